@@ -1,0 +1,46 @@
+// Package testenv finds what some tests need beyond Go. A test that lacks it
+// skips with the reason, and fails under CI=true.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Missing ends a test that cannot run here.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+// Program returns the path of a program on PATH.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, "needs "+name+" on PATH")
+	}
+	return path
+}
+
+// Repository returns the path of a file in this checkout.
+func Repository(elements ...string) string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(thisFile), "..", "..", filepath.Join(elements...))
+}
+
+// Shared returns the path of a third party's sample, kept beside the checkout.
+func Shared(t testing.TB, elements ...string) string {
+	t.Helper()
+	path := Repository("..", "shared", filepath.Join(elements...))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "needs the sample ../shared/"+filepath.Join(elements...))
+	}
+	return path
+}

@@ -1,0 +1,47 @@
+// Package textfile reads the files that users hand to sapwood.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sapwood/internal/units"
+)
+
+// Read returns the text of r as UTF-8, following a byte-order mark, and
+// refuses more than limit.
+func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
+	if err != nil {
+		return nil, WithoutPath(err)
+	}
+	if len(text) > int(limit) {
+		return nil, fmt.Errorf("larger than the limit of %s", limit)
+	}
+	return text, nil
+}
+
+// ReadFile is Read on a named file. Its errors leave the name to the caller.
+func ReadFile(name string, limit units.Bytes) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, WithoutPath(err)
+	}
+	defer file.Close()
+	return Read(file, limit)
+}
+
+// WithoutPath strips the operation and file name from an error of package os.
+func WithoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

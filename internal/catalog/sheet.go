@@ -1,0 +1,152 @@
+package catalog
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// layout names the columns that a file may have.
+type layout struct {
+	key     string // the one column that must be there
+	numbers []string
+	texts   []string
+}
+
+func (l layout) names() []string { return slices.Concat([]string{l.key}, l.numbers, l.texts) }
+
+// sheet is a CSV file cut into cells.
+type sheet struct {
+	own       bool // the user's, not the embedded one
+	layout    layout
+	separator rune
+	position  map[string]int // of each column in a row's cells
+	rows      []*row
+	decimal   *rune // see decimalMark
+}
+
+// A title may stand above the header, but a file without one should fail fast.
+const maxTitleLines = 50
+
+func parseSheet(text string, columns layout) (*sheet, error) {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, fmt.Errorf("the file is empty: it needs a header line with the column %s", columns.key)
+	case strings.Contains(text, "\x00"):
+		return nil, errors.New("this is no UTF-8 text: save it as \"CSV UTF-8\"")
+	}
+	head := findHeader(text, columns)
+	s := &sheet{layout: columns, separator: head.separator, position: map[string]int{}}
+	if err := s.nameColumns(head); err != nil {
+		return nil, err
+	}
+	reader := newReader(text[head.end:], head.separator)
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		}
+		if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("line %d: %w", head.line+parseErr.StartLine, parseErr.Err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		line, _ := reader.FieldPos(0)
+		if err := s.addRow(head, head.line+line, cells); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.TrimLeadingSpace = separator != '\t' // it would swallow empty cells
+	return reader
+}
+
+type header struct {
+	line, end int // its number, and the offset of the line after it
+	separator rune
+	cells     []string
+}
+
+// findHeader takes the line and separator that give the most known column
+// names. That skips titles and Excel's "sep=" line alike.
+func findHeader(text string, columns layout) header {
+	names := columns.names()
+	best, bestKnown := header{line: 1, separator: ','}, 0
+	number, end := 0, 0
+	for line := range strings.Lines(text) {
+		number, end = number+1, end+len(line)
+		for _, separator := range ",;\t|" {
+			cells, _ := newReader(line, separator).Read() // a title need not be valid CSV
+			known := 0
+			for _, cell := range cells {
+				if slices.Contains(names, columnName(cell)) {
+					known++
+				}
+			}
+			if known > bestKnown {
+				best, bestKnown = header{number, end, separator, cells}, known
+			}
+		}
+		if bestKnown > 1 || number == maxTitleLines {
+			break
+		}
+	}
+	return best
+}
+
+// columnName turns "Uncached IOPS" into uncached_iops.
+func columnName(cell string) string {
+	return strings.ReplaceAll(strings.Join(strings.Fields(strings.ToLower(cell)), "_"), "-", "_")
+}
+
+func (s *sheet) nameColumns(head header) error {
+	names := s.layout.names()
+	for i, cell := range head.cells {
+		name := columnName(cell)
+		if name == "" {
+			continue
+		}
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("line %d, column %d: unknown column %.40q: the columns are %s",
+				head.line, i+1, cell, strings.Join(names, ", "))
+		}
+		if _, twice := s.position[name]; twice {
+			return fmt.Errorf("line %d, column %s: the column appears twice", head.line, name)
+		}
+		s.position[name] = i
+	}
+	if _, ok := s.position[s.layout.key]; !ok {
+		return fmt.Errorf("line %d: the header lacks the column %s", head.line, s.layout.key)
+	}
+	return nil
+}
+
+func (s *sheet) addRow(head header, line int, cells []string) error {
+	blank := true
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+		blank = blank && cells[i] == ""
+	}
+	if blank {
+		return nil
+	}
+	if len(cells) != len(head.cells) {
+		return fmt.Errorf("line %d: %d cells, but the header on line %d has %d", line, len(cells), head.line, len(head.cells))
+	}
+	for i, cell := range cells {
+		if cell != "" && strings.TrimSpace(head.cells[i]) == "" {
+			return fmt.Errorf("line %d, column %d: %.40q stands in a column without a name", line, i+1, cell)
+		}
+	}
+	s.rows = append(s.rows, &row{sheet: s, line: line, cells: cells})
+	return nil
+}

@@ -69,14 +69,15 @@ func (c *Catalog) TierPrice(tier, sku string) (units.Money, bool) {
 }
 
 // ProvisionedPrice returns the price per month of one Premium SSD v2 or Ultra
-// disk, less the IOPS and throughput that each disk gets for nothing.
+// disk, less the IOPS and throughput that each disk gets for nothing. It
+// prices the size given, while Azure bills Ultra's next size step.
 func (c *Catalog) ProvisionedPrice(sku string, size units.Bytes, rate units.Rate) (units.Money, bool) {
 	total := units.Money{Currency: c.prices.currency}
 	for _, part := range []struct {
 		item     string
 		quantity float64
 	}{
-		{"capacity", billedGiB(sku, size)},
+		{"capacity", float64(size.CeilIn(units.GiB))},
 		{"iops", float64(rate.IOPS)},
 		{"throughput", rate.Throughput.In(units.MBps)},
 	} {
@@ -88,8 +89,6 @@ func (c *Catalog) ProvisionedPrice(sku string, size units.Bytes, rate units.Rate
 	}
 	return total, true
 }
-
-func billedGiB(_ string, size units.Bytes) float64 { return float64(size.CeilIn(units.GiB)) }
 
 // Currency is the currency of every price in the catalog.
 func (c *Catalog) Currency() string { return c.prices.currency }

@@ -134,8 +134,8 @@ func readPrice(r *row, p price, allowedUnits []string) price {
 	unit := cmp.Or(r.choice("unit", allowedUnits...), p.unit, allowedUnits[0])
 	if amount, ok := r.number("price"); ok {
 		p.amount, p.known = amount, true
-	} else if unit != p.unit {
-		r.fail("price", "the cell is empty, and there is no list price per %s to keep", unit)
+	} else if p.known && unit != p.unit {
+		r.fail("price", "the cell is empty, and the list price is per %s, not per %s", p.unit, unit)
 	}
 	p.unit = unit
 	if free, ok := r.number("free_quantity"); ok {

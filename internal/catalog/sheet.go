@@ -44,6 +44,9 @@ func parseSheet(text string, columns layout) (*sheet, error) {
 	if err := s.nameColumns(head); err != nil {
 		return nil, err
 	}
+	if err := s.checkTitle(text, head); err != nil {
+		return nil, err
+	}
 	reader := newReader(text[head.end:], head.separator)
 	for {
 		cells, err := reader.Read()
@@ -116,7 +119,7 @@ func (s *sheet) nameColumns(head header) error {
 			continue
 		}
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("line %d, column %d: unknown column %.40q: the columns are %s",
+			return fmt.Errorf("line %d, column %d: unknown column %.40q: remarks go in note, and the columns are %s",
 				head.line, i+1, cell, strings.Join(names, ", "))
 		}
 		if _, twice := s.position[name]; twice {
@@ -126,6 +129,24 @@ func (s *sheet) nameColumns(head header) error {
 	}
 	if _, ok := s.position[s.layout.key]; !ok {
 		return fmt.Errorf("line %d: the header lacks the column %s", head.line, s.layout.key)
+	}
+	return nil
+}
+
+// checkTitle refuses to skip a row of figures, as sorting a sheet together with
+// its header would leave above it.
+func (s *sheet) checkTitle(text string, head header) error {
+	for i, line := range strings.SplitN(text, "\n", head.line)[:head.line-1] {
+		cells, _ := newReader(line, head.separator).Read()
+		if len(cells) != len(head.cells) {
+			continue
+		}
+		above := row{sheet: s, cells: cells}
+		for _, column := range s.layout.numbers {
+			if _, ok := readAs(above.text(column), '.'); ok && above.has(s.layout.key) {
+				return fmt.Errorf("line %d: a row of figures stands above the header on line %d", i+1, head.line)
+			}
+		}
 	}
 	return nil
 }
@@ -140,7 +161,7 @@ func (s *sheet) addRow(head header, line int, cells []string) error {
 		return nil
 	}
 	if len(cells) != len(head.cells) {
-		return fmt.Errorf("line %d: %d cells, but the header on line %d has %d", line, len(cells), head.line, len(head.cells))
+		return fmt.Errorf("line %d: the header on line %d has %d cells, but this row has %d", line, head.line, len(head.cells), len(cells))
 	}
 	for i, cell := range cells {
 		if cell != "" && strings.TrimSpace(head.cells[i]) == "" {

@@ -1,0 +1,78 @@
+// Package assemble joins collected facts into a host: disks with their Azure
+// attachments, and volumes with their roles.
+package assemble
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/collect"
+	"sapwood/internal/stack"
+)
+
+// Host joins one input's facts.
+func Host(facts collect.Facts) *stack.Host {
+	host := facts.Host
+	attachDisks(&host)
+	assignRoles(&host, facts)
+	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
+		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
+		return !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
+	})
+	slices.SortFunc(host.Volumes, func(a, b stack.Volume) int { return strings.Compare(a.Mount, b.Mount) })
+	if len(host.DatabaseVolumes()) == 0 {
+		host.Gaps = append(host.Gaps, "No database directory was found under /sybase, /hana or /oracle. "+
+			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: ase-log}.")
+	}
+	return &host
+}
+
+func attachDisks(host *stack.Host) {
+	vm := host.VM
+	for i := range host.Disks {
+		disk := &host.Disks[i]
+		switch {
+		case vm == nil:
+			disk.Attachment = stack.Missing[stack.Attachment]("this is no Azure VM")
+		case disk.Kind == stack.OSDisk:
+			disk.Attachment = vm.OSDisk
+		case disk.Kind != stack.DataDisk:
+			disk.Attachment = stack.Missing[stack.Attachment](disk.Name + " is no managed disk")
+		default:
+			disk.Attachment = dataAttachment(vm, disk)
+		}
+		if disk.Attachment.Known {
+			vm.NVMe = vm.NVMe || disk.NVMe
+			if disk.Attachment.Value.Size == 0 {
+				disk.Attachment.Value.Size = disk.Size
+			}
+		}
+		if disk.Attachment.Value.Shared && (disk.Claim.Value.By == "" || disk.Claim.Value.Idle) {
+			disk.Claim = stack.Seen(stack.Claim{By: "other VMs too, as a shared disk"}, disk.Attachment.Origin)
+		}
+	}
+	if vm == nil {
+		return
+	}
+	for _, attachment := range vm.DataDisks.Value {
+		if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, attachment.LUN) }) {
+			host.Gaps = append(host.Gaps, fmt.Sprintf("Azure lists a disk at LUN %d, but no disk in Linux was matched to it.", attachment.LUN))
+		}
+	}
+}
+
+func dataAttachment(vm *stack.VM, disk *stack.Disk) stack.Fact[stack.Attachment] {
+	if !vm.DataDisks.Known {
+		return stack.Missing[stack.Attachment](vm.DataDisks.Origin)
+	}
+	if !disk.LUN.Known {
+		return stack.Missing[stack.Attachment](disk.LUN.Origin)
+	}
+	for _, attachment := range vm.DataDisks.Value {
+		if attachment.LUN == disk.LUN.Value {
+			return stack.Seen(attachment, vm.DataDisks.Origin)
+		}
+	}
+	return stack.Missing[stack.Attachment](fmt.Sprintf("%s lists no disk at LUN %d", vm.DataDisks.Origin, disk.LUN.Value))
+}

@@ -1,0 +1,63 @@
+package assemble
+
+import (
+	"slices"
+
+	"sapwood/internal/collect"
+	"sapwood/internal/stack"
+)
+
+// assignRoles puts each database directory on the volume that holds it. The
+// configuration wins over what a path's name suggests.
+func assignRoles(host *stack.Host, facts collect.Facts) {
+	directories := slices.Clone(facts.Configured)
+	for _, found := range facts.Found {
+		overridden := slices.ContainsFunc(facts.Configured, func(configured stack.Directory) bool {
+			return overrides(configured, found)
+		})
+		if !overridden {
+			directories = append(directories, found.Directory)
+		}
+	}
+	inheritSIDs(directories)
+	for _, directory := range directories {
+		volume := host.Covering(directory.RealPath)
+		if volume == nil || !directory.Role.IsDatabase() {
+			continue
+		}
+		// A file that links to its own volume adds nothing.
+		if !slices.ContainsFunc(volume.Directories, func(other stack.Directory) bool {
+			return other.Role == directory.Role && other.SID == directory.SID &&
+				(directory.File || other.RealPath == directory.RealPath)
+		}) {
+			volume.Directories = append(volume.Directories, directory)
+		}
+	}
+}
+
+// overrides keeps a role for /sybase/AS1 from swallowing sapdata_1 below it.
+// Only "other" and "os" cover a whole tree.
+func overrides(configured stack.Directory, found collect.FoundDirectory) bool {
+	inside := stack.Within(found.Path, configured.Path) || stack.Within(found.RealPath, configured.RealPath)
+	if !configured.Role.IsDatabase() {
+		return inside
+	}
+	return found.RealPath == configured.RealPath || inside && stack.Within(configured.Path, found.Anchor)
+}
+
+// inheritSIDs names the system of directories that show none, where the host
+// has just one of that database.
+func inheritSIDs(directories []stack.Directory) {
+	sids := map[stack.Database][]string{}
+	for _, directory := range directories {
+		database := directory.Role.Database()
+		if directory.SID != "" && !slices.Contains(sids[database], directory.SID) {
+			sids[database] = append(sids[database], directory.SID)
+		}
+	}
+	for i, directory := range directories {
+		if only := sids[directory.Role.Database()]; directory.SID == "" && len(only) == 1 {
+			directories[i].SID = only[0]
+		}
+	}
+}

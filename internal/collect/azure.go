@@ -1,0 +1,131 @@
+package collect
+
+import (
+	"path"
+	"slices"
+
+	"sapwood/internal/parse/imds"
+	"sapwood/internal/probe"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+const metadataOrigin = "Azure's metadata service"
+
+type metadataReply struct {
+	compute imds.Compute
+	err     error
+}
+
+// startMetadata asks beside the other probes, since the service can take seconds.
+func (l *linux) startMetadata(ask bool) <-chan metadataReply {
+	replies := make(chan metadataReply, 1)
+	go func() {
+		reply := metadataReply{err: &probe.Error{Failure: probe.NotRecorded}}
+		if ask {
+			var text string
+			if text, reply.err = l.source.Probe(probe.Metadata, "compute"); reply.err == nil {
+				reply.compute, reply.err = imds.Parse([]byte(text))
+			}
+		}
+		replies <- reply
+	}()
+	return replies
+}
+
+func (l *linux) addAzure(host *stack.Host, reply metadataReply) {
+	switch {
+	case reply.err == nil:
+		host.Platform, host.VM = stack.Azure, vmFromMetadata(reply.compute)
+		if !host.VM.DataDisks.Known {
+			l.gap("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
+		}
+	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded):
+		l.gap("This is no Azure VM, so no published disk or VM limit applies and no ceiling is shown.")
+		return
+	default:
+		why := unreadable(metadataOrigin, reply.err)
+		l.gap("The VM size, disk types and cache settings are unknown, since %s.", why)
+		host.VM = &stack.VM{
+			Size:      stack.Missing[string](why),
+			OSDisk:    stack.Missing[stack.Attachment](why),
+			DataDisks: stack.Missing[[]stack.Attachment](why),
+		}
+	}
+	host.VM.AcceleratedNetworking = l.interfaces()
+}
+
+func vmFromMetadata(compute imds.Compute) *stack.VM {
+	const noDisks = metadataOrigin + " listed no disks"
+	vm := &stack.VM{
+		Size: stack.Seen(compute.VMSize, metadataOrigin),
+		Name: compute.Name, ResourceGroup: compute.ResourceGroupName, Subscription: compute.SubscriptionID,
+		Location: compute.Location, Zone: compute.Zone,
+		OSDisk:    stack.Missing[stack.Attachment](noDisks),
+		DataDisks: stack.Missing[[]stack.Attachment](noDisks),
+	}
+	if compute.StorageProfile == nil {
+		return vm
+	}
+	if disk := compute.StorageProfile.OSDisk; disk != nil {
+		vm.OSDisk = stack.Seen(attachment(*disk), metadataOrigin)
+	}
+	vm.DataDisks = stack.Seen([]stack.Attachment{}, metadataOrigin)
+	for _, disk := range compute.StorageProfile.DataDisks {
+		if _, ok := disk.LUN.Int(); ok {
+			vm.DataDisks.Value = append(vm.DataDisks.Value, attachment(disk))
+		}
+	}
+	slices.SortStableFunc(vm.DataDisks.Value, func(a, b stack.Attachment) int { return a.LUN - b.LUN })
+	return vm
+}
+
+func attachment(disk imds.Disk) stack.Attachment {
+	lun, _ := disk.LUN.Int()
+	a := stack.Attachment{
+		LUN: int(lun), Name: disk.Name, ID: disk.ManagedDisk.ID, SKU: stack.SKU(disk.ManagedDisk.StorageAccountType),
+		Ephemeral:        disk.DiffDiskSettings.Option != "",
+		WriteAccelerator: stack.Missing[bool](metadataOrigin + " did not give the Write Accelerator setting"),
+	}
+	if gib, ok := disk.DiskSizeGB.Int(); ok && gib < 1<<20 {
+		a.Size = units.Bytes(gib) * units.GiB
+	}
+	a.Caching, _ = stack.ParseCaching(disk.Caching)
+	a.Shared, _ = disk.IsSharedDisk.Bool()
+	if on, ok := disk.WriteAcceleratorEnabled.Bool(); ok {
+		a.WriteAccelerator = stack.Seen(on, metadataOrigin)
+	}
+	if iops, ok := disk.OpsPerSecondThrottle.Int(); ok && a.SKU.Provisioned() {
+		a.Provisioned.IOPS = units.IOPS(iops)
+	}
+	if bytes, ok := disk.BytesPerSecondThrottle.Int(); ok && a.SKU.Provisioned() {
+		a.Provisioned.Throughput = units.Throughput(bytes)
+	}
+	return a
+}
+
+// interfaces pairs each synthetic interface with its hardware twin, which has the same MAC.
+func (l *linux) interfaces() stack.Fact[[]stack.Interface] {
+	const dir = "/sys/class/net"
+	var synthetic []stack.Interface
+	var twins []string
+	for _, name := range l.lines(probe.SysfsEntries, dir) {
+		driver, _ := l.source.Probe(probe.SysfsLink, path.Join(dir, name, "device/driver"))
+		switch path.Base(driver) {
+		case "hv_netvsc":
+			synthetic = append(synthetic, stack.Interface{Name: name, MAC: l.attribute(path.Join(dir, name, "address"))})
+		case "mlx4_core", "mlx4_en", "mlx5_core", "mana":
+			twins = append(twins, l.attribute(path.Join(dir, name, "address")))
+		}
+	}
+	for i, found := range synthetic {
+		if found.MAC == "" {
+			return stack.Missing[[]stack.Interface]("the address of " + found.Name + " could not be read")
+		}
+		synthetic[i].Accelerated = slices.Contains(twins, found.MAC)
+	}
+	if len(synthetic) == 0 {
+		return stack.Missing[[]stack.Interface](dir + " shows no Hyper-V network interface")
+	}
+	return stack.Seen(synthetic, dir)
+}

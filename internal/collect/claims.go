@@ -1,0 +1,118 @@
+package collect
+
+import (
+	"slices"
+	"strings"
+
+	"sapwood/internal/parse/keyvalue"
+	"sapwood/internal/probe"
+	"sapwood/internal/stack"
+)
+
+// addClaims finds what uses each disk. A disk is unused only if every test
+// says so, since the advice for an unused disk is to remove it.
+func (l *linux) addClaims(host *stack.Host) {
+	claim := func(device *stack.Device, by string) {
+		for _, disk := range host.DisksUnder(device.NeededDiskNames()) {
+			if !disk.Claim.Known {
+				disk.Claim = stack.Seen(stack.Claim{By: by}, device.Path)
+			}
+		}
+	}
+	for _, mount := range l.mounts.all {
+		claim(l.deviceOf(mount), "a mounted file system")
+	}
+	for _, device := range host.Swap {
+		claim(device, "swap")
+	}
+	for _, device := range l.rawDevices {
+		claim(device, "a database, as a raw device")
+	}
+	for _, device := range l.fencingDevices() {
+		claim(device, "the cluster, for fencing (SBD)")
+	}
+	for _, device := range l.devices.all {
+		if device.Content == "oracleasm" {
+			claim(device, "Oracle ASM")
+		}
+	}
+	if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return unclaimed(&disk) }) {
+		return
+	}
+	open, openErr := l.source.Probe(probe.OpenDevices, "/proc")
+	for _, line := range splitLines(open) {
+		// These open every disk, used or not.
+		name, program, _ := strings.Cut(line, " ")
+		if !slices.Contains([]string{"multipathd", "systemd-udevd", "(udev-worker)", "blkid"}, program) {
+			claim(l.devices.byName[name], "the process "+program+", as a raw device")
+		}
+	}
+	for _, device := range l.devices.all {
+		if slices.ContainsFunc(host.DisksUnder(device.DiskNames()), unclaimed) {
+			if place, err := l.resolve("/dev/" + device.Name); err == nil && place.owner != "" && place.owner != "0" {
+				claim(device, "user "+place.owner+", who owns "+device.Path+" as a raw device")
+			}
+		}
+	}
+	for i := range host.Disks {
+		if disk := &host.Disks[i]; unclaimed(disk) {
+			disk.Claim = l.claimByContent(disk, openErr)
+		}
+	}
+}
+
+func unclaimed(disk *stack.Disk) bool {
+	virtual := strings.HasPrefix(disk.Name, "loop") || strings.HasPrefix(disk.Name, "zram")
+	return disk.Kind == stack.DataDisk && !disk.Claim.Known && disk.Size > 0 && !virtual
+}
+
+func (l *linux) fencingDevices() []*stack.Device {
+	var lists []string
+	for _, file := range []string{"/etc/sysconfig/sbd", "/etc/default/sbd"} {
+		settings, _ := l.source.Probe(probe.Settings, file)
+		lists = append(lists, keyvalue.Lookup(settings, "SBD_DEVICE"))
+	}
+	parameters, _ := l.clusterParameters()
+	for _, parameter := range parameters {
+		if parameter.Name != "directory" {
+			lists = append(lists, parameter.Value)
+		}
+	}
+	var devices []*stack.Device
+	for name := range strings.FieldsFuncSeq(strings.Join(lists, ";"), func(r rune) bool { return strings.ContainsRune(";, ", r) }) {
+		devices = append(devices, l.deviceNamed(name).Value)
+	}
+	return devices
+}
+
+func (l *linux) claimByContent(disk *stack.Disk, openErr error) stack.Fact[stack.Claim] {
+	idle := func(content, origin string) stack.Fact[stack.Claim] {
+		return stack.Seen(stack.Claim{By: content, Idle: true}, origin)
+	}
+	for _, device := range slices.Backward(l.devices.all) {
+		switch {
+		case !slices.Contains(device.NeededDiskNames(), disk.Name):
+		case device.Content != "" && device.Content != "mpath_member":
+			return idle("a signature of "+device.Content, "udev, on "+device.Path)
+		case device.Kind != stack.WholeDisk && device.Kind != stack.Multipath:
+			return idle(device.Path, "/sys/class/block")
+		}
+	}
+	device := "/dev/" + disk.Name
+	head, err := l.source.Probe(probe.DiskHead, device)
+	origin := "the first MiB of " + device
+	switch {
+	case err != nil:
+		return stack.Missing[stack.Claim](unreadable(origin, err))
+	case head == probe.HeadSBD:
+		return stack.Seen(stack.Claim{By: "the cluster, for fencing (SBD)"}, origin)
+	case head == probe.HeadASM:
+		return stack.Seen(stack.Claim{By: "Oracle ASM"}, origin)
+	case head != probe.HeadBlank:
+		return idle("data without a signature, as a raw database device has", origin)
+	case openErr != nil:
+		return stack.Missing[stack.Claim](unreadable("the list of open devices", openErr))
+	default:
+		return stack.Seen(stack.Claim{}, origin+", mounts and open files")
+	}
+}

@@ -1,0 +1,173 @@
+package collect
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sapwood/internal/parse/dmtable"
+	"sapwood/internal/parse/keyvalue"
+	"sapwood/internal/probe"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+const sysBlock = "/sys/class/block/"
+
+// deviceGraph holds every block device with its layers.
+type deviceGraph struct {
+	all      []*stack.Device
+	byName   map[string]*stack.Device
+	byNumber map[string]*stack.Device
+	// byPath also knows udev's links, and fstab's UUID= and LABEL= forms.
+	byPath map[string]*stack.Device
+	// sysfsDir is each device's real directory, which shows its controller.
+	sysfsDir map[string]string
+	// links are udev's links of each device, by kernel name.
+	links map[string][]string
+	// paths lists all paths of a multipath disk under the first one's name.
+	paths map[string][]string
+	// indexed is true if udev's links by UUID were seen, so that a UUID that
+	// byPath lacks is on no device.
+	indexed bool
+}
+
+func (l *linux) readDevices() *deviceGraph {
+	g := &deviceGraph{
+		byName: map[string]*stack.Device{}, byNumber: map[string]*stack.Device{}, byPath: map[string]*stack.Device{},
+		sysfsDir: map[string]string{}, links: map[string][]string{}, paths: map[string][]string{},
+	}
+	listing, err := l.source.Probe(probe.SysfsEntries, path.Clean(sysBlock))
+	if err != nil {
+		l.gap("No disk is shown, since %s.", unreadable(path.Clean(sysBlock), err))
+	}
+	for _, name := range splitLines(listing) {
+		l.addDevice(g, name)
+	}
+	g.forgetSharedUUIDs()
+	l.readLinks(g)
+
+	mapper := l.readMapper(g)
+	for _, device := range g.all {
+		switch parent := g.byName[path.Base(path.Dir(g.sysfsDir[device.Name]))]; {
+		case parent != nil:
+			device.Kind, device.Origin = stack.Partition, sysBlock+device.Name
+			device.Segments = []stack.Segment{linearSegment(device.Size, parent)}
+		case strings.HasPrefix(device.Name, "dm-"):
+			l.describeMapping(g, device, mapper)
+		case strings.HasPrefix(device.Name, "md"):
+			l.describeArray(g, device)
+		}
+	}
+	g.cutLoops()
+	return g
+}
+
+func (l *linux) addDevice(g *deviceGraph, name string) {
+	number := l.attribute(sysBlock + name + "/dev")
+	if !dmtable.IsDeviceNumber(number) || strings.HasPrefix(name, "ram") {
+		return // gone since the listing, or a hidden NVMe path
+	}
+	sectors, _ := strconv.ParseInt(l.attribute(sysBlock+name+"/size"), 10, 54)
+	if sectors == 0 && strings.HasPrefix(name, "loop") {
+		return
+	}
+	udev, _ := l.source.Probe(probe.Udev, number)
+	device := &stack.Device{
+		Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: units.Bytes(sectors) * units.Sector,
+		Content: keyvalue.Lookup(udev, "E:ID_FS_TYPE"), UUID: keyvalue.Lookup(udev, "E:ID_FS_UUID"),
+	}
+	if link, err := l.source.Probe(probe.SysfsLink, sysBlock+name); err == nil {
+		g.sysfsDir[name] = path.Join(sysBlock, link)
+	}
+	g.all = append(g.all, device)
+	g.byName[name], g.byNumber[number], g.byPath[device.Path] = device, device, device
+	if device.UUID != "" {
+		g.byPath["/dev/disk/by-uuid/"+device.UUID] = device
+	}
+}
+
+// forgetSharedUUIDs keeps a fix from naming a UUID that a snapshot or clone has too.
+func (g *deviceGraph) forgetSharedUUIDs() {
+	count := map[string]int{}
+	for _, device := range g.all {
+		count[device.UUID]++
+	}
+	for _, device := range g.all {
+		if count[device.UUID] > 1 {
+			device.UUID = ""
+		}
+	}
+}
+
+func (l *linux) readLinks(g *deviceGraph) {
+	for _, dir := range []string{"/dev/disk", "/dev/md"} {
+		for _, line := range l.lines(probe.DeviceLinks, dir) {
+			link, name, _ := strings.Cut(line, " ")
+			if device := g.byName[name]; device != nil {
+				g.byPath[link] = device
+				g.links[name] = append(g.links[name], link)
+				g.indexed = g.indexed || strings.HasPrefix(link, "/dev/disk/by-uuid/")
+			}
+		}
+	}
+}
+
+func (l *linux) slaves(g *deviceGraph, device *stack.Device) []*stack.Device {
+	var slaves []*stack.Device
+	for _, name := range l.lines(probe.SysfsEntries, sysBlock+device.Name+"/slaves") {
+		if slave := g.byName[name]; slave != nil {
+			slaves = append(slaves, slave)
+		}
+	}
+	return slaves
+}
+
+// setHelpers makes a helper of each slave that holds none of the device's data.
+func setHelpers(device *stack.Device, slaves []*stack.Device) {
+	members := device.Members()
+	device.Helpers = slices.DeleteFunc(slices.Clone(slaves), func(slave *stack.Device) bool {
+		return slices.Contains(members, slave)
+	})
+}
+
+// cutLoops guards against damaged evidence: no kernel stacks a device on itself.
+func (g *deviceGraph) cutLoops() {
+	for _, device := range g.all {
+		if slices.ContainsFunc(device.Members(), func(member *stack.Device) bool {
+			return slices.Contains(member.Layers(), device)
+		}) {
+			device.Segments = nil
+		}
+	}
+}
+
+func linearSegment(length units.Bytes, member *stack.Device) stack.Segment {
+	return stack.Segment{Layout: stack.Linear, Type: "linear", Length: length, Width: 1, Members: []*stack.Device{member}}
+}
+
+// raidSegment describes a RAID level of md or device-mapper over slots members,
+// some of which may be missing.
+func raidSegment(level string, slots, copies int, chunk units.Bytes) stack.Segment {
+	segment := stack.Segment{Type: level, Layout: stack.Parity}
+	switch level {
+	case "striped", "raid0":
+		segment.Layout, segment.Width = stack.Striped, slots
+	case "mirror", "raid1":
+		segment.Layout, segment.Width = stack.Mirrored, 1
+	case "raid10":
+		segment.Layout, segment.Width = stack.Mirrored, slots/max(copies, 1)
+	case "raid4", "raid5":
+		segment.Width = slots - 1
+	case "raid6":
+		segment.Width = slots - 2
+	}
+	if segment.Width < 1 {
+		return stack.Segment{Type: level, Layout: stack.UnknownLayout}
+	}
+	if segment.Width > 1 {
+		segment.Chunk = chunk
+	}
+	return segment
+}

@@ -1,0 +1,55 @@
+package dmtable
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Pool is the status of a thin pool.
+type Pool struct {
+	// Data and Metadata are the used shares, from 0 to 1.
+	Data, Metadata float64
+	// Stopped is true for a pool that is failed, read-only or out of space.
+	Stopped bool
+}
+
+// ParsePools returns the status of each thin pool by its name.
+func ParsePools(text string) map[string]Pool {
+	pools := map[string]Pool{}
+	for line := range strings.SplitSeq(text, "\n") {
+		match := linePattern.FindStringSubmatch(line)
+		if match == nil || match[3] != "thin-pool" {
+			continue
+		}
+		fields := strings.Fields(match[4])
+		if len(fields) < 3 {
+			pools[match[1]] = Pool{Stopped: true} // the kernel says only "Fail" or "Error"
+			continue
+		}
+		pools[match[1]] = Pool{
+			Metadata: share(fields[1]),
+			Data:     share(fields[2]),
+			Stopped:  slices.Contains(fields, "out_of_data_space") || slices.Contains(fields, "ro"),
+		}
+	}
+	return pools
+}
+
+func share(fraction string) float64 {
+	var used, total uint64
+	if _, err := fmt.Sscanf(fraction, "%d/%d", &used, &total); err != nil || total == 0 {
+		return 0
+	}
+	return float64(used) / float64(total)
+}
+
+// SplitLVName splits the name that LVM gives a mapping into volume group and
+// logical volume. LVM doubles the hyphens within each, and may append a layer.
+func SplitLVName(name string) (group, volume string) {
+	parts := strings.Split(strings.ReplaceAll(name, "--", "\x00"), "-")
+	if len(parts) < 2 {
+		return "", name
+	}
+	return strings.ReplaceAll(parts[0], "\x00", "-"), strings.ReplaceAll(parts[1], "\x00", "-")
+}

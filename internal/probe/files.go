@@ -1,0 +1,113 @@
+package probe
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// stat says what a path is, without following it: "dir", "file",
+// "link TARGET" or "block MAJOR:MINOR UID".
+func stat(name string) (string, error) {
+	info, err := os.Lstat(name)
+	switch {
+	case err != nil:
+		return "", err
+	case info.IsDir():
+		return "dir", nil
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := os.Readlink(name)
+		return "link " + target, err
+	case info.Mode().Type() == fs.ModeDevice:
+		return "block " + describeNode(info), nil
+	default:
+		return "file", nil
+	}
+}
+
+// maxEntries bounds the work in a directory with millions of files.
+const maxEntries = 5000
+
+// listEntries gives a line "dir NAME" or "link NAME" for each directory, link
+// and device node, and "files COUNT" for the rest, whose names stay private.
+func listEntries(name string) (string, error) {
+	dir, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(maxEntries)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", err
+	}
+	var lines []string
+	for _, entry := range entries {
+		switch {
+		case strings.Contains(entry.Name(), "\n"):
+		case entry.IsDir():
+			lines = append(lines, "dir "+entry.Name())
+		case entry.Type() == fs.ModeSymlink, entry.Type() == fs.ModeDevice:
+			lines = append(lines, "link "+entry.Name())
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(append(lines, fmt.Sprint("files ", len(entries)-len(lines))), "\n"), nil
+}
+
+// The answers of the DiskHead probe. No byte of a disk enters the evidence.
+const (
+	HeadBlank = "blank"
+	HeadSBD   = "sbd"
+	HeadASM   = "asm"
+	HeadData  = "data"
+)
+
+func diskHead(device string) (string, error) {
+	disk, err := os.Open(device)
+	if err != nil {
+		return "", err
+	}
+	defer disk.Close()
+	head := make([]byte, 1<<20)
+	read, err := io.ReadFull(disk, head)
+	switch {
+	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+		return "", err
+	case bytes.HasPrefix(head, []byte("SBD_SBD_")):
+		return HeadSBD, nil
+	case bytes.HasPrefix(head[32:], []byte("ORCLDISK")):
+		return HeadASM, nil
+	case bytes.Count(head[:read], []byte{0}) == read:
+		return HeadBlank, nil
+	default:
+		return HeadData, nil
+	}
+}
+
+// openDevices gives a line "DEVICE PROGRAM" for each file under /dev that a
+// process holds open. It reads only the links, so it touches no open file.
+func openDevices(proc string) (string, error) {
+	if os.Geteuid() != 0 {
+		return "", fs.ErrPermission
+	}
+	links, err := filepath.Glob(proc + "/[0-9]*/fd/*")
+	var lines []string
+	for _, link := range links {
+		target, _ := os.Readlink(link)
+		if name, ok := strings.CutPrefix(target, "/dev/"); ok && diskName.MatchString(name) {
+			program, _ := os.ReadFile(filepath.Join(link, "../../comm"))
+			lines = append(lines, name+" "+strings.Join(strings.Fields(string(program)), " "))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "\n"), err
+}
+
+var diskName = regexp.MustCompile(`^(?:(?:s|v|xv)d[a-z]+\d*|nvme\d+n\d+(?:p\d+)?|dm-\d+|md\d+)$`)

@@ -1,0 +1,141 @@
+package probe
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/parse/dmtable"
+)
+
+// Scrubbed stands where a value was left out.
+const Scrubbed = "[scrubbed]"
+
+// Each pattern below is an allow-list: what does not match is left out.
+var (
+	plainOption = regexp.MustCompile(`^(?:defaults|r[ow]|r?bind|_netdev|nofail|sw|hard|soft|bg|fg|intr|` +
+		`dirsync|a?sync|wsync|swalloc|noalign|nouuid|filestreams|dax|inode(?:32|64)|seclabel|` +
+		`(?:no)?(?:auto|barrier|atime|diratime|relatime|lazytime|exec|suid|dev|users?|acl|ac|cto|lock|` +
+		`discard|attr2|largeio|(?:usr|grp|prj)?quota|user_xattr)|strictatime|(?:in)?direct|x-systemd\.automount|` +
+		`(?:barrier|commit|stripe|sunit|swidth|logbufs|logbsize|allocsize|size|vers|nfsvers|minorversion|` +
+		`rsize|wsize|timeo|retrans|nconnect|actimeo|ac(?:reg|dir)(?:min|max)|namlen|port|` +
+		`x-systemd\.(?:device|mount|idle)-timeout)=[0-9.]+[a-zA-Z]{0,3}|` +
+		`sec=(?:sys|krb5[ip]?)|proto=(?:tcp|udp|rdma)6?|data=(?:ordered|journal|writeback)|` +
+		`dax=(?:always|never|inode)|errors=(?:continue|remount-ro|panic)|subvol=[\w/@.-]+)$`)
+	plainSource = regexp.MustCompile(`^(?:/(?:[^/:@?=][^:@?=]*)?|/dev/[^@?=]+|//[\w.-]+/[^:@?=]*|` +
+		`(?:UUID|LABEL|PARTUUID|PARTLABEL)=\S+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):/[^:@?=]*|[\w-]{1,16})$`)
+	plainType   = regexp.MustCompile(`^[\w.,-]{1,32}$`)
+	plainNumber = regexp.MustCompile(`^\d{1,2}$`)
+	udevKey     = regexp.MustCompile(`^E:(?:ID_FS_(?:TYPE|UUID|LABEL)|ID_PART_TABLE_TYPE|ID_WWN|ID_SERIAL)=`)
+	settingKey  = regexp.MustCompile(`^\s*(?:ID|VERSION_ID|SBD_DEVICE)=(?:"[^"]*"|'[^']*'|\S*)`)
+)
+
+func keepIf(allowed *regexp.Regexp, field string) string {
+	if field == "" || allowed.MatchString(field) {
+		return field
+	}
+	return Scrubbed
+}
+
+// scrubOptions leaves one Scrubbed for all that it drops.
+func scrubOptions(options string) string {
+	all := strings.Split(options, ",")
+	kept := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return !plainOption.MatchString(option) })
+	if len(kept) < len(all) {
+		kept = append(kept, Scrubbed)
+	}
+	return strings.Join(kept, ",")
+}
+
+func scrubLines(text string, scrub func(line string) string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = scrub(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// ScrubFstab empties comments rather than dropping them, so that line numbers hold.
+func ScrubFstab(text string) string {
+	return scrubLines(text, func(line string) string {
+		fields := strings.Fields(line)
+		if len(fields) < 3 || strings.HasPrefix(fields[0], "#") {
+			return ""
+		}
+		if !strings.HasPrefix(fields[1], "/") && fields[1] != "none" && fields[1] != "swap" {
+			return ""
+		}
+		kept := []string{keepIf(plainSource, fields[0]), fields[1], keepIf(plainType, fields[2])}
+		if len(fields) > 3 && !strings.HasPrefix(fields[3], "#") {
+			kept = append(kept, scrubOptions(fields[3]))
+			for _, field := range fields[4:min(6, len(fields))] {
+				if !plainNumber.MatchString(field) {
+					break
+				}
+				kept = append(kept, field)
+			}
+		}
+		return strings.Join(kept, " ")
+	})
+}
+
+// ScrubMountinfo scrubs the sources and options of /proc/self/mountinfo.
+func ScrubMountinfo(text string) string {
+	return scrubLines(text, func(line string) string {
+		before, after, _ := strings.Cut(line, " - ")
+		super := strings.Split(after, " ")
+		if len(super) < 3 {
+			return ""
+		}
+		return before + " - " + super[0] + " " + keepIf(plainSource, super[1]) + " " + scrubOptions(super[2])
+	})
+}
+
+// keylessTargets have no secret among their parameters.
+var keylessTargets = []string{
+	"linear", "striped", "raid", "mirror", "thin", "thin-pool", "multipath",
+	"snapshot", "snapshot-origin", "cache", "writecache", "delay",
+}
+
+var dmLine = regexp.MustCompile(`^(.+?: \d+ \d+ (\S+))(.*)$`)
+
+// ScrubDMTable keeps only the device numbers of crypt and of unlisted targets.
+func ScrubDMTable(text string) string {
+	return scrubLines(text, func(line string) string {
+		match := dmLine.FindStringSubmatch(line)
+		if match == nil {
+			return ""
+		}
+		if slices.Contains(keylessTargets, match[2]) {
+			return strings.TrimSpace(line)
+		}
+		devices := slices.DeleteFunc(strings.Fields(match[3]), func(p string) bool { return !dmtable.IsDeviceNumber(p) })
+		return strings.Join(append([]string{match[1], Scrubbed}, devices...), " ")
+	})
+}
+
+func scrubUdev(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		return !udevKey.MatchString(line)
+	}), "\n")
+}
+
+func scrubSettings(text string) string {
+	var kept []string
+	for line := range strings.Lines(text) {
+		if setting := settingKey.FindString(line); setting != "" {
+			kept = append(kept, strings.TrimSpace(setting))
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// allowedFields writes a parsed document again. Only the fields of its type survive.
+func allowedFields[T any](parsed T, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	text, err := json.MarshalIndent(parsed, "", " ")
+	return string(text), err
+}

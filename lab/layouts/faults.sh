@@ -1,0 +1,27 @@
+#!/bin/bash
+# Faults whose printed fixes can run without Azure.
+db=/sybase/AS1
+
+group vg_ase 0
+volume vg_ase/lv_aseAS1 $db -L 4g
+
+format_and_mount "$(lun 1)" $db/saplog_1
+echo "$(realpath "$(lun 1)") $db/saplog_1 xfs noatime,nofail 0 2" >>/etc/fstab
+
+lvcreate -q --name lv_asesystAS1 -L 1g vg_ase
+format_and_mount /dev/vg_ase/lv_asesystAS1 $db/sybsystem
+
+# Mounted before an upgrade; with this kernel the line fails at the next boot.
+volume vg_ase/lv_asesecAS1 $db/sybsecurity -L 1g
+sed -i '/sybsecurity/s/defaults/noatime,nobarrier/' /etc/fstab
+
+# Data on a single disk.
+group vg_sapdata 2
+volume vg_sapdata/lv_sapdataAS1_1 $db/sapdata_1 -l 100%FREE
+useradd --no-create-home sybas1
+mkdir $db/sapdata_1/.hidden
+head -c 4M /dev/urandom >$db/sapdata_1/AS1_data_001.dat
+echo note >"$db/sapdata_1/.hidden/a name with spaces"
+chown -R sybas1: $db/sapdata_1
+chmod 750 $db/sapdata_1
+chmod 640 $db/sapdata_1/AS1_data_001.dat

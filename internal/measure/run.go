@@ -1,0 +1,173 @@
+// Package measure is the model of a measured run: what every reader of fio,
+// iostat and the like yields, and what explain judges. A zero field is unknown
+// unless its comment says otherwise.
+package measure
+
+import (
+	"time"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Tool is what made a measurement.
+type Tool string
+
+// The tools. Figures are typed on the command line.
+const (
+	Fio       Tool = "fio"
+	Iostat    Tool = "iostat"
+	Sar       Tool = "sar"
+	AIXIostat Tool = "aix-iostat"
+	Watch     Tool = "watch"
+	HWCCT     Tool = "hwcct"
+	HCMT      Tool = "hcmt"
+	Figures   Tool = "figures"
+)
+
+// Observes reports whether the tool watches a load that it does not make.
+// Such a run has Devices with Samples, and no Job.
+func (t Tool) Observes() bool { return t == Iostat || t == Sar || t == AIXIostat || t == Watch }
+
+// Run is one stretch of load. Jobs that ran at the same time are one Run.
+type Run struct {
+	Name string
+	// Input names the file that the run was read from.
+	Input   string
+	Tool    Tool
+	Version string
+	// Hosts names the machines that took part, where the tool says.
+	Hosts    []string
+	Started  time.Time
+	Duration time.Duration
+	// Stage counts from 1 the groups that one call of fio ran in turn, and is
+	// 0 where there was only one.
+	Stage int
+	// Failure says why the run failed or was cut short; it is empty if it did not.
+	Failure string
+
+	Job Job
+	// JobFile is the fio job that repeats the run, where it was kept.
+	JobFile string
+
+	// Read and Write are summed over all jobs. In an observed run they count
+	// each request once, whatever layers it passed.
+	Read, Write Direction
+	// Flush is the time that fsync and fdatasync took.
+	Flush Latency
+	// Distribution is that of the completion times of reads and writes together.
+	Distribution []Bucket
+	CPU          stack.Fact[CPU]
+	// Samples is the run's rate over time.
+	Samples []Sample
+	// Devices are the block devices that the tool reported, at every layer.
+	Devices []Device
+	// HANA is set on a test that SAP's storage KPIs apply to.
+	HANA *HANATest
+	// Notes say what the reader left out or assumed.
+	Notes []string
+}
+
+// Direction is the reads or the writes of a run. A zero Rate means none took place.
+type Direction struct {
+	Rate     units.Rate
+	Requests int64
+	Bytes    units.Bytes
+	Latency  Latency
+	// Spread sums up the tool's own samples of the throughput.
+	Spread Spread
+}
+
+// Active reports whether any I/O went this way.
+func (d Direction) Active() bool { return d.Rate.IOPS > 0 || d.Rate.Throughput > 0 }
+
+// Spread describes samples of a rate. For several jobs that were reported one
+// by one it is the sum of theirs, which overstates how much the total varied.
+type Spread struct {
+	Min, Max, Mean, Deviation units.Throughput
+	Count                     int
+}
+
+// CPU is the processor time of the average job, as shares of one core.
+type CPU struct {
+	User, System float64
+	// Switches counts the context switches of all jobs. A job that waits for a
+	// device switches; one that is served from memory hardly does.
+	Switches int64
+}
+
+// Busy is the share of a core that the job used.
+func (c CPU) Busy() float64 { return c.User + c.System }
+
+// Rate is reads and writes together.
+func (r *Run) Rate() units.Rate { return r.Read.Rate.Plus(r.Write.Rate) }
+
+// ReadShare is the share of requests that were reads, from 0 to 1.
+func (r *Run) ReadShare() float64 { return readShare(r.Read.Rate, r.Write.Rate) }
+
+// BlockSize is the job's request size, or else the mean of those measured.
+func (r *Run) BlockSize() units.Bytes {
+	if r.Job.BlockSize > 0 {
+		return r.Job.BlockSize
+	}
+	return MeanSize(r.Rate())
+}
+
+// Latency is that of reads and writes together.
+func (r *Run) Latency() Latency {
+	return MergeLatencies([]Weighted{
+		{r.Read.Latency, float64(r.Read.Rate.IOPS)}, {r.Write.Latency, float64(r.Write.Rate.IOPS)},
+	})
+}
+
+// InFlight is the mean number of requests under way, by Little's law: the depth
+// that the run reached. It is 0 without a latency.
+func (r *Run) InFlight() float64 { return float64(r.Rate().IOPS) * r.Latency().Mean.Seconds() }
+
+// MeanSize is the size of the average request of a rate.
+func MeanSize(rate units.Rate) units.Bytes {
+	if rate.IOPS <= 0 {
+		return 0
+	}
+	return units.Bytes(float64(rate.Throughput)/float64(rate.IOPS) + 0.5)
+}
+
+func readShare(read, write units.Rate) float64 {
+	total := read.Plus(write)
+	switch {
+	case total.IOPS > 0:
+		return float64(read.IOPS / total.IOPS)
+	case total.Throughput > 0:
+		return float64(read.Throughput / total.Throughput)
+	}
+	return 0
+}
+
+// HANATest is one cell of SAP's storage test: a volume, a kind of access, and
+// the run's block size. The run's rate is that of the asynchronous pass.
+type HANATest struct {
+	// Volume is stack.Data or stack.Log, and empty where the output does not say.
+	Volume stack.Use
+	Access HANAAccess
+	// Latency is that of the pass with a single request in flight.
+	Latency time.Duration
+	// LatencyOnly marks a run that is that pass alone, so that no throughput KPI applies.
+	LatencyOnly bool
+	// TriggerRatio is the time to submit the requests over the time they took.
+	TriggerRatio stack.Fact[float64]
+	// Settings are the [fileio] parameters of the test.
+	Settings []Setting
+}
+
+// HANAAccess is a column of SAP's KPI table.
+type HANAAccess string
+
+// The kinds of access.
+const (
+	InitialWrite HANAAccess = "initial write"
+	Overwrite    HANAAccess = "overwrite"
+	HANARead     HANAAccess = "read"
+)
+
+// Setting is a named parameter with its value as the tool printed it.
+type Setting struct{ Name, Value string }

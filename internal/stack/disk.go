@@ -136,6 +136,8 @@ type Attachment struct {
 	Size             units.Bytes
 	Caching          Caching
 	WriteAccelerator Fact[bool]
+	// Tier is a performance tier above the one that Size gives.
+	Tier string
 	// Provisioned is what was bought for a Premium SSD v2 or Ultra Disk.
 	Provisioned units.Rate
 	Shared      bool

@@ -1,0 +1,101 @@
+package limits
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Together returns each device's ceiling while all of them are busy. They
+// share each limit equally, and what one cannot use goes to the others.
+func (m *Model) Together(devices []*stack.Device) []Ceiling {
+	costs := make([]cost, len(devices))
+	ceilings := make([]Ceiling, len(devices))
+	for i, device := range devices {
+		costs[i] = m.ceilingWalk(Workload{ReadShare: 1}).mixed(device)
+		alone := m.Ceiling(device)
+		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
+	}
+	for _, bytes := range []bool{false, true} {
+		for i, share := range fairShares(costs, bytes) {
+			rate, ceiling := rateOf(share.requests, units.Sector), &ceilings[i]
+			if bytes {
+				ceiling.Throughput, ceiling.ThroughputLimit = rate.Throughput, share.limit
+			} else {
+				ceiling.IOPS, ceiling.IOPSLimit = rate.IOPS, share.limit
+			}
+			if m.doubts(share.limit) && ceiling.Basis == Published {
+				ceiling.Basis = Doubtful
+			}
+		}
+	}
+	return ceilings
+}
+
+// Total adds up Together.
+func (m *Model) Total(devices []*stack.Device) units.Rate {
+	var total units.Rate
+	for _, ceiling := range m.Together(devices) {
+		total = total.Plus(ceiling.Rate)
+	}
+	return total
+}
+
+// Devices returns the distinct block devices of volumes: a bind mount adds none.
+func Devices(volumes []*stack.Volume) []*stack.Device {
+	var devices []*stack.Device
+	for _, volume := range volumes {
+		if volume.Device != nil && !slices.Contains(devices, volume.Device) {
+			devices = append(devices, volume.Device)
+		}
+	}
+	return devices
+}
+
+type share struct {
+	requests float64
+	limit    ID
+}
+
+// fairShares raises all rates alike until a meter is full, holds those that
+// pass it, and goes on with the rest.
+func fairShares(costs []cost, bytes bool) []share {
+	var meters []meter
+	for _, charged := range costs {
+		for meter := range charged {
+			if meter.id.CountsBytes() == bytes && !slices.Contains(meters, meter) {
+				meters = append(meters, meter)
+			}
+		}
+	}
+	slices.SortFunc(meters, func(a, b meter) int { return cmp.Or(a.id.rank()-b.id.rank(), cmp.Compare(a.disk, b.disk)) })
+
+	shares := make([]share, len(costs))
+	for {
+		level, full := math.Inf(1), meter{}
+		for _, meter := range meters {
+			free, rising := 1.0, 0.0
+			for i, charged := range costs {
+				if shares[i].limit == "" {
+					rising += charged[meter]
+				} else {
+					free -= charged[meter] * shares[i].requests
+				}
+			}
+			if rising > 0 && free/rising < level*(1-1e-9) {
+				level, full = free/rising, meter
+			}
+		}
+		if full.id == "" {
+			return shares
+		}
+		for i, charged := range costs {
+			if shares[i].limit == "" && charged[full] > 0 {
+				shares[i] = share{level, full.id}
+			}
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package limits
+
+import (
+	"slices"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// meter is one side of one limit: a named disk's, or the VM's.
+type meter struct {
+	id   ID
+	disk string
+}
+
+// cost holds the seconds of each meter's allowance that one request uses up.
+// Where requests may land unevenly, each meter gets its worst case.
+type cost map[meter]float64
+
+// walk follows requests from a device down to its disks.
+type walk struct {
+	model   *Model
+	load    Workload
+	reading bool
+	// everyLimit holds reads to the limits of writes too, as a ceiling does.
+	everyLimit bool
+	reasons    []string
+	// known spares a second walk through a device that many segments share.
+	known map[visit]cost
+}
+
+type visit struct {
+	device  *stack.Device
+	size    units.Bytes
+	reading bool
+}
+
+func (w *walk) unknown(why string) {
+	if !slices.Contains(w.reasons, why) {
+		w.reasons = append(w.reasons, why)
+	}
+}
+
+// mixed returns the cost of the workload's average request.
+func (w *walk) mixed(device *stack.Device) cost {
+	w.known = map[visit]cost{}
+	total := cost{}
+	for i, share := range []float64{w.load.ReadShare, 1 - w.load.ReadShare} {
+		if w.reading = i == 0; share > 0 {
+			for meter, seconds := range w.pass(device, w.load.BlockSize) {
+				total[meter] += share * seconds
+			}
+		}
+	}
+	return total
+}
+
+func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
+	if device == nil {
+		w.unknown("no block device is behind the mount")
+		return nil
+	}
+	key := visit{device, size, w.reading}
+	if charged, ok := w.known[key]; ok {
+		return charged
+	}
+	worst := cost{}
+	if disk := w.model.Host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
+		worst = w.passDisk(disk, size)
+	} else if len(device.Segments) == 0 {
+		w.unknown("nothing shows what lies under " + device.Path)
+	}
+	for _, segment := range device.Segments {
+		for meter, seconds := range w.passSegment(segment, size) {
+			worst[meter] = max(worst[meter], seconds)
+		}
+	}
+	w.known[key] = worst
+	return worst
+}
+
+func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
+	piece := size
+	if segment.Width > 1 && segment.Chunk > 0 {
+		// Requests lie at multiples of their size, so this many cross a stripe.
+		pieces := 1 + float64(size-gcd(size, segment.Chunk))/float64(segment.Chunk)
+		piece = max(1, units.Bytes(float64(size)/pieces))
+	}
+	var members []cost
+	for _, member := range segment.Members {
+		members = append(members, w.pass(member, piece))
+	}
+	if segment.Layout == stack.UnknownLayout {
+		w.unknown("how the volume is spread over its disks is unknown")
+		return bestSpread(members)
+	}
+	byMeter := map[meter][]float64{}
+	for _, member := range members {
+		for meter, seconds := range member {
+			byMeter[meter] = append(byMeter[meter], seconds)
+		}
+	}
+	busy, share := w.spread(segment, size)
+	total := cost{}
+	for meter, costs := range byMeter {
+		slices.Sort(costs)
+		for _, seconds := range costs[max(0, len(costs)-busy):] {
+			total[meter] += seconds * share * float64(size) / float64(piece)
+		}
+	}
+	return total
+}
+
+// spread says how many members work at once, and what part of the traffic each gets.
+func (w *walk) spread(segment stack.Segment, size units.Bytes) (busy int, share float64) {
+	all, width := len(segment.Members), max(1, segment.Width)
+	switch {
+	case segment.Layout == stack.Parity && w.reading:
+		return all, 1 / float64(all)
+	case segment.Layout == stack.Parity && size < units.Bytes(width)*segment.Chunk:
+		// A partial stripe reads and writes its data and each parity block.
+		return all, float64(2*(1+all-width)) / float64(all)
+	case segment.Layout == stack.Parity, segment.Layout == stack.Mirrored && !w.reading:
+		return all, 1 / float64(width)
+	default:
+		return width, 1 / float64(width)
+	}
+}
+
+// bestSpread gives each member traffic in proportion to its disks' limits, so
+// that no real layout can deliver more.
+func bestSpread(members []cost) cost {
+	total := cost{}
+	for _, bytes := range []bool{false, true} {
+		capacities, sum := make([]float64, len(members)), 0.0
+		for i, member := range members {
+			slowest := 0.0
+			for meter, seconds := range member {
+				if meter.disk != "" && meter.id.CountsBytes() == bytes {
+					slowest = max(slowest, seconds)
+				}
+			}
+			if slowest == 0 {
+				return nil // a disk without a known limit leaves no upper bound
+			}
+			capacities[i] = 1 / slowest
+			sum += capacities[i]
+		}
+		for i, member := range members {
+			for meter, seconds := range member {
+				if meter.id.CountsBytes() == bytes {
+					total[meter] += seconds * capacities[i] / sum
+				}
+			}
+		}
+	}
+	return total
+}
+
+func gcd(a, b units.Bytes) units.Bytes {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

@@ -1,0 +1,171 @@
+package whatif
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/limits"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Resizes lists the sizes that could take over the host, cheapest first: x86,
+// supported by SAP (certified, for HANA), not retiring, and with no less of
+// anything that the host uses. Sizes without a price come last.
+func Resizes(m *limits.Model) []Change {
+	if !m.Size.Known {
+		return nil
+	}
+	sizes := slices.DeleteFunc(slices.Clone(m.Catalog.VMs()), func(size catalog.VMSize) bool { return !fits(m, size) })
+	price := func(size catalog.VMSize) float64 {
+		if money, ok := m.Catalog.VMPrice(size.Name); ok {
+			return money.Amount
+		}
+		return math.Inf(1)
+	}
+	slices.SortStableFunc(sizes, func(a, b catalog.VMSize) int { return cmp.Compare(price(a), price(b)) })
+	changes := make([]Change, len(sizes))
+	for i, size := range sizes {
+		changes[i] = Change{Size: size.Name, ToNVMe: !size.SCSI && !m.Host.VM.NVMe}
+	}
+	return changes
+}
+
+func fits(m *limits.Model, size catalog.VMSize) bool {
+	now, host := m.Size.Value, m.Host
+	approval := size.SAPSupported
+	if host.Runs(stack.HANA) {
+		approval = size.HANACertified
+	}
+	accelerated, tempUsed := 0, false
+	for _, attachment := range host.VM.DataDisks.Value {
+		if attachment.WriteAccelerator.Value {
+			accelerated++
+		}
+	}
+	for _, volume := range host.DatabaseVolumes() {
+		tempUsed = tempUsed || host.Lies(volume, stack.TempDisk)
+	}
+	return size.Name != now.Name && approval == catalog.SupportYes && size.X86 == catalog.SupportYes && !size.Retiring &&
+		now.VCPUs > 0 && now.Memory > 0 && size.VCPUs >= now.VCPUs && size.Memory >= now.Memory &&
+		size.MaxDataDisks >= len(host.VM.DataDisks.Value) && size.WriteAcceleratorDisks >= accelerated &&
+		size.AcceleratedNetworking != catalog.SupportNo &&
+		(size.NVMe || !host.VM.NVMe) && (size.TempDisk == catalog.SupportYes || !tempUsed)
+}
+
+// Uncaching is the change that takes the host cache off the devices' data disks.
+func Uncaching(m *limits.Model, devices ...*stack.Device) (Change, bool) {
+	change := Change{Caching: stack.CacheNone}
+	for _, device := range devices {
+		for _, disk := range m.Host.DisksUnder(device.DiskNames()) {
+			if disk.Kind == stack.DataDisk && disk.Attachment.Value.Cached() && !slices.Contains(change.Disks, disk.Name) {
+				change.Disks = append(change.Disks, disk.Name)
+			}
+		}
+	}
+	return change, len(change.Disks) > 0
+}
+
+// Lift is an outcome with what it does for one workload.
+type Lift struct {
+	Outcome
+	// Bound is the limit that binds the workload afterwards.
+	Bound limits.Bound
+}
+
+// worthwhile is the least gain that is worth a change.
+const worthwhile = 1.1
+
+// Lifts returns the cheapest change of each kind that raises a device's rate
+// for the workload by a tenth or more: no cache, faster disks, a larger VM.
+// It leaves out changes whose gain an unknown limit could undo.
+func Lifts(m *limits.Model, device *stack.Device, load limits.Workload) []Lift {
+	before := m.Bounds(device, load)
+	binding, ok := before.Lowest()
+	if !ok {
+		return nil
+	}
+	uncaching, cached := Uncaching(m, device)
+	kinds := [][]Change{nil, fasterDisks(m, device), nil}
+	if cached {
+		kinds[0] = []Change{uncaching}
+	}
+	for _, resize := range Resizes(m) {
+		kinds[2] = append(kinds[2], resize)
+		if cached {
+			resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
+			kinds[2] = append(kinds[2], resize)
+		}
+	}
+	var lifts []Lift
+	for _, changes := range kinds {
+		for _, change := range changes {
+			after := change.Apply(m).Bounds(device, load)
+			bound, ok := after.Lowest()
+			if ok && len(after.Unknown) <= len(before.Unknown) && bound.Rate.IOPS >= worthwhile*binding.Rate.IOPS {
+				lifts = append(lifts, Lift{Try(m, change), bound})
+				break
+			}
+		}
+	}
+	return lifts
+}
+
+// Figures of Microsoft's disks-types and disks-change-performance pages.
+const (
+	largestSmallTier = 4096 * units.GiB
+	throughputPerIO  = units.MBps / 4
+)
+
+// fasterDisks lists the online ways to speed up a device's disks, cheapest first.
+func fasterDisks(m *limits.Model, device *stack.Device) []Change {
+	disks := m.Host.DisksUnder(device.DiskNames())
+	var fastest units.Rate
+	for _, disk := range disks {
+		rating := m.Rate(disk.Attachment.Value)
+		if !rating.Known || disk.Attachment.Value.SKU != disks[0].Attachment.Value.SKU {
+			return nil
+		}
+		fastest = units.Rate{IOPS: max(fastest.IOPS, rating.Value.Rate.IOPS), Throughput: max(fastest.Throughput, rating.Value.Rate.Throughput)}
+	}
+	if len(disks) == 0 {
+		return nil
+	}
+	first := disks[0].Attachment.Value
+	var changes []Change
+	switch first.SKU.Type() {
+	case stack.PremiumSSD:
+		for _, tier := range m.Catalog.Tiers(string(first.SKU)) {
+			offered := !slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
+				size := disk.Attachment.Value.Size
+				return size > tier.Size || tier.Size > largestSmallTier && size <= largestSmallTier
+			})
+			if offered && !falls(fastest, tier.Rate) {
+				changes = append(changes, Change{Disks: device.DiskNames(), Tier: tier.Name})
+			}
+		}
+	case stack.PremiumSSDv2, stack.UltraDisk:
+		most := MostProvisioned(first.SKU, first.Size)
+		for _, wanted := range []units.Rate{
+			{IOPS: 2 * fastest.IOPS, Throughput: fastest.Throughput},
+			{IOPS: max(fastest.IOPS, units.IOPS(2*fastest.Throughput/throughputPerIO)), Throughput: 2 * fastest.Throughput},
+		} {
+			wanted.IOPS = min(wanted.IOPS, most.IOPS)
+			wanted.Throughput = min(wanted.Throughput, most.Throughput)
+			changes = append(changes, Change{Disks: device.DiskNames(), Provisioned: wanted})
+		}
+	}
+	return changes
+}
+
+// MostProvisioned is the most that a Premium SSD v2 or Ultra Disk of a size can be given.
+func MostProvisioned(sku stack.SKU, size units.Bytes) units.Rate {
+	gib := units.IOPS(size.CeilIn(units.GiB))
+	iops, throughput := min(80_000, max(3000, 500*gib)), 2000*units.MBps
+	if sku.Type() == stack.UltraDisk {
+		iops, throughput = min(400_000, 1000*gib), 10_000*units.MBps
+	}
+	return units.Rate{IOPS: iops, Throughput: min(throughput, units.Throughput(iops)*throughputPerIO)}
+}

@@ -1,0 +1,359 @@
+package fio
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/measure"
+	"sapwood/internal/units"
+)
+
+// call gathers the records of one call of fio.
+type call struct {
+	report
+	command  options
+	complete bool // the command line held the whole job
+	headers  []header
+	started  int // threads, by "Starting 4 processes"
+	laidOut  map[string]units.Bytes
+	paced    bool
+	finished bool // the group totals were reached
+	pids     map[string]bool
+
+	job                     *job  // the block being read
+	side                    *side // and its direction
+	submit, finish, overall measure.Latency
+}
+
+// header is the line that announces a job.
+type header struct {
+	name     string
+	group    int
+	settings measure.Job
+}
+
+func readNormal(lines []string) ([]report, error) {
+	if !slices.ContainsFunc(lines, func(line string) bool {
+		return strings.Contains(line, "(g=") || strings.Contains(line, "(groupid=") || strings.Contains(line, "IOPS=") || strings.Contains(line, "runt=")
+	}) {
+		return nil, nil
+	}
+	var reports []report
+	c := &call{}
+	flush := func() {
+		if r := c.close(); len(r.jobs) > 0 {
+			reports = append(reports, r)
+		}
+		c = &call{}
+	}
+	for _, r := range records(lines) {
+		if c.endsAt(r) {
+			flush()
+		}
+		if len(c.headers) == 0 && len(c.jobs) == 0 {
+			c.line = r.line
+		}
+		if err := c.read(r); err != nil {
+			return nil, fmt.Errorf("line %d: %w", r.line+1, err)
+		}
+	}
+	flush()
+	return reports, nil
+}
+
+// endsAt reports whether a record opens another call.
+func (c *call) endsAt(r record) bool {
+	switch r.kind {
+	case commandRecord:
+		return len(c.jobs) > 0 || len(c.headers) > 0
+	case headerRecord:
+		// Each server announces its own jobs.
+		return len(c.jobs) > 0 || c.started > 0 && len(c.hosts) < 2
+	case versionRecord, startingRecord, hostRecord:
+		return len(c.jobs) > 0
+	case resultRecord:
+		return c.finished && len(c.hosts) < 2 && !c.pids[pidOf(r)]
+	case sideRecord:
+		// Bare result lines, quoted without their job's first line.
+		return c.job != nil && c.job.name == "" && c.sideNamed(r.match[1]).Active()
+	}
+	return false
+}
+
+var (
+	pidPattern     = regexp.MustCompile(`:pid=\d+`)
+	startedPattern = regexp.MustCompile(`(\d+) (?:process|thread)`)
+	layoutPattern  = regexp.MustCompile(`/(\d+)Mi?B\)`)
+	errorPattern   = regexp.MustCompile(`error=([^)]*)\)`)
+	endedPattern   = regexp.MustCompile(`\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`)
+	totalsPattern  = regexp.MustCompile(`total=(?:r=)?(\d+)(?:,|/w=|/)(\d+)`)
+	amountAndTime  = regexp.MustCompile(`\(([\d.]+[kKMGTP]?i?B)/(\d+)msec\)`)
+	diskPattern    = regexp.MustCompile(`:ios=(\d+)/(\d+).*?,ticks=(\d+)/(\d+)`)
+	enginePattern  = regexp.MustCompile(`^[\w-]+`)
+)
+
+func pidOf(r record) string { return r.match[1] + pidPattern.FindString(string(r.squeezed())) }
+
+func (c *call) read(r record) error {
+	f := r.squeezed()
+	switch r.kind {
+	case commandRecord:
+		c.command, c.complete = commandOptions(r.text())
+	case headerRecord:
+		c.headers = append(c.headers, headerOf(r))
+	case versionRecord:
+		c.version = r.match[1]
+	case hostRecord:
+		c.hosts = append(c.hosts, r.match[1])
+	case startingRecord:
+		for _, match := range startedPattern.FindAllStringSubmatch(r.parts[0], -1) {
+			c.started += int(min(digits(match[1]), 1<<20))
+		}
+	case layoutRecord:
+		if match := layoutPattern.FindStringSubmatch(string(f)); match != nil {
+			if c.laidOut == nil {
+				c.laidOut = map[string]units.Bytes{}
+			}
+			c.laidOut[r.match[1]] += units.Bytes(digits(match[1])) * units.MiB
+		}
+	case logRecord:
+		c.failure = cmp.Or(c.failure, complaint(r.parts[0]), complaint(r.text()))
+	case otherRecord:
+		// The progress line shows a commit rate, or a range of rates, only if one is set.
+		c.paced = c.paced || strings.HasPrefix(r.parts[0], "Jobs: ") && pacedProgress.MatchString(r.parts[0])
+	case resultRecord:
+		c.openJob(r)
+	case sideRecord:
+		return c.openSide(r)
+	case statusRecord:
+		c.closeSide()
+		c.finished, c.job = true, nil
+	case diskRecord:
+		if match := diskPattern.FindStringSubmatch(string(f)); match != nil {
+			disk := diskOf(r.match[1], digits(match[1]), digits(match[2]), digits(match[3]), digits(match[4]))
+			_, hasMembers := f.after("aggrios")
+			disk.Stacked = disk.Stacked || hasMembers
+			c.disks = append(c.disks, disk)
+		}
+	default:
+		if c.job != nil {
+			c.readDetail(r, f)
+		}
+	}
+	return nil
+}
+
+var pacedProgress = regexp.MustCompile(`\(f=\d+\), (?:CR=|\d)`)
+
+func headerOf(r record) header {
+	f := r.squeezed()
+	h := header{name: r.match[1], group: int(digits(r.match[2]))}
+	h.settings.Pattern, _ = measure.ParsePattern(f.word("rw"))
+	h.settings.BlockSize = f.blockSize(h.settings.Pattern)
+	h.settings.Engine = enginePattern.FindString(f.word("ioengine"))
+	h.settings.Depth = int(min(f.number("iodepth"), 1<<20))
+	return h
+}
+
+func (c *call) openJob(r record) {
+	c.closeSide()
+	if c.pids[pidOf(r)] && c.finished {
+		// --status-interval prints the same jobs again, with all they did so far.
+		c.jobs, c.disks, c.finished = nil, nil, false
+	}
+	if c.pids == nil {
+		c.pids = map[string]bool{}
+	}
+	c.pids[pidOf(r)] = true
+	f := r.squeezed()
+	j := job{name: r.match[1], group: int(digits(r.match[2])), threads: int(min(max(f.number("jobs"), 1), 1<<20))}
+	if code := f.number("err"); code != 0 {
+		j.failure = fmt.Sprintf("fio failed with error %.0f", code)
+		if match := errorPattern.FindStringSubmatch(r.text()); match != nil {
+			j.failure = "fio failed: " + match[1]
+		}
+	}
+	if ended, err := time.Parse(time.ANSIC, endedPattern.FindString(r.text())); err == nil {
+		c.ended = ended
+	}
+	if j.name == allClients {
+		c.job = &j // read, and forgotten
+		return
+	}
+	c.jobs = append(c.jobs, j)
+	c.job = &c.jobs[len(c.jobs)-1]
+}
+
+func (c *call) sideNamed(name string) *side {
+	switch name {
+	case "read":
+		return &c.job.read
+	case "write":
+		return &c.job.write
+	case "mixed":
+		return &c.job.mixed
+	}
+	return &side{}
+}
+
+func (c *call) openSide(r record) error {
+	c.closeSide()
+	if c.job == nil {
+		c.jobs = append(c.jobs, job{threads: 1})
+		c.job = &c.jobs[len(c.jobs)-1]
+	}
+	f, s := r.squeezed(), c.sideNamed(r.match[1])
+	_, modern := f.after("IOPS")
+	if match := amountAndTime.FindStringSubmatch(string(f)); modern && match != nil {
+		bytes, _ := amount(match[1])
+		s.Bytes, s.runtime = units.Bytes(bytes), times(digits(match[2]), time.Millisecond)
+		s.Rate = units.Rate{IOPS: units.IOPS(f.number("IOPS")), Throughput: units.Throughput(f.number("BW"))}
+	} else if strings.Contains(f.word("runt"), "msec") {
+		s.Bytes, s.runtime = units.Bytes(f.number("io")), times(f.number("runt"), time.Millisecond)
+		s.Rate = units.Rate{IOPS: units.IOPS(f.number("iops")), Throughput: units.Throughput(f.number("bw"))}
+	}
+	if s.runtime == 0 || s.Bytes > 0 && s.Rate.Throughput == 0 {
+		return fmt.Errorf("fio's %s line is cut short or damaged", r.match[1])
+	}
+	s.Requests = int64(float64(s.Rate.IOPS) * s.runtime.Seconds())
+	c.side = s
+	return nil
+}
+
+func (c *call) closeSide() {
+	if c.side != nil {
+		c.side.Latency = wholeLatency(c.submit, c.finish, c.overall)
+	}
+	c.side, c.submit, c.finish, c.overall = nil, measure.Latency{}, measure.Latency{}, measure.Latency{}
+}
+
+func (c *call) latencyNamed(name string) *measure.Latency {
+	switch name {
+	case "slat":
+		return &c.submit
+	case "clat":
+		return &c.finish
+	case "lat":
+		return &c.overall
+	}
+	return &c.job.flush
+}
+
+// readDetail reads a line inside a job's block.
+func (c *call) readDetail(r record, f figures) {
+	j := c.job
+	switch r.kind {
+	case latencyRecord:
+		*c.latencyNamed(r.match[1]) = f.latency(timeUnits[r.match[2]])
+	case percentilesRecord:
+		c.latencyNamed(r.match[1]).Percentiles = f.percentiles(timeUnits[r.match[2]])
+	case bandwidthRecord:
+		if unit, ok := amount("1" + r.match[1]); ok && c.side != nil {
+			c.side.Spread = spreadOf(f.number("min"), f.number("max"), f.number("avg"), f.number("stdev"), int(f.number("samples")), units.Throughput(unit))
+		}
+	case bucketsRecord:
+		for _, match := range sharePattern.FindAllStringSubmatch(string(f), -1) {
+			j.buckets = append(j.buckets, bucketOf(match[1], timeUnits[r.match[1]], digits(match[2])))
+		}
+	case cpuRecord:
+		j.cpu = cpuOf(f.number("usr"), f.number("sys"), f.number("ctx"))
+	case depthsRecord:
+		j.depths = nil
+		for _, match := range sharePattern.FindAllStringSubmatch(string(f), 7) {
+			j.depths = append(j.depths, digits(match[2]))
+		}
+	case issuedRecord:
+		if match := totalsPattern.FindStringSubmatch(string(f)); match != nil {
+			j.read.count(digits(match[1]))
+			j.write.count(digits(match[2]))
+		}
+	case targetRecord:
+		j.settings.Depth = int(min(f.number("depth"), 1<<20))
+		j.settings.Paced = f.number("target") > 0
+	}
+}
+
+// count sharpens the rate, which fio rounds to three digits or down to a whole
+// number, by the exact count of requests. A count that includes a ramp is left out.
+func (s *side) count(requests float64) {
+	if s.runtime == 0 {
+		return
+	}
+	exact := requests / s.runtime.Seconds()
+	if math.Abs(exact-float64(s.Rate.IOPS)) <= max(1, 0.005*exact) {
+		s.Requests, s.Rate.IOPS = int64(requests), units.IOPS(exact)
+	}
+}
+
+// sharpen does the same for the throughput, given the size of every request.
+func (s *side) sharpen(size units.Bytes) {
+	exact := units.Throughput(float64(s.Rate.IOPS) * float64(size))
+	if math.Abs(float64(exact-s.Rate.Throughput)) <= 0.005*float64(exact) {
+		s.Rate.Throughput = exact
+	}
+}
+
+// close gives each job its settings, and tells a whole report from a part.
+func (c *call) close() report {
+	c.closeSide()
+	threads := 0
+	for i := range c.jobs {
+		c.settle(&c.jobs[i])
+		threads += c.jobs[i].threads
+	}
+	switch {
+	case len(c.jobs) == 0 && len(c.headers) > 0:
+		c.jobs = []job{{name: c.headers[0].name, threads: 1, settings: c.headers[0].settings}}
+		c.failure = cmp.Or(c.failure, "fio's output ends before its results")
+	case threads < c.started:
+		c.failure = cmp.Or(c.failure, fmt.Sprintf("fio's output holds only %d of its %d jobs", threads, c.started))
+	case len(c.jobs) > 0 && c.lacksDirection():
+		c.failure = cmp.Or(c.failure, "fio's output ends before its writes")
+	}
+	return c.report
+}
+
+func (c *call) lacksDirection() bool {
+	last := c.jobs[len(c.jobs)-1]
+	mixed := last.settings.Pattern == measure.SeqMixed || last.settings.Pattern == measure.RandomMixed
+	return mixed && last.read.Active() && !last.write.Active() && !last.cpu.Known && !c.finished
+}
+
+func (c *call) settle(j *job) {
+	own := j.settings
+	// Options on a command line beside a job file may be overruled by it.
+	j.options, j.settings = c.command, c.command.settings(false)
+	if c.complete && !j.settings.Direct.Known {
+		j.settings.Direct = c.command.settings(true).Direct
+	}
+	var announced []job
+	for _, h := range c.headers {
+		// A group's block bears the name of its first job, and sums them all.
+		if h.group == j.group && (h.name == j.name || j.threads > 1) {
+			announced = append(announced, job{threads: 1, settings: h.settings})
+		}
+	}
+	if len(announced) > 0 {
+		all := sumSettings(announced)
+		j.settings.Pattern, j.settings.BlockSize, j.settings.Engine = all.Pattern, all.BlockSize, all.Engine
+		j.settings.Depth = all.Depth / len(announced)
+	}
+	j.settings.Depth = cmp.Or(j.settings.Depth, own.Depth)
+	j.settings.Paced = j.settings.Paced || own.Paced || c.paced
+	if j.settings.Size == 0 {
+		clones := 0
+		for _, other := range c.jobs {
+			if other.name == j.name {
+				clones += other.threads
+			}
+		}
+		j.settings.Size = c.laidOut[j.name] / units.Bytes(clones)
+	}
+	j.read.sharpen(j.settings.BlockSize)
+	j.write.sharpen(j.settings.BlockSize)
+}

@@ -1,0 +1,228 @@
+package fio
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"sapwood/internal/measure"
+	"sapwood/internal/parse/pasted"
+	"sapwood/internal/units"
+)
+
+// recordKind is what a line of normal output tells.
+type recordKind int
+
+const (
+	headerRecord recordKind = iota
+	resultRecord
+	versionRecord
+	startingRecord
+	layoutRecord
+	hostRecord
+	sideRecord
+	percentilesRecord
+	bucketsRecord
+	latencyRecord
+	bandwidthRecord
+	cpuRecord
+	depthsRecord
+	issuedRecord
+	targetRecord
+	statusRecord
+	diskRecord
+	commandRecord
+	logRecord
+	otherRecord
+)
+
+// recordStarts are tried in this order, which is that of the kinds.
+var recordStarts = []*regexp.Regexp{
+	headerRecord:      regexp.MustCompile(`^(.*?):\s*\(g=(\d+)\)`),
+	resultRecord:      regexp.MustCompile(`^(.*?):\s*\(groupid=(\d+)`),
+	versionRecord:     regexp.MustCompile(`^fio[- ](\d+\.\d\S*)$`),
+	startingRecord:    regexp.MustCompile(`^Starting \d+ (?:process|thread)`),
+	layoutRecord:      regexp.MustCompile(`^(.*?): Laying out IO file`),
+	hostRecord:        regexp.MustCompile(`^hostname=([^,]+), be=`),
+	sideRecord:        regexp.MustCompile(`^(read|write|trim|mixed)\s*:\s*(?:IOPS|io)=`),
+	percentilesRecord: regexp.MustCompile(`^(clat|lat|slat|sync) percentiles\s*\((\w+)\)`),
+	bucketsRecord:     regexp.MustCompile(`^lat \((\w+)\)\s*:\s*(?:>=)?\d+=`),
+	latencyRecord:     regexp.MustCompile(`^(slat|clat|lat|sync) \((\w+)\)\s*:`),
+	bandwidthRecord:   regexp.MustCompile(`^bw \(\s*(\w+)\s*/s\)`),
+	cpuRecord:         regexp.MustCompile(`^cpu\s*:\s*usr=`),
+	depthsRecord:      regexp.MustCompile(`^IO depths\s*:`),
+	issuedRecord:      regexp.MustCompile(`^issued\b`),
+	targetRecord:      regexp.MustCompile(`^latency\s*:\s*target=`),
+	statusRecord:      regexp.MustCompile(`^Run status group`),
+	diskRecord:        regexp.MustCompile(`^(\S+): ios=`),
+	commandRecord:     commandLine,
+	logRecord:         regexp.MustCompile(`^fio: `),
+	otherRecord:       regexp.MustCompile(`^(?:Jobs: |\.\.\.|Disk stats|fsync/|(?:iops|submit|complete|errors|READ|WRITE|TRIM|MIXED)\s*:|(?:high|low) prio|c?lat prio|\S*[$#>] )`),
+}
+
+// record is a line of normal output, with the lines that it was wrapped onto.
+type record struct {
+	kind recordKind
+	line int
+	// match holds the groups of the kind's pattern.
+	match []string
+	parts []string
+}
+
+var serverPrefix = regexp.MustCompile(`^<[^<> ]+> ?`)
+
+// maxParts bounds a record, so that prose below the output joins none for long.
+const maxParts = 40
+
+func records(lines []string) []record {
+	var found []record
+	for i, line := range lines {
+		if line == "" {
+			continue
+		}
+		if line[0] == '<' {
+			line = strings.TrimSpace(serverPrefix.ReplaceAllString(line, ""))
+		}
+		if kind, match := classify(line); match != nil {
+			found = append(found, record{kind, i, match, []string{line}})
+		} else if last := len(found) - 1; last >= 0 && len(found[last].parts) < maxParts {
+			found[last].parts = append(found[last].parts, line)
+		}
+	}
+	return found
+}
+
+func classify(line string) (recordKind, []string) {
+	// No line of fio's is this long, and patterns are slow on one that is.
+	line = line[:min(len(line), 1000)]
+	for kind, start := range recordStarts {
+		if match := start.FindStringSubmatch(line); match != nil {
+			return recordKind(kind), match
+		}
+	}
+	return otherRecord, nil
+}
+
+func (r record) text() string { return strings.Join(r.parts, " ") }
+
+var decimalComma = regexp.MustCompile(`(\d),(\d)`)
+
+// squeezed is the record without any space, which makes it the same however it
+// was wrapped or padded.
+func (r record) squeezed() figures {
+	text := strings.Join(r.parts, "")
+	text = strings.Map(func(c rune) rune {
+		if unicode.IsSpace(c) {
+			return -1
+		}
+		return c
+	}, text)
+	if r.kind != issuedRecord {
+		text = decimalComma.ReplaceAllString(text, "$1.$2")
+	}
+	return figures(text)
+}
+
+// figures is a squeezed record, such as "min=90,max=2093.3k".
+type figures string
+
+var quantity = regexp.MustCompile(`^(\d+(?:\.\d+)?)([kKMGTP]?)(i?B|)`)
+
+// after returns what follows "key=", where key is no tail of a longer word.
+func (f figures) after(key string) (string, bool) {
+	text := string(f)
+	for from := 0; ; {
+		at := strings.Index(text[from:], key+"=")
+		if at < 0 {
+			return "", false
+		}
+		at += from
+		if from = at + len(key) + 1; at == 0 || !unicode.IsLetter(rune(text[at-1])) {
+			return text[from:], true
+		}
+	}
+}
+
+// word returns the value of a key, up to the next comma.
+func (f figures) word(key string) string {
+	rest, _ := f.after(key)
+	word, _, _ := strings.Cut(rest, ",")
+	return word
+}
+
+// number returns the value of a key, or 0.
+func (f figures) number(key string) float64 {
+	rest, _ := f.after(key)
+	number, _ := amount(rest)
+	return number
+}
+
+// amount reads the number that text starts with. A count's prefix is decimal.
+// A size's is binary, except for fio 3's kB; its MB come only in brackets.
+func amount(text string) (float64, bool) {
+	match := quantity.FindStringSubmatch(text)
+	if match == nil {
+		return 0, false
+	}
+	number, ok := pasted.Number(match[1])
+	base := 1024.0
+	if match[3] == "" || match[2]+match[3] == "kB" {
+		base = 1000
+	}
+	if match[2] != "" {
+		for range strings.Index("KMGTP", strings.ToUpper(match[2])) + 1 {
+			number *= base
+		}
+	}
+	return number, ok
+}
+
+var timeUnits = map[string]time.Duration{"nsec": time.Nanosecond, "usec": time.Microsecond, "msec": time.Millisecond}
+
+func (f figures) latency(unit time.Duration) measure.Latency {
+	return measure.Latency{
+		Min: times(f.number("min"), unit), Max: times(f.number("max"), unit),
+		Mean: times(f.number("avg"), unit), Deviation: times(f.number("stdev"), unit),
+	}
+}
+
+var (
+	percentilePattern = regexp.MustCompile(`(\d+\.\d+)th=\[(\d+)\]`)
+	sharePattern      = regexp.MustCompile(`((?:>=)?\d+)=(\d+(?:\.\d+)?)%`)
+	blockSizePattern  = regexp.MustCompile(`(\d+(?:\.\d+)?(?:[KMG]i?B?|B)?)-(\d+(?:\.\d+)?(?:[KMG]i?B?|B)?)`)
+)
+
+func (f figures) percentiles(unit time.Duration) []measure.Percentile {
+	var found []measure.Percentile
+	for _, match := range percentilePattern.FindAllStringSubmatch(string(f), -1) {
+		found = append(found, measure.Percentile{Percent: digits(match[1]), Time: times(digits(match[2]), unit)})
+	}
+	return found
+}
+
+// digits reads what a pattern has found to be a number.
+func digits(text string) float64 {
+	number, _ := strconv.ParseFloat(text, 64)
+	return number
+}
+
+// blockSize reads a header's ranges for reads and writes, if they are one size.
+func (f figures) blockSize(pattern measure.Pattern) units.Bytes {
+	rest, _ := f.after("bs")
+	ranges := blockSizePattern.FindAllStringSubmatch(rest, 2)
+	switch {
+	case len(ranges) < 2:
+		return 0
+	case pattern == measure.SeqRead || pattern == measure.RandomRead:
+		ranges[1] = ranges[0]
+	case pattern == measure.SeqWrite || pattern == measure.RandomWrite:
+		ranges[0] = ranges[1]
+	}
+	if ranges[0][0] != ranges[1][0] || ranges[0][1] != ranges[0][2] {
+		return 0
+	}
+	size, _ := units.ParseBytes(ranges[0][1])
+	return size
+}

@@ -1,0 +1,44 @@
+// Package pasted undoes what mail programs, web pages and terminals do to a
+// tool's output.
+package pasted
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+var (
+	escapes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+	spacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "")
+)
+
+// Lines splits text at any line end, and strips colours, indentation and the
+// quote marks of a reply. Empty lines stay, so that line numbers hold.
+func Lines(text []byte) []string {
+	plain := spacing.Replace(string(text))
+	if strings.Contains(plain, "\x1b") {
+		plain = escapes.ReplaceAllString(plain, "")
+	}
+	lines := strings.Split(plain, "\n")
+	for i, line := range lines {
+		line = strings.TrimSpace(line)
+		// fio's own ">=64=" may start a wrapped line.
+		for strings.HasPrefix(line, ">") && !strings.HasPrefix(line, ">=") {
+			line = strings.TrimSpace(line[1:])
+		}
+		lines[i] = line
+	}
+	return lines
+}
+
+// Number reads a finite number with a decimal point or a decimal comma. It is
+// for tools that never group thousands.
+func Number(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return 0, false
+	}
+	return number, true
+}

@@ -20,6 +20,7 @@ type Change struct {
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
 	Caching stack.Caching
+	SKU     stack.SKU
 	// Tier is a higher performance tier of Premium SSD.
 	Tier string
 	// Provisioned is a new rate for each Premium SSD v2 or Ultra Disk.
@@ -37,6 +38,9 @@ func (c Change) String() string {
 	}
 	if c.Caching != "" {
 		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))
+	}
+	if c.SKU != "" {
+		parts = append(parts, fmt.Sprintf("convert %s to %s", disks, c.SKU.Title()))
 	}
 	if c.Tier != "" {
 		parts = append(parts, fmt.Sprintf("run %s at performance tier %s", disks, c.Tier))
@@ -63,6 +67,9 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 		attachment := &disk.Attachment.Value
 		if c.Caching != "" {
 			attachment.Caching = c.Caching
+		}
+		if c.SKU != "" {
+			attachment.SKU = c.SKU
 		}
 		if tier, ok := m.Catalog.TierNamed(c.Tier); ok {
 			attachment.Tier = tier.Name

@@ -42,7 +42,7 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 		}
 		added.Amount += now.Amount - was.Amount
 	}
-	if change.Tier != "" || change.Provisioned.Known() {
+	if change.SKU != "" || change.Tier != "" || change.Provisioned.Known() {
 		was, wasKnown := DisksPrice(before, before.Host.DisksUnder(change.Disks))
 		now, nowKnown := DisksPrice(after, after.Host.DisksUnder(change.Disks))
 		if !wasKnown || !nowKnown {

@@ -1,0 +1,82 @@
+package emit
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"sapwood/internal/fix"
+	"sapwood/internal/parse/mounts"
+	"sapwood/internal/stack"
+)
+
+const fstab = "/etc/fstab"
+
+// words quotes a command for bash and ksh.
+func words(args ...string) Command {
+	command := make(Command, len(args))
+	for i, arg := range args {
+		// Quote fails on a NUL only, and no name on a host has one.
+		command[i], _ = syntax.Quote(strings.ReplaceAll(arg, "\x00", "?"), syntax.LangBash)
+	}
+	return command
+}
+
+func shell(action fix.Action) []Command {
+	switch a := action.(type) {
+	case fix.Command:
+		return []Command{words(a.Args...)}
+	case fix.AddFstabLine:
+		pass := "0"
+		if strings.HasPrefix(a.Entry.FSType, "ext") {
+			pass = "2"
+		}
+		// The leading newline ends a last line that lacks one.
+		return []Command{append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
+			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
+	case fix.EditFstabLine:
+		return []Command{sed(append(onlyLineOf(a.Entry), edits(a)...)...)}
+	case fix.MoveFstabLineDown:
+		return []Command{sed(`\%^\s*[^#[:space:]]+\s+`+pattern(a.Entry.Target)+`\s%{H;$!d;z}`, `$G`)}
+	default:
+		return nil
+	}
+}
+
+func sed(scripts ...string) Command {
+	command := words("sed", "-i", "-E")
+	for _, script := range scripts {
+		command = append(command, "-e "+words(script)[0])
+	}
+	return append(command, fstab)
+}
+
+// onlyLineOf goes by content, not by line number, so that a file that changed
+// since the check has no other line edited.
+func onlyLineOf(entry stack.FstabEntry) []string {
+	source := `[^#[:space:]]+`
+	if strings.HasPrefix(entry.Source, "/dev/") {
+		source = pattern(entry.Source)
+	}
+	return []string{`\%^\s*` + source + `\s%!b`, `\%^\s*\S+\s+` + pattern(entry.Target) + `\s%!b`}
+}
+
+func edits(edit fix.EditFstabLine) []string {
+	switch {
+	case edit.CommentOut:
+		return []string{`s%^%#%`}
+	case edit.DropOption != "":
+		option := pattern(edit.DropOption)
+		return []string{`s%,` + option + `\b%%g`, `s%(\s)` + option + `\b%\1defaults%`}
+	default:
+		replacement := strings.NewReplacer(`\`, `\\`, `&`, `\&`, `%`, `\%`).Replace(mounts.Escape(edit.NewSource))
+		return []string{`s%\S+%` + replacement + `%`}
+	}
+}
+
+// pattern matches a field of fstab literally, between % delimiters.
+func pattern(field string) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(mounts.Escape(field)), "%", fmt.Sprintf(`\x%x`, '%'))
+}

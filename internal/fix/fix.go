@@ -1,0 +1,155 @@
+// Package fix describes a change to a host as typed data. Package emit turns
+// it into commands, which a person runs: sapwood applies none.
+package fix
+
+import (
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Fix is an ordered runbook.
+type Fix struct {
+	// Downtime says what must stop. It is empty for a change that is made online.
+	Downtime string
+	// Notes are to be read before the first step.
+	Notes []string
+	Steps []Step
+	// Asides are not part of the sequence: another choice, or the way back.
+	Asides []Step
+}
+
+// Step is one sentence with the actions that carry it out, if any.
+type Step struct {
+	Say string
+	Do  []Action
+}
+
+// Do makes a step.
+func Do(say string, actions ...Action) Step { return Step{say, actions} }
+
+// Action is one of the types of this package.
+type Action interface{ isAction() }
+
+type action struct{}
+
+func (action) isAction() {}
+
+// Command is a program with its arguments, for root on the host.
+type Command struct {
+	action
+	Args []string
+}
+
+// Run makes a Command.
+func Run(args ...string) Command { return Command{Args: args} }
+
+// AddFstabLine appends a line to /etc/fstab.
+type AddFstabLine struct {
+	action
+	Entry stack.FstabEntry
+}
+
+// EditFstabLine changes a line where it still has its source and mount point.
+// One of the other fields is set.
+type EditFstabLine struct {
+	action
+	Entry      stack.FstabEntry
+	NewSource  string
+	DropOption string
+	CommentOut bool
+}
+
+// MoveFstabLineDown moves a line to the end of the file.
+type MoveFstabLineDown struct {
+	action
+	Entry stack.FstabEntry
+}
+
+// ShowDisks lists the VM's data disks as Azure knows them.
+type ShowDisks struct {
+	action
+	VM *stack.VM
+}
+
+// Reattach gives a data disk the caching and Write Accelerator of Disk.
+type Reattach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// AddDisk creates an empty managed disk and attaches it.
+type AddDisk struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Detach takes a disk from the VM, and keeps it.
+type Detach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Attach gives the VM a disk that exists.
+type Attach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetDiskType converts a disk to the SKU of Disk.
+type SetDiskType struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetOSDiskCaching changes the host cache of the OS disk.
+type SetOSDiskCaching struct {
+	action
+	VM      *stack.VM
+	Caching stack.Caching
+}
+
+// AccelerateNetworking switches it on or off for all the VM's interfaces.
+type AccelerateNetworking struct {
+	action
+	VM *stack.VM
+	On bool
+}
+
+// ListSizes shows whether a size is on offer where the VM stands.
+type ListSizes struct {
+	action
+	VM   *stack.VM
+	Size string
+}
+
+// Resize changes the VM's size and, unless Controller is empty, its disk controller.
+type Resize struct {
+	action
+	VM               *stack.VM
+	Size, Controller string
+}
+
+// Power starts the VM, or stops and deallocates it.
+type Power struct {
+	action
+	VM *stack.VM
+	On bool
+}
+
+// NewVolume is a logical volume to be built on disks of its own.
+type NewVolume struct {
+	Group, LV string
+	// Paths are the new disks' names under /dev.
+	Paths []string
+	// Disks are the same disks as Azure will know them; none on other platforms.
+	Disks []stack.Attachment
+	Chunk units.Bytes
+}
+
+// Path is the logical volume's name under /dev.
+func (v NewVolume) Path() string { return "/dev/" + v.Group + "/" + v.LV }

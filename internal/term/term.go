@@ -1,0 +1,124 @@
+// Package term lays out text for a terminal of 80 columns. Text from hosts and
+// files passes through it, so it also keeps control characters off the screen.
+package term
+
+import (
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/lipgloss"
+)
+
+// Width is the number of columns that a page fills.
+const Width = 80
+
+// Tone is how a piece of text stands out.
+type Tone int
+
+// The tones.
+const (
+	Plain Tone = iota
+	Strong
+	Faint
+	Good
+	Caution
+	Bad
+	Note
+)
+
+var colours = map[Tone]lipgloss.Color{Good: "2", Caution: "3", Bad: "1", Note: "6"}
+
+// Span is a piece of a line in one tone.
+type Span struct {
+	Tone Tone
+	Text string
+}
+
+// Page gathers lines and writes them at once. It has colour only if its
+// destination is a terminal and NO_COLOR is not set.
+type Page struct {
+	destination io.Writer
+	renderer    *lipgloss.Renderer
+	text        strings.Builder
+}
+
+// NewPage starts an empty page.
+func NewPage(destination io.Writer) *Page {
+	return &Page{destination: destination, renderer: lipgloss.NewRenderer(destination)}
+}
+
+// Line adds one line as it is, without wrapping.
+func (p *Page) Line(spans ...Span) {
+	for _, span := range spans {
+		text := Clean(span.Text)
+		if span.Tone != Plain {
+			style := p.renderer.NewStyle().Bold(span.Tone == Strong || span.Tone == Bad).Faint(span.Tone == Faint)
+			text = style.Foreground(colours[span.Tone]).Render(text)
+		}
+		p.text.WriteString(text)
+	}
+	p.text.WriteByte('\n')
+}
+
+// Text adds a paragraph that hangs from a label: its later lines are indented
+// by the label's width.
+func (p *Page) Text(label Span, text Span) {
+	p.Hang(label, Span{Text: strings.Repeat(" ", Columns(label.Text))}, text)
+}
+
+// Hang is Text with a margin of the caller's for the later lines.
+func (p *Page) Hang(label, margin, text Span) {
+	for _, line := range Wrap(text.Text, Width-Columns(label.Text)) {
+		p.Line(label, Span{text.Tone, line})
+		label = margin
+	}
+}
+
+// Flush writes the page.
+func (p *Page) Flush() error {
+	_, err := io.WriteString(p.destination, p.text.String())
+	p.text.Reset()
+	return err
+}
+
+// Clean replaces what a terminal would act on rather than show.
+func Clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return '?'
+	}, text)
+}
+
+// Columns is the width of a text on the screen.
+func Columns(text string) int { return lipgloss.Width(Clean(text)) }
+
+// Pad fills a text up to a width.
+func Pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-Columns(text)))
+}
+
+// Wrap breaks a text at spaces only, so that paths and IDs stay whole, and
+// cuts a word that is longer than a line.
+func Wrap(text string, width int) []string {
+	width = max(width, 20)
+	var lines []string
+	line := ""
+	for word := range strings.SplitSeq(Clean(text), " ") {
+		switch {
+		case line == "":
+			line = word
+		case Columns(line)+1+Columns(word) <= width:
+			line += " " + word
+		default:
+			lines, line = append(lines, strings.TrimRight(line, " ")), word
+		}
+		for Columns(line) > width {
+			head := lipgloss.NewStyle().MaxWidth(width).Render(line[:min(len(line), 8*width)])
+			lines, line = append(lines, head), line[len(head):]
+		}
+	}
+	return append(lines, line)
+}

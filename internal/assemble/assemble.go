@@ -14,6 +14,7 @@ import (
 // Host joins one input's facts.
 func Host(facts collect.Facts) *stack.Host {
 	host := facts.Host
+	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
 	attachDisks(&host)
 	assignRoles(&host, facts)
 	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
@@ -30,11 +31,14 @@ func Host(facts collect.Facts) *stack.Host {
 
 func attachDisks(host *stack.Host) {
 	vm := host.VM
+	osDisks := slices.DeleteFunc(slices.Clone(host.Disks), func(disk stack.Disk) bool { return disk.Kind != stack.OSDisk })
 	for i := range host.Disks {
 		disk := &host.Disks[i]
 		switch {
 		case vm == nil:
 			disk.Attachment = stack.Missing[stack.Attachment]("this is no Azure VM")
+		case disk.Kind == stack.OSDisk && len(osDisks) > 1:
+			disk.Attachment = stack.Missing[stack.Attachment]("the root file system spans disks, and nothing shows which is Azure's OS disk")
 		case disk.Kind == stack.OSDisk:
 			disk.Attachment = vm.OSDisk
 		case disk.Kind != stack.DataDisk:
@@ -42,11 +46,11 @@ func attachDisks(host *stack.Host) {
 		default:
 			disk.Attachment = dataAttachment(vm, disk)
 		}
-		if disk.Attachment.Known {
-			vm.NVMe = vm.NVMe || disk.NVMe
-			if disk.Attachment.Value.Size == 0 {
-				disk.Attachment.Value.Size = disk.Size
-			}
+		if vm != nil && disk.NVMe && (disk.Kind == stack.OSDisk || disk.LUN.Known) {
+			vm.NVMe = true
+		}
+		if disk.Attachment.Known && disk.Attachment.Value.Size == 0 {
+			disk.Attachment.Value.Size = disk.Size
 		}
 		if disk.Attachment.Value.Shared && (disk.Claim.Value.By == "" || disk.Claim.Value.Idle) {
 			disk.Claim = stack.Seen(stack.Claim{By: "other VMs too, as a shared disk"}, disk.Attachment.Origin)

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"slices"
 
 	"sapwood/internal/collect"
@@ -11,8 +12,11 @@ import (
 // configuration wins over what a path's name suggests.
 func assignRoles(host *stack.Host, facts collect.Facts) {
 	directories := slices.Clone(facts.Configured)
+	for i := range directories {
+		directories[i].SID = cmp.Or(directories[i].SID, sidByPlace(directories[i], facts.Found))
+	}
 	for _, found := range facts.Found {
-		overridden := slices.ContainsFunc(facts.Configured, func(configured stack.Directory) bool {
+		overridden := slices.ContainsFunc(facts.Overrides, func(configured stack.Directory) bool {
 			return overrides(configured, found)
 		})
 		if !overridden {
@@ -22,7 +26,7 @@ func assignRoles(host *stack.Host, facts collect.Facts) {
 	inheritSIDs(directories)
 	for _, directory := range directories {
 		volume := host.Covering(directory.RealPath)
-		if volume == nil || !directory.Role.IsDatabase() {
+		if volume == nil {
 			continue
 		}
 		// A file that links to its own volume adds nothing.
@@ -43,6 +47,17 @@ func overrides(configured stack.Directory, found collect.FoundDirectory) bool {
 		return inside
 	}
 	return found.RealPath == configured.RealPath || inside && stack.Within(configured.Path, found.Anchor)
+}
+
+// sidByPlace names the system in whose tree a configured directory lies.
+func sidByPlace(configured stack.Directory, found []collect.FoundDirectory) string {
+	for _, other := range found {
+		inside := other.RealPath == configured.RealPath || stack.Within(configured.Path, other.Path)
+		if inside && other.SID != "" && other.Role.Database() == configured.Role.Database() {
+			return other.SID
+		}
+	}
+	return ""
 }
 
 // inheritSIDs names the system of directories that show none, where the host

@@ -70,6 +70,9 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	if disk := compute.StorageProfile.OSDisk; disk != nil {
 		vm.OSDisk = stack.Seen(attachment(*disk), metadataOrigin)
 	}
+	if compute.StorageProfile.DataDisks == nil {
+		return vm
+	}
 	vm.DataDisks = stack.Seen([]stack.Attachment{}, metadataOrigin)
 	for _, disk := range compute.StorageProfile.DataDisks {
 		if _, ok := disk.LUN.Int(); ok {
@@ -110,18 +113,25 @@ func (l *linux) interfaces() stack.Fact[[]stack.Interface] {
 	var synthetic []stack.Interface
 	var twins []string
 	for _, name := range l.lines(probe.SysfsEntries, dir) {
-		driver, _ := l.source.Probe(probe.SysfsLink, path.Join(dir, name, "device/driver"))
-		switch path.Base(driver) {
-		case "hv_netvsc":
-			synthetic = append(synthetic, stack.Interface{Name: name, MAC: l.attribute(path.Join(dir, name, "address"))})
-		case "mlx4_core", "mlx4_en", "mlx5_core", "mana":
-			twins = append(twins, l.attribute(path.Join(dir, name, "address")))
+		link := path.Join(dir, name, "device/driver")
+		driver, err := l.source.Probe(probe.SysfsLink, link)
+		if err != nil && !probe.Is(err, probe.Absent) {
+			return stack.Missing[[]stack.Interface](unreadable(link, err))
+		}
+		driver = path.Base(driver)
+		if !slices.Contains([]string{"hv_netvsc", "mlx4_core", "mlx4_en", "mlx5_core", "mana"}, driver) {
+			continue
+		}
+		switch mac := l.attribute(path.Join(dir, name, "address")); {
+		case mac == "":
+			return stack.Missing[[]stack.Interface]("the address of " + name + " could not be read")
+		case driver == "hv_netvsc":
+			synthetic = append(synthetic, stack.Interface{Name: name, MAC: mac})
+		default:
+			twins = append(twins, mac)
 		}
 	}
 	for i, found := range synthetic {
-		if found.MAC == "" {
-			return stack.Missing[[]stack.Interface]("the address of " + found.Name + " could not be read")
-		}
 		synthetic[i].Accelerated = slices.Contains(twins, found.MAC)
 	}
 	if len(synthetic) == 0 {

@@ -2,7 +2,9 @@ package collect
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,7 +43,7 @@ var tagDirs = map[string]string{"UUID": "by-uuid", "LABEL": "by-label", "PARTUUI
 func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
 	name := source
 	if tag, value, _ := strings.Cut(source, "="); tagDirs[tag] != "" {
-		name = "/dev/disk/" + tagDirs[tag] + "/" + strings.NewReplacer("/", `\x2f`, " ", `\x20`).Replace(strings.Trim(value, `"'`))
+		name = "/dev/disk/" + tagDirs[tag] + "/" + udevEscape(strings.Trim(value, `"'`))
 	}
 	if device := l.devices.byPath[name]; device != nil {
 		return stack.Seen(device, source)
@@ -58,6 +60,13 @@ func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
 	default:
 		return stack.Missing[*stack.Device]("udev does not show which device " + source + " is")
 	}
+}
+
+var unsafeInLink = regexp.MustCompile(`[^\w#+.:=@[:^ascii:]-]`)
+
+// udevEscape spells a label as udev does in its links.
+func udevEscape(label string) string {
+	return unsafeInLink.ReplaceAllStringFunc(label, func(character string) string { return fmt.Sprintf(`\x%02x`, character) })
 }
 
 const cibFile = "/var/lib/pacemaker/cib/cib.xml"
@@ -95,9 +104,10 @@ func (l *linux) readCluster() *stack.Cluster {
 
 // owners knows who, other than fstab, mounts what.
 type owners struct {
-	cluster    *stack.Cluster
-	automounts []string
-	units      map[string]string
+	cluster *stack.Cluster
+	// triggers are the IDs of autofs mounts, which are the parents of what they mount.
+	triggers []string
+	units    map[string]string
 	// unitsUnknown says why a directory of units could not be listed.
 	unitsUnknown string
 }
@@ -106,7 +116,7 @@ func (l *linux) readOwners(cluster *stack.Cluster) owners {
 	o := owners{cluster: cluster, units: map[string]string{}}
 	for _, mount := range l.mounts.all {
 		if mount.FSType == "autofs" {
-			o.automounts = append(o.automounts, mount.Target)
+			o.triggers = append(o.triggers, mount.ID)
 		}
 	}
 	// Units under /run are gone after a reboot, or are made from fstab.
@@ -122,13 +132,13 @@ func (l *linux) readOwners(cluster *stack.Cluster) owners {
 	return o
 }
 
-func (o owners) of(mount string) stack.Fact[stack.MountOwner] {
+func (o owners) of(mount mounts.Mount) stack.Fact[stack.MountOwner] {
 	switch {
-	case o.cluster != nil && slices.Contains(o.cluster.Mounts.Value, mount):
+	case o.cluster != nil && slices.Contains(o.cluster.Mounts.Value, mount.Target):
 		return stack.Seen(stack.Pacemaker, cibFile)
-	case o.units[mount] != "":
-		return stack.Seen(stack.SystemdUnit, o.units[mount])
-	case slices.ContainsFunc(o.automounts, func(trigger string) bool { return mount == trigger || path.Dir(mount) == trigger }):
+	case o.units[mount.Target] != "":
+		return stack.Seen(stack.SystemdUnit, o.units[mount.Target])
+	case slices.Contains(o.triggers, mount.ParentID):
 		return stack.Seen(stack.Autofs, "/proc/self/mountinfo")
 	case o.cluster != nil && !o.cluster.Mounts.Known:
 		return stack.Missing[stack.MountOwner](o.cluster.Mounts.Origin)

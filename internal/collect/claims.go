@@ -54,16 +54,38 @@ func (l *linux) addClaims(host *stack.Host) {
 			}
 		}
 	}
+	doubt := l.doubtAboutUse(openErr)
+	contents := l.contents()
 	for i := range host.Disks {
 		if disk := &host.Disks[i]; unclaimed(disk) {
-			disk.Claim = l.claimByContent(disk, openErr)
+			claim, ok := contents[disk.Name]
+			if !ok {
+				claim = l.claimByHead(disk)
+			}
+			if unused := claim.Value.Idle || claim.Value.By == ""; claim.Known && unused && doubt != "" {
+				claim = stack.Missing[stack.Claim](doubt)
+			}
+			disk.Claim = claim
 		}
 	}
 }
 
 func unclaimed(disk *stack.Disk) bool {
-	virtual := strings.HasPrefix(disk.Name, "loop") || strings.HasPrefix(disk.Name, "zram")
-	return disk.Kind == stack.DataDisk && !disk.Claim.Known && disk.Size > 0 && !virtual
+	return disk.Kind == stack.DataDisk && !disk.Claim.Known && disk.Size > 0
+}
+
+// doubtAboutUse says why a use of a disk may have gone unseen, or is empty.
+func (l *linux) doubtAboutUse(openErr error) string {
+	switch {
+	case l.mounts.err != nil:
+		return unreadable("the list of mounts", l.mounts.err)
+	case l.devices.tangled:
+		return "the layers of some devices are unknown"
+	case openErr != nil:
+		return unreadable("the list of open devices", openErr)
+	default:
+		return ""
+	}
 }
 
 func (l *linux) fencingDevices() []*stack.Device {
@@ -85,19 +107,39 @@ func (l *linux) fencingDevices() []*stack.Device {
 	return devices
 }
 
-func (l *linux) claimByContent(disk *stack.Disk, openErr error) stack.Fact[stack.Claim] {
-	idle := func(content, origin string) stack.Fact[stack.Claim] {
-		return stack.Seen(stack.Claim{By: content, Idle: true}, origin)
-	}
-	for _, device := range slices.Backward(l.devices.all) {
+// hiddenMembers are signatures of devices that the kernel uses with no trace
+// in the mount table.
+var hiddenMembers = []string{"btrfs", "zfs_member", "xfs_external_log", "jbd"}
+
+func idle(content, origin string) stack.Fact[stack.Claim] {
+	return stack.Seen(stack.Claim{By: content, Idle: true}, origin)
+}
+
+// contents says, by disk name, what udev or a layer shows on a disk.
+func (l *linux) contents() map[string]stack.Fact[stack.Claim] {
+	found := map[string]stack.Fact[stack.Claim]{}
+	for _, device := range l.devices.all {
+		var claim stack.Fact[stack.Claim]
 		switch {
-		case !slices.Contains(device.NeededDiskNames(), disk.Name):
+		case slices.Contains(hiddenMembers, device.Content):
+			claim = stack.Missing[stack.Claim](device.Path + " holds " + device.Content + ", which a mounted file system may use unseen")
 		case device.Content != "" && device.Content != "mpath_member":
-			return idle("a signature of "+device.Content, "udev, on "+device.Path)
+			claim = idle("a signature of "+device.Content, "udev, on "+device.Path)
 		case device.Kind != stack.WholeDisk && device.Kind != stack.Multipath:
-			return idle(device.Path, "/sys/class/block")
+			claim = idle(device.Path, "/sys/class/block")
+		default:
+			continue
+		}
+		for _, name := range device.NeededDiskNames() {
+			if earlier, ok := found[name]; !ok || earlier.Known {
+				found[name] = claim
+			}
 		}
 	}
+	return found
+}
+
+func (l *linux) claimByHead(disk *stack.Disk) stack.Fact[stack.Claim] {
 	device := "/dev/" + disk.Name
 	head, err := l.source.Probe(probe.DiskHead, device)
 	origin := "the first MiB of " + device
@@ -110,8 +152,6 @@ func (l *linux) claimByContent(disk *stack.Disk, openErr error) stack.Fact[stack
 		return stack.Seen(stack.Claim{By: "Oracle ASM"}, origin)
 	case head != probe.HeadBlank:
 		return idle("data without a signature, as a raw database device has", origin)
-	case openErr != nil:
-		return stack.Missing[stack.Claim](unreadable("the list of open devices", openErr))
 	default:
 		return stack.Seen(stack.Claim{}, origin+", mounts and open files")
 	}

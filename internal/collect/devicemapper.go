@@ -53,9 +53,12 @@ func (l *linux) describeMapping(g *deviceGraph, device *stack.Device, m mapper) 
 	}
 	device.Origin = "dmsetup table"
 	for _, target := range m.tables[name] {
-		device.Segments = append(device.Segments, g.segment(target))
+		segment := g.segment(target)
+		device.Segments = append(device.Segments, segment)
 		if !target.Understood {
 			device.Origin = "sapwood does not model the " + target.Type + " target of " + device.Path
+		} else if segment.Layout == stack.UnknownLayout || len(segment.Members) == 0 {
+			device.Origin = "the table of " + device.Path + " names a device that is gone, or is damaged"
 		}
 	}
 	if len(device.Segments) == 0 {
@@ -69,7 +72,7 @@ func (l *linux) describeMapping(g *deviceGraph, device *stack.Device, m mapper) 
 		}
 	}
 	setHelpers(device, slaves)
-	if device.Segments[0].Type == "thin-pool" || strings.HasSuffix(name, "-tpool") {
+	if device.Segments[0].Type == "thin-pool" || lvmLayer(name) == "tpool" {
 		usage := l.poolUsage(name)
 		device.Pool = &usage
 	}
@@ -87,7 +90,7 @@ func (l *linux) nameMapping(g *deviceGraph, device *stack.Device, name string) {
 	case owner == "LVM":
 		device.Kind = stack.LogicalVolume
 		device.Group, device.LV = dmtable.SplitLVName(name)
-		if strings.Count(strings.ReplaceAll(name, "--", ""), "-") == 1 {
+		if lvmLayer(name) == "" {
 			g.byPath["/dev/"+device.Group+"/"+device.LV] = device
 		}
 	case owner == "CRYPT":
@@ -97,6 +100,14 @@ func (l *linux) nameMapping(g *deviceGraph, device *stack.Device, name string) {
 	case strings.HasPrefix(owner, "part"):
 		device.Kind = stack.Partition
 	}
+}
+
+// lvmLayer is the third part of the name of a mapping that LVM hides: vg-pool-tpool.
+func lvmLayer(name string) string {
+	if parts := strings.Split(strings.ReplaceAll(name, "--", "_"), "-"); len(parts) > 2 {
+		return parts[2]
+	}
+	return ""
 }
 
 func (g *deviceGraph) segment(target dmtable.Target) stack.Segment {

@@ -31,6 +31,8 @@ type deviceGraph struct {
 	// indexed is true if udev's links by UUID were seen, so that a UUID that
 	// byPath lacks is on no device.
 	indexed bool
+	// tangled is true if some device has lost its layers.
+	tangled bool
 }
 
 func (l *linux) readDevices() *deviceGraph {
@@ -58,9 +60,11 @@ func (l *linux) readDevices() *deviceGraph {
 			l.describeMapping(g, device, mapper)
 		case strings.HasPrefix(device.Name, "md"):
 			l.describeArray(g, device)
+		case strings.HasPrefix(g.sysfsDir[device.Name], "/sys/devices/virtual/block/"):
+			l.describeOtherLayer(g, device)
 		}
 	}
-	g.cutLoops()
+	l.cutTangles(g)
 	return g
 }
 
@@ -69,7 +73,7 @@ func (l *linux) addDevice(g *deviceGraph, name string) {
 	if !dmtable.IsDeviceNumber(number) || strings.HasPrefix(name, "ram") {
 		return // gone since the listing, or a hidden NVMe path
 	}
-	sectors, _ := strconv.ParseInt(l.attribute(sysBlock+name+"/size"), 10, 54)
+	sectors, _ := strconv.ParseUint(l.attribute(sysBlock+name+"/size"), 10, 53)
 	if sectors == 0 && strings.HasPrefix(name, "loop") {
 		return
 	}
@@ -132,14 +136,50 @@ func setHelpers(device *stack.Device, slaves []*stack.Device) {
 	})
 }
 
-// cutLoops guards against damaged evidence: no kernel stacks a device on itself.
-func (g *deviceGraph) cutLoops() {
-	for _, device := range g.all {
-		if slices.ContainsFunc(device.Members(), func(member *stack.Device) bool {
-			return slices.Contains(member.Layers(), device)
-		}) {
-			device.Segments = nil
+// describeOtherLayer covers drivers such as DRBD and bcache, which look like disks.
+func (l *linux) describeOtherLayer(g *deviceGraph, device *stack.Device) {
+	if slaves := l.slaves(g, device); len(slaves) > 0 {
+		device.Kind, device.Origin = stack.OtherDevice, "sapwood does not model the driver of "+device.Path
+		device.Segments = []stack.Segment{{Layout: stack.UnknownLayout, Length: device.Size, Members: slaves}}
+	}
+}
+
+// No real stack comes near these bounds, which keep every walk over it short.
+const (
+	maxLayers = 16
+	maxRoutes = 100_000
+)
+
+// cutTangles guards against damaged evidence: it forgets what lies under a
+// device that is stacked on itself, or beyond the bounds.
+func (l *linux) cutTangles(g *deviceGraph) {
+	type extent struct{ layers, routes int }
+	extents := map[*stack.Device]extent{}
+	var measure func(*stack.Device) extent
+	measure = func(device *stack.Device) extent {
+		if known, ok := extents[device]; ok {
+			return known
 		}
+		extents[device] = extent{layers: maxLayers} // what a loop back to here finds
+		below := slices.Clone(device.Helpers)
+		for _, segment := range device.Segments {
+			below = append(below, segment.Members...)
+		}
+		total := extent{1, 1}
+		for _, member := range below {
+			part := measure(member)
+			total = extent{max(total.layers, part.layers+1), min(total.routes+part.routes, maxRoutes+1)}
+		}
+		if total.layers > maxLayers || total.routes > maxRoutes {
+			device.Segments, device.Helpers, total, g.tangled = nil, nil, extent{1, 1}, true
+			l.gap("Some disks under volumes are unknown, since devices are stacked in a loop, over %d deep or in over %d pieces.",
+				maxLayers, maxRoutes)
+		}
+		extents[device] = total
+		return total
+	}
+	for _, device := range g.all {
+		measure(device)
 	}
 }
 
@@ -158,12 +198,15 @@ func raidSegment(level string, slots, copies int, chunk units.Bytes) stack.Segme
 		segment.Layout, segment.Width = stack.Mirrored, 1
 	case "raid10":
 		segment.Layout, segment.Width = stack.Mirrored, slots/max(copies, 1)
+		if copies < 2 {
+			segment.Width = 0
+		}
 	case "raid4", "raid5":
 		segment.Width = slots - 1
 	case "raid6":
 		segment.Width = slots - 2
 	}
-	if segment.Width < 1 {
+	if segment.Width < 1 || segment.Width > 1 && chunk <= 0 {
 		return stack.Segment{Type: level, Layout: stack.UnknownLayout}
 	}
 	if segment.Width > 1 {

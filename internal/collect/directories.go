@@ -1,7 +1,7 @@
 package collect
 
 import (
-	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -49,28 +49,31 @@ var (
 	hanaExport = regexp.MustCompile(`(?i)[/_-]([A-Z][A-Z0-9]{2})[_-](data|log)[_-]mnt\d{5}$`)
 )
 
-// maxDepth bounds the search below a database directory.
-const maxDepth = 4
-
 func (l *linux) findDirectories() []FoundDirectory {
 	found := slices.Concat(
 		l.findInstances("/sybase", stack.ASE, aseDirectories),
 		l.findInstances("/oracle", stack.Oracle, oracleDirectories),
 		l.findHANA())
+	found = slices.DeleteFunc(found, func(directory FoundDirectory) bool { return l.asleep(directory.Directory) })
 	return append(found, l.findByExport(found)...)
 }
 
-// findInstances covers the layout ROOT/SID/NAME of ASE and Oracle.
+// findInstances covers the layouts ROOT/SID/NAME and ROOT/NAME of ASE and Oracle.
 func (l *linux) findInstances(root string, database stack.Database, uses []namedUse) []FoundDirectory {
-	var found []FoundDirectory
-	for _, sid := range l.namesIn(root) {
+	found := l.findUses(root, database, "", uses)
+	for _, name := range l.namesIn(root) {
+		sid, home := strings.ToUpper(name), path.Join(root, name)
 		if !sidName.MatchString(sid) {
 			continue
 		}
-		home := path.Join(root, sid)
-		if place, ok := l.find(home); ok && place.isDir {
+		place, ok := l.find(home)
+		if !ok || !place.isDir {
+			continue
+		}
+		// "tmp" and "bin" are no SIDs: lower case counts only with database directories below.
+		if below := l.findUses(home, database, sid, uses); name == sid || len(below) > 0 {
 			found = append(found, byName(home, place, stack.RoleOf(database, stack.Home), sid))
-			found = append(found, l.findUses(home, database, sid, uses)...)
+			found = append(found, below...)
 		}
 	}
 	return found
@@ -110,59 +113,12 @@ func (l *linux) findUses(parent string, database stack.Database, sid string, use
 			}
 			anchor := path.Join(parent, name)
 			start := stack.Directory{Path: anchor, Role: stack.RoleOf(database, candidate.use), SID: sid, Origin: "its path"}
-			for _, directory := range l.holders(start, maxDepth) {
+			for _, directory := range l.holders(start, nil) {
 				found = append(found, FoundDirectory{directory, anchor})
 			}
 		}
 	}
 	return found
-}
-
-// holders returns the places that really hold a directory's files: itself,
-// and whatever its links and the mounts below it lead to. A directory that
-// only leads to others holds nothing, wherever it lies.
-func (l *linux) holders(directory stack.Directory, depth int) []stack.Directory {
-	place, ok := l.find(directory.Path)
-	if place.device != nil {
-		l.rawDevices = append(l.rawDevices, place.device)
-	}
-	if !ok || place.device != nil || stack.Within(place.realPath, "/dev") {
-		return nil
-	}
-	directory.RealPath, directory.File = place.realPath, !place.isDir
-	if directory.File || depth == 0 {
-		return []stack.Directory{directory}
-	}
-	content, err := l.list(place.realPath)
-	if errors.Is(err, errAutomount) && len(content.names) == 0 {
-		l.reportUnseen(directory.Path, err)
-		return nil
-	}
-	var below []stack.Directory
-	ownFiles, structured := content.hasFiles || len(content.names) == 0, false
-	for _, name := range content.names {
-		child := directory
-		child.Path = path.Join(directory.Path, name)
-		isHANA, use := directory.Role.Database() == stack.HANA, directory.Role.Use()
-		switch {
-		case isHANA && directory.SID == "" && sidName.MatchString(name):
-			child.SID, structured = name, true
-		case isHANA && hanaPartition.MatchString(name):
-			structured = true
-		case use == stack.Shared || use == stack.Backup || use == stack.Home:
-			ownFiles = true // links here lead to programs and other places
-			continue
-		case !slices.Contains(content.links, name) && !l.mounts.leadsToMount(path.Join(place.realPath, name)):
-			ownFiles = true
-			continue
-		}
-		below = append(below, l.holders(child, depth-1)...)
-	}
-	if !ownFiles || structured {
-		return below
-	}
-	directory.Empty = !content.hasFiles && len(content.names) == 0
-	return append([]stack.Directory{directory}, below...)
 }
 
 // find resolves a path, and notes a gap unless the path is plainly not there.
@@ -182,10 +138,38 @@ func (l *linux) namesIn(dir string) []string {
 	return content.names
 }
 
+// reportUnseen notes a place that may hide database directories. A mount that
+// hangs has a gap of its own.
 func (l *linux) reportUnseen(name string, err error) {
-	if err != nil && !probe.Is(err, probe.Absent) && !probe.Is(err, probe.TimedOut) {
-		l.gap("Database directories at or below %s may be missing here, since %v.", name, err)
+	if err == nil || probe.Is(err, probe.Absent) || probe.Is(err, probe.TimedOut) {
+		return
 	}
+	known := l.unseen[err.Error()]
+	if !slices.ContainsFunc(known, func(above string) bool { return stack.Within(name, above) }) {
+		l.unseen[err.Error()] = append(known, name)
+	}
+}
+
+// addUnseenGaps gives one gap for each cause.
+func (l *linux) addUnseenGaps() {
+	const shown = 4
+	for _, why := range slices.Sorted(maps.Keys(l.unseen)) {
+		names := l.unseen[why]
+		places := strings.Join(names[:min(len(names), shown)], ", ")
+		if len(names) > shown {
+			places += fmt.Sprintf(" and %d more", len(names)-shown)
+		}
+		l.gap("Database directories at or below %s may be missing here, since %s.", places, why)
+	}
+}
+
+// asleep reports a directory on an automount's trigger, which lies on no disk.
+func (l *linux) asleep(directory stack.Directory) bool {
+	if l.mounts.covering(directory.RealPath).FSType != "autofs" {
+		return false
+	}
+	l.reportUnseen(directory.Path, errAutomount)
+	return true
 }
 
 // findByExport gives a role to NFS mounts that a hung directory may link to.
@@ -205,28 +189,4 @@ func (l *linux) findByExport(found []FoundDirectory) []FoundDirectory {
 		more = append(more, directory)
 	}
 	return more
-}
-
-func (l *linux) configuredDirectories(roles map[string]stack.Role) []stack.Directory {
-	var configured []stack.Directory
-	for _, name := range slices.Sorted(maps.Keys(roles)) {
-		directory := stack.Directory{Path: name, Role: roles[name], Origin: "sapwood.yaml"}
-		place, err := l.resolve(name)
-		switch {
-		case err == nil && place.device != nil:
-			l.rawDevices = append(l.rawDevices, place.device)
-			continue
-		case err == nil:
-			directory.RealPath, directory.File = place.realPath, !place.isDir
-		case probe.Is(err, probe.Absent) || errors.Is(err, errAutomount) || len(l.mounts.covering(name).Target) <= 1:
-			l.gap("sapwood.yaml gives %s a role, but %v.", name, err)
-			continue
-		default:
-			// The evidence was collected without this role. Only a link could lead off the mount.
-			directory.RealPath = name
-			l.gap("%s is taken to be no symbolic link, since %v.", name, err)
-		}
-		configured = append(configured, directory)
-	}
-	return configured
 }

@@ -10,8 +10,16 @@ import (
 	"sapwood/internal/stack"
 )
 
+// pseudoDisk matches what nobody pays for, such as a generation 1 VM's floppy drive.
+var pseudoDisk = regexp.MustCompile(`^(?:fd|loop|zram|nbd)\d+$`)
+
 func (l *linux) disks(host *stack.Host) []stack.Disk {
-	var secondPaths, underRoot []string
+	var secondPaths, underRoot, underVolumes []string
+	for _, volume := range host.Volumes {
+		if volume.FSType != "squashfs" {
+			underVolumes = append(underVolumes, volume.Device.DiskNames()...)
+		}
+	}
 	for _, paths := range l.devices.paths {
 		secondPaths = append(secondPaths, paths[1:]...)
 	}
@@ -21,6 +29,9 @@ func (l *linux) disks(host *stack.Host) []stack.Disk {
 	var disks []stack.Disk
 	for _, device := range l.devices.all {
 		if device.Kind != stack.WholeDisk || slices.Contains(secondPaths, device.Name) {
+			continue
+		}
+		if pseudoDisk.MatchString(device.Name) && !slices.Contains(underVolumes, device.Name) {
 			continue
 		}
 		disk := stack.Disk{

@@ -20,7 +20,9 @@ type Facts struct {
 	Host stack.Host
 	// Found are the database directories that their names gave away.
 	Found []FoundDirectory
-	// Configured are those of Options.Roles that exist.
+	// Overrides are the paths of Options.Roles that exist.
+	Overrides []stack.Directory
+	// Configured are the places that hold their files.
 	Configured []stack.Directory
 }
 
@@ -40,13 +42,15 @@ type linux struct {
 	mounts  mountTable
 	// hung lists the mounts that stopped answering; they are not asked again.
 	hung []string
+	// unseen lists the directories that could not be searched, by the cause.
+	unseen map[string][]string
 	// rawDevices are the block devices that database directories link to.
 	rawDevices []*stack.Device
 }
 
 // Linux collects a Linux host, live or recorded.
 func Linux(source probe.Source, options Options) Facts {
-	l := &linux{source: source}
+	l := &linux{source: source, unseen: map[string][]string{}}
 	platform := l.platform()
 	metadata := l.startMetadata(platform == stack.Azure || options.AskMetadata)
 
@@ -57,7 +61,9 @@ func Linux(source probe.Source, options Options) Facts {
 	host.Fstab = l.readFstab()
 	host.Cluster = l.readCluster()
 	host.Swap = l.readSwap()
-	facts := Facts{Found: l.findDirectories(), Configured: l.configuredDirectories(options.Roles)}
+	facts := Facts{Found: l.findDirectories()}
+	l.addConfigured(&facts, options.Roles)
+	l.addUnseenGaps()
 	host.Volumes = l.volumes(host.Cluster, facts)
 
 	l.addAzure(&host, <-metadata)

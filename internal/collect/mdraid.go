@@ -31,9 +31,9 @@ func (l *linux) describeArray(g *deviceGraph, device *stack.Device) {
 		segment := raidSegment(level, l.number(dir+"/raid_disks").Value, (layout&0xff)*(layout>>8&0xff), chunk)
 		segment.Length, segment.Members = device.Size, members
 		device.Segments = []stack.Segment{segment}
-		if segment.Layout == stack.UnknownLayout {
-			device.Origin = dir + " shows no RAID level that sapwood models"
-		}
+	}
+	if slices.ContainsFunc(device.Segments, func(s stack.Segment) bool { return s.Layout == stack.UnknownLayout }) {
+		device.Origin = dir + " shows no RAID layout that sapwood models"
 	}
 	setHelpers(device, slaves)
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -15,6 +16,10 @@ import (
 // mountTable is the tree of mounts, those that later ones hide included.
 type mountTable struct {
 	all []mounts.Mount
+	// reachable are those that no later mount hides.
+	reachable []mounts.Mount
+	// err is why the table is empty.
+	err error
 	// children holds the mounts by their parent's ID, and the topmost under "".
 	children map[string][]*mounts.Mount
 }
@@ -27,6 +32,7 @@ func (l *linux) readMounts() mountTable {
 		table.all, err = mounts.ParseMountinfo(text)
 	}
 	if err != nil {
+		table.err = err
 		l.gap("No volume is shown, since %s.", unreadable(mountinfo, err))
 	}
 	listed := map[string]bool{}
@@ -42,6 +48,11 @@ func (l *linux) readMounts() mountTable {
 			parent = ""
 		}
 		table.children[parent] = append(table.children[parent], mount)
+	}
+	for _, mount := range table.all {
+		if table.covering(mount.Target).ID == mount.ID {
+			table.reachable = append(table.reachable, mount)
+		}
 	}
 	return table
 }
@@ -66,14 +77,12 @@ func (t mountTable) covering(name string) *mounts.Mount {
 // leadsToMount reports whether a mount point lies at or below a path. Such a
 // path is a real directory, so nothing needs to touch it.
 func (t mountTable) leadsToMount(name string) bool {
-	return slices.ContainsFunc(t.all, func(mount mounts.Mount) bool { return stack.Within(mount.Target, name) })
+	return slices.ContainsFunc(t.reachable, func(mount mounts.Mount) bool { return stack.Within(mount.Target, name) })
 }
 
 // visible returns the mounts that a path can reach, without automount triggers.
 func (t mountTable) visible() []mounts.Mount {
-	return slices.DeleteFunc(slices.Clone(t.all), func(mount mounts.Mount) bool {
-		return mount.FSType == "autofs" || t.covering(mount.Target).ID != mount.ID
-	})
+	return slices.DeleteFunc(slices.Clone(t.reachable), func(mount mounts.Mount) bool { return mount.FSType == "autofs" })
 }
 
 func (l *linux) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
@@ -91,7 +100,7 @@ func (l *linux) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
 		volume := stack.Volume{
 			Mount: mount.Target, Source: mount.Source, FSType: mount.FSType, Options: mount.Options,
 			FileSystemID: mount.Number, Device: l.deviceOf(mount), BindSource: bindSource(visible, i),
-			Owner: owners.of(mount.Target), Usage: stack.Missing[stack.Usage]("its size was not asked for"),
+			Owner: owners.of(mount), Usage: stack.Missing[stack.Usage]("its size was not asked for"),
 		}
 		if volume.Device != nil || holdsDatabase[mount.ID] {
 			volume.Usage = l.usage(mount.Target)
@@ -126,8 +135,8 @@ func bindSource(visible []mounts.Mount, index int) string {
 func (l *linux) usage(mount string) stack.Fact[stack.Usage] {
 	text, err := l.touch(probe.Space, mount)
 	var used, available units.Bytes
-	if err == nil {
-		_, err = fmt.Sscan(text, &used, &available)
+	if _, scanErr := fmt.Sscan(text, &used, &available); err == nil && (scanErr != nil || used < 0 || available < 0) {
+		err = errors.New("the answer holds no sizes")
 	}
 	if err != nil {
 		return stack.Missing[stack.Usage](unreadable("the free space of "+mount, err))

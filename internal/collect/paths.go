@@ -46,6 +46,7 @@ type node struct {
 const maxLinks = 40
 
 // resolve follows symbolic links one step at a time, so that touch sees each.
+// With an error, realPath is where the path leads if no further link is on the way.
 func (l *linux) resolve(name string) (node, error) {
 	current := node{realPath: "/", isDir: true}
 	rest := strings.Split(name, "/")
@@ -61,7 +62,7 @@ func (l *linux) resolve(name string) (node, error) {
 		}
 		text, err := l.touch(probe.Stat, next)
 		if err != nil {
-			return node{}, err
+			return node{realPath: path.Join(next, path.Join(rest...))}, err
 		}
 		kind, detail, _ := strings.Cut(text, " ")
 		if kind != "link" {
@@ -92,9 +93,8 @@ func (l *linux) realPathOr(name string) string {
 // listing is the content of a directory.
 type listing struct {
 	// names holds its directories and links.
-	names []string
-	links []string
-	// hasFiles is also true where the directory could not be read.
+	names    []string
+	links    []string
 	hasFiles bool
 }
 
@@ -102,12 +102,12 @@ type listing struct {
 // directory that is closed to the user, or hangs, still gives its mounts.
 func (l *linux) list(dir string) (listing, error) {
 	text, err := l.touch(probe.Entries, dir)
-	content := listing{hasFiles: err != nil && !errors.Is(err, errAutomount)}
+	var content listing
 	for _, line := range splitLines(text) {
 		switch kind, name, _ := strings.Cut(line, " "); {
 		case kind == "files":
 			content.hasFiles = name != "0"
-		case name == "lost+found", name == ".snapshot":
+		case name == "lost+found", name == ".snapshot", name == "":
 		case kind == "link":
 			content.links = append(content.links, name)
 			content.names = append(content.names, name)
@@ -115,7 +115,7 @@ func (l *linux) list(dir string) (listing, error) {
 			content.names = append(content.names, name)
 		}
 	}
-	for _, mount := range l.mounts.all {
+	for _, mount := range l.mounts.reachable {
 		if below, ok := strings.CutPrefix(mount.Target, dir+"/"); ok {
 			name, _, _ := strings.Cut(below, "/")
 			content.names = append(content.names, name)

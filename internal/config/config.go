@@ -2,10 +2,8 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -64,28 +62,18 @@ func Load(name string, ruleIDs []string) (Config, error) {
 // Parse reads the text of a configuration. Its errors name the line.
 func Parse(text []byte, ruleIDs []string) (Config, error) {
 	config := Config{Production: true, Roles: map[string]stack.Role{}}
-	// Text pasted from a web page has no-break spaces, which YAML takes for letters.
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))))
-	var document, second yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-		return config, nil
-	} else if err != nil {
-		return Config{}, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+	root, err := decode(text)
+	if err == nil && root != nil {
+		err = readFields(root, []field{
+			{"production", truth(&config.Production)},
+			{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
+			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
+		})
 	}
-	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].Tag != nullTag) {
-		return Config{}, errors.New(`a second document follows "---": join the two`)
+	if err != nil {
+		return Config{}, err
 	}
-	err := readFields(document.Content[0], []field{
-		{"production", func(value *yaml.Node) error {
-			if value.Tag == nullTag || value.Decode(&config.Production) != nil {
-				return errorAt(value, "production is %q; write true or false", value.Value)
-			}
-			return nil
-		}},
-		{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
-		{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
-	})
-	return config, err
+	return config, nil
 }
 
 func (c *Config) addRole(key, value *yaml.Node) error {
@@ -95,7 +83,7 @@ func (c *Config) addRole(key, value *yaml.Node) error {
 	case !path.IsAbs(dir):
 		return errorAt(key, "%q is no absolute path; write roles as {/db/log: ase-log}", key.Value)
 	case c.Roles[dir] != "":
-		return errorAt(key, "%s has a role already", dir)
+		return errorAt(key, "%q has a role already", dir)
 	case !role.IsDatabase() && role != stack.RoleOther && role != stack.RoleOS:
 		var names []string
 		for _, known := range stack.DatabaseRoles {
@@ -115,13 +103,15 @@ func (c *Config) addWaivers(list *yaml.Node, ruleIDs []string) error {
 	for _, item := range list.Content {
 		waiver := Waiver{Line: item.Line}
 		err := readFields(item, []field{
-			{"rule", text(&waiver.Rule)}, {"host", text(&waiver.Host)}, {"subject", text(&waiver.Subject)},
+			{"rule", text(&waiver.Rule)}, {"host", text(&waiver.Host)}, {"subject", subject(&waiver.Subject)},
 			{"reason", text(&waiver.Reason)}, {"until", date(&waiver.Until)},
 		})
 		waiver.Rule = strings.ToLower(waiver.Rule)
 		switch {
 		case err != nil:
 			return err
+		case waiver.Rule == "":
+			return errorAt(item, "the waiver names no rule")
 		case !slices.Contains(ruleIDs, waiver.Rule):
 			return errorAt(item, "the waiver's rule %q does not exist; \"sapwood rules\" lists them", waiver.Rule)
 		case waiver.Reason == "":

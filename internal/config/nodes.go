@@ -2,6 +2,8 @@ package config
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +65,45 @@ func text(target *string) func(*yaml.Node) error {
 		if value.Kind != yaml.ScalarNode {
 			return errorAt(value, "expected one value; put it in quotes")
 		}
-		*target = strings.TrimSpace(value.Value)
+		if value.Tag != nullTag {
+			*target = strings.TrimSpace(value.Value)
+		}
+		return nil
+	}
+}
+
+func truth(target *bool) func(*yaml.Node) error {
+	return func(value *yaml.Node) error {
+		switch strings.ToLower(value.Value) {
+		case "true", "yes", "on":
+			*target = true
+		case "false", "no", "off":
+			*target = false
+		default:
+			return errorAt(value, "%q is neither true nor false", value.Value)
+		}
+		return nil
+	}
+}
+
+var subjectPattern = regexp.MustCompile(`^(?i:(host)|([a-z]+) ?: ?(.+))$`)
+
+// subject spells a finding's subject as reports do: any other would match nothing.
+func subject(target *string) func(*yaml.Node) error {
+	return func(value *yaml.Node) error {
+		if err := text(target)(value); err != nil || *target == "" {
+			return err
+		}
+		switch match := subjectPattern.FindStringSubmatch(*target); {
+		case match == nil:
+			return errorAt(value, "%q is no subject; write host, mount:PATH, lun:N or db:NAME", *target)
+		case match[1] != "":
+			*target = "host"
+		case path.IsAbs(match[3]):
+			*target = strings.ToLower(match[2]) + ":" + path.Clean(match[3])
+		default:
+			*target = strings.ToLower(match[2]) + ":" + match[3]
+		}
 		return nil
 	}
 }

@@ -29,7 +29,7 @@ func run(program string, arguments []string) (string, error) {
 	command := exec.CommandContext(ctx, program, arguments...)
 	command.Env = []string{"LC_ALL=C"}
 	var output []byte
-	err := withDeadline(func() (err error) {
+	err := withDeadline(probeDeadline, func() (err error) {
 		output, err = command.Output()
 		return err
 	})

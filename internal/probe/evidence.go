@@ -1,11 +1,8 @@
 package probe
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 	"sync"
@@ -56,61 +53,6 @@ func (e *Evidence) Encode() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// ErrNotEvidence marks a file of some other kind.
-var ErrNotEvidence = errors.New("this is not sapwood evidence")
-
-// Decode reads an evidence file. Its errors give the place and the cause.
-func Decode(text []byte) (*Evidence, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, errors.New("the file is empty")
-	}
-	if !bytes.Contains(text, []byte(`"`+evidenceFormat+`"`)) {
-		return nil, fmt.Errorf(`%w: it has no "format": %q`, ErrNotEvidence, evidenceFormat)
-	}
-	// A copy from a terminal has a prompt or a title around the document.
-	start := max(bytes.IndexByte(text, '{'), 0)
-	var evidence Evidence
-	decoder := json.NewDecoder(bytes.NewReader(text[start:]))
-	err := decoder.Decode(&evidence)
-	switch {
-	case evidence.Version > evidenceVersion:
-		return nil, fmt.Errorf(`"version": the evidence has format version %d, and this sapwood reads up to %d: use a newer sapwood`,
-			evidence.Version, evidenceVersion)
-	case err != nil:
-		return nil, placeError(text, start, err)
-	case evidence.Format != evidenceFormat:
-		return nil, fmt.Errorf(`%w: its "format" is %q`, ErrNotEvidence, evidence.Format)
-	case evidence.Version < 1:
-		return nil, errors.New(`"version" is missing or below 1`)
-	case len(evidence.Probes) == 0:
-		return nil, errors.New(`"probes" is missing or empty`)
-	}
-	if end := start + int(decoder.InputOffset()); bytes.ContainsAny(text[end:], "{}") {
-		return nil, fmt.Errorf("line %d: more follows the evidence; give each host a file of its own", lineAt(text, end))
-	}
-	return &evidence, nil
-}
-
-func placeError(text []byte, start int, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: broken JSON: %w", lineAt(text, start+int(syntax.Offset)-1), syntax)
-	}
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%q holds a value of the wrong type (%s)", wrongType.Field, wrongType.Value)
-	}
-	if badTime, ok := errors.AsType[*time.ParseError](err); ok {
-		return fmt.Errorf(`"collected": %q is no time like 2026-12-01T09:30:00Z`, badTime.Value)
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("line %d: the file is cut short; copy it again", lineAt(text, len(text)))
-	}
-	return err
-}
-
-func lineAt(text []byte, offset int) int {
-	return bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n")) + 1
-}
-
 // Reply is a probe's text or error. In JSON it is a string, an array of lines
 // or an error object.
 type Reply struct {
@@ -141,7 +83,10 @@ func (r Reply) MarshalJSON() ([]byte, error) {
 func (r *Reply) UnmarshalJSON(text []byte) error {
 	switch text[0] {
 	case '{':
-		return json.Unmarshal(text, &r.Err)
+		if err := json.Unmarshal(text, &r.Err); err != nil || r.Err.Failure != "" {
+			return err
+		}
+		return errors.New(`no "error" in the object`)
 	case '[':
 		var lines []string
 		err := json.Unmarshal(text, &lines)

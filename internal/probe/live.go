@@ -21,6 +21,10 @@ type Live struct {
 
 // Probe implements Source.
 func (l *Live) Probe(id ID, argument string) (string, error) {
+	return newReply(l.read(id, argument)).result()
+}
+
+func (l *Live) read(id ID, argument string) (string, error) {
 	switch id {
 	case Attribute:
 		return readFile(argument, strings.TrimSpace)
@@ -41,7 +45,7 @@ func (l *Live) Probe(id ID, argument string) (string, error) {
 		// Without --noflush, asking makes each pool commit its metadata.
 		return runDMSetup("status", "--noflush", "--target", "thin-pool")
 	case Metadata:
-		return fetchMetadata(l.MetadataURL)
+		return fetchMetadata(l.MetadataURL, metadataDeadline, firstRetryPause)
 	default:
 		return l.worker.ask(request{id, argument})
 	}

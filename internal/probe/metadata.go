@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"sapwood/internal/parse/imds"
@@ -27,15 +28,16 @@ var metadataClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-func fetchMetadata(baseURL string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), metadataDeadline)
+// fetchMetadata spends at most limit on all its tries together.
+func fetchMetadata(baseURL string, limit, firstPause time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	deadline, _ := ctx.Deadline()
-	for pause := firstRetryPause; ; pause *= 2 {
-		status, body, err := get(ctx, baseURL+metadataPath)
+	for pause := firstPause; ; pause *= 2 {
+		status, body, err := get(ctx, strings.TrimRight(baseURL, "/")+metadataPath)
 		switch {
 		case err != nil && ctx.Err() != nil:
-			return "", &Error{TimedOut, "it did not answer within 5 s"}
+			return "", &Error{TimedOut, fmt.Sprintf("it did not answer within %g s", limit.Seconds())}
 		case err != nil:
 			return "", &Error{Failed, "it could not be reached"}
 		case status == http.StatusOK:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/parse/dmtable"
+	"sapwood/internal/parse/mounts"
 )
 
 // Scrubbed stands where a value was left out.
@@ -24,7 +25,8 @@ var (
 		`sec=(?:sys|krb5[ip]?)|proto=(?:tcp|udp|rdma)6?|data=(?:ordered|journal|writeback)|` +
 		`dax=(?:always|never|inode)|errors=(?:continue|remount-ro|panic)|subvol=[\w/@.-]+)$`)
 	plainSource = regexp.MustCompile(`^(?:/(?:[^/:@?=][^:@?=]*)?|/dev/[^@?=]+|//[\w.-]+/[^:@?=]*|` +
-		`(?:UUID|LABEL|PARTUUID|PARTLABEL)=\S+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):/[^:@?=]*|[\w-]{1,16})$`)
+		`(?:UUID|LABEL|PARTUUID|PARTLABEL)=[^\x{a0}]+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):/[^:@?=]*|[\w-]{1,16})$`)
+	plainTarget = regexp.MustCompile(`^(?:/[^\x{a0}]*|none|swap)$`)
 	plainType   = regexp.MustCompile(`^[\w.,-]{1,32}$`)
 	plainNumber = regexp.MustCompile(`^\d{1,2}$`)
 	udevKey     = regexp.MustCompile(`^E:(?:ID_FS_(?:TYPE|UUID|LABEL)|ID_PART_TABLE_TYPE|ID_WWN|ID_SERIAL)=`)
@@ -59,11 +61,12 @@ func scrubLines(text string, scrub func(line string) string) string {
 // ScrubFstab empties comments rather than dropping them, so that line numbers hold.
 func ScrubFstab(text string) string {
 	return scrubLines(text, func(line string) string {
-		fields := strings.Fields(line)
-		if len(fields) < 3 || strings.HasPrefix(fields[0], "#") {
+		// A mark behind a byte-order mark or a no-break space still starts a comment for its author.
+		fields := mounts.FstabFields(line)
+		if len(fields) < 3 || strings.HasPrefix(strings.TrimLeft(fields[0], "\ufeff\u00a0"), "#") {
 			return ""
 		}
-		if !strings.HasPrefix(fields[1], "/") && fields[1] != "none" && fields[1] != "swap" {
+		if !plainTarget.MatchString(fields[1]) {
 			return ""
 		}
 		kept := []string{keepIf(plainSource, fields[0]), fields[1], keepIf(plainType, fields[2])}

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -49,6 +50,8 @@ type worker struct {
 	requests *json.Encoder
 	replies  *json.Decoder
 	hangs    int
+	// deadline is probeDeadline if zero.
+	deadline time.Duration
 }
 
 func (w *worker) ask(asked request) (string, error) {
@@ -64,7 +67,12 @@ func (w *worker) ask(asked request) (string, error) {
 	}
 	var reply Reply
 	requests, replies := w.requests, w.replies
-	err := withDeadline(func() error { return errors.Join(requests.Encode(asked), replies.Decode(&reply)) })
+	err := withDeadline(cmp.Or(w.deadline, probeDeadline), func() error {
+		if requests.Encode(asked) != nil || replies.Decode(&reply) != nil {
+			return &Error{Failed, "sapwood's child process ended early"}
+		}
+		return nil
+	})
 	if err != nil {
 		w.hangs++
 		w.stop()
@@ -96,14 +104,14 @@ func (w *worker) stop() {
 	}
 }
 
-// withDeadline stops waiting for work after probeDeadline, and leaves it running.
-func withDeadline(work func() error) error {
+// withDeadline stops waiting for work after the deadline, and leaves it running.
+func withDeadline(deadline time.Duration, work func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- work() }()
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(probeDeadline):
+	case <-time.After(deadline):
 		return &Error{Failure: TimedOut}
 	}
 }

@@ -2,6 +2,7 @@
 package cib
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -26,43 +27,60 @@ var storageParameters = map[string][]string{
 	"fence_mpath":  {"devices"},
 }
 
+// resource is a primitive, or a template from which primitives take their type.
+type resource struct {
+	ID       string `xml:"id,attr"`
+	Type     string `xml:"type,attr"`
+	Template string `xml:"template,attr"`
+	Pairs    []struct {
+		Name  string `xml:"name,attr"`
+		Value string `xml:"value,attr"`
+	} `xml:"instance_attributes>nvpair"`
+}
+
 // Parse returns the storage parameters of all resources, however they are grouped.
 func Parse(document io.Reader) ([]Parameter, error) {
+	resources, err := readResources(xml.NewDecoder(document))
+	if err != nil {
+		return nil, err
+	}
+	types := map[string]string{}
+	for _, found := range resources {
+		types[found.ID] = found.Type
+	}
 	parameters := []Parameter{}
-	decoder := xml.NewDecoder(document)
-	for {
+	for _, found := range resources {
+		agent := cmp.Or(found.Type, types[found.Template])
+		for _, pair := range found.Pairs {
+			if slices.Contains(storageParameters[agent], pair.Name) {
+				parameters = append(parameters, Parameter{agent, pair.Name, strings.TrimSpace(pair.Value)})
+			}
+		}
+	}
+	return parameters, nil
+}
+
+func readResources(decoder *xml.Decoder) ([]resource, error) {
+	var resources []resource
+	for empty := true; ; {
 		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return parameters, nil
+		if errors.Is(err, io.EOF) && !empty {
+			return resources, nil
 		}
 		if err != nil {
 			return nil, errMalformed
 		}
-		start, ok := token.(xml.StartElement)
-		if !ok || start.Name.Local != "primitive" && start.Name.Local != "template" {
-			continue
-		}
-		var resource struct {
-			Type     string `xml:"type,attr"`
-			Template string `xml:"template,attr"`
-			Pairs    []struct {
-				Name  string `xml:"name,attr"`
-				Value string `xml:"value,attr"`
-			} `xml:"instance_attributes>nvpair"`
-		}
-		if decoder.DecodeElement(&resource, &start) != nil {
-			return nil, errMalformed
-		}
-		if resource.Template != "" {
-			resource.Type = "Filesystem" // its type stands elsewhere; only Filesystem takes a directory
-		}
-		for _, pair := range resource.Pairs {
-			if slices.Contains(storageParameters[resource.Type], pair.Name) {
-				parameters = append(parameters, Parameter{resource.Type, pair.Name, strings.TrimSpace(pair.Value)})
+		start, isElement := token.(xml.StartElement)
+		empty = empty && !isElement
+		if start.Name.Local == "primitive" || start.Name.Local == "template" {
+			var found resource
+			if decoder.DecodeElement(&found, &start) != nil {
+				return nil, errMalformed
 			}
+			resources = append(resources, found)
 		}
 	}
 }
 
 // The decoder's own message may quote the document, secrets included.
-var errMalformed = errors.New("not well-formed XML")
+var errMalformed = errors.New("it is not well-formed XML")

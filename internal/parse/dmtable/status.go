@@ -14,7 +14,8 @@ type Pool struct {
 	Stopped bool
 }
 
-// ParsePools returns the status of each thin pool by its name.
+// ParsePools returns the status of each thin pool by its name. It leaves out
+// a pool whose line it cannot read.
 func ParsePools(text string) map[string]Pool {
 	pools := map[string]Pool{}
 	for line := range strings.SplitSeq(text, "\n") {
@@ -23,25 +24,29 @@ func ParsePools(text string) map[string]Pool {
 			continue
 		}
 		fields := strings.Fields(match[4])
-		if len(fields) < 3 {
-			pools[match[1]] = Pool{Stopped: true} // the kernel says only "Fail" or "Error"
+		if slices.Contains(fields, "Fail") || slices.Contains(fields, "Error") {
+			pools[match[1]] = Pool{Stopped: true}
 			continue
 		}
-		pools[match[1]] = Pool{
-			Metadata: share(fields[1]),
-			Data:     share(fields[2]),
-			Stopped:  slices.Contains(fields, "out_of_data_space") || slices.Contains(fields, "ro"),
+		if len(fields) < 3 {
+			continue
+		}
+		metadata, metadataOK := share(fields[1])
+		data, dataOK := share(fields[2])
+		if metadataOK && dataOK {
+			stopped := slices.Contains(fields, "out_of_data_space") || slices.Contains(fields, "ro")
+			pools[match[1]] = Pool{Data: data, Metadata: metadata, Stopped: stopped}
 		}
 	}
 	return pools
 }
 
-func share(fraction string) float64 {
+func share(fraction string) (float64, bool) {
 	var used, total uint64
-	if _, err := fmt.Sscanf(fraction, "%d/%d", &used, &total); err != nil || total == 0 {
-		return 0
+	if _, err := fmt.Sscanf(fraction, "%d/%d", &used, &total); err != nil || total == 0 || used > total {
+		return 0, false
 	}
-	return float64(used) / float64(total)
+	return float64(used) / float64(total), true
 }
 
 // SplitLVName splits the name that LVM gives a mapping into volume group and

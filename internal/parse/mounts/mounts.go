@@ -58,7 +58,7 @@ type Entry struct {
 func ParseFstab(text string) []Entry {
 	var entries []Entry
 	for number, line := range strings.Split(text, "\n") {
-		fields := strings.Fields(line)
+		fields := FstabFields(line)
 		if len(fields) < 3 || strings.HasPrefix(fields[0], "#") {
 			continue
 		}
@@ -69,6 +69,12 @@ func ParseFstab(text string) []Entry {
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// FstabFields splits a line as mount does. A no-break space, pasted from a web
+// page, parts nothing, so such a line does not mount at boot.
+func FstabFields(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' })
 }
 
 var octalEscape = regexp.MustCompile(`\\[0-3][0-7]{2}`)

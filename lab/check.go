@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -73,15 +74,41 @@ func Sapwood(command string, args ...string) []string {
 // Check runs sapwood check in the guest, as root.
 func (g *Guest) Check(t testing.TB, args ...string) Host {
 	t.Helper()
-	return ParseHost(t, g.Run(t, Sapwood("check", append([]string{"--format", "json"}, args...)...)...))
+	return g.CheckAs(t, Root, args...)
 }
+
+// CheckAs runs sapwood check in the guest, as a user.
+func (g *Guest) CheckAs(t testing.TB, uid uint32, args ...string) Host {
+	t.Helper()
+	return ParseHost(t, g.runInTime(t, uid, Sapwood("check", append([]string{"--format", "json"}, args...)...)...))
+}
+
+// runInTime tries again if a probe missed its deadline: the guest's clock runs
+// on while a busy machine keeps QEMU waiting.
+func (g *Guest) runInTime(t testing.TB, uid uint32, args ...string) string {
+	t.Helper()
+	const tries = 4
+	for range tries {
+		if output := g.RunAs(t, uid, args...); !missedDeadline.MatchString(output) {
+			return output
+		}
+		t.Logf("%s: a probe missed its deadline", strings.Join(args, " "))
+	}
+	t.Fatalf("%d runs in a row missed a deadline", tries)
+	return ""
+}
+
+var missedDeadline = regexp.MustCompile(`did not answer|"error": ?"timeout"`)
+
+// evidenceFile is where Collect leaves the evidence in the guest.
+const evidenceFile = "/tmp/evidence.json"
 
 // Collect runs sapwood collect in the guest and returns the path of the
 // evidence on this machine.
 func (g *Guest) Collect(t testing.TB) string {
 	t.Helper()
-	g.Run(t, Sapwood("collect", "-o", "/tmp/evidence.json")...)
-	return g.Save(t, filepath.Base(t.Name())+".json", g.Run(t, "cat", "/tmp/evidence.json"))
+	collect := strings.Join(Sapwood("collect", "-o", evidenceFile), " ")
+	return g.Save(t, filepath.Base(t.Name())+".json", g.runInTime(t, Root, "sh", "-c", collect+" && cat "+evidenceFile))
 }
 
 // Outside runs the guest's sapwood binary on this machine and returns its

@@ -20,7 +20,20 @@ const (
 // Attach adds blank disks to the running guest and to its metadata.
 func (g *Guest) Attach(t testing.TB, disks ...Disk) {
 	t.Helper()
-	scan := []string{"/lab/scan.sh"}
+	g.Run(t, append([]string{"/lab/scan.sh"}, g.plug(t, disks)...)...)
+}
+
+// Offer adds blank disks to the metadata, but hides each from the guest's
+// kernel until the az of layouts/stand-ins.sh attaches its LUN.
+func (g *Guest) Offer(t testing.TB, disks ...Disk) {
+	t.Helper()
+	g.plug(t, disks)
+}
+
+// plug returns the disks' addresses, since the guest notices none by itself.
+func (g *Guest) plug(t testing.TB, disks []Disk) []string {
+	t.Helper()
+	var scan []string
 	for _, disk := range shuffled(disks) {
 		disk.SKU, disk.Caching = cmp.Or(disk.SKU, "Premium_LRS"), cmp.Or(disk.Caching, "None")
 		g.addBackend(t, disk)
@@ -30,8 +43,8 @@ func (g *Guest) Attach(t testing.TB, disks ...Disk) {
 		}
 		g.vm.Disks = append(g.vm.Disks, disk)
 	}
-	g.Run(t, scan...)
 	g.publish(t)
+	return scan
 }
 
 // ThrottleDisk changes a disk's own limits.

@@ -39,7 +39,7 @@ func TestOtherLayers(t *testing.T) {
 		}
 	})
 	t.Run("without root, no disk in use is called unused", func(t *testing.T) {
-		limited := ParseHost(t, g.Try(t, Nobody, Sapwood("check", "--format", "json")...).Stdout)
+		limited := g.CheckAs(t, Nobody)
 		for _, lun := range Range(0, 17) {
 			expectVerdicts(t, limited, fmt.Sprint("lun:", lun), verdicts{"unused-disk": accepted + "|info|unknown"})
 		}

@@ -34,6 +34,7 @@ func TestOwnersAndSecrets(t *testing.T) {
 		if mounts := awake(); mounts != "" {
 			t.Fatalf("check or collect triggered an automount:\n%s", mounts)
 		}
+		// The sleeping mount's directory must not count as a log on the OS disk.
 		expectVerdicts(t, host, "mount:/", verdicts{"os-disk": accepted + "|warn|info|unknown"})
 
 		if g.Run(t, "ls", ase+"/saplog_1/"); awake() == "" {
@@ -52,6 +53,9 @@ func testSecrets(t *testing.T, g *Guest) {
 
 	evidence, err := os.ReadFile(g.Collect(t))
 	must(t, err)
+	if mode := g.Run(t, "stat", "--format", "%a", evidenceFile); mode != "600\n" {
+		t.Errorf("the evidence has mode %s, want 600", mode)
+	}
 	report := g.Run(t, Sapwood("check", "--format", "json")...)
 	// The fix for this finding edits a line that holds the secret.
 	expectVerdicts(t, ParseHost(t, report), "mount:"+ase+"/sapdata_5", verdicts{"barrier-option": "fail"})

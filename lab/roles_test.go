@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,8 @@ func TestRoles(t *testing.T) {
 	t.Run("one mount for HANA", func(t *testing.T) { testOneHANAMount(t, g) })
 	t.Run("three databases", func(t *testing.T) { testDatabases(t, g) })
 	t.Run("without root", func(t *testing.T) { testWithoutRoot(t, g) })
+	t.Run("only reads", func(t *testing.T) { testOnlyReads(t, g) })
+	t.Run("hung NFS server", func(t *testing.T) { testHungNFS(t, g) })
 }
 
 func testNoSAPMount(t *testing.T, g *Guest) {
@@ -35,6 +38,9 @@ func testNoSAPMount(t *testing.T, g *Guest) {
 		}
 	}
 	expectVerdicts(t, host, "host", verdicts{"os-disk-caching": "pass", "accelerated-networking": "unknown"})
+	if text := g.Run(t, Sapwood("check")...); !strings.Contains(text, "sapwood.yaml") {
+		t.Errorf("want a hint on how to name the database's directories, got:\n%s", text)
+	}
 }
 
 func testOSOnLVM(t *testing.T, g *Guest) {
@@ -83,15 +89,16 @@ func testDatabases(t *testing.T, g *Guest) {
 	})
 }
 
+var needsRoot = regexp.MustCompile(`needs\s+root`)
+
 func testWithoutRoot(t *testing.T, g *Guest) {
 	const data = "/hana/data/HN1/mnt00001"
-	host := ParseHost(t, g.Try(t, Nobody, Sapwood("check", "--format", "json")...).Stdout)
+	host := g.CheckAs(t, Nobody)
 	expectRoles(t, host, data, "hana-data")
 	expectDisks(t, volumeAt(t, host, data), Range(0, 1), devicesByLUN(t, g))
 	expectVerdicts(t, host, "mount:"+data, verdicts{"stripe-count": "pass|unknown", "stripe-size": "pass|unknown"})
 
-	text := g.Try(t, Nobody, Sapwood("check")...)
-	if text.ExitCode != 0 || !strings.Contains(text.Stdout, "root") {
-		t.Errorf("want exit 0 and a word on what root would add, got exit %d:\n%s%s", text.ExitCode, text.Stdout, text.Stderr)
+	if text := g.RunAs(t, Nobody, Sapwood("check")...); !needsRoot.MatchString(text) {
+		t.Errorf("want a word on what root would add, got:\n%s", text)
 	}
 }

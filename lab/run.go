@@ -18,7 +18,7 @@ import (
 // patience is how long one call may take before the guest counts as hung.
 const patience = 5 * time.Minute
 
-// User IDs for Try.
+// User IDs for Try, RunAs and CheckAs.
 const (
 	Root   = 0
 	Nobody = 65534
@@ -44,7 +44,13 @@ func (g *Guest) Try(t testing.TB, uid uint32, args ...string) Result {
 // Run runs a command as root and returns its standard output. It must succeed.
 func (g *Guest) Run(t testing.TB, args ...string) string {
 	t.Helper()
-	result := g.Try(t, Root, args...)
+	return g.RunAs(t, Root, args...)
+}
+
+// RunAs is Run for any user.
+func (g *Guest) RunAs(t testing.TB, uid uint32, args ...string) string {
+	t.Helper()
+	result := g.Try(t, uid, args...)
 	if result.ExitCode != 0 {
 		t.Fatalf("%s: exit %d\n%s%s", strings.Join(args, " "), result.ExitCode, result.Stdout, result.Stderr)
 	}

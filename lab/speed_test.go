@@ -3,6 +3,8 @@
 package lab
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 )
@@ -35,5 +37,14 @@ func BenchmarkCheck(b *testing.B) {
 	b.ReportMetric(ours.Seconds()/float64(b.N), "check-s")
 	b.ReportMetric(theirs.Seconds()/float64(b.N), "lsblk+lvs-s")
 	b.ReportMetric(ours.Seconds()/theirs.Seconds(), "ratio")
-	b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
+	b.ReportMetric(float64(peakKiB)/1024, "resident-MiB")
+	b.ReportMetric(coldPeakMiB(b, g), "cold-total-MiB")
+}
+
+// coldPeakMiB covers check's children too, and with an empty page cache the
+// programs' files.
+func coldPeakMiB(b *testing.B, g *Guest) float64 {
+	bytes, err := strconv.ParseFloat(strings.TrimSpace(g.Script(b, "layouts/peak-memory.sh", Sapwood("check")...)), 64)
+	must(b, err)
+	return bytes / (1 << 20)
 }

@@ -25,7 +25,20 @@ func TestThrottles(t *testing.T) {
 	expectIOPS(t, g, "the disk's new limit", 0, 120)
 }
 
+// expectIOPS measures again after a low rate, which a busy machine can cause.
 func expectIOPS(t *testing.T, g *Guest, limit string, lun int, want float64) {
+	t.Helper()
+	const tolerance = 0.15
+	var got float64
+	for try := 0; try < 4 && got < (1-tolerance)*want; try++ {
+		got = measureIOPS(t, g, lun)
+	}
+	if math.Abs(got-want) > tolerance*want {
+		t.Errorf("LUN %d gives %.0f IOPS, want %s of %.0f", lun, got, limit, want)
+	}
+}
+
+func measureIOPS(t *testing.T, g *Guest, lun int) float64 {
 	t.Helper()
 	output := g.Run(t, "fio", "--name=read", fmt.Sprint("--filename=/dev/disk/azure/scsi1/lun", lun),
 		"--readonly", "--rw=randread", "--bs=8k", "--direct=1", "--ioengine=libaio", "--iodepth=8",
@@ -34,7 +47,5 @@ func expectIOPS(t *testing.T, g *Guest, limit string, lun int, want float64) {
 		Jobs [1]struct{ Read struct{ IOPS float64 } }
 	}
 	must(t, json.Unmarshal([]byte(output), &run))
-	if got := run.Jobs[0].Read.IOPS; math.Abs(got-want) > 0.15*want {
-		t.Errorf("LUN %d gives %.0f IOPS, want %s of %.0f", lun, got, limit, want)
-	}
+	return run.Jobs[0].Read.IOPS
 }

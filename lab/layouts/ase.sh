@@ -4,6 +4,8 @@
 db=/sybase/AS1
 declare -A data_stripe=([sound]=128k [faulty]=64k)
 
+mkdir -p /run/systemd/system # as on SLES and RHEL; fixes then reload systemd
+
 group vg_ase 0
 volume vg_ase/lv_aseAS1 $db -l 100%FREE
 

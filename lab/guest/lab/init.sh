@@ -26,4 +26,4 @@ udevadm trigger --action=add --subsystem-match=block --subsystem-match=virtio-po
 udevadm settle
 
 cd /root
-/lab/agent
+setsid --wait /lab/agent # automount needs a process group

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -91,7 +92,11 @@ func (e *Evidence) decodeProbes(text json.RawMessage) error {
 
 func placeError(text []byte, start int, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: broken JSON: %w", lineAt(text, start+int(syntax.Offset)-1), syntax)
+		line := lineAt(text, start+int(syntax.Offset)-1)
+		if strings.Contains(syntax.Error(), "max depth") {
+			return fmt.Errorf("line %d: it is nested too deeply to be evidence", line)
+		}
+		return fmt.Errorf("line %d: broken JSON: %w", line, syntax)
 	}
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("line %d: %q holds a value of the wrong type (%.40s)",

@@ -1,0 +1,128 @@
+// Package results holds the stored forms of bench and watch results. They keep
+// what fio and the kernel said, uninterpreted, and must open in every later
+// release: add fields, and change none.
+package results
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"sapwood/internal/measure"
+	"sapwood/internal/probe"
+)
+
+// The names of the formats, and the version that this release writes.
+const (
+	BenchFormat = "sapwood-bench"
+	WatchFormat = "sapwood-watch"
+	Version     = 1
+)
+
+// Header opens each stored result.
+type Header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Host    string `json:"host,omitempty"`
+	// Evidence is the host as it was, so that the result can be judged elsewhere.
+	Evidence json.RawMessage `json:"evidence,omitempty"`
+}
+
+// NewHeader starts a result. evidence may be nil.
+func NewHeader(format, host string, evidence *probe.Evidence) (Header, error) {
+	header := Header{Format: format, Version: Version, Host: host}
+	if evidence == nil {
+		return header, nil
+	}
+	var err error
+	header.Evidence, err = evidence.Encode()
+	return header, err
+}
+
+func (h Header) hosts() []string {
+	if h.Host == "" {
+		return nil
+	}
+	return []string{h.Host}
+}
+
+// File is a stored result, read into the model.
+type File struct {
+	Runs []measure.Run
+	// Evidence is nil if the result holds none.
+	Evidence *probe.Evidence
+	// Mount is the volume that bench measured, if it was found.
+	Mount string
+	// Steps are those behind the Runs of a bench result.
+	Steps []Step
+}
+
+var formatField = regexp.MustCompile(`"format"\s*:\s*"sapwood-(?:bench|watch)"`)
+
+// Recognise reports whether text is a stored result, even a damaged one.
+func Recognise(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && formatField.Match(text)
+}
+
+// Read reads a stored result, or a JSON report that holds one under "recording".
+func Read(text []byte) (*File, error) {
+	var top struct {
+		Header
+		Recording json.RawMessage `json:"recording"`
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&top); err != nil {
+		return nil, damaged(err)
+	}
+	first, rest := text[:decoder.InputOffset()], text[decoder.InputOffset():]
+	if top.Format == "" && top.Recording != nil {
+		if first = top.Recording; json.Unmarshal(first, &top.Header) != nil {
+			return nil, damaged(errors.New(`"recording" holds no result`))
+		}
+	}
+	if top.Version > Version {
+		return nil, fmt.Errorf("this %s file has version %d, and this sapwood reads up to %d: use a later release", top.Format, top.Version, Version)
+	}
+	file, err := readBody(top.Format, first, rest)
+	if err == nil && len(top.Evidence) > 0 {
+		file.Evidence, err = probe.Decode(top.Evidence)
+	}
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return file, nil
+}
+
+func readBody(format string, first, rest []byte) (*File, error) {
+	switch format {
+	case BenchFormat:
+		var bench Bench
+		if err := json.Unmarshal(first, &bench); err != nil {
+			return nil, err
+		}
+		if len(bytes.TrimSpace(rest)) > 0 {
+			return nil, errors.New("more text follows its end; keep one result in a file")
+		}
+		if len(bench.Steps) == 0 {
+			return nil, errors.New("it holds no step")
+		}
+		return &File{Runs: bench.Runs(), Mount: bench.Mount, Steps: bench.Steps}, nil
+	case WatchFormat:
+		var watch Watch
+		if err := json.Unmarshal(first, &watch); err != nil {
+			return nil, err
+		}
+		if err := watch.readLines(rest, bytes.Count(first, []byte("\n"))); err != nil {
+			return nil, err
+		}
+		run, err := watch.Run()
+		return &File{Runs: []measure.Run{run}}, err
+	}
+	return nil, fmt.Errorf("its format is %q", format)
+}
+
+func damaged(err error) error {
+	return fmt.Errorf("this result of sapwood bench or watch cannot be read: %w", err)
+}

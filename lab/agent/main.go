@@ -5,6 +5,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"log"
 	"net"
@@ -49,6 +50,9 @@ func (*Agent) Write(file wire.File, _ *struct{}) error {
 
 // Publish sets the compute document that the metadata service answers with.
 func (a *Agent) Publish(compute []byte, _ *struct{}) error {
+	if !json.Valid(compute) {
+		return errors.New("the compute document is not JSON")
+	}
 	a.metadata.compute.Store(&compute)
 	return nil
 }

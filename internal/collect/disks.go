@@ -99,14 +99,15 @@ func (l *linux) placesByLink(disk *stack.Disk) []place {
 	var places []place
 	for _, link := range l.linksOf(disk) {
 		found := place{origin: link}
-		if match := dataLink.FindStringSubmatch(link); match != nil {
+		switch match := dataLink.FindStringSubmatch(link); {
+		case match != nil:
 			found.kind = stack.DataDisk
 			found.lun, _ = strconv.Atoi(match[1])
-		} else if osLink.MatchString(link) {
+		case osLink.MatchString(link):
 			found.kind = stack.OSDisk
-		} else if tempLink.MatchString(link) {
+		case tempLink.MatchString(link):
 			found.kind = stack.TempDisk
-		} else {
+		default:
 			continue
 		}
 		places, disk.Link = append(places, found), link

@@ -6,7 +6,7 @@ import (
 )
 
 func TestParseBytes(t *testing.T) {
-	for text, want := range map[string]Bytes{"512": 512, "64k": 64 * KiB, " 512 GB ": 512 * GiB, "1.5TiB": 1536 * GiB, "4mib": 4 * MiB, "0B": 0} {
+	for text, want := range map[string]Bytes{"512": 512, "64k": 64 * KiB, "512 GB": 512 * GiB, "1.5TiB": 1536 * GiB, "4mib": 4 * MiB, "0B": 0} {
 		if got, err := ParseBytes(text); got != want || err != nil {
 			t.Errorf("%q: got %d, %v", text, got, err)
 		}

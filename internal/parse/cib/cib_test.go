@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		<primitive id="c" template="export">` + pair("directory", "/srv/nfs") + `
 		<primitive id="d" type="fence_sbd">` + pair("devices", "/dev/a,/dev/b") + `
 		<primitive id="e" type="fence_azure_arm">` + pair("passwd", "secret") + `
-		<template id="fs" type="Filesystem"/><template id="export" type="exportfs"/>
+		<template id="fs" type="Filesystem"/><template id="export" type="rsyncd"/>
 		</resources></configuration></cib>`))
 	want := []Parameter{
 		{"Filesystem", "directory", "/hana/shared"}, {"Filesystem", "directory", "/sybase/AS1"}, {"fence_sbd", "devices", "/dev/a,/dev/b"},

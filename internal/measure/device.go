@@ -74,8 +74,8 @@ type Device struct {
 	Samples []Sample
 	// Reads and Writes count the requests of a whole fio run, which gives no Samples.
 	Reads, Writes int64
-	// Waited is the time that those requests took, all added up.
-	Waited time.Duration
+	// Merged counts the further requests that the kernel joined to those.
+	Merged int64
 	// QueueFull counts the requests that found an AIX disk's queue full, per second.
 	QueueFull float64
 	// Errors counts the requests that failed or timed out.

@@ -60,6 +60,9 @@ type Run struct {
 	CPU          stack.Fact[CPU]
 	// Samples is the run's rate over time.
 	Samples []Sample
+	// Progress holds the throughputs of fio's progress lines, of which a
+	// terminal keeps only the last.
+	Progress []units.Throughput
 	// Devices are the block devices that the tool reported, at every layer.
 	Devices []Device
 	// HANA is set on a test that SAP's storage KPIs apply to.

@@ -12,6 +12,7 @@ import (
 
 	"sapwood/internal/measure"
 	"sapwood/internal/parse/pasted"
+	"sapwood/internal/units"
 )
 
 // ErrNoResult says that the text holds no output of fio.
@@ -19,15 +20,15 @@ var ErrNoResult = errors.New("no output of fio")
 
 // report is what one call of fio printed in one format.
 type report struct {
-	line    int // where it starts
-	version string
-	ended   time.Time
-	failure string
-	hosts   []string
-	jobs    []job
-	disks   []measure.Device
-	samples []measure.Sample
-	jobFile string
+	line     int // where it starts
+	version  string
+	ended    time.Time
+	failure  string
+	hosts    []string
+	jobs     []job
+	disks    []measure.Device
+	samples  []measure.Sample
+	progress []units.Throughput
 }
 
 // Parse returns the runs in fio's output, in their order. A call of fio gives

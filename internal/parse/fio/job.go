@@ -92,13 +92,13 @@ func (r report) runs() []measure.Run {
 	var runs []measure.Run
 	for i, group := range slices.Sorted(maps.Keys(groups)) {
 		run := together(groups[group])
-		run.Version, run.JobFile, run.Failure = r.version, r.jobFile, cmp.Or(r.failure, run.Failure)
+		run.Version, run.Failure = r.version, cmp.Or(r.failure, run.Failure)
 		run.Hosts = distinct(append(run.Hosts, r.hosts...))
 		if len(groups) > 1 {
 			// Disk counters and samples span all groups, so they describe none.
 			run.Stage = i + 1
 		} else {
-			run.Devices, run.Samples = r.disks, r.samples
+			run.Devices, run.Samples, run.Progress = r.disks, r.samples, r.progress
 			if !r.ended.IsZero() {
 				run.Started = r.ended.Add(-run.Duration).Round(time.Second)
 			}
@@ -279,10 +279,10 @@ func cpuOf(userPercent, systemPercent, switches float64) stack.Fact[measure.CPU]
 	return stack.Seen(measure.CPU{User: userPercent / 100, System: systemPercent / 100, Switches: int64(switches)}, "fio")
 }
 
-func diskOf(name string, reads, writes, readTicks, writeTicks float64) measure.Device {
+func diskOf(name string, reads, writes, readMerges, writeMerges float64) measure.Device {
 	return measure.Device{
 		Name: name, Stacked: measure.StackedName(name),
-		Reads: int64(reads), Writes: int64(writes), Waited: times(readTicks+writeTicks, time.Millisecond),
+		Reads: int64(reads), Writes: int64(writes), Merged: int64(readMerges + writeMerges),
 	}
 }
 

@@ -24,11 +24,11 @@ type jsonReport struct {
 	Jobs         []jsonJob `json:"jobs"`
 	Clients      []jsonJob `json:"client_stats"`
 	Disks        []struct {
-		Name       string  `json:"name"`
-		Reads      float64 `json:"read_ios"`
-		Writes     float64 `json:"write_ios"`
-		ReadTicks  float64 `json:"read_ticks"`
-		WriteTicks float64 `json:"write_ticks"`
+		Name        string  `json:"name"`
+		Reads       float64 `json:"read_ios"`
+		Writes      float64 `json:"write_ios"`
+		ReadMerges  float64 `json:"read_merges"`
+		WriteMerges float64 `json:"write_merges"`
 	} `json:"disk_util"`
 }
 
@@ -225,7 +225,7 @@ func (d jsonReport) report() (report, error) {
 		return report{}, errors.New("fio's JSON lists no job")
 	}
 	for _, disk := range d.Disks {
-		r.disks = append(r.disks, diskOf(disk.Name, disk.Reads, disk.Writes, disk.ReadTicks, disk.WriteTicks))
+		r.disks = append(r.disks, diskOf(disk.Name, disk.Reads, disk.Writes, disk.ReadMerges, disk.WriteMerges))
 	}
 	return r, nil
 }

@@ -93,7 +93,7 @@ var (
 	endedPattern   = regexp.MustCompile(`\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`)
 	totalsPattern  = regexp.MustCompile(`total=(?:r=)?(\d+)(?:,|/w=|/)(\d+)`)
 	amountAndTime  = regexp.MustCompile(`\(([\d.]+[kKMGTP]?i?B)/(\d+)msec\)`)
-	diskPattern    = regexp.MustCompile(`:ios=(\d+)/(\d+).*?,ticks=(\d+)/(\d+)`)
+	diskPattern    = regexp.MustCompile(`:ios=(\d+)/(\d+).*?,merge=(\d+)/(\d+)`)
 	enginePattern  = regexp.MustCompile(`^[\w-]+`)
 )
 
@@ -124,8 +124,9 @@ func (c *call) read(r record) error {
 	case logRecord:
 		c.failure = cmp.Or(c.failure, complaint(r.parts[0]), complaint(r.text()))
 	case otherRecord:
-		// The progress line shows a commit rate, or a range of rates, only if one is set.
-		c.paced = c.paced || strings.HasPrefix(r.parts[0], "Jobs: ") && pacedProgress.MatchString(r.parts[0])
+		if strings.HasPrefix(r.parts[0], "Jobs: ") {
+			c.readProgress(r, f)
+		}
 	case resultRecord:
 		c.openJob(r)
 	case sideRecord:
@@ -148,7 +149,23 @@ func (c *call) read(r record) error {
 	return nil
 }
 
-var pacedProgress = regexp.MustCompile(`\(f=\d+\), (?:CR=|\d)`)
+var (
+	// A progress line shows a target rate only if one is set.
+	pacedProgress = regexp.MustCompile(`\(f=\d+\), (?:CR=|\d)`)
+	progressRate  = regexp.MustCompile(`[\[,][rw]=([\d.]+[KMG]iB)/s`)
+)
+
+func (c *call) readProgress(r record, f figures) {
+	c.paced = c.paced || pacedProgress.MatchString(r.parts[0])
+	var total float64
+	for _, match := range progressRate.FindAllStringSubmatch(string(f), 2) {
+		rate, _ := amount(match[1])
+		total += rate
+	}
+	if total > 0 {
+		c.progress = append(c.progress, units.Throughput(total))
+	}
+}
 
 func headerOf(r record) header {
 	f := r.squeezed()

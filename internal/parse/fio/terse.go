@@ -65,7 +65,7 @@ func (r report) joins(before report) bool {
 	j, last := r.jobs[0], before.jobs[len(before.jobs)-1]
 	if len(r.disks) > 0 || len(before.disks) > 0 {
 		return j.group >= last.group && slices.EqualFunc(r.disks, before.disks, func(a, b measure.Device) bool {
-			return a.Name == b.Name && a.Reads == b.Reads && a.Writes == b.Writes && a.Waited == b.Waited
+			return a.Name == b.Name && a.Reads == b.Reads && a.Writes == b.Writes && a.Merged == b.Merged
 		}) && (j.group > last.group || j.name == last.name || slices.ContainsFunc(r.disks, func(d measure.Device) bool { return d.Reads+d.Writes > 0 }))
 	}
 	return j.group > last.group || j.group == last.group && j.name == last.name
@@ -158,9 +158,8 @@ func terseReport(line string) (report, error) {
 			c.next += 8
 			continue
 		}
-		reads, writes, _, _, readTicks, writeTicks := c.number(), c.number(), c.number(), c.number(), c.number(), c.number()
-		c.next += 2
-		r.disks = append(r.disks, diskOf(name, reads, writes, readTicks, writeTicks))
+		r.disks = append(r.disks, diskOf(name, c.number(), c.number(), c.number(), c.number()))
+		c.next += 4 // times
 	}
 	r.jobs = []job{j}
 	return r, c.err

@@ -36,7 +36,7 @@ func WithVMStopped(host *stack.Host, prepare []Step, change, back Step) *Fix {
 	}
 	return &Fix{
 		Downtime: "The database and the VM must stop.",
-		Steps: slices.Concat(prepare, fstabWarning(host), []Step{verifyFstab}, o.begin(),
+		Steps: slices.Concat(prepare, FstabWarning(host), []Step{verifyFstab}, o.begin(),
 			[]Step{Do(stop, Power{VM: host.VM}), change}, start, o.end()),
 		Asides: []Step{back},
 	}
@@ -67,7 +67,7 @@ func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachme
 	}
 	return &Fix{
 		Downtime: "The database must stop, since Azure detaches a disk to change it.",
-		Steps: slices.Concat(confirm, fstabWarning(host), o.begin(), []Step{
+		Steps: slices.Concat(confirm, FstabWarning(host), o.begin(), []Step{
 			Do("Unmount, and let go of the disks.", release...),
 			change,
 			Do("Mount again.", append(regain, o.mounts(o.volumes)...)...),

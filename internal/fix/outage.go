@@ -124,8 +124,8 @@ func inMountOrder(volumes []*stack.Volume) []*stack.Volume {
 	return append(first, later...)
 }
 
-// fstabWarning holds back a change after which disks get new kernel names.
-func fstabWarning(host *stack.Host) []Step {
+// FstabWarning holds back a change after which disks get new kernel names.
+func FstabWarning(host *stack.Host) []Step {
 	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
 		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.")}
 	}

@@ -69,6 +69,15 @@ type Claim struct {
 	Idle bool
 }
 
+// The claims of a database that has no file system on the disk.
+const (
+	ByASM         = "Oracle ASM"
+	ByRawDatabase = "a database, as a raw device"
+)
+
+// IsDatabase reports whether a database is known to use the disk raw.
+func (c Claim) IsDatabase() bool { return c.By == ByASM || c.By == ByRawDatabase }
+
 // Caching is a mode of Azure's host cache.
 type Caching string
 

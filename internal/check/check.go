@@ -1,0 +1,85 @@
+// Package check gathers what "sapwood check" reports: each host with its
+// ceilings and findings, waivers applied.
+package check
+
+import (
+	"slices"
+	"time"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/config"
+	"sapwood/internal/limits"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+)
+
+// Result is one run of the check.
+type Result struct {
+	Hosts  []Host
+	Errors []InputError
+	// Notes concern the run as a whole, such as a waiver that has expired.
+	Notes []string
+}
+
+// InputError is an input that could not be read.
+type InputError struct{ Input, Message string }
+
+// Host is a judged host.
+type Host struct {
+	*stack.Host
+	Model    *limits.Model
+	Ceilings map[*stack.Volume]Ceilings
+	Findings []rules.Finding
+}
+
+// Ceilings are one volume's. Those that do not apply do not exist.
+type Ceilings struct {
+	Alone, CacheHit limits.Ceiling
+	// Together holds while all database volumes are busy.
+	Together limits.Ceiling
+	// Burst and Write exist only where they differ from Alone.
+	Burst, Write limits.Ceiling
+}
+
+// Run judges hosts.
+func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver, now time.Time) Result {
+	var result Result
+	for _, host := range hosts {
+		model := limits.New(host, figures)
+		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {
+			host.Gaps = append(host.Gaps, model.Size.Origin+".")
+		}
+		result.Hosts = append(result.Hosts, Host{host, model, ceilingsOf(model), rules.Judge(model)})
+	}
+	result.waive(waivers, now)
+	return result
+}
+
+func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
+	busy := limits.Devices(model.Host.DatabaseVolumes())
+	together := model.Together(busy)
+	all := map[*stack.Volume]Ceilings{}
+	for i := range model.Host.Volumes {
+		volume := &model.Host.Volumes[i]
+		device := volume.Device
+		ceilings := Ceilings{Alone: model.Ceiling(device), CacheHit: model.CacheHitCeiling(device)}
+		if burst := model.BurstCeiling(device); burst.Rate != ceilings.Alone.Rate {
+			ceilings.Burst = burst
+		}
+		if write := model.WriteCeiling(device); write.Rate != ceilings.Alone.Rate {
+			ceilings.Write = write
+		}
+		if position := slices.Index(busy, device); position >= 0 {
+			ceilings.Together = together[position]
+		}
+		all[volume] = ceilings
+	}
+	return all
+}
+
+// Reaches reports whether any finding is as bad as the status, or worse.
+func (r Result) Reaches(status rules.Status) bool {
+	return slices.ContainsFunc(r.Hosts, func(host Host) bool {
+		return slices.ContainsFunc(host.Findings, func(finding rules.Finding) bool { return finding.Status.Compare(status) <= 0 })
+	})
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/probe"
+	"sapwood/internal/term"
+)
+
+func (a *app) collectCommand() *cobra.Command {
+	var flags siteFlags
+	var out output
+	command := &cobra.Command{
+		Use:   "collect",
+		Short: "Record this host's evidence, to be checked anywhere",
+		Long: `Record what "sapwood check" reads on this host as one JSON file, with secrets
+left out. Run it as root to see everything. Directories named under "roles" in
+sapwood.yaml are recorded too.`,
+		Example: `  sudo sapwood collect -o dbhost.json
+  ssh dbhost sudo sapwood collect | sapwood check -`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			site, err := flags.load()
+			if err != nil {
+				return err
+			}
+			host, evidence, err := a.liveHost(site)
+			if err != nil {
+				return err
+			}
+			content, err := evidence.Encode()
+			if err != nil {
+				return err
+			}
+			notes := term.NewPage(a.stderr)
+			for _, gap := range host.Gaps {
+				notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
+			}
+			_ = notes.Flush() // the evidence matters more than the notes on it
+			return a.write(out, func(w io.Writer) error {
+				_, err := w.Write(content)
+				return err
+			})
+		},
+	}
+	out.addFlags(command)
+	flags.addConfig(command)
+	flags.addMetadataURL(command)
+	return command
+}
+
+func (a *app) workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    probe.WorkerCommand,
+		Hidden: true,
+		RunE:   func(*cobra.Command, []string) error { return probe.Serve(a.stdin, a.stdout) },
+	}
+}

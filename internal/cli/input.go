@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sapwood/internal/textfile"
+	"sapwood/internal/units"
+)
+
+const maxInputSize = 64 * units.MiB
+
+// input is one file's text, or why there is none.
+type input struct {
+	name string
+	text []byte
+	err  error
+}
+
+// problem names the input in front of an error.
+func (i input) problem(err error) error { return fmt.Errorf("%s: %w", i.name, err) }
+
+// inputs reads the arguments one at a time. A folder stands for the files
+// directly in it, and "-" for standard input.
+func (a *app) inputs(arguments []string) iter.Seq[input] {
+	return func(yield func(input) bool) {
+		for _, argument := range arguments {
+			names, err := filesOf(argument)
+			if err != nil && !yield(input{name: argument, err: err}) {
+				return
+			}
+			for _, name := range names {
+				if !yield(a.read(name)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (a *app) read(name string) input {
+	if name == "-" {
+		text, err := textfile.Read(a.stdin, maxInputSize)
+		return input{"standard input", text, err}
+	}
+	text, err := textfile.ReadFile(name, maxInputSize)
+	return input{name, text, err}
+}
+
+func filesOf(argument string) ([]string, error) {
+	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
+		return []string{argument}, nil
+	}
+	entries, err := os.ReadDir(argument)
+	if err != nil {
+		return nil, textfile.WithoutPath(err)
+	}
+	var names []string
+	for _, entry := range entries {
+		name := filepath.Join(argument, entry.Name())
+		info, err := os.Stat(name)
+		if (err != nil || info.Mode().IsRegular()) && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "sapwood.yaml" {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("the folder holds no files")
+	}
+	return names, nil
+}

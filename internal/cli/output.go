@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/textfile"
+)
+
+// choice is a flag that takes one of a few words, in any letter case.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Type() string { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(text string) error {
+	i := slices.IndexFunc(c.allowed, func(word string) bool { return strings.EqualFold(word, text) })
+	if i < 0 {
+		return fmt.Errorf("choose from %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = c.allowed[i]
+	return nil
+}
+
+// output is where a command's result goes, and in which format.
+type output struct {
+	file   string
+	format choice
+}
+
+// addFlags adds -o and, if formats are given, --format with the first as its default.
+func (o *output) addFlags(command *cobra.Command, formats ...string) {
+	command.Flags().StringVarP(&o.file, "output", "o", "", "write to `FILE`, not to standard output")
+	if len(formats) > 0 {
+		o.format = choice{formats[0], formats}
+		command.Flags().Var(&o.format, "format", "form of the report")
+	}
+}
+
+// write sends a result to its place. A file is replaced whole or not at all,
+// and only its owner may read it.
+func (a *app) write(o output, render func(io.Writer) error) error {
+	if o.file == "" || o.file == "-" {
+		return render(a.stdout)
+	}
+	var content bytes.Buffer
+	if err := render(&content); err != nil {
+		return err
+	}
+	if err := replaceFile(o.file, content.Bytes()); err != nil {
+		return fmt.Errorf("%s: %w", o.file, textfile.WithoutPath(err))
+	}
+	return nil
+}
+
+func replaceFile(name string, content []byte) error {
+	const ownerOnly = 0o600
+	if info, err := os.Stat(name); err == nil {
+		switch mode := info.Mode(); {
+		case mode&fs.ModeDevice != 0 && mode&fs.ModeCharDevice == 0:
+			return fmt.Errorf("this is a block device: sapwood writes to none")
+		case !mode.IsRegular():
+			// A rename would replace /dev/null or a pipe itself.
+			return os.WriteFile(name, content, ownerOnly)
+		}
+		// Likewise /dev/stdout, a link, when it leads to a file.
+		if name, err = filepath.EvalSymlinks(name); err != nil {
+			return err
+		}
+		// The new file takes over the old one's mode.
+		if err := os.Chmod(name, ownerOnly); err != nil {
+			return err
+		}
+	}
+	return maybe.WriteFile(name, content, ownerOnly)
+}

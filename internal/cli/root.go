@@ -1,0 +1,100 @@
+// Package cli holds the commands' flags, input recognition and exit codes.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/term"
+)
+
+// The exit codes. A higher one outranks a lower.
+const (
+	exitRan    = 0
+	exitFailOn = 1
+	exitError  = 2
+)
+
+// app is what every command shares.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	now            func() time.Time
+	exit           int
+}
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
+	if command, err := a.rootCommand().ExecuteC(); err != nil {
+		a.complain(err)
+		if _, misused := errors.AsType[usageError](err); misused {
+			fmt.Fprintf(a.stderr, "See %q.\n", command.CommandPath()+" --help")
+		}
+	}
+	return a.exit
+}
+
+// complain reports an error. The command may go on, but will exit with 2.
+func (a *app) complain(err error) {
+	a.exit = exitError
+	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")), "\n")
+	for i := range lines {
+		lines[i] = term.Clean(lines[i])
+	}
+	fmt.Fprintln(a.stderr, "sapwood:", strings.Join(lines, "\n"))
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func misuse(format string, arguments ...any) error {
+	return usageError{fmt.Errorf(format, arguments...)}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sapwood",
+		Short: "Check, measure and explain the storage under SAP databases",
+		Long: `sapwood follows every database directory of ASE, HANA and Oracle down to the
+limit that binds it, says what is wrong and why, and prints the fix. It never
+applies one.
+
+Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage, or something could
+not be read or done.`,
+		Example: `  sudo sapwood check
+  sudo sapwood collect -o dbhost.json
+  sapwood check dbhost.json`,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.AddCommand(a.checkCommand())
+	root.AddCommand(a.collectCommand())
+	root.AddCommand(a.rulesCommand())
+	root.AddCommand(a.workerCommand())
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Example = "  sapwood help check"
+	}
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "unknown"
+}

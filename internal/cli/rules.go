@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/report"
+	"sapwood/internal/rules"
+)
+
+func (a *app) rulesCommand() *cobra.Command {
+	var out output
+	command := &cobra.Command{
+		Use:   "rules [ID]",
+		Short: "List the rules, or explain one",
+		Example: `  sapwood rules
+  sapwood rules disk-caching`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			chosen, text := rules.All, report.RuleList
+			if len(arguments) == 1 {
+				rule, ok := rules.Named(arguments[0])
+				if !ok {
+					return fmt.Errorf(`there is no rule %q: "sapwood rules" lists them`, arguments[0])
+				}
+				chosen, text = []rules.Rule{rule}, report.RulePages
+			}
+			render := map[string]func(io.Writer, []rules.Rule) error{
+				"text": text, "json": report.RulesJSON, "markdown": report.RulesMarkdown,
+			}[out.format.value]
+			return a.write(out, func(w io.Writer) error { return render(w, chosen) })
+		},
+	}
+	out.addFlags(command, "text", "json", "markdown")
+	return command
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"net/url"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/assemble"
+	"sapwood/internal/catalog"
+	"sapwood/internal/collect"
+	"sapwood/internal/config"
+	"sapwood/internal/probe"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+)
+
+// siteFlags say how to see and judge hosts.
+type siteFlags struct{ config, catalog, metadataURL string }
+
+func (f *siteFlags) addConfig(command *cobra.Command) {
+	command.Flags().StringVar(&f.config, "config", "", "read roles and waivers from `FILE` (default ./sapwood.yaml)")
+}
+
+func (f *siteFlags) addCatalog(command *cobra.Command) {
+	command.Flags().StringVar(&f.catalog, "catalog", "", "lay the CSV files of `DIR` over the built-in limits and prices")
+}
+
+func (f *siteFlags) addMetadataURL(command *cobra.Command) {
+	command.Flags().StringVar(&f.metadataURL, "imds-url", "", "ask the Azure metadata service at `URL` (scheme and host)")
+}
+
+// site is what siteFlags name, loaded.
+type site struct {
+	config      config.Config
+	catalog     *catalog.Catalog
+	metadataURL string
+}
+
+func (f *siteFlags) load() (site, error) {
+	var loaded site
+	if f.metadataURL != "" {
+		address, err := url.Parse(f.metadataURL)
+		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" ||
+			address.User != nil || address.RawQuery != "" || address.Path != "" && address.Path != "/" {
+			return site{}, misuse("--imds-url takes a scheme and a host, such as http://127.0.0.1:8080")
+		}
+		loaded.metadataURL = address.Scheme + "://" + address.Host
+	}
+	var err error
+	if loaded.config, err = config.Load(f.config, rules.IDs()); err != nil {
+		return site{}, err
+	}
+	loaded.catalog, err = catalog.Load(f.catalog)
+	return loaded, err
+}
+
+// liveHost probes this machine, and returns it with the recording of the probes.
+func (a *app) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
+	if runtime.GOOS != "linux" {
+		return nil, nil, errors.New(`only a Linux host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
+	}
+	live := &probe.Live{MetadataURL: probe.AzureMetadataURL}
+	if s.metadataURL != "" {
+		live.MetadataURL = s.metadataURL
+	}
+	defer live.Close()
+	recorder := probe.NewRecorder(live, a.now())
+	return s.host(recorder, recorder.Evidence, s.metadataURL != ""), recorder.Evidence, nil
+}
+
+// recordedHost replays an evidence file.
+func (s site) recordedHost(text []byte) (*stack.Host, error) {
+	evidence, err := probe.Decode(text)
+	if err != nil {
+		return nil, err
+	}
+	return s.host(evidence, evidence, true), nil
+}
+
+func (s site) host(source probe.Source, evidence *probe.Evidence, askMetadata bool) *stack.Host {
+	host := assemble.Host(collect.Linux(source, collect.Options{AskMetadata: askMetadata, Roles: s.config.Roles}))
+	host.Collected, host.Production = evidence.Collected, s.config.Production
+	return host
+}

@@ -1,0 +1,149 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/emit"
+	"sapwood/internal/fix"
+	"sapwood/internal/rules"
+	"sapwood/internal/term"
+)
+
+var statusTones = map[rules.Status]term.Tone{
+	rules.Fail: term.Bad, rules.Warn: term.Caution, rules.Unknown: term.Note,
+	rules.Info: term.Note, rules.Waived: term.Faint, rules.Pass: term.Good,
+}
+
+func statusLabel(status rules.Status) term.Span {
+	return term.Span{Tone: statusTones[status], Text: strings.ToUpper(string(status)) + " "}
+}
+
+// group is findings that differ in their subject only.
+type group struct {
+	rules.Finding
+	places []string
+	script string
+}
+
+func groupFindings(findings []rules.Finding) []group {
+	var groups []group
+	for _, finding := range findings {
+		script := strings.Join(emit.Lines(finding.Fix), "\n")
+		i := slices.IndexFunc(groups, func(g group) bool {
+			return g.Rule == finding.Rule && g.Status == finding.Status && g.Got == finding.Got && g.Want == finding.Want &&
+				g.Seen == finding.Seen && slices.Equal(g.Details, finding.Details) && g.script == script
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, group{Finding: finding, script: script})
+			groups[i].Mounts = nil
+		}
+		groups[i].places = append(groups[i].places, finding.Where)
+		for _, mount := range finding.Mounts {
+			if mount != finding.Where && !slices.Contains(groups[i].Mounts, mount) {
+				groups[i].Mounts = append(groups[i].Mounts, mount)
+			}
+		}
+	}
+	return groups
+}
+
+func (g group) heading() string {
+	return strings.TrimSpace(g.Rule.ID + "  " + strings.Join(g.places, ", "))
+}
+
+func field(page *term.Page, name, text string) {
+	if text != "" {
+		page.Text(faint("  "+term.Pad(name, 8)), plain(text))
+	}
+}
+
+func writeFindings(page *term.Page, findings []rules.Finding) {
+	firstPass := slices.IndexFunc(findings, func(finding rules.Finding) bool { return finding.Status == rules.Pass })
+	if firstPass < 0 {
+		firstPass = len(findings)
+	}
+	explained, shownFor := map[*rules.Rule]bool{}, map[string]string{}
+	for _, g := range groupFindings(findings[:firstPass]) {
+		page.Line()
+		page.Text(statusLabel(g.Status), strong(g.heading()))
+		if g.Status == rules.Unknown {
+			field(page, "Unseen", g.Seen)
+			continue
+		}
+		field(page, "Under", strings.Join(g.Mounts, ", "))
+		field(page, "Got", g.Got+" (from "+g.Seen+")")
+		field(page, "Want", g.Want)
+		field(page, "Note", strings.Join(g.Details, " "))
+		if g.Status == rules.Waived {
+			continue
+		}
+		if !explained[g.Rule] {
+			explained[g.Rule] = true
+			field(page, "Why", g.Rule.Why)
+			field(page, "Source", strings.Join(each(g.Rule.Sources, func(source rules.Source) string { return source.Name }), "; "))
+		}
+		if earlier, shown := shownFor[g.script]; shown {
+			field(page, "Fix", "The same as for "+earlier+", above.")
+		} else if g.Fix != nil {
+			shownFor[g.script] = strings.ReplaceAll(g.heading(), "  ", " on ")
+			writeFix(page, g.Fix)
+		}
+	}
+	if passes := findings[firstPass:]; len(passes) > 0 {
+		ids := slices.Compact(each(passes, func(finding rules.Finding) string { return finding.Rule.ID }))
+		page.Line()
+		page.Line(statusLabel(rules.Pass), plain(fmt.Sprintf("%d checks by %d rules; --format json lists them", len(passes), len(ids))))
+	}
+}
+
+func writeFix(page *term.Page, runbook *fix.Fix) {
+	if runbook.Downtime != "" {
+		page.Text(faint("  Fix     "), term.Span{Tone: term.Caution, Text: "Needs downtime. " + runbook.Downtime})
+	} else {
+		field(page, "Fix", "No downtime.")
+	}
+	for _, note := range runbook.Notes {
+		field(page, "", note)
+	}
+	for i, step := range emit.Steps(runbook.Steps) {
+		writeStep(page, fmt.Sprintf("%4d. ", i+1), step)
+	}
+	for _, step := range emit.Steps(runbook.Asides) {
+		writeStep(page, "    - ", step)
+	}
+}
+
+const commandMargin = "        "
+
+func writeStep(page *term.Page, label string, step emit.Step) {
+	page.Text(faint(label), plain(step.Say))
+	for _, command := range slices.Concat(step.Shell, step.Az) {
+		writeCommand(page, command, ` \`)
+	}
+	if len(step.PowerShell) > 0 {
+		page.Line(faint("      or, in place of az, in PowerShell:"))
+	}
+	for _, command := range step.PowerShell {
+		writeCommand(page, command, " `")
+	}
+}
+
+// writeCommand breaks between words only, so that what is pasted still runs.
+// A word that is too long for any line therefore overflows.
+func writeCommand(page *term.Page, command emit.Command, continuation string) {
+	line := commandMargin + command[0]
+	for i, word := range command[1:] {
+		room := term.Width - len(continuation)
+		if i == len(command)-2 {
+			room = term.Width
+		}
+		if term.Columns(line)+1+term.Columns(word) > room {
+			page.Line(term.Span{Tone: term.Note, Text: line + continuation})
+			line = commandMargin + " "
+		}
+		line += " " + word
+	}
+	page.Line(term.Span{Tone: term.Note, Text: line})
+}

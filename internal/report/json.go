@@ -1,0 +1,219 @@
+// Package report writes a check's result, and the manual of the rules. It computes nothing.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+	"time"
+
+	"sapwood/internal/check"
+	"sapwood/internal/emit"
+	"sapwood/internal/limits"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// The types below are a contract: fields may be added, and none may change.
+// What is unknown is left out.
+
+const schema = 1
+
+type resultJSON struct {
+	Schema int         `json:"schema"`
+	Errors []errorJSON `json:"errors"`
+	Notes  []string    `json:"notes,omitempty"`
+	Hosts  []hostJSON  `json:"hosts"`
+}
+
+type errorJSON struct {
+	Input   string `json:"input"`
+	Message string `json:"message"`
+}
+
+type hostJSON struct {
+	Name      string         `json:"name,omitempty"`
+	Platform  stack.Platform `json:"platform"`
+	VMSize    string         `json:"vm_size,omitempty"`
+	Collected time.Time      `json:"collected,omitzero"`
+	Gaps      []string       `json:"gaps,omitempty"`
+	Volumes   []volumeJSON   `json:"volumes"`
+	DataDisks []dataDiskJSON `json:"data_disks,omitzero"`
+	Findings  []findingJSON  `json:"findings"`
+}
+
+type volumeJSON struct {
+	Mount           string       `json:"mount"`
+	Role            stack.Role   `json:"role"`
+	Roles           []stack.Role `json:"roles"`
+	FileSystem      string       `json:"filesystem"`
+	Source          string       `json:"source"`
+	Stripes         int          `json:"stripes,omitempty"`
+	StripeKiB       int64        `json:"stripe_kib,omitempty"`
+	Disks           []diskJSON   `json:"disks,omitempty"`
+	Ceiling         *ceilingJSON `json:"ceiling,omitempty"`
+	CacheHitCeiling *ceilingJSON `json:"cache_hit_ceiling,omitempty"`
+	TogetherCeiling *ceilingJSON `json:"together_ceiling,omitempty"`
+	BurstCeiling    *ceilingJSON `json:"burst_ceiling,omitempty"`
+	WriteCeiling    *ceilingJSON `json:"write_ceiling,omitempty"`
+}
+
+type diskJSON struct {
+	Device     string        `json:"device"`
+	Paths      []string      `json:"paths,omitempty"`
+	LUN        *int          `json:"lun,omitempty"`
+	Caching    stack.Caching `json:"caching,omitempty"`
+	QueueDepth *int          `json:"queue_depth,omitempty"`
+}
+
+type dataDiskJSON struct {
+	LUN              int           `json:"lun"`
+	Name             string        `json:"name,omitempty"`
+	Caching          stack.Caching `json:"caching,omitempty"`
+	SKU              stack.SKU     `json:"sku,omitempty"`
+	Tier             string        `json:"tier,omitempty"`
+	SizeGiB          int64         `json:"size_gib,omitempty"`
+	IOPS             float64       `json:"iops,omitempty"`
+	MBps             float64       `json:"mbps,omitempty"`
+	WriteAccelerator *bool         `json:"write_accelerator,omitempty"`
+}
+
+type ceilingJSON struct {
+	IOPS       float64      `json:"iops,omitempty"`
+	IOPSLimit  limits.ID    `json:"iops_limit,omitempty"`
+	MiBps      float64      `json:"mibps,omitempty"`
+	MiBpsLimit limits.ID    `json:"mibps_limit,omitempty"`
+	Basis      limits.Basis `json:"basis"`
+	Unknown    []string     `json:"unknown,omitempty"`
+}
+
+type findingJSON struct {
+	Rule     string       `json:"rule"`
+	Subject  string       `json:"subject"`
+	Status   rules.Status `json:"status"`
+	Mounts   []string     `json:"mounts"`
+	Got      string       `json:"got,omitempty"`
+	Want     string       `json:"want,omitempty"`
+	Seen     string       `json:"seen,omitempty"`
+	Details  []string     `json:"details,omitempty"`
+	Why      string       `json:"why,omitempty"`
+	Sources  []sourceJSON `json:"sources,omitempty"`
+	Wasted   *moneyJSON   `json:"wasted_per_month,omitempty"`
+	Downtime bool         `json:"downtime,omitempty"`
+	Fix      []string     `json:"fix,omitempty"`
+}
+
+type sourceJSON struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+type moneyJSON struct {
+	Amount   float64 `json:"amount"`
+	Currency string  `json:"currency"`
+}
+
+// JSON writes a result for scripts.
+func JSON(w io.Writer, result check.Result) error {
+	return writeJSON(w, resultJSON{
+		Schema: schema, Notes: result.Notes, Hosts: each(result.Hosts, hostToJSON),
+		Errors: each(result.Errors, func(problem check.InputError) errorJSON { return errorJSON(problem) }),
+	})
+}
+
+func writeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(document)
+}
+
+// each never returns nil, so that an empty list is written as [].
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func ifKnown[T any](fact stack.Fact[T]) *T {
+	if !fact.Known {
+		return nil
+	}
+	return &fact.Value
+}
+
+func rounded(number float64, decimals int) float64 {
+	return math.Round(number*math.Pow10(decimals)) / math.Pow10(decimals)
+}
+
+func hostToJSON(host check.Host) hostJSON {
+	out := hostJSON{
+		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
+		Volumes: []volumeJSON{}, Findings: each(host.Findings, findingToJSON),
+	}
+	for i := range host.Volumes {
+		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
+	}
+	if vm := host.VM; vm != nil {
+		out.VMSize = vm.Size.Value
+		if vm.DataDisks.Known {
+			out.DataDisks = each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
+				rating := host.Model.Rate(disk).Value
+				return dataDiskJSON{
+					LUN: disk.LUN, Name: disk.Name, Caching: disk.Caching, SKU: disk.SKU, Tier: rating.Tier,
+					SizeGiB: disk.Size.CeilIn(units.GiB), IOPS: float64(rating.Rate.IOPS),
+					MBps: rounded(rating.Rate.Throughput.In(units.MBps), 1), WriteAccelerator: ifKnown(disk.WriteAccelerator),
+				}
+			})
+		}
+	}
+	return out
+}
+
+func volumeToJSON(host check.Host, volume *stack.Volume) volumeJSON {
+	ceilings := host.Ceilings[volume]
+	out := volumeJSON{
+		Mount: volume.Mount, Role: volume.Role(), Roles: volume.Roles(), FileSystem: volume.FSType, Source: volume.Source,
+		Ceiling: ceilingToJSON(ceilings.Alone), CacheHitCeiling: ceilingToJSON(ceilings.CacheHit),
+		TogetherCeiling: ceilingToJSON(ceilings.Together), BurstCeiling: ceilingToJSON(ceilings.Burst), WriteCeiling: ceilingToJSON(ceilings.Write),
+		Disks: each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
+			return diskJSON{disk.Name, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth)}
+		}),
+	}
+	if stripes := volume.Device.Stripes(); stripes.Known {
+		out.Stripes, out.StripeKiB = stripes.Value[0].Width, stripes.Value[0].Chunk.CeilIn(units.KiB)
+	}
+	return out
+}
+
+func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
+	if !ceiling.Exists() {
+		return nil
+	}
+	return &ceilingJSON{
+		math.Round(float64(ceiling.IOPS)), ceiling.IOPSLimit, rounded(ceiling.Throughput.In(units.MiBps), 1), ceiling.ThroughputLimit,
+		ceiling.Basis, ceiling.Unknown,
+	}
+}
+
+func findingToJSON(finding rules.Finding) findingJSON {
+	out := findingJSON{
+		Rule: finding.Rule.ID, Subject: finding.Subject, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
+		Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
+		Fix: emit.Lines(finding.Fix), Downtime: finding.Fix != nil && finding.Fix.Downtime != "",
+	}
+	if finding.Status != rules.Pass {
+		out.Why, out.Sources = finding.Rule.Why, sourcesToJSON(finding.Rule.Sources)
+	}
+	if finding.Wasted.Amount > 0 {
+		out.Wasted = &moneyJSON{rounded(finding.Wasted.Amount, 2), finding.Wasted.Currency}
+	}
+	return out
+}
+
+func sourcesToJSON(sources []rules.Source) []sourceJSON {
+	return each(sources, func(source rules.Source) sourceJSON { return sourceJSON(source) })
+}

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"sapwood/internal/check"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+)
+
+func plain(text string) term.Span  { return term.Span{Text: text} }
+func strong(text string) term.Span { return term.Span{Tone: term.Strong, Text: text} }
+func faint(text string) term.Span  { return term.Span{Tone: term.Faint, Text: text} }
+
+// Text writes a result for a person to read.
+func Text(w io.Writer, result check.Result) error {
+	page := term.NewPage(w)
+	for i, host := range result.Hosts {
+		if i > 0 {
+			page.Line()
+			page.Line(faint(strings.Repeat("=", term.Width)))
+		}
+		writeHeading(page, host)
+		for _, volume := range shownVolumes(host) {
+			page.Line()
+			writeVolume(page, host, volume)
+		}
+		if len(host.Gaps) > 0 {
+			page.Line()
+		}
+		for _, gap := range host.Gaps {
+			page.Text(term.Span{Tone: term.Caution, Text: "Not seen  "}, plain(gap))
+		}
+		writeFindings(page, host.Findings)
+	}
+	for _, note := range result.Notes {
+		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, plain(note))
+	}
+	return page.Flush()
+}
+
+var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.OtherPlatform: "not on Azure"}
+
+func writeHeading(page *term.Page, host check.Host) {
+	about := platformTitles[host.Platform]
+	if host.VM != nil {
+		about += " " + cmp.Or(host.VM.Size.Value, "VM of unknown size")
+	}
+	if !host.Production {
+		about += ", not production"
+	}
+	if !host.Collected.IsZero() {
+		about += ", seen " + host.Collected.UTC().Format("2006-01-02 15:04 UTC")
+	}
+	page.Text(plain(""), strong(cmp.Or(host.Name, "unnamed host")+": "+about))
+	page.Line(plain(tally(host.Findings)))
+}
+
+func tally(findings []rules.Finding) string {
+	counts := map[rules.Status]int{}
+	for _, finding := range findings {
+		counts[finding.Status]++
+	}
+	var parts []string
+	for _, status := range rules.Statuses {
+		if counts[status] > 0 || status == rules.Fail || status == rules.Warn {
+			parts = append(parts, fmt.Sprint(counts[status], " ", status))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// shownVolumes puts data and log first. A host without a database shows all its volumes.
+func shownVolumes(host check.Host) []*stack.Volume {
+	var volumes []*stack.Volume
+	seen := map[*stack.Volume]bool{}
+	for _, role := range stack.DatabaseRoles {
+		for _, volume := range host.DatabaseVolumes() {
+			if volume.HasRole(role) && !seen[volume] {
+				seen[volume], volumes = true, append(volumes, volume)
+			}
+		}
+	}
+	if len(volumes) == 0 {
+		for i := range host.Volumes {
+			volumes = append(volumes, &host.Volumes[i])
+		}
+	}
+	return volumes
+}

@@ -1,0 +1,172 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/fix"
+	"sapwood/internal/limits"
+	"sapwood/internal/stack"
+)
+
+// audit is one pass of the rules over one host.
+type audit struct {
+	host     *stack.Host
+	model    *limits.Model
+	rule     *Rule
+	findings []Finding
+	// moves holds one runbook per directory, however many rules ask for it.
+	moves     map[string]*fix.Fix
+	takenLUNs map[int]bool
+	newGroups []string
+}
+
+func newAudit(model *limits.Model) *audit {
+	return &audit{host: model.Host, model: model, moves: map[string]*fix.Fix{}, takenLUNs: map[int]bool{}}
+}
+
+func (a *audit) report(subject, where string, mounts []string, finding Finding) {
+	finding.Rule, finding.Subject, finding.Where, finding.Mounts = a.rule, subject, where, mounts
+	a.findings = append(a.findings, finding)
+}
+
+func (a *audit) onHost(volumes []*stack.Volume, finding Finding) {
+	a.report("host", "", mountsOf(volumes), finding)
+}
+
+func (a *audit) onMount(mount string, finding Finding) {
+	a.report("mount:"+mount, mount, []string{mount}, finding)
+}
+
+func (a *audit) onDisk(disk *stack.Disk, finding Finding) {
+	subject := "disk:" + disk.Name
+	if disk.LUN.Known {
+		subject = fmt.Sprint("lun:", disk.LUN.Value)
+	}
+	a.report(subject, disk.Label(), mountsOf(a.host.VolumesOn(disk)), finding)
+}
+
+func unknown(why string) Finding { return Finding{Status: Unknown, Seen: why} }
+
+func mountsOf(volumes []*stack.Volume) []string {
+	var mounts []string
+	for _, volume := range volumes {
+		mounts = append(mounts, volume.Mount)
+	}
+	return mounts
+}
+
+// onDataDisks returns the database volumes that the layout rules judge. For
+// those on the OS or temp disk, the one advice is to move.
+func (a *audit) onDataDisks(uses ...stack.Use) []*stack.Volume {
+	return slices.DeleteFunc(a.host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
+		return volume.Device == nil || a.misplaced(volume) || len(a.directories(volume, uses...)) == 0
+	})
+}
+
+func (a *audit) misplaced(volume *stack.Volume) bool {
+	return a.host.Lies(volume, stack.OSDisk) || a.host.Lies(volume, stack.TempDisk)
+}
+
+// directories returns a volume's database directories with one of the uses,
+// or with any. An empty one that waits for a mount of its own does not count.
+func (a *audit) directories(volume *stack.Volume, uses ...stack.Use) []stack.Directory {
+	return slices.DeleteFunc(slices.Clone(volume.Directories), func(directory stack.Directory) bool {
+		_, waits := a.awaitedMount(volume, directory)
+		return len(uses) > 0 && !slices.Contains(uses, directory.Role.Use()) || waits && directory.Empty
+	})
+}
+
+// awaited is a mount that is set up, but not mounted.
+type awaited struct {
+	mount string
+	// onDemand is true if its absence is normal, as on a cluster's passive node.
+	onDemand bool
+}
+
+func (a *audit) awaitedMount(volume *stack.Volume, directory stack.Directory) (awaited, bool) {
+	between := func(mount string) bool {
+		return mount != volume.Mount && stack.Within(mount, volume.Mount) && stack.Within(directory.RealPath, mount)
+	}
+	if a.host.Cluster != nil {
+		if i := slices.IndexFunc(a.host.Cluster.Mounts.Value, between); i >= 0 {
+			return awaited{a.host.Cluster.Mounts.Value[i], true}, true
+		}
+	}
+	for _, entry := range a.host.Fstab.Value {
+		if between(entry.Mount) {
+			return awaited{entry.Mount, slices.Contains(entry.Options, "noauto") || slices.Contains(entry.Options, "x-systemd.automount")}, true
+		}
+	}
+	return awaited{}, false
+}
+
+// rolesOn returns the database roles that a disk carries.
+func (a *audit) rolesOn(disk *stack.Disk) []stack.Role {
+	var roles []stack.Role
+	for _, volume := range a.host.VolumesOn(disk) {
+		for _, directory := range a.directories(volume) {
+			if !slices.Contains(roles, directory.Role) {
+				roles = append(roles, directory.Role)
+			}
+		}
+	}
+	return roles
+}
+
+// azureDatabaseDisks returns the data disks that hold database files, raw or
+// in a file system. Off Azure there are none.
+func (a *audit) azureDatabaseDisks() []*stack.Disk {
+	var disks []*stack.Disk
+	for i := range a.host.Disks {
+		disk := &a.host.Disks[i]
+		if a.host.VM != nil && disk.Kind == stack.DataDisk && (len(a.rolesOn(disk)) > 0 || disk.Claim.Value.IsDatabase()) {
+			disks = append(disks, disk)
+		}
+	}
+	return disks
+}
+
+// peers returns the disks that are changed in one go with a disk: those of
+// its volumes, itself included.
+func (a *audit) peers(disk *stack.Disk) []*stack.Disk {
+	names := []string{disk.Name}
+	for _, volume := range a.host.VolumesOn(disk) {
+		names = append(names, volume.Device.NeededDiskNames()...)
+	}
+	return slices.DeleteFunc(a.host.DisksUnder(names), func(peer *stack.Disk) bool {
+		return peer.Kind != stack.DataDisk || !peer.Attachment.Known
+	})
+}
+
+// list joins words as prose does.
+func list(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+func count(number int, noun string) string {
+	if number != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(number, " ", noun)
+}
+
+func roleTitles(roles []stack.Role) string {
+	var titles []string
+	for _, role := range roles {
+		titles = append(titles, role.Title())
+	}
+	return list(titles)
+}
+
+func diskNames(disks []*stack.Disk) []string {
+	var names []string
+	for _, disk := range disks {
+		names = append(names, disk.Name)
+	}
+	return names
+}

@@ -1,0 +1,187 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/fix"
+	"sapwood/internal/limits"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
+)
+
+// This file finds the cheapest ways to lift the limit that vm-limit reports.
+
+// way is a change with what the squeezed volumes deliver after it.
+type way struct {
+	whatif.Outcome
+	through  units.Rate
+	doubtful bool
+}
+
+// noticeable is the least gain for which a partial lift is worth naming.
+const noticeable = 1.25
+
+func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) bool) (way, bool) {
+	var w way
+	for _, ceiling := range change.Apply(a.model).Together(s.devices) {
+		if ceiling.Basis == limits.AtMost {
+			return way{}, false // an unknown limit could undo the gain
+		}
+		w.through, w.doubtful = w.through.Plus(ceiling.Rate), w.doubtful || ceiling.Basis == limits.Doubtful
+	}
+	if !enough(w.through) {
+		return way{}, false
+	}
+	w.Outcome = whatif.Try(a.model, change)
+	return w, true
+}
+
+// cheapestResize tries each size with the caches as they are, then without them.
+func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, enough func(units.Rate) bool) (way, bool) {
+	uncaching, cached := whatif.Uncaching(a.model, s.devices...)
+	for _, resize := range resizes {
+		if size, _ := a.model.Catalog.VM(resize.Size); !enough(mostThrough(size)) {
+			continue
+		}
+		if w, ok := a.tryWay(s, resize, enough); ok {
+			return w, true
+		}
+		resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
+		if w, ok := a.tryWay(s, resize, enough); ok && cached {
+			return w, true
+		}
+	}
+	return way{}, false
+}
+
+// mostThrough is an upper bound that spares modelling most sizes.
+func mostThrough(size catalog.VMSize) units.Rate {
+	var most units.Rate
+	for _, rate := range []units.Rate{size.Remote.Uncached, size.Remote.UltraV2, size.RemoteNVMe.Uncached, size.RemoteNVMe.UltraV2} {
+		most = units.Rate{IOPS: max(most.IOPS, rate.IOPS), Throughput: max(most.Throughput, rate.Throughput)}
+	}
+	return most
+}
+
+// ways returns the distinct answers, cheapest first: no cache, the cheapest
+// size that helps, the cheapest that lifts the limit whole, and the cheapest
+// that does so with the same disk controller.
+func (a *audit) ways(s squeeze) []way {
+	whole := func(rate units.Rate) bool { return reaches(rate, s.disks) }
+	helps := func(rate units.Rate) bool {
+		return whole(rate) || reaches(rate, s.through) &&
+			(rate.IOPS >= noticeable*s.through.IOPS && s.through.IOPS < s.disks.IOPS ||
+				rate.Throughput >= noticeable*s.through.Throughput && s.through.Throughput < s.disks.Throughput)
+	}
+	var ways []way
+	add := func(w way, ok bool) {
+		if ok && !slices.ContainsFunc(ways, func(other way) bool {
+			return reaches(other.through, w.through) && (!other.ToNVMe || w.ToNVMe) && (other.Caching == "" || w.Caching != "")
+		}) {
+			ways = append(ways, w)
+		}
+	}
+	if uncaching, cached := whatif.Uncaching(a.model, s.devices...); cached {
+		add(a.tryWay(s, uncaching, helps))
+	}
+	resizes := whatif.Resizes(a.model)
+	add(a.cheapestResize(s, resizes, helps))
+	add(a.cheapestResize(s, resizes, whole))
+	add(a.cheapestResize(s, slices.DeleteFunc(resizes, func(resize whatif.Change) bool { return resize.ToNVMe }), whole))
+	return ways
+}
+
+const nvmePrerequisites = "A size marked NVMe has no SCSI controller. Before such a move, or the host will not boot: " +
+	"a generation 2 VM without Azure Disk Encryption, the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 " +
+	"on the kernel's command line, and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
+
+func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
+	ways := a.ways(s)
+	if len(ways) == 0 {
+		return &fix.Fix{Steps: []fix.Step{fix.Do("No size in the catalog that SAP supports lifts this limit. Buy no faster disks for this VM.")}}
+	}
+	// The commands are for the cheapest of the ways that go furthest, with no new controller if possible.
+	chosen := 0
+	for i, w := range ways {
+		if !reaches(ways[chosen].through, w.through) || ways[chosen].ToNVMe && !w.ToNVMe {
+			chosen = i
+		}
+	}
+	runbook := a.runbookFor(ways[chosen].Change)
+	if slices.ContainsFunc(ways, func(w way) bool { return w.ToNVMe }) {
+		runbook.Notes = append(runbook.Notes, nvmePrerequisites)
+	}
+	for i, w := range ways {
+		runbook.Notes = append(runbook.Notes, fmt.Sprintf("Way %c: %s", 'A'+i, a.describeWay(w)))
+		if i != chosen && !w.ToNVMe && ways[chosen].Size != "" {
+			runbook.Asides = append(runbook.Asides, fix.Do(fmt.Sprintf("For way %c: the same steps, with this change.", 'A'+i), a.actionsOf(w.Change)...))
+		}
+	}
+	runbook.Notes = append(runbook.Notes, fmt.Sprintf("The steps are for way %c. Act only if the load reaches the limit.", 'A'+chosen))
+	return runbook
+}
+
+func (a *audit) describeWay(w way) string {
+	text := w.String()
+	if w.ToNVMe {
+		text += " (NVMe)"
+	}
+	text += ", for " + w.through.String()
+	if w.doubtful {
+		text += " by a doubtful figure"
+	}
+	text += "; " + whatif.PriceText(w.PerMonth) + ". " + whatif.Downside(w.Lowered)
+	if w.Caching != "" && slices.ContainsFunc(a.host.DisksUnder(w.Disks), func(disk *stack.Disk) bool { return slices.Contains(a.rolesOn(disk), "ase-data") }) {
+		text += " Reads lose the cache's low latency, so disk-caching will warn."
+	}
+	return text
+}
+
+func (a *audit) recached(change whatif.Change) (disks []*stack.Disk, wanted []stack.Attachment) {
+	for _, disk := range a.host.DisksUnder(change.Disks) {
+		attachment := disk.Attachment.Value
+		attachment.Caching = change.Caching
+		disks, wanted = append(disks, disk), append(wanted, attachment)
+	}
+	return disks, wanted
+}
+
+func (a *audit) actionsOf(change whatif.Change) []fix.Action {
+	var actions []fix.Action
+	_, wanted := a.recached(change)
+	for _, attachment := range wanted {
+		actions = append(actions, fix.Reattach{VM: a.host.VM, Disk: attachment})
+	}
+	if change.Size != "" {
+		actions = append(actions, fix.Resize{VM: a.host.VM, Size: change.Size, Controller: map[bool]string{true: "NVMe"}[change.ToNVMe]})
+	}
+	return actions
+}
+
+func (a *audit) runbookFor(change whatif.Change) *fix.Fix {
+	disks, wanted := a.recached(change)
+	if change.Size == "" {
+		return fix.Reattachment(a.host, disks, wanted)
+	}
+	vm := a.host.VM
+	prepare := []fix.Step{fix.Do("Confirm that the size is on offer in this zone, and suits the VM's generation and quota.", fix.ListSizes{VM: vm, Size: change.Size})}
+	undo := fix.Resize{VM: vm, Size: a.model.Size.Value.Name}
+	if change.ToNVMe {
+		prepare = slices.Insert(prepare, 0, fix.Do("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
+		undo.Controller = "SCSI"
+	}
+	if size, _ := a.model.Catalog.VM(change.Size); size.TempDisk != catalog.SupportYes && a.model.Size.Value.TempDisk != catalog.SupportNo {
+		prepare = append(prepare, fix.Do("The new size has no temp disk: move swap and all else off it, and out of fstab."))
+	}
+	back := fix.Do("The way back: the same steps, with this change.", undo)
+	for _, disk := range disks {
+		back.Do = append(back.Do, fix.Reattach{VM: vm, Disk: disk.Attachment.Value})
+	}
+	if len(disks) > 0 {
+		prepare = append(prepare, fix.ConfirmDisks(a.host, disks))
+	}
+	return fix.WithVMStopped(a.host, prepare, fix.Do("Make the change.", a.actionsOf(change)...), back)
+}

@@ -1,0 +1,124 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/limits"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
+)
+
+var vmLimit = Rule{
+	ID:    "vm-limit",
+	Title: "The VM lets through what its disks can deliver",
+	Why: "Azure caps a VM's disk traffic apart from each disk's. Whatever the disks could do above that cap is " +
+		"paid for and never arrives, and faster disks change nothing.",
+	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
+		"database volumes are busy. The spend is the disks' price times the mean of the IOPS share and the " +
+		"throughput share that cannot be reached; the same money also buys their capacity. " +
+		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory.",
+	Sources: []Source{limitsGuide, sapNote("1928533"), nvmeGuide},
+	check: func(a *audit) {
+		all := a.onDataDisks()
+		if a.host.VM == nil || len(all) == 0 {
+			return
+		}
+		hot, everything := a.squeezeOn(a.onDataDisks(stack.Data, stack.Log)), a.squeezeOn(all)
+		switch {
+		case hot.binds():
+			finding := a.describe(hot, Warn, "the data and log disks")
+			finding.Fix = a.liftVMLimit(hot)
+			a.onHost(hot.volumes, finding)
+		case len(hot.unknown) > 0:
+			a.onHost(hot.volumes, unknown(strings.Join(hot.unknown, "; ")))
+		case everything.binds():
+			finding := a.describe(everything, Info, "all database disks together")
+			finding.Details = append(finding.Details, "Data and log alone stay within the VM's limits.")
+			a.onHost(all, finding)
+		case len(everything.unknown) > 0:
+			a.onHost(all, unknown(strings.Join(everything.unknown, "; ")))
+		default:
+			a.onHost(all, Finding{Status: Pass, Got: "the VM lets through all " + everything.disks.String(), Want: everything.disks.String(), Seen: "the catalog"})
+		}
+	},
+}
+
+// squeeze compares what volumes deliver together with what their disks could.
+type squeeze struct {
+	volumes        []*stack.Volume
+	devices        []*stack.Device
+	disks, through units.Rate
+	limits         []limits.ID
+	doubtful       bool
+	unknown        []string
+}
+
+func (a *audit) squeezeOn(volumes []*stack.Volume) squeeze {
+	s := squeeze{volumes: volumes}
+	for _, device := range limits.Devices(volumes) {
+		// Without the disks' own figures, nothing shows that the VM is the lower limit.
+		bare := a.model.DisksOnly().Ceiling(device)
+		if s.noteUnknown(bare); bare.Basis == limits.Published {
+			s.devices = append(s.devices, device)
+		}
+	}
+	s.disks = a.model.DisksOnly().Total(s.devices)
+	for _, ceiling := range a.model.Together(s.devices) {
+		s.through = s.through.Plus(ceiling.Rate)
+		s.noteUnknown(ceiling)
+		s.doubtful = s.doubtful || ceiling.Basis == limits.Doubtful
+		for _, id := range []limits.ID{ceiling.IOPSLimit, ceiling.ThroughputLimit} {
+			if id != "" && id.OfVM() && !slices.Contains(s.limits, id) {
+				s.limits = append(s.limits, id)
+			}
+		}
+	}
+	return s
+}
+
+func (s *squeeze) noteUnknown(ceiling limits.Ceiling) {
+	for _, why := range ceiling.Unknown {
+		if !slices.Contains(s.unknown, why) {
+			s.unknown = append(s.unknown, why)
+		}
+	}
+}
+
+// slack is the shortfall that is lost in the throttle's own tolerance.
+const slack = 0.02
+
+func reaches(rate, goal units.Rate) bool {
+	return rate.IOPS >= goal.IOPS*(1-slack) && rate.Throughput >= goal.Throughput*(1-slack)
+}
+
+func (s squeeze) binds() bool { return !reaches(s.through, s.disks) }
+
+func (a *audit) describe(s squeeze, status Status, what string) Finding {
+	var ids, names []string
+	for _, id := range s.limits {
+		ids = append(ids, string(id))
+	}
+	for _, device := range s.devices {
+		names = append(names, device.DiskNames()...)
+	}
+	finding := Finding{
+		Status: status,
+		Got:    fmt.Sprintf("%s lets through %s (%s)", a.model.Size.Value.Name, s.through, strings.Join(ids, ", ")),
+		Want:   fmt.Sprintf("%s, which %s could do", s.disks, what),
+		Seen:   "the catalog",
+	}
+	lostIOPS, lostBytes := 1-float64(s.through.IOPS/s.disks.IOPS), 1-float64(s.through.Throughput/s.disks.Throughput)
+	spend := fmt.Sprintf("%.0f%% of their IOPS and %.0f%% of their throughput cannot be reached", 100*max(0, lostIOPS), 100*max(0, lostBytes))
+	if price, ok := whatif.DisksPrice(a.model, a.host.DisksUnder(names)); ok {
+		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
+		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, a.model.Catalog.PriceBasis())
+	}
+	finding.Details = []string{spend + "."}
+	if s.doubtful {
+		finding.Details = append(finding.Details, "The VM's cached limit is a doubtful figure: measure before you act on it.")
+	}
+	return finding
+}

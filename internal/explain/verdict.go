@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -185,6 +186,8 @@ func Explain(run measure.Run, setting Setting) Verdict {
 		t.warn()
 		t.checkKPIs()
 	}
+	// bench knows how long it ran and what it wrote before.
+	v.Nature = cmp.Or(Nature(run.Label), v.Nature)
 	return v
 }
 

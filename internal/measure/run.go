@@ -46,6 +46,12 @@ type Run struct {
 	// Failure says why the run failed or was cut short; it is empty if it did not.
 	Failure string
 
+	// Series is equal for runs of bench that differ only in depth.
+	Series string
+	// Label is bench's word on whether the rate would last: sustained, burst,
+	// cache-hit or unknown.
+	Label string
+
 	Job Job
 	// JobFile is the fio job that repeats the run, where it was kept.
 	JobFile string

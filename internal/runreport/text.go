@@ -1,0 +1,208 @@
+package runreport
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"sapwood/internal/explain"
+	"sapwood/internal/measure"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
+)
+
+// Text writes the verdicts for a terminal.
+func Text(w io.Writer, verdicts []explain.Verdict) error {
+	page := term.NewPage(w)
+	AddText(page, verdicts)
+	return page.Flush()
+}
+
+// AddText adds the verdicts to a page. Advice that several runs share is given once.
+func AddText(page *term.Page, verdicts []explain.Verdict) {
+	p := &printer{Page: page, said: map[string]bool{}}
+	for i := range verdicts {
+		if i > 0 {
+			p.Line()
+			p.Line(term.Span{Tone: term.Faint, Text: strings.Repeat("-", term.Width)})
+		}
+		p.verdict(&verdicts[i])
+	}
+	p.kpiTotals(verdicts)
+}
+
+type printer struct {
+	*term.Page
+	said map[string]bool
+}
+
+const indent = "  "
+
+func plain(text string) term.Span { return term.Span{Text: text} }
+
+func (p *printer) verdict(v *explain.Verdict) {
+	p.Text(plain(""), term.Span{Tone: term.Strong, Text: Heading(&v.Run)})
+	for _, line := range Facts(v) {
+		p.Text(plain(indent), plain(line))
+	}
+	p.Line()
+	tone := term.Strong
+	if v.Run.Failure != "" {
+		tone = term.Bad
+	}
+	p.Text(plain(""), term.Span{Tone: tone, Text: v.Summary})
+	p.Text(plain(""), term.Span{Tone: term.Faint, Text: causeLine(v)})
+	p.items(slices.Concat(v.Evidence, candidatesText(v), v.Run.Notes))
+
+	p.kpis(v)
+	p.loads(v)
+	p.limits(v)
+	p.section("To be sure", p.new(v.Tests))
+	var remedies, warnings []string
+	for _, remedy := range v.Remedies {
+		remedies = append(remedies, RemedyText(remedy))
+	}
+	p.section("What would lift it"+assuming(v), remedies)
+	for _, warning := range v.Warnings {
+		warnings = append(warnings, warning.Text)
+	}
+	p.section("Where the test misleads", warnings)
+	if job := p.new([]string{v.CorrectedJob}); len(job) > 0 {
+		p.title("A corrected fio job")
+		for line := range strings.Lines(v.CorrectedJob) {
+			p.Line(plain(indent + strings.TrimSuffix(line, "\n")))
+		}
+	}
+}
+
+// new returns the texts that the page does not hold yet.
+func (p *printer) new(texts []string) []string {
+	var fresh []string
+	for _, text := range texts {
+		if text != "" && !p.said[text] {
+			fresh, p.said[text] = append(fresh, text), true
+		}
+	}
+	return fresh
+}
+
+func (p *printer) title(text string) {
+	p.Line()
+	p.Text(plain(""), term.Span{Tone: term.Strong, Text: text})
+}
+
+func (p *printer) items(texts []string) {
+	for _, text := range texts {
+		p.Text(plain(indent+"- "), plain(text))
+	}
+}
+
+func (p *printer) section(title string, texts []string) {
+	if len(texts) > 0 {
+		p.title(title)
+		p.items(texts)
+	}
+}
+
+func joined(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// Heading names a run and its input.
+func Heading(run *measure.Run) string {
+	if heading := joined(": ", run.Input, run.Name); heading != "" {
+		return heading
+	}
+	return string(run.Tool)
+}
+
+// Facts says in a few lines what ran, where, and how fast.
+func Facts(v *explain.Verdict) []string {
+	run := &v.Run
+	lines := []string{whatRan(run)}
+	if v.On != "" {
+		lines = append(lines, "on "+v.On)
+	}
+	if hasRates(run) {
+		rate := run.Rate().String()
+		if run.Read.Active() && run.Write.Active() {
+			rate += ", " + explain.Percent(run.ReadShare()) + " reads"
+		}
+		if run.Tool.Observes() {
+			rate = "on average " + rate
+		}
+		if v.Nature != "" && !run.Tool.Observes() {
+			rate += " (" + string(v.Nature) + ")"
+		}
+		if l := run.Latency(); l.At(99) > 0 {
+			rate += fmt.Sprintf("; latency %s, 99%% under %s", explain.Elapsed(l.Mean), explain.Elapsed(l.At(99)))
+		} else if l.Mean > 0 {
+			rate += "; latency " + explain.Elapsed(l.Mean)
+		}
+		lines = append(lines, rate)
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func whatRan(run *measure.Run) string {
+	var what, depth, lasting string
+	if run.Duration > 0 {
+		lasting = explain.Elapsed(run.Duration)
+	}
+	if run.Tool.Observes() {
+		return joined(" over ", fmt.Sprintf("%s samples of %s", units.Grouped(float64(len(run.Samples))), run.Tool), lasting)
+	}
+	if size := run.BlockSize(); size > 0 {
+		what = size.String() + " " + run.Job.Pattern.Title()
+	}
+	reached := int(math.Round(run.InFlight()))
+	switch asked := run.Job.Depth; {
+	case run.Job.Synchronous() && asked > run.Job.Jobs:
+		depth = fmt.Sprintf("depth %d (%d asked)", run.Job.Jobs, asked)
+	case asked > 0:
+		depth = fmt.Sprintf("depth %d", asked)
+	case reached > 0:
+		depth = fmt.Sprintf("depth %d", reached)
+	}
+	return joined(", ", what, run.Job.Engine, depth, lasting)
+}
+
+func causeLine(v *explain.Verdict) string {
+	line := "cause: " + string(v.Cause)
+	separator := "; also possible: "
+	for _, cause := range v.Also {
+		line, separator = line+separator+string(cause), ", "
+	}
+	return line
+}
+
+const mostCandidates = 6
+
+func candidatesText(v *explain.Verdict) []string {
+	if len(v.Candidates) == 0 {
+		return nil
+	}
+	text := "VM sizes that fit: " + strings.Join(v.Candidates[:min(len(v.Candidates), mostCandidates)], ", ")
+	if more := len(v.Candidates) - mostCandidates; more > 0 {
+		text += fmt.Sprintf(", and %d more", more)
+	}
+	return []string{text + "."}
+}
+
+func assuming(v *explain.Verdict) string {
+	if v.Assumed == "" {
+		return ""
+	}
+	return ", if the VM is " + v.Assumed
+}
+
+// RemedyText is a remedy with its gain and price.
+func RemedyText(remedy explain.Remedy) string {
+	if !remedy.Rate.Known() {
+		return remedy.Text
+	}
+	return fmt.Sprintf("%s Up to %s (+%s), %s.", remedy.Text, remedy.Rate, explain.Percent(remedy.Gain-1), whatif.PriceText(remedy.PerMonth))
+}

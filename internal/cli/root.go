@@ -83,6 +83,8 @@ not be read or done.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(a.checkCommand())
 	root.AddCommand(a.collectCommand())
+	root.AddCommand(a.planCommand())
+	root.AddCommand(a.sqlCommand())
 	root.AddCommand(a.rulesCommand())
 	root.AddCommand(a.workerCommand())
 	root.InitDefaultHelpCmd()

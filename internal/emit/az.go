@@ -106,9 +106,20 @@ func azCreate(vm *stack.VM, disk stack.Attachment) Command {
 	}
 	if disk.SKU.Provisioned() {
 		options = append(options, "--disk-iops-read-write", wholeIOPS(disk), "--disk-mbps-read-write", wholeMBps(disk),
-			"--logical-sector-size", "512")
+			"--logical-sector-size", sectorSize(disk))
+	}
+	if disk.Tier != "" {
+		options = append(options, "--tier", disk.Tier)
+	}
+	if disk.PerformancePlus {
+		options = append(options, "--performance-plus", "true")
 	}
 	return azDisk(vm, disk, "create", options...)
+}
+
+// sectorSize defaults to 512, which every database takes, and not to Azure's 4,096.
+func sectorSize(disk stack.Attachment) string {
+	return fmt.Sprint(int64(cmp.Or(disk.SectorSize, units.Sector)))
 }
 
 func wholeIOPS(disk stack.Attachment) string {

@@ -124,7 +124,13 @@ func diskConfig(vm *stack.VM, disk stack.Attachment) Command {
 		command = append(command, parameter("Zone", vm.Zone))
 	}
 	if disk.SKU.Provisioned() {
-		command = append(command, "-DiskIOPSReadWrite "+wholeIOPS(disk), "-DiskMBpsReadWrite "+wholeMBps(disk), "-LogicalSectorSize 512")
+		command = append(command, "-DiskIOPSReadWrite "+wholeIOPS(disk), "-DiskMBpsReadWrite "+wholeMBps(disk), "-LogicalSectorSize "+sectorSize(disk))
+	}
+	if disk.Tier != "" {
+		command = append(command, parameter("Tier", disk.Tier))
+	}
+	if disk.PerformancePlus {
+		command = append(command, "-PerformancePlus $true")
 	}
 	return command
 }

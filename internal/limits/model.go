@@ -75,9 +75,16 @@ func (m *Model) Rate(attachment stack.Attachment) stack.Fact[Rating] {
 	if !ok || attachment.Size == 0 {
 		return stack.Missing[Rating](fmt.Sprintf("the catalog has no tier for a disk of type %q and %s", attachment.SKU, attachment.Size))
 	}
-	rating := Rating{Tier: tier.Name, Rate: tier.Rate, Burst: tier.Rate}
-	if tier.BurstModel == catalog.BurstCredit {
-		rating.Burst = higher(tier.Rate, tier.Burst)
+	rating := Rating{Tier: tier.Name, Rate: tier.Rate}
+	if attachment.PerformancePlus {
+		rating.Rate = higher(tier.Rate, tier.PerformancePlus)
+	}
+	// Azure's own record of a disk outranks the table.
+	if attachment.Provisioned.Known() {
+		rating.Rate = attachment.Provisioned
+	}
+	if rating.Burst = rating.Rate; tier.BurstModel == catalog.BurstCredit {
+		rating.Burst = higher(rating.Rate, tier.Burst)
 	}
 	return stack.Seen(rating, "the catalog")
 }

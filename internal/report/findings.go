@@ -73,6 +73,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 			continue
 		}
 		field(page, "Under", strings.Join(g.Mounts, ", "))
+		field(page, "Peers", strings.Join(g.Peers, ", "))
 		field(page, "Got", g.Got+" (from "+g.Seen+")")
 		field(page, "Want", g.Want)
 		field(page, "Note", strings.Join(g.Details, " "))
@@ -94,7 +95,20 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 	if passes := findings[firstPass:]; len(passes) > 0 {
 		ids := slices.Compact(each(passes, func(finding rules.Finding) string { return finding.Rule.ID }))
 		page.Line()
-		page.Line(statusLabel(rules.Pass), plain(fmt.Sprintf("%d checks by %d rules; --format json lists them", len(passes), len(ids))))
+		page.Line(statusLabel(rules.Pass), plain(passLine(len(passes), ids)))
+	}
+}
+
+// passLine names as many rules as one line holds.
+func passLine(passes int, ids []string) string {
+	for shown := len(ids); ; shown-- {
+		line := fmt.Sprintf("%d: %s", passes, strings.Join(ids[:shown], ", "))
+		if shown < len(ids) {
+			line += fmt.Sprintf(" and %d more", len(ids)-shown)
+		}
+		if len(line) <= term.Width-len("PASS ") {
+			return line
+		}
 	}
 }
 

@@ -21,10 +21,10 @@ import (
 const schema = 1
 
 type resultJSON struct {
-	Schema int         `json:"schema"`
-	Errors []errorJSON `json:"errors"`
-	Notes  []string    `json:"notes,omitempty"`
-	Hosts  []hostJSON  `json:"hosts"`
+	Schema int            `json:"schema"`
+	Errors []errorJSON    `json:"errors"`
+	Notes  []string       `json:"notes,omitempty"`
+	Hosts  []HostDocument `json:"hosts"`
 }
 
 type errorJSON struct {
@@ -32,7 +32,8 @@ type errorJSON struct {
 	Message string `json:"message"`
 }
 
-type hostJSON struct {
+// HostDocument is a host in JSON.
+type HostDocument struct {
 	Name      string         `json:"name,omitempty"`
 	Platform  stack.Platform `json:"platform"`
 	VMSize    string         `json:"vm_size,omitempty"`
@@ -40,6 +41,7 @@ type hostJSON struct {
 	Gaps      []string       `json:"gaps,omitempty"`
 	Volumes   []volumeJSON   `json:"volumes"`
 	DataDisks []dataDiskJSON `json:"data_disks,omitzero"`
+	Databases []databaseJSON `json:"databases,omitempty"`
 	Findings  []findingJSON  `json:"findings"`
 }
 
@@ -93,6 +95,7 @@ type findingJSON struct {
 	Subject  string       `json:"subject"`
 	Status   rules.Status `json:"status"`
 	Mounts   []string     `json:"mounts"`
+	Peers    []string     `json:"peers,omitempty"`
 	Got      string       `json:"got,omitempty"`
 	Want     string       `json:"want,omitempty"`
 	Seen     string       `json:"seen,omitempty"`
@@ -117,7 +120,7 @@ type moneyJSON struct {
 // JSON writes a result for scripts.
 func JSON(w io.Writer, result check.Result) error {
 	return writeJSON(w, resultJSON{
-		Schema: schema, Notes: result.Notes, Hosts: each(result.Hosts, hostToJSON),
+		Schema: schema, Notes: result.Notes, Hosts: each(result.Hosts, HostJSON),
 		Errors: each(result.Errors, func(problem check.InputError) errorJSON { return errorJSON(problem) }),
 	})
 }
@@ -149,10 +152,11 @@ func rounded(number float64, decimals int) float64 {
 	return math.Round(number*math.Pow10(decimals)) / math.Pow10(decimals)
 }
 
-func hostToJSON(host check.Host) hostJSON {
-	out := hostJSON{
+// HostJSON converts a judged host.
+func HostJSON(host check.Host) HostDocument {
+	out := HostDocument{
 		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
-		Volumes: []volumeJSON{}, Findings: each(host.Findings, findingToJSON),
+		Volumes: []volumeJSON{}, Databases: databasesToJSON(host), Findings: each(host.Findings, findingToJSON),
 	}
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
@@ -202,7 +206,7 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 func findingToJSON(finding rules.Finding) findingJSON {
 	out := findingJSON{
 		Rule: finding.Rule.ID, Subject: finding.Subject, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
-		Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
+		Peers: finding.Peers, Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
 		Fix: emit.Lines(finding.Fix), Downtime: finding.Fix != nil && finding.Fix.Downtime != "",
 	}
 	if finding.Status != rules.Pass {

@@ -25,10 +25,8 @@ func Text(w io.Writer, result check.Result) error {
 			page.Line(faint(strings.Repeat("=", term.Width)))
 		}
 		writeHeading(page, host)
-		for _, volume := range shownVolumes(host) {
-			page.Line()
-			writeVolume(page, host, volume)
-		}
+		WriteVolumes(page, host)
+		writeDatabases(page, host)
 		if len(host.Gaps) > 0 {
 			page.Line()
 		}
@@ -43,7 +41,15 @@ func Text(w io.Writer, result check.Result) error {
 	return page.Flush()
 }
 
-var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.OtherPlatform: "not on Azure"}
+// WriteVolumes draws each database volume's tree with its ceilings.
+func WriteVolumes(page *term.Page, host check.Host) {
+	for _, volume := range shownVolumes(host) {
+		page.Line()
+		writeVolume(page, host, volume)
+	}
+}
+
+var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.AIX: "AIX", stack.OtherPlatform: "not on Azure"}
 
 func writeHeading(page *term.Page, host check.Host) {
 	about := platformTitles[host.Platform]

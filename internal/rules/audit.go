@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -169,4 +170,9 @@ func diskNames(disks []*stack.Disk) []string {
 		names = append(names, disk.Name)
 	}
 	return names
+}
+
+func (a *audit) onInstance(instance *stack.Instance, finding Finding) {
+	name := cmp.Or(instance.Name, string(instance.Kind))
+	a.report("db:"+name, instance.Kind.Title()+" "+instance.Name, finding.Mounts, finding)
 }

@@ -52,6 +52,16 @@ var cacheTable = []cacheAdvice{
 	{[]stack.Role{"hana-home", "oracle-home"}, stack.CacheReadOnly, Pass, Pass, Pass},
 }
 
+// WantedCaching is the cache mode for a disk that holds one role and can be cached.
+func WantedCaching(role stack.Role) stack.Caching {
+	for _, row := range cacheTable {
+		if slices.Contains(row.roles, role) {
+			return row.want
+		}
+	}
+	return stack.CacheNone
+}
+
 // rawDiskAdvice is for a disk whose role no path shows.
 var rawDiskAdvice = cacheAdvice{nil, stack.CacheNone, Pass, Pass, Fail}
 

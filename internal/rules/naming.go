@@ -18,7 +18,7 @@ var volumeNaming = Rule{
 		for _, volume := range a.onDataDisks() {
 			lv := volume.Device.Layer(stack.LogicalVolume)
 			for _, directory := range volume.Directories {
-				group, name, ok := conventionalNames(directory)
+				group, name, ok := ConventionalNames(directory)
 				if !ok || lv == nil || directory.RealPath != volume.Mount {
 					continue
 				}
@@ -44,7 +44,8 @@ var aseNames = map[string][2]string{
 
 var numberedDirectory = regexp.MustCompile(`^([a-z]+)(_\d+)?$`)
 
-func conventionalNames(directory stack.Directory) (group, lv string, ok bool) {
+// ConventionalNames gives the volume group and logical volume of an ASE directory.
+func ConventionalNames(directory stack.Directory) (group, lv string, ok bool) {
 	if directory.Role.Database() != stack.ASE || directory.SID == "" {
 		return "", "", false
 	}

@@ -58,7 +58,7 @@ func (a *audit) move(from *stack.Volume, directory stack.Directory) *fix.Fix {
 	}
 	whole := dir == from.Mount && from.Device != nil && !a.misplaced(from)
 	need := a.needOf(from, directory.Role, whole)
-	to := fix.NewVolume{Chunk: cmp.Or(stripeRanges[directory.Role].best, 128*units.KiB)}
+	to := fix.NewVolume{Chunk: BestStripe(directory.Role)}
 	to.Group, to.LV = a.newNames(directory)
 	var notes []string
 	if a.host.VM == nil {
@@ -103,8 +103,10 @@ const (
 	usualLog = 512 * units.GiB
 )
 
-// hanaLeast is Microsoft's minimum for a HANA volume.
-var hanaLeast = map[stack.Role]units.Throughput{"hana-data": 400 * units.MBps, "hana-log": 250 * units.MBps}
+// HANALeast is Microsoft's minimum for a HANA volume, and zero for other roles.
+func HANALeast(role stack.Role) units.Throughput {
+	return map[stack.Role]units.Throughput{"hana-data": 400 * units.MBps, "hana-log": 250 * units.MBps}[role]
+}
 
 func (a *audit) needOf(from *stack.Volume, role stack.Role, whole bool) need {
 	n := need{width: 1, sku: stack.PremiumSSD, size: from.Usage.Value.Used + from.Usage.Value.Used/4}
@@ -121,7 +123,7 @@ func (a *audit) needOf(from *stack.Volume, role stack.Role, whole bool) need {
 			n.sku = disks[0].Attachment.Value.SKU.Type()
 		}
 	}
-	n.rate.Throughput = max(n.rate.Throughput, hanaLeast[role])
+	n.rate.Throughput = max(n.rate.Throughput, HANALeast(role))
 	size := a.model.Size.Value
 	if role == "hana-log" && n.sku == stack.PremiumSSD && size.WriteAccelerator != catalog.SupportYes {
 		n.sku, n.width = stack.PremiumSSDv2, 1
@@ -159,7 +161,7 @@ func (a *audit) diskFor(n need, role stack.Role) stack.Attachment {
 		disk.Size -= units.GiB
 	}
 	if disk.Cachable() {
-		disk.Caching = a.cacheAdviceFor([]stack.Role{role})[0].want
+		disk.Caching = WantedCaching(role)
 	}
 	disk.WriteAccelerator.Value = role == "hana-log"
 	return disk
@@ -208,7 +210,7 @@ func (a *audit) freeLUN() int {
 var notInLVMName = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
 func (a *audit) newNames(directory stack.Directory) (group, lv string) {
-	group, lv, ok := conventionalNames(directory)
+	group, lv, ok := ConventionalNames(directory)
 	if !ok {
 		name := strings.ReplaceAll(string(directory.Role), "-", "_")
 		group, lv = "vg_"+name, "lv_"+notInLVMName.ReplaceAllString(path.Base(directory.RealPath), "_")

@@ -25,7 +25,9 @@ type Rule struct {
 }
 
 // All lists the rules in the order of the manual.
-var All = []Rule{
+var All = slices.Concat(layoutRules, aseRules, hanaRules, oracleRules)
+
+var layoutRules = []Rule{
 	diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit,
 	lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
 	volumeSeparation, volumeNaming, filesystemType, barrierOption, fstabDevice, fstabMissing,
@@ -84,13 +86,15 @@ func worse(a, b Status) Status {
 // Finding is one rule's verdict on one subject.
 type Finding struct {
 	Rule *Rule
-	// Subject is "host", "mount:PATH", "lun:N", or "disk:NAME" without a LUN.
+	// Subject is "host", "mount:PATH", "lun:N", "db:NAME", or "disk:NAME" without a LUN.
 	Subject string
 	// Where is the subject in prose.
 	Where  string
 	Status Status
 	// Mounts are those affected.
-	Mounts    []string
+	Mounts []string
+	// Peers names the other hosts of a finding about a group.
+	Peers     []string
 	Got, Want string
 	// Seen says where Got was seen or, for Unknown, why it was not.
 	Seen string

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -127,6 +128,9 @@ var stripeRanges = map[stack.Role]stripeRange{
 	"oracle-data": {64 * units.KiB, 4 * units.MiB, 256 * units.KiB},
 	"oracle-log":  {32 * units.KiB, 1 * units.MiB, 128 * units.KiB},
 }
+
+// BestStripe is the stripe size to build for a role.
+func BestStripe(role stack.Role) units.Bytes { return cmp.Or(stripeRanges[role].best, 128*units.KiB) }
 
 func (r stripeRange) String() string {
 	if r.least == r.most {

@@ -30,6 +30,8 @@ type Disk struct {
 	Size       units.Bytes
 	NVMe       bool
 	QueueDepth Fact[int]
+	// SectorSize is the logical one.
+	SectorSize Fact[units.Bytes]
 	// LUN is the number by which Azure knows a data disk.
 	LUN Fact[int]
 	// Link is a name under /dev that outlasts a reboot, if there is one.
@@ -147,6 +149,10 @@ type Attachment struct {
 	WriteAccelerator Fact[bool]
 	// Tier is a performance tier above the one that Size gives.
 	Tier string
+	// PerformancePlus is set when a disk of 513 GiB or more is created.
+	PerformancePlus bool
+	// SectorSize is the logical one of a Premium SSD v2 or Ultra Disk.
+	SectorSize units.Bytes
 	// Provisioned is what was bought for a Premium SSD v2 or Ultra Disk.
 	Provisioned units.Rate
 	Shared      bool

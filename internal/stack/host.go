@@ -16,6 +16,7 @@ type Platform string
 const (
 	Azure         Platform = "azure"
 	VMware        Platform = "vmware"
+	AIX           Platform = "aix"
 	OtherPlatform Platform = "other"
 )
 
@@ -35,6 +36,10 @@ type Host struct {
 	Fstab Fact[[]FstabEntry]
 	// Cluster is nil unless Pacemaker is set up.
 	Cluster *Cluster
+	// Instances are the databases that spoke for themselves.
+	Instances []*Instance
+	// Peers are the other hosts of its replication group.
+	Peers []*Host
 	// Gaps say what could not be seen, and what would show it.
 	Gaps []string
 }
@@ -189,8 +194,10 @@ type Volume struct {
 	// Device is nil where no block device is behind the mount, as for NFS.
 	Device      *Device
 	Directories []Directory
-	Usage       Fact[Usage]
-	Owner       Fact[MountOwner]
+	// BlockSize is the file system's.
+	BlockSize Fact[units.Bytes]
+	Usage     Fact[Usage]
+	Owner     Fact[MountOwner]
 }
 
 // MountOwner is what mounts a volume, other than fstab.

@@ -69,10 +69,10 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 			attachment.Caching = c.Caching
 		}
 		if c.SKU != "" {
-			attachment.SKU = c.SKU
+			attachment.SKU, attachment.Tier, attachment.Provisioned = c.SKU, "", units.Rate{}
 		}
 		if tier, ok := m.Catalog.TierNamed(c.Tier); ok {
-			attachment.Tier = tier.Name
+			attachment.Tier, attachment.Provisioned = tier.Name, units.Rate{}
 		}
 		if c.Provisioned.Known() {
 			attachment.Provisioned = c.Provisioned

@@ -123,7 +123,8 @@ func TestClaims(t *testing.T) {
 		{"raw, linked", func(m *machine) { m.link(sapdata+"/raw1", "/dev/"+m.lv("vg-raw", "linear sdb 0")) }, "a database, as a raw device", true},
 		{"raw, open", func(m *machine) {
 			m.set(probe.OpenDevices, "/proc", m.lv("vg-raw", "linear sdb 0")+" dataserver")
-		}, "the process dataserver, as a raw device", false},
+		}, stack.ByRawDatabase, false},
+		{"open", func(m *machine) { m.set(probe.OpenDevices, "/proc", "sdb dd") }, "the process dd, as a raw device", false},
 		{"raw, owned", func(m *machine) { m.node("/dev/sdb", "block "+m.numbers["sdb"]+" 1001") }, "user 1001, who owns /dev/sdb as a raw device", true},
 		{"raw, stopped", head(probe.HeadData), "idle, data without a signature, as a raw database device has", false},
 		{"unmounted", func(m *machine) { m.signature("sdb", "xfs") }, "idle, a signature of xfs", false},

@@ -26,14 +26,14 @@ func (l *linux) addClaims(host *stack.Host) {
 		claim(device, "swap")
 	}
 	for _, device := range l.rawDevices {
-		claim(device, "a database, as a raw device")
+		claim(device, stack.ByRawDatabase)
 	}
 	for _, device := range l.fencingDevices() {
 		claim(device, "the cluster, for fencing (SBD)")
 	}
 	for _, device := range l.devices.all {
 		if device.Content == "oracleasm" {
-			claim(device, "Oracle ASM")
+			claim(device, stack.ByASM)
 		}
 	}
 	if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return unclaimed(&disk) }) {
@@ -41,9 +41,11 @@ func (l *linux) addClaims(host *stack.Host) {
 	}
 	open, openErr := l.source.Probe(probe.OpenDevices, "/proc")
 	for _, line := range splitLines(open) {
-		// These open every disk, used or not.
-		name, program, _ := strings.Cut(line, " ")
-		if !slices.Contains([]string{"multipathd", "systemd-udevd", "(udev-worker)", "blkid"}, program) {
+		switch name, program, _ := strings.Cut(line, " "); program {
+		case "multipathd", "systemd-udevd", "(udev-worker)", "blkid": // these open every disk, used or not
+		case "dataserver": // ASE
+			claim(l.devices.byName[name], stack.ByRawDatabase)
+		default:
 			claim(l.devices.byName[name], "the process "+program+", as a raw device")
 		}
 	}
@@ -149,7 +151,7 @@ func (l *linux) claimByHead(disk *stack.Disk) stack.Fact[stack.Claim] {
 	case head == probe.HeadSBD:
 		return stack.Seen(stack.Claim{By: "the cluster, for fencing (SBD)"}, origin)
 	case head == probe.HeadASM:
-		return stack.Seen(stack.Claim{By: "Oracle ASM"}, origin)
+		return stack.Seen(stack.Claim{By: stack.ByASM}, origin)
 	case head != probe.HeadBlank:
 		return idle("data without a signature, as a raw database device has", origin)
 	default:

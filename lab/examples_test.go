@@ -5,6 +5,7 @@ package lab
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
@@ -62,6 +63,7 @@ func recordExample(t *testing.T, name string, vm VM) (*Guest, Host) {
 	if *update {
 		evidence, err := os.ReadFile(g.Collect(t))
 		must(t, err)
+		must(t, os.MkdirAll(filepath.Dir(example), 0o755))
 		must(t, os.WriteFile(example, evidence, 0o644))
 	}
 	committed := ParseHost(t, g.Outside(t, "check", "--format", "json", example))

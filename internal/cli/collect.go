@@ -12,6 +12,7 @@ import (
 func (a *app) collectCommand() *cobra.Command {
 	var flags siteFlags
 	var out output
+	var queryDatabases bool
 	command := &cobra.Command{
 		Use:   "collect",
 		Short: "Record this host's evidence, to be checked anywhere",
@@ -26,6 +27,7 @@ sapwood.yaml are recorded too.`,
 			if err != nil {
 				return err
 			}
+			site.queryDatabases = queryDatabases
 			host, evidence, err := a.liveHost(site)
 			if err != nil {
 				return err
@@ -46,6 +48,7 @@ sapwood.yaml are recorded too.`,
 		},
 	}
 	out.addFlags(command)
+	command.Flags().BoolVar(&queryDatabases, "db", false, "also run the scripts of \"sapwood sql\", as each database's owner")
 	flags.addConfig(command)
 	flags.addMetadataURL(command)
 	return command

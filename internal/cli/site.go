@@ -36,6 +36,8 @@ type site struct {
 	config      config.Config
 	catalog     *catalog.Catalog
 	metadataURL string
+	// queryDatabases lets a live host's databases be asked.
+	queryDatabases bool
 }
 
 func (f *siteFlags) load() (site, error) {
@@ -58,8 +60,8 @@ func (f *siteFlags) load() (site, error) {
 
 // liveHost probes this machine, and returns it with the recording of the probes.
 func (a *app) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
-	if runtime.GOOS != "linux" {
-		return nil, nil, errors.New(`only a Linux host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
+	if runtime.GOOS != "linux" && runtime.GOOS != "aix" {
+		return nil, nil, errors.New(`only a Linux or AIX host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
 	}
 	live := &probe.Live{MetadataURL: probe.AzureMetadataURL}
 	if s.metadataURL != "" {
@@ -80,7 +82,9 @@ func (s site) recordedHost(text []byte) (*stack.Host, error) {
 }
 
 func (s site) host(source probe.Source, evidence *probe.Evidence, askMetadata bool) *stack.Host {
-	host := assemble.Host(collect.Linux(source, collect.Options{AskMetadata: askMetadata, Roles: s.config.Roles}))
+	_, replay := source.(*probe.Evidence)
+	options := collect.Options{AskMetadata: askMetadata, Roles: s.config.Roles, QueryDatabases: replay || s.queryDatabases}
+	host := assemble.Host(collect.Host(source, options))
 	host.Collected, host.Production = evidence.Collected, s.config.Production
 	return host
 }

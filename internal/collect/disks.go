@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/stack"
+	"sapwood/internal/units"
 )
 
 // pseudoDisk matches what nobody pays for, such as a generation 1 VM's floppy drive.
@@ -47,6 +48,8 @@ func (l *linux) disks(host *stack.Host) []stack.Disk {
 		} else {
 			disk.QueueDepth = l.number(sysBlock + disk.Name + "/device/queue_depth")
 		}
+		sector := l.number(sysBlock + disk.Name + "/queue/logical_block_size")
+		disk.SectorSize = stack.Fact[units.Bytes]{Value: units.Bytes(sector.Value), Known: sector.Known, Origin: sector.Origin}
 		l.locate(&disk, host.VM != nil)
 		disks = append(disks, disk)
 	}

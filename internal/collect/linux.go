@@ -32,6 +32,8 @@ type Options struct {
 	AskMetadata bool
 	// Roles are the user's own database directories.
 	Roles map[string]stack.Role
+	// QueryDatabases runs the read-only scripts through the vendors' clients.
+	QueryDatabases bool
 }
 
 // linux holds what the parts of one collection share.
@@ -46,6 +48,14 @@ type linux struct {
 	unseen map[string][]string
 	// rawDevices are the block devices that database directories link to.
 	rawDevices []*stack.Device
+}
+
+// Host collects a Linux or AIX host, live or recorded.
+func Host(source probe.Source, options Options) Facts {
+	if facts, ok := aix(source, options); ok {
+		return facts
+	}
+	return Linux(source, options)
 }
 
 // Linux collects a Linux host, live or recorded.
@@ -63,12 +73,16 @@ func Linux(source probe.Source, options Options) Facts {
 	host.Swap = l.readSwap()
 	facts := Facts{Found: l.findDirectories()}
 	l.addConfigured(&facts, options.Roles)
+	l.addDatabases(&host, &facts, options)
 	l.addUnseenGaps()
 	host.Volumes = l.volumes(host.Cluster, facts)
 
 	l.addAzure(&host, <-metadata)
 	host.Disks = l.disks(&host)
 	l.addClaims(&host)
+	l.addOracle(&host)
+	l.addTuning(&host)
+	l.addGuest(&host)
 	host.Gaps = l.gaps
 	facts.Host = host
 	return facts

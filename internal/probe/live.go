@@ -47,8 +47,28 @@ func (l *Live) read(id ID, argument string) (string, error) {
 	case Metadata:
 		return fetchMetadata(l.MetadataURL, metadataDeadline, firstRetryPause)
 	default:
+		if added, ok := addedProbe(id); ok && !added.inChild {
+			return added.read(argument)
+		}
 		return l.worker.ask(request{id, argument})
 	}
+}
+
+// reader is the live side of a probe that has a file of its own.
+type reader struct {
+	// read returns scrubbed text. Unless inChild, it keeps its own deadline.
+	read func(argument string) (string, error)
+	// inChild is for all that can hang in the kernel, such as a file on NFS.
+	inChild bool
+}
+
+func addedProbe(id ID) (reader, bool) {
+	for _, readers := range []map[ID]reader{databaseProbes, aixProbes, tuningProbes} {
+		if found, ok := readers[id]; ok {
+			return found, true
+		}
+	}
+	return reader{}, false
 }
 
 // Close ends the child.
@@ -81,6 +101,9 @@ func probeInChild(id ID, argument string) (string, error) {
 	case OpenDevices:
 		return openDevices(argument)
 	default:
+		if added, ok := addedProbe(id); ok {
+			return added.read(argument)
+		}
 		return "", fmt.Errorf("no such probe: %s", id)
 	}
 }

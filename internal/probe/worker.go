@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -83,7 +84,11 @@ func (w *worker) ask(asked request) (string, error) {
 
 func (w *worker) start() error {
 	// /proc/self/exe is the running program, even if its file was replaced since.
-	child := &exec.Cmd{Path: "/proc/self/exe", Args: []string{os.Args[0], WorkerCommand}, Dir: "/"}
+	program := "/proc/self/exe"
+	if runtime.GOOS != "linux" {
+		program, _ = os.Executable() // without it, Start fails and says so
+	}
+	child := &exec.Cmd{Path: program, Args: []string{os.Args[0], WorkerCommand}, Dir: "/"}
 	in, inErr := child.StdinPipe()
 	out, outErr := child.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {

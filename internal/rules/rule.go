@@ -25,7 +25,7 @@ type Rule struct {
 }
 
 // All lists the rules in the order of the manual.
-var All = slices.Concat(layoutRules, aseRules, hanaRules, oracleRules)
+var All = slices.Concat(layoutRules, tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
 
 var layoutRules = []Rule{
 	diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit,

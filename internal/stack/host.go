@@ -36,6 +36,10 @@ type Host struct {
 	Fstab Fact[[]FstabEntry]
 	// Cluster is nil unless Pacemaker is set up.
 	Cluster *Cluster
+	// Tuning is nil unless the kernel's settings were read.
+	Tuning *Tuning
+	// VSphere is nil unless the host is a VMware guest.
+	VSphere *VSphereVM
 	// Instances are the databases that spoke for themselves.
 	Instances []*Instance
 	// Peers are the other hosts of its replication group.

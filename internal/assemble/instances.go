@@ -1,0 +1,7 @@
+package assemble
+
+import "sapwood/internal/stack"
+
+func joinInstances(*stack.Host) {}
+
+func linkPeers([]*stack.Host) {}

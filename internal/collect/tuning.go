@@ -1,0 +1,5 @@
+package collect
+
+import "sapwood/internal/stack"
+
+func (l *linux) addTuning(*stack.Host) {}

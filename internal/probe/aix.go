@@ -1,0 +1,3 @@
+package probe
+
+var aixProbes = map[ID]reader{}

@@ -1,0 +1,3 @@
+package probe
+
+var databaseProbes = map[ID]reader{}

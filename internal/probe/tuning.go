@@ -1,0 +1,3 @@
+package probe
+
+var tuningProbes = map[ID]reader{}

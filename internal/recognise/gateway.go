@@ -1,0 +1,3 @@
+package recognise
+
+var gatewayFormats []format

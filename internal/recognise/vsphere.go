@@ -1,0 +1,3 @@
+package recognise
+
+var vsphereFormats []format

@@ -1,0 +1,4 @@
+package stack
+
+// VSphereVM is the vSphere side of a host.
+type VSphereVM struct{}

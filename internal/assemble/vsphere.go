@@ -1,0 +1,5 @@
+package assemble
+
+import "sapwood/internal/stack"
+
+func joinVSphere(host *stack.Host, other *stack.VSphereVM) { host.VSphere = other }

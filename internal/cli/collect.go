@@ -13,6 +13,8 @@ func (a *app) collectCommand() *cobra.Command {
 	var flags siteFlags
 	var out output
 	var queryDatabases bool
+	var redaction redactFlags
+	var vsphere vsphereFlags
 	command := &cobra.Command{
 		Use:   "collect",
 		Short: "Record this host's evidence, to be checked anywhere",
@@ -22,7 +24,10 @@ sapwood.yaml are recorded too.`,
 		Example: `  sudo sapwood collect -o dbhost.json
   ssh dbhost sudo sapwood collect | sapwood check -`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(command *cobra.Command, _ []string) error {
+			if vsphere.url != "" {
+				return a.collectVSphere(command, vsphere, out)
+			}
 			site, err := flags.load()
 			if err != nil {
 				return err
@@ -30,6 +35,9 @@ sapwood.yaml are recorded too.`,
 			site.queryDatabases = queryDatabases
 			host, evidence, err := a.liveHost(site)
 			if err != nil {
+				return err
+			}
+			if evidence, err = redaction.apply(evidence); err != nil {
 				return err
 			}
 			content, err := evidence.Encode()
@@ -49,6 +57,8 @@ sapwood.yaml are recorded too.`,
 	}
 	out.addFlags(command)
 	command.Flags().BoolVar(&queryDatabases, "db", false, "also run the scripts of \"sapwood sql\", as each database's owner")
+	redaction.add(command)
+	vsphere.add(command)
 	flags.addConfig(command)
 	flags.addMetadataURL(command)
 	return command

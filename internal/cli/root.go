@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/term"
 )
 
@@ -72,10 +74,9 @@ not be read or done.`,
 		Example: `  sudo sapwood check
   sudo sapwood collect -o dbhost.json
   sapwood check dbhost.json`,
-		Version:           version(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
@@ -85,18 +86,39 @@ not be read or done.`,
 	root.AddCommand(a.collectCommand())
 	root.AddCommand(a.planCommand())
 	root.AddCommand(a.sqlCommand())
+	root.AddCommand(a.diffCommand())
+	root.AddCommand(a.samlCertCommand())
+	root.AddCommand(a.manCommand())
 	root.AddCommand(a.rulesCommand())
 	root.AddCommand(a.workerCommand())
-	root.InitDefaultHelpCmd()
-	if help, _, err := root.Find([]string{"help"}); err == nil {
-		help.Example = "  sapwood help check"
-	}
+	addBuiltInExamples(root)
 	return root
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+// addBuiltInExamples gives cobra's own commands an example, as all others have.
+func addBuiltInExamples(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Example = "  sapwood help check"
+		case "completion":
+			command.Example = "  sapwood completion bash"
+			for _, shell := range command.Commands() {
+				shell.Example = "  sapwood completion " + shell.Name()
+			}
+		}
 	}
-	return "unknown"
+}
+
+// release is set by the linker in a release build.
+var release string
+
+func version() string {
+	name := release
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	return cmp.Or(name, "unknown") + ", catalog of " + catalog.Date
 }

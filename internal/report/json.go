@@ -67,6 +67,7 @@ type diskJSON struct {
 	LUN        *int          `json:"lun,omitempty"`
 	Caching    stack.Caching `json:"caching,omitempty"`
 	QueueDepth *int          `json:"queue_depth,omitempty"`
+	vsphereDiskJSON
 }
 
 type dataDiskJSON struct {
@@ -184,7 +185,7 @@ func volumeToJSON(host check.Host, volume *stack.Volume) volumeJSON {
 		Ceiling: ceilingToJSON(ceilings.Alone), CacheHitCeiling: ceilingToJSON(ceilings.CacheHit),
 		TogetherCeiling: ceilingToJSON(ceilings.Together), BurstCeiling: ceilingToJSON(ceilings.Burst), WriteCeiling: ceilingToJSON(ceilings.Write),
 		Disks: each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
-			return diskJSON{disk.Name, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth)}
+			return diskJSON{disk.Name, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
 		}),
 	}
 	if stripes := volume.Device.Stripes(); stripes.Known {

@@ -60,7 +60,7 @@ func writeNodes(page *term.Page, margin string, nodes []node) {
 
 func deviceNode(host check.Host, device *stack.Device, drawn map[*stack.Device]bool) node {
 	if disk := host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
-		return node{text: diskText(host, disk)}
+		return node{diskText(host, disk), vsphereNodes(host, disk)}
 	}
 	name := device.Path
 	if device.Kind == stack.LogicalVolume && device.LV != "" {

@@ -1,0 +1,111 @@
+package dbscript
+
+import "strings"
+
+// ASE is the script for isql.
+func ASE() Script {
+	return Script{
+		Product: "ase",
+		Usage: []string{
+			"sapwood's questions to SAP ASE. The script only reads.",
+			"Run it as syb<sid>, with a login that has sa_role and mon_role:",
+			"  isql -k KEY -X -b -w 2000 -i ase.sql -o ase.out",
+			"Then: sapwood check ase.out",
+		},
+		Dialect: Dialect{
+			Setup:        "set nocount on\ngo",
+			Terminator:   "\ngo",
+			Number:       "coalesce(cast(%s as varchar(24)), '')",
+			Text:         "coalesce(rtrim(%s), '')",
+			EachDatabase: inEachASEDatabase,
+		},
+		Sections: aseSections,
+	}
+}
+
+// ASEUserDatabases selects the databases that hold users' tables and can be
+// opened: not ASE's own, not temporary, not offline or loading. Their names
+// become part of a query, so only plain ones are taken.
+const ASEUserDatabases = `from master..sysdatabases
+  where name not in ('master', 'model', 'tempdb', 'sybsystemprocs', 'sybsystemdb', 'sybsecurity', 'sybmgmtdb', 'sybpcidb')
+  and status & 352 = 0 and status2 & 48 = 0 and status3 & 256 = 0
+  and name not like '%[^A-Za-z0-9_]%'`
+
+func inEachASEDatabase(query string) string {
+	literal := "'" + strings.ReplaceAll(query, "'", "''") + "'"
+	return "declare @db varchar(255), @query varchar(4000)\n" +
+		"select @db = min(name) " + ASEUserDatabases + "\n" +
+		"while @db is not null\nbegin\n" +
+		"select @query = " + strings.ReplaceAll(literal, DatabaseName, "' + @db + '") + "\n" +
+		"exec (@query)\n" +
+		"select @db = min(name) " + ASEUserDatabases + " and name > @db\n" +
+		"end"
+}
+
+var aseSections = []Section{
+	{
+		Name: "server", Purpose: "Which server this is.",
+		Columns: []Column{
+			Text("name", "@@servername"), Number("page_bytes", "@@maxpagesize"), Text("version", "@@version"),
+		},
+	},
+	{
+		Name: "host", Purpose: "Where it runs.",
+		Columns: []Column{Text("name", "asehostname()")},
+	},
+	{
+		Name: "devices", Purpose: "Database devices. low and high count blocks of 2 KiB.",
+		Columns: []Column{
+			Number("number", "vdevno"), Number("low", "low"), Number("high", "high"),
+			Number("status", "status"), Number("status2", "status2"), Text("name", "name"), Text("path", "phyname"),
+		},
+		From: "from master..sysdevices where cntrltype = 0 order by vdevno",
+	},
+	{
+		Name: "usages", Purpose: "What each database keeps on each device, in logical pages.",
+		Columns: []Column{
+			Number("device", "u.vdevno"), Number("segmap", "u.segmap"), Number("pages", "sum(cast(u.size as bigint))"),
+			Number("status3", "d.status3"), Text("database", "d.name"),
+		},
+		From: "from master..sysusages u, master..sysdatabases d where d.dbid = u.dbid\n" +
+			"group by d.name, d.status3, u.vdevno, u.segmap order by d.name, u.vdevno, u.segmap",
+	},
+	{
+		Name: "settings", Purpose: "Numeric settings in force, to judge I/O limits and compare HADR nodes.",
+		Columns: []Column{Number("value", "r.value"), Text("name", "c.name")},
+		From: "from master..sysconfigures c, master..syscurconfigs r\n" +
+			"where r.config = c.config and c.config > 100 and c.parent <> 19 and r.type = 'int' order by c.name",
+	},
+	{
+		Name: "hadr", Purpose: "The HADR mode: -1 is off, 0 standby, 1 primary.",
+		Columns: []Column{Number("mode", "@@hadr_mode")},
+	},
+	{
+		Name: "io", Purpose: "I/Os and their time in ms since the start. Needs mon_role and 'enable monitoring'.",
+		Columns: []Column{Number("count", "IOs"), Number("ms", "IOTime"), Text("type", "IOType"), Text("device", "LogicalName")},
+		From:    "from master..monIOQueue where IOs <> 0",
+	},
+	{
+		Name: "expansion", Purpose: "Thresholds that expand a database automatically.",
+		Columns: []Column{Text("database", "'{db}'"), Text("segment", "s.name")},
+		From: "from {db}..systhresholds t, {db}..syssegments s\n" +
+			"where s.segment = t.segment and t.proc_name like '%sp_dbxt_extend_db'",
+		InEachDatabase: true,
+	},
+	{
+		Name: "partitions", Purpose: "Partitions of BW fact tables, and how many hold no row. No table's rows are read.",
+		Columns: []Column{
+			Number("partitions", "count(*)"),
+			Number("empty", "sum(case when s.rowcnt = 0 then 1 else 0 end)"),
+			Number("uncounted", "sum(case when s.rowcnt is null then 1 else 0 end)"),
+			Text("database", "'{db}'"), Text("owner", "u.name"), Text("table", "o.name"),
+		},
+		From: "from {db}..sysobjects o\n" +
+			"join {db}..sysusers u on u.uid = o.uid\n" +
+			"join {db}..syspartitions p on p.id = o.id and p.indid in (0, 1)\n" +
+			"left join {db}..systabstats s on s.id = p.id and s.partitionid = p.partitionid and s.indid in (0, 1)\n" +
+			"where o.type = 'U' and (o.name like '/BIC/F%' or o.name like '/BI0/F%')\n" +
+			"group by u.name, o.name",
+		InEachDatabase: true,
+	},
+}

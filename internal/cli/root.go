@@ -84,6 +84,7 @@ not be read or done.`,
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(a.checkCommand())
 	root.AddCommand(a.collectCommand())
+	root.AddCommand(a.explainCommand())
 	root.AddCommand(a.planCommand())
 	root.AddCommand(a.sqlCommand())
 	root.AddCommand(a.diffCommand())

@@ -36,6 +36,11 @@ func (t traffic) candidates(m *limits.Model, device *stack.Device) []candidate {
 			found = append(found, candidate{size, fits})
 		}
 	}
+	// A size with an unpublished limit on the way might not deliver the rate at all.
+	unproven := func(c candidate) bool { return len(c.fits[0].route.sustained.Unknown) > 0 }
+	if slices.ContainsFunc(found, func(c candidate) bool { return !unproven(c) }) {
+		found = slices.DeleteFunc(found, unproven)
+	}
 	slices.SortStableFunc(found, func(a, b candidate) int {
 		return cmp.Or(
 			before(!a.fits[0].Doubtful, !b.fits[0].Doubtful),

@@ -83,8 +83,8 @@ func (t *trial) weighCacheAndCredits() {
 		t.flaw(BurstCredits, "The run lived on burst credits, which last %s at most. After that, %s allows %s.",
 			Elapsed(creditsLast), lowest.ID.Title(), Side(lowest.ID, t.asRun(lowest.Rate.Throughput)))
 	case passed.ID != "":
-		t.flaw(HostCache, "The rate rests on hits in the host cache or on burst credits. Without them, %s allows %s.", passed.ID.Title(), lasting)
-		t.flaw(BurstCredits, "Burst credits last %s at most.", Elapsed(creditsLast))
+		t.flaw(HostCache, "The rate may rest on hits in the host cache. Without hits or credits, %s allows %s.", passed.ID.Title(), lasting)
+		t.flaw(BurstCredits, "Or it rests on burst credits, which last %s at most.", Elapsed(creditsLast))
 	case len(miss.sustained.Unknown) == 0 || len(t.fits) > 0 && t.Assumed == "":
 		t.Nature = Sustained
 	}

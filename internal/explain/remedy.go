@@ -44,9 +44,6 @@ func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 			continue
 		}
 		text := sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
-		if lift.ToNVMe {
-			text += " That size needs NVMe."
-		}
 		if lift.Caching != "" {
 			text += " Reads then lose the host cache."
 		}

@@ -53,11 +53,8 @@ func Mean(samples []Sample) Sample {
 		busy += sample.Busy
 	}
 	count := float64(max(len(samples), 1))
-	share := func(r units.Rate) units.Rate {
-		return units.Rate{IOPS: r.IOPS / units.IOPS(count), Throughput: r.Throughput / units.Throughput(count)}
-	}
 	return Sample{
-		At: sum.At, Interval: interval, Read: share(sum.Read), Write: share(sum.Write),
+		At: sum.At, Interval: interval, Read: Scaled(sum.Read, 1/count), Write: Scaled(sum.Write, 1/count),
 		Unsplit: sum.Unsplit / units.IOPS(count), Wait: sum.Wait, Queue: sum.Queue / count, Busy: busy / count,
 	}
 }

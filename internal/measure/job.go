@@ -37,6 +37,17 @@ func ParsePattern(text string) (Pattern, bool) {
 // Random reports whether the offsets are random.
 func (p Pattern) Random() bool { return strings.HasPrefix(string(p), "rand") }
 
+// ReadShare is the share of reads in the pattern, given that of a mixed one.
+func (p Pattern) ReadShare(mixed float64) float64 {
+	switch p {
+	case SeqRead, RandomRead:
+		return 1
+	case SeqWrite, RandomWrite:
+		return 0
+	}
+	return mixed
+}
+
 // Title is the pattern in prose.
 func (p Pattern) Title() string {
 	order := "sequential "

@@ -141,6 +141,11 @@ func MeanSize(rate units.Rate) units.Bytes {
 	return units.Bytes(float64(rate.Throughput)/float64(rate.IOPS) + 0.5)
 }
 
+// Scaled multiplies both sides of a rate.
+func Scaled(rate units.Rate, factor float64) units.Rate {
+	return units.Rate{IOPS: rate.IOPS * units.IOPS(factor), Throughput: rate.Throughput * units.Throughput(factor)}
+}
+
 func readShare(read, write units.Rate) float64 {
 	total := read.Plus(write)
 	switch {
@@ -151,32 +156,3 @@ func readShare(read, write units.Rate) float64 {
 	}
 	return 0
 }
-
-// HANATest is one cell of SAP's storage test: a volume, a kind of access, and
-// the run's block size. The run's rate is that of the asynchronous pass.
-type HANATest struct {
-	// Volume is stack.Data or stack.Log, and empty where the output does not say.
-	Volume stack.Use
-	Access HANAAccess
-	// Latency is that of the pass with a single request in flight.
-	Latency time.Duration
-	// LatencyOnly marks a run that is that pass alone, so that no throughput KPI applies.
-	LatencyOnly bool
-	// TriggerRatio is the time to submit the requests over the time they took.
-	TriggerRatio stack.Fact[float64]
-	// Settings are the [fileio] parameters of the test.
-	Settings []Setting
-}
-
-// HANAAccess is a column of SAP's KPI table.
-type HANAAccess string
-
-// The kinds of access.
-const (
-	InitialWrite HANAAccess = "initial write"
-	Overwrite    HANAAccess = "overwrite"
-	HANARead     HANAAccess = "read"
-)
-
-// Setting is a named parameter with its value as the tool printed it.
-type Setting struct{ Name, Value string }

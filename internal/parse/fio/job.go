@@ -47,22 +47,19 @@ func (j *job) unmix() bool {
 		return false
 	}
 	reads := 0.5
-	switch pattern := j.settings.Pattern; {
-	case pattern == measure.SeqRead || pattern == measure.RandomRead:
-		reads = 1
-	case pattern == measure.SeqWrite || pattern == measure.RandomWrite:
-		reads = 0
+	switch {
 	case j.options["rwmixwrite"] != "":
 		reads = 1 - float64(min(j.options.count("rwmixwrite"), 100))/100
 	case j.options["rwmixread"] != "":
 		reads = float64(min(j.options.count("rwmixread"), 100)) / 100
 	}
+	reads = j.settings.Pattern.ReadShare(reads)
 	part := func(share float64) side {
 		if share == 0 {
 			return side{}
 		}
 		s := j.mixed
-		s.Rate = units.Rate{IOPS: s.Rate.IOPS * units.IOPS(share), Throughput: s.Rate.Throughput * units.Throughput(share)}
+		s.Rate = measure.Scaled(s.Rate, share)
 		s.Requests, s.Bytes, s.Spread = int64(float64(s.Requests)*share), units.Bytes(float64(s.Bytes)*share), scaled(s.Spread, share)
 		return s
 	}
@@ -154,8 +151,7 @@ func sumSides(sides []side, duration time.Duration) measure.Direction {
 		if s.runtime > 0 && s.runtime < duration*95/100 {
 			part = float64(s.runtime) / float64(duration)
 		}
-		sum.Rate.IOPS += s.Rate.IOPS * units.IOPS(part)
-		sum.Rate.Throughput += s.Rate.Throughput * units.Throughput(part)
+		sum.Rate = sum.Rate.Plus(measure.Scaled(s.Rate, part))
 		sum.Requests += s.Requests
 		sum.Bytes += s.Bytes
 		latencies = append(latencies, measure.Weighted{Latency: s.Latency, Weight: float64(s.Rate.IOPS) * part})

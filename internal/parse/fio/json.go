@@ -181,10 +181,8 @@ func (r report) samplesAfter(earlier report) []measure.Sample {
 		if sample.Interval = sample.At - since; sample.Interval < 250*time.Millisecond {
 			return nil
 		}
-		for _, rate := range []*units.Rate{&sample.Read, &sample.Write} {
-			rate.IOPS /= units.IOPS(sample.Interval.Seconds())
-			rate.Throughput /= units.Throughput(sample.Interval.Seconds())
-		}
+		perSecond := 1 / sample.Interval.Seconds()
+		sample.Read, sample.Write = measure.Scaled(sample.Read, perSecond), measure.Scaled(sample.Write, perSecond)
 		return []measure.Sample{sample}
 	}
 	samples := earlier.samples

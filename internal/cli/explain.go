@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/explain"
+	"sapwood/internal/runreport"
+)
+
+func (a *app) explainCommand() *cobra.Command {
+	var flags siteFlags
+	var where settingFlags
+	var figures figureFlags
+	var out output
+	command := &cobra.Command{
+		Use:   "explain RUN...",
+		Short: "Say which limit bound a measured run, and what would lift it",
+		Long: `Hold a measurement against the limits of the disks and the VM that it was made
+on. Where the evidence fits two causes, both are named, with the test that
+tells them apart.
+
+A RUN is a file, a folder of files, or - for standard input. It holds:
+` + readableRuns + `
+Without a RUN, give the figures as flags.
+
+Say where it ran with --host, or with --vm and --disks. What you leave out
+counts as unknown.
+
+Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
+		Example: `  sapwood explain fio.txt --disks 3xP40 --caching ReadOnly
+  sapwood explain fio.json --host dbhost.json --mount /sybase/AS1/sapdata_1
+  iostat -x -t 1 60 | sapwood explain - --host dbhost.json
+  sapwood explain --iops 5100 --bs 4k --depth 64 --rw randread --disks 1xP30`,
+		RunE: func(command *cobra.Command, arguments []string) error {
+			site, err := flags.load()
+			if err != nil {
+				return err
+			}
+			var verdicts []explain.Verdict
+			var problems []runreport.InputError
+			switch given := figures.given(command); {
+			case given != "" && len(arguments) > 0:
+				return misuse("--%s is for figures without a file: give one or the other", given)
+			case given != "":
+				verdicts, err = a.explainedFigures(site, where, figures)
+			case len(arguments) == 0:
+				return misuse("name a file to explain, or give figures with --iops or --mibps")
+			default:
+				verdicts, problems, err = a.explained(site, where, arguments)
+			}
+			if err != nil || len(verdicts) == 0 && out.format.value != "json" {
+				return err
+			}
+			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.value, verdicts, problems) })
+		},
+	}
+	command.Flags().SortFlags = false
+	where.addFlags(command)
+	figures.addFlags(command)
+	out.addFlags(command, "text", "json")
+	flags.addCatalog(command)
+	flags.addConfig(command)
+	return command
+}
+
+func renderRuns(w io.Writer, format string, verdicts []explain.Verdict, problems []runreport.InputError) error {
+	if format == "json" {
+		document := runreport.NewDocument(verdicts)
+		document.Errors = problems
+		return runreport.WriteJSON(w, document)
+	}
+	return runreport.Text(w, verdicts)
+}

@@ -1,0 +1,196 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/explain"
+	"sapwood/internal/layout"
+	"sapwood/internal/limits"
+	"sapwood/internal/measure"
+	"sapwood/internal/parse/fio"
+	"sapwood/internal/parse/hcmt"
+	"sapwood/internal/parse/hwcct"
+	"sapwood/internal/parse/iostat"
+	"sapwood/internal/results"
+	"sapwood/internal/runreport"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse
+  - iostat -x as text or JSON, sar -d, or AIX's iostat -D
+  - HANA's HWCCT fstest output, or an HCMT archive
+  - a result of sapwood bench (--format json) or sapwood watch`
+
+// runReaders are tried in turn. Each has an error for a text that is not its own.
+var runReaders = []struct {
+	parse   func([]byte) ([]measure.Run, error)
+	foreign error
+}{
+	{hcmt.Parse, hcmt.ErrNoResult}, {fio.Parse, fio.ErrNoResult}, {hwcct.Parse, hwcct.ErrNoResult}, {iostat.Parse, iostat.ErrNoResult},
+}
+
+// readRuns recognises a measurement by its content. A mail may hold fio's
+// output and iostat's, so every reader gets its turn.
+func readRuns(text []byte) (*results.File, error) {
+	if results.Recognise(text) {
+		return results.Read(text)
+	}
+	file := &results.File{}
+	for _, reader := range runReaders {
+		runs, err := reader.parse(text)
+		if err != nil && !errors.Is(err, reader.foreign) {
+			return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
+		}
+		file.Runs = append(file.Runs, runs...)
+	}
+	if len(file.Runs) > 0 {
+		return file, nil
+	}
+	why := "this is no measurement that sapwood knows"
+	if len(bytes.TrimSpace(text)) == 0 {
+		why = "it is empty"
+	}
+	return nil, fmt.Errorf("%s\nexplain reads:\n%s", why, readableRuns)
+}
+
+// settingFlags say where a run was made.
+type settingFlags struct{ host, mount, vm, disks, caching, stripe string }
+
+func (f *settingFlags) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.host, "host", "", "it ran on the host recorded in `EVIDENCE`")
+	flags.StringVar(&f.mount, "mount", "", "on that host's volume at `DIR`")
+	flags.StringVar(&f.vm, "vm", "", "it ran on a VM of this `SIZE`, such as E8s_v3")
+	flags.StringVar(&f.disks, "disks", "", "on disks: `SPEC` is 3xP40 or 1xUltra:1TiB:5000:200")
+	flags.StringVar(&f.caching, "caching", "", "with cache `MODE` None, ReadOnly or ReadWrite")
+	flags.StringVar(&f.stripe, "stripe", "", "striped in pieces of `SIZE`")
+}
+
+func (f *settingFlags) describes() bool { return cmp.Or(f.vm, f.disks, f.caching, f.stripe) != "" }
+
+// explained reads and judges each input. A bad one is reported, and does not
+// stop the others. Without flags, a result of bench or watch brings its own host.
+func (a *app) explained(s site, flags settingFlags, arguments []string) ([]explain.Verdict, []runreport.InputError, error) {
+	given, err := a.setting(s, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	var verdicts []explain.Verdict
+	var problems []runreport.InputError
+	for in := range a.inputs(arguments) {
+		var file *results.File
+		if in.err == nil {
+			file, in.err = readRuns(in.text)
+		}
+		var setting explain.Setting
+		if in.err == nil {
+			setting, in.err = s.settingOf(file, given, flags)
+		}
+		if in.err != nil {
+			a.complain(in.problem(in.err))
+			message, _, _ := strings.Cut(in.err.Error(), "\n")
+			problems = append(problems, runreport.InputError{Input: in.name, Message: message})
+			continue
+		}
+		for _, run := range file.Runs {
+			run.Input = in.name
+			verdicts = append(verdicts, explain.Explain(run, setting))
+		}
+	}
+	return verdicts, problems, nil
+}
+
+// settingOf completes what the flags gave by what a stored result knows.
+func (s site) settingOf(file *results.File, setting explain.Setting, flags settingFlags) (explain.Setting, error) {
+	if setting.Model == nil && file.Evidence != nil {
+		setting.Model = limits.New(s.host(file.Evidence, file.Evidence, true), s.catalog)
+	}
+	switch {
+	case setting.Volume != nil || setting.Described:
+	case flags.mount != "" && setting.Model == nil:
+		return setting, errors.New("--mount needs --host for this input")
+	case flags.mount != "":
+		return onMount(setting.Model, flags.mount)
+	case file.Mount != "" && setting.Model != nil:
+		setting.Volume = setting.Model.Host.Volume(file.Mount)
+	}
+	return setting, nil
+}
+
+func (a *app) setting(s site, flags settingFlags) (explain.Setting, error) {
+	switch {
+	case flags.describes() && (flags.host != "" || flags.mount != ""):
+		return explain.Setting{}, misuse("give --host and --mount, or describe the volume with --vm, --disks, --caching and --stripe, but not both")
+	case flags.describes():
+		return flags.described(s)
+	case flags.host == "":
+		return explain.Setting{}, nil
+	}
+	in := a.read(flags.host)
+	var host *stack.Host
+	if in.err == nil {
+		host, in.err = s.recordedHost(in.text)
+	}
+	if in.err != nil {
+		return explain.Setting{}, fmt.Errorf("--host %w", in.problem(in.err))
+	}
+	model := limits.New(host, s.catalog)
+	if flags.mount == "" {
+		return explain.Setting{Model: model}, nil
+	}
+	return onMount(model, flags.mount)
+}
+
+func onMount(model *limits.Model, directory string) (explain.Setting, error) {
+	directory = path.Clean(directory)
+	// Every path lies under the root, a mistyped one too.
+	if volume := model.Host.Covering(directory); volume != nil && (volume.Mount != "/" || directory == "/") {
+		return explain.Setting{Model: model, Volume: volume}, nil
+	}
+	var mounts []string
+	for _, volume := range model.Host.Volumes {
+		mounts = append(mounts, volume.Mount)
+	}
+	return explain.Setting{}, fmt.Errorf("--mount: the host has no volume at %s, only at %s", directory, strings.Join(mounts, ", "))
+}
+
+func (f *settingFlags) described(s site) (explain.Setting, error) {
+	size, known := s.catalog.VM(f.vm)
+	if f.vm != "" && !known {
+		return explain.Setting{}, misuse("--vm: the catalog has no size %q; add it with --catalog, or leave it out", f.vm)
+	}
+	caching, known := stack.ParseCaching(f.caching)
+	if f.caching != "" && !known {
+		return explain.Setting{}, misuse("--caching takes None, ReadOnly or ReadWrite, not %q", f.caching)
+	}
+	volume := layout.Volume{Disks: []stack.Attachment{{}}}
+	var err error
+	if f.disks != "" {
+		if volume.Disks, err = layout.ParseDisks(f.disks, s.catalog); err != nil {
+			return explain.Setting{}, misuse("--disks: %w", err)
+		}
+	}
+	if size.MaxDataDisks > 0 && len(volume.Disks) > size.MaxDataDisks {
+		return explain.Setting{}, misuse("--disks: %s takes at most %d data disks", size.Name, size.MaxDataDisks)
+	}
+	if volume.Disks, err = layout.WithCaching(volume.Disks, caching); err != nil {
+		return explain.Setting{}, misuse("--caching: %w", err)
+	}
+	if f.stripe != "" {
+		if volume.Stripe, err = units.ParseBytes(f.stripe); err != nil {
+			return explain.Setting{}, misuse("--stripe: %w", err)
+		}
+		if volume.Stripe < 4*units.KiB || volume.Stripe > units.GiB {
+			return explain.Setting{}, misuse("--stripe takes 4 KiB to 1 GiB, such as 64k, not %s", volume.Stripe)
+		}
+	}
+	return explain.Setting{Model: limits.New(layout.Host(size.Name, volume), s.catalog), Described: true}, nil
+}

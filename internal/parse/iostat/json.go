@@ -1,0 +1,88 @@
+package iostat
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"sapwood/internal/measure"
+)
+
+type jsonOutput struct {
+	Sysstat struct {
+		Hosts []struct {
+			Name       string `json:"nodename"`
+			Statistics []struct {
+				Timestamp string                       `json:"timestamp"`
+				Disks     []map[string]json.RawMessage `json:"disk"`
+			} `json:"statistics"`
+		} `json:"hosts"`
+	} `json:"sysstat"`
+}
+
+var (
+	jsonStart = regexp.MustCompile(`\{\s*"sysstat"\s*:`)
+	// Some releases print a decimal comma into their JSON, under such a locale.
+	jsonComma = regexp.MustCompile(`(": -?\d+),(\d)`)
+)
+
+// readJSON reads iostat -o JSON.
+func readJSON(lines []string) ([]*call, error) {
+	var calls []*call
+	text := jsonComma.ReplaceAllString(strings.Join(lines, " "), "$1.$2")
+	for start := jsonStart.FindStringIndex(text); start != nil; start = jsonStart.FindStringIndex(text) {
+		before, _ := commandIn(text[:start[0]])
+		var output jsonOutput
+		decoder := json.NewDecoder(strings.NewReader(text[start[0]:]))
+		if err := decoder.Decode(&output); errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil, errors.New("iostat's JSON is cut short: give iostat a count, or stop it with Ctrl-C")
+		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			return nil, fmt.Errorf("this is not the JSON of iostat -x -o JSON: it has a %s in %s", wrong.Value, wrong.Field)
+		} else if err != nil {
+			return nil, fmt.Errorf("iostat's JSON is damaged: %w", err)
+		}
+		for _, host := range output.Sysstat.Hosts {
+			c := &call{tool: measure.Iostat, host: host.Name, whole: true, command: before}
+			for _, statistics := range host.Statistics {
+				r := &report{ended: clockIn(statistics.Timestamp)}
+				for _, disk := range statistics.Disks {
+					found, err := jsonReading(disk)
+					if err != nil {
+						return nil, err
+					}
+					r.readings = append(r.readings, found)
+				}
+				c.reports = append(c.reports, r)
+			}
+			calls = append(calls, c)
+		}
+		text = text[start[0]+int(decoder.InputOffset()):]
+	}
+	return calls, nil
+}
+
+func jsonReading(disk map[string]json.RawMessage) (reading, error) {
+	var found reading
+	values := row{}
+	for key, raw := range disk {
+		var err error
+		if key == "disk_device" {
+			err = json.Unmarshal(raw, &found.name)
+		} else {
+			var number float64
+			err = json.Unmarshal(raw, &number)
+			values[strings.ToLower(key)] = number
+		}
+		if err != nil {
+			return reading{}, fmt.Errorf("iostat's JSON has %.40s for %.40q", raw, key)
+		}
+	}
+	var ok bool
+	if found.sample, ok = values.sample(); !ok || found.name == "" {
+		return reading{}, errors.New("iostat's JSON lacks a disk's name, or its bytes read and written: run iostat -x -t -o JSON")
+	}
+	return found, nil
+}

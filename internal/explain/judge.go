@@ -36,7 +36,9 @@ func (t *trial) judge() {
 		t.suspect(QueueDepth)
 	}
 	t.suspectNearLimits()
-	t.test(doubleTheDepth)
+	if t.run.Tool == measure.Fio || t.run.Tool == measure.Figures {
+		t.test(doubleTheDepth)
+	}
 }
 
 // sawSigns states what speaks for a throttle.
@@ -252,7 +254,7 @@ func (t *trial) atUnknownVM() bool {
 		return false
 	}
 	// Without the disks' limits, the cap may as well be theirs.
-	disks, ok := m.DisksOnly().Bounds(t.routes[0].device, t.traffic.load), false
+	disks := m.DisksOnly().Bounds(t.routes[0].device, t.traffic.load)
 	if len(disks.Unknown) > 0 {
 		return false
 	}
@@ -272,12 +274,14 @@ func (t *trial) atUnknownVM() bool {
 		}
 	}
 	t.Summary = "Probably b" + t.Summary[1:]
-	if lowest, known := disks.Lowest(); known && t.traffic.share(lowest) < 1 {
-		ok = true
+	lowest, _ := disks.Lowest()
+	cleared := t.traffic.share(lowest) < 1
+	if cleared {
 		t.saw("The disks are not the cap: they allow %s.", Side(lowest.ID, t.asRun(lowest.Rate.Throughput)))
 	}
 	t.sawSigns()
-	if !ok && !t.traffic.hitLatency || !t.signs.capped() {
+	// Past the cache, the disks must have had room, and the latency must be a disk's.
+	if !t.signs.capped() || !t.taken().hits() && (!cleared || t.traffic.hitLatency) {
 		t.suspect(Throttled)
 	}
 	t.suspectNearLimits()

@@ -115,11 +115,7 @@ func (w *watched) gauge(v *Verdict, m *limits.Model) {
 			highest, _ := burst.Of(bound.ID)
 			w.record(gauge{bound.ID, true}, i, rate, highest)
 		}
-		for _, why := range sustained.Unknown {
-			if why = sentence(why); !slices.Contains(v.Unseen, why) {
-				v.Unseen = append(v.Unseen, why)
-			}
-		}
+		v.unseen(m, sustained)
 	}
 }
 

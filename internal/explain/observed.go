@@ -282,7 +282,7 @@ func nothingHeld(v *Verdict) {
 		v.saw("The nearest was %s on %s, at up to %s.", nearest.Title(), where, Percent(nearest.Peak))
 	}
 	if nearest.Peak > fitTo {
-		v.saw("A load can pass a limit on burst credits, or on hits in the host cache.")
+		v.saw("A load passes a limit on burst credits or hits in the host cache, or because the disks and VM are not those given.")
 	}
 }
 

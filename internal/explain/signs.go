@@ -16,6 +16,7 @@ const (
 	queuedFrom      = 4
 	queuedWait      = 8 * time.Millisecond
 	stallFactor     = 8
+	stallGap        = 3
 	shortestStall   = 5 * time.Millisecond
 	ruledVariation  = 0.015
 	flatVariation   = 0.03
@@ -90,12 +91,15 @@ func (s *signs) findStalls() {
 	slow := max(stallFactor*s.latency.At(5), shortestStall)
 	var quickTime float64
 	var before measure.Percentile
-	for _, p := range s.latency.Percentiles {
+	for i, p := range s.latency.Percentiles {
 		if p.Time > slow {
+			// A queue spreads the times evenly; a throttle leaves a gap.
+			next := s.latency.Percentiles[min(i+1, len(s.latency.Percentiles)-1)]
+			gap := p.Time >= stallGap*before.Time || next.Time >= stallGap*p.Time
 			rest := float64(completion) - quickTime - (p.Percent-before.Percent)/100*float64(before.Time)
 			s.stallTime = max(p.Time, s.latency.At(min((100+before.Percent)/2, 99)))
 			s.stallShare = min(rest/float64(s.stallTime), 1-before.Percent/100)
-			s.stalls = rest > float64(completion)/2 && before.Percent < 99.9
+			s.stalls = gap && rest > float64(completion)/2 && before.Percent < 99.9
 			return
 		}
 		quickTime += (p.Percent - before.Percent) / 100 * float64(p.Time)

@@ -46,11 +46,7 @@ func newTrial(v *Verdict, setting Setting) *trial {
 	}
 	t.routes = t.traffic.routes(setting.Model, device)
 	for _, r := range t.routes {
-		for _, why := range r.sustained.Unknown {
-			if why = sentence(why); !slices.Contains(v.Unseen, why) {
-				v.Unseen = append(v.Unseen, why)
-			}
-		}
+		v.unseen(r.model, r.sustained)
 	}
 	return t
 }
@@ -155,6 +151,13 @@ func (t *trial) measureDistances() {
 		return
 	}
 	all := t.traffic.limitsOn(r)
+	small := r.load
+	small.BlockSize = units.Sector
+	for _, bound := range r.model.Bounds(r.device, small).Known {
+		if own, ok := r.sustained.Of(bound.ID); ok && !bound.ID.CountsBytes() {
+			t.Operations = float64(bound.Rate.IOPS / t.asRun(own.Rate.Throughput).IOPS)
+		}
+	}
 	// With writes in the mix, a limit allows more once the reads hit.
 	for _, f := range t.fits {
 		if i := slices.IndexFunc(all, func(other fit) bool { return other.ID == f.ID && other.burst == f.burst }); i >= 0 {

@@ -74,6 +74,8 @@ type Verdict struct {
 	Tests []string
 	// Limits are those on the run's way, the lowest first.
 	Limits []Distance
+	// Operations is how many operations each request counted as against an IOPS limit.
+	Operations float64
 	// Unseen says which limits have no figure.
 	Unseen []string
 	// Candidates are VM sizes that would give this result, the likeliest first.
@@ -225,6 +227,18 @@ func (v *Verdict) suspect(causes ...Cause) {
 
 func (v *Verdict) saw(format string, values ...any) {
 	v.Evidence = append(v.Evidence, fmt.Sprintf(format, values...))
+}
+
+// unseen notes why some limits have no figure.
+func (v *Verdict) unseen(m *limits.Model, bounds limits.Bounds) {
+	for _, why := range bounds.Unknown {
+		if why == m.Rate(stack.Attachment{}).Origin {
+			why = "the type of the disks is unknown"
+		}
+		if why = sentence(why); !slices.Contains(v.Unseen, why) {
+			v.Unseen = append(v.Unseen, why)
+		}
+	}
 }
 
 func (v *Verdict) test(text string) {

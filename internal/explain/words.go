@@ -41,6 +41,9 @@ func Side(id limits.ID, rate units.Rate) string {
 	if id.CountsBytes() {
 		return rate.Throughput.String()
 	}
+	if rate.IOPS < 20 {
+		return fmt.Sprintf("%.1f IOPS", float64(rate.IOPS))
+	}
 	return rate.IOPS.String()
 }
 

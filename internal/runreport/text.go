@@ -24,12 +24,20 @@ func Text(w io.Writer, verdicts []explain.Verdict) error {
 // AddText adds the verdicts to a page. Advice that several runs share is given once.
 func AddText(page *term.Page, verdicts []explain.Verdict) {
 	p := &printer{Page: page, said: map[string]bool{}}
-	for i := range verdicts {
+	for i := 0; i < len(verdicts); i++ {
 		if i > 0 {
 			p.Line()
 			p.Line(term.Span{Tone: term.Faint, Text: strings.Repeat("-", term.Width)})
 		}
-		p.verdict(&verdicts[i])
+		if !bySAP(&verdicts[i]) {
+			p.verdict(&verdicts[i])
+			continue
+		}
+		first := i
+		for i+1 < len(verdicts) && bySAP(&verdicts[i+1]) && verdicts[i+1].Run.Input == verdicts[i].Run.Input {
+			i++
+		}
+		p.hanaTable(verdicts[first : i+1])
 	}
 	p.kpiTotals(verdicts)
 }
@@ -37,6 +45,9 @@ func AddText(page *term.Page, verdicts []explain.Verdict) {
 type printer struct {
 	*term.Page
 	said map[string]bool
+	// governed is the last list of settings behind a KPI.
+	governed []string
+	jobs     int
 }
 
 const indent = "  "
@@ -61,21 +72,45 @@ func (p *printer) verdict(v *explain.Verdict) {
 	p.loads(v)
 	p.limits(v)
 	p.section("To be sure", p.new(v.Tests))
-	var remedies, warnings []string
-	for _, remedy := range v.Remedies {
-		remedies = append(remedies, RemedyText(remedy))
-	}
-	p.section("What would lift it"+assuming(v), remedies)
+	p.section("What would lift it"+assuming(v), remedyTexts(v))
+	var warnings []string
 	for _, warning := range v.Warnings {
 		warnings = append(warnings, warning.Text)
 	}
 	p.section("Where the test misleads", warnings)
-	if job := p.new([]string{v.CorrectedJob}); len(job) > 0 {
-		p.title("A corrected fio job")
-		for line := range strings.Lines(v.CorrectedJob) {
-			p.Line(plain(indent + strings.TrimSuffix(line, "\n")))
-		}
+	p.correctedJob(v.CorrectedJob)
+}
+
+// mostJobs keeps a report of many runs from being mostly job files.
+const mostJobs = 3
+
+func (p *printer) correctedJob(job string) {
+	if len(p.new([]string{job})) == 0 {
+		return
 	}
+	if p.jobs++; p.jobs > mostJobs {
+		p.items(p.new([]string{"The corrected jobs of this run and later ones are in --format json."}))
+		return
+	}
+	p.title("A corrected fio job")
+	for line := range strings.Lines(job) {
+		p.Line(plain(indent + strings.TrimSuffix(line, "\n")))
+	}
+}
+
+func remedyTexts(v *explain.Verdict) []string {
+	var texts []string
+	for _, remedy := range v.Remedies {
+		texts = append(texts, RemedyText(remedy))
+	}
+	return texts
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return units.Grouped(float64(count)) + " " + noun
 }
 
 // new returns the texts that the page does not hold yet.
@@ -153,7 +188,7 @@ func whatRan(run *measure.Run) string {
 		lasting = explain.Elapsed(run.Duration)
 	}
 	if run.Tool.Observes() {
-		return joined(" over ", fmt.Sprintf("%s samples of %s", units.Grouped(float64(len(run.Samples))), run.Tool), lasting)
+		return joined(" over ", counted(len(run.Samples), "sample")+" of "+string(run.Tool), lasting)
 	}
 	if size := run.BlockSize(); size > 0 {
 		what = size.String() + " " + run.Job.Pattern.Title()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"sapwood/internal/chart"
 	"sapwood/internal/explain"
@@ -51,47 +52,14 @@ func (p *printer) limits(v *explain.Verdict) {
 		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s%-30s %13s %s %5s%s",
 			indent, limitName(d.ID, d.Burst), explain.Side(d.ID, d.Rate), gauge(d.Used), explain.Percent(d.Used), mark)})
 	}
+	if v.Operations >= 1.5 {
+		p.Text(plain(indent), plain("IOPS count the run's requests. For its size or the stripes, each costs "+chart.Number(v.Operations)+" of Azure's."))
+	}
 	if doubts {
 		p.Text(plain(indent+"? "), plain("The catalog's figure is doubtful, and may be off by a factor of two."))
 	}
 	if v.Assumed == "" {
 		p.items(p.new(v.Unseen))
-	}
-}
-
-func (p *printer) kpis(v *explain.Verdict) {
-	if v.Run.HANA == nil {
-		return
-	}
-	p.title("SAP's KPIs for HANA")
-	if len(v.KPIs) == 0 {
-		p.Line(plain(indent + "None applies to this test."))
-	}
-	for _, kpi := range v.KPIs {
-		status := term.Span{Tone: term.Good, Text: indent + "PASS "}
-		if !kpi.Met {
-			status = term.Span{Tone: term.Bad, Text: indent + "FAIL "}
-		}
-		got, want := kpi.Figures()
-		p.Text(status, plain(fmt.Sprintf("%s volume, %s: %s, want %s", kpi.Volume, strings.ReplaceAll(string(kpi.Metric), "-", " "), got, want)))
-		for i, setting := range kpi.Governs {
-			p.Text(plain(fmt.Sprintf("%s     %d. ", indent, i+1)), plain(setting))
-		}
-	}
-}
-
-// kpiTotals ends a report of many HANA tests with their count.
-func (p *printer) kpiTotals(verdicts []explain.Verdict) {
-	all, missed := 0, 0
-	for _, v := range verdicts {
-		for _, kpi := range v.KPIs {
-			if all++; !kpi.Met {
-				missed++
-			}
-		}
-	}
-	if all > 0 && len(verdicts) > 1 {
-		p.title(fmt.Sprintf("HANA KPIs: %d met, %d missed. They bind production systems only.", all-missed, missed))
 	}
 }
 
@@ -142,9 +110,12 @@ func (p *printer) usages(load explain.Load) {
 		tone, held := term.Faint, ""
 		switch {
 		case usage.TimeAtLimit > 0:
-			tone, held = term.Caution, " for "+explain.Elapsed(usage.TimeAtLimit)
+			tone, held = term.Plain, " at it "+explain.Elapsed(usage.TimeAtLimit)
 		case usage.AtLimit > 0:
-			tone, held = term.Caution, fmt.Sprintf(" %d times", usage.AtLimit)
+			tone, held = term.Plain, fmt.Sprintf(" at it %dx", usage.AtLimit)
+		}
+		if usage.AtLimit > 0 && load.Cause != explain.Unknown {
+			tone = term.Caution
 		}
 		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s  %-30s %s %5s%s",
 			indent, limitName(usage.ID, usage.Burst), gauge(usage.Peak), explain.Percent(usage.Peak), held)})
@@ -162,7 +133,9 @@ func timeChart(v *explain.Verdict) []string {
 	for i, sample := range samples {
 		values[i] = sample.Rate().Throughput.In(units.MiBps)
 	}
-	held := slices.DeleteFunc(slices.Clone(v.Loads), func(l explain.Load) bool { return len(l.Limits) == 0 || l.Limits[0].AtLimit == 0 })
+	held := slices.DeleteFunc(slices.Clone(v.Loads), func(l explain.Load) bool {
+		return len(l.Limits) == 0 || l.Limits[0].AtLimit == 0 || l.Cause == explain.Unknown
+	})
 	if len(held) > 0 {
 		load := slices.MaxFunc(held, func(a, b explain.Load) int { return cmp.Compare(a.Limits[0].AtLimit, b.Limits[0].AtLimit) })
 		usage := load.Limits[0]
@@ -172,11 +145,14 @@ func timeChart(v *explain.Verdict) []string {
 			values[i] = 100 * share
 		}
 	}
+	unit := time.Second
 	if v.Run.Duration == 0 {
 		drawn.XUnit = "samples"
+	} else if v.Run.Duration > 10*time.Minute {
+		drawn.XUnit, unit = "min", time.Minute
 	}
 	for i, sample := range samples {
-		drawn.Points = append(drawn.Points, chart.Point{X: sample.At.Seconds(), Y: values[i]})
+		drawn.Points = append(drawn.Points, chart.Point{X: float64(sample.At) / float64(unit), Y: values[i]})
 	}
 	return drawn.Text()
 }

@@ -67,7 +67,7 @@ func az(action fix.Action) []Command {
 		return []Command{azVM(a.VM, "update", "--set", "storageProfile.osDisk.caching="+string(a.Caching))}
 	case fix.AccelerateNetworking:
 		list := azVM(a.VM, "show", "-o", "tsv", "--query", "networkProfile.networkInterfaces[].id")
-		return []Command{append(list, "| az network nic update", "--ids @-", "--accelerated-networking "+strconv.FormatBool(a.On))}
+		return []Command{append(list, "| az network nic update", "--ids @-", "--accelerated-networking true")}
 	case fix.ListSizes:
 		return []Command{azCommand(a.VM, "vm list-skus", "-l", regionOf(a.VM), "--size", a.Size, "-o", "table")}
 	case fix.Resize:

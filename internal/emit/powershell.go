@@ -18,6 +18,9 @@ func literal(text string) string { return "'" + doubledQuotes.Replace(term.Clean
 
 func parameter(name, value string) string { return "-" + name + " " + literal(value) }
 
+// SelectSubscription opens each step, so that a step can be run alone.
+const SelectSubscription = "Set-AzContext"
+
 // psScript gathers one step's changes to a VM, to send them in one update.
 type psScript struct {
 	vm       *stack.VM
@@ -38,7 +41,7 @@ func powerShell(actions []fix.Action) []Command {
 
 func (s *psScript) run(vm *stack.VM, command ...string) {
 	if s.vm == nil && vm.Subscription != "" {
-		s.commands = append(s.commands, Command{"Set-AzContext", parameter("Subscription", vm.Subscription)})
+		s.commands = append(s.commands, Command{SelectSubscription, parameter("Subscription", vm.Subscription)})
 	}
 	s.vm, s.commands = vm, append(s.commands, command)
 }
@@ -97,7 +100,7 @@ func (s *psScript) add(action fix.Action) {
 	case fix.AccelerateNetworking:
 		s.onVM(a.VM, "$vm = Get-AzVM")
 		s.run(a.VM, "foreach ($id in $vm.NetworkProfile.NetworkInterfaces.Id) {", "$nic = Get-AzNetworkInterface -ResourceId $id;",
-			fmt.Sprintf("$nic.EnableAcceleratedNetworking = $%t;", a.On), "$nic | Set-AzNetworkInterface }")
+			"$nic.EnableAcceleratedNetworking = $true;", "$nic | Set-AzNetworkInterface }")
 	case fix.ListSizes:
 		s.run(a.VM, "Get-AzComputeResourceSku", parameter("Location", regionOf(a.VM)), "| Where-Object Name -eq", literal(a.Size))
 	case fix.Resize:

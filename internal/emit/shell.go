@@ -9,15 +9,21 @@ import (
 
 	"sapwood/internal/fix"
 	"sapwood/internal/parse/mounts"
-	"sapwood/internal/stack"
 )
 
 const fstab = "/etc/fstab"
+
+// plainOption needs no quotes after a command's name, although it holds "=".
+var plainOption = regexp.MustCompile(`^[\w.,:/+-]+=[\w.,:/+=-]*$`)
 
 // words quotes a command for bash and ksh.
 func words(args ...string) Command {
 	command := make(Command, len(args))
 	for i, arg := range args {
+		if i > 0 && plainOption.MatchString(arg) {
+			command[i] = arg
+			continue
+		}
 		// Quote fails on a NUL only, and no name on a host has one.
 		command[i], _ = syntax.Quote(strings.ReplaceAll(arg, "\x00", "?"), syntax.LangBash)
 	}
@@ -37,7 +43,7 @@ func shell(action fix.Action) []Command {
 		return []Command{append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
 			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
 	case fix.EditFstabLine:
-		return []Command{sed(append(onlyLineOf(a.Entry), edits(a)...)...)}
+		return []Command{sed(append(onlyLineOf(a), edits(a)...)...)}
 	case fix.MoveFstabLineDown:
 		return []Command{sed(`\%^\s*[^#[:space:]]+\s+`+pattern(a.Entry.Target)+`\s%{H;$!d;z}`, `$G`)}
 	default:
@@ -55,12 +61,12 @@ func sed(scripts ...string) Command {
 
 // onlyLineOf goes by content, not by line number, so that a file that changed
 // since the check has no other line edited.
-func onlyLineOf(entry stack.FstabEntry) []string {
-	source := `[^#[:space:]]+`
-	if strings.HasPrefix(entry.Source, "/dev/") {
-		source = pattern(entry.Source)
+func onlyLineOf(edit fix.EditFstabLine) []string {
+	filters := []string{`\%^\s*[^#[:space:]]\S*\s+` + pattern(edit.Entry.Target) + `\s%!b`}
+	if edit.NewSource != "" {
+		filters = append(filters, `\%^\s*`+pattern(edit.Entry.Source)+`\s%!b`)
 	}
-	return []string{`\%^\s*` + source + `\s%!b`, `\%^\s*\S+\s+` + pattern(entry.Target) + `\s%!b`}
+	return filters
 }
 
 func edits(edit fix.EditFstabLine) []string {

@@ -2,6 +2,8 @@ package fix
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"sapwood/internal/stack"
 )
@@ -16,8 +18,8 @@ func ConfirmDisks(host *stack.Host, disks []*stack.Disk) Step {
 }
 
 // WithVMStopped is the runbook for a change that Azure makes to a deallocated
-// VM. It starts with the steps of prepare.
-func WithVMStopped(host *stack.Host, prepare []Step, change, back Step) *Fix {
+// VM. It starts with the steps of prepare; back names the settings of today.
+func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *Fix {
 	o := wholeHost(host)
 	stop := "Stop the VM."
 	if slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk }) {
@@ -38,8 +40,33 @@ func WithVMStopped(host *stack.Host, prepare []Step, change, back Step) *Fix {
 		Downtime: "The database and the VM must stop.",
 		Steps: slices.Concat(prepare, FstabWarning(host), []Step{verifyFstab}, o.begin(),
 			[]Step{Do(stop, Power{VM: host.VM}), change}, start, o.end()),
-		Asides: []Step{back},
+		Asides: wayBack(back),
 	}
+}
+
+func wayBack(settings string) []Step {
+	return []Step{Do("The way back: the same steps, with " + settings + ".")}
+}
+
+// SettingsOf puts the disks' cache modes and Write Accelerator in words.
+func SettingsOf(disks []*stack.Disk) string {
+	var settings []string
+	luns := map[string][]string{}
+	for _, disk := range disks {
+		attachment := disk.Attachment.Value
+		setting := "caching " + string(attachment.Caching)
+		if attachment.WriteAccelerator.Value {
+			setting += " with Write Accelerator"
+		}
+		if luns[setting] == nil {
+			settings = append(settings, setting)
+		}
+		luns[setting] = append(luns[setting], strconv.Itoa(attachment.LUN))
+	}
+	for i, setting := range settings {
+		settings[i] += " on LUN " + strings.Join(luns[setting], ", ")
+	}
+	return strings.Join(settings, " and ")
 }
 
 var verifyFstab = Do("Make sure that the host will mount everything again.", Run("findmnt", "--verify"))
@@ -48,15 +75,17 @@ var verifyFstab = Do("Make sure that the host will mount everything again.", Run
 // has one attachment for each.
 func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachment) *Fix {
 	change := Do("Change the setting.")
-	back := Do("The way back: the same steps, with this change.")
+	back := SettingsOf(disks)
 	stopVM := false
 	for i, disk := range disks {
 		change.Do = append(change.Do, Reattach{VM: host.VM, Disk: wanted[i]})
-		back.Do = append(back.Do, Reattach{VM: host.VM, Disk: disk.Attachment.Value})
 		stopVM = stopVM || wanted[i].WriteAccelerator.Value != disk.Attachment.Value.WriteAccelerator.Value
 	}
 	confirm := []Step{ConfirmDisks(host, disks)}
 	o, groups, releasable := releasing(host, disks)
+	if stopVM {
+		back += " (Write Accelerator only where it is named)"
+	}
 	if stopVM || !releasable {
 		return WithVMStopped(host, confirm, change, back)
 	}
@@ -72,7 +101,7 @@ func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachme
 			change,
 			Do("Mount again.", append(regain, o.mounts(o.volumes)...)...),
 		}, o.end()),
-		Asides: []Step{back},
+		Asides: wayBack(back),
 	}
 }
 

@@ -49,7 +49,7 @@ type AddFstabLine struct {
 	Entry stack.FstabEntry
 }
 
-// EditFstabLine changes a line where it still has its source and mount point.
+// EditFstabLine changes the line for a mount point.
 // One of the other fields is set.
 type EditFstabLine struct {
 	action
@@ -113,11 +113,10 @@ type SetOSDiskCaching struct {
 	Caching stack.Caching
 }
 
-// AccelerateNetworking switches it on or off for all the VM's interfaces.
+// AccelerateNetworking switches it on for all the VM's interfaces.
 type AccelerateNetworking struct {
 	action
 	VM *stack.VM
-	On bool
 }
 
 // ListSizes shows whether a size is on offer where the VM stands.

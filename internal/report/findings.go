@@ -121,28 +121,48 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 	for _, note := range runbook.Notes {
 		field(page, "", note)
 	}
-	for i, step := range emit.Steps(runbook.Steps) {
-		writeStep(page, fmt.Sprintf("%4d. ", i+1), step)
+	steps := emit.Steps(slices.Concat(runbook.Steps, runbook.Asides))
+	label := func(i int) string {
+		if i >= len(runbook.Steps) {
+			return "    - "
+		}
+		return fmt.Sprintf("%4d. ", i+1)
 	}
-	for _, step := range emit.Steps(runbook.Asides) {
-		writeStep(page, "    - ", step)
+	for i, step := range steps {
+		page.Text(faint(label(i)), plain(step.Say))
+		for _, command := range slices.Concat(step.Shell, step.Az) {
+			writeCommand(page, command, ` \`)
+		}
 	}
+	// PowerShell comes in one block, so that it does not break up the steps.
+	begun := false
+	for i, step := range steps {
+		commands := step.PowerShell
+		if len(commands) == 0 {
+			continue
+		}
+		if !begun {
+			page.Line(faint("  In PowerShell, in place of az:"))
+		} else if commands[0][0] == emit.SelectSubscription {
+			commands = commands[1:]
+		}
+		begun = true
+		page.Line(faint(commandMargin + "# " + stepName(i, runbook, step)))
+		for _, command := range commands {
+			writeCommand(page, command, " `")
+		}
+	}
+}
+
+func stepName(i int, runbook *fix.Fix, step emit.Step) string {
+	if i < len(runbook.Steps) {
+		return fmt.Sprint("step ", i+1)
+	}
+	name, _, _ := strings.Cut(step.Say, ":")
+	return name
 }
 
 const commandMargin = "        "
-
-func writeStep(page *term.Page, label string, step emit.Step) {
-	page.Text(faint(label), plain(step.Say))
-	for _, command := range slices.Concat(step.Shell, step.Az) {
-		writeCommand(page, command, ` \`)
-	}
-	if len(step.PowerShell) > 0 {
-		page.Line(faint("      or, in place of az, in PowerShell:"))
-	}
-	for _, command := range step.PowerShell {
-		writeCommand(page, command, " `")
-	}
-}
 
 // writeCommand breaks between words only, so that what is pasted still runs.
 // A word that is too long for any line therefore overflows.

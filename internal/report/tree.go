@@ -162,17 +162,21 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 		if ceiling.ThroughputLimit != "" {
 			throughput = ceiling.Throughput.String()
 		}
-		page.Line(plain("   "+term.Pad(label, 9)),
+		page.Line(plain("  "+term.Pad(label, 10)),
 			term.Span{Tone: tone, Text: fmt.Sprintf("%12s ", iops)}, faint(term.Pad(shortLimit(ceiling.IOPSLimit), 17)),
 			term.Span{Tone: tone, Text: fmt.Sprintf(" %11s ", throughput)}, faint(string(ceiling.ThroughputLimit)))
 	}
 	alone := ceilings.Alone
 	row("ceiling", alone, term.Strong)
 	row("writes", ceilings.Write, term.Plain)
-	row("all busy", ceilings.Together, term.Plain)
+	if ceilings.Together.Exists() && ceilings.Together.Rate == alone.Rate {
+		page.Line(plain("  all busy   the same"))
+	} else {
+		row("all busy", ceilings.Together, term.Plain)
+	}
 	row("cache hit", ceilings.CacheHit, term.Plain)
 	row("burst", ceilings.Burst, term.Plain)
-	label := plain("   ")
+	label := plain("  ")
 	switch why := strings.Join(alone.Unknown, "; "); {
 	case volume.IsNFS():
 		page.Text(label, faint("No ceiling is known for an NFS share."))

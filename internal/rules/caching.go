@@ -172,7 +172,7 @@ var osDiskCaching = Rule{
 			finding.Status = Warn
 			finding.Fix = fix.WithVMStopped(a.host, nil,
 				fix.Do("Change the setting.", fix.SetOSDiskCaching{VM: vm, Caching: stack.CacheReadWrite}),
-				fix.Do("The way back: the same steps, with this change.", fix.SetOSDiskCaching{VM: vm, Caching: disk.Caching}))
+				"caching "+string(disk.Caching))
 			finding.Fix.Notes = []string{"The OS disk then counts against the VM's cached limit, with every other cached disk."}
 			if slices.ContainsFunc(a.host.DatabaseVolumes(stack.Data, stack.Log), func(v *stack.Volume) bool { return a.host.Lies(v, stack.OSDisk) }) {
 				finding.Fix.Notes = append(finding.Fix.Notes, "First apply the fix of os-disk: no database file may lie under a write cache.")

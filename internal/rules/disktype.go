@@ -50,7 +50,8 @@ func (a *audit) judgeType(disk *stack.Disk) Finding {
 
 func (a *audit) convertToPremium(disk *stack.Disk) *fix.Fix {
 	disks := slices.DeleteFunc(a.peers(disk), func(peer *stack.Disk) bool { return a.judgeType(peer).Status != Fail })
-	change, back := fix.Do("Convert the disks."), fix.Do("The way back: the same steps, with this change.")
+	change := fix.Do("Convert the disks.")
+	var back []string
 	var premium stack.SKU
 	for _, disk := range disks {
 		converted := disk.Attachment.Value
@@ -58,9 +59,9 @@ func (a *audit) convertToPremium(disk *stack.Disk) *fix.Fix {
 		premium = stack.SKU("Premium_" + strings.ToUpper(redundancy))
 		converted.SKU = premium
 		change.Do = append(change.Do, fix.SetDiskType{VM: a.host.VM, Disk: converted})
-		back.Do = append(back.Do, fix.SetDiskType{VM: a.host.VM, Disk: disk.Attachment.Value})
+		back = append(back, string(disk.Attachment.Value.SKU)+" for "+disk.Label())
 	}
-	runbook := fix.WithVMStopped(a.host, []fix.Step{fix.ConfirmDisks(a.host, disks)}, change, back)
+	runbook := fix.WithVMStopped(a.host, []fix.Step{fix.ConfirmDisks(a.host, disks)}, change, list(back))
 	outcome := whatif.Try(a.model, whatif.Change{Disks: diskNames(disks), SKU: premium})
 	runbook.Notes = []string{"Premium SSD: " + whatif.PriceText(outcome.PerMonth) + ". " + whatif.Downside(outcome.Lowered)}
 	return runbook

@@ -34,8 +34,8 @@ var acceleratedNetworking = Rule{
 			finding.Status, finding.Got = Warn, "off on "+list(slow)
 			finding.Fix = fix.WithVMStopped(a.host,
 				[]fix.Step{fix.Do("Check again in ten minutes: Azure takes it away while it services the server.", fix.Run("sapwood", "check"))},
-				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm, On: true}),
-				fix.Do("The way back: the same steps, with this change.", fix.AccelerateNetworking{VM: vm}))
+				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm}),
+				"false in place of true")
 			if size := a.model.Size.Value; size.AcceleratedNetworking == catalog.SupportNo {
 				finding.Details, finding.Fix = []string{size.Name + " does not offer it: choose a size that does."}, nil
 			}

@@ -39,8 +39,8 @@ func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) 
 	return w, true
 }
 
-// cheapestResize tries each size with the caches as they are, then without them.
-func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, enough func(units.Rate) bool) (way, bool) {
+// cheapestResize tries each size with the caches as they are, then, if allowed, without them.
+func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, mayUncache bool, enough func(units.Rate) bool) (way, bool) {
 	uncaching, cached := whatif.Uncaching(a.model, s.devices...)
 	for _, resize := range resizes {
 		if size, _ := a.model.Catalog.VM(resize.Size); !enough(mostThrough(size)) {
@@ -49,9 +49,11 @@ func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, enough func(u
 		if w, ok := a.tryWay(s, resize, enough); ok {
 			return w, true
 		}
-		resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
-		if w, ok := a.tryWay(s, resize, enough); ok && cached {
-			return w, true
+		if cached && mayUncache {
+			resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
+			if w, ok := a.tryWay(s, resize, enough); ok {
+				return w, true
+			}
 		}
 	}
 	return way{}, false
@@ -68,7 +70,7 @@ func mostThrough(size catalog.VMSize) units.Rate {
 
 // ways returns the distinct answers, cheapest first: no cache, the cheapest
 // size that helps, the cheapest that lifts the limit whole, and the cheapest
-// that does so with the same disk controller.
+// that does so with the same disk controller and, if possible, the same caches.
 func (a *audit) ways(s squeeze) []way {
 	whole := func(rate units.Rate) bool { return reaches(rate, s.disks) }
 	helps := func(rate units.Rate) bool {
@@ -88,13 +90,18 @@ func (a *audit) ways(s squeeze) []way {
 		add(a.tryWay(s, uncaching, helps))
 	}
 	resizes := whatif.Resizes(a.model)
-	add(a.cheapestResize(s, resizes, helps))
-	add(a.cheapestResize(s, resizes, whole))
-	add(a.cheapestResize(s, slices.DeleteFunc(resizes, func(resize whatif.Change) bool { return resize.ToNVMe }), whole))
+	add(a.cheapestResize(s, resizes, true, helps))
+	add(a.cheapestResize(s, resizes, true, whole))
+	sameController := slices.DeleteFunc(resizes, func(resize whatif.Change) bool { return resize.ToNVMe })
+	plain, ok := a.cheapestResize(s, sameController, false, whole)
+	if !ok {
+		plain, ok = a.cheapestResize(s, sameController, true, whole)
+	}
+	add(plain, ok)
 	return ways
 }
 
-const nvmePrerequisites = "A size marked NVMe has no SCSI controller. Before such a move, or the host will not boot: " +
+const nvmePrerequisites = "On a size marked NVMe only, the host will not boot unless it first has: " +
 	"a generation 2 VM without Azure Disk Encryption, the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 " +
 	"on the kernel's command line, and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
 
@@ -103,10 +110,10 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	if len(ways) == 0 {
 		return &fix.Fix{Steps: []fix.Step{fix.Do("No size in the catalog that SAP supports lifts this limit. Buy no faster disks for this VM.")}}
 	}
-	// The commands are for the cheapest of the ways that go furthest, with no new controller if possible.
+	// The commands are for the cheapest of the ways that go furthest, and change least.
 	chosen := 0
 	for i, w := range ways {
-		if !reaches(ways[chosen].through, w.through) || ways[chosen].ToNVMe && !w.ToNVMe {
+		if !reaches(ways[chosen].through, w.through) || ways[chosen].Size != "" && reaches(w.through, ways[chosen].through) {
 			chosen = i
 		}
 	}
@@ -116,8 +123,8 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	}
 	for i, w := range ways {
 		runbook.Notes = append(runbook.Notes, fmt.Sprintf("Way %c: %s", 'A'+i, a.describeWay(w)))
-		if i != chosen && !w.ToNVMe && ways[chosen].Size != "" {
-			runbook.Asides = append(runbook.Asides, fix.Do(fmt.Sprintf("For way %c: the same steps, with this change.", 'A'+i), a.actionsOf(w.Change)...))
+		if i != chosen && w.Size == "" {
+			runbook.Asides = append(runbook.Asides, fix.Do(fmt.Sprintf("For way %c: the same steps, with this change instead.", 'A'+i), a.actionsOf(w.Change)...))
 		}
 	}
 	runbook.Notes = append(runbook.Notes, fmt.Sprintf("The steps are for way %c. Act only if the load reaches the limit.", 'A'+chosen))
@@ -125,19 +132,19 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 }
 
 func (a *audit) describeWay(w way) string {
-	text := w.String()
-	if w.ToNVMe {
-		text += " (NVMe)"
-	}
-	text += ", for " + w.through.String()
+	text := w.String() + ", for " + w.through.String()
 	if w.doubtful {
 		text += " by a doubtful figure"
 	}
 	text += "; " + whatif.PriceText(w.PerMonth) + ". " + whatif.Downside(w.Lowered)
 	if w.Caching != "" && slices.ContainsFunc(a.host.DisksUnder(w.Disks), func(disk *stack.Disk) bool { return slices.Contains(a.rolesOn(disk), "ase-data") }) {
-		text += " Reads lose the cache's low latency, so disk-caching will warn."
+		text += " disk-caching will then warn."
 	}
 	return text
+}
+
+func hasTempDisk(host *stack.Host) bool {
+	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk })
 }
 
 func (a *audit) recached(change whatif.Change) (disks []*stack.Disk, wanted []stack.Attachment) {
@@ -168,19 +175,16 @@ func (a *audit) runbookFor(change whatif.Change) *fix.Fix {
 	}
 	vm := a.host.VM
 	prepare := []fix.Step{fix.Do("Confirm that the size is on offer in this zone, and suits the VM's generation and quota.", fix.ListSizes{VM: vm, Size: change.Size})}
-	undo := fix.Resize{VM: vm, Size: a.model.Size.Value.Name}
+	back := "size " + a.model.Size.Value.Name
 	if change.ToNVMe {
 		prepare = slices.Insert(prepare, 0, fix.Do("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
-		undo.Controller = "SCSI"
+		back += ", controller SCSI"
 	}
-	if size, _ := a.model.Catalog.VM(change.Size); size.TempDisk != catalog.SupportYes && a.model.Size.Value.TempDisk != catalog.SupportNo {
+	if size, _ := a.model.Catalog.VM(change.Size); size.TempDisk != catalog.SupportYes && hasTempDisk(a.host) {
 		prepare = append(prepare, fix.Do("The new size has no temp disk: move swap and all else off it, and out of fstab."))
 	}
-	back := fix.Do("The way back: the same steps, with this change.", undo)
-	for _, disk := range disks {
-		back.Do = append(back.Do, fix.Reattach{VM: vm, Disk: disk.Attachment.Value})
-	}
 	if len(disks) > 0 {
+		back += " and " + fix.SettingsOf(disks)
 		prepare = append(prepare, fix.ConfirmDisks(a.host, disks))
 	}
 	return fix.WithVMStopped(a.host, prepare, fix.Do("Make the change.", a.actionsOf(change)...), back)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/limits"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -106,9 +107,9 @@ func (a *audit) describe(s squeeze, status Status, what string) Finding {
 	}
 	finding := Finding{
 		Status: status,
-		Got:    fmt.Sprintf("%s lets through %s (%s)", a.model.Size.Value.Name, s.through, strings.Join(ids, ", ")),
+		Seen:   "the catalog of " + catalog.Date,
+		Got:    fmt.Sprintf("%s lets through %s, bound by %s", a.model.Size.Value.Name, s.through, list(ids)),
 		Want:   fmt.Sprintf("%s, which %s could do", s.disks, what),
-		Seen:   "the catalog",
 	}
 	lostIOPS, lostBytes := 1-float64(s.through.IOPS/s.disks.IOPS), 1-float64(s.through.Throughput/s.disks.Throughput)
 	spend := fmt.Sprintf("%.0f%% of their IOPS and %.0f%% of their throughput cannot be reached", 100*max(0, lostIOPS), 100*max(0, lostBytes))

@@ -34,7 +34,7 @@ func (b Bytes) String() string {
 		size Bytes
 		name string
 	}{{TiB, "TiB"}, {GiB, "GiB"}, {MiB, "MiB"}, {KiB, "KiB"}} {
-		if b >= u.size {
+		if b.In(u.size) >= 0.99995 {
 			return strings.TrimSuffix(fmt.Sprintf("%.1f", b.In(u.size)), ".0") + " " + u.name
 		}
 	}

@@ -34,7 +34,7 @@ func (c Change) String() string {
 		disks = fmt.Sprintf("the %d disks", len(c.Disks))
 	}
 	if c.Size != "" {
-		parts = append(parts, "resize the VM to "+c.Size)
+		parts = append(parts, "resize the VM to "+c.Size+map[bool]string{true: " (NVMe only)"}[c.ToNVMe])
 	}
 	if c.Caching != "" {
 		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))

@@ -112,6 +112,12 @@ func takeOver(o outage, from *stack.Volume, dir string, to NewVolume, below []*s
 			edits = append(edits, MoveFstabLineDown{Entry: entry})
 		}
 	}
-	return append(fstabSteps(o.host, "Enter the new volume.", edits...),
+	say := "Enter the new volume."
+	if slices.ContainsFunc(o.host.FstabEntries(dir), func(entry stack.FstabEntry) bool {
+		return slices.ContainsFunc(entry.Options, func(option string) bool { return !slices.Contains(options, option) && option != "nofail" && option != "defaults" })
+	}) {
+		say += " The old line, which stays as a comment, has further options: carry over those that still apply."
+	}
+	return append(fstabSteps(o.host, say, edits...),
 		Do("Mount the new volume.", append([]Action{Run("mount", dir)}, o.mounts(below)...)...))
 }

@@ -1,4 +1,4 @@
-// Package assemble joins collected facts into a host: disks with their Azure
+// Package assemble joins collected facts into hosts: disks with their Azure
 // attachments, and volumes with their roles.
 package assemble
 
@@ -12,20 +12,19 @@ import (
 )
 
 // Host joins one input's facts.
-func Host(facts collect.Facts) *stack.Host {
+func Host(facts collect.Facts) *stack.Host { return Landscape([]collect.Facts{facts})[0] }
+
+// build makes a host of facts that are joined already.
+func build(facts collect.Facts) *stack.Host {
 	host := facts.Host
 	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
 	attachDisks(&host)
 	assignRoles(&host, facts)
 	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
 		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
-		return !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
+		return facts.View == collect.Inside && !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
 	})
 	slices.SortFunc(host.Volumes, func(a, b stack.Volume) int { return strings.Compare(a.Mount, b.Mount) })
-	if len(host.DatabaseVolumes()) == 0 {
-		host.Gaps = append(host.Gaps, "No database directory was found under /sybase, /hana or /oracle. "+
-			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: ase-log}.")
-	}
 	return &host
 }
 

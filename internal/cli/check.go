@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/check"
+	"sapwood/internal/collect"
+	"sapwood/internal/recognise"
 	"sapwood/internal/report"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
@@ -43,16 +45,13 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
-			if out.format.value == "json" {
-				return a.write(out, func(w io.Writer) error { return report.JSON(w, result) })
-			}
-			if len(hosts) == 0 {
+			if len(hosts) == 0 && out.format.value == "text" {
 				return nil
 			}
-			return a.write(out, func(w io.Writer) error { return report.Text(w, result) })
+			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result) })
 		},
 	}
-	out.addFlags(command, "text", "json")
+	out.addFlags(command, report.Formats...)
 	command.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this bad or worse")
 	flags.addConfig(command)
 	flags.addCatalog(command)
@@ -67,19 +66,22 @@ func (a *app) hosts(s site, arguments []string) ([]*stack.Host, []check.InputErr
 		host, _, err := a.liveHost(s)
 		return []*stack.Host{host}, nil, err
 	}
-	var hosts []*stack.Host
+	var all []collect.Facts
 	var problems []check.InputError
 	for in := range a.inputs(arguments) {
-		var host *stack.Host
+		var facts []collect.Facts
 		if in.err == nil {
-			host, in.err = s.recordedHost(in.text)
+			facts, in.err = recognise.Read(in.text, s.options())
 		}
 		if in.err != nil {
 			a.complain(in.problem(in.err))
 			problems = append(problems, check.InputError{Input: in.name, Message: in.err.Error()})
 			continue
 		}
-		hosts = append(hosts, host)
+		for i := range facts {
+			facts[i].Source.Input = in.name
+		}
+		all = append(all, facts...)
 	}
-	return hosts, problems, nil
+	return s.join(all), problems, nil
 }

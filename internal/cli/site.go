@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/collect"
 	"sapwood/internal/config"
 	"sapwood/internal/probe"
+	"sapwood/internal/recognise"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 )
@@ -83,8 +84,26 @@ func (s site) recordedHost(text []byte) (*stack.Host, error) {
 
 func (s site) host(source probe.Source, evidence *probe.Evidence, askMetadata bool) *stack.Host {
 	_, replay := source.(*probe.Evidence)
-	options := collect.Options{AskMetadata: askMetadata, Roles: s.config.Roles, QueryDatabases: replay || s.queryDatabases}
-	host := assemble.Host(collect.Host(source, options))
-	host.Collected, host.Production = evidence.Collected, s.config.Production
-	return host
+	options := s.options()
+	options.AskMetadata, options.QueryDatabases = askMetadata, replay || s.queryDatabases
+	facts := collect.Host(source, options)
+	facts.Host.Collected = evidence.Collected
+	facts.Source = stack.Source{Kind: "live host", Collected: evidence.Collected}
+	if replay {
+		facts.Source.Kind = recognise.Recording
+	}
+	return s.join([]collect.Facts{facts})[0]
+}
+
+// options are those for reading a file.
+func (s site) options() collect.Options {
+	return collect.Options{AskMetadata: true, QueryDatabases: true, Roles: s.config.Roles}
+}
+
+func (s site) join(inputs []collect.Facts) []*stack.Host {
+	hosts := assemble.Landscape(inputs)
+	for _, host := range hosts {
+		host.Production = s.config.Production
+	}
+	return hosts
 }

@@ -37,6 +37,7 @@ func (l *linux) addAzure(host *stack.Host, reply metadataReply) {
 	switch {
 	case reply.err == nil:
 		host.Platform, host.VM = stack.Azure, vmFromMetadata(reply.compute)
+		host.Identity.VMID = reply.compute.VMID
 		if !host.VM.DataDisks.Known {
 			l.gap("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
 		}

@@ -13,8 +13,25 @@ import (
 	"sapwood/internal/stack"
 )
 
+// View is the side from which an input sees a machine.
+type View int
+
+// The views.
+const (
+	// Fragment is an input that names no machine, such as a database's output or a log.
+	Fragment View = iota
+	// Inside is the operating system's view.
+	Inside
+	// Outside is the view of Azure or vSphere.
+	Outside
+)
+
 // Facts is what one input shows of a host.
 type Facts struct {
+	// View says how much of a machine the input shows.
+	View View
+	// Source describes the input. Package recognise fills what a reader leaves empty.
+	Source stack.Source
 	// Host lacks roles and the disks' attachments. Its volumes are all
 	// visible mounts, those of the kernel's own file systems too.
 	Host stack.Host
@@ -53,6 +70,7 @@ type linux struct {
 // Host collects a Linux or AIX host, live or recorded.
 func Host(source probe.Source, options Options) Facts {
 	if facts, ok := aix(source, options); ok {
+		facts.View = Inside
 		return facts
 	}
 	return Linux(source, options)
@@ -65,13 +83,14 @@ func Linux(source probe.Source, options Options) Facts {
 	metadata := l.startMetadata(platform == stack.Azure || options.AskMetadata)
 
 	host := stack.Host{Name: l.attribute("/proc/sys/kernel/hostname"), Platform: platform}
+	host.Identity.BIOSUUID = l.attribute("/sys/class/dmi/id/product_uuid")
 	l.mounts = l.readMounts()
 	l.devices = l.readDevices()
 	host.OS = l.operatingSystem()
 	host.Fstab = l.readFstab()
 	host.Cluster = l.readCluster()
 	host.Swap = l.readSwap()
-	facts := Facts{Found: l.findDirectories()}
+	facts := Facts{View: Inside, Found: l.findDirectories()}
 	l.addConfigured(&facts, options.Roles)
 	l.addDatabases(&host, &facts, options)
 	l.addUnseenGaps()

@@ -27,6 +27,12 @@ type Host struct {
 	Collected  time.Time
 	Production bool
 	OS         OS
+	Identity   Identity
+	// Sources are the inputs that were joined, the newest first.
+	Sources []Source
+	// Inferred is true if only Azure's side was seen. Its volumes then stand
+	// for the roles that the disks' names suggest, and are no mounts.
+	Inferred bool
 	// VM is nil unless the host is, or may be, an Azure VM.
 	VM      *VM
 	Disks   []Disk
@@ -68,6 +74,7 @@ type VM struct {
 	Name, ResourceGroup, Subscription string
 	Location, Zone                    string
 	NVMe                              bool
+	Deallocated                       bool
 	AcceleratedNetworking             Fact[[]Interface]
 	OSDisk                            Fact[Attachment]
 	// DataDisks are those that Azure lists, whether or not Linux shows them.

@@ -1,0 +1,55 @@
+package stack
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+// Source is one input that a host's facts come from.
+type Source struct {
+	// Kind is the format in prose, such as "sos archive".
+	Kind string
+	// Input names the file. It is empty for a live host.
+	Input     string
+	Collected time.Time
+	// FileTime is true if the content has no date, so that Collected is the
+	// file's. Copying a file can make that later than the truth.
+	FileTime bool
+	// Lacks says what an input of the kind cannot show, as in "mounts and stripes".
+	Lacks string
+}
+
+// Label names the source in prose, with its date.
+func (s Source) Label() string {
+	name := cmp.Or(s.Input, s.Kind)
+	if s.Collected.IsZero() {
+		return name
+	}
+	return name + " of " + s.Collected.UTC().Format("2006-01-02 15:04 UTC")
+}
+
+// Age says in prose how long before now the source was made.
+func (s Source) Age(now time.Time) string {
+	const day = 24 * time.Hour
+	switch age := now.Sub(s.Collected); {
+	case s.Collected.IsZero():
+		return "of unknown age"
+	case age < -time.Hour:
+		return "dated in the future"
+	case age < 2*time.Hour:
+		return "under 2 hours old"
+	case age < 2*day:
+		return fmt.Sprintf("%d hours old", age/time.Hour)
+	default:
+		return fmt.Sprintf("%d days old", age/day)
+	}
+}
+
+// Identity tells a machine from others of its name. Empty fields are unknown.
+type Identity struct {
+	// BIOSUUID is DMI's product UUID, which a hypervisor knows too.
+	BIOSUUID string
+	// VMID is Azure's vmId.
+	VMID string
+}

@@ -13,12 +13,13 @@ import (
 func TestFixes(t *testing.T) {
 	t.Parallel()
 	g := Boot(t, VM{Size: "Standard_E64s_v3", Disks: slices.Concat(
-		P10.Cached("ReadOnly").At(0), P20.At(1), P30.Cached("ReadOnly").At(2),
+		P10.Cached("ReadWrite").At(0), P20.At(1), P30.Cached("ReadOnly").At(2),
 	)})
 	g.Script(t, "layouts/faults.sh")
 	g.Script(t, "layouts/stand-ins.sh")
 
 	t.Run("fstab", func(t *testing.T) { testFstabFixes(t, g) })
+	t.Run("cache mode", func(t *testing.T) { testCacheChange(t, g) })
 	t.Run("rebuild", func(t *testing.T) { testRebuild(t, g) })
 }
 
@@ -33,7 +34,7 @@ func testFstabFixes(t *testing.T, g *Guest) {
 	host := checkTwice(t, g)
 	for _, fault := range faults {
 		before := g.Run(t, "cat", "/etc/fstab")
-		runFix(t, g, host, fault.rule, fault.mount)
+		runFix(t, g, host, fault.rule, "mount:"+fault.mount)
 		expectBackup(t, g, before)
 		expectOnlyLineChanged(t, before, g.Run(t, "cat", "/etc/fstab"), fault.mount)
 	}
@@ -49,6 +50,16 @@ func testFstabFixes(t *testing.T, g *Guest) {
 	expectSameAfterRemount(t, g)
 }
 
+// testCacheChange detaches the disk of ASE's home, which has every other mount below it.
+func testCacheChange(t *testing.T, g *Guest) {
+	before := listMounts(t, g)
+	runFix(t, g, g.Check(t), "disk-caching", "lun:0")
+	expectCalls(t, g, "StopDatabase", "az vm disk detach", "az vm disk attach", "--lun 0 --caching ReadOnly", "StartDatabase")
+	if after := listMounts(t, g); after != before {
+		t.Errorf("the fix leaves mounted\n%swant\n%s", after, before)
+	}
+}
+
 // testRebuild moves the data from one disk to a new stripe.
 func testRebuild(t *testing.T, g *Guest) {
 	const data = ase + "/sapdata_1"
@@ -60,12 +71,8 @@ func testRebuild(t *testing.T, g *Guest) {
 	g.Offer(t, disks...)
 	files, fstab := listFiles(t, g, data), g.Run(t, "cat", "/etc/fstab")
 
-	g.WriteFile(t, "/run/calls", "")
-	runFix(t, g, host, "stripe-count", data)
-	order := regexp.MustCompile(`(?s)az disk create.*az vm disk attach.*StopDatabase.*StartDatabase`)
-	if calls := g.Run(t, "cat", "/run/calls"); !order.MatchString(calls) {
-		t.Errorf("want new disks, then a stop and a start of the database, got:\n%s", calls)
-	}
+	runFix(t, g, host, "stripe-count", "mount:"+data)
+	expectCalls(t, g, "az disk create", "az vm disk attach", "StopDatabase", "StartDatabase")
 	if copied := listFiles(t, g, data); copied != files {
 		t.Errorf("the new volume holds\n%swant\n%s", copied, files)
 	}
@@ -92,15 +99,24 @@ func testRebuild(t *testing.T, g *Guest) {
 }
 
 // runFix runs a finding's fix as printed, and stops at the first line that fails.
-func runFix(t *testing.T, g *Guest, host Host, rule, mount string) {
+func runFix(t *testing.T, g *Guest, host Host, rule, subject string) {
 	t.Helper()
-	expectVerdicts(t, host, "mount:"+mount, verdicts{rule: flagged})
-	fix := strings.Join(host.Finding(rule, "mount:"+mount).Fix, "\n") + "\n"
+	expectVerdicts(t, host, subject, verdicts{rule: flagged})
+	fix := strings.Join(host.Finding(rule, subject).Fix, "\n") + "\n"
 	g.WriteFile(t, "/tmp/fix.sh", fix)
+	g.WriteFile(t, "/run/calls", "")
 	if result := g.Try(t, Root, "sh", "-ex", "/tmp/fix.sh"); result.ExitCode != 0 {
-		t.Fatalf("the fix for %s on %s ends with %d:\n%s\n%s%s", rule, mount, result.ExitCode, fix, result.Stdout, result.Stderr)
+		t.Fatalf("the fix for %s on %s ends with %d:\n%s\n%s%s", rule, subject, result.ExitCode, fix, result.Stdout, result.Stderr)
 	}
 	g.Run(t, "udevadm", "settle")
+}
+
+// expectCalls demands that the last fix called the stand-ins in this order.
+func expectCalls(t *testing.T, g *Guest, order ...string) {
+	t.Helper()
+	if calls := g.Run(t, "cat", "/run/calls"); !regexp.MustCompile("(?s)" + strings.Join(order, ".*")).MatchString(calls) {
+		t.Errorf("want the calls %q, got:\n%s", order, calls)
+	}
 }
 
 // newDisks returns the disks that a fix's az commands create and attach.
@@ -133,6 +149,11 @@ func listFiles(t *testing.T, g *Guest, dir string) string {
 	return g.Run(t, "sh", "-ec", `cd "$0"; find . -printf '%p %u:%g %m\n' -type f -exec cksum {} + | sort`, dir)
 }
 
+func listMounts(t *testing.T, g *Guest) string {
+	t.Helper()
+	return g.Run(t, "sh", "-c", "findmnt --raw --noheadings --submounts --output TARGET,SOURCE "+ase+" | sort")
+}
+
 func expectBackup(t *testing.T, g *Guest, fstab string) {
 	t.Helper()
 	g.WriteFile(t, "/tmp/fstab", fstab)
@@ -155,13 +176,10 @@ func expectOnlyLineChanged(t *testing.T, before, after, mount string) {
 // expectSameAfterRemount does to the database's mounts what a reboot would.
 func expectSameAfterRemount(t *testing.T, g *Guest) {
 	t.Helper()
-	mounts := func() string {
-		return g.Run(t, "sh", "-c", "findmnt --raw --noheadings --submounts --output TARGET,SOURCE "+ase+" | sort")
-	}
-	before := mounts()
+	before := listMounts(t, g)
 	g.Run(t, "umount", "--recursive", ase)
 	g.Run(t, "mount", "--all")
-	if after := mounts(); after != before {
+	if after := listMounts(t, g); after != before {
 		t.Errorf("fstab mounts\n%swant\n%s", after, before)
 	}
 }

@@ -51,8 +51,6 @@ func FindFio(ctx context.Context) (Fio, error) {
 	return fio, nil
 }
 
-func (f Fio) knowsDsync() bool { return f.Major > 3 || f.Minor >= 24 }
-
 // stopGrace is how long fio may take to finish its queue and print its
 // figures once it is told to stop.
 const stopGrace = 10 * time.Second

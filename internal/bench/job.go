@@ -4,6 +4,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,9 +16,9 @@ import (
 // Job is one run of fio. No field holds a user's text, so none can change
 // what the job file means.
 type Job struct {
-	Name, Title string
-	Pattern     measure.Pattern
-	BlockSize   units.Bytes
+	Name      string
+	Pattern   measure.Pattern
+	BlockSize units.Bytes
 	// Depth is the total over all Threads.
 	Depth, Threads int
 	// Durable opens the file with O_DSYNC, as a log writer does.
@@ -27,20 +28,14 @@ type Job struct {
 	// Initial writes to blocks that were never written.
 	Initial bool
 	// Series names the jobs that differ only in depth.
-	Series        string
-	HANA          *results.HANATest
-	Ramp, Runtime time.Duration
+	Series string
+	HANA   *results.HANATest
+	// Runtime has no ramp before it. After one, fio counts the requests then in
+	// flight in its bytes but not in its IOPS, which a deep queue sets 10% apart.
+	Runtime time.Duration
 }
-
-// Length is how long the job runs at most.
-func (j Job) Length() time.Duration { return j.Ramp + j.Runtime }
 
 func (j Job) writes() bool { return j.Pattern != measure.SeqRead && j.Pattern != measure.RandomRead }
-
-// Load is the job's requests in prose.
-func (j Job) Load() string {
-	return fmt.Sprintf("%s %s at depth %d", j.BlockSize, j.Pattern.Title(), j.Depth)
-}
 
 const (
 	// inheritedFile is how fio reaches the file that sapwood opened. In a path
@@ -63,34 +58,44 @@ type dialect struct {
 	dsync bool
 }
 
-func (d dialect) section(job Job, filename string) string {
-	engine, threads := d.engine, max(job.Threads, 1)
-	if job.Depth == 1 {
-		engine = "psync"
+// global holds the options that all jobs share. It names no file: a job's own
+// filename would add to that one, not replace it.
+func (d dialect) global() string {
+	text := "[global]\n"
+	if d.size > 0 {
+		// refill_buffers makes each write's data anew, against compression.
+		text += fmt.Sprintf("size=%dm\nrefill_buffers\n", d.size/units.MiB)
+	} else {
+		text += fmt.Sprintf("size=%d%%\ninvalidate=0\n", readPercent) // its cached pages are its owner's
 	}
+	return text + "ioengine=" + d.engine + "\ndirect=1\nthread\nstonewall\ngroup_reporting\nrandrepeat=0\n"
+}
+
+func (d dialect) section(job Job, filename string) string {
+	threads := max(job.Threads, 1)
 	lines := []string{
-		"[" + job.Name + "]", "description=" + job.Title, "stonewall", "filename=" + filename,
-		"rw=" + string(job.Pattern), fmt.Sprintf("bs=%dk", job.BlockSize/units.KiB), "direct=1",
-		"ioengine=" + engine, fmt.Sprint("iodepth=", job.Depth/threads), fmt.Sprint("numjobs=", threads),
-		"thread", "group_reporting", "randrepeat=0",
+		"\n[" + job.Name + "]", "filename=" + filename, "rw=" + string(job.Pattern), fmt.Sprintf("bs=%dk", job.BlockSize/units.KiB),
 	}
 	add := func(wanted bool, more ...string) {
 		if wanted {
 			lines = append(lines, more...)
 		}
 	}
-	add(d.size > 0, fmt.Sprintf("size=%dm", d.size/units.MiB))
-	add(d.size == 0, fmt.Sprintf("size=%d%%", readPercent), "invalidate=0") // its cached pages are its owner's
 	add(filename == inheritedFile, "allow_file_create=0")
-	add(job.writes(), "refill_buffers") // fresh random data, against compression
+	add(job.Depth == 1, "ioengine=psync")
+	add(job.Depth > 1, fmt.Sprint("iodepth=", job.Depth/threads))
+	add(threads > 1, fmt.Sprint("numjobs=", threads))
 	add(job.Durable && d.dsync, "sync=dsync")
 	add(job.Durable && !d.dsync, "sync=1")
 	add(job.Once, "end_fsync=1")
-	add(!job.Once, "time_based", "norandommap")
-	add(job.Ramp > 0, "ramp_time="+fioTime(job.Ramp))
+	add(!job.Once, "time_based")
+	add(!job.Once && job.Pattern.Random(), "norandommap")
 	add(true, "runtime="+fioTime(job.Runtime))
 	return strings.Join(lines, "\n") + "\n"
 }
+
+// input is what bench feeds fio for one job.
+func (d dialect) input(job Job) string { return d.global() + d.section(job, inheritedFile) }
 
 // fioTime never gives 0, which to fio means no limit.
 func fioTime(d time.Duration) string {
@@ -102,24 +107,20 @@ func fioTime(d time.Duration) string {
 
 // jobFile is the text with which a person repeats the jobs in bare fio.
 func (d dialect) jobFile(jobs ...Job) string {
-	if d.size == 0 {
-		text := "# Reads an existing file. Run as: fio --readonly THIS.fio 3< FILE\n"
-		for _, job := range jobs {
-			text += "\n" + d.section(job, inheritedFile)
+	text, filename := "# Reads an existing file. Run as: fio --readonly THIS.fio 3< FILE\n"+d.global(), inheritedFile
+	if d.size > 0 {
+		text, filename = "# In a directory on the volume, run: fio THIS.fio; rm -f "+namedFile+"\n"+d.global(), namedFile
+		if slices.ContainsFunc(jobs, func(job Job) bool { return !job.Initial }) {
+			text += d.section(fillJob(d.size), filename)
 		}
-		return text
 	}
-	text := "# In a directory on the volume, run: fio THIS.fio; rm " + namedFile + "\n"
-	filled := false
 	for _, job := range jobs {
 		if job.Initial {
-			text += "\n" + d.section(job, job.Name+"-"+namedFile) + "create_on_open=1\nunlink=1\n"
-			continue
+			// Made only when its turn comes, so that one such file exists at a time.
+			text += d.section(job, job.Name+"-"+filename) + "create_on_open=1\nunlink=1\n"
+		} else {
+			text += d.section(job, filename)
 		}
-		if !filled {
-			text, filled = text+"\n"+d.section(fillJob(d.size), namedFile), true
-		}
-		text += "\n" + d.section(job, namedFile)
 	}
 	return text
 }
@@ -131,7 +132,7 @@ const slowestFill = 256 * units.KiB // a second
 // can be zeros or unwritten blocks, whose reads never reach the disk.
 func fillJob(size units.Bytes) Job {
 	return Job{
-		Name: "fill", Title: "Write random data", Pattern: measure.SeqWrite, BlockSize: units.MiB,
+		Name: "fill", Pattern: measure.SeqWrite, BlockSize: units.MiB,
 		Depth: int(min(size/units.MiB, 8)), Once: true,
 		Runtime: time.Minute + time.Duration(size/slowestFill)*time.Second,
 	}

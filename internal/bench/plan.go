@@ -16,16 +16,16 @@ import (
 // The bounds and defaults of Options.
 const (
 	MinSize        = units.MiB
+	MaxSize        = 256 * units.TiB
 	DefaultSize    = units.GiB
 	MinRuntime     = 100 * time.Millisecond
 	MaxRuntime     = 24 * time.Hour
 	DefaultRuntime = 20 * time.Second
 	// LadderRuntime keeps the eleven steps of the ceiling profile within two minutes.
-	LadderRuntime = 6 * time.Second
+	LadderRuntime = 7 * time.Second
 )
 
 const (
-	longestRamp = 2 * time.Second
 	// mostInFlight bounds fio's buffers, which take the database's memory.
 	mostInFlight = 256 * units.MiB
 	// longestQueue bounds the wait that bench imposes on all other I/O.
@@ -91,8 +91,8 @@ func (p *Plan) checkOptions() error {
 		return errors.New("give either a directory or --read-file")
 	case p.ReadFile != "" && p.Size != 0:
 		return errors.New("--read-file reads the file as it is, so it takes no --size")
-	case p.Size != 0 && p.Size < MinSize:
-		return fmt.Errorf("--size is %s, and must be at least %s: write it like 1GiB", p.Size, MinSize)
+	case p.Size != 0 && (p.Size < MinSize || p.Size > MaxSize):
+		return fmt.Errorf("--size must be at least %s and at most %s: write it like 1GiB", MinSize, MaxSize)
 	case p.Runtime != 0 && (p.Runtime < MinRuntime || p.Runtime > MaxRuntime):
 		return fmt.Errorf("--runtime must lie between %s and %.0fh", MinRuntime, MaxRuntime.Hours())
 	case p.Sustained && !p.StartAt.IsZero():
@@ -115,7 +115,7 @@ func (p *Plan) findTarget() error {
 		}
 		p.Volume = volumeOf(p.model.Host, p.Dir)
 	}
-	if p.Size == 0 && p.Sustained && p.cached(true) {
+	if p.Size == 0 && p.Sustained && p.cached() {
 		p.Size = p.beyondCache()
 	}
 	p.Size = cmp.Or(p.Size, DefaultSize) / units.MiB * units.MiB
@@ -156,9 +156,6 @@ func (p *Plan) fit(job Job) Job {
 	if job.Series != "" {
 		job.Runtime = cmp.Or(p.Runtime, LadderRuntime)
 	}
-	if !job.Once {
-		job.Ramp = min(longestRamp, job.Runtime/3).Truncate(time.Millisecond)
-	}
 	deepest := int(min(p.Size, mostInFlight) / job.BlockSize)
 	if bound, ok := p.bounds(job, false).Lowest(); ok {
 		deepest = min(deepest, max(int(float64(bound.Rate.IOPS)*longestQueue.Seconds()), 2))
@@ -185,16 +182,28 @@ func (p *Plan) bounds(job Job, burst bool) limits.Bounds {
 func (p *Plan) Length() time.Duration {
 	var length time.Duration
 	for _, job := range p.Jobs {
-		length += job.Length()
+		length += job.Runtime
 	}
 	return length
 }
 
-// JobFile is the whole plan for bare fio.
-func (p *Plan) JobFile() string { return p.dialect(true).jobFile(p.Jobs...) }
+// Outline says what the plan will do.
+func (p *Plan) Outline() string {
+	what := fmt.Sprintf("writes a scratch file of %s in %s, then measures", p.Size, p.Dir)
+	if p.ReadFile != "" {
+		what = "reads " + p.ReadFile
+	}
+	return fmt.Sprintf("The profile %s %s for up to %s.", p.Profile, what, roughly(p.Length()))
+}
 
-func (p *Plan) dialect(dsync bool) dialect {
-	d := dialect{size: p.Size, engine: "libaio", dsync: dsync}
+// JobFile gives bare fio the named jobs, or all. The zero Fio stands for a current one.
+func (p *Plan) JobFile(fio Fio, names ...string) string {
+	jobs := slices.DeleteFunc(slices.Clone(p.Jobs), func(job Job) bool { return len(names) > 0 && !slices.Contains(names, job.Name) })
+	return p.dialect(fio).jobFile(jobs...)
+}
+
+func (p *Plan) dialect(fio Fio) dialect {
+	d := dialect{size: p.Size, engine: "libaio", dsync: fio.Major != 3 || fio.Minor >= 24}
 	if runtime.GOOS == "aix" {
 		d.engine = "posixaio"
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"sapwood/internal/catalog"
+	"sapwood/internal/explain"
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
-	"sapwood/internal/results"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -96,41 +96,6 @@ func TestHANAHasEveryKPI(t *testing.T) {
 		if got := names(role); got != want {
 			t.Errorf("role %q: got %s", role, got)
 		}
-	}
-}
-
-func TestLabels(t *testing.T) {
-	random := Job{Pattern: measure.RandomRead, BlockSize: 4 * units.KiB, Depth: 64}
-	scan, write := random, random
-	scan.Pattern, write.Pattern = measure.SeqRead, measure.RandomWrite
-	for _, c := range []struct {
-		why       string
-		gib, file units.Bytes
-		caching   stack.Caching
-		job       Job
-		iops      float64
-		want      results.Label
-	}{
-		{"a P10 at its limit", 128, 1, stack.CacheNone, random, 510, results.Sustained},
-		{"below it", 128, 1, stack.CacheNone, random, 200, results.Sustained},
-		{"on credits", 128, 1, stack.CacheNone, random, 3500, results.Burst},
-		{"beyond its credits", 128, 1, stack.CacheNone, random, 9000, results.Unlabelled},
-		{"merged or on credits", 128, 1, stack.CacheNone, scan, 3000, results.Unlabelled},
-		{"merged, with no credits to be had", 2048, 1, stack.CacheNone, scan, 20000, results.Sustained},
-		{"a file in the cache", 2048, 1, stack.CacheReadOnly, random, 16000, results.CacheHit},
-		{"its slow reads too", 2048, 1, stack.CacheReadOnly, random, 3000, results.CacheHit},
-		{"yet at the disk's limit", 2048, 1, stack.CacheReadOnly, random, 7600, results.Sustained},
-		{"a file beyond the cache", 2048, 1000, stack.CacheReadOnly, random, 3000, results.Sustained},
-		{"writes pass a read cache", 2048, 1, stack.CacheReadOnly, write, 3000, results.Sustained},
-		{"but not a write cache", 2048, 1, stack.CacheReadWrite, write, 3000, results.CacheHit},
-	} {
-		plan := azurePlan(t, Options{Size: c.file * units.GiB}, c.gib, c.caching, "")
-		if got := plan.label(c.job, units.Throughput(c.iops*4096)); got != c.want {
-			t.Errorf("%s: %s, want %s", c.why, got, c.want)
-		}
-	}
-	if got := planFor(t, Options{}, &stack.Host{}).label(random, units.MBps); got != results.Unlabelled {
-		t.Errorf("with no known limit: %s", got)
 	}
 }
 
@@ -240,4 +205,28 @@ func workingDirectory(t *testing.T) string {
 		t.Fatal(err)
 	}
 	return dir
+}
+
+func TestLadders(t *testing.T) {
+	var verdicts []explain.Verdict
+	add := func(series string, rates ...units.Throughput) {
+		for i, rate := range rates {
+			verdicts = append(verdicts, explain.Verdict{
+				Run:   measure.Run{Series: series, Job: measure.Job{Depth: 1 << (2 * i)}, Read: measure.Direction{Rate: units.Rate{Throughput: rate}}},
+				Cause: explain.QueueDepth, Also: []explain.Cause{"disk-iops"},
+			})
+		}
+	}
+	add("iops", 100, 390, 400, 398)
+	add("iops", 100, 200, 50) // another result's, whose last run was cut short
+	verdicts[6].Run.Failure = "interrupted"
+	add("throughput", 100, 300, 200)
+	add("", 1)
+	if got := fmt.Sprint(Ladders(verdicts)); got != "[{iops [0 1 2 3] 1 3 true} {iops [4 5] 5 5 false} {throughput [7 8 9] 8 8 true}]" {
+		t.Errorf("got %s", got)
+	}
+	Conclude(verdicts)
+	if level, rising := verdicts[3], verdicts[5]; level.Cause != "disk-iops" || len(level.Also) > 0 || rising.Cause != explain.QueueDepth {
+		t.Errorf("on a plateau: %s or %s; still rising: %s", level.Cause, level.Also, rising.Cause)
+	}
 }

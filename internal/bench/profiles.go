@@ -21,7 +21,7 @@ func profileJobs(profile string, host *stack.Host, volume *stack.Volume) ([]Job,
 	case "ase":
 		return aseJobs(host, volume), nil
 	case "microsoft":
-		return []Job{{Name: "random-8k", Title: "Microsoft's test", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1024, Threads: 4}}, nil
+		return []Job{{Name: "random-8k", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1024, Threads: 4}}, nil
 	case "oracle":
 		return oracleJobs, nil
 	case "hana":
@@ -39,7 +39,7 @@ func ladder(series string, block units.Bytes, depths ...int) []Job {
 	var jobs []Job
 	for _, depth := range depths {
 		job := Job{
-			Name: fmt.Sprint(series, "-depth-", depth), Title: "Search for the " + strings.ReplaceAll(series, "iops", "IOPS") + " ceiling",
+			Name:   fmt.Sprint(series, "-depth-", depth),
 			Series: series, Pattern: measure.RandomRead, BlockSize: block, Depth: depth,
 		}
 		if depth >= 256 { // one core may not keep such a queue full
@@ -70,19 +70,19 @@ func aseJobs(host *stack.Host, volume *stack.Volume) []Job {
 		depth = aseDepth
 	}
 	return []Job{
-		{Name: "scan-16k", Title: "Table scan by pages", Pattern: measure.SeqRead, BlockSize: 16 * units.KiB, Depth: depth},
-		{Name: "scan-128k", Title: "Table scan with large I/O", Pattern: measure.SeqRead, BlockSize: 128 * units.KiB, Depth: depth},
-		{Name: "random-pages", Title: "Random pages", Pattern: measure.RandomRead, BlockSize: 16 * units.KiB, Depth: min(depth, 64)},
-		{Name: "log-writes", Title: "Log writes", Pattern: measure.SeqWrite, BlockSize: 16 * units.KiB, Depth: 1, Durable: true},
+		{Name: "scan-16k", Pattern: measure.SeqRead, BlockSize: 16 * units.KiB, Depth: depth},
+		{Name: "scan-128k", Pattern: measure.SeqRead, BlockSize: 128 * units.KiB, Depth: depth},
+		{Name: "random-pages", Pattern: measure.RandomRead, BlockSize: 16 * units.KiB, Depth: min(depth, 64)},
+		{Name: "log-writes", Pattern: measure.SeqWrite, BlockSize: 16 * units.KiB, Depth: 1, Durable: true},
 	}
 }
 
 var oracleJobs = []Job{
-	{Name: "single-block", Title: "One session's block reads", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1},
-	{Name: "block-reads", Title: "Many sessions' block reads", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 64},
-	{Name: "full-scan", Title: "Full table scan", Pattern: measure.SeqRead, BlockSize: units.MiB, Depth: 16},
-	{Name: "block-writes", Title: "Database writer", Pattern: measure.RandomWrite, BlockSize: 8 * units.KiB, Depth: 64},
-	{Name: "redo", Title: "Redo writes", Pattern: measure.SeqWrite, BlockSize: 4 * units.KiB, Depth: 1, Durable: true},
+	{Name: "single-block", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1},
+	{Name: "block-reads", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 64},
+	{Name: "full-scan", Pattern: measure.SeqRead, BlockSize: units.MiB, Depth: 16},
+	{Name: "block-writes", Pattern: measure.RandomWrite, BlockSize: 8 * units.KiB, Depth: 64},
+	{Name: "redo", Pattern: measure.SeqWrite, BlockSize: 4 * units.KiB, Depth: 1, Durable: true},
 }
 
 // hanaDepth is HANA's default for max_parallel_io_requests.
@@ -113,8 +113,8 @@ func hanaJobs(data, log bool) []Job {
 
 func hanaJob(test results.HANATest, block units.Bytes) Job {
 	job := Job{
-		Name:  fmt.Sprint(test.Volume, "-", strings.Fields(string(test.Access))[0], "-", strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(block.String(), " ", ""), "iB"))),
-		Title: fmt.Sprint("HANA ", test.Volume, ", ", test.Access), Pattern: measure.SeqWrite, BlockSize: block, Depth: hanaDepth, HANA: &test,
+		Name:    fmt.Sprint(test.Volume, "-", strings.Fields(string(test.Access))[0], "-", strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(block.String(), " ", ""), "iB"))),
+		Pattern: measure.SeqWrite, BlockSize: block, Depth: hanaDepth, HANA: &test,
 	}
 	if test.Access == measure.HANARead {
 		job.Pattern = measure.SeqRead
@@ -123,7 +123,7 @@ func hanaJob(test results.HANATest, block units.Bytes) Job {
 		job.Pattern = "rand" + job.Pattern
 	}
 	if test.LatencyOnly {
-		job.Name, job.Title, job.Depth = job.Name+"-latency", job.Title+" latency", 1
+		job.Name, job.Depth = job.Name+"-latency", 1
 	}
 	job.Initial = test.Access == measure.InitialWrite
 	job.Once = job.Initial

@@ -170,8 +170,6 @@ func (s *session) measureAll(ctx context.Context) error {
 		rate := run.Rate().Throughput
 		if err != nil {
 			step.Failure = err.Error()
-		} else {
-			step.Label = s.label(job, rate)
 		}
 		if late := step.Started.Sub(slot); !slot.IsZero() && late > time.Second {
 			step.Notes = append(step.Notes, fmt.Sprintf("This job began %s behind the timetable, so it did not fully overlap with other hosts'.", late.Round(time.Second)))
@@ -181,7 +179,7 @@ func (s *session) measureAll(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", job.Name, err)
 		}
 		if !slot.IsZero() { // the other hosts go on, so no series ends early
-			slot = slot.Add(job.Length() + slotGap)
+			slot = slot.Add(job.Runtime + slotGap)
 		} else if job.Series != "" {
 			level[job.Series] = job.Depth >= plateauDepth && rate < best[job.Series]*plateauGain
 			best[job.Series] = max(best[job.Series], rate)
@@ -222,12 +220,12 @@ func (s *session) getReady(ctx context.Context, index int, slot time.Time) error
 
 // step runs fio once, until the job ends, a guard objects, or settled says so.
 func (s *session) step(ctx context.Context, number int, job Job, settled func([]traffic) bool) (results.Step, error) {
-	dialect := s.dialect(s.fio.knowsDsync())
+	dialect := s.dialect(s.fio)
 	step := results.Step{Name: job.Name, Series: job.Series, Started: time.Now(), JobFile: dialect.jobFile(job), HANA: job.HANA}
 	s.progress(Progress{Job: job, Step: number})
 	seen := []traffic{{}}
-	output, err := s.fio.run(ctx, dialect.section(job, inheritedFile), s.file, func(now traffic) error {
-		state := Progress{Job: job, Step: number, Share: float64(now.elapsed) / float64(job.Length()), Rate: now.since(seen[len(seen)-1])}
+	output, err := s.fio.run(ctx, dialect.input(job), s.file, func(now traffic) error {
+		state := Progress{Job: job, Step: number, Share: float64(now.elapsed) / float64(job.Runtime), Rate: now.since(seen[len(seen)-1])}
 		if job.Once {
 			state.Share = max(state.Share, float64(now.moved)/float64(s.Size))
 		}
@@ -275,15 +273,11 @@ func (s *session) stillSafe(second int) error {
 // mostPoints bounds the progress that is kept of one job.
 const mostPoints = 600
 
-// steady keeps the readings from after fio's start and ramp to before its end.
+// steady keeps the readings from after fio's start to before its end.
 func steady(seen []traffic, job Job) []results.Progress {
 	var kept []results.Progress
-	var began time.Duration
 	for i, now := range seen {
-		if now.moved > 0 && began == 0 {
-			began = now.elapsed
-		}
-		if now.moved > 0 && now.elapsed >= began+job.Ramp-time.Second/2 && now.elapsed <= job.Length() && i%(len(seen)/mostPoints+1) == 0 {
+		if now.moved > 0 && now.elapsed <= job.Runtime && i%(len(seen)/mostPoints+1) == 0 {
 			kept = append(kept, results.Progress{Millis: now.elapsed.Milliseconds(), Moved: now.moved})
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sapwood/internal/measure"
+	fioparse "sapwood/internal/parse/fio"
 	"sapwood/internal/results"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -185,7 +186,7 @@ func TestInterruptedRunIsReportedAsSuch(t *testing.T) {
 		interrupt()
 		expectError(t, err, want)
 		runs := result.Runs()
-		if len(runs) != 1 || runs[0].Failure != want || !runs[0].Read.Active() || result.Steps[0].Label != "" {
+		if len(runs) != 1 || runs[0].Failure != want || !runs[0].Read.Active() {
 			t.Errorf("signal to %s: %+v", name, runs)
 		}
 		if !bytes.Contains(result.Steps[0].Fio, []byte(`"error" : 0`)) {
@@ -251,7 +252,7 @@ func TestFioMeetsAFullDisk(t *testing.T) {
 	const size = 64 * units.MiB
 	must(t, file.Truncate(int64(size)))
 	fio, _ := FindFio(t.Context())
-	job := dialect{size: size, engine: "libaio"}.section(fillJob(size), inheritedFile)
+	job := dialect{size: size, engine: "libaio"}.input(fillJob(size))
 	_, err = fio.run(t.Context(), job, &dataFile{File: file}, func(traffic) error { return nil })
 	expectError(t, err, "No space left on device")
 	must(t, file.Close())
@@ -314,10 +315,13 @@ func TestEveryKindOfJobRunsAndRepeats(t *testing.T) {
 	expectNothingLeft(t, dir)
 
 	bare := exec.Command(fio.Path, "--output-format=json", "-")
-	bare.Dir, bare.Stdin = dir, strings.NewReader(plan.dialect(fio.knowsDsync()).jobFile(plan.Jobs...))
+	bare.Dir, bare.Stdin = dir, strings.NewReader(plan.JobFile(fio))
 	output, err := bare.CombinedOutput()
+	if again, _ := fioparse.Parse(output); len(again) != 4 {
+		t.Errorf("bare fio ran %d groups in turn, want the first write and three jobs", len(again))
+	}
 	if entries, _ := os.ReadDir(dir); err != nil || len(entries) != 1 || entries[0].Name() != namedFile {
-		t.Errorf("bare fio: %v, leaving %v\n%s", err, entries, output)
+		t.Errorf("bare fio: %v, leaving %v\n%.300s", err, entries, output)
 	}
 }
 

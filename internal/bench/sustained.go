@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sapwood/internal/limits"
-	"sapwood/internal/results"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -16,26 +15,23 @@ const (
 	creditsLast = 30 * time.Minute
 	// longestWarmUp gives up on credits that drain only slowly.
 	longestWarmUp = 4 * creditsLast
-	// A plateau at a limit lies between these multiples of the published figure.
-	plateauFrom, plateauTo = 0.95, 1.07
+	// plateauTo is how far above its published figure a limit may hold.
+	plateauTo = 1.07
 	// cacheMultiple times the cache leaves it at most a quarter of random reads.
 	cacheMultiple = 4
 	// settledFor is how many seconds a warm-up must stay down at the limit.
 	settledFor = 10
 )
 
-// cached reports whether the host cache can answer the volume's reads, or its writes.
-func (p *Plan) cached(reads bool) bool {
+// cached reports whether the host cache can answer the volume's reads.
+func (p *Plan) cached() bool {
 	return p.Volume != nil && slices.ContainsFunc(p.model.Host.DisksOf(p.Volume), func(disk *stack.Disk) bool {
-		attachment := disk.Attachment.Value
-		return attachment.Cached() && (reads || attachment.Caching == stack.CacheReadWrite)
+		return disk.Attachment.Value.Cached()
 	})
 }
 
 // beyondCache is a file size that the host cache cannot flatter, or 0 if that is unknown.
 func (p *Plan) beyondCache() units.Bytes { return cacheMultiple * p.model.Size.Value.CacheSize }
-
-func (p *Plan) fitsCache() bool { return p.beyondCache() == 0 || p.Size < p.beyondCache() }
 
 // lowest is the bound that binds a job. The kernel merges sequential requests
 // that wait in a queue, so for those only the limits on bytes are certain.
@@ -45,37 +41,6 @@ func (p *Plan) lowest(job Job, burst bool) (limits.Bound, bool) {
 		bounds.Known = slices.DeleteFunc(bounds.Known, func(b limits.Bound) bool { return !b.ID.CountsBytes() })
 	}
 	return bounds.Lowest()
-}
-
-// label says whether a job's rate would last.
-func (p *Plan) label(job Job, rate units.Throughput) results.Label {
-	sustained, known := p.bounds(job, false).Lowest()
-	share := float64(rate / sustained.Rate.Throughput)
-	if known && share >= plateauFrom && share <= plateauTo {
-		return results.Sustained
-	}
-	if p.cached(!job.writes()) && p.fitsCache() {
-		return results.CacheHit
-	}
-	if !known {
-		return results.Unlabelled
-	}
-	if share < plateauFrom && len(p.bounds(job, false).Unknown) == 0 {
-		return results.Sustained
-	}
-	// Above the lowest limit, merged requests and credits can both be the reason.
-	certain, _ := p.lowest(job, false)
-	burst, _ := p.lowest(job, true)
-	requests, _ := p.bounds(job, true).Lowest()
-	switch {
-	case share < plateauFrom || rate > burst.Rate.Throughput*plateauTo:
-		return results.Unlabelled
-	case rate > certain.Rate.Throughput*plateauTo:
-		return results.Burst
-	case requests.Rate.Throughput <= sustained.Rate.Throughput*plateauTo:
-		return results.Sustained
-	}
-	return results.Unlabelled
 }
 
 // warmUp is a job that spends burst credits ahead of a measured one.
@@ -90,7 +55,7 @@ type warmUp struct {
 func (p *Plan) warmUpFor(index int) (warmUp, bool) {
 	job := p.Jobs[index]
 	warm := warmUp{Job: job}
-	warm.Name, warm.Title, warm.Ramp, warm.Once, warm.Initial = "warm-up", "Spend burst credits", 0, false, false
+	warm.Name, warm.Once, warm.Initial = "spend-credits", false, false
 	sustained, known := p.lowest(job, false)
 	if !known {
 		warm.Runtime = creditsLast
@@ -140,9 +105,9 @@ func (p *Plan) sustainedNote() string {
 	note := fmt.Sprintf("--sustained takes about %s: %s to write %s, %s to spend burst credits and %s to measure.",
 		roughly(filling+warming+p.Length()), roughly(filling), p.Size, roughly(warming), roughly(p.Length()))
 	switch {
-	case p.cached(true) && p.beyondCache() == 0:
+	case p.cached() && p.beyondCache() == 0:
 		note += " The size of this VM's host cache is unknown, so reads may still hit it."
-	case p.cached(true) && p.fitsCache():
+	case p.cached() && p.Size < p.beyondCache():
 		note += fmt.Sprintf(" Reads may still hit the host cache: outlasting it takes a file of %s.", p.beyondCache())
 	}
 	return note

@@ -59,7 +59,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	command.Flags().SortFlags = false
 	where.addFlags(command)
 	figures.addFlags(command)
-	out.addFlags(command, "text", "json")
+	out.addFlags(command, "text", "json", "html")
 	flags.addCatalog(command)
 	flags.addConfig(command)
 	return command
@@ -70,6 +70,9 @@ func renderRuns(w io.Writer, format string, verdicts []explain.Verdict, problems
 		document := runreport.NewDocument(verdicts)
 		document.Errors = problems
 		return runreport.WriteJSON(w, document)
+	}
+	if format == "html" {
+		return runreport.HTML(w, runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems})
 	}
 	return runreport.Text(w, verdicts)
 }

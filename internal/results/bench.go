@@ -11,19 +11,6 @@ import (
 	"sapwood/internal/units"
 )
 
-// Label says whether a figure would last.
-type Label string
-
-// The labels.
-const (
-	Sustained Label = "sustained"
-	Burst     Label = "burst"
-	// CacheHit marks a job whose file fits the host cache.
-	CacheHit Label = "cache-hit"
-	// Unlabelled is for a volume whose limits are unknown, or do not fit the figure.
-	Unlabelled Label = "unknown"
-)
-
 // Bench is one call of sapwood bench.
 type Bench struct {
 	Header
@@ -43,12 +30,11 @@ type Step struct {
 	Series  string    `json:"series,omitempty"`
 	Started time.Time `json:"started"`
 	JobFile string    `json:"job_file"`
-	Label   Label     `json:"label,omitempty"`
 	// Failure is sapwood's own knowledge: an interrupted fio reports no error.
 	Failure string    `json:"failure,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
 	HANA    *HANATest `json:"hana,omitempty"`
-	// Progress holds the kernel's count for the fio process, after the ramp.
+	// Progress holds the kernel's count for the fio process.
 	Progress []Progress      `json:"progress,omitempty"`
 	Fio      json.RawMessage `json:"fio,omitempty"`
 }
@@ -71,7 +57,8 @@ func (b *Bench) Runs() []measure.Run {
 	runs := make([]measure.Run, len(b.Steps))
 	for i, step := range b.Steps {
 		run := step.Run()
-		run.Hosts, run.Job.Target, run.Job.Size, run.Job.Zeros = b.hosts(), b.Target, b.Size, b.Zeros
+		// fio knew the file only by its descriptor.
+		run.Hosts, run.Job.Target, run.Job.Size, run.Job.Zeros = b.hosts(), b.Mount, b.Size, b.Zeros
 		runs[i] = run
 	}
 	return runs
@@ -85,7 +72,7 @@ func (s Step) Run() measure.Run {
 	} else {
 		run.Failure = "fio gave no figures that sapwood can read"
 	}
-	run.Name, run.Started, run.JobFile = s.Name, s.Started, s.JobFile
+	run.Name, run.Series, run.Started, run.JobFile = s.Name, s.Series, s.Started, s.JobFile
 	run.Failure, run.Notes = cmp.Or(s.Failure, run.Failure), append(run.Notes, s.Notes...)
 	if s.HANA != nil {
 		run.HANA = &measure.HANATest{Volume: s.HANA.Volume, Access: s.HANA.Access, LatencyOnly: s.HANA.LatencyOnly}

@@ -55,8 +55,6 @@ type File struct {
 	Evidence *probe.Evidence
 	// Mount is the volume that bench measured, if it was found.
 	Mount string
-	// Steps are those behind the Runs of a bench result.
-	Steps []Step
 }
 
 var formatField = regexp.MustCompile(`"format"\s*:\s*"sapwood-(?:bench|watch)"`)
@@ -108,7 +106,7 @@ func readBody(format string, first, rest []byte) (*File, error) {
 		if len(bench.Steps) == 0 {
 			return nil, errors.New("it holds no step")
 		}
-		return &File{Runs: bench.Runs(), Mount: bench.Mount, Steps: bench.Steps}, nil
+		return &File{Runs: bench.Runs(), Mount: bench.Mount}, nil
 	case WatchFormat:
 		var watch Watch
 		if err := json.Unmarshal(first, &watch); err != nil {

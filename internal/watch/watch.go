@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/measure"
 	"sapwood/internal/parse/diskstats"
 	"sapwood/internal/results"
 	"sapwood/internal/units"
@@ -138,6 +139,18 @@ func (s *Sampler) Run(ctx context.Context, journal io.Writer, each func()) error
 		each()
 	}
 	return unsaved
+}
+
+// Latest is the load of the last interval alone.
+func (s *Sampler) Latest() (measure.Run, error) {
+	latest := results.Watch{Devices: s.Result.Devices}
+	if last := len(s.Result.Samples) - 1; last >= 0 {
+		latest.Samples = []results.Sample{s.Result.Samples[last]}
+		if last > 0 {
+			latest.Samples[0].Millis -= s.Result.Samples[last-1].Millis
+		}
+	}
+	return latest.Run()
 }
 
 func (s *Sampler) difference(before, now map[string]diskstats.Counters, at time.Duration) results.Sample {

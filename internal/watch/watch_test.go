@@ -52,6 +52,9 @@ func TestEachRequestCountsOnceAndIsSavedAtOnce(t *testing.T) {
 		var journal bytes.Buffer
 		err := s.Run(t.Context(), &journal, func() {
 			taken := len(s.Result.Samples)
+			if latest, _ := s.Latest(); taken == 3 && latest.Rate().IOPS != 500 {
+				t.Errorf("the third second alone has %s", latest.Rate())
+			}
 			count(root, totals[taken-1])
 			if file, err := results.Read(journal.Bytes()); err != nil || len(file.Runs[0].Samples) != taken {
 				t.Errorf("after %d samples the file gives %v", taken, err)

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/compare"
+	"sapwood/internal/explain"
+	"sapwood/internal/runreport"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var flags siteFlags
+	var where settingFlags
+	var out output
+	command := &cobra.Command{
+		Use:   "compare RUN RUN...",
+		Short: "Set runs beside the first, and tell a change from noise",
+		Long: `Compare each RUN with the first, workload by workload. A difference within the
+noise is no change.
+
+A RUN is anything that explain reads. A folder holds the repeats of one setup,
+whose spread then gives the noise; a folder alone stands for its files.
+
+Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
+		Example: `  sapwood compare stripe-64k.json stripe-256k.json
+  sapwood compare raid1/ raid5/ --format html -o policies.html`,
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			if len(arguments) == 1 {
+				arguments, _ = filesOf(arguments[0])
+			}
+			if len(arguments) < 2 {
+				return misuse("name at least two runs, the baseline first")
+			}
+			site, err := flags.load()
+			if err != nil {
+				return err
+			}
+			return a.compare(site, where, out, arguments)
+		},
+	}
+	command.Flags().SortFlags = false
+	out.addFlags(command, "text", "json", "html")
+	where.addFlags(command)
+	flags.addCatalog(command)
+	flags.addConfig(command)
+	return command
+}
+
+func (a *app) compare(s site, where settingFlags, out output, arguments []string) error {
+	page := runreport.Page{Command: "compare"}
+	explained := make([][]explain.Verdict, len(arguments))
+	for i := range arguments {
+		verdicts, problems, err := a.explained(s, where, arguments[i:i+1])
+		if err != nil {
+			return err
+		}
+		explained[i], page.Errors = verdicts, append(page.Errors, problems...)
+	}
+	page.Verdicts = slices.Concat(explained...)
+	var sides []compare.Side
+	next := 0
+	for i, verdicts := range explained {
+		side := compare.Side{Name: arguments[i]}
+		for range verdicts {
+			side.Runs, next = append(side.Runs, &page.Verdicts[next].Run), next+1
+		}
+		// An unreadable baseline keeps its place, or another run would pass for it.
+		if i == 0 || len(verdicts) > 0 {
+			sides = append(sides, side)
+		}
+	}
+	if page.Comparisons = compare.Sides(sides); len(page.Verdicts) == 0 && out.format.value != "json" {
+		return errors.New("nothing is left to compare")
+	}
+	return a.write(out, func(w io.Writer) error {
+		switch out.format.value {
+		case "json":
+			document := runreport.NewCompareDocument(page.Verdicts, page.Comparisons)
+			document.Errors = page.Errors
+			return runreport.WriteJSON(w, document)
+		case "html":
+			return runreport.HTML(w, page)
+		}
+		return runreport.CompareText(w, page.Verdicts, page.Comparisons)
+	})
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/explain"
+	"sapwood/internal/limits"
+	"sapwood/internal/results"
+	"sapwood/internal/runreport"
+	"sapwood/internal/textfile"
+	"sapwood/internal/watch"
+)
+
+type watchFlags struct {
+	watch.Options
+	save string
+	site siteFlags
+	out  output
+}
+
+func (a *app) watchCommand() *cobra.Command {
+	var f watchFlags
+	command := &cobra.Command{
+		Use:   "watch",
+		Short: "Hold this host's real load against its limits, and add none",
+		Long: `Sample the kernel's disk counters, and show each volume and the VM against
+their limits. The report gives peaks, percentiles, the time at each limit and
+the cause. Ctrl-C ends the watch early, with its report.
+
+Each sample is saved at once to a file that explain and compare read: the one
+of --save, else that of -o with --format json, else a new one in the current
+directory.
+
+Exit codes: 0 it ran; 2 wrong usage, or something could not be read or saved.`,
+		Example: `  sudo sapwood watch
+  sudo nohup sapwood watch --duration 8h --save night.jsonl &
+  sapwood explain night.jsonl --format html -o night.html`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return a.watch(&f) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.DurationVar(&f.Duration, "duration", watch.DefaultDuration, "watch for this `TIME`")
+	flags.DurationVar(&f.Interval, "interval", 0, "`TIME` of a sample (default 1s; more past 1h)")
+	flags.StringVar(&f.save, "save", "", "save the samples to `FILE`")
+	f.out.addFlags(command, "text", "json", "html")
+	f.site.addCatalog(command)
+	f.site.addConfig(command)
+	f.site.addMetadataURL(command)
+	return command
+}
+
+func (a *app) watch(f *watchFlags) error {
+	if runtime.GOOS != "linux" {
+		return errors.New(`watch runs on Linux only; on AIX, give the output of "iostat -D" to "sapwood explain"`)
+	}
+	site, err := f.site.load()
+	if err = errors.Join(err, checkDestination(f.out.file, "")); err != nil {
+		return err
+	}
+	host, evidence, err := a.liveHost(site)
+	if err != nil {
+		return err
+	}
+	header, err := results.NewHeader(results.WatchFormat, host.Name, evidence)
+	if err != nil {
+		return err
+	}
+	sampler, err := watch.NewSampler(os.DirFS("/"), f.Options, header)
+	if err != nil {
+		return err
+	}
+	journal, err := f.openJournal(a.now())
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	ctx, release := untilSignal()
+	defer release()
+
+	a.tell(fmt.Sprintf("Watching for %s, a sample every %s. Ctrl-C ends it early. Saving to %s",
+		explain.Elapsed(sampler.Duration), explain.Elapsed(sampler.Interval), journal.Name()))
+	setting, view := explain.Setting{Model: limits.New(host, site.catalog)}, newLiveView(a.stderr)
+	failure := sampler.Run(ctx, journal, func() {
+		if latest, err := sampler.Latest(); err == nil && view.due() {
+			verdict := explain.Explain(latest, setting)
+			clock := fmt.Sprint(time.Since(sampler.Result.Started).Round(time.Second), " of ", sampler.Duration)
+			view.show(append([]string{clock}, runreport.WatchLines(&verdict)...)...)
+		}
+	})
+	view.clear()
+	run, err := sampler.Result.Run()
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	verdicts := []explain.Verdict{explain.Explain(run, setting)}
+	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
+		switch f.out.format.value {
+		case "json":
+			return runreport.WriteJSONWith(w, runreport.NewDocument(verdicts), sampler.Result)
+		case "html":
+			return runreport.HTML(w, runreport.Page{Command: "watch", Verdicts: verdicts})
+		}
+		return runreport.Text(w, verdicts)
+	}))
+}
+
+// openJournal starts the file that takes each sample. A JSON report holds all
+// samples, so its file can serve until the report replaces it.
+func (f *watchFlags) openJournal(now time.Time) (*os.File, error) {
+	name, mode := f.save, os.O_WRONLY|os.O_APPEND
+	info, missing := os.Stat(f.out.file)
+	toFile := f.out.file != "" && f.out.file != "-" && (missing != nil || info.Mode().IsRegular())
+	var err error
+	switch {
+	case name == "-":
+		return nil, misuse("--save takes a file; standard output is for the report")
+	case name != "" && name == f.out.file && f.out.format.value != "json":
+		return nil, misuse("the report would replace the samples: give --save and -o different files")
+	case name != "":
+		err = replaceFile(name, nil)
+	case toFile && f.out.format.value == "json":
+		name, err = f.out.file, replaceFile(f.out.file, nil)
+	default:
+		name, mode = fmt.Sprintf("sapwood-watch-%s-%d.jsonl", now.Format("20060102-150405"), os.Getpid()), mode|os.O_CREATE|os.O_EXCL
+	}
+	var journal *os.File
+	if err == nil {
+		journal, err = os.OpenFile(name, mode, 0o600)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the samples cannot be saved to %s: %w; name another file with --save", name, textfile.WithoutPath(err))
+	}
+	return journal, nil
+}

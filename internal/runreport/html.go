@@ -1,0 +1,104 @@
+package runreport
+
+import (
+	_ "embed" // for the page
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"sapwood/internal/bench"
+	"sapwood/internal/chart"
+	"sapwood/internal/compare"
+	"sapwood/internal/explain"
+	"sapwood/internal/units"
+)
+
+//go:embed html_page.html
+var pageTemplate string
+
+// Page is what the HTML report shows.
+type Page struct {
+	// Command is the one that made the page.
+	Command     string
+	Verdicts    []explain.Verdict
+	Comparisons []compare.Comparison
+	Errors      []InputError
+}
+
+// pageView is a Page with all its words and shapes worked out.
+type pageView struct {
+	Page
+	Ladders     []ladderView
+	Comparisons []comparisonView
+	Runs        []runView
+	Footnote    string
+}
+
+type ladderView struct {
+	Summary string
+	Chart   chart.Drawing
+}
+
+type runView struct {
+	*explain.Verdict
+	Row                              overviewRow
+	CauseLine, Assuming              string
+	Facts, Findings, Lifts, Misleads []string
+	Charts                           []chart.Drawing
+	Open                             bool
+}
+
+// mostOpen is how many runs a page shows unfolded.
+const mostOpen = 6
+
+// HTML writes one page that needs no script, and loads nothing.
+func HTML(w io.Writer, page Page) error {
+	view, ladders := pageView{Page: page}, bench.Ladders(page.Verdicts)
+	for _, ladder := range ladders {
+		if page.Comparisons == nil {
+			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
+		}
+	}
+	for _, comparison := range page.Comparisons {
+		view.Comparisons = append(view.Comparisons, viewOfComparison(comparison, page.Verdicts))
+	}
+	for i := range page.Verdicts {
+		run := viewOfRun(&page.Verdicts[i])
+		missed := slices.ContainsFunc(run.KPIs, func(k explain.KPI) bool { return !k.Met })
+		run.Open = page.Comparisons == nil && !lowerStep(ladders, i) && (len(page.Verdicts) <= mostOpen || run.Run.Series != "" || missed)
+		if view.Runs = append(view.Runs, run); len(run.Also) > 0 {
+			view.Footnote = otherCauses
+		}
+	}
+	parsed, err := template.New("page").Funcs(template.FuncMap{
+		"elapsed": explain.Elapsed, "percent": explain.Percent, "side": explain.Side, "limit": limitName,
+		"iops":  func(rate units.Rate) string { return chart.Number(axis{}.of(rate)) },
+		"mibps": func(rate units.Rate) string { return chart.Number(axis{true}.of(rate)) },
+		"kpi": func(k explain.KPI) string {
+			got, want := k.Figures()
+			return string(k.Volume) + " volume, " + strings.ReplaceAll(string(k.Metric), "-", " ") + ": " + got + ", want " + want
+		},
+	}).Parse(pageTemplate + chart.Template)
+	if err != nil {
+		return err
+	}
+	return parsed.Execute(w, view)
+}
+
+func viewOfRun(v *explain.Verdict) runView {
+	view := runView{
+		Verdict: v, Row: overviewOf(v), CauseLine: causeLine(v), Assuming: assuming(v), Facts: Facts(v),
+		Findings: slices.Concat(v.Evidence, candidatesText(v), v.Run.Notes, v.Unseen),
+	}
+	for _, remedy := range v.Remedies {
+		view.Lifts = append(view.Lifts, RemedyText(remedy))
+	}
+	for _, warning := range v.Warnings {
+		view.Misleads = append(view.Misleads, warning.Text)
+	}
+	for _, drawn := range chartsOf(v) {
+		view.Charts = append(view.Charts, drawn.Drawing())
+	}
+	return view
+}

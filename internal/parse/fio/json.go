@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,6 +95,7 @@ func readJSON(lines []string) ([]report, error) {
 	if !strings.Contains(text, `"fio version"`) {
 		return nil, nil
 	}
+	flat := pasted.JSON(lines)
 	var reports []report
 	var before jsonReport
 	line, logFrom := 0, 0
@@ -105,7 +107,7 @@ func readJSON(lines []string) ([]report, error) {
 		line += strings.Count(text[:start[0]], "\n")
 		text = text[start[0]:]
 		var decoded jsonReport
-		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder := json.NewDecoder(strings.NewReader(flat[len(flat)-len(text):]))
 		if err := decoder.Decode(&decoded); err != nil {
 			return nil, jsonError(err, text, line)
 		}
@@ -240,7 +242,7 @@ func (e jsonJob) job(global options) job {
 	j.settings = j.options.settings(e.Options != nil)
 	j.settings.Depth = cmp.Or(min(max(e.Depth, 0), 1<<20), j.settings.Depth)
 	if runtime := j.runtime(); runtime > 0 {
-		j.threads = int(min(max(math.Round(e.Runtime/float64(runtime.Milliseconds())), 1), 1<<20))
+		j.threads = int(min(max(math.Round(e.Runtime/1000/runtime.Seconds()), 1), 1<<20))
 	}
 	if e.Error != 0 {
 		j.failure = fmt.Sprintf("fio failed with error %d", e.Error)
@@ -255,6 +257,7 @@ func (e jsonJob) job(global options) job {
 			j.buckets = append(j.buckets, bucketOf(bound, unit, percent))
 		}
 	}
+	slices.SortFunc(j.buckets, func(a, b measure.Bucket) int { return cmp.Compare(a.UpTo, b.UpTo) })
 	return j
 }
 

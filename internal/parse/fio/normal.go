@@ -330,7 +330,7 @@ func (c *call) close() report {
 	case threads < c.started:
 		c.failure = cmp.Or(c.failure, fmt.Sprintf("fio's output holds only %d of its %d jobs", threads, c.started))
 	case len(c.jobs) > 0 && c.lacksDirection():
-		c.failure = cmp.Or(c.failure, "fio's output ends before its writes")
+		c.failure = cmp.Or(c.failure, "fio's output ends inside a job's results")
 	}
 	return c.report
 }
@@ -338,7 +338,7 @@ func (c *call) close() report {
 func (c *call) lacksDirection() bool {
 	last := c.jobs[len(c.jobs)-1]
 	mixed := last.settings.Pattern == measure.SeqMixed || last.settings.Pattern == measure.RandomMixed
-	return mixed && last.read.Active() && !last.write.Active() && !last.cpu.Known && !c.finished
+	return !last.write.Active() && !last.mixed.Active() && (mixed || !last.read.Active()) && !last.cpu.Known && !c.finished
 }
 
 func (c *call) settle(j *job) {

@@ -40,13 +40,19 @@ func readAIX(lines []string) ([]*call, error) {
 		if found := clockIn(line); found.known {
 			stamp = found
 		}
-		for word := range strings.FieldsSeq(line) {
+		words := strings.Fields(line)
+		// The values go by position, so a number in a heading or in prose must not count.
+		prose := slices.ContainsFunc(words, func(word string) bool {
+			_, isFigure := aixFigure(word)
+			return !isFigure && !aixDisk.MatchString(word) && !clockIn(word).known
+		})
+		for _, word := range words {
 			if aixDisk.MatchString(word) {
 				if len(values) > 0 {
 					return nil, fmt.Errorf("line %d: %s has only %d of the %d values of iostat -D", first, name, len(values), aixValues)
 				}
 				name, first = word, number+1
-			} else if value, ok := aixFigure(word); ok && name != "" {
+			} else if value, ok := aixFigure(word); ok && name != "" && !prose {
 				values = append(values, value)
 			}
 			if len(values) < aixValues {

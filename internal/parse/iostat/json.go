@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/parse/pasted"
 )
 
 type jsonOutput struct {
@@ -23,16 +24,12 @@ type jsonOutput struct {
 	} `json:"sysstat"`
 }
 
-var (
-	jsonStart = regexp.MustCompile(`\{\s*"sysstat"\s*:`)
-	// Some releases print a decimal comma into their JSON, under such a locale.
-	jsonComma = regexp.MustCompile(`(": -?\d+),(\d)`)
-)
+var jsonStart = regexp.MustCompile(`\{\s*"sysstat"\s*:`)
 
 // readJSON reads iostat -o JSON.
 func readJSON(lines []string) ([]*call, error) {
 	var calls []*call
-	text := jsonComma.ReplaceAllString(strings.Join(lines, " "), "$1.$2")
+	text := pasted.JSON(lines)
 	for start := jsonStart.FindStringIndex(text); start != nil; start = jsonStart.FindStringIndex(text) {
 		before, _ := commandIn(text[:start[0]])
 		var output jsonOutput

@@ -56,6 +56,10 @@ func readTables(lines []string) ([]*call, error) {
 		if line == "" {
 			continue
 		}
+		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
+			i++
+			line += " " + lines[i]
+		}
 		var stamp clock
 		if line[0] <= '9' {
 			if prefix := sarTime.FindString(line); prefix != "" {

@@ -33,6 +33,14 @@ func Lines(text []byte) []string {
 	return lines
 }
 
+var jsonComma = regexp.MustCompile(`(" ?:\s*-?\d+),(\d)`)
+
+// JSON joins lines for a JSON decoder, which takes neither a string that was
+// wrapped nor a decimal comma. Each byte keeps its place.
+func JSON(lines []string) string {
+	return jsonComma.ReplaceAllString(strings.Join(lines, " "), "$1.$2")
+}
+
 // Number reads a finite number with a decimal point or a decimal comma. It is
 // for tools that never group thousands.
 func Number(text string) (float64, bool) {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -32,7 +33,7 @@ type Tier struct {
 
 // Tier returns the smallest tier of a SKU that holds size.
 func (c *Catalog) Tier(sku string, size units.Bytes) (Tier, bool) {
-	for _, tier := range c.Tiers(sku) {
+	for tier := range c.tiersOf(sku) {
 		if size > 0 && size <= tier.Size {
 			return tier, true
 		}
@@ -50,21 +51,28 @@ func (c *Catalog) TierNamed(name string) (Tier, bool) {
 
 // Tiers lists the tiers of a SKU, smallest first. A _ZRS SKU gets the figures
 // of its _LRS twin under its own SKU, so that a price look-up tells them apart.
-func (c *Catalog) Tiers(sku string) []Tier {
-	stem, zoned := strings.CutSuffix(strings.ToUpper(sku), "_ZRS")
+func (c *Catalog) Tiers(sku string) []Tier { return slices.Collect(c.tiersOf(sku)) }
+
+func (c *Catalog) tiersOf(sku string) iter.Seq[Tier] {
+	stem, redundancy, _ := strings.Cut(sku, "_")
+	zoned := strings.EqualFold(redundancy, "ZRS")
 	if zoned {
 		sku = stem + "_LRS"
 	}
-	var tiers []Tier
-	for _, tier := range c.tiers {
-		if strings.EqualFold(tier.SKU, sku) {
+	return func(yield func(Tier) bool) {
+		for i := range c.tiers {
+			if len(c.tiers[i].SKU) != len(sku) || !strings.EqualFold(c.tiers[i].SKU, sku) {
+				continue
+			}
+			tier := c.tiers[i]
 			if zoned {
 				tier.SKU = zoneRedundant(tier.SKU)
 			}
-			tiers = append(tiers, tier)
+			if !yield(tier) {
+				return
+			}
 		}
 	}
-	return tiers
 }
 
 func zoneRedundant(sku string) string { return strings.TrimSuffix(sku, "_LRS") + "_ZRS" }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -63,6 +64,17 @@ func (c *Catalog) VM(size string) (VMSize, bool) {
 
 // VMs lists all sizes: the embedded ones in their file's order, then the user's.
 func (c *Catalog) VMs() []VMSize { return slices.Clone(c.vms) }
+
+// Sizes yields what VMs lists, without a copy. Callers must not change a size.
+func (c *Catalog) Sizes() iter.Seq[*VMSize] {
+	return func(yield func(*VMSize) bool) {
+		for i := range c.vms {
+			if !yield(&c.vms[i]) {
+				return
+			}
+		}
+	}
+}
 
 const sizePrefix = "Standard_"
 

@@ -3,8 +3,11 @@
 package check
 
 import (
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/config"
@@ -30,6 +33,8 @@ type Host struct {
 	Model    *limits.Model
 	Ceilings map[*stack.Volume]Ceilings
 	Findings []rules.Finding
+	// Checked is when it was judged, to tell the age of its sources.
+	Checked time.Time
 }
 
 // Ceilings are one volume's. Those that do not apply do not exist.
@@ -43,14 +48,25 @@ type Ceilings struct {
 
 // Run judges hosts.
 func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver, now time.Time) Result {
-	var result Result
-	for _, host := range hosts {
+	result := Result{Hosts: make([]Host, len(hosts))}
+	for i, host := range hosts {
 		model := limits.New(host, figures)
 		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {
 			host.Gaps = append(host.Gaps, model.Size.Origin+".")
 		}
-		result.Hosts = append(result.Hosts, Host{host, model, ceilingsOf(model), rules.Judge(model)})
+		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
 	}
+	// From here on hosts are only read, so they can be judged side by side.
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range result.Hosts {
+		workers.Go(func() error {
+			host := &result.Hosts[i]
+			host.Ceilings, host.Findings = ceilingsOf(host.Model), rules.Judge(host.Model)
+			return nil
+		})
+	}
+	_ = workers.Wait() // none fails
 	result.waive(waivers, now)
 	return result
 }

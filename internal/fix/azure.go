@@ -12,7 +12,9 @@ import (
 func ConfirmDisks(host *stack.Host, disks []*stack.Disk) Step {
 	list := []string{"lsblk", "--fs"}
 	for _, disk := range disks {
-		list = append(list, disk.StablePath())
+		if !host.Inferred {
+			list = append(list, disk.StablePath())
+		}
 	}
 	return Do("Confirm that each LUN still holds what this report says.", Run(list...), ShowDisks{VM: host.VM})
 }
@@ -20,6 +22,10 @@ func ConfirmDisks(host *stack.Host, disks []*stack.Disk) Step {
 // WithVMStopped is the runbook for a change that Azure makes to a deallocated
 // VM. It starts with the steps of prepare; back names the settings of today.
 func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *Fix {
+	if host.VM.Deallocated {
+		return &Fix{Notes: []string{"The VM was deallocated when it was seen. If it runs now, stop its database and it first."},
+			Steps: append(slices.Clone(prepare), change), Asides: wayBack(back)}
+	}
 	o := wholeHost(host)
 	stop := "Stop the VM."
 	if slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk }) {
@@ -33,7 +39,7 @@ func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *
 			byHand = append(byHand, volume)
 		}
 	}
-	if len(byHand) > 0 {
+	if len(byHand) > 0 && !host.Inferred {
 		start = append(start, Do("Mount what fstab does not; activate its volume group first if need be.", o.mounts(byHand)...))
 	}
 	return &Fix{
@@ -122,7 +128,7 @@ func releasing(host *stack.Host, disks []*stack.Disk) (o outage, groups []string
 			volumes = append(volumes, &host.Volumes[i])
 		}
 	}
-	ok = !slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return len(host.VolumesOn(disk)) == 0 })
+	ok = !host.Inferred && !slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return len(host.VolumesOn(disk)) == 0 })
 	for _, volume := range volumes {
 		ok = ok && volume.Role() != stack.RoleOS && volume.Owner.Value != stack.Autofs &&
 			!slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool {

@@ -45,6 +45,8 @@ func (o outage) begin() []Step {
 	var steps []Step
 	if o.host.Cluster != nil {
 		steps = append(steps, Do("Put the cluster in maintenance, or it will fail over or fence this node.", o.maintenance("true")))
+	} else if o.host.Inferred {
+		steps = append(steps, Do("If the host is in a cluster, put that in maintenance until the end."))
 	}
 	return append(steps, Do("Stop the SAP system, then the database.", o.control("StopDatabase")...))
 }
@@ -126,6 +128,9 @@ func inMountOrder(volumes []*stack.Volume) []*stack.Volume {
 
 // FstabWarning holds back a change after which disks get new kernel names.
 func FstabWarning(host *stack.Host) []Step {
+	if host.Inferred {
+		return []Step{Do("First make sure that fstab has no /dev/sdX: the disks may come back under other names.")}
+	}
 	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
 		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.")}
 	}

@@ -18,8 +18,12 @@ func (m *Model) Bounds(device *stack.Device, load Workload) Bounds {
 }
 
 func (m *Model) bounds(w *walk, device *stack.Device) Bounds {
-	var bounds Bounds
-	for meter, seconds := range w.mixed(device) {
+	return m.boundsOf(w.mixed(device), w)
+}
+
+func (m *Model) boundsOf(charged cost, w *walk) Bounds {
+	bounds := Bounds{Known: make([]Bound, 0, len(charged))}
+	for meter, seconds := range charged {
 		bounds.Known = append(bounds.Known, Bound{
 			ID: meter.id, Disk: meter.disk, Rate: rateOf(1/seconds, w.load.BlockSize), Doubtful: m.doubts(meter.id),
 		})

@@ -127,6 +127,14 @@ type Ceiling struct {
 // Exists reports whether any limit is known.
 func (c Ceiling) Exists() bool { return c.IOPSLimit != "" || c.ThroughputLimit != "" }
 
+// UnknownSpread is the reason for a ceiling that adds up disks which may not be striped.
+const UnknownSpread = "how the volume is spread over its disks is unknown"
+
+// MissingFigures returns the reasons of Unknown that concern a limit, not the layout.
+func (c Ceiling) MissingFigures() []string {
+	return slices.DeleteFunc(slices.Clone(c.Unknown), func(why string) bool { return why == UnknownSpread })
+}
+
 // BoundByVM reports whether a limit of the VM's size sets either side.
 func (c Ceiling) BoundByVM() bool {
 	return c.IOPSLimit != "" && c.IOPSLimit.OfVM() || c.ThroughputLimit != "" && c.ThroughputLimit.OfVM()

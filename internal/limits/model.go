@@ -104,15 +104,16 @@ const (
 // passDisk charges one request to each limit between the kernel and a disk.
 func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 	m, charged := w.model, cost{}
-	charge := func(iops, throughput ID, scope string, sustained, burst units.Rate, share float64, why string) {
+	charge := func(iops, throughput ID, scope string, sustained, burst units.Rate, share float64, lacking func() string) {
 		if share == 0 || m.withoutVM && iops.OfVM() {
 			return
 		}
-		for id, amount := range map[ID]float64{iops: float64(size.CeilIn(ioUnit)), throughput: float64(size)} {
-			switch {
+		amounts := [...]float64{float64(size.CeilIn(ioUnit)), float64(size)}
+		for i, id := range [...]ID{iops, throughput} {
+			switch amount := amounts[i]; {
 			case id == "":
 			case id.side(sustained) == 0:
-				w.unknown(why)
+				w.unknown(lacking())
 			case w.load.Burst:
 				charged[meter{id, scope}] = share * amount / id.side(higher(sustained, burst))
 			default:
@@ -120,7 +121,7 @@ func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 			}
 		}
 	}
-	vm, attachment := m.Size.Value, disk.Attachment.Value
+	vm, attachment := &m.Size.Value, disk.Attachment.Value
 	passCache := func() {
 		charge(VMCachedIOPS, VMCachedThroughput, "", vm.Cached, vm.CachedBurst, 1, m.lacks("cached limit"))
 	}
@@ -147,7 +148,7 @@ func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 		w.unknown("the cache mode is unknown")
 	}
 	rating := m.Rate(attachment)
-	charge(DiskIOPS, DiskThroughput, disk.Name, rating.Value.Rate, rating.Value.Burst, missed, rating.Origin)
+	charge(DiskIOPS, DiskThroughput, disk.Name, rating.Value.Rate, rating.Value.Burst, missed, func() string { return rating.Origin })
 
 	// Premium SSD v2 and Ultra draw on the same budget, at their own rate.
 	remote := m.Remote()
@@ -162,9 +163,11 @@ func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 	return charged
 }
 
-func (m *Model) lacks(what string) string {
-	if !m.Size.Known {
-		return m.Size.Origin
+func (m *Model) lacks(what string) func() string {
+	return func() string {
+		if !m.Size.Known {
+			return m.Size.Origin
+		}
+		return fmt.Sprintf("no %s is published for %s", what, m.Size.Value.Name)
 	}
-	return fmt.Sprintf("no %s is published for %s", what, m.Size.Value.Name)
 }

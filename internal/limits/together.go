@@ -2,6 +2,7 @@ package limits
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -15,8 +16,9 @@ func (m *Model) Together(devices []*stack.Device) []Ceiling {
 	costs := make([]cost, len(devices))
 	ceilings := make([]Ceiling, len(devices))
 	for i, device := range devices {
-		costs[i] = m.ceilingWalk(Workload{ReadShare: 1}).mixed(device)
-		alone := m.Ceiling(device)
+		w := m.ceilingWalk(Workload{ReadShare: 1})
+		costs[i] = w.mixed(device)
+		alone := lowestSides(m.boundsOf(costs[i], w))
 		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
 	}
 	for _, bytes := range []bool{false, true} {
@@ -63,26 +65,28 @@ type share struct {
 // fairShares raises all rates alike until a meter is full, holds those that
 // pass it, and goes on with the rest.
 func fairShares(costs []cost, bytes bool) []share {
-	var meters []meter
-	for _, charged := range costs {
-		for meter := range charged {
-			if meter.id.CountsBytes() == bytes && !slices.Contains(meters, meter) {
-				meters = append(meters, meter)
+	users := map[meter][]usage{}
+	for i, charged := range costs {
+		for meter, seconds := range charged {
+			if meter.id.CountsBytes() == bytes {
+				users[meter] = append(users[meter], usage{i, seconds})
 			}
 		}
 	}
-	slices.SortFunc(meters, func(a, b meter) int { return cmp.Or(a.id.rank()-b.id.rank(), cmp.Compare(a.disk, b.disk)) })
+	meters := slices.SortedFunc(maps.Keys(users), func(a, b meter) int {
+		return cmp.Or(a.id.rank()-b.id.rank(), cmp.Compare(a.disk, b.disk))
+	})
 
 	shares := make([]share, len(costs))
 	for {
 		level, full := math.Inf(1), meter{}
 		for _, meter := range meters {
 			free, rising := 1.0, 0.0
-			for i, charged := range costs {
-				if shares[i].limit == "" {
-					rising += charged[meter]
+			for _, user := range users[meter] {
+				if held := shares[user.device]; held.limit == "" {
+					rising += user.seconds
 				} else {
-					free -= charged[meter] * shares[i].requests
+					free -= user.seconds * held.requests
 				}
 			}
 			if rising > 0 && free/rising < level*(1-1e-9) {
@@ -92,10 +96,16 @@ func fairShares(costs []cost, bytes bool) []share {
 		if full.id == "" {
 			return shares
 		}
-		for i, charged := range costs {
-			if shares[i].limit == "" && charged[full] > 0 {
-				shares[i] = share{level, full.id}
+		for _, user := range users[full] {
+			if shares[user.device].limit == "" {
+				shares[user.device] = share{level, full.id}
 			}
 		}
 	}
+}
+
+// usage is what one device's request costs a meter.
+type usage struct {
+	device  int
+	seconds float64
 }

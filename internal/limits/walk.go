@@ -44,6 +44,9 @@ func (w *walk) unknown(why string) {
 // mixed returns the cost of the workload's average request.
 func (w *walk) mixed(device *stack.Device) cost {
 	w.known = map[visit]cost{}
+	if w.reading = w.load.ReadShare == 1; w.reading || w.load.ReadShare == 0 {
+		return w.pass(device, w.load.BlockSize)
+	}
 	total := cost{}
 	for i, share := range []float64{w.load.ReadShare, 1 - w.load.ReadShare} {
 		if w.reading = i == 0; share > 0 {
@@ -70,7 +73,11 @@ func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
 	} else if len(device.Segments) == 0 {
 		w.unknown("nothing shows what lies under " + device.Path)
 	}
-	for _, segment := range device.Segments {
+	for i, segment := range device.Segments {
+		if i == 0 {
+			worst = w.passSegment(segment, size)
+			continue
+		}
 		for meter, seconds := range w.passSegment(segment, size) {
 			worst[meter] = max(worst[meter], seconds)
 		}
@@ -91,21 +98,31 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 		members = append(members, w.pass(member, piece))
 	}
 	if segment.Layout == stack.UnknownLayout {
-		w.unknown("how the volume is spread over its disks is unknown")
+		w.unknown(UnknownSpread)
 		return bestSpread(members)
 	}
+	busy, share := w.spread(segment, size)
+	share *= float64(size) / float64(piece)
+	total := make(cost, 2*len(members)+len(IDs))
+	if busy >= len(members) {
+		for _, member := range members {
+			for meter, seconds := range member {
+				total[meter] += seconds * share
+			}
+		}
+		return total
+	}
+	// Only some members work at once: each meter gets its costliest.
 	byMeter := map[meter][]float64{}
 	for _, member := range members {
 		for meter, seconds := range member {
 			byMeter[meter] = append(byMeter[meter], seconds)
 		}
 	}
-	busy, share := w.spread(segment, size)
-	total := cost{}
 	for meter, costs := range byMeter {
 		slices.Sort(costs)
 		for _, seconds := range costs[max(0, len(costs)-busy):] {
-			total[meter] += seconds * share * float64(size) / float64(piece)
+			total[meter] += seconds * share
 		}
 	}
 	return total
@@ -141,7 +158,7 @@ func bestSpread(members []cost) cost {
 				}
 			}
 			if slowest == 0 {
-				return nil // a disk without a known limit leaves no upper bound
+				return cost{} // a disk without a known limit leaves no upper bound
 			}
 			capacities[i] = 1 / slowest
 			sum += capacities[i]

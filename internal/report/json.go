@@ -34,23 +34,35 @@ type errorJSON struct {
 
 // HostDocument is a host in JSON.
 type HostDocument struct {
-	Name      string         `json:"name,omitempty"`
-	Platform  stack.Platform `json:"platform"`
-	VMSize    string         `json:"vm_size,omitempty"`
-	Collected time.Time      `json:"collected,omitzero"`
-	Gaps      []string       `json:"gaps,omitempty"`
-	Volumes   []volumeJSON   `json:"volumes"`
-	DataDisks []dataDiskJSON `json:"data_disks,omitzero"`
-	Databases []databaseJSON `json:"databases,omitempty"`
-	Findings  []findingJSON  `json:"findings"`
+	Name          string         `json:"name,omitempty"`
+	Platform      stack.Platform `json:"platform"`
+	VMSize        string         `json:"vm_size,omitempty"`
+	Collected     time.Time      `json:"collected,omitzero"`
+	ResourceGroup string         `json:"resource_group,omitempty"`
+	Deallocated   bool           `json:"deallocated,omitempty"`
+	Inputs        []inputJSON    `json:"sources,omitempty"`
+	Gaps          []string       `json:"gaps,omitempty"`
+	Volumes       []volumeJSON   `json:"volumes"`
+	DataDisks     []dataDiskJSON `json:"data_disks,omitzero"`
+	Databases     []databaseJSON `json:"databases,omitempty"`
+	Findings      []findingJSON  `json:"findings"`
+}
+
+type inputJSON struct {
+	Kind      string    `json:"kind"`
+	Input     string    `json:"input,omitempty"`
+	Collected time.Time `json:"collected,omitzero"`
+	FileTime  bool      `json:"file_time,omitempty"`
+	Lacks     string    `json:"cannot_show,omitempty"`
 }
 
 type volumeJSON struct {
 	Mount           string       `json:"mount"`
 	Role            stack.Role   `json:"role"`
 	Roles           []stack.Role `json:"roles"`
-	FileSystem      string       `json:"filesystem"`
-	Source          string       `json:"source"`
+	FileSystem      string       `json:"filesystem,omitempty"`
+	Source          string       `json:"source,omitempty"`
+	Inferred        bool         `json:"inferred,omitempty"`
 	Stripes         int          `json:"stripes,omitempty"`
 	StripeKiB       int64        `json:"stripe_kib,omitempty"`
 	Disks           []diskJSON   `json:"disks,omitempty"`
@@ -62,7 +74,7 @@ type volumeJSON struct {
 }
 
 type diskJSON struct {
-	Device     string        `json:"device"`
+	Device     string        `json:"device,omitempty"`
 	Paths      []string      `json:"paths,omitempty"`
 	LUN        *int          `json:"lun,omitempty"`
 	Caching    stack.Caching `json:"caching,omitempty"`
@@ -157,13 +169,14 @@ func rounded(number float64, decimals int) float64 {
 func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
+		Inputs:  each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
 		Volumes: []volumeJSON{}, Databases: databasesToJSON(host), Findings: each(host.Findings, findingToJSON),
 	}
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
 	}
 	if vm := host.VM; vm != nil {
-		out.VMSize = vm.Size.Value
+		out.VMSize, out.ResourceGroup, out.Deallocated = vm.Size.Value, vm.ResourceGroup, vm.Deallocated
 		if vm.DataDisks.Known {
 			out.DataDisks = each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
 				rating := host.Model.Rate(disk).Value
@@ -181,11 +194,15 @@ func HostJSON(host check.Host) HostDocument {
 func volumeToJSON(host check.Host, volume *stack.Volume) volumeJSON {
 	ceilings := host.Ceilings[volume]
 	out := volumeJSON{
-		Mount: volume.Mount, Role: volume.Role(), Roles: volume.Roles(), FileSystem: volume.FSType, Source: volume.Source,
+		Mount: volume.Mount, Role: volume.Role(), Roles: volume.Roles(), FileSystem: volume.FSType, Source: volume.Source, Inferred: host.Inferred,
 		Ceiling: ceilingToJSON(ceilings.Alone), CacheHitCeiling: ceilingToJSON(ceilings.CacheHit),
 		TogetherCeiling: ceilingToJSON(ceilings.Together), BurstCeiling: ceilingToJSON(ceilings.Burst), WriteCeiling: ceilingToJSON(ceilings.Write),
 		Disks: each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
-			return diskJSON{disk.Name, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
+			device := disk.Name
+			if host.Inferred {
+				device = "" // only the kernel knows its name for a disk
+			}
+			return diskJSON{device, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
 		}),
 	}
 	if stripes := volume.Device.Stripes(); stripes.Known {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"sapwood/internal/check"
 	"sapwood/internal/rules"
@@ -56,14 +57,33 @@ func writeHeading(page *term.Page, host check.Host) {
 	if host.VM != nil {
 		about += " " + cmp.Or(host.VM.Size.Value, "VM of unknown size")
 	}
+	if host.VM != nil && host.VM.ResourceGroup != "" {
+		about += " in " + host.VM.ResourceGroup
+	}
+	if host.VM != nil && host.VM.Deallocated {
+		about += ", deallocated"
+	}
 	if !host.Production {
 		about += ", not production"
 	}
-	if !host.Collected.IsZero() {
-		about += ", seen " + host.Collected.UTC().Format("2006-01-02 15:04 UTC")
-	}
 	page.Text(plain(""), strong(cmp.Or(host.Name, "unnamed host")+": "+about))
+	for _, source := range host.Sources {
+		if source.Input != "" {
+			page.Text(faint("From "), faint(sourceText(source, host.Checked)))
+		}
+	}
 	page.Line(plain(tally(host.Findings)))
+}
+
+func sourceText(source stack.Source, now time.Time) string {
+	text := source.Input + ": " + source.Kind + ", " + source.Age(now)
+	if source.FileTime {
+		text += " by the file's time"
+	}
+	if source.Lacks != "" {
+		text += "; it cannot show " + source.Lacks
+	}
+	return text
 }
 
 func tally(findings []rules.Finding) string {

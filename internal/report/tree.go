@@ -25,7 +25,12 @@ func writeVolume(page *term.Page, host check.Host, volume *stack.Volume) {
 			about = append(about, role.Title())
 		}
 	}
-	about = append(about, volume.FSType)
+	if volume.FSType != "" {
+		about = append(about, volume.FSType)
+	}
+	if host.Inferred {
+		about = append(about, "inferred from the disks' names")
+	}
 	if volume.BindSource != "" {
 		about = append(about, "bind mount of "+volume.BindSource)
 	}
@@ -40,6 +45,9 @@ func writeVolume(page *term.Page, host check.Host, volume *stack.Volume) {
 		tree = deviceNode(host, volume.Device, map[*stack.Device]bool{})
 	}
 	branches := []node{tree}
+	if host.Inferred {
+		branches = tree.children
+	}
 	if vm := vmText(host, volume); vm != "" {
 		branches = append(branches, node{text: vm})
 	}
@@ -178,6 +186,7 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 	row("burst", ceilings.Burst, term.Plain)
 	label := plain("  ")
 	switch why := strings.Join(alone.Unknown, "; "); {
+	case host.VM == nil && !alone.Exists():
 	case volume.IsNFS():
 		page.Text(label, faint("No ceiling is known for an NFS share."))
 	case !alone.Exists():

@@ -21,10 +21,18 @@ type audit struct {
 	moves     map[string]*fix.Fix
 	takenLUNs map[int]bool
 	newGroups []string
+	// carried holds the volumes on each disk, which most rules ask for again and again.
+	carried map[string][]*stack.Volume
 }
 
 func newAudit(model *limits.Model) *audit {
-	return &audit{host: model.Host, model: model, moves: map[string]*fix.Fix{}, takenLUNs: map[int]bool{}}
+	a := &audit{host: model.Host, model: model, moves: map[string]*fix.Fix{}, takenLUNs: map[int]bool{}, carried: map[string][]*stack.Volume{}}
+	for i := range a.host.Volumes {
+		for _, name := range a.host.Volumes[i].Device.NeededDiskNames() {
+			a.carried[name] = append(a.carried[name], &a.host.Volumes[i])
+		}
+	}
+	return a
 }
 
 func (a *audit) report(subject, where string, mounts []string, finding Finding) {
@@ -45,7 +53,12 @@ func (a *audit) onDisk(disk *stack.Disk, finding Finding) {
 	if disk.LUN.Known {
 		subject = fmt.Sprint("lun:", disk.LUN.Value)
 	}
-	a.report(subject, disk.Label(), mountsOf(a.host.VolumesOn(disk)), finding)
+	a.report(subject, disk.Label(), mountsOf(a.carried[disk.Name]), finding)
+}
+
+// seesLinux is false for AIX, for an export, and for a database's output alone.
+func (a *audit) seesLinux() bool {
+	return !a.host.Inferred && a.host.Platform != stack.AIX && (a.host.Fstab.Origin != "" || a.host.Volume("/") != nil)
 }
 
 func unknown(why string) Finding { return Finding{Status: Unknown, Seen: why} }
@@ -67,7 +80,10 @@ func (a *audit) onDataDisks(uses ...stack.Use) []*stack.Volume {
 }
 
 func (a *audit) misplaced(volume *stack.Volume) bool {
-	return a.host.Lies(volume, stack.OSDisk) || a.host.Lies(volume, stack.TempDisk)
+	return volume.Mount == "/" || slices.ContainsFunc(a.host.Disks, func(disk stack.Disk) bool {
+		return (disk.Kind == stack.OSDisk || disk.Kind == stack.TempDisk) && slices.Contains(a.carried[disk.Name], volume) &&
+			a.host.Lies(volume, disk.Kind)
+	})
 }
 
 // directories returns a volume's database directories with one of the uses,
@@ -106,7 +122,7 @@ func (a *audit) awaitedMount(volume *stack.Volume, directory stack.Directory) (a
 // rolesOn returns the database roles that a disk carries.
 func (a *audit) rolesOn(disk *stack.Disk) []stack.Role {
 	var roles []stack.Role
-	for _, volume := range a.host.VolumesOn(disk) {
+	for _, volume := range a.carried[disk.Name] {
 		for _, directory := range a.directories(volume) {
 			if !slices.Contains(roles, directory.Role) {
 				roles = append(roles, directory.Role)
@@ -133,7 +149,7 @@ func (a *audit) azureDatabaseDisks() []*stack.Disk {
 // its volumes, itself included.
 func (a *audit) peers(disk *stack.Disk) []*stack.Disk {
 	names := []string{disk.Name}
-	for _, volume := range a.host.VolumesOn(disk) {
+	for _, volume := range a.carried[disk.Name] {
 		names = append(names, volume.Device.NeededDiskNames()...)
 	}
 	return slices.DeleteFunc(a.host.DisksUnder(names), func(peer *stack.Disk) bool {

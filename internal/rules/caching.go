@@ -108,7 +108,7 @@ func (a *audit) judgeCaching(disk *stack.Disk) Finding {
 		}
 	}
 	if finding.Status != Pass && len(roles) > 0 {
-		finding.Details = []string{"The disk holds " + roleTitles(roles) + "."}
+		finding.Details = []string{"The disk holds " + roleTitles(roles) + map[bool]string{true: ", as inferred from its name"}[a.host.Inferred] + "."}
 	}
 	return finding
 }

@@ -51,6 +51,11 @@ func (a *audit) move(from *stack.Volume, directory stack.Directory) *fix.Fix {
 	if runbook, ok := a.moves[dir]; ok {
 		return runbook
 	}
+	if a.host.Inferred {
+		return &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
+			fix.Do("The volume has to be built anew on other disks. Check the host itself for the steps.", fix.Run("sapwood", "check")),
+		}}
+	}
 	if directory.File || dir == "/" {
 		return &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
 			fix.Do("Stop the database, copy " + dir + " to a data disk, and make " + directory.Path + " lead there. Keep the old copy until the next good backup."),

@@ -25,13 +25,27 @@ type Rule struct {
 }
 
 // All lists the rules in the order of the manual.
-var All = slices.Concat(layoutRules, tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
+var All = slices.Concat(azureRules, onlyWithMounts(layoutRules), tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
+
+var azureRules = []Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, unusedDisk}
 
 var layoutRules = []Rule{
-	diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit,
 	lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
 	volumeSeparation, volumeNaming, filesystemType, barrierOption, fstabDevice, fstabMissing,
-	osDisk, tempDisk, unusedDisk, volumeFull,
+	osDisk, tempDisk, volumeFull,
+}
+
+// onlyWithMounts keeps rules to hosts that were seen from inside Linux.
+func onlyWithMounts(rules []Rule) []Rule {
+	kept := slices.Clone(rules)
+	for i, rule := range rules {
+		kept[i].check = func(a *audit) {
+			if a.seesLinux() {
+				rule.check(a)
+			}
+		}
+	}
+	return kept
 }
 
 // IDs names all rules.

@@ -27,7 +27,7 @@ const noticeable = 1.25
 func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) bool) (way, bool) {
 	var w way
 	for _, ceiling := range change.Apply(a.model).Together(s.devices) {
-		if ceiling.Basis == limits.AtMost {
+		if len(ceiling.MissingFigures()) > 0 {
 			return way{}, false // an unknown limit could undo the gain
 		}
 		w.through, w.doubtful = w.through.Plus(ceiling.Rate), w.doubtful || ceiling.Basis == limits.Doubtful
@@ -35,19 +35,22 @@ func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) 
 	if !enough(w.through) {
 		return way{}, false
 	}
-	w.Outcome = whatif.Try(a.model, change)
+	w.Change = change
 	return w, true
 }
 
 // cheapestResize tries each size with the caches as they are, then, if allowed, without them.
 func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, mayUncache bool, enough func(units.Rate) bool) (way, bool) {
-	uncaching, cached := whatif.Uncaching(a.model, s.devices...)
+	uncaching, cached := s.uncaching, len(s.uncaching.Disks) > 0
 	for _, resize := range resizes {
-		if size, _ := a.model.Catalog.VM(resize.Size); !enough(mostThrough(size)) {
+		size, _ := a.model.Catalog.VM(resize.Size)
+		if !enough(mostThrough(size)) {
 			continue
 		}
-		if w, ok := a.tryWay(s, resize, enough); ok {
-			return w, true
+		if !cached || size.Cached.Known() && enough(size.Cached.Plus(s.pastCache)) {
+			if w, ok := a.tryWay(s, resize, enough); ok {
+				return w, true
+			}
 		}
 		if cached && mayUncache {
 			resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
@@ -83,11 +86,18 @@ func (a *audit) ways(s squeeze) []way {
 		if ok && !slices.ContainsFunc(ways, func(other way) bool {
 			return reaches(other.through, w.through) && (!other.ToNVMe || w.ToNVMe) && (other.Caching == "" || w.Caching != "")
 		}) {
+			w.Outcome = whatif.Try(a.model, w.Change)
 			ways = append(ways, w)
 		}
 	}
-	if uncaching, cached := whatif.Uncaching(a.model, s.devices...); cached {
-		add(a.tryWay(s, uncaching, helps))
+	var cached bool
+	if s.uncaching, cached = whatif.Uncaching(a.model, s.devices...); cached {
+		add(a.tryWay(s, s.uncaching, helps))
+	}
+	for _, device := range s.devices {
+		if slices.ContainsFunc(device.DiskNames(), func(name string) bool { return !slices.Contains(s.uncaching.Disks, name) }) {
+			s.pastCache = s.pastCache.Plus(a.model.DisksOnly().Ceiling(device).Rate)
+		}
 	}
 	resizes := whatif.Resizes(a.model)
 	add(a.cheapestResize(s, resizes, true, helps))

@@ -55,6 +55,9 @@ type squeeze struct {
 	limits         []limits.ID
 	doubtful       bool
 	unknown        []string
+	// The search for a lift fills these two. pastCache bounds what the cached limit does not.
+	uncaching whatif.Change
+	pastCache units.Rate
 }
 
 func (a *audit) squeezeOn(volumes []*stack.Volume) squeeze {
@@ -62,7 +65,7 @@ func (a *audit) squeezeOn(volumes []*stack.Volume) squeeze {
 	for _, device := range limits.Devices(volumes) {
 		// Without the disks' own figures, nothing shows that the VM is the lower limit.
 		bare := a.model.DisksOnly().Ceiling(device)
-		if s.noteUnknown(bare); bare.Basis == limits.Published {
+		if s.noteUnknown(bare); len(bare.MissingFigures()) == 0 {
 			s.devices = append(s.devices, device)
 		}
 	}
@@ -81,7 +84,7 @@ func (a *audit) squeezeOn(volumes []*stack.Volume) squeeze {
 }
 
 func (s *squeeze) noteUnknown(ceiling limits.Ceiling) {
-	for _, why := range ceiling.Unknown {
+	for _, why := range ceiling.MissingFigures() {
 		if !slices.Contains(s.unknown, why) {
 			s.unknown = append(s.unknown, why)
 		}
@@ -108,11 +111,18 @@ func (a *audit) describe(s squeeze, status Status, what string) Finding {
 	finding := Finding{
 		Status: status,
 		Seen:   "the catalog of " + catalog.Date,
-		Got:    fmt.Sprintf("%s lets through %s, bound by %s", a.model.Size.Value.Name, s.through, list(ids)),
 		Want:   fmt.Sprintf("%s, which %s could do", s.disks, what),
 	}
 	lostIOPS, lostBytes := 1-float64(s.through.IOPS/s.disks.IOPS), 1-float64(s.through.Throughput/s.disks.Throughput)
-	spend := fmt.Sprintf("%.0f%% of their IOPS and %.0f%% of their throughput cannot be reached", 100*max(0, lostIOPS), 100*max(0, lostBytes))
+	var lost, through []string
+	if lostIOPS > slack {
+		lost, through = append(lost, fmt.Sprintf("%.0f%% of their IOPS", 100*lostIOPS)), append(through, s.through.IOPS.String())
+	}
+	if lostBytes > slack {
+		lost, through = append(lost, fmt.Sprintf("%.0f%% of their throughput", 100*lostBytes)), append(through, s.through.Throughput.String())
+	}
+	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.model.Size.Value.Name, list(through), list(ids))
+	spend := list(lost) + " cannot be reached"
 	if price, ok := whatif.DisksPrice(a.model, a.host.DisksUnder(names)); ok {
 		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
 		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, a.model.Catalog.PriceBasis())

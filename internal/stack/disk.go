@@ -120,6 +120,9 @@ var skuTitles = map[SKU]string{
 // Type returns the locally redundant SKU of the same disk type, or "" for a
 // type that sapwood does not know.
 func (s SKU) Type() SKU {
+	if _, known := skuTitles[s]; known {
+		return s
+	}
 	name, _, _ := strings.Cut(string(s), "_")
 	for known := range skuTitles {
 		if strings.EqualFold(name+"_LRS", string(known)) {

@@ -18,41 +18,49 @@ func Resizes(m *limits.Model) []Change {
 	if !m.Size.Known {
 		return nil
 	}
-	sizes := slices.DeleteFunc(slices.Clone(m.Catalog.VMs()), func(size catalog.VMSize) bool { return !fits(m, size) })
-	price := func(size catalog.VMSize) float64 {
-		if money, ok := m.Catalog.VMPrice(size.Name); ok {
-			return money.Amount
-		}
-		return math.Inf(1)
+	type offer struct {
+		size  *catalog.VMSize
+		price float64
 	}
-	slices.SortStableFunc(sizes, func(a, b catalog.VMSize) int { return cmp.Compare(price(a), price(b)) })
-	changes := make([]Change, len(sizes))
-	for i, size := range sizes {
-		changes[i] = Change{Size: size.Name, ToNVMe: !size.SCSI && !m.Host.VM.NVMe}
+	var offers []offer
+	fits := fitting(m)
+	for size := range m.Catalog.Sizes() {
+		if fits(size) {
+			price, ok := m.Catalog.VMPrice(size.Name)
+			if !ok {
+				price.Amount = math.Inf(1)
+			}
+			offers = append(offers, offer{size, price.Amount})
+		}
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.price, b.price) })
+	changes := make([]Change, len(offers))
+	for i, offer := range offers {
+		changes[i] = Change{Size: offer.size.Name, ToNVMe: !offer.size.SCSI && !m.Host.VM.NVMe}
 	}
 	return changes
 }
 
-func fits(m *limits.Model, size catalog.VMSize) bool {
-	now, host := m.Size.Value, m.Host
-	approval := size.SAPSupported
-	if host.Runs(stack.HANA) {
-		approval = size.HANACertified
-	}
-	accelerated, tempUsed := 0, false
+func fitting(m *limits.Model) func(*catalog.VMSize) bool {
+	now, host := &m.Size.Value, m.Host
+	hana, accelerated := host.Runs(stack.HANA), 0
 	for _, attachment := range host.VM.DataDisks.Value {
 		if attachment.WriteAccelerator.Value {
 			accelerated++
 		}
 	}
-	for _, volume := range host.DatabaseVolumes() {
-		tempUsed = tempUsed || host.Lies(volume, stack.TempDisk)
+	tempUsed := slices.ContainsFunc(host.DatabaseVolumes(), func(volume *stack.Volume) bool { return host.Lies(volume, stack.TempDisk) })
+	return func(size *catalog.VMSize) bool {
+		approval := size.SAPSupported
+		if hana {
+			approval = size.HANACertified
+		}
+		return size.Name != now.Name && approval == catalog.SupportYes && size.X86 == catalog.SupportYes && !size.Retiring &&
+			now.VCPUs > 0 && now.Memory > 0 && size.VCPUs >= now.VCPUs && size.Memory >= now.Memory &&
+			size.MaxDataDisks >= len(host.VM.DataDisks.Value) && size.WriteAcceleratorDisks >= accelerated &&
+			size.AcceleratedNetworking != catalog.SupportNo &&
+			(size.NVMe || !host.VM.NVMe) && (size.TempDisk == catalog.SupportYes || !tempUsed)
 	}
-	return size.Name != now.Name && approval == catalog.SupportYes && size.X86 == catalog.SupportYes && !size.Retiring &&
-		now.VCPUs > 0 && now.Memory > 0 && size.VCPUs >= now.VCPUs && size.Memory >= now.Memory &&
-		size.MaxDataDisks >= len(host.VM.DataDisks.Value) && size.WriteAcceleratorDisks >= accelerated &&
-		size.AcceleratedNetworking != catalog.SupportNo &&
-		(size.NVMe || !host.VM.NVMe) && (size.TempDisk == catalog.SupportYes || !tempUsed)
 }
 
 // Uncaching is the change that takes the host cache off the devices' data disks.

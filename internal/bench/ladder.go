@@ -59,9 +59,17 @@ func Ladders(verdicts []explain.Verdict) []Ladder {
 	return ladders
 }
 
-// Conclude tells each ladder's top what no single run shows: on a plateau,
-// depth is not the bound.
+// Conclude adds what only bench knows to the verdicts on its runs: its own way
+// past caches and credits, and that on a ladder's plateau depth is not the bound.
 func Conclude(verdicts []explain.Verdict) {
+	for i := range verdicts {
+		if v := &verdicts[i]; v.Run.JobFile != "" {
+			v.CorrectedJob = ""
+			if slices.ContainsFunc(v.Warnings, func(w explain.Warning) bool { return w.Flaw == explain.HostCache || w.Flaw == explain.BurstCredits }) {
+				v.Tests = append(v.Tests, "Run bench with --sustained and no --size, to outlast the host cache and burst credits.")
+			}
+		}
+	}
 	for _, ladder := range Ladders(verdicts) {
 		if !ladder.Level {
 			continue

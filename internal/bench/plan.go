@@ -28,6 +28,9 @@ const (
 const (
 	// mostInFlight bounds fio's buffers, which take the database's memory.
 	mostInFlight = 256 * units.MiB
+	// sparseQueue is how many blocks the file has for each random request in
+	// flight. Neighbours in a queue are merged, and so pass an IOPS limit as one.
+	sparseQueue = 100
 	// longestQueue bounds the wait that bench imposes on all other I/O.
 	longestQueue = time.Second
 )
@@ -142,12 +145,12 @@ func (p *Plan) fitAll(jobs []Job) {
 	}
 	note := func(count int, text string) {
 		if count > 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("%d of the profile's %d jobs: %s.", count, len(jobs), text))
+			p.Notes = append(p.Notes, fmt.Sprintf(text, count, len(jobs)))
 		}
 	}
-	note(writers, "left out, since --read-file never writes")
-	note(oversized, fmt.Sprintf("left out, since a block is larger than the file of %s", p.Size))
-	note(shortened, "depth lowered, so that the queue holds no more than the file, or than the volume's limits serve in a second")
+	note(writers, "Jobs left out, since --read-file never writes: %d of %d.")
+	note(oversized, "Jobs left out, since a block is larger than the file: %d of %d.")
+	note(shortened, "Jobs whose depth was lowered to suit the file's size and the volume's limits: %d of %d.")
 }
 
 // fit sets a job's times, and lowers its depth to what the file and the volume bear.
@@ -157,6 +160,9 @@ func (p *Plan) fit(job Job) Job {
 		job.Runtime = cmp.Or(p.Runtime, LadderRuntime)
 	}
 	deepest := int(min(p.Size, mostInFlight) / job.BlockSize)
+	if job.Pattern.Random() && job.BlockSize <= 16*units.KiB {
+		deepest = min(deepest, max(int(p.Size/job.BlockSize/sparseQueue), plateauDepth))
+	}
 	if bound, ok := p.bounds(job, false).Lowest(); ok {
 		deepest = min(deepest, max(int(float64(bound.Rate.IOPS)*longestQueue.Seconds()), 2))
 	}

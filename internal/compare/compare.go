@@ -125,7 +125,7 @@ func Sides(sides []Side) []Comparison {
 		for _, side := range sides {
 			c.Notes = append(c.Notes, fmt.Sprintf("%s is %s.", side.Name, side.workloads()[0]))
 		}
-		c.Notes = append(c.Notes, "So a change may come from the workload, not from the storage.")
+		c.Notes = append(c.Notes, "They are compared by MiB/s, and a change may come from the workload, not from the storage.")
 		return []Comparison{c}
 	}
 	comparisons := make([]Comparison, len(all))

@@ -142,7 +142,7 @@ func changeText(row compare.Row) string {
 	case row.Verdict == compare.Baseline:
 		return "the baseline"
 	case row.Verdict == compare.WithinNoise:
-		return fmt.Sprintf("no change: %s%s is within the noise of %s", sign, size, explain.Percent(row.Threshold.Value))
+		return fmt.Sprintf("no change shown: %s%s is within the noise of %s", sign, size, explain.Percent(row.Threshold.Value))
 	case row.Verdict != compare.Unknown:
 		return fmt.Sprintf("%s %s, beyond the noise of %s", size, row.Verdict, explain.Percent(row.Threshold.Value))
 	case row.Change.Known:

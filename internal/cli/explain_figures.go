@@ -28,7 +28,7 @@ func (f *figureFlags) addFlags(command *cobra.Command) {
 	flags.StringVar(&f.blockSize, "bs", "", "figures: block `SIZE`")
 	flags.IntVar(&f.depth, "depth", 0, "figures: `N` requests in flight, over all jobs")
 	flags.StringVar(&f.pattern, "rw", "", "figures: `PATTERN`, as in fio (default randread)")
-	flags.IntVar(&f.readPercent, "rwmixread", 50, "figures: `PERCENT` reads in rw and randrw")
+	flags.IntVar(&f.readPercent, "rwmixread", 50, "figures: `PERCENT` reads in a mix")
 	flags.DurationVar(&f.latency, "latency", 0, "figures: mean `TIME` of a request, such as 2ms")
 	flags.BoolVar(&f.sync, "sync", false, "figures: each write waited to be durable")
 }

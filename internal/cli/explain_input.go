@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/bench"
 	"sapwood/internal/explain"
 	"sapwood/internal/layout"
 	"sapwood/internal/limits"
@@ -100,10 +101,12 @@ func (a *app) explained(s site, flags settingFlags, arguments []string) ([]expla
 			problems = append(problems, runreport.InputError{Input: in.name, Message: message})
 			continue
 		}
-		for _, run := range file.Runs {
-			run.Input = in.name
-			verdicts = append(verdicts, explain.Explain(run, setting))
+		for i := range file.Runs {
+			file.Runs[i].Input = in.name
 		}
+		judged := explain.All(file.Runs, setting)
+		bench.Conclude(judged)
+		verdicts = append(verdicts, judged...)
 	}
 	return verdicts, problems, nil
 }

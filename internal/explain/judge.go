@@ -89,11 +89,9 @@ func (t *trial) fromMemory() bool {
 		return false
 	}
 	t.name(PageCache)
-	t.Summary = "The run measured the page cache, not the disks."
-	if job.Direct.Value {
-		t.Summary = "The run measured memory, not the disks: the kernel answered without them."
-	}
+	t.Summary = "The run measured memory, not the disks: the kernel answered without waiting for them."
 	if buffered {
+		t.Summary = "The run measured the page cache, not the disks."
 		t.saw("The job did not ask for direct I/O.")
 	}
 	if counted && reached < 0.9 {
@@ -125,8 +123,8 @@ func (t *trial) atKnownLimit() bool {
 		t.suspect(fits[0].cause())
 		return true
 	}
-	// With one request at a time and no sign of a throttle, the match may be chance.
-	if !s.throttled() && !s.flat() && s.depth == 1 {
+	// With one request at a time and no sign of a throttle, a loose match is likely chance.
+	if !s.throttled() && !s.flat() && s.depth == 1 && !fits[0].usual() {
 		t.name(t.serialCause())
 	}
 	t.nameFits(fits)
@@ -360,7 +358,8 @@ func (t *trial) waitingInTurn() bool {
 	alone := depth == 1
 	// A deeper queue may be too shallow as well, if the requests met no queue
 	// and every limit is known to be far.
-	shallow := depth > 1 && !s.deep && !s.stalls && !s.queueing() && len(t.routes) > 0 && len(t.Unseen) == 0
+	shallow := depth > 1 && !s.deep && !s.stalls && !s.queueing() && len(t.routes) > 0 && len(t.Unseen) == 0 &&
+		depth <= shallowPerDisk*len(t.volume.Device.DiskNames())
 	if !alone && !shallow && (t.serialCause() != Latency || s.deep) {
 		return false
 	}
@@ -371,7 +370,7 @@ func (t *trial) waitingInTurn() bool {
 	case alone:
 		t.Summary = fmt.Sprintf("Bound by queue depth: one request at a time, each taking %s.", Elapsed(s.wait))
 	default:
-		t.Summary = fmt.Sprintf("Bound by queue depth: %d requests at a time, each taking %s.", depth, Elapsed(s.wait))
+		t.Summary = fmt.Sprintf("Probably bound by queue depth: %d requests at a time, each taking %s.", depth, Elapsed(s.wait))
 		t.test(doubleTheDepth)
 	}
 	switch {
@@ -379,7 +378,9 @@ func (t *trial) waitingInTurn() bool {
 		t.suspect(Throttled)
 		t.sawSigns()
 		t.test(doubleTheDepth)
-	case len(s.latency.Percentiles) > 0:
+	case t.run.Flush.Mean > 0:
+		t.saw("A write took %s, and its flush %s.", Elapsed(s.latency.Mean), Elapsed(t.run.Flush.Mean))
+	case s.latency.At(50) > 0 && s.latency.At(99) > 0:
 		t.saw("No throttle shows: half the requests took under %s, and 99%% under %s.", Elapsed(s.latency.At(50)), Elapsed(s.latency.At(99)))
 	}
 	if r := t.taken(); r != nil {

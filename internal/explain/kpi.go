@@ -109,6 +109,11 @@ func (t *trial) checkKPIs() {
 		if !test.LatencyOnly {
 			add(KPIThroughput, t.traffic.throughput.In(units.MiBps), target.Throughput.In(units.MiBps), t.traffic.throughput >= target.Throughput)
 		}
+		for i := range t.Remedies {
+			if remedy := &t.Remedies[i]; remedy.Rate.Known() && remedy.Rate.Throughput < target.Throughput && !test.LatencyOnly {
+				remedy.Text += fmt.Sprintf(" That still misses the %s volume's KPI.", target.Volume)
+			}
+		}
 		if target.Latency > 0 && test.Latency > 0 {
 			add(KPILatency, float64(test.Latency)/float64(time.Microsecond), float64(target.Latency.Microseconds()), test.Latency <= target.Latency)
 		}

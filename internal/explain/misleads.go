@@ -25,9 +25,10 @@ func (t *trial) warn() {
 	unread := t.Cause == PageCache && run.Read.Active() && !run.Write.Active() && (!counted || reached < 0.01)
 	switch {
 	case unread && job.Direct.Value:
-		t.flaw(SparseFile, "Direct reads that reach no disk come from a file with holes, or from a file system in memory. Write the file first.")
+		t.flaw(SparseFile, "Direct reads that reach no disk come from a sparse file, or from a file system in memory. Write the file first.")
 	case unread && !job.Direct.Known:
-		t.flaw(Buffered, "The reads were buffered, or the file has holes. Use direct=1 on a file that was written first.")
+		t.flaw(Buffered, "The reads may have been buffered. Use direct=1.")
+		t.flaw(SparseFile, "Or the file is sparse, and its holes never reach a disk. Write the file first.")
 	case t.Cause == PageCache && !job.Direct.Value, job.Direct.Known && !job.Direct.Value && !job.Sync:
 		t.flaw(Buffered, "Buffered I/O passes through the page cache, which a database bypasses. Use direct=1.")
 	}

@@ -34,12 +34,13 @@ func observe(v *Verdict, setting Setting) {
 		v.test("Record the slow phase with sapwood watch, or with iostat -x -t 1 60.")
 		return
 	}
-	if setting.Model == nil {
+	switch {
+	case setting.Model == nil:
 		_, why := setting.volumeOf(&v.Run)
 		v.Unseen = []string{why}
-	} else if setting.Described {
+	case setting.Described:
 		v.On = setting.describe(&setting.Model.Host.Volumes[0])
-	} else {
+	default:
 		v.On = setting.Model.Host.Name
 	}
 	disks := watchedDisks(v, setting)
@@ -75,10 +76,14 @@ func observe(v *Verdict, setting Setting) {
 	case len(holds) > 0:
 		nameHolds(v, holds)
 		v.Remedies = liftsFor(holds[0], setting, disks)
-		// A disk that a known limit holds is flat for that reason.
+		// Under the VM's limit every disk is flat, and so is any sum with a held disk in it.
 		for i := range v.Loads {
-			if v.Loads[i].Cause == Throttled && (holds[0].usage.ID.OfVM() || v.Loads[i].Kind != DiskLoad) {
-				v.Loads[i].Cause = v.Cause
+			switch load := &v.Loads[i]; {
+			case load.Cause != Throttled:
+			case holds[0].usage.ID.OfVM():
+				load.Cause = v.Cause
+			case load.Kind != DiskLoad:
+				load.Cause = Unknown
 			}
 		}
 	case fullQueues(v):
@@ -166,9 +171,12 @@ func nameHolds(v *Verdict, holds []hold) {
 				names = append(names, other.load)
 			}
 		}
-		v.saw("At %s for %s: %s. Meanwhile %s ran at %s, with %.0f requests under way, each taking %s.",
-			h.usage.Title(), span(h.usage.AtLimit, h.usage.TimeAtLimit, all), list(names, "and"),
-			h.load, Side(g.id, h.during.Rate()), h.during.Queue, Elapsed(h.during.Wait))
+		v.saw("On %s, the load stayed at %s for %s: %s, with %.0f requests under way, each taking %s.",
+			h.load, h.usage.Title(), span(h.usage.AtLimit, h.usage.TimeAtLimit, all),
+			Side(g.id, h.during.Rate()), h.during.Queue, Elapsed(h.during.Wait))
+		if len(names) > 1 {
+			v.saw("It did so on %s too.", list(names[1:], "and"))
+		}
 		// Limits that were reached at other times are findings of their own, not rivals.
 		together := 0
 		for i, share := range h.usage.Shares {

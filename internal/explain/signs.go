@@ -13,6 +13,7 @@ import (
 // Thresholds of the signs. docs/explain.md gives the reason for each.
 const (
 	deepQueue       = 32
+	shallowPerDisk  = 4
 	queuedFrom      = 4
 	queuedWait      = 8 * time.Millisecond
 	stallFactor     = 8
@@ -49,7 +50,8 @@ type signs struct {
 
 func signsOf(run *measure.Run) signs {
 	s := signs{latency: run.Latency(), variation: variationOf(run), cpu: run.CPU.Value.Busy()}
-	job, iops := run.Job, float64(run.Rate().IOPS)
+	// After a ramp, fio's IOPS lack the requests that were then in flight. Its bytes do not.
+	job, iops := run.Job, float64(run.Rate().Throughput)/float64(max(run.BlockSize(), 1))
 	s.depth = cmp.Or(job.Depth, job.DepthReached)
 	if job.Synchronous() {
 		s.depth = max(job.Jobs, 1)

@@ -43,6 +43,10 @@ func newTrial(v *Verdict, setting Setting) *trial {
 	device := volume.Device
 	if size, ok := t.sizeAtDisks(device); ok {
 		t.traffic.load.BlockSize, device = size, unsplit(device)
+	} else if stripes := device.Stripes(); stripes.Known && len(run.Devices) == 0 {
+		// A request that goes round the stripe set leaves adjacent pieces on each disk.
+		round := units.Bytes(stripes.Value[0].Width) * stripes.Value[0].Chunk
+		t.traffic.mayMerge = t.traffic.mayMerge || round > 0 && run.BlockSize() > round
 	}
 	t.routes = t.traffic.routes(setting.Model, device)
 	for _, r := range t.routes {
@@ -94,10 +98,14 @@ func (t *trial) sizeAtDisks(device *stack.Device) (units.Bytes, bool) {
 	if c.disks == 0 || !plain || !stripes.Known || c.top < 0.7*expected {
 		return 0, false
 	}
+	// Some kernels count a request on a logical volume once for each of its pieces.
+	if c.top > 1.5*expected {
+		c.top = expected
+	}
 	size := float64(t.run.BlockSize())
 	switch pieces := c.disks / c.top; {
-	case c.merged > 0.1*c.disks && !t.run.Job.Pattern.Random():
-		t.saw("The kernel merged requests, so the disks saw them at about %s each.", units.Bytes(size/pieces))
+	case c.merged > 0.1*c.disks:
+		t.saw("The kernel merged requests or their pieces, so the disks saw about %s at a time.", units.Bytes(size/pieces))
 		return units.Bytes(size / pieces), true
 	case pieces >= 1.5 && stripes.Value[0].Width > 1 && stripes.Value[0].Chunk == 0:
 		return units.Bytes(size / math.Round(pieces)), true

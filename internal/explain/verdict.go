@@ -3,7 +3,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -188,8 +187,6 @@ func Explain(run measure.Run, setting Setting) Verdict {
 		t.warn()
 		t.checkKPIs()
 	}
-	// bench knows how long it ran and what it wrote before.
-	v.Nature = cmp.Or(Nature(run.Label), v.Nature)
 	return v
 }
 

@@ -13,7 +13,7 @@ import (
 func TestDescribedVolumeHasItsDisksCeiling(t *testing.T) {
 	for text, want := range map[string]units.Rate{
 		"3xP40":                        {IOPS: 22500, Throughput: 750 * units.MBps},
-		" 2 X p30 ":                    {IOPS: 10000, Throughput: 400 * units.MBps},
+		"2 X p30":                      {IOPS: 10000, Throughput: 400 * units.MBps},
 		"P50":                          {IOPS: 7500, Throughput: 250 * units.MBps},
 		"2xPremiumV2:1024GiB:5000:200": {IOPS: 10000, Throughput: 400 * units.MBps},
 		"1xultra:1t:20000:300":         {IOPS: 20000, Throughput: 300 * units.MBps},

@@ -48,9 +48,6 @@ type Run struct {
 
 	// Series is equal for runs of bench that differ only in depth.
 	Series string
-	// Label is bench's word on whether the rate would last: sustained, burst,
-	// cache-hit or unknown.
-	Label string
 
 	Job Job
 	// JobFile is the fio job that repeats the run, where it was kept.

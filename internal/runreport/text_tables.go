@@ -99,6 +99,9 @@ func (p *printer) loads(v *explain.Verdict) {
 	if len(idle) > 0 {
 		p.Text(plain(indent+"idle: "), plain(strings.Join(idle, ", ")))
 	}
+	if slices.ContainsFunc(v.Loads, func(load explain.Load) bool { return len(load.Limits) > 0 }) {
+		p.Line(term.Span{Tone: term.Faint, Text: indent + "A bar is a limit's peak use. Behind it stands any time spent at the limit."})
+	}
 }
 
 // usages shows the limit that a load came nearest to, and any other that it reached.
@@ -110,9 +113,9 @@ func (p *printer) usages(load explain.Load) {
 		tone, held := term.Faint, ""
 		switch {
 		case usage.TimeAtLimit > 0:
-			tone, held = term.Plain, " at it "+explain.Elapsed(usage.TimeAtLimit)
+			tone, held = term.Plain, "  "+explain.Elapsed(usage.TimeAtLimit)
 		case usage.AtLimit > 0:
-			tone, held = term.Plain, fmt.Sprintf(" at it %dx", usage.AtLimit)
+			tone, held = term.Plain, "  "+counted(usage.AtLimit, "sample")
 		}
 		if usage.AtLimit > 0 && load.Cause != explain.Unknown {
 			tone = term.Caution

@@ -34,6 +34,9 @@ type report struct {
 // Parse returns the runs in fio's output, in their order. A call of fio gives
 // one run, or one for each group if it ran several in turn.
 func Parse(text []byte) ([]measure.Run, error) {
+	if !pasted.Mentions(text, "fio", "(g=", "(groupid=", "IOPS=", "runt=", "%=") {
+		return nil, ErrNoResult
+	}
 	lines := pasted.Lines(text)
 	// Each reader blanks the lines that it used, so that the next sees the rest.
 	fromJSON, err := readJSON(lines)

@@ -78,7 +78,7 @@ func TestFailures(t *testing.T) {
 		"interrupted by signal 2": strings.Replace(normal, "fio-3.33\n", "fio-3.33\nfio: terminating on signal 2\n", 1),
 		"No space left on device": strings.Replace(normal, "err= 0", "err=28 (file:io_u.c:1, func=io_u error, error=No space left on device)", 1),
 		"only 2 of its 3 jobs":    strings.Replace(normal, "Starting 2", "Starting 3", 1),
-		"ends inside a job":       normal[:strings.Index(normal, "  write:")],
+		"ends inside a job":       strings.Split(normal, "  write:")[0],
 		"stopped after 10s of 1m": strings.Replace(normal, "--direct=1", "--direct=1 --time_based --runtime=60", 1),
 	} {
 		if run := parse(t, text)[0]; !strings.Contains(run.Failure, want) || run.Read.Rate.IOPS < 10000 {

@@ -43,6 +43,9 @@ const (
 
 // Parse returns a run for each block size and kind of access.
 func Parse(text []byte) ([]measure.Run, error) {
+	if !pasted.Mentions(text, "Results") {
+		return nil, ErrNoResult
+	}
 	var runs []measure.Run
 	var block units.Bytes
 	var pass string

@@ -25,17 +25,18 @@ const MaxReadings = 1_000_000
 
 // Parse returns a run for each call of the tool that the text holds.
 func Parse(text []byte) ([]measure.Run, error) {
-	lines := pasted.Lines(text)
-	read := readTables
-	switch holds := func(word string) bool {
-		return slices.ContainsFunc(lines, func(l string) bool { return strings.Contains(l, word) })
-	}; {
-	case holds(`"sysstat"`):
+	var read func(lines []string) ([]*call, error)
+	switch {
+	case pasted.Mentions(text, `"sysstat"`):
 		read = readJSON
-	case holds("avgserv") || holds("qfull"):
+	case pasted.Mentions(text, "avgserv", "qfull"):
 		read = readAIX
+	case pasted.Mentions(text, "Device", "DEV"):
+		read = readTables
+	default:
+		return nil, ErrNoResult
 	}
-	calls, err := read(lines)
+	calls, err := read(pasted.Lines(text))
 	if err != nil {
 		return nil, err
 	}

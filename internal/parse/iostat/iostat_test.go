@@ -124,7 +124,7 @@ func TestBadInput(t *testing.T) {
 		header + "sda 1.00 2.00 3.00\n" + row("sdb", 1):                        "line 2: the row does not have a number",
 		header + strings.Replace(row("sda", 1), "2.00", "NaN", 1) + header:     "line 2: the row does not have a number",
 		"Device tps kB/s await\nsda 1.00 2.00 3.00\n":                          "without -s",
-		aix[:strings.Index(aix, "queue:")]:                                     "only 17 of the 23 values",
+		strings.Split(aix, "queue:")[0]:                                        "only 17 of the 23 values",
 		`{"sysstat": {"hosts": [{"statistics": [`:                              "cut short",
 		`{"sysstat": {"hosts": [{"statistics": [{"disk": [{"r/s": "x"}]}]}]}}`: `has "x" for "r/s"`,
 	} {

@@ -73,7 +73,7 @@ func readTables(lines []string) ([]*call, error) {
 			err = t.add(words)
 		case allColumnNames(words):
 			// A header may be wrapped too.
-			for j := i + 1; j < len(lines) && !(len(words) > 1 && isDeviceColumn(words[len(words)-1])); j++ {
+			for j := i + 1; j < len(lines) && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
 				more := strings.Fields(lines[j])
 				if len(more) > 0 && (!allColumnNames(more) || slices.Contains(words, more[0])) {
 					break

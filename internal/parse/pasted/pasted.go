@@ -3,8 +3,10 @@
 package pasted
 
 import (
+	"bytes"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,6 +15,12 @@ var (
 	escapes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 	spacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "")
 )
+
+// Mentions reports whether the text holds any of the words. It lets a reader
+// turn down a large text that is not its own without taking it apart.
+func Mentions(text []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
+}
 
 // Lines splits text at any line end, and strips colours, indentation and the
 // quote marks of a reply. Empty lines stay, so that line numbers hold.

@@ -1,0 +1,87 @@
+package formattest
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"sapwood/internal/check"
+	"sapwood/internal/rules"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+)
+
+func wastedIn(result check.Result) units.Money {
+	sum := units.Money{Currency: "USD"}
+	for _, host := range result.Hosts {
+		for _, finding := range host.Findings {
+			sum.Amount += finding.Wasted.Amount
+		}
+	}
+	return sum
+}
+
+func TestManyHostsAreRankedByRule(t *testing.T) {
+	result := estate(40)
+	text := string(written(t, "text", result))
+	for _, want := range []string{
+		`^40 hosts, inputs of 20`, `10 fail, 0 warn`, wastedIn(result).String() + ` a month`,
+		`(?s)1\. FAIL +disk-caching +10 +10\n.*FAIL +fstab-device .*WARN +vm-limit +10 .*WARN +unused-disk +10 +10 +USD 8\d\d\n`,
+		`Got ReadWrite; want None\n +on db0000 \(LUN 5\), db0004 [^.]*? and 2\s+more`,
+		`sapwood recording: 40 hosts`,
+	} {
+		if !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("no match for %s in\n%s", want, text)
+		}
+	}
+	for line := range strings.SplitSeq(text, "\n") {
+		if term.Columns(line) > term.Width {
+			t.Errorf("too wide: %s", line)
+		}
+	}
+}
+
+func TestMoneyOutranksTheNumberOfHostsButNoFailure(t *testing.T) {
+	result := estate(8)
+	for i, finding := range result.Hosts[0].Findings {
+		switch finding.Rule.ID {
+		case "unused-disk":
+			result.Hosts[0].Findings[i].Wasted.Amount = 9000
+		case "vm-limit":
+			result.Hosts[0].Findings[i].Status, result.Hosts[0].Findings[i].Wasted.Amount = rules.Waived, 1e6
+		}
+	}
+	text := string(written(t, "text", result))
+	if !regexp.MustCompile(`(?s)FAIL +fstab-device.*?WARN +unused-disk +2 +2 +USD 9,0\d\d\n.*?WARN +vm-limit +1 `).MatchString(text) || strings.Contains(text, "1,00") {
+		t.Errorf("wrong order, or waived money counted:\n%s", text)
+	}
+}
+
+func TestFewHostsAreShownWhole(t *testing.T) {
+	for _, c := range []struct {
+		format       string
+		hosts, trees int
+	}{{"text", 3, 3}, {"text", 4, 0}, {"full", 4, 4}} {
+		if got := strings.Count(string(written(t, c.format, estate(c.hosts))), "\n/sybase/AS1/saplog_1  ASE log"); got != c.trees {
+			t.Errorf("%s of %d hosts draws %d, want %d", c.format, c.hosts, got, c.trees)
+		}
+	}
+}
+
+func TestMachinesOfOneNameStayApart(t *testing.T) {
+	result := judged(recording("faulty", "db"), recording("faulty", "db", "sap-rg", "copy-rg"), recording("sound", "a"), recording("sound", "b"))
+	if text := string(written(t, "text", result)); !strings.Contains(text, "on db (copy-rg), db (sap-rg)") {
+		t.Error(text)
+	}
+	result.Hosts[0].VM.ResourceGroup, result.Hosts[1].VM.ResourceGroup = "", ""
+	result.Hosts[0].Name, result.Hosts[1].Name = "x", "X"
+	if labels := check.Labels(result.Hosts); labels[0] != "x #1" || labels[1] != "X #2" {
+		t.Error(labels)
+	}
+}
+
+func TestNamesStayTextOnTheTerminal(t *testing.T) {
+	if text := string(written(t, "text", hostile())); strings.ContainsAny(text, "\x1b\u202e") || !strings.Contains(text, "?[2J?") {
+		t.Errorf("%q", text)
+	}
+}

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/emit"
+	"sapwood/internal/rules"
+	"sapwood/internal/term"
+)
+
+// hostView builds each part when the template asks, so that a thousand hosts
+// are never in memory as text.
+type hostView struct {
+	*member
+	Anchor  string
+	columns []*rules.Rule
+}
+
+func (h hostView) PlatformTitle() string { return platformTitles[h.Platform] }
+
+// Size is the VM's size, or else the platform.
+func (h hostView) Size() string {
+	if h.VM != nil && h.VM.Size.Known {
+		return h.VM.Size.Value
+	}
+	return h.PlatformTitle()
+}
+
+type factView struct{ Name, Value string }
+
+func (h hostView) Facts() []factView {
+	facts := []factView{{"Platform", h.PlatformTitle()}}
+	if vm := h.VM; vm != nil {
+		facts = append(facts, factView{"Region", vm.Location}, factView{"Resource group", vm.ResourceGroup}, factView{"Subscription", vm.Subscription})
+	}
+	facts = append(facts, factView{"System", strings.TrimSpace(h.OS.ID + " " + h.OS.Version)}, factView{"Kernel", h.OS.Kernel})
+	if !h.Production {
+		facts = append(facts, factView{"Use", "not production"})
+	}
+	if h.VM != nil && h.VM.Deallocated {
+		facts = append(facts, factView{"State", "deallocated"})
+	}
+	return slices.DeleteFunc(facts, func(fact factView) bool { return fact.Value == "" })
+}
+
+// Tally leaves out the statuses that call for nothing.
+func (h hostView) Tally() []tileView {
+	var tally []tileView
+	for _, status := range []rules.Status{rules.Fail, rules.Warn, rules.Unknown} {
+		if h.Counts[status] > 0 {
+			tally = append(tally, tileView{Status: status, Count: h.Counts[status]})
+		}
+	}
+	return tally
+}
+
+// Words is what a search finds the host by.
+func (h hostView) Words() string {
+	words := []string{h.Label, h.Size()}
+	for _, fact := range h.Facts() {
+		words = append(words, fact.Value)
+	}
+	for _, volume := range shownVolumes(h.Host) {
+		words = append(words, volume.Mount, string(volume.Role()))
+	}
+	for _, instance := range h.Instances {
+		words = append(words, string(instance.Kind), instance.Name)
+	}
+	for _, finding := range h.Findings {
+		if finding.Status != rules.Pass {
+			words = append(words, finding.Rule.ID, finding.Where, finding.Got)
+		}
+	}
+	return distinctWords(words)
+}
+
+// Verdicts lists "rule:status" for the filters.
+func (h hostView) Verdicts() string {
+	return distinctWords(each(h.Findings, func(finding rules.Finding) string { return finding.Rule.ID + ":" + string(finding.Status) }))
+}
+
+func distinctWords(texts []string) string {
+	words := strings.Fields(strings.ToLower(strings.Join(texts, " ")))
+	slices.Sort(words)
+	return strings.Join(slices.Compact(words), " ")
+}
+
+type cellView struct {
+	// Status is empty where the rule does not apply.
+	Status rules.Status
+	Anchor string
+}
+
+// Cells gives each rule's worst status.
+func (h hostView) Cells() []cellView {
+	worst := map[string]rules.Status{}
+	for _, finding := range slices.Backward(h.Findings) {
+		worst[finding.Rule.ID] = finding.Status
+	}
+	return each(h.columns, func(rule *rules.Rule) cellView { return cellView{worst[rule.ID], h.Anchor + "-" + rule.ID} })
+}
+
+// Databases is what the terminal says of them.
+func (h hostView) Databases() (string, error) {
+	var text strings.Builder
+	page := term.NewPage(&text)
+	writeDatabases(page, h.Host)
+	err := page.Flush()
+	return strings.Trim(text.String(), "\n"), err
+}
+
+type findingView struct {
+	rules.Finding
+	Anchor, Places string
+	// First is true for a rule's first finding on the host, which gives the reason.
+	First bool
+	// SameFixAs is an earlier finding with the same fix.
+	SameFixAs     *findingView
+	Steps, Asides []stepView
+}
+
+type stepView struct{ Say, Shell, Az, PowerShell string }
+
+// Concerns are the findings that are no pass.
+func (h hostView) Concerns() []*findingView {
+	var views []*findingView
+	explained, shownFor := map[string]bool{}, map[string]*findingView{}
+	concerns := slices.DeleteFunc(slices.Clone(h.Findings), func(finding rules.Finding) bool { return finding.Status == rules.Pass })
+	for i, g := range groupFindings(concerns) {
+		view := &findingView{Finding: g.Finding, Anchor: h.Anchor + "-" + g.Rule.ID, Places: strings.Join(g.places, ", "), First: !explained[g.Rule.ID]}
+		if explained[g.Rule.ID] = true; !view.First {
+			view.Anchor += fmt.Sprint("-", i)
+		}
+		if g.Fix != nil && g.Status != rules.Waived {
+			if view.SameFixAs = shownFor[g.script]; view.SameFixAs == nil {
+				shownFor[g.script] = view
+				view.Steps, view.Asides = each(emit.Steps(g.Fix.Steps), stepToView), each(emit.Steps(g.Fix.Asides), stepToView)
+			}
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+func stepToView(step emit.Step) stepView {
+	lines := func(commands []emit.Command) string { return strings.Join(each(commands, emit.Command.String), "\n") }
+	return stepView{step.Say, lines(step.Shell), lines(step.Az), lines(step.PowerShell)}
+}
+
+// Passes names each rule that passed, with the number of its subjects.
+func (h hostView) Passes() string {
+	counts := map[string]int{}
+	for _, finding := range h.Findings {
+		if finding.Status == rules.Pass {
+			counts[finding.Rule.ID]++
+		}
+	}
+	var passes []string
+	for _, rule := range h.columns {
+		if count := counts[rule.ID]; count == 1 {
+			passes = append(passes, rule.ID)
+		} else if count > 1 {
+			passes = append(passes, fmt.Sprintf("%s (%d)", rule.ID, count))
+		}
+	}
+	return strings.Join(passes, ", ")
+}

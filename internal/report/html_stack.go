@@ -1,0 +1,138 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"sapwood/internal/limits"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// volumeView is a volume's way from the mount to the VM.
+type volumeView struct {
+	Mount, About string
+	Tree         boxView
+	// VM is nil where no VM's limit is on the way.
+	VM       *boxView
+	Ceilings []ceilingView
+	Remark   string
+}
+
+// boxView is one layer in the picture.
+type boxView struct {
+	Name, About string
+	// Binds says what the layer's limits hold the volume to, if they bind.
+	Binds    []bindView
+	Children []boxView
+}
+
+type bindView struct {
+	Rate  string
+	Limit limits.ID
+}
+
+type ceilingView struct {
+	Label, IOPS, Throughput    string
+	IOPSLimit, ThroughputLimit limits.ID
+}
+
+// Stacks draws the same trees as the terminal.
+func (h hostView) Stacks() []volumeView { return each(shownVolumes(h.Host), h.stackOf) }
+
+func (h hostView) stackOf(volume *stack.Volume) volumeView {
+	var about []string
+	for _, role := range volume.Roles() {
+		if role.IsDatabase() {
+			about = append(about, role.Title())
+		}
+	}
+	about = slices.DeleteFunc(append(about, volume.FSType), func(text string) bool { return text == "" })
+	view := volumeView{Mount: volume.Mount, About: strings.Join(about, ", ")}
+	ceilings, tree := h.Ceilings[volume], node{text: volume.Source}
+	if volume.Device != nil {
+		tree = deviceNode(h.Host, volume.Device, map[*stack.Device]bool{})
+	}
+	onDisks, onVM := h.bindingLimits(volume)
+	view.Tree = boxOf(tree, onDisks)
+	if text := vmText(h.Host, volume); text != "" {
+		view.VM = new(boxOf(node{text: text}, nil))
+		view.VM.Binds = onVM
+	}
+	for i, ceiling := range []limits.Ceiling{ceilings.Alone, ceilings.Write, ceilings.Together, ceilings.CacheHit, ceilings.Burst} {
+		if ceiling.Exists() {
+			view.Ceilings = append(view.Ceilings, ceilingToView(ceilingLabels[i], ceiling))
+		}
+	}
+	view.Remark = ceilingRemark(volume, ceilings.Alone, ceilings.CacheHit, ceilings.Together)
+	return view
+}
+
+var ceilingLabels = []string{"Ceiling", "Writes", "All volumes busy", "Cache hit", "Burst"}
+
+func ceilingToView(label string, ceiling limits.Ceiling) ceilingView {
+	view := ceilingView{Label: label, IOPSLimit: ceiling.IOPSLimit, ThroughputLimit: ceiling.ThroughputLimit}
+	if ceiling.IOPSLimit != "" {
+		view.IOPS = ceiling.IOPS.String()
+	}
+	if ceiling.ThroughputLimit != "" {
+		view.Throughput = ceiling.Throughput.String()
+	}
+	return view
+}
+
+func ceilingRemark(volume *stack.Volume, alone limits.Ceiling, others ...limits.Ceiling) string {
+	switch why := strings.Join(alone.Unknown, "; "); {
+	case !alone.Exists() && volume.IsNFS():
+		return "No ceiling is known for an NFS share."
+	case !alone.Exists():
+		return strings.TrimSuffix("No ceiling is known: "+why, ": ") + "."
+	case alone.Basis == limits.AtMost:
+		return "At most: " + why + "."
+	case slices.ContainsFunc(append(others, alone), func(ceiling limits.Ceiling) bool { return ceiling.Basis == limits.Doubtful }):
+		return "Doubtful: the figure for the VM's cached limit may be off."
+	default:
+		return ""
+	}
+}
+
+// bindingLimits puts each side of the ceiling on the layer that sets it.
+func (h hostView) bindingLimits(volume *stack.Volume) (onDisks map[string][]bindView, onVM []bindView) {
+	onDisks = map[string][]bindView{}
+	ceiling := h.Ceilings[volume].Alone
+	place := func(id limits.ID, rate string) {
+		if id != "" && id.OfVM() {
+			onVM = append(onVM, bindView{rate, id})
+		} else if id != "" {
+			for _, name := range h.slowestDisks(volume, id) {
+				onDisks[name] = append(onDisks[name], bindView{rate, id})
+			}
+		}
+	}
+	place(ceiling.IOPSLimit, ceiling.IOPS.String())
+	place(ceiling.ThroughputLimit, ceiling.Throughput.String())
+	return onDisks, onVM
+}
+
+// slowestDisks names the disk that sets a limit, and its equals.
+func (h hostView) slowestDisks(volume *stack.Volume, id limits.ID) []string {
+	bound, _ := h.Model.Bounds(volume.Device, limits.Workload{ReadShare: 1}).Of(id)
+	slowest := h.Disk(bound.Disk)
+	if slowest == nil {
+		return nil
+	}
+	rateOf := func(disk *stack.Disk) units.Rate { return h.Model.Rate(disk.Attachment.Value).Value.Rate }
+	var names []string
+	for _, disk := range h.DisksOf(volume) {
+		if rateOf(disk) == rateOf(slowest) {
+			names = append(names, disk.Name)
+		}
+	}
+	return names
+}
+
+// boxOf parts a line of the tree at its double space into a name and the rest.
+func boxOf(n node, binds map[string][]bindView) boxView {
+	name, about, _ := strings.Cut(n.text, "  ")
+	return boxView{name, about, binds[name], each(n.children, func(child node) boxView { return boxOf(child, binds) })}
+}

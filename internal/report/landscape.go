@@ -1,0 +1,216 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/check"
+	"sapwood/internal/rules"
+	"sapwood/internal/units"
+)
+
+// landscape is a result arranged for a reader of many hosts.
+type landscape struct {
+	// Members are the hosts, worst first.
+	Members []*member
+	// Tasks hold every finding that is no pass, in the order in which to act.
+	Tasks  []*task
+	Wasted spend
+}
+
+// member is a host among others.
+type member struct {
+	check.Host
+	// Label tells it from another machine of the same name.
+	Label  string
+	Counts map[rules.Status]int
+	Wasted spend
+}
+
+// task is what one rule found with one status, on all hosts.
+type task struct {
+	Rule   *rules.Rule
+	Status rules.Status
+	Cases  []hostFindings
+	Wasted spend
+	// Findings counts them all, Fixes those with a fix, and Outages those whose fix needs downtime.
+	Findings, Fixes, Outages int
+}
+
+type hostFindings struct {
+	host     *member
+	findings []rules.Finding
+	wasted   spend
+}
+
+// spend is money a month. A user's price list may bring a second currency.
+type spend []units.Money
+
+// wastedBy leaves out what a waiver accepts.
+func wastedBy(finding rules.Finding) units.Money {
+	if finding.Status == rules.Waived || finding.Status == rules.Pass {
+		return units.Money{}
+	}
+	return finding.Wasted
+}
+
+func (s *spend) add(money units.Money) {
+	if money.Amount <= 0 {
+		return
+	}
+	if i := slices.IndexFunc(*s, func(sum units.Money) bool { return sum.Currency == money.Currency }); i >= 0 {
+		(*s)[i].Amount += money.Amount
+		return
+	}
+	*s = append(*s, money)
+}
+
+func (s spend) String() string { return strings.Join(each(s, units.Money.String), " + ") }
+
+// weight serves for ranking only, since it knows no exchange rates.
+func (s spend) weight() (sum float64) {
+	for _, money := range s {
+		sum += money.Amount
+	}
+	return sum
+}
+
+func arrange(result check.Result) landscape {
+	l := landscape{Members: membersOf(result)}
+	slices.SortStableFunc(l.Members, func(a, b *member) int {
+		return cmp.Or(a.Standing().Compare(b.Standing()), b.Counts[rules.Fail]-a.Counts[rules.Fail],
+			b.Counts[rules.Warn]-a.Counts[rules.Warn], strings.Compare(a.Label, b.Label))
+	})
+	for _, host := range l.Members {
+		for _, finding := range host.Findings {
+			if finding.Status != rules.Pass {
+				l.taskFor(finding).add(host, finding)
+				l.Wasted.add(wastedBy(finding))
+			}
+		}
+	}
+	ids := rules.IDs()
+	slices.SortFunc(l.Tasks, func(a, b *task) int {
+		return cmp.Or(a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),
+			len(b.Cases)-len(a.Cases), slices.Index(ids, a.Rule.ID)-slices.Index(ids, b.Rule.ID))
+	})
+	for _, t := range l.Tasks {
+		slices.SortStableFunc(t.Cases, func(a, b hostFindings) int { return cmp.Compare(b.wasted.weight(), a.wasted.weight()) })
+	}
+	return l
+}
+
+// membersOf keeps the result's order.
+func membersOf(result check.Result) []*member {
+	labels := check.Labels(result.Hosts)
+	members := make([]*member, len(result.Hosts))
+	for i, host := range result.Hosts {
+		members[i] = &member{Host: host, Label: labels[i], Counts: map[rules.Status]int{}}
+		for _, finding := range host.Findings {
+			members[i].Counts[finding.Status]++
+			members[i].Wasted.add(wastedBy(finding))
+		}
+	}
+	return members
+}
+
+func (l *landscape) taskFor(finding rules.Finding) *task {
+	i := slices.IndexFunc(l.Tasks, func(t *task) bool { return t.Rule.ID == finding.Rule.ID && t.Status == finding.Status })
+	if i < 0 {
+		i, l.Tasks = len(l.Tasks), append(l.Tasks, &task{Rule: finding.Rule, Status: finding.Status})
+	}
+	return l.Tasks[i]
+}
+
+func (t *task) add(host *member, finding rules.Finding) {
+	if len(t.Cases) == 0 || t.Cases[len(t.Cases)-1].host != host {
+		t.Cases = append(t.Cases, hostFindings{host: host})
+	}
+	last := &t.Cases[len(t.Cases)-1]
+	last.findings = append(last.findings, finding)
+	last.wasted.add(wastedBy(finding))
+	t.Wasted.add(wastedBy(finding))
+	t.Findings++
+	if finding.Fix != nil {
+		t.Fixes++
+		if finding.Fix.Downtime != "" {
+			t.Outages++
+		}
+	}
+}
+
+// Urgent reports whether somebody should act.
+func (t *task) Urgent() bool { return t.Status == rules.Fail || t.Status == rules.Warn }
+
+// Downtime says what its fixes need. It is empty where there are none.
+func (t *task) Downtime() string {
+	switch {
+	case t.Fixes == 0 || !t.Urgent():
+		return ""
+	case t.Outages == 0:
+		return "no downtime"
+	case t.Outages == t.Findings:
+		return "needs downtime"
+	default:
+		return fmt.Sprintf("%d of %d need downtime", t.Outages, t.Findings)
+	}
+}
+
+// standings are what a host as a whole can be, worst first.
+var standings = []rules.Status{rules.Fail, rules.Warn, rules.Unknown, rules.Pass}
+
+// Standing is the host's worst status. A host that no rule could judge is unknown.
+func (m *member) Standing() rules.Status {
+	for _, status := range standings {
+		if m.Counts[status] > 0 {
+			return status
+		}
+	}
+	if len(m.Findings) == 0 {
+		return rules.Unknown
+	}
+	return rules.Pass
+}
+
+func (l landscape) standing(status rules.Status) (hosts int) {
+	for _, host := range l.Members {
+		if host.Standing() == status {
+			hosts++
+		}
+	}
+	return hosts
+}
+
+// Period spans the dates of the sources.
+func (l landscape) Period() string {
+	var days []string
+	for _, host := range l.Members {
+		for _, source := range host.Sources {
+			if !source.Collected.IsZero() {
+				days = append(days, source.Collected.UTC().Format(time.DateOnly))
+			}
+		}
+	}
+	if len(days) == 0 {
+		return "undated"
+	}
+	return "inputs of " + strings.Join(slices.Compact([]string{slices.Min(days), slices.Max(days)}), " to ")
+}
+
+// PriceBasis says where the money comes from.
+func (l landscape) PriceBasis() string {
+	if len(l.Members) == 0 {
+		return ""
+	}
+	return l.Members[0].Model.Catalog.PriceBasis()
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return units.Grouped(float64(n)) + " " + noun
+}

@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"sapwood/internal/check"
+	"sapwood/internal/fix"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+)
+
+// table is a sheet of the workbook, or the CSV file.
+type table struct {
+	name    string
+	columns []column
+	rows    iter.Seq[[]cell]
+}
+
+type column struct {
+	name string
+	// width is in characters.
+	width float64
+}
+
+// cell is a string, a script, a float64, a time.Time, or nil for what is unknown.
+type cell = any
+
+// script is text of several lines.
+type script []string
+
+func figure[N int | int64 | float64](number N) cell {
+	if number == 0 {
+		return nil
+	}
+	return float64(number)
+}
+
+// amountOf splits money into a number and its currency. Mixed currencies have no sum.
+func amountOf(money spend) (amount cell, currency string) {
+	if len(money) == 1 {
+		return rounded(money[0].Amount, 2), money[0].Currency
+	}
+	return nil, money.String()
+}
+
+var hostColumns = []column{{"platform", 11}, {"vm_size", 22}, {"resource_group", 18}, {"subscription", 16}, {"collected", 17}}
+
+func hostCells(host *member) []cell {
+	vm := cmp.Or(host.VM, &stack.VM{})
+	var collected cell
+	if !host.Collected.IsZero() {
+		collected = host.Collected.UTC()
+	}
+	return []cell{string(host.Platform), vm.Size.Value, vm.ResourceGroup, vm.Subscription, collected}
+}
+
+func findingsTable[Text string | script](members []*member, fixText func(*fix.Fix) Text) table {
+	columns := slices.Concat([]column{
+		{"host", 22}, {"rule", 24}, {"status", 10}, {"subject", 30}, {"mounts", 30}, {"got", 44}, {"want", 36},
+		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 12}, {"seen", 36}, {"details", 50}, {"peers", 14},
+	}, hostColumns, []column{{"fix", 60}})
+	return table{"Findings", columns, func(yield func([]cell) bool) {
+		for _, host := range members {
+			about := hostCells(host)
+			for _, finding := range host.Findings {
+				var wasted spend
+				wasted.add(wastedBy(finding))
+				amount, currency := amountOf(wasted)
+				var downtime, steps cell
+				if finding.Fix != nil {
+					downtime, steps = "no", fixText(finding.Fix)
+					if finding.Fix.Downtime != "" {
+						downtime = "yes"
+					}
+				}
+				if !yield(slices.Concat([]cell{
+					host.Label, finding.Rule.ID, string(finding.Status), finding.Subject, strings.Join(finding.Mounts, ", "),
+					finding.Got, finding.Want, amount, currency, downtime, finding.Seen, strings.Join(finding.Details, " "),
+					strings.Join(finding.Peers, ", "),
+				}, about, []cell{steps})) {
+					return
+				}
+			}
+		}
+	}}
+}
+
+func rankingTable(tasks []*task) table {
+	var rows [][]cell
+	for i, t := range tasks {
+		amount, currency := amountOf(t.Wasted)
+		rows = append(rows, []cell{
+			figure(i + 1), string(t.Status), t.Rule.ID, t.Rule.Title, figure(len(t.Cases)), figure(t.Findings), amount, currency, t.Downtime(), t.Rule.Why,
+		})
+	}
+	return table{"Ranking", []column{
+		{"rank", 8}, {"status", 10}, {"rule", 24}, {"should_hold", 66}, {"hosts", 9}, {"findings", 11},
+		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 22}, {"why", 120},
+	}, slices.Values(rows)}
+}
+
+func hostsTable(members []*member) table {
+	columns := slices.Concat([]column{{"host", 22}, {"status", 10}},
+		each(rules.Statuses, func(status rules.Status) column { return column{string(status), 11} }),
+		[]column{{"wasted_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}})
+	return table{"Hosts", columns, slices.Values(each(members, func(host *member) []cell {
+		amount, currency := amountOf(host.Wasted)
+		return slices.Concat([]cell{host.Label, string(host.Standing())},
+			each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
+			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(each(host.Sources, sourceInWords), " "), strings.Join(host.Gaps, " ")})
+	}))}
+}
+
+func volumesTable(members []*member) table {
+	var rows [][]cell
+	for _, host := range members {
+		for _, shown := range shownVolumes(host.Host) {
+			volume := volumeToJSON(host.Host, shown)
+			ceiling := cmp.Or(volume.Ceiling, &ceilingJSON{})
+			rows = append(rows, []cell{
+				host.Label, volume.Mount, string(volume.Role), volume.FileSystem, figure(len(volume.Disks)), figure(volume.Stripes), figure(volume.StripeKiB),
+				figure(ceiling.IOPS), string(ceiling.IOPSLimit), figure(ceiling.MiBps), string(ceiling.MiBpsLimit), string(ceiling.Basis),
+			})
+		}
+	}
+	return table{"Volumes", []column{
+		{"host", 22}, {"mount", 30}, {"role", 14}, {"filesystem", 13}, {"disks", 9}, {"stripes", 10}, {"stripe_kib", 13},
+		{"iops", 11}, {"iops_limit", 22}, {"mibps", 11}, {"mibps_limit", 24}, {"basis", 12},
+	}, slices.Values(rows)}
+}
+
+func notesTable(result check.Result, l landscape) table {
+	var rows [][]cell
+	for _, problem := range result.Errors {
+		rows = append(rows, []cell{"not read", problem.Input + ": " + problem.Message})
+	}
+	for _, note := range result.Notes {
+		rows = append(rows, []cell{"note", note})
+	}
+	rows = append(rows, []cell{"hosts", counted(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", l.PriceBasis()})
+	return table{"Notes", []column{{"about", 12}, {"text", 140}}, slices.Values(rows)}
+}

@@ -1,0 +1,220 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"sapwood/internal/check"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+)
+
+// How much of a long list the terminal gets. The other formats hold it all.
+const (
+	shownCases = 5
+	shownNames = 8
+	shownGaps  = 8
+)
+
+// LandscapeText writes many hosts grouped by rule, ranked by what to do first.
+func LandscapeText(w io.Writer, result check.Result) error {
+	l, page := arrange(result), term.NewPage(w)
+	page.Text(plain(""), strong(counted(len(l.Members), "host")+", "+l.Period()))
+	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %d fail, %d warn, %d unknown, %d pass",
+		l.standing(rules.Fail), l.standing(rules.Warn), l.standing(rules.Unknown), l.standing(rules.Pass))))
+	if len(l.Wasted) > 0 {
+		page.Text(plain(""), plain(fmt.Sprintf("%s a month goes to unused disks and unreachable performance (%s).", l.Wasted, l.PriceBasis())))
+	}
+	if len(result.Errors) > 0 {
+		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(counted(len(result.Errors), "input")+" could not be read: "+
+			someOf(each(result.Errors, func(problem check.InputError) string { return problem.Input }))))
+	}
+	writeRanking(page, l.Tasks)
+	for i, t := range l.Tasks {
+		if t.Urgent() || t.Status == rules.Unknown {
+			writeTask(page, i+1, t)
+		}
+	}
+	writeSourceKinds(page, l.Members)
+	writeSharedGaps(page, l.Members)
+	page.Line()
+	for _, note := range result.Notes {
+		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, plain(note))
+	}
+	page.Text(plain(""), faint("For each host's stack and fixes, add --format html -o report.html, or --format full."))
+	return page.Flush()
+}
+
+func writeRanking(page *term.Page, tasks []*task) {
+	page.Line()
+	if len(tasks) == 0 {
+		page.Line(plain("No rule found anything to act on."))
+		return
+	}
+	width := 0
+	for _, t := range tasks {
+		width = max(width, len(t.Rule.ID))
+	}
+	const figures = " %5v %8v %14v"
+	page.Line(strong(term.Pad("What to do first", 12+width)), faint(fmt.Sprintf(figures, "hosts", "findings", "a month")))
+	for i, t := range tasks {
+		label := statusLabel(t.Status)
+		label.Text = term.Pad(label.Text, 8)
+		page.Line(faint(fmt.Sprintf("%2d. ", i+1)), label, plain(term.Pad(t.Rule.ID, width)),
+			plain(strings.TrimRight(fmt.Sprintf(figures, len(t.Cases), t.Findings, t.Wasted.String()), " ")))
+	}
+}
+
+func writeTask(page *term.Page, rank int, t *task) {
+	about := []string{counted(len(t.Cases), "host")}
+	if len(t.Wasted) > 0 {
+		about = append(about, t.Wasted.String()+" a month")
+	}
+	if downtime := t.Downtime(); downtime != "" {
+		about = append(about, downtime)
+	}
+	label := statusLabel(t.Status)
+	label.Text = fmt.Sprintf("%d. %s", rank, label.Text)
+	page.Line()
+	page.Text(label, strong(t.Rule.ID+"  "+strings.Join(about, ", ")))
+	if t.Urgent() {
+		field(page, "Why", t.Rule.Why)
+	}
+	var cases alike
+	for _, c := range t.Cases {
+		var own alike
+		for _, finding := range c.findings {
+			own.add(caseText(finding), placeOf(finding))
+		}
+		for _, text := range own.texts {
+			if places := someOf(own.places[text]); places != "" && t.Urgent() {
+				cases.add(text, c.host.Label+" ("+places+")")
+			} else {
+				cases.add(text, c.host.Label)
+			}
+		}
+	}
+	if len(t.Wasted) == 0 {
+		cases.commonestFirst() // otherwise the dearest are
+	}
+	cases.write(page, shownCases)
+}
+
+// placeOf leaves out the kernel's name of a disk with a LUN.
+func placeOf(finding rules.Finding) string {
+	if lun, ok := strings.CutPrefix(finding.Subject, "lun:"); ok {
+		return "LUN " + lun
+	}
+	return finding.Where
+}
+
+func caseText(finding rules.Finding) string {
+	if finding.Status == rules.Unknown {
+		return "Unseen: " + finding.Seen
+	}
+	text := "Got " + finding.Got
+	if finding.Want != "" {
+		text += "; want " + finding.Want
+	}
+	if finding.Wasted.Amount > 0 {
+		text += "; " + finding.Wasted.String() + " a month"
+	}
+	return text
+}
+
+// writeSourceKinds says of each kind of input how old it is, and what it cannot show.
+func writeSourceKinds(page *term.Page, members []*member) {
+	byKind := map[string][]stack.Source{}
+	for _, host := range members {
+		for _, source := range host.Sources {
+			byKind[source.Kind] = append(byKind[source.Kind], source)
+		}
+	}
+	page.Line()
+	page.Line(strong("Inputs"))
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		oldest := slices.MinFunc(byKind[kind], func(a, b stack.Source) int { return a.Collected.Compare(b.Collected) })
+		text := fmt.Sprintf("%s: %s; the oldest is %s", kind, counted(len(byKind[kind]), "host"), sourceInWords(oldest))
+		page.Text(faint("  - "), plain(text))
+	}
+}
+
+func sourceInWords(source stack.Source) string {
+	text := source.Label()
+	if source.FileTime {
+		text += ", by the file's time"
+	} else if source.Collected.IsZero() {
+		text += ", undated"
+	}
+	if source.Lacks != "" {
+		text += ", and cannot show " + source.Lacks
+	}
+	return text + "."
+}
+
+func writeSharedGaps(page *term.Page, members []*member) {
+	var gaps alike
+	for _, host := range members {
+		for _, gap := range host.Gaps {
+			gaps.add(gap, host.Label)
+		}
+	}
+	if len(gaps.texts) > 0 {
+		page.Line()
+		page.Line(term.Span{Tone: term.Caution, Text: "Not seen"})
+		gaps.commonestFirst()
+		gaps.write(page, shownGaps)
+	}
+}
+
+// alike gathers the places of which the same is said.
+type alike struct {
+	texts  []string
+	places map[string][]string
+}
+
+func (a *alike) add(text, place string) {
+	if a.places == nil {
+		a.places = map[string][]string{}
+	}
+	known := a.places[text]
+	if len(known) == 0 {
+		a.texts = append(a.texts, text)
+	}
+	if len(known) == 0 || known[len(known)-1] != place {
+		a.places[text] = append(known, place)
+	}
+}
+
+func (a *alike) commonestFirst() {
+	slices.SortStableFunc(a.texts, func(x, y string) int { return cmp.Compare(len(a.places[y]), len(a.places[x])) })
+}
+
+func (a *alike) write(page *term.Page, limit int) {
+	var others []string
+	for i, text := range a.texts {
+		if i >= limit {
+			others = append(others, a.places[text]...)
+			continue
+		}
+		page.Text(faint("  - "), plain(text))
+		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: someOf(a.places[text])})
+	}
+	if len(others) > 0 {
+		slices.Sort(others)
+		page.Line(faint("  - "), plain(counted(len(a.texts)-limit, "more case")))
+		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: someOf(slices.Compact(others))})
+	}
+}
+
+func someOf(names []string) string {
+	if len(names) <= shownNames {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shownNames], ", "), len(names)-shownNames)
+}

@@ -14,6 +14,7 @@ func ASE() Script {
 		},
 		Dialect: Dialect{
 			Setup:        "set nocount on\ngo",
+			Pause:        "waitfor delay '00:00:10'",
 			Terminator:   "\ngo",
 			Number:       "coalesce(cast(%s as varchar(24)), '')",
 			Text:         "coalesce(rtrim(%s), '')",
@@ -23,10 +24,10 @@ func ASE() Script {
 	}
 }
 
-// ASEUserDatabases selects the databases that hold users' tables and can be
+// aseUserDatabases selects the databases that hold users' tables and can be
 // opened: not ASE's own, not temporary, not offline or loading. Their names
 // become part of a query, so only plain ones are taken.
-const ASEUserDatabases = `from master..sysdatabases
+const aseUserDatabases = `from master..sysdatabases
   where name not in ('master', 'model', 'tempdb', 'sybsystemprocs', 'sybsystemdb', 'sybsecurity', 'sybmgmtdb', 'sybpcidb')
   and status & 352 = 0 and status2 & 48 = 0 and status3 & 256 = 0
   and name not like '%[^A-Za-z0-9_]%'`
@@ -34,11 +35,11 @@ const ASEUserDatabases = `from master..sysdatabases
 func inEachASEDatabase(query string) string {
 	literal := "'" + strings.ReplaceAll(query, "'", "''") + "'"
 	return "declare @db varchar(255), @query varchar(4000)\n" +
-		"select @db = min(name) " + ASEUserDatabases + "\n" +
+		"select @db = min(name) " + aseUserDatabases + "\n" +
 		"while @db is not null\nbegin\n" +
 		"select @query = " + strings.ReplaceAll(literal, DatabaseName, "' + @db + '") + "\n" +
 		"exec (@query)\n" +
-		"select @db = min(name) " + ASEUserDatabases + " and name > @db\n" +
+		"select @db = min(name) " + aseUserDatabases + " and name > @db\n" +
 		"end"
 }
 
@@ -74,16 +75,11 @@ var aseSections = []Section{
 		Name: "settings", Purpose: "Numeric settings in force, to judge I/O limits and compare HADR nodes.",
 		Columns: []Column{Number("value", "r.value"), Text("name", "c.name")},
 		From: "from master..sysconfigures c, master..syscurconfigs r\n" +
-			"where r.config = c.config and c.config > 100 and c.parent <> 19 and r.type = 'int' order by c.name",
+			"where r.config = c.config and c.config > 100 and c.parent <> 19 order by c.name",
 	},
 	{
 		Name: "hadr", Purpose: "The HADR mode: -1 is off, 0 standby, 1 primary.",
 		Columns: []Column{Number("mode", "@@hadr_mode")},
-	},
-	{
-		Name: "io", Purpose: "I/Os and their time in ms since the start. Needs mon_role and 'enable monitoring'.",
-		Columns: []Column{Number("count", "IOs"), Number("ms", "IOTime"), Text("type", "IOType"), Text("device", "LogicalName")},
-		From:    "from master..monIOQueue where IOs <> 0",
 	},
 	{
 		Name: "expansion", Purpose: "Thresholds that expand a database automatically.",
@@ -103,9 +99,20 @@ var aseSections = []Section{
 		From: "from {db}..sysobjects o\n" +
 			"join {db}..sysusers u on u.uid = o.uid\n" +
 			"join {db}..syspartitions p on p.id = o.id and p.indid in (0, 1)\n" +
-			"left join {db}..systabstats s on s.id = p.id and s.partitionid = p.partitionid and s.indid in (0, 1)\n" +
+			"left join (select id, partitionid, max(rowcnt) as rowcnt from {db}..systabstats where indid in (0, 1) group by id, partitionid) s\n" +
+			"  on s.id = p.id and s.partitionid = p.partitionid\n" +
 			"where o.type = 'U' and (o.name like '/BIC/F%' or o.name like '/BI0/F%')\n" +
 			"group by u.name, o.name",
 		InEachDatabase: true,
 	},
+	{
+		Name: "io", Purpose: "I/Os and their time in ms since the start. Needs mon_role, and monitoring enabled.",
+		Columns: aseIOColumns, From: "from master..monIOQueue where IOs <> 0",
+	},
+	{
+		Name: "io_later", Purpose: "The same ten seconds later, since these counters wrap.",
+		Columns: aseIOColumns, From: "from master..monIOQueue where IOs <> 0", AfterPause: true,
+	},
 }
+
+var aseIOColumns = []Column{Number("count", "IOs"), Number("ms", "IOTime"), Text("type", "IOType"), Text("device", "LogicalName")}

@@ -28,6 +28,8 @@ type Dialect struct {
 	NoTable string
 	// Terminator ends a statement, so that an error costs that statement alone.
 	Terminator string
+	// Pause is the statement that waits between two samples.
+	Pause string
 	// Number and Text are formats that turn an expression into text, and NULL into "".
 	Number, Text string
 	// EachDatabase repeats a query for each database of the server.
@@ -47,6 +49,7 @@ type Section struct {
 	// From is all that follows the select list, or empty if no table is read.
 	From           string
 	InEachDatabase bool
+	AfterPause     bool
 }
 
 // Column is one value of a row.
@@ -91,6 +94,9 @@ func (s Script) String() string {
 			columns[i] = column.Name
 		}
 		fmt.Fprintf(&text, "\n-- %s\n", section.Purpose)
+		if section.AfterPause {
+			fmt.Fprintln(&text, s.Dialect.Pause+s.Dialect.Terminator)
+		}
 		text.WriteString(s.marker("section", section.Name, strings.Join(columns, ",")))
 		text.WriteString(s.query(section) + s.Dialect.Terminator + "\n")
 		text.WriteString(s.marker("end", section.Name))

@@ -1,3 +1,86 @@
 package probe
 
-var databaseProbes = map[ID]reader{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strings"
+	"time"
+
+	"sapwood/internal/parse/hanaini"
+	"sapwood/internal/parse/sssd"
+)
+
+// The probes of databases. docs/evidence.md describes each.
+const (
+	UserLookup     ID = "user-lookup"
+	SSSDConfig     ID = "sssd-config"
+	SSSDSnippets   ID = "sssd-snippets"
+	NameServices   ID = "name-services"
+	HANAConfig     ID = "hana-config"
+	Memory         ID = "memory"
+	DatabaseScript ID = "database-script"
+)
+
+var databaseProbes = map[ID]reader{
+	UserLookup:     {inChild: true, read: func(user string) (string, error) { return timeLookup(systemProgram("id"), user, lookupDeadline) }},
+	SSSDConfig:     {inChild: true, read: func(name string) (string, error) { return readFile(name, sssd.Scrub) }},
+	SSSDSnippets:   {inChild: true, read: func(dir string) (string, error) { return listNames(dir, ".conf") }},
+	NameServices:   {inChild: true, read: func(name string) (string, error) { return readFile(name, passwdSources.FindString) }},
+	HANAConfig:     {inChild: true, read: func(name string) (string, error) { return readFile(name, hanaini.Scrub) }},
+	Memory:         {read: func(name string) (string, error) { return readFile(name, memoryTotal.FindString) }},
+	DatabaseScript: {read: func(argument string) (string, error) { return liveSession().query(argument) }},
+}
+
+var (
+	passwdSources = regexp.MustCompile(`(?m)^[ \t]*passwd:[\w \t\[\]=!-]*`)
+	memoryTotal   = regexp.MustCompile(`MemTotal:\s+\d+ kB`)
+)
+
+// lookupDeadline ends before the child's own, so that a slow answer is a result and no hang.
+const lookupDeadline = 2 * time.Second
+
+// The first word of the UserLookup probe's answer. The second is milliseconds.
+const (
+	UserExists     = "exists"
+	UserMissing    = "missing"
+	UserUnanswered = "unanswered"
+)
+
+// systemProgram finds a program without PATH. If it is not there, starting it says so.
+func systemProgram(name string) string {
+	for _, dir := range systemDirs {
+		if program, err := exec.LookPath(dir + name); err == nil {
+			return program
+		}
+	}
+	return "/usr/bin/" + name
+}
+
+// timeLookup times "id USER", which asks every name service for the user's
+// groups, as su does. Its output, which names them, is not kept.
+func timeLookup(id, user string, deadline time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), deadline)
+	defer cancel()
+	command := exec.CommandContext(ctx, id, user)
+	command.Env = []string{"LC_ALL=C"}
+	start := time.Now()
+	err := command.Run()
+	answer := UserExists
+	if _, failed := errors.AsType[*exec.ExitError](err); ctx.Err() != nil {
+		answer = UserUnanswered
+	} else if failed {
+		answer = UserMissing
+	} else if err != nil {
+		return "", &Error{Failed, "id could not be started"}
+	}
+	return fmt.Sprint(answer, " ", time.Since(start).Milliseconds()), nil
+}
+
+// ScriptArgument names a database for the DatabaseScript probe. The tenant is
+// empty but for HANA's further databases.
+func ScriptArgument(product, sid, tenant string) string {
+	return strings.TrimSpace(product + " " + sid + " " + tenant)
+}

@@ -1,5 +1,7 @@
 package stack
 
+import "slices"
+
 // Instance is a database as it describes itself.
 type Instance struct {
 	Kind Database
@@ -8,5 +10,38 @@ type Instance struct {
 	// Gaps say which of its sections could not be read, and why.
 	Gaps []string
 	// The one that Kind names is set.
+	ASE    *ASEInstance
+	HANA   *HANAInstance
 	Oracle *OracleInstance
+}
+
+// Asked reports whether any input spoke of the fact, even if only to say why it
+// is missing. A rule gives no finding on a fact that nobody asked for.
+func (f Fact[T]) Asked() bool { return f.Known || f.Origin != "" }
+
+// Place is where a database says that it keeps a file or directory.
+type Place struct {
+	Path string
+	// RealPath has its links resolved. It is empty unless the host showed them.
+	RealPath string
+	// Mount is that of the volume which holds it, or empty if none is known to.
+	Mount string
+}
+
+// InstancesOf returns the host's databases of one product.
+func (h *Host) InstancesOf(kind Database) []*Instance {
+	var instances []*Instance
+	for _, instance := range h.Instances {
+		if instance.Kind == kind {
+			instances = append(instances, instance)
+		}
+	}
+	return instances
+}
+
+// VolumesOf returns the volumes on which a system has a directory with the role.
+func (h *Host) VolumesOf(sid string, role Role) []*Volume {
+	return slices.DeleteFunc(h.DatabaseVolumes(), func(volume *Volume) bool {
+		return !slices.ContainsFunc(volume.Directories, func(d Directory) bool { return d.Role == role && (d.SID == sid || d.SID == "") })
+	})
 }

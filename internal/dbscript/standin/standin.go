@@ -21,6 +21,8 @@ type Catalog struct {
 	Rewrite []string
 	// Databases are those in which a section with InEachDatabase runs.
 	Databases []string
+	// DuringPause is SQLite statements for what happens between two samples.
+	DuringPause string
 }
 
 var (
@@ -46,6 +48,7 @@ func Run(t testing.TB, script dbscript.Script, catalog Catalog) []byte {
 		t.Fatalf("stand-in tables: %s", output)
 	}
 	script.Dialect.Setup, script.Dialect.Finish, script.Dialect.Terminator = "", "", ";"
+	script.Dialect.Pause = "pragma query_only = off;\n" + catalog.DuringPause + ";\npragma query_only = on"
 	script.Dialect.EachDatabase = func(query string) string {
 		var queries []string
 		for _, database := range catalog.Databases {

@@ -57,7 +57,8 @@ type section struct {
 // Recognise reports whether text holds output of the product's script.
 func Recognise(text []byte, product string) bool {
 	begin := []byte("|begin|" + product + Separator)
-	if !bytes.Contains(text, begin) {
+	// JSON that quotes the rows, such as a damaged recording, is not the output itself.
+	if !bytes.Contains(text, begin) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return false
 	}
 	for line := range bytes.Lines(text) {
@@ -189,6 +190,17 @@ func Scrub(text string) string {
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// FirstError returns the first error of a server or client in text, or "".
+func FirstError(text string) string {
+	lines := splitLines(text)
+	for i, line := range lines {
+		if message := messageAt(lines[i:]); message != "" && !rowStart.MatchString(line) {
+			return message
+		}
+	}
+	return ""
 }
 
 // Problem says why a section's rows are not all there, or is empty if they are.

@@ -1,0 +1,209 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sapwood/internal/check"
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+)
+
+type aseJSON struct {
+	Version    string          `json:"version,omitempty"`
+	PageKiB    int64           `json:"page_kib,omitempty"`
+	HADR       *bool           `json:"hadr,omitempty"`
+	LookupMS   *int64          `json:"user_lookup_ms,omitempty"`
+	Devices    []aseDeviceJSON `json:"devices,omitempty"`
+	HolesMiB   float64         `json:"holes_mib,omitempty"`
+	FactTables []factTableJSON `json:"fact_tables,omitempty"`
+	HADRPaths  []hadrPathJSON  `json:"hadr_paths,omitempty"`
+}
+
+type aseDeviceJSON struct {
+	Name      string      `json:"name"`
+	Path      string      `json:"path"`
+	Mount     string      `json:"mount,omitempty"`
+	SizeMiB   float64     `json:"size_mib,omitempty"`
+	Uses      []stack.Use `json:"uses,omitempty"`
+	Writes    string      `json:"writes,omitempty"`
+	LatencyMS *float64    `json:"latency_ms,omitempty"`
+	IOPS      *float64    `json:"iops,omitempty"`
+}
+
+type factTableJSON struct {
+	Database   string `json:"database"`
+	Owner      string `json:"owner"`
+	Table      string `json:"table"`
+	Partitions int64  `json:"partitions"`
+	Empty      int64  `json:"empty"`
+	Droppable  int64  `json:"droppable"`
+	Uncounted  int64  `json:"uncounted,omitempty"`
+}
+
+type hadrPathJSON struct {
+	From      string `json:"from"`
+	To        string `json:"to"`
+	Database  string `json:"database"`
+	State     string `json:"state,omitempty"`
+	LatencyMS *int64 `json:"latency_ms,omitempty"`
+}
+
+func aseToJSON(instance *stack.Instance) aseJSON {
+	ase := instance.ASE
+	out := aseJSON{Version: ase.Version, HADR: ifKnown(ase.InHADR), Devices: aseDevicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
+	if ase.PageSize.Known {
+		out.PageKiB = ase.PageSize.Value.CeilIn(units.KiB)
+	}
+	if lookup := ase.Lookup.Value; lookup.Answered {
+		out.LookupMS = new(lookup.Took.Milliseconds())
+	}
+	for _, table := range ase.FactTables.Value {
+		out.FactTables = append(out.FactTables,
+			factTableJSON{table.Database, table.Owner, table.Name, table.Partitions, table.Empty, table.Droppable(), table.Uncounted})
+	}
+	for _, route := range ase.HADRStatus.Value.Paths {
+		row := hadrPathJSON{From: route.From, To: route.To, Database: route.Database, State: route.State}
+		if route.Latency.Known {
+			row.LatencyMS = new(route.Latency.Value.Milliseconds())
+		}
+		out.HADRPaths = append(out.HADRPaths, row)
+	}
+	return out
+}
+
+// aseDevicesToJSON includes the devices that only sp_sysmon names.
+func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
+	ase := instance.ASE
+	var devices []aseDeviceJSON
+	for _, device := range ase.Devices.Value {
+		devices = append(devices, aseDeviceJSON{
+			Name: device.Name, Path: device.Path, Mount: device.Mount, SizeMiB: rounded(device.Size.In(units.MiB), 2),
+			Uses: ase.UsesOf(device, instance.Name), Writes: device.Writes(),
+		})
+	}
+	find := func(name string) int {
+		return slices.IndexFunc(devices, func(device aseDeviceJSON) bool { return device.Name == name })
+	}
+	for _, io := range ase.IO.Value {
+		if figures, _, ok := io.Best(); ok && find(io.Device) >= 0 {
+			devices[find(io.Device)].LatencyMS = new(rounded(figures.AverageMS(), 2))
+		}
+	}
+	for _, activity := range ase.Sysmon.Value.Devices {
+		if find(activity.Name) < 0 {
+			devices = append(devices, aseDeviceJSON{Name: activity.Name, Path: activity.Path})
+		}
+		devices[find(activity.Name)].IOPS = new(float64(activity.Rate))
+	}
+	return devices
+}
+
+func holesOf(ase *stack.ASEInstance) units.Bytes {
+	var holes units.Bytes
+	for _, fragment := range ase.Fragments.Value {
+		if fragment.IsHole() {
+			holes += fragment.Size
+		}
+	}
+	return holes
+}
+
+func writeASE(page *term.Page, host check.Host, instance *stack.Instance) {
+	ase := instance.ASE
+	devices := aseDevicesToJSON(instance)
+	if len(devices)+len(ase.HADRStatus.Value.Sites)+len(instance.Gaps) == 0 && ase.Version == "" && !host.Runs(stack.ASE) {
+		return
+	}
+	about := []string{ase.Version}
+	if ase.PageSize.Known {
+		about = append(about, "pages of "+ase.PageSize.Value.String())
+	}
+	if stack.Is(ase.InHADR, true) {
+		about = append(about, "HADR")
+	}
+	writeInstanceHeading(page, instance, about...)
+	if !ase.Devices.Asked() {
+		writeNotAsked(page, host, stack.ASE, "its devices, latency and empty partitions")
+	}
+	writeASEDevices(page, devices)
+	if holes := holesOf(ase); holes > 0 {
+		page.Text(plain("  "), plain(holes.String()+" of sysusages are holes left by a shrink, and belong to no device."))
+	}
+	writeFactTables(page, ase.FactTables.Value)
+	writeHADRStatus(page, ase.HADRStatus.Value)
+}
+
+func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
+	rows := [][]string{{"device", "size", "holds", "writes", "load", "on"}}
+	for _, device := range devices {
+		var size, load string
+		if device.SizeMiB > 0 {
+			size = units.Bytes(device.SizeMiB * float64(units.MiB)).String()
+		}
+		if device.LatencyMS != nil {
+			load = fmt.Sprintf("%.1f ms", *device.LatencyMS)
+		} else if device.IOPS != nil {
+			load = units.IOPS(*device.IOPS).String()
+		}
+		uses := strings.Join(each(device.Uses, func(use stack.Use) string { return string(use) }), "+")
+		place := cmp.Or(device.Mount, path.Dir(strings.ReplaceAll(device.Path, `\`, "/"))+"/")
+		if device.Writes == "raw" {
+			place = device.Path
+		}
+		rows = append(rows, []string{device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(load), place})
+	}
+	writeGrid(page, "lrllrl", rows)
+}
+
+func writeFactTables(page *term.Page, tables []stack.FactTable) {
+	if len(tables) == 0 {
+		return
+	}
+	rows := [][]string{{"fact table", "partitions", "empty", "droppable", "owner"}}
+	for _, table := range tables {
+		if table.Droppable() > 0 {
+			rows = append(rows, []string{
+				table.Name, units.Grouped(float64(table.Partitions)), units.Grouped(float64(table.Empty)),
+				units.Grouped(float64(table.Droppable())), table.Database + "." + table.Owner,
+			})
+		}
+	}
+	if len(rows) == 1 {
+		return
+	}
+	page.Line()
+	writeGrid(page, "lrrrl", rows)
+	note := "Droppable is an estimate."
+	if rest := len(tables) - (len(rows) - 1); rest > 0 {
+		note += fmt.Sprintf(" Fact tables with nothing to drop: %d.", rest)
+	}
+	page.Text(plain("  "), faint(note))
+}
+
+func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
+	sites := [][]string{{"site", "host", "role", "mode", "state"}}
+	for _, site := range status.Sites {
+		sites = append(sites, []string{site.Name, orDash(site.Host), orDash(site.Role), orDash(site.Mode), orDash(site.State)})
+	}
+	paths := [][]string{{"path", "state", "latency"}}
+	for _, route := range status.Paths {
+		state, latency := orDash(route.State), "-"
+		fromStandby := slices.ContainsFunc(status.Sites, func(site stack.HADRSite) bool {
+			return site.Name == route.From && strings.EqualFold(site.Role, "Standby")
+		})
+		if fromStandby && strings.EqualFold(state, "Suspended") {
+			state += ", as a standby's is"
+		}
+		if route.Latency.Known {
+			latency = units.Grouped(float64(route.Latency.Value.Milliseconds())) + " ms"
+		}
+		paths = append(paths, []string{route.From + "." + route.To + "." + route.Database, state, latency})
+	}
+	writeGrid(page, "lllll", sites)
+	writeGrid(page, "llr", paths)
+}

@@ -1,0 +1,103 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"sapwood/internal/check"
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+)
+
+type hanaJSON struct {
+	Version   string            `json:"version,omitempty"`
+	MemoryGiB float64           `json:"memory_gib,omitempty"`
+	Databases []string          `json:"databases,omitempty"`
+	BasePaths []basePathJSON    `json:"base_paths,omitempty"`
+	FileIO    map[string]string `json:"fileio,omitempty"`
+	IO        []hanaIOJSON      `json:"io,omitempty"`
+}
+
+type basePathJSON struct {
+	Key   string `json:"key"`
+	Path  string `json:"path"`
+	Mount string `json:"mount,omitempty"`
+}
+
+type hanaIOJSON struct {
+	Database     string    `json:"database,omitempty"`
+	Host         string    `json:"host"`
+	Volume       stack.Use `json:"volume"`
+	Direction    string    `json:"direction"`
+	Mount        string    `json:"mount,omitempty"`
+	Requests     int64     `json:"requests"`
+	Failed       int64     `json:"failed"`
+	LatencyMS    float64   `json:"latency_ms,omitempty"`
+	MiBps        float64   `json:"mibps,omitempty"`
+	TriggerRatio *float64  `json:"trigger_ratio,omitempty"`
+	CeilingMiBps float64   `json:"ceiling_mibps,omitempty"`
+}
+
+func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
+	out := hanaJSON{Version: hana.Version, MemoryGiB: rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
+	for _, base := range hana.BasePaths.Value {
+		out.BasePaths = append(out.BasePaths, basePathJSON{base.Key, base.Path, base.Mount})
+	}
+	for _, setting := range hana.FileIO.Value {
+		if out.FileIO == nil {
+			out.FileIO = map[string]string{}
+		}
+		out.FileIO[setting.Key] = setting.Value
+	}
+	for _, io := range hana.IO.Value {
+		ceiling := host.Ceilings[host.Volume(io.Mount)].Alone.Throughput
+		for i, done := range []stack.HANATransfers{io.Reads, io.Writes} {
+			row := hanaIOJSON{
+				Database: io.Database, Host: io.Host, Volume: io.Use, Direction: []string{"read", "write"}[i], Mount: io.Mount,
+				Requests: done.Count, Failed: done.Failed, CeilingMiBps: rounded(ceiling.In(units.MiBps), 1),
+			}
+			if done.Count > 0 {
+				row.LatencyMS, row.MiBps = rounded(done.AverageMS(), 3), rounded(done.Throughput().In(units.MiBps), 1)
+				row.TriggerRatio = ifKnown(stack.Fact[float64]{Value: rounded(done.Trigger.Value, 3), Known: done.Trigger.Known})
+			}
+			out.IO = append(out.IO, row)
+		}
+	}
+	return out
+}
+
+func writeHANA(page *term.Page, host check.Host, instance *stack.Instance) {
+	hana := instance.HANA
+	about := []string{hana.Version}
+	if hana.Memory.Known {
+		about = append(about, hana.Memory.Value.String()+" of memory")
+	}
+	writeInstanceHeading(page, instance, about...)
+	if !hana.IO.Asked() {
+		writeNotAsked(page, host, stack.HANA, "its latency and throughput")
+	}
+	paths := [][]string{{"base path of", "is", "on"}}
+	for _, base := range hana.BasePaths.Value {
+		paths = append(paths, []string{strings.TrimPrefix(base.Key, "basepath_"), base.Path, orDash(base.Mount)})
+	}
+	writeGrid(page, "lll", paths)
+	rows := [][]string{{"I/O since the start", "ms", "MiB/s", "ceiling", "trigger", "failed"}}
+	for _, io := range hanaToJSON(host, hana).IO {
+		if io.Requests == 0 && io.Failed == 0 {
+			continue
+		}
+		name, ceiling, trigger := strings.TrimSpace(fmt.Sprintf("%s %s %ss", io.Database, io.Volume, io.Direction)), "-", "-"
+		if io.Host != hana.Host {
+			name += " on " + io.Host
+		}
+		if io.CeilingMiBps > 0 {
+			ceiling = units.Grouped(io.CeilingMiBps)
+		}
+		if io.TriggerRatio != nil {
+			trigger = fmt.Sprintf("%.2f", *io.TriggerRatio)
+		}
+		rows = append(rows, []string{name, fmt.Sprintf("%.2f", io.LatencyMS), units.Grouped(io.MiBps), ceiling, trigger, fmt.Sprint(io.Failed)})
+	}
+	writeGrid(page, "lrrrrr", rows)
+}

@@ -3,6 +3,7 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,11 @@ func Host(facts collect.Facts) *stack.Host { return Landscape([]collect.Facts{fa
 func build(facts collect.Facts) *stack.Host {
 	host := facts.Host
 	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
-	attachDisks(&host)
+	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
+		inferStack(&host, facts)
+	} else {
+		attachDisks(&host)
+	}
 	assignRoles(&host, facts)
 	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
 		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
@@ -74,7 +79,7 @@ func dataAttachment(vm *stack.VM, disk *stack.Disk) stack.Fact[stack.Attachment]
 	}
 	for _, attachment := range vm.DataDisks.Value {
 		if attachment.LUN == disk.LUN.Value {
-			return stack.Seen(attachment, vm.DataDisks.Origin)
+			return stack.Seen(attachment, cmp.Or(attachment.Origin, vm.DataDisks.Origin))
 		}
 	}
 	return stack.Missing[stack.Attachment](fmt.Sprintf("%s lists no disk at LUN %d", vm.DataDisks.Origin, disk.LUN.Value))

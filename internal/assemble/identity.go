@@ -82,6 +82,19 @@ func sidsOf(facts *collect.Facts) []string {
 	return slices.DeleteFunc(sids, func(sid string) bool { return sid == "" })
 }
 
+// diskIDs lists the managed disks that an input shows on its VM, but for shared ones.
+func diskIDs(facts *collect.Facts) []string {
+	var ids []string
+	if vm := facts.Host.VM; vm != nil {
+		for _, disk := range append(slices.Clip(vm.DataDisks.Value), vm.OSDisk.Value) {
+			if disk.ID != "" && !disk.Shared {
+				ids = append(ids, strings.ToLower(disk.ID))
+			}
+		}
+	}
+	return ids
+}
+
 // platformsAgree lets "other" pass, which is also said of a platform that was not seen.
 func platformsAgree(a, b stack.Platform) bool {
 	if a == b || a == "" || b == "" {

@@ -22,11 +22,11 @@ func sameAge(a, b stack.Source) bool {
 
 // join makes one host. The newest view from inside is taken whole: filling its
 // gaps from an older one would show a layout that may be gone.
-func (m *machine) join() *stack.Host {
+func (m *machine) join(azure *resources) *stack.Host {
 	slices.SortStableFunc(m.inputs, func(a, b *collect.Facts) int { return b.Source.Collected.Compare(a.Source.Collected) })
 	base := m.inputs[0]
 	for _, facts := range m.inputs {
-		if viewRank[facts.View] > viewRank[base.View] {
+		if rank(facts) > rank(base) {
 			base = facts
 		}
 	}
@@ -39,7 +39,11 @@ func (m *machine) join() *stack.Host {
 		if facts != base {
 			add(&joined, facts)
 		}
+		if facts != base && rank(facts) == rank(base) && base.View == collect.Inside && sameAge(facts.Source, base.Source) {
+			forgetConflicts(&joined, facts)
+		}
 	}
+	joinVM(&joined, m.inputs, azure)
 	host := build(joined)
 	for _, facts := range m.inputs {
 		if facts != base && facts.Host.VSphere != nil {
@@ -49,6 +53,9 @@ func (m *machine) join() *stack.Host {
 	host.Platform = cmp.Or(host.Platform, stack.OtherPlatform)
 	joinInstances(host)
 	joinOracle(host)
+	if base.View == collect.Inside {
+		assignDiskRoles(host, base.DiskRoles)
+	}
 	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 {
 		host.Gaps = append(host.Gaps, "No database directory was found under /sybase, /hana or /oracle. "+
 			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: ase-log}.")
@@ -56,7 +63,19 @@ func (m *machine) join() *stack.Host {
 	return host
 }
 
-var viewRank = map[collect.View]int{collect.Inside: 2, collect.Outside: 1}
+// rank is higher for an input that shows more of the stack.
+func rank(facts *collect.Facts) int {
+	switch {
+	case facts.View == collect.Inside && len(facts.Host.Volumes) > 0:
+		return 3
+	case facts.View == collect.Outside:
+		return 2
+	case facts.View == collect.Inside:
+		return 1
+	default:
+		return 0
+	}
+}
 
 // add takes from a further input what the host lacks.
 func add(joined, other *collect.Facts) {

@@ -11,25 +11,62 @@ import (
 // Landscape joins the inputs that belong to one machine, and returns the hosts
 // in the order in which the inputs show them.
 func Landscape(inputs []collect.Facts) []*stack.Host {
+	hosts, _ := Survey(inputs)
+	return hosts
+}
+
+// Survey is Landscape with notes on what belongs to no host.
+func Survey(inputs []collect.Facts) (hosts []*stack.Host, notes []string) {
+	azure := newResources()
 	g := grouping{byKey: map[string][]*machine{}}
-	var loose []*collect.Facts
+	var cut, loose []*collect.Facts
 	for i := range inputs {
 		facts := &inputs[i]
-		if facts.View == collect.Fragment {
+		switch {
+		case facts.Resources != nil:
+			azure.add(facts)
+		case facts.View == collect.Fragment:
 			loose = append(loose, facts)
-		} else {
+		case facts.View == collect.Outside && facts.Host.VM != nil && len(identityOf(facts).keys()) == 0:
+			cut = append(cut, facts)
+		default:
+			g.addByIdentity(facts)
+		}
+	}
+	g.machines = slices.DeleteFunc(g.machines, func(m *machine) bool { return len(m.inputs) == 0 })
+	g.addCutExports(cut)
+	if len(g.machines) == 0 {
+		for _, facts := range azure.owners() {
 			g.addByIdentity(facts)
 		}
 	}
 	g.addLoose(loose)
-	var hosts []*stack.Host
 	for _, m := range g.machines {
-		if len(m.inputs) > 0 {
-			hosts = append(hosts, m.join())
+		hosts = append(hosts, m.join(azure))
+	}
+	noteNamesakes(hosts)
+	linkPeers(hosts)
+	return hosts, azure.notes()
+}
+
+// noteNamesakes explains hosts of one name that nothing shows to be two machines.
+func noteNamesakes(hosts []*stack.Host) {
+	ids := map[string][]identity{}
+	for _, host := range hosts {
+		ids[shortName(host.Name)] = append(ids[shortName(host.Name)], identityOf(&collect.Facts{Host: *host}))
+	}
+	for _, host := range hosts {
+		own, undecided := identityOf(&collect.Facts{Host: *host}), 0
+		for _, id := range ids[shortName(host.Name)] {
+			if !id.contradicts(own) {
+				undecided++
+			}
+		}
+		if host.Name != "" && undecided > 1 {
+			host.Gaps = append(host.Gaps, "Another host here has the same name. They are kept apart, since no VM ID, resource ID "+
+				"or BIOS UUID shows them to be one machine: collect as root, and keep \"id\" in an export's query.")
 		}
 	}
-	linkPeers(hosts)
-	return hosts
 }
 
 // machine holds the inputs of one host.
@@ -44,7 +81,9 @@ func (m *machine) any(test func(*collect.Facts) bool) bool {
 }
 
 func (m *machine) isNamed(name string) bool {
-	return m.any(func(facts *collect.Facts) bool { return name != "" && shortName(facts.Host.Name) == name })
+	return m.any(func(facts *collect.Facts) bool {
+		return shortName(facts.Host.Name) == name || shortName(facts.ComputerName) == name
+	})
 }
 
 func (m *machine) sharesSID(other *collect.Facts) bool {
@@ -109,10 +148,47 @@ func (g *grouping) addByIdentity(facts *collect.Facts) {
 	}
 }
 
+// addCutExports places the exports whose query has dropped the VM's ID. The IDs
+// of their disks may still tell. One that names nothing belongs to the only host.
+func (g *grouping) addCutExports(cut []*collect.Facts) {
+	byDisk := map[string][]*machine{}
+	index := func(m *machine) {
+		for _, facts := range m.inputs {
+			for _, id := range diskIDs(facts) {
+				if !slices.Contains(byDisk[id], m) {
+					byDisk[id] = append(byDisk[id], m)
+				}
+			}
+		}
+	}
+	for _, m := range g.machines {
+		if len(cut) > 0 {
+			index(m)
+		}
+	}
+	for _, facts := range cut {
+		var holders []*machine
+		for _, id := range diskIDs(facts) {
+			holders = append(holders, byDisk[id]...)
+		}
+		holders = slices.Compact(holders)
+		if len(holders) == 0 && len(cut) == 1 && len(g.machines) == 1 && facts.Host.Name == "" &&
+			!g.machines[0].any(func(other *collect.Facts) bool { return len(diskIDs(other)) > 0 && len(diskIDs(facts)) > 0 }) {
+			holders = g.machines
+		}
+		// One file does not show a VM twice, so a disk under two of its VMs is a shared one.
+		holders = fitting(holders, facts, func(m *machine) bool {
+			return !m.any(func(other *collect.Facts) bool { return other.Source == facts.Source })
+		})
+		if !addToOnly(holders, facts) {
+			index(g.newMachine(facts))
+		}
+	}
+}
+
 // addLoose places the inputs that name no machine. Those whose host name is
 // known go first, so that a standby's output cannot take its primary's place.
 func (g *grouping) addLoose(loose []*collect.Facts) {
-	g.machines = slices.DeleteFunc(g.machines, func(m *machine) bool { return len(m.inputs) == 0 })
 	given := len(g.machines)
 	var strangers, nameless []*collect.Facts
 	for _, facts := range loose {

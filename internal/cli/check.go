@@ -1,20 +1,19 @@
 package cli
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/check"
-	"sapwood/internal/collect"
-	"sapwood/internal/recognise"
 	"sapwood/internal/report"
 	"sapwood/internal/rules"
-	"sapwood/internal/stack"
 )
 
 func (a *app) checkCommand() *cobra.Command {
 	var flags siteFlags
+	var azure azureFlags
 	var out output
 	failOn := choice{allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
 	command := &cobra.Command{
@@ -25,27 +24,40 @@ can deliver, and print what is wrong with the commands that fix it. Nothing is
 changed.
 
 With no INPUT it checks this host; run it as root to see everything. An INPUT
-is a file made by "sapwood collect", a folder of them, or - for standard input.
+is a file, a folder of them, or - for standard input. These may be mixed, and
+what belongs to one machine is joined:
+
+  - a recording made by "sapwood collect"
+  - a SUSE supportconfig or a sos archive, packed or not
+  - JSON from az vm list, az vm show, az disk list, az network nic list,
+    az graph query, Get-AzVM or the metadata service
+  - JSON from az vm list-skus, which refreshes the VM limits
+  - the output of a script from "sapwood sql", an AWR report, or lsfs -q
 
 Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 		Example: `  sudo sapwood check
   sapwood check dbhost.json
+  sapwood check vms.json disks.json nics.json scc_dbhost.txz
+  sapwood check --azure evidence/
   sapwood check evidence/ --format json --fail-on warn -o findings.json`,
-		RunE: func(_ *cobra.Command, arguments []string) error {
+		RunE: func(command *cobra.Command, arguments []string) error {
+			if err := azure.validate(); err != nil {
+				return err
+			}
 			site, err := flags.load()
 			if err != nil {
 				return err
 			}
-			hosts, problems, err := a.hosts(site, arguments)
+			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments)
 			if err != nil {
 				return err
 			}
-			result := check.Run(hosts, site.catalog, site.config.Waivers, a.now())
-			result.Errors = problems
+			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
+			result.Errors, result.Notes = joined.problems, append(joined.notes, result.Notes...)
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
-			if len(hosts) == 0 && out.format.value == "text" {
+			if len(joined.hosts)+len(joined.notes) == 0 && out.format.value == "text" {
 				return nil
 			}
 			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result) })
@@ -53,35 +65,26 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 	}
 	out.addFlags(command, report.Formats...)
 	command.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this bad or worse")
+	azure.add(command)
 	flags.addConfig(command)
 	flags.addCatalog(command)
 	flags.addMetadataURL(command)
 	return command
 }
 
-// hosts loads each input, or this machine if there is none. A bad input is
-// reported, and does not stop the others.
-func (a *app) hosts(s site, arguments []string) ([]*stack.Host, []check.InputError, error) {
-	if len(arguments) == 0 {
-		host, _, err := a.liveHost(s)
-		return []*stack.Host{host}, nil, err
+// checkedLandscape is the inputs with Azure's list, or this machine if there is neither.
+func (a *app) checkedLandscape(ctx context.Context, s site, azure azureFlags, arguments []string) (landscape, error) {
+	if len(arguments) == 0 && !azure.on {
+		hosts, _, err := a.hosts(s, nil)
+		return landscape{hosts: hosts, catalog: s.catalog}, err
 	}
-	var all []collect.Facts
-	var problems []check.InputError
-	for in := range a.inputs(arguments) {
-		var facts []collect.Facts
-		if in.err == nil {
-			facts, in.err = recognise.Read(in.text, s.options())
-		}
-		if in.err != nil {
-			a.complain(in.problem(in.err))
-			problems = append(problems, check.InputError{Input: in.name, Message: in.err.Error()})
-			continue
-		}
-		for i := range facts {
-			facts[i].Source.Input = in.name
-		}
-		all = append(all, facts...)
+	readings := a.readAll(s, arguments)
+	if azure.on {
+		readings = append(readings, a.readAzure(ctx, s, azure)...)
 	}
-	return s.join(all), problems, nil
+	joined := a.landscapeOf(s, readings)
+	if len(joined.hosts) == 0 && len(joined.problems) == 0 && joined.catalog != s.catalog {
+		joined.notes = append(joined.notes, `No input shows a host. To check this one by these limits: sapwood collect | sapwood check - FILE`)
+	}
+	return joined, nil
 }

@@ -92,18 +92,18 @@ func (s site) host(source probe.Source, evidence *probe.Evidence, askMetadata bo
 	if replay {
 		facts.Source.Kind = recognise.Recording
 	}
-	return s.join([]collect.Facts{facts})[0]
+	host := assemble.Host(facts)
+	s.configure([]*stack.Host{host})
+	return host
 }
 
 // options are those for reading a file.
 func (s site) options() collect.Options {
-	return collect.Options{AskMetadata: true, QueryDatabases: true, Roles: s.config.Roles}
+	return collect.Options{AskMetadata: true, QueryDatabases: true, Roles: s.config.Roles, DiskRoles: s.config.DiskRoles}
 }
 
-func (s site) join(inputs []collect.Facts) []*stack.Host {
-	hosts := assemble.Landscape(inputs)
+func (s site) configure(hosts []*stack.Host) {
 	for _, host := range hosts {
 		host.Production = s.config.Production
 	}
-	return hosts
 }

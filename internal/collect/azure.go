@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"fmt"
 	"path"
 	"slices"
 
@@ -33,27 +34,33 @@ func (l *linux) startMetadata(ask bool) <-chan metadataReply {
 	return replies
 }
 
-func (l *linux) addAzure(host *stack.Host, reply metadataReply) {
+// addAzure returns the gap that it has noted, if any.
+func (l *linux) addAzure(host *stack.Host, reply metadataReply) (gap string) {
 	switch {
 	case reply.err == nil:
 		host.Platform, host.VM = stack.Azure, vmFromMetadata(reply.compute)
 		host.Identity.VMID = reply.compute.VMID
 		if !host.VM.DataDisks.Known {
-			l.gap("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
+			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
 		}
 	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded):
-		l.gap("This is no Azure VM, so no published disk or VM limit applies and no ceiling is shown.")
-		return
+		gap = "This is no Azure VM, so no published disk or VM limit applies and no ceiling is shown."
 	default:
 		why := unreadable(metadataOrigin, reply.err)
-		l.gap("The VM size, disk types and cache settings are unknown, since %s.", why)
+		gap = fmt.Sprintf("The VM size, disk types and cache settings are unknown, since %s.", why)
 		host.VM = &stack.VM{
 			Size:      stack.Missing[string](why),
 			OSDisk:    stack.Missing[stack.Attachment](why),
 			DataDisks: stack.Missing[[]stack.Attachment](why),
 		}
 	}
-	host.VM.AcceleratedNetworking = l.interfaces()
+	if gap != "" {
+		l.gap("%s", gap)
+	}
+	if host.VM != nil {
+		host.VM.AcceleratedNetworking = l.interfaces()
+	}
+	return gap
 }
 
 func vmFromMetadata(compute imds.Compute) *stack.VM {

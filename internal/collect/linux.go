@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/parse/azureexport"
 	"sapwood/internal/parse/keyvalue"
 	"sapwood/internal/probe"
 	"sapwood/internal/stack"
@@ -41,6 +42,16 @@ type Facts struct {
 	Overrides []stack.Directory
 	// Configured are the places that hold their files.
 	Configured []stack.Directory
+	// DiskRoles repeats Options.DiskRoles.
+	DiskRoles []stack.DiskRole
+	// AzureGap is the one of Host.Gaps that an export of the VM closes.
+	AzureGap string
+	// ComputerName is the host name that Azure gave the VM.
+	ComputerName string
+	// NICs are the IDs of the VM's network interfaces.
+	NICs []string
+	// Resources is set, and Host is empty, for the part of an export that is no VM.
+	Resources *azureexport.Export
 }
 
 // Options say what to look at beyond the usual.
@@ -49,6 +60,8 @@ type Options struct {
 	AskMetadata bool
 	// Roles are the user's own database directories.
 	Roles map[string]stack.Role
+	// DiskRoles are the user's own names of Azure disks.
+	DiskRoles []stack.DiskRole
 	// QueryDatabases runs the read-only scripts through the vendors' clients.
 	QueryDatabases bool
 }
@@ -90,13 +103,13 @@ func Linux(source probe.Source, options Options) Facts {
 	host.Fstab = l.readFstab()
 	host.Cluster = l.readCluster()
 	host.Swap = l.readSwap()
-	facts := Facts{View: Inside, Found: l.findDirectories()}
+	facts := Facts{View: Inside, DiskRoles: options.DiskRoles, Found: l.findDirectories()}
 	l.addConfigured(&facts, options.Roles)
 	l.addDatabases(&host, &facts, options)
 	l.addUnseenGaps()
 	host.Volumes = l.volumes(host.Cluster, facts)
 
-	l.addAzure(&host, <-metadata)
+	facts.AzureGap = l.addAzure(&host, <-metadata)
 	host.Disks = l.disks(&host)
 	l.addClaims(&host)
 	l.addOracle(&host)

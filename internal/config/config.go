@@ -2,9 +2,8 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -27,7 +26,9 @@ type Config struct {
 	// Production is true unless the file says otherwise: the stricter reading is the safe one.
 	Production bool
 	Roles      map[string]stack.Role
-	Waivers    []Waiver
+	// DiskRoles are tried in their order.
+	DiskRoles []stack.DiskRole
+	Waivers   []Waiver
 }
 
 // Waiver accepts a finding. An empty Host or Subject matches any.
@@ -41,14 +42,14 @@ type Waiver struct {
 // Load reads the named file or, for "", DefaultFile if there is one.
 // ruleIDs are the rules that a waiver may name.
 func Load(name string, ruleIDs []string) (Config, error) {
-	optional := name == ""
-	if optional {
+	if name == "" {
+		// A working directory that the user cannot search shows no file either.
+		if _, err := os.Lstat(DefaultFile); err != nil {
+			return Parse(nil, ruleIDs)
+		}
 		name = DefaultFile
 	}
 	text, err := textfile.ReadFile(name, maxSize)
-	if optional && errors.Is(err, fs.ErrNotExist) {
-		return Parse(nil, ruleIDs)
-	}
 	var config Config
 	if err == nil {
 		config, err = Parse(text, ruleIDs)
@@ -67,6 +68,7 @@ func Parse(text []byte, ruleIDs []string) (Config, error) {
 		err = readFields(root, []field{
 			{"production", truth(&config.Production)},
 			{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
+			{"disk_roles", func(value *yaml.Node) error { return eachPair(value, config.addDiskRole) }},
 			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
 		})
 	}
@@ -76,24 +78,39 @@ func Parse(text []byte, ruleIDs []string) (Config, error) {
 	return config, nil
 }
 
-func (c *Config) addRole(key, value *yaml.Node) error {
-	role := stack.Role(strings.ToLower(value.Value))
+func (c *Config) addRole(key, value *yaml.Node) (err error) {
 	dir := path.Clean(key.Value)
 	switch {
 	case !path.IsAbs(dir):
-		return errorAt(key, "%q is no absolute path; write roles as {/db/log: ase-log}", key.Value)
+		return errorAt(key, "%q is no absolute path; write roles as {/db/log: ase-log}, and disks' names under disk_roles", key.Value)
 	case c.Roles[dir] != "":
 		return errorAt(key, "%q has a role already", dir)
-	case !role.IsDatabase() && role != stack.RoleOther && role != stack.RoleOS:
-		var names []string
-		for _, known := range stack.DatabaseRoles {
-			names = append(names, string(known))
-		}
-		slices.Sort(names)
-		return errorAt(value, "%q is no role; the roles are %s, os and other", value.Value, strings.Join(names, ", "))
 	}
-	c.Roles[dir] = role
-	return nil
+	c.Roles[dir], err = readRole(value)
+	return err
+}
+
+func (c *Config) addDiskRole(key, value *yaml.Node) error {
+	pattern := strings.ToLower(strings.TrimSpace(key.Value))
+	if _, err := path.Match(pattern, ""); err != nil || pattern == "" || path.IsAbs(pattern) {
+		return errorAt(key, `%q is no pattern of a disk's name; write disk_roles as {"*-dblog*": ase-log}`, key.Value)
+	}
+	role, err := readRole(value)
+	c.DiskRoles = append(c.DiskRoles, stack.DiskRole{Pattern: pattern, Role: role})
+	return err
+}
+
+func readRole(value *yaml.Node) (stack.Role, error) {
+	role := stack.Role(strings.ToLower(value.Value))
+	if role.IsDatabase() || role == stack.RoleOther || role == stack.RoleOS {
+		return role, nil
+	}
+	var names []string
+	for _, known := range stack.DatabaseRoles {
+		names = append(names, string(known))
+	}
+	slices.Sort(names)
+	return "", errorAt(value, "%q is no role; the roles are %s, os and other", value.Value, strings.Join(names, ", "))
 }
 
 func (c *Config) addWaivers(list *yaml.Node, ruleIDs []string) error {

@@ -67,7 +67,7 @@ func TestDefaults(t *testing.T) {
 func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 	const waiver = "waivers:\n- rule: stripe-size\n  reason: measured\n  "
 	for text, want := range map[string]string{
-		"\nrole: {}":                             `line 2: unknown key "role"; the keys here are production, roles, waivers`,
+		"\nrole: {}":                             `line 2: unknown key "role"; the keys here are production, roles, disk_roles, waivers`,
 		"production: maybe":                      `line 1: "maybe" is neither true nor false`,
 		"roles: {}\nRoles: {}":                   "line 2: roles is given twice",
 		"roles:\n  db/log: ase-log":              `line 2: "db/log" is no absolute path`,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/archive"
 	"sapwood/internal/collect"
 	"sapwood/internal/probe"
 )
@@ -24,7 +25,9 @@ type format struct {
 const Recording = "sapwood recording"
 
 // A recording comes first, since it can hold the text of other formats.
-var formats = slices.Concat([]format{{Recording, readRecording}}, vsphereFormats, databaseFormats, oracleFormats, gatewayFormats)
+var formats = slices.Concat([]format{{Recording, readRecording}, {archive.Supportconfig, readSections}},
+	vsphereFormats, databaseFormats, oracleFormats, gatewayFormats,
+	[]format{{"Azure export", readExport}})
 
 // Read turns one input into facts about one host or several.
 func Read(text []byte, options collect.Options) ([]collect.Facts, error) {

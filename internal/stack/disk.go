@@ -161,6 +161,10 @@ type Attachment struct {
 	Shared      bool
 	// Ephemeral marks an OS disk that lives on the physical server.
 	Ephemeral bool
+	// Origin names the inputs that it was joined from, if there are several.
+	Origin string
+	// Conflict says which of its fields are unknown because inputs of one age disagree.
+	Conflict string
 }
 
 // Cachable reports whether Azure offers a host cache for the disk.

@@ -53,3 +53,10 @@ type Identity struct {
 	// VMID is Azure's vmId.
 	VMID string
 }
+
+// DiskRole gives a role to the Azure disks whose names match a pattern.
+type DiskRole struct {
+	// Pattern is in lower case, for path.Match. With a slash it is "vm/disk".
+	Pattern string
+	Role    Role
+}

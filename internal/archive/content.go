@@ -1,0 +1,222 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/units"
+)
+
+// The kinds of archive.
+const (
+	SOS           = "sos archive"
+	Supportconfig = "supportconfig"
+)
+
+// content is the allow-listed part of an archive. Both kinds come down to
+// files by their path on the host, and to commands' output by sos's file name.
+type content struct {
+	kind     string
+	root     string
+	files    map[string]string
+	commands map[string]string
+	// absent are the files that supportconfig looked for in vain.
+	absent map[string]bool
+	// written is when the archive's first command ran.
+	written time.Time
+	size    units.Bytes
+}
+
+func newContent() *content {
+	return &content{files: map[string]string{}, commands: map[string]string{}, absent: map[string]bool{}}
+}
+
+// The allow-lists.
+var (
+	keptFile = regexp.MustCompile(`^/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd)|usr/lib/os-release|` +
+		`proc/(?:partitions|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
+		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
+		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|nr_requests|scheduler))$`)
+	keptCommand = regexp.MustCompile(`^(?:date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
+		`dmsetup_(?:table|status|info|info_-c)|udevadm_info_(?:--export-db|-e|(?:-a_)?\.dev\.[\w-]+)|` +
+		`ls_-l\w*_(?:--time-style_long-iso_)?\.(?:dev|dev\.disk|sys\.block)|df_-(?:al|al_-x_autofs|aliT_-x_autofs|Th|hT|h)|` +
+		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|instance_metadata\.json|azuremetadata.*)$`)
+	supportconfigFile = regexp.MustCompile(`(?:^|/)(?:basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
+		`network|ha|systemd|proc|env|memory|public_cloud/metadata)\.txt$`)
+	// hostTree starts where an archive's own folder ends.
+	hostTree = regexp.MustCompile(`^(?:(.*?)/)??((?:sos_commands|etc|usr|proc|sys|var)/.*)$`)
+)
+
+func wanted(name string) bool {
+	match := hostTree.FindStringSubmatch(name)
+	return supportconfigFile.MatchString(name) || match != nil && (keptFile.MatchString("/"+match[2]) || isSOSCommand(match[2]))
+}
+
+func isSOSCommand(name string) bool {
+	return strings.HasPrefix(name, "sos_commands/") && strings.Count(name, "/") == 2 && keptCommand.MatchString(path.Base(name))
+}
+
+func (c *content) add(name string, written time.Time, member io.Reader) error {
+	if !wanted(name) {
+		return nil
+	}
+	if at := supportconfigFile.FindStringIndex(name); at != nil {
+		if err := c.claim(Supportconfig, name[:at[0]], written); err != nil {
+			return err
+		}
+		return c.addSections(member)
+	}
+	match := hostTree.FindStringSubmatch(name)
+	text, err := io.ReadAll(io.LimitReader(member, int64(maxKept-c.size)+1))
+	if err == nil {
+		err = c.count(len(text))
+	}
+	if err != nil {
+		return err
+	}
+	if !isSOSCommand(match[2]) {
+		if c.kind != Supportconfig {
+			c.files["/"+match[2]] = string(text)
+		}
+		return nil
+	}
+	c.commands[path.Base(name)] = string(text)
+	return c.claim(SOS, match[1], written)
+}
+
+// claim keeps two hosts' files from being taken for one's.
+func (c *content) claim(kind, root string, written time.Time) error {
+	if c.kind != "" && (c.kind != kind || c.root != root) {
+		return refusal{errors.New("it holds the reports of several hosts: unpack it, and name each one's folder")}
+	}
+	if c.kind, c.root = kind, root; written.Unix() > 0 && (c.written.IsZero() || written.Before(c.written)) {
+		c.written = written
+	}
+	return nil
+}
+
+func (c *content) count(size int) error {
+	if c.size += units.Bytes(size); c.size > maxKept {
+		return refusal{fmt.Errorf("its files about storage are larger than the limit of %s", maxKept)}
+	}
+	return nil
+}
+
+const sectionMark = "#==["
+
+var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
+
+// commandName spells a command line as sos names its file.
+func commandName(line string) string {
+	program, arguments, _ := strings.Cut(line, " ")
+	return strings.Trim(unsafeInName.ReplaceAllString(strings.ReplaceAll(path.Base(program)+" "+arguments, "/", "."), "_"), "._")
+}
+
+// addSections reads one of supportconfig's text files line by line, since the
+// sections that are passed over can be huge.
+func (c *content) addSections(member io.Reader) error {
+	var body strings.Builder
+	var into map[string]string
+	var key string
+	finish := func() {
+		if text := body.String(); into != nil && into[key] == "" && !strings.HasPrefix(text, "ERROR: Command not found") {
+			into[key] = strings.TrimRight(text, "\n")
+		}
+		into = nil
+		body.Reset()
+	}
+	lines := bufio.NewReaderSize(member, 64<<10)
+	for titleNext := false; ; {
+		line, err := lines.ReadSlice('\n')
+		line = bytes.TrimRight(line, "\r\n")
+		switch {
+		case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
+			return err
+		case bytes.HasPrefix(line, []byte(sectionMark)):
+			finish()
+			titleNext = true
+		case titleNext && len(line) > 0:
+			into, key = c.section(strings.TrimSpace(strings.TrimPrefix(string(line), "#")))
+			titleNext = false
+		case into != nil:
+			body.Write(line)
+			body.WriteByte('\n')
+			if err := c.count(len(line) + 1); err != nil {
+				return err
+			}
+		case bytes.HasPrefix(line, []byte("# ")) && bytes.Contains(line, []byte("/azuremetadata")): // the plugin may write no mark
+			into, key = c.section(string(line[2:]))
+		}
+		if errors.Is(err, io.EOF) {
+			finish()
+			return nil
+		}
+	}
+}
+
+// section says where a section is kept, or nil.
+func (c *content) section(title string) (map[string]string, string) {
+	if name, missing := strings.CutSuffix(title, " - File not found"); missing && keptFile.MatchString(name) {
+		c.absent[name] = true
+	}
+	switch name := commandName(title); {
+	case keptFile.MatchString(title):
+		return c.files, title
+	case keptCommand.MatchString(name):
+		return c.commands, name
+	default:
+		return nil, ""
+	}
+}
+
+// HasSections reports whether a text is one of supportconfig's files.
+func HasSections(text []byte) bool {
+	head := text[:min(len(text), 8<<10)]
+	return bytes.Contains(head, []byte(sectionMark+" Command ]==")) || bytes.Contains(head, []byte(sectionMark+" Configuration File ]=="))
+}
+
+// ReadSections reads one of supportconfig's files, or several in a row.
+func ReadSections(text []byte) (*Host, error) {
+	kept := newContent()
+	kept.kind = Supportconfig
+	if err := kept.addSections(bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return kept.host()
+}
+
+// file returns the first of the files that has text.
+func (c *content) file(names ...string) string {
+	for _, name := range names {
+		if text := c.files[name]; text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// outputs returns the output of all commands whose names start with a prefix, in a fixed order.
+func (c *content) outputs(prefix string) []string {
+	var names []string
+	for name := range c.commands {
+		if strings.HasPrefix(name, prefix) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for i, name := range names {
+		names[i] = c.commands[name]
+	}
+	return names
+}
+
+func (c *content) output(prefix string) string { return cmp.Or(c.outputs(prefix)...) }

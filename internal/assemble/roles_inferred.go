@@ -1,0 +1,93 @@
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sapwood/internal/collect"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
+	const why = "an export does not show the inside of the VM"
+	return stack.Disk{
+		Name: cmp.Or(attachment.Value.Name, fmt.Sprint("lun", lun.Value)), Kind: stack.DataDisk, Size: attachment.Value.Size,
+		LUN: lun, Attachment: attachment, QueueDepth: stack.Missing[int](why), Claim: stack.Missing[stack.Claim](why),
+		SectorSize: stack.Missing[units.Bytes](why),
+	}
+}
+
+// inferStack gives a VM that was seen only from outside its disks, and one
+// volume of unknown layout for each role that their names suggest.
+func inferStack(host *stack.Host, facts collect.Facts) {
+	const why = "an export does not show mounts or stripes"
+	vm := host.VM
+	host.Fstab = stack.Missing[[]stack.FstabEntry](why)
+	if vm.OSDisk.Known {
+		disk := inferredDisk(vm.OSDisk, stack.Missing[int]("the OS disk has no LUN"))
+		disk.Name, disk.Kind = cmp.Or(vm.OSDisk.Value.Name, "os"), stack.OSDisk
+		host.Disks = append(host.Disks, disk)
+	}
+	for _, attachment := range vm.DataDisks.Value {
+		origin := cmp.Or(attachment.Origin, vm.DataDisks.Origin)
+		disk := inferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
+		if host.Disk(disk.Name) != nil { // disks of two resource groups
+			disk.Name += fmt.Sprint("-lun", attachment.LUN)
+		}
+		host.Disks = append(host.Disks, disk)
+	}
+	roles := rolesByDiskName(host, facts.DiskRoles)
+	var unnamed []string
+	for _, disk := range host.Disks {
+		if disk.Kind == stack.DataDisk && !roles[disk.Name].Known {
+			unnamed = append(unnamed, disk.Name)
+		}
+	}
+	for _, role := range stack.DatabaseRoles {
+		label := "(" + string(role) + ")"
+		segment := stack.Segment{Layout: stack.UnknownLayout}
+		var origin string
+		for _, disk := range host.Disks {
+			if stack.Is(roles[disk.Name], role) {
+				segment.Members = append(segment.Members, &stack.Device{Name: disk.Name, Path: disk.Name, Kind: stack.WholeDisk, Size: disk.Size})
+				segment.Length += disk.Size
+				origin = cmp.Or(origin, roles[disk.Name].Origin)
+			}
+		}
+		if len(segment.Members) > 0 {
+			host.Volumes = append(host.Volumes, stack.Volume{
+				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](why), Owner: stack.Missing[stack.MountOwner](why),
+				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: why},
+				Directories: []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}},
+			})
+		}
+	}
+	if len(unnamed) > 0 {
+		host.Gaps = append(host.Gaps, "The names of some disks give no role, so their type and cache mode are not judged: "+some(unnamed)+
+			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ase-log}.`)
+	}
+}
+
+// assignDiskRoles is the last resort for a volume without a role. The usual
+// names count only on a host where no path gave a database away.
+func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
+	guess := len(host.DatabaseVolumes()) == 0
+	if host.VM == nil || !guess && len(patterns) == 0 {
+		return
+	}
+	roles := rolesByDiskName(host, patterns)
+	for i := range host.Volumes {
+		volume := &host.Volumes[i]
+		names := volume.Device.DiskNames()
+		if volume.Role() != stack.RoleOther || len(names) == 0 {
+			continue
+		}
+		role := roles[names[0]]
+		agreed := !slices.ContainsFunc(names, func(name string) bool { return !stack.Is(roles[name], role.Value) })
+		if agreed && role.Value.IsDatabase() && (guess || role.Origin == byPattern) {
+			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin}}
+		}
+	}
+}

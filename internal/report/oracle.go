@@ -1,13 +1,136 @@
 package report
 
 import (
+	"fmt"
+	"math"
+	"strings"
+
 	"sapwood/internal/check"
+	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
+	"sapwood/internal/units"
 )
 
-type oracleJSON struct{}
+type oracleJSON struct {
+	CommitMS          float64         `json:"commit_ms,omitempty"`
+	CommitWaits       int64           `json:"commit_waits,omitempty"`
+	CommitPercent     float64         `json:"commit_percent_of_db_time,omitempty"`
+	CommitWaitPercent float64         `json:"commit_percent_of_waits,omitempty"`
+	RedoWriteMS       float64         `json:"redo_write_ms,omitempty"`
+	BlockReadMS       float64         `json:"block_read_ms,omitempty"`
+	AverageIOPS       float64         `json:"average_iops,omitempty"`
+	AverageMiBps      float64         `json:"average_mibps,omitempty"`
+	RedoMiBps         float64         `json:"redo_mibps,omitempty"`
+	RedoBlockBytes    int64           `json:"redo_block_bytes,omitempty"`
+	SwitchesPerHour   *float64        `json:"log_switches_per_hour,omitempty"`
+	DemotedIOs        *int            `json:"demoted_ios,omitempty"`
+	RedoGroups        []redoGroupJSON `json:"redo_groups,omitempty"`
+}
 
-func oracleToJSON(*stack.OracleInstance) oracleJSON { return oracleJSON{} }
+type redoGroupJSON struct {
+	Group   int              `json:"group"`
+	SizeMiB int64            `json:"size_mib"`
+	Members []redoMemberJSON `json:"members"`
+}
 
-func writeOracle(*term.Page, check.Host, *stack.Instance) {}
+type redoMemberJSON struct {
+	Path  string `json:"path"`
+	Mount string `json:"mount,omitempty"`
+}
+
+func sixDecimals(figure float64) float64 { return math.Round(figure*1e6) / 1e6 }
+
+func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
+	if oracle == nil {
+		return oracleJSON{}
+	}
+	document := oracleJSON{RedoBlockBytes: int64(oracle.RedoBlock.Value)}
+	if period := oracle.Period(); period != nil {
+		ms := func(wait stack.Fact[stack.Wait]) float64 { return sixDecimals(wait.Value.Average.Seconds() * 1000) }
+		document.CommitMS, document.RedoWriteMS, document.BlockReadMS = ms(period.Commit), ms(period.RedoWrite), ms(period.BlockRead)
+		document.CommitWaits, document.CommitPercent = period.Commit.Value.Count, sixDecimals(period.Commit.Value.Share*100)
+		document.CommitWaitPercent = sixDecimals(period.CommitWaitShare * 100)
+		document.AverageIOPS, document.AverageMiBps = sixDecimals(float64(period.Load.IOPS)), sixDecimals(period.Load.Throughput.In(units.MiBps))
+		document.RedoMiBps = sixDecimals(period.Redo.Throughput.In(units.MiBps))
+	}
+	if oracle.Switches.Known {
+		document.SwitchesPerHour = &oracle.Switches.Value.PerHour
+	}
+	if oracle.Demotions.Known {
+		document.DemotedIOs = &oracle.Demotions.Value.Count
+	}
+	document.RedoGroups = each(oracle.RedoGroups.Value, func(group stack.RedoGroup) redoGroupJSON {
+		return redoGroupJSON{group.Number, group.Size.CeilIn(units.MiB), each(group.Members, func(member stack.Place) redoMemberJSON {
+			return redoMemberJSON{member.Path, member.Mount}
+		})}
+	})
+	return document
+}
+
+// maxTracedFiles bounds the files of a trace that are listed.
+const maxTracedFiles = 4
+
+func writeOracle(page *term.Page, host check.Host, instance *stack.Instance) {
+	oracle := instance.Oracle
+	row := func(label, text string) {
+		if text != "" {
+			page.Text(faint("  "+term.Pad(label, 12)), plain(text))
+		}
+	}
+	page.Line()
+	page.Text(plain(""), strong(strings.Join(strings.Fields("Oracle "+instance.Name+" "+oracle.Release), " ")))
+	if period := oracle.Period(); period != nil {
+		wait := func(label string, wait stack.Fact[stack.Wait]) {
+			if wait.Value.Count > 0 {
+				row(label, rules.WaitText(wait.Value))
+			}
+		}
+		wait("commit", period.Commit)
+		wait("redo write", period.RedoWrite)
+		wait("block read", period.BlockRead)
+		if period.CommitWaitShare > 0 {
+			row("commit", fmt.Sprintf("%.2f%% of all waiting", period.CommitWaitShare*100))
+		}
+		row("all I/O", averageLoad(period.Load))
+		row("redo", averageLoad(period.Redo))
+	}
+	if oracle.RedoBlock.Known {
+		row("redo block", units.Grouped(float64(oracle.RedoBlock.Value))+" bytes")
+	}
+	for _, group := range oracle.RedoGroups.Value {
+		label := fmt.Sprint("group ", group.Number)
+		for _, member := range group.Members {
+			row(label, member.Path+", "+group.Size.String()+memberDisks(host, member))
+			label = ""
+		}
+	}
+	if trace := oracle.Demotions.Value; oracle.Demotions.Known {
+		row("demoted I/O", units.Grouped(float64(trace.Count))+" in the trace")
+		for _, file := range trace.Files[:min(len(trace.Files), maxTracedFiles)] {
+			row("", units.Grouped(float64(file.Count))+" on the file at "+file.Address)
+		}
+	}
+}
+
+func averageLoad(rate units.Rate) string {
+	var sides []string
+	if rate.IOPS >= 1 {
+		sides = append(sides, rate.IOPS.String())
+	}
+	if rate.Throughput >= units.MiBps/10 {
+		sides = append(sides, rate.Throughput.String())
+	}
+	if len(sides) == 0 {
+		return ""
+	}
+	return strings.Join(sides, " and ") + " on average"
+}
+
+func memberDisks(host check.Host, member stack.Place) string {
+	volume := host.Volume(member.Mount)
+	if volume == nil || len(host.DisksOf(volume)) == 0 {
+		return ""
+	}
+	return ", on " + strings.Join(each(host.DisksOf(volume), (*stack.Disk).Label), ", ")
+}

@@ -1,3 +1,83 @@
 package rules
 
-var oracleRules []Rule
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+var oracleRules = []Rule{
+	commitTime, blockReadTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
+}
+
+var (
+	fieldCommitTime = Source{"it-implementor.co.uk, Oracle commit time and file system alignment", fieldLayout.URL}
+	oracleOnAIX     = Source{"Oracle, Administrator's Reference for UNIX, appendix on AIX", "https://docs.oracle.com/en/database/oracle/oracle-database/19/unxar/"}
+)
+
+// oracleSystem returns the instance that a directory belongs to, or an empty one.
+func (a *audit) oracleSystem(sid string) *stack.OracleInstance {
+	instances := a.host.InstancesOf(stack.Oracle)
+	for _, instance := range instances {
+		if strings.EqualFold(instance.Name, sid) || sid == "" && len(instances) == 1 {
+			return instance.Oracle
+		}
+	}
+	return &stack.OracleInstance{}
+}
+
+// oracleVolumes returns the volumes with one of the uses for a system, or for any if sid is empty.
+func (a *audit) oracleVolumes(sid string, uses ...stack.Use) []*stack.Volume {
+	return slices.DeleteFunc(a.host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
+		return !slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool {
+			return d.Role.Database() == stack.Oracle && slices.Contains(uses, d.Role.Use()) &&
+				(sid == "" || d.SID == "" || strings.EqualFold(d.SID, sid))
+		})
+	})
+}
+
+// oracleDirectory returns the first of a volume's Oracle directories with a use.
+func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
+	role := stack.RoleOf(stack.Oracle, use)
+	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
+}
+
+// WaitTime writes a wait in milliseconds, to three digits.
+func WaitTime(wait time.Duration) string {
+	if wait == 0 {
+		return "under 0.5 ms"
+	}
+	ms := wait.Seconds() * 1000
+	scale := math.Pow10(max(0, 2-int(math.Floor(math.Log10(ms)))))
+	return strconv.FormatFloat(math.Round(ms*scale)/scale, 'f', -1, 64) + " ms"
+}
+
+// WaitText writes a wait's average, count and share.
+func WaitText(wait stack.Wait) string {
+	text := WaitTime(wait.Average) + " on average over " + units.Grouped(float64(wait.Count)) + " wait"
+	if wait.Count != 1 {
+		text += "s"
+	}
+	if wait.Share > 0 {
+		text += ", " + shareText(wait.Share) + " of database time"
+	}
+	return text
+}
+
+func shareText(share float64) string {
+	if share < 0.001 {
+		return "under 0.1%"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", share*100), ".0") + "%"
+}
+
+func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
+
+func oracleSID(sid string) string { return cmp.Or(strings.ToUpper(sid), "SID") }

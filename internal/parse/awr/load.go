@@ -10,10 +10,10 @@ import (
 	"sapwood/internal/units"
 )
 
-// RedoStatistics are the rows of V$SYSSTAT that explain a commit's time.
-var RedoStatistics = []string{
-	"redo size", "redo wastage", "redo blocks written", "redo writes", "redo synch writes",
-	"redo synch time (usec)", "redo synch time overhead (usec)", "redo synch poll writes", "redo synch polls",
+// redoStatistics are the rows of V$SYSSTAT that explain a commit's time.
+var redoStatistics = []string{
+	"redo size", "redo writes", "redo synch writes", "redo synch poll writes",
+	"redo synch time (usec)", "redo synch time overhead (usec)",
 }
 
 var loadStatistics = []string{
@@ -38,7 +38,7 @@ func (r *reader) statisticRows(heads headings) func([]string) {
 			busy = total.value
 		case name == "idle_time" && busy > 0:
 			r.CPUBusy = cmp.Or(r.CPUBusy, busy/(busy+total.value))
-		case slices.Contains(RedoStatistics, name):
+		case slices.Contains(redoStatistics, name):
 			r.Statistics[name] = total.value
 			fallthrough
 		case slices.Contains(loadStatistics, name):
@@ -47,7 +47,7 @@ func (r *reader) statisticRows(heads headings) func([]string) {
 	}
 }
 
-var wantedParameter = regexp.MustCompile(`^(?:filesystemio_options|disk_asynch_io|db_block_size|_use_adaptive_log_file_sync|log_archive_dest_\d\d?)$`)
+var wantedParameter = regexp.MustCompile(`^(?:filesystemio_options|db_block_size|log_archive_dest_\d\d?)$`)
 
 func (r *reader) parameterRows(heads headings) func([]string) {
 	r.onEnd = func() { r.Parameters = maps.Clone(r.parameters) }

@@ -18,17 +18,19 @@ const (
 	background scope = "background"
 )
 
+// The events that a commit and a read wait on.
 const (
-	commitEvent    = "log file sync"
-	redoWriteEvent = "log file parallel write"
-	blockReadEvent = "db file sequential read"
+	CommitEvent    = "log file sync"
+	RedoWriteEvent = "log file parallel write"
+	BlockReadEvent = "db file sequential read"
 )
 
 // StandbyEvents are the log writer's waits for a synchronous standby: the
 // first from 12c on, the others before.
 var StandbyEvents = []string{"SYNC Remote Write", "LGWR-LNS wait on channel", "LGWR wait on LNS", "LGWR wait on SENDREQ"}
 
-var wantedEvents = append([]string{commitEvent, redoWriteEvent, blockReadEvent}, StandbyEvents...)
+// Events are all that a Report holds.
+var Events = append([]string{CommitEvent, RedoWriteEvent, BlockReadEvent}, StandbyEvents...)
 
 // maxAverage keeps a damaged figure from overflowing a Duration.
 const maxAverage = 1e6
@@ -69,8 +71,8 @@ func (r *reader) waitRows(heads headings) func([]string) {
 	return func(row []string) {
 		// A text report prints an instance's number on its first row only.
 		instance = cmp.Or(heads.cell(row, "i#"), instance)
-		known := slices.IndexFunc(wantedEvents, func(name string) bool { return strings.EqualFold(name, row[event]) })
-		if rest, found := strings.CutPrefix(row[event], commitEvent+" "); found && strings.Trim(rest, "0123456789,. ") == "" {
+		known := slices.IndexFunc(Events, func(name string) bool { return strings.EqualFold(name, row[event]) })
+		if rest, found := strings.CutPrefix(row[event], CommitEvent+" "); found && strings.Trim(rest, "0123456789,. ") == "" {
 			r.err = errors.New("the columns of the report's wait events have lost their alignment: use the file as Oracle wrote it")
 		}
 		waits := number(row[count])
@@ -81,7 +83,7 @@ func (r *reader) waitRows(heads headings) func([]string) {
 		if !ok || seconds.value > maxAverage {
 			return
 		}
-		wait := Wait{Event: wantedEvents[known], Count: int64(waits), Average: time.Duration(math.Round(seconds.value * float64(time.Second)))}
+		wait := Wait{Event: Events[known], Count: int64(waits), Average: time.Duration(math.Round(seconds.value * float64(time.Second)))}
 		if share >= 0 && r.scope != background {
 			wait.Share = number(row[share]) / 100
 		}
@@ -91,7 +93,7 @@ func (r *reader) waitRows(heads headings) func([]string) {
 
 func (r *reader) keepWait(instance string, wait measuredWait) {
 	if instance != "*" {
-		if wait.Event == commitEvent && r.scope == foreground && len(r.InstanceCommits) < maxInstances {
+		if wait.Event == CommitEvent && r.scope == foreground && len(r.InstanceCommits) < maxInstances {
 			r.InstanceCommits = append(r.InstanceCommits, InstanceWait{instance, wait.Wait})
 		}
 		return
@@ -129,8 +131,8 @@ func (d *draft) sessionsWait(event string) *Wait {
 func (d *draft) settleWaits() {
 	d.Elapsed = time.Duration(min(d.profiled("elapsed", 0), maxAverage) * float64(time.Minute))
 	d.DBSeconds = d.profiled("db time", 0) * 60
-	d.Commit, d.BlockRead = d.sessionsWait(commitEvent), d.sessionsWait(blockReadEvent)
-	d.RedoWrite = d.wait(redoWriteEvent, background, everyone)
+	d.Commit, d.BlockRead = d.sessionsWait(CommitEvent), d.sessionsWait(BlockReadEvent)
+	d.RedoWrite = d.wait(RedoWriteEvent, background, everyone)
 	for _, event := range StandbyEvents {
 		if wait := d.wait(event, background, everyone); wait != nil && (d.Standby == nil || wait.seconds() > d.Standby.seconds()) {
 			d.Standby = wait

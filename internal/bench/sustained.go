@@ -43,6 +43,9 @@ func (p *Plan) lowest(job Job, burst bool) (limits.Bound, bool) {
 	return bounds.Lowest()
 }
 
+// WarmUpName is the name of the jobs that --sustained adds, and does not report.
+const WarmUpName = "spend-credits"
+
 // warmUp is a job that spends burst credits ahead of a measured one.
 type warmUp struct {
 	Job
@@ -55,7 +58,7 @@ type warmUp struct {
 func (p *Plan) warmUpFor(index int) (warmUp, bool) {
 	job := p.Jobs[index]
 	warm := warmUp{Job: job}
-	warm.Name, warm.Once, warm.Initial = "spend-credits", false, false
+	warm.Name, warm.Once, warm.Initial = WarmUpName, false, false
 	sustained, known := p.lowest(job, false)
 	if !known {
 		warm.Runtime = creditsLast

@@ -4,6 +4,7 @@ package chart
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"sapwood/internal/units"
 )
@@ -133,5 +134,8 @@ func ticks(top float64) []float64 {
 }
 
 func limitText(limit Limit, unit string) string {
+	if strings.HasPrefix(unit, "%") {
+		return limit.Name + ": " + Number(limit.Value) + unit
+	}
 	return limit.Name + ": " + Number(limit.Value) + " " + unit
 }

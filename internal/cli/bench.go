@@ -207,6 +207,8 @@ func (a *app) measure(ctx context.Context, plan *bench.Plan, fio bench.Fio, host
 			view.show(explain.Elapsed(p.Waiting) + " to go")
 		case p.Done:
 			view.keep(fmt.Sprintf("%s: %s, %s", name, units.IOPS(p.Rate)/units.IOPS(p.Job.BlockSize), p.Rate))
+		case p.Share == 0 && p.Rate == 0 && p.Job.Name == bench.WarmUpName:
+			view.keep(name + ": warming up")
 		case p.Share == 0 && p.Rate == 0:
 			view.show(name)
 		default:

@@ -141,6 +141,27 @@ func (p *printer) overview(verdicts []explain.Verdict) {
 	if starred {
 		p.Line(term.Span{Tone: term.Faint, Text: otherCauses})
 	}
+	if missed := missedKPIs(verdicts); missed != "" {
+		p.Line()
+		p.Text(plain(""), term.Span{Tone: term.Bad, Text: missed})
+	}
+}
+
+func missesKPI(v *explain.Verdict) bool {
+	return slices.ContainsFunc(v.KPIs, func(k explain.KPI) bool { return !k.Met })
+}
+
+func missedKPIs(verdicts []explain.Verdict) string {
+	var names []string
+	for i := range verdicts {
+		if missesKPI(&verdicts[i]) {
+			names = append(names, Heading(&verdicts[i].Run))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "SAP's KPIs for HANA were missed by " + strings.Join(names, ", ") + "."
 }
 
 // WriteJSONWith writes a document, and inside it the stored result from which

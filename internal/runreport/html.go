@@ -29,10 +29,10 @@ type Page struct {
 // pageView is a Page with all its words and shapes worked out.
 type pageView struct {
 	Page
-	Ladders     []ladderView
-	Comparisons []comparisonView
-	Runs        []runView
-	Footnote    string
+	Ladders          []ladderView
+	Comparisons      []comparisonView
+	Runs             []runView
+	Footnote, Missed string
 }
 
 type ladderView struct {
@@ -54,7 +54,7 @@ const mostOpen = 6
 
 // HTML writes one page that needs no script, and loads nothing.
 func HTML(w io.Writer, page Page) error {
-	view, ladders := pageView{Page: page}, bench.Ladders(page.Verdicts)
+	view, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
 	for _, ladder := range ladders {
 		if page.Comparisons == nil {
 			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
@@ -65,8 +65,7 @@ func HTML(w io.Writer, page Page) error {
 	}
 	for i := range page.Verdicts {
 		run := viewOfRun(&page.Verdicts[i])
-		missed := slices.ContainsFunc(run.KPIs, func(k explain.KPI) bool { return !k.Met })
-		run.Open = page.Comparisons == nil && !lowerStep(ladders, i) && (len(page.Verdicts) <= mostOpen || run.Run.Series != "" || missed)
+		run.Open = page.Comparisons == nil && !lowerStep(ladders, i) && (len(page.Verdicts) <= mostOpen || run.Run.Series != "" || missesKPI(run.Verdict))
 		if view.Runs = append(view.Runs, run); len(run.Also) > 0 {
 			view.Footnote = otherCauses
 		}

@@ -119,8 +119,8 @@ func loadCharts(loads []explain.Load) []chart.Chart {
 		}
 		for j, usage := range load.Limits {
 			if j == 0 || usage.AtLimit > 0 {
-				lines := overTime(load.Name, "% of the limit", load.Samples, func(i int) float64 { return 100 * usage.Shares[i] })
-				lines.Limits = []chart.Limit{{Name: limitName(usage.ID, usage.Burst), Value: 100}}
+				lines := overTime(load.Name+": use of "+limitName(usage.ID, usage.Burst), "%", load.Samples, func(i int) float64 { return 100 * usage.Shares[i] })
+				lines.Limits = []chart.Limit{{Name: "the limit", Value: 100}}
 				charts = append(charts, lines)
 			}
 		}

@@ -5,6 +5,7 @@ package fio
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,11 @@ func Parse(text []byte) ([]measure.Run, error) {
 	}
 	var runs []measure.Run
 	for _, r := range reports {
+		for _, j := range r.jobs {
+			if !j.possible() {
+				return nil, fmt.Errorf("line %d: fio's job %.40q has a negative or impossibly large figure", r.line+1, j.name)
+			}
+		}
 		runs = append(runs, r.runs()...)
 	}
 	return runs, nil

@@ -93,6 +93,7 @@ func TestBadInput(t *testing.T) {
 		`{"fio version": "fio-3.33", "jobs": []}`:                          "lists no job",
 		`{"fio version": "fio-3.33", "jobs": [{"read": {"iops": "x"}}]}`:   "a string in jobs",
 		`{"fio version": "fio-3.33", "jobs": [{"read": {"iops": -1}}]}`:    "negative",
+		`{"fio version": "fio-3.33", "jobs": [{"read": {"bw": 1e308}}]}`:   "impossibly large",
 		"title\n{\"fio version\": \"fio-3.33\",\n\"jobs\": [}":             "line 3",
 		"3;fio-3.33;a;0;0;100;200;3":                                       "cut short after 8 fields",
 		"3;fio-3.33;a;0;0;100;200;x;4":                                     `"x" in field 8`,

@@ -41,6 +41,19 @@ func (j *job) runtime() time.Duration { return max(j.read.runtime, j.write.runti
 
 func (j *job) iops() float64 { return float64(j.read.Rate.IOPS + j.write.Rate.IOPS) }
 
+// possible reports whether the figures are such as fio can have measured.
+func (j *job) possible() bool {
+	const mostIOPS, mostThroughput, mostCores = 1e10, 1e14, 1e4
+	within := func(value, most float64) bool { return value >= 0 && value <= most }
+	for _, s := range []side{j.read, j.write, j.mixed} {
+		if !within(float64(s.Rate.IOPS), mostIOPS) || !within(float64(s.Rate.Throughput), mostThroughput) ||
+			s.runtime < 0 || s.Latency.Mean < 0 || s.Requests < 0 {
+			return false
+		}
+	}
+	return within(j.cpu.Value.Busy(), mostCores)
+}
+
 // unmix shares out the one direction of unified_rw_reporting as the job asked.
 func (j *job) unmix() bool {
 	if !j.mixed.Active() || j.read.Active() || j.write.Active() {

@@ -214,11 +214,6 @@ func (d jsonReport) report() (report, error) {
 		if listed[clone{entry.Host, entry.Name}] == 1 {
 			j.threads = max(j.threads, j.options.count("numjobs"))
 		}
-		for _, s := range []side{j.read, j.write, j.mixed} {
-			if s.Rate.IOPS < 0 || s.Rate.Throughput < 0 || s.runtime < 0 || s.Latency.Mean < 0 {
-				return report{}, fmt.Errorf("fio's job %q has a negative figure", entry.Name)
-			}
-		}
 		r.jobs = append(r.jobs, j)
 	}
 	if len(r.jobs) == 0 {

@@ -2,7 +2,6 @@ package fio
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -204,7 +203,7 @@ func (f figures) percentiles(unit time.Duration) []measure.Percentile {
 
 // digits reads what a pattern has found to be a number.
 func digits(text string) float64 {
-	number, _ := strconv.ParseFloat(text, 64)
+	number, _ := pasted.Number(text)
 	return number
 }
 

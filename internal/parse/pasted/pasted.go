@@ -49,11 +49,14 @@ func JSON(lines []string) string {
 	return jsonComma.ReplaceAllString(strings.Join(lines, " "), "$1.$2")
 }
 
-// Number reads a finite number with a decimal point or a decimal comma. It is
-// for tools that never group thousands.
+// largest is above any counter's range, and keeps products of figures finite.
+const largest = 1e30
+
+// Number reads a number with a decimal point or a decimal comma. It is for
+// tools that never group thousands.
 func Number(text string) (float64, bool) {
 	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+	if err != nil || math.IsNaN(number) || math.Abs(number) > largest {
 		return 0, false
 	}
 	return number, true

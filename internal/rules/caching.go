@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,6 +27,11 @@ var diskCaching = Rule{
 				finding.Fix = a.reattach(disk)
 			}
 			a.onDisk(disk, finding)
+		}
+		for i := range a.host.Disks {
+			if disk := &a.host.Disks[i]; a.host.Inferred && disk.Kind == stack.DataDisk && len(a.carried[disk.Name]) == 0 {
+				a.onDisk(disk, unknown("the disk's name gives no role"))
+			}
 		}
 	},
 }
@@ -92,7 +98,7 @@ func (a *audit) judgeCaching(disk *stack.Disk) Finding {
 	case !disk.Attachment.Known:
 		return unknown(disk.Attachment.Origin)
 	case attachment.Caching == "":
-		return unknown("Azure gives no cache mode for the disk")
+		return unknown(cmp.Or(attachment.Conflict, "Azure gives no cache mode for the disk"))
 	}
 	advice := a.cacheAdviceFor(roles)
 	finding := Finding{Status: Pass, Got: string(attachment.Caching), Want: string(advice[0].want), Seen: disk.Attachment.Origin}
@@ -164,7 +170,7 @@ var osDiskCaching = Rule{
 		}
 		disk := vm.OSDisk.Value
 		if !vm.OSDisk.Known || disk.Caching == "" {
-			a.onHost(nil, unknown(vm.OSDisk.Origin))
+			a.onHost(nil, unknown(cmp.Or(disk.Conflict, vm.OSDisk.Origin)))
 			return
 		}
 		finding := Finding{Status: Pass, Got: string(disk.Caching), Want: string(stack.CacheReadWrite), Seen: vm.OSDisk.Origin}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (a *audit) judgeType(disk *stack.Disk) Finding {
 	hana := slices.ContainsFunc(roles, func(role stack.Role) bool { return role.Database() == stack.HANA })
 	switch {
 	case sku.Type() == "":
-		return unknown("Azure gives no disk type that sapwood knows")
+		return unknown(cmp.Or(disk.Attachment.Value.Conflict, "Azure gives no disk type that sapwood knows"))
 	case onlyBackups:
 		finding.Want = "any type, for backups"
 	case sku.Type() == stack.StandardSSD && !hana && !a.host.Production:

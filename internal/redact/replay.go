@@ -1,0 +1,56 @@
+package redact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"sapwood/internal/assemble"
+	"sapwood/internal/catalog"
+	"sapwood/internal/collect"
+	"sapwood/internal/limits"
+	"sapwood/internal/probe"
+	"sapwood/internal/rules"
+)
+
+// replay returns all that a check concludes, without a name in it, and the host's name.
+func replay(evidence *probe.Evidence, figures *catalog.Catalog) (conclusions, name string) {
+	source := &missCounter{evidence: evidence}
+	host := assemble.Host(collect.Host(source, collect.Options{AskMetadata: true, QueryDatabases: true}))
+	host.Production = true
+	model := limits.New(host, figures)
+	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances), source.misses.Load())}
+	if vm := host.VM; vm != nil {
+		lines = append(lines, fmt.Sprintln(vm.Size.Value, vm.Location, vm.Zone, vm.Name == "", vm.ResourceGroup == "", vm.Subscription == ""))
+	}
+	for _, disk := range host.Disks {
+		attachment := disk.Attachment.Value
+		lines = append(lines, fmt.Sprintln(disk.Name, disk.Kind, disk.LUN.Value, attachment.SKU, attachment.Caching, attachment.Name == ""))
+	}
+	for _, volume := range host.Volumes {
+		lines = append(lines, fmt.Sprintln(volume.Roles(), volume.FSType, volume.Device.Stripes().Value, model.Ceiling(volume.Device).Rate))
+		for _, directory := range volume.Directories {
+			lines = append(lines, fmt.Sprintln(directory.Role, directory.SID))
+		}
+	}
+	for _, finding := range rules.Judge(model) {
+		lines = append(lines, fmt.Sprintln(finding.Rule.ID, finding.Status))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, ""), host.Name
+}
+
+// missCounter notices a probe whose argument no longer matches what is asked.
+type missCounter struct {
+	evidence *probe.Evidence
+	misses   atomic.Int64
+}
+
+func (c *missCounter) Probe(id probe.ID, argument string) (string, error) {
+	text, err := c.evidence.Probe(id, argument)
+	if probe.Is(err, probe.NotRecorded) {
+		c.misses.Add(1)
+	}
+	return text, err
+}

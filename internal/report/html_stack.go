@@ -30,6 +30,8 @@ type boxView struct {
 type bindView struct {
 	Rate  string
 	Limit limits.ID
+	// Repeated is true on all but the first of equal disks, which bind together.
+	Repeated bool
 }
 
 type ceilingView struct {
@@ -102,10 +104,10 @@ func (h hostView) bindingLimits(volume *stack.Volume) (onDisks map[string][]bind
 	ceiling := h.Ceilings[volume].Alone
 	place := func(id limits.ID, rate string) {
 		if id != "" && id.OfVM() {
-			onVM = append(onVM, bindView{rate, id})
+			onVM = append(onVM, bindView{rate, id, false})
 		} else if id != "" {
-			for _, name := range h.slowestDisks(volume, id) {
-				onDisks[name] = append(onDisks[name], bindView{rate, id})
+			for i, name := range h.slowestDisks(volume, id) {
+				onDisks[name] = append(onDisks[name], bindView{rate, id, i > 0})
 			}
 		}
 	}

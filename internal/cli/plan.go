@@ -1,5 +1,207 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func (a *app) planCommand() *cobra.Command { return &cobra.Command{Use: "plan", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/emit"
+	"sapwood/internal/plan"
+	"sapwood/internal/plan/grow"
+	"sapwood/internal/plan/hadr"
+	"sapwood/internal/planreport"
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	var flags planFlags
+	var where siteFlags
+	var out output
+	command := &cobra.Command{
+		Use:   "plan",
+		Short: "Find the cheapest VM and disks, and print the scripts for them",
+		Long: `Search for the cheapest Azure VM and disks that sustain a database's needs, and
+judge the result by the rules and limits of check. --grow plans more space or
+speed for a recorded host, and --hadr equal ASE nodes. --emit prints a script in
+place of the report; sapwood runs none.
+
+Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
+		Example: `  sapwood plan --db ase --sid AS1 --data 2TiB --memory 128GiB --iops 15000
+  sapwood plan --db hana --sid HN1 --memory 1TiB --zone 2 --emit az -o disks.sh
+  sapwood plan --db oracle --sid OR1 --data 3TiB --from iostat.txt
+  sapwood plan --db ase --sid AS1 --data 1TiB --hadr dr --log-mibps 8
+  sapwood plan --grow dbhost.json --data +500GiB --emit host`,
+		RunE: func(_ *cobra.Command, arguments []string) error {
+			if len(arguments) > 0 {
+				return misuse("plan takes only flags, and not %q; write a size without a space, and --grow before each file", arguments[0])
+			}
+			if err := flags.checkCombination(); err != nil {
+				return err
+			}
+			site, err := where.load()
+			if err != nil {
+				return err
+			}
+			planner := a.planNew
+			if len(flags.grow) > 0 {
+				planner = a.planGrowth
+			}
+			result, err := planner(site, &flags)
+			switch {
+			case err != nil:
+				return err
+			case flags.emit.value != "":
+				return a.emitScript(out, &flags, result.Plan)
+			case out.format.value == "json":
+				return a.write(out, func(w io.Writer) error { return planreport.JSON(w, result) })
+			}
+			return a.write(out, func(w io.Writer) error { return planreport.Text(w, result) })
+		},
+	}
+	flags.addTo(command.Flags())
+	out.addFlags(command, "text", "json")
+	where.addConfig(command)
+	where.addCatalog(command)
+	return command
+}
+
+// assumedLogRate stands in for a figure that HADR cannot be sized without.
+const assumedLogRate = 5 * units.MiBps
+
+func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error) {
+	measured, warnings, err := a.takeRates(s, f, nil)
+	if err != nil {
+		return result, err
+	}
+	needs, err := f.newNeeds()
+	if err != nil {
+		return result, err
+	}
+	needs, assumed, err := needs.Complete(s.catalog)
+	if err != nil {
+		return result, err
+	}
+	if f.hadr.value == "" {
+		result.Plan, err = plan.Cheapest(s.catalog, needs)
+	} else {
+		f.facts.WithDR, f.facts.LogRate = f.hadr.value == "dr", cmp.Or(needs.LogRate.Throughput, assumedLogRate)
+		if needs.LogRate.Throughput == 0 {
+			warnings = append(warnings, fmt.Sprintf("The log, the queue and all times rest on an assumed log rate of %s: give yours with --log-mibps.", assumedLogRate))
+		}
+		if f.facts.WithDR && f.drRegion == "" {
+			warnings = append(warnings, "The DR node stands in the primary's region: name its own with --dr-region.")
+		}
+		assumed = slices.DeleteFunc(assumed, func(text string) bool { return strings.HasPrefix(text, "--log ") })
+		for _, name := range hadrFlags {
+			if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (f.facts.WithDR || name != "dr-rpo") {
+				assumed = append(assumed, "--"+name+" "+flag.DefValue)
+			}
+		}
+		result.Plan, result.HADR, err = hadr.Plan(s.catalog, needs, f.log.Size > 0, f.facts)
+	}
+	if err != nil {
+		return result, err
+	}
+	if f.needs.Growth > 0 {
+		measured = append(measured, plan.Remark{About: "Growth", Text: fmt.Sprintf("The data's size includes %.0f%% of room.", 100*f.needs.Growth)})
+	}
+	if needs.Places[0].Zone != "" && f.zone.value == "" {
+		assumed = append(assumed, "--zone 1")
+	}
+	if len(assumed) > 0 {
+		measured = append(measured, plan.Remark{About: "Assumed", Text: strings.Join(assumed, "; ")})
+	}
+	result.Needs, result.Warnings = append(result.Needs, measured...), append(result.Warnings, warnings...)
+	return result, nil
+}
+
+func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
+	hosts, problems, err := a.hosts(s, f.grow)
+	switch {
+	case err != nil:
+		return result, err
+	case len(problems) > 0 || len(hosts) == 0:
+		return result, errors.New("--grow needs the evidence of every node, as sapwood collect records it")
+	}
+	measured, warnings, err := a.takeRates(s, f, hosts[0])
+	if err != nil {
+		return result, err
+	}
+	request := grow.Request{
+		Database: stack.Database(f.database.value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
+		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,
+	}
+	if f.data.Size+f.log.Size+f.queue.Size == 0 && request.DataRate.Plus(request.LogRate) == (units.Rate{}) {
+		return result, misuse("say what is to grow, as in --data +500GiB, --log 1TiB, --iops 20000 or --from FILE")
+	}
+	if result.Plan, err = grow.Plan(s.catalog, hosts, request); err != nil {
+		return result, err
+	}
+	result.Needs, result.Warnings = append(result.Needs, measured...), append(result.Warnings, warnings...)
+	return result, nil
+}
+
+// emitScript writes a whole script or none, and the plan's warnings beside it.
+func (a *app) emitScript(out output, f *planFlags, p *plan.Plan) error {
+	var script bytes.Buffer
+	var err error
+	title := p.Title + ", by sapwood plan."
+	switch f.emit.value {
+	case "az":
+		err = emit.AzScript(&script, title, p.Work())
+	case "powershell":
+		err = emit.PowerShellScript(&script, title, p.Work())
+	case "terraform":
+		err = emit.Terraform(&script, title, p.Work())
+	case "host":
+		err = hostScript(&script, title, p, f.node)
+	case "sql":
+		if len(p.SQL) == 0 {
+			return errors.New("--emit sql: only --grow of ASE's data or log has statements")
+		}
+		script.WriteString(strings.Join(p.SQL, "\n") + "\n")
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range p.Warnings {
+		fmt.Fprintln(a.stderr, "sapwood: beware:", term.Clean(warning))
+	}
+	return a.write(out, func(w io.Writer) error {
+		_, err := script.WriteTo(w)
+		return err
+	})
+}
+
+// hostScript writes the named node's script, or the one that serves all nodes.
+func hostScript(script *bytes.Buffer, title string, p *plan.Plan, name string) error {
+	var names []string
+	for _, node := range p.Nodes {
+		if names = append(names, node.Name); name != "" && !strings.EqualFold(name, node.Name) {
+			continue
+		}
+		if len(node.Layout.Groups) == 0 {
+			return fmt.Errorf("--emit host: this plan changes nothing on %s itself", node.Name)
+		}
+		var own bytes.Buffer
+		if err := emit.HostScript(&own, title, node.Layout); err != nil {
+			return err
+		}
+		if script.Len() > 0 && script.String() != own.String() {
+			return misuse("the nodes need different host scripts: choose one with --node, as in --node %s", node.Name)
+		}
+		*script = own
+	}
+	if script.Len() == 0 {
+		return misuse("--node: the evidence has only %s", plan.List(names))
+	}
+	return nil
+}

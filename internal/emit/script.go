@@ -1,0 +1,98 @@
+package emit
+
+import (
+	"embed"
+	"io"
+	"strings"
+	"text/template"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/term"
+	"sapwood/internal/units"
+)
+
+// DiskWork is what one VM needs from Azure.
+type DiskWork struct {
+	VM *stack.VM
+	// New disks are created and attached.
+	New     []NewDisk
+	Changes []DiskChange
+}
+
+// NewDisk is a managed disk to be created.
+type NewDisk struct {
+	stack.Attachment
+	// Purpose says in a few words what it will hold.
+	Purpose string
+}
+
+// DiskChange enlarges or speeds up a disk that exists. No script lowers a figure.
+type DiskChange struct {
+	// Attachment is the disk afterwards.
+	stack.Attachment
+	// Enlarge is true if Size is new.
+	Enlarge bool
+	// Detach is true if Azure enlarges the disk only while no VM holds it.
+	Detach bool
+	// Rate is the speed to reach, by Tier or by provisioning. Zero leaves it alone.
+	Rate units.Rate
+}
+
+//go:embed script_*.tmpl
+var scriptFiles embed.FS
+
+var scripts = template.Must(template.New("").Funcs(template.FuncMap{
+	"sh": shellLiteral, "ps": literal, "comment": term.Clean,
+	"gib":   func(size units.Bytes) int64 { return size.CeilIn(units.GiB) },
+	"mib":   func(size units.Bytes) int64 { return size.CeilIn(units.MiB) },
+	"kib":   func(size units.Bytes) int64 { return size.CeilIn(units.KiB) },
+	"iops":  func(rate units.Rate) string { return wholeIOPS(stack.Attachment{Provisioned: rate}) },
+	"mbps":  func(rate units.Rate) string { return wholeMBps(stack.Attachment{Provisioned: rate}) },
+	"group": groupOf, "name": nameOf, "region": regionOf, "diskGroup": diskGroup, "diskName": diskName, "sector": sectorSize,
+}).ParseFS(scriptFiles, "*.tmpl"))
+
+// shellLiteral quotes even a plain name, so that it stays safe when a person edits it.
+func shellLiteral(text string) string {
+	return "'" + strings.ReplaceAll(term.Clean(text), "'", `'\''`) + "'"
+}
+
+// azureScript tells a template which of its functions the work calls for.
+type azureScript struct {
+	Title                                    string
+	Work                                     []DiskWork
+	Adds, Enlarges, Detaches, Tiers, Retunes bool
+}
+
+func newAzureScript(title string, work []DiskWork) azureScript {
+	script := azureScript{Title: title, Work: work}
+	for _, one := range work {
+		script.Adds = script.Adds || len(one.New) > 0
+		for _, change := range one.Changes {
+			script.Enlarges = script.Enlarges || change.Enlarge
+			script.Detaches = script.Detaches || change.Detach
+			script.Tiers = script.Tiers || change.Rate.Known() && !change.SKU.Provisioned()
+			script.Retunes = script.Retunes || change.Rate.Known() && change.SKU.Provisioned()
+		}
+	}
+	return script
+}
+
+// AddsUltra reports whether the VM must have Ultra Disk support switched on.
+func (w DiskWork) AddsUltra() bool {
+	for _, disk := range w.New {
+		if disk.SKU.Type() == stack.UltraDisk {
+			return true
+		}
+	}
+	return false
+}
+
+// AzScript writes the work for azure-cli, in ksh or bash.
+func AzScript(w io.Writer, title string, work []DiskWork) error {
+	return scripts.ExecuteTemplate(w, "script_az.tmpl", newAzureScript(title, work))
+}
+
+// PowerShellScript writes the work for the Az module.
+func PowerShellScript(w io.Writer, title string, work []DiskWork) error {
+	return scripts.ExecuteTemplate(w, "script_powershell.tmpl", newAzureScript(title, work))
+}

@@ -1,0 +1,147 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
+)
+
+// Alternative is another plan, in brief.
+type Alternative struct {
+	// Flags, given after the others, ask for it.
+	Flags string
+	// What names its VM and data disks, and Gain what it does better or worse.
+	What, Gain string
+	// More is the added cost of a node per month; it is negative for a saving.
+	More stack.Fact[units.Money]
+}
+
+const mostAlternatives = 3
+
+// variation is a change of the needs, and what it is good for beyond its figures.
+type variation struct {
+	flags, merit string
+	needs        Needs
+}
+
+func (s *search) variations(n Needs, c choice) []variation {
+	var all []variation
+	vary := func(flags, merit string, change func(*Needs)) {
+		other := n
+		change(&other)
+		all = append(all, variation{flags, merit, other})
+	}
+	ceiling := s.dataCeiling(c)
+	iops, mibps := math.Floor(2*float64(ceiling.IOPS)), math.Floor(2*ceiling.Throughput.In(units.MiBps))
+	faster := func(other *Needs) {
+		other.DataRate = units.Rate{IOPS: units.IOPS(iops), Throughput: units.Throughput(mibps) * units.MiBps}
+	}
+	speed := fmt.Sprintf("--iops %.0f --mibps %.0f", iops, mibps)
+	vary(speed, "", faster)
+
+	allowed, _ := n.types()
+	onlyType := func(sku stack.SKU, merit string) {
+		if slices.Contains(allowed, sku) {
+			vary("--disk-types "+TypeWords[sku], merit, func(other *Needs) { other.Types = []stack.SKU{sku} })
+		}
+	}
+	onlyType(stack.PremiumSSD, "fits any placement, and has a host cache")
+	onlyType(stack.PremiumSSDv2, "writes in under 1 ms, and changes speed online")
+	if n.VM != "" {
+		// The cheapest size with no less of anything, and one that is faster too.
+		free := func(other *Needs) { other.VM, other.Memory, other.VCPUs = "", c.size.Memory, c.size.VCPUs }
+		vary("", "", free)
+		vary(speed, "", func(other *Needs) { free(other); faster(other) })
+	}
+	memory := WholeGiB(c.size.Memory * 3 / 2)
+	vary(fmt.Sprintf("--memory %dGiB", memory/units.GiB), "", func(other *Needs) { other.Memory = memory })
+	vary(fmt.Sprintf("--data %dGiB", 2*n.Data/units.GiB), "", func(other *Needs) { other.Data *= 2 })
+	onlyType(stack.UltraDisk, "keeps its latency most steadily")
+	vary(fmt.Sprintf("--data %dGiB", 4*n.Data/units.GiB), "", func(other *Needs) { other.Data *= 4 })
+	vary(fmt.Sprintf("--log %dGiB", 4*n.Log/units.GiB), "", func(other *Needs) { other.Log *= 4 })
+	return all
+}
+
+func (s *search) alternatives(n Needs, best choice) []Alternative {
+	shown := []choice{best}
+	var alternatives []Alternative
+	for _, v := range s.variations(n, best) {
+		other, found := s.cheapest(v.needs)
+		if !found || slices.ContainsFunc(shown, func(c choice) bool { return c.size.Name == other.size.Name && slices.Equal(c.sets, other.sets) }) {
+			continue
+		}
+		if n.VM != "" && other.size.Name != n.VM {
+			v.flags = strings.TrimSpace("--vm " + other.size.Name + " " + v.flags)
+		}
+		shown = append(shown, other)
+		alternatives = append(alternatives, Alternative{
+			Flags: v.flags, What: fmt.Sprintf("%s, data on %s", other.size.Name, other.sets[other.index(stack.Data)]),
+			Gain: s.gain(best, other, v.merit),
+			More: s.Money(other.cost()-best.cost(), other.size.priced && best.size.priced || other.size.Name == best.size.Name),
+		})
+		if len(alternatives) == mostAlternatives {
+			break
+		}
+	}
+	return alternatives
+}
+
+func (c choice) index(use stack.Use) int {
+	return slices.IndexFunc(c.parts, func(part Part) bool { return part.Role.Use() == use })
+}
+
+func (s *search) dataCeiling(c choice) units.Rate {
+	i := c.index(stack.Data)
+	return s.Ceiling(c.size.VMSize, c.parts[i], c.sets[i]).Rate
+}
+
+func (s *search) gain(from, to choice, merit string) string {
+	var gains []string
+	if merit != "" {
+		gains = append(gains, merit)
+	}
+	differs := func(what string, before, after any) {
+		if fmt.Sprint(before) != fmt.Sprint(after) {
+			gains = append(gains, fmt.Sprintf("%s %v, not %v", what, after, before))
+		}
+	}
+	differs("data at", s.dataCeiling(from), s.dataCeiling(to))
+	for _, use := range []stack.Use{stack.Data, stack.Log} {
+		before, after := from.sets[from.index(use)], to.sets[to.index(use)]
+		was, is := before.Disk.Size*units.Bytes(before.Count), after.Disk.Size*units.Bytes(after.Count)
+		if math.Abs(float64(is-was)) > float64(was)/20 {
+			differs(string(use)+" space", was, is)
+		}
+	}
+	differs("memory", from.size.Memory, to.size.Memory)
+	differs("vCPUs", from.size.VCPUs, to.size.VCPUs)
+	if len(DoubtsAbout(from.size.VMSize, from.parts[0].Role.Database())) > 0 && to.size.Name != from.size.Name {
+		gains = append(gains, "a size that SAP is known to support")
+	}
+	if len(gains) == 0 {
+		return "the same space and speed"
+	}
+	return strings.Join(gains, "; ")
+}
+
+func (s *search) costText(c choice) string {
+	if !c.size.priced {
+		return whatif.PriceText(stack.Fact[units.Money]{})
+	}
+	return s.Money(c.cost(), true).Value.String() + " a month"
+}
+
+func typeWords(sets []Set) string {
+	var words []string
+	for _, sku := range AllTypes {
+		if slices.ContainsFunc(sets, func(set Set) bool { return set.Disk.SKU == sku }) {
+			words = append(words, TypeWords[sku])
+		}
+	}
+	return strings.Join(words, ",")
+}

@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"time"
+
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Part is one choice of disks: a set for each of its groups, all alike.
+type Part struct {
+	Title string
+	Role  stack.Role
+	// Size and Rate are what each group must hold and sustain.
+	Size units.Bytes
+	Rate units.Rate
+	// Fast asks for writes in under a millisecond.
+	Fast   bool
+	Groups []Group
+	// Spare keeps as many LUNs free as the part takes, for one --grow.
+	Spare bool
+}
+
+// Group is a volume group. Each of its volumes is striped over all its disks.
+type Group struct {
+	Name    string
+	Volumes []Volume
+}
+
+// Volume is a logical volume that holds one database directory.
+type Volume struct {
+	Name      string
+	Directory stack.Directory
+	// Size is zero for the last one, which takes what is left.
+	Size units.Bytes
+	// Like is the directory whose owner a new volume of an existing host gets.
+	Like string
+}
+
+// hot parts are those that a transaction waits for.
+func (p Part) hot() bool {
+	use := p.Role.Use()
+	return use == stack.Data || use == stack.Log || use == stack.Queue
+}
+
+// Microsoft gives Premium SSD "single-digit" milliseconds, and the other types
+// and Write Accelerator less than one.
+const (
+	PremiumLatency = 5 * time.Millisecond
+	FastLatency    = time.Millisecond
+)
+
+// FastLog reports whether the log's writes must take under a millisecond.
+func (n Needs) FastLog() bool {
+	return n.Database == stack.HANA || n.LogLatency > 0 && n.LogLatency < PremiumLatency
+}
+
+// NewVolume names the volume for a directory: ASE's by its convention, others as given.
+func NewVolume(role stack.Role, sid, path, name string) (group string, volume Volume) {
+	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: planned}}
+	if group, conventional, ok := rules.ConventionalNames(volume.Directory); ok {
+		volume.Name = conventional
+		return group, volume
+	}
+	return "vg_" + string(role.Database()) + "_" + string(role.Use()), volume
+}
+
+// part makes a part of one group with one volume.
+func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) Part {
+	role := stack.RoleOf(n.Database, use)
+	group, volume := NewVolume(role, n.SID, path, "lv_"+string(use)+n.SID)
+	part := Part{Title: title, Role: role, Size: size, Groups: []Group{{group, []Volume{volume}}}}
+	switch use {
+	case stack.Data:
+		part.Rate, part.Spare = n.DataRate, true
+	case stack.Log:
+		part.Rate, part.Fast, part.Spare = n.LogRate, n.FastLog(), n.Database == stack.ASE
+	case stack.Queue:
+		part.Rate, part.Fast, part.Spare = n.QueueRate, n.FastLog(), true
+	}
+	part.Rate.Throughput = max(part.Rate.Throughput, rules.HANALeast(role))
+	return part
+}
+
+// parts lists what the database needs disks for, a mount before those below it.
+func (n Needs) parts() []Part {
+	var parts []Part
+	var backups string
+	switch n.Database {
+	case stack.ASE:
+		parts, backups = n.aseParts(), "/sybase/"+n.SID+"/backups"
+	case stack.HANA:
+		parts, backups = []Part{
+			n.part("data", stack.Data, "/hana/data", n.Data),
+			n.part("log", stack.Log, "/hana/log", n.Log),
+			n.part("shared", stack.Shared, "/hana/shared", min(n.Memory, units.TiB)),
+			n.part("/usr/sap", stack.Home, "/usr/sap/"+n.SID, homeSize),
+		}, "/hana/backup"
+	case stack.Oracle:
+		parts, backups = n.oracleParts(), "/oracle/"+n.SID+"/backups"
+	}
+	if n.Backup > 0 {
+		parts = append(parts, n.part("backups", stack.Backup, backups, n.Backup))
+	}
+	return parts
+}
+
+const (
+	homeSize = 64 * units.GiB
+	// largeTemp is the size above which SAP's temp database gets disks of its own.
+	largeTemp = 256 * units.GiB
+)
+
+func (n Needs) aseParts() []Part {
+	home := "/sybase/" + n.SID
+	system := n.part("system", stack.System, home+"/sybsystem", 8*units.GiB)
+	beside := func(use stack.Use, name string, size units.Bytes) {
+		_, volume := NewVolume(stack.RoleOf(stack.ASE, use), n.SID, home+"/"+name, "")
+		volumes := system.Groups[0].Volumes
+		if len(volumes) == 1 {
+			volumes[0].Size = system.Size
+		}
+		volume.Size = size
+		system.Groups[0].Volumes, system.Size = append(volumes, volume), system.Size+size
+	}
+	beside(stack.System, "sybsecurity", 8*units.GiB)
+	beside(stack.System, "sapdiag", 16*units.GiB)
+	beside(stack.Temp, "sybtemp", 16*units.GiB)
+	var further []Part
+	if n.Temp > largeTemp || n.Queue > 0 {
+		temp := n.part("temp", stack.Temp, home+"/saptemp", n.Temp)
+		temp.Groups[0].Name = "vg_saptemp"
+		further = append(further, temp)
+	} else {
+		beside(stack.Temp, "saptemp", n.Temp)
+	}
+	volumes := system.Groups[0].Volumes
+	volumes[len(volumes)-1].Size = 0
+	if n.Queue > 0 {
+		further = append(further, n.part("queue", stack.Queue, home+"/repdata", n.Queue))
+	}
+	return append([]Part{
+		n.part("home", stack.Home, home, homeSize),
+		n.part("data", stack.Data, home+"/sapdata_1", n.Data),
+		n.part("log", stack.Log, home+"/saplog_1", n.Log),
+		system,
+	}, further...)
+}
+
+// oracleParts pairs the redo logs crosswise, so that no log shares a disk with its mirror.
+func (n Needs) oracleParts() []Part {
+	home := "/oracle/" + n.SID
+	redo := n.part("redo", stack.Log, "", max(n.Log, 2*units.GiB))
+	redo.Groups = nil
+	for _, pair := range [][2]string{{"A", "B"}, {"B", "A"}} {
+		_, original := NewVolume(redo.Role, n.SID, home+"/origlog"+pair[0], "lv_origlog"+pair[0])
+		_, mirror := NewVolume(redo.Role, n.SID, home+"/mirrlog"+pair[1], "lv_mirrlog"+pair[1])
+		original.Size = redo.Size / 2 / units.GiB * units.GiB
+		redo.Groups = append(redo.Groups, Group{"vg_oracle_redo" + pair[0], []Volume{original, mirror}})
+	}
+	return []Part{
+		n.part("home", stack.Home, home, homeSize),
+		n.part("data", stack.Data, home+"/sapdata1", n.Data),
+		redo,
+		n.part("archive", stack.Archive, home+"/oraarch", max(n.Data/10, 128*units.GiB)),
+	}
+}

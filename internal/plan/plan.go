@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/emit"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// Plan is what to build or change. All its texts are whole sentences.
+type Plan struct {
+	Title string
+	// Warnings are to be read before anything else.
+	Warnings []string
+	// Needs restates what was asked, measured and assumed.
+	Needs []Remark
+	Nodes []*Node
+	// Added is true if the nodes' items are what a change adds to the bill.
+	Added        bool
+	PriceBasis   string
+	Reasons      []Remark
+	Alternatives []Alternative
+	// SQL is for isql, once the volumes are mounted.
+	SQL   []string
+	Notes []string
+}
+
+// Remark is a text with the word that it stands under.
+type Remark struct{ About, Text string }
+
+// Work lists what each node needs from Azure.
+func (p *Plan) Work() []emit.DiskWork {
+	var work []emit.DiskWork
+	for _, node := range p.Nodes {
+		work = append(work, node.Azure)
+	}
+	return work
+}
+
+// Cheapest plans complete needs. Where nothing meets them, the error is a *Refusal.
+func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
+	if n.LogLatency > 0 && n.LogLatency < FastLatency {
+		return nil, &Refusal{"Azure promises no disk a shorter latency than under 1 ms", []string{"--log-latency 1ms, and a measurement with sapwood bench"}}
+	}
+	s := newSearch(figures, n.Database)
+	best, found := s.cheapest(n)
+	if !found {
+		return nil, s.refuse(n)
+	}
+	p := &Plan{
+		Title: fmt.Sprintf("%s %s on %s", n.Database.Title(), n.SID, best.size.Name), PriceBasis: figures.PriceBasis(),
+		Needs: restate(n, best), Reasons: s.reasons(n, best), Alternatives: s.alternatives(n, best),
+	}
+	for _, place := range n.Places {
+		p.Nodes = append(p.Nodes, s.node(best, place))
+	}
+	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, List(doubts)))
+	}
+	p.Notes = s.notes(n, best, p.Nodes[0])
+	return p, nil
+}
+
+// NodeCost is the price of one node for complete needs, without the rest of a plan.
+func NodeCost(figures *catalog.Catalog, n Needs) stack.Fact[units.Money] {
+	s := newSearch(figures, n.Database)
+	best, found := s.cheapest(n)
+	return s.Money(best.cost(), found && best.size.priced)
+}
+
+func restate(n Needs, c choice) []Remark {
+	var needs, places []string
+	for _, part := range c.parts {
+		if !part.hot() {
+			continue
+		}
+		text := part.Title + " " + part.Size.String()
+		if rate := RateText(part.Rate); rate != "" {
+			text += " at " + rate
+		}
+		if part.Fast {
+			text += ", writes under 1 ms"
+		}
+		needs = append(needs, text)
+	}
+	if n.Memory > 0 {
+		needs = append(needs, n.Memory.String()+" of memory")
+	}
+	if n.VCPUs > 0 {
+		needs = append(needs, fmt.Sprint(n.VCPUs, " vCPUs"))
+	}
+	for _, place := range n.Places {
+		places = append(places, fmt.Sprintf("%s in %s", place.Name, place))
+	}
+	return []Remark{{"Needs", strings.Join(needs, "; ")}, {"Place", strings.Join(places, "; ") + "; resource group " + n.Places[0].ResourceGroup}}
+}
+
+func (s *search) notes(n Needs, c choice, node *Node) []string {
+	uses := func(has func(stack.Attachment) bool) bool { return slices.ContainsFunc(node.VM.DataDisks.Value, has) }
+	vm := "Create the VM first, with accelerated networking and a ReadWrite cache on its OS disk"
+	if node.VM.NVMe {
+		vm += ", from an image that boots on NVMe"
+	}
+	notes := []string{vm + ". Then run the script of --emit az, powershell or terraform, and on the VM that of --emit host."}
+	if uses(func(disk stack.Attachment) bool { return disk.SKU == stack.UltraDisk }) {
+		notes = append(notes, fmt.Sprintf("The VM needs Ultra Disk support switched on, which not every size has in every zone: look for UltraSSDAvailable in az vm list-skus -l %s --size %s.",
+			n.Places[0].Region, c.size.Name))
+	}
+	if uses(func(disk stack.Attachment) bool { return disk.SKU.Provisioned() || disk.PerformancePlus }) {
+		notes = append(notes, "Azure does not tell a VM about performance plus, or what was provisioned for a Premium SSD v2, so check on the host cannot confirm those ceilings.")
+	}
+	if node.Finding(surplus.Rule).Status == rules.Waived {
+		notes = append(notes, fmt.Sprintf("The disks could do more than the VM lets through. check does not know the needs and will say so; for sapwood.yaml: waivers: [{rule: %s, host: %s, reason: %q}]",
+			surplus.Rule, node.Name, surplus.Reason))
+	}
+	for i, part := range c.parts {
+		ceilings := node.Ceilings[node.Volume(part.Groups[0].Volumes[0].Directory.Path)]
+		if part.hot() && !Meets(ceilings.Together.Rate, part.Rate) && Meets(s.Ceiling(c.size.VMSize, part, c.sets[i]).Rate, part.Rate) {
+			notes = append(notes, fmt.Sprintf("The %s volume meets its need on its own, but not while all volumes are busy and share the VM's limit.", part.Title))
+		}
+	}
+	if n.Backup == 0 {
+		notes = append(notes, "There is no volume for backups; --backup SIZE adds one.")
+	}
+	return notes
+}

@@ -1,0 +1,264 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/layout"
+	"sapwood/internal/limits"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
+)
+
+// Set is a number of equal disks under one volume group.
+type Set struct {
+	Disk  stack.Attachment
+	Count int
+	// Tier is empty for Premium SSD v2 and Ultra.
+	Tier string
+	// Rate and Price are one disk's.
+	Rate  units.Rate
+	Price float64
+}
+
+func (s Set) String() string {
+	text := fmt.Sprintf("%d × %s", s.Count, s.Tier)
+	if s.Disk.SKU.Provisioned() {
+		text = fmt.Sprintf("%d × %s of %s GiB, %s, %.0f MB/s", s.Count, s.Disk.SKU.Title(),
+			units.Grouped(s.Disk.Size.In(units.GiB)), s.Rate.IOPS, s.Rate.Throughput.In(units.MBps))
+	}
+	if s.Disk.PerformancePlus {
+		text += " with performance plus"
+	}
+	if s.Disk.WriteAccelerator.Value {
+		text += ", Write Accelerator"
+	}
+	return text
+}
+
+// Cost is that of all the set's disks.
+func (s Set) Cost() float64 { return s.Price * float64(s.Count) }
+
+const (
+	// usualWidth is the most disks of a stripe, unless so few cannot meet the need.
+	usualWidth = 8
+	// leastTier is the slowest that anything but binaries may lie on.
+	leastTier = "P10"
+)
+
+// Shop offers sets of disks from a catalog.
+type Shop struct {
+	figures *catalog.Catalog
+	model   *limits.Model
+	least   catalog.Tier
+	// verdicts spares asking the rules twice about one kind of volume.
+	verdicts map[shape]bool
+}
+
+// shape is all of a set that the layout rules look at.
+type shape struct {
+	role    stack.Role
+	kind    kind
+	striped bool
+}
+
+// kind is all of a disk that decides which of a VM's limits it meets.
+type kind struct {
+	sku         stack.SKU
+	caching     stack.Caching
+	accelerated bool
+}
+
+func kindOf(disk stack.Attachment) kind {
+	return kind{disk.SKU, disk.Caching, disk.WriteAccelerator.Value}
+}
+
+// NewShop opens a catalog.
+func NewShop(figures *catalog.Catalog) *Shop {
+	least, _ := figures.TierNamed(leastTier)
+	return &Shop{figures, limits.New(&stack.Host{}, figures), least, map[shape]bool{}}
+}
+
+// Sets lists the sets that meet a part's needs behind a VM that limits nothing,
+// and that the rules accept: for each width and kind of disk, the cheapest.
+func (s *Shop) Sets(part Part, types []stack.SKU) []Set {
+	widest := 1
+	if part.hot() {
+		widest = usualWidth
+	}
+	var sets []Set
+	for count := 1; count <= layout.MaxDisks && (count <= widest || len(sets) == 0); count++ {
+		for _, sku := range types {
+			sets = append(sets, s.SetsOf(part, sku, count)...)
+		}
+	}
+	return sets
+}
+
+// SetsOf is Sets for one disk type and width.
+func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
+	need := part.Rate
+	if part.Role.Use() != stack.Home {
+		need = Higher(need, s.least.Rate)
+	}
+	size := WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
+	each := Share(need, count)
+	var sets []Set
+	for _, disk := range s.disks(part, sku, size, each) {
+		set, ok := s.Set(disk, count)
+		taken := slices.IndexFunc(sets, func(other Set) bool { return kindOf(other.Disk) == kindOf(disk) })
+		switch {
+		case !ok || !Meets(set.Rate, each) || !s.accepted(part, set):
+		case taken < 0:
+			sets = append(sets, set)
+		case set.Price < sets[taken].Price:
+			sets[taken] = set
+		}
+	}
+	return sets
+}
+
+// Share is what each of a stripe's disks must deliver of a rate.
+func Share(rate units.Rate, count int) units.Rate {
+	return units.Rate{IOPS: rate.IOPS / units.IOPS(count), Throughput: rate.Throughput / units.Throughput(count)}
+}
+
+// Set rates and prices disks. It reports false if the catalog has no price.
+func (s *Shop) Set(disk stack.Attachment, count int) (Set, bool) {
+	rating := s.model.Rate(disk).Value
+	price, ok := whatif.DiskPrice(s.model, disk)
+	return Set{Disk: disk, Count: count, Tier: rating.Tier, Rate: rating.Rate, Price: price.Amount}, ok
+}
+
+// disks lists the disks of a type that hold a size, the plainer first. A higher
+// performance tier is not among them: it costs what the larger disk does.
+func (s *Shop) disks(part Part, sku stack.SKU, size units.Bytes, rate units.Rate) []stack.Attachment {
+	if sku.Provisioned() {
+		disk, ok := Provision(sku, size, rate)
+		if !ok {
+			return nil
+		}
+		return []stack.Attachment{disk}
+	}
+	var disks []stack.Attachment
+	for _, tier := range s.figures.Tiers(string(sku)) {
+		if tier.Size < size || part.hot() && tier.Size < s.least.Size {
+			continue
+		}
+		disk := stack.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, planned)}
+		if disk.Cachable() {
+			disk.Caching = rules.WantedCaching(part.Role)
+		}
+		disks = append(disks, disk)
+		if disk.Caching != stack.CacheNone && tier.Size == stack.UncachableFrom {
+			// The full size escapes the VM's cached limit.
+			full := disk
+			full.Size, full.Caching = tier.Size, stack.CacheNone
+			disks = append(disks, full)
+		}
+	}
+	for _, disk := range slices.Clone(disks) {
+		if tier, _ := s.figures.Tier(string(sku), disk.Size); tier.PerformancePlus.Known() {
+			disk.PerformancePlus = true
+			disks = append(disks, disk)
+		}
+	}
+	return disks
+}
+
+// CachableSize is all that a tier holds, but one GiB less where that keeps the
+// host cache and still holds the size.
+func CachableSize(tier catalog.Tier, size units.Bytes) units.Bytes {
+	if tier.Size == stack.UncachableFrom && size < tier.Size {
+		return tier.Size - units.GiB
+	}
+	return tier.Size
+}
+
+// Figures of Microsoft's disks-types page.
+const (
+	largestProvisioned = 64 * units.TiB
+	leastUltraSize     = 4 * units.GiB
+	leastUltraIOPS     = 100
+)
+
+// Baseline is what every Premium SSD v2 has at least, and gets for nothing.
+var Baseline = units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
+
+// Provision returns the least Premium SSD v2 or Ultra Disk that holds a size
+// and delivers a rate. It reports false if none does.
+func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachment, bool) {
+	smallest := whatif.MostProvisioned(sku, units.GiB)
+	perIO := smallest.Throughput / units.Throughput(smallest.IOPS)
+	if sku == stack.PremiumSSDv2 {
+		rate = Higher(rate, Baseline)
+	}
+	rate.Throughput = units.Throughput(math.Ceil(rate.Throughput.In(units.MBps)-1e-9)) * units.MBps
+	rate.IOPS = units.IOPS(math.Ceil(max(float64(rate.IOPS), float64(rate.Throughput/perIO)) - 1e-9))
+	if size > largestProvisioned || !Meets(whatif.MostProvisioned(sku, largestProvisioned), rate) {
+		return stack.Attachment{}, false
+	}
+	for !Meets(whatif.MostProvisioned(sku, size), rate) {
+		size += units.GiB
+	}
+	if sku == stack.UltraDisk {
+		// Ultra is billed in steps of size, has 1 IOPS per GiB at least, and 4 KiB for each.
+		step := leastUltraSize
+		for step < size {
+			step += min(step, units.TiB)
+		}
+		size, rate.IOPS = step, max(rate.IOPS, leastUltraIOPS, units.IOPS(step.In(units.GiB)))
+		least := units.Throughput(rate.IOPS) * units.Throughput(4*units.KiB)
+		rate.Throughput = max(rate.Throughput, units.Throughput(math.Ceil(least.In(units.MBps)))*units.MBps)
+	}
+	return stack.Attachment{
+		SKU: sku, Size: size, Provisioned: rate, SectorSize: units.Sector,
+		Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, planned),
+	}, true
+}
+
+// alone models one volume of a part on a VM of a size, or of none.
+func (s *Shop) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *stack.Device) {
+	directory := part.Groups[0].Volumes[0].Directory
+	host := layout.Host(size.Name, layout.Volume{
+		Mount: directory.Path, Disks: slices.Repeat([]stack.Attachment{set.Disk}, set.Count),
+		Stripe: rules.BestStripe(part.Role), Directories: []stack.Directory{directory},
+	})
+	host.Production, host.VM.NVMe = true, onlyNVMe(size)
+	return limits.New(host, s.figures), host.Volumes[0].Device
+}
+
+func onlyNVMe(size catalog.VMSize) bool { return size.NVMe && !size.SCSI }
+
+// Ceiling is what a set sustains on a VM of a size.
+func (s *Shop) Ceiling(size catalog.VMSize, part Part, set Set) limits.Ceiling {
+	model, device := s.alone(size, part, set)
+	return model.Ceiling(device)
+}
+
+// accepted asks the rules whether they object to a volume on the set.
+func (s *Shop) accepted(part Part, set Set) bool {
+	key := shape{part.Role, kindOf(set.Disk), set.Count > 1}
+	verdict, asked := s.verdicts[key]
+	if !asked {
+		model, _ := s.alone(catalog.VMSize{}, part, set)
+		verdict = !slices.ContainsFunc(rules.Judge(model), objects)
+		s.verdicts[key] = verdict
+	}
+	return verdict
+}
+
+func objects(finding rules.Finding) bool { return finding.Status.Compare(rules.Warn) <= 0 }
+
+// compareCosts takes sums that differ only by rounding for equal.
+func compareCosts(a, b float64) int {
+	if math.Abs(a-b) < 1e-6 {
+		return 0
+	}
+	return cmp.Compare(a, b)
+}

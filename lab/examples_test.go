@@ -68,8 +68,8 @@ func recordExample(t *testing.T, name string, vm VM) (*Guest, Host) {
 	}
 	committed := ParseHost(t, g.Outside(t, "check", "--format", "json", example))
 	if !reflect.DeepEqual(committed.Volumes, host.Volumes) || !slices.Equal(statuses(committed), statuses(host)) {
-		t.Errorf("examples/ase-%s.json is stale; record it with -update\ncommitted: %q\nfresh:     %q",
-			name, statuses(committed), statuses(host))
+		t.Errorf("examples/ase-%s.json is stale; record it with -update\nonly committed: %q\nonly fresh:     %q",
+			name, without(statuses(committed), statuses(host)), without(statuses(host), statuses(committed)))
 	}
 	return g, host
 }
@@ -81,4 +81,8 @@ func statuses(host Host) []string {
 		lines = append(lines, finding.Rule+" "+finding.Subject+" "+finding.Status)
 	}
 	return lines
+}
+
+func without(lines, others []string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(others, line) })
 }

@@ -81,3 +81,15 @@ func shareText(share float64) string {
 func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
 
 func oracleSID(sid string) string { return cmp.Or(strings.ToUpper(sid), "SID") }
+
+// withoutASM runs a rule on mounts as if the ASM disk groups were not there.
+// They are the last of the volumes, so the others keep their addresses.
+func (a *audit) withoutASM(check func(*audit)) {
+	whole, mounted := a.host, *a.host
+	if first := slices.IndexFunc(whole.Volumes, func(volume stack.Volume) bool { return volume.IsASM() }); first >= 0 {
+		mounted.Volumes = whole.Volumes[:first]
+		a.host = &mounted
+	}
+	check(a)
+	a.host = whole
+}

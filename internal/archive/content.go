@@ -29,6 +29,9 @@ type content struct {
 	root     string
 	files    map[string]string
 	commands map[string]string
+	// copies are sos's files by folder and path. Only those in root are the
+	// host's own, and not a container's.
+	copies map[[2]string]string
 	// absent are the files that supportconfig looked for in vain.
 	absent map[string]bool
 	// written is when the archive's first command ran.
@@ -37,13 +40,14 @@ type content struct {
 }
 
 func newContent() *content {
-	return &content{files: map[string]string{}, commands: map[string]string{}, absent: map[string]bool{}}
+	return &content{files: map[string]string{}, commands: map[string]string{}, copies: map[[2]string]string{}, absent: map[string]bool{}}
 }
 
 // The allow-lists.
 var (
-	keptFile = regexp.MustCompile(`^/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd)|usr/lib/os-release|` +
-		`proc/(?:partitions|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
+	keptFile = regexp.MustCompile(`^/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf|sssd/(?:sssd|conf\.d/[^/]+)\.conf)|` +
+		`usr/lib/os-release|` +
+		`proc/(?:partitions|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
 		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
 		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|nr_requests|scheduler))$`)
 	keptCommand = regexp.MustCompile(`^(?:date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
@@ -51,14 +55,29 @@ var (
 		`ls_-l\w*_(?:--time-style_long-iso_)?\.(?:dev|dev\.disk|sys\.block)|df_-(?:al|al_-x_autofs|aliT_-x_autofs|Th|hT|h)|` +
 		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|instance_metadata\.json|azuremetadata.*)$`)
 	supportconfigFile = regexp.MustCompile(`(?:^|/)(?:basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
-		`network|ha|systemd|proc|env|memory|public_cloud/metadata)\.txt$`)
-	// hostTree starts where an archive's own folder ends.
-	hostTree = regexp.MustCompile(`^(?:(.*?)/)??((?:sos_commands|etc|usr|proc|sys|var)/.*)$`)
+		`network|sssd|ha|systemd|proc|env|memory|public_cloud/metadata)\.txt$`)
 )
 
+// maxRootDepth is how many folders deep a report may lie in its archive.
+const maxRootDepth = 4
+
+// split parts the name of a file that sos's lists keep into the report's folder and the rest.
+func split(name string) (root, rest string, ok bool) {
+	rest = name
+	for range maxRootDepth + 1 {
+		if isSOSCommand(rest) || keptFile.MatchString("/"+rest) {
+			return strings.TrimSuffix(name, rest), rest, true
+		}
+		if _, rest, ok = strings.Cut(rest, "/"); !ok {
+			break
+		}
+	}
+	return "", "", false
+}
+
 func wanted(name string) bool {
-	match := hostTree.FindStringSubmatch(name)
-	return supportconfigFile.MatchString(name) || match != nil && (keptFile.MatchString("/"+match[2]) || isSOSCommand(match[2]))
+	_, _, ok := split(name)
+	return ok || supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
 }
 
 func isSOSCommand(name string) bool {
@@ -69,13 +88,13 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 	if !wanted(name) {
 		return nil
 	}
-	if at := supportconfigFile.FindStringIndex(name); at != nil {
-		if err := c.claim(Supportconfig, name[:at[0]], written); err != nil {
+	root, rest, ofSOS := split(name)
+	if !ofSOS {
+		if err := c.claim(Supportconfig, name[:supportconfigFile.FindStringIndex(name)[0]], written); err != nil {
 			return err
 		}
 		return c.addSections(member)
 	}
-	match := hostTree.FindStringSubmatch(name)
 	text, err := io.ReadAll(io.LimitReader(member, int64(maxKept-c.size)+1))
 	if err == nil {
 		err = c.count(len(text))
@@ -83,14 +102,12 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if !isSOSCommand(match[2]) {
-		if c.kind != Supportconfig {
-			c.files["/"+match[2]] = string(text)
-		}
+	if !isSOSCommand(rest) {
+		c.copies[[2]string{root, "/" + rest}] = string(text)
 		return nil
 	}
 	c.commands[path.Base(name)] = string(text)
-	return c.claim(SOS, match[1], written)
+	return c.claim(SOS, root, written)
 }
 
 // claim keeps two hosts' files from being taken for one's.

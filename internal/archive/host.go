@@ -15,6 +15,7 @@ import (
 	"sapwood/internal/parse/imds"
 	"sapwood/internal/parse/keyvalue"
 	"sapwood/internal/parse/outline"
+	"sapwood/internal/parse/sssd"
 	"sapwood/internal/probe"
 )
 
@@ -62,11 +63,17 @@ func (c *content) host() (*Host, error) {
 	if c.kind == "" || len(c.files)+len(c.commands) == 0 {
 		return nil, errors.New("it holds no supportconfig and no sos report about storage")
 	}
+	for place, text := range c.copies {
+		if c.kind == SOS && place[0] == c.root {
+			c.files[place[1]] = text
+		}
+	}
 	h := &Host{Kind: c.kind, Collected: c.date(), evidence: probe.NewEvidence(time.Time{})}
 	c.addSystem(h)
 	c.addFirmware(h)
 	c.addMetadata(h)
 	c.addCluster(h)
+	c.addNameServices(h)
 	records := parseUdev(strings.Join(slices.Concat(c.outputs("udevadm_info_.dev."), c.outputs("udevadm_info_-e"), c.outputs("udevadm_info_--export-db")), "\n\n"))
 	c.addInterfaces(h, records)
 	devices := c.devices(records)
@@ -99,6 +106,7 @@ func (c *content) addSystem(h *Host) {
 	name, _, _ := strings.Cut(cmp.Or(uname[1], c.commands["hostname"], c.files["/etc/hostname"]), "\n")
 	h.attribute("/proc/sys/kernel/hostname", name)
 	h.attribute("/proc/sys/kernel/osrelease", uname[2])
+	h.put(probe.Memory, "/proc/meminfo", memoryTotal.FindString(c.files["/proc/meminfo"]))
 	h.attribute("/proc/swaps", c.files["/proc/swaps"])
 	h.put(probe.Settings, "/etc/os-release", settings(c.file("/etc/os-release", "/usr/lib/os-release"), "ID", "VERSION_ID"))
 	if fstab, ok := c.files["/etc/fstab"]; ok {
@@ -178,6 +186,32 @@ func (c *content) addCluster(h *Host) {
 	} else if c.absent[cibFile] || strings.Contains(units, ".service") && !strings.Contains(units, "pacemaker.service") {
 		h.putAbsent(probe.Cluster, cibFile)
 	}
+}
+
+var (
+	passwdSources = regexp.MustCompile(`(?m)^[ \t]*passwd:[\w \t\[\]=!-]*`)
+	memoryTotal   = regexp.MustCompile(`MemTotal:\s+\d+ kB`)
+)
+
+// addNameServices scrubs SSSD's files, in which supportconfig leaves the bind password.
+func (c *content) addNameServices(h *Host) {
+	const main, dir = "/etc/sssd/sssd.conf", "/etc/sssd/conf.d"
+	var snippets []string
+	for name, text := range c.files {
+		if strings.HasPrefix(name, "/etc/sssd/") {
+			h.evidence.Put(probe.SSSDConfig, name, probe.Reply{Text: sssd.Scrub(text)})
+		}
+		if path.Dir(name) == dir {
+			snippets = append(snippets, path.Base(name))
+		}
+	}
+	if c.absent[main] {
+		h.putAbsent(probe.SSSDConfig, main)
+	}
+	if _, copied := c.files[main]; copied || c.absent[main] {
+		h.evidence.Put(probe.SSSDSnippets, dir, probe.Reply{Text: strings.Join(snippets, "\n")})
+	}
+	h.put(probe.NameServices, "/etc/nsswitch.conf", passwdSources.FindString(c.files["/etc/nsswitch.conf"]))
 }
 
 var ipAddress = regexp.MustCompile(`(?m)^\d+: ([^:@\s]+).*\n\s+link/ether (\S+)`)

@@ -43,6 +43,8 @@ func (l *linux) addAzure(host *stack.Host, reply metadataReply) (gap string) {
 		if !host.VM.DataDisks.Known {
 			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
 		}
+	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded) && l.firmwareUnseen():
+		gap = "Nothing shows whether this is an Azure VM, so no ceiling is shown."
 	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded):
 		gap = "This is no Azure VM, so no published disk or VM limit applies and no ceiling is shown."
 	default:
@@ -61,6 +63,13 @@ func (l *linux) addAzure(host *stack.Host, reply metadataReply) (gap string) {
 		host.VM.AcceleratedNetworking = l.interfaces()
 	}
 	return gap
+}
+
+// firmwareUnseen is true of an archive that was made without its hardware part.
+func (l *linux) firmwareUnseen() bool {
+	_, tagErr := l.source.Probe(probe.Attribute, "/sys/class/dmi/id/chassis_asset_tag")
+	_, vendorErr := l.source.Probe(probe.Attribute, "/sys/class/dmi/id/sys_vendor")
+	return probe.Is(tagErr, probe.NotRecorded) && probe.Is(vendorErr, probe.NotRecorded)
 }
 
 func vmFromMetadata(compute imds.Compute) *stack.VM {

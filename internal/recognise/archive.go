@@ -3,6 +3,7 @@ package recognise
 import (
 	"bufio"
 	"io/fs"
+	"slices"
 
 	"sapwood/internal/archive"
 	"sapwood/internal/collect"
@@ -39,6 +40,10 @@ func archived(host *archive.Host, options collect.Options) []collect.Facts {
 	facts.Source = stack.Source{
 		Kind: host.Kind, Collected: host.Collected,
 		Lacks: "database directories that are no mounts, links between directories, and who holds a raw disk",
+	}
+	if at := slices.Index(facts.Host.Gaps, facts.AzureGap); at >= 0 && facts.Host.Platform == stack.Azure {
+		facts.AzureGap += ` Add the output of "az vm show".`
+		facts.Host.Gaps[at] = facts.AzureGap
 	}
 	if host.Kind == archive.Supportconfig {
 		facts.Source.Lacks += "; its line numbers in fstab leave out comments"

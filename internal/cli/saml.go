@@ -1,5 +1,41 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"io"
 
-func (a *app) samlCertCommand() *cobra.Command { return &cobra.Command{Use: "saml-cert", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"sapwood/internal/samlcert"
+)
+
+func (a *app) samlCertCommand() *cobra.Command {
+	var name string
+	var out output
+	form := choice{string(samlcert.PowerShell), []string{string(samlcert.PowerShell), string(samlcert.OpenSSL)}}
+	command := &cobra.Command{
+		Use:   "saml-cert --name CN",
+		Short: "Print a script that makes a Power BI gateway's SAML certificate",
+		Long: `Print a script that makes a self-signed certificate for single sign-on from a
+Power BI gateway to HANA, followed by the steps for both. Its key has the
+provider and type without which the gateway logs "Invalid provider type
+specified". sapwood itself makes and holds no key.`,
+		Example: `  sapwood saml-cert --name pbi-gateway -o saml.ps1
+  sapwood saml-cert --name pbi-gateway --emit openssl -o saml.sh`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			var script bytes.Buffer
+			if err := samlcert.Write(&script, samlcert.Form(form.value), name); err != nil {
+				return usageError{err}
+			}
+			return a.write(out, func(w io.Writer) error {
+				_, err := script.WriteTo(w)
+				return err
+			})
+		},
+	}
+	command.Flags().StringVar(&name, "name", "", "the certificate's common name, `CN`")
+	command.Flags().Var(&form, "emit", "the tool that the script is for")
+	out.addFlags(command)
+	return command
+}

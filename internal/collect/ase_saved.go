@@ -94,10 +94,10 @@ func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
 		return stack.Fact[stack.HADRStatus]{}
 	}
 	var names []string
-	values := map[[2]string]string{}
+	listed, values := map[string]bool{}, map[[2]string]string{}
 	for _, row := range rows {
-		if !slices.Contains(names, row.Path) {
-			names = append(names, row.Path)
+		if !listed[row.Path] {
+			listed[row.Path], names = true, append(names, row.Path)
 		}
 		values[[2]string{row.Path, row.Name}] = row.Value
 	}

@@ -2,6 +2,9 @@ package recognise
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
 
 	"sapwood/internal/collect"
 	"sapwood/internal/parse/tagged"
@@ -12,9 +15,9 @@ import (
 var databaseFormats = []format{
 	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
 	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
-	{"ASE's sp_helpdevice, sp_configure, sp_sysmon or sap_status path", savedText(collect.ASEFromSession,
+	{"saved isql session", savedText(collect.ASEFromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
-	{"dev_sapdbctrl", savedText(collect.ASEFromStartTrace, "startdatabase", "startup")},
+	{"dev_sapdbctrl", savedText(collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
 	{"sssd.conf", savedText(collect.SSSDFromFile, "[sssd", "[domain/")},
 	{"HANA's global.ini", savedText(collect.HANAFromINI, "[persistence", "[fileio")},
 }
@@ -31,30 +34,56 @@ func scriptOutput(kind stack.Database, read func(*tagged.Output) stack.Host) rea
 		var facts []collect.Facts
 		for _, output := range outputs {
 			if output.Product == string(kind) {
-				facts = append(facts, collect.Facts{Host: read(output)})
+				host := read(output)
+				facts, err = append(facts, collect.Facts{Host: host}), cmp.Or(err, withinLimits(host))
 			}
 		}
-		return facts, true, err
+		if err != nil {
+			return nil, true, err
+		}
+		return facts, true, nil
 	}
 }
 
-// maxSavedText is far above any such text, and spares large reports of other kinds the search.
-const maxSavedText = 16 * units.MiB
+// These limits are far above what any server gives.
+const (
+	maxSavedText = 16 * units.MiB
+	maxListed    = 2000
+)
+
+func withinLimits(host stack.Host) error {
+	ase := host.Instances[0].ASE
+	if ase != nil && max(len(ase.Devices.Value), len(ase.Sysmon.Value.Devices), len(ase.HADRStatus.Value.Sites), len(ase.HADRStatus.Value.Paths)) > maxListed {
+		return fmt.Errorf("it lists more devices or paths than the limit of %d", maxListed)
+	}
+	return nil
+}
 
 // savedText reads a text that holds one of the phrases, which are in lower case.
 func savedText(read func([]byte) (stack.Host, bool), phrases ...string) readFunc {
 	return func(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 		// JSON, such as sapwood's own report, only quotes these texts.
-		if units.Bytes(len(text)) > maxSavedText || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
+		if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 			return nil, false, nil
 		}
-		lower := bytes.ReplaceAll(bytes.ToLower(text), []byte("\u00a0"), []byte(" "))
-		for _, phrase := range phrases {
-			if bytes.Contains(lower, []byte(phrase)) {
-				host, ok := read(text)
-				return []collect.Facts{{Host: host}}, ok, nil
-			}
+		tooLarge := units.Bytes(len(text)) > maxSavedText
+		if tooLarge { // its start tells enough, and a large report of another kind is spared the search
+			text = text[:units.MiB]
 		}
-		return nil, false, nil
+		lower := bytes.ReplaceAll(bytes.ToLower(text), []byte("\u00a0"), []byte(" "))
+		if !slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(lower, []byte(phrase)) }) {
+			return nil, false, nil
+		}
+		host, ok := read(text)
+		if !ok {
+			return nil, false, nil
+		}
+		if tooLarge {
+			return nil, true, fmt.Errorf("larger than the limit of %s for such a text: cut out the part that matters", maxSavedText)
+		}
+		if err := withinLimits(host); err != nil {
+			return nil, true, err
+		}
+		return []collect.Facts{{Host: host}}, true, nil
 	}
 }

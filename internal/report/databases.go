@@ -65,8 +65,8 @@ func writeNotAsked(page *term.Page, host check.Host, kind stack.Database, what s
 	}
 }
 
-// writeGrid sets rows under a header. In align, r marks a column of figures. What
-// the line has no room for goes on below, so that no name is cut.
+// writeGrid sets rows under a header. In align, r marks a column of figures. A row
+// of one cell is a heading. What a line has no room for goes on below, so that no name is cut.
 func writeGrid(page *term.Page, align string, rows [][]string) {
 	if len(rows) < 2 {
 		return
@@ -75,10 +75,16 @@ func writeGrid(page *term.Page, align string, rows [][]string) {
 	widths := make([]int, len(align))
 	for _, row := range rows {
 		for i, text := range row {
-			widths[i] = min(max(widths[i], term.Columns(text)), widestColumn)
+			if len(row) > 1 {
+				widths[i] = min(max(widths[i], term.Columns(text)), widestColumn)
+			}
 		}
 	}
 	for n, row := range rows {
+		if len(row) == 1 {
+			page.Text(plain("  "), plain(row[0]))
+			continue
+		}
 		line := ""
 		for i, text := range row {
 			if align[i] == 'r' {

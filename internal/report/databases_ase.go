@@ -138,26 +138,34 @@ func writeASE(page *term.Page, host check.Host, instance *stack.Instance) {
 	writeHADRStatus(page, ase.HADRStatus.Value)
 }
 
+// writeASEDevices lists the devices under their volume or, without one, their directory.
 func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
-	rows := [][]string{{"device", "size", "holds", "writes", "load", "on"}}
-	for _, device := range devices {
-		var size, load string
+	placeOf := func(device aseDeviceJSON) string {
+		if device.Mount != "" {
+			return "on the volume " + device.Mount
+		}
+		return "in " + path.Dir(strings.ReplaceAll(device.Path, `\`, "/"))
+	}
+	slices.SortStableFunc(devices, func(a, b aseDeviceJSON) int { return cmp.Compare(placeOf(a), placeOf(b)) })
+	rows := [][]string{{"devices", "size", "holds", "writes", "latency", "IOPS"}}
+	for i, device := range devices {
+		if i == 0 || placeOf(device) != placeOf(devices[i-1]) {
+			rows = append(rows, []string{placeOf(device)})
+		}
+		var size, latency, rate string
 		if device.SizeMiB > 0 {
 			size = units.Bytes(device.SizeMiB * float64(units.MiB)).String()
 		}
 		if device.LatencyMS != nil {
-			load = fmt.Sprintf("%.1f ms", *device.LatencyMS)
-		} else if device.IOPS != nil {
-			load = units.IOPS(*device.IOPS).String()
+			latency = fmt.Sprintf("%.1f ms", *device.LatencyMS)
+		}
+		if device.IOPS != nil {
+			rate = units.Grouped(*device.IOPS)
 		}
 		uses := strings.Join(each(device.Uses, func(use stack.Use) string { return string(use) }), "+")
-		place := cmp.Or(device.Mount, path.Dir(strings.ReplaceAll(device.Path, `\`, "/"))+"/")
-		if device.Writes == "raw" {
-			place = device.Path
-		}
-		rows = append(rows, []string{device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(load), place})
+		rows = append(rows, []string{"  " + device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(latency), orDash(rate)})
 	}
-	writeGrid(page, "lrllrl", rows)
+	writeGrid(page, "lrllrr", rows)
 }
 
 func writeFactTables(page *term.Page, tables []stack.FactTable) {

@@ -46,6 +46,11 @@ func (a *audit) underHADR(instance *stack.Instance) bool {
 	return len(peers) > 0 || len(a.host.QueueVolumes(instance.Name)) > 0
 }
 
+// isHADRNode leaves out an input that shows no storage, such as sap_status alone.
+func (a *audit) isHADRNode(instance *stack.Instance) bool {
+	return a.underHADR(instance) && (a.host.Runs(stack.ASE) || instance.ASE.Devices.Asked())
+}
+
 var hadrLogSize = Rule{
 	ID:    "hadr-log-size",
 	Title: "Each HADR node's queue is larger than the log, and the logs are equal",
@@ -58,7 +63,7 @@ var hadrLogSize = Rule{
 }
 
 func (a *audit) judgeHADRLog(instance *stack.Instance) Finding {
-	if !a.underHADR(instance) {
+	if !a.isHADRNode(instance) {
 		return Finding{}
 	}
 	nodes, peers := a.hadrNodes(instance)

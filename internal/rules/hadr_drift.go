@@ -42,12 +42,12 @@ var driftAspects = []aspect{
 }
 
 func (a *audit) judgeDrift(instance *stack.Instance) Finding {
+	if !a.isHADRNode(instance) {
+		return Finding{}
+	}
 	nodes, peers := a.hadrNodes(instance)
 	if len(peers) == 0 {
-		if a.underHADR(instance) {
-			return unknown("no input shows another node: check the evidence of all nodes together")
-		}
-		return Finding{}
+		return unknown("no input shows another node: check the evidence of all nodes together")
 	}
 	finding := Finding{Status: Pass, Got: "alike", Want: "the same on all nodes", Seen: "the inputs of " + count(len(nodes), "node"), Peers: peers}
 	var differing, unseen []string

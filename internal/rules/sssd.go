@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -53,19 +54,25 @@ func suspicion(ase *stack.ASEInstance) string {
 	}
 }
 
+var plainSID = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
+
+// timed uses the shell's own "time", since the program is often not installed.
+// The command must hold no text of the user's but a plainSID.
+func timed(command string) fix.Command { return fix.Run("bash", "-c", "time "+command) }
+
 func (a *audit) traceSlowStart(instance *stack.Instance) *fix.Fix {
 	sid, user := "SID", "sybsid"
 	runbook := &fix.Fix{}
-	if instance.Name == "" || a.host.Name == "" {
+	if !plainSID.MatchString(instance.Name) || a.host.Name == "" {
 		runbook.Notes = []string{"Put your own values in place of SID, sybsid and HOST, where they stand."}
 	}
-	if instance.Name != "" {
+	if plainSID.MatchString(instance.Name) {
 		sid, user = instance.Name, "syb"+strings.ToLower(instance.Name)
 	}
 	runbook.Steps = []fix.Step{
 		fix.Do("See whether ASE runs after all.", fix.Run("pgrep", "-l", "dataserver")),
 		fix.Do("Time the look-up and the switch of user. Each should take well under a second.",
-			fix.Run("time", "id", user), fix.Run("time", "su", "-", user, "-c", "true")),
+			timed("id "+user), timed("su - "+user+" -c true")),
 		fix.Do("As root on the host, judge SSSD's settings with conf.d applied.", fix.Run("sapwood", "check")),
 		fix.Do("For a fuller trace, set service/trace = 3 in /usr/sap/hostctrl/exe/host_profile, and restart the agent.",
 			fix.Run("/usr/sap/hostctrl/exe/saphostexec", "-restart")),
@@ -117,7 +124,7 @@ func speedUpLookup(instance *stack.Instance) *fix.Fix {
 	if slices.ContainsFunc(settings.Value.Domains, func(domain stack.SSSDDomain) bool { return !domain.IgnoreGroupMembers }) {
 		steps = append(steps, fix.Do("Where groups are large and nothing lists their members, set ignore_group_members = true for the domain."))
 	}
-	return &fix.Fix{Steps: append(steps, restartSSSD(), fix.Do("Time it again.", fix.Run("time", "id", user)))}
+	return &fix.Fix{Steps: append(steps, restartSSSD(), fix.Do("Time it again.", fix.Run("sapwood", "check")))}
 }
 
 func restartSSSD() fix.Step {
@@ -168,8 +175,8 @@ func judgeSSSD(settings stack.Fact[stack.SSSD]) Finding {
 func sssdFaults(settings stack.SSSD) (faults []string, steps []fix.Step) {
 	for _, domain := range settings.Domains {
 		fault := func(key string, setting stack.SSSDSetting, want string) {
-			faults = append(faults, fmt.Sprintf("%s = %s in %s", key, cmp.Or(setting.Value, "true by default"), domain.Name))
-			steps = append(steps, fix.Do(fmt.Sprintf("In %s, under [domain/%s], set %s = %s",
+			faults = append(faults, fmt.Sprintf("%s = %s for %s", key, cmp.Or(setting.Value, "true by default"), domain.Name))
+			steps = append(steps, fix.Do(fmt.Sprintf("In %s, under [domain/%s], set %s=%s",
 				cmp.Or(setting.File, "/etc/sssd/sssd.conf"), domain.Name, key, want)))
 		}
 		if domain.Enumerate.Value == "true" {

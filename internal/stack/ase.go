@@ -59,7 +59,13 @@ func (f ASEFragment) IsHole() bool { return f.Device < 0 || !f.HoldsData && !f.H
 
 // FragmentsOn returns what lies on a device.
 func (a *ASEInstance) FragmentsOn(device ASEDevice) []ASEFragment {
-	return slices.DeleteFunc(slices.Clone(a.Fragments.Value), func(f ASEFragment) bool { return f.IsHole() || f.Device != device.Number })
+	var fragments []ASEFragment
+	for _, fragment := range a.Fragments.Value {
+		if fragment.Device == device.Number && !fragment.IsHole() {
+			fragments = append(fragments, fragment)
+		}
+	}
+	return fragments
 }
 
 // UsesOf returns what a device is for. Without fragments it goes by the names

@@ -35,6 +35,7 @@ const VirtualPage = 2 * units.KiB
 // that could not be read; found is false if there is no table.
 func Devices(text []byte) (devices []Device, whole, found bool) {
 	lines := rows(text)
+	positions := map[string]int{}
 	inTable, unread := false, false
 	for i, line := range lines {
 		match := deviceRow.FindStringSubmatch(line)
@@ -45,8 +46,10 @@ func Devices(text []byte) (devices []Device, whole, found bool) {
 			inTable = false
 		case match != nil && (i < len(lines)-1 || !endsMidLine(text)):
 			inTable, found = true, true
-			if match[4] == "0" {
-				devices = append(slices.DeleteFunc(devices, func(d Device) bool { return d.Name == match[1] }), newDevice(match))
+			if earlier, again := positions[match[1]]; again {
+				devices[earlier] = newDevice(match)
+			} else if match[4] == "0" {
+				positions[match[1]], devices = len(devices), append(devices, newDevice(match))
 			}
 		case inTable && strings.Trim(line, "- \t") != "":
 			unread = true

@@ -20,7 +20,9 @@ type Trace struct {
 }
 
 var (
-	lost      = regexp.MustCompile(`(?i)ASE\s+process\s+no\s+longer\s+found\s+after\s+startup`)
+	lost = regexp.MustCompile(`(?i)ASE\s+process\s+no\s+longer\s+found\s+after\s+startup`)
+	// agent tells the log from a text that only quotes its message.
+	agent     = regexp.MustCompile(`(?i)fault\s+code|sapdbctrl(?::|\s+exit)|error\s*(?::|=>)`)
 	start     = regexp.MustCompile(`(?i)saphostcontrol:\s+Executing\s+StartDatabase`)
 	failure   = regexp.MustCompile(`(?i)^(?:\[Thr \d+\] )?(?:\*\*\* )?error\s*(?::|=>)`)
 	dbName    = regexp.MustCompile(`(?i)-dbname\s+([a-z][a-z0-9]{2})\b`)
@@ -31,7 +33,7 @@ var (
 func Parse(text []byte) (Trace, bool) {
 	lines := pasted.Lines(text)
 	whole := strings.Join(lines, "\n")
-	trace := Trace{Lost: lost.MatchString(whole)}
+	trace := Trace{Lost: lost.MatchString(whole) && agent.MatchString(whole)}
 	if !trace.Lost && (!start.MatchString(whole) || otherType.MatchString(whole)) {
 		return Trace{}, false
 	}

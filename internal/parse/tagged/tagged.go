@@ -24,11 +24,15 @@ const (
 	EndMark   = "|~"
 )
 
-const maxMessageLength = 300
+const (
+	maxMessageLength = 300
+	// maxRows is far above what any server has for one section.
+	maxRows = 25000
+)
 
 var (
 	// rowStart allows the clients' prompts, quotes and column separators in front.
-	rowStart = regexp.MustCompile(`^(?:[\s"|,;]|\d+>|SQL>|hdbsql[^>]*>)*SW(\d+)\|`)
+	rowStart = regexp.MustCompile(`^(?:[\s\x{a0}>"|,;]|\d+>|SQL>|hdbsql[^>]*>)*SW(\d+)\|`)
 	// serverError is the first line of an error from ASE, Oracle, SQL*Plus, HANA or ASE's client library.
 	serverError = regexp.MustCompile(`(?:^|[\s>])(Msg \d+, Level \d+.*|(?:ORA|SP2|PLS|TNS)-\d+:.*|\* -?\d+: .*|CT-LIBRARY error.*)`)
 	// errorPlace is the line in which ASE names the server, procedure and line of an error.
@@ -82,7 +86,7 @@ func Parse(text []byte) ([]*Output, error) {
 			continue
 		}
 		if "SW"+start[1] != Tag {
-			return nil, fmt.Errorf("line %d: rows tagged SW%s come from another release of sapwood: run this release's \"sapwood sql\"", i+1, start[1])
+			return nil, fmt.Errorf("rows tagged SW%.9s come from another release of sapwood: run this release's \"sapwood sql\"", start[1])
 		}
 		body, continued := unwrap(lines[i][len(start[0]):], lines[i+1:])
 		i += continued
@@ -90,6 +94,9 @@ func Parse(text []byte) ([]*Output, error) {
 			p.take(body[:end])
 		} else if p.open != nil {
 			p.open.broken = true
+		}
+		if p.open != nil && len(p.open.rows) > maxRows {
+			return nil, fmt.Errorf("a section has more rows than the limit of %d", maxRows)
 		}
 	}
 	if len(p.outputs) == 0 {

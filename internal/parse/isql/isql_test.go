@@ -1,0 +1,37 @@
+package isql_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"sapwood/internal/parse/isql"
+	"sapwood/internal/units"
+)
+
+func TestDevicesInEachLayout(t *testing.T) {
+	table := [][]string{
+		{"device_name", "physical_name", "description", "status", "cntrltype", "vdevno", "vpn_low", "vpn_high"},
+		{"-----------", "-------------", "-----------", "------", "---------", "------", "-------", "--------"},
+		{"master", "/db/my files/master.dat", "file system device, special, dsync on, directio off, default disk, physical disk, 400.00 MB, Free: 8.00 MB", "3", "0", "0", "0", "204799"},
+		{"log1", "/dev/raw/raw1", "raw device, special, dsync off, directio off, physical disk, 1024.00 MB, Free: 0.00 MB", "2", "0", "4", "0", "524287"},
+		{"tape", "/dev/nst0", "unknown device type, disk, dump device", "16", "2", "0", "0", "20000"},
+	}
+	want := []isql.Device{
+		{Name: "master", Path: "/db/my files/master.dat", Size: 400 * units.MiB, DSync: true},
+		{Name: "log1", Path: "/dev/raw/raw1", Number: 4, Size: units.GiB, Raw: true},
+	}
+	for _, separator := range []string{" ", "|", " \n\t", " \r\n\t", "\t"} {
+		text := ""
+		for _, row := range table {
+			text += fmt.Sprintln(" " + strings.Join(row, separator))
+		}
+		if got, whole, _ := isql.Devices([]byte(text + "\n(3 rows affected)\n")); !reflect.DeepEqual(got, want) || !whole {
+			t.Errorf("with %q: %v, whole %t", separator, got, whole)
+		}
+		if got, whole, _ := isql.Devices([]byte(text[:strings.Index(text, "4287")])); !reflect.DeepEqual(got, want[:1]) || whole {
+			t.Errorf("with %q, cut within a number: %v, whole %t", separator, got, whole)
+		}
+	}
+}

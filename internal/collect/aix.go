@@ -105,7 +105,7 @@ func aixVolume(entry aixtext.FileSystem) stack.Volume {
 
 func blockSizeOf(entry aixtext.FileSystem) stack.Fact[units.Bytes] {
 	if entry.BlockSize == 0 {
-		return stack.Missing[units.Bytes](`the block size of ` + entry.Mount + ` is not listed: "lsfs -q" shows it to root`)
+		return stack.Missing[units.Bytes](`the file system's block size is not listed: "lsfs -q" shows it to root`)
 	}
 	return stack.Seen(entry.BlockSize, "lsfs -q")
 }

@@ -22,6 +22,11 @@ func AIXFileSystems(text []byte, options Options) (Facts, error) {
 	}
 	// With nothing recorded, only the names of the mounts give roles.
 	_, facts := findOnAIX(probe.NewEvidence(time.Time{}), listed, options)
+	for i, volume := range facts.Host.Volumes {
+		if volume.Device != nil && volume.Device.Size == 0 {
+			facts.Host.Volumes[i].Device = nil // nothing is known of it but its name, which is Source
+		}
+	}
 	facts.Source = stack.Source{Kind: "AIX file system list", Lacks: "the disks, the redo block size and commit time"}
 	return facts, nil
 }

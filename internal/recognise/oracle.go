@@ -3,10 +3,12 @@ package recognise
 import (
 	"cmp"
 	"regexp"
+	"strings"
 
 	"sapwood/internal/collect"
 	"sapwood/internal/parse/aix"
 	"sapwood/internal/parse/awr"
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/parse/sqlplus"
 	"sapwood/internal/parse/tagged"
 )
@@ -21,7 +23,7 @@ func readOracleScript(text []byte, _ collect.Options) ([]collect.Facts, bool, er
 	if !tagged.Recognise(text, "oracle") {
 		return nil, false, nil
 	}
-	outputs, err := tagged.Parse(text)
+	outputs, err := tagged.Parse([]byte(strings.Join(pasted.Lines(text), "\n")))
 	var facts []collect.Facts
 	for _, output := range outputs {
 		if output.Product == "oracle" {

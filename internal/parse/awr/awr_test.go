@@ -98,7 +98,7 @@ func TestReleases(t *testing.T) {
 	} {
 		got := parseOne(t, read(t, filepath.Join("testdata", name)))
 		if got.Database != want.database || strings.Join(got.Hosts, " ") != want.host || !near(milliseconds(got.Commit), want.commit) ||
-			!near(milliseconds(got.RedoWrite), want.write) || !near(got.Commit.Share, want.share) ||
+			!near(milliseconds(got.RedoWrite), want.write) || !near(got.Commit.Share, want.share) || got.RedoWrite != nil && got.RedoWrite.Share != 0 ||
 			!near(got.Load.Total().Throughput.In(units.MiBps), want.mibps) {
 			t.Errorf("%s: %+v with commit %+v, want %+v", name, got, got.Commit, want)
 		}
@@ -131,6 +131,7 @@ func TestAsUsersSaveIt(t *testing.T) {
 		"form feeds":     strings.ReplaceAll(clean, "\nBackground", "\n\fBackground"),
 		"tabs":           strings.ReplaceAll(clean, "log file sync                  100", "log file sync\t\t       100"),
 		"decimal commas": strings.NewReplacer(",0", ".0", ",152", ".152", ".0", ",0", ".5", ",5", ".69", ",69").Replace(clean),
+		"colours":        strings.ReplaceAll(clean, "log file", "\x1b[31mlog file\x1b[0m"),
 		"tags in SQL":    clean + "select '<table>' from dual\n",
 	} {
 		got := parseOne(t, []byte(text))

@@ -2,6 +2,7 @@ package awr
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
@@ -72,11 +73,16 @@ func nextLine(text []byte) (line string, rest []byte, whole bool) {
 	return plain(text[:end]), rest, true
 }
 
-// plain undoes form feeds, a reply's quote marks, and the tabs that SQL*Plus
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+
+// plain undoes colours, form feeds, a reply's quote marks, and the tabs that SQL*Plus
 // puts for runs of spaces.
 func plain(raw []byte) string {
 	if len(raw) > maxLine {
 		return ""
+	}
+	if bytes.IndexByte(raw, 0x1b) >= 0 {
+		raw = colour.ReplaceAll(raw, nil)
 	}
 	for bytes.HasPrefix(raw, []byte(">")) {
 		raw = bytes.TrimPrefix(raw[1:], []byte(" "))

@@ -84,7 +84,7 @@ func (r *reader) waitRows(heads headings) func([]string) {
 			return
 		}
 		wait := Wait{Event: Events[known], Count: int64(waits), Average: time.Duration(math.Round(seconds.value * float64(time.Second)))}
-		if share >= 0 && r.scope != background {
+		if share >= 0 && r.scope != background && (wait.Event == CommitEvent || wait.Event == BlockReadEvent) {
 			wait.Share = number(row[share]) / 100
 		}
 		r.keepWait(instance, measuredWait{wait, seconds.slack})

@@ -60,9 +60,11 @@ type File struct {
 var formatField = regexp.MustCompile(`"format"\s*:\s*"sapwood-(?:bench|watch)"`)
 
 // Recognise reports whether text is a stored result, even a damaged one.
-func Recognise(text []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && formatField.Match(text)
-}
+// Left to fio's reader, one would lose the word that a job was interrupted.
+func Recognise(text []byte) bool { return formatField.Match(text) }
+
+// opening finds the result below a title, a prompt or bench's progress.
+var opening = regexp.MustCompile(`(?m)^[ \t]*\{`)
 
 // Read reads a stored result, or a JSON report that holds one under "recording".
 func Read(text []byte) (*File, error) {
@@ -70,20 +72,26 @@ func Read(text []byte) (*File, error) {
 		Header
 		Recording json.RawMessage `json:"recording"`
 	}
+	above := 0
+	if start := opening.FindIndex(text); start != nil {
+		above, text = bytes.Count(text[:start[0]], []byte("\n")), text[start[0]:]
+	}
+	text = text[:bytes.LastIndexByte(text, '}')+1]
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&top); err != nil {
 		return nil, damaged(err)
 	}
 	first, rest := text[:decoder.InputOffset()], text[decoder.InputOffset():]
 	if top.Format == "" && top.Recording != nil {
-		if first = top.Recording; json.Unmarshal(first, &top.Header) != nil {
-			return nil, damaged(errors.New(`"recording" holds no result`))
+		first = top.Recording
+		if err := json.Unmarshal(first, &top.Header); err != nil {
+			return nil, damaged(err)
 		}
 	}
 	if top.Version > Version {
 		return nil, fmt.Errorf("this %s file has version %d, and this sapwood reads up to %d: use a later release", top.Format, top.Version, Version)
 	}
-	file, err := readBody(top.Format, first, rest)
+	file, err := readBody(top.Format, first, rest, above)
 	if err == nil && len(top.Evidence) > 0 {
 		file.Evidence, err = probe.Decode(top.Evidence)
 	}
@@ -93,7 +101,7 @@ func Read(text []byte) (*File, error) {
 	return file, nil
 }
 
-func readBody(format string, first, rest []byte) (*File, error) {
+func readBody(format string, first, rest []byte, linesAbove int) (*File, error) {
 	switch format {
 	case BenchFormat:
 		var bench Bench
@@ -112,7 +120,7 @@ func readBody(format string, first, rest []byte) (*File, error) {
 		if err := json.Unmarshal(first, &watch); err != nil {
 			return nil, err
 		}
-		if err := watch.readLines(rest, bytes.Count(first, []byte("\n"))); err != nil {
+		if err := watch.readLines(rest, linesAbove+bytes.Count(first, []byte("\n"))); err != nil {
 			return nil, err
 		}
 		run, err := watch.Run()

@@ -30,7 +30,7 @@ func read(t *testing.T, text string) *File {
 }
 
 func TestBenchVersion1(t *testing.T) {
-	file := read(t, stored(t, "bench-1-burst.json"))
+	file := read(t, "[1/1] random-8k: 177 IOPS\n"+stored(t, "bench-1-burst.json")+"sapwood: a last word\n")
 	run := file.Runs[0]
 	if len(file.Runs) != 1 || file.Mount != "/ten" || file.Evidence == nil || run.Name != "random-8k" || run.Hosts[0] != "dbhost" {
 		t.Fatalf("got %+v", file)
@@ -51,6 +51,7 @@ func TestWatchVersion1(t *testing.T) {
 	}{
 		"as written":            {whole, 20},
 		"from Windows":          {"\r\n" + strings.ReplaceAll(whole, "\n", "\r\n\r\n"), 20},
+		"pasted":                {"$ cat night.jsonl\n```\n" + whole + "```\n$ ", 20},
 		"cut in a line":         {whole[:len(whole)-30], 19},
 		"padded by a crash":     {whole + "\x00\x00\x00", 20},
 		"with a field of later": {strings.ReplaceAll(whole, `{"ms"`, `{"new":1,"ms"`), 20},

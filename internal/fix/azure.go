@@ -34,7 +34,7 @@ func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *
 	start := []Step{Do("Start the VM.", Power{VM: host.VM, On: true})}
 	var byHand []*stack.Volume
 	for _, volume := range host.DatabaseVolumes() {
-		if owner := volume.Owner.Value; volume.Mount != "/" && len(host.FstabEntries(volume.Mount)) == 0 &&
+		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.IsASM() && len(host.FstabEntries(volume.Mount)) == 0 &&
 			!host.Lies(volume, stack.TempDisk) && (owner == stack.NoOwner || owner == stack.Pacemaker) {
 			byHand = append(byHand, volume)
 		}

@@ -123,6 +123,9 @@ func (a *audit) awaitedMount(volume *stack.Volume, directory stack.Directory) (a
 func (a *audit) rolesOn(disk *stack.Disk) []stack.Role {
 	var roles []stack.Role
 	for _, volume := range a.carried[disk.Name] {
+		if volume.IsASM() {
+			continue // the advice by role is for file systems
+		}
 		for _, directory := range a.directories(volume) {
 			if !slices.Contains(roles, directory.Role) {
 				roles = append(roles, directory.Role)

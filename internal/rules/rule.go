@@ -41,7 +41,7 @@ func onlyWithMounts(rules []Rule) []Rule {
 	for i, rule := range rules {
 		kept[i].check = func(a *audit) {
 			if a.seesLinux() {
-				rule.check(a)
+				a.withoutASM(rule.check)
 			}
 		}
 	}

@@ -35,7 +35,9 @@ type Disk struct {
 	// LUN is the number by which Azure knows a data disk.
 	LUN Fact[int]
 	// Link is a name under /dev that outlasts a reboot, if there is one.
-	Link       string
+	Link string
+	// Aliases are the other names of an ASM disk: udev's links and labels.
+	Aliases    []string
 	Attachment Fact[Attachment]
 	Claim      Fact[Claim]
 }

@@ -21,7 +21,9 @@ const (
 	segmapLog       = 4
 )
 
-var aseSystemDatabases = []string{"master", "model", "sybsystemprocs", "sybsystemdb", "sybsecurity", "sybmgmtdb", "sybpcidb", "saptools"}
+var aseSystemDatabases = []string{
+	"master", "model", "sybsystemprocs", "sybsystemdb", "sybsecurity", "sybmgmtdb", "sybpcidb", "sybsyntax", "dbccdb", "dbccalt", "saptools",
+}
 
 // ASEFromScript reads the output of "sapwood sql ase" as a host with one instance.
 func ASEFromScript(output *tagged.Output) stack.Host {

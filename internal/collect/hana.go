@@ -57,7 +57,11 @@ func (l *linux) hanaInstances(facts *Facts, options Options) []*stack.Instance {
 func (l *linux) readGlobalINI(sid string, isHANA bool) *stack.HANAInstance {
 	if !isHANA {
 		// This link is local. The global directory of an application server lies on NFS, and is left alone.
-		if _, err := l.touch(probe.Stat, l.realPathOr(path.Join("/usr/sap", sid, "SYS/exe"))+"/hdb"); err != nil {
+		programs, err := l.resolve(path.Join("/usr/sap", sid, "SYS/exe"))
+		if err == nil {
+			_, err = l.touch(probe.Stat, programs.realPath+"/hdb")
+		}
+		if err != nil {
 			return nil
 		}
 	}

@@ -89,7 +89,7 @@ var aseSections = []Section{
 		InEachDatabase: true,
 	},
 	{
-		Name: "partitions", Purpose: "Partitions of BW fact tables, and how many hold no row. No table's rows are read.",
+		Name: "partitions", Purpose: "Partitions of BW fact tables, and how many hold no row. Only the catalog is read.",
 		Columns: []Column{
 			Number("partitions", "count(*)"),
 			Number("empty", "sum(case when s.rowcnt = 0 then 1 else 0 end)"),

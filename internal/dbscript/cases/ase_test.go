@@ -149,10 +149,15 @@ func TestOutputCutAnywhereGivesNoWrongVerdict(t *testing.T) {
 			}
 		}
 	}
-	checked(t, output[:strings.Index(output, "SW1|end|partitions")]).finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
+	checked(t, cutBefore(output, "SW1|end|partitions")).finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
 	if _, err := recognise.Read([]byte(output[:firstRow-5]), collect.Options{}); err == nil || !strings.Contains(err.Error(), "first row") {
 		t.Errorf("a cut first row gives %v", err)
 	}
+}
+
+func cutBefore(text, phrase string) string {
+	start, _, _ := strings.Cut(text, phrase)
+	return start
 }
 
 func sample(t *testing.T, name string) string {
@@ -178,7 +183,7 @@ func TestSavedSessions(t *testing.T) {
 	got.shows("demodb_01_log - - - - 416")
 	delayed := regexp.MustCompile(`(Structures +n/a +n/a +)0`).ReplaceAllString(sysmon, "${1}1234")
 	checked(t, delayed, aseOutput(t, "")).finds("ase-delayed-io", rules.Warn, "1,234 by disk i/o structures", "'disk i/o structures', 16384")
-	checked(t, sysmon[:strings.Index(sysmon, "Engine Config")]).finds("ase-delayed-io", rules.Unknown)
+	checked(t, cutBefore(sysmon, "Engine Config")).finds("ase-delayed-io", rules.Unknown)
 
 	if value := checked(t, sample(t, "corpus/ase/sp_configure.txt")).instance().ASE.Settings.Value["number of devices"]; value != 15 {
 		t.Errorf("number of devices is %d, want the later value, 15", value)

@@ -73,7 +73,7 @@ func TestGlobalINIGivesRolesAndSizes(t *testing.T) {
 	if instances := checked(t, applicationServer.String()).Hosts[0].Instances; len(instances) > 0 {
 		t.Errorf("an application server has the database %v", instances[0])
 	}
-	checked(t, "[Persistence]\r\nbasepath_logvolumes=/hana/log/HN1\r\n").shows("HANA HN1", "logvolumes /hana/log/HN1")
+	checked(t, "[Persistence]\r\nbasepath_logvolumes='/hana/log/HN1'\r\n").shows("HANA HN1", "logvolumes /hana/log/HN1")
 }
 
 func TestEveryTenantIsAskedOrNamed(t *testing.T) {

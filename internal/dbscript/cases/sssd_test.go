@@ -52,6 +52,7 @@ func TestSSSDSettings(t *testing.T) {
 		status   rules.Status
 	}{
 		{"enumerate = True", rules.Warn},
+		{`enumerate = "true"`, rules.Warn},
 		{"# enumerate = true\nsubdomain_enumerate = none", rules.Pass},
 		{"subdomain_enumerate = a.example, b.example", rules.Warn},
 		{"[domain/retired.example]\nenumerate = true", rules.Pass},

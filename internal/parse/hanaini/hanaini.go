@@ -22,8 +22,8 @@ type Key struct{ Section, Name, Value string }
 var (
 	section = regexp.MustCompile(`^\[\s*([^\]]*?)\s*\]`)
 	allowed = map[string]*regexp.Regexp{
-		Persistence: regexp.MustCompile(`(?i)^(basepath_(?:datavolumes|logvolumes|databackup|logbackup|catalogbackup))\s*=\s*([/$][^\s#;\\]*)`),
-		FileIO:      regexp.MustCompile(`(?i)^([\w.]+(?:\[\w+\])?)\s*=\s*(\w{1,20})\s*(?:[#;].*)?$`),
+		Persistence: regexp.MustCompile(`(?i)^(basepath_(?:datavolumes|logvolumes|databackup|logbackup|catalogbackup))\s*=\s*["']?([/$][^\s#;"'\\]*)`),
+		FileIO:      regexp.MustCompile(`(?i)^([\w.]+(?:\[\w+\])?)\s*=\s*["']?(\w{1,20})["']?\s*(?:[#;].*)?$`),
 	}
 )
 

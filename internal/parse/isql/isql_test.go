@@ -30,7 +30,8 @@ func TestDevicesInEachLayout(t *testing.T) {
 		if got, whole, _ := isql.Devices([]byte(text + "\n(3 rows affected)\n")); !reflect.DeepEqual(got, want) || !whole {
 			t.Errorf("with %q: %v, whole %t", separator, got, whole)
 		}
-		if got, whole, _ := isql.Devices([]byte(text[:strings.Index(text, "4287")])); !reflect.DeepEqual(got, want[:1]) || whole {
+		cut, _, _ := strings.Cut(text, "4287")
+		if got, whole, _ := isql.Devices([]byte(cut)); !reflect.DeepEqual(got, want[:1]) || whole {
 			t.Errorf("with %q, cut within a number: %v, whole %t", separator, got, whole)
 		}
 	}

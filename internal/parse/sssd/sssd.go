@@ -16,7 +16,7 @@ var (
 	known   = regexp.MustCompile(`(?i)^(?:sssd|nss|domain/[\w.@/ -]+)$`)
 	// allowed ends a value at the first character that no such setting needs.
 	allowed = regexp.MustCompile(`(?i)^(domains|enabled|id_provider|ldap_schema|enumerate|subdomain_enumerate|` +
-		`ldap_referrals|ignore_group_members|filter_users)\s*=\s*([\w.@, -]*)`)
+		`ldap_referrals|ignore_group_members|filter_users)\s*=\s*["']?([\w.@, -]*)`)
 )
 
 // Scrub keeps the allow-listed keys, and drops all else: bind passwords,

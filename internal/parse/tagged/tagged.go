@@ -10,11 +10,14 @@ package tagged
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"sapwood/internal/parse/pasted"
 )
 
 // The marks of a row. The digit in Tag is the version of this format.
@@ -32,7 +35,7 @@ const (
 
 var (
 	// rowStart allows the clients' prompts, quotes and column separators in front.
-	rowStart = regexp.MustCompile(`^(?:[\s\x{a0}>"|,;]|\d+>|SQL>|hdbsql[^>]*>)*SW(\d+)\|`)
+	rowStart = regexp.MustCompile(`^(?:[\s>"|,;]|\d+>|SQL>|hdbsql[^>]*>)*SW(\d+)\|`)
 	// serverError is the first line of an error from ASE, Oracle, SQL*Plus, HANA or ASE's client library.
 	serverError = regexp.MustCompile(`(?:^|[\s>])(Msg \d+, Level \d+.*|(?:ORA|SP2|PLS|TNS)-\d+:.*|\* -?\d+: .*|CT-LIBRARY error.*)`)
 	// errorPlace is the line in which ASE names the server, procedure and line of an error.
@@ -46,6 +49,8 @@ type Output struct {
 	// Announced names the sections that the script holds, in order.
 	Announced []string
 	sections  map[string]*section
+	// stray is the first error outside a section, where a client that buffers its rows may print it.
+	stray string
 }
 
 type section struct {
@@ -65,12 +70,9 @@ func Recognise(text []byte, product string) bool {
 	if !bytes.Contains(text, begin) || bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return false
 	}
-	for line := range bytes.Lines(text) {
-		if bytes.Contains(line, begin) && rowStart.Match(line) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(splitLines(string(text)), func(line string) bool {
+		return strings.Contains(line, string(begin)) && rowStart.MatchString(line)
+	})
 }
 
 // Parse returns each run that text holds.
@@ -80,8 +82,10 @@ func Parse(text []byte) ([]*Output, error) {
 	for i := 0; i < len(lines); i++ {
 		start := rowStart.FindStringSubmatch(lines[i])
 		if start == nil {
-			if p.open != nil && p.open.message == "" {
-				p.open.message = messageAt(lines[i:])
+			if p.open == nil {
+				p.stray = cmp.Or(p.stray, messageAt(lines[i:]))
+			} else {
+				p.open.message = cmp.Or(p.open.message, messageAt(lines[i:]))
 			}
 			continue
 		}
@@ -95,6 +99,7 @@ func Parse(text []byte) ([]*Output, error) {
 		} else if p.open != nil {
 			p.open.broken = true
 		}
+		p.keepStray()
 		if p.open != nil && len(p.open.rows) > maxRows {
 			return nil, fmt.Errorf("a section has more rows than the limit of %d", maxRows)
 		}
@@ -102,11 +107,20 @@ func Parse(text []byte) ([]*Output, error) {
 	if len(p.outputs) == 0 {
 		return nil, errors.New("the first row of the script's output is missing or cut: save all of it, with a line width of 2000")
 	}
+	p.keepStray()
 	return p.outputs, nil
 }
 
 func splitLines(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	for i, line := range lines {
+		if strings.ContainsAny(line, "\x1b\u00a0\ufeff") {
+			// The dots keep the blanks at both ends, which matter in a wrapped row.
+			plain := pasted.Lines([]byte("." + line + "."))[0]
+			lines[i] = plain[1 : len(plain)-1]
+		}
+	}
+	return lines
 }
 
 // unwrap joins a row that isql broke at its line width onto lines that start with a tab.
@@ -126,6 +140,13 @@ func unwrap(first string, following []string) (body string, continued int) {
 type parser struct {
 	outputs []*Output
 	open    *section
+	stray   string
+}
+
+func (p *parser) keepStray() {
+	if last := len(p.outputs) - 1; last >= 0 {
+		p.outputs[last].stray, p.stray = cmp.Or(p.outputs[last].stray, p.stray), ""
+	}
 }
 
 func (p *parser) take(body string) {
@@ -133,7 +154,7 @@ func (p *parser) take(body string) {
 	name, list, _ := strings.Cut(rest, Separator)
 	switch {
 	case kind == "begin":
-		p.outputs = append(p.outputs, &Output{name, strings.Split(list, ","), map[string]*section{}})
+		p.outputs = append(p.outputs, &Output{Product: name, Announced: strings.Split(list, ","), sections: map[string]*section{}})
 		p.open = nil
 	case kind == "section" && len(p.outputs) > 0:
 		p.open = &section{columns: strings.Split(list, ",")}
@@ -249,6 +270,9 @@ func (o *Output) Gaps() []string {
 			gaps[i] = "Sections " + strings.Join(names[problem], ", ") + " are unknown: " + strings.Replace(problem, "short before it", "short before them", 1)
 		}
 		gaps[i] = strings.TrimSuffix(gaps[i], ".") + "."
+	}
+	if o.stray != "" {
+		gaps = append(gaps, "Outside any section, the server said: "+strings.TrimSuffix(o.stray, ".")+".")
 	}
 	return gaps
 }

@@ -39,6 +39,7 @@ func TestClientsLayoutsDoNotMatter(t *testing.T) {
 		"isql -e":        func(row string) string { return "1> select '" + row + "' as line\n" + row + "\n" },
 		"hdbsql":         func(row string) string { return "LINE\n\"" + row + "\"\n1 row selected (overall time 1 msec)\n" },
 		"sqlplus":        func(row string) string { return "SQL> SQL> " + row + "\r" },
+		"colours":        func(row string) string { return "\x1b[1m" + strings.ReplaceAll(row, " ", "\u00a0") + "\x1b[0m\n" },
 		"mail":           func(row string) string { return "> \u00a0" + row + "\n" },
 	} {
 		text := "Welcome, password hunter2\n"
@@ -73,6 +74,10 @@ func TestProblems(t *testing.T) {
 	outputs, _ := tagged.Parse([]byte(clean))
 	if gaps := outputs[0].Gaps(); len(gaps) != 1 || gaps[0] != "Section later is unknown: the output is cut short before it." {
 		t.Errorf("gaps: %q", gaps)
+	}
+	outputs, _ = tagged.Parse([]byte("* 258: insufficient privilege\n" + clean))
+	if gaps := outputs[0].Gaps(); len(gaps) != 2 || !strings.Contains(gaps[1], "* 258") {
+		t.Errorf("an error ahead of the rows gives the gaps %q", gaps)
 	}
 	if _, err := tagged.Parse([]byte("SW2|begin|ase|a|~")); err == nil || !strings.Contains(err.Error(), "another release") {
 		t.Errorf("a later format gives %v", err)

@@ -63,9 +63,7 @@ func OracleReport(report *awr.Report) Facts {
 	}
 	facts := oracleFacts(report.Database, oracle)
 	facts.Host.Platform, facts.Host.Collected = platformOf(report.Platform), report.End
-	if len(report.Hosts) == 1 {
-		facts.Host.Name = report.Hosts[0]
-	}
+	facts.Host.Name = strings.Join(report.Hosts, "+")
 	facts.Host.Instances[0].Gaps = reportGaps(report, kind)
 	facts.Source = stack.Source{Kind: kind, Lacks: "disks, mounts, redo groups, the redo block size, and peaks within its period"}
 	return facts

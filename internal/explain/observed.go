@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -15,7 +16,10 @@ import (
 // Thresholds for loads that were only watched.
 const (
 	fewestAtLimit = 3
-	backlog       = 2
+	backlog       = 1.5
+	levelWithin   = 0.02
+	// mainShare of a held load must be one volume's for its gain to be the load's.
+	mainShare = 0.8
 )
 
 // hold is a limit that a load stayed at, with a throttle's signs.
@@ -139,7 +143,7 @@ func holdsOf(load Load, disks []*watched) []hold {
 			}
 		}
 		during := measure.Mean(at)
-		flat := len(at) >= fewestAtLimit && variation(shares) <= ruledVariation
+		flat := len(at) >= fewestAtLimit && (variation(shares) <= ruledVariation || 3*level(shares) >= 2*len(at))
 		// A few intervals count if they are all there is, or long ones.
 		lasted := len(at) >= min(fewestAtLimit, len(load.Samples)) || during.Interval >= time.Minute
 		if lasted && len(at) > beyond && (during.Queue >= backlog || flat && during.Queue >= 0.8) {
@@ -147,6 +151,18 @@ func holdsOf(load Load, disks []*watched) []hold {
 		}
 	}
 	return holds
+}
+
+// level counts the values close to their median. A load's first and last
+// intervals are partial, and would spoil a deviation.
+func level(values []float64) int {
+	median, count := quantile(values, 0.5), 0
+	for _, value := range values {
+		if math.Abs(value-median) <= levelWithin*median {
+			count++
+		}
+	}
+	return count
 }
 
 // bursting reports whether credits explain a sample above a sustained limit.
@@ -217,8 +233,9 @@ func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
 			device, busiest = volume.Device, mean
 		}
 	}
-	if device == nil {
-		return nil
+	part, whole := busiest.Rate(), h.during.Rate()
+	if device == nil || part.IOPS < mainShare*whole.IOPS && !h.usage.ID.CountsBytes() || part.Throughput < mainShare*whole.Throughput && h.usage.ID.CountsBytes() {
+		return []Remedy{{Text: "No one volume made this load, so no gain is worked out. sapwood check shows what the volumes can deliver together."}}
 	}
 	size := measure.MeanSize(busiest.Rate())
 	load := limits.Workload{BlockSize: size, ReadShare: busiest.ReadShare(), Burst: h.usage.Burst}

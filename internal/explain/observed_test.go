@@ -45,6 +45,7 @@ func TestObservedLoads(t *testing.T) {
 		"at the VM's":           {observed(disk("sdc", 30, held(3200)...), disk("sdd", 30, held(3200)...)), "E4s_v3 2xP30 None", "vm-uncached-iops"},
 		"at both":               {observed(disk("sdc", 30, held(3200)...)), "E2s_v3 1xUltra:1t:3300:100 None", "vm-uncached-iops disk-iops"},
 		"at a burst limit":      {observed(disk("sdc", 30, held(3500)...)), "E32s_v3 1xP10 None", "burst"},
+		"level at depth 1":      {observed(disk("sdc", 1, 4720, 5000, 5010, 4990, 5000, 900)), p30, "disk-iops"},
 		"no queue at the limit": {observed(disk("sdc", 0.3, held(5000)...)), p30, "unknown"},
 		"passing through":       {observed(disk("sdc", 30, 5000, 9000, 5000, 9000, 5000, 9000, 9500)), p30, "unknown"},
 		"once at the limit":     {observed(disk("sdc", 30, 10, 5000, 10, 10)), p30, "unknown"},
@@ -78,6 +79,21 @@ func TestEveryDiskOfAHostIsJudged(t *testing.T) {
 	evidence := strings.Join(v.Evidence, " ")
 	if !slices.Equal(got, want) || v.Cause != "disk-iops" || !strings.Contains(evidence, "OS disk") || !strings.Contains(evidence, "average over 1 s") {
 		t.Errorf("got %q and %s", got, evidence)
+	}
+}
+
+func TestOnlyTheVolumeThatMadeTheLoadIsPriced(t *testing.T) {
+	setting := described(t, "E4s_v3 2xP30 None")
+	setting.Described = false
+	setting.Model.Host.Disks[0].Paths, setting.Model.Host.Disks[1].Paths = []string{"sdc"}, []string{"sdd"}
+	run := observed(disk("sdc", 1, held(2000)...), disk("sdd", 30, held(4400)...))
+	if v := explain.Explain(run, setting); v.Remedies[0].Gain < 1.1 || v.Remedies[0].Gain > 3 {
+		t.Errorf("got %+v", v.Remedies)
+	}
+	volume := &setting.Model.Host.Volumes[0]
+	volume.Device = volume.Device.Members()[0]
+	if v := explain.Explain(run, setting); v.Cause != "vm-uncached-iops" || len(v.Remedies) != 1 || v.Remedies[0].Gain != 0 {
+		t.Errorf("got %s and %+v", v.Cause, v.Remedies)
 	}
 }
 

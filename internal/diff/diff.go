@@ -42,10 +42,9 @@ const (
 	Volumes   Section = "volumes"
 	Disks     Section = "disks"
 	Databases Section = "databases"
-	Settings  Section = "settings"
 )
 
-var sections = []Section{Findings, Machine, Volumes, Disks, Databases, Settings}
+var sections = []Section{Findings, Machine, Volumes, Disks, Databases}
 
 // Kind is how two sides differ.
 type Kind string

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/emit"
 	"sapwood/internal/rules"
+	"sapwood/internal/stack"
 	"sapwood/internal/term"
 )
 
@@ -18,14 +19,23 @@ type hostView struct {
 	columns []*rules.Rule
 }
 
-func (h hostView) PlatformTitle() string { return platformTitles[h.Platform] }
+// PlatformTitle claims nothing of a host whose inputs do not show its platform.
+func (h hostView) PlatformTitle() string {
+	if h.Platform == stack.OtherPlatform || h.Platform == "" {
+		return "other or unknown"
+	}
+	return platformTitles[h.Platform]
+}
 
 // Size is the VM's size, or else the platform.
 func (h hostView) Size() string {
 	if h.VM != nil && h.VM.Size.Known {
 		return h.VM.Size.Value
 	}
-	return h.PlatformTitle()
+	if h.Platform == stack.OtherPlatform {
+		return ""
+	}
+	return platformTitles[h.Platform]
 }
 
 type factView struct{ Name, Value string }

@@ -12,7 +12,7 @@ import (
 // volumeView is a volume's way from the mount to the VM.
 type volumeView struct {
 	Mount, About string
-	Tree         boxView
+	Branches     []boxView
 	// VM is nil where no VM's limit is on the way.
 	VM       *boxView
 	Ceilings []ceilingView
@@ -56,7 +56,10 @@ func (h hostView) stackOf(volume *stack.Volume) volumeView {
 		tree = deviceNode(h.Host, volume.Device, map[*stack.Device]bool{})
 	}
 	onDisks, onVM := h.bindingLimits(volume)
-	view.Tree = boxOf(tree, onDisks)
+	view.Branches = []boxView{boxOf(tree, onDisks)}
+	if h.Inferred { // nothing shows what lies between the role and its disks
+		view.Branches = view.Branches[0].Children
+	}
 	if text := vmText(h.Host, volume); text != "" {
 		view.VM = new(boxOf(node{text: text}, nil))
 		view.VM.Binds = onVM

@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/check"
 	"sapwood/internal/rules"
+	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
 
@@ -175,6 +176,11 @@ func (m *member) Standing() rules.Status {
 	return rules.Pass
 }
 
+// Origins says of each input how old it was at the check, and what it cannot show.
+func (m *member) Origins() []string {
+	return each(m.Sources, func(source stack.Source) string { return sourceText(source, m.Checked) })
+}
+
 func (l landscape) standing(status rules.Status) (hosts int) {
 	for _, host := range l.Members {
 		if host.Standing() == status {
@@ -212,5 +218,7 @@ func counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return units.Grouped(float64(n)) + " " + noun
+	return grouped(n) + " " + noun
 }
+
+func grouped(n int) string { return units.Grouped(float64(n)) }

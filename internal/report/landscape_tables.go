@@ -110,7 +110,7 @@ func hostsTable(members []*member) table {
 		amount, currency := amountOf(host.Wasted)
 		return slices.Concat([]cell{host.Label, string(host.Standing())},
 			each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
-			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(each(host.Sources, sourceInWords), " "), strings.Join(host.Gaps, " ")})
+			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")})
 	}))}
 }
 

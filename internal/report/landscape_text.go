@@ -16,17 +16,18 @@ import (
 
 // How much of a long list the terminal gets. The other formats hold it all.
 const (
-	shownCases = 5
-	shownNames = 8
-	shownGaps  = 8
+	shownCases  = 5
+	shownNames  = 8
+	shownGaps   = 8
+	shownPlaces = 2
 )
 
 // LandscapeText writes many hosts grouped by rule, ranked by what to do first.
 func LandscapeText(w io.Writer, result check.Result) error {
 	l, page := arrange(result), term.NewPage(w)
 	page.Text(plain(""), strong(counted(len(l.Members), "host")+", "+l.Period()))
-	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %d fail, %d warn, %d unknown, %d pass",
-		l.standing(rules.Fail), l.standing(rules.Warn), l.standing(rules.Unknown), l.standing(rules.Pass))))
+	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %s fail, %s warn, %s unknown, %s pass",
+		grouped(l.standing(rules.Fail)), grouped(l.standing(rules.Warn)), grouped(l.standing(rules.Unknown)), grouped(l.standing(rules.Pass)))))
 	if len(l.Wasted) > 0 {
 		page.Text(plain(""), plain(fmt.Sprintf("%s a month goes to unused disks and unreachable performance (%s).", l.Wasted, l.PriceBasis())))
 	}
@@ -66,7 +67,7 @@ func writeRanking(page *term.Page, tasks []*task) {
 		label := statusLabel(t.Status)
 		label.Text = term.Pad(label.Text, 8)
 		page.Line(faint(fmt.Sprintf("%2d. ", i+1)), label, plain(term.Pad(t.Rule.ID, width)),
-			plain(strings.TrimRight(fmt.Sprintf(figures, len(t.Cases), t.Findings, t.Wasted.String()), " ")))
+			plain(strings.TrimRight(fmt.Sprintf(figures, grouped(len(t.Cases)), grouped(t.Findings), t.Wasted.String()), " ")))
 	}
 }
 
@@ -92,10 +93,13 @@ func writeTask(page *term.Page, rank int, t *task) {
 			own.add(caseText(finding), placeOf(finding))
 		}
 		for _, text := range own.texts {
-			if places := someOf(own.places[text]); places != "" && t.Urgent() {
-				cases.add(text, c.host.Label+" ("+places+")")
-			} else {
+			switch places := own.places[text]; {
+			case !t.Urgent() || places[0] == "":
 				cases.add(text, c.host.Label)
+			case len(places) > shownPlaces:
+				cases.add(text, fmt.Sprintf("%s (%s and %d more)", c.host.Label, places[0], len(places)-1))
+			default:
+				cases.add(text, c.host.Label+" ("+strings.Join(places, ", ")+")")
 			}
 		}
 	}
@@ -129,32 +133,21 @@ func caseText(finding rules.Finding) string {
 
 // writeSourceKinds says of each kind of input how old it is, and what it cannot show.
 func writeSourceKinds(page *term.Page, members []*member) {
+	var hosts alike
 	byKind := map[string][]stack.Source{}
 	for _, host := range members {
 		for _, source := range host.Sources {
 			byKind[source.Kind] = append(byKind[source.Kind], source)
+			hosts.add(source.Kind, host.Label)
 		}
 	}
 	page.Line()
 	page.Line(strong("Inputs"))
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		oldest := slices.MinFunc(byKind[kind], func(a, b stack.Source) int { return a.Collected.Compare(b.Collected) })
-		text := fmt.Sprintf("%s: %s; the oldest is %s", kind, counted(len(byKind[kind]), "host"), sourceInWords(oldest))
-		page.Text(faint("  - "), plain(text))
+		page.Text(faint("  - "), plain(kind+": "+counted(len(hosts.places[kind]), "host")))
+		page.Text(faint("    oldest "), plain(sourceText(oldest, members[0].Checked)))
 	}
-}
-
-func sourceInWords(source stack.Source) string {
-	text := source.Label()
-	if source.FileTime {
-		text += ", by the file's time"
-	} else if source.Collected.IsZero() {
-		text += ", undated"
-	}
-	if source.Lacks != "" {
-		text += ", and cannot show " + source.Lacks
-	}
-	return text + "."
 }
 
 func writeSharedGaps(page *term.Page, members []*member) {

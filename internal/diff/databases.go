@@ -78,5 +78,3 @@ func oracleProperties(oracle *stack.OracleInstance) []property {
 	}
 	return properties
 }
-
-func describeSettings(host check.Host) ([]item, bool) { return nil, host.Tuning != nil }

@@ -70,7 +70,7 @@ func asmDisk(host *stack.Host, member stack.ASMDisk) *stack.Disk {
 		// Kernel names change between boots, so saved output may name a disk that now holds a file system.
 		byName := (disk.Name == kernelName || slices.Contains(disk.Paths, kernelName)) && (member.Disk != "" || !holdsMount(host, disk))
 		if byName || slices.ContainsFunc(names, func(name string) bool {
-			return name != "" && name == disk.Link || slices.Contains(disk.Paths /*TMP*/, name)
+			return name != "" && name == disk.Link || slices.Contains(disk.Aliases, name)
 		}) {
 			return disk
 		}

@@ -161,6 +161,16 @@ func TestDiskGroupsAreVolumes(t *testing.T) {
 	}
 }
 
+func TestRunbooksNeverMountADiskGroup(t *testing.T) {
+	m := azureVM("sdb", "sdc")
+	m.set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
+	metadata, _ := m.Probe(probe.Metadata, "compute")
+	m.set(probe.Metadata, "compute", strings.ReplaceAll(metadata, `"None"`, `"ReadWrite"`))
+	j := judgeOracle(t, m, oracleOutput(t, oracleInASM, "update v$asm_disk_stat set path = '/dev/sdc' where path like 'ORCL%'"))
+	j.wants("disk-caching", rules.Fail, "Stop the VM", "!mount +DATA")
+	j.wants("vm-limit", rules.Warn, "!mount +DATA")
+}
+
 func TestAMissingColumnCostsOneSection(t *testing.T) {
 	j := judgeOracle(t, oracleMachine(), oracleOutput(t, "alter table v$log drop column blocksize", "drop table v$log_history"))
 	j.wants("redo-block-size", rules.Unknown, "ORA-00942", "blocksize")

@@ -31,7 +31,7 @@ func (l *linux) oracleInstances(facts *Facts, options Options) []*stack.Instance
 func (l *linux) addOracle(host *stack.Host) {
 	for _, name := range slices.Sorted(maps.Keys(l.devices.byPath)) {
 		if disks := host.DisksUnder(l.devices.byPath[name].DiskNames()); len(disks) == 1 && disks[0].Claim.Value.By == stack.ByASM {
-			_ = name //TMP disks[0].Aliases = append(disks[0].Aliases, name)
+			disks[0].Aliases = append(disks[0].Aliases, name)
 		}
 	}
 }

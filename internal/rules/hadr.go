@@ -92,7 +92,7 @@ func (a *audit) judgeHADRLog(instance *stack.Instance) Finding {
 			runbook.Steps = append(runbook.Steps, fix.Do(fmt.Sprintf("On %s, grow the volume of repdata beyond %s, and then give the space "+
 				"to the queue with sap_add_device in the replication agent.", node.name, largest)))
 		case size == 0 || !own:
-			unseen = append(unseen, "a volume that holds only the queue on "+node.name)
+			unseen = append(unseen, "the queue's own volume on "+node.name)
 			continue
 		}
 		queues = append(queues, size.String()+" on "+node.name)

@@ -178,7 +178,7 @@ func storageOf(node hadrNode, sid string) (map[string]string, bool) {
 			describeVolume(items, node.host, volume)
 		}
 	}
-	return items, node.host.Runs(stack.ASE)
+	return items, node.host.Runs(stack.ASE) && (node.host.VM == nil || node.host.VM.DataDisks.Known)
 }
 
 func describeVolume(items map[string]string, host *stack.Host, volume *stack.Volume) {

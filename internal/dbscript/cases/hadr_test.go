@@ -59,6 +59,8 @@ func TestWhatIsNotSeenOfAGroupIsUnknown(t *testing.T) {
 	got.finds("hadr-drift", rules.Unknown, "database sizes of two")
 	got.finds("hadr-log-size", rules.Unknown, "the log's size on two")
 
+	checked(t, node(t, "one", ""), node(t, "two", "", "storageProfile", "other")).finds("hadr-drift", rules.Unknown, "storage of two")
+
 	copyOfSystem := aseOutput(t, "update globals set host = 'sandbox'; update sysdevices set high = 9999;")
 	checked(t, node(t, "one", ""), node(t, "two", ""), copyOfSystem).finds("hadr-drift", rules.Pass)
 

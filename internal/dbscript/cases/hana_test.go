@@ -29,7 +29,7 @@ func TestSoundHANAStaysQuiet(t *testing.T) {
 	for _, rule := range []string{"hana-volume-size", "hana-fileio", "hana-io-latency", "hana-io-throughput", "hana-trigger-ratio", "hana-failed-io"} {
 		got.finds(rule, rules.Pass)
 	}
-	got.shows("HANA HN1 2.00.070.00, 256 GiB of memory", "datavolumes /hana/data/HN1",
+	got.shows("HANA HN1 2.00.089.00, 256 GiB of memory", "datavolumes /hana/data/HN1",
 		"HN1 data reads 3.00 341 - 0.02 0", "HN1 data writes 4.00 256 - 0.15 0", "HN1 log writes 0.80 13 - 0.05 0")
 }
 

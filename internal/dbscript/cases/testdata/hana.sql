@@ -2,7 +2,7 @@
 create table dummy (dummy);
 insert into dummy values ('X');
 create table m_database (system_id, database_name, host, version);
-insert into m_database values ('HN1', 'HN1', 'dbhost', '2.00.070.00');
+insert into m_database values ('HN1', 'HN1', 'dbhost', '2.00.089.00');
 create table m_databases (database_name, active_status);
 insert into m_databases values ('HN1', 'YES');
 create table m_host_resource_utilization (host, free_physical_memory, used_physical_memory);

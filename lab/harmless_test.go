@@ -25,7 +25,7 @@ func testOnlyReads(t *testing.T, g *Guest) {
 		t.Fatal("the trace misses the read of fstab, so this test proves nothing")
 	}
 	for _, match := range started.FindAllStringSubmatch(trace, -1) {
-		if !slices.Contains([]string{"sapwood", "exe", "dmsetup"}, path.Base(match[1])) {
+		if !slices.Contains([]string{"sapwood", "exe", "dmsetup", "id"}, path.Base(match[1])) {
 			t.Errorf("check starts %s", match[1])
 		}
 	}

@@ -78,7 +78,7 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 	for i := range model.Host.Volumes {
 		volume := &model.Host.Volumes[i]
 		device := volume.Device
-		ceilings := Ceilings{Alone: model.Ceiling(device), CacheHit: model.CacheHitCeiling(device)}
+		ceilings := Ceilings{Alone: model.VolumeCeiling(volume), CacheHit: model.CacheHitCeiling(device)}
 		if burst := model.BurstCeiling(device); burst.Rate != ceilings.Alone.Rate {
 			ceilings.Burst = burst
 		}

@@ -63,6 +63,11 @@ func az(action fix.Action) []Command {
 		return []Command{azAttach(a.VM, a.Disk)}
 	case fix.SetDiskType:
 		return []Command{azDisk(a.VM, a.Disk, "update", "--sku", string(a.Disk.SKU))}
+	case fix.SetPerformance:
+		if a.Disk.SKU.Provisioned() {
+			return []Command{azDisk(a.VM, a.Disk, "update", "--disk-iops-read-write", wholeIOPS(a.Disk), "--disk-mbps-read-write", wholeMBps(a.Disk))}
+		}
+		return []Command{azDisk(a.VM, a.Disk, "update", "--set", "tier="+a.Disk.Tier)}
 	case fix.SetOSDiskCaching:
 		return []Command{azVM(a.VM, "update", "--set", "storageProfile.osDisk.caching="+string(a.Caching))}
 	case fix.AccelerateNetworking:

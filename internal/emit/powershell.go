@@ -95,6 +95,13 @@ func (s *psScript) add(action fix.Action) {
 	case fix.SetDiskType:
 		s.run(a.VM, "$update = New-AzDiskUpdateConfig", parameter("SkuName", string(a.Disk.SKU)))
 		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
+	case fix.SetPerformance:
+		wanted := []string{parameter("Tier", a.Disk.Tier)}
+		if a.Disk.SKU.Provisioned() {
+			wanted = []string{"-DiskIOPSReadWrite " + wholeIOPS(a.Disk), "-DiskMBpsReadWrite " + wholeMBps(a.Disk)}
+		}
+		s.run(a.VM, append([]string{"$update = New-AzDiskUpdateConfig"}, wanted...)...)
+		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
 	case fix.SetOSDiskCaching:
 		s.edit(a.VM, "$vm.StorageProfile.OsDisk.Caching =", literal(string(a.Caching)))
 	case fix.AccelerateNetworking:

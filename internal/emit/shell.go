@@ -13,14 +13,14 @@ import (
 
 const fstab = "/etc/fstab"
 
-// plainOption needs no quotes after a command's name, although it holds "=".
-var plainOption = regexp.MustCompile(`^[\w.,:/+-]+=[\w.,:/+=-]*$`)
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:/+=-"
 
 // words quotes a command for bash and ksh.
 func words(args ...string) Command {
 	command := make(Command, len(args))
 	for i, arg := range args {
-		if i > 0 && plainOption.MatchString(arg) {
+		// After a command's name, "=" needs no quotes.
+		if i > 0 && arg != "" && arg[0] != '=' && strings.Trim(arg, plainCharacters) == "" {
 			command[i] = arg
 			continue
 		}
@@ -42,6 +42,8 @@ func shell(action fix.Action) []Command {
 		// The leading newline ends a last line that lacks one.
 		return []Command{append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
 			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
+	case fix.WriteFile:
+		return []Command{append(words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+words(a.Path)[0])}
 	case fix.EditFstabLine:
 		return []Command{sed(append(onlyLineOf(a), edits(a)...)...)}
 	case fix.MoveFstabLineDown:

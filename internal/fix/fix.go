@@ -65,6 +65,22 @@ type MoveFstabLineDown struct {
 	Entry stack.FstabEntry
 }
 
+// WriteFile writes a configuration file whose name is sapwood's own.
+type WriteFile struct {
+	action
+	Path  string
+	Lines []string
+	// Append keeps what an earlier fix wrote.
+	Append bool
+}
+
+// SetPerformance gives a disk the Tier or the Provisioned rate of Disk, online.
+type SetPerformance struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
 // ShowDisks lists the VM's data disks as Azure knows them.
 type ShowDisks struct {
 	action

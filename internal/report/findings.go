@@ -29,8 +29,13 @@ type group struct {
 
 func groupFindings(findings []rules.Finding) []group {
 	var groups []group
+	scripts := map[*fix.Fix]string{}
 	for _, finding := range findings {
-		script := strings.Join(emit.Lines(finding.Fix), "\n")
+		script, emitted := scripts[finding.Fix]
+		if !emitted {
+			script = strings.Join(emit.Lines(finding.Fix), "\n")
+			scripts[finding.Fix] = script
+		}
 		i := slices.IndexFunc(groups, func(g group) bool {
 			return g.Rule == finding.Rule && g.Status == finding.Status && g.Got == finding.Got && g.Want == finding.Want &&
 				g.Seen == finding.Seen && slices.Equal(g.Details, finding.Details) && g.script == script

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,10 @@ func Text(w io.Writer, result check.Result) error {
 		}
 		writeHeading(page, host)
 		WriteVolumes(page, host)
+		if mayBeFaster(host) {
+			page.Line()
+			page.Text(plain(""), faint("Azure does not tell a VM of performance plus or a raised performance tier. With either, a Premium SSD does more than shown."))
+		}
 		writeDatabases(page, host)
 		if len(host.Gaps) > 0 {
 			page.Line()
@@ -42,6 +47,14 @@ func Text(w io.Writer, result check.Result) error {
 	return page.Flush()
 }
 
+// mayBeFaster reports whether a Premium SSD is rated by its size alone.
+func mayBeFaster(host check.Host) bool {
+	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool {
+		attachment := disk.Attachment.Value
+		return disk.Kind == stack.DataDisk && attachment.SKU.Type() == stack.PremiumSSD && attachment.Tier == "" && !attachment.Provisioned.Known()
+	})
+}
+
 // WriteVolumes draws each database volume's tree with its ceilings.
 func WriteVolumes(page *term.Page, host check.Host) {
 	for _, volume := range shownVolumes(host) {
@@ -50,7 +63,7 @@ func WriteVolumes(page *term.Page, host check.Host) {
 	}
 }
 
-var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.AIX: "AIX", stack.OtherPlatform: "not on Azure"}
+var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.AIX: "AIX", stack.OtherPlatform: "platform not recognised"}
 
 func writeHeading(page *term.Page, host check.Host) {
 	about := platformTitles[host.Platform]

@@ -186,9 +186,9 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 	row("burst", ceilings.Burst, term.Plain)
 	label := plain("  ")
 	switch why := strings.Join(alone.Unknown, "; "); {
-	case host.VM == nil && !alone.Exists():
-	case volume.IsNFS():
-		page.Text(label, faint("No ceiling is known for an NFS share."))
+	case host.VM == nil && !alone.Exists() && !volume.IsNFS():
+	case volume.IsNFS() && alone.Exists():
+		page.Text(label, faint("NFS also counts against the VM's network limit, which is not known."))
 	case !alone.Exists():
 		page.Text(label, faint("No ceiling is known: "+why+"."))
 	case alone.Basis == limits.AtMost:

@@ -18,15 +18,18 @@ type audit struct {
 	rule     *Rule
 	findings []Finding
 	// moves holds one runbook per directory, however many rules ask for it.
-	moves     map[string]*fix.Fix
-	takenLUNs map[int]bool
-	newGroups []string
+	moves map[string]*fix.Fix
+	// reattachments does the same for each set of disks.
+	reattachments map[string]*fix.Fix
+	takenLUNs     map[int]bool
+	newGroups     []string
 	// carried holds the volumes on each disk, which most rules ask for again and again.
 	carried map[string][]*stack.Volume
 }
 
 func newAudit(model *limits.Model) *audit {
-	a := &audit{host: model.Host, model: model, moves: map[string]*fix.Fix{}, takenLUNs: map[int]bool{}, carried: map[string][]*stack.Volume{}}
+	a := &audit{host: model.Host, model: model, moves: map[string]*fix.Fix{}, reattachments: map[string]*fix.Fix{},
+		takenLUNs: map[int]bool{}, carried: map[string][]*stack.Volume{}}
 	for i := range a.host.Volumes {
 		for _, name := range a.host.Volumes[i].Device.NeededDiskNames() {
 			a.carried[name] = append(a.carried[name], &a.host.Volumes[i])

@@ -122,10 +122,14 @@ func (a *audit) judgeCaching(disk *stack.Disk) Finding {
 // reattach is the one runbook for cache mode and Write Accelerator, so that
 // the fix of one never undoes that of the other.
 func (a *audit) reattach(disk *stack.Disk) *fix.Fix {
+	peers := a.peers(disk)
+	key := strings.Join(diskNames(peers), " ")
+	if runbook, ok := a.reattachments[key]; ok {
+		return runbook
+	}
 	var disks []*stack.Disk
 	var wanted []stack.Attachment
-	after := a.model
-	for _, peer := range a.peers(disk) {
+	for _, peer := range peers {
 		attachment := peer.Attachment.Value
 		if caching := a.judgeCaching(peer); caching.Status == Fail || caching.Status == Warn {
 			attachment.Caching = stack.Caching(caching.Want)
@@ -135,12 +139,15 @@ func (a *audit) reattach(disk *stack.Disk) *fix.Fix {
 		}
 		if attachment != peer.Attachment.Value {
 			disks, wanted = append(disks, peer), append(wanted, attachment)
-			after = whatif.Change{Disks: []string{peer.Name}, Caching: attachment.Caching}.Apply(after)
-			after.Host.Disk(peer.Name).Attachment.Value.WriteAccelerator = attachment.WriteAccelerator
 		}
+	}
+	after := whatif.Change{}.Apply(a.model)
+	for i, disk := range disks {
+		after.Host.Disk(disk.Name).Attachment.Value = wanted[i]
 	}
 	runbook := fix.Reattachment(a.host, disks, wanted)
 	runbook.Notes = []string{whatif.Downside(whatif.Lowered(a.model, after))}
+	a.reattachments[key] = runbook
 	return runbook
 }
 

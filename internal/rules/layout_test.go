@@ -129,6 +129,9 @@ var changes = []change{
 
 	{"the field case", fieldCase, keep, "vm-limit", "host", rules.Warn},
 	{"only with backups busy", ase, func(f fixture) { f.mount("/backup", "ase-backup", "4xP40", none, 128) }, "vm-limit", "host", rules.Info},
+	{"on v2's free share", func(t testing.TB) fixture {
+		return newFixture(t, "E8s_v3").mount(aseData, "ase-data", "2xv2:512GiB:3000:125", none, 128)
+	}, keep, "vm-limit", "host", rules.Info},
 	{"an unknown size", ase, func(f fixture) { f.VM.Size.Value = "Standard_X1" }, "vm-limit", "host", rules.Unknown},
 
 	{"a bare disk", ase, bare(aseLog), "lvm-used", log, rules.Warn},
@@ -200,7 +203,7 @@ var changes = []change{
 }
 
 func TestVerdicts(t *testing.T) {
-	for _, c := range changes {
+	for _, c := range slices.Concat(changes, peerChanges) {
 		t.Run(c.rule+"/"+c.name, func(t *testing.T) {
 			f := c.host(t)
 			c.apply(f)

@@ -18,7 +18,7 @@ var vmLimit = Rule{
 	Why: "Azure caps a VM's disk traffic apart from each disk's. Whatever the disks could do above that cap is " +
 		"paid for and never arrives, and faster disks change nothing.",
 	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
-		"database volumes are busy. The spend is the disks' price times the mean of the IOPS share and the " +
+		"database volumes are busy, or only on Premium SSD v2's free share. The spend is the disks' price times the mean of the IOPS share and the " +
 		"throughput share that cannot be reached; the same money also buys their capacity. " +
 		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory.",
 	Sources: []Source{limitsGuide, sapNote("1928533"), nvmeGuide},
@@ -29,6 +29,10 @@ var vmLimit = Rule{
 		}
 		hot, everything := a.squeezeOn(a.onDataDisks(stack.Data, stack.Log)), a.squeezeOn(all)
 		switch {
+		case hot.binds() && a.paysForNoSpeed(hot):
+			finding := a.describe(hot, Info, "the data and log disks")
+			finding.Wasted, finding.Details = units.Money{}, []string{"These disks have only the speed that comes free with them."}
+			a.onHost(hot.volumes, finding)
 		case hot.binds():
 			finding := a.describe(hot, Warn, "the data and log disks")
 			finding.Fix = a.liftVMLimit(hot)
@@ -45,6 +49,16 @@ var vmLimit = Rule{
 			a.onHost(all, Finding{Status: Pass, Got: "the VM lets through all " + everything.disks.String(), Want: everything.disks.String(), Seen: "the catalog"})
 		}
 	},
+}
+
+// paysForNoSpeed reports whether every disk is a Premium SSD v2 at its free share.
+func (a *audit) paysForNoSpeed(s squeeze) bool {
+	free := units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
+	return !slices.ContainsFunc(s.devices, func(device *stack.Device) bool {
+		return slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
+			return disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || disk.Attachment.Value.Provisioned != free
+		})
+	})
 }
 
 // squeeze compares what volumes deliver together with what their disks could.

@@ -124,6 +124,9 @@ func Try(m *limits.Model, change Change) Outcome {
 func Lowered(before, after *limits.Model) []Drop {
 	var drops []Drop
 	for _, volume := range before.Host.DatabaseVolumes() {
+		if !differs(before, after, volume) {
+			continue
+		}
 		was, now := before.Ceiling(volume.Device), after.Ceiling(volume.Device)
 		if now.Exists() && falls(was.Rate, now.Rate) {
 			drops = append(drops, Drop{Mount: volume.Mount, Before: was.Rate, After: now.Rate})
@@ -137,6 +140,12 @@ func Lowered(before, after *limits.Model) []Drop {
 		}
 	}
 	return drops
+}
+
+// differs spares modelling a volume that a change does not touch.
+func differs(before, after *limits.Model, volume *stack.Volume) bool {
+	return before.Size.Value.Name != after.Size.Value.Name || !slices.EqualFunc(before.Host.DisksOf(volume), after.Host.DisksOf(volume),
+		func(a, b *stack.Disk) bool { return a.Attachment == b.Attachment })
 }
 
 func falls(before, after units.Rate) bool {

@@ -96,7 +96,7 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload) []Lift {
 		return nil
 	}
 	uncaching, cached := Uncaching(m, device)
-	kinds := [][]Change{nil, fasterDisks(m, device), nil}
+	kinds := [][]Change{nil, FasterDisks(m, device), nil}
 	if cached {
 		kinds[0] = []Change{uncaching}
 	}
@@ -127,8 +127,8 @@ const (
 	throughputPerIO  = units.MBps / 4
 )
 
-// fasterDisks lists the online ways to speed up a device's disks, cheapest first.
-func fasterDisks(m *limits.Model, device *stack.Device) []Change {
+// FasterDisks lists the online ways to speed up a device's disks, cheapest first.
+func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 	disks := m.Host.DisksUnder(device.DiskNames())
 	var fastest units.Rate
 	for _, disk := range disks {

@@ -112,6 +112,11 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 	}
 	if f.needs.Growth > 0 {
 		measured = append(measured, plan.Remark{About: "Growth", Text: fmt.Sprintf("The data's size includes %.0f%% of room.", 100*f.needs.Growth)})
+		for i, other := range result.Alternatives {
+			if strings.Contains(other.Flags, "--data") {
+				result.Alternatives[i].Flags += " --growth 0"
+			}
+		}
 	}
 	if needs.Places[0].Zone != "" && f.zone.value == "" {
 		assumed = append(assumed, "--zone 1")
@@ -125,6 +130,8 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 
 func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
 	hosts, problems, err := a.hosts(s, f.grow)
+	// An export from Azure adds facts to the recorded hosts. Its other VMs are no nodes.
+	hosts = slices.DeleteFunc(hosts, func(host *stack.Host) bool { return host.Inferred || len(host.Disks) == 0 })
 	switch {
 	case err != nil:
 		return result, err

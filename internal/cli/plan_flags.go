@@ -21,15 +21,15 @@ import (
 type planFlags struct {
 	set *pflag.FlagSet
 
-	database, hadr, emit, zone choice
-	needs                      plan.Needs
-	data, log, queue           grow.Amount
-	place                      plan.Place
-	facts                      hadr.Facts
-	grow, types                []string
-	from, drRegion, node       string
-	headroom                   float64
-	online                     bool
+	database, hadr, emit, zone  choice
+	needs                       plan.Needs
+	data, log, queue            grow.Amount
+	place                       plan.Place
+	facts                       hadr.Facts
+	grow                        []string
+	from, drRegion, node, types string
+	headroom                    float64
+	online                      bool
 }
 
 // These flags mean something in one mode only.
@@ -73,7 +73,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVar(&f.from, "from", "", "take rates from a watch, iostat or AWR `FILE`")
 	flags.Var(newParsedFlag(&f.headroom, "PERCENT", "30%", parsePercent), "headroom", "added to those rates")
 	flags.StringVar(&f.needs.VM, "vm", "", "fix the VM's `SIZE`, such as E16ds_v5")
-	flags.StringSliceVar(&f.types, "disk-types", nil, "weigh only this `LIST` of premium,v2,ultra")
+	flags.StringVar(&f.types, "disk-types", "", "weigh only this `LIST` of premium,v2,ultra")
 	flags.StringVar(&f.place.Region, "region", "westeurope", "Azure `REGION`")
 	flags.Var(&f.zone, "zone", "the VM's zone (default 1)")
 	flags.StringVar(&f.place.AvailabilitySet, "availability-set", "", "the VM is in the set `NAME`, not in a zone")
@@ -143,9 +143,9 @@ func (f *planFlags) checkCombination() error {
 func (f *planFlags) newNeeds() (needs plan.Needs, err error) {
 	needs = f.needs
 	needs.Database, needs.Data, needs.Log, needs.Queue = stack.Database(f.database.value), f.data.Size, f.log.Size, f.queue.Size
-	for _, word := range f.types {
+	for _, word := range strings.Fields(strings.ReplaceAll(f.types, ",", " ")) {
 		i := slices.IndexFunc(plan.AllTypes, func(sku stack.SKU) bool {
-			return strings.EqualFold(strings.TrimSpace(word), plan.TypeWords[sku]) || strings.EqualFold(word, string(sku))
+			return strings.EqualFold(word, plan.TypeWords[sku]) || strings.EqualFold(word, string(sku))
 		})
 		if i < 0 {
 			return needs, misuse("--disk-types takes premium, v2 and ultra, with commas between them, and not %q", word)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 	"text/template"
+	"unicode/utf8"
 
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
@@ -94,5 +95,15 @@ func AzScript(w io.Writer, title string, work []DiskWork) error {
 
 // PowerShellScript writes the work for the Az module.
 func PowerShellScript(w io.Writer, title string, work []DiskWork) error {
-	return scripts.ExecuteTemplate(w, "script_powershell.tmpl", newAzureScript(title, work))
+	var script strings.Builder
+	if err := scripts.ExecuteTemplate(&script, "script_powershell.tmpl", newAzureScript(title, work)); err != nil {
+		return err
+	}
+	text := script.String()
+	// Without the mark, Windows PowerShell reads a code page in which some bytes of UTF-8 are quotes.
+	if utf8.RuneCountInString(text) != len(text) {
+		text = "\uFEFF" + text
+	}
+	_, err := io.WriteString(w, text)
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 	"sapwood/internal/whatif"
@@ -13,7 +14,7 @@ import (
 
 // Alternative is another plan, in brief.
 type Alternative struct {
-	// Flags, given after the others, ask for it.
+	// Flags, given after the others, ask for it. Their --data includes the growth.
 	Flags string
 	// What names its VM and data disks, and Gain what it does better or worse.
 	What, Gain string
@@ -60,11 +61,34 @@ func (s *search) variations(n Needs, c choice) []variation {
 	}
 	memory := WholeGiB(c.size.Memory * 3 / 2)
 	vary(fmt.Sprintf("--memory %dGiB", memory/units.GiB), "", func(other *Needs) { other.Memory = memory })
-	vary(fmt.Sprintf("--data %dGiB", 2*n.Data/units.GiB), "", func(other *Needs) { other.Data *= 2 })
-	onlyType(stack.UltraDisk, "keeps its latency most steadily")
-	vary(fmt.Sprintf("--data %dGiB", 4*n.Data/units.GiB), "", func(other *Needs) { other.Data *= 4 })
-	vary(fmt.Sprintf("--log %dGiB", 4*n.Log/units.GiB), "", func(other *Needs) { other.Log *= 4 })
+	onlyType(stack.UltraDisk, "has the highest limits for one disk, and changes speed online")
+	if n.Queue == 0 { // under HADR the sizes follow from each other
+		vary("", "", func(other *Needs) { other.Data *= 2 })
+		vary("", "", func(other *Needs) { other.Data *= 4 })
+		vary("", "", func(other *Needs) { other.Log *= 4 })
+	}
 	return all
+}
+
+// flagsFor also states the sizes whose defaults would follow the change.
+func (v variation) flagsFor(n Needs, size catalog.VMSize) string {
+	flags, other := v.flags, v.needs
+	if n.VM != "" && size.Name != n.VM {
+		flags = "--vm " + size.Name + " " + flags
+	}
+	gib := func(flag string, size units.Bytes) { flags += fmt.Sprintf(" %s %dGiB", flag, size.CeilIn(units.GiB)) }
+	resized := other.Data != n.Data || other.Log != n.Log
+	if hana := n.Database == stack.HANA; resized || hana && (other.Memory != n.Memory || other.VM != n.VM) {
+		if hana && !strings.Contains(flags, "--memory") {
+			gib("--memory", other.Memory)
+		}
+		gib("--data", other.Data)
+		gib("--log", other.Log)
+		if other.Temp > 0 {
+			gib("--temp", other.Temp)
+		}
+	}
+	return strings.Join(strings.Fields(flags), " ")
 }
 
 func (s *search) alternatives(n Needs, best choice) []Alternative {
@@ -75,12 +99,9 @@ func (s *search) alternatives(n Needs, best choice) []Alternative {
 		if !found || slices.ContainsFunc(shown, func(c choice) bool { return c.size.Name == other.size.Name && slices.Equal(c.sets, other.sets) }) {
 			continue
 		}
-		if n.VM != "" && other.size.Name != n.VM {
-			v.flags = strings.TrimSpace("--vm " + other.size.Name + " " + v.flags)
-		}
 		shown = append(shown, other)
 		alternatives = append(alternatives, Alternative{
-			Flags: v.flags, What: fmt.Sprintf("%s, data on %s", other.size.Name, other.sets[other.index(stack.Data)]),
+			Flags: v.flagsFor(n, other.size.VMSize), What: fmt.Sprintf("%s, data on %s", other.size.Name, other.sets[other.index(stack.Data)]),
 			Gain: s.gain(best, other, v.merit),
 			More: s.Money(other.cost()-best.cost(), other.size.priced && best.size.priced || other.size.Name == best.size.Name),
 		})

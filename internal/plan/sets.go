@@ -229,7 +229,8 @@ func (s *Shop) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *s
 		Mount: directory.Path, Disks: slices.Repeat([]stack.Attachment{set.Disk}, set.Count),
 		Stripe: rules.BestStripe(part.Role), Directories: []stack.Directory{directory},
 	})
-	host.Production, host.VM.NVMe = true, onlyNVMe(size)
+	// An fstab, even an unknown one, tells the rules that this is a Linux host.
+	host.Production, host.VM.NVMe, host.Fstab = true, onlyNVMe(size), stack.Missing[[]stack.FstabEntry](planned)
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }
 

@@ -95,16 +95,13 @@ func (p page) findings(findings []rules.Finding) {
 	var shown []plan.Remark
 	for _, finding := range findings {
 		counts[finding.Status]++
-		text := finding.Got
-		if finding.Status == rules.Unknown {
-			text = finding.Seen
-		}
-		remark := plan.Remark{About: string(finding.Status), Text: strings.TrimSpace(finding.Rule.ID+" "+finding.Where) + ": " + text}
-		if finding.Status != rules.Pass && finding.Status != rules.Info && !slices.Contains(shown, remark) {
+		remark := plan.Remark{About: string(finding.Status), Text: strings.TrimSpace(finding.Rule.ID+" "+finding.Where) + ": " + finding.Got}
+		if (finding.Status.Compare(rules.Warn) <= 0 || finding.Status == rules.Waived) && !slices.Contains(shown, remark) {
 			shown = append(shown, remark)
 		}
 	}
-	p.heading(fmt.Sprintf("By the rules of check: %d fail, %d warn, %d pass", counts[rules.Fail], counts[rules.Warn], counts[rules.Pass]))
+	p.heading(fmt.Sprintf("By the rules of check: %d fail, %d warn, %d unknown, %d pass",
+		counts[rules.Fail], counts[rules.Warn], counts[rules.Unknown], counts[rules.Pass]))
 	p.remarks(shown)
 }
 

@@ -169,7 +169,7 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 		}
 		old, oldPriced := g.shop.Set(was, 1)
 		set, priced := g.shop.Set(is, 1)
-		what := fmt.Sprintf("%s of %s", set.Tier, is.Size)
+		what := fmt.Sprintf("%s at tier %s", is.Size, set.Tier)
 		if is.SKU.Provisioned() {
 			what = fmt.Sprintf("%s of %s", is.SKU.Title(), is.Size)
 		}

@@ -33,21 +33,29 @@ func (f Facts) modes(node *plan.Node) []Mode {
 	case link.RoundTrip <= nearby:
 		companion.Why = "The link is short, and no commit is lost. " + gain
 	case link.RPO < link.RoundTrip+write:
-		companion.Why = fmt.Sprintf("Only this meets an RPO of %s, but the link is too long for it. %s Move the companion nearer, or allow an --rpo.", link.RPO, gain)
+		companion.Why = fmt.Sprintf("Only this meets an RPO of %s, but the link is too long for it. %s Move the companion nearer, or allow an --rpo.", brief(link.RPO), gain)
 	default:
 		companion.Synchronous = false
-		companion.Why = fmt.Sprintf("A round trip of %s would slow every commit, and the link keeps up with the log, so an RPO of %s is met while no backlog builds up.", link.RoundTrip, link.RPO)
+		companion.Why = fmt.Sprintf("A round trip of %s would slow every commit, and the link keeps up with the log, so an RPO of %s is met while no backlog builds up.", link.RoundTrip, brief(link.RPO))
 	}
 	if !f.WithDR {
 		return []Mode{companion}
 	}
 	dr := Mode{To: "DR node", Why: fmt.Sprintf("It is fed behind the companion, a round trip of %s away. ", f.DR.RoundTrip)}
 	if lag := link.RoundTrip + f.DR.RoundTrip + 2*write; f.DR.RPO < lag {
-		dr.Why += fmt.Sprintf("It trails by %s or more, so it CANNOT meet an RPO of %s.", lag, f.DR.RPO)
+		dr.Why += fmt.Sprintf("It trails by %s or more, so it CANNOT meet an RPO of %s.", lag, brief(f.DR.RPO))
 	} else {
-		dr.Why += fmt.Sprintf("The link keeps up with the log, so an RPO of %s is met while no backlog builds up.", f.DR.RPO)
+		dr.Why += fmt.Sprintf("The link keeps up with the log, so an RPO of %s is met while no backlog builds up.", brief(f.DR.RPO))
 	}
 	return []Mode{companion, dr}
+}
+
+// brief writes 5 min for 5m0s.
+func brief(d time.Duration) string {
+	if d > 0 && d%time.Minute == 0 {
+		return Hours(d)
+	}
+	return d.String()
 }
 
 // Loss is what follows when one node is gone. Times count from the loss, and

@@ -1,0 +1,42 @@
+"""Stands in for az: keeps a VM and its disks in $STATE, and notes each call in $CALLS."""
+import json
+import os
+import sys
+
+import jmespath  # the library that az itself answers --query with
+
+args = sys.argv[1:]
+with open(os.environ["CALLS"], "a") as calls:
+    print(json.dumps(args), file=calls)
+with open(os.environ["STATE"]) as file:
+    state = json.load(file)
+
+
+def option(name):
+    return args[args.index(name) + 1] if name in args else None
+
+
+verb = " ".join(args[: next(i for i, word in enumerate(args) if word.startswith("-"))])
+if verb == os.environ.get("FAIL"):
+    sys.exit("refused")
+vm, name = state["vm"], option("--name").split("/")[-1] if option("--name") else None
+disk = next((d for d in state["disks"] if d["name"] == name), None)
+attached = vm["storageProfile"]["dataDisks"]
+if verb == "disk create":
+    state["disks"].append({"name": name, "sku": {"name": option("--sku")}, "diskSizeGB": int(option("--size-gb"))})
+elif verb == "disk update":
+    for flag, key in ("--size-gb", "diskSizeGB"), ("--disk-iops-read-write", "diskIOPSReadWrite"), ("--disk-mbps-read-write", "diskMBpsReadWrite"):
+        disk[key] = int(option(flag) or disk[key])
+    if option("--set") == "tier=P40":
+        disk.update(diskIOPSReadWrite=7500, diskMBpsReadWrite=250)
+elif verb == "vm disk attach":
+    attached.append({"name": disk["name"], "lun": int(option("--lun"))})
+elif verb == "vm disk detach":
+    attached[:] = [d for d in attached if d["name"] != name]
+else:
+    document = {"vm show": vm, "vm get-instance-view": vm, "disk list": state["disks"], "disk show": disk}[verb]
+    answer = jmespath.search(option("--query"), document)
+    for line in answer if isinstance(answer, list) else [] if answer is None else [answer]:
+        print(str(line).lower() if isinstance(line, bool) else line)
+with open(os.environ["STATE"], "w") as file:
+    json.dump(state, file)

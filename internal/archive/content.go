@@ -154,7 +154,7 @@ func (c *content) addSections(member io.Reader) error {
 	lines := bufio.NewReaderSize(member, 64<<10)
 	for titleNext := false; ; {
 		line, err := lines.ReadSlice('\n')
-		line = bytes.TrimRight(line, "\r\n")
+		line = bytes.TrimRight(line, " \t\r\n")
 		switch {
 		case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull):
 			return err
@@ -205,6 +205,7 @@ func HasSections(text []byte) bool {
 func ReadSections(text []byte) (*Host, error) {
 	kept := newContent()
 	kept.kind = Supportconfig
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	if err := kept.addSections(bytes.NewReader(text)); err != nil {
 		return nil, err
 	}

@@ -77,10 +77,13 @@ func (j *vmJoin) joinSize() {
 	if len(j.views) == 1 {
 		return
 	}
-	size, from := settle(&j.referee, "the VM size", j.views, func(vm *stack.VM) string { return strings.ToLower(vm.Size.Value) })
-	if from != nil {
-		j.vm.Size = stack.Seen(from.value.Size.Value, size.Origin)
-	} else if size.Origin != "" {
+	spellings := map[string]string{} // letter case is no difference
+	size, _ := settle(&j.referee, "the VM size", j.views, func(vm *stack.VM) string {
+		key := strings.ToLower(vm.Size.Value)
+		spellings[key] = cmp.Or(spellings[key], vm.Size.Value)
+		return spellings[key]
+	})
+	if size.Origin != "" {
 		j.vm.Size = size
 	}
 }

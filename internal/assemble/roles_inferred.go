@@ -10,6 +10,8 @@ import (
 	"sapwood/internal/units"
 )
 
+const noLayout = "an export does not show mounts or stripes"
+
 func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
 	const why = "an export does not show the inside of the VM"
 	return stack.Disk{
@@ -22,15 +24,39 @@ func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) 
 // inferStack gives a VM that was seen only from outside its disks, and one
 // volume of unknown layout for each role that their names suggest.
 func inferStack(host *stack.Host, facts collect.Facts) {
-	const why = "an export does not show mounts or stripes"
 	vm := host.VM
-	host.Fstab = stack.Missing[[]stack.FstabEntry](why)
+	host.Fstab = stack.Missing[[]stack.FstabEntry](noLayout)
 	if vm.OSDisk.Known {
 		disk := inferredDisk(vm.OSDisk, stack.Missing[int]("the OS disk has no LUN"))
 		disk.Name, disk.Kind = cmp.Or(vm.OSDisk.Value.Name, "os"), stack.OSDisk
 		host.Disks = append(host.Disks, disk)
 	}
+	addListedDisks(host)
+	inferVolumes(host, host.Disks, facts.DiskRoles)
+}
+
+// inferUnseenDisks covers the disks that an export lists and the view from
+// inside lacks, or an old recording would hide a new disk's failure.
+func inferUnseenDisks(host *stack.Host, patterns []stack.DiskRole) {
+	seen := len(host.Disks)
+	addListedDisks(host)
+	for i := range host.Disks[seen:] {
+		disk := &host.Disks[seen+i]
+		disk.Link = fmt.Sprint("/dev/disk/azure/scsi1/lun", disk.LUN.Value)
+		if host.VM.NVMe {
+			disk.Link = fmt.Sprint("/dev/disk/azure/data/by-lun/", disk.LUN.Value)
+		}
+	}
+	inferVolumes(host, host.Disks[seen:], patterns)
+}
+
+// addListedDisks adds a disk for each of Azure's LUNs that has none.
+func addListedDisks(host *stack.Host) {
+	vm := host.VM
 	for _, attachment := range vm.DataDisks.Value {
+		if slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, attachment.LUN) }) {
+			continue
+		}
 		origin := cmp.Or(attachment.Origin, vm.DataDisks.Origin)
 		disk := inferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
 		if host.Disk(disk.Name) != nil { // disks of two resource groups
@@ -38,9 +64,15 @@ func inferStack(host *stack.Host, facts collect.Facts) {
 		}
 		host.Disks = append(host.Disks, disk)
 	}
-	roles := rolesByDiskName(host, facts.DiskRoles)
+}
+
+func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRole) {
+	if len(disks) == 0 {
+		return
+	}
+	roles := rolesByDiskName(host, patterns)
 	var unnamed []string
-	for _, disk := range host.Disks {
+	for _, disk := range disks {
 		if disk.Kind == stack.DataDisk && !roles[disk.Name].Known {
 			unnamed = append(unnamed, disk.Name)
 		}
@@ -49,7 +81,7 @@ func inferStack(host *stack.Host, facts collect.Facts) {
 		label := "(" + string(role) + ")"
 		segment := stack.Segment{Layout: stack.UnknownLayout}
 		var origin string
-		for _, disk := range host.Disks {
+		for _, disk := range disks {
 			if stack.Is(roles[disk.Name], role) {
 				segment.Members = append(segment.Members, &stack.Device{Name: disk.Name, Path: disk.Name, Kind: stack.WholeDisk, Size: disk.Size})
 				segment.Length += disk.Size
@@ -58,8 +90,8 @@ func inferStack(host *stack.Host, facts collect.Facts) {
 		}
 		if len(segment.Members) > 0 {
 			host.Volumes = append(host.Volumes, stack.Volume{
-				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](why), Owner: stack.Missing[stack.MountOwner](why),
-				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: why},
+				Mount: label, Inferred: true, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
+				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: noLayout},
 				Directories: []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}},
 			})
 		}

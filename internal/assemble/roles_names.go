@@ -163,6 +163,9 @@ func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	for _, instance := range host.Instances {
 		byInstance = append(byInstance, instance.Kind)
 	}
+	for _, volume := range host.DatabaseVolumes() {
+		byInstance = append(byInstance, volume.Directories[0].Role.Database())
+	}
 	for _, hint := range hints {
 		if hint.database != "" {
 			byDisks = append(byDisks, hint.database)

@@ -198,6 +198,9 @@ func (h *Host) FstabEntries(mount string) []FstabEntry {
 type Volume struct {
 	Mount, Source, FSType string
 	Options               []string
+	// Inferred is true if it is no mount, but stands for the Azure disks whose
+	// names suggest one role. Such volumes come after all that are mounted.
+	Inferred bool
 	// FileSystemID is equal for mounts of one file system.
 	FileSystemID string
 	// BindSource is the directory that a bind mount repeats.

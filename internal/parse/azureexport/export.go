@@ -34,7 +34,7 @@ type Export struct {
 var (
 	documentStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*["}]|\[\s*[\[{\]])`)
 	azureWords    = regexp.MustCompile(`(?i)"(?:vmSize|storageProfile|lun|managedBy|capabilities|azEnvironment)"|Microsoft\.(?:Compute|Network)|/subscriptions/`)
-	listView      = regexp.MustCompile(`(?m)^ *(?:HardwareProfile|StorageProfile|storageProfile|vmSize) *:`)
+	listView      = regexp.MustCompile(`(?m)(?:^|\r) *(?:HardwareProfile|StorageProfile|storageProfile|vmSize) *:`)
 	tableView     = regexp.MustCompile(`(?m)^(?:Name +ResourceGroup|ResourceGroupName +Name) `)
 )
 

@@ -48,7 +48,7 @@ type NIC struct {
 
 func readNIC(o object) NIC {
 	nic := NIC{ID: o.text("id"), VM: o.child("virtualmachine").text("id")}
-	nic.Name = cmp.Or(o.text("name"), ParseID(nic.ID).Name)
+	nic.Name = cmp.Or(o.text("name"), ParseID(nic.ID).Name, o.text("macaddress"), "an unnamed interface")
 	if mac, err := net.ParseMAC(o.text("macaddress")); err == nil {
 		nic.MAC = mac.String()
 	}

@@ -28,8 +28,8 @@ func JSON(text string) [][]byte {
 		value string
 		set   func(any)
 	}
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, " \t\r\n")
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\r' || r == '\n' }) {
+		line = strings.TrimRight(line, " \t")
 		match := entry.FindStringSubmatch(line)
 		if match == nil {
 			// A console wraps a long resource ID.

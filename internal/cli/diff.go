@@ -17,9 +17,9 @@ func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff INPUT INPUT",
 		Short: "Show what changed between two dates, or how two hosts differ",
-		Long: `Compare findings, the machine, volumes, disks and databases. An INPUT is a file
-or folder that "sapwood check" reads. If each shows one host, the two are
-compared whichever they are. Otherwise each machine is compared with itself.
+		Long: `Compare findings, the machine, volumes, disks, databases and settings. An INPUT
+is a file or folder that "sapwood check" reads. If each shows one host, the two
+are compared whichever they are. Otherwise each machine is compared with itself.
 
 Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 		Example: `  sapwood diff healthy.json sick.json

@@ -63,11 +63,9 @@ func oracleProperties(oracle *stack.OracleInstance) []property {
 	for _, group := range oracle.RedoGroups.Value {
 		groups = append(groups, group.Size.String())
 	}
-	options := oracle.IOOptions
-	options.Value = cmp.Or(options.Value, "not set")
 	properties := []property{
 		{"version", oracle.Release}, {"redo block", known(oracle.RedoBlock)}, {"data block", known(oracle.DataBlock)},
-		{"redo groups", tallied(groups)}, {"filesystemio_options", known(options)},
+		{"redo groups", tallied(groups)}, {"filesystemio_options", knownOrNone(oracle.IOOptions)},
 	}
 	if period := oracle.Period(); period != nil {
 		average := func(wait stack.Fact[stack.Wait]) string {

@@ -33,7 +33,7 @@ func (i item) value(name string) string {
 
 // describers report false where a host's inputs do not show the section.
 var describers = map[Section]func(check.Host) ([]item, bool){
-	Machine: describeMachine, Volumes: describeVolumes, Disks: describeDisks, Databases: describeDatabases,
+	Machine: describeMachine, Volumes: describeVolumes, Disks: describeDisks, Databases: describeDatabases, Settings: describeSettings,
 }
 
 func known[T any](fact stack.Fact[T]) string {

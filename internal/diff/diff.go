@@ -42,9 +42,10 @@ const (
 	Volumes   Section = "volumes"
 	Disks     Section = "disks"
 	Databases Section = "databases"
+	Settings  Section = "settings"
 )
 
-var sections = []Section{Findings, Machine, Volumes, Disks, Databases}
+var sections = []Section{Findings, Machine, Volumes, Disks, Databases, Settings}
 
 // Kind is how two sides differ.
 type Kind string

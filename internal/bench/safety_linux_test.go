@@ -176,10 +176,10 @@ func TestInterruptedRunIsReportedAsSuch(t *testing.T) {
 	for name, want := range map[string]string{"sapwood": "interrupted", "fio": "another process interrupted fio"} {
 		dir := diskDir(t)
 		ctx, interrupt := context.WithCancel(t.Context())
-		result, err := execute(ctx, Options{Dir: dir, Profile: "oracle", Size: units.MiB, Runtime: 2 * time.Second}, func(p Progress) {
-			if p.Step == 1 && p.Share > 0 && name == "sapwood" {
+		result, err := execute(ctx, Options{Dir: dir, Profile: "oracle", Size: units.MiB, Runtime: 30 * time.Second}, func(p Progress) {
+			if p.Step == 1 && p.Rate > 0 && name == "sapwood" {
 				interrupt()
-			} else if p.Step == 1 && p.Share > 0 {
+			} else if p.Step == 1 && p.Rate > 0 {
 				interruptFio(t, dir)
 			}
 		})
@@ -187,7 +187,7 @@ func TestInterruptedRunIsReportedAsSuch(t *testing.T) {
 		expectError(t, err, want)
 		runs := result.Runs()
 		if len(runs) != 1 || runs[0].Failure != want || !runs[0].Read.Active() {
-			t.Errorf("signal to %s: %+v", name, runs)
+			t.Errorf("signal to %s: %d runs, the first at %s with the failure %q", name, len(runs), runs[0].Rate(), runs[0].Failure)
 		}
 		if !bytes.Contains(result.Steps[0].Fio, []byte(`"error" : 0`)) {
 			t.Error("this fio reports an interruption itself, so the test shows nothing")
@@ -328,11 +328,17 @@ func TestEveryKindOfJobRunsAndRepeats(t *testing.T) {
 func TestTimetable(t *testing.T) {
 	t.Parallel()
 	options := short(diskDir(t))
-	options.StartAt = time.Now().Add(4 * time.Second)
-	result, err := execute(t.Context(), options, quiet)
+	options.AllowLive = true
+	plan := planFor(t, options, &stack.Host{})
+	fio, _ := FindFio(t.Context())
+	result, err := plan.Run(t.Context(), fio, results.Header{}, func(p Progress) {
+		if p.Step == 0 && p.Done { // however long a busy machine took to get here
+			plan.StartAt = time.Now().Add(1500 * time.Millisecond)
+		}
+	})
 	must(t, err)
-	if started := result.Steps[0].Started; started.Before(options.StartAt) {
-		t.Errorf("began %s early", options.StartAt.Sub(started))
+	if started := result.Steps[0].Started; started.Before(plan.StartAt) {
+		t.Errorf("began %s early", plan.StartAt.Sub(started))
 	}
 	options.StartAt = time.Now().Add(-2 * time.Second)
 	_, err = execute(t.Context(), options, quiet)

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/program"
 	"sapwood/internal/units"
 )
 
@@ -36,7 +37,10 @@ func FindFio(ctx context.Context) (Fio, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	output, err := exec.CommandContext(ctx, path, "--version").Output()
+	output, err := program.Command(ctx, path, "--version").Output()
+	if _, untrusted := errors.AsType[*program.UntrustedError](err); untrusted {
+		return Fio{}, fmt.Errorf("%s: %w", path, err)
+	}
 	if err != nil {
 		return Fio{}, fmt.Errorf("%s --version failed (%w): %s", path, err, installAdvice)
 	}
@@ -80,7 +84,7 @@ func (f Fio) run(ctx context.Context, job string, file *dataFile, tick func(traf
 		arguments = append(arguments, "--readonly")
 	}
 	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(ctx, f.Path, append(arguments, "-")...)
+	command := program.Command(ctx, f.Path, append(arguments, "-")...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(job), &stdout, &stderr
 	command.ExtraFiles = []*os.File{file.File}
 	command.SysProcAttr = diesWithParent()

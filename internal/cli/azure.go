@@ -15,6 +15,7 @@ import (
 
 	"sapwood/internal/azuregraph"
 	"sapwood/internal/parse/azureexport"
+	"sapwood/internal/program"
 	"sapwood/internal/recognise"
 )
 
@@ -80,6 +81,10 @@ func (a *app) readAzure(ctx context.Context, s site, flags azureFlags) []reading
 }
 
 func (a *app) listAzure(ctx context.Context, flags azureFlags) (azureexport.Export, error) {
+	// The login may start az, azd or pwsh by name.
+	if err := program.NarrowPath(); err != nil {
+		return azureexport.Export{}, err
+	}
 	credential, err := azidentity.NewDefaultAzureCredential(nil)
 	if err == nil { // asking first tells a failed login from a failed query
 		_, err = credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{flags.endpoint + "/.default"}})

@@ -114,7 +114,9 @@ func takeOver(o outage, from *stack.Volume, dir string, to NewVolume, below []*s
 	}
 	say := "Enter the new volume."
 	if slices.ContainsFunc(o.host.FstabEntries(dir), func(entry stack.FstabEntry) bool {
-		return slices.ContainsFunc(entry.Options, func(option string) bool { return !slices.Contains(options, option) && option != "nofail" && option != "defaults" })
+		return slices.ContainsFunc(entry.Options, func(option string) bool {
+			return !slices.Contains(options, option) && option != "nofail" && option != "defaults"
+		})
 	}) {
 		say += " The old line, which stays as a comment, has further options: carry over those that still apply."
 	}

@@ -62,15 +62,15 @@ func onAIX(read func(string) (string, error)) reader {
 }
 
 func (c aixCommand) read(argument string) (string, error) {
-	// The commands find the device database through ODMDIR.
-	words := slices.Concat([]string{"ODMDIR=/etc/objrepos", "PATH=/usr/bin:/usr/sbin"}, c.words)
+	words := slices.Clone(c.words)
 	if c.argument != nil {
 		if !c.argument.MatchString(argument) {
 			return "", &Error{Failed, "its name could be taken for an option"}
 		}
 		words = append(words, argument)
 	}
-	text, err := run("/usr/bin/env", words)
+	// The commands find the device database through ODMDIR.
+	text, err := run(words[0], words[1:], "ODMDIR=/etc/objrepos", "PATH=/usr/bin:/usr/sbin")
 	return c.scrub(text), err
 }
 

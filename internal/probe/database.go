@@ -11,6 +11,7 @@ import (
 
 	"sapwood/internal/parse/hanaini"
 	"sapwood/internal/parse/sssd"
+	"sapwood/internal/program"
 )
 
 // The probes of databases. docs/evidence.md describes each.
@@ -49,22 +50,12 @@ const (
 	UserUnanswered = "unanswered"
 )
 
-// systemProgram finds a program without PATH. If it is not there, starting it says so.
-func systemProgram(name string) string {
-	for _, dir := range systemDirs {
-		if program, err := exec.LookPath(dir + name); err == nil {
-			return program
-		}
-	}
-	return "/usr/bin/" + name
-}
-
 // timeLookup times "id USER", which asks every name service for the user's
 // groups, as su does. Its output, which names them, is not kept.
 func timeLookup(id, user string, deadline time.Duration) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
-	command := exec.CommandContext(ctx, id, user)
+	command := program.Command(ctx, id, user)
 	command.Env = []string{"LC_ALL=C"}
 	start := time.Now()
 	err := command.Run()
@@ -74,7 +65,7 @@ func timeLookup(id, user string, deadline time.Duration) (string, error) {
 	} else if failed {
 		answer = UserMissing
 	} else if err != nil {
-		return "", &Error{Failed, "id could not be started"}
+		return "", &Error{Failed, "id could not be started: " + err.Error()}
 	}
 	return fmt.Sprint(answer, " ", time.Since(start).Milliseconds()), nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"sapwood/internal/dbscript"
 	"sapwood/internal/parse/tagged"
+	"sapwood/internal/program"
 )
 
 // KeyVariable is the environment variable that names another stored login than DefaultKey.
@@ -101,7 +102,7 @@ func (s session) shellOf(owners []string) (owner string, shell []string, err err
 	failure := &Error{Failed, "there is no user " + strings.Join(owners, " or ")}
 	for _, owner := range owners {
 		ctx, cancel := context.WithTimeout(context.Background(), accountDeadline)
-		lookup := exec.CommandContext(ctx, s.id, "-u", owner)
+		lookup := program.Command(ctx, s.id, "-u", owner)
 		lookup.WaitDelay = stopPatience
 		answer, _ := lookup.Output() // an unknown user gives no number
 		timedOut := ctx.Err() != nil
@@ -140,7 +141,7 @@ func (s session) run(words []string, script string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), s.deadline)
 	defer cancel()
 	output := cappedBuffer{full: cancel}
-	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	command := program.Command(ctx, words[0], words[1:]...)
 	command.Dir, command.Stdin, command.Stdout, command.Stderr, command.WaitDelay = "/", input, &output, &output, stopPatience
 	detach(command)
 	err = command.Run()
@@ -159,6 +160,8 @@ func (s session) describe(output string, err error) string {
 		return "is not on that user's PATH"
 	case exited:
 		return fmt.Sprint("ended with exit code ", exit.ExitCode(), " and no rows")
+	case err != nil:
+		return "failed: " + err.Error()
 	default:
 		return "gave no rows"
 	}

@@ -17,6 +17,7 @@ type Host struct {
 	Name     string    `json:"name"`
 	Platform string    `json:"platform"`
 	VMSize   string    `json:"vm_size"`
+	Gaps     []string  `json:"gaps"`
 	Volumes  []Volume  `json:"volumes"`
 	Findings []Finding `json:"findings"`
 

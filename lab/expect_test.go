@@ -139,3 +139,10 @@ func expectRoles(t *testing.T, host Host, mount string, roles ...string) {
 		}
 	}
 }
+
+func expectGap(t *testing.T, host Host, words string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(host.Gaps, "\n"), words) {
+		t.Errorf("want a gap that says %q, got %q", words, host.Gaps)
+	}
+}

@@ -10,29 +10,44 @@ import (
 	"testing"
 )
 
+// These read strace's lines.
 var (
-	started = regexp.MustCompile(`execve\("([^"]+)"`)
-	writing = regexp.MustCompile(`open(?:at)?\(.*?"([^"]+)", .*O_(?:WRONLY|RDWR|CREAT)`)
+	started   = regexp.MustCompile(`execve\("([^"]+)"`)
+	writing   = regexp.MustCompile(`open(?:at2?)?\(.*?"([^"]+)", .*O_(?:WRONLY|RDWR|CREAT|TRUNC)`)
+	changing  = regexp.MustCompile(`(?m)^\d+ +(?:creat|truncate|mk(?:dir|nod)|rmdir|(?:un|sym)?link|rename|[fl]?ch(?:mod|own)|u?mount|utime|l?setxattr)\w*\(.*`)
+	addressed = regexp.MustCompile(`(?:connect|bind|sendto|sendmsg)\(.*?\{sa_family=(AF_\w+), ([^}]*)`)
 )
 
-// testOnlyReads traces check and its children.
-func testOnlyReads(t *testing.T, g *Guest) {
+// testOnlyReads traces a command and its children. output is the directory that it may write to.
+func testOnlyReads(t *testing.T, g *Guest, output string, command ...string) {
 	strace := []string{"strace", "--follow-forks", "--seccomp-bpf", "--quiet=all", "--signal=none",
-		"--trace=execve,open,openat", "--output=/tmp/trace"}
-	g.Run(t, append(strace, Sapwood("check")...)...)
+		"--trace=%file,%network,fchmod,fchown", "--output=/tmp/trace"}
+	g.Run(t, "mkdir", "-p", output)
+	g.Run(t, append(strace, command...)...)
 	trace := g.Run(t, "cat", "/tmp/trace")
-	if !strings.Contains(trace, "/etc/fstab") {
-		t.Fatal("the trace misses the read of fstab, so this test proves nothing")
+	if !strings.Contains(trace, "/etc/fstab") || !writing.MatchString(trace) || !addressed.MatchString(trace) {
+		t.Fatal("the trace misses the read of fstab, the output or the metadata service, so this test proves nothing")
 	}
 	for _, match := range started.FindAllStringSubmatch(trace, -1) {
-		if !slices.Contains([]string{"sapwood", "exe", "dmsetup", "id"}, path.Base(match[1])) {
-			t.Errorf("check starts %s", match[1])
+		if !slices.Contains([]string{"/usr/local/bin/sapwood", "/proc/self/exe", "/usr/sbin/dmsetup", "/usr/bin/id"}, match[1]) {
+			t.Errorf("it starts %s", match[1])
 		}
 	}
 	for _, match := range writing.FindAllStringSubmatch(trace, -1) {
 		// dmsetup opens its control device for writing even to ask.
-		if match[1] != "/dev/null" && match[1] != "/dev/mapper/control" {
-			t.Errorf("check opens %s for writing", match[1])
+		if match[1] != "/dev/null" && match[1] != "/dev/mapper/control" && path.Dir(match[1]) != output {
+			t.Errorf("it opens %s for writing", match[1])
+		}
+	}
+	for _, call := range changing.FindAllString(trace, -1) {
+		if strings.Count(call, `"/`) != strings.Count(call, `"`+output+"/") {
+			t.Errorf("it changes something: %s", call)
+		}
+	}
+	for _, match := range addressed.FindAllStringSubmatch(trace, -1) {
+		// The C library in id asks the name service cache first.
+		if address := match[2]; !strings.Contains(address, `sin_port=htons(8169), sin_addr=inet_addr("127.0.0.1")`) && !strings.Contains(address, "/nscd/socket") {
+			t.Errorf("it contacts %s %s", match[1], address)
 		}
 	}
 }
@@ -46,6 +61,7 @@ func testHungNFS(t *testing.T, g *Guest) {
 	}
 	host := ParseHost(t, g.Run(t, Sapwood("check", "--format", "json")...))
 	expectRoles(t, host, "/hana/shared", "hana-shared")
+	expectGap(t, host, "/hana/shared")
 	expectVerdicts(t, host, "mount:/hana/shared", verdicts{"volume-full": "unknown|none"})
 	expectVerdicts(t, host, "mount:/hana/data/HN1/mnt00001", verdicts{"stripe-size": "pass", "volume-full": "pass"})
 }

@@ -23,7 +23,9 @@ func TestRoles(t *testing.T) {
 	t.Run("one mount for HANA", func(t *testing.T) { testOneHANAMount(t, g) })
 	t.Run("three databases", func(t *testing.T) { testDatabases(t, g) })
 	t.Run("without root", func(t *testing.T) { testWithoutRoot(t, g) })
-	t.Run("only reads", func(t *testing.T) { testOnlyReads(t, g) })
+	for _, command := range []string{"check", "collect"} {
+		t.Run(command+" only reads", func(t *testing.T) { testOnlyReads(t, g, "/tmp/out", Sapwood(command, "-o", "/tmp/out/result")...) })
+	}
 	t.Run("hung NFS server", func(t *testing.T) { testHungNFS(t, g) })
 }
 

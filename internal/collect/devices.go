@@ -31,6 +31,8 @@ type deviceGraph struct {
 	// indexed is true if udev's links by UUID were seen, so that a UUID that
 	// byPath lacks is on no device.
 	indexed bool
+	// unnumbered were listed, but had no device number.
+	unnumbered []string
 	// tangled is true if some device has lost its layers.
 	tangled bool
 }
@@ -70,8 +72,12 @@ func (l *linux) readDevices() *deviceGraph {
 
 func (l *linux) addDevice(g *deviceGraph, name string) {
 	number := l.attribute(sysBlock + name + "/dev")
-	if !dmtable.IsDeviceNumber(number) || strings.HasPrefix(name, "ram") {
-		return // gone since the listing, or a hidden NVMe path
+	if !dmtable.IsDeviceNumber(number) { // gone since the listing, or a hidden NVMe path
+		g.unnumbered = append(g.unnumbered, name)
+		return
+	}
+	if strings.HasPrefix(name, "ram") {
+		return
 	}
 	sectors, _ := strconv.ParseUint(l.attribute(sysBlock+name+"/size"), 10, 53)
 	if sectors == 0 && strings.HasPrefix(name, "loop") {
@@ -89,6 +95,23 @@ func (l *linux) addDevice(g *deviceGraph, name string) {
 	g.byName[name], g.byNumber[number], g.byPath[device.Path] = device, device, device
 	if device.UUID != "" {
 		g.byPath["/dev/disk/by-uuid/"+device.UUID] = device
+	}
+}
+
+// addVanishedGap lists the disks once more, after all else has been read.
+func (l *linux) addVanishedGap() {
+	listing, err := l.source.Probe(probe.SysfsEntries, "/sys/block")
+	if err != nil {
+		return
+	}
+	names, present := slices.Clone(l.devices.unnumbered), splitLines(listing)
+	for _, device := range l.devices.all {
+		if device.Kind == stack.WholeDisk {
+			names = append(names, device.Name)
+		}
+	}
+	if gone := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(present, name) }); len(gone) > 0 {
+		l.gap("%s vanished while the host was read, so what is said of it may be out of date. See dmesg, and run sapwood again.", strings.Join(gone, ", "))
 	}
 }
 

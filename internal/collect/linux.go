@@ -115,6 +115,7 @@ func Linux(source probe.Source, options Options) Facts {
 	l.addOracle(&host)
 	l.addTuning(&host)
 	l.addGuest(&host)
+	l.addVanishedGap()
 	host.Gaps = l.gaps
 	facts.Host = host
 	return facts

@@ -17,7 +17,7 @@ var update = flag.Bool("update", false, "record the files in examples/ anew")
 
 func TestExampleSound(t *testing.T) {
 	t.Parallel()
-	g, host := recordExample(t, "sound", VM{Size: "Standard_E64s_v3", Disks: slices.Concat(
+	g, host := buildExample(t, "sound", VM{Size: "Standard_E64s_v3", Disks: slices.Concat(
 		P10.Cached("ReadOnly").At(0, 1), P30.Cached("ReadOnly").At(2, 3, 4), P20.At(5, 6),
 	)})
 	expectVolumes(t, g, host, []built{
@@ -35,7 +35,7 @@ func TestExampleSound(t *testing.T) {
 
 func TestExampleFaulty(t *testing.T) {
 	t.Parallel()
-	g, host := recordExample(t, "faulty", VM{Size: "Standard_E8s_v3", Disks: slices.Concat(
+	g, host := buildExample(t, "faulty", VM{Size: "Standard_E8s_v3", Disks: slices.Concat(
 		P10.Cached("ReadOnly").At(0, 1), P40.Cached("ReadOnly").At(2, 3, 4), P20.Cached("ReadWrite").At(5), P20.At(6, 7),
 	)})
 	missing := Ceiling{12800, "vm-uncached-iops", mibps(128), "vm-cached-throughput", "published"}
@@ -49,16 +49,40 @@ func TestExampleFaulty(t *testing.T) {
 	expectVerdicts(t, host, "lun:2", verdicts{"disk-caching": "pass", "disk-type": "pass"})
 	expectVerdicts(t, host, "lun:5", verdicts{"disk-caching": "fail"})
 	expectOnlyUnused(t, host, 7)
+
+	t.Run("fixed", func(t *testing.T) { testGoLive(t, g, host) })
 }
 
-// recordExample builds an example's host, and demands that the committed
-// recording is still judged like it.
-func recordExample(t *testing.T, name string, vm VM) (*Guest, Host) {
+// testGoLive follows docs/guides/go-live.md from the faulty host to the fixed one.
+func testGoLive(t *testing.T, g *Guest, host Host) {
+	g.Script(t, "layouts/stand-ins.sh")
+	runFix(t, g, host, "fstab-device", "mount:"+ase+"/backups")
+	runFix(t, g, host, "disk-caching", "lun:5")
+	expectCalls(t, g, "--lun 5 --caching None")
+	runFix(t, g, host, "unused-disk", "lun:7")
+	expectCalls(t, g, "az vm disk detach", "dbhost-disk7")
+
+	// Azure would tell its metadata service of both changes.
+	g.vm.Disks = append(slices.DeleteFunc(g.vm.Disks, func(disk Disk) bool { return disk.LUN == 5 || disk.LUN == 7 }), P20.At(5)...)
+	g.publish(t)
+	for _, finding := range compareExample(t, g, "fixed").Findings {
+		if (finding.Status == "warn" || finding.Status == "fail") && finding.Rule != "vm-limit" {
+			t.Errorf("the fixed host gets %s from %s on %s: %s", finding.Status, finding.Rule, finding.Subject, finding.Got)
+		}
+	}
+}
+
+func buildExample(t *testing.T, name string, vm VM) (*Guest, Host) {
 	t.Helper()
 	g := Boot(t, vm)
 	g.Script(t, "layouts/ase.sh", name)
-	host := checkTwice(t, g)
+	return g, compareExample(t, g, name)
+}
 
+// compareExample demands that a committed recording is still judged like the guest.
+func compareExample(t *testing.T, g *Guest, name string) Host {
+	t.Helper()
+	host := checkTwice(t, g)
 	example := testenv.Repository("examples", "ase-"+name+".json")
 	if *update {
 		evidence, err := os.ReadFile(g.Collect(t))
@@ -71,7 +95,7 @@ func recordExample(t *testing.T, name string, vm VM) (*Guest, Host) {
 		t.Errorf("examples/ase-%s.json is stale; record it with -update\nonly committed: %q\nonly fresh:     %q",
 			name, without(statuses(committed), statuses(host)), without(statuses(host), statuses(committed)))
 	}
-	return g, host
+	return host
 }
 
 // statuses leaves out the findings' texts, which hold UUIDs that differ with every mkfs.

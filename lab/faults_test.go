@@ -66,7 +66,7 @@ func testFullDisk(t *testing.T, g *Guest) {
 func testKilled(t *testing.T, g *Guest) {
 	g.WriteFile(t, "/tmp/killed/result", earlier)
 	// The new content is written by then, and not yet in place.
-	kill := []string{"strace", "--follow-forks", "--seccomp-bpf", "--quiet=all", "--trace=fsync", "--inject=fsync:signal=KILL"}
+	kill := []string{"strace", "--follow-forks", "--quiet=all", "--trace=fsync", "--inject=fsync:signal=KILL"}
 	if g.Try(t, Root, append(kill, Sapwood("collect", "-o", "/tmp/killed/result")...)...).ExitCode == 0 {
 		t.Fatal("collect was not killed, so this test proves nothing")
 	}

@@ -10,9 +10,6 @@ import (
 	"sapwood/internal/whatif"
 )
 
-// worthwhile is the least gain that is worth a change.
-const worthwhile = 1.1
-
 const fasterLog = "Lower the latency: Write Accelerator on an M-series VM, or Premium SSD v2 or Ultra Disk for the log. More disks or depth do not help."
 
 func (t *trial) findRemedies() {
@@ -23,11 +20,7 @@ func (t *trial) findRemedies() {
 		t.Remedies = []Remedy{{Text: fasterLog}}
 	case len(t.fits) > 0 && (isLimit || t.Cause == Burst):
 		r, load := t.fits[0].route, t.fits[0].route.load
-		load.Burst = t.Cause == Burst
-		// Past a sustained limit that does not bind, the run had credits or hits.
-		if lowest, _ := r.sustained.Lowest(); t.traffic.share(lowest) > fitTo {
-			load.Burst = true
-		}
+		load.Burst = false // a remedy promises only what outlasts the credits
 		t.Remedies = lifts(r.model, r.device, load, t.traffic.throughput, t.asRun)
 		if len(t.Remedies) == 0 {
 			t.Remedies = []Remedy{noSingleLift(r.model, t.fits[0].ID)}
@@ -38,11 +31,8 @@ func (t *trial) findRemedies() {
 // lifts prices the changes that would beat a measured throughput.
 func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput, count func(units.Throughput) units.Rate) []Remedy {
 	var remedies []Remedy
-	for _, lift := range whatif.Lifts(m, device, load) {
+	for _, lift := range whatif.Lifts(m, device, load, measured) {
 		gain := float64(lift.Bound.Rate.Throughput / measured)
-		if gain < worthwhile {
-			continue
-		}
 		text := sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
 		if lift.Caching != "" {
 			text += " Reads then lose the host cache."

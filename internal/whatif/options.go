@@ -87,36 +87,43 @@ type Lift struct {
 const worthwhile = 1.1
 
 // Lifts returns the cheapest change of each kind that raises a device's rate
-// for the workload by a tenth or more: no cache, faster disks, a larger VM.
+// for the workload by a tenth or more, over its limit and over what was measured:
+// no cache, faster disks, a larger VM, and a VM that lets the disks do all they can.
 // It leaves out changes whose gain an unknown limit could undo.
-func Lifts(m *limits.Model, device *stack.Device, load limits.Workload) []Lift {
+func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput) []Lift {
 	before := m.Bounds(device, load)
 	binding, ok := before.Lowest()
 	if !ok {
 		return nil
 	}
-	uncaching, cached := Uncaching(m, device)
-	kinds := [][]Change{nil, FasterDisks(m, device), nil}
-	if cached {
-		kinds[0] = []Change{uncaching}
-	}
-	for _, resize := range Resizes(m) {
-		kinds[2] = append(kinds[2], resize)
-		if cached {
-			resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
-			kinds[2] = append(kinds[2], resize)
-		}
-	}
 	var lifts []Lift
-	for _, changes := range kinds {
+	add := func(changes []Change, toBeat units.Throughput, suits func(limits.Bound) bool) bool {
 		for _, change := range changes {
 			after := change.Apply(m).Bounds(device, load)
 			bound, ok := after.Lowest()
-			if ok && len(after.Unknown) <= len(before.Unknown) && bound.Rate.IOPS >= worthwhile*binding.Rate.IOPS {
+			if ok && len(after.Unknown) <= len(before.Unknown) && bound.Rate.Throughput >= worthwhile*toBeat && suits(bound) {
 				lifts = append(lifts, Lift{Try(m, change), bound})
-				break
+				return true
 			}
 		}
+		return false
+	}
+	toBeat, always := max(binding.Rate.Throughput, measured), func(limits.Bound) bool { return true }
+	uncaching, cached := Uncaching(m, device)
+	if cached {
+		add([]Change{uncaching}, toBeat, always)
+	}
+	add(FasterDisks(m, device), toBeat, always)
+	var resizes []Change
+	for _, resize := range Resizes(m) {
+		resizes = append(resizes, resize)
+		if cached {
+			resize.Disks, resize.Caching = uncaching.Disks, uncaching.Caching
+			resizes = append(resizes, resize)
+		}
+	}
+	if add(resizes, toBeat, always) {
+		add(resizes, lifts[len(lifts)-1].Bound.Rate.Throughput, func(bound limits.Bound) bool { return !bound.ID.OfVM() })
 	}
 	return lifts
 }

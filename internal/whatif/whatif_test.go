@@ -84,7 +84,7 @@ func TestLiftsAddressTheBindingLimit(t *testing.T) {
 		{"E8s_v3", "3xP40", stack.CacheReadOnly, large, []string{"set caching None", "resize the VM"}},
 	} {
 		m := model(t, c.size, c.disks, c.mode, "ase-data")
-		lifts := whatif.Lifts(m, m.Host.Volumes[0].Device, c.load)
+		lifts := whatif.Lifts(m, m.Host.Volumes[0].Device, c.load, 0)
 		if !slices.EqualFunc(lifts, c.want, func(lift whatif.Lift, want string) bool {
 			return strings.HasPrefix(lift.String(), want) && lift.PerMonth.Known
 		}) {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,11 +13,7 @@ import (
 	"sapwood/internal/explain"
 	"sapwood/internal/layout"
 	"sapwood/internal/limits"
-	"sapwood/internal/measure"
-	"sapwood/internal/parse/fio"
-	"sapwood/internal/parse/hcmt"
-	"sapwood/internal/parse/hwcct"
-	"sapwood/internal/parse/iostat"
+	"sapwood/internal/recognise"
 	"sapwood/internal/results"
 	"sapwood/internal/runreport"
 	"sapwood/internal/stack"
@@ -30,36 +25,13 @@ const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse
   - HANA's HWCCT fstest output, or an HCMT archive
   - a result of sapwood bench (--format json) or sapwood watch`
 
-// runReaders are tried in turn. Each has an error for a text that is not its own.
-var runReaders = []struct {
-	parse   func([]byte) ([]measure.Run, error)
-	foreign error
-}{
-	{hcmt.Parse, hcmt.ErrNoResult}, {fio.Parse, fio.ErrNoResult}, {hwcct.Parse, hwcct.ErrNoResult}, {iostat.Parse, iostat.ErrNoResult},
-}
-
-// readRuns recognises a measurement by its content. A mail may hold fio's
-// output and iostat's, so every reader gets its turn.
+// readRuns lists what can be read below the error of a text that cannot.
 func readRuns(text []byte) (*results.File, error) {
-	if results.Recognise(text) {
-		return results.Read(text)
+	file, err := recognise.Runs(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
 	}
-	file := &results.File{}
-	for _, reader := range runReaders {
-		runs, err := reader.parse(text)
-		if err != nil && !errors.Is(err, reader.foreign) {
-			return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
-		}
-		file.Runs = append(file.Runs, runs...)
-	}
-	if len(file.Runs) > 0 {
-		return file, nil
-	}
-	why := "this is no measurement that sapwood knows"
-	if len(bytes.TrimSpace(text)) == 0 {
-		why = "it is empty"
-	}
-	return nil, fmt.Errorf("%s\nexplain reads:\n%s", why, readableRuns)
+	return file, nil
 }
 
 // settingFlags say where a run was made.

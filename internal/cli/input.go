@@ -8,11 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sapwood/internal/recognise"
 	"sapwood/internal/textfile"
-	"sapwood/internal/units"
 )
-
-const maxInputSize = 64 * units.MiB
 
 // input is one file's text, or why there is none.
 type input struct {
@@ -44,10 +42,10 @@ func (a *app) inputs(arguments []string) iter.Seq[input] {
 
 func (a *app) read(name string) input {
 	if name == "-" {
-		text, err := textfile.Read(a.stdin, maxInputSize)
+		text, err := textfile.Read(a.stdin, recognise.MaxLoadSize)
 		return input{"standard input", text, err}
 	}
-	text, err := textfile.ReadFile(name, maxInputSize)
+	text, err := textfile.ReadFile(name, recognise.MaxLoadSize)
 	return input{name, text, err}
 }
 

@@ -150,7 +150,7 @@ func readStream(stream io.Reader, options collect.Options) ([]collect.Facts, err
 	if archive.Recognise(buffered) {
 		return recognise.Archive(buffered, options)
 	}
-	text, err := textfile.Read(buffered, maxInputSize)
+	text, err := textfile.Read(buffered, recognise.MaxSize)
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func (a *app) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
 
 // recordedHost replays an evidence file.
 func (s site) recordedHost(text []byte) (*stack.Host, error) {
-	evidence, err := probe.Decode(text)
+	evidence, err := recognise.Evidence(text)
 	if err != nil {
 		return nil, err
 	}

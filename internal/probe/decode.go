@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,16 +49,20 @@ func Decode(text []byte) (*Evidence, error) {
 	return evidence, nil
 }
 
+// objectStart passes over a shell's ${HOME}.
+var objectStart = regexp.MustCompile(`\{(?:\s|")`)
+
 func decodeEnvelope(text []byte) (envelope, error) {
 	var file envelope
 	if len(bytes.TrimSpace(text)) == 0 {
 		return file, errors.New("the file is empty")
 	}
 	// A copy from a terminal has a prompt or a title around the document.
-	start := bytes.IndexByte(text, '{')
-	if start < 0 || !bytes.Contains(text, []byte(`"`+evidenceFormat+`"`)) {
+	opening := objectStart.FindIndex(text)
+	if opening == nil || !bytes.Contains(text, []byte(`"`+evidenceFormat+`"`)) {
 		return file, fmt.Errorf(`%w: it has no "format": %q`, ErrNotEvidence, evidenceFormat)
 	}
+	start := opening[0]
 	decoder := json.NewDecoder(bytes.NewReader(text[start:]))
 	if err := decoder.Decode(&file); err != nil {
 		return file, placeError(text, start, err)

@@ -70,7 +70,7 @@ func savedText(read func([]byte) (stack.Host, bool), phrases ...string) readFunc
 		if tooLarge { // its start tells enough, and a large report of another kind is spared the search
 			text = text[:units.MiB]
 		}
-		lower := bytes.ReplaceAll(bytes.ToLower(text), []byte("\u00a0"), []byte(" "))
+		lower := bytes.ToLower(text)
 		if !slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(lower, []byte(phrase)) }) {
 			return nil, false, nil
 		}

@@ -1,4 +1,4 @@
-// Package recognise tells the inputs of "sapwood check" apart by their content.
+// Package recognise tells sapwood's inputs apart by their content, and hands each to its reader.
 package recognise
 
 import (
@@ -10,7 +10,11 @@ import (
 
 	"sapwood/internal/archive"
 	"sapwood/internal/collect"
+	"sapwood/internal/parse/hcmt"
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/probe"
+	"sapwood/internal/results"
+	"sapwood/internal/units"
 )
 
 // format is one kind of input.
@@ -29,22 +33,60 @@ var formats = slices.Concat([]format{{Recording, readRecording}, {archive.Suppor
 	vsphereFormats, databaseFormats, oracleFormats, gatewayFormats,
 	[]format{{"Azure export", readExport}})
 
-// Read turns one input into facts about one host or several.
+// The most that one input may hold.
+const (
+	MaxSize = 64 * units.MiB
+	// MaxLoadSize is for iostat and sar as text, and has room for iostat.MaxReadings of their widest rows.
+	MaxLoadSize = 192 * units.MiB
+)
+
+var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
+
+// Read turns one input into facts about one host or several. If the text shows
+// no host, the error says what it is.
 func Read(text []byte, options collect.Options) ([]collect.Facts, error) {
-	if len(bytes.TrimSpace(text)) == 0 {
+	if text = plain(text); len(bytes.TrimSpace(text)) == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	for _, format := range formats {
-		facts, recognised, err := format.read(text, options)
-		if !recognised {
-			continue
-		}
-		for i := range facts {
-			describe(&facts[i], format.name)
-		}
+	if facts, recognised, err := readFacts(text, options); recognised {
 		return facts, err
 	}
-	return nil, fmt.Errorf(`%w, nor another input that "sapwood check --help" lists`, probe.ErrNotEvidence)
+	if file, err := readRuns(text); err == nil {
+		return nil, noHost(file)
+	}
+	return nil, stray(text, fmt.Errorf(`%w, nor another input that "sapwood check --help" lists`, probe.ErrNotEvidence))
+}
+
+// plain is where pasted text becomes what its tool printed, for all readers.
+func plain(content []byte) []byte {
+	if hcmt.IsArchive(content) {
+		return content
+	}
+	return pasted.Plain(content)
+}
+
+func readFacts(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error) {
+	// A result of bench or watch has a recording in it, which alone is no input.
+	if results.Recognise(text) {
+		return nil, false, nil
+	}
+	for _, format := range formats {
+		if facts, recognised, err = format.read(text, options); recognised {
+			for i := range facts {
+				describe(&facts[i], format.name)
+			}
+			return facts, true, err
+		}
+	}
+	return nil, false, nil
+}
+
+// Evidence reads a recording where no other input will do.
+func Evidence(text []byte) (*probe.Evidence, error) {
+	if len(text) > int(MaxSize) {
+		return nil, errTooLarge
+	}
+	return probe.Decode(pasted.Plain(text))
 }
 
 // describe fills what a reader has left empty of its source.

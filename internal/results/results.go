@@ -11,6 +11,8 @@ import (
 	"regexp"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/parse/jsonlist"
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/probe"
 )
 
@@ -61,7 +63,22 @@ var formatField = regexp.MustCompile(`"format"\s*:\s*"sapwood-(?:bench|watch)"`)
 
 // Recognise reports whether text is a stored result, even a damaged one.
 // Left to fio's reader, one would lose the word that a job was interrupted.
-func Recognise(text []byte) bool { return formatField.Match(text) }
+func Recognise(text []byte) bool {
+	return pasted.Mentions(text, BenchFormat, WatchFormat) && formatField.Match(text)
+}
+
+// The most items that the lists of a result hold. A watch has eight counts to a reading.
+const (
+	maxBenchItems = 500_000
+	maxWatchItems = 9 * MaxReadings
+)
+
+func decode(text []byte, items int, into any) error {
+	if err := jsonlist.Spend(&jsonlist.Budget{Items: items}, text); err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
 
 // opening finds the result below a title, a prompt or bench's progress.
 var opening = regexp.MustCompile(`(?m)^[ \t]*\{`)
@@ -105,11 +122,14 @@ func readBody(format string, first, rest []byte, linesAbove int) (*File, error) 
 	switch format {
 	case BenchFormat:
 		var bench Bench
-		if err := json.Unmarshal(first, &bench); err != nil {
+		if err := decode(first, maxBenchItems, &bench); err != nil {
 			return nil, err
 		}
 		if len(bytes.TrimSpace(rest)) > 0 {
 			return nil, errors.New("more text follows its end; keep one result in a file")
+		}
+		if len(bench.Steps) > measure.MaxRuns {
+			return nil, measure.ErrTooManyRuns
 		}
 		if len(bench.Steps) == 0 {
 			return nil, errors.New("it holds no step")
@@ -117,7 +137,7 @@ func readBody(format string, first, rest []byte, linesAbove int) (*File, error) 
 		return &File{Runs: bench.Runs(), Mount: bench.Mount}, nil
 	case WatchFormat:
 		var watch Watch
-		if err := json.Unmarshal(first, &watch); err != nil {
+		if err := decode(first, maxWatchItems, &watch); err != nil {
 			return nil, err
 		}
 		if err := watch.readLines(rest, linesAbove+bytes.Count(first, []byte("\n"))); err != nil {

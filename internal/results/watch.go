@@ -107,6 +107,8 @@ func (w *Watch) Run() (measure.Run, error) {
 	switch {
 	case len(w.Samples) == 0:
 		return measure.Run{}, errors.New("the watch ended before its first sample")
+	case len(w.Devices) > measure.MaxDevices:
+		return measure.Run{}, measure.ErrTooManyDevices
 	case len(w.Samples) > MaxSamples || len(w.Samples)*len(w.Devices) > MaxReadings:
 		return measure.Run{}, fmt.Errorf("it is past the limit of %s samples, or %s for all devices together", units.Grouped(MaxSamples), units.Grouped(MaxReadings))
 	}

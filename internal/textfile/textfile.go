@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,11 @@ import (
 	"sapwood/internal/units"
 )
 
+// MaxLines bounds what a reader keeps for each line, however short the lines are.
+const MaxLines = 5_000_000
+
 // Read returns the text of r as UTF-8, following a byte-order mark, and
-// refuses more than limit.
+// refuses more than limit or MaxLines.
 func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
 	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
@@ -24,6 +28,9 @@ func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
 	}
 	if len(text) > int(limit) {
 		return nil, fmt.Errorf("larger than the limit of %s", limit)
+	}
+	if max(bytes.Count(text, []byte("\n")), bytes.Count(text, []byte("\r"))) > MaxLines {
+		return nil, fmt.Errorf("more lines than the limit of %s", units.Grouped(MaxLines))
 	}
 	return text, nil
 }

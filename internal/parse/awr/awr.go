@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"time"
 
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/units"
 )
 
@@ -97,11 +98,11 @@ var (
 
 // Recognise reports whether the text is a report, or an excerpt with its waits.
 func Recognise(text []byte) bool {
-	head := text[:min(len(text), headBytes)]
+	head := pasted.Plain(text[:min(len(text), headBytes)])
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
 		return false
 	}
-	for piece := range bytes.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '\r' || r == '>' }) {
+	for piece := range bytes.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '>' }) {
 		if opening.Match(bytes.TrimSpace(piece)) {
 			return true
 		}
@@ -113,7 +114,7 @@ func Recognise(text []byte) bool {
 // report that is cut short gives what it holds.
 func Parse(text []byte) ([]*Report, error) {
 	reader := &reader{draft: newDraft()}
-	if isHTML(text) {
+	if text = pasted.Plain(text); isHTML(text) {
 		scanHTML(text, reader)
 	} else {
 		scanText(text, reader)

@@ -2,7 +2,6 @@ package awr
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 )
 
@@ -22,10 +21,9 @@ func scanText(text []byte, r *reader) {
 		// spaced is true where an empty line has followed every line so far.
 		spaced, blank bool
 	)
-	for len(text) > 0 {
-		var line string
-		var whole bool
-		line, text, whole = nextLine(text)
+	for raw := range bytes.Lines(text) {
+		raw, whole := bytes.CutSuffix(raw, []byte("\n"))
+		line := expanded(raw)
 		trimmed := strings.TrimSpace(line)
 		if trimmed == "" {
 			if !spaced || blank {
@@ -55,39 +53,12 @@ func scanText(text []byte, r *reader) {
 	}
 }
 
-// nextLine reports whole if a line end closes the line.
-func nextLine(text []byte) (line string, rest []byte, whole bool) {
-	end := bytes.IndexAny(text, "\r\n")
-	if end < 0 {
-		return plain(text), nil, false
-	}
-	// A file that was converted twice ends its lines in CR CR LF.
-	rest = text[end+1:]
-	if text[end] == '\r' {
-		for _, tail := range []string{"\n", "\r\n"} {
-			if after, found := bytes.CutPrefix(rest, []byte(tail)); found {
-				return plain(text[:end]), after, true
-			}
-		}
-	}
-	return plain(text[:end]), rest, true
-}
-
-var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-
-// plain undoes colours, form feeds, a reply's quote marks, and the tabs that SQL*Plus
-// puts for runs of spaces.
-func plain(raw []byte) string {
+// expanded undoes form feeds, and the tabs that SQL*Plus puts for runs of spaces.
+func expanded(raw []byte) string {
 	if len(raw) > maxLine {
 		return ""
 	}
-	if bytes.IndexByte(raw, 0x1b) >= 0 {
-		raw = colour.ReplaceAll(raw, nil)
-	}
-	for bytes.HasPrefix(raw, []byte(">")) {
-		raw = bytes.TrimPrefix(raw[1:], []byte(" "))
-	}
-	if !bytes.ContainsAny(raw, "\t\f\u00a0") {
+	if !bytes.ContainsAny(raw, "\t\f") {
 		return string(raw)
 	}
 	var line strings.Builder
@@ -96,8 +67,6 @@ func plain(raw []byte) string {
 		case '\f':
 		case '\t':
 			line.WriteString("        "[line.Len()%8:])
-		case '\u00a0':
-			line.WriteByte(' ')
 		default:
 			line.WriteRune(char)
 		}

@@ -19,6 +19,11 @@ import (
 // ErrNoResult says that the text holds no output of fio.
 var ErrNoResult = errors.New("no output of fio")
 
+// maxListed bounds the jobs and disks of a file.
+const maxListed = 50_000
+
+var errTooManyJobs = fmt.Errorf("fio's output lists more jobs than the limit of %s", units.Grouped(maxListed))
+
 // report is what one call of fio printed in one format.
 type report struct {
 	line     int // where it starts

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/parse/jsonlist"
 	"sapwood/internal/parse/pasted"
 	"sapwood/internal/units"
 )
@@ -86,26 +87,49 @@ type jsonLatency struct {
 	Percentiles map[string]float64 `json:"percentile"`
 }
 
-// A report is found by its first key, so that it may follow fio's log or lie
-// inside another tool's JSON. The other two come first once keys are sorted.
-var jsonStart = regexp.MustCompile(`\{\s*"(?:fio\sversion|client_stats|disk_util)"\s*:`)
+var versionField = regexp.MustCompile(`"fio\sversion"\s*:`)
+
+// jsonStart finds the brace that opens the next report, or returns -1. The
+// report may follow fio's log or lie inside another tool's JSON, and its keys
+// may have been sorted.
+func jsonStart(text string) int {
+	field := versionField.FindStringIndex(text)
+	if field == nil {
+		return -1
+	}
+	depth := 0
+	for i := field[0]; i >= 0; i-- {
+		switch text[i] {
+		case '}':
+			depth++
+		case '{':
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
 
 func readJSON(lines []string) ([]report, error) {
-	text := strings.Join(lines, "\n")
-	if !strings.Contains(text, `"fio version"`) {
+	if !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, `"fio version"`) }) {
 		return nil, nil
 	}
+	text, budget := strings.Join(lines, "\n"), &jsonlist.Budget{Items: maxListed}
 	flat := pasted.JSON(lines)
 	var reports []report
 	var before jsonReport
 	line, logFrom := 0, 0
 	for {
-		start := jsonStart.FindStringIndex(text)
-		if start == nil {
+		start := jsonStart(text)
+		if start < 0 {
 			return reports, nil
 		}
-		line += strings.Count(text[:start[0]], "\n")
-		text = text[start[0]:]
+		line += strings.Count(text[:start], "\n")
+		text = text[start:]
+		if err := jsonlist.Spend(budget, text); err != nil {
+			return nil, fmt.Errorf("fio's output: %w", err)
+		}
 		var decoded jsonReport
 		decoder := json.NewDecoder(strings.NewReader(flat[len(flat)-len(text):]))
 		if err := decoder.Decode(&decoded); err != nil {

@@ -51,7 +51,7 @@ func readNormal(lines []string) ([]report, error) {
 		}
 		c = &call{}
 	}
-	for _, r := range records(lines) {
+	for r := range records(lines) {
 		if c.endsAt(r) {
 			flush()
 		}
@@ -60,6 +60,12 @@ func readNormal(lines []string) ([]report, error) {
 		}
 		if err := c.read(r); err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.line+1, err)
+		}
+		if len(reports) > measure.MaxRuns {
+			return nil, measure.ErrTooManyRuns
+		}
+		if len(c.jobs)+len(c.headers)+len(c.disks) > maxListed {
+			return nil, errTooManyJobs
 		}
 	}
 	flush()

@@ -1,6 +1,7 @@
 package fio
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"time"
@@ -61,6 +62,9 @@ var recordStarts = []*regexp.Regexp{
 	otherRecord:       regexp.MustCompile(`^(?:Jobs: |\.\.\.|Disk stats|fsync/|(?:iops|submit|complete|errors|READ|WRITE|TRIM|MIXED)\s*:|(?:high|low) prio|c?lat prio|\S*[$#>] )`),
 }
 
+// recordMarks spare most lines the patterns that have to search all of them.
+var recordMarks = map[recordKind]string{headerRecord: "(g=", resultRecord: "(groupid=", layoutRecord: "Laying out", diskRecord: "ios=", commandRecord: "fio"}
+
 // record is a line of normal output, with the lines that it was wrapped onto.
 type record struct {
 	kind recordKind
@@ -75,28 +79,38 @@ var serverPrefix = regexp.MustCompile(`^<[^<> ]+> ?`)
 // maxParts bounds a record, so that prose below the output joins none for long.
 const maxParts = 40
 
-func records(lines []string) []record {
-	var found []record
-	for i, line := range lines {
-		if line == "" {
-			continue
+func records(lines []string) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		var open record
+		for i, line := range lines {
+			if line == "" {
+				continue
+			}
+			if line[0] == '<' {
+				line = strings.TrimSpace(serverPrefix.ReplaceAllString(line, ""))
+			}
+			switch kind, match := classify(line); {
+			case match != nil && open.match != nil && !yield(open):
+				return
+			case match != nil:
+				open = record{kind, i, match, []string{line}}
+			case open.match != nil && len(open.parts) < maxParts:
+				open.parts = append(open.parts, line)
+			}
 		}
-		if line[0] == '<' {
-			line = strings.TrimSpace(serverPrefix.ReplaceAllString(line, ""))
-		}
-		if kind, match := classify(line); match != nil {
-			found = append(found, record{kind, i, match, []string{line}})
-		} else if last := len(found) - 1; last >= 0 && len(found[last].parts) < maxParts {
-			found[last].parts = append(found[last].parts, line)
+		if open.match != nil {
+			yield(open)
 		}
 	}
-	return found
 }
 
 func classify(line string) (recordKind, []string) {
 	// No line of fio's is this long, and patterns are slow on one that is.
 	line = line[:min(len(line), 1000)]
 	for kind, start := range recordStarts {
+		if mark := recordMarks[recordKind(kind)]; !strings.Contains(line, mark) {
+			continue
+		}
 		if match := start.FindStringSubmatch(line); match != nil {
 			return recordKind(kind), match
 		}

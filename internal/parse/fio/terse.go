@@ -27,10 +27,13 @@ var (
 // ends, so lines are one call for as long as they could be: see joins.
 func readTerse(lines []string) ([]report, error) {
 	var reports []report
-	logFrom := 0
+	logFrom, jobs := 0, 0
 	for i := 0; i < len(lines); i++ {
 		if !terseStart.MatchString(lines[i]) {
 			continue
+		}
+		if jobs++; jobs > maxListed {
+			return nil, errTooManyJobs
 		}
 		first := i
 		for i+1 < len(lines) && terseRest.MatchString(lines[i+1]) && !terseStart.MatchString(lines[i+1]) && wraps(lines[i], lines[i+1]) {

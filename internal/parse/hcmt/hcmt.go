@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/parse/jsonlist"
 	"sapwood/internal/stack"
 	"sapwood/internal/textfile"
 	"sapwood/internal/units"
@@ -30,6 +31,9 @@ const (
 
 // MaxResultSize bounds the result files of an archive together, unpacked.
 const MaxResultSize = 32 * units.MiB
+
+// maxListed bounds the tests and their repetitions in one result.
+const maxListed = 100_000
 
 type result struct {
 	Header   struct{ ID string }
@@ -52,9 +56,12 @@ type inputVector struct {
 	ExtMaxParallelIoRequests, ExtSizeKernelIoQueue                  json.Number
 }
 
+// IsArchive reports whether content starts like a zip archive.
+func IsArchive(content []byte) bool { return bytes.HasPrefix(content, []byte("PK\x03\x04")) }
+
 // Parse returns a run for each test, host and repetition.
 func Parse(content []byte) ([]measure.Run, error) {
-	if bytes.HasPrefix(content, []byte("PK\x03\x04")) {
+	if IsArchive(content) {
 		return parseArchive(content)
 	}
 	if !bytes.Contains(content, []byte(`"Measures"`)) || !bytes.Contains(content, []byte(writeTest)) && !bytes.Contains(content, []byte(readTest)) {
@@ -83,7 +90,9 @@ func parseArchive(content []byte) ([]measure.Run, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", file.Name, err)
 			}
-			runs = append(runs, found...)
+			if runs = append(runs, found...); len(runs) > measure.MaxRuns {
+				return nil, measure.ErrTooManyRuns
+			}
 		}
 	}
 	if len(runs) == 0 && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == "manifest.json" }) {
@@ -109,8 +118,13 @@ func parseMember(file *zip.File) ([]measure.Run, error) {
 }
 
 func parseResult(text []byte) ([]measure.Run, error) {
+	// A result may have been printed in a terminal, between two prompts.
+	text = text[max(bytes.IndexByte(text, '{'), 0):]
+	if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListed}, text); err != nil {
+		return nil, fmt.Errorf("HCMT's result: %w", err)
+	}
 	var file result
-	if err := json.Unmarshal(text, &file); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&file); err != nil {
 		return nil, fmt.Errorf("HCMT's result is damaged or cut short: %w", err)
 	}
 	var runs []measure.Run
@@ -142,7 +156,9 @@ func parseResult(text []byte) ([]measure.Run, error) {
 			if host := m.ExecutionVariant.Host; host != "" && host != "localhost" {
 				run.Name, run.Hosts = run.Name+" on "+host, []string{host}
 			}
-			runs = append(runs, run)
+			if runs = append(runs, run); len(runs) > measure.MaxRuns {
+				return nil, measure.ErrTooManyRuns
+			}
 		}
 	}
 	if len(runs) == 0 {

@@ -18,6 +18,9 @@ import (
 // ErrNoResult says that the text holds no output of fstest.
 var ErrNoResult = errors.New("no output of HWCCT's fstest")
 
+// MaxSize has room for the tests of dozens of hosts.
+const MaxSize = 4 * units.MiB
+
 // A number may touch the dots that lead to it: "time:.2.8e-06" is 2.8e-06.
 const number = `[.\s]*(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)`
 
@@ -43,12 +46,15 @@ const (
 
 // Parse returns a run for each block size and kind of access.
 func Parse(text []byte) ([]measure.Run, error) {
-	if !pasted.Mentions(text, "Results") {
+	if !pasted.Mentions(text, "Results") || !pasted.Mentions(text, "blocksize", "Overwrite", "Initial", "Read Test") {
 		return nil, ErrNoResult
 	}
 	var runs []measure.Run
 	var block units.Bytes
 	var pass string
+	if len(text) > int(MaxSize) {
+		return nil, fmt.Errorf("larger than the limit of %s for HWCCT's output", MaxSize)
+	}
 	for _, match := range statement.FindAllStringSubmatch(strings.Join(pasted.Lines(text), "\n"), -1) {
 		value := func(group int) float64 {
 			found, _ := pasted.Number(match[group])

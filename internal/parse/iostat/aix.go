@@ -29,9 +29,12 @@ func readAIX(lines []string) ([]*call, error) {
 	var name string
 	var values []float64
 	var stamp clock
-	var first int
+	var first, readings int
 	seen := map[string]bool{}
 	for number, line := range lines {
+		if len(line) > maxLine {
+			continue
+		}
 		if found, ok := commandIn(line); ok {
 			c.command = found
 			continue
@@ -57,6 +60,9 @@ func readAIX(lines []string) ([]*call, error) {
 			}
 			if len(values) < aixValues {
 				continue
+			}
+			if readings++; readings > MaxReadings {
+				return nil, errTooManyReadings
 			}
 			if len(c.reports) == 0 || seen[name] {
 				c.reports, seen = append(c.reports, &report{}), map[string]bool{}

@@ -20,14 +20,23 @@ import (
 // ErrNoResult says that the text holds no table of disks.
 var ErrNoResult = errors.New("no output of iostat or sar -d")
 
-// MaxReadings bounds the intervals of a run times its devices.
+// MaxReadings bounds the intervals of a file times its devices.
 const MaxReadings = 1_000_000
+
+// maxJSONSize is lower than the limit on text, since JSON is decoded from copies.
+const maxJSONSize = 64 * units.MiB
+
+var errTooManyReadings = fmt.Errorf("its reports times its devices are past the limit of %s readings: cut out the slow phase, or record at a longer interval",
+	units.Grouped(MaxReadings))
 
 // Parse returns a run for each call of the tool that the text holds.
 func Parse(text []byte) ([]measure.Run, error) {
 	var read func(lines []string) ([]*call, error)
 	switch {
 	case pasted.Mentions(text, `"sysstat"`):
+		if len(text) > int(maxJSONSize) {
+			return nil, fmt.Errorf("larger than the limit of %s for iostat's JSON: record it as text", maxJSONSize)
+		}
 		read = readJSON
 	case pasted.Mentions(text, "avgserv", "qfull"):
 		read = readAIX
@@ -41,15 +50,16 @@ func Parse(text []byte) ([]measure.Run, error) {
 		return nil, err
 	}
 	var runs []measure.Run
+	room := MaxReadings
 	for _, c := range calls {
 		if len(c.reports) == 0 {
 			continue
 		}
-		run, err := c.run()
+		run, err := c.run(room)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, run)
+		runs, room = append(runs, run), room-len(run.Devices)*len(run.Samples)
 	}
 	if len(runs) == 0 {
 		return nil, ErrNoResult
@@ -173,20 +183,27 @@ func reset(r reading) bool {
 		min(s.Read.IOPS, s.Write.IOPS, s.Unsplit) < 0 || min(s.Read.Throughput, s.Write.Throughput) < 0
 }
 
-func (c *call) run() (measure.Run, error) {
+// run refuses more readings than there is room for.
+func (c *call) run(room int) (measure.Run, error) {
 	var devices []measure.Device
 	index := map[string]int{}
 	for _, r := range c.reports {
 		for _, reading := range r.readings {
 			if _, seen := index[reading.name]; !seen {
 				index[reading.name] = len(devices)
-				devices = append(devices, deviceNamed(reading.name))
+				// A copy of the name lets go of the whole text.
+				devices = append(devices, deviceNamed(strings.Clone(reading.name)))
 			}
 		}
 	}
-	if len(devices)*len(c.reports) > MaxReadings {
-		return measure.Run{}, fmt.Errorf("%s reports of %s devices are past the limit of %s readings: cut out the slow phase",
-			units.Grouped(float64(len(c.reports))), units.Grouped(float64(len(devices))), units.Grouped(MaxReadings))
+	switch {
+	case len(devices) > measure.MaxDevices:
+		return measure.Run{}, measure.ErrTooManyDevices
+	case len(devices)*len(c.reports) > room:
+		return measure.Run{}, errTooManyReadings
+	}
+	for i := range devices {
+		devices[i].Samples = slices.Grow(devices[i].Samples, len(c.reports))
 	}
 	var at time.Duration
 	resets := 0

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/parse/jsonlist"
 	"sapwood/internal/parse/pasted"
 )
 
@@ -17,8 +18,8 @@ type jsonOutput struct {
 		Hosts []struct {
 			Name       string `json:"nodename"`
 			Statistics []struct {
-				Timestamp string                       `json:"timestamp"`
-				Disks     []map[string]json.RawMessage `json:"disk"`
+				Timestamp string            `json:"timestamp"`
+				Disks     []json.RawMessage `json:"disk"`
 			} `json:"statistics"`
 		} `json:"hosts"`
 	} `json:"sysstat"`
@@ -29,9 +30,12 @@ var jsonStart = regexp.MustCompile(`\{\s*"sysstat"\s*:`)
 // readJSON reads iostat -o JSON.
 func readJSON(lines []string) ([]*call, error) {
 	var calls []*call
-	text := pasted.JSON(lines)
+	text, budget := pasted.JSON(lines), &jsonlist.Budget{Items: MaxReadings}
 	for start := jsonStart.FindStringIndex(text); start != nil; start = jsonStart.FindStringIndex(text) {
 		before, _ := commandIn(text[:start[0]])
+		if err := jsonlist.Spend(budget, text[start[0]:]); err != nil {
+			return nil, fmt.Errorf("iostat's output: %w", err)
+		}
 		var output jsonOutput
 		decoder := json.NewDecoder(strings.NewReader(text[start[0]:]))
 		if err := decoder.Decode(&output); errors.Is(err, io.ErrUnexpectedEOF) {
@@ -61,17 +65,21 @@ func readJSON(lines []string) ([]*call, error) {
 	return calls, nil
 }
 
-func jsonReading(disk map[string]json.RawMessage) (reading, error) {
+func jsonReading(text json.RawMessage) (reading, error) {
+	var disk map[string]json.RawMessage
+	if json.Unmarshal(text, &disk) != nil {
+		return reading{}, fmt.Errorf("iostat's JSON has %.40s for a disk", text)
+	}
 	var found reading
-	values := row{}
+	var values row
 	for key, raw := range disk {
 		var err error
 		if key == "disk_device" {
 			err = json.Unmarshal(raw, &found.name)
-		} else {
+		} else if meaning, used := headings[strings.ToLower(key)]; used {
 			var number float64
 			err = json.Unmarshal(raw, &number)
-			values[strings.ToLower(key)] = number
+			values.set(meaning, number)
 		}
 		if err != nil {
 			return reading{}, fmt.Errorf("iostat's JSON has %.40s for %.40q", raw, key)

@@ -13,20 +13,23 @@ import (
 // tableReader reads the text output of iostat and sar. It goes by words and
 // not by lines, so that a wrapped table reads like a whole one.
 type tableReader struct {
-	calls   []*call
-	command command
+	calls    []*call
+	command  command
+	readings int
 	// stamp is the last time that stood on a line of its own, or that sar printed.
 	stamp clock
 
-	columns []string // of the open table, without the device's; nil outside one
-	sar     bool
+	columns  []string  // of the open table, without the device's; nil outside one
+	meanings []heading // of the columns
+	values   []float64 // room for one row
+	sar      bool
 	// nameLast is set by --pretty, which moves the device to the end of a row.
 	nameLast bool
 	// firstColumn opens each report. With --pretty a report has several tables.
 	firstColumn string
 
 	names []string // of the open report, in their order
-	rows  map[string]row
+	rows  map[string]*row
 	open  *report
 
 	pending     []string
@@ -41,6 +44,12 @@ var (
 	stampLine  = regexp.MustCompile(`(?i)^(?:Time:|[\d./-]{6,10})[\sT]+\d\d?:\d\d:\d\d\S*(?:\s+[AP]M)?(?:\s+\w{2,5})?$`)
 )
 
+// Both are far above what the widest table needs, even wrapped.
+const (
+	maxLine        = 2000
+	maxHeaderLines = 20
+)
+
 func isDeviceColumn(word string) bool {
 	return word == "DEV" || strings.EqualFold(strings.TrimSuffix(word, ":"), "device")
 }
@@ -53,7 +62,7 @@ func readTables(lines []string) ([]*call, error) {
 	t := &tableReader{}
 	for i := 0; i < len(lines); i++ {
 		line, number := lines[i], i+1
-		if line == "" {
+		if line == "" || len(line) > maxLine {
 			continue
 		}
 		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
@@ -73,7 +82,7 @@ func readTables(lines []string) ([]*call, error) {
 			err = t.add(words)
 		case allColumnNames(words):
 			// A header may be wrapped too.
-			for j := i + 1; j < len(lines) && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
+			for j := i + 1; j < min(len(lines), number+maxHeaderLines) && len(lines[j]) <= maxLine && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
 				more := strings.Fields(lines[j])
 				if len(more) > 0 && (!allColumnNames(more) || slices.Contains(words, more[0])) {
 					break
@@ -135,7 +144,7 @@ func (t *tableReader) header(words []string, stamp clock) error {
 	if err := t.dropPending(); err != nil {
 		return err
 	}
-	t.columns = nil
+	t.columns, t.meanings = nil, nil
 	at := slices.IndexFunc(words, isDeviceColumn)
 	if at < 0 || len(words) < 3 || at != 0 && at != len(words)-1 {
 		return nil
@@ -145,7 +154,8 @@ func (t *tableReader) header(words []string, stamp clock) error {
 		return nil
 	}
 	for _, word := range slices.Delete(words, at, at+1) {
-		t.columns = append(t.columns, strings.ToLower(word))
+		name := strings.ToLower(word)
+		t.columns, t.meanings = append(t.columns, name), append(t.meanings, headings[name])
 	}
 	if t.call().tool = measure.Iostat; t.sar {
 		t.call().tool = measure.Sar
@@ -172,8 +182,11 @@ func (t *tableReader) other(line string, words []string, stamp clock, number int
 	}
 	switch match := banner.FindStringSubmatch(line); {
 	case match != nil:
+		if len(t.calls) == measure.MaxRuns {
+			return measure.ErrTooManyRuns
+		}
 		err := t.closeReport()
-		t.calls = append(t.calls, &call{host: match[1], whole: true, command: t.command})
+		t.calls = append(t.calls, &call{host: strings.Clone(match[1]), whole: true, command: t.command})
 		t.command, t.columns, t.firstColumn, t.stamp = command{}, nil, "", clock{}
 		return err
 	case stamp.known && strings.Contains(line, "RESTART"):
@@ -204,13 +217,13 @@ func (t *tableReader) add(words []string) error {
 	if t.nameLast {
 		name, cells = t.pending[len(t.columns)], t.pending[:len(t.columns)]
 	}
-	values := make(row, len(cells))
+	t.values = t.values[:0]
 	for i, cell := range cells {
 		value, ok := figure(cell, t.columns[i])
 		if !ok {
 			return nil // prose, or damage that dropPending will name
 		}
-		values[t.columns[i]] = value
+		t.values = append(t.values, value)
 	}
 	t.pending = nil
 	if t.sar && (t.open == nil || t.open.ended != t.pendingTime) {
@@ -220,13 +233,17 @@ func (t *tableReader) add(words []string) error {
 		t.open, t.stamp = &report{began: t.stamp, ended: t.pendingTime}, t.pendingTime
 	}
 	if t.rows == nil {
-		t.rows = map[string]row{}
+		t.rows = map[string]*row{}
 	}
 	if t.rows[name] == nil {
-		t.names, t.rows[name] = append(t.names, name), values
+		t.names, t.rows[name] = append(t.names, name), &row{}
 	}
-	for column, value := range values {
-		t.rows[name][column] = value
+	figures := t.rows[name]
+	for i, value := range t.values {
+		figures.set(t.meanings[i], value)
+	}
+	if len(t.names) > measure.MaxDevices {
+		return measure.ErrTooManyDevices
 	}
 	return nil
 }
@@ -236,6 +253,10 @@ func (t *tableReader) closeReport() error {
 	if t.open == nil {
 		return nil
 	}
+	if t.readings += max(len(t.names), 1); t.readings > MaxReadings {
+		return errTooManyReadings
+	}
+	t.open.readings = make([]reading, 0, len(t.names))
 	for _, name := range t.names {
 		sample, ok := t.rows[name].sample()
 		if !ok {

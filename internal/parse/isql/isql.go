@@ -3,6 +3,7 @@
 package isql
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -12,14 +13,14 @@ import (
 var (
 	resultEnd = regexp.MustCompile(`^\((?:\d+ rows? affected|return status = -?\d+)\)|^\d+>`)
 	// wrapped is how isql continues a row beyond its line width.
-	wrapped = regexp.MustCompile(`\r?\n\t|\r\t`)
+	wrapped = []byte("\n\t")
 	// separators are the usual arguments of -s.
 	separators = strings.NewReplacer("|", " ", ";", " ")
 )
 
 // rows returns the lines of text with each wrapped row joined, and without column separators.
 func rows(text []byte) []string {
-	lines := pasted.Lines(wrapped.ReplaceAll(text, nil))
+	lines := pasted.Lines(bytes.ReplaceAll(pasted.Plain(text), wrapped, nil))
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(separators.Replace(line))
 	}

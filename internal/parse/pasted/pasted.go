@@ -11,28 +11,18 @@ import (
 	"strings"
 )
 
-var (
-	escapes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
-	spacing = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "")
-)
-
 // Mentions reports whether the text holds any of the words. It lets a reader
 // turn down a large text that is not its own without taking it apart.
 func Mentions(text []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
-// Lines splits text at any line end, and strips colours, indentation and the
-// quote marks of a reply. Empty lines stay, so that line numbers hold.
+// Lines splits a Plain text, and strips each line's indentation and quote
+// marks. Empty lines stay, so that line numbers hold.
 func Lines(text []byte) []string {
-	plain := spacing.Replace(string(text))
-	if strings.Contains(plain, "\x1b") {
-		plain = escapes.ReplaceAllString(plain, "")
-	}
-	lines := strings.Split(plain, "\n")
+	lines := strings.Split(string(Plain(text)), "\n")
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
-		// fio's own ">=64=" may start a wrapped line.
 		for strings.HasPrefix(line, ">") && !strings.HasPrefix(line, ">=") {
 			line = strings.TrimSpace(line[1:])
 		}

@@ -1,0 +1,52 @@
+// Package jsonlist sizes up a JSON document before it is decoded. Decoding
+// takes a whole struct for each item of a list, however short its text.
+package jsonlist
+
+import (
+	"fmt"
+
+	"sapwood/internal/units"
+)
+
+// Budget is how many items the lists of one file may hold together.
+type Budget struct {
+	Items int
+	spent int
+}
+
+// Spend counts the items of all lists in the document that text starts with.
+// It leaves broken JSON to the decoder.
+func Spend[Text string | []byte](budget *Budget, text Text) error {
+	var open []byte
+	inString := false
+	for i := 0; i < len(text) && budget.spent <= budget.Items; i++ {
+		switch c := text[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			if open = append(open, c); len(open) > MaxDepth {
+				return fmt.Errorf("its JSON is nested more deeply than the limit of %d levels", MaxDepth)
+			}
+			if c == '[' {
+				budget.spent++
+			}
+		case c == ',' && len(open) > 0 && open[len(open)-1] == '[':
+			budget.spent++
+		case c == ']' || c == '}':
+			if len(open) <= 1 {
+				return nil
+			}
+			open = open[:len(open)-1]
+		}
+	}
+	if budget.spent > budget.Items {
+		return fmt.Errorf("its JSON lists more items than the limit of %s", units.Grouped(float64(budget.Items)))
+	}
+	return nil
+}
+
+// MaxDepth is several times the nesting of any tool's output.
+const MaxDepth = 100

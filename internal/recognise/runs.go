@@ -1,0 +1,68 @@
+package recognise
+
+import (
+	"bytes"
+	"errors"
+
+	"sapwood/internal/collect"
+	"sapwood/internal/measure"
+	"sapwood/internal/parse/fio"
+	"sapwood/internal/parse/hcmt"
+	"sapwood/internal/parse/hwcct"
+	"sapwood/internal/parse/iostat"
+	"sapwood/internal/results"
+)
+
+// errNoRun says that no reader of measurements knows the text.
+var errNoRun = errors.New("this is no measurement that sapwood knows")
+
+// runReader has an error for a text that is not its own.
+type runReader struct {
+	parse   func([]byte) ([]measure.Run, error)
+	foreign error
+}
+
+var (
+	loadReader = runReader{iostat.Parse, iostat.ErrNoResult}
+	runReaders = []runReader{{hcmt.Parse, hcmt.ErrNoResult}, {fio.Parse, fio.ErrNoResult}, {hwcct.Parse, hwcct.ErrNoResult}, loadReader}
+)
+
+// Runs reads a measurement. If the text is none, the error says what it is.
+func Runs(text []byte) (*results.File, error) {
+	if text = plain(text); len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	file, err := readRuns(text)
+	if !errors.Is(err, errNoRun) {
+		return file, err
+	}
+	if facts, _, _ := readFacts(text, collect.Options{}); len(facts) > 0 {
+		return nil, noRun(facts[0].Source.Kind)
+	}
+	return nil, stray(text, errNoRun)
+}
+
+// readRuns gives every reader its turn, since a mail may hold fio's output and iostat's.
+func readRuns(text []byte) (*results.File, error) {
+	readers, none := runReaders, errNoRun
+	if len(text) > int(MaxSize) {
+		readers, none = []runReader{loadReader}, errTooLarge
+	} else if results.Recognise(text) {
+		return results.Read(text)
+	}
+	file := &results.File{}
+	for _, reader := range readers {
+		runs, err := reader.parse(text)
+		if err != nil && !errors.Is(err, reader.foreign) {
+			return nil, err
+		}
+		file.Runs = append(file.Runs, runs...)
+	}
+	switch {
+	case len(file.Runs) == 0:
+		return nil, none
+	case len(file.Runs) > measure.MaxRuns:
+		return nil, measure.ErrTooManyRuns
+	}
+	return file, nil
+}

@@ -8,7 +8,6 @@ import (
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/check"
-	"sapwood/internal/config"
 	"sapwood/internal/emit"
 	"sapwood/internal/layout"
 	"sapwood/internal/rules"
@@ -124,8 +123,8 @@ func (n *Node) Build(role stack.Role, group Group, work emit.GroupWork, set Set,
 }
 
 // Judge gives the node its ceilings and findings, as check would.
-func (n *Node) Judge(figures *catalog.Catalog, waivers ...config.Waiver) {
-	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, waivers, time.Time{}).Hosts[0]
+func (n *Node) Judge(figures *catalog.Catalog) {
+	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, nil, time.Time{}).Hosts[0]
 }
 
 // Finding returns a rule's worst finding.
@@ -135,10 +134,6 @@ func (n *Node) Finding(rule string) rules.Finding {
 	}
 	return rules.Finding{}
 }
-
-// surplus answers vm-limit, which knows no need and so takes all that the disks
-// could do for wanted. Even two disks at their free share exceed a small VM.
-var surplus = config.Waiver{Rule: "vm-limit", Subject: "host", Reason: "the VM lets the planned need through, and no slower disks cost less"}
 
 // node builds a choice at a place.
 func (s *search) node(c choice, place Place) *Node {
@@ -163,13 +158,6 @@ func (s *search) node(c choice, place Place) *Node {
 			n.Cost.Items = append(n.Cost.Items, Item{part.Title, set.String(), s.Money(set.Cost(), true)})
 		}
 	}
-	if n.Judge(s.figures); n.Finding(surplus.Rule).Status == rules.Warn {
-		n.Judge(s.figures, surplus)
-		for i := range n.Findings {
-			if finding := &n.Findings[i]; finding.Status == rules.Waived {
-				finding.Fix, finding.Wasted, finding.Details = nil, units.Money{}, finding.Details[len(finding.Details)-1:]
-			}
-		}
-	}
+	n.Judge(s.figures)
 	return n
 }

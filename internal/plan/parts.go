@@ -44,6 +44,12 @@ func (p Part) hot() bool {
 	return use == stack.Data || use == stack.Log || use == stack.Queue
 }
 
+// on raises the part's rate to the least that the rules accept on a disk type.
+func (p Part) on(sku stack.SKU) Part {
+	p.Rate = Higher(p.Rate, rules.HANALeastOn(p.Role, sku))
+	return p
+}
+
 // Microsoft gives Premium SSD "single-digit" milliseconds, and the other types
 // and Write Accelerator less than one.
 const (

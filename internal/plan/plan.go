@@ -114,9 +114,9 @@ func (s *search) notes(n Needs, c choice, node *Node) []string {
 	if uses(func(disk stack.Attachment) bool { return disk.SKU.Provisioned() || disk.PerformancePlus }) {
 		notes = append(notes, "Azure does not tell a VM about performance plus, or what was provisioned for a Premium SSD v2, so check on the host cannot confirm those ceilings.")
 	}
-	if node.Finding(surplus.Rule).Status == rules.Waived {
-		notes = append(notes, fmt.Sprintf("The disks could do more than the VM lets through. check does not know the needs and will say so; for sapwood.yaml: waivers: [{rule: %s, host: %s, reason: %q}]",
-			surplus.Rule, node.Name, surplus.Reason))
+	if node.Finding(vmLimit).Status == rules.Warn {
+		notes = append(notes, fmt.Sprintf("%s warns, as it will in check: the VM lets each need through, but not all that these disks could do, and no slower disks cost less. "+
+			"To accept that, put in sapwood.yaml: waivers: [{rule: %[1]s, host: %s, reason: the need is met}]", vmLimit, node.Name))
 	}
 	for i, part := range c.parts {
 		ceilings := node.Ceilings[node.Volume(part.Groups[0].Volumes[0].Directory.Path)]

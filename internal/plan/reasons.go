@@ -80,6 +80,9 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	if least := rules.HANALeast(part.Role); least > 0 && least == part.Rate.Throughput {
 		say("Microsoft asks for %.0f MB/s.", least.In(units.MBps))
 	}
+	if least := part.on(set.Disk.SKU).Rate.IOPS; least > part.Rate.IOPS {
+		say("On %s Microsoft asks for %s.", set.Disk.SKU.Title(), least)
+	}
 	switch {
 	case set.Count > usualWidth:
 		say("No %d disks meet the need.", usualWidth)

@@ -226,14 +226,18 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 			ceiling = s.Ceiling(size, part, set)
 			ceilings[kindOf(set.Disk)] = ceiling
 		}
-		switch reached, text := Shortfall(ceiling, part); {
+		switch reached, text := Shortfall(ceiling, part.on(set.Disk.SKU)); {
 		case reached < 1 && reached > nearest:
 			nearest, why = reached, because("on %s, %s", size.Name, text)
 		case reached < 1:
 		case ceiling.Basis == limits.AtMost && !fixed:
 			why = because("%s", ceiling.Unknown[0])
 		default:
-			sets = append(sets, set)
+			if finding := s.objection(size, part, set); finding == nil {
+				sets = append(sets, set)
+			} else {
+				nearest, why = 1, because("on %s, the rule %s wants %s for the %s volume, and not %s", size.Name, finding.Rule.ID, finding.Want, part.Title, finding.Got)
+			}
 		}
 	}
 	return sets, why

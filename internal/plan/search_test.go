@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -53,17 +54,30 @@ func randomCase(t *testing.T, seed uint64) (*search, Needs, *rand.Rand) {
 	return s, n, random
 }
 
+var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
+
 // everySet tries each disk at each width on the size, and rules out none unseen.
 func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Set {
-	need := part.Rate
-	if part.Role.Use() != stack.Home {
-		need = Higher(need, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
+	asked := func(sku stack.SKU) units.Rate {
+		if sku != stack.UltraDisk {
+			return part.Rate
+		}
+		return Higher(part.Rate, units.Rate{IOPS: map[stack.Role]units.IOPS{"hana-data": 7000, "hana-log": 2000}[part.Role]})
+	}
+	need := func(sku stack.SKU) units.Rate {
+		if part.Role.Use() == stack.Home {
+			return part.Rate
+		}
+		return Higher(asked(sku), units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
+	}
+	if part.hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
+		types = slices.DeleteFunc(slices.Clone(types), func(sku stack.SKU) bool { return sku != stack.PremiumSSDv2 })
 	}
 	var sets []Set
 	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.hot()]; count++ {
 		var disks []stack.Attachment
 		for _, sku := range types {
-			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(need, count)); ok && sku.Provisioned() {
+			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(need(sku), count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
@@ -83,13 +97,13 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
 			switch {
-			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need, count)):
+			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need(disk.SKU), count)):
 			case premium && part.hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
 			case !part.hot():
 				sets = append(sets, set)
 			default:
-				if ceiling := s.Ceiling(size, part, set); len(ceiling.Unknown) == 0 && Meets(ceiling.Rate, part.Rate) {
+				if ceiling := s.Ceiling(size, part, set); len(ceiling.Unknown) == 0 && Meets(ceiling.Rate, asked(disk.SKU)) {
 					sets = append(sets, set)
 				}
 			}
@@ -165,7 +179,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 		}
 		node := s.node(best, n.Places[0])
 		for _, finding := range node.Findings {
-			if objects(finding) {
+			if objects(finding) && finding.Rule.ID != vmLimit || finding.Status == rules.Waived {
 				t.Errorf("seed %d: %s on %s: %s, %s", seed, finding.Rule.ID, finding.Subject, finding.Status, finding.Got)
 			}
 		}

@@ -57,11 +57,12 @@ type Shop struct {
 	model   *limits.Model
 	least   catalog.Tier
 	// verdicts spares asking the rules twice about one kind of volume.
-	verdicts map[shape]bool
+	verdicts map[shape]*rules.Finding
 }
 
-// shape is all of a set that the layout rules look at.
+// shape is all that the rules look at, of a set that meets its need on a size.
 type shape struct {
+	size    string
 	role    stack.Role
 	kind    kind
 	striped bool
@@ -81,7 +82,7 @@ func kindOf(disk stack.Attachment) kind {
 // NewShop opens a catalog.
 func NewShop(figures *catalog.Catalog) *Shop {
 	least, _ := figures.TierNamed(leastTier)
-	return &Shop{figures, limits.New(&stack.Host{}, figures), least, map[shape]bool{}}
+	return &Shop{figures, limits.New(&stack.Host{}, figures), least, map[shape]*rules.Finding{}}
 }
 
 // Sets lists the sets that meet a part's needs behind a VM that limits nothing,
@@ -102,6 +103,7 @@ func (s *Shop) Sets(part Part, types []stack.SKU) []Set {
 
 // SetsOf is Sets for one disk type and width.
 func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
+	part = part.on(sku)
 	need := part.Rate
 	if part.Role.Use() != stack.Home {
 		need = Higher(need, s.least.Rate)
@@ -113,7 +115,7 @@ func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
 		set, ok := s.Set(disk, count)
 		taken := slices.IndexFunc(sets, func(other Set) bool { return kindOf(other.Disk) == kindOf(disk) })
 		switch {
-		case !ok || !Meets(set.Rate, each) || !s.accepted(part, set):
+		case !ok || !Meets(set.Rate, each) || s.objection(catalog.VMSize{}, part, set) != nil:
 		case taken < 0:
 			sets = append(sets, set)
 		case set.Price < sets[taken].Price:
@@ -242,13 +244,21 @@ func (s *Shop) Ceiling(size catalog.VMSize, part Part, set Set) limits.Ceiling {
 	return model.Ceiling(device)
 }
 
-// accepted asks the rules whether they object to a volume on the set.
-func (s *Shop) accepted(part Part, set Set) bool {
-	key := shape{part.Role, kindOf(set.Disk), set.Count > 1}
+// vmLimit is the one rule that does not steer the search. It knows no need, so
+// obeying it would buy a larger VM for speed that comes unasked with the capacity.
+const vmLimit = "vm-limit"
+
+// objection asks the rules about a volume on the set, on a VM of a size or of
+// none. What they say of the size itself is for DoubtsAbout.
+func (s *Shop) objection(size catalog.VMSize, part Part, set Set) *rules.Finding {
+	key := shape{size.Name, part.Role, kindOf(set.Disk), set.Count > 1}
 	verdict, asked := s.verdicts[key]
 	if !asked {
-		model, _ := s.alone(catalog.VMSize{}, part, set)
-		verdict = !slices.ContainsFunc(rules.Judge(model), objects)
+		model, _ := s.alone(size, part, set)
+		findings := rules.JudgeWithout(model, vmLimit)
+		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return objects(f) && f.Subject != "host" }); i >= 0 {
+			verdict = &findings[i]
+		}
 		s.verdicts[key] = verdict
 	}
 	return verdict

@@ -96,7 +96,7 @@ func (p page) findings(findings []rules.Finding) {
 	for _, finding := range findings {
 		counts[finding.Status]++
 		remark := plan.Remark{About: string(finding.Status), Text: strings.TrimSpace(finding.Rule.ID+" "+finding.Where) + ": " + finding.Got}
-		if (finding.Status.Compare(rules.Warn) <= 0 || finding.Status == rules.Waived) && !slices.Contains(shown, remark) {
+		if finding.Status.Compare(rules.Warn) <= 0 && !slices.Contains(shown, remark) {
 			shown = append(shown, remark)
 		}
 	}

@@ -132,6 +132,12 @@ var changes = []change{
 	{"on v2's free share", func(t testing.TB) fixture {
 		return newFixture(t, "E8s_v3").mount(aseData, "ase-data", "2xv2:512GiB:3000:125", none, 128)
 	}, keep, "vm-limit", "host", rules.Info},
+	{"with v2's bought side let through", func(t testing.TB) fixture {
+		return newFixture(t, "E8s_v3").mount(aseData, "ase-data", "2xv2:512GiB:6000:125", none, 128)
+	}, keep, "vm-limit", "host", rules.Info},
+	{"with v2's bought side held back", func(t testing.TB) fixture {
+		return newFixture(t, "E8s_v3").mount(aseData, "ase-data", "2xv2:512GiB:3000:200", none, 128)
+	}, keep, "vm-limit", "host", rules.Warn},
 	{"an unknown size", ase, func(f fixture) { f.VM.Size.Value = "Standard_X1" }, "vm-limit", "host", rules.Unknown},
 
 	{"a bare disk", ase, bare(aseLog), "lvm-used", log, rules.Warn},

@@ -126,6 +126,15 @@ var hanaPerformance = Rule{
 	},
 }
 
+// HANALeastOn is the least that hana-performance accepts on a disk type.
+func HANALeastOn(role stack.Role, sku stack.SKU) units.Rate {
+	least := units.Rate{Throughput: HANALeast(role)}
+	if sku.Type() == stack.UltraDisk {
+		least.IOPS = ultraLeast[role]
+	}
+	return least
+}
+
 var ultraLeast = map[stack.Role]units.IOPS{"hana-data": 7000, "hana-log": 2000}
 
 func (a *audit) judgeHANAPerformance(volume *stack.Volume) Finding {

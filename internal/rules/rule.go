@@ -120,11 +120,15 @@ type Finding struct {
 }
 
 // Judge applies every rule to a host. It returns the findings, worst first.
-func Judge(model *limits.Model) []Finding {
+func Judge(model *limits.Model) []Finding { return JudgeWithout(model) }
+
+// JudgeWithout is Judge, less the rules with these IDs.
+func JudgeWithout(model *limits.Model, ids ...string) []Finding {
 	a := newAudit(model)
 	for i := range All {
-		a.rule = &All[i]
-		a.rule.check(a)
+		if a.rule = &All[i]; !slices.Contains(ids, a.rule.ID) {
+			a.rule.check(a)
+		}
 	}
 	Sort(a.findings)
 	return a.findings

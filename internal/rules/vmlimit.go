@@ -29,9 +29,9 @@ var vmLimit = Rule{
 		}
 		hot, everything := a.squeezeOn(a.onDataDisks(stack.Data, stack.Log)), a.squeezeOn(all)
 		switch {
-		case hot.binds() && a.paysForNoSpeed(hot):
+		case hot.binds() && a.losesOnlyFreeSpeed(hot):
 			finding := a.describe(hot, Info, "the data and log disks")
-			finding.Wasted, finding.Details = units.Money{}, []string{"These disks have only the speed that comes free with them."}
+			finding.Wasted, finding.Details = units.Money{}, []string{"What cannot be reached comes free with these disks."}
 			a.onHost(hot.volumes, finding)
 		case hot.binds():
 			finding := a.describe(hot, Warn, "the data and log disks")
@@ -51,14 +51,28 @@ var vmLimit = Rule{
 	},
 }
 
-// paysForNoSpeed reports whether every disk is a Premium SSD v2 at its free share.
-func (a *audit) paysForNoSpeed(s squeeze) bool {
+// losesOnlyFreeSpeed reports whether every disk is a Premium SSD v2, and the VM
+// lets through each side that was raised above the free share.
+func (a *audit) losesOnlyFreeSpeed(s squeeze) bool {
 	free := units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
-	return !slices.ContainsFunc(s.devices, func(device *stack.Device) bool {
-		return slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
-			return disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || disk.Attachment.Value.Provisioned != free
-		})
-	})
+	var names []string
+	for _, device := range s.devices {
+		names = append(names, device.DiskNames()...)
+	}
+	var bought units.Rate
+	for _, disk := range a.host.DisksUnder(names) {
+		rate := disk.Attachment.Value.Provisioned
+		if disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || !rate.Known() {
+			return false
+		}
+		if rate.IOPS > free.IOPS {
+			bought.IOPS += rate.IOPS
+		}
+		if rate.Throughput > free.Throughput {
+			bought.Throughput += rate.Throughput
+		}
+	}
+	return reaches(s.through, bought)
 }
 
 // squeeze compares what volumes deliver together with what their disks could.

@@ -54,12 +54,13 @@ func (c *Catalog) TierNamed(name string) (Tier, bool) {
 func (c *Catalog) Tiers(sku string) []Tier { return slices.Collect(c.tiersOf(sku)) }
 
 func (c *Catalog) tiersOf(sku string) iter.Seq[Tier] {
-	stem, redundancy, _ := strings.Cut(sku, "_")
-	zoned := strings.EqualFold(redundancy, "ZRS")
-	if zoned {
-		sku = stem + "_LRS"
-	}
 	return func(yield func(Tier) bool) {
+		sku := sku
+		stem, redundancy, _ := strings.Cut(sku, "_")
+		zoned := strings.EqualFold(redundancy, "ZRS")
+		if zoned {
+			sku = stem + "_LRS"
+		}
 		for i := range c.tiers {
 			if len(c.tiers[i].SKU) != len(sku) || !strings.EqualFold(c.tiers[i].SKU, sku) {
 				continue

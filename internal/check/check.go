@@ -62,7 +62,7 @@ func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver,
 	for i := range result.Hosts {
 		workers.Go(func() error {
 			host := &result.Hosts[i]
-			host.Ceilings, host.Findings = ceilingsOf(host.Model), rules.Judge(host.Model)
+			host.Ceilings, host.Findings = ceilingsOf(host.Model), slices.Clone(rules.Judge(host.Model)) // without its spare room
 			return nil
 		})
 	}

@@ -3,12 +3,16 @@ package cli
 import (
 	"context"
 	"io"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/check"
 	"sapwood/internal/report"
 	"sapwood/internal/rules"
+	"sapwood/internal/units"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -52,6 +56,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
+			budgetMemory(len(joined.hosts))
 			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
 			result.Errors, result.Notes = joined.problems, append(joined.notes, result.Notes...)
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
@@ -70,6 +75,18 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 	flags.addCatalog(command)
 	flags.addMetadataURL(command)
 	return command
+}
+
+// budgetMemory lets the heap grow to a size that fits the landscape. By default
+// it would double, since all hosts and findings live until the report is written.
+func budgetMemory(hosts int) {
+	const many, judgedHost = 200, 256 * units.KiB
+	if hosts < many || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(int64(live[0].Value.Uint64()) + int64(64*units.MiB) + int64(hosts)*int64(judgedHost))
 }
 
 // checkedLandscape is the inputs with Azure's list, or this machine if there is neither.

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/textfile"
@@ -56,34 +55,42 @@ func (a *app) write(o output, render func(io.Writer) error) error {
 	if o.file == "" || o.file == "-" {
 		return render(a.stdout)
 	}
-	var content bytes.Buffer
-	if err := render(&content); err != nil {
-		return err
-	}
-	if err := replaceFile(o.file, content.Bytes()); err != nil {
+	if err := renderFile(o.file, render); err != nil {
 		return fmt.Errorf("%s: %w", o.file, textfile.WithoutPath(err))
 	}
 	return nil
 }
 
+const ownerOnly = 0o600
+
 func replaceFile(name string, content []byte) error {
-	const ownerOnly = 0o600
+	return renderFile(name, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+func renderFile(name string, render func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil {
 		switch mode := info.Mode(); {
 		case mode&fs.ModeDevice != 0 && mode&fs.ModeCharDevice == 0:
 			return fmt.Errorf("this is a block device: sapwood writes to none")
 		case !mode.IsRegular():
 			// A rename would replace /dev/null or a pipe itself.
-			return os.WriteFile(name, content, ownerOnly)
+			return renderInPlace(name, render)
 		}
 		// Likewise /dev/stdout, a link, when it leads to a file.
 		if name, err = filepath.EvalSymlinks(name); err != nil {
 			return err
 		}
-		// The new file takes over the old one's mode.
-		if err := os.Chmod(name, ownerOnly); err != nil {
-			return err
-		}
 	}
-	return maybe.WriteFile(name, content, ownerOnly)
+	return renderWhole(name, render)
+}
+
+func renderInPlace(name string, render func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(render(file), file.Close())
 }

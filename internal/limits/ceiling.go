@@ -22,21 +22,21 @@ func (m *Model) bounds(w *walk, device *stack.Device) Bounds {
 }
 
 func (m *Model) boundsOf(charged cost, w *walk) Bounds {
-	bounds := Bounds{Known: make([]Bound, 0, len(charged))}
-	for meter, seconds := range charged {
-		bounds.Known = append(bounds.Known, Bound{
-			ID: meter.id, Disk: meter.disk, Rate: rateOf(1/seconds, w.load.BlockSize), Doubtful: m.doubts(meter.id),
-		})
-	}
-	slices.SortFunc(bounds.Known, func(a, b Bound) int {
+	order := func(a, b Bound) int {
 		return cmp.Or(cmp.Compare(a.Rate.IOPS, b.Rate.IOPS), a.ID.rank()-b.ID.rank(), strings.Compare(a.Disk, b.Disk))
-	})
-	var seen []ID
-	bounds.Known = slices.DeleteFunc(bounds.Known, func(bound Bound) bool {
-		repeated := slices.Contains(seen, bound.ID)
-		seen = append(seen, bound.ID)
-		return repeated
-	})
+	}
+	bounds := Bounds{Known: make([]Bound, 0, min(len(charged), 6))}
+	for _, c := range charged {
+		bound := Bound{ID: c.id, Disk: c.disk, Rate: rateOf(1/c.seconds, w.load.BlockSize), Doubtful: m.doubts(c.id)}
+		// Of the disks' limits, only the lowest of each kind counts.
+		switch i := slices.IndexFunc(bounds.Known, func(other Bound) bool { return other.ID == c.id }); {
+		case i < 0:
+			bounds.Known = append(bounds.Known, bound)
+		case order(bound, bounds.Known[i]) < 0:
+			bounds.Known[i] = bound
+		}
+	}
+	slices.SortFunc(bounds.Known, order)
 	bounds.Unknown = w.reasons
 	return bounds
 }

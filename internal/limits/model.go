@@ -103,7 +103,7 @@ const (
 
 // passDisk charges one request to each limit between the kernel and a disk.
 func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
-	m, charged := w.model, cost{}
+	m, charged := w.model, make(cost, 0, 6)
 	charge := func(iops, throughput ID, scope string, sustained, burst units.Rate, share float64, lacking func() string) {
 		if share == 0 || m.withoutVM && iops.OfVM() {
 			return
@@ -115,9 +115,9 @@ func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 			case id.side(sustained) == 0:
 				w.unknown(lacking())
 			case w.load.Burst:
-				charged[meter{id, scope}] = share * amount / id.side(higher(sustained, burst))
+				*charged.on(meter{id, scope}) = share * amount / id.side(higher(sustained, burst))
 			default:
-				charged[meter{id, scope}] = share * amount / id.side(sustained)
+				*charged.on(meter{id, scope}) = share * amount / id.side(sustained)
 			}
 		}
 	}

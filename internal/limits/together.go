@@ -2,9 +2,9 @@ package limits
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -65,24 +65,34 @@ type share struct {
 // fairShares raises all rates alike until a meter is full, holds those that
 // pass it, and goes on with the rest.
 func fairShares(costs []cost, bytes bool) []share {
-	users := map[meter][]usage{}
+	all := make([]usage, 0, 8*len(costs))
 	for i, charged := range costs {
-		for meter, seconds := range charged {
-			if meter.id.CountsBytes() == bytes {
-				users[meter] = append(users[meter], usage{i, seconds})
+		for _, c := range charged {
+			if c.id.CountsBytes() == bytes {
+				all = append(all, usage{c, c.id.rank(), i})
 			}
 		}
 	}
-	meters := slices.SortedFunc(maps.Keys(users), func(a, b meter) int {
-		return cmp.Or(a.id.rank()-b.id.rank(), cmp.Compare(a.disk, b.disk))
+	slices.SortFunc(all, func(a, b usage) int {
+		if a.rank != b.rank {
+			return a.rank - b.rank
+		}
+		return cmp.Or(strings.Compare(a.disk, b.disk), a.device-b.device)
 	})
+	// meters holds the users of each.
+	var meters [][]usage
+	for start, end := 0, 1; end <= len(all); end++ {
+		if end == len(all) || all[end].meter != all[start].meter {
+			meters, start = append(meters, all[start:end]), end
+		}
+	}
 
 	shares := make([]share, len(costs))
 	for {
-		level, full := math.Inf(1), meter{}
-		for _, meter := range meters {
+		level, full := math.Inf(1), []usage(nil)
+		for _, users := range meters {
 			free, rising := 1.0, 0.0
-			for _, user := range users[meter] {
+			for _, user := range users {
 				if held := shares[user.device]; held.limit == "" {
 					rising += user.seconds
 				} else {
@@ -90,15 +100,15 @@ func fairShares(costs []cost, bytes bool) []share {
 				}
 			}
 			if rising > 0 && free/rising < level*(1-1e-9) {
-				level, full = free/rising, meter
+				level, full = free/rising, users
 			}
 		}
-		if full.id == "" {
+		if full == nil {
 			return shares
 		}
-		for _, user := range users[full] {
+		for _, user := range full {
 			if shares[user.device].limit == "" {
-				shares[user.device] = share{level, full.id}
+				shares[user.device] = share{level, user.id}
 			}
 		}
 	}
@@ -106,6 +116,6 @@ func fairShares(costs []cost, bytes bool) []share {
 
 // usage is what one device's request costs a meter.
 type usage struct {
-	device  int
-	seconds float64
+	charge
+	rank, device int
 }

@@ -15,7 +15,24 @@ type meter struct {
 
 // cost holds the seconds of each meter's allowance that one request uses up.
 // Where requests may land unevenly, each meter gets its worst case.
-type cost map[meter]float64
+// It is a list, since it is short and a landscape builds millions.
+type cost []charge
+
+type charge struct {
+	meter
+	seconds float64
+}
+
+// on returns a meter's seconds for changing, and adds the meter if it is new.
+func (c *cost) on(m meter) *float64 {
+	for i := range *c {
+		if entry := &(*c)[i]; entry.disk == m.disk && entry.id == m.id {
+			return &entry.seconds
+		}
+	}
+	*c = append(*c, charge{meter: m})
+	return &(*c)[len(*c)-1].seconds
+}
 
 // walk follows requests from a device down to its disks.
 type walk struct {
@@ -50,8 +67,8 @@ func (w *walk) mixed(device *stack.Device) cost {
 	total := cost{}
 	for i, share := range []float64{w.load.ReadShare, 1 - w.load.ReadShare} {
 		if w.reading = i == 0; share > 0 {
-			for meter, seconds := range w.pass(device, w.load.BlockSize) {
-				total[meter] += share * seconds
+			for _, c := range w.pass(device, w.load.BlockSize) {
+				*total.on(c.meter) += share * c.seconds
 			}
 		}
 	}
@@ -78,8 +95,9 @@ func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
 			worst = w.passSegment(segment, size)
 			continue
 		}
-		for meter, seconds := range w.passSegment(segment, size) {
-			worst[meter] = max(worst[meter], seconds)
+		for _, c := range w.passSegment(segment, size) {
+			seconds := worst.on(c.meter)
+			*seconds = max(*seconds, c.seconds)
 		}
 	}
 	w.known[key] = worst
@@ -93,7 +111,7 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 		pieces := 1 + float64(size-gcd(size, segment.Chunk))/float64(segment.Chunk)
 		piece = max(1, units.Bytes(float64(size)/pieces))
 	}
-	var members []cost
+	members := make([]cost, 0, len(segment.Members))
 	for _, member := range segment.Members {
 		members = append(members, w.pass(member, piece))
 	}
@@ -103,11 +121,11 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 	}
 	busy, share := w.spread(segment, size)
 	share *= float64(size) / float64(piece)
-	total := make(cost, 2*len(members)+len(IDs))
+	total := make(cost, 0, 2*len(members)+4)
 	if busy >= len(members) {
 		for _, member := range members {
-			for meter, seconds := range member {
-				total[meter] += seconds * share
+			for _, c := range member {
+				*total.on(c.meter) += c.seconds * share
 			}
 		}
 		return total
@@ -115,14 +133,14 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 	// Only some members work at once: each meter gets its costliest.
 	byMeter := map[meter][]float64{}
 	for _, member := range members {
-		for meter, seconds := range member {
-			byMeter[meter] = append(byMeter[meter], seconds)
+		for _, c := range member {
+			byMeter[c.meter] = append(byMeter[c.meter], c.seconds)
 		}
 	}
 	for meter, costs := range byMeter {
 		slices.Sort(costs)
 		for _, seconds := range costs[max(0, len(costs)-busy):] {
-			total[meter] += seconds * share
+			*total.on(meter) += seconds * share
 		}
 	}
 	return total
@@ -152,9 +170,9 @@ func bestSpread(members []cost) cost {
 		capacities, sum := make([]float64, len(members)), 0.0
 		for i, member := range members {
 			slowest := 0.0
-			for meter, seconds := range member {
-				if meter.disk != "" && meter.id.CountsBytes() == bytes {
-					slowest = max(slowest, seconds)
+			for _, c := range member {
+				if c.disk != "" && c.id.CountsBytes() == bytes {
+					slowest = max(slowest, c.seconds)
 				}
 			}
 			if slowest == 0 {
@@ -164,9 +182,9 @@ func bestSpread(members []cost) cost {
 			sum += capacities[i]
 		}
 		for i, member := range members {
-			for meter, seconds := range member {
-				if meter.id.CountsBytes() == bytes {
-					total[meter] += seconds * capacities[i] / sum
+			for _, c := range member {
+				if c.id.CountsBytes() == bytes {
+					*total.on(c.meter) += c.seconds * capacities[i] / sum
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"sapwood/internal/textfile"
 )
@@ -96,6 +98,11 @@ func (r *Reply) UnmarshalJSON(text []byte) error {
 		r.Err = &Error{Failure: NotRecorded}
 		return nil
 	default:
+		// Most replies have no escape, and a decoder for each would double the time to load.
+		if text[0] == '"' && bytes.IndexByte(text, '\\') < 0 && utf8.Valid(text) {
+			r.Text = string(text[1 : len(text)-1])
+			return nil
+		}
 		return json.Unmarshal(text, &r.Text)
 	}
 }

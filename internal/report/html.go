@@ -49,12 +49,10 @@ type reportView struct {
 	// Urgent and Others are the Tasks, parted by whether to act.
 	Urgent, Others []*task
 	// Rules are those with a finding: the columns of the grid.
-	Rules     []*rules.Rule
-	Statuses  []rules.Status
-	Platforms []string
-	Hosts     []hostView
-	// Open shows each host whole from the start.
-	Open       bool
+	Rules      []*rules.Rule
+	Statuses   []rules.Status
+	Platforms  []string
+	Hosts      []hostView
 	Style      template.CSS
 	Script     template.JS
 	ScriptHash string
@@ -73,7 +71,7 @@ func HTML(w io.Writer, result check.Result) error {
 	hash := sha256.Sum256([]byte(code))
 	view := reportView{
 		landscape: arrange(result), Title: counted(len(result.Hosts), "host"), CatalogDate: catalog.Date,
-		Errors: result.Errors, Notes: result.Notes, Statuses: rules.Statuses, Open: len(result.Hosts) <= fewHosts,
+		Errors: result.Errors, Notes: result.Notes, Statuses: rules.Statuses,
 		Style: template.CSS(htmlStyle), Script: template.JS(code), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	if len(view.Members) == 1 {
@@ -88,13 +86,22 @@ func HTML(w io.Writer, result check.Result) error {
 		}
 	}
 	for i, host := range view.Members {
-		view.Hosts = append(view.Hosts, hostView{host, fmt.Sprint("h", i+1), view.Rules})
+		view.Hosts = append(view.Hosts, hostView{host, fmt.Sprint("h", i+1), len(view.Members) <= fewHosts, view.Rules})
 		if platform := view.Hosts[i].PlatformTitle(); !slices.Contains(view.Platforms, platform) {
 			view.Platforms = append(view.Platforms, platform)
 		}
 	}
 	buffered := bufio.NewWriter(w)
-	if err := parsedTemplates().ExecuteTemplate(visibleWriter{buffered}, "report.html", view); err != nil {
+	render := func(w io.Writer, name string, data any) error {
+		return parsedTemplates().ExecuteTemplate(visibleWriter{w}, name, data)
+	}
+	if err := render(buffered, "head", view); err != nil {
+		return err
+	}
+	if err := writeEach(buffered, len(view.Hosts), func(part *bytes.Buffer, i int) error { return render(part, "section", view.Hosts[i]) }); err != nil {
+		return err
+	}
+	if err := render(buffered, "foot", view); err != nil {
 		return err
 	}
 	return buffered.Flush()

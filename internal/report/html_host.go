@@ -15,7 +15,9 @@ import (
 // are never in memory as text.
 type hostView struct {
 	*member
-	Anchor  string
+	Anchor string
+	// Open shows the host whole from the start.
+	Open    bool
 	columns []*rules.Rule
 }
 

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 
 	"sapwood/internal/check"
 	"sapwood/internal/emit"
+	"sapwood/internal/fix"
 	"sapwood/internal/limits"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
@@ -132,17 +134,58 @@ type moneyJSON struct {
 
 // JSON writes a result for scripts.
 func JSON(w io.Writer, result check.Result) error {
-	return writeJSON(w, resultJSON{
-		Schema: schema, Notes: result.Notes, Hosts: each(result.Hosts, HostJSON),
+	var frame bytes.Buffer
+	if err := writeJSON(&frame, resultJSON{
+		Schema: schema, Notes: result.Notes, Hosts: []HostDocument{},
 		Errors: each(result.Errors, func(problem check.InputError) errorJSON { return errorJSON(problem) }),
+	}); err != nil {
+		return err
+	}
+	// The hosts go into the last list one by one: a thousand are 250 MB of text.
+	end := bytes.LastIndexByte(frame.Bytes(), ']')
+	if _, err := w.Write(frame.Next(end)); err != nil {
+		return err
+	}
+	err := writeEach(w, len(result.Hosts), func(part *bytes.Buffer, i int) error {
+		const indent = "    "
+		part.WriteString("\n" + indent)
+		// An encoder that indents would grow a buffer of its own for each host.
+		if err := newEncoder(indenter{part, indent}).Encode(HostJSON(result.Hosts[i])); err != nil {
+			return err
+		}
+		if i < len(result.Hosts)-1 {
+			part.Bytes()[part.Len()-1] = ',' // in place of the line's end
+		} else {
+			part.WriteString("  ")
+		}
+		return nil
 	})
+	if err == nil {
+		_, err = frame.WriteTo(w)
+	}
+	return err
 }
 
 func writeJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
+	encoder := newEncoder(w)
 	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+// indenter takes one whole document a write, as an encoder gives it.
+type indenter struct {
+	into   *bytes.Buffer
+	prefix string
+}
+
+func (i indenter) Write(document []byte) (int, error) {
+	return len(document), json.Indent(i.into, document, i.prefix, "  ")
 }
 
 // each never returns nil, so that an empty list is written as [].
@@ -170,8 +213,9 @@ func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
 		Inputs:  each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
-		Volumes: []volumeJSON{}, Databases: databasesToJSON(host), Findings: each(host.Findings, findingToJSON),
+		Volumes: []volumeJSON{}, Databases: databasesToJSON(host),
 	}
+	out.Findings = findingsToJSON(host.Findings)
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
 	}
@@ -221,11 +265,22 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 	}
 }
 
-func findingToJSON(finding rules.Finding) findingJSON {
+// findingsToJSON writes a fix once for all the findings that share it.
+func findingsToJSON(findings []rules.Finding) []findingJSON {
+	scripts := map[*fix.Fix][]string{}
+	return each(findings, func(finding rules.Finding) findingJSON {
+		if scripts[finding.Fix] == nil {
+			scripts[finding.Fix] = emit.Lines(finding.Fix)
+		}
+		return findingToJSON(finding, scripts[finding.Fix])
+	})
+}
+
+func findingToJSON(finding rules.Finding, script []string) findingJSON {
 	out := findingJSON{
 		Rule: finding.Rule.ID, Subject: finding.Subject, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
 		Peers: finding.Peers, Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
-		Fix: emit.Lines(finding.Fix), Downtime: finding.Fix != nil && finding.Fix.Downtime != "",
+		Fix: script, Downtime: finding.Fix != nil && finding.Fix.Downtime != "",
 	}
 	if finding.Status != rules.Pass {
 		out.Why, out.Sources = finding.Rule.Why, sourcesToJSON(finding.Rule.Sources)

@@ -24,9 +24,19 @@ type way struct {
 // noticeable is the least gain for which a partial lift is worth naming.
 const noticeable = 1.25
 
+// trial names a change that the search has modelled.
+type trial struct {
+	size    string
+	caching stack.Caching
+}
+
 func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) bool) (way, bool) {
+	key := trial{change.Size, change.Caching}
+	if s.tried[key] == nil {
+		s.tried[key] = change.Apply(a.model).Together(s.devices)
+	}
 	var w way
-	for _, ceiling := range change.Apply(a.model).Together(s.devices) {
+	for _, ceiling := range s.tried[key] {
 		if len(ceiling.MissingFigures()) > 0 {
 			return way{}, false // an unknown limit could undo the gain
 		}
@@ -91,6 +101,7 @@ func (a *audit) ways(s squeeze) []way {
 		}
 	}
 	var cached bool
+	s.tried = map[trial][]limits.Ceiling{}
 	if s.uncaching, cached = whatif.Uncaching(a.model, s.devices...); cached {
 		add(a.tryWay(s, s.uncaching, helps))
 	}

@@ -83,9 +83,10 @@ type squeeze struct {
 	limits         []limits.ID
 	doubtful       bool
 	unknown        []string
-	// The search for a lift fills these two. pastCache bounds what the cached limit does not.
+	// The search for a lift fills these three. pastCache bounds what the cached limit does not.
 	uncaching whatif.Change
 	pastCache units.Rate
+	tried     map[trial][]limits.Ceiling
 }
 
 func (a *audit) squeezeOn(volumes []*stack.Volume) squeeze {

@@ -100,7 +100,7 @@ func (d *Device) reach(below func(*Device) []*Device) []*Device {
 	if d == nil {
 		return nil
 	}
-	found := []*Device{d}
+	found := append(make([]*Device, 0, 8), d)
 	for i := 0; i < len(found); i++ {
 		for _, member := range below(found[i]) {
 			if !slices.Contains(found, member) {

@@ -92,8 +92,10 @@ func Unescape(field string) string {
 
 // Escape writes a path as a field of fstab.
 func Escape(path string) string {
-	return strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`).Replace(path)
+	return escaper.Replace(path)
 }
+
+var escaper = strings.NewReplacer(`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`)
 
 var unitEscape = regexp.MustCompile(`\\x[0-9a-f]{2}`)
 

@@ -24,13 +24,6 @@ import (
 	"sapwood/internal/units"
 )
 
-// The limits of an archive. They hold against a file made to unpack without end.
-const (
-	maxUnpacked = 8 * units.GiB
-	maxKept     = 128 * units.MiB
-	maxMembers  = 1_000_000
-)
-
 const tarMagicAt = 257
 
 type packing struct {
@@ -47,7 +40,7 @@ var packings = []packing{
 
 func refuse(name string) func(io.Reader) (io.Reader, error) {
 	return func(io.Reader) (io.Reader, error) {
-		return nil, refusal{fmt.Errorf("a %s file is not read: unpack it, and name what it holds", name)}
+		return nil, refusef("a %s file is not read: unpack it, and name what it holds", name)
 	}
 }
 
@@ -75,11 +68,12 @@ func Recognise(stream *bufio.Reader) bool { return packingOf(stream) != nil || i
 // Read reads a tar archive, plain or packed with xz, gzip or bzip2.
 func Read(stream *bufio.Reader) (*Host, error) {
 	if packed := packingOf(stream); packed != nil {
-		unpacked, err := packed.open(stream)
+		source := &counter{Reader: stream}
+		unpacked, err := packed.open(bufio.NewReader(source))
 		if err != nil {
 			return nil, damaged(err)
 		}
-		stream = bufio.NewReaderSize(unpacked, 64<<10)
+		stream = bufio.NewReaderSize(&unpacking{counter{Reader: unpacked}, source}, 64<<10)
 		if _, err := stream.Peek(tarMagicAt + 6); err != nil && !errors.Is(err, io.EOF) {
 			return nil, damaged(err)
 		}
@@ -102,7 +96,7 @@ func Read(stream *bufio.Reader) (*Host, error) {
 			return nil, damaged(err)
 		}
 		if units.Bytes(header.Size) > maxUnpacked-unpacked {
-			return nil, fmt.Errorf("it unpacks to more than the limit of %s: unpack it, and name the folder", maxUnpacked)
+			return nil, errTooLarge
 		}
 		unpacked += units.Bytes(header.Size)
 		if header.Typeflag == tar.TypeReg {
@@ -111,7 +105,7 @@ func Read(stream *bufio.Reader) (*Host, error) {
 			}
 		}
 	}
-	return nil, fmt.Errorf("it holds more than the limit of %d files", maxMembers)
+	return nil, errTooMany
 }
 
 func damaged(err error) error {
@@ -123,9 +117,6 @@ func damaged(err error) error {
 	}
 	return fmt.Errorf("the archive is damaged (%w); copy it again, in binary mode", err)
 }
-
-// refusal is an error about an archive that is intact.
-type refusal struct{ error }
 
 // IsUnpacked reports whether a folder is an unpacked archive.
 func IsUnpacked(dir string) bool {
@@ -139,8 +130,11 @@ func IsUnpacked(dir string) bool {
 
 // ReadUnpacked reads an unpacked archive. It follows no link.
 func ReadUnpacked(dir fs.FS) (*Host, error) {
-	kept := newContent()
+	kept, members := newContent(), 0
 	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		if members++; members > maxMembers {
+			return errTooMany
+		}
 		if err != nil || !entry.Type().IsRegular() || !wanted(name) {
 			return nil //nolint:nilerr // sos keeps the modes of folders that only root may read
 		}

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"regexp"
@@ -36,7 +35,10 @@ type content struct {
 	absent map[string]bool
 	// written is when the archive's first command ran.
 	written time.Time
-	size    units.Bytes
+	// nested is true if it holds another archive.
+	nested bool
+	size   units.Bytes
+	lines  int
 }
 
 func newContent() *content {
@@ -46,16 +48,18 @@ func newContent() *content {
 // The allow-lists.
 var (
 	keptFile = regexp.MustCompile(`^/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf|sssd/(?:sssd|conf\.d/[^/]+)\.conf)|` +
-		`usr/lib/os-release|` +
+		`usr/lib/os-release|etc/tuned/active_profile|installed-(?:rpms|debs)|sys/module/(?:hv_storvsc|nfs|nvme_core)/parameters/\w+|` +
 		`proc/(?:partitions|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
 		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
-		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|nr_requests|scheduler))$`)
+		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|io_timeout|nr_requests|scheduler))$`)
 	keptCommand = regexp.MustCompile(`^(?:date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
 		`dmsetup_(?:table|status|info|info_-c)|udevadm_info_(?:--export-db|-e|(?:-a_)?\.dev\.[\w-]+)|` +
 		`ls_-l\w*_(?:--time-style_long-iso_)?\.(?:dev|dev\.disk|sys\.block)|df_-(?:al|al_-x_autofs|aliT_-x_autofs|Th|hT|h)|` +
+		`rpm_-qa_--queryformat_-35_NAME.*|package-data|sh_-c_rpm_.*-qa_.*|dpkg_-l|mokutil_--sb-state|blockdev_--report|parted_-s_.*_unit_s_print|` +
 		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|instance_metadata\.json|azuremetadata.*)$`)
 	supportconfigFile = regexp.MustCompile(`(?:^|/)(?:basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
-		`network|sssd|ha|systemd|proc|env|memory|public_cloud/metadata)\.txt$`)
+		`network|sssd|ha|systemd|proc|env|memory|rpm|boot|modules|tuned|public_cloud/metadata)\.txt$`)
+	packedName = regexp.MustCompile(`\.(?:tar(?:\.\w+)?|t[xgb]z|zip)$`)
 )
 
 // maxRootDepth is how many folders deep a report may lie in its archive.
@@ -75,7 +79,13 @@ func split(name string) (root, rest string, ok bool) {
 	return "", "", false
 }
 
+// maxName is Linux's longest path.
+const maxName = 4096
+
 func wanted(name string) bool {
+	if len(name) > maxName {
+		return false
+	}
 	_, _, ok := split(name)
 	return ok || supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
 }
@@ -86,7 +96,11 @@ func isSOSCommand(name string) bool {
 
 func (c *content) add(name string, written time.Time, member io.Reader) error {
 	if !wanted(name) {
+		c.nested = c.nested || packedName.MatchString(name[max(0, len(name)-16):])
 		return nil
+	}
+	if err := c.count(name); err != nil {
+		return err
 	}
 	root, rest, ofSOS := split(name)
 	if !ofSOS {
@@ -95,35 +109,29 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 		}
 		return c.addSections(member)
 	}
-	text, err := io.ReadAll(io.LimitReader(member, int64(maxKept-c.size)+1))
+	var text strings.Builder
+	_, err := io.Copy(&text, io.LimitReader(member, int64(maxKept-c.size)+1))
 	if err == nil {
-		err = c.count(len(text))
+		err = c.count(text.String())
 	}
 	if err != nil {
 		return err
 	}
 	if !isSOSCommand(rest) {
-		c.copies[[2]string{root, "/" + rest}] = string(text)
+		c.copies[[2]string{root, "/" + rest}] = text.String()
 		return nil
 	}
-	c.commands[path.Base(name)] = string(text)
+	c.commands[path.Base(name)] = text.String()
 	return c.claim(SOS, root, written)
 }
 
 // claim keeps two hosts' files from being taken for one's.
 func (c *content) claim(kind, root string, written time.Time) error {
 	if c.kind != "" && (c.kind != kind || c.root != root) {
-		return refusal{errors.New("it holds the reports of several hosts: unpack it, and name each one's folder")}
+		return refusef("it holds the reports of several hosts: unpack it, and name each one's folder")
 	}
 	if c.kind, c.root = kind, root; written.Unix() > 0 && (c.written.IsZero() || written.Before(c.written)) {
 		c.written = written
-	}
-	return nil
-}
-
-func (c *content) count(size int) error {
-	if c.size += units.Bytes(size); c.size > maxKept {
-		return refusal{fmt.Errorf("its files about storage are larger than the limit of %s", maxKept)}
 	}
 	return nil
 }
@@ -163,11 +171,19 @@ func (c *content) addSections(member io.Reader) error {
 			titleNext = true
 		case titleNext && len(line) > 0:
 			into, key = c.section(strings.TrimSpace(strings.TrimPrefix(string(line), "#")))
-			titleNext = false
+			if titleNext = false; into != nil {
+				if err := c.count(key); err != nil {
+					return err
+				}
+			}
 		case into != nil:
 			body.Write(line)
 			body.WriteByte('\n')
-			if err := c.count(len(line) + 1); err != nil {
+			if err := c.count(string(line) + "\n"); err != nil {
+				return err
+			}
+		case bytes.HasPrefix(line, []byte("/sys/")):
+			if err := c.addSysfsLine(string(line)); err != nil {
 				return err
 			}
 		case bytes.HasPrefix(line, []byte("# ")) && bytes.Contains(line, []byte("/azuremetadata")): // the plugin may write no mark
@@ -180,9 +196,19 @@ func (c *content) addSections(member io.Reader) error {
 	}
 }
 
+// addSysfsLine keeps "FILE=VALUE" of a module's parameters, and grep's "FILE:VALUE".
+func (c *content) addSysfsLine(line string) error {
+	at := strings.IndexAny(line, "=:")
+	if at < 0 || !keptFile.MatchString(line[:at]) {
+		return nil
+	}
+	c.files[line[:at]] = line[at+1:]
+	return c.count(line)
+}
+
 // section says where a section is kept, or nil.
 func (c *content) section(title string) (map[string]string, string) {
-	if name, missing := strings.CutSuffix(title, " - File not found"); missing && keptFile.MatchString(name) {
+	if name, missing := strings.CutSuffix(title, " - File not found"); missing && len(c.absent) < maxDevices && keptFile.MatchString(name) {
 		c.absent[name] = true
 	}
 	switch name := commandName(title); {

@@ -40,7 +40,7 @@ func (c *content) addDevices(h *Host, devices deviceSet) {
 		}
 	}
 	slices.Sort(links)
-	h.put(probe.DeviceLinks, "/dev/disk", strings.Join(links, "\n"))
+	h.put(probe.DeviceLinks, "/dev/disk", strings.Join(slices.Compact(links), "\n"))
 	// The records of single devices leave out partitions.
 	h.hasLinks = c.output("ls_-lanR_.dev")+c.output("ls_-lR")+c.output("udevadm_info_-e")+c.output("udevadm_info_--export-db") != ""
 	for name, text := range c.files {
@@ -70,7 +70,7 @@ func (d *device) answer(h *Host) {
 		fill(&d.sysfsPath, "/devices/block/"+match[1]+match[2]+"/"+d.name)
 	} else if slices.Sort(d.slaves); len(d.slaves) > 0 {
 		fill(&d.sysfsPath, "/devices/virtual/block/"+d.name)
-		h.put(probe.SysfsEntries, dir+"/slaves", strings.Join(d.slaves, "\n"))
+		h.put(probe.SysfsEntries, dir+"/slaves", strings.Join(slices.Compact(d.slaves), "\n"))
 	}
 	if d.sysfsPath != "" {
 		h.put(probe.SysfsLink, dir, "../.."+d.sysfsPath)
@@ -89,7 +89,7 @@ func (s deviceSet) addTableSlaves(tables map[string][]dmtable.Target) {
 		for _, target := range tables[d.dmName] {
 			for _, number := range target.Members {
 				if name := byNumber[number]; name != "" {
-					addOnce(&d.slaves, name)
+					d.slaves = append(d.slaves, name)
 				}
 			}
 		}
@@ -111,7 +111,7 @@ func addArrays(h *Host, devices deviceSet, mdstat string) {
 		d, dir := devices.named(array[1]), sysBlock+array[1]+"/md/"
 		members := arrayMember.FindAllStringSubmatch(array[3], -1)
 		for _, member := range members {
-			if addOnce(&d.slaves, member[1]); member[2] != "" {
+			if d.slaves = append(d.slaves, member[1]); member[2] != "" {
 				h.attribute(dir+"dev-"+member[1]+"/slot", "none")
 			}
 		}

@@ -60,6 +60,9 @@ func (h *Host) putAbsent(id probe.ID, argument string) {
 }
 
 func (c *content) host() (*Host, error) {
+	if c.kind == "" && c.nested {
+		return nil, errors.New("it holds other archives, and the limit of nesting is one: unpack it, and name those")
+	}
 	if c.kind == "" || len(c.files)+len(c.commands) == 0 {
 		return nil, errors.New("it holds no supportconfig and no sos report about storage")
 	}
@@ -71,12 +74,19 @@ func (c *content) host() (*Host, error) {
 	h := &Host{Kind: c.kind, Collected: c.date(), evidence: probe.NewEvidence(time.Time{})}
 	c.addSystem(h)
 	c.addFirmware(h)
+	c.addSettings(h)
+	c.addPackages(h)
+	c.addSecureBoot(h)
 	c.addMetadata(h)
 	c.addCluster(h)
 	c.addNameServices(h)
 	records := parseUdev(strings.Join(slices.Concat(c.outputs("udevadm_info_.dev."), c.outputs("udevadm_info_-e"), c.outputs("udevadm_info_--export-db")), "\n\n"))
 	c.addInterfaces(h, records)
 	devices := c.devices(records)
+	if err := c.checkTables(devices); err != nil {
+		return nil, err
+	}
+	c.addGeometry(h, records)
 	c.addDevices(h, devices)
 	c.addMounts(h, devices)
 	return h, nil

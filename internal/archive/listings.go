@@ -20,7 +20,8 @@ type device struct {
 	dmName, dmUUID string
 	content, uuid  string
 	model, nsid    string
-	links, slaves  []string
+	// links and slaves repeat what several listings show.
+	links, slaves []string
 }
 
 // deviceSet holds devices by their kernel names.
@@ -35,12 +36,6 @@ func (s deviceSet) named(name string) *device {
 
 // fill lets the first listing that has a value stand.
 func fill[T comparable](field *T, value T) { *field = cmp.Or(*field, value) }
-
-func addOnce(list *[]string, item string) {
-	if !slices.Contains(*list, item) {
-		*list = append(*list, item)
-	}
-}
 
 // devices reads the exact listings before those that round.
 func (c *content) devices(records []udevRecord) deviceSet {
@@ -120,9 +115,7 @@ func (s deviceSet) addUdev(record udevRecord) {
 	fill(&d.uuid, values["ID_FS_UUID"])
 	fill(&d.model, values["ID_MODEL"])
 	fill(&d.nsid, values["ID_NSID"])
-	for _, link := range append(record.links, strings.Fields(values["DEVLINKS"])...) {
-		addOnce(&d.links, link)
-	}
+	d.links = append(append(d.links, record.links...), strings.Fields(values["DEVLINKS"])...)
 }
 
 // dmOwners gives the start of the UUID that each of lsblk's types has.
@@ -157,7 +150,7 @@ func (d *device) addRow(name, number, size, kind, parent string) {
 		fill(&d.dmUUID, dmOwners[kind])
 	}
 	if parent != "" {
-		addOnce(&d.slaves, parent)
+		d.slaves = append(d.slaves, parent)
 	}
 }
 
@@ -225,7 +218,7 @@ func (s deviceSet) addLinks(listing string) {
 			fill(&d.sysfsPath, strings.TrimPrefix(target, ".."))
 		case strings.HasPrefix(dir, "/dev/"):
 			link := dir + "/" + strings.Trim(before[strings.LastIndexByte(before, ' ')+1:], "'")
-			addOnce(&d.links, link)
+			d.links = append(d.links, link)
 			if dir == "/dev/disk/by-uuid" {
 				fill(&d.uuid, path.Base(link))
 			}

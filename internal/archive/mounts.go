@@ -12,9 +12,6 @@ import (
 	"sapwood/internal/stack"
 )
 
-// maxMounts keeps the search for parents short.
-const maxMounts = 10_000
-
 func (c *content) addMounts(h *Host, devices deviceSet) {
 	mountinfo := cmp.Or(c.file("/proc/self/mountinfo", "/proc/1/mountinfo"),
 		mountinfoOf(c.file("/proc/mounts", "/proc/self/mounts", "/proc/1/mounts"), devices))
@@ -44,7 +41,6 @@ func mountinfoOf(procMounts string, devices deviceSet) string {
 		}
 	}
 	entries := slices.DeleteFunc(mounts.ParseFstab(procMounts), func(entry mounts.Entry) bool { return entry.FSType == "rootfs" })
-	entries = entries[:min(len(entries), maxMounts)]
 	// The kernel lists /proc and /sys before the root that they were moved to.
 	if root := slices.IndexFunc(entries, func(entry mounts.Entry) bool { return entry.Target == "/" }); root > 0 {
 		entries = slices.Concat(entries[root:root+1], entries[:root], entries[root+1:])

@@ -21,7 +21,7 @@ import (
 type siteFlags struct{ config, catalog, metadataURL string }
 
 func (f *siteFlags) addConfig(command *cobra.Command) {
-	command.Flags().StringVar(&f.config, "config", "", "read roles and waivers from `FILE` (default ./sapwood.yaml)")
+	command.Flags().StringVar(&f.config, "config", "", "read roles, shares and waivers from `FILE` (default ./sapwood.yaml)")
 }
 
 func (f *siteFlags) addCatalog(command *cobra.Command) {
@@ -105,5 +105,8 @@ func (s site) options() collect.Options {
 func (s site) configure(hosts []*stack.Host) {
 	for _, host := range hosts {
 		host.Production = s.config.Production
+		if host.Tuning != nil {
+			host.Tuning.Shares = s.config.Shares
+		}
 	}
 }

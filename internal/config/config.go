@@ -28,7 +28,9 @@ type Config struct {
 	Roles      map[string]stack.Role
 	// DiskRoles are tried in their order.
 	DiskRoles []stack.DiskRole
-	Waivers   []Waiver
+	// Shares describes NFS shares, by mount point.
+	Shares  map[string]*stack.Share
+	Waivers []Waiver
 }
 
 // Waiver accepts a finding. An empty Host or Subject matches any.
@@ -69,6 +71,7 @@ func Parse(text []byte, ruleIDs []string) (Config, error) {
 			{"production", truth(&config.Production)},
 			{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
 			{"disk_roles", func(value *yaml.Node) error { return eachPair(value, config.addDiskRole) }},
+			{"shares", func(value *yaml.Node) error { return eachPair(value, config.addShare) }},
 			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
 		})
 	}

@@ -69,10 +69,10 @@ func (t traffic) since(earlier traffic) units.Throughput {
 	return units.Throughput(float64(max(t.moved-earlier.moved, 0)) / (t.elapsed - earlier.elapsed).Seconds())
 }
 
-// run feeds fio one job on file, calls tick each second, and returns fio's
+// run feeds fio one job on the files, calls tick each second, and returns fio's
 // JSON. An error from tick stops fio and is returned. A stopped fio prints
 // "error: 0" and exits with 0, so only the returned error tells.
-func (f Fio) run(ctx context.Context, job string, file *dataFile, tick func(traffic) error) ([]byte, error) {
+func (f Fio) run(ctx context.Context, job string, files []*dataFile, tick func(traffic) error) ([]byte, error) {
 	// The parent-death signal follows the thread that started the child.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -80,13 +80,15 @@ func (f Fio) run(ctx context.Context, job string, file *dataFile, tick func(traf
 	defer stop(nil)
 
 	arguments := []string{"--output-format=json", "--eta=never"}
-	if file.existing {
+	if files[mainFile].existing {
 		arguments = append(arguments, "--readonly")
 	}
 	var stdout, stderr bytes.Buffer
 	command := program.Command(ctx, f.Path, append(arguments, "-")...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(job), &stdout, &stderr
-	command.ExtraFiles = []*os.File{file.File}
+	for _, file := range files {
+		command.ExtraFiles = append(command.ExtraFiles, file.File)
+	}
 	command.SysProcAttr = diesWithParent()
 	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
 	command.WaitDelay = stopGrace
@@ -132,7 +134,10 @@ func failure(exit error, stderr, stdout string) error {
 		return nil
 	}
 	said, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n")
-	said = strings.ReplaceAll(strings.TrimPrefix(said, "fio: "), " on file "+inheritedFile, "")
+	said = strings.TrimPrefix(said, "fio: ")
+	for _, name := range inheritedFiles {
+		said = strings.ReplaceAll(said, " on file "+name, "")
+	}
 	if strings.Contains(stderr, "not loadable") {
 		said += ": " + installAdvice
 	}

@@ -63,7 +63,9 @@ func Ladders(verdicts []explain.Verdict) []Ladder {
 // past caches and credits, and that on a ladder's plateau depth is not the bound.
 func Conclude(verdicts []explain.Verdict) {
 	for i := range verdicts {
-		if v := &verdicts[i]; v.Run.JobFile != "" {
+		if v := &verdicts[i]; v.Run.Backup != nil {
+			*v = withoutCause(v.Run)
+		} else if v.Run.JobFile != "" {
 			v.CorrectedJob = ""
 			if slices.ContainsFunc(v.Warnings, func(w explain.Warning) bool { return w.Flaw == explain.HostCache || w.Flaw == explain.BurstCredits }) {
 				v.Tests = append(v.Tests, "Run bench with --sustained and no --size, to outlast the host cache and burst credits.")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/limits"
@@ -39,9 +40,11 @@ const (
 type Options struct {
 	// Either Dir takes the scratch file, or ReadFile is read.
 	Dir, ReadFile string
-	Profile       string
-	Runtime       time.Duration
-	Size          units.Bytes
+	// DataDir and LogDir take the backup profile's stand-ins for the database.
+	DataDir, LogDir string
+	Profile         string
+	Runtime         time.Duration
+	Size            units.Bytes
 	// Sustained outlasts burst credits and the host cache.
 	Sustained bool
 	// AllowLive runs beside a database or cluster.
@@ -59,17 +62,24 @@ type Plan struct {
 	// Notes say what was changed or left out, and what to expect.
 	Notes []string
 	model *limits.Model
+	// places has an entry for each fileID that the jobs use.
+	places []place
 }
 
 // NewPlan fits a profile to a host. Without Dir and ReadFile the plan can only be printed.
 func NewPlan(options Options, model *limits.Model) (*Plan, error) {
 	p := &Plan{Options: options, model: model}
 	p.Profile = cmp.Or(p.Profile, Profiles[0])
-	if err := p.checkOptions(); err != nil {
+	if err := cmp.Or(p.checkOptions(), p.checkBackupOptions()); err != nil {
 		return nil, err
 	}
 	if err := p.findTarget(); err != nil {
 		return nil, err
+	}
+	if p.places = []place{{p.target(), p.Size, p.Volume}}; p.Profile == backupProfile {
+		if err := p.placeDatabase(); err != nil {
+			return nil, err
+		}
 	}
 	jobs, err := profileJobs(p.Profile, model.Host, p.Volume)
 	if err != nil {
@@ -79,8 +89,10 @@ func NewPlan(options Options, model *limits.Model) (*Plan, error) {
 	if len(p.Jobs) == 0 {
 		return nil, fmt.Errorf("no job of the profile %s is left to run on %s", p.Profile, p.Size)
 	}
-	if inThinPool(p.Volume) && p.ReadFile == "" {
-		p.Notes = append(p.Notes, "This volume lies in a thin pool, which gets the scratch file's space back only when you run fstrim on "+p.Volume.Mount+".")
+	for i, at := range p.places {
+		if inThinPool(at.volume) && p.ReadFile == "" && (i == 0 || at.volume != p.places[i-1].volume) {
+			p.Notes = append(p.Notes, "This volume lies in a thin pool, which gets the scratch file's space back only when you run fstrim on "+at.volume.Mount+".")
+		}
 	}
 	if p.Sustained {
 		p.Notes = append(p.Notes, p.sustainedNote())
@@ -195,7 +207,11 @@ func (p *Plan) Length() time.Duration {
 
 // Outline says what the plan will do.
 func (p *Plan) Outline() string {
-	what := fmt.Sprintf("writes a scratch file of %s in %s, then measures", p.Size, p.Dir)
+	var files []string
+	for _, at := range p.places {
+		files = append(files, fmt.Sprintf("of %s in %s", at.size, at.dir))
+	}
+	what := "writes a scratch file " + strings.Join(files, ", one ") + ", then measures"
 	if p.ReadFile != "" {
 		what = "reads " + p.ReadFile
 	}
@@ -209,7 +225,7 @@ func (p *Plan) JobFile(fio Fio, names ...string) string {
 }
 
 func (p *Plan) dialect(fio Fio) dialect {
-	d := dialect{size: p.Size, engine: "libaio", dsync: fio.Major != 3 || fio.Minor >= 24}
+	d := dialect{size: p.Size, engine: "libaio", dsync: fio.Major != 3 || fio.Minor >= 24, flowWeights: fio.Major != 3 || fio.Minor >= 23}
 	if runtime.GOOS == "aix" {
 		d.engine = "posixaio"
 	}

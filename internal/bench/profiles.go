@@ -11,7 +11,7 @@ import (
 )
 
 // Profiles names the profiles, the default first.
-var Profiles = []string{"ceiling", "ase", "microsoft", "oracle", "hana", "hana-data", "hana-log"}
+var Profiles = []string{"ceiling", "ase", "microsoft", "oracle", "hana", "hana-data", "hana-log", backupProfile}
 
 // profileJobs returns a profile's jobs before they are fitted to a volume, which may be nil.
 func profileJobs(profile string, host *stack.Host, volume *stack.Volume) ([]Job, error) {
@@ -28,6 +28,8 @@ func profileJobs(profile string, host *stack.Host, volume *stack.Volume) ([]Job,
 		data := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Data))
 		log := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Log))
 		return hanaJobs(data || !log, log || !data), nil
+	case backupProfile:
+		return backupJobs(), nil
 	case "hana-data", "hana-log":
 		return hanaJobs(profile == "hana-data", profile == "hana-log"), nil
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sapwood/internal/results"
+	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
 
@@ -40,15 +41,17 @@ type Progress struct {
 	// Rate is that of the last second, and fio's own figure once Done.
 	Rate units.Throughput
 	Done bool
+	// Size is that of the job's file, once Done.
+	Size units.Bytes
 	// Waiting is set instead while the timetable's start is awaited.
 	Waiting time.Duration
 }
 
-// session is a plan with its file open.
+// session is a plan with its files open.
 type session struct {
 	*Plan
 	fio      Fio
-	file     *dataFile
+	files    []*dataFile
 	result   *results.Bench
 	progress func(Progress)
 }
@@ -64,30 +67,46 @@ func (p *Plan) Check() error {
 	if err := p.checkLive(); err != nil {
 		return err
 	}
-	space, err := statFileSystem(p.target())
-	switch {
-	case err != nil:
-		return err
-	case space.inMemory:
-		return fmt.Errorf("%s lies in memory, not on a disk: bench would measure the memory, and take it from the database", p.target())
-	case p.ReadFile != "":
-		return nil
-	}
-	if err := space.checkRoom(p.Dir, p.Size); err != nil {
-		return err
-	}
 	// The file system may give each initial write other blocks, and a layer
 	// below it does not learn that the old ones are free.
-	need := p.Size
+	var written units.Bytes
 	for _, job := range p.Jobs {
 		if job.Initial {
-			need += p.Size
+			written += p.Size
 		}
 	}
-	return checkLayers(p.model.Host, p.Volume, need)
+	for _, at := range p.places { // they may share a pool
+		written += at.size
+	}
+	// File systems that look alike count as one.
+	needs := map[fileSystem]units.Bytes{}
+	for _, at := range p.places {
+		space, err := statFileSystem(at.dir)
+		switch {
+		case err != nil:
+			return err
+		case space.inMemory:
+			return fmt.Errorf("%s lies in memory, not on a disk: bench would measure the memory, and take it from the database", at.dir)
+		case p.ReadFile != "":
+			return nil
+		}
+		alike := fileSystem{kind: space.kind, size: space.size}
+		needs[alike] += at.size
+		if err := cmp.Or(space.checkRoom(at.dir, needs[alike]), checkLayers(p.model.Host, at.volume, written)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *Plan) target() string { return cmp.Or(p.Dir, p.ReadFile) }
+
+func mountOf(volume *stack.Volume) string {
+	if volume == nil {
+		return ""
+	}
+	return volume.Mount
+}
 
 func (p *Plan) checkLive() error {
 	if p.AllowLive {
@@ -103,43 +122,45 @@ func (p *Plan) Run(ctx context.Context, fio Fio, header results.Header, progress
 		return nil, err
 	}
 	s := &session{Plan: p, fio: fio, progress: progress}
-	s.result = &results.Bench{Header: header, Profile: p.Profile, Target: p.target(), Size: p.Size}
-	if p.Volume != nil {
-		s.result.Mount = p.Volume.Mount
-	}
-	var err error
+	s.result = &results.Bench{Header: header, Profile: p.Profile, Target: p.target(), Mount: mountOf(p.Volume), Size: p.Size}
+	open := newScratch
 	if p.ReadFile != "" {
-		s.file, err = openExisting(p.ReadFile)
-	} else {
-		s.file, err = newScratch(p.Dir, p.Size)
+		open = func(name string, _ units.Bytes) (*dataFile, error) { return openExisting(name) }
 	}
-	if err != nil {
-		return nil, err
+	for _, at := range p.places {
+		file, err := open(at.dir, at.size)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		s.files = append(s.files, file)
 	}
-	defer s.file.Close()
-	if err := s.prepare(ctx); err != nil {
-		return nil, err
+	for id := range s.files {
+		if err := s.prepare(ctx, fileID(id)); err != nil {
+			return nil, err
+		}
 	}
-	err = s.measureAll(ctx)
+	err := s.measureAll(ctx)
 	if len(s.result.Steps) == 0 {
 		return nil, err
 	}
 	return s.result, err
 }
 
-// prepare fills the scratch file, and looks at what the jobs will read.
-func (s *session) prepare(ctx context.Context) error {
-	if !s.file.existing {
-		step, err := s.step(ctx, 0, fillJob(s.Size), nil)
+// prepare fills a scratch file, and looks at what the jobs will read.
+func (s *session) prepare(ctx context.Context, id fileID) error {
+	file := s.files[id]
+	if !file.existing {
+		step, err := s.step(ctx, 0, s.dialect(s.fio).fill(id), nil)
 		if err != nil {
 			return fmt.Errorf("write the scratch file: %w", err)
 		}
-		if written := step.Run().Write.Bytes; written < s.Size {
-			return fmt.Errorf("fio wrote only %s of the scratch file's %s", written, s.Size)
+		if written := step.Run().Write.Bytes; written < file.size {
+			return fmt.Errorf("fio wrote only %s of the scratch file's %s", written, file.size)
 		}
 	}
-	zeros, err := s.file.zeroShare()
-	if err == nil && zeros > 0 && !s.file.existing {
+	zeros, err := file.zeroShare()
+	if err == nil && zeros > 0 && !file.existing {
 		err = errors.New("it holds zeros where fio should have written random data")
 	}
 	if err != nil {
@@ -213,7 +234,7 @@ func (s *session) getReady(ctx context.Context, index int, slot time.Time) error
 		}
 	}
 	if s.Jobs[index].Initial {
-		return s.file.reset()
+		return s.files[mainFile].reset()
 	}
 	return nil
 }
@@ -222,12 +243,21 @@ func (s *session) getReady(ctx context.Context, index int, slot time.Time) error
 func (s *session) step(ctx context.Context, number int, job Job, settled func([]traffic) bool) (results.Step, error) {
 	dialect := s.dialect(s.fio)
 	step := results.Step{Name: job.Name, Series: job.Series, Started: time.Now(), JobFile: dialect.jobFile(job), HANA: job.HANA}
+	for _, part := range job.parts() {
+		if at := s.places[part.file]; part.Backup != nil {
+			step.Parts = append(step.Parts, results.Part{Phase: part.Backup.Phase, Load: part.Backup.Load, Mount: mountOf(at.volume), Size: at.size})
+		}
+	}
+	size := s.places[job.file].size
 	s.progress(Progress{Job: job, Step: number})
 	seen := []traffic{{}}
-	output, err := s.fio.run(ctx, dialect.input(job), s.file, func(now traffic) error {
+	output, err := s.fio.run(ctx, dialect.input(job), s.files, func(now traffic) error {
 		state := Progress{Job: job, Step: number, Share: float64(now.elapsed) / float64(job.Runtime), Rate: now.since(seen[len(seen)-1])}
 		if job.Once {
-			state.Share = max(state.Share, float64(now.moved)/float64(s.Size))
+			state.Share = max(state.Share, float64(now.moved)/float64(size))
+		}
+		if job.stream > 0 { // each byte is read, and then written
+			state.Rate /= 2
 		}
 		s.progress(state)
 		if seen = append(seen, now); settled != nil && settled(seen) {
@@ -238,13 +268,15 @@ func (s *session) step(ctx context.Context, number int, job Job, settled func([]
 	if json.Valid(output) {
 		step.Fio = output
 	}
-	step.Progress = steady(seen, job)
+	if step.Parts == nil { // the kernel counts all parts together
+		step.Progress = steady(seen, job)
+	}
 	if ctx.Err() != nil {
 		return step, ErrInterrupted
 	}
 	if err == nil {
 		run := step.Run()
-		s.progress(Progress{Job: job, Step: number, Share: 1, Rate: run.Rate().Throughput, Done: true})
+		s.progress(Progress{Job: job, Step: number, Share: 1, Rate: run.Rate().Throughput, Done: true, Size: size})
 	}
 	return step, err
 }
@@ -260,14 +292,19 @@ func (s *session) stillSafe(second int) error {
 			return err
 		}
 	}
-	if s.file.existing {
+	if s.ReadFile != "" {
 		return nil
 	}
-	space, err := statFileSystem(s.Dir)
-	if err == nil && space.available < space.reserve()/2 {
-		err = fmt.Errorf("stopped to free the scratch file, since %s has only %s left", s.Dir, space.available)
+	for _, at := range s.places {
+		space, err := statFileSystem(at.dir)
+		if err != nil {
+			return err
+		}
+		if space.available < space.reserve()/2 {
+			return fmt.Errorf("stopped to free the scratch file, since %s has only %s left", at.dir, space.available)
+		}
 	}
-	return err
+	return nil
 }
 
 // mostPoints bounds the progress that is kept of one job.

@@ -89,7 +89,7 @@ func TestReadFileStaysAsItIs(t *testing.T) {
 	defer file.Close()
 	fio, _ := FindFio(t.Context())
 	for _, job := range []string{"rw=write", "rw=read\nsize=8m", "rw=read\nunlink=1", "rw=trim"} {
-		_, _ = fio.run(t.Context(), "[bad]\nthread\nfilename="+inheritedFile+"\n"+job+"\n", file, func(traffic) error { return nil })
+		_, _ = fio.run(t.Context(), "[bad]\nthread\nfilename="+inheritedFile+"\n"+job+"\n", []*dataFile{file}, func(traffic) error { return nil })
 		expectUnchanged(t, name, content, before)
 	}
 	if file.reset() == nil {
@@ -253,7 +253,7 @@ func TestFioMeetsAFullDisk(t *testing.T) {
 	must(t, file.Truncate(int64(size)))
 	fio, _ := FindFio(t.Context())
 	job := dialect{size: size, engine: "libaio"}.input(fillJob(size))
-	_, err = fio.run(t.Context(), job, &dataFile{File: file}, func(traffic) error { return nil })
+	_, err = fio.run(t.Context(), job, []*dataFile{{File: file}}, func(traffic) error { return nil })
 	expectError(t, err, "No space left on device")
 	must(t, file.Close())
 	expectNothingLeft(t, dir)

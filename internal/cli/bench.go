@@ -47,11 +47,14 @@ Profiles:
   microsoft  8 KiB random reads by 4 jobs at depth 256 each
   oracle     block reads and writes, a full scan, redo
   hana       SAP's KPIs for the volume's role; hana-data or hana-log picks one
+  backup     backup and restore streams between DIR and --data-dir, and what
+             they do to the latency of queries and commits
 
 Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`,
 		Example: `  sudo sapwood bench /sybase/AS1/sapdata_1
   sudo sapwood bench /hana/log --profile hana --format html -o log.html
   sudo sapwood bench /oracle/AS1/sapdata1 --profile oracle --save before.json
+  sudo sapwood bench /hana/backup --profile backup --data-dir /hana/data
   sudo sapwood bench --read-file /backup/AS1.dmp --profile ase
   sapwood bench --profile microsoft --print-job`,
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -68,6 +71,8 @@ Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`
 	flags.StringVar(&f.size, "size", "", "`SIZE` of the scratch file (default 1GiB)")
 	flags.BoolVar(&f.Sustained, "sustained", false, "outlast burst credits and the host cache")
 	flags.StringVar(&f.ReadFile, "read-file", "", "only read, from the existing `FILE`")
+	flags.StringVar(&f.DataDir, "data-dir", "", "backup: a `DIR` on the data volume")
+	flags.StringVar(&f.LogDir, "log-dir", "", "backup: a `DIR` on the log volume")
 	flags.StringVar(&f.startAt, "start-at", "", "start at `TIME`, such as 14:30, with other hosts")
 	flags.BoolVar(&f.AllowLive, "allow-live", false, "run although a database or cluster does")
 	flags.BoolVar(&f.printJob, "print-job", false, "print the fio job, and run nothing")
@@ -199,7 +204,7 @@ func (a *app) measure(ctx context.Context, plan *bench.Plan, fio bench.Fio, host
 		}
 		switch {
 		case p.Done && p.Step == 0:
-			view.keep(fmt.Sprintf("Wrote %s of random data at %s.", plan.Size, p.Rate))
+			view.keep(fmt.Sprintf("Wrote %s of random data at %s.", p.Size, p.Rate))
 		case p.Waiting > 0:
 			if last.Waiting == 0 {
 				view.keep("Waiting until " + plan.StartAt.Format("15:04:05 MST"))

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,24 +17,36 @@ func (a *app) compareCommand() *cobra.Command {
 	var flags siteFlags
 	var where settingFlags
 	var out output
+	var baseline string
 	command := &cobra.Command{
 		Use:   "compare RUN RUN...",
 		Short: "Set runs beside the first, and tell a change from noise",
 		Long: `Compare each RUN with the first, workload by workload. A difference within the
-noise is no change.
+noise is no change. Hosts that ran HANA's tests at the same time also get one
+verdict on SAP's KPIs for all of them.
 
 A RUN is anything that explain reads. A folder holds the repeats of one setup,
 whose spread then gives the noise; a folder alone stands for its files.
 
 Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		Example: `  sapwood compare stripe-64k.json stripe-256k.json
-  sapwood compare raid1/ raid5/ --format html -o policies.html`,
+  sapwood compare raid1/ raid5/ --format html -o policies.html
+  sapwood compare runs/* --baseline thin`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) == 1 {
 				arguments, _ = filesOf(arguments[0])
 			}
 			if len(arguments) < 2 {
 				return misuse("name at least two runs, the baseline first")
+			}
+			if baseline != "" {
+				i := slices.IndexFunc(arguments, func(name string) bool {
+					return filepath.Clean(name) == filepath.Clean(baseline) || compare.ShortName(name) == baseline
+				})
+				if i < 0 {
+					return misuse("--baseline: %q is none of the runs", baseline)
+				}
+				arguments = slices.Concat(arguments[i:i+1], arguments[:i], arguments[i+1:])
 			}
 			site, err := flags.load()
 			if err != nil {
@@ -43,6 +56,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		},
 	}
 	command.Flags().SortFlags = false
+	command.Flags().StringVar(&baseline, "baseline", "", "the run `NAME` is 100%, and not the first")
 	out.addFlags(command, "text", "json", "html")
 	where.addFlags(command)
 	flags.addCatalog(command)

@@ -5,7 +5,9 @@ package compare
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/measure"
@@ -17,6 +19,11 @@ import (
 type Side struct {
 	Name string
 	Runs []*measure.Run
+}
+
+// ShortName is "thin" for runs/thin.json and for runs/thin/.
+func ShortName(name string) string {
+	return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 }
 
 // Verdict is how a side did against the first.
@@ -33,14 +40,19 @@ const (
 
 // Comparison is one workload on each side that ran it.
 type Comparison struct {
-	Workload string
-	Rows     []Row
-	Notes    []string
+	// Workload describes it in full, and Brief for a table.
+	Workload, Brief string
+	// Sides names all of them, also those without a row.
+	Sides []string
+	Rows  []Row
+	Notes []string
 }
 
 // Row is one side's mean over its repeats.
 type Row struct {
 	Side string
+	// Index is the side's place among all.
+	Index int
 	// Runs leaves out failed repeats, unless all failed.
 	Runs         []*measure.Run
 	Rate         units.Rate
@@ -59,7 +71,8 @@ type workload struct {
 	pattern  measure.Pattern
 	block    units.Bytes
 	depth    int
-	hana     string
+	// purpose tells equal requests of different tests apart.
+	purpose string
 }
 
 func workloadOf(run *measure.Run) workload {
@@ -71,10 +84,13 @@ func workloadOf(run *measure.Run) workload {
 		w.depth = run.Job.Jobs
 	}
 	if test := run.HANA; test != nil {
-		w.hana = fmt.Sprint("HANA ", test.Volume, " ", test.Access)
+		w.purpose = fmt.Sprint("HANA ", test.Volume, " ", test.Access)
 		if test.LatencyOnly {
-			w.hana += " latency"
+			w.purpose += " latency"
 		}
+	}
+	if run.Backup != nil {
+		w.purpose = fmt.Sprint(run.Backup.Phase, " stream")
 	}
 	return w
 }
@@ -90,16 +106,25 @@ func (w workload) String() string {
 	if w.depth > 0 {
 		text += fmt.Sprint(" at depth ", w.depth)
 	}
-	if w.hana != "" {
-		text = w.hana + ", " + text
+	if w.purpose != "" {
+		text = w.purpose + ", " + text
 	}
 	return text
+}
+
+// brief leaves out what the purpose implies.
+func (w workload) brief() string {
+	if w.purpose == "" {
+		return w.String()
+	}
+	return w.purpose + ", " + w.block.String()
 }
 
 func (s Side) workloads() []workload {
 	var all []workload
 	for _, run := range s.Runs {
-		if w := workloadOf(run); !slices.Contains(all, w) {
+		// Of a stream one end says all, and the loads beside it have a fixed rate.
+		if w := workloadOf(run); !slices.Contains(all, w) && (run.Backup == nil || run.Backup.Load == measure.BackupEnd) {
 			all = append(all, w)
 		}
 	}
@@ -131,7 +156,7 @@ func Sides(sides []Side) []Comparison {
 	comparisons := make([]Comparison, len(all))
 	for i, w := range all {
 		comparisons[i] = compared(w.String(), sides, func(side Side) []*measure.Run { return side.runsOf(w) })
-		if w.observed {
+		if comparisons[i].Brief = w.brief(); w.observed {
 			comparisons[i].Notes = append(comparisons[i].Notes, "A watched rate follows what was asked of the storage: a lower one need not mean a slower disk.")
 		}
 	}
@@ -139,9 +164,10 @@ func Sides(sides []Side) []Comparison {
 }
 
 func compared(title string, sides []Side, pick func(Side) []*measure.Run) Comparison {
-	c := Comparison{Workload: title}
+	c := Comparison{Workload: title, Brief: title}
 	hasBase := len(pick(sides[0])) > 0
 	for i, side := range sides {
+		c.Sides = append(c.Sides, side.Name)
 		runs := pick(side)
 		if len(runs) == 0 {
 			c.Notes = append(c.Notes, side.Name+" has no such run.")
@@ -154,7 +180,7 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 		case len(row.Runs) < len(runs):
 			c.Notes = append(c.Notes, fmt.Sprintf("%s: %d of %d repeats failed, and do not count.", side.Name, len(runs)-len(row.Runs), len(runs)))
 		}
-		if i == 0 {
+		if row.Index = i; i == 0 {
 			row.Verdict = Baseline
 		} else if hasBase {
 			row.judge(c.Rows[0])
@@ -185,8 +211,16 @@ func rowOf(side string, runs []*measure.Run) Row {
 // amount is the figure that is compared.
 func amount(rate units.Rate) float64 { return float64(rate.Throughput) }
 
+// Share is the throughput over the first side's, where neither run failed.
+func (r Row) Share() stack.Fact[float64] {
+	if r.Runs[0].Failure != "" {
+		return stack.Fact[float64]{}
+	}
+	return stack.Fact[float64]{Value: 1 + r.Change.Value, Known: r.Change.Known || r.Verdict == Baseline}
+}
+
 func (r *Row) judge(base Row) {
-	if amount(base.Rate) == 0 {
+	if amount(base.Rate) == 0 || base.Runs[0].Failure != "" {
 		return
 	}
 	ratio := amount(r.Rate) / amount(base.Rate)

@@ -70,6 +70,8 @@ type Run struct {
 	Devices []Device
 	// HANA is set on a test that SAP's storage KPIs apply to.
 	HANA *HANATest
+	// Backup is set on a load of bench's backup profile.
+	Backup *BackupPart
 	// Notes say what the reader left out or assumed.
 	Notes []string
 }

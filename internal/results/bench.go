@@ -34,9 +34,19 @@ type Step struct {
 	Failure string    `json:"failure,omitempty"`
 	Notes   []string  `json:"notes,omitempty"`
 	HANA    *HANATest `json:"hana,omitempty"`
+	// Parts are set where fio ran several jobs side by side, in their order.
+	Parts []Part `json:"parts,omitempty"`
 	// Progress holds the kernel's count for the fio process.
 	Progress []Progress      `json:"progress,omitempty"`
 	Fio      json.RawMessage `json:"fio,omitempty"`
+}
+
+// Part is one load of the backup profile.
+type Part struct {
+	Phase measure.BackupPhase `json:"phase"`
+	Load  measure.BackupLoad  `json:"load"`
+	Mount string              `json:"mount,omitempty"`
+	Size  units.Bytes         `json:"size_bytes"`
 }
 
 // HANATest names a cell of SAP's KPI table.
@@ -52,23 +62,33 @@ type Progress struct {
 	Moved  units.Bytes `json:"bytes"`
 }
 
-// Runs returns a run for each step.
+// Runs returns a run for each step, or for each of its parts.
 func (b *Bench) Runs() []measure.Run {
-	runs := make([]measure.Run, len(b.Steps))
-	for i, step := range b.Steps {
-		run := step.Run()
-		// fio knew the file only by its descriptor.
-		run.Hosts, run.Job.Target, run.Job.Size, run.Job.Zeros = b.hosts(), b.Mount, b.Size, b.Zeros
-		runs[i] = run
+	var runs []measure.Run
+	for _, step := range b.Steps {
+		for i := range max(len(step.Parts), 1) {
+			run := step.part(i)
+			// fio knew the file only by its descriptor.
+			run.Hosts, run.Job.Target, run.Job.Size, run.Job.Zeros = b.hosts(), b.Mount, b.Size, b.Zeros
+			if len(step.Parts) > 0 {
+				part := step.Parts[i]
+				run.Name, run.Backup = string(part.Phase)+": "+string(part.Load), &measure.BackupPart{Phase: part.Phase, Load: part.Load}
+				run.Job.Target, run.Job.Size = part.Mount, part.Size
+			}
+			runs = append(runs, run)
+		}
 	}
 	return runs
 }
 
-// Run reads the step's fio output. Where that fails, the run says why.
-func (s Step) Run() measure.Run {
+// Run reads the step's fio output, or its first part. Where that fails, the run says why.
+func (s Step) Run() measure.Run { return s.part(0) }
+
+func (s Step) part(index int) measure.Run {
 	run := measure.Run{Tool: measure.Fio}
-	if runs, err := fio.Parse(s.Fio); err == nil && len(runs) == 1 {
-		run = runs[0]
+	if runs, err := fio.Parse(s.Fio); err == nil && len(runs) == max(len(s.Parts), 1) {
+		run = runs[index]
+		run.Stage = 0 // the groups did not run in turn
 	} else {
 		run.Failure = "fio gave no figures that sapwood can read"
 	}

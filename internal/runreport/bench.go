@@ -95,7 +95,9 @@ func BenchText(w io.Writer, verdicts []explain.Verdict, jobFile func(names ...st
 	var explained []explain.Verdict
 	var names []string
 	for i, v := range verdicts {
-		if !lowerStep(ladders, i) {
+		if ofBackup(v) {
+			explained = append(explained, v) // no names: the whole job file
+		} else if !lowerStep(ladders, i) {
 			explained, names = append(explained, v), append(names, v.Run.Name)
 		}
 	}
@@ -103,7 +105,9 @@ func BenchText(w io.Writer, verdicts []explain.Verdict, jobFile func(names ...st
 	p.verbatim(strings.Split(strings.TrimSpace(strings.ReplaceAll(jobFile(names...), "\n\n", "\n")), "\n"))
 	p.Line()
 	AddText(p.Page, explained)
-	p.overview(verdicts)
+	if !slices.ContainsFunc(verdicts, ofBackup) {
+		p.overview(verdicts)
+	}
 	for _, ladder := range ladders {
 		p.Line()
 		p.verbatim(ladderChart(verdicts, ladder).Text())

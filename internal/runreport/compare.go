@@ -37,6 +37,7 @@ type ComparedSide struct {
 	Latency   float64         `json:"latency_us,omitempty"`
 	Noise     *float64        `json:"noise,omitempty"`
 	Change    *float64        `json:"change,omitempty"`
+	Percent   *float64        `json:"percent_of_baseline,omitempty"`
 	Threshold *float64        `json:"threshold,omitempty"`
 	Verdict   compare.Verdict `json:"verdict"`
 }
@@ -56,6 +57,9 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 			side := ComparedSide{
 				Input: row.Side, Repeats: len(row.Runs), Latency: microseconds(row.Latency),
 				Noise: known(row.Noise), Change: known(row.Change), Threshold: known(row.Threshold), Verdict: row.Verdict,
+			}
+			if share := row.Share(); share.Known {
+				side.Percent = new(rounded(100 * share.Value))
 			}
 			if hasRates(row.Runs[0]) {
 				side.Rate = new(rateOf(row.Rate))
@@ -179,5 +183,6 @@ func CompareText(w io.Writer, verdicts []explain.Verdict, comparisons []compare.
 		}
 		p.items(p.new(view.Notes))
 	}
+	p.tables(append(percentTables(comparisons), summaries(verdicts)...))
 	return p.Flush()
 }

@@ -29,6 +29,7 @@ type Page struct {
 // pageView is a Page with all its words and shapes worked out.
 type pageView struct {
 	Page
+	Tables           []table
 	Ladders          []ladderView
 	Comparisons      []comparisonView
 	Runs             []runView
@@ -55,6 +56,7 @@ const mostOpen = 6
 // HTML writes one page that needs no script, and loads nothing.
 func HTML(w io.Writer, page Page) error {
 	view, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
+	view.Tables = append(percentTables(page.Comparisons), summaries(page.Verdicts)...)
 	for _, ladder := range ladders {
 		if page.Comparisons == nil {
 			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})

@@ -20,9 +20,11 @@ const Schema = 1
 
 // Document is the JSON report. A command that has more to say embeds it.
 type Document struct {
-	Schema int          `json:"schema"`
-	Errors []InputError `json:"errors,omitempty"`
-	Runs   []Run        `json:"runs"`
+	Schema   int          `json:"schema"`
+	Errors   []InputError `json:"errors,omitempty"`
+	Runs     []Run        `json:"runs"`
+	Backups  []Backup     `json:"backups,omitempty"`
+	Together []Joint      `json:"kpis_together,omitempty"`
 }
 
 // InputError is an input that could not be read.
@@ -158,7 +160,7 @@ type Usage struct {
 
 // NewDocument makes the report. The groups of one call of fio become one run.
 func NewDocument(verdicts []explain.Verdict) Document {
-	document := Document{Schema: Schema, Runs: []Run{}}
+	document := Document{Schema: Schema, Runs: []Run{}, Backups: backupsJSON(verdicts), Together: togetherJSON(verdicts)}
 	for _, v := range verdicts {
 		run, last := NewRun(v), len(document.Runs)-1
 		switch {

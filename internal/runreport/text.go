@@ -24,6 +24,8 @@ func Text(w io.Writer, verdicts []explain.Verdict) error {
 // AddText adds the verdicts to a page. Advice that several runs share is given once.
 func AddText(page *term.Page, verdicts []explain.Verdict) {
 	p := &printer{Page: page, said: map[string]bool{}}
+	together := summaries(verdicts)
+	verdicts = slices.DeleteFunc(slices.Clone(verdicts), ofBackup)
 	for i := 0; i < len(verdicts); i++ {
 		if i > 0 {
 			p.Line()
@@ -40,6 +42,7 @@ func AddText(page *term.Page, verdicts []explain.Verdict) {
 		p.hanaTable(verdicts[first : i+1])
 	}
 	p.kpiTotals(verdicts)
+	p.tables(together)
 }
 
 type printer struct {

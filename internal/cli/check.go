@@ -37,7 +37,13 @@ what belongs to one machine is joined:
   - JSON from az vm list, az vm show, az disk list, az network nic list,
     az graph query, Get-AzVM or the metadata service
   - JSON from az vm list-skus, which refreshes the VM limits
-  - the output of a script from "sapwood sql", an AWR report, or lsfs -q
+  - the output of a script from "sapwood sql", for ASE, HANA or Oracle
+  - ASE: a saved isql session with sp_helpdevice, sp_configure, sp_sysmon or
+    sap_status path; dev_sapdbctrl; sssd.conf
+  - HANA: global.ini; the log of a Power BI gateway
+  - Oracle: an AWR or Statspack report; a saved query of wait classes or of the
+    redo block size
+  - AIX: the output of lsfs -q or trcrpt
 
 Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 		Example: `  sudo sapwood check

@@ -43,14 +43,14 @@ if [[ ! -x $tools/nfpm ]]; then
 fi
 
 echo "man pages and completion" >&2
-build "$stage/sapwood"
-"$stage/sapwood" man "$stage/man"
+build "$stage/native"
+"$stage/native" man "$stage/man"
 gzip -9n "$stage"/man/*.1
 mkdir "$stage/completion" "$stage/doc" "$stage/ansible"
 for shell in bash zsh fish; do
-	"$stage/sapwood" completion "$shell" >"$stage/completion/sapwood.$shell"
+	"$stage/native" completion "$shell" >"$stage/completion/sapwood.$shell"
 done
-"$stage/sapwood" completion powershell >"$stage/completion/sapwood.ps1"
+"$stage/native" completion powershell >"$stage/completion/sapwood.ps1"
 cp -R docs examples "$stage/doc/"
 find . -maxdepth 1 -name '*.md' -exec cp {} "$stage/doc/" \;
 cp -R ansible/*.yml ansible/tasks "$stage/ansible/"
@@ -64,7 +64,11 @@ for platform in $platforms; do
 	echo "$platform" >&2
 	os=${platform%/*} arch=${platform#*/}
 	binary=$dist/sapwood-$version-$os-$arch$(GOOS=$os GOARCH=$arch go env GOEXE)
-	GOOS=$os GOARCH=$arch build "$binary"
+	if [[ $platform == "$(go env GOHOSTOS)/$(go env GOHOSTARCH)" ]]; then
+		cp "$stage/native" "$binary"
+	else
+		GOOS=$os GOARCH=$arch build "$binary"
+	fi
 	if [[ $os == linux ]]; then
 		cp "$binary" "$stage/sapwood"
 		for packager in deb rpm; do

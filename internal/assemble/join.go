@@ -45,11 +45,7 @@ func (m *machine) join(azure *resources) *stack.Host {
 	}
 	joinVM(&joined, m.inputs, azure)
 	host := build(joined)
-	for _, facts := range m.inputs {
-		if facts != base && facts.Host.VSphere != nil {
-			joinVSphere(host, facts.Host.VSphere)
-		}
-	}
+	joinVSphere(host, m.inputs)
 	host.Platform = cmp.Or(host.Platform, stack.OtherPlatform)
 	joinInstances(host)
 	joinOracle(host)

@@ -19,12 +19,14 @@ func Landscape(inputs []collect.Facts) []*stack.Host {
 func Survey(inputs []collect.Facts) (hosts []*stack.Host, notes []string) {
 	azure := newResources()
 	g := grouping{byKey: map[string][]*machine{}}
-	var cut, loose []*collect.Facts
+	var cut, loose, inventories []*collect.Facts
 	for i := range inputs {
 		facts := &inputs[i]
 		switch {
 		case facts.Resources != nil:
 			azure.add(facts)
+		case facts.Inventory != nil:
+			inventories = append(inventories, facts)
 		case facts.View == collect.Fragment:
 			loose = append(loose, facts)
 		case facts.View == collect.Outside && facts.Host.VM != nil && len(identityOf(facts).keys()) == 0:
@@ -40,13 +42,14 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, notes []string) {
 			g.addByIdentity(facts)
 		}
 	}
+	notes = g.addVSphere(inventories)
 	g.addLoose(loose)
 	for _, m := range g.machines {
 		hosts = append(hosts, m.join(azure))
 	}
 	noteNamesakes(hosts)
 	linkPeers(hosts)
-	return hosts, azure.notes()
+	return hosts, append(notes, azure.notes()...)
 }
 
 // noteNamesakes explains hosts of one name that nothing shows to be two machines.

@@ -37,6 +37,7 @@ what belongs to one machine is joined:
   - JSON from az vm list, az vm show, az disk list, az network nic list,
     az graph query, Get-AzVM or the metadata service
   - JSON from az vm list-skus, which refreshes the VM limits
+  - a recording made by "sapwood collect --vsphere", or JSON from govc
   - the output of a script from "sapwood sql", for ASE, HANA or Oracle
   - ASE: a saved isql session with sp_helpdevice, sp_configure, sp_sysmon or
     sap_status path; dev_sapdbctrl; sssd.conf

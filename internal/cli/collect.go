@@ -20,12 +20,18 @@ func (a *app) collectCommand() *cobra.Command {
 		Short: "Record this host's evidence, to be checked anywhere",
 		Long: `Record what "sapwood check" reads on this host as one JSON file, with secrets
 left out. Run it as root to see everything. Directories named under "roles" in
-sapwood.yaml are recorded too.`,
+sapwood.yaml are recorded too.
+
+With --vsphere it records a vCenter's VMs, disks, storage policies and clusters
+instead, and changes nothing there. The login comes from GOVC_USERNAME and
+GOVC_PASSWORD. The certificate is always verified: by the system's authorities,
+GOVC_TLS_CA_CERTS or GOVC_TLS_KNOWN_HOSTS.`,
 		Example: `  sudo sapwood collect -o dbhost.json
-  ssh dbhost sudo sapwood collect | sapwood check -`,
+  ssh dbhost sudo sapwood collect | sapwood check -
+  sapwood collect --vsphere vcenter.example.com --vm 'hana*' -o vsphere.json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if vsphere.url != "" {
+			if command.Flags().Changed("vsphere") || command.Flags().Changed("vm") {
 				return a.collectVSphere(command, vsphere, out)
 			}
 			site, err := flags.load()

@@ -1,9 +1,56 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"os"
 
-type vsphereFlags struct{ url string }
+	"github.com/spf13/cobra"
 
-func (f *vsphereFlags) add(*cobra.Command) {}
+	"sapwood/internal/term"
+	"sapwood/internal/vsphere/vcenter"
+)
 
-func (a *app) collectVSphere(*cobra.Command, vsphereFlags, output) error { return nil }
+// vsphereFlags say which VMs to record from vCenter.
+type vsphereFlags struct {
+	url string
+	vms []string
+}
+
+func (f *vsphereFlags) add(command *cobra.Command) {
+	command.Flags().StringVar(&f.url, "vsphere", "", "record the vCenter at `URL`, not this host")
+	command.Flags().StringSliceVar(&f.vms, "vm", nil, "with --vsphere: only VMs of these `NAMES`; * is any text")
+}
+
+func (a *app) collectVSphere(command *cobra.Command, flags vsphereFlags, out output) error {
+	switch given := command.Flags().Changed; {
+	case !given("vsphere"):
+		return misuse("--vm needs --vsphere")
+	case given("db") || given("imds-url"):
+		return misuse("--db and --imds-url are for this host: collect it in a run without --vsphere")
+	}
+	login, err := vcenter.NewLogin(flags.url, os.Getenv)
+	if err != nil {
+		return misuse("%v", err)
+	}
+	recording, err := vcenter.Record(command.Context(), login, flags.vms, a.now())
+	if err != nil {
+		return fmt.Errorf("%s: %w", login.Host(), err)
+	}
+	content, err := recording.Encode()
+	if err != nil {
+		return err
+	}
+	notes := term.NewPage(a.stderr)
+	for _, gap := range recording.Gaps {
+		notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
+	}
+	_ = notes.Flush() // the recording matters more than the notes on it
+	if recording.Denied {
+		a.exit = exitError
+	}
+	return a.write(out, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}

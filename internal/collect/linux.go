@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/parse/keyvalue"
 	"sapwood/internal/probe"
 	"sapwood/internal/stack"
+	"sapwood/internal/vsphere"
 )
 
 // View is the side from which an input sees a machine.
@@ -52,6 +53,8 @@ type Facts struct {
 	NICs []string
 	// Resources is set, and Host is empty, for the part of an export that is no VM.
 	Resources *azureexport.Export
+	// Inventory is set, and Host is empty, for what vSphere says of any number of VMs.
+	Inventory *vsphere.Inventory
 }
 
 // Options say what to look at beyond the usual.

@@ -96,9 +96,6 @@ func describe(facts *collect.Facts, kind string) {
 	if source.Collected.IsZero() {
 		source.Collected = facts.Host.Collected
 	}
-	if facts.View == collect.Fragment && facts.Host.VSphere != nil {
-		facts.View = collect.Outside
-	}
 	switch {
 	case facts.View == collect.Outside:
 		source.Lacks = cmp.Or(source.Lacks, "mounts, stripes, file systems and fstab")

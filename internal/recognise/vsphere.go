@@ -1,3 +1,23 @@
 package recognise
 
-var vsphereFormats []format
+import (
+	"errors"
+
+	"sapwood/internal/collect"
+	"sapwood/internal/stack"
+	"sapwood/internal/vsphere"
+)
+
+var vsphereFormats = []format{{"govc export", readVSphere}}
+
+func readVSphere(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+	inventory, err := vsphere.Parse(text)
+	if err != nil {
+		return nil, !errors.Is(err, vsphere.ErrOtherKind), err
+	}
+	facts := collect.Facts{View: collect.Outside, Inventory: inventory}
+	if inventory.Format != "" {
+		facts.Source = stack.Source{Kind: "vSphere recording", Collected: inventory.Collected}
+	}
+	return []collect.Facts{facts}, true, nil
+}

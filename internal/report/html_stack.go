@@ -40,7 +40,9 @@ type ceilingView struct {
 }
 
 // Stacks draws the same trees as the terminal.
-func (h hostView) Stacks() []volumeView { return each(shownVolumes(h.Host), h.stackOf) }
+func (h hostView) Stacks() []volumeView {
+	return append(each(shownVolumes(h.Host), h.stackOf), virtualDiskViews(h.Host)...)
+}
 
 func (h hostView) stackOf(volume *stack.Volume) volumeView {
 	var about []string

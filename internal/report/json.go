@@ -46,6 +46,7 @@ type HostDocument struct {
 	Gaps          []string       `json:"gaps,omitempty"`
 	Volumes       []volumeJSON   `json:"volumes"`
 	DataDisks     []dataDiskJSON `json:"data_disks,omitzero"`
+	VSphere       *vsphereJSON   `json:"vsphere,omitempty"`
 	Databases     []databaseJSON `json:"databases,omitempty"`
 	Findings      []findingJSON  `json:"findings"`
 }
@@ -213,7 +214,7 @@ func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
 		Inputs:  each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
-		Volumes: []volumeJSON{}, Databases: databasesToJSON(host),
+		Volumes: []volumeJSON{}, VSphere: vsphereToJSON(host), Databases: databasesToJSON(host),
 	}
 	out.Findings = findingsToJSON(host.Findings)
 	for i := range host.Volumes {

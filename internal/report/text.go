@@ -61,6 +61,7 @@ func WriteVolumes(page *term.Page, host check.Host) {
 		page.Line()
 		writeVolume(page, host, volume)
 	}
+	writeVirtualDisks(page, host)
 }
 
 var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.AIX: "AIX", stack.OtherPlatform: "platform not recognised"}

@@ -29,8 +29,9 @@ type Inventory struct {
 	Datastores []Datastore `json:"datastores"`
 	// Gaps say what could not be read.
 	Gaps []string `json:"gaps,omitempty"`
-	// listings are those of govc vm.policy.ls that have no VM yet.
-	listings []listing
+	// Listings are those of govc vm.policy.ls: VMs of which only the ID and
+	// the disks' keys and policies are known.
+	Listings []VM `json:"-"`
 }
 
 // Encode returns a recording's file, laid out for a person to read.
@@ -55,7 +56,7 @@ type VM struct {
 type Controller struct {
 	Key int `json:"key"`
 	Bus int `json:"bus"`
-	// Type is the API's, such as ParaVirtualSCSIController.
+	// Type is the API's, such as ParaVirtualSCSIController, or else the summary of the device.
 	Type string `json:"type,omitempty"`
 }
 
@@ -69,8 +70,6 @@ type Disk struct {
 	UUID       string      `json:"uuid,omitempty"`
 	File       string      `json:"file,omitempty"`
 	Datastore  string      `json:"datastore,omitempty"`
-	// Object is the ID that vSAN and vVols give a disk.
-	Object string `json:"object,omitempty"`
 	// IOPSLimit is the disk's own, beside its policy's. vSphere writes none as -1.
 	IOPSLimit int64 `json:"iops_limit,omitempty"`
 	// Policy is an ID. It is nil if it was not read, and empty if the disk has none.
@@ -121,10 +120,4 @@ type Datastore struct {
 	Accessible bool        `json:"accessible"`
 	Capacity   units.Bytes `json:"capacity_bytes"`
 	Free       units.Bytes `json:"free_bytes"`
-}
-
-// listing gives the disks of one VM their policies.
-type listing struct {
-	vm    string
-	disks []Disk
 }

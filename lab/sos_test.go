@@ -63,7 +63,7 @@ func TestSOSArchiveGivesTheLiveStack(t *testing.T) {
 			}
 		}
 		expectVerdicts(t, got, "lun:4", verdicts{"disk-caching": "fail"})
-		expectVerdicts(t, got, "mount:"+ase+"/sapdata_1", verdicts{"stripe-size": flagged})
+		expectVerdicts(t, got, "mount:"+ase+"/sapdata_1", verdicts{"stripe-size": "pass"})
 		expectVerdicts(t, got, "mount:"+ase+"/saplog_1", verdicts{"fstab-device": flagged})
 	})
 }

@@ -150,13 +150,15 @@ func (r *resources) owners() []*collect.Facts {
 	return owners
 }
 
-// notes tell of the disks that no host has, and of pages that are missing.
-func (r *resources) notes() []string {
+// leftovers tell of the disks that no host has, and of pages that are missing.
+func (r *resources) leftovers() Leftovers {
+	var idle []stack.Attachment
 	var notes, unattached, unmatched []string
 	for _, key := range slices.Sorted(maps.Keys(r.disks)) {
 		switch disk := r.disks[key][0].value; {
 		case key != diskKey(disk) || r.used[key]:
 		case disk.Unattached:
+			idle = append(idle, disk.Attachment)
 			unattached = append(unattached, fmt.Sprintf("%s (%s, %s)", disk.Name, disk.SKU, disk.Size))
 		default:
 			unmatched = append(unmatched, disk.Name)
@@ -178,7 +180,7 @@ func (r *resources) notes() []string {
 				`--first 1000 --skip-token TOKEN", or use "sapwood check --azure".`, rows[total], total))
 		}
 	}
-	return notes
+	return Leftovers{notes, idle}
 }
 
 // some lists the first few names.

@@ -15,8 +15,15 @@ func Landscape(inputs []collect.Facts) []*stack.Host {
 	return hosts
 }
 
-// Survey is Landscape with notes on what belongs to no host.
-func Survey(inputs []collect.Facts) (hosts []*stack.Host, notes []string) {
+// Leftovers are what belongs to no host.
+type Leftovers struct {
+	Notes []string
+	// Unattached are the managed disks that no VM has.
+	Unattached []stack.Attachment
+}
+
+// Survey is Landscape with what is left over.
+func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 	azure := newResources()
 	g := grouping{byKey: map[string][]*machine{}}
 	var cut, loose, inventories []*collect.Facts
@@ -42,14 +49,16 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, notes []string) {
 			g.addByIdentity(facts)
 		}
 	}
-	notes = g.addVSphere(inventories)
+	notes := g.addVSphere(inventories)
 	g.addLoose(loose)
 	for _, m := range g.machines {
 		hosts = append(hosts, m.join(azure))
 	}
 	noteNamesakes(hosts)
 	linkPeers(hosts)
-	return hosts, append(notes, azure.notes()...)
+	rest = azure.leftovers()
+	rest.Notes = append(notes, rest.Notes...)
+	return hosts, rest
 }
 
 // noteNamesakes explains hosts of one name that nothing shows to be two machines.

@@ -149,7 +149,8 @@ func TestADiskExportCompletesADeallocatedVM(t *testing.T) {
 	const disks = `[{"id": "ID/disks/SAPLOG", "sku": {"name": "PremiumV2_LRS"}, "diskSizeGb": 256, "diskIopsReadWrite": 5000, "diskMbpsReadWrite": 200,
 		"diskState": "Reserved", "creationData": {"logicalSectorSize": 512}},
 		{"id": "ID/disks/spare", "diskState": "Unattached", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024}, {"id": "ID/disks/far", "diskState": "Attached"}]`
-	hosts, notes := assemble.Survey(slices.Concat(exported(t, "disks", 0, disks), exported(t, "vm", 0, vmWithLog("None"))))
+	hosts, rest := assemble.Survey(slices.Concat(exported(t, "disks", 0, disks), exported(t, "vm", 0, vmWithLog("None"))))
+	notes := rest.Notes
 	disk := hosts[0].Disks[0].Attachment.Value
 	if disk.SKU != stack.PremiumSSDv2 || disk.Size>>30 != 256 || disk.Provisioned.IOPS != 5000 || disk.Provisioned.Throughput != 200e6 ||
 		disk.SectorSize != 512 || !hosts[0].VM.Deallocated || len(hosts[0].Sources) != 2 {
@@ -181,11 +182,11 @@ func TestDisksAloneNameTheirVM(t *testing.T) {
 
 func TestMissingPagesAreNoted(t *testing.T) {
 	page := `{"total_records": 2, "skip_token": "x", "data": [` + vmWithLog("None") + `]}`
-	if _, notes := assemble.Survey(exported(t, "1", 0, page)); len(notes) != 1 || !strings.Contains(notes[0], "only 1 of 2 rows") {
-		t.Errorf("got %q", notes)
+	if _, rest := assemble.Survey(exported(t, "1", 0, page)); len(rest.Notes) != 1 || !strings.Contains(rest.Notes[0], "only 1 of 2 rows") {
+		t.Errorf("got %q", rest.Notes)
 	}
-	if _, notes := assemble.Survey(slices.Concat(exported(t, "1", 0, page), exported(t, "2", 0, page))); len(notes) != 0 {
-		t.Errorf("got %q for both pages", notes)
+	if _, rest := assemble.Survey(slices.Concat(exported(t, "1", 0, page), exported(t, "2", 0, page))); len(rest.Notes) != 0 {
+		t.Errorf("got %q for both pages", rest.Notes)
 	}
 }
 

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -14,6 +15,8 @@ import (
 	"sapwood/internal/limits"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
+	"sapwood/internal/units"
+	"sapwood/internal/whatif"
 )
 
 // Result is one run of the check.
@@ -22,6 +25,8 @@ type Result struct {
 	Errors []InputError
 	// Notes concern the run as a whole, such as a waiver that has expired.
 	Notes []string
+	// Unattached is the monthly price of the disks that no VM has, by currency.
+	Unattached []units.Money
 }
 
 // InputError is an input that could not be read.
@@ -91,6 +96,22 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 		all[volume] = ceilings
 	}
 	return all
+}
+
+// PriceUnattached adds the disks that no VM has to the waste. No finding can hold them.
+func (r *Result) PriceUnattached(disks []stack.Attachment, figures *catalog.Catalog) {
+	model := limits.New(&stack.Host{}, figures)
+	sums := map[string]float64{}
+	for _, disk := range disks {
+		if price, ok := whatif.DiskPrice(model, disk); ok {
+			sums[price.Currency] += price.Amount
+		}
+	}
+	for _, currency := range slices.Sorted(maps.Keys(sums)) {
+		sum := units.Money{Amount: sums[currency], Currency: currency}
+		r.Unattached = append(r.Unattached, sum)
+		r.Notes = append(r.Notes, "The disks that are attached to no VM cost "+sum.String()+" a month, which counts as unused.")
+	}
 }
 
 // Reaches reports whether any finding is as bad as the status, or worse.

@@ -67,6 +67,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			budgetMemory(len(joined.hosts))
 			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
 			result.Errors = joined.problems
+			result.PriceUnattached(joined.unattached, joined.catalog)
 			result.Notes = slices.Concat(joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)

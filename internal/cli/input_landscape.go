@@ -28,9 +28,10 @@ type reading struct {
 
 // landscape is all inputs, joined.
 type landscape struct {
-	hosts    []*stack.Host
-	problems []check.InputError
-	notes    []string
+	hosts      []*stack.Host
+	problems   []check.InputError
+	notes      []string
+	unattached []stack.Attachment
 	// catalog is the site's, with the VM limits of the inputs laid over it.
 	catalog *catalog.Catalog
 }
@@ -57,7 +58,8 @@ func (a *app) landscapeOf(s site, readings []reading) landscape {
 			all = append(all, read.facts...)
 		}
 	}
-	joined.hosts, joined.notes = assemble.Survey(all)
+	hosts, rest := assemble.Survey(all)
+	joined.hosts, joined.notes, joined.unattached = hosts, rest.Notes, rest.Unattached
 	s.configure(joined.hosts)
 	// The oldest goes first, so that the newest lies on top.
 	all = slices.DeleteFunc(all, func(facts collect.Facts) bool { return facts.Resources == nil || len(facts.Resources.Sizes) == 0 })

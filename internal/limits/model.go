@@ -72,7 +72,10 @@ func (m *Model) Rate(attachment stack.Attachment) stack.Fact[Rating] {
 	if attachment.Tier != "" {
 		tier, ok = m.Catalog.TierNamed(attachment.Tier)
 	}
-	if !ok || attachment.Size == 0 {
+	if attachment.SKU == "" && !ok || attachment.Size == 0 {
+		return stack.Missing[Rating](`a disk's type or size was not seen: add the output of "az disk list"`)
+	}
+	if !ok {
 		return stack.Missing[Rating](fmt.Sprintf("the catalog has no tier for a disk of type %q and %s", attachment.SKU, attachment.Size))
 	}
 	rating := Rating{Tier: tier.Name, Rate: tier.Rate}

@@ -35,7 +35,8 @@ var statusMarks = map[rules.Status]string{
 
 var parsedTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"counted": counted, "join": strings.Join, "mark": func(status rules.Status) string { return statusMarks[status] },
+		"counted": counted, "join": strings.Join, "splitAfter": strings.SplitAfter,
+		"mark": func(status rules.Status) string { return statusMarks[status] },
 	}).ParseFS(htmlTemplates, "html/*.html"))
 })
 

@@ -93,6 +93,9 @@ func arrange(result check.Result) landscape {
 			}
 		}
 	}
+	for _, price := range result.Unattached {
+		l.Wasted.add(price)
+	}
 	ids := rules.IDs()
 	slices.SortFunc(l.Tasks, func(a, b *task) int {
 		return cmp.Or(a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),

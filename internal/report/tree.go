@@ -130,7 +130,10 @@ func diskText(host check.Host, disk *stack.Disk) string {
 	}
 	if attachment := disk.Attachment.Value; disk.Attachment.Known {
 		tier := cmp.Or(host.Model.Rate(attachment).Value.Tier, attachment.SKU.Title(), "unknown type")
-		about = append(about, tier+" of "+attachment.Size.String(), "cache "+cmp.Or(string(attachment.Caching), "unknown"))
+		if attachment.Size > 0 {
+			tier += " of " + attachment.Size.String()
+		}
+		about = append(about, tier, "cache "+cmp.Or(string(attachment.Caching), "unknown"))
 		if attachment.WriteAccelerator.Value {
 			about = append(about, "Write Accelerator")
 		}

@@ -71,7 +71,7 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 		finding.Status, finding.Details = Info, []string{"No such device is there now; the boot goes on without it."}
 		return finding
 	case entry.Device.Known && named == nil:
-		finding.Status, finding.Details = Fail, []string{"No such device is there."}
+		finding.Status, finding.Want, finding.Details = Fail, "a device that exists", []string{"No such device is there."}
 	case named != nil && meant != nil && named != meant && entry.FSType != "btrfs":
 		finding.Status, finding.Details = Fail, []string{fmt.Sprintf("That is %s, but %s is mounted there.", named.Path, meant.Path)}
 	case strings.HasPrefix(entry.Source, "/dev/disk/azure/scsi") && !onTempDisk:

@@ -211,7 +211,9 @@ func (a *audit) compareMembers(volume *stack.Volume, disks []*stack.Disk) Findin
 			rating := a.model.Rate(attachment)
 			if !disk.Attachment.Known {
 				return unknown(disk.Attachment.Origin)
-			} else if !rating.Known && !slices.ContainsFunc(disks, func(other *stack.Disk) bool { return other.Attachment.Value.SKU != attachment.SKU }) {
+			}
+			otherType := func(other *stack.Disk) bool { return other.Attachment.Value.SKU != attachment.SKU }
+			if !rating.Known && (attachment.SKU == "" || !slices.ContainsFunc(disks, otherType)) {
 				return unknown(rating.Origin)
 			}
 			kind, finding.Seen = strings.TrimSpace(string(attachment.SKU)+" "+rating.Value.Tier), disk.Attachment.Origin

@@ -33,7 +33,7 @@ func TestSOSArchiveGivesTheLiveStack(t *testing.T) {
 	g := Boot(t, VM{Size: "Standard_E8s_v3", Disks: append(P30.Cached("ReadOnly").At(Range(0, 3)...), P20.Cached("ReadWrite").At(4)...)})
 	g.Script(t, "layouts/sos.sh")
 	live := g.Check(t)
-	runSOS(t, g, "block,devicemapper,devices,filesys,md,host,date,kernel")
+	runSOS(t, g, "block,devicemapper,devices,filesys,md,host,release")
 	packed, err := base64.StdEncoding.DecodeString(g.Run(t, "sh", "-c", "base64 /tmp/sosreport-*.tar.xz"))
 	must(t, err)
 	archive := g.Save(t, "sosreport.tar.xz", string(packed))
@@ -64,7 +64,8 @@ func TestSOSArchiveGivesTheLiveStack(t *testing.T) {
 		}
 		expectVerdicts(t, got, "lun:4", verdicts{"disk-caching": "fail"})
 		expectVerdicts(t, got, "mount:"+ase+"/sapdata_1", verdicts{"stripe-size": "pass"})
-		expectVerdicts(t, got, "mount:"+ase+"/saplog_1", verdicts{"fstab-device": flagged})
+		expectVerdicts(t, got, "host", verdicts{"boothole": "pass"})
+		expectVerdicts(t, got, "mount:"+ase+"/saplog_1", verdicts{"fstab-device": flagged, "partition-alignment": "pass"})
 	})
 }
 

@@ -23,6 +23,8 @@ func (a *audit) judgeBootHole() Finding {
 	switch {
 	case boothole.CameFixed(os):
 		return Finding{Status: Pass, Got: os.ID + " " + os.Version, Want: "a release or package with the fix", Seen: "/etc/os-release"}
+	case os.ID == "":
+		return unknown("the distribution was not seen")
 	case !affected:
 		return unknown(fmt.Sprintf("no fixed package is known for the distribution %q, version %q", os.ID, os.Version))
 	case !boot.GRUB.Known:

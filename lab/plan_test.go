@@ -31,7 +31,7 @@ func TestPlans(t *testing.T) {
 	t.Run("ase", func(t *testing.T) { testPlannedASE(t, g) })
 	t.Run("hana", func(t *testing.T) { testPlannedHANA(t, g) })
 	t.Run("oracle", func(t *testing.T) { testPlannedOracle(t, g) })
-	t.Run("nvme", func(t *testing.T) { testNVMe(t, g) })
+	t.Run("controllers", func(t *testing.T) { testOtherControllers(t, g) })
 }
 
 func testPlannedASE(t *testing.T, g *Guest) {
@@ -78,6 +78,7 @@ func testPlannedHANA(t *testing.T, g *Guest) {
 	g.Resize(t, "Standard_M64s")
 	p := planNew(t, g, "--db", "hana", "--sid", "HN1", "--memory", "32GiB", "--vm", "M64s", "--disk-types", "premium")
 	g.Run(t, "bash", planScript)
+	g.Run(t, "mkdir", "/hana/shared/HN1") // as the installer does; only this ties /usr/sap/HN1 to HANA
 	expectPlanned(t, g, p)
 
 	g.Run(t, "sh", "-c", "echo ledger >/hana/data/books")
@@ -109,23 +110,29 @@ func testPlannedOracle(t *testing.T, g *Guest) {
 	expectGrown(t, g, "/oracle/OR1/sapdata1", 125)
 }
 
-// testNVMe finds a disk by its namespace, as on a VM without Azure's udev rules.
-func testNVMe(t *testing.T, g *Guest) {
+// testOtherControllers finds a disk by its namespace, as on a VM without Azure's
+// udev rules, and one by its unit on PVSCSI, as on vSAN.
+func testOtherControllers(t *testing.T, g *Guest) {
+	g.addBackend(t, Disk{LUN: 98, GiB: 1, Caching: "None"})
 	g.addBackend(t, Disk{LUN: 99, GiB: 1, Caching: "None"})
 	g.monitor.execute(t, "device_add", object{"driver": "nvme", "drive": diskID(99), "serial": "lab", "addr": "0x10"})
-	g.Run(t, "timeout", "60", "sh", "-c", "modprobe nvme; echo 1 >/sys/bus/pci/rescan; until [ -b /dev/nvme0n1 ]; do sleep 0.1; done")
+	g.monitor.execute(t, "device_add", object{"driver": "pvscsi", "id": "vmware", "addr": "0x11"})
+	g.monitor.execute(t, "device_add", object{"driver": "scsi-hd", "bus": "vmware.0", "scsi-id": 5, "drive": diskID(98)})
+	g.Run(t, "timeout", "60", "sh", "-c", `modprobe -a nvme vmw_pvscsi; echo 1 >/sys/bus/pci/rescan
+		until [ -b /dev/nvme0n1 ] && [ -e /sys/class/scsi_disk/*:0:5:0/device/block ]; do sleep 0.2; done`)
 	var script strings.Builder
-	must(t, emit.HostScript(&script, "NVMe", emit.HostLayout{
-		Finder: emit.DiskFinder{Noun: "LUN", Links: []string{"/dev/disk/none/"}, NVMeModel: "QEMU NVMe", NVMeOffset: 1},
+	must(t, emit.HostScript(&script, "Controllers", emit.HostLayout{
+		Finder: emit.DiskFinder{Noun: "disk", NVMeModel: "QEMU NVMe", NVMeOffset: 1, SCSIDriver: "vmw_pvscsi"},
 		Groups: []emit.VolumeGroup{{
-			Name: "vg_nvme", Work: emit.CreateGroup, Disks: []string{"0"}, DiskSize: units.GiB,
-			Volumes: []emit.LogicalVolume{{Name: "lv", Mount: "/mnt/nvme"}},
+			Name: "vg_other", Work: emit.CreateGroup, Disks: []string{"0", "5"}, DiskSize: units.GiB, Stripe: 64 * units.KiB,
+			Volumes: []emit.LogicalVolume{{Name: "lv", Mount: "/mnt/other"}},
 		}},
 	}))
 	g.WriteFile(t, planScript, script.String())
 	g.Run(t, "bash", planScript)
-	if below := g.Run(t, "lsblk", "--noheadings", "--output", "MOUNTPOINT", "/dev/nvme0n1"); !strings.Contains(below, "/mnt/nvme") {
-		t.Errorf("the NVMe disk holds %q", below)
+	below := g.Run(t, "sh", "-c", "lsblk --noheadings --output MOUNTPOINT /dev/nvme0n1 /dev/$(ls /sys/class/scsi_disk/*:0:5:0/device/block)")
+	if strings.Count(below, "/mnt/other") != 2 {
+		t.Errorf("the two disks hold %q", below)
 	}
 }
 

@@ -30,7 +30,8 @@ func (a *app) planCommand() *cobra.Command {
 		Short: "Find the cheapest VM and disks, and print the scripts for them",
 		Long: `Search for the cheapest Azure VM and disks that sustain a database's needs, and
 judge the result by the rules and limits of check. --grow plans more space or
-speed for a recorded host, and --hadr equal ASE nodes. --emit prints a script in
+speed for a recorded host, and --hadr equal ASE nodes. --platform vsan plans
+virtual disks, storage policies and raw capacity. --emit prints a script in
 place of the report; sapwood runs none.
 
 Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
@@ -38,7 +39,8 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
   sapwood plan --db hana --sid HN1 --memory 1TiB --zone 2 --emit az -o disks.sh
   sapwood plan --db oracle --sid OR1 --data 3TiB --from iostat.txt
   sapwood plan --db ase --sid AS1 --data 1TiB --hadr dr --log-mibps 8
-  sapwood plan --grow dbhost.json --data +500GiB --emit host`,
+  sapwood plan --grow dbhost.json --data +500GiB --emit host
+  sapwood plan --platform vsan --db hana --sid HN1 --memory 512GiB --vms 4`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) > 0 {
 				return misuse("plan takes only flags, and not %q; write a size without a space, and --grow before each file", arguments[0])
@@ -53,6 +55,8 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 			planner := a.planNew
 			if len(flags.grow) > 0 {
 				planner = a.planGrowth
+			} else if flags.platform.value == "vsan" {
+				planner = a.planVSAN
 			}
 			result, err := planner(site, &flags)
 			switch {

@@ -21,15 +21,16 @@ import (
 type planFlags struct {
 	set *pflag.FlagSet
 
-	database, hadr, emit, zone  choice
-	needs                       plan.Needs
-	data, log, queue            grow.Amount
-	place                       plan.Place
-	facts                       hadr.Facts
-	grow                        []string
-	from, drRegion, node, types string
-	headroom                    float64
-	online                      bool
+	database, platform, hadr, emit, zone choice
+	vsan                                 vsanPlanFlags
+	needs                                plan.Needs
+	data, log, queue                     grow.Amount
+	place                                plan.Place
+	facts                                hadr.Facts
+	grow                                 []string
+	from, drRegion, node, types          string
+	headroom                             float64
+	online                               bool
 }
 
 // These flags mean something in one mode only.
@@ -59,6 +60,8 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 
 	flags.Var(&f.database, "db", "the database")
 	flags.StringVar(&f.needs.SID, "sid", "", "its system ID, a `SID` such as AS1")
+	f.platform = choice{"azure", []string{"azure", "vsan"}}
+	flags.Var(&f.platform, "platform", "where")
 	flags.Var(newParsedFlag(&f.data, "SIZE", "", parseAmount), "data", "data volume; with --grow, +SIZE adds")
 	flags.Var(newParsedFlag(&f.log, "SIZE", "", parseAmount), "log", "log volume, likewise")
 	flags.Var(newParsedFlag(&f.queue, "SIZE", "", parseAmount), "queue", "ASE's replication queue, likewise")
@@ -90,6 +93,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	link(&f.facts.Companion, "", "companion", "200", "1ms", "0s")
 	link(&f.facts.DR, "dr-", "DR node", "100", "20ms", "5m")
 	flags.StringVar(&f.drRegion, "dr-region", "", "HADR: the DR node's `REGION`")
+	f.vsan.addTo(flags)
 	flags.Var(&f.emit, "emit", "print a `SCRIPT`: az, powershell, terraform, host, sql")
 }
 
@@ -109,6 +113,9 @@ func (f *planFlags) checkCombination() error {
 		flags   []string
 		why     string
 	}{
+		{f.platform.value == "azure", onlyVSANFlags, "goes with --platform vsan"},
+		{f.platform.value == "vsan", onlyAzureFlags, "is for Azure, and does not go with --platform vsan"},
+		{f.platform.value == "vsan", speedFlags, "cannot be planned for on vSAN, which publishes no ceiling: measure with sapwood bench"},
 		{growing, newHostFlags, "is for a new host, and does not go with --grow"},
 		{!growing, growFlags, "goes with --grow"},
 		{f.hadr.value == "", hadrFlags, "goes with --hadr"},
@@ -139,10 +146,16 @@ func (f *planFlags) checkCombination() error {
 	return plan.CheckSID(f.needs.SID)
 }
 
-// newNeeds gathers the needs of a new host.
-func (f *planFlags) newNeeds() (needs plan.Needs, err error) {
-	needs = f.needs
+// sizedNeeds gathers the needs of a new host on any platform.
+func (f *planFlags) sizedNeeds() plan.Needs {
+	needs := f.needs
 	needs.Database, needs.Data, needs.Log, needs.Queue = stack.Database(f.database.value), f.data.Size, f.log.Size, f.queue.Size
+	return needs
+}
+
+// newNeeds adds what Azure needs.
+func (f *planFlags) newNeeds() (needs plan.Needs, err error) {
+	needs = f.sizedNeeds()
 	for _, word := range strings.Fields(strings.ReplaceAll(f.types, ",", " ")) {
 		i := slices.IndexFunc(plan.AllTypes, func(sku stack.SKU) bool {
 			return strings.EqualFold(word, plan.TypeWords[sku]) || strings.EqualFold(word, string(sku))

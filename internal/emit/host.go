@@ -25,6 +25,8 @@ type DiskFinder struct {
 	// NVMeModel, if set, also finds the namespace ID+NVMeOffset of that controller model.
 	NVMeModel  string
 	NVMeOffset int
+	// SCSIDriver, if set, also finds the target ID on any controller with that driver.
+	SCSIDriver string
 }
 
 // GroupWork is what happens to a volume group.

@@ -17,7 +17,7 @@ func hostLayout(work emit.GroupWork, volume emit.LogicalVolume, extensions ...em
 	if volume.Name != "" {
 		group.Volumes = []emit.LogicalVolume{volume}
 	}
-	return emit.HostLayout{Finder: emit.DiskFinder{Noun: "slot", Links: []string{"/dev/a", "/dev/b"}, NVMeModel: "Model", NVMeOffset: 2}, Groups: []emit.VolumeGroup{group}}
+	return emit.HostLayout{Finder: emit.DiskFinder{Noun: "slot", Links: []string{"/dev/a", "/dev/b"}, NVMeModel: "Model", NVMeOffset: 2, SCSIDriver: "driver"}, Groups: []emit.VolumeGroup{group}}
 }
 
 func TestHostScript(t *testing.T) {

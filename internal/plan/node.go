@@ -93,11 +93,16 @@ func Stripe(members []*stack.Device, chunk, length units.Bytes) stack.Segment {
 // Build attaches a set's disks, and mounts the group's volumes on them.
 func (n *Node) Build(role stack.Role, group Group, work emit.GroupWork, set Set, luns []int) {
 	members, ids := n.Attach(role, set, luns)
-	script := emit.VolumeGroup{Name: group.Name, Work: work, Disks: ids, DiskSize: set.Disk.Size}
-	if set.Count > 1 {
+	n.Mount(role, group, work, members, ids)
+}
+
+// Mount stripes a group's volumes over equal disks, which the host script finds by their IDs.
+func (n *Node) Mount(role stack.Role, group Group, work emit.GroupWork, members []*stack.Device, ids []string) {
+	script := emit.VolumeGroup{Name: group.Name, Work: work, Disks: ids, DiskSize: members[0].Size}
+	if len(members) > 1 {
 		script.Stripe = rules.BestStripe(role)
 	}
-	left := set.Disk.Size * units.Bytes(set.Count)
+	left := script.DiskSize * units.Bytes(len(members))
 	for _, volume := range group.Volumes {
 		size, mount := volume.Size, volume.Directory.Path
 		if size == 0 {

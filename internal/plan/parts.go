@@ -89,8 +89,8 @@ func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) 
 	return part
 }
 
-// parts lists what the database needs disks for, a mount before those below it.
-func (n Needs) parts() []Part {
+// Parts lists what the database needs disks for, a mount before those below it.
+func (n Needs) Parts() []Part {
 	var parts []Part
 	var backups string
 	switch n.Database {

@@ -21,7 +21,8 @@ type Plan struct {
 	Needs []Remark
 	Nodes []*Node
 	// Added is true if the nodes' items are what a change adds to the bill.
-	Added        bool
+	Added bool
+	// PriceBasis is empty on a platform without prices.
 	PriceBasis   string
 	Reasons      []Remark
 	Alternatives []Alternative

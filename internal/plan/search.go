@@ -98,7 +98,7 @@ type offers struct {
 
 func (s *search) offersFor(n Needs) offers {
 	types, _ := n.types()
-	o := offers{parts: n.parts()}
+	o := offers{parts: n.Parts()}
 	for _, part := range o.parts {
 		o.sets = append(o.sets, s.Sets(part, types))
 	}

@@ -121,7 +121,7 @@ func bruteForce(s *search, n Needs) float64 {
 		}
 		// cheapest[luns] is the least cost of the parts so far on that many LUNs.
 		cheapest := map[int]float64{0: size.price}
-		for _, part := range n.parts() {
+		for _, part := range n.Parts() {
 			next := map[int]float64{}
 			for _, set := range everySet(s, size.VMSize, part, types) {
 				for luns, cost := range cheapest {

@@ -25,6 +25,7 @@ type document struct {
 	Reasons      []remarkJSON      `json:"reasons,omitempty"`
 	Alternatives []alternativeJSON `json:"alternatives,omitempty"`
 	HADR         *hadrJSON         `json:"hadr,omitempty"`
+	VSAN         *vsanJSON         `json:"vsan,omitempty"`
 	SQL          []string          `json:"sql,omitempty"`
 	Notes        []string          `json:"notes,omitempty"`
 }
@@ -36,7 +37,7 @@ type remarkJSON struct {
 
 type hostJSON struct {
 	report.HostDocument
-	Cost costJSON `json:"cost_per_month"`
+	Cost *costJSON `json:"cost_per_month,omitempty"`
 }
 
 type costJSON struct {
@@ -106,10 +107,10 @@ func remarksJSON(remarks []plan.Remark) []remarkJSON {
 func JSON(w io.Writer, result Result) error {
 	out := document{
 		Schema: 1, Errors: []struct{}{}, Title: result.Title, Warnings: result.Warnings, Needs: remarksJSON(result.Needs),
-		Reasons: remarksJSON(result.Reasons), HADR: hadrToJSON(result.HADR), SQL: result.SQL, Notes: result.Notes,
+		Reasons: remarksJSON(result.Reasons), HADR: hadrToJSON(result.HADR), VSAN: vsanToJSON(result.VSAN), SQL: result.SQL, Notes: result.Notes,
 	}
 	for _, node := range result.Nodes {
-		cost := costJSON{
+		cost := &costJSON{
 			Currency: node.Cost.Disks.Value.Currency, VM: amount(node.Cost.VM), Disks: amount(node.Cost.Disks),
 			Items: []itemJSON{}, Prices: result.PriceBasis,
 		}
@@ -118,6 +119,9 @@ func JSON(w io.Writer, result Result) error {
 		}
 		for _, item := range node.Cost.Items {
 			cost.Items = append(cost.Items, itemJSON{item.For, item.What, amount(item.Price)})
+		}
+		if result.PriceBasis == "" {
+			cost = nil
 		}
 		out.Hosts = append(out.Hosts, hostJSON{report.HostJSON(node.Host), cost})
 	}

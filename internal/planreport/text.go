@@ -11,6 +11,7 @@ import (
 
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
+	"sapwood/internal/plan/vsan"
 	"sapwood/internal/report"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
@@ -19,10 +20,11 @@ import (
 	"sapwood/internal/whatif"
 )
 
-// Result is a plan, with its HADR side if it has one.
+// Result is a plan, with its HADR or vSAN side if it has one.
 type Result struct {
 	*plan.Plan
 	HADR *hadr.Design
+	VSAN *vsan.Design
 }
 
 type page struct{ *term.Page }
@@ -69,11 +71,14 @@ func Text(w io.Writer, result Result) error {
 		p.findings(node.Findings)
 		p.cost(result, node, len(result.Nodes)-len(shown)+1)
 	}
+	if result.VSAN != nil {
+		p.vsan(result.VSAN)
+	}
 	if len(result.Reasons) > 0 {
 		p.heading("Why")
 		p.remarks(result.Reasons)
 	}
-	p.alternatives(result.Alternatives)
+	p.alternatives(result.Alternatives, result.PriceBasis != "")
 	if result.HADR != nil {
 		p.hadr(result.HADR)
 	}
@@ -142,13 +147,17 @@ func (p page) cost(result Result, node *plan.Node, nodes int) {
 	p.field("", "At "+result.PriceBasis+"; without OS disk, licences and traffic.")
 }
 
-func (p page) alternatives(alternatives []plan.Alternative) {
+func (p page) alternatives(alternatives []plan.Alternative, priced bool) {
 	if len(alternatives) > 0 {
 		p.heading("Alternatives")
 	}
 	for i, other := range alternatives {
 		p.Text(term.Span{Tone: term.Faint, Text: fmt.Sprintf("  %c. ", 'A'+i)}, term.Span{Tone: term.Note, Text: other.Flags})
-		p.Text(term.Span{Text: "     "}, term.Span{Text: fmt.Sprintf("%s: %s. %s.", other.What, other.Gain, whatif.PriceText(other.More))})
+		text := other.What + ": " + other.Gain + "."
+		if priced {
+			text += " " + whatif.PriceText(other.More) + "."
+		}
+		p.Text(term.Span{Text: "     "}, term.Span{Text: text})
 	}
 }
 

@@ -103,7 +103,13 @@ func (a *audit) judgeControllers(volume *stack.Volume) Finding {
 	return finding
 }
 
-var pvscsiSettings = []wantedSetting{atLeast(stack.PVSCSIQueueDepth, Warn, 254), atLeast(stack.PVSCSIRingPages, Warn, 32)}
+// The least queue settings under HANA.
+const (
+	PVSCSIQueueDepth = 254
+	PVSCSIRingPages  = 32
+)
+
+var pvscsiSettings = []wantedSetting{atLeast(stack.PVSCSIQueueDepth, Warn, PVSCSIQueueDepth), atLeast(stack.PVSCSIRingPages, Warn, PVSCSIRingPages)}
 
 var pvscsiQueues = Rule{
 	ID:       "pvscsi-queues",

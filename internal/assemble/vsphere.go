@@ -30,8 +30,8 @@ func joinVSphere(host *stack.Host, inputs []*collect.Facts) {
 	}
 	host.VSphere = &vm
 	if unmatched := matchVirtualDisks(host); len(unmatched) > 0 {
-		host.Gaps = append(host.Gaps, fmt.Sprintf("No virtual disk was matched to %s. Set disk.EnableUUID to TRUE on the VM, "+
-			"power it off and on, and collect both sides again.", strings.Join(unmatched, ", ")))
+		host.Gaps = append(host.Gaps, fmt.Sprintf("No virtual disk was matched to %s. Set disk.EnableUUID to TRUE on the VM if it is not, "+
+			"power it off and on, and collect both sides on one day.", strings.Join(unmatched, ", ")))
 	}
 }
 

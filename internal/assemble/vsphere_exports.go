@@ -80,6 +80,7 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 		hardware[owner].value.Disks, listed[owner] = withPolicies(hardware[owner].value.Disks, listing.value.Disks), listing.source
 		listing.value.Disks = nil
 	}
+	described := len(hardware)
 	hardware = append(hardware, slices.DeleteFunc(listings, func(s sighting[vsphere.VM]) bool { return s.value.Disks == nil })...)
 	pool.VMs = valuesOf(hardware)
 	for i, facts := range collect.VirtualMachines(pool) {
@@ -91,8 +92,12 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 					`The output of "govc vm.info -json" would prove it.`, facts.Source.Label(), listing.Label()))
 			}
 		}
+		if i >= described {
+			facts.Host.Gaps = append(facts.Host.Gaps, `No export shows this VM's name and hardware, so it joins no guest: add the output of "govc vm.info -json NAME".`)
+		}
 		for _, source := range sources {
-			if !slices.ContainsFunc(vm, func(other *collect.Facts) bool { return other.Source == source }) {
+			if !slices.ContainsFunc(vm, func(other *collect.Facts) bool { return other.Source.Input == source.Input }) {
+				source.Lacks = "" // said once is enough
 				vm = append(vm, &collect.Facts{Source: source})
 			}
 		}

@@ -36,19 +36,20 @@ func (s virtualSet) holds(uses ...stack.Use) bool {
 	return slices.ContainsFunc(s.roles, func(role stack.Role) bool { return slices.Contains(uses, role.Use()) })
 }
 
-// virtualSets returns the database's volumes and raw disks or, without the
-// guest's evidence, each virtual disk.
+// virtualSets returns the database's volumes and raw disks. Where the guest's
+// evidence does not lead to all their virtual disks, each one left is a set too.
 func (a *audit) virtualSets() []virtualSet {
 	vm := a.host.VSphere
 	if vm == nil || !vm.Disks.Known {
 		return nil
 	}
 	var sets []virtualSet
+	mayBeOnVSAN := len(vm.Disks.Value) == 0 || slices.ContainsFunc(vm.Disks.Value, func(disk stack.VirtualDisk) bool { return !stack.Is(disk.OnVSAN, false) })
 	add := func(set virtualSet, names []string) {
 		for _, name := range names {
 			if disk := vm.VirtualDisk(name); disk != nil {
 				set.disks = append(set.disks, disk)
-			} else {
+			} else if mayBeOnVSAN {
 				set.unmatched = append(set.unmatched, name)
 			}
 		}
@@ -70,9 +71,9 @@ func (a *audit) virtualSets() []virtualSet {
 			add(virtualSet{subject: "disk:" + disk.Name, where: disk.Name}, []string{disk.Name})
 		}
 	}
-	if len(a.host.Disks) == 0 {
-		for i := range vm.Disks.Value {
-			disk := &vm.Disks.Value[i]
+	lost := len(a.host.Disks) == 0 || slices.ContainsFunc(sets, func(set virtualSet) bool { return len(set.unmatched) > 0 })
+	for i := range vm.Disks.Value {
+		if disk := &vm.Disks.Value[i]; lost && disk.Device == "" {
 			sets = append(sets, virtualSet{subject: "disk:" + disk.Label, where: disk.Label, disks: []*stack.VirtualDisk{disk}})
 		}
 	}

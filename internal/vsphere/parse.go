@@ -46,6 +46,9 @@ func Parse(text []byte) (*Inventory, error) {
 		}
 		rest = rest[start[0]+int(decoder.InputOffset()):]
 	}
+	if inventory.Format != "" && len(inventory.VMs) == 0 {
+		return nil, errors.New("the recording holds no VM: collect again")
+	}
 	if len(inventory.VMs)+len(inventory.Listings)+len(inventory.Policies)+len(inventory.Clusters)+len(inventory.Datastores) == 0 &&
 		inventory.APIVersion == "" {
 		return nil, errors.New("it holds no VM, virtual disk, storage policy, cluster or datastore: check the name that govc was given")

@@ -3,10 +3,10 @@ package assemble
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
+	"sapwood/internal/collect"
 	"sapwood/internal/stack"
 )
 
@@ -14,6 +14,7 @@ import (
 // and puts its files on their volumes. The instances arrive newest first.
 func joinInstances(host *stack.Host) {
 	var joined []*stack.Instance
+	inputs := map[*stack.Instance][]*stack.Instance{}
 	for _, instance := range host.Instances {
 		name := cmp.Or(instance.Name, onlyName(host, instance.Kind))
 		i := slices.IndexFunc(joined, func(other *stack.Instance) bool {
@@ -23,11 +24,24 @@ func joinInstances(host *stack.Host) {
 			i, joined = len(joined), append(joined, &stack.Instance{Kind: instance.Kind, Name: name})
 		}
 		mergeInstance(joined[i], instance)
+		inputs[joined[i]] = append(inputs[joined[i]], instance)
 	}
 	host.Instances = joined
 	for _, instance := range joined {
+		forgetDisputes(instance, inputs[instance])
+		keepWorst(instance, inputs[instance])
 		placeFiles(host, instance)
 	}
+}
+
+// instancesIn returns an input's databases, each marked with its source.
+func instancesIn(facts *collect.Facts) []*stack.Instance {
+	marked := make([]*stack.Instance, len(facts.Host.Instances))
+	for i, instance := range facts.Host.Instances {
+		marked[i] = new(*instance)
+		marked[i].Source = facts.Source
+	}
+	return marked
 }
 
 // onlyName is the system that an input without a name must mean, or "".
@@ -57,9 +71,8 @@ func mergeInstance(into, from *stack.Instance) {
 	if from.HANA != nil {
 		mergeHANA(into, from.HANA)
 	}
-	if into.Oracle == nil {
-		into.Oracle = from.Oracle
-	} else if from.Oracle != nil {
+	if from.Oracle != nil {
+		into.Oracle = cmp.Or(into.Oracle, &stack.OracleInstance{})
 		mergeOracle(into.Oracle, from.Oracle)
 	}
 }
@@ -90,9 +103,8 @@ func fillList[T any](into *stack.Fact[[]T], from stack.Fact[[]T]) {
 func mergeASE(instance *stack.Instance, from *stack.ASEInstance) {
 	into := cmp.Or(instance.ASE, &stack.ASEInstance{})
 	instance.ASE = into
-	if into.Devices.Known && from.Devices.Known && !reflect.DeepEqual(deviceSizes(into), deviceSizes(from)) {
-		addGaps(instance, "Two inputs list different devices, and only the newer one counts. If they are of two nodes, "+
-			`use "sapwood sql ase", whose output names its host.`)
+	if into.Devices.Known && from.Devices.Known && !maps.Equal(deviceSizes(into), deviceSizes(from)) {
+		addGaps(instance, `Two inputs list different devices. If they are of two nodes, use "sapwood sql ase", whose output names its host.`)
 	}
 	into.Version = cmp.Or(into.Version, from.Version)
 	fill(&into.PageSize, from.PageSize)
@@ -101,10 +113,8 @@ func mergeASE(instance *stack.Instance, from *stack.ASEInstance) {
 	fillList(&into.Expanding, from.Expanding)
 	fillList(&into.FactTables, from.FactTables)
 	fillList(&into.IO, from.IO)
-	fill(&into.Sysmon, from.Sysmon)
 	fill(&into.InHADR, from.InHADR)
 	fill(&into.HADRStatus, from.HADRStatus)
-	fill(&into.Start, from.Start)
 	fill(&into.Lookup, from.Lookup)
 	// A copy of sssd.conf lacks conf.d, so the host's own view goes first.
 	if into.SSSD.Value.SnippetsUnseen && from.SSSD.Known && !from.SSSD.Value.SnippetsUnseen {

@@ -35,7 +35,7 @@ func (m *machine) join(azure *resources) *stack.Host {
 	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.gaps)
 	for _, facts := range m.inputs {
 		joined.Host.Sources = append(joined.Host.Sources, facts.Source)
-		joined.Host.Instances = append(joined.Host.Instances, facts.Host.Instances...)
+		joined.Host.Instances = append(joined.Host.Instances, instancesIn(facts)...)
 		if facts != base {
 			add(&joined, facts)
 		}

@@ -15,7 +15,7 @@ func mergeOracle(into, from *stack.OracleInstance) {
 	into.Periods = slices.Concat(into.Periods, from.Periods)
 	fill(&into.RedoBlock, from.RedoBlock)
 	fill(&into.DataBlock, from.DataBlock)
-	fill(&into.RedoGroups, from.RedoGroups)
+	fillList(&into.RedoGroups, from.RedoGroups)
 	fill(&into.Switches, from.Switches)
 	fill(&into.IOOptions, from.IOOptions)
 	fill(&into.Demotions, from.Demotions)

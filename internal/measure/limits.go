@@ -8,7 +8,7 @@ import (
 
 // The most runs in one input, and the most devices in one run.
 const (
-	MaxRuns    = 2000
+	MaxRuns    = 5000
 	MaxDevices = 10_000
 )
 

@@ -52,7 +52,8 @@ func (e *Evidence) Put(id ID, argument string, reply Reply) {
 // Encode returns the file's content, laid out for a person to read.
 func (e *Evidence) Encode() ([]byte, error) {
 	text, err := json.MarshalIndent(e, "", "  ")
-	return append(text, '\n'), err
+	// Escaped, a host's no-break space differs from one that a web page adds to the file.
+	return append(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(`\u00a0`)), '\n'), err
 }
 
 // Reply is a probe's text or error. In JSON it is a string, an array of lines

@@ -15,11 +15,11 @@ import (
 var databaseFormats = []format{
 	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
 	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
-	{"saved isql session", savedText(collect.ASEFromSession,
+	{"saved isql session", savedText(maxSession, collect.ASEFromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
-	{"dev_sapdbctrl", savedText(collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
-	{"sssd.conf", savedText(collect.SSSDFromFile, "[sssd", "[domain/")},
-	{"HANA's global.ini", savedText(collect.HANAFromINI, "[persistence", "[fileio")},
+	{"dev_sapdbctrl", savedText(maxSession, collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
+	{"sssd.conf", savedText(maxSettings, collect.SSSDFromFile, "[sssd", "[domain/")},
+	{"HANA's global.ini", savedText(maxSettings, collect.HANAFromINI, "[persistence", "[fileio")},
 }
 
 type readFunc = func(text []byte, options collect.Options) ([]collect.Facts, bool, error)
@@ -47,8 +47,9 @@ func scriptOutput(kind stack.Database, read func(*tagged.Output) stack.Host) rea
 
 // These limits are far above what any server gives.
 const (
-	maxSavedText = 16 * units.MiB
-	maxListed    = 2000
+	maxSession  = 16 * units.MiB
+	maxSettings = 256 * units.KiB
+	maxListed   = 2000
 )
 
 func withinLimits(host stack.Host) error {
@@ -60,15 +61,15 @@ func withinLimits(host stack.Host) error {
 }
 
 // savedText reads a text that holds one of the phrases, which are in lower case.
-func savedText(read func([]byte) (stack.Host, bool), phrases ...string) readFunc {
+func savedText(limit units.Bytes, read func([]byte) (stack.Host, bool), phrases ...string) readFunc {
 	return func(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 		// JSON, such as sapwood's own report, only quotes these texts.
 		if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 			return nil, false, nil
 		}
-		tooLarge := units.Bytes(len(text)) > maxSavedText
+		tooLarge := units.Bytes(len(text)) > limit
 		if tooLarge { // its start tells enough, and a large report of another kind is spared the search
-			text = text[:units.MiB]
+			text = text[:min(limit, units.MiB)]
 		}
 		lower := bytes.ToLower(text)
 		if !slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(lower, []byte(phrase)) }) {
@@ -79,7 +80,7 @@ func savedText(read func([]byte) (stack.Host, bool), phrases ...string) readFunc
 			return nil, false, nil
 		}
 		if tooLarge {
-			return nil, true, fmt.Errorf("larger than the limit of %s for such a text: cut out the part that matters", maxSavedText)
+			return nil, true, fmt.Errorf("larger than the limit of %s for such a text: cut out the part that matters", limit)
 		}
 		if err := withinLimits(host); err != nil {
 			return nil, true, err

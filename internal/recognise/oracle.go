@@ -3,12 +3,10 @@ package recognise
 import (
 	"cmp"
 	"regexp"
-	"strings"
 
 	"sapwood/internal/collect"
 	"sapwood/internal/parse/aix"
 	"sapwood/internal/parse/awr"
-	"sapwood/internal/parse/pasted"
 	"sapwood/internal/parse/sqlplus"
 	"sapwood/internal/parse/tagged"
 )
@@ -23,7 +21,7 @@ func readOracleScript(text []byte, _ collect.Options) ([]collect.Facts, bool, er
 	if !tagged.Recognise(text, "oracle") {
 		return nil, false, nil
 	}
-	outputs, err := tagged.Parse([]byte(strings.Join(pasted.Lines(text), "\n")))
+	outputs, err := tagged.Parse(text)
 	var facts []collect.Facts
 	for _, output := range outputs {
 		if output.Product == "oracle" {

@@ -4,13 +4,17 @@ package recognise
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"sapwood/internal/archive"
 	"sapwood/internal/collect"
 	"sapwood/internal/parse/hcmt"
+	"sapwood/internal/parse/jsonlist"
 	"sapwood/internal/parse/pasted"
 	"sapwood/internal/probe"
 	"sapwood/internal/results"
@@ -38,6 +42,10 @@ const (
 	MaxSize = 64 * units.MiB
 	// MaxLoadSize is for iostat and sar as text, and has room for iostat.MaxReadings of their widest rows.
 	MaxLoadSize = 192 * units.MiB
+	// maxRecording is 500 times that of a host with 30 disks.
+	maxRecording = 32 * units.MiB
+	// maxListItems is above what MaxSize holds of the densest export, that of az vm list-skus.
+	maxListItems = 1_500_000
 )
 
 var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
@@ -45,7 +53,11 @@ var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
 // Read turns one input into facts about one host or several. If the text shows
 // no host, the error says what it is.
 func Read(text []byte, options collect.Options) ([]collect.Facts, error) {
-	if text = plain(text); len(bytes.TrimSpace(text)) == 0 {
+	text, err := plain(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, errors.New("the file is empty")
 	}
 	if facts, recognised, err := readFacts(text, options); recognised {
@@ -58,17 +70,31 @@ func Read(text []byte, options collect.Options) ([]collect.Facts, error) {
 }
 
 // plain is where pasted text becomes what its tool printed, for all readers.
-func plain(content []byte) []byte {
-	if hcmt.IsArchive(content) {
-		return content
+func plain(content []byte) ([]byte, error) {
+	switch head := content[:min(len(content), 4<<10)]; {
+	case hcmt.IsArchive(content), archive.HasSections(content):
+		return content, nil
+	case bytes.IndexByte(head, 0) >= 0 && !utf8.Valid(head): // either alone also occurs in text
+		return nil, stray(head, nil)
 	}
-	return pasted.Plain(content)
+	// JSON that is still valid was not mangled, and a no-break space in the fstab that it records is a finding.
+	if text := pasted.Plain(content); len(text) == len(content) || !json.Valid(content) {
+		return text, nil
+	}
+	return content, nil
 }
+
+var jsonStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*"|\[\s*[\[{])`)
 
 func readFacts(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error) {
 	// A result of bench or watch has a recording in it, which alone is no input.
 	if results.Recognise(text) {
 		return nil, false, nil
+	}
+	if start := jsonStart.FindIndex(text[:min(len(text), strayHead)]); start != nil {
+		if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListItems}, text[start[0]:]); err != nil {
+			return nil, true, err
+		}
 	}
 	for _, format := range formats {
 		if facts, recognised, err = format.read(text, options); recognised {
@@ -82,11 +108,19 @@ func readFacts(text []byte, options collect.Options) (facts []collect.Facts, rec
 }
 
 // Evidence reads a recording where no other input will do.
-func Evidence(text []byte) (*probe.Evidence, error) {
-	if len(text) > int(MaxSize) {
-		return nil, errTooLarge
+func Evidence(content []byte) (*probe.Evidence, error) {
+	text, err := plain(content)
+	if err != nil {
+		return nil, err
 	}
-	return probe.Decode(pasted.Plain(text))
+	return decodeRecording(text)
+}
+
+func decodeRecording(text []byte) (*probe.Evidence, error) {
+	if len(text) > int(maxRecording) && bytes.Contains(text, []byte(`"sapwood-evidence"`)) {
+		return nil, fmt.Errorf("larger than the limit of %s for a recording", maxRecording)
+	}
+	return probe.Decode(text)
 }
 
 // describe fills what a reader has left empty of its source.
@@ -105,7 +139,7 @@ func describe(facts *collect.Facts, kind string) {
 }
 
 func readRecording(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
-	evidence, err := probe.Decode(text)
+	evidence, err := decodeRecording(text)
 	if err != nil {
 		return nil, !errors.Is(err, probe.ErrNotEvidence), err
 	}

@@ -29,7 +29,11 @@ var (
 
 // Runs reads a measurement. If the text is none, the error says what it is.
 func Runs(text []byte) (*results.File, error) {
-	if text = plain(text); len(bytes.TrimSpace(text)) == 0 {
+	text, err := plain(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, errors.New("it is empty")
 	}
 	file, err := readRuns(text)

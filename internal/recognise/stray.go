@@ -22,7 +22,7 @@ const (
 var strays = []struct{ sign, what, instead string }{
 	{`\A%PDF-`, "a PDF file", saveAsText},
 	{`\A\{\\rtf`, "an RTF document", saveAsText},
-	{`\A.PNG\n|\A(?s:.{3,6})JFIF\x00`, "a picture", saveAsText},
+	{`\A.PNG\r?\n|\A(?s:.{3,6})JFIF\x00`, "a picture", saveAsText},
 	{`\APK\x03\x04`, "a zip archive or an Office document, and no result of HCMT", "unpack it, or " + saveAsText},
 	{`\A\x00?(?:[\t\n -~]\x00){8}`, "UTF-16 without a byte-order mark", "save it as UTF-8"},
 	{`\A(?:\x1f.\x08|.7zXZ\x00|BZh\d1AY)`, "a compressed file", `unpack it, or give a supportconfig or sos archive to "sapwood check"`},

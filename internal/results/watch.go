@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/measure"
 	"sapwood/internal/parse/diskstats"
+	"sapwood/internal/parse/jsonlist"
 	"sapwood/internal/units"
 )
 
@@ -82,9 +83,13 @@ func WriteLine[T Watch | Sample](w io.Writer, value T) error { return json.NewEn
 
 // readLines adds the samples that follow the header. A crash may have cut the last one.
 func (w *Watch) readLines(text []byte, number int) error {
+	budget := &jsonlist.Budget{Items: maxWatchItems}
 	for line := range bytes.Lines(bytes.TrimRight(text, "\x00 \t\r\n")) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {
 			continue
+		}
+		if err := jsonlist.Spend(budget, line); err != nil {
+			return err
 		}
 		var sample Sample
 		switch err := json.Unmarshal(line, &sample); {

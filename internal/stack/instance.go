@@ -7,6 +7,8 @@ type Instance struct {
 	Kind Database
 	// Name is the SID, or empty if the input does not show it.
 	Name string
+	// Source is the input that it comes from, and zero once several are joined.
+	Source Source
 	// Gaps say which of its sections could not be read, and why.
 	Gaps []string
 	// The one that Kind names is set.

@@ -34,9 +34,11 @@ type Export struct {
 var (
 	documentStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*["}]|\[\s*[\[{\]])`)
 	azureWords    = regexp.MustCompile(`(?i)"(?:vmSize|storageProfile|lun|managedBy|capabilities|azEnvironment)"|Microsoft\.(?:Compute|Network)|/subscriptions/`)
-	listView      = regexp.MustCompile(`(?m)(?:^|\r) *(?:HardwareProfile|StorageProfile|storageProfile|vmSize) *:`)
+	listView      = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*(?:HardwareProfile|StorageProfile|storageProfile|vmSize) *:`)
 	tableView     = regexp.MustCompile(`(?m)^(?:Name +ResourceGroup|ResourceGroupName +Name) `)
 )
+
+const maxListView = 16 << 20
 
 // Parse reads JSON documents, one or several in a row, or an indented listing.
 func Parse(text []byte) (Export, error) {
@@ -44,6 +46,8 @@ func Parse(text []byte) (Export, error) {
 	head := text[:min(len(text), 64<<10)]
 	var err error
 	switch {
+	case listView.Match(head) && len(text) > maxListView:
+		err = errors.New("a listing is larger than the limit of 16 MiB: export it as JSON")
 	case listView.Match(head):
 		for _, document := range outline.JSON(string(text)) {
 			err = cmp.Or(err, export.Add(document))

@@ -43,13 +43,13 @@ func Parse(text []byte) ([]measure.Run, error) {
 	if !pasted.Mentions(text, "fio", "(g=", "(groupid=", "IOPS=", "runt=", "%=") {
 		return nil, ErrNoResult
 	}
-	lines := pasted.Lines(text)
+	lines := pasted.AllLines(text)
 	// Each reader blanks the lines that it used, so that the next sees the rest.
 	fromJSON, err := readJSON(lines)
 	if err != nil {
 		return nil, err
 	}
-	fromTerse, err := readTerse(lines)
+	fromTerse, err := readTerse(pasted.Short(lines))
 	if err != nil {
 		return nil, err
 	}

@@ -32,9 +32,6 @@ func readAIX(lines []string) ([]*call, error) {
 	var first, readings int
 	seen := map[string]bool{}
 	for number, line := range lines {
-		if len(line) > maxLine {
-			continue
-		}
 		if found, ok := commandIn(line); ok {
 			c.command = found
 			continue

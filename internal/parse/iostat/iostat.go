@@ -31,21 +31,21 @@ var errTooManyReadings = fmt.Errorf("its reports times its devices are past the 
 
 // Parse returns a run for each call of the tool that the text holds.
 func Parse(text []byte) ([]measure.Run, error) {
-	var read func(lines []string) ([]*call, error)
+	var calls []*call
+	var err error
 	switch {
 	case pasted.Mentions(text, `"sysstat"`):
 		if len(text) > int(maxJSONSize) {
 			return nil, fmt.Errorf("larger than the limit of %s for iostat's JSON: record it as text", maxJSONSize)
 		}
-		read = readJSON
+		calls, err = readJSON(pasted.AllLines(text))
 	case pasted.Mentions(text, "avgserv", "qfull"):
-		read = readAIX
+		calls, err = readAIX(pasted.Lines(text))
 	case pasted.Mentions(text, "Device", "DEV"):
-		read = readTables
+		calls, err = readTables(pasted.Lines(text))
 	default:
 		return nil, ErrNoResult
 	}
-	calls, err := read(pasted.Lines(text))
 	if err != nil {
 		return nil, err
 	}

@@ -44,11 +44,8 @@ var (
 	stampLine  = regexp.MustCompile(`(?i)^(?:Time:|[\d./-]{6,10})[\sT]+\d\d?:\d\d:\d\d\S*(?:\s+[AP]M)?(?:\s+\w{2,5})?$`)
 )
 
-// Both are far above what the widest table needs, even wrapped.
-const (
-	maxLine        = 2000
-	maxHeaderLines = 20
-)
+// maxHeaderLines is far above what the widest header is wrapped onto.
+const maxHeaderLines = 20
 
 func isDeviceColumn(word string) bool {
 	return word == "DEV" || strings.EqualFold(strings.TrimSuffix(word, ":"), "device")
@@ -62,7 +59,7 @@ func readTables(lines []string) ([]*call, error) {
 	t := &tableReader{}
 	for i := 0; i < len(lines); i++ {
 		line, number := lines[i], i+1
-		if line == "" || len(line) > maxLine {
+		if line == "" {
 			continue
 		}
 		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
@@ -82,7 +79,7 @@ func readTables(lines []string) ([]*call, error) {
 			err = t.add(words)
 		case allColumnNames(words):
 			// A header may be wrapped too.
-			for j := i + 1; j < min(len(lines), number+maxHeaderLines) && len(lines[j]) <= maxLine && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
+			for j := i + 1; j < min(len(lines), number+maxHeaderLines) && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
 				more := strings.Fields(lines[j])
 				if len(more) > 0 && (!allColumnNames(more) || slices.Contains(words, more[0])) {
 					break

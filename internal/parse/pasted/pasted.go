@@ -17,9 +17,25 @@ func Mentions(text []byte, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
 
-// Lines splits a Plain text, and strips each line's indentation and quote
+// MaxLine is far above the widest row of any table.
+const MaxLine = 64 << 10
+
+// Lines is AllLines, with those longer than MaxLine left empty.
+func Lines(text []byte) []string { return Short(AllLines(text)) }
+
+// Short empties the lines that are longer than MaxLine.
+func Short(lines []string) []string {
+	for i, line := range lines {
+		if len(line) > MaxLine {
+			lines[i] = ""
+		}
+	}
+	return lines
+}
+
+// AllLines splits a Plain text, and strips each line's indentation and quote
 // marks. Empty lines stay, so that line numbers hold.
-func Lines(text []byte) []string {
+func AllLines(text []byte) []string {
 	lines := strings.Split(string(Plain(text)), "\n")
 	for i, line := range lines {
 		line = strings.TrimSpace(line)

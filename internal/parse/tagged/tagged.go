@@ -31,6 +31,8 @@ const (
 	maxMessageLength = 300
 	// maxRows is far above what any server has for one section.
 	maxRows = 25000
+	// maxOutputs is likewise for the runs of a script in one file, and maxNames for its sections or columns.
+	maxOutputs, maxNames = 1000, 100
 )
 
 var (
@@ -100,6 +102,9 @@ func Parse(text []byte) ([]*Output, error) {
 			p.open.broken = true
 		}
 		p.keepStray()
+		if len(p.outputs) > maxOutputs {
+			return nil, fmt.Errorf("it holds more runs of the script than the limit of %d", maxOutputs)
+		}
 		if p.open != nil && len(p.open.rows) > maxRows {
 			return nil, fmt.Errorf("a section has more rows than the limit of %d", maxRows)
 		}
@@ -116,7 +121,7 @@ func splitLines(text string) []string {
 	for i, line := range lines {
 		if strings.ContainsAny(line, "\x1b\u00a0\ufeff") {
 			// The dots keep the blanks at both ends, which matter in a wrapped row.
-			plain := pasted.Lines([]byte("." + line + "."))[0]
+			plain := pasted.AllLines([]byte("." + line + "."))[0]
 			lines[i] = plain[1 : len(plain)-1]
 		}
 	}
@@ -154,10 +159,10 @@ func (p *parser) take(body string) {
 	name, list, _ := strings.Cut(rest, Separator)
 	switch {
 	case kind == "begin":
-		p.outputs = append(p.outputs, &Output{Product: name, Announced: strings.Split(list, ","), sections: map[string]*section{}})
+		p.outputs = append(p.outputs, &Output{Product: name, Announced: strings.SplitN(list, ",", maxNames), sections: map[string]*section{}})
 		p.open = nil
 	case kind == "section" && len(p.outputs) > 0:
-		p.open = &section{columns: strings.Split(list, ",")}
+		p.open = &section{columns: strings.SplitN(list, ",", maxNames)}
 		p.outputs[len(p.outputs)-1].sections[name] = p.open
 	case p.open == nil:
 	case kind == "end":

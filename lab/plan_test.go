@@ -26,8 +26,8 @@ const planScript = "/tmp/host.sh"
 func TestPlans(t *testing.T) {
 	t.Parallel()
 	g := Boot(t, VM{Size: "Standard_E64s_v3"})
-	// mkfs writes the whole log, which takes long under emulation.
-	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", "#!/bin/sh\nexec /usr/sbin/mkfs.xfs -l size=64m \"$@\"\n")
+	// A small log, few groups and no checksums spare seconds of emulation for each volume.
+	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", "#!/bin/sh\nexec /usr/sbin/mkfs.xfs -l size=64m -d agcount=3 -m crc=0 \"$@\"\n")
 	t.Run("ase", func(t *testing.T) { testPlannedASE(t, g) })
 	t.Run("hana", func(t *testing.T) { testPlannedHANA(t, g) })
 	t.Run("oracle", func(t *testing.T) { testPlannedOracle(t, g) })

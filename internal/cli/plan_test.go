@@ -39,7 +39,7 @@ func runPlan(t *testing.T, input, flags string) (planned plannedJSON) {
 
 func TestAlternativesCostWhatTheirFlagsGive(t *testing.T) {
 	for _, flags := range []string{
-		"--db ase --data 1TiB --growth 20%", "--db ase --vm E8s_v3 --disk-types premium", "--db ase --hadr pair",
+		"--db ase --data 1TiB --growth 20%", "--db ase --vm E8s_v3 --disk-types premium", "--db ase --hadr pair", "--db ase --data 2TiB --zone none",
 		"--db hana --memory 256GiB --zone none --growth 10%", "--db hana --vm M32ls", "--db oracle --data 3TiB --disk-types v2",
 	} {
 		first := runPlan(t, "", flags)

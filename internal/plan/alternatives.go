@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sapwood/internal/catalog"
+	"sapwood/internal/limits"
+	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 	"sapwood/internal/whatif"
@@ -36,6 +38,9 @@ func (s *search) variations(n Needs, c choice) []variation {
 		other := n
 		change(&other)
 		all = append(all, variation{flags, merit, other})
+	}
+	if size, ok := s.sizeThatKeepsUp(n, c); ok {
+		vary("--vm "+size, vmLimit+" does not warn", func(other *Needs) { other.VM = size })
 	}
 	ceiling := s.dataCeiling(c)
 	iops, mibps := math.Floor(2*float64(ceiling.IOPS)), math.Floor(2*ceiling.Throughput.In(units.MiBps))
@@ -70,10 +75,29 @@ func (s *search) variations(n Needs, c choice) []variation {
 	return all
 }
 
+// sizeThatKeepsUp finds the cheapest size for a plan without vm-limit's warning, if this one has it.
+func (s *search) sizeThatKeepsUp(n Needs, c choice) (string, bool) {
+	keepsUp := func(c choice) bool {
+		return rules.VMKeepsUp(limits.New(s.unjudged(c, n.Places[0]).Host.Host, s.figures))
+	}
+	if keepsUp(c) || s.node(c, n.Places[0]).Finding(vmLimit).Status != rules.Warn {
+		return "", false
+	}
+	o := s.offersFor(n)
+	n.Memory, n.VCPUs = c.size.Memory, c.size.VCPUs
+	for _, size := range s.sizes {
+		n.VM = size.Name
+		if other, obstacle := s.equip(size, n, o); obstacle == nil && keepsUp(other) {
+			return size.Name, true
+		}
+	}
+	return "", false
+}
+
 // flagsFor also states the sizes whose defaults would follow the change.
 func (v variation) flagsFor(n Needs, size catalog.VMSize) string {
 	flags, other := v.flags, v.needs
-	if n.VM != "" && size.Name != n.VM {
+	if n.VM != "" && other.VM == "" && size.Name != n.VM {
 		flags = "--vm " + size.Name + " " + flags
 	}
 	gib := func(flag string, size units.Bytes) { flags += fmt.Sprintf(" %s %dGiB", flag, size.CeilIn(units.GiB)) }
@@ -142,7 +166,7 @@ func (s *search) gain(from, to choice, merit string) string {
 	differs("memory", from.size.Memory, to.size.Memory)
 	differs("vCPUs", from.size.VCPUs, to.size.VCPUs)
 	if len(DoubtsAbout(from.size.VMSize, from.parts[0].Role.Database())) > 0 && to.size.Name != from.size.Name {
-		gains = append(gains, "a size that SAP is known to support")
+		gains = append(gains, "a current size that SAP is known to support")
 	}
 	if len(gains) == 0 {
 		return "the same space and speed"

@@ -140,8 +140,14 @@ func (n *Node) Finding(rule string) rules.Finding {
 	return rules.Finding{}
 }
 
-// node builds a choice at a place.
+// node builds a choice at a place, and judges it.
 func (s *search) node(c choice, place Place) *Node {
+	n := s.unjudged(c, place)
+	n.Judge(s.figures)
+	return n
+}
+
+func (s *search) unjudged(c choice, place Place) *Node {
 	host := layout.Host(c.size.Name)
 	host.Name, host.Production, host.Fstab = place.Name, true, stack.Seen[[]stack.FstabEntry](nil, planned)
 	vm := host.VM
@@ -163,6 +169,5 @@ func (s *search) node(c choice, place Place) *Node {
 			n.Cost.Items = append(n.Cost.Items, Item{part.Title, set.String(), s.Money(set.Cost(), true)})
 		}
 	}
-	n.Judge(s.figures)
 	return n
 }

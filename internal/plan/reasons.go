@@ -66,7 +66,11 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	slices.SortStableFunc(usable, func(a, b Set) int { return cmp.Compare(a.Cost(), b.Cost()) })
 	for _, sku := range AllTypes {
 		if j := slices.IndexFunc(usable, func(other Set) bool { return other.Disk.SKU == sku }); j >= 0 && sku != set.Disk.SKU {
-			rivals = append(rivals, fmt.Sprintf("%s %s", sku.Title(), s.Money(usable[j].Cost(), true).Value))
+			rival := fmt.Sprintf("%s %s", sku.Title(), s.Money(usable[j].Cost(), true).Value)
+			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && rules.WantedCaching(part.Role) != stack.CacheNone {
+				rival += " (disks too large to be cached, since this size's cached limit is unknown)"
+			}
+			rivals = append(rivals, rival)
 		}
 	}
 	switch {

@@ -146,6 +146,7 @@ func (s *search) equip(size pricedSize, n Needs, o offers) (choice, obstacle) {
 		return choice{}, because("the catalog does not say how many data disks %s takes", size.Name)
 	}
 	choices := []choice{{size: size, parts: o.parts}}
+	var forData []Set
 	accelerated := size.WriteAcceleratorDisks
 	for i, part := range o.parts {
 		// The log and the queue share Write Accelerator's disks equally.
@@ -154,14 +155,32 @@ func (s *search) equip(size pricedSize, n Needs, o offers) (choice, obstacle) {
 		if len(sets) == 0 {
 			return choice{}, obstacle
 		}
-		choices = extend(choices, part, sets)
+		if choices = extend(choices, part, sets); part.Role.Use() == stack.Data {
+			forData = sets
+		}
 	}
 	fewest := choices[0].luns
 	choices = slices.DeleteFunc(choices, func(c choice) bool { return c.luns > min(size.MaxDataDisks, layout.MaxDisks) })
 	if len(choices) == 0 {
 		return choice{}, because("%s takes %d data disks, and this layout needs %d LUNs with those kept free for one --grow", size.Name, size.MaxDataDisks, fewest)
 	}
-	return choices[len(choices)-1], nil
+	return choices[len(choices)-1].stripedIfFree(forData), nil
+}
+
+// stripedIfFree takes two disks for the data where they cost what one does: a
+// volume cannot be striped later, and each Premium SSD v2 brings its own free share.
+func (c choice) stripedIfFree(sets []Set) choice {
+	i := c.index(stack.Data)
+	one, part := c.sets[i], c.parts[i]
+	j := slices.IndexFunc(sets, func(set Set) bool { return set.Count == 2 && compareCosts(set.Cost(), one.Cost()) == 0 })
+	if one.Count > 1 || j < 0 {
+		return c
+	}
+	if luns := c.luns + part.luns(sets[j]) - part.luns(one); luns <= min(c.size.MaxDataDisks, layout.MaxDisks) {
+		c.sets, c.luns = slices.Clone(c.sets), luns
+		c.sets[i] = sets[j]
+	}
+	return c
 }
 
 func countFast(parts []Part) (count int) {

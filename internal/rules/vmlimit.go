@@ -51,6 +51,13 @@ var vmLimit = Rule{
 	},
 }
 
+// VMKeepsUp reports whether vm-limit is known not to warn, without the work of its fix.
+func VMKeepsUp(model *limits.Model) bool {
+	a := newAudit(model)
+	hot := a.squeezeOn(a.onDataDisks(stack.Data, stack.Log))
+	return len(hot.unknown) == 0 && (!hot.binds() || a.losesOnlyFreeSpeed(hot))
+}
+
 // losesOnlyFreeSpeed reports whether every disk is a Premium SSD v2, and the VM
 // lets through each side that was raised above the free share.
 func (a *audit) losesOnlyFreeSpeed(s squeeze) bool {

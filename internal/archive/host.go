@@ -71,6 +71,9 @@ func (c *content) host() (*Host, error) {
 			c.files[place[1]] = text
 		}
 	}
+	if err := c.checkTables(); err != nil {
+		return nil, err
+	}
 	h := &Host{Kind: c.kind, Collected: c.date(), evidence: probe.NewEvidence(time.Time{})}
 	c.addSystem(h)
 	c.addFirmware(h)
@@ -83,8 +86,8 @@ func (c *content) host() (*Host, error) {
 	records := parseUdev(strings.Join(slices.Concat(c.outputs("udevadm_info_.dev."), c.outputs("udevadm_info_-e"), c.outputs("udevadm_info_--export-db")), "\n\n"))
 	c.addInterfaces(h, records)
 	devices := c.devices(records)
-	if err := c.checkTables(devices); err != nil {
-		return nil, err
+	if len(devices) > maxDevices {
+		return nil, refusef("it lists more than the limit of %d block devices", maxDevices)
 	}
 	c.addGeometry(h, records)
 	c.addDevices(h, devices)

@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"sapwood/internal/units"
@@ -22,7 +23,10 @@ const (
 	maxKeptLines = 1_000_000
 	maxLine      = units.MiB
 	maxDevices   = 10_000
-	maxMounts    = 10_000
+	maxMetadata  = units.MiB
+	// A table lists mounts, devices or segments.
+	maxTable = 16 * units.MiB
+	maxRows  = 20_000
 )
 
 // refusal is an error about an archive that is intact.
@@ -77,15 +81,19 @@ func (c *content) count(text string) error {
 	return nil
 }
 
-// checkTables refuses tables whose rows are compared with each other.
-func (c *content) checkTables(devices deviceSet) error {
-	if len(devices) > maxDevices || strings.Count(c.files["/proc/mdstat"], "[") > 4*maxDevices {
-		return refusef("it lists more than the limit of %d block devices", maxDevices)
-	}
-	for name, text := range c.files {
-		if (name == "/etc/fstab" || strings.Contains(name, "/mount")) && strings.Count(text, "\n") > maxMounts {
-			return refusef("its %s has more than the limit of %d lines", name, maxMounts)
+// checkTables refuses, before they are parsed, tables that no host has.
+func (c *content) checkTables() error {
+	for _, texts := range []map[string]string{c.files, c.commands} {
+		for name, text := range texts {
+			switch {
+			case strings.Contains(name, "metadata") && units.Bytes(len(text)) > maxMetadata:
+				return refusef("its copy of Azure's metadata is larger than the limit of %s", maxMetadata)
+			case tableName.MatchString(name) && (strings.Count(text, "\n") > maxRows || units.Bytes(len(text)) > maxTable):
+				return refusef("its %.80s is larger than the limit of %s or %d rows", name, maxTable, maxRows)
+			}
 		}
 	}
 	return nil
 }
+
+var tableName = regexp.MustCompile(`^(?:/etc/fstab|/proc/.*(?:mount|mdstat|partitions)|lsblk|df_|dmsetup_(?:table|status|info_-c))`)

@@ -115,7 +115,12 @@ func (s deviceSet) addUdev(record udevRecord) {
 	fill(&d.uuid, values["ID_FS_UUID"])
 	fill(&d.model, values["ID_MODEL"])
 	fill(&d.nsid, values["ID_NSID"])
-	d.links = append(append(d.links, record.links...), strings.Fields(values["DEVLINKS"])...)
+	d.links = append(d.links, record.links...)
+	for link := range strings.FieldsSeq(values["DEVLINKS"]) {
+		if strings.HasPrefix(link, "/dev/") {
+			d.links = append(d.links, link)
+		}
+	}
 }
 
 // dmOwners gives the start of the UUID that each of lsblk's types has.

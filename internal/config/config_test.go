@@ -86,6 +86,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"roles:\n  /db: os\n  /db/: os":              `line 3: "/db" has a role already`,
 		"roles:\n- /db: os":                          `line 2: expected entries of the form "name: value"`,
 		"roles:\n\t/db: os":                          "line 2: indented with a tab",
+		"```yaml\nroles: {}\n```":                    "line 1: a Markdown fence",
 		"roles: a: b":                                "line 1: mapping values are not allowed",
 		"\nroles: {/db: os":                          "did not find expected ',' or '}'",
 		"roles: {}\n---\nwaivers: []":                "line 2: a second document",

@@ -50,6 +50,9 @@ func syntaxError(text string, err error) error {
 	if i := slices.IndexFunc(lines, tabIndent.MatchString); i >= 0 {
 		return fmt.Errorf("line %d: indented with a tab; YAML needs spaces", i+1)
 	}
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "```") }); i >= 0 {
+		return fmt.Errorf("line %d: a Markdown fence was copied with the text; remove it", i+1)
+	}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if !strings.HasPrefix(message, "line ") && !strings.Contains(message, "anchor") {
 		message = "line 1: " + message // the library leaves out a first line's number

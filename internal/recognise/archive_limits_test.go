@@ -57,7 +57,8 @@ func TestArchivesPastALimitAreRefused(t *testing.T) {
 		"or 1000000 lines":        after(slices.Concat(headerOf("scc/lvm.txt", units.GiB), []byte("#==[ Command ]==#\n# /sbin/dmsetup table\n")), []byte("a\nb\n")),
 		"line longer":             sosWith("proc/mdstat", "sd#[0] ", 200_000),
 		"10000 block devices":     sosWith("proc/partitions", "8 # 1 sd#\n", 10_001),
-		"10000 lines":             sosWith("proc/mounts", "tmpfs /m# tmpfs rw 0 0\n", 10_001),
+		"20000 rows":              sosWith("proc/mounts", "tmpfs /m# tmpfs rw 0 0\n", 20_001),
+		"metadata is larger":      sosWith("sos_commands/azure/instance_metadata.json", "{},\n", 300_000),
 	} {
 		var before, now runtime.MemStats
 		runtime.ReadMemStats(&before)

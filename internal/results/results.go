@@ -80,19 +80,13 @@ func decode(text []byte, items int, into any) error {
 	return json.Unmarshal(text, into)
 }
 
-// opening finds the result below a title, a prompt or bench's progress.
-var opening = regexp.MustCompile(`(?m)^[ \t]*\{`)
-
 // Read reads a stored result, or a JSON report that holds one under "recording".
 func Read(text []byte) (*File, error) {
 	var top struct {
 		Header
 		Recording json.RawMessage `json:"recording"`
 	}
-	above := 0
-	if start := opening.FindIndex(text); start != nil {
-		above, text = bytes.Count(text[:start[0]], []byte("\n")), text[start[0]:]
-	}
+	text, above := pasted.FromObject(text)
 	text = text[:bytes.LastIndexByte(text, '}')+1]
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&top); err != nil {

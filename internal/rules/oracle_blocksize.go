@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/fix"
 	"sapwood/internal/stack"
@@ -31,13 +32,19 @@ var redoBlockSize = Rule{
 	},
 }
 
-// withoutRedoVolume says what is lacking for each database whose redo block size alone is known.
+// withoutRedoVolume says what is lacking for each database of whose redo only the block size was asked.
 func (a *audit) withoutRedoVolume(hint string) (reported bool) {
 	for _, instance := range a.host.InstancesOf(stack.Oracle) {
-		if block := instance.Oracle.RedoBlock; block.Known && len(a.oracleVolumes(instance.Name, stack.Log)) == 0 {
-			a.onInstance(instance, unknown("redo blocks have "+byteCount(block.Value)+" bytes, but the file system under the redo logs was not seen: "+hint))
-			reported = true
+		block := instance.Oracle.RedoBlock
+		if !block.Asked() || len(a.oracleVolumes(instance.Name, stack.Log)) > 0 {
+			continue
 		}
+		why := block.Origin
+		if block.Known {
+			why = "redo blocks have " + byteCount(block.Value) + " bytes, but the file system under the redo logs was not seen: " + hint
+		}
+		a.onInstance(instance, unknown(why))
+		reported = true
 	}
 	return reported
 }
@@ -114,7 +121,9 @@ func (a *audit) judgeRedoOnJFS2(volume *stack.Volume) Finding {
 	if !oracle.RedoBlock.Known {
 		redo, seen = aixRedoBlock, volume.BlockSize.Origin
 		finding.Details = []string{`The redo block size was not seen, so AIX's default of 512 bytes is assumed.`}
-		if a.oracleSystem("").RedoBlock.Known {
+		if oracle.RedoBlock.Asked() {
+			finding.Details = append(finding.Details, "It is unknown because "+strings.TrimSuffix(oracle.RedoBlock.Origin, ".")+".")
+		} else if a.oracleSystem("").RedoBlock.Known {
 			finding.Details = append(finding.Details, "The size that was given may be another system's.")
 		}
 	}

@@ -44,3 +44,21 @@ func Shared(t testing.TB, elements ...string) string {
 	}
 	return path
 }
+
+// Seed gives a fuzz test the files of this checkout that the patterns match.
+func Seed(f *testing.F, patterns ...string) {
+	f.Helper()
+	for _, pattern := range patterns {
+		names, _ := filepath.Glob(Repository(pattern))
+		if len(names) == 0 {
+			f.Fatalf("no file matches %s", pattern)
+		}
+		for _, name := range names {
+			text, err := os.ReadFile(name)
+			if err != nil {
+				f.Fatal(err)
+			}
+			f.Add(string(text))
+		}
+	}
+}

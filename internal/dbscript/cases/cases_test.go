@@ -89,7 +89,7 @@ func (r recording) without(id probe.ID, argument string, failure probe.Failure) 
 func (r recording) withFiles(names ...string) recording {
 	for _, name := range names {
 		for i := 1; i < len(name); i++ {
-			if _, known := r.Probes[probe.Stat][name[:i]]; name[i] == '/' && !known {
+			if _, err := r.Probe(probe.Stat, name[:i]); name[i] == '/' && err != nil {
 				r.with(probe.Stat, name[:i], "dir")
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"sapwood/internal/measure"
 	"sapwood/internal/parse/jsonlist"
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/stack"
 	"sapwood/internal/textfile"
 	"sapwood/internal/units"
@@ -118,8 +119,7 @@ func parseMember(file *zip.File) ([]measure.Run, error) {
 }
 
 func parseResult(text []byte) ([]measure.Run, error) {
-	// A result may have been printed in a terminal, between two prompts.
-	text = text[max(bytes.IndexByte(text, '{'), 0):]
+	text, _ = pasted.FromObject(text)
 	if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListed}, text); err != nil {
 		return nil, fmt.Errorf("HCMT's result: %w", err)
 	}
@@ -147,6 +147,9 @@ func parseResult(text []byte) ([]measure.Run, error) {
 				run.Name, run.Job.Pattern = m.ExecutionVariant.Description, ""
 			} else if i < len(m.Results) {
 				r := m.Results[i]
+				if min(r.ThroughputIO, r.Latency, r.IOTime) < 0 {
+					return nil, fmt.Errorf("HCMT's result has a negative figure for %s", run.Name)
+				}
 				run.SetHANAResult(units.Throughput(min(r.ThroughputIO, 1e9))*units.MiBps, time.Duration(min(r.IOTime, 1e9)*float64(time.Second)))
 				run.HANA.Latency = time.Duration(min(r.Latency, 1e9) * float64(time.Microsecond))
 				if r.RatioTriggerIoTime != nil {

@@ -3,7 +3,6 @@
 package isql
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 
@@ -13,14 +12,14 @@ import (
 var (
 	resultEnd = regexp.MustCompile(`^\((?:\d+ rows? affected|return status = -?\d+)\)|^\d+>`)
 	// wrapped is how isql continues a row beyond its line width.
-	wrapped = []byte("\n\t")
+	wrapped = regexp.MustCompile(`\n\n?\t`)
 	// separators are the usual arguments of -s.
 	separators = strings.NewReplacer("|", " ", ";", " ")
 )
 
 // rows returns the lines of text with each wrapped row joined, and without column separators.
 func rows(text []byte) []string {
-	lines := pasted.Lines(bytes.ReplaceAll(pasted.Plain(text), wrapped, nil))
+	lines := pasted.Lines(wrapped.ReplaceAll(pasted.Plain(text), nil))
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(separators.Replace(line))
 	}

@@ -55,6 +55,17 @@ func JSON(lines []string) string {
 	return jsonComma.ReplaceAllString(strings.Join(lines, " "), "$1.$2")
 }
 
+var opening = regexp.MustCompile(`(?m)^[ \t]*\{`)
+
+// FromObject drops the title or prompt above the first JSON object, and counts their lines.
+func FromObject(text []byte) (rest []byte, linesAbove int) {
+	start := opening.FindIndex(text)
+	if start == nil {
+		return text, 0
+	}
+	return text[start[0]:], bytes.Count(text[:start[0]], []byte("\n"))
+}
+
 // largest is above any counter's range, and keeps products of figures finite.
 const largest = 1e30
 

@@ -84,7 +84,7 @@ func WaitClasses(text []byte) (*Commits, error) {
 	commits := &Commits{Listed: true, Waits: int64(waits)}
 	if i := slices.Index(result.heads, "PCT_TIME"); ok && i >= 0 {
 		percent, isNumber := pasted.Number(row[i])
-		commits.Share, ok = percent/100, isNumber && percent <= 100
+		commits.Share, ok = percent/100, isNumber && percent >= 0 && percent <= 100
 	}
 	if i := slices.Index(result.heads, "TIME_WAITED"); ok && i >= 0 && waits > 0 {
 		centiseconds, isNumber := count(row[i])

@@ -192,6 +192,16 @@ func TestTheClusterThatStoresADisk(t *testing.T) {
 	}
 }
 
+func TestAnOddHostStateIsUnknown(t *testing.T) {
+	for state, want := range map[string]string{"connected": "true []", "notResponding": "true [esx1]", "": "false []", "asleep": "false []"} {
+		facts := recordingOf(vsphere.VM{Cluster: "c", Disks: make([]vsphere.Disk, 1)})
+		facts.Inventory.Clusters = []vsphere.Cluster{{ID: "c", Hosts: []vsphere.Host{{Name: "esx1", State: state}}}}
+		if got := assemble.Host(facts).VSphere.Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
+			t.Errorf("%q gives %+v", state, got)
+		}
+	}
+}
+
 func BenchmarkJoining400GuestsTo2000VMs(b *testing.B) {
 	var inputs []collect.Facts
 	vms := make([]vsphere.VM, 2000)

@@ -181,7 +181,7 @@ func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANC
 	result := stack.VSANCluster{
 		Name: cluster.Name, Architecture: stack.Missing[stack.Architecture](why),
 		Deduplication: setting(cluster.Deduplication), PerformanceService: setting(cluster.PerformanceService),
-		Disconnected: stack.Missing[[]string](`only "sapwood collect --vsphere" shows the hosts, to a login that may see them all`),
+		Disconnected: stack.Missing[[]string](`the state of a host was not seen; only "sapwood collect --vsphere" shows it, to a login that may see the hosts`),
 	}
 	major, _, _ := strings.Cut(v.APIVersion, ".")
 	switch release, err := strconv.Atoi(major); {
@@ -197,8 +197,12 @@ func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANC
 	var disconnected []string
 	complete := len(cluster.Hosts) > 0
 	for _, host := range cluster.Hosts {
-		if complete = complete && host.State != ""; host.State != "" && host.State != "connected" {
+		switch host.State {
+		case "connected":
+		case "disconnected", "notResponding":
 			disconnected = append(disconnected, host.Name)
+		default:
+			complete = false
 		}
 	}
 	if len(cluster.Hosts) > 0 {

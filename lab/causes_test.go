@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	causeRuns = flag.Int("runs", 8, "how many seeded runs TestCauses makes")
-	causeSeed = flag.Uint64("seed", 1, "the seed of TestCauses")
+	causeRuns = flag.Int("runs", 8, "how many seeded runs TestMeasuring makes")
+	causeSeed = flag.Uint64("seed", 1, "the seed of TestMeasuring")
 )
 
 // trueCauses are dealt in turn. The last two are bound by no limit: one request
@@ -141,11 +141,22 @@ func fioThroughput(t *testing.T, output []byte) units.Throughput {
 	return units.Throughput(last.Read.Bytes + last.Write.Bytes)
 }
 
-// TestCauses shows that explain names the throttle that was set, and that the
-// model predicts the rate. It runs alone, since a busy machine bends both.
-func TestCauses(t *testing.T) {
-	g := Boot(t, VM{Size: "Standard_Lab", Disks: slices.Concat(P30.At(Range(0, 3)...), P30.Cached("ReadOnly").At(Range(4, 7)...))})
+func bootStripes(t testing.TB) *Guest {
+	g := Boot(t, VM{Size: "Standard_E64s_v3", Disks: slices.Concat(P30.At(Range(0, 3)...), P30.Cached("ReadOnly").At(Range(4, 7)...))})
 	g.Script(t, "layouts/stripes.sh")
+	return g
+}
+
+// TestMeasuring runs alone, since a busy machine bends its figures.
+func TestMeasuring(t *testing.T) {
+	g := bootStripes(t)
+	t.Run("causes", func(t *testing.T) { testCauses(t, g) })
+	t.Run("bench", func(t *testing.T) { testBench(t, g) })
+}
+
+// testCauses shows that explain names the throttle that was set, and that the
+// model predicts the rate.
+func testCauses(t *testing.T, g *Guest) {
 	random := rand.New(rand.NewPCG(*causeSeed, 0))
 	right, worst := 0, 0.0
 	for i := range *causeRuns {

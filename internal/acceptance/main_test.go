@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"os/exec"
 	"testing"
@@ -11,8 +10,6 @@ import (
 
 	"sapwood/internal/cli"
 )
-
-var update = flag.Bool("update", false, "add what is new to the pinned files")
 
 // TestMain puts sapwood on PATH.
 func TestMain(m *testing.M) {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -29,10 +28,17 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// packageDir is where a test starts, before it can change directory.
+var packageDir, _ = os.Getwd()
+
 // Repository returns the path of a file in this checkout.
 func Repository(elements ...string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", filepath.Join(elements...))
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return filepath.Join(dir, filepath.Join(elements...))
+		}
+	}
+	panic("the test was started outside the checkout")
 }
 
 // Shared returns the path of a third party's sample, kept beside the checkout.

@@ -63,9 +63,12 @@ func testGoLive(t *testing.T, g *Guest, host Host) {
 	expectCalls(t, g, "az vm disk detach", "dbhost-disk7")
 
 	// Azure would tell its metadata service of both changes.
-	g.vm.Disks = append(slices.DeleteFunc(g.vm.Disks, func(disk Disk) bool { return disk.LUN == 5 || disk.LUN == 7 }), P20.At(5)...)
+	g.vm.Disks = slices.DeleteFunc(g.vm.Disks, func(disk Disk) bool { return disk.LUN == 7 })
+	g.vm.Disks[slices.IndexFunc(g.vm.Disks, func(disk Disk) bool { return disk.LUN == 5 })].Caching = "None"
 	g.publish(t)
-	for _, finding := range compareExample(t, g, "fixed").Findings {
+	fixed := compareExample(t, g, "fixed")
+	expectVerdicts(t, fixed, "lun:5", verdicts{"disk-caching": "pass"})
+	for _, finding := range fixed.Findings {
 		if (finding.Status == "warn" || finding.Status == "fail") && finding.Rule != "vm-limit" {
 			t.Errorf("the fixed host gets %s from %s on %s: %s", finding.Status, finding.Rule, finding.Subject, finding.Got)
 		}

@@ -14,10 +14,9 @@ import (
 	"sapwood/internal/limits"
 	"sapwood/internal/probe"
 	"sapwood/internal/rules"
-	"sapwood/internal/testenv"
 )
 
-var recordings = flag.String("recordings", testenv.Repository("examples", "ase-faulty.json"), "the `pattern` of the evidence files to thin out")
+var recordings = flag.String("recordings", "../../examples/ase-faulty.json", "the `pattern` of the evidence files to thin out")
 
 type question struct {
 	id       probe.ID

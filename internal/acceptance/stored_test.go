@@ -67,5 +67,5 @@ func TestConfigurationVersion1(t *testing.T) {
 		"dbhost /sybase/AS1/backups is ase-temp",
 		"dbhost lun:7 unused-disk waived",
 		"crm-ora (oracle-archive) is oracle-archive",
-		"bw-hana lun:6 write-accelerator warn")
+		"bw-hana lun:6 write-accelerator info")
 }

@@ -46,8 +46,8 @@ func (s *psScript) run(vm *stack.VM, command ...string) {
 	s.vm, s.commands = vm, append(s.commands, command)
 }
 
-func (s *psScript) onVM(vm *stack.VM, cmdlet string, rest ...string) {
-	s.run(vm, append([]string{cmdlet, parameter("ResourceGroupName", groupOf(vm)), parameter("Name", nameOf(vm))}, rest...)...)
+func (s *psScript) onVM(vm *stack.VM, cmdlet string) {
+	s.run(vm, cmdlet, parameter("ResourceGroupName", groupOf(vm)), parameter("Name", nameOf(vm)))
 }
 
 func (s *psScript) onDisk(vm *stack.VM, disk stack.Attachment, cmdlet string, rest ...string) {

@@ -121,14 +121,12 @@ const (
 func (n Needs) aseParts() []Part {
 	home := "/sybase/" + n.SID
 	system := n.part("system", stack.System, home+"/sybsystem", 8*units.GiB)
+	system.Groups[0].Volumes[0].Size = system.Size
 	beside := func(use stack.Use, name string, size units.Bytes) {
 		_, volume := NewVolume(stack.RoleOf(stack.ASE, use), n.SID, home+"/"+name, "")
-		volumes := system.Groups[0].Volumes
-		if len(volumes) == 1 {
-			volumes[0].Size = system.Size
-		}
 		volume.Size = size
-		system.Groups[0].Volumes, system.Size = append(volumes, volume), system.Size+size
+		system.Groups[0].Volumes = append(system.Groups[0].Volumes, volume)
+		system.Size += size
 	}
 	beside(stack.System, "sybsecurity", 8*units.GiB)
 	beside(stack.System, "sapdiag", 16*units.GiB)

@@ -106,11 +106,15 @@ func BenchmarkCollectAgainstSOS(b *testing.B) {
 
 	var ours, theirs time.Duration
 	for b.Loop() {
-		result := g.Try(b, Root, collect...)
-		if result.ExitCode != 0 {
-			b.Fatalf("collect: exit %d\n%s", result.ExitCode, result.Stderr)
+		// One short run would show the moment's load more than the program.
+		const runs = 10
+		for range runs {
+			result := g.Try(b, Root, collect...)
+			if result.ExitCode != 0 {
+				b.Fatalf("collect: exit %d\n%s", result.ExitCode, result.Stderr)
+			}
+			ours += result.Elapsed / runs
 		}
-		ours += result.Elapsed
 		theirs += runSOS(b, g, storagePlugins).Elapsed
 	}
 	b.ReportMetric(0, "ns/op") // hides it

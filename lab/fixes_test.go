@@ -20,6 +20,7 @@ func TestFixes(t *testing.T) {
 
 	t.Run("fstab", func(t *testing.T) { testFstabFixes(t, g) })
 	t.Run("cache mode", func(t *testing.T) { testCacheChange(t, g) })
+	t.Run("scheduler", func(t *testing.T) { testSchedulerFix(t, g) })
 	t.Run("rebuild", func(t *testing.T) { testRebuild(t, g) })
 }
 
@@ -58,6 +59,13 @@ func testCacheChange(t *testing.T, g *Guest) {
 	if after := listMounts(t, g); after != before {
 		t.Errorf("the fix leaves mounted\n%swant\n%s", after, before)
 	}
+}
+
+func testSchedulerFix(t *testing.T, g *Guest) {
+	const log = "mount:" + ase + "/saplog_1"
+	g.Run(t, "sh", "-ec", "modprobe bfq; echo bfq >/sys/block/"+devicesByLUN(t, g)["1"][0]+"/queue/scheduler")
+	runFix(t, g, g.Check(t), "io-scheduler", log)
+	expectVerdicts(t, g.Check(t), log, verdicts{"io-scheduler": "pass"})
 }
 
 // testRebuild moves the data from one disk to a new stripe.

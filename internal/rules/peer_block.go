@@ -94,9 +94,7 @@ func (a *audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string
 	finding.Fix = &fix.Fix{
 		Notes: []string{"If saptune or tuned manages this host, change it there instead."},
 		Steps: []fix.Step{fix.Do("Set it for every disk, now and at each boot. The way back is to remove the file and reboot.",
-			fix.WriteFile{Path: file, Lines: []string{
-				`ACTION=="add|change", KERNEL=="sd*[a-z]|nvme*n*", \`, `ENV{DEVTYPE}=="disk", ATTR{queue/scheduler}="` + finding.Want + `"`,
-			}},
+			fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + finding.Want + `"`}},
 			fix.Run("udevadm", "control", "--reload"), fix.Run("udevadm", "trigger", "--subsystem-match=block", "--action=change"))},
 	}
 	return finding

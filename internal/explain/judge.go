@@ -27,6 +27,9 @@ func (t *trial) judge() {
 		}
 	}
 	t.Summary = "No cause can be named: the run reached no known limit, and shows no clear sign of a throttle."
+	if t.volume == nil {
+		t.Summary = "No cause can be named: no limit is known to hold the run against, and it shows no clear sign of a throttle."
+	}
 	t.sawSigns()
 	if t.signs.cpu >= strainedCPU {
 		t.suspect(CPU)

@@ -207,3 +207,13 @@ func TestKPIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuessedVMDoesNotLeadAMissedKPI(t *testing.T) {
+	run := hanaRun(stack.Data, measure.Overwrite, 16384, 47, 0, 0)
+	run.Job.Depth = 64
+	v := explain.Explain(run, described(t, "- 1xP10 None"))
+	if governs := v.KPIs[0].Governs; v.Assumed == "" || !strings.HasPrefix(governs[0], "the disks'") ||
+		!strings.Contains(strings.Join(governs, " "), "if the VM is "+v.Assumed) {
+		t.Errorf("assumed %q, and got %q", v.Assumed, governs)
+	}
+}

@@ -143,14 +143,20 @@ func (t *trial) governing(metric Metric, target Target) []string {
 	case KPITriggerRatio:
 		return append(submit, t.parameter("size_kernel_io_queue", ""))
 	}
-	var first, last []string
+	var first, guessed, last []string
 	if r := t.missing(); r != nil {
 		for _, bound := range r.sustained.Known {
-			if bound.Rate.Throughput < target.Throughput {
-				first = append(first, fmt.Sprintf("%s, which allows only %s", bound.ID.Title(), bound.Rate.Throughput))
+			text := fmt.Sprintf("%s, which allows only %s", bound.ID.Title(), bound.Rate.Throughput)
+			switch {
+			case bound.Rate.Throughput >= target.Throughput:
+			case t.Assumed != "" && bound.ID.OfVM():
+				guessed = append(guessed, text+" if the VM is "+t.Assumed)
+			default:
+				first = append(first, text)
 			}
 		}
 	}
+	first = append(first, guessed...)
 	storage := []string{"the number and tier of the disks, and their stripe size", "the VM's size and the disks' caching"}
 	if len(first) > 0 || t.volume != nil && len(t.Unseen) == 0 {
 		storage = nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/limits"
@@ -79,6 +80,7 @@ func observe(v *Verdict, setting Setting) {
 		v.Summary = fmt.Sprintf("No cause can be named: %s. The figures are those up to then.", v.Run.Failure)
 	case len(holds) > 0:
 		nameHolds(v, holds)
+		sawExcess(v)
 		v.Remedies = liftsFor(holds[0], setting, disks)
 		// Under the VM's limit every disk is flat, and so is any sum with a held disk in it.
 		for i := range v.Loads {
@@ -134,19 +136,16 @@ func holdsOf(load Load, disks []*watched) []hold {
 	for _, usage := range load.Limits {
 		var at []measure.Sample
 		var shares []float64
-		beyond := 0
 		for i, share := range usage.Shares {
 			if atLimit(share) {
 				at, shares = append(at, load.Samples[i]), append(shares, share)
-			} else if share > fitTo && !bursting(load, usage, i) {
-				beyond++
 			}
 		}
 		during := measure.Mean(at)
 		flat := len(at) >= fewestAtLimit && (variation(shares) <= ruledVariation || 3*level(shares) >= 2*len(at))
 		// A few intervals count if they are all there is, or long ones.
 		lasted := len(at) >= min(fewestAtLimit, len(load.Samples)) || during.Interval >= time.Minute
-		if lasted && len(at) > beyond && (during.Queue >= backlog || flat && during.Queue >= 0.8) {
+		if lasted && len(at) > beyond(load, usage) && (during.Queue >= backlog || flat && during.Queue >= 0.8) {
 			holds = append(holds, hold{load.Name, usage, during, disks})
 		}
 	}
@@ -159,6 +158,17 @@ func level(values []float64) int {
 	median, count := quantile(values, 0.5), 0
 	for _, value := range values {
 		if math.Abs(value-median) <= levelWithin*median {
+			count++
+		}
+	}
+	return count
+}
+
+// beyond counts the samples above a limit that credits do not explain.
+func beyond(load Load, usage Usage) int {
+	count := 0
+	for i, share := range usage.Shares {
+		if share > fitTo && !bursting(load, usage, i) {
 			count++
 		}
 	}
@@ -307,7 +317,23 @@ func nothingHeld(v *Verdict) {
 		v.saw("The nearest was %s on %s, at up to %s.", nearest.Title(), where, Percent(nearest.Peak))
 	}
 	if nearest.Peak > fitTo {
-		v.saw("A load passes a limit on burst credits or hits in the host cache, or because the disks and VM are not those given.")
+		v.saw(whyBeyond)
+	}
+}
+
+const whyBeyond = "A load passes a limit on burst credits or hits in the host cache, or because the disks and VM are not those given."
+
+// sawExcess casts doubt on a cause where a load went well past another limit,
+// and credits do not explain it.
+func sawExcess(v *Verdict) {
+	for _, load := range v.Loads {
+		for _, usage := range load.Limits {
+			if beyond(load, usage) >= fewestAtLimit && !v.Names(usage.cause()) && load.Kind != VolumeLoad {
+				v.Summary = "Probably b" + strings.TrimPrefix(v.Summary, "B")
+				v.saw("But on %s the load went past %s, up to %s. %s", load.Name, usage.Title(), Percent(usage.Peak), whyBeyond)
+				return
+			}
+		}
 	}
 }
 

@@ -107,3 +107,14 @@ func BenchmarkObservedHour(b *testing.B) {
 		explain.Explain(run, setting)
 	}
 }
+
+func TestALoadPastAnotherLimitCastsDoubt(t *testing.T) {
+	run := observed(disk("sdc", 30, held(6400)...))
+	if v := explain.Explain(run, described(t, "E4s_v3 1xP40 None")); !strings.HasPrefix(v.Summary, "Bound by") {
+		t.Errorf("on a disk that allows it: %s", v.Summary)
+	}
+	v := explain.Explain(run, described(t, "E4s_v3 1xP30 None"))
+	if !strings.HasPrefix(v.Summary, "Probably bound by") || !strings.Contains(strings.Join(v.Evidence, " "), "went past the disks' IOPS limit") {
+		t.Errorf("on a disk that does not: %s %v", v.Summary, v.Evidence)
+	}
+}

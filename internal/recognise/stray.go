@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sync"
 
 	"sapwood/internal/measure"
 	"sapwood/internal/results"
@@ -46,11 +47,19 @@ var strays = []struct{ sign, what, instead string }{
 	{`PHYSICAL VOLUME:.*VOLUME GROUP:`, "output of AIX's lspv", recordAIX},
 }
 
+// straySigns are compiled on first use, since most calls never need them.
+var straySigns = sync.OnceValue(func() (signs []*regexp.Regexp) {
+	for _, kind := range strays {
+		signs = append(signs, regexp.MustCompile(kind.sign))
+	}
+	return signs
+})
+
 // stray says what a text is and what to supply instead, or else returns unknown.
 func stray(text []byte, unknown error) error {
 	head := text[:min(len(text), strayHead)]
-	for _, kind := range strays {
-		if regexp.MustCompile(kind.sign).Match(head) {
+	for i, kind := range strays {
+		if straySigns()[i].Match(head) {
 			return fmt.Errorf("this is %s; %s", kind.what, kind.instead)
 		}
 	}

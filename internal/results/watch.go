@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"sapwood/internal/measure"
@@ -83,6 +84,7 @@ func WriteLine[T Watch | Sample](w io.Writer, value T) error { return json.NewEn
 
 // readLines adds the samples that follow the header. A crash may have cut the last one.
 func (w *Watch) readLines(text []byte, number int) error {
+	w.Samples = slices.Grow(w.Samples, min(bytes.Count(text, []byte("\n")), MaxSamples))
 	budget := &jsonlist.Budget{Items: maxWatchItems}
 	for line := range bytes.Lines(bytes.TrimRight(text, "\x00 \t\r\n")) {
 		if number++; len(bytes.TrimSpace(line)) == 0 {

@@ -42,6 +42,9 @@ func (p *printer) hanaTable(verdicts []explain.Verdict) {
 		}
 		if v.Cause != explain.Unknown {
 			texts := []string{v.Summary}
+			if v.Assumed != "" {
+				texts = append(texts, p.new([]string{"The VM is taken to be " + v.Assumed + ", a guess from the rate: give its size with --vm."})...)
+			}
 			if len(missed) > 0 {
 				texts = append(texts, p.new(remedyTexts(v))...)
 			}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -103,7 +104,7 @@ func (r *reader) labelled(label string, values []string) bool {
 	switch label {
 	case "end snap":
 		if len(values) >= 3 && r.End.IsZero() {
-			r.End = snapTime(values[1] + " " + values[2])
+			r.End = snapTime(strings.Join(values[1:], " "))
 		}
 	case "host name":
 		if len(values) > 0 && len(r.Hosts) == 0 {
@@ -131,14 +132,31 @@ func (r *reader) blockSize(line string) {
 	}
 }
 
-// snapTime is zero where the month is not in English.
+// months are the starts of Oracle's abbreviations in English, German, French,
+// Spanish, Italian, Portuguese and Dutch.
+var months = [][]string{
+	{"jan", "ene", "gen"}, {"feb", "fev", "fév"}, {"mar", "mär", "mrz", "mrt"}, {"apr", "abr", "avr"},
+	{"may", "mai", "mag", "mei"}, {"jun", "juin", "giu"}, {"jul", "juil", "lug"}, {"aug", "ago", "aoû"},
+	{"sep", "set"}, {"oct", "okt", "ott", "out"}, {"nov"}, {"dec", "dez", "déc", "dic"},
+}
+
+// Chinese, Japanese and Korean put a word for "month" behind its number.
+var snapPattern = regexp.MustCompile(`^(\d\d)-(\pL+|\d\d?)[^-]*-(?:\d\d)?(\d\d) (\d\d:\d\d)(:\d\d)?`)
+
+// snapTime reads the day first, as the reports always print it. It is zero for a month in another language.
 func snapTime(text string) time.Time {
-	for _, layout := range []string{"02-Jan-06 15:04:05", "02-Jan-06 15:04"} {
-		if parsed, err := time.Parse(layout, text); err == nil {
-			return parsed
+	match := snapPattern.FindStringSubmatch(strings.ToLower(text))
+	if match == nil {
+		return time.Time{}
+	}
+	month := match[2]
+	for i, starts := range months {
+		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(match[2], start) }) {
+			month = strconv.Itoa(i + 1)
 		}
 	}
-	return time.Time{}
+	parsed, _ := time.Parse("02 1 06 15:04:05", strings.Join([]string{match[1], month, match[3], match[4] + cmp.Or(match[5], ":00")}, " "))
+	return parsed
 }
 
 // headings are a table's column names in lower case and without spaces.

@@ -94,7 +94,8 @@ func parseRAID(parameters []string) (Target, bool) {
 	level, _, _ := strings.Cut(parameters[0], "_")
 	target := Target{Type: level, Chunk: sectors(options[0]), Copies: 2, Understood: true}
 	if i := slices.Index(options, "raid10_copies"); i >= 0 && i+1 < len(options) {
-		target.Copies, _ = strconv.Atoi(options[i+1])
+		copies, _ := strconv.ParseUint(options[i+1], 10, 8)
+		target.Copies = int(copies)
 	}
 	for i := 1; i < len(pairs); i += 2 {
 		target.Members = append(target.Members, pairs[i])
@@ -103,6 +104,6 @@ func parseRAID(parameters []string) (Target, bool) {
 }
 
 func sectors(text string) units.Bytes {
-	count, _ := strconv.ParseInt(text, 10, 54)
+	count, _ := strconv.ParseUint(text, 10, 53)
 	return units.Bytes(count) * units.Sector
 }

@@ -191,3 +191,18 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestDatesOfOtherLocales(t *testing.T) {
+	for _, stamp := range []string{
+		"12/26/2026 10:00:%02d PM", "26.12.2026 22:00:%02d", "2026-12-26T22:00:%02d+0100", "26 Dec 2026 22:00:%02d",
+		"2026年12月26日 22時00分%02d秒", "2026년 12월 26일 22시 00분 %02d초",
+	} {
+		text := banner + fmt.Sprintf(stamp, 10) + "\n" + header + row("sda", 1) + fmt.Sprintf(stamp, 15) + "\n" + header + row("sda", 1)
+		if got := summary(t, text); !strings.HasPrefix(got, "iostat 5s:") {
+			t.Errorf("%s: got %s", stamp, got)
+		}
+	}
+	if got := summary(t, "10时00分00秒 DEV tps rkB/s wkB/s\n10时10分00秒 sda 1.00 1.00 1.00\n"); !strings.HasPrefix(got, "sar 10m0s:") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -41,8 +41,12 @@ var (
 	banner     = regexp.MustCompile(`^Linux \S+ \(([^)]*)\)`)
 	columnName = regexp.MustCompile(`(?i)^(?:\S+/s|%\w+|\w*await|\w+-sz|svctm|tps|(?:kB|MB|Blk)_\w+|Device:?|DEV)$`)
 	sarTime    = regexp.MustCompile(`(?i)^\d\d:\d\d:\d\d(?:\s+[AP]M\b)?`)
-	stampLine  = regexp.MustCompile(`(?i)^(?:Time:|[\d./-]{6,10})[\sT]+\d\d?:\d\d:\d\d\S*(?:\s+[AP]M)?(?:\s+\w{2,5})?$`)
+	stampLine  = regexp.MustCompile(`(?i)^(?:Time:|[\d./-]{6,11}|\d\d[ -]\pL{3}[ -]\d{2,4})[\sT]+\d\d?:\d\d:\d\d\S*(?:\s+[AP]M)?(?:\s+\w{2,5})?$`)
 )
+
+// eastAsianTime respells the times of Chinese, Japanese and Korean locales.
+var eastAsianTime = strings.NewReplacer("年", "-", "月", "-", "日", "", "时", ":", "時", ":", "分", ":", "秒", "",
+	"년 ", "-", "월 ", "-", "일", "", "시 ", ":", "분 ", ":", "초", "")
 
 // maxHeaderLines is far above what the widest header is wrapped onto.
 const maxHeaderLines = 20
@@ -61,6 +65,9 @@ func readTables(lines []string) ([]*call, error) {
 		line, number := lines[i], i+1
 		if line == "" {
 			continue
+		}
+		if strings.Contains(line, "秒") || strings.Contains(line, "초") {
+			line = eastAsianTime.Replace(line)
 		}
 		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
 			i++
@@ -192,7 +199,7 @@ func (t *tableReader) other(line string, words []string, stamp clock, number int
 		return err
 	case strings.HasPrefix(line, "avg-cpu"):
 		t.columns = nil
-	case len(words) <= 4 && stampLine.MatchString(line):
+	case len(words) <= 6 && stampLine.MatchString(line):
 		t.stamp = clockIn(line)
 	case t.columns == nil:
 	case t.sar && !stamp.known: // the averages, in any language

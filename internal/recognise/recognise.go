@@ -113,7 +113,11 @@ func Evidence(content []byte) (*probe.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decodeRecording(text)
+	evidence, err := decodeRecording(text)
+	if errors.Is(err, probe.ErrNotEvidence) {
+		return nil, fmt.Errorf(`%w: only a file from "sapwood collect" will do here`, probe.ErrNotEvidence)
+	}
+	return evidence, err
 }
 
 func decodeRecording(text []byte) (*probe.Evidence, error) {

@@ -22,13 +22,22 @@ const MaxLines = 5_000_000
 // refuses more than limit or MaxLines.
 func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
 	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
-	if err != nil {
-		return nil, WithoutPath(err)
+	// The pieces are joined last, so that a refusal takes the limit's memory and not twice that.
+	var pieces [][]byte
+	for size, left := 64*units.KiB, limit; ; size = min(2*size, 4*units.MiB) {
+		piece := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		count, err := piece.ReadFrom(io.LimitReader(decoded, int64(size)))
+		if err != nil {
+			return nil, WithoutPath(err)
+		}
+		if left -= units.Bytes(count); left < 0 {
+			return nil, fmt.Errorf("larger than the limit of %s", limit)
+		}
+		if pieces = append(pieces, piece.Bytes()); count < int64(size) {
+			break
+		}
 	}
-	if len(text) > int(limit) {
-		return nil, fmt.Errorf("larger than the limit of %s", limit)
-	}
+	text := bytes.Join(pieces, nil)
 	if max(bytes.Count(text, []byte("\n")), bytes.Count(text, []byte("\r"))) > MaxLines {
 		return nil, fmt.Errorf("more lines than the limit of %s", units.Grouped(MaxLines))
 	}

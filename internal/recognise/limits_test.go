@@ -85,7 +85,9 @@ func BenchmarkTenfold(b *testing.B) {
 		{"sar", runs, repeated("10:00:00 DEV tps rkB/s wkB/s aqu-sz\n", sarRows, "", 10_000)},
 		{"aix-iostat", runs, repeated("avgserv\n", aixDisk, "", 10_000)},
 		{"watch", runs, func(times int) string {
-			return runTexts["watch"] + numbered(`{"ms": 1%04d000, "counted": {"sdc": [2300, 36800, 20000, 0, 0, 0, 1000, 20000]}}`+"\n", 990*times)
+			counted := numbered(`"sd%d": [2300, 36800, 20000, 0, 0, 0, 1000, 20000], `, 16) + `"sdc": []`
+			return strings.Replace(runTexts["watch"], `"devices": [`, `"devices": [`+numbered(`{"name": "sd%d"}, `, 16), 1) +
+				numbered(`{"ms": 1%04d000, "counted": {`+counted+"}}\n", 990*times)
 		}},
 		{"awr-text", host, inserted("internal/parse/awr/testdata/10g.txt", "Top 5",
 			repeated("Statistic         Total\n------------ ----------\n", "table scans   1,234,567\n", "\n", 40_000))},

@@ -82,7 +82,8 @@ func FuzzArchive(f *testing.F) {
 	f.Add(compressed(tarOf(supportconfigFiles()[:1]), withGzip))
 	f.Add([]byte("-- s/sos_commands/block/lsblk_-O_-P --\nKNAME=\"dm-0\" PKNAME=\"dm-0\" MAJ:MIN=\"1:0\"\n-- s/proc/mounts --\n/dev/dm-0 /hana/log xfs rw\n"))
 	f.Fuzz(func(t *testing.T, content []byte) {
-		files := slices.DeleteFunc(txtar.Parse(content).Files, func(file txtar.File) bool {
+		text := bytes.ReplaceAll(content, []byte("-- --"), []byte("-- x --")) // txtar panics on a file with no name
+		files := slices.DeleteFunc(txtar.Parse(text).Files, func(file txtar.File) bool {
 			return strings.Contains(file.Name, "\x00") || strings.HasSuffix(file.Name, "/") // tar cannot hold these
 		})
 		for _, packed := range [][]byte{content, tarOf(files)} {

@@ -62,6 +62,14 @@ func TestEvidenceVersion1(t *testing.T) {
 		"dbhost db:AS1 ase-user-lookup info")
 }
 
+func TestVSphereVersion1(t *testing.T) {
+	expectFacts(t, checked(t, stored+"vsphere-1.json", stored+"evidence-1-vmware.json"),
+		"hana01 /hana/log is hana-log",
+		"hana01 mount:/hana/log vsan-raid warn",
+		"hana01 mount:/hana/log vsan-checksum warn",
+		"hana01 mount:/hana/data vsan-raid pass")
+}
+
 func TestConfigurationVersion1(t *testing.T) {
 	expectFacts(t, checked(t, stored+"evidence-1.json", testenv.Repository("examples", "exports"), "--config", stored+"sapwood-1.yaml"),
 		"dbhost /sybase/AS1/backups is ase-temp",

@@ -110,6 +110,14 @@ type sideJSON struct {
 	Collected time.Time `json:"collected,omitzero"`
 }
 
+type resultJSON struct {
+	Schema     int         `json:"schema"`
+	Errors     []errorJSON `json:"errors"`
+	Pairs      []pairJSON  `json:"pairs"`
+	OnlyFirst  []sideJSON  `json:"only_first"`
+	OnlySecond []sideJSON  `json:"only_second"`
+}
+
 type pairJSON struct {
 	First   sideJSON `json:"first"`
 	Second  sideJSON `json:"second"`
@@ -124,13 +132,7 @@ type errorJSON struct {
 
 // JSON writes the differences for scripts.
 func JSON(w io.Writer, result Result) error {
-	document := struct {
-		Schema     int         `json:"schema"`
-		Errors     []errorJSON `json:"errors"`
-		Pairs      []pairJSON  `json:"pairs"`
-		OnlyFirst  []sideJSON  `json:"only_first"`
-		OnlySecond []sideJSON  `json:"only_second"`
-	}{1, []errorJSON{}, []pairJSON{}, sidesToJSON(result.OnlyFirst...), sidesToJSON(result.OnlySecond...)}
+	document := resultJSON{1, []errorJSON{}, []pairJSON{}, sidesToJSON(result.OnlyFirst...), sidesToJSON(result.OnlySecond...)}
 	for _, problem := range result.Errors {
 		document.Errors = append(document.Errors, errorJSON(problem))
 	}

@@ -3,7 +3,6 @@ package probe
 import (
 	"reflect"
 	"testing"
-
 )
 
 func FuzzDecode(f *testing.F) {

@@ -40,19 +40,22 @@ func RulePages(w io.Writer, all []rules.Rule) error {
 	return page.Flush()
 }
 
+type manualJSON struct {
+	Schema int        `json:"schema"`
+	Rules  []ruleJSON `json:"rules"`
+}
+
+type ruleJSON struct {
+	ID       string       `json:"id"`
+	Title    string       `json:"title"`
+	Why      string       `json:"why"`
+	Verdicts string       `json:"verdicts"`
+	Sources  []sourceJSON `json:"sources"`
+}
+
 // RulesJSON writes the rules for scripts.
 func RulesJSON(w io.Writer, all []rules.Rule) error {
-	type ruleJSON struct {
-		ID       string       `json:"id"`
-		Title    string       `json:"title"`
-		Why      string       `json:"why"`
-		Verdicts string       `json:"verdicts"`
-		Sources  []sourceJSON `json:"sources"`
-	}
-	return writeJSON(w, struct {
-		Schema int        `json:"schema"`
-		Rules  []ruleJSON `json:"rules"`
-	}{schema, each(all, func(rule rules.Rule) ruleJSON {
+	return writeJSON(w, manualJSON{schema, each(all, func(rule rules.Rule) ruleJSON {
 		return ruleJSON{rule.ID, rule.Title, rule.Why, rule.Verdicts, sourcesToJSON(rule.Sources)}
 	})})
 }

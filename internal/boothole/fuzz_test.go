@@ -2,7 +2,6 @@ package boothole
 
 import (
 	"testing"
-
 )
 
 func FuzzVersions(f *testing.F) {

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"testing"
-
 )
 
 func FuzzOverlay(f *testing.F) {

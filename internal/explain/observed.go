@@ -248,6 +248,9 @@ func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
 		return []Remedy{{Text: "No one volume made this load, so no gain is worked out. sapwood check shows what the volumes can deliver together."}}
 	}
 	size := measure.MeanSize(busiest.Rate())
+	if size < units.Sector {
+		return []Remedy{{Text: "The input shows next to no bytes for these requests, so no gain is worked out."}}
+	}
 	load := limits.Workload{BlockSize: size, ReadShare: busiest.ReadShare(), Burst: h.usage.Burst}
 	return lifts(setting.Model, unsplit(device), load, busiest.Rate().Throughput, func(throughput units.Throughput) units.Rate {
 		return units.Rate{IOPS: units.IOPS(throughput) / units.IOPS(size), Throughput: throughput}

@@ -137,7 +137,8 @@ func MeanSize(rate units.Rate) units.Bytes {
 	if rate.IOPS <= 0 {
 		return 0
 	}
-	return units.Bytes(float64(rate.Throughput)/float64(rate.IOPS) + 0.5)
+	// The bound keeps a damaged figure from overflowing.
+	return units.Bytes(min(float64(rate.Throughput)/float64(rate.IOPS)+0.5, float64(units.TiB)))
 }
 
 // Scaled multiplies both sides of a rate.

@@ -3,7 +3,6 @@ package units
 import (
 	"math"
 	"testing"
-
 )
 
 func FuzzParseBytes(f *testing.F) {

@@ -63,10 +63,8 @@ func attachDisks(host *stack.Host) {
 	if vm == nil {
 		return
 	}
-	for _, attachment := range vm.DataDisks.Value {
-		if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, attachment.LUN) }) {
-			host.Gaps = append(host.Gaps, fmt.Sprintf("Azure lists a disk at LUN %d, but no disk in Linux was matched to it.", attachment.LUN))
-		}
+	for _, lun := range host.UnmatchedLUNs() {
+		host.Gaps = append(host.Gaps, fmt.Sprintf("Azure lists a disk at LUN %d, but no disk in Linux was matched to it.", lun))
 	}
 }
 

@@ -51,6 +51,9 @@ func (m *machine) join(azure *resources) *stack.Host {
 	joinOracle(host)
 	if base.View == collect.Inside {
 		assignDiskRoles(host, base.DiskRoles)
+		if m.any(func(facts *collect.Facts) bool { return facts.View == collect.Outside && facts.Host.VM != nil }) {
+			host.Outside = outsideView(host, joined)
+		}
 	}
 	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 {
 		host.Gaps = append(host.Gaps, "No database directory was found under /sybase, /hana or /oracle. "+

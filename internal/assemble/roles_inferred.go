@@ -35,28 +35,21 @@ func inferStack(host *stack.Host, facts collect.Facts) {
 	inferVolumes(host, host.Disks, facts.DiskRoles)
 }
 
-// inferUnseenDisks covers the disks that an export lists and the view from
-// inside lacks, or an old recording would hide a new disk's failure.
-func inferUnseenDisks(host *stack.Host, patterns []stack.DiskRole) {
-	seen := len(host.Disks)
-	addListedDisks(host)
-	for i := range host.Disks[seen:] {
-		disk := &host.Disks[seen+i]
-		disk.Link = fmt.Sprint("/dev/disk/azure/scsi1/lun", disk.LUN.Value)
-		if host.VM.NVMe {
-			disk.Link = fmt.Sprint("/dev/disk/azure/data/by-lun/", disk.LUN.Value)
-		}
+// outsideView is the host as an export alone shows it, or nil if the view from
+// inside has all of Azure's disks. Else an old recording would hide a new disk's failure.
+func outsideView(host *stack.Host, facts collect.Facts) *stack.Host {
+	if host.VM == nil || len(host.UnmatchedLUNs()) == 0 {
+		return nil
 	}
-	inferVolumes(host, host.Disks[seen:], patterns)
+	outside := &stack.Host{Name: host.Name, Platform: host.Platform, VM: host.VM, Inferred: true}
+	inferStack(outside, facts)
+	return outside
 }
 
-// addListedDisks adds a disk for each of Azure's LUNs that has none.
+// addListedDisks adds a disk for each of Azure's LUNs.
 func addListedDisks(host *stack.Host) {
 	vm := host.VM
 	for _, attachment := range vm.DataDisks.Value {
-		if slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, attachment.LUN) }) {
-			continue
-		}
 		origin := cmp.Or(attachment.Origin, vm.DataDisks.Origin)
 		disk := inferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
 		if host.Disk(disk.Name) != nil { // disks of two resource groups
@@ -90,7 +83,7 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 		}
 		if len(segment.Members) > 0 {
 			host.Volumes = append(host.Volumes, stack.Volume{
-				Mount: label, Inferred: true, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
+				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
 				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: noLayout},
 				Directories: []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}},
 			})

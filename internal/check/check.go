@@ -3,6 +3,7 @@
 package check
 
 import (
+	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -67,13 +68,31 @@ func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver,
 	for i := range result.Hosts {
 		workers.Go(func() error {
 			host := &result.Hosts[i]
-			host.Ceilings, host.Findings = ceilingsOf(host.Model), slices.Clone(rules.Judge(host.Model)) // without its spare room
+			host.Ceilings, host.Findings = ceilingsOf(host.Model), findingsOf(host.Model)
 			return nil
 		})
 	}
 	_ = workers.Wait() // none fails
 	result.waive(waivers, now)
 	return result
+}
+
+// findingsOf adds what the names of disks tell, for those that only an export shows.
+func findingsOf(model *limits.Model) []rules.Finding {
+	findings := rules.Judge(model)
+	if outside := model.Host.Outside; outside != nil {
+		outside.Production = model.Host.Production
+		luns := model.Host.UnmatchedLUNs()
+		for _, finding := range rules.Judge(limits.New(outside, model.Catalog)) {
+			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.Subject == fmt.Sprint("lun:", lun) })
+			judged := slices.ContainsFunc(findings, func(other rules.Finding) bool { return other.Rule == finding.Rule && other.Subject == finding.Subject })
+			if unmatched && !judged {
+				findings = append(findings, finding)
+			}
+		}
+		rules.Sort(findings)
+	}
+	return slices.Clone(findings) // without its spare room
 }
 
 func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {

@@ -33,6 +33,8 @@ type Host struct {
 	// Inferred is true if only Azure's side was seen. Its volumes then stand
 	// for the roles that the disks' names suggest, and are no mounts.
 	Inferred bool
+	// Outside is the inferred host, if an export lists disks that the view from inside lacks.
+	Outside *Host
 	// VM is nil unless the host is, or may be, an Azure VM.
 	VM      *VM
 	Disks   []Disk
@@ -107,6 +109,17 @@ func (h *Host) Disk(name string) *Disk {
 		}
 	}
 	return nil
+}
+
+// UnmatchedLUNs returns the LUNs of Azure's data disks that no disk of the host has.
+func (h *Host) UnmatchedLUNs() []int {
+	var luns []int
+	for _, attachment := range h.VM.DataDisks.Value {
+		if !slices.ContainsFunc(h.Disks, func(disk Disk) bool { return Is(disk.LUN, attachment.LUN) }) {
+			luns = append(luns, attachment.LUN)
+		}
+	}
+	return luns
 }
 
 // DisksOf returns the disks that hold a volume's data, in LUN order.
@@ -198,9 +211,6 @@ func (h *Host) FstabEntries(mount string) []FstabEntry {
 type Volume struct {
 	Mount, Source, FSType string
 	Options               []string
-	// Inferred is true if it is no mount, but stands for the Azure disks whose
-	// names suggest one role. Such volumes come after all that are mounted.
-	Inferred bool
 	// FileSystemID is equal for mounts of one file system.
 	FileSystemID string
 	// BindSource is the directory that a bind mount repeats.

@@ -17,7 +17,7 @@ import (
 // from lower layers only, and from its own family, such as parse/ or plan/.
 var layers = [][]string{
 	{"units", "term", "program", "testenv"},
-	{"stack", "textfile", "chart"},
+	{"stack", "textfile", "chart", "prose"},
 	{"catalog", "measure", "fix", "boothole"},
 	{"parse", "limits", "layout"},
 	{"config", "dbscript", "whatif", "emit", "azuregraph", "vsphere"},

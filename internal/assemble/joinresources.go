@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/collect"
 	"sapwood/internal/parse/azureexport"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -165,10 +166,10 @@ func (r *resources) leftovers() Leftovers {
 		}
 	}
 	if len(unattached) > 0 {
-		notes = append(notes, "Disks that are attached to no VM, and are still paid for: "+some(unattached)+".")
+		notes = append(notes, "Disks that are attached to no VM, and are still paid for: "+prose.AtMost(shownNames, unattached)+".")
 	}
 	if len(unmatched) > 0 {
-		notes = append(notes, "Disks that are not judged, since no input shows them on a VM: "+some(unmatched)+".")
+		notes = append(notes, "Disks that are not judged, since no input shows them on a VM: "+prose.AtMost(shownNames, unmatched)+".")
 	}
 	rows := map[int]int{}
 	for _, input := range r.inputs {
@@ -183,11 +184,4 @@ func (r *resources) leftovers() Leftovers {
 	return Leftovers{notes, idle}
 }
 
-// some lists the first few names.
-func some(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+const shownNames = 5

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sapwood/internal/collect"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -90,7 +91,7 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 		}
 	}
 	if len(unnamed) > 0 {
-		host.Gaps = append(host.Gaps, "The names of some disks give no role, so their type and cache mode are not judged: "+some(unnamed)+
+		host.Gaps = append(host.Gaps, "The names of some disks give no role, so their type and cache mode are not judged: "+prose.AtMost(shownNames, unnamed)+
 			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ase-log}.`)
 	}
 }

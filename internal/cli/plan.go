@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/plan/grow"
 	"sapwood/internal/plan/hadr"
 	"sapwood/internal/planreport"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
@@ -212,7 +213,7 @@ func hostScript(script *bytes.Buffer, title string, p *plan.Plan, name string) e
 		*script = own
 	}
 	if script.Len() == 0 {
-		return misuse("--node: the evidence has only %s", plan.List(names))
+		return misuse("--node: the evidence has only %s", prose.List(names))
 	}
 	return nil
 }

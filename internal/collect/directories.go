@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/probe"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -154,12 +154,7 @@ func (l *linux) reportUnseen(name string, err error) {
 func (l *linux) addUnseenGaps() {
 	const shown = 4
 	for _, why := range slices.Sorted(maps.Keys(l.unseen)) {
-		names := l.unseen[why]
-		places := strings.Join(names[:min(len(names), shown)], ", ")
-		if len(names) > shown {
-			places += fmt.Sprintf(" and %d more", len(names)-shown)
-		}
-		l.gap("Database directories at or below %s may be missing here, since %s.", places, why)
+		l.gap("Database directories at or below %s may be missing here, since %s.", prose.AtMost(shown, l.unseen[why]), why)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/units"
 )
 
@@ -159,7 +160,7 @@ func (t *trial) nameFits(fits []fit) {
 	}
 	t.Summary = "Bound by " + titles[0] + "."
 	if len(titles) > 1 {
-		t.Summary = "Bound by " + list(titles, "or") + ": for these requests they lie too close to tell apart."
+		t.Summary = "Bound by " + prose.Either(titles) + ": for these requests they lie too close to tell apart."
 	}
 }
 

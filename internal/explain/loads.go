@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -86,7 +87,7 @@ func takeBusiest(v *Verdict, disks []*watched, host *stack.Host) {
 	}
 	if len(names) > 0 && len(names) < len(disks) {
 		slices.Sort(names)
-		v.saw("The described disks are taken to be the busiest: %s.", list(names, "and"))
+		v.saw("The described disks are taken to be the busiest: %s.", prose.List(names))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -201,7 +202,7 @@ func nameHolds(v *Verdict, holds []hold) {
 			h.load, h.usage.Title(), span(h.usage.AtLimit, h.usage.TimeAtLimit, all),
 			Side(g.id, h.during.Rate()), h.during.Queue, Elapsed(h.during.Wait))
 		if len(names) > 1 {
-			v.saw("It did so on %s too.", list(names[1:], "and"))
+			v.saw("It did so on %s too.", prose.List(names[1:]))
 		}
 		// Limits that were reached at other times are findings of their own, not rivals.
 		together := 0

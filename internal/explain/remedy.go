@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"sapwood/internal/limits"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 	"sapwood/internal/whatif"
@@ -33,7 +34,7 @@ func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 	var remedies []Remedy
 	for _, lift := range whatif.Lifts(m, device, load, measured) {
 		gain := float64(lift.Bound.Rate.Throughput / measured)
-		text := sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
+		text := prose.Sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
 		if lift.Caching != "" {
 			text += " Reads then lose the host cache."
 		}

@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -232,7 +233,7 @@ func (v *Verdict) unseen(m *limits.Model, bounds limits.Bounds) {
 		if why == m.Rate(stack.Attachment{}).Origin {
 			why = "the type of the disks is unknown"
 		}
-		if why = sentence(why); !slices.Contains(v.Unseen, why) {
+		if why = prose.Sentence(why); !slices.Contains(v.Unseen, why) {
 			v.Unseen = append(v.Unseen, why)
 		}
 	}

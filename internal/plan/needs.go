@@ -14,6 +14,7 @@ import (
 	"github.com/agext/levenshtein"
 
 	"sapwood/internal/catalog"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -134,15 +135,7 @@ func SizeNamed(figures *catalog.Catalog, name string) (catalog.VMSize, error) {
 		names, distance[size.Name] = append(names, size.Name), levenshtein.Distance(typed, bare(size.Name), nil)
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distance[a]-distance[b], strings.Compare(a, b)) })
-	return catalog.VMSize{}, fmt.Errorf("the catalog has no VM size %.64q. The closest are %s; --catalog adds others", name, List(names[:3]))
-}
-
-// List joins words as prose does.
-func List(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+	return catalog.VMSize{}, fmt.Errorf("the catalog has no VM size %.64q. The closest are %s; --catalog adds others", name, prose.List(names[:3]))
 }
 
 // Meets reports whether a rate is no lower than a need on either side.
@@ -165,5 +158,5 @@ func RateText(rate units.Rate) string {
 	if rate.Throughput > 0 {
 		sides = append(sides, rate.Throughput.String())
 	}
-	return List(sides)
+	return prose.List(sides)
 }

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/emit"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -61,7 +62,7 @@ func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
 		p.Nodes = append(p.Nodes, s.node(best, place))
 	}
 	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, List(doubts)))
+		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
 	}
 	p.Notes = s.notes(n, best, p.Nodes[0])
 	return p, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/limits"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -28,7 +29,7 @@ func (s *search) reasons(n Needs, c choice) []Remark {
 		}
 	}
 	reasons = append(reasons,
-		Remark{"others", "The cheapest of the fewest disks that hold " + List(others) + ", each apart from data and log."},
+		Remark{"others", "The cheapest of the fewest disks that hold " + prose.List(others) + ", each apart from data and log."},
 		Remark{"LUNs", fmt.Sprintf("%d of %d are taken, and one --grow needs at most %d more.", c.luns-spare, c.size.MaxDataDisks, spare)})
 	if _, leftOut := n.types(); len(leftOut) > 0 {
 		reasons = append(reasons, Remark{"types", strings.Join(leftOut, " ")})
@@ -77,7 +78,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	case compareCosts(usable[0].Cost(), set.Cost()) < 0:
 		say("The cheapest disks that leave enough LUNs free.")
 	case len(rivals) > 0:
-		say("%s costs %s here, against %s.", set.Disk.SKU.Title(), s.Money(set.Cost(), true).Value, List(rivals))
+		say("%s costs %s here, against %s.", set.Disk.SKU.Title(), s.Money(set.Cost(), true).Value, prose.List(rivals))
 	default:
 		say("The cheapest disks that meet the need.")
 	}
@@ -116,7 +117,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 		say("Two such groups keep each log apart from its mirror.")
 	}
 	if ceiling := s.Ceiling(c.size.VMSize, part, set); ceiling.Basis == limits.AtMost {
-		say("The need may not be met: %s.", List(ceiling.Unknown))
+		say("The need may not be met: %s.", prose.List(ceiling.Unknown))
 	}
 	return strings.Join(sentences, " ")
 }

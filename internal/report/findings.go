@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/emit"
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/term"
 )
@@ -107,10 +108,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 // passLine names as many rules as one line holds.
 func passLine(passes int, ids []string) string {
 	for shown := len(ids); ; shown-- {
-		line := fmt.Sprintf("%d: %s", passes, strings.Join(ids[:shown], ", "))
-		if shown < len(ids) {
-			line += fmt.Sprintf(" and %d more", len(ids)-shown)
-		}
+		line := fmt.Sprintf("%d: %s", passes, prose.AtMost(shown, ids))
 		if len(line) <= term.Width-len("PASS ") {
 			return line
 		}

@@ -16,6 +16,7 @@ import (
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/check"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 )
 
@@ -35,7 +36,7 @@ var statusMarks = map[rules.Status]string{
 
 var parsedTemplates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"counted": counted, "join": strings.Join, "splitAfter": strings.SplitAfter,
+		"counted": prose.Count[int], "join": strings.Join, "splitAfter": strings.SplitAfter,
 		"mark": func(status rules.Status) string { return statusMarks[status] },
 	}).ParseFS(htmlTemplates, "html/*.html"))
 })
@@ -71,7 +72,7 @@ func HTML(w io.Writer, result check.Result) error {
 	code := strings.ReplaceAll(htmlScript, "\r", "")
 	hash := sha256.Sum256([]byte(code))
 	view := reportView{
-		landscape: arrange(result), Title: counted(len(result.Hosts), "host"), CatalogDate: catalog.Date,
+		landscape: arrange(result), Title: prose.Count(len(result.Hosts), "host"), CatalogDate: catalog.Date,
 		Errors: result.Errors, Notes: result.Notes, Statuses: rules.Statuses,
 		Style: template.CSS(htmlStyle), Script: template.JS(code), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}

@@ -217,11 +217,4 @@ func (l landscape) PriceBasis() string {
 	return l.Members[0].Model.Catalog.PriceBasis()
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return grouped(n) + " " + noun
-}
-
 func grouped(n int) string { return units.Grouped(float64(n)) }

@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/check"
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 )
@@ -140,6 +141,6 @@ func notesTable(result check.Result, l landscape) table {
 	for _, note := range result.Notes {
 		rows = append(rows, []cell{"note", note})
 	}
-	rows = append(rows, []cell{"hosts", counted(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", l.PriceBasis()})
+	rows = append(rows, []cell{"hosts", prose.Count(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", l.PriceBasis()})
 	return table{"Notes", []column{{"about", 12}, {"text", 140}}, slices.Values(rows)}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sapwood/internal/check"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
@@ -25,15 +26,15 @@ const (
 // LandscapeText writes many hosts grouped by rule, ranked by what to do first.
 func LandscapeText(w io.Writer, result check.Result) error {
 	l, page := arrange(result), term.NewPage(w)
-	page.Text(plain(""), strong(counted(len(l.Members), "host")+", "+l.Period()))
+	page.Text(plain(""), strong(prose.Count(len(l.Members), "host")+", "+l.Period()))
 	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %s fail, %s warn, %s unknown, %s pass",
 		grouped(l.standing(rules.Fail)), grouped(l.standing(rules.Warn)), grouped(l.standing(rules.Unknown)), grouped(l.standing(rules.Pass)))))
 	if len(l.Wasted) > 0 {
 		page.Text(plain(""), plain(fmt.Sprintf("%s a month goes to unused disks and unreachable performance (%s).", l.Wasted, l.PriceBasis())))
 	}
 	if len(result.Errors) > 0 {
-		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(counted(len(result.Errors), "input")+" could not be read: "+
-			someOf(each(result.Errors, func(problem check.InputError) string { return problem.Input }))))
+		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(prose.Count(len(result.Errors), "input")+" could not be read: "+
+			prose.AtMost(shownNames, each(result.Errors, func(problem check.InputError) string { return problem.Input }))))
 	}
 	writeRanking(page, l.Tasks)
 	for i, t := range l.Tasks {
@@ -72,7 +73,7 @@ func writeRanking(page *term.Page, tasks []*task) {
 }
 
 func writeTask(page *term.Page, rank int, t *task) {
-	about := []string{counted(len(t.Cases), "host")}
+	about := []string{prose.Count(len(t.Cases), "host")}
 	if len(t.Wasted) > 0 {
 		about = append(about, t.Wasted.String()+" a month")
 	}
@@ -145,7 +146,7 @@ func writeSourceKinds(page *term.Page, members []*member) {
 	page.Line(strong("Inputs"))
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		oldest := slices.MinFunc(byKind[kind], func(a, b stack.Source) int { return a.Collected.Compare(b.Collected) })
-		page.Text(faint("  - "), plain(kind+": "+counted(len(hosts.places[kind]), "host")))
+		page.Text(faint("  - "), plain(kind+": "+prose.Count(len(hosts.places[kind]), "host")))
 		page.Text(faint("    oldest "), plain(sourceText(oldest, members[0].Checked)))
 	}
 }
@@ -196,18 +197,11 @@ func (a *alike) write(page *term.Page, limit int) {
 			continue
 		}
 		page.Text(faint("  - "), plain(text))
-		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: someOf(a.places[text])})
+		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: prose.AtMost(shownNames, a.places[text])})
 	}
 	if len(others) > 0 {
 		slices.Sort(others)
-		page.Line(faint("  - "), plain(counted(len(a.texts)-limit, "more case")))
-		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: someOf(slices.Compact(others))})
+		page.Line(faint("  - "), plain(prose.Count(len(a.texts)-limit, "more case")))
+		page.Text(faint("    on "), term.Span{Tone: term.Note, Text: prose.AtMost(shownNames, slices.Compact(others))})
 	}
-}
-
-func someOf(names []string) string {
-	if len(names) <= shownNames {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shownNames], ", "), len(names)-shownNames)
 }

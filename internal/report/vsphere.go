@@ -3,10 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sapwood/internal/check"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
@@ -18,10 +18,6 @@ func vsphereNodes(host check.Host, disk *stack.Disk) []node {
 		return []node{virtualDiskNode(virtual)}
 	}
 	return nil
-}
-
-func joinKnown(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 func virtualDiskNode(disk *stack.VirtualDisk) node {
@@ -42,7 +38,7 @@ func virtualDiskNode(disk *stack.VirtualDisk) node {
 	if disk.Datastore.Name != "" {
 		storage = strings.TrimSuffix("on "+disk.Datastore.Name+" ("+storage+")", " ()")
 	}
-	n := node{text: disk.Label + "  " + joinKnown(size, place, string(disk.Controller.Kind), limit, storage)}
+	n := node{text: disk.Label + "  " + prose.Join(", ", size, place, string(disk.Controller.Kind), limit, storage)}
 	if !stack.Is(disk.OnVSAN, false) || disk.Policy.Value.Name != "" {
 		n.children = []node{{text: policyText(disk.Policy)}}
 	}
@@ -76,7 +72,7 @@ func policyText(fact stack.Fact[stack.Policy]) string {
 		}
 		return text
 	}
-	return "policy " + policy.Name + "  " + joinKnown(
+	return "policy " + policy.Name + "  " + prose.Join(", ",
 		part(policy.Level().Known, "RAID", policy.Level().Value.String()),
 		part(policy.Failures.Known, "FTT", fmt.Sprint("FTT ", policy.Failures.Value, inSite)),
 		part(policy.ReservedPercent.Known, "reservation", cmp.Or(reserved, fmt.Sprint(policy.ReservedPercent.Value, "% reserved"))),

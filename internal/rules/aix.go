@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -53,7 +54,7 @@ func (a *audit) judgeRedoDisks(volume *stack.Volume) Finding {
 			sharesFileSystem = sharesFileSystem || other.volume == volume
 		}
 	}
-	place := cmp.Or(list(diskNames(disks)), volume.Source)
+	place := cmp.Or(prose.List(diskNames(disks)), volume.Source)
 	switch {
 	case finding.Status == Pass && len(disks) == 0:
 		return unknown(`nothing shows which hdisks lie under it: "sapwood collect" on the host does`)
@@ -62,10 +63,10 @@ func (a *audit) judgeRedoDisks(volume *stack.Volume) Finding {
 	case sharesFileSystem || a.host.Lies(volume, stack.OSDisk):
 		directory := oracleDirectory(volume, stack.Log)
 		block := a.oracleSystem(directory.SID).RedoBlock
-		finding.Got = "shares " + place + " with " + list(sharers)
+		finding.Got = "shares " + place + " with " + prose.List(sharers)
 		finding.Fix = a.newRedoFileSystem(volume, directory, cmp.Or(block.Value, aixRedoBlock), !block.Known)
 	default:
-		finding.Got, finding.Fix = "shares "+place+" with "+list(sharers), migrateRedo(volume, disks)
+		finding.Got, finding.Fix = "shares "+place+" with "+prose.List(sharers), migrateRedo(volume, disks)
 		if finding.Status == Fail {
 			finding.Details = []string{"Of an original and its mirror, only one needs to move."}
 		}

@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"fmt"
 	"strings"
 
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -55,9 +55,9 @@ func restingOn[T any](fact stack.Fact[T], finding Finding) Finding {
 func firstFew(words []string) string {
 	const shown = 6
 	if len(words) <= shown {
-		return list(words)
+		return prose.List(words)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(words[:shown], ", "), len(words)-shown)
+	return prose.AtMost(shown, words)
 }
 
 // tsql makes a string literal of Transact-SQL.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -97,7 +98,7 @@ var aseDelayedIO = Rule{
 		}
 		if len(delays) > 0 {
 			runbook.Steps = append(runbook.Steps, fix.Do("Under the same load, in isql: sp_sysmon '00:05:00', 'diskio'"))
-			finding.Status, finding.Got, finding.Fix = Warn, "I/Os delayed: "+list(delays), runbook
+			finding.Status, finding.Got, finding.Fix = Warn, "I/Os delayed: "+prose.List(delays), runbook
 		}
 		if sysmon.Known && !sysmon.Value.Whole {
 			sysmon = stack.Missing[stack.Sysmon](`the output of sp_sysmon lacks lines under "I/Os Delayed by"`)

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sapwood/internal/fix"
 	"sapwood/internal/limits"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -163,19 +163,9 @@ func (a *audit) peers(disk *stack.Disk) []*stack.Disk {
 	})
 }
 
-// list joins words as prose does.
-func list(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
+// count is prose.Count without commas between the thousands.
 func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(number, " ", noun)
+	return fmt.Sprint(number, " ", prose.Plural(number, noun))
 }
 
 func roleTitles(roles []stack.Role) string {
@@ -183,7 +173,7 @@ func roleTitles(roles []stack.Role) string {
 	for _, role := range roles {
 		titles = append(titles, role.Title())
 	}
-	return list(titles)
+	return prose.List(titles)
 }
 
 func diskNames(disks []*stack.Disk) []string {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/whatif"
 )
@@ -62,7 +63,7 @@ func (a *audit) convertToPremium(disk *stack.Disk) *fix.Fix {
 		change.Do = append(change.Do, fix.SetDiskType{VM: a.host.VM, Disk: converted})
 		back = append(back, string(disk.Attachment.Value.SKU)+" for "+disk.Label())
 	}
-	runbook := fix.WithVMStopped(a.host, []fix.Step{fix.ConfirmDisks(a.host, disks)}, change, list(back))
+	runbook := fix.WithVMStopped(a.host, []fix.Step{fix.ConfirmDisks(a.host, disks)}, change, prose.List(back))
 	outcome := whatif.Try(a.model, whatif.Change{Disks: diskNames(disks), SKU: premium})
 	runbook.Notes = []string{"Premium SSD: " + whatif.PriceText(outcome.PerMonth) + ". " + whatif.Downside(outcome.Lowered)}
 	return runbook

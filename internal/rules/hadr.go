@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -97,18 +98,18 @@ func (a *audit) judgeHADRLog(instance *stack.Instance) Finding {
 		}
 		queues = append(queues, size.String()+" on "+node.name)
 	}
-	finding.Got, finding.Mounts = "log "+list(logs), mountsOf(a.host.QueueVolumes(instance.Name))
+	finding.Got, finding.Mounts = "log "+prose.List(logs), mountsOf(a.host.QueueVolumes(instance.Name))
 	if len(queues) > 0 {
-		finding.Got += "; queue volume " + list(queues)
+		finding.Got += "; queue volume " + prose.List(queues)
 	}
 	switch {
 	case finding.Status != Pass:
 		finding.Fix = runbook
 		if len(unseen) > 0 {
-			finding.Details = []string{"No input shows " + list(unseen) + "."}
+			finding.Details = []string{"No input shows " + prose.List(unseen) + "."}
 		}
 	case len(unseen) > 0:
-		return Finding{Status: Unknown, Peers: peers, Seen: "no input shows " + list(unseen) + `: use "sapwood collect --db" on each node`}
+		return Finding{Status: Unknown, Peers: peers, Seen: "no input shows " + prose.List(unseen) + `: use "sapwood collect --db" on each node`}
 	}
 	return finding
 }
@@ -182,7 +183,7 @@ func judgeHADRState(a *audit, instance *stack.Instance) Finding {
 		}
 	}
 	if len(primaries) > 1 {
-		fault(Fail, list(primaries)+" are both active primaries")
+		fault(Fail, prose.List(primaries)+" are both active primaries")
 	} else if len(primaries) == 0 && status.Whole {
 		fault(Fail, "no site is an active primary")
 	}
@@ -197,7 +198,7 @@ func judgeHADRState(a *audit, instance *stack.Instance) Finding {
 			fault(Warn, name+" is "+path.State)
 		}
 	}
-	finding.Got = "primary " + list(primaries) + ", " + count(len(active), "active path")
+	finding.Got = "primary " + prose.List(primaries) + ", " + count(len(active), "active path")
 	if len(faults) > 0 {
 		finding.Got, finding.Fix = firstFew(faults), &fix.Fix{
 			Notes: []string{"Plan no failover until this is mended. The commands are for isql to the replication agent, as DR_admin on port 4909."},

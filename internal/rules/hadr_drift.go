@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -55,7 +56,7 @@ func (a *audit) judgeDrift(instance *stack.Instance) Finding {
 	for _, aspect := range driftAspects {
 		differences, lacking := aspect.compare(nodes, instance.Name)
 		if len(lacking) > 0 {
-			unseen = append(unseen, aspect.name+" of "+list(lacking))
+			unseen = append(unseen, aspect.name+" of "+prose.List(lacking))
 		}
 		if len(differences) > 0 {
 			finding.Status, differing = worse(finding.Status, aspect.verdict), append(differing, aspect.name)
@@ -67,7 +68,7 @@ func (a *audit) judgeDrift(instance *stack.Instance) Finding {
 			`: use "sapwood collect --db" on each node`}
 	}
 	if len(differing) > 0 {
-		finding.Got, finding.Fix = count(len(finding.Details), "difference")+" in "+list(differing), runbook
+		finding.Got, finding.Fix = count(len(finding.Details), "difference")+" in "+prose.List(differing), runbook
 	}
 	if len(unseen) > 0 {
 		finding.Details = append(finding.Details, "Not compared: "+strings.Join(unseen, "; ")+".")
@@ -105,7 +106,7 @@ func (s aspect) compare(nodes []hadrNode, sid string) (differences, lacking []st
 		}
 		if len(values) > 1 {
 			for i, value := range values {
-				values[i] = value + " on " + list(holders[value])
+				values[i] = value + " on " + prose.List(holders[value])
 			}
 			differences = append(differences, item+": "+strings.Join(values, "; ")+".")
 		}
@@ -207,6 +208,6 @@ func describeVolume(items map[string]string, host *stack.Host, volume *stack.Vol
 		disks = append(disks, fmt.Sprint(kinds[kind], " x ", kind))
 	}
 	if len(disks) > 0 {
-		items["Disks of "+volume.Mount] = list(disks)
+		items["Disks of "+volume.Mount] = prose.List(disks)
 	}
 }

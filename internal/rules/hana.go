@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -54,10 +55,10 @@ func (a *audit) judgeHANASizes(instance *stack.Instance) Finding {
 		}
 	}
 	slices.Sort(finding.Mounts)
-	finding.Got, finding.Want, finding.Mounts = list(got), "for "+memory.Value.String()+" of memory, at least "+list(want), slices.Compact(finding.Mounts)
+	finding.Got, finding.Want, finding.Mounts = prose.List(got), "for "+memory.Value.String()+" of memory, at least "+prose.List(want), slices.Compact(finding.Mounts)
 	switch {
 	case finding.Status == Pass && len(unseen) > 0:
-		return unknown("no input shows the size of the volume for " + list(unseen))
+		return unknown("no input shows the size of the volume for " + prose.List(unseen))
 	case finding.Status == Pass:
 		finding.Fix = nil
 	case !a.host.Production:
@@ -92,7 +93,7 @@ var hanaFileIO = Rule{
 			}
 		}
 		if len(changed) > 0 {
-			finding.Status, finding.Got = Info, list(changed)
+			finding.Status, finding.Got = Info, prose.List(changed)
 		}
 		return restingOn(instance.HANA.FileIO, finding)
 	}),

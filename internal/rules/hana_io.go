@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -72,7 +73,7 @@ func (r flowRule) check(a *audit, instance *stack.Instance) Finding {
 	case finding.Status != Pass:
 		finding.Fix = r.fix()
 	case hana.IO.Known && len(unanswered) > 0:
-		return unknown("no input has the I/O of " + list(unanswered) + ": run the script there too")
+		return unknown("no input has the I/O of " + prose.List(unanswered) + ": run the script there too")
 	case hana.IO.Known && finding.Got == "":
 		return unknown("there was too little I/O since the start to judge")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -64,7 +65,7 @@ func (a *audit) judgeSettings(table []wantedSetting, name string) (Finding, bool
 		}
 	}
 	if len(unseen) > 0 && finding.Status != Warn {
-		return unknown("the value of " + list(unseen) + " was not seen"), true
+		return unknown("the value of " + prose.List(unseen) + " was not seen"), true
 	}
 	finding.Got, finding.Want = strings.Join(got, ", "), strings.Join(want, ", ")
 	if finding.Status == Pass {

@@ -3,6 +3,7 @@ package rules
 import (
 	"sapwood/internal/catalog"
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 )
 
 var acceleratedNetworking = Rule{
@@ -31,7 +32,7 @@ var acceleratedNetworking = Rule{
 		}
 		finding := Finding{Status: Pass, Got: "on", Want: "on", Seen: interfaces.Origin}
 		if len(slow) > 0 {
-			finding.Status, finding.Got = Warn, "off on "+list(slow)
+			finding.Status, finding.Got = Warn, "off on "+prose.List(slow)
 			finding.Fix = fix.WithVMStopped(a.host,
 				[]fix.Step{fix.Do("Check again in ten minutes: Azure takes it away while it services the server.", fix.Run("sapwood", "check"))},
 				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm}),

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -61,10 +62,7 @@ func WaitTime(wait time.Duration) string {
 
 // WaitText writes a wait's average, count and share.
 func WaitText(wait stack.Wait) string {
-	text := WaitTime(wait.Average) + " on average over " + units.Grouped(float64(wait.Count)) + " wait"
-	if wait.Count != 1 {
-		text += "s"
-	}
+	text := WaitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
 	if wait.Share > 0 {
 		text += ", " + shareText(wait.Share) + " of database time"
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -172,10 +173,7 @@ func (a *audit) judgeDataOnJFS2(volume *stack.Volume) Finding {
 }
 
 func demotionsText(demotions stack.Demotions) string {
-	text := units.Grouped(float64(demotions.Count)) + " demoted I/O"
-	if demotions.Count != 1 {
-		text += "s"
-	}
+	text := prose.Count(demotions.Count, "demoted I/O")
 	if len(demotions.Files) > 0 {
 		text += " on " + count(len(demotions.Files), "file")
 	}

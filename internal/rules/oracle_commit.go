@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -136,7 +137,7 @@ func (a *audit) redoStorageSteps(instance *stack.Instance) []fix.Step {
 		steps = append(steps, fix.Do(`Record the host, and check that file with this input: it shows whether origlog and mirrlog have `+
 			`disks of their own, and whether the redo block size fits the file system's.`, fix.Run("sapwood", "collect", "--db", "-o", "host.json")))
 	} else {
-		steps = append(steps, fix.Do("Put right what the other findings say of "+list(mountsOf(logs))+", the block size first."))
+		steps = append(steps, fix.Do("Put right what the other findings say of "+prose.List(mountsOf(logs))+", the block size first."))
 	}
 	if a.host.Platform == stack.AIX {
 		return append(steps, traceStep("Trace a second of commits for demoted I/O, which makes each redo write many times slower."),

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -100,7 +101,7 @@ func (a *audit) sharedByMembers(one, other stack.Place) (shared string, known bo
 			common = append(common, disk.Label())
 		}
 	}
-	return list(common), len(firstDisks) > 0 && len(secondDisks) > 0
+	return prose.List(common), len(firstDisks) > 0 && len(secondDisks) > 0
 }
 
 func mirrorRunbook(groups []stack.RedoGroup) *fix.Fix {

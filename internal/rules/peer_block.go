@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -36,7 +37,7 @@ func (a *audit) judgeSectors(volume *stack.Volume) Finding {
 			sizes = append(sizes, size)
 		}
 	}
-	finding := Finding{Status: Pass, Got: list(sizes) + " bytes", Want: "one size", Seen: "/sys/block"}
+	finding := Finding{Status: Pass, Got: prose.List(sizes) + " bytes", Want: "one size", Seen: "/sys/block"}
 	switch {
 	case len(sizes) == 0:
 		return unknown("nothing shows which disks lie under " + volume.Device.Path)
@@ -165,7 +166,7 @@ var nvmeReadiness = Rule{
 			}
 		}
 		if len(obstacles) > 0 {
-			a.onHost(nil, Finding{Status: Info, Got: list(obstacles), Want: "none of these, before a move to NVMe", Seen: "/sys and /etc/fstab",
+			a.onHost(nil, Finding{Status: Info, Got: prose.List(obstacles), Want: "none of these, before a move to NVMe", Seen: "/sys and /etc/fstab",
 				Details: []string{`The initial RAM disk needs the driver too: "lsinitrd | grep nvme" shows it.`}})
 		}
 	},

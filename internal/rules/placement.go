@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/whatif"
 )
@@ -70,7 +71,7 @@ func (a *audit) judgeMisplaced(volume *stack.Volume, finding Finding, place stri
 			finding.Status, worst = status, directory
 		}
 	}
-	finding.Got = "on " + place + ": " + list(names)
+	finding.Got = "on " + place + ": " + prose.List(names)
 	if finding.Status == Info {
 		return finding
 	}

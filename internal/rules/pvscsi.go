@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -86,8 +87,8 @@ func (a *audit) judgeControllers(volume *stack.Volume) Finding {
 			}
 		}
 	}
-	if finding.Got = list(names); len(sharers) > 0 {
-		finding.Status, finding.Got = Warn, finding.Got+", shared with "+list(sharers)
+	if finding.Got = prose.List(names); len(sharers) > 0 {
+		finding.Status, finding.Got = Warn, finding.Got+", shared with "+prose.List(sharers)
 	}
 	switch {
 	case finding.Status == Warn:

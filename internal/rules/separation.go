@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -51,7 +52,7 @@ func (a *audit) judgeSeparation(volume *stack.Volume) Finding {
 		}
 	}
 	if finding.Status != Pass {
-		finding.Got = "shared with " + list(sharers)
+		finding.Got = "shared with " + prose.List(sharers)
 		finding.Fix = a.moveOut(mover.volume, mover.Directory)
 	}
 	return finding

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -159,7 +160,7 @@ func judgeSSSD(settings stack.Fact[stack.SSSD]) Finding {
 	finding := Finding{Status: Pass, Got: "no enumeration", Want: "no enumeration"}
 	faults, steps := sssdFaults(settings.Value)
 	if len(faults) > 0 {
-		finding.Status, finding.Got = Warn, list(faults)
+		finding.Status, finding.Got = Warn, prose.List(faults)
 		finding.Fix = &fix.Fix{
 			Notes: []string{`Without enumeration, "getent passwd" with no name lists local users only. Logins are not affected.`},
 			Steps: append(steps, restartSSSD()),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -260,7 +261,7 @@ var stripeSegments = Rule{
 					kinds = append(kinds, fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk))
 				}
 			}
-			finding := Finding{Status: Pass, Got: "segments with " + list(kinds), Want: "one striping throughout", Seen: stripes.Origin}
+			finding := Finding{Status: Pass, Got: "segments with " + prose.List(kinds), Want: "one striping throughout", Seen: stripes.Origin}
 			if len(kinds) > 1 {
 				finding.Status = Warn
 			}

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/limits"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 	"sapwood/internal/whatif"
@@ -157,8 +158,8 @@ func (a *audit) describe(s squeeze, status Status, what string) Finding {
 	if lostBytes > slack {
 		lost, through = append(lost, fmt.Sprintf("%.0f%% of their throughput", 100*lostBytes)), append(through, s.through.Throughput.String())
 	}
-	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.model.Size.Value.Name, list(through), list(ids))
-	spend := list(lost) + " cannot be reached"
+	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.model.Size.Value.Name, prose.List(through), prose.List(ids))
+	spend := prose.List(lost) + " cannot be reached"
 	if price, ok := whatif.DisksPrice(a.model, a.host.DisksUnder(names)); ok {
 		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
 		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, a.model.Catalog.PriceBasis())

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sapwood/internal/fix"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -99,10 +100,10 @@ func (a *audit) judgeVirtual(applies func(virtualSet) bool, judge func(virtualSe
 			}
 		}
 		if len(set.unmatched) > 0 && worst.Status != Fail && worst.Status != Warn {
-			worst = unknown("no virtual disk was matched to " + list(set.unmatched))
+			worst = unknown("no virtual disk was matched to " + prose.List(set.unmatched))
 		}
 		if worst.Fix != nil {
-			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", list(culprits), cmp.Or(a.host.VSphere.Name, a.host.Name)))
+			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(a.host.VSphere.Name, a.host.Name)))
 		}
 		if worst.Status != "" {
 			a.report(set.subject, set.where, set.mounts, worst)

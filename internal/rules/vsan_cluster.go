@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -78,7 +79,7 @@ var vsanHosts = Rule{
 		level := policy.Level()
 		switch {
 		case len(cluster.Disconnected.Value) > 0:
-			return Finding{Status: Warn, Got: list(cluster.Disconnected.Value) + " not connected", Want: "every host connected", Seen: cluster.Disconnected.Origin,
+			return Finding{Status: Warn, Got: prose.List(cluster.Disconnected.Value) + " not connected", Want: "every host connected", Seen: cluster.Disconnected.Origin,
 				Fix: byHand("Reconnect the hosts, then see in Skyline Health that no object is degraded.")}
 		case !cluster.Disconnected.Known:
 			return unknown(cluster.Disconnected.Origin)

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/chart"
 	"sapwood/internal/explain"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/units"
 )
 
@@ -59,7 +60,7 @@ func backupTables(verdicts []explain.Verdict) []table {
 	var tables []table
 	for _, backup := range bench.Backups(verdicts) {
 		t := table{
-			Title: joined(": ", backup.Input, "Backup and restore, and the database's latency"),
+			Title: prose.Join(": ", backup.Input, "Backup and restore, and the database's latency"),
 			Head:  []string{"", "MiB/s", "queries", "99% under", "vs idle", "commits", "99% under", "vs idle"},
 		}
 		for _, phase := range backup.Phases {

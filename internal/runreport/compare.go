@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/chart"
 	"sapwood/internal/compare"
 	"sapwood/internal/explain"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
@@ -86,7 +87,7 @@ type sideView struct {
 
 // viewOfComparison needs the verdicts into which the comparison's runs point.
 func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparisonView {
-	view := comparisonView{Title: strings.ToUpper(c.Workload[:1]) + c.Workload[1:], Notes: c.Notes}
+	view := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes}
 	view.Rates = chart.Bars{Title: "Rate", Unit: "MiB/s"}
 	tails := chart.Bars{Title: "99% of the requests took under", Unit: "ms"}
 	for _, row := range c.Rows {

@@ -9,8 +9,8 @@ import (
 
 	"sapwood/internal/explain"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/term"
-	"sapwood/internal/units"
 	"sapwood/internal/whatif"
 )
 
@@ -109,13 +109,6 @@ func remedyTexts(v *explain.Verdict) []string {
 	return texts
 }
 
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return units.Grouped(float64(count)) + " " + noun
-}
-
 // new returns the texts that the page does not hold yet.
 func (p *printer) new(texts []string) []string {
 	var fresh []string
@@ -145,13 +138,9 @@ func (p *printer) section(title string, texts []string) {
 	}
 }
 
-func joined(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
 // Heading names a run and its input.
 func Heading(run *measure.Run) string {
-	if heading := joined(": ", run.Input, run.Name); heading != "" {
+	if heading := prose.Join(": ", run.Input, run.Name); heading != "" {
 		return heading
 	}
 	return string(run.Tool)
@@ -191,7 +180,7 @@ func whatRan(run *measure.Run) string {
 		lasting = explain.Elapsed(run.Duration)
 	}
 	if run.Tool.Observes() {
-		return joined(" over ", counted(len(run.Samples), "sample")+" of "+string(run.Tool), lasting)
+		return prose.Join(" over ", prose.Count(len(run.Samples), "sample")+" of "+string(run.Tool), lasting)
 	}
 	if size := run.BlockSize(); size > 0 {
 		what = size.String() + " " + run.Job.Pattern.Title()
@@ -205,7 +194,7 @@ func whatRan(run *measure.Run) string {
 	case reached > 0:
 		depth = fmt.Sprintf("depth %d", reached)
 	}
-	return joined(", ", what, run.Job.Engine, depth, lasting)
+	return prose.Join(", ", what, run.Job.Engine, depth, lasting)
 }
 
 func causeLine(v *explain.Verdict) string {

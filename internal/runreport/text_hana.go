@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/explain"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/term"
 )
 
@@ -111,7 +112,7 @@ func (p *printer) kpiTotals(verdicts []explain.Verdict) {
 	}
 	totals := fmt.Sprintf("HANA KPIs: %d met, %d missed", all-missed, missed)
 	if failed > 0 {
-		totals += "; " + counted(failed, "test") + " without a result"
+		totals += "; " + prose.Count(failed, "test") + " without a result"
 	}
 	p.title(totals + ". They bind production systems only.")
 }

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/chart"
 	"sapwood/internal/explain"
 	"sapwood/internal/limits"
+	"sapwood/internal/prose"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
 )
@@ -115,7 +116,7 @@ func (p *printer) usages(load explain.Load) {
 		case usage.TimeAtLimit > 0:
 			tone, held = term.Plain, "  "+explain.Elapsed(usage.TimeAtLimit)
 		case usage.AtLimit > 0:
-			tone, held = term.Plain, "  "+counted(usage.AtLimit, "sample")
+			tone, held = term.Plain, "  "+prose.Count(usage.AtLimit, "sample")
 		}
 		if usage.AtLimit > 0 && load.Cause != explain.Unknown {
 			tone = term.Caution

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/catalog"
 	"sapwood/internal/limits"
 	"sapwood/internal/plan"
+	"sapwood/internal/prose"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -102,7 +103,7 @@ func (g *growth) begin() error {
 		}
 		g.plan.Nodes, names = append(g.plan.Nodes, node), append(names, host.Name)
 	}
-	g.plan.Title = fmt.Sprintf("Growth of %s %s on %s", g.Database.Title(), g.SID, plan.List(names))
+	g.plan.Title = fmt.Sprintf("Growth of %s %s on %s", g.Database.Title(), g.SID, prose.List(names))
 	return nil
 }
 
@@ -126,7 +127,7 @@ func (g *growth) identify(host *stack.Host) error {
 	case len(names) == 0:
 		return errors.New("shows no database's data: name its directories under roles in sapwood.yaml")
 	case len(found) != 1:
-		return fmt.Errorf("holds %s: name one with --db and --sid", plan.List(names))
+		return fmt.Errorf("holds %s: name one with --db and --sid", prose.List(names))
 	}
 	g.Database, g.SID = found[0].Role.Database(), cmp.Or(g.SID, found[0].SID)
 	if g.Database == stack.ASE && g.SID == "" {

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/emit"
 	"sapwood/internal/limits"
 	"sapwood/internal/plan"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 	"sapwood/internal/whatif"
@@ -151,7 +152,7 @@ func (g *growth) resize(node *plan.Node, size catalog.VMSize) {
 	node.VM.Size, node.VM.NVMe = outcome.After.Host.VM.Size, outcome.After.Host.VM.NVMe
 	g.warn("NEEDS DOWNTIME. First resize the VM from %s to %s; the scripts do not, and stop on the old size. %s", was, size.Name, whatif.Downside(outcome.Lowered))
 	if doubts := plan.DoubtsAbout(size, g.Database); doubts != nil {
-		g.warn("%s %s.", size.Name, plan.List(doubts))
+		g.warn("%s %s.", size.Name, prose.List(doubts))
 	}
 	node.Cost.Items = append(node.Cost.Items, plan.Item{For: "VM", What: size.Name + " in place of " + was, Price: outcome.PerMonth})
 }

@@ -50,8 +50,8 @@ func Boot(t testing.TB, vm VM) *Guest {
 	compile(t, filepath.Join(files, "usr", "local", "bin", "sapwood"), "./cmd/sapwood")
 
 	g.start(t, exec.Command(qemu, slices.Concat(g.machine(image, files), g.localDisks(t, image))...))
-	g.addThrottle(t, cachedPath, vm.Cached)
-	g.addThrottle(t, uncachedPath, vm.Uncached)
+	g.addThrottle(t, cachedPath)
+	g.addThrottle(t, uncachedPath)
 	g.publish(t) // waits for the boot, whose own scan would find the disks in any order
 	g.Attach(t, disks...)
 	return g

@@ -75,7 +75,7 @@ func diskID(lun int) string { return fmt.Sprint("lun", lun) }
 func (g *Guest) addBackend(t testing.TB, disk Disk) {
 	t.Helper()
 	id := diskID(disk.LUN)
-	g.addThrottle(t, id, disk.Limits)
+	g.addThrottle(t, id)
 	groups := []string{uncachedPath, cachedPath, id}
 	if disk.Caching == "None" {
 		groups = []string{uncachedPath, id}
@@ -102,9 +102,9 @@ func (g *Guest) addPath(t testing.TB, disk Disk, target int) string {
 	return fmt.Sprintf("%d:%d", target, disk.LUN)
 }
 
-func (g *Guest) addThrottle(t testing.TB, group string, limits Limits) {
+func (g *Guest) addThrottle(t testing.TB, group string) {
 	t.Helper()
-	g.monitor.execute(t, "object-add", object{"qom-type": "throttle-group", "id": group, "limits": limits})
+	g.monitor.execute(t, "object-add", object{"qom-type": "throttle-group", "id": group})
 }
 
 func (g *Guest) setThrottle(t testing.TB, group string, limits Limits) {

@@ -11,9 +11,6 @@ type VM struct {
 	DVD      bool
 	Tags     map[string]string
 	UserData string
-
-	// Cached and Uncached cap all data disks with and without host caching.
-	Cached, Uncached Limits
 }
 
 // Disk is a data disk, a sparse file of its true size.
@@ -25,7 +22,6 @@ type Disk struct {
 	WriteAccelerator bool
 	Shared           bool
 	Multipath        bool // the guest sees it twice
-	Limits           Limits
 }
 
 // Limits is a throttle. Zero means no limit.
@@ -34,7 +30,7 @@ type Limits struct {
 	BytesPerSecond int `json:"bps-total"`
 }
 
-// Premium SSD tiers, unthrottled.
+// Premium SSD tiers.
 var (
 	P6  = Disk{GiB: 64}
 	P10 = Disk{GiB: 128}

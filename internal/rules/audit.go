@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/fix"
 	"sapwood/internal/limits"
@@ -188,3 +189,21 @@ func (a *audit) onInstance(instance *stack.Instance, finding Finding) {
 	name := cmp.Or(instance.Name, string(instance.Kind))
 	a.report("db:"+name, instance.Kind.Title()+" "+instance.Name, finding.Mounts, finding)
 }
+
+func advice(say string, actions ...fix.Action) *fix.Fix {
+	return &fix.Fix{Steps: []fix.Step{fix.Do(say, actions...)}}
+}
+
+func (a *audit) onSLES() bool { return strings.HasPrefix(a.host.OS.ID, "sles") }
+
+// runs is Host.Runs without the directories that wait for a mount.
+func (a *audit) runs(database stack.Database) bool { return len(a.volumesOf(database)) > 0 }
+
+// volumesOf returns those with a database's data or log.
+func (a *audit) volumesOf(database stack.Database) []*stack.Volume {
+	return slices.DeleteFunc(a.host.DatabaseVolumes(stack.Data, stack.Log), func(volume *stack.Volume) bool {
+		return !slices.ContainsFunc(a.directories(volume, stack.Data, stack.Log), func(d stack.Directory) bool { return d.Role.Database() == database })
+	})
+}
+
+func (a *audit) runsAny() bool { return len(a.host.DatabaseVolumes(stack.Data, stack.Log)) > 0 }

@@ -3,10 +3,12 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sapwood/internal/fix"
 	"sapwood/internal/stack"
+	"sapwood/internal/units"
 )
 
 var filesystemType = Rule{
@@ -143,4 +145,53 @@ func judgePool(pool *stack.Device) Finding {
 		grow,
 	}}
 	return finding
+}
+
+var xfsGeometry = Rule{
+	ID:    "xfs-geometry",
+	Title: "XFS knows the stripes that it lies on",
+	Why: "XFS starts large files on a stripe boundary only if it was told the stripes when it was made. With a wrong " +
+		"size, the database's large requests cross stripes and count twice.",
+	Verdicts: "A stripe unit that is no multiple of the volume's warns. Any other difference, or no geometry at all, informs. " +
+		"An unstriped volume gets no finding.",
+	Sources: []Source{manual("xfs", "5"), manual("mkfs.xfs", "8")},
+	check: func(a *audit) {
+		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
+			stripes := volume.Device.Stripes()
+			if volume.FSType != "xfs" || !stripes.Known || len(stripes.Value) > 1 || stripes.Value[0].Width == 1 ||
+				slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool { return layer.Pool != nil }) {
+				return Finding{}, false
+			}
+			if !slices.ContainsFunc(volume.Options, func(option string) bool { return strings.HasPrefix(option, "inode") }) {
+				return unknown("the mount's own options were not seen"), true
+			}
+			stripe := stripes.Value[0]
+			unit, width := units.Bytes(numberOption(volume, "sunit"))*units.Sector, units.Bytes(numberOption(volume, "swidth"))*units.Sector
+			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: "/proc/self/mountinfo"}
+			if unit > 0 && stripe.Chunk > 0 {
+				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); finding.Got == finding.Want {
+					finding.Status = Pass
+				} else if unit%stripe.Chunk != 0 {
+					finding.Status = Warn
+				}
+			}
+			return finding, true
+		})
+	},
+}
+
+// option returns the value of a mount option such as rsize=262144.
+func option(volume *stack.Volume, name string) (string, bool) {
+	for _, option := range volume.Options {
+		if value, ok := strings.CutPrefix(option, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func numberOption(volume *stack.Volume, name string) int64 {
+	value, _ := option(volume, name)
+	number, _ := strconv.ParseInt(value, 10, 32)
+	return number
 }

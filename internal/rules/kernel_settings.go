@@ -196,3 +196,13 @@ var antivirus = Rule{
 		}
 	},
 }
+
+func moduleFix(lines []string, name string) *fix.Fix {
+	return &fix.Fix{Downtime: "It takes effect at the next reboot.", Steps: moduleSteps(lines, name)}
+}
+
+func moduleSteps(lines []string, name string) []fix.Step {
+	return []fix.Step{fix.Do("Set it for the module, and rebuild the initial RAM disk. A value on the kernel's command line wins over "+
+		"this file. The way back is to remove the file and rebuild again.",
+		fix.WriteFile{Path: "/etc/modprobe.d/99-sapwood-" + name + ".conf", Lines: lines, Append: true}, fix.Run("dracut", "--force"))}
+}

@@ -209,7 +209,7 @@ var changes = []change{
 }
 
 func TestVerdicts(t *testing.T) {
-	for _, c := range slices.Concat(changes, peerChanges) {
+	for _, c := range slices.Concat(changes, tuningChanges) {
 		t.Run(c.rule+"/"+c.name, func(t *testing.T) {
 			f := c.host(t)
 			c.apply(f)

@@ -102,7 +102,7 @@ func TestAMissingMountIsNotMountedOverFiles(t *testing.T) {
 // everyStep gathers the fixes of all cases, on a VM whose names need quoting.
 func everyStep(t *testing.T) []emit.Step {
 	var steps []emit.Step
-	for _, c := range slices.Concat(changes, peerChanges) {
+	for _, c := range slices.Concat(changes, tuningChanges) {
 		f := c.host(t)
 		f.VM.Name, f.VM.ResourceGroup = "db’host $(touch pwned)", "it's `rg`"
 		c.apply(f)

@@ -11,6 +11,10 @@ func sapNote(number string) Source {
 	return Source{"SAP note " + number, "https://me.sap.com/notes/" + number}
 }
 
+func suseKB(id string) Source {
+	return Source{"SUSE KB " + id, "https://www.suse.com/support/kb/doc/?id=" + id}
+}
+
 func manual(page, section string) Source {
 	return Source{page + "(" + section + ")", "https://man7.org/linux/man-pages/man" + section + "/" + page + "." + section + ".html"}
 }
@@ -30,5 +34,8 @@ var (
 	nvmeGuide        = microsoft("NVMe on Linux", "virtual-machines/nvme-linux")
 	attachGuide      = microsoft("attach a disk to a Linux VM", "virtual-machines/linux/add-disk")
 	fieldLayout      = Source{"it-implementor.co.uk, ASE disk layout on Azure", "https://www.it-implementor.co.uk"}
-	suseBarriers     = Source{"SUSE KB 000020240", "https://www.suse.com/support/kb/doc/?id=000020240"}
+	suseBarriers     = suseKB("000020240")
+	healthChecks     = Source{"SAP's HANA OS checks", "https://github.com/SAP/arp142-hana"}
+	qualityCheck     = Source{"Microsoft's SAP configuration checks", "https://github.com/Azure/sap-automation-qa"}
+	saptune          = Source{"SUSE's saptune", "https://github.com/SUSE/saptune"}
 )

@@ -104,7 +104,7 @@ func revision(version string) func(fixture) {
 
 const hanaData, hanaLog = "mount:/hana/data", "mount:/hana/log"
 
-var peerChanges = []change{
+var tuningChanges = []change{
 	{"not certified", hanaOn("D64s_v5", "4xP30", "3xP15"), keep, "vm-support", "host", rules.Warn},
 	{"not listed", tunedASE, func(f fixture) { f.VM.Size.Value = "Standard_B8ms" }, "vm-support", "host", rules.Unknown},
 	{"ASE on Oracle Linux", tunedASE, func(f fixture) { f.OS.ID = "ol" }, "os-support", "host", rules.Warn},

@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -42,16 +41,6 @@ var aixCommands = map[ID]aixCommand{
 	AIXPlacement:  {[]string{"/usr/sbin/lslv", "-L", "-l"}, aixName, keepMatches(`(?m)^[\w.-]+ +\d+:\d+:\d+ +\d+%`)},
 	AIXDisk:       {[]string{"/usr/sbin/lspv", "-L"}, aixName, aix.KeepPairs},
 	AIXAttributes: {[]string{"/usr/sbin/lsattr", "-El"}, aixName, keepMatches(`(?m)^(?:queue_depth|max_transfer|algorithm) +\w+`)},
-}
-
-var aixProbes = aixReaders()
-
-func aixReaders() map[ID]reader {
-	readers := map[ID]reader{AIXHost: onAIX(func(string) (string, error) { return os.Hostname() })}
-	for id, command := range aixCommands {
-		readers[id] = onAIX(command.read)
-	}
-	return readers
 }
 
 func onAIX(read func(string) (string, error)) reader {

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/parse/hanaini"
-	"sapwood/internal/parse/sssd"
 	"sapwood/internal/program"
 )
 
@@ -24,16 +22,6 @@ const (
 	Memory         ID = "memory"
 	DatabaseScript ID = "database-script"
 )
-
-var databaseProbes = map[ID]reader{
-	UserLookup:     {inChild: true, read: func(user string) (string, error) { return timeLookup(systemProgram("id"), user, lookupDeadline) }},
-	SSSDConfig:     {inChild: true, read: func(name string) (string, error) { return readFile(name, sssd.Scrub) }},
-	SSSDSnippets:   {inChild: true, read: func(dir string) (string, error) { return listNames(dir, ".conf") }},
-	NameServices:   {inChild: true, read: func(name string) (string, error) { return readFile(name, passwdSources.FindString) }},
-	HANAConfig:     {inChild: true, read: func(name string) (string, error) { return readFile(name, hanaini.Scrub) }},
-	Memory:         {read: func(name string) (string, error) { return readFile(name, memoryTotal.FindString) }},
-	DatabaseScript: {read: func(argument string) (string, error) { return liveSession().query(argument) }},
-}
 
 var (
 	passwdSources = regexp.MustCompile(`(?m)^[ \t]*passwd:[\w \t\[\]=!-]*`)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -111,3 +112,36 @@ func openDevices(proc string) (string, error) {
 }
 
 var diskName = regexp.MustCompile(`^(?:(?:s|v|xv)d[a-z]+\d*|nvme\d+n\d+(?:p\d+)?|dm-\d+|md\d+)$`)
+
+func readFile(name string, scrub func(string) string) (string, error) {
+	content, err := os.ReadFile(name)
+	return scrub(string(content)), err
+}
+
+func listNames(dir, suffix string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), suffix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return strings.Join(names, "\n"), err
+}
+
+// listLinks gives a line "LINK DEVICE" for each symbolic link below dir.
+func listLinks(dir string) (string, error) {
+	var lines []string
+	err := filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil && name == dir {
+			return err
+		}
+		if err == nil && entry.Type() == fs.ModeSymlink {
+			if target, err := os.Readlink(name); err == nil {
+				lines = append(lines, name+" "+path.Base(target))
+			}
+		}
+		return nil
+	})
+	return strings.Join(lines, "\n"), err
+}

@@ -28,12 +28,6 @@ const (
 // GRUBNames are the packages that carry GRUB's version.
 var GRUBNames = []string{"grub2", "grub2-common", "grub-common"}
 
-var tuningProbes = map[ID]reader{
-	TunedProfile: {inChild: true, read: func(name string) (string, error) { return readFile(name, profileNames.FindString) }},
-	EFIState:     {inChild: true, read: efiState},
-	GRUBPackages: {inChild: true, read: grubPackages},
-}
-
 var profileNames = regexp.MustCompile(`^[\w -]*`)
 
 // efiState gives a line "NAME VALUE" for each variable of Secure Boot that exists.

@@ -12,18 +12,6 @@ import (
 	"sapwood/internal/units"
 )
 
-var databaseFormats = []format{
-	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
-	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
-	{"saved isql session", savedText(maxSession, collect.ASEFromSession,
-		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
-	{"dev_sapdbctrl", savedText(maxSession, collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
-	{"sssd.conf", savedText(maxSettings, collect.SSSDFromFile, "[sssd", "[domain/")},
-	{"HANA's global.ini", savedText(maxSettings, collect.HANAFromINI, "[persistence", "[fileio")},
-}
-
-type readFunc = func(text []byte, options collect.Options) ([]collect.Facts, bool, error)
-
 // scriptOutput reads each run of a product's script that a file holds.
 func scriptOutput(kind stack.Database, read func(*tagged.Output) stack.Host) readFunc {
 	return func(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {

@@ -7,8 +7,6 @@ import (
 	"sapwood/internal/stack"
 )
 
-var gatewayFormats = []format{{"Power BI gateway log", readGatewayLog}}
-
 // readGatewayLog knows a log by the one error that sapwood can cure.
 func readGatewayLog(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 	before, _, found := bytes.Cut(bytes.ToLower(text), []byte("invalid provider type specified"))

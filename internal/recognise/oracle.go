@@ -11,12 +11,6 @@ import (
 	"sapwood/internal/parse/tagged"
 )
 
-var oracleFormats = []format{
-	{"output of sapwood sql oracle", readOracleScript},
-	{"AWR or Statspack report", readOracleReports},
-	{"AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", readOracleSession},
-}
-
 func readOracleScript(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 	if !tagged.Recognise(text, "oracle") {
 		return nil, false, nil

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"unicode/utf8"
 
 	"sapwood/internal/archive"
@@ -18,24 +17,41 @@ import (
 	"sapwood/internal/parse/pasted"
 	"sapwood/internal/probe"
 	"sapwood/internal/results"
+	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
 
 // format is one kind of input.
 type format struct {
-	// name is the kind in prose, for the list of what can be read.
+	// name is the kind in prose, for the input's source.
 	name string
-	// read reports false for a text of another kind.
-	read func(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error)
+	read readFunc
 }
+
+// readFunc reports false for a text of another kind.
+type readFunc func(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error)
 
 // Recording is the kind of a file made by "sapwood collect".
 const Recording = "sapwood recording"
 
-// A recording comes first, since it can hold the text of other formats.
-var formats = slices.Concat([]format{{Recording, readRecording}, {archive.Supportconfig, readSections}},
-	vsphereFormats, databaseFormats, oracleFormats, gatewayFormats,
-	[]format{{"Azure export", readExport}})
+// formats are tried in order. A recording comes first, since it can hold the text of other formats.
+var formats = []format{
+	{Recording, readRecording},
+	{archive.Supportconfig, readSections},
+	{"govc export", readVSphere},
+	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
+	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
+	{"saved isql session", savedText(maxSession, collect.ASEFromSession,
+		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
+	{"dev_sapdbctrl", savedText(maxSession, collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
+	{"sssd.conf", savedText(maxSettings, collect.SSSDFromFile, "[sssd", "[domain/")},
+	{"HANA's global.ini", savedText(maxSettings, collect.HANAFromINI, "[persistence", "[fileio")},
+	{"output of sapwood sql oracle", readOracleScript},
+	{"AWR or Statspack report", readOracleReports},
+	{"AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", readOracleSession},
+	{"Power BI gateway log", readGatewayLog},
+	{"Azure export", readExport},
+}
 
 // The most that one input may hold.
 const (

@@ -8,8 +8,6 @@ import (
 	"sapwood/internal/vsphere"
 )
 
-var vsphereFormats = []format{{"govc export", readVSphere}}
-
 func readVSphere(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 	inventory, err := vsphere.Parse(text)
 	if err != nil {

@@ -3,11 +3,9 @@ package fio
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"sapwood/internal/measure"
 	"sapwood/internal/units"
@@ -181,144 +179,6 @@ func headerOf(r record) header {
 	h.settings.Engine = enginePattern.FindString(f.word("ioengine"))
 	h.settings.Depth = int(min(f.number("iodepth"), 1<<20))
 	return h
-}
-
-func (c *call) openJob(r record) {
-	c.closeSide()
-	if c.pids[pidOf(r)] && c.finished {
-		// --status-interval prints the same jobs again, with all they did so far.
-		c.jobs, c.disks, c.finished = nil, nil, false
-	}
-	if c.pids == nil {
-		c.pids = map[string]bool{}
-	}
-	c.pids[pidOf(r)] = true
-	f := r.squeezed()
-	j := job{name: r.match[1], group: int(digits(r.match[2])), threads: int(min(max(f.number("jobs"), 1), 1<<20))}
-	if code := f.number("err"); code != 0 {
-		j.failure = fmt.Sprintf("fio failed with error %.0f", code)
-		if match := errorPattern.FindStringSubmatch(r.text()); match != nil {
-			j.failure = "fio failed: " + match[1]
-		}
-	}
-	if ended, err := time.Parse(time.ANSIC, endedPattern.FindString(r.text())); err == nil {
-		c.ended = ended
-	}
-	if j.name == allClients {
-		c.job = &j // read, and forgotten
-		return
-	}
-	c.jobs = append(c.jobs, j)
-	c.job = &c.jobs[len(c.jobs)-1]
-}
-
-func (c *call) sideNamed(name string) *side {
-	switch name {
-	case "read":
-		return &c.job.read
-	case "write":
-		return &c.job.write
-	case "mixed":
-		return &c.job.mixed
-	}
-	return &side{}
-}
-
-func (c *call) openSide(r record) error {
-	c.closeSide()
-	if c.job == nil {
-		c.jobs = append(c.jobs, job{threads: 1})
-		c.job = &c.jobs[len(c.jobs)-1]
-	}
-	f, s := r.squeezed(), c.sideNamed(r.match[1])
-	_, modern := f.after("IOPS")
-	if match := amountAndTime.FindStringSubmatch(string(f)); modern && match != nil {
-		bytes, _ := amount(match[1])
-		s.Bytes, s.runtime = units.Bytes(bytes), times(digits(match[2]), time.Millisecond)
-		s.Rate = units.Rate{IOPS: units.IOPS(f.number("IOPS")), Throughput: units.Throughput(f.number("BW"))}
-	} else if strings.Contains(f.word("runt"), "msec") {
-		s.Bytes, s.runtime = units.Bytes(f.number("io")), times(f.number("runt"), time.Millisecond)
-		s.Rate = units.Rate{IOPS: units.IOPS(f.number("iops")), Throughput: units.Throughput(f.number("bw"))}
-	}
-	if s.runtime == 0 || s.Bytes > 0 && s.Rate.Throughput == 0 {
-		return fmt.Errorf("fio's %s line is cut short or damaged", r.match[1])
-	}
-	s.Requests = int64(float64(s.Rate.IOPS) * s.runtime.Seconds())
-	c.side = s
-	return nil
-}
-
-func (c *call) closeSide() {
-	if c.side != nil {
-		c.side.Latency = wholeLatency(c.submit, c.finish, c.overall)
-	}
-	c.side, c.submit, c.finish, c.overall = nil, measure.Latency{}, measure.Latency{}, measure.Latency{}
-}
-
-func (c *call) latencyNamed(name string) *measure.Latency {
-	switch name {
-	case "slat":
-		return &c.submit
-	case "clat":
-		return &c.finish
-	case "lat":
-		return &c.overall
-	}
-	return &c.job.flush
-}
-
-// readDetail reads a line inside a job's block.
-func (c *call) readDetail(r record, f figures) {
-	j := c.job
-	switch r.kind {
-	case latencyRecord:
-		*c.latencyNamed(r.match[1]) = f.latency(timeUnits[r.match[2]])
-	case percentilesRecord:
-		c.latencyNamed(r.match[1]).Percentiles = f.percentiles(timeUnits[r.match[2]])
-	case bandwidthRecord:
-		if unit, ok := amount("1" + r.match[1]); ok && c.side != nil {
-			c.side.Spread = spreadOf(f.number("min"), f.number("max"), f.number("avg"), f.number("stdev"), int(f.number("samples")), units.Throughput(unit))
-		}
-	case bucketsRecord:
-		for _, match := range sharePattern.FindAllStringSubmatch(string(f), -1) {
-			j.buckets = append(j.buckets, bucketOf(match[1], timeUnits[r.match[1]], digits(match[2])))
-		}
-	case cpuRecord:
-		j.cpu = cpuOf(f.number("usr"), f.number("sys"), f.number("ctx"))
-	case depthsRecord:
-		j.depths = nil
-		for _, match := range sharePattern.FindAllStringSubmatch(string(f), 7) {
-			j.depths = append(j.depths, digits(match[2]))
-		}
-	case issuedRecord:
-		if match := totalsPattern.FindStringSubmatch(string(f)); match != nil {
-			j.read.count(digits(match[1]))
-			j.write.count(digits(match[2]))
-		}
-	case targetRecord:
-		j.settings.Depth = int(min(f.number("depth"), 1<<20))
-		j.settings.Paced = f.number("target") > 0
-	}
-}
-
-// count sharpens the rate, which fio rounds to three digits or down to a whole
-// number, by the exact count of requests. A count that includes a ramp is left out.
-func (s *side) count(requests float64) {
-	if s.runtime == 0 {
-		return
-	}
-	exact := requests / s.runtime.Seconds()
-	if math.Abs(exact-float64(s.Rate.IOPS)) <= max(1, 0.005*exact) {
-		s.Requests, s.Rate.IOPS = int64(requests), units.IOPS(exact)
-	}
-}
-
-// sharpen does the same for the throughput, given the size of every request.
-func (s *side) sharpen(size units.Bytes) {
-	exact := units.Throughput(float64(s.Rate.IOPS) * float64(size))
-	if math.Abs(float64(exact-s.Rate.Throughput)) <= 0.005*float64(exact) {
-		s.Rate.Throughput = exact
-	}
 }
 
 // close gives each job its settings, and tells a whole report from a part.

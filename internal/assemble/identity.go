@@ -72,11 +72,7 @@ func sidsOf(facts *collect.Facts) []string {
 	for _, instance := range facts.Host.Instances {
 		sids = append(sids, strings.ToUpper(instance.Name))
 	}
-	directories := slices.Clone(facts.Configured)
-	for _, found := range facts.Found {
-		directories = append(directories, found.Directory)
-	}
-	for _, directory := range directories {
+	for _, directory := range facts.Directories() {
 		sids = append(sids, directory.SID)
 	}
 	return slices.DeleteFunc(sids, func(sid string) bool { return sid == "" })

@@ -50,15 +50,7 @@ GOVC_TLS_CA_CERTS or GOVC_TLS_KNOWN_HOSTS.`,
 			if err != nil {
 				return err
 			}
-			notes := term.NewPage(a.stderr)
-			for _, gap := range host.Gaps {
-				notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
-			}
-			_ = notes.Flush() // the evidence matters more than the notes on it
-			return a.write(out, func(w io.Writer) error {
-				_, err := w.Write(content)
-				return err
-			})
+			return a.writeRecording(out, content, host.Gaps)
 		},
 	}
 	out.addFlags(command)
@@ -68,6 +60,19 @@ GOVC_TLS_CA_CERTS or GOVC_TLS_KNOWN_HOSTS.`,
 	flags.addConfig(command)
 	flags.addMetadataURL(command)
 	return command
+}
+
+// writeRecording tells what a recording lacks, and writes it.
+func (a *app) writeRecording(out output, content []byte, gaps []string) error {
+	notes := term.NewPage(a.stderr)
+	for _, gap := range gaps {
+		notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
+	}
+	_ = notes.Flush() // the recording matters more than the notes on it
+	return a.write(out, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
 
 func (a *app) workerCommand() *cobra.Command {

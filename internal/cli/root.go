@@ -89,19 +89,10 @@ not be read or done.`,
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
-	root.AddCommand(a.checkCommand())
-	root.AddCommand(a.collectCommand())
-	root.AddCommand(a.explainCommand())
-	root.AddCommand(a.benchCommand())
-	root.AddCommand(a.watchCommand())
-	root.AddCommand(a.compareCommand())
-	root.AddCommand(a.planCommand())
-	root.AddCommand(a.sqlCommand())
-	root.AddCommand(a.diffCommand())
-	root.AddCommand(a.samlCertCommand())
-	root.AddCommand(a.manCommand())
-	root.AddCommand(a.rulesCommand())
-	root.AddCommand(a.workerCommand())
+	root.AddCommand(
+		a.checkCommand(), a.collectCommand(), a.explainCommand(), a.benchCommand(), a.watchCommand(), a.compareCommand(), a.planCommand(),
+		a.sqlCommand(), a.diffCommand(), a.samlCertCommand(), a.manCommand(), a.rulesCommand(), a.workerCommand(),
+	)
 	addBuiltInExamples(root)
 	return root
 }

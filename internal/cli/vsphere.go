@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/term"
 	"sapwood/internal/vsphere/vcenter"
 )
 
@@ -41,16 +39,8 @@ func (a *app) collectVSphere(command *cobra.Command, flags vsphereFlags, out out
 	if err != nil {
 		return err
 	}
-	notes := term.NewPage(a.stderr)
-	for _, gap := range recording.Gaps {
-		notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
-	}
-	_ = notes.Flush() // the recording matters more than the notes on it
 	if recording.Denied {
 		a.exit = exitError
 	}
-	return a.write(out, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
+	return a.writeRecording(out, content, recording.Gaps)
 }

@@ -18,12 +18,8 @@ func (l *linux) addDatabases(host *stack.Host, facts *Facts, options Options) {
 
 // sidsOf lists the systems of a product that have a directory on the host.
 func sidsOf(facts *Facts, kind stack.Database) []string {
-	directories := slices.Clone(facts.Configured)
-	for _, found := range facts.Found {
-		directories = append(directories, found.Directory)
-	}
 	var sids []string
-	for _, directory := range directories {
+	for _, directory := range facts.Directories() {
 		if directory.Role.Database() == kind && directory.SID != "" && !slices.Contains(sids, directory.SID) {
 			sids = append(sids, directory.SID)
 		}

@@ -57,6 +57,15 @@ type Facts struct {
 	Inventory *vsphere.Inventory
 }
 
+// Directories lists the configured directories, then those that were found.
+func (f *Facts) Directories() []stack.Directory {
+	directories := slices.Clone(f.Configured)
+	for _, found := range f.Found {
+		directories = append(directories, found.Directory)
+	}
+	return directories
+}
+
 // Options say what to look at beyond the usual.
 type Options struct {
 	// AskMetadata asks the metadata service even if DMI does not say Azure.

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"sapwood/internal/check"
@@ -39,7 +38,7 @@ type redoMemberJSON struct {
 	Mount string `json:"mount,omitempty"`
 }
 
-func sixDecimals(figure float64) float64 { return math.Round(figure*1e6) / 1e6 }
+func sixDecimals(figure float64) float64 { return rounded(figure, 6) }
 
 func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
 	if oracle == nil {

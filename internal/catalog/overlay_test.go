@@ -76,7 +76,7 @@ func TestNewSizeAndTier(t *testing.T) {
 		"vm-sizes.csv", "size,vcpus,uncached_iops,disk_controller,hana_certified\nE8s_v9,8,50000,nvme,TRUE\n",
 		"disks.csv", "tier,sku,size_gib,iops,mbps\nP35,premium_lrs,1536,6000,225\n",
 		"prices.csv", "item,sku,unit,price\nE8s_v9,,month,500\nP35,,,190\nP35,Premium_ZRS,,285\n")
-	equal(t, "size", c.VMs()[804], VMSize{
+	equal(t, "size", c.VMs()[len(Embedded().VMs())], VMSize{
 		Name: "Standard_E8s_v9", VCPUs: 8, Remote: RemoteLimits{Uncached: rate(50000, 0)}, NVMe: true, HANACertified: SupportYes,
 	})
 	tier, _ := c.Tier("Premium_LRS", 1025*units.GiB)

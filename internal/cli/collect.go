@@ -20,7 +20,8 @@ func (a *app) collectCommand() *cobra.Command {
 		Short: "Record this host's evidence, to be checked anywhere",
 		Long: `Record what "sapwood check" reads on this host as one JSON file, with secrets
 left out. Run it as root to see everything. Directories named under "roles" in
-sapwood.yaml are recorded too.
+sapwood.yaml are recorded too. Only its owner can read the file of -o: after sudo,
+that is root.
 
 With --vsphere it records a vCenter's VMs, disks, storage policies and clusters
 instead, and changes nothing there. The login comes from GOVC_USERNAME and

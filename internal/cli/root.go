@@ -80,7 +80,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage, or something could
 not be read or done.`,
 		Example: `  sudo sapwood check
   sudo sapwood collect -o dbhost.json
-  sapwood check dbhost.json`,
+  sudo sapwood check dbhost.json`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

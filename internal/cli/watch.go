@@ -41,7 +41,7 @@ directory.
 Exit codes: 0 it ran; 2 wrong usage, or something could not be read or saved.`,
 		Example: `  sudo sapwood watch
   sudo nohup sapwood watch --duration 8h --save night.jsonl &
-  sapwood explain night.jsonl --format html -o night.html`,
+  sudo sapwood explain night.jsonl --format html -o night.html`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.watch(&f) },
 	}

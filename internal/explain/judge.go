@@ -18,7 +18,7 @@ func (t *trial) judge() {
 	}
 	for _, step := range []func() bool{
 		t.fromMemory, t.atKnownLimit, t.outOfCredits, t.outOfCPU, t.pacedLoad, t.tooFast,
-		t.atUnknownVM, t.atUnpublishedCache, t.atUnknownCap, t.waitingInTurn,
+		t.atFreeShare, t.atUnknownVM, t.atUnpublishedCache, t.atUnknownCap, t.waitingInTurn,
 	} {
 		if step() {
 			return

@@ -21,6 +21,18 @@ import (
 	"sapwood/internal/units"
 )
 
+func TestUnseenProvisioningIsTakenForTheFreeShareOnlyWhereThatFits(t *testing.T) {
+	setting := described(t, "E32s_v3 3xPremiumV2:1t:5000:200 None")
+	for i := range setting.Model.Host.Disks {
+		setting.Model.Host.Disks[i].Attachment.Value.Provisioned = units.Rate{}
+	}
+	for iops, want := range map[float64]string{9000: "disk-iops throttled", 15000: "throttled"} {
+		if v := explain.Explain(reads(iops, 4, 256, flat), setting); causes(v) != want {
+			t.Errorf("%.0f IOPS: got %q, want %q", iops, causes(v), want)
+		}
+	}
+}
+
 func TestRulesOfEvidence(t *testing.T) {
 	const p30, p10 = "E32s_v3 1xP30 None", "E32s_v3 1xP10 None"
 	for name, c := range map[string]struct {

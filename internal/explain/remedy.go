@@ -38,6 +38,9 @@ func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 		if lift.Caching != "" {
 			text += " Reads then lose the host cache."
 		}
+		if lift.ToNVMe {
+			text += " The host boots there only once it passes the rule nvme-readiness."
+		}
 		if len(lift.Lowered) > 0 {
 			text += " " + whatif.Downside(lift.Lowered)
 		}

@@ -60,6 +60,9 @@ type Rating struct {
 	Rate, Burst units.Rate
 }
 
+// FreeShare is what every Premium SSD v2 has at least, and gets for nothing.
+var FreeShare = units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
+
 // Rate returns a managed disk's own limits.
 func (m *Model) Rate(attachment stack.Attachment) stack.Fact[Rating] {
 	if attachment.SKU.Provisioned() {

@@ -92,7 +92,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	case set.Count > usualWidth:
 		say("No %d disks meet the need.", usualWidth)
 	case set.Count > 1 && set.Disk.SKU == stack.PremiumSSDv2:
-		say("Each of the %d disks brings %s and %.0f MB/s for nothing.", set.Count, Baseline.IOPS, Baseline.Throughput.In(units.MBps))
+		say("Each of the %d disks brings %s and %.0f MB/s for nothing.", set.Count, limits.FreeShare.IOPS, limits.FreeShare.Throughput.In(units.MBps))
 	case set.Tier == leastTier:
 		say("No tier below %s is used.", leastTier)
 	}

@@ -189,16 +189,13 @@ const (
 	leastUltraIOPS     = 100
 )
 
-// Baseline is what every Premium SSD v2 has at least, and gets for nothing.
-var Baseline = units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
-
 // Provision returns the least Premium SSD v2 or Ultra Disk that holds a size
 // and delivers a rate. It reports false if none does.
 func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachment, bool) {
 	smallest := whatif.MostProvisioned(sku, units.GiB)
 	perIO := smallest.Throughput / units.Throughput(smallest.IOPS)
 	if sku == stack.PremiumSSDv2 {
-		rate = Higher(rate, Baseline)
+		rate = Higher(rate, limits.FreeShare)
 	}
 	rate.Throughput = units.Throughput(math.Ceil(rate.Throughput.In(units.MBps)-1e-9)) * units.MBps
 	rate.IOPS = units.IOPS(math.Ceil(max(float64(rate.IOPS), float64(rate.Throughput/perIO)) - 1e-9))

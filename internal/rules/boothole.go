@@ -29,12 +29,10 @@ func (a *audit) judgeBootHole() Finding {
 		return unknown(fmt.Sprintf("no fixed package is known for the distribution %q, version %q", os.ID, os.Version))
 	case !boot.GRUB.Known:
 		return unknown(boot.GRUB.Origin)
+	case boot.GRUB.Value == "":
+		return unknown("no GRUB package is installed, so the boot loader's version is not known")
 	}
 	finding := Finding{Status: Pass, Got: boot.GRUB.Value, Want: first.Version + " or later (" + first.Advisory + ")", Seen: boot.GRUB.Origin}
-	if boot.GRUB.Value == "" {
-		finding.Got = "no GRUB package"
-		return finding
-	}
 	switch fixed, err := first.In(boot.GRUB.Value); {
 	case err != nil:
 		return unknown("GRUB's " + err.Error())

@@ -153,7 +153,7 @@ func (a *audit) diskFor(n need, role stack.Role) stack.Attachment {
 	}
 	disk := stack.Attachment{SKU: n.sku, Size: size, Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, "")}
 	if n.sku.Provisioned() {
-		disk.Provisioned = units.Rate{IOPS: max(3000, each.IOPS), Throughput: max(125*units.MBps, each.Throughput)}
+		disk.Provisioned = units.Rate{IOPS: max(limits.FreeShare.IOPS, each.IOPS), Throughput: max(limits.FreeShare.Throughput, each.Throughput)}
 		return disk
 	}
 	for _, tier := range a.model.Catalog.Tiers(string(n.sku)) {

@@ -159,6 +159,7 @@ var tuningChanges = []change{
 
 	{"with Secure Boot", tunedASE, grub("2.02-12.15.1", stack.Seen(true, "")), "boothole", "host", rules.Fail},
 	{"without", tunedASE, grub("2.02-12.15.1", stack.Seen(false, "")), "boothole", "host", rules.Info},
+	{"no package", tunedASE, grub("", stack.Seen(true, "")), "boothole", "host", rules.Unknown},
 	{"fixed", tunedASE, grub("2.02-12.31.1", stack.Seen(true, "")), "boothole", "host", rules.Pass},
 	{"another distribution", tunedASE, func(f fixture) { f.OS.ID = "arch" }, "boothole", "host", rules.Unknown},
 }

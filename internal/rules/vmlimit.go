@@ -62,7 +62,7 @@ func VMKeepsUp(model *limits.Model) bool {
 // losesOnlyFreeSpeed reports whether every disk is a Premium SSD v2, and the VM
 // lets through each side that was raised above the free share.
 func (a *audit) losesOnlyFreeSpeed(s squeeze) bool {
-	free := units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
+	free := limits.FreeShare
 	var names []string
 	for _, device := range s.devices {
 		names = append(names, device.DiskNames()...)

@@ -89,6 +89,7 @@ const worthwhile = 1.1
 // Lifts returns the cheapest change of each kind that raises a device's rate
 // for the workload by a tenth or more, over its limit and over what was measured:
 // no cache, faster disks, a larger VM, and a VM that lets the disks do all they can.
+// If those VMs all need a move to NVMe, one that does not follows them.
 // It leaves out changes whose gain an unknown limit could undo.
 func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput) []Lift {
 	before := m.Bounds(device, load)
@@ -124,6 +125,9 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 	}
 	if add(resizes, toBeat, always) {
 		add(resizes, lifts[len(lifts)-1].Bound.Rate.Throughput, func(bound limits.Bound) bool { return !bound.ID.OfVM() })
+	}
+	if !slices.ContainsFunc(lifts, func(lift Lift) bool { return lift.Size != "" && !lift.ToNVMe }) {
+		add(slices.DeleteFunc(resizes, func(resize Change) bool { return resize.ToNVMe }), toBeat, always)
 	}
 	return lifts
 }
@@ -178,7 +182,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 // MostProvisioned is the most that a Premium SSD v2 or Ultra Disk of a size can be given.
 func MostProvisioned(sku stack.SKU, size units.Bytes) units.Rate {
 	gib := units.IOPS(size.CeilIn(units.GiB))
-	iops, throughput := min(80_000, max(3000, 500*gib)), 2000*units.MBps
+	iops, throughput := min(80_000, max(limits.FreeShare.IOPS, 500*gib)), 2000*units.MBps
 	if sku.Type() == stack.UltraDisk {
 		iops, throughput = min(400_000, 1000*gib), 10_000*units.MBps
 	}

@@ -81,7 +81,9 @@ func TestLiftsAddressTheBindingLimit(t *testing.T) {
 		{"E64s_v3", "2xP30", stack.CacheNone, small, []string{"run the 2 disks at performance tier P40"}},
 		{"E64s_v3", "2xP50", stack.CacheNone, small, nil}, // P60 needs more than 4,096 GiB
 		{"E64s_v3", "PremiumV2:100GiB:3000:125", stack.CacheNone, small, []string{"provision 6,000 IOPS and 125 MB/s"}},
-		{"E8s_v3", "3xP40", stack.CacheReadOnly, large, []string{"set caching None", "resize the VM to Standard_E8as_v6", "resize the VM to Standard_D16s_v6"}},
+		{"E8s_v3", "3xP40", stack.CacheReadOnly, large, []string{
+			"set caching None", "resize the VM to Standard_E8as_v6", "resize the VM to Standard_D16s_v6", "resize the VM to Standard_E8as_v4 and",
+		}},
 	} {
 		m := model(t, c.size, c.disks, c.mode, "ase-data")
 		lifts := whatif.Lifts(m, m.Host.Volumes[0].Device, c.load, 0)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sapwood/internal/plan"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -93,7 +94,7 @@ func (p planner) refusal() error {
 		return &plan.Refusal{Limit: "the rules of check accept no storage policy for these disks"}
 	}
 	refusal := &plan.Refusal{
-		Limit:   fmt.Sprintf("to outlast the loss of %d, vSAN needs %d hosts, and the cluster has %d", p.Failures, least, p.Hosts),
+		Limit:   fmt.Sprintf("to outlast the loss of %s, vSAN needs %d hosts, and the cluster has %d", prose.Count(p.Failures, "host"), least, p.Hosts),
 		Nearest: []string{fmt.Sprint("--hosts ", least)},
 	}
 	for failures := p.Failures - 1; failures > 0; failures-- {

@@ -191,6 +191,9 @@ func (t *trial) atUnknownCap() bool {
 	}
 	t.name(Throttled)
 	t.Summary = fmt.Sprintf("Something caps the rate at %s, but no known limit lies there.", t.measured())
+	if t.volume == nil {
+		t.Summary = fmt.Sprintf("Something caps the rate at %s. To name the limit, the volume must be known.", t.measured())
+	}
 	t.sawSigns()
 	t.suspectNearLimits()
 	t.test("Halve the block size. If the IOPS stay the same, the cap counts requests; if the MiB/s do, it counts bytes.")

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/parse/outline"
@@ -130,7 +131,7 @@ func (e *Export) add(document json.RawMessage, depth int) error {
 			Total        int `json:"total_records"`
 		}
 		if json.Unmarshal(document, &page) == nil {
-			items = append(page.Data, page.Value...)
+			items = slices.Concat(page.Data, page.Value)
 			if total := max(page.TotalRecords, page.Total); total > 0 {
 				e.Rows, e.TotalRows = e.Rows+len(items), total
 			}

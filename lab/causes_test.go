@@ -32,6 +32,9 @@ var trueCauses = []string{
 	"queue-depth", "unknown",
 }
 
+// throttledSize is the VM size whose catalog row holds a trial's throttles.
+const throttledSize = "Standard_Lab1"
+
 // trial is one fio run, with throttles that make its cause known.
 type trial struct {
 	cause, rw, caching         string
@@ -82,7 +85,7 @@ func (r trial) catalogDir(t *testing.T) string {
 	dir := t.TempDir()
 	figures := func(l Limits) string { return fmt.Sprintf("%d,%.6f", l.IOPS, float64(l.BytesPerSecond)/1e6) }
 	must(t, os.WriteFile(filepath.Join(dir, "vm-sizes.csv"), fmt.Appendf(nil,
-		"size,uncached_iops,uncached_mbps,cached_iops,cached_mbps\nStandard_Lab,%s,%s\n", figures(r.vmUncached), figures(r.vmCached)), 0o600))
+		"size,uncached_iops,uncached_mbps,cached_iops,cached_mbps\n%s,%s,%s\n", throttledSize, figures(r.vmUncached), figures(r.vmCached)), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "disks.csv"), fmt.Appendf(nil, "tier,iops,mbps\nP30,%s\n", figures(r.disk)), 0o600))
 	return dir
 }
@@ -104,7 +107,7 @@ func (r trial) predicted(t *testing.T, dir string) units.Throughput {
 	figures, err := catalog.Load(dir)
 	must(t, err)
 	disks := slices.Repeat([]stack.Attachment{{SKU: stack.PremiumSSD, Size: units.TiB, Caching: stack.Caching(r.caching)}}, r.stripes)
-	host := layout.Host("Standard_Lab", layout.Volume{Disks: disks, Stripe: units.Bytes(r.stripeKiB) * units.KiB})
+	host := layout.Host(throttledSize, layout.Volume{Disks: disks, Stripe: units.Bytes(r.stripeKiB) * units.KiB})
 	load := limits.Workload{BlockSize: units.Bytes(r.blockKiB) * units.KiB, ReadShare: map[string]float64{"randread": 1, "randrw": 0.5}[r.rw]}
 	lowest, _ := limits.New(host, figures).Bounds(host.Volumes[0].Device, load).Lowest()
 	return lowest.Rate.Throughput
@@ -162,7 +165,7 @@ func testCauses(t *testing.T, g *Guest) {
 	for i := range *causeRuns {
 		r := newTrial(random, trueCauses[i%len(trueCauses)])
 		file, dir := r.run(t, g), r.catalogDir(t)
-		arguments := []string{"explain", file, "--format", "json", "--catalog", dir, "--vm", "Standard_Lab", "--disks", fmt.Sprint(r.stripes, "xP30"), "--caching", r.caching}
+		arguments := []string{"explain", file, "--format", "json", "--catalog", dir, "--vm", throttledSize, "--disks", fmt.Sprint(r.stripes, "xP30"), "--caching", r.caching}
 		if r.stripes > 1 {
 			arguments = append(arguments, "--stripe", fmt.Sprint(r.stripeKiB, "k"))
 		}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"sapwood/internal/catalog"
@@ -113,6 +114,22 @@ func (r trial) predicted(t *testing.T, dir string) units.Throughput {
 	return lowest.Rate.Throughput
 }
 
+// measuredCeiling is the rate of the run in file, unless its queue was too short to
+// reach the ceiling: with under four random requests for each disk, some disks stand idle.
+func (r trial) measuredCeiling(t *testing.T, g *Guest, file string) units.Throughput {
+	output, err := os.ReadFile(file)
+	must(t, err)
+	rate := fioThroughput(t, output)
+	if !strings.HasPrefix(r.cause, "disk-") || r.depth >= 4*r.stripes {
+		return rate
+	}
+	deep := r
+	deep.depth = 64
+	ceiling := deep.measuredCeiling(t, g, deep.run(t, g))
+	t.Logf("depth %d on %d stripes reaches %.1f%% of depth %d", r.depth, r.stripes, 100*float64(rate/ceiling), deep.depth)
+	return ceiling
+}
+
 // explained is a run in the JSON of explain and bench.
 type explained struct {
 	ReadMiBps  float64 `json:"read_mibps"`
@@ -178,9 +195,7 @@ func testCauses(t *testing.T, g *Guest) {
 		}
 		deviation := 0.0
 		if slices.Contains(limits.IDs, limits.ID(r.cause)) {
-			output, err := os.ReadFile(file)
-			must(t, err)
-			deviation = float64(r.predicted(t, dir)/fioThroughput(t, output)) - 1
+			deviation = float64(r.predicted(t, dir)/r.measuredCeiling(t, g, file)) - 1
 			if worst = max(worst, math.Abs(deviation)); math.Abs(deviation) > 0.05 {
 				t.Errorf("run %d: the prediction is off by %+.1f%%: %+v", i, 100*deviation, r)
 			}

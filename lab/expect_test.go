@@ -6,11 +6,12 @@ import (
 	"cmp"
 	"math"
 	"path"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	gocmp "github.com/google/go-cmp/cmp"
 )
 
 // Statuses that a test may expect, besides the literal ones.
@@ -46,11 +47,19 @@ func checkTwice(t *testing.T, g *Guest) Host {
 	evidence := g.Collect(t)
 	replay := g.Outside(t, "check", "--format", "json", evidence)
 	g.Save(t, path.Base(t.Name())+".txt", g.Outside(t, "check", evidence))
-	if replayed := ParseHost(t, replay); !reflect.DeepEqual(live, replayed) {
-		t.Errorf("the recording is judged differently from the live host:\n%s", replay)
+	if difference := gocmp.Diff(live, ParseHost(t, replay), withoutTimings); difference != "" {
+		t.Errorf("the recording (+) is judged differently from the live host (-):\n%s", difference)
 	}
 	return live
 }
+
+// withoutTimings hides how long a look-up took, which each run measures anew.
+var withoutTimings = gocmp.Transformer("withoutTimings", func(finding Finding) Finding {
+	if finding.Rule == "ase-user-lookup" {
+		finding.Got = strings.TrimLeft(finding.Got, "0123456789")
+	}
+	return finding
+})
 
 func expectVolumes(t *testing.T, g *Guest, host Host, volumes []built) {
 	t.Helper()

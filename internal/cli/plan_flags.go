@@ -170,11 +170,12 @@ func (f *planFlags) newNeeds() (needs plan.Needs, err error) {
 }
 
 // The names that Azure takes, less those that its own tools could take for an option.
-var (
-	vmNamePattern    = regexp.MustCompile(`^[A-Za-z0-9](?:[\w.-]{0,58}\w)?$`)
-	groupNamePattern = regexp.MustCompile(`^[\pL\d_(][\pL\d_().-]{0,89}$`)
-	regionPattern    = regexp.MustCompile(`^[a-z][a-z0-9]{2,39}$`)
-	subscriptionName = regexp.MustCompile(`^(?:[\pL\d][[:print:]\pL]{0,99})?$`)
+// They are compiled on use: repeats of \pL would cost every command 5 MB.
+const (
+	vmNamePattern    = `^[A-Za-z0-9](?:[\w.-]{0,58}\w)?$`
+	groupNamePattern = `^[\pL\d_(][\pL\d_().-]{0,89}$`
+	regionPattern    = `^[a-z][a-z0-9]{2,39}$`
+	subscriptionName = `^(?:[\pL\d][[:print:]\pL]{0,99})?$`
 )
 
 func (f *planFlags) places() ([]plan.Place, error) {
@@ -183,15 +184,12 @@ func (f *planFlags) places() ([]plan.Place, error) {
 	first.Name, first.ResourceGroup = cmp.Or(first.Name, sid+"-db"), cmp.Or(first.ResourceGroup, sid+"-rg")
 	first.Region = short(first.Region)
 	drRegion := cmp.Or(short(f.drRegion), first.Region)
-	for _, name := range []struct {
-		flag, value string
-		pattern     *regexp.Regexp
-	}{
+	for _, name := range []struct{ flag, value, pattern string }{
 		{"name", first.Name, vmNamePattern}, {"resource-group", first.ResourceGroup, groupNamePattern}, {"region", first.Region, regionPattern},
 		{"dr-region", drRegion, regionPattern}, {"subscription", first.Subscription, subscriptionName},
 		{"availability-set", cmp.Or(first.AvailabilitySet, "none"), vmNamePattern},
 	} {
-		if !name.pattern.MatchString(name.value) {
+		if !regexp.MustCompile(name.pattern).MatchString(name.value) {
 			return nil, misuse("--%s: %q is no such name in Azure", name.flag, name.value)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
+	"time"
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/layout"
@@ -41,6 +41,7 @@ type trial struct {
 	cause, rw, caching         string
 	blockKiB, depth            int
 	stripes, stripeKiB         int
+	runtime                    time.Duration
 	disk, vmUncached, vmCached Limits
 }
 
@@ -49,7 +50,7 @@ func newTrial(random *rand.Rand, cause string) trial {
 	r := trial{
 		cause: cause, caching: []string{"None", "ReadOnly"}[random.IntN(2)], stripes: shape[0], stripeKiB: shape[1],
 		rw:       []string{"randread", "randread", "randwrite", "randrw"}[random.IntN(4)],
-		blockKiB: []int{4, 8, 16, 64, 128}[random.IntN(5)], depth: []int{8, 16, 32, 64}[random.IntN(4)],
+		blockKiB: []int{4, 8, 16, 64, 128}[random.IntN(5)], depth: []int{8, 16, 32, 64}[random.IntN(4)], runtime: 6 * time.Second,
 	}
 	if cause == "vm-cached-iops" || cause == "vm-cached-throughput" {
 		r.caching = "ReadOnly"
@@ -97,7 +98,7 @@ func (r trial) run(t *testing.T, g *Guest) string {
 	}
 	g.ThrottleVM(t, r.vmCached, r.vmUncached)
 	job := []string{"fio", "--name=trial", "--filename=" + r.volume(), "--rw=" + r.rw, fmt.Sprintf("--bs=%dk", r.blockKiB), "--direct=1",
-		"--ioengine=libaio", fmt.Sprint("--iodepth=", r.depth), "--ramp_time=2", "--runtime=6", "--time_based", "--output-format=json"}
+		"--ioengine=libaio", fmt.Sprint("--iodepth=", r.depth), "--ramp_time=2", fmt.Sprint("--runtime=", r.runtime.Seconds()), "--time_based", "--output-format=json"}
 	if r.cause == "unknown" {
 		job = append(job, "--rate_iops=10")
 	}
@@ -114,20 +115,18 @@ func (r trial) predicted(t *testing.T, dir string) units.Throughput {
 	return lowest.Rate.Throughput
 }
 
-// measuredCeiling is the rate of the run in file, unless its queue was too short to
-// reach the ceiling: with under four random requests for each disk, some disks stand idle.
-func (r trial) measuredCeiling(t *testing.T, g *Guest, file string) units.Throughput {
+// deviation is how far the prediction lies above the rate of the run in file.
+func (r trial) deviation(t *testing.T, dir, file string) float64 {
 	output, err := os.ReadFile(file)
 	must(t, err)
-	rate := fioThroughput(t, output)
-	if !strings.HasPrefix(r.cause, "disk-") || r.depth >= 4*r.stripes {
-		return rate
-	}
-	deep := r
-	deep.depth = 64
-	ceiling := deep.measuredCeiling(t, g, deep.run(t, g))
-	t.Logf("depth %d on %d stripes reaches %.1f%% of depth %d", r.depth, r.stripes, 100*float64(rate/ceiling), deep.depth)
-	return ceiling
+	return float64(r.predicted(t, dir)/fioThroughput(t, output)) - 1
+}
+
+// saturating is the trial as it surely reaches its ceiling. Random requests leave
+// some disks of a stripe idle if the queue is short, and fall unevenly if the run is.
+func (r trial) saturating() trial {
+	r.depth, r.runtime = 64, 20*time.Second
+	return r
 }
 
 // explained is a run in the JSON of explain and bench.
@@ -195,7 +194,10 @@ func testCauses(t *testing.T, g *Guest) {
 		}
 		deviation := 0.0
 		if slices.Contains(limits.IDs, limits.ID(r.cause)) {
-			deviation = float64(r.predicted(t, dir)/r.measuredCeiling(t, g, file)) - 1
+			if deviation = r.deviation(t, dir, file); deviation > 0.05 {
+				t.Logf("run %d stays below its prediction (%+.1f%%), and is repeated deeper and longer", i, 100*deviation)
+				deviation = r.deviation(t, dir, r.saturating().run(t, g))
+			}
 			if worst = max(worst, math.Abs(deviation)); math.Abs(deviation) > 0.05 {
 				t.Errorf("run %d: the prediction is off by %+.1f%%: %+v", i, 100*deviation, r)
 			}

@@ -39,15 +39,18 @@ func testBench(t *testing.T, g *Guest) {
 	var bestBench, bestBare float64
 	for range 3 {
 		run := parseRuns(t, bench("--profile", "microsoft", "--runtime", "10s").Stdout)[0]
+		if run.Cause != "disk-iops" {
+			t.Errorf("bench names %s, want disk-iops", run.Cause)
+		}
 		g.WriteFile(t, "/tmp/job.fio", run.JobFile)
 		bare := fioThroughput(t, []byte(g.Run(t, "env", "--chdir", ase+"/sapdata_1", "fio", "--output-format=json", "/tmp/job.fio"))).In(units.MiBps)
-		t.Logf("bench %.3f MiB/s (%s), bare fio %.3f", run.ReadMiBps, run.Cause, bare)
+		t.Logf("bench %.3f MiB/s, bare fio %.3f", run.ReadMiBps, bare)
 		bestBench, bestBare = max(bestBench, run.ReadMiBps), max(bestBare, bare)
-		if run.Cause == "disk-iops" && math.Abs(bestBench/bestBare-1) <= 0.02 {
+		if math.Abs(bestBench/bestBare-1) <= 0.02 {
 			return
 		}
 	}
-	t.Error("want disk-iops, at rates within 2% of each other")
+	t.Error("they differ by more than 2%")
 }
 
 // BenchmarkCeiling times bench's default profile until it has named both limits.

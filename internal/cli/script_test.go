@@ -22,19 +22,20 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"sapwood": func() { os.Exit(cli.Main()) }})
 }
 
-// TestScripts runs testdata/script. $REPO is the checkout. Besides testscript's
-// own commands there are:
+// TestScripts runs testdata/script. $REPO is the checkout, and $CASES is
+// testdata/cases. Besides testscript's own commands there are:
 //
 //	exits CODE PROGRAM ARG...  run a program and demand its exit code
 //	fits FILE                  no line is wider than 80 columns
 //	needs PROGRAM              skip without it, or fail under CI=true
-//	shared VARIABLE PATH       set a variable to a sample's path in ../shared, or skip likewise
+//	shared VARIABLE PATH       set a variable to a sample's path in ../shared, or skip where that is absent
 //	replace FILE OLD NEW       change a text that must occur
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("REPO", testenv.Repository())
+			env.Setenv("CASES", testenv.Repository("internal", "cli", "testdata", "cases"))
 			env.Values[testKey{}] = env.T()
 			return nil
 		},
@@ -46,11 +47,10 @@ func TestScripts(t *testing.T) {
 				}
 			},
 			"shared": func(ts *testscript.TestScript, _ bool, args []string) {
-				path := testenv.Repository("..", "shared", args[1])
-				if _, err := os.Stat(path); err != nil {
-					missing(ts, "needs the sample ../shared/"+args[1])
+				if !testenv.HasShared() {
+					ts.Value(testKey{}).(testscript.T).Skip("needs the sample ../shared/" + args[1])
 				}
-				ts.Setenv(args[0], path)
+				ts.Setenv(args[0], testenv.Repository("..", "shared", args[1]))
 			},
 		},
 	})

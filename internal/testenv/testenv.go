@@ -1,5 +1,5 @@
 // Package testenv finds what some tests need beyond Go. A test that lacks it
-// skips with the reason, and fails under CI=true.
+// skips with the reason; under CI=true, a missing program fails it.
 package testenv
 
 import (
@@ -41,14 +41,19 @@ func Repository(elements ...string) string {
 	panic("the test was started outside the checkout")
 }
 
-// Shared returns the path of a third party's sample, kept beside the checkout.
+// HasShared reports whether the third parties' samples lie beside the checkout.
+func HasShared() bool {
+	_, err := os.Stat(Repository("..", "shared"))
+	return err == nil
+}
+
+// Shared returns the path of one of those samples, and skips the test without them.
 func Shared(t testing.TB, elements ...string) string {
 	t.Helper()
-	path := Repository("..", "shared", filepath.Join(elements...))
-	if _, err := os.Stat(path); err != nil {
-		Missing(t, "needs the sample ../shared/"+filepath.Join(elements...))
+	if !HasShared() {
+		t.Skip("needs the sample ../shared/" + filepath.Join(elements...))
 	}
-	return path
+	return Repository("..", "shared", filepath.Join(elements...))
 }
 
 // Seed gives a fuzz test the files of this checkout that the patterns match.

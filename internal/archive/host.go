@@ -11,16 +11,22 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/parse/azureexport"
 	"sapwood/internal/parse/cib"
 	"sapwood/internal/parse/imds"
 	"sapwood/internal/parse/keyvalue"
 	"sapwood/internal/parse/outline"
 	"sapwood/internal/parse/sssd"
 	"sapwood/internal/probe"
+	"sapwood/internal/stack"
 )
 
 // Host is the machine in an archive. It is a probe.Source.
 type Host struct {
+	// Purpose and Generation are what its copy of Azure's metadata says beyond the live probe.
+	Purpose    stack.Fact[stack.Purpose]
+	Generation stack.Fact[stack.Generation]
+
 	// Kind is SOS or Supportconfig.
 	Kind string
 	// Collected is zero if the archive has no date.
@@ -183,6 +189,9 @@ func (c *content) addMetadata(h *Host) {
 		}
 		text, _ := json.Marshal(compute) // strings cannot fail
 		h.put(probe.Metadata, "compute", string(text))
+		if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 {
+			h.Purpose, h.Generation = export.VMs[0].Purpose, export.VMs[0].Generation
+		}
 		return
 	}
 }

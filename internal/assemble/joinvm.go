@@ -70,6 +70,12 @@ func (j *vmJoin) joinNames() {
 		vm.Name, vm.ResourceGroup = cmp.Or(vm.Name, view.value.Name), cmp.Or(vm.ResourceGroup, view.value.ResourceGroup)
 		vm.Subscription = cmp.Or(vm.Subscription, view.value.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.value.Location), cmp.Or(vm.Zone, view.value.Zone)
+		if !vm.ExportedGeneration.Known {
+			vm.ExportedGeneration = view.value.ExportedGeneration
+		}
+		if !vm.Purpose.Known {
+			vm.Purpose = view.value.Purpose
+		}
 	}
 }
 
@@ -101,6 +107,9 @@ func (j *vmJoin) joinOSDisk() {
 	if len(seen) > 0 {
 		disk := j.joinAttachment("the OS disk", seen)
 		j.vm.OSDisk = stack.Seen(disk, cmp.Or(disk.Origin, j.vm.OSDisk.Origin))
+		if own := j.azure.disksLike(disk, j.vm); len(own) > 0 && !j.vm.ExportedGeneration.Known {
+			j.vm.ExportedGeneration = own[0].value.Generation
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ import (
 
 // Query selects all that a check uses. Paging needs the order, and the id.
 const Query = "Resources | where type in~ ('" + azureexport.TypeVM + "', '" + azureexport.TypeDisk + "', '" + azureexport.TypeNIC + "')" +
-	" | project id, name, type, location, zones, resourceGroup, subscriptionId, managedBy, sku, properties | order by id asc"
+	" | project id, name, type, location, zones, resourceGroup, subscriptionId, managedBy, sku, tags, properties | order by id asc"
 
 // PublicEndpoint is Resource Manager's address in Azure's public cloud.
 const PublicEndpoint = "https://management.azure.com"

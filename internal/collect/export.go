@@ -26,6 +26,7 @@ func exportedVM(exported azureexport.VM, options Options) Facts {
 	vm := &stack.VM{
 		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
 		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
+		ExportedGeneration: exported.Generation, Purpose: exported.Purpose,
 		Size:                  stack.Missing[string]("the export names no VM size"),
 		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),
 		DataDisks:             stack.Missing[[]stack.Attachment]("the export lists no data disks"),

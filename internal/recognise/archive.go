@@ -37,6 +37,9 @@ func archived(host *archive.Host, options collect.Options) []collect.Facts {
 	options.AskMetadata, options.QueryDatabases = true, false
 	facts := collect.Linux(host, options)
 	facts.Host.Collected = host.Collected
+	if vm := facts.Host.VM; vm != nil {
+		vm.Purpose, vm.ExportedGeneration = host.Purpose, host.Generation
+	}
 	facts.Source = stack.Source{
 		Kind: host.Kind, Collected: host.Collected,
 		Lacks: "database directories that are no mounts, links between directories, and who holds a raw disk",

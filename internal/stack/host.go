@@ -70,25 +70,6 @@ type Cluster struct {
 	Mounts Fact[[]string]
 }
 
-// VM is the Azure side of a host.
-type VM struct {
-	Size                              Fact[string]
-	Name, ResourceGroup, Subscription string
-	Location, Zone                    string
-	NVMe                              bool
-	Deallocated                       bool
-	AcceleratedNetworking             Fact[[]Interface]
-	OSDisk                            Fact[Attachment]
-	// DataDisks are those that Azure lists, whether or not Linux shows them.
-	DataDisks Fact[[]Attachment]
-}
-
-// Interface is a synthetic network interface.
-type Interface struct {
-	Name, MAC   string
-	Accelerated bool
-}
-
 // FstabEntry is one line of /etc/fstab.
 type FstabEntry struct {
 	Line                   int

@@ -15,8 +15,9 @@ import (
 type Disk struct {
 	stack.Attachment
 	// ManagedBy is the ID of the VM that holds it.
-	ManagedBy string
-	IsOS      bool
+	ManagedBy  string
+	IsOS       bool
+	Generation stack.Fact[stack.Generation]
 	// Unattached disks have no VM, and a Reserved one's is deallocated.
 	Unattached, Reserved bool
 }
@@ -29,7 +30,7 @@ func readDisk(o object) Disk {
 			SKU: readSKU(cmp.Or(o.child("sku").text("name"), o.text("sku", "accounttype"))), Provisioned: readProvisioned(o),
 			SectorSize: units.Bytes(creation.number(1<<16, "logicalsectorsize")), Shared: o.number(1e3, "maxshares") > 1,
 		},
-		ManagedBy: o.text("managedby"), IsOS: o.text("ostype") != "", Reserved: state == "reserved",
+		ManagedBy: o.text("managedby"), IsOS: o.text("ostype") != "", Reserved: state == "reserved", Generation: readGeneration(o),
 	}
 	disk.Name = cmp.Or(disk.Name, ParseID(disk.ID).Name)
 	disk.PerformancePlus, _ = creation.truth("performanceplus")

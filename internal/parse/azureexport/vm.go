@@ -19,6 +19,8 @@ type VM struct {
 	VMID, ComputerName, Size string
 	Location, Zone           string
 	NVMe, Deallocated        bool
+	Generation               stack.Fact[stack.Generation]
+	Purpose                  stack.Fact[stack.Purpose]
 	OSDisk                   *stack.Attachment
 	DataDisks                []stack.Attachment
 	// NICs are the IDs of its network interfaces.
@@ -39,7 +41,7 @@ func readVM(o object) (VM, error) {
 		Resource: ParseID(o.text("id", "resourceid")), VMID: o.text("vmid"), Location: o.text("location"), Zone: o.text("zone"),
 		ComputerName: cmp.Or(o.child("osprofile").text("computername"), o.text("computername")),
 		Size:         cmp.Or(o.child("hardwareprofile").text("vmsize"), o.text("vmsize")),
-		Deallocated:  isDeallocated(o),
+		Deallocated:  isDeallocated(o), Generation: readGeneration(o), Purpose: readPurpose(o),
 	}
 	vm.Name = cmp.Or(o.text("name", "vm", "vmname"), vm.Name)
 	vm.Group = cmp.Or(o.text("resourcegroup", "resourcegroupname", "rg"), vm.Group)
@@ -96,6 +98,22 @@ func isDeallocated(o object) bool {
 		states = append(states, status.text("code"))
 	}
 	return slices.ContainsFunc(states, func(state string) bool { return strings.HasSuffix(strings.ToLower(state), "deallocated") })
+}
+
+// readGeneration reads a VM or its OS disk. Trusted Launch and confidential VMs are all of generation 2.
+func readGeneration(o object) stack.Fact[stack.Generation] {
+	const key = "hypervgeneration"
+	stated := cmp.Or(o.text(key), o.child("instanceview").text(key), o.child("extended").child("instanceview").text(key))
+	switch security := strings.ToLower(o.child("securityprofile").text("securitytype")); {
+	case strings.EqualFold(stated, "V1"):
+		return stack.Seen(stack.Generation1, "Azure's hyperVGeneration")
+	case strings.EqualFold(stated, "V2"):
+		return stack.Seen(stack.Generation2, "Azure's hyperVGeneration")
+	case security == "trustedlaunch", strings.HasPrefix(security, "confidentialvm"):
+		return stack.Seen(stack.Generation2, "the VM's security type")
+	default:
+		return stack.Fact[stack.Generation]{}
+	}
 }
 
 const maxLUN = 255

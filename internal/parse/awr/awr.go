@@ -24,9 +24,7 @@ type Report struct {
 	// Hosts has one name, or one for each instance of a Global report.
 	Hosts    []string
 	Platform string
-	// CPUs and Memory are summed over Hosts.
-	CPUs   int
-	Memory units.Bytes
+	Machine
 	// CPUBusy is the busiest host's share of time, 0 to 1.
 	CPUBusy float64
 	// End is the time of the last snapshot on the database's clock, read as UTC.

@@ -61,13 +61,9 @@ func (r *reader) instanceRows(heads headings) func([]string) {
 func (r *reader) globalRows(heads headings) func([]string) {
 	switch {
 	case heads.has("%busy"):
-		return func(row []string) {
-			if number(heads.cell(row, "i#")) > 0 {
-				r.CPUBusy = max(r.CPUBusy, min(number(heads.cell(row, "%busy"))/100, 1))
-				r.CPUs += int(number(heads.cell(row, "#cpus")))
-				r.Memory += units.Bytes(number(heads.cell(row, "mb")) * float64(units.MiB))
-			}
-		}
+		return r.hostRows(heads)
+	case len(heads) == 2+2*cachePairs && heads.find("logbuffer", "buffer") == len(heads)-1:
+		return r.cacheRows
 	case heads.has("redosize(k)/s", "size(k)/s"):
 		// In text the headings' first words are on the line above, so that
 		// "Reads/s" occurs twice: the physical ones lie just before the redo.

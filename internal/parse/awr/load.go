@@ -20,11 +20,13 @@ var loadStatistics = []string{
 	"physical read total io requests", "physical read total bytes", "physical write total io requests", "physical write total bytes",
 }
 
+// systemStatistics are rows of V$OSSTAT.
+var systemStatistics = []string{"busy_time", "idle_time", "num_cpus", "physical_memory_bytes"}
+
 func (r *reader) statisticRows(heads headings) func([]string) {
-	var busy float64
 	return func(row []string) {
 		name := strings.ToLower(heads.cell(row, "statistic"))
-		if !strings.HasPrefix(name, "redo ") && !strings.HasPrefix(name, "physical ") && !strings.HasPrefix(name, "log sw") && !strings.HasSuffix(name, "_time") {
+		if !strings.HasPrefix(name, "redo ") && !strings.HasPrefix(name, "physical ") && !strings.HasPrefix(name, "log sw") && !slices.Contains(systemStatistics, name) {
 			return
 		}
 		total, ok := parseFigure(heads.cell(row, "total", "value"), multiples)
@@ -34,10 +36,8 @@ func (r *reader) statisticRows(heads headings) func([]string) {
 			if rate, ok := parseFigure(heads.cell(row, "perhour"), multiples); ok {
 				r.SwitchesPerHour = &rate.value
 			}
-		case name == "busy_time":
-			busy = total.value
-		case name == "idle_time" && busy > 0:
-			r.CPUBusy = cmp.Or(r.CPUBusy, busy/(busy+total.value))
+		case slices.Contains(systemStatistics, name):
+			r.system[name] = total.value
 		case slices.Contains(redoStatistics, name):
 			r.Statistics[name] = total.value
 			fallthrough
@@ -47,7 +47,7 @@ func (r *reader) statisticRows(heads headings) func([]string) {
 	}
 }
 
-var wantedParameter = regexp.MustCompile(`^(?:filesystemio_options|db_block_size|log_archive_dest_\d\d?)$`)
+var wantedParameter = regexp.MustCompile(`^(?:filesystemio_options|db_block_size|sga_target|pga_aggregate_target|log_archive_dest_\d\d?)$`)
 
 func (r *reader) parameterRows(heads headings) func([]string) {
 	r.onEnd = func() { r.Parameters = maps.Clone(r.parameters) }

@@ -40,6 +40,10 @@ type draft struct {
 	perSecond  map[string]float64
 	block      units.Bytes
 	parameters map[string]string
+	system     map[string]float64
+	// regions is the sum of the SGA's parts, and cpuSeconds the database's time on CPUs.
+	regions    units.Bytes
+	cpuSeconds float64
 	// onEnd runs when the table in hand is seen to end.
 	onEnd func()
 }
@@ -48,7 +52,7 @@ func newDraft() *draft {
 	return &draft{
 		Report: Report{Kind: "AWR", Statistics: map[string]float64{}},
 		waits:  map[waitKey]measuredWait{}, profile: map[string][]float64{},
-		perSecond: map[string]float64{}, parameters: map[string]string{},
+		perSecond: map[string]float64{}, parameters: map[string]string{}, system: map[string]float64{},
 	}
 }
 
@@ -56,6 +60,7 @@ func (r *reader) closeReport() {
 	if r.hasTable {
 		r.settleWaits()
 		r.settleLoad()
+		r.settleMachine()
 		r.Database = cmp.Or(r.Database, r.Instance)
 		if r.reports = append(r.reports, &r.Report); len(r.reports) > maxReports {
 			r.reports, r.err = nil, fmt.Errorf("more than %d reports in one file", maxReports)
@@ -112,7 +117,8 @@ func (r *reader) labelled(label string, values []string) bool {
 		}
 	case "buffer cache", "elapsed", "db time", "redo size", "redo size (bytes)", "total requests", "total (mb)",
 		"physical reads", "physical writes", "physical read (blocks)", "physical write (blocks)",
-		"read io requests", "write io requests", "read io (mb)", "write io (mb)":
+		"read io requests", "write io requests", "read io (mb)", "write io (mb)",
+		"db cpu(s)", "background cpu(s)", "host mem (mb)", "phys memory (mb)", "sga use (mb)", "pga use (mb)", "shared pool size", "shared pool":
 		if _, seen := r.profile[label]; !seen {
 			for _, value := range values[:min(len(values), 3)] {
 				r.profile[label] = append(r.profile[label], number(value))
@@ -202,7 +208,9 @@ func (r *reader) table(cells []string) func(row []string) {
 		return r.globalRows(heads)
 	case heads.has("dbid", "instnum", "platform") || heads.has("id") && heads.has("rac"):
 		return r.identityRows(heads)
-	case heads.has("%idle", "idle") && heads.has("%user", "user"):
+	case heads.has("sgaregions"):
+		return r.regionRows(heads)
+	case heads.has("%idle", "idle") && heads.has("%user", "user") && !heads.has("snaptime"):
 		return func(row []string) {
 			if idle, ok := parseFigure(heads.cell(row, "%idle", "idle"), multiples); ok && idle.value <= 100 {
 				r.CPUBusy = 1 - idle.value/100

@@ -75,6 +75,9 @@ func (r *reader) waitRows(heads headings) func([]string) {
 		if rest, found := strings.CutPrefix(row[event], CommitEvent+" "); found && strings.Trim(rest, "0123456789,. ") == "" {
 			r.err = errors.New("the columns of the report's wait events have lost their alignment: use the file as Oracle wrote it")
 		}
+		if instance == "*" && (row[event] == "CPU time" || row[event] == "DB CPU") {
+			r.cpuSeconds = max(r.cpuSeconds, number(row[total]))
+		}
 		waits := number(row[count])
 		if known < 0 || waits < 1 {
 			return

@@ -120,6 +120,9 @@ func Observed(tool Tool, devices []Device) Run {
 	// The share of the bytes is the best guess at the share of the requests.
 	run.Read.Rate.IOPS += mean.Unsplit * units.IOPS(mean.ReadShare())
 	run.Write.Rate.IOPS += mean.Unsplit * units.IOPS(1-mean.ReadShare())
+	if mean.Unsplit > 0 && mean.Read.Throughput > 0 && mean.Write.Throughput > 0 {
+		run.Split = EstimatedRequests
+	}
 	run.Read.Latency.Mean, run.Write.Latency.Mean = mean.Wait, mean.Wait
 	return run
 }

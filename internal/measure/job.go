@@ -83,6 +83,12 @@ type Job struct {
 	Sync bool
 	// Paced is true if the job was told to hold a rate or to pause.
 	Paced bool
+	// Pacing holds the options that say so, such as rate_iops or thinktime, where they were shown.
+	Pacing []Setting
+	// FlushEvery is the number of writes after which fsync or fdatasync was asked for.
+	FlushEvery int
+	// OptionsSeen is true if all of the job's options were shown, so that what is not set was off.
+	OptionsSeen bool
 	// Size is how much data the jobs ranged over, all together.
 	Size units.Bytes
 	// Target is the file, device or directory.

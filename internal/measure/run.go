@@ -56,8 +56,13 @@ type Run struct {
 	// Read and Write are summed over all jobs. In an observed run they count
 	// each request once, whatever layers it passed.
 	Read, Write Direction
-	// Flush is the time that fsync and fdatasync took.
+	// Split says how much of the division into Read and Write is a guess. Their sum never is.
+	Split Split
+	// Flush is the time that fsync and fdatasync took. With an asynchronous
+	// engine, fio may time only their submission.
 	Flush Latency
+	// Flushes counts them.
+	Flushes int64
 	// Distribution is that of the completion times of reads and writes together.
 	Distribution []Bucket
 	CPU          stack.Fact[CPU]
@@ -74,7 +79,24 @@ type Run struct {
 	Backup *BackupPart
 	// Notes say what the reader left out or assumed.
 	Notes []string
+	// PassedOver is what it left out. Notes has a sentence for each.
+	PassedOver []Omission
 }
+
+// Split says what a tool leaves open about reads and writes.
+type Split string
+
+// The splits.
+const (
+	MeasuredSplit Split = ""
+	// EstimatedRequests is for a tool that counts bytes each way, but requests and their time together.
+	EstimatedRequests Split = "requests"
+	// EstimatedAll is for one that counts the bytes together too.
+	EstimatedAll Split = "all"
+)
+
+// Estimated reports whether ReadShare, and the IOPS of each direction, are guesses.
+func (s Split) Estimated() bool { return s != MeasuredSplit }
 
 // Direction is the reads or the writes of a run. A zero Rate means none took place.
 type Direction struct {

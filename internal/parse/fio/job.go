@@ -25,6 +25,7 @@ type job struct {
 
 	read, write, mixed side
 	flush              measure.Latency
+	flushes            int64
 	cpu                stack.Fact[measure.CPU]
 	// depths are the shares of requests issued at depth 1, 2, 4 and so on to 64.
 	depths  []float64
@@ -137,17 +138,18 @@ func together(jobs []job) measure.Run {
 		guessed = j.unmix() || guessed
 		run.Duration = max(run.Duration, j.runtime())
 		run.Failure = cmp.Or(run.Failure, j.failure, j.cutShort())
-		run.Hosts = append(run.Hosts, j.host)
+		run.Hosts, run.Flushes = append(run.Hosts, j.host), run.Flushes+j.flushes
 		reads, writes = append(reads, j.read), append(writes, j.write)
 		flushes = append(flushes, measure.Weighted{Latency: j.flush, Weight: j.iops()})
 	}
 	if guessed {
+		run.Split = measure.EstimatedAll
 		run.Notes = append(run.Notes, "fio reported reads and writes as one; they are shared out as the job asked.")
 	}
 	run.Read, run.Write = sumSides(reads, run.Duration), sumSides(writes, run.Duration)
 	run.Flush = measure.MergeLatencies(flushes)
 	run.Job = sumSettings(jobs)
-	run.Job.Sync = run.Job.Sync || run.Flush.Mean > 0
+	run.Job.Sync = run.Job.Sync || run.Flush.Mean > 0 || run.Flushes > 0
 	run.CPU, run.Distribution = meanCPU(jobs), mixBuckets(jobs)
 	return run
 }
@@ -198,6 +200,11 @@ func sumSettings(jobs []job) measure.Job {
 		agree(&sum.BlockSize, s.BlockSize)
 		agree(&sum.Engine, s.Engine)
 		agree(&sum.Target, s.Target)
+		agree(&sum.FlushEvery, s.FlushEvery)
+		agree(&sum.OptionsSeen, s.OptionsSeen)
+		if len(sum.Pacing) == 0 {
+			sum.Pacing = s.Pacing
+		}
 		if s.Direct.Value != sum.Direct.Value || !s.Direct.Known {
 			sum.Direct = stack.Fact[bool]{}
 		}

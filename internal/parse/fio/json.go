@@ -256,7 +256,7 @@ func (e jsonJob) job(global options) job {
 	j := job{
 		name: e.Name, host: e.Host, group: e.Group, threads: 1, options: e.Options.over(global),
 		read: e.Read.side(), write: e.Write.side(), mixed: e.Mixed.side(),
-		flush: e.Sync.side().Latency, cpu: cpuOf(e.User, e.System, e.Switches),
+		flush: e.Sync.side().Latency, flushes: int64(e.Sync.Requests), cpu: cpuOf(e.User, e.System, e.Switches),
 	}
 	j.settings = j.options.settings(e.Options != nil)
 	j.settings.Depth = cmp.Or(min(max(e.Depth, 0), 1<<20), j.settings.Depth)

@@ -95,7 +95,7 @@ var (
 	layoutPattern  = regexp.MustCompile(`/(\d+)Mi?B\)`)
 	errorPattern   = regexp.MustCompile(`error=([^)]*)\)`)
 	endedPattern   = regexp.MustCompile(`\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`)
-	totalsPattern  = regexp.MustCompile(`total=(?:r=)?(\d+)(?:,|/w=|/)(\d+)`)
+	totalsPattern  = regexp.MustCompile(`total=(?:r=)?(\d+)(?:,|/w=|/)(\d+)(?:,\d+,(\d+))?`)
 	amountAndTime  = regexp.MustCompile(`\(([\d.]+[kKMGTP]?i?B)/(\d+)msec\)`)
 	diskPattern    = regexp.MustCompile(`:ios=(\d+)/(\d+).*?,merge=(\d+)/(\d+)`)
 	enginePattern  = regexp.MustCompile(`^[\w-]+`)
@@ -211,6 +211,7 @@ func (c *call) settle(j *job) {
 	own := j.settings
 	// Options on a command line beside a job file may be overruled by it.
 	j.options, j.settings = c.command, c.command.settings(false)
+	j.settings.OptionsSeen = c.complete
 	if c.complete && !j.settings.Direct.Known {
 		j.settings.Direct = c.command.settings(true).Direct
 	}

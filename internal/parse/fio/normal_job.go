@@ -121,6 +121,7 @@ func (c *call) readDetail(r record, f figures) {
 		if match := totalsPattern.FindStringSubmatch(string(f)); match != nil {
 			j.read.count(digits(match[1]))
 			j.write.count(digits(match[2]))
+			j.flushes = int64(digits(match[3]))
 		}
 	case targetRecord:
 		j.settings.Depth = int(min(f.number("depth"), 1<<20))

@@ -66,11 +66,16 @@ func (o options) settings(complete bool) measure.Job {
 	job := measure.Job{
 		BlockSize: o.size("bs"), Engine: o["ioengine"], Depth: o.count("iodepth"),
 		Sync:   o.on("sync", "fsync", "fdatasync"),
-		Paced:  o.on("rate", "rate_iops", "thinktime", "latency_target", "read_iolog"),
 		Size:   cmp.Or(o.size("size"), o.size("filesize")),
 		Target: cmp.Or(o["filename"], o["directory"]),
 		Ramp:   o.duration("ramp_time"),
 		Zeros:  o.on("zero_buffers"),
+	}
+	job.FlushEvery, job.OptionsSeen = cmp.Or(o.count("fsync"), o.count("fdatasync")), complete
+	for _, name := range []string{"rate", "rate_iops", "thinktime", "latency_target", "read_iolog"} {
+		if o.on(name) {
+			job.Paced, job.Pacing = true, append(job.Pacing, measure.Setting{Name: name, Value: o[name]})
+		}
 	}
 	job.Pattern, _ = measure.ParsePattern(o["rw"])
 	switch {

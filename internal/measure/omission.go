@@ -1,0 +1,91 @@
+package measure
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Omission is something in a file that a run's figures leave out.
+type Omission struct {
+	Reason Reason
+	// Names are the devices, sections or lines concerned, where there are such.
+	Names []string
+}
+
+// Reason says why something was left out.
+type Reason string
+
+// The reasons.
+const (
+	SinceBoot     Reason = "since-boot"
+	CounterReset  Reason = "counter-reset"
+	CutShort      Reason = "cut-short"
+	DamagedReport Reason = "damaged-report"
+	Repeated      Reason = "repeated"
+	UpperLayer    Reason = "upper-layer"
+	NoDisk        Reason = "no-disk"
+	Averages      Reason = "averages"
+	OtherSection  Reason = "other-section"
+	Trims         Reason = "trims"
+)
+
+var omissionSentences = map[Reason]string{
+	SinceBoot:     "The first report is left out: iostat makes it the average since boot",
+	CounterReset:  "Reports left out because a counter started anew",
+	CutShort:      "Left out because the text ends within it",
+	DamagedReport: "Reports left out because a row is damaged",
+	Repeated:      "Reports that the file holds twice count once",
+	UpperLayer:    "Not added to the disks' total, since their requests pass on to other devices",
+	NoDisk:        "Not added to the disks' total, since they are no disks",
+	Averages:      "Averages left out, since they repeat the samples",
+	OtherSection:  "Sections left out, since they are not about disks",
+	Trims:         "Trims are neither reads nor writes, and are left out",
+}
+
+// mostNamed keeps a sentence readable on a host with hundreds of volumes.
+const mostNamed = 40
+
+// String is the omission as a sentence.
+func (o Omission) String() string {
+	sentence := omissionSentences[o.Reason]
+	if len(o.Names) > 0 {
+		sentence += ": " + strings.Join(o.Names[:min(len(o.Names), mostNamed)], ", ")
+	}
+	if len(o.Names) > mostNamed {
+		sentence += fmt.Sprintf(" and %d more", len(o.Names)-mostNamed)
+	}
+	return sentence + "."
+}
+
+// PassOver records an omission, and says it in the run's Notes.
+func (r *Run) PassOver(omission Omission) {
+	r.PassedOver, r.Notes = append(r.PassedOver, omission), append(r.Notes, omission.String())
+}
+
+// Unread lists why parts of a file could not be read. A reader returns it as
+// its error together with the runs of the sound parts, if there are any.
+type Unread []error
+
+// mostUnread keeps the message readable for a file that is damaged throughout.
+const mostUnread = 10
+
+func (u Unread) Error() string {
+	var reasons []string
+	for _, err := range u[:min(len(u), mostUnread)] {
+		reasons = append(reasons, err.Error())
+	}
+	if len(u) > mostUnread {
+		reasons = append(reasons, fmt.Sprintf("and %d more parts", len(u)-mostUnread))
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func (u Unread) Unwrap() []error { return u }
+
+// Err is nil if everything was read.
+func (u Unread) Err() error {
+	if len(u) == 0 {
+		return nil
+	}
+	return u
+}

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -39,7 +40,8 @@ const (
 	Backup  Use = "backup"
 )
 
-// Role is a database and a use, as in "ase-log", or RoleOS or RoleOther.
+// Role is a database and a use, as in "ase-log"; a bare use, as in "log", where
+// the database is unknown; or RoleOS or RoleOther.
 type Role string
 
 // The roles of volumes that hold no database directory.
@@ -55,25 +57,35 @@ var DatabaseRoles = []Role{
 	"ase-queue", "ase-system", "ase-temp", "hana-temp", "oracle-temp", "oracle-archive",
 	"hana-shared", "ase-home", "hana-home", "oracle-home",
 	"ase-backup", "hana-backup", "oracle-backup",
+	"data", "log", "temp", "archive", "home", "backup",
 }
 
-// RoleOf joins a database and a use.
-func RoleOf(database Database, use Use) Role { return Role(string(database) + "-" + string(use)) }
+// RoleOf joins a database, which may be unknown, and a use.
+func RoleOf(database Database, use Use) Role {
+	if database == "" {
+		return Role(use)
+	}
+	return Role(string(database) + "-" + string(use))
+}
 
 // IsDatabase reports whether the role is one of DatabaseRoles.
 func (r Role) IsDatabase() bool { return slices.Contains(DatabaseRoles, r) }
 
-// Database is the first half of a database role.
+// Database is empty for a role that names none.
 func (r Role) Database() Database {
-	database, _, _ := strings.Cut(string(r), "-")
-	return Database(database)
+	if database, _, named := strings.Cut(string(r), "-"); named {
+		return Database(database)
+	}
+	return ""
 }
 
-// Use is the second half of a database role.
+// Use is empty for RoleOS and RoleOther.
 func (r Role) Use() Use {
-	_, use, _ := strings.Cut(string(r), "-")
-	return Use(use)
+	if r == RoleOS || r == RoleOther {
+		return ""
+	}
+	return Use(r[strings.IndexByte(string(r), '-')+1:])
 }
 
-// Title is the role in prose, as in "ASE log".
-func (r Role) Title() string { return r.Database().Title() + " " + string(r.Use()) }
+// Title is the role in prose, as in "ASE log" or "database log".
+func (r Role) Title() string { return cmp.Or(r.Database().Title(), "database") + " " + string(r.Use()) }

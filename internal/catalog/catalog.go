@@ -33,7 +33,7 @@ type Catalog struct {
 	prices  priceList
 }
 
-//go:embed data/vm-sizes.csv data/disks.csv data/prices.csv
+//go:embed data/vm-sizes.csv data/disks.csv data/prices.csv data/regions.csv
 var data embed.FS
 
 // file is one of the catalog's tables. The embedded copy and the user's take

@@ -11,7 +11,7 @@ import (
 )
 
 func rate(iops, mbps float64) units.Rate {
-	return units.Rate{IOPS: units.IOPS(iops), Throughput: units.Throughput(mbps) * units.MBps}
+	return units.Rate{IOPS: units.IOPS(iops), Throughput: units.Throughput(math.Round(mbps * 1e6))}
 }
 
 // folder writes pairs of file name and text.
@@ -65,7 +65,8 @@ func TestVM(t *testing.T) {
 	want := VMSize{
 		Name: "Standard_E8s_v3", Family: "Esv3", VCPUs: 8, Memory: 64 * units.GiB, MaxDataDisks: 16,
 		Remote: RemoteLimits{Uncached: rate(12800, 192), Burst: rate(16000, 400)},
-		Cached: rate(16000, 128), CacheSize: 200 * units.GiB, WriteAccelerator: SupportNo, SCSI: true,
+		Cached: rate(16000, 134.217728), CacheSize: 200 * units.GiB, WriteAccelerator: SupportNo, SCSI: true,
+		Generation1: SupportYes, Generation2: SupportYes,
 		AcceleratedNetworking: SupportYes, X86: SupportYes, TempDisk: SupportYes,
 		SAPSupported: SupportYes, HANACertified: SupportNo, Retiring: true,
 	}
@@ -76,6 +77,50 @@ func TestVM(t *testing.T) {
 		if _, ok := Embedded().VM(name); ok {
 			t.Errorf("found %q", name)
 		}
+	}
+}
+
+func TestCachedLimitsAreTheSKUAPIsBytes(t *testing.T) {
+	for size, want := range map[string]units.Rate{
+		"E8s_v3":   {IOPS: 16000, Throughput: 128 << 20},
+		"E8-4s_v3": {IOPS: 16000, Throughput: 128 << 20},
+		"E64s_v3":  {IOPS: 128000, Throughput: 1_073_741_824},
+		"D64s_v3":  {IOPS: 128000, Throughput: 1_048_576_000},
+		"DS2_v2":   {IOPS: 8000, Throughput: 65_536_000},
+		"F16s_v2":  {IOPS: 32000, Throughput: 262_144_000},
+		"D8ds_v4":  {IOPS: 77000, Throughput: 484_442_112},
+		"M8ms":     {IOPS: 10000, Throughput: 100_000_000},
+		"D2s_v5":   {IOPS: 9000, Throughput: 125_000_000},
+	} {
+		equal(t, size, mustVM(t, Embedded(), size).Cached, want)
+	}
+}
+
+func TestGenerations(t *testing.T) {
+	for size, want := range map[string]Support{
+		"E8s_v3": SupportYes, "E8s_v5": SupportYes, "M128s": SupportYes,
+		"E8s_v6": SupportNo, "M128s_v2": SupportNo, "M208s_v2": SupportNo, "M48s_1_v3": SupportNo,
+	} {
+		equal(t, size+" takes generation 1", mustVM(t, Embedded(), size).Generation1, want)
+	}
+	for size := range Embedded().Sizes() {
+		equal(t, size.Name+" takes generation 2", size.Generation2, SupportYes)
+	}
+}
+
+func TestRegions(t *testing.T) {
+	for name, want := range map[string]Region{
+		"West Europe":  {"westeurope", true, Offer{3, true}, Offer{3, false}},
+		"uaenorth":     {"uaenorth", true, Offer{3, false}, Offer{3, false}},
+		"brazilsouth":  {"brazilsouth", true, Offer{3, true}, Offer{1, false}},
+		"norwayeast":   {"norwayeast", true, Offer{3, true}, Offer{}},
+		"germanynorth": {"germanynorth", false, Offer{0, true}, Offer{}},
+		"koreasouth":   {"koreasouth", false, Offer{}, Offer{0, true}},
+		"atlantis":     {},
+	} {
+		got, ok := RegionNamed(name)
+		equal(t, name, got, want)
+		equal(t, name+" is listed", ok, want.Name != "")
 	}
 }
 

@@ -47,10 +47,10 @@ E8s_v3,,8,640,9.6,true
 func TestUsersCachedFigureCountsAsPublished(t *testing.T) {
 	for cells, doubtful := range map[string]bool{
 		",":              true,
-		"77000,":         false,
-		"38000,":         false, // confirmed
-		"77000,doc-temp": false, // a copied row, edited
-		"38000,doc-temp": true,  // a copied row, as it was
+		"90000,":         false,
+		"77000,":         false, // confirmed
+		"90000,api-2023": false, // a copied row, edited
+		"77000,api-2023": true,  // a copied row, as it was
 	} {
 		c := load(t, "vm-sizes.csv", "size,cached_iops,cached_basis\nD8ds_v4,"+cells)
 		equal(t, cells, mustVM(t, c, "D8ds_v4").CachedDoubtful, doubtful)

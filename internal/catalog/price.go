@@ -69,8 +69,8 @@ func (c *Catalog) TierPrice(tier, sku string) (units.Money, bool) {
 }
 
 // ProvisionedPrice returns the price per month of one Premium SSD v2 or Ultra
-// disk, less the IOPS and throughput that each disk gets for nothing. It
-// prices the size given, while Azure bills Ultra's next size step.
+// disk, less the IOPS and throughput that each disk gets for nothing. Both are
+// billed per GiB.
 func (c *Catalog) ProvisionedPrice(sku string, size units.Bytes, rate units.Rate) (units.Money, bool) {
 	total := units.Money{Currency: c.prices.currency}
 	for _, part := range []struct {

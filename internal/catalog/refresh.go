@@ -25,6 +25,7 @@ func (vm *VMSize) refresh(from VMSize) {
 	vm.VCPUs, vm.Memory = cmp.Or(from.VCPUs, vm.VCPUs), cmp.Or(from.Memory, vm.Memory)
 	vm.MaxDataDisks, vm.CacheSize = cmp.Or(from.MaxDataDisks, vm.MaxDataDisks), cmp.Or(from.CacheSize, vm.CacheSize)
 	vm.AcceleratedNetworking = cmp.Or(from.AcceleratedNetworking, vm.AcceleratedNetworking)
+	vm.Generation1, vm.Generation2 = cmp.Or(from.Generation1, vm.Generation1), cmp.Or(from.Generation2, vm.Generation2)
 	if from.SCSI || from.NVMe {
 		vm.SCSI, vm.NVMe = from.SCSI, from.NVMe
 	}

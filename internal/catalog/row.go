@@ -129,6 +129,7 @@ type rateColumns struct{ iops, mbps string }
 func (r *row) rate(columns rateColumns, into *units.Rate) {
 	positive(r, columns.iops, 1, &into.IOPS)
 	positive(r, columns.mbps, units.MBps, &into.Throughput)
+	into.Throughput = units.Throughput(math.Round(float64(into.Throughput))) // six decimals are exact bytes
 }
 
 // ratePair reads a limit and one that lies above it, such as its burst.

@@ -46,6 +46,8 @@ type VMSize struct {
 	WriteAcceleratorIOPS  units.IOPS // for the whole VM
 
 	SCSI, NVMe bool // the disk controllers on offer
+	// Generation1 and Generation2 say which Hyper-V generations of VM the size takes.
+	Generation1, Generation2 Support
 
 	AcceleratedNetworking, X86, TempDisk Support
 	SAPSupported, HANACertified          Support

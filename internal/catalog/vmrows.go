@@ -19,7 +19,7 @@ var vmLayout = layout{
 	},
 	texts: []string{
 		"family", "parent", "cached_basis", "disk_controller", "premium_storage", "accelerated_networking",
-		"architecture", "sap_supported", "hana_certified", "temp_disk", "retiring", "source", "note",
+		"architecture", "generations", "sap_supported", "hana_certified", "temp_disk", "retiring", "source", "note",
 	},
 }
 
@@ -141,6 +141,7 @@ func readHardware(r *row, vm *VMSize) {
 	readRemote(r, plainRemote, &vm.Remote)
 	readRemote(r, nvmeRemote, &vm.RemoteNVMe)
 	readController(r, vm)
+	readGenerations(r, vm)
 	readCache(r, vm)
 	readWriteAccelerator(r, vm)
 	r.support("accelerated_networking", &vm.AcceleratedNetworking)
@@ -176,6 +177,17 @@ func readController(r *row, vm *VMSize) {
 		if strings.HasPrefix(column, "nvme_") && r.has(column) {
 			r.fail(column, "is only for a disk_controller of SCSI+NVMe: use %s", strings.TrimPrefix(column, "nvme_"))
 		}
+	}
+}
+
+func readGenerations(r *row, vm *VMSize) {
+	switch r.choice("generations", "1", "2", "1+2") {
+	case "1":
+		vm.Generation1, vm.Generation2 = SupportYes, SupportNo
+	case "2":
+		vm.Generation1, vm.Generation2 = SupportNo, SupportYes
+	case "1+2":
+		vm.Generation1, vm.Generation2 = SupportYes, SupportYes
 	}
 }
 

@@ -1,0 +1,71 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// Region says where in an Azure region the provisioned disk types are on offer.
+type Region struct {
+	Name             string // Azure's short name, such as westeurope
+	HasZones         bool
+	PremiumV2, Ultra Offer
+}
+
+// Offer is where a region has a disk type. The zero value is nowhere.
+type Offer struct {
+	// Zones is how many zones have it. Which they are differs by subscription.
+	Zones int
+	// OutsideZones is true if a VM without a zone can have it.
+	OutsideZones bool
+}
+
+// RegionNamed finds a region by its short or display name. Only the regions
+// with Premium SSD v2 or Ultra Disks are listed.
+func RegionNamed(name string) (Region, bool) {
+	region, ok := regions()[strings.ToLower(strings.ReplaceAll(name, " ", ""))]
+	return region, ok
+}
+
+var regionLayout = layout{
+	key:     "region",
+	numbers: []string{"v2_zones", "ultra_zones"},
+	texts:   []string{"has_zones", "v2_outside_zones", "ultra_outside_zones"},
+}
+
+var regions = sync.OnceValue(func() map[string]Region {
+	byName, err := readRegions()
+	if err != nil {
+		panic(fmt.Sprintf("embedded regions.csv: %v", err)) // a broken build, which the tests show
+	}
+	return byName
+})
+
+func readRegions() (map[string]Region, error) {
+	text, err := data.ReadFile("data/regions.csv")
+	if err != nil {
+		return nil, err
+	}
+	s, err := parseSheet(string(text), regionLayout)
+	if err != nil {
+		return nil, err
+	}
+	byName := map[string]Region{}
+	for _, r := range s.rows {
+		region := Region{Name: r.name("region"), HasZones: r.yes("has_zones"), PremiumV2: readOffer(r, "v2_"), Ultra: readOffer(r, "ultra_")}
+		if r.err != nil {
+			return nil, r.err
+		}
+		byName[region.Name] = region
+	}
+	return byName, nil
+}
+
+func readOffer(r *row, prefix string) Offer {
+	offer := Offer{OutsideZones: r.yes(prefix + "outside_zones")}
+	r.count(prefix+"zones", 0, &offer.Zones)
+	return offer
+}
+
+func (r *row) yes(column string) bool { return r.choice(column, "true", "false") == "true" }

@@ -56,10 +56,12 @@ var (
 		`dmsetup_(?:table|status|info|info_-c)|udevadm_info_(?:--export-db|-e|(?:-a_)?\.dev\.[\w-]+)|` +
 		`ls_-l\w*_(?:--time-style_long-iso_)?\.(?:dev|dev\.disk|sys\.block)|df_-(?:al|al_-x_autofs|aliT_-x_autofs|Th|hT|h)|` +
 		`rpm_-qa_--queryformat_-35_NAME.*|package-data|sh_-c_rpm_.*-qa_.*|dpkg_-l|mokutil_--sb-state|blockdev_--report|parted_-s_.*_unit_s_print|` +
-		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|instance_metadata\.json|azuremetadata.*)$`)
+		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|cibadmin_(?:-Q|--query)|instance_metadata\.json|azuremetadata.*)$`)
 	supportconfigFile = regexp.MustCompile(`(?:^|/)(?:basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
 		`network|sssd|ha|systemd|proc|env|memory|rpm|boot|modules|tuned|public_cloud/metadata)\.txt$`)
-	packedName = regexp.MustCompile(`\.(?:tar(?:\.\w+)?|t[xgb]z|zip)$`)
+	// reportedCIB is where crm_report puts the CIB, in a folder for each node or in none.
+	reportedCIB = regexp.MustCompile(`^sos_commands/(?:pacemaker|cluster)/crm_report/(?:[^/]+/)?cib\.xml(?:\.live)?$`)
+	packedName  = regexp.MustCompile(`\.(?:tar(?:\.\w+)?|t[xgb]z|zip)$`)
 )
 
 // maxRootDepth is how many folders deep a report may lie in its archive.
@@ -69,7 +71,7 @@ const maxRootDepth = 4
 func split(name string) (root, rest string, ok bool) {
 	rest = name
 	for range maxRootDepth + 1 {
-		if isSOSCommand(rest) || keptFile.MatchString("/"+rest) {
+		if isSOSCommand(rest) || reportedCIB.MatchString(rest) || keptFile.MatchString("/"+rest) {
 			return strings.TrimSuffix(name, rest), rest, true
 		}
 		if _, rest, ok = strings.Cut(rest, "/"); !ok {

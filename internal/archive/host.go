@@ -1,10 +1,10 @@
 package archive
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -196,13 +196,31 @@ func (c *content) addMetadata(h *Host) {
 	}
 }
 
+const cibFile = "/var/lib/pacemaker/cib/cib.xml"
+
+// cib finds the cluster's configuration: the file, crm_report's copy, or what
+// a command printed. Every node holds the same.
+func (c *content) cib() ([]cib.Parameter, bool) {
+	copies := []string{c.files[cibFile]}
+	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+		if reportedCIB.MatchString(name[1:]) {
+			copies = append(copies, c.files[name])
+		}
+	}
+	for _, text := range append(copies, c.outputs("cibadmin_")...) {
+		if parameters, err := cib.Parse(strings.NewReader(text)); err == nil && strings.Contains(text, "<cib") {
+			return parameters, true
+		}
+	}
+	return nil, false
+}
+
 func (c *content) addCluster(h *Host) {
-	const cibFile = "/var/lib/pacemaker/cib/cib.xml"
 	for _, name := range []string{"/etc/sysconfig/sbd", "/etc/default/sbd"} {
 		h.put(probe.Settings, name, settings(c.files[name], "SBD_DEVICE"))
 	}
 	units := c.output("systemctl_")
-	if parameters, err := cib.Parse(bytes.NewReader([]byte(c.files[cibFile]))); err == nil && c.files[cibFile] != "" {
+	if parameters, ok := c.cib(); ok {
 		text, _ := json.Marshal(parameters) // strings cannot fail
 		h.put(probe.Cluster, cibFile, string(text))
 	} else if c.absent[cibFile] || strings.Contains(units, ".service") && !strings.Contains(units, "pacemaker.service") {

@@ -115,6 +115,9 @@ func (s deviceSet) addUdev(record udevRecord) {
 	fill(&d.uuid, values["ID_FS_UUID"])
 	fill(&d.model, values["ID_MODEL"])
 	fill(&d.nsid, values["ID_NSID"])
+	if _, namespace, ok := strings.Cut(values["ID_PATH"], "-nvme-"); ok && !strings.Contains(namespace, "-") {
+		fill(&d.nsid, namespace)
+	}
 	d.links = append(d.links, record.links...)
 	for link := range strings.FieldsSeq(values["DEVLINKS"]) {
 		if strings.HasPrefix(link, "/dev/") {

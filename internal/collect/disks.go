@@ -71,6 +71,11 @@ func (l *linux) locate(disk *stack.Disk, onAzure bool) {
 		disk.Kind = stack.DVD
 		return
 	}
+	if links := l.linksOf(disk); disk.Paths == nil {
+		if i := slices.IndexFunc(links, pathLink.MatchString); i >= 0 {
+			disk.PathLink = links[i]
+		}
+	}
 	places := l.placesByLink(disk)
 	if onAzure {
 		places = append(places, l.placeByController(disk)...)
@@ -97,6 +102,9 @@ var (
 	osLink   = regexp.MustCompile(`^/dev/disk/(?:azure/root|azure/os|cloud/azure_root)$`)
 	tempLink = regexp.MustCompile(`^/dev/disk/(?:azure/resource|azure/local/.+|cloud/azure_resource)$`)
 )
+
+// pathLink is made by systemd's own rules, which every host has.
+var pathLink = regexp.MustCompile(`^/dev/disk/by-path/\S+-(?:nvme|vmbus-[0-9a-f]+-lun)-(\d{1,4})$`)
 
 func (l *linux) placesByLink(disk *stack.Disk) []place {
 	var places []place
@@ -137,7 +145,7 @@ var scsiAddress = regexp.MustCompile(`^(.+)/host\d+/target[\d:]+/\d+:\d+:\d+:(\d
 
 func (l *linux) placeByController(disk *stack.Disk) []place {
 	if disk.NVMe {
-		return l.placeByNamespace(disk.Name)
+		return l.placeByNamespace(disk)
 	}
 	match := scsiAddress.FindStringSubmatch(l.devices.sysfsDir[disk.Name])
 	if match == nil {
@@ -158,19 +166,23 @@ func (l *linux) placeByController(disk *stack.Disk) []place {
 	}
 }
 
-func (l *linux) placeByNamespace(name string) []place {
-	model := l.attribute(sysBlock + name + "/device/model")
+func (l *linux) placeByNamespace(disk *stack.Disk) []place {
+	model := l.attribute(sysBlock + disk.Name + "/device/model")
 	if strings.HasPrefix(model, "Microsoft NVMe Direct Disk") {
 		return []place{{kind: stack.TempDisk, origin: model}}
 	}
-	namespace := l.number(sysBlock + name + "/nsid")
+	namespace := l.number(sysBlock + disk.Name + "/nsid")
+	if match := pathLink.FindStringSubmatch(disk.PathLink); match != nil && !namespace.Known {
+		number, _ := strconv.Atoi(match[1])
+		namespace = stack.Seen(number, disk.PathLink)
+	}
 	switch {
 	case model != "MSFT NVMe Accelerator v1.0", namespace.Value < 1:
 		return nil
 	case namespace.Value == 1:
 		return []place{{kind: stack.OSDisk, origin: namespace.Origin}}
 	default:
-		return []place{{stack.DataDisk, namespace.Value - 2, namespace.Origin}}
+		return []place{{stack.DataDisk, namespace.Value - stack.FirstDataNamespace, namespace.Origin}}
 	}
 }
 

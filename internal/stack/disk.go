@@ -36,6 +36,8 @@ type Disk struct {
 	LUN Fact[int]
 	// Link is a name under /dev that outlasts a reboot, if there is one.
 	Link string
+	// PathLink is the link under /dev/disk/by-path that ends in its LUN or NVMe namespace.
+	PathLink string
 	// Aliases are the other names of an ASM disk: udev's links and labels.
 	Aliases    []string
 	Attachment Fact[Attachment]

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -16,24 +14,24 @@ import (
 	"sapwood/internal/explain"
 	"sapwood/internal/limits"
 	"sapwood/internal/probe"
+	"sapwood/internal/recognise"
 	"sapwood/internal/results"
 	"sapwood/internal/runreport"
 	"sapwood/internal/stack"
-	"sapwood/internal/textfile"
 	"sapwood/internal/units"
 )
 
 type benchFlags struct {
 	bench.Options
-	profile             choice
-	size, startAt, save string
-	printJob            bool
-	site                siteFlags
-	out                 output
+	profile       choice
+	size, startAt string
+	printJob      bool
+	site          siteFlags
+	out, save     output
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	f := benchFlags{profile: choice{bench.Profiles[0], bench.Profiles}}
+	f := benchFlags{profile: choice{bench.Profiles[0], bench.Profiles}, save: output{renews: recognise.KeptBench}}
 	command := &cobra.Command{
 		Use:   "bench DIR",
 		Short: "Measure a volume with fio, and explain each result",
@@ -76,7 +74,7 @@ Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`
 	flags.StringVar(&f.startAt, "start-at", "", "start at `TIME`, such as 14:30, with other hosts")
 	flags.BoolVar(&f.AllowLive, "allow-live", false, "run although a database or cluster does")
 	flags.BoolVar(&f.printJob, "print-job", false, "print the fio job, and run nothing")
-	flags.StringVar(&f.save, "save", "", "also write the JSON result to `FILE`, for compare")
+	flags.Var(&f.save, "save", "also write the JSON result to `FILE`, for compare")
 	f.out.addFlags(command, "text", "json", "html")
 	f.site.addCatalog(command)
 	f.site.addConfig(command)
@@ -95,6 +93,9 @@ func (a *app) completeBench(f *benchFlags, command *cobra.Command, arguments []s
 	if f.Dir == "" && f.ReadFile == "" && !f.printJob {
 		return misuse("name a directory on the volume to measure, or a file with --read-file")
 	}
+	if f.printJob && f.save.file != "" {
+		return misuse("--print-job runs nothing, so there is no result for --save")
+	}
 	f.Profile = f.profile.value
 	if command.Flags().Changed("size") {
 		if f.Size, err = units.ParseBytes(f.size); err != nil {
@@ -110,27 +111,7 @@ func (a *app) completeBench(f *benchFlags, command *cobra.Command, arguments []s
 			return misuse("--start-at: %w", err)
 		}
 	}
-	return errors.Join(checkDestination(f.out.file, f.ReadFile), checkDestination(f.save, f.ReadFile))
-}
-
-// checkDestination finds, ahead of a long measurement, a place that cannot take
-// its result, or must not.
-func checkDestination(name, spared string) error {
-	if name == "" || name == "-" {
-		return nil
-	}
-	info, err := os.Stat(name)
-	switch protected, _ := os.Stat(spared); {
-	case err != nil:
-		if _, err = os.Stat(filepath.Dir(name) + "/."); err != nil {
-			return fmt.Errorf("%s: %w", name, textfile.WithoutPath(err))
-		}
-	case info.IsDir():
-		return fmt.Errorf("%s is a directory: name a file for the result", name)
-	case os.SameFile(info, protected):
-		return fmt.Errorf("%s is the file of --read-file, which bench never changes: name another for the result", name)
-	}
-	return nil
+	return keepApart(command, &f.out, &f.save)
 }
 
 func (a *app) bench(f *benchFlags) error {
@@ -174,8 +155,14 @@ func (a *app) bench(f *benchFlags) error {
 	asJSON := func(w io.Writer) error {
 		return runreport.WriteJSONWith(w, runreport.NewBenchDocument(verdicts), result)
 	}
-	if f.save != "" {
-		failure = errors.Join(failure, a.write(output{file: f.save}, asJSON))
+	switch {
+	case failure != nil && f.save.wouldReplace():
+		failure = errors.Join(failure, fmt.Errorf("%s stays as it was, since this run is not complete", f.save.file))
+	case f.save.file != "":
+		failure = errors.Join(failure, a.write(f.save, asJSON))
+	}
+	if f.out.sharesFile(&f.save) {
+		return failure
 	}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
 		switch f.out.format.value {

@@ -6,12 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/probe"
+	"sapwood/internal/recognise"
 	"sapwood/internal/term"
 )
 
 func (a *app) collectCommand() *cobra.Command {
 	var flags siteFlags
-	var out output
+	out := output{renews: recognise.KeptRecording}
 	var queryDatabases bool
 	var redaction redactFlags
 	var vsphere vsphereFlags

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,48 +14,67 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/prose"
+	"sapwood/internal/recognise"
 	"sapwood/internal/textfile"
 )
 
-// choice is a flag that takes one of a few words, in any letter case.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-func (c *choice) String() string { return c.value }
-
-func (c *choice) Type() string { return strings.Join(c.allowed, "|") }
-
-func (c *choice) Set(text string) error {
-	i := slices.IndexFunc(c.allowed, func(word string) bool { return strings.EqualFold(word, text) })
-	if i < 0 {
-		return fmt.Errorf("choose from %s", strings.Join(c.allowed, ", "))
-	}
-	c.value = c.allowed[i]
-	return nil
-}
-
-// output is where a command's result goes, and in which format.
+// output is where a command's result goes, and in which format. It is the
+// value of the flag that names the file.
 type output struct {
 	file   string
 	format choice
+	// renews is the one kind of kept file that this output may replace.
+	renews recognise.Kept
 }
+
+func (o *output) String() string { return o.file }
+
+func (o *output) Type() string { return "string" }
+
+func (o *output) Set(file string) error {
+	o.file = file
+	return nil
+}
+
+func (o *output) toStdout() bool { return o.file == "" || o.file == "-" }
 
 // addFlags adds -o and, if formats are given, --format with the first as its default.
 func (o *output) addFlags(command *cobra.Command, formats ...string) {
-	command.Flags().StringVarP(&o.file, "output", "o", "", "write to `FILE`, not to standard output")
+	command.Flags().VarP(o, "output", "o", "write to `FILE`, not to standard output")
 	if len(formats) > 0 {
 		o.format = choice{formats[0], formats}
-		command.Flags().Var(&o.format, "format", "form of the report")
+		command.Flags().Var(&o.format, "format", "form of the report; else by the ending of -o")
 	}
+}
+
+var formatsByEnding = map[string]string{".json": "json", ".html": "html", ".htm": "html", ".xlsx": "xlsx", ".csv": "csv", ".md": "markdown"}
+
+// formatFlags each decide what is written, whatever the file is called.
+var formatFlags = []string{"format", "emit", "print-job"}
+
+// followEnding takes the format from the file's name, unless a flag gave it.
+func (o *output) followEnding(command *cobra.Command) error {
+	format := formatsByEnding[strings.ToLower(filepath.Ext(o.file))]
+	if format == "" || o.format.allowed == nil || slices.ContainsFunc(formatFlags, command.Flags().Changed) {
+		return nil
+	}
+	// Text is fair Markdown, but no workbook.
+	if o.format.Set(format) != nil && format != "markdown" {
+		return misuse("-o %s: %s writes no %s, only %s", o.file, command.Name(), format, prose.List(o.format.allowed))
+	}
+	return nil
 }
 
 // write sends a result to its place. A file is replaced whole or not at all,
 // and only its owner may read it.
 func (a *app) write(o output, render func(io.Writer) error) error {
-	if o.file == "" || o.file == "-" {
+	if o.toStdout() || isStream(o.file, a.stdout) {
 		return render(a.stdout)
+	}
+	// Hours may have passed since the first look.
+	if err := o.checkDestination(); err != nil {
+		return err
 	}
 	if err := renderFile(o.file, render); err != nil {
 		return fmt.Errorf("%s: %w", o.file, textfile.WithoutPath(err))
@@ -63,34 +84,54 @@ func (a *app) write(o output, render func(io.Writer) error) error {
 
 const ownerOnly = 0o600
 
-func replaceFile(name string, content []byte) error {
-	return renderFile(name, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
-	})
-}
-
 func renderFile(name string, render func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil {
-		switch mode := info.Mode(); {
-		case mode&fs.ModeDevice != 0 && mode&fs.ModeCharDevice == 0:
-			return fmt.Errorf("this is a block device: sapwood writes to none")
-		case !mode.IsRegular():
-			// A rename would replace /dev/null or a pipe itself.
+		if !info.Mode().IsRegular() || isStream(name, os.Stderr) {
+			// A rename would replace /dev/null, a pipe or a log itself.
 			return renderInPlace(name, render)
 		}
-		// Likewise /dev/stdout, a link, when it leads to a file.
+		// Likewise a link.
 		if name, err = filepath.EvalSymlinks(name); err != nil {
 			return err
 		}
 	}
-	return renderWhole(name, render)
+	ctx, release := untilSignal()
+	defer release()
+	return renderWhole(name, func(w io.Writer) error { return unlessInterrupted(ctx, w, render) })
+}
+
+// unlessInterrupted returns at a signal, so that the temporary file is removed before the process ends.
+func unlessInterrupted(ctx context.Context, w io.Writer, render func(io.Writer) error) error {
+	done := make(chan error, 1)
+	go func() { done <- render(w) }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return errors.New("interrupted, so nothing was written")
+	}
 }
 
 func renderInPlace(name string, render func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY, 0)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
 	return cmp.Or(render(file), file.Close())
+}
+
+// isStream reports whether a name, such as /dev/stdout, leads to an open stream.
+func isStream(name string, stream any) bool {
+	info, err := os.Stat(name)
+	return err == nil && os.SameFile(info, streamInfo(stream))
+}
+
+// streamInfo is nil for a stream that is no file.
+func streamInfo(stream any) fs.FileInfo {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := file.Stat()
+	return info
 }

@@ -26,6 +26,7 @@ const (
 
 // app is what every command shares.
 type app struct {
+	commandLine    []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	now            func() time.Time
@@ -41,7 +42,7 @@ func Main() int {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(collectGarbageAt)
 	}
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
+	a := &app{commandLine: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
 	if command, err := a.rootCommand().ExecuteC(); err != nil {
 		a.complain(err)
 		if _, misused := errors.AsType[usageError](err); misused {
@@ -84,6 +85,12 @@ not be read or done.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		PersistentPreRunE: func(command *cobra.Command, arguments []string) error {
+			if err := refuseRepeats(command, a.commandLine); err != nil {
+				return err
+			}
+			return a.guardOutputs(command, arguments)
+		},
 	}
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

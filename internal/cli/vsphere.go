@@ -39,6 +39,10 @@ func (a *app) collectVSphere(command *cobra.Command, flags vsphereFlags, out out
 	if err != nil {
 		return err
 	}
+	if recording.Denied && out.wouldReplace() {
+		a.tell(recording.Gaps...)
+		return fmt.Errorf("%s stays as it was, since vCenter denied a part of this recording: name a new file to save the rest", out.file)
+	}
 	if recording.Denied {
 		a.exit = exitError
 	}

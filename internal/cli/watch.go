@@ -12,6 +12,7 @@ import (
 
 	"sapwood/internal/explain"
 	"sapwood/internal/limits"
+	"sapwood/internal/recognise"
 	"sapwood/internal/results"
 	"sapwood/internal/runreport"
 	"sapwood/internal/textfile"
@@ -20,7 +21,7 @@ import (
 
 type watchFlags struct {
 	watch.Options
-	save string
+	save output
 	site siteFlags
 	out  output
 }
@@ -43,13 +44,24 @@ Exit codes: 0 it ran; 2 wrong usage, or something could not be read or saved.`,
   sudo nohup sapwood watch --duration 8h --save night.jsonl &
   sudo sapwood explain night.jsonl --format html -o night.html`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.watch(&f) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			switch {
+			case f.save.file == "-":
+				return misuse("--save takes a file; standard output is for the report")
+			case f.save.wouldReplace():
+				return fmt.Errorf("%s exists, and watch replaces no file: name another, or remove it first", f.save.file)
+			}
+			if err := keepApart(command, &f.out, &f.save); err != nil {
+				return err
+			}
+			return a.watch(&f)
+		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.DurationVar(&f.Duration, "duration", watch.DefaultDuration, "watch for this `TIME`")
 	flags.DurationVar(&f.Interval, "interval", 0, "`TIME` of a sample (default 1s; more past 1h)")
-	flags.StringVar(&f.save, "save", "", "save the samples to `FILE`")
+	flags.Var(&f.save, "save", "save the samples to a new `FILE`")
 	f.out.addFlags(command, "text", "json", "html")
 	f.site.addCatalog(command)
 	f.site.addConfig(command)
@@ -62,7 +74,7 @@ func (a *app) watch(f *watchFlags) error {
 		return errors.New(`watch runs on Linux only; on AIX, give the output of "iostat -D" to "sapwood explain"`)
 	}
 	site, err := f.site.load()
-	if err = errors.Join(err, checkDestination(f.out.file, "")); err != nil {
+	if err != nil {
 		return err
 	}
 	host, evidence, err := a.liveHost(site)
@@ -100,6 +112,9 @@ func (a *app) watch(f *watchFlags) error {
 	if err != nil {
 		return errors.Join(failure, err)
 	}
+	if isStream(f.out.file, journal) && f.out.format.value == "json" {
+		f.out.renews = recognise.KeptWatch
+	}
 	verdicts := []explain.Verdict{explain.Explain(run, setting)}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
 		switch f.out.format.value {
@@ -115,25 +130,22 @@ func (a *app) watch(f *watchFlags) error {
 // openJournal starts the file that takes each sample. A JSON report holds all
 // samples, so its file can serve until the report replaces it.
 func (f *watchFlags) openJournal(now time.Time) (*os.File, error) {
-	name, mode := f.save, os.O_WRONLY|os.O_APPEND
+	name, mode := f.save.file, os.O_WRONLY|os.O_APPEND
 	info, missing := os.Stat(f.out.file)
-	toFile := f.out.file != "" && f.out.file != "-" && (missing != nil || info.Mode().IsRegular())
+	toFile := !f.out.toStdout() && !isStream(f.out.file, os.Stdout) && (missing != nil || info.Mode().IsRegular())
+	nothing := func(io.Writer) error { return nil }
 	var err error
 	switch {
-	case name == "-":
-		return nil, misuse("--save takes a file; standard output is for the report")
-	case name != "" && name == f.out.file && f.out.format.value != "json":
-		return nil, misuse("the report would replace the samples: give --save and -o different files")
 	case name != "":
-		err = replaceFile(name, nil)
+		err = renderFile(name, nothing)
 	case toFile && f.out.format.value == "json":
-		name, err = f.out.file, replaceFile(f.out.file, nil)
+		name, err = f.out.file, renderFile(f.out.file, nothing)
 	default:
 		name, mode = fmt.Sprintf("sapwood-watch-%s-%d.jsonl", now.Format("20060102-150405"), os.Getpid()), mode|os.O_CREATE|os.O_EXCL
 	}
 	var journal *os.File
 	if err == nil {
-		journal, err = os.OpenFile(name, mode, 0o600)
+		journal, err = os.OpenFile(name, mode, ownerOnly)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the samples cannot be saved to %s: %w; name another file with --save", name, textfile.WithoutPath(err))

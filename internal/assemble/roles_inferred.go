@@ -3,6 +3,8 @@ package assemble
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 
 	"sapwood/internal/collect"
@@ -71,7 +73,7 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 			unnamed = append(unnamed, disk.Name)
 		}
 	}
-	for _, role := range stack.DatabaseRoles {
+	for _, role := range append(slices.Clone(stack.DatabaseRoles), stack.RoleOther) {
 		label := "(" + string(role) + ")"
 		segment := stack.Segment{Layout: stack.UnknownLayout}
 		var origin string
@@ -83,15 +85,19 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 			}
 		}
 		if len(segment.Members) > 0 {
+			var directories []stack.Directory
+			if role.IsDatabase() {
+				directories = []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}}
+			}
 			host.Volumes = append(host.Volumes, stack.Volume{
 				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
 				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: noLayout},
-				Directories: []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}},
+				Directories: directories,
 			})
 		}
 	}
 	if len(unnamed) > 0 {
-		host.Gaps = append(host.Gaps, "The names of some disks give no role, so their type and cache mode are not judged: "+prose.AtMost(shownNames, unnamed)+
+		host.Gaps = append(host.Gaps, "The names of some disks give no role, so they are not judged as a database's: "+prose.AtMost(shownNames, unnamed)+
 			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ase-log}.`)
 	}
 }
@@ -112,8 +118,22 @@ func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
 		}
 		role := roles[names[0]]
 		agreed := !slices.ContainsFunc(names, func(name string) bool { return !stack.Is(roles[name], role.Value) })
+		if !agreed && guess {
+			role, agreed = roleByMount(host, volume.Mount), true
+		}
 		if agreed && role.Value.IsDatabase() && (guess || role.Origin == byPattern) {
 			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin}}
 		}
 	}
+}
+
+var sapMount = regexp.MustCompile(`(?i)^(?:sapdata|saplog|log_dir)[_-]?\d*$`)
+
+// roleByMount knows the directories that SAP's installer makes under several databases.
+func roleByMount(host *stack.Host, mount string) stack.Fact[stack.Role] {
+	name := path.Base(mount)
+	if !sapMount.MatchString(name) {
+		return stack.Fact[stack.Role]{}
+	}
+	return stack.Seen(hintOf(name).role(databaseOf(host, nil)), byMount)
 }

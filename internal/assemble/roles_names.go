@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -13,15 +14,13 @@ import (
 const (
 	byPattern = "disk_roles in sapwood.yaml"
 	byName    = "the disk's name"
+	byMount   = "the mount point's name"
 )
 
 var databaseWords = map[string]stack.Database{
 	"hana": stack.HANA, "hdb": stack.HANA, "ase": stack.ASE, "syb": stack.ASE, "sybase": stack.ASE,
 	"ora": stack.Oracle, "oracle": stack.Oracle,
 }
-
-// otherDatabases use the same words for their disks, and have other rules.
-var otherDatabases = []string{"sql", "mssql", "sqlserver", "maxdb", "sdb", "postgres", "mysql"}
 
 // useWord is a word that tells what a disk holds. Some tell the database too.
 type useWord struct {
@@ -34,9 +33,9 @@ type useWord struct {
 var useWords = []useWord{
 	{"logbackup", stack.Backup, ""}, {"backup", stack.Backup, ""}, {"backups", stack.Backup, ""}, {"dump", stack.Backup, ""}, {"dumps", stack.Backup, ""},
 	{"arch", stack.Archive, ""}, {"archive", stack.Archive, ""}, {"archives", stack.Archive, ""},
-	{"origlog", stack.Log, stack.Oracle}, {"mirrlog", stack.Log, stack.Oracle}, {"redo", stack.Log, stack.Oracle}, {"redolog", stack.Log, stack.Oracle},
+	{"origlog", stack.Log, stack.Oracle}, {"mirrlog", stack.Log, stack.Oracle}, {"redo", stack.Log, ""}, {"redolog", stack.Log, ""},
 	{"log", stack.Log, ""}, {"logs", stack.Log, ""}, {"repdata", stack.Queue, stack.ASE},
-	{"shared", stack.Shared, ""}, {"temp", stack.Temp, ""},
+	{"shared", stack.Shared, ""}, {"temp", stack.Temp, ""}, {"tempdb", stack.Temp, ""},
 	{"system", stack.System, ""}, {"security", stack.System, ""}, {"diag", stack.System, ""},
 	{"data", stack.Data, ""}, {"home", stack.Home, ""}, {"bin", stack.Home, ""},
 }
@@ -47,28 +46,19 @@ type nameHint struct {
 	database stack.Database
 	// firm is false for a bare "data", which Azure's tools call every disk.
 	firm bool
-	// sap is true for sapdata and saplog.
-	sap bool
+	// redo suggests Oracle, unless another product is named.
+	redo bool
 }
 
 var (
-	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
-	gluedWord   = regexp.MustCompile(`^(hana|hdb|ase|sybase|syb|oracle|ora|sap|db)?(.*?)(disk)?$`)
-	redoGroup   = regexp.MustCompile(`^((?:orig|mirr)log)[a-d]$`)
+	gluedWord = regexp.MustCompile(`^(hana|hdb|ase|sybase|syb|oracle|ora|sap|db)?(.*?)(disk)?$`)
+	redoGroup = regexp.MustCompile(`^((?:orig|mirr)log)[a-d]$`)
 )
-
-func wordsOf(name string) []string {
-	words := wordPattern.FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.ToLower(words[i])
-	}
-	return words
-}
 
 func hintOf(name string) nameHint {
 	var hint nameHint
 	best := len(useWords)
-	words := wordsOf(name)
+	words := stack.Words(name)
 	for i, word := range words {
 		if group := redoGroup.FindStringSubmatch(word); group != nil {
 			word = group[1]
@@ -84,11 +74,11 @@ func hintOf(name string) nameHint {
 			continue
 		}
 		best = rank
-		hint = nameHint{use: useWords[rank].use, database: useWords[rank].database, sap: prefix == "sap"}
+		hint = nameHint{use: useWords[rank].use, database: useWords[rank].database, redo: strings.HasPrefix(core, "redo")}
 		if hint.database == "" {
 			hint.database = databaseWords[prefix]
 		}
-		hint.firm = core != "data" || hint.database != "" || hint.sap
+		hint.firm = core != "data" || hint.database != "" || prefix == "sap"
 	}
 	// A disk called after the product alone holds its programs.
 	letters := slices.DeleteFunc(words, func(word string) bool { return word[0] <= '9' || word == "disk" })
@@ -96,6 +86,15 @@ func hintOf(name string) nameHint {
 		hint = nameHint{use: stack.Home, database: databaseWords[last], firm: true}
 	}
 	return hint
+}
+
+// role is the hint's role on a host whose database may be unknown.
+func (h nameHint) role(database stack.Database) stack.Role {
+	database = cmp.Or(h.database, database)
+	if h.use == stack.Archive && database != stack.Oracle && database != "" {
+		return stack.RoleOf(database, stack.Backup)
+	}
+	return stack.RoleOf(database, h.use)
 }
 
 // rolesByDiskName returns the roles that the user's patterns or the usual words
@@ -124,15 +123,11 @@ func rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) map[string]sta
 		all = append(all, hints[disk.Name])
 	}
 	database := databaseOf(host, all)
+	// Any server may have disks called data and log.
+	isDatabaseHost := database != "" || host.DatabaseSign() != ""
 	hasLog := slices.ContainsFunc(all, func(hint nameHint) bool { return hint.use == stack.Log })
 	for name, hint := range hints {
-		if hint.database == "" {
-			hint.database = database
-		}
-		if hint.use == stack.Archive && hint.database != stack.Oracle {
-			hint.use = stack.Backup
-		}
-		if role := stack.RoleOf(hint.database, hint.use); role.IsDatabase() && (hint.firm || hasLog) {
+		if role := hint.role(database); role.IsDatabase() && (hint.firm || hasLog) && (isDatabaseHost || hint.database != "") {
 			roles[name] = stack.Seen(role, byName)
 		}
 	}
@@ -155,54 +150,4 @@ func matchPattern(patterns []stack.DiskRole, vm, disk string) (stack.Role, bool)
 		}
 	}
 	return "", false
-}
-
-// databaseOf names the VM's one database, from the firmest sign that there is.
-func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
-	var byInstance, byDisks, byWords []stack.Database
-	for _, instance := range host.Instances {
-		byInstance = append(byInstance, instance.Kind)
-	}
-	for _, volume := range host.DatabaseVolumes() {
-		byInstance = append(byInstance, volume.Directories[0].Role.Database())
-	}
-	for _, hint := range hints {
-		if hint.database != "" {
-			byDisks = append(byDisks, hint.database)
-		}
-	}
-	words := wordsOf(host.VM.Name)
-	for _, disk := range host.Disks {
-		words = append(words, wordsOf(disk.Attachment.Value.Name)...)
-	}
-	for _, word := range words {
-		switch {
-		case strings.Contains(word, "hana"), strings.Contains(word, "hdb"):
-			byWords = append(byWords, stack.HANA)
-		case strings.Contains(word, "sybase"):
-			byWords = append(byWords, stack.ASE)
-		case strings.Contains(word, "oracle"):
-			byWords = append(byWords, stack.Oracle)
-		case databaseWords[strings.TrimSuffix(word, "db")] != "":
-			byWords = append(byWords, databaseWords[strings.TrimSuffix(word, "db")])
-		case slices.Contains(otherDatabases, word):
-			byWords = append(byWords, "")
-		}
-	}
-	for _, named := range [][]stack.Database{byInstance, byDisks, byWords} {
-		if slices.Sort(named); len(slices.Compact(named)) == 1 {
-			return named[0]
-		} else if len(named) > 0 {
-			return ""
-		}
-	}
-	has := func(test func(nameHint) bool) bool { return slices.ContainsFunc(hints, test) }
-	switch {
-	case has(func(h nameHint) bool { return h.use == stack.Shared }) && has(func(h nameHint) bool { return h.use == stack.Log }):
-		return stack.HANA
-	case has(func(h nameHint) bool { return h.sap }):
-		return stack.ASE
-	default:
-		return ""
-	}
 }

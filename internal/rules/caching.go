@@ -18,7 +18,8 @@ var diskCaching = Rule{
 	Verdicts: "ReadWrite fails under data, logs, queues, system databases, archives and raw database disks. " +
 		"Logs want None. ASE data wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
 		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +
-		"On a disk with several roles the log decides. Disks that cannot be cached pass.",
+		"On a disk with several roles the log decides. Disks that cannot be cached pass. " +
+		"On a likely database host (by a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
 	Sources: []Source{databaseGuide, aseGuide, hanaPremiumGuide, oracleGuide, cachingGuide},
 	check: func(a *audit) {
 		for _, disk := range a.azureDatabaseDisks() {
@@ -29,7 +30,11 @@ var diskCaching = Rule{
 			a.onDisk(disk, finding)
 		}
 		for i := range a.host.Disks {
-			if disk := &a.host.Disks[i]; a.host.Inferred && disk.Kind == stack.DataDisk && len(a.carried[disk.Name]) == 0 {
+			disk := &a.host.Disks[i]
+			if finding, risky := a.judgeCachingWithoutRole(disk); risky {
+				finding.Fix = a.reattach(disk)
+				a.onDisk(disk, finding)
+			} else if a.host.Inferred && disk.Kind == stack.DataDisk && len(a.carried[disk.Name]) == 0 {
 				a.onDisk(disk, unknown("the disk's name gives no role"))
 			}
 		}
@@ -45,17 +50,17 @@ type cacheAdvice struct {
 
 // cacheTable is in order of precedence, for a disk with several roles.
 var cacheTable = []cacheAdvice{
-	{[]stack.Role{"ase-log", "hana-log", "oracle-log", "ase-queue"}, stack.CacheNone, Pass, Warn, Fail},
+	{[]stack.Role{"ase-log", "hana-log", "oracle-log", "ase-queue", "log"}, stack.CacheNone, Pass, Warn, Fail},
 	{[]stack.Role{"oracle-data"}, stack.CacheNone, Pass, Warn, Fail},
-	{[]stack.Role{"hana-data"}, stack.CacheNone, Pass, Pass, Fail},
+	{[]stack.Role{"hana-data", "data"}, stack.CacheNone, Pass, Pass, Fail},
 	{[]stack.Role{"ase-data"}, stack.CacheReadOnly, Warn, Pass, Fail},
 	{[]stack.Role{"ase-system"}, stack.CacheReadOnly, Info, Pass, Fail},
-	{[]stack.Role{"oracle-archive"}, stack.CacheNone, Pass, Info, Fail},
+	{[]stack.Role{"oracle-archive", "archive"}, stack.CacheNone, Pass, Info, Fail},
 	{[]stack.Role{"hana-shared"}, stack.CacheReadOnly, Warn, Pass, Warn},
-	{[]stack.Role{"ase-temp", "hana-temp", "oracle-temp"}, stack.CacheReadOnly, Pass, Pass, Warn},
-	{[]stack.Role{"ase-backup", "hana-backup", "oracle-backup"}, stack.CacheNone, Pass, Pass, Warn},
+	{[]stack.Role{"ase-temp", "hana-temp", "oracle-temp", "temp"}, stack.CacheReadOnly, Pass, Pass, Warn},
+	{[]stack.Role{"ase-backup", "hana-backup", "oracle-backup", "backup"}, stack.CacheNone, Pass, Pass, Warn},
 	{[]stack.Role{"ase-home"}, stack.CacheReadOnly, Info, Pass, Pass},
-	{[]stack.Role{"hana-home", "oracle-home"}, stack.CacheReadOnly, Pass, Pass, Pass},
+	{[]stack.Role{"hana-home", "oracle-home", "home"}, stack.CacheReadOnly, Pass, Pass, Pass},
 }
 
 // WantedCaching is the cache mode for a disk that holds one role and can be cached.
@@ -123,6 +128,9 @@ func (a *audit) judgeCaching(disk *stack.Disk) Finding {
 // the fix of one never undoes that of the other.
 func (a *audit) reattach(disk *stack.Disk) *fix.Fix {
 	peers := a.peers(disk)
+	if _, risky := a.judgeCachingWithoutRole(disk); risky {
+		peers = a.riskyWithoutRole() // nothing shows which of them form a stripe
+	}
 	key := strings.Join(diskNames(peers), " ")
 	if runbook, ok := a.reattachments[key]; ok {
 		return runbook

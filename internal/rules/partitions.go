@@ -90,3 +90,25 @@ func partitionedCeiling(model *limits.Model, partitions []*stack.Volume) limits.
 func shareOf(rate units.Rate, partitions []*stack.Volume) units.Rate {
 	return units.Rate{IOPS: rate.IOPS / units.IOPS(len(partitions)), Throughput: rate.Throughput / units.Throughput(len(partitions))}
 }
+
+// judgePartition warns of a partition whose disks hold back those of another.
+func (a *audit) judgePartition(volume *stack.Volume) (finding Finding, lags bool) {
+	disks := a.model.DisksOnly()
+	own := disks.Ceiling(volume.Device)
+	if !own.Exists() || len(own.MissingFigures()) > 0 {
+		return Finding{}, false
+	}
+	for _, partition := range a.partitionsOf(volume)[1:] {
+		if partition.Device == nil {
+			continue
+		}
+		if other := disks.Ceiling(partition.Device); len(other.MissingFigures()) == 0 && !reaches(own.Rate, other.Rate) {
+			return Finding{
+				Status: Warn, Got: own.Rate.String(), Want: other.Rate.String() + ", as " + partition.Mount, Seen: "the disks' ceilings",
+				Details: []string{"HANA writes its data volume partitions in turn, as a stripe does its disks."},
+				Fix:     advice("Give all partitions disks of one type and speed."),
+			}, true
+		}
+	}
+	return Finding{}, false
+}

@@ -61,7 +61,7 @@ var stripeCount = Rule{
 	Why: "A stripe adds up its disks' IOPS and throughput. Disks that are only chained together fill one after " +
 		"the other, so a busy table gets the speed of one.",
 	Verdicts: "Data or log that is chained over several disks warns. So does data on one Premium or Standard SSD, " +
-		"unless Oracle spreads its data over several volumes. One Premium SSD v2 or Ultra Disk passes, as does a log " +
+		"unless it is spread over several volumes: HANA's data volume partitions, or the files of any database but ASE. One Premium SSD v2 or Ultra Disk passes, as does a log " +
 		"on one disk. Off Azure, one disk only informs.",
 	Sources: []Source{aseGuide, hanaPremiumGuide, fieldLayout},
 	check:   func(a *audit) { a.judgeLayout(a.judgeStripeCount) },
@@ -72,13 +72,15 @@ func (a *audit) judgeStripeCount(volume *stack.Volume) (Finding, bool) {
 	if !stripes.Known || len(disks) == 0 {
 		return unknown(stripes.Origin), true
 	}
-	width := stripes.Value[0].Width
+	width, partitions := stripes.Value[0].Width, a.partitionsOf(volume)
 	finding := Finding{Status: Pass, Got: count(width, "stripe"), Want: "2 or more", Seen: stripes.Origin}
 	switch {
 	case width > 1:
 	case chained(volume.Device):
 		finding.Status, finding.Got = Warn, "1 stripe, chained over "+count(len(disks), "disk")
-	case role.Use() == stack.Log, disks[0].Attachment.Value.SKU.Provisioned(), role == "oracle-data" && a.spreadOverDisks(role):
+	case len(partitions) > 1:
+		finding.Got, finding.Want = "1 of "+count(len(partitions), "data volume partition"), "2 or more stripes or partitions"
+	case role.Use() == stack.Log, disks[0].Attachment.Value.SKU.Provisioned(), (role == "oracle-data" || role == "data") && a.spreadOverDisks(role):
 		finding.Want = "1 or more"
 	case a.host.VM == nil:
 		finding.Status, finding.Details = Info, []string{"The storage behind the disk may stripe by itself."}
@@ -152,6 +154,9 @@ var stripeSize = Rule{
 	check: func(a *audit) {
 		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
 			stripes, role := volume.Device.Stripes(), a.mainRole(volume)
+			if role.Database() == "" {
+				return unknown("the right size depends on the database, which is unknown"), len(volume.Device.DiskNames()) != 1
+			}
 			if !stripes.Known {
 				return unknown(stripes.Origin), len(volume.Device.DiskNames()) != 1
 			}
@@ -176,11 +181,15 @@ var stripeMembers = Rule{
 	ID:       "stripe-members",
 	Title:    "The disks of a stripe are alike",
 	Why:      "A stripe runs at the pace of its slowest disk, so what the others cost more is lost.",
-	Verdicts: "It warns where the disks of one stripe differ in type, tier, provisioned rate or cache mode. Off Azure, different sizes inform.",
+	Verdicts: "It warns where the disks of one stripe differ in type, tier, provisioned rate or cache mode, and where HANA's data volume partitions differ in speed. Off Azure, different sizes inform.",
 	Sources:  []Source{hanaGuide, cachingGuide},
 	check: func(a *audit) {
 		for _, volume := range a.onDataDisks(stack.Data, stack.Log) {
-			if finding, applies := a.judgeMembers(volume); applies {
+			finding, applies := a.judgeMembers(volume)
+			if lagging, lags := a.judgePartition(volume); lags && finding.Status != Warn {
+				finding, applies = lagging, true
+			}
+			if applies {
 				a.onMount(volume.Mount, finding)
 			}
 		}

@@ -1,0 +1,109 @@
+package stack
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file reads what names say of a machine whose databases did not speak for themselves.
+
+var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
+
+// Words splits a name at separators, digits and capitals, in lower case.
+func Words(name string) []string {
+	words := wordPattern.FindAllString(name, -1)
+	for i := range words {
+		words[i] = strings.ToLower(words[i])
+	}
+	return words
+}
+
+// productWords match the words that are particular to one database. The empty
+// Database stands for those that sapwood has no rules for.
+var productWords = map[Database]*regexp.Regexp{
+	// "dhdb" is how Microsoft's deployment framework names a HANA host.
+	HANA:   regexp.MustCompile(`(?:^|[^g])hana|^(?:sap)?hdb|dhdb$`),
+	ASE:    regexp.MustCompile(`sybase|^(?:sap)?(?:ase|syb)(?:db)?$`),
+	Oracle: regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
+	"":     regexp.MustCompile(`sql|maxdb|livecache|postgres|mariadb|^sdb$`),
+}
+
+// DatabasesIn returns the databases that a name or a tag's value spells out, each
+// once. The empty Database is one that sapwood has no rules for.
+func DatabasesIn(name string) []Database {
+	var named []Database
+	words := Words(name)
+	for database, pattern := range productWords {
+		if slices.ContainsFunc(words, pattern.MatchString) {
+			named = append(named, database)
+		}
+	}
+	// Beside another product, "db2" is a second host, as in hana-db2.
+	if len(named) == 0 && db2.MatchString(name) {
+		return []Database{""}
+	}
+	slices.Sort(named)
+	return named
+}
+
+var (
+	db2 = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:ibm)?db[26](?:\D|$)`)
+	// databaseEnding is for names that run together, as in azweuecpdb01.
+	databaseEnding = regexp.MustCompile(`(?:db|dbms|database|syb|ora|ase)(?:host|server|srv|vm|node|pr?o?d|qas|dev)?$|^db`)
+	englishEnding  = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
+	otherJob       = regexp.MustCompile(`(?:app|apps|ascs|scs|webdisp|web|nfs|storage|jump|jumpbox|iscsi|sbd|router|file|files|fileserver|fileshare)(?:server|srv)?$|^(?:pas|aas|ers)$`)
+	// sapDatabaseWord is what SAP's installer calls a directory, whatever the database.
+	sapDatabaseWord = regexp.MustCompile(`(?i)sap[_-]?(?:data|log)(?:[^a-z]|disk|$)|log_dir`)
+)
+
+// HasOtherJob reports whether an Azure VM's tags or name call it something other
+// than a database host, such as an application or file server.
+func (h *Host) HasOtherJob() bool {
+	if h.VM == nil || Is(h.VM.Purpose, OtherServer) {
+		return h.VM != nil
+	}
+	words := Words(h.VM.Name)
+	if Is(h.VM.Purpose, DatabaseServer) || slices.ContainsFunc(words, endsLikeDatabase) {
+		return false
+	}
+	return slices.ContainsFunc(words, otherJob.MatchString)
+}
+
+func endsLikeDatabase(word string) bool {
+	return databaseEnding.MatchString(word) && !englishEnding.MatchString(word)
+}
+
+// DatabaseSign says what makes an Azure VM a likely database host, such as
+// "its name". It is empty if nothing does.
+func (h *Host) DatabaseSign() string {
+	vm := h.VM
+	if vm == nil {
+		return ""
+	}
+	if Is(vm.Purpose, DatabaseServer) {
+		return vm.Purpose.Origin
+	}
+	for _, volume := range h.Volumes {
+		if !h.Inferred && (sapDatabaseWord.MatchString(volume.Mount) || Within(volume.Mount, "/db2") || Within(volume.Mount, "/sapdb")) {
+			return "its mount " + volume.Mount
+		}
+	}
+	for _, disk := range h.Disks {
+		if name := disk.Attachment.Value.Name; disk.Kind == DataDisk && sapDatabaseWord.MatchString(name) {
+			return "its disk " + name
+		}
+	}
+	switch {
+	case h.HasOtherJob():
+		return ""
+	case len(DatabasesIn(vm.Name)) > 0 || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
+		return "its name"
+	case strings.HasPrefix(strings.ToLower(vm.Size.Value), "standard_m"):
+		return "its M size"
+	case Is(vm.Purpose, SAPServer):
+		return vm.Purpose.Origin
+	default:
+		return ""
+	}
+}

@@ -242,7 +242,7 @@ func TestRolesFromDiskNames(t *testing.T) {
 func TestADisksNameIsTheLastResortOnALinuxHost(t *testing.T) {
 	inside := seenInside("db", someUUID, 0)
 	inside[0].Found, inside[0].Host.Volumes[0].Mount = nil, "/db/tx"
-	if volume := onlyHost(t, inside, exported(t, "vm", 0, vmWithLog("None"))).Volumes[0]; volume.Role() != "ase-log" || volume.Directories[0].Origin != "the disk's name" {
+	if volume := onlyHost(t, inside, exported(t, "vm", 0, vmWithLog("None"))).Volumes[0]; volume.Role() != "log" || volume.Directories[0].Origin != "the disk's name" {
 		t.Errorf("got %+v", volume)
 	}
 }

@@ -45,6 +45,10 @@ func diskKey(disk azureexport.Disk) string {
 	return strings.ToLower(cmp.Or(disk.ID, ownerKey(disk.ManagedBy)+"/"+disk.Name))
 }
 
+func nicKey(nic azureexport.NIC) string {
+	return strings.ToLower(cmp.Or(nic.ID, ownerKey(nic.VM)+"/"+nic.Name))
+}
+
 func (r *resources) add(facts *collect.Facts) {
 	r.inputs = append(r.inputs, facts)
 	for _, disk := range facts.Resources.Disks {
@@ -57,7 +61,7 @@ func (r *resources) add(facts *collect.Facts) {
 		}
 	}
 	for _, nic := range facts.Resources.NICs {
-		key := strings.ToLower(cmp.Or(nic.ID, ownerKey(nic.VM)+"/"+nic.Name))
+		key := nicKey(nic)
 		r.nics[key] = newestFirst(append(r.nics[key], sighting[azureexport.NIC]{nic, facts.Source}))
 		if owner := ownerKey(nic.VM); nic.VM != "" && !slices.Contains(r.nicsOf[owner], key) {
 			r.nicsOf[owner] = append(r.nicsOf[owner], key)
@@ -171,17 +175,28 @@ func (r *resources) leftovers() Leftovers {
 	if len(unmatched) > 0 {
 		notes = append(notes, "Disks that are not judged, since no input shows them on a VM: "+prose.AtMost(shownNames, unmatched)+".")
 	}
-	rows := map[int]int{}
 	for _, input := range r.inputs {
-		rows[input.Resources.TotalRows] += input.Resources.Rows
+		notes = append(notes, r.unusedIn(input)...)
 	}
-	for _, total := range slices.Sorted(maps.Keys(rows)) {
-		if rows[total] < total {
-			notes = append(notes, fmt.Sprintf(`The Resource Graph export holds only %d of %d rows: fetch the others with "az graph query `+
-				`--first 1000 --skip-token TOKEN", or use "sapwood check --azure".`, rows[total], total))
+	return Leftovers{notes, idle, partialLists(r.inputs)}
+}
+
+// unusedIn names the rest of an export, other than disks.
+func (r *resources) unusedIn(input *collect.Facts) (notes []string) {
+	var nics []string
+	for _, nic := range input.Resources.NICs {
+		if !r.used[nicKey(nic)] {
+			nics = append(nics, nic.Name)
 		}
 	}
-	return Leftovers{notes, idle}
+	if len(nics) > 0 {
+		notes = append(notes, fmt.Sprintf("Network interfaces in %s that are not judged, since no input shows them on a VM: %s.",
+			input.Source.Input, prose.AtMost(shownNames, nics)))
+	}
+	if rows := input.Resources.Unused(); rows > 0 {
+		notes = append(notes, fmt.Sprintf("Passed over in %s, as no VM, disk, network interface or VM size: %s.", input.Source.Input, prose.Count(rows, "row")))
+	}
+	return notes
 }
 
 const shownNames = 5

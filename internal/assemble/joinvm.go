@@ -70,6 +70,7 @@ func (j *vmJoin) joinNames() {
 		vm.Name, vm.ResourceGroup = cmp.Or(vm.Name, view.value.Name), cmp.Or(vm.ResourceGroup, view.value.ResourceGroup)
 		vm.Subscription = cmp.Or(vm.Subscription, view.value.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.value.Location), cmp.Or(vm.Zone, view.value.Zone)
+		vm.Windows = vm.Windows || view.value.Windows
 		if !vm.ExportedGeneration.Known {
 			vm.ExportedGeneration = view.value.ExportedGeneration
 		}

@@ -20,6 +20,7 @@ type Leftovers struct {
 	Notes []string
 	// Unattached are the managed disks that no VM has.
 	Unattached []stack.Attachment
+	Partial    []PartialList
 }
 
 // Survey is Landscape with what is left over.

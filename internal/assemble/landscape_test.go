@@ -180,16 +180,6 @@ func TestDisksAloneNameTheirVM(t *testing.T) {
 	}
 }
 
-func TestMissingPagesAreNoted(t *testing.T) {
-	page := `{"total_records": 2, "skip_token": "x", "data": [` + vmWithLog("None") + `]}`
-	if _, rest := assemble.Survey(exported(t, "1", 0, page)); len(rest.Notes) != 1 || !strings.Contains(rest.Notes[0], "only 1 of 2 rows") {
-		t.Errorf("got %q", rest.Notes)
-	}
-	if _, rest := assemble.Survey(slices.Concat(exported(t, "1", 0, page), exported(t, "2", 0, page))); len(rest.Notes) != 0 {
-		t.Errorf("got %q for both pages", rest.Notes)
-	}
-}
-
 func TestRolesFromDiskNames(t *testing.T) {
 	patterns := []stack.DiskRole{{Pattern: "*-tx?", Role: "ase-log"}, {Pattern: "mine/*data*", Role: "other"}}
 	// Each case is a VM's name, then its disks with their roles.

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +47,8 @@ what belongs to one machine is joined:
     redo block size
   - AIX: the output of lsfs -q or trcrpt
 
-Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
+Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage, a bad input, one page
+of several, or --fail-on with no host to judge.`,
 		Example: `  sudo sapwood check
   sapwood check dbhost.json
   sapwood check vms.json disks.json nics.json scc_dbhost.txz
@@ -64,15 +66,21 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
+			if failOn.value != "" {
+				a.requireHost(&joined, arguments)
+			}
 			budgetMemory(len(joined.hosts))
 			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
 			result.Errors = joined.problems
 			result.PriceUnattached(joined.unattached, joined.catalog)
-			result.Notes = slices.Concat(joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
+			result.Notes = slices.Concat(passedOver(arguments, flags.config), joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
-			if len(joined.hosts)+len(joined.notes) == 0 && out.format.value == "text" {
+			if len(result.Hosts)+len(result.Notes)+len(result.Errors) == 0 {
+				result.Notes = []string{"No input shows a host: " + strings.Join(arguments, ", ") + "."}
+			}
+			if len(result.Hosts)+len(result.Notes) == 0 && out.format.value == "text" {
 				return nil
 			}
 			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result) })

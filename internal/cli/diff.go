@@ -2,6 +2,7 @@ package cli
 
 import (
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,12 +38,15 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			}
 			var sides [2]check.Result
 			for i := range sides {
-				hosts, problems, err := a.hosts(site, arguments[i:i+1])
-				if err != nil {
-					return err
+				input := arguments[i : i+1]
+				joined := a.landscapeOf(site, a.readAll(site, input))
+				if failOn.value != "" {
+					a.requireHost(&joined, input)
+				} else if len(joined.hosts)+len(joined.problems) == 0 {
+					joined.notes = append(joined.notes, input[0]+" shows no host.")
 				}
-				sides[i] = check.Run(hosts, site.catalog, site.config.Waivers, a.now())
-				sides[i].Errors = problems
+				sides[i] = check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
+				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(passedOver(input, flags.config), joined.notes)
 			}
 			result := diff.Results(sides[0], sides[1])
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {

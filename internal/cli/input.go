@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"sapwood/internal/recognise"
 	"sapwood/internal/textfile"
@@ -47,26 +43,4 @@ func (a *app) read(name string) input {
 	}
 	text, err := textfile.ReadFile(name, recognise.MaxLoadSize)
 	return input{name, text, err}
-}
-
-func filesOf(argument string) ([]string, error) {
-	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
-		return []string{argument}, nil
-	}
-	entries, err := os.ReadDir(argument)
-	if err != nil {
-		return nil, textfile.WithoutPath(err)
-	}
-	var names []string
-	for _, entry := range entries {
-		name := filepath.Join(argument, entry.Name())
-		info, err := os.Stat(name)
-		if (err != nil || info.Mode().IsRegular()) && !strings.HasPrefix(entry.Name(), ".") && entry.Name() != "sapwood.yaml" {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return nil, errors.New("the folder holds no files")
-	}
-	return names, nil
 }

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"sapwood/internal/archive"
@@ -19,7 +21,7 @@ import (
 	"sapwood/internal/textfile"
 )
 
-// reading is what one input shows, or why it shows nothing.
+// reading is what one input shows, and why it or a part of it shows nothing.
 type reading struct {
 	name  string
 	facts []collect.Facts
@@ -47,19 +49,39 @@ func (a *app) hosts(s site, arguments []string) ([]*stack.Host, []check.InputErr
 	return joined.hosts, joined.problems, nil
 }
 
+// reject reports what is wrong with an input, for every form of the report too.
+func (a *app) reject(joined *landscape, input string, err error) {
+	a.complain(fmt.Errorf("%s: %w", input, err))
+	joined.problems = append(joined.problems, check.InputError{Input: input, Message: err.Error()})
+}
+
+// requireHost keeps a gate that judged nothing from passing.
+func (a *app) requireHost(joined *landscape, arguments []string) {
+	if len(joined.hosts)+len(joined.problems) == 0 {
+		a.reject(joined, strings.Join(arguments, ", "),
+			errors.New("it shows no host, so --fail-on has nothing to judge: add a recording, an archive or an export of the VMs"))
+	}
+}
+
 func (a *app) landscapeOf(s site, readings []reading) landscape {
 	joined := landscape{catalog: s.catalog}
 	var all []collect.Facts
 	for _, read := range readings {
 		if read.err != nil {
-			a.complain(fmt.Errorf("%s: %w", read.name, read.err))
-			joined.problems = append(joined.problems, check.InputError{Input: read.name, Message: read.err.Error()})
-		} else {
-			all = append(all, read.facts...)
+			a.reject(&joined, read.name, read.err)
+		}
+		all = append(all, read.facts...)
+	}
+	for _, facts := range all {
+		for _, part := range facts.PassedOver {
+			joined.notes = append(joined.notes, fmt.Sprintf("Passed over in %s: %s.", facts.Source.Input, part))
 		}
 	}
 	hosts, rest := assemble.Survey(all)
-	joined.hosts, joined.notes, joined.unattached = hosts, rest.Notes, rest.Unattached
+	joined.hosts, joined.notes, joined.unattached = hosts, append(joined.notes, rest.Notes...), rest.Unattached
+	for _, list := range rest.Partial {
+		a.reject(&joined, list.Input, errors.New(list.Why))
+	}
 	s.configure(joined.hosts)
 	// The oldest goes first, so that the newest lies on top.
 	all = slices.DeleteFunc(all, func(facts collect.Facts) bool { return facts.Resources == nil || len(facts.Resources.Sizes) == 0 })

@@ -15,7 +15,7 @@ func Export(export azureexport.Export, options Options) []Facts {
 	for _, vm := range export.VMs {
 		all = append(all, exportedVM(vm, options))
 	}
-	if export.VMs = nil; len(export.Disks)+len(export.NICs)+len(export.Sizes)+export.TotalRows > 0 {
+	if export.VMs = nil; len(export.Disks)+len(export.NICs)+len(export.Sizes)+len(export.Pages)+export.Unused() > 0 {
 		all = append(all, Facts{View: Outside, Resources: &export, DiskRoles: options.DiskRoles})
 	}
 	return all
@@ -25,7 +25,7 @@ func exportedVM(exported azureexport.VM, options Options) Facts {
 	const origin = "the export"
 	vm := &stack.VM{
 		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
-		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
+		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated, Windows: exported.Windows,
 		ExportedGeneration: exported.Generation, Purpose: exported.Purpose,
 		Size:                  stack.Missing[string]("the export names no VM size"),
 		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),

@@ -51,6 +51,8 @@ type Facts struct {
 	ComputerName string
 	// NICs are the IDs of the VM's network interfaces.
 	NICs []string
+	// PassedOver names the parts of the input that no reader took.
+	PassedOver []string
 	// Resources is set, and Host is empty, for the part of an export that is no VM.
 	Resources *azureexport.Export
 	// Inventory is set, and Host is empty, for what vSphere says of any number of VMs.

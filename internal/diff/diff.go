@@ -16,6 +16,8 @@ type Result struct {
 	// OnlyFirst and OnlySecond have no counterpart.
 	OnlyFirst, OnlySecond []Side
 	Errors                []check.InputError
+	// Notes concern an input as a whole.
+	Notes []string
 }
 
 // Side is a host with the label that tells it from others of its input.
@@ -94,19 +96,22 @@ func (r Result) Reaches(status rules.Status) bool {
 // compares each machine with itself.
 func Results(first, second check.Result) Result {
 	result := Result{OnlyFirst: sidesOf(first.Hosts), OnlySecond: sidesOf(second.Hosts), Errors: slices.Concat(first.Errors, second.Errors)}
+	result.Notes = slices.Compact(slices.Concat(first.Notes, second.Notes))
 	switch {
 	case len(result.Errors) == 0 && len(first.Hosts) == 1 && len(second.Hosts) == 1:
-		return Result{Pairs: []Pair{compare(result.OnlyFirst[0], result.OnlySecond[0])}}
+		return Result{Pairs: []Pair{compare(result.OnlyFirst[0], result.OnlySecond[0])}, Notes: result.Notes}
 	case len(result.Errors) > 0 && (len(first.Hosts) == 0 || len(second.Hosts) == 0):
-		return Result{Errors: result.Errors} // no host is new or gone because a file is unreadable
+		return Result{Errors: result.Errors, Notes: result.Notes} // no host is new or gone because a file is unreadable
 	}
 	result.pairBy(func(side Side) string { return side.Identity.VMID })
-	result.pairBy(func(side Side) string { return side.Identity.BIOSUUID })
-	result.pairBy(resourceOf)
-	result.pairBy(func(side Side) string {
-		name, _, _ := strings.Cut(side.Name, ".")
-		return name
+	result.pairBy(func(side Side) string { // clones can share a BIOS UUID
+		if side.Identity.BIOSUUID == "" {
+			return ""
+		}
+		return side.Identity.BIOSUUID + "/" + shortName(side)
 	})
+	result.pairBy(resourceOf)
+	result.pairBy(shortName)
 	slices.SortStableFunc(result.Pairs, func(a, b Pair) int { return strings.Compare(a.Second.Label, b.Second.Label) })
 	return result
 }
@@ -117,6 +122,11 @@ func sidesOf(hosts []check.Host) []Side {
 		sides[i] = Side{hosts[i], label}
 	}
 	return sides
+}
+
+func shortName(side Side) string {
+	name, _, _ := strings.Cut(side.Name, ".")
+	return name
 }
 
 func resourceOf(side Side) string {
@@ -141,9 +151,7 @@ func (r *Result) pairBy(key func(Side) string) {
 		if name == "" || len(firsts[name]) != 1 || len(seconds[name]) != 1 {
 			continue
 		}
-		// A system's copy in another resource group is another machine.
-		second := seconds[name][0]
-		if a, b := resourceOf(first), resourceOf(second); a == "" || b == "" || strings.EqualFold(a, b) || sameVMID(first, second) {
+		if second := seconds[name][0]; mayBeOne(first, second) {
 			r.Pairs = append(r.Pairs, compare(first, second))
 			paired[first.Host.Host], paired[second.Host.Host] = true, true
 		}
@@ -152,6 +160,20 @@ func (r *Result) pairBy(key func(Side) string) {
 	r.OnlyFirst, r.OnlySecond = slices.DeleteFunc(r.OnlyFirst, isPaired), slices.DeleteFunc(r.OnlySecond, isPaired)
 }
 
-func sameVMID(a, b Side) bool {
-	return a.Identity.VMID != "" && strings.EqualFold(a.Identity.VMID, b.Identity.VMID)
+// mayBeOne goes by the strongest mark that both sides have, so that a system's
+// copy of the same name is another machine. A VM that is made anew keeps its resource ID.
+func mayBeOne(a, b Side) bool {
+	if a.Identity.VMID != "" && strings.EqualFold(a.Identity.VMID, b.Identity.VMID) {
+		return true
+	}
+	// A BIOS UUID's last group is the same in either byte order.
+	node := func(side Side) string {
+		return side.Identity.BIOSUUID[strings.LastIndex(side.Identity.BIOSUUID, "-")+1:]
+	}
+	for _, mark := range []func(Side) string{resourceOf, node} {
+		if mark(a) != "" && mark(b) != "" {
+			return strings.EqualFold(mark(a), mark(b))
+		}
+	}
+	return true
 }

@@ -33,6 +33,12 @@ func Text(w io.Writer, result Result) error {
 	if same > 0 {
 		page.Line(term.Span{Text: fmt.Sprintf("No difference on %d of the %d hosts that both show.", same, len(result.Pairs))})
 	}
+	for _, problem := range result.Errors {
+		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, term.Span{Text: problem.Input + ": " + problem.Message})
+	}
+	for _, note := range result.Notes {
+		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, term.Span{Text: note})
+	}
 	return page.Flush()
 }
 
@@ -113,6 +119,7 @@ type sideJSON struct {
 type resultJSON struct {
 	Schema     int         `json:"schema"`
 	Errors     []errorJSON `json:"errors"`
+	Notes      []string    `json:"notes,omitempty"`
 	Pairs      []pairJSON  `json:"pairs"`
 	OnlyFirst  []sideJSON  `json:"only_first"`
 	OnlySecond []sideJSON  `json:"only_second"`
@@ -132,7 +139,7 @@ type errorJSON struct {
 
 // JSON writes the differences for scripts.
 func JSON(w io.Writer, result Result) error {
-	document := resultJSON{1, []errorJSON{}, []pairJSON{}, sidesToJSON(result.OnlyFirst...), sidesToJSON(result.OnlySecond...)}
+	document := resultJSON{1, []errorJSON{}, result.Notes, []pairJSON{}, sidesToJSON(result.OnlyFirst...), sidesToJSON(result.OnlySecond...)}
 	for _, problem := range result.Errors {
 		document.Errors = append(document.Errors, errorJSON(problem))
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,16 +15,36 @@ import (
 	"sapwood/internal/term"
 )
 
-// CSV writes one finding a line.
+// CSV writes one finding a line. A host's first line also names its inputs and
+// what was not seen. Lines without a rule follow for the errors and notes.
 func CSV(w io.Writer, result check.Result) error {
-	findings, out := findingsTable(membersOf(result), fixInWords), csv.NewWriter(w)
-	if err := out.Write(each(findings.columns, func(c column) string { return c.name })); err != nil {
-		return err
-	}
-	for row := range findings.rows {
-		if err := out.Write(each(row, csvField)); err != nil {
-			return err
+	out := csv.NewWriter(w)
+	names := append(each(findingsTable(nil, fixInWords).columns, func(c column) string { return c.name }), "inputs", "not_seen")
+	// A writer keeps its first error for Error.
+	write := func(row []cell) { _ = out.Write(each(row, csvField)) }
+	remark := func(host, status, subject, text string) []cell {
+		row := make([]cell, len(names))
+		for name, value := range map[string]string{"host": host, "status": status, "subject": subject, "got": text} {
+			row[slices.Index(names, name)] = value
 		}
+		return row
+	}
+	write(each(names, func(name string) cell { return name }))
+	for _, host := range membersOf(result) {
+		about := []cell{strings.Join(host.Origins(), ". "), strings.Join(host.Gaps, " ")}
+		if len(host.Findings) == 0 {
+			write(append(remark(host.Label, "note", "host", "No rule applies.")[:len(names)-len(about)], about...))
+		}
+		for row := range findingsTable([]*member{host}, fixInWords).rows {
+			write(append(row, about...))
+			clear(about)
+		}
+	}
+	for _, problem := range result.Errors {
+		write(remark("", "error", problem.Input, problem.Message))
+	}
+	for _, note := range result.Notes {
+		write(remark("", "note", "", note))
 	}
 	out.Flush()
 	return out.Error()

@@ -45,9 +45,7 @@ func LandscapeText(w io.Writer, result check.Result) error {
 	writeSourceKinds(page, l.Members)
 	writeSharedGaps(page, l.Members)
 	page.Line()
-	for _, note := range result.Notes {
-		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, plain(note))
-	}
+	writeLeftOut(page, result)
 	page.Text(plain(""), faint("For each host's stack and fixes, add --format html -o report.html, or --format full."))
 	return page.Flush()
 }

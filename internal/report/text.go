@@ -41,10 +41,21 @@ func Text(w io.Writer, result check.Result) error {
 		}
 		writeFindings(page, host.Findings)
 	}
+	if len(result.Hosts) > 0 && len(result.Errors)+len(result.Notes) > 0 {
+		page.Line()
+	}
+	writeLeftOut(page, result)
+	return page.Flush()
+}
+
+// writeLeftOut tells what concerns no one host.
+func writeLeftOut(page *term.Page, result check.Result) {
+	for _, problem := range result.Errors {
+		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(problem.Input+": "+problem.Message))
+	}
 	for _, note := range result.Notes {
 		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, plain(note))
 	}
-	return page.Flush()
 }
 
 // mayBeFaster reports whether a Premium SSD is rated by its size alone.

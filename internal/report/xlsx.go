@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,8 @@ import (
 
 // XLSX writes a workbook whose first sheet has one finding a row.
 func XLSX(w io.Writer, result check.Result) (err error) {
-	book := workbook{file: excelize.NewFile()}
+	// No folder for temporary files keeps the sheets in memory, so that Ctrl-C leaves none.
+	book := workbook{file: excelize.NewFile(excelize.Options{TmpDir: os.DevNull})}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	l := arrange(result)
 	tables := []table{

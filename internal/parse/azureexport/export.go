@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/parse/outline"
@@ -25,11 +24,14 @@ type Export struct {
 	Disks []Disk
 	NICs  []NIC
 	Sizes []catalog.VMSize
-	// Rows of TotalRows are here, if the file holds pages of a Resource Graph query.
-	Rows, TotalRows int
-	// others counts the resources of types that sapwood has no use for.
-	others int
+	// Pages are the answers in which the lists came, if the file shows them.
+	Pages []Page
+	// others counts the resources of types that sapwood has no use for, and strangers the rows that are no resource.
+	others, strangers int
 }
+
+// Unused counts the rows that are no VM, disk, network interface or VM size.
+func (e *Export) Unused() int { return e.others + e.strangers }
 
 // A prompt such as "[user@host ~]$" starts no document.
 var (
@@ -66,6 +68,8 @@ func Parse(text []byte) (Export, error) {
 		return Export{}, err
 	case len(export.VMs)+len(export.Disks)+len(export.NICs)+len(export.Sizes) > 0:
 		return export, nil
+	case len(export.Pages) > 0 && export.Unused() == 0 && !isEmptyQuery(export.Pages):
+		return export, nil // the REST API may end a list, or go on with it, on an empty page
 	case export.others > 0:
 		return Export{}, errors.New("the export holds no VM, disk, network interface or VM size")
 	case isEmptyList.Match(head):
@@ -74,6 +78,8 @@ func Parse(text []byte) (Export, error) {
 		return Export{}, ErrNotExport
 	}
 }
+
+func isEmptyQuery(pages []Page) bool { return pages[0].Graph && !pages[0].More }
 
 var isEmptyList = regexp.MustCompile(`^\s*\[\s*\]\s*$|"data": *\[\s*\]`)
 
@@ -121,23 +127,13 @@ const maxListDepth = 4
 // add decodes the items of a list one at a time, which bounds the memory.
 func (e *Export) add(document json.RawMessage, depth int) error {
 	if depth > maxListDepth {
+		e.others++
 		return nil
 	}
-	var items []json.RawMessage
-	if depth == 0 {
-		var page struct {
-			Data, Value  []json.RawMessage
-			TotalRecords int
-			Total        int `json:"total_records"`
-		}
-		if json.Unmarshal(document, &page) == nil {
-			items = slices.Concat(page.Data, page.Value)
-			if total := max(page.TotalRecords, page.Total); total > 0 {
-				e.Rows, e.TotalRows = e.Rows+len(items), total
-			}
-		}
-	}
-	if items == nil && json.Unmarshal(document, &items) != nil {
+	page, items, isPage := readPage(document)
+	if isPage {
+		e.Pages = append(e.Pages, page)
+	} else if json.Unmarshal(document, &items) != nil {
 		items = []json.RawMessage{document}
 	}
 	var attached []object
@@ -150,6 +146,8 @@ func (e *Export) add(document json.RawMessage, depth int) error {
 			err = jsonError{err}
 		} else if o := asObject(value); o.has("lun") {
 			attached = append(attached, o)
+		} else if len(item) < len(document) && isWrapper(o) {
+			err = e.add(item, depth+1)
 		} else {
 			err = e.addResource(o)
 		}
@@ -158,6 +156,13 @@ func (e *Export) add(document json.RawMessage, depth int) error {
 		}
 	}
 	return e.addAttached(attached)
+}
+
+// isWrapper knows a page within a list of pages.
+func isWrapper(o object) bool {
+	_, hasData := o["data"].([]any)
+	_, hasValue := o["value"].([]any)
+	return (hasData || hasValue) && !o.has("id")
 }
 
 // The types of resource that sapwood reads, as Resource Graph spells them.
@@ -185,6 +190,8 @@ func (e *Export) addResource(o object) error {
 		}
 		if kind == TypeVM || vm.Size != "" || vm.OSDisk != nil || vm.DataDisks != nil {
 			e.VMs = append(e.VMs, vm)
+		} else {
+			e.strangers++
 		}
 	default:
 		e.others++

@@ -89,6 +89,10 @@ func (e *Export) addSize(o object) error {
 	} else if ok {
 		size.AcceleratedNetworking = catalog.SupportNo
 	}
+	if generations := strings.ToLower(can.text("hypervgenerations")); generations != "" {
+		takes := map[bool]catalog.Support{true: catalog.SupportYes, false: catalog.SupportNo}
+		size.Generation1, size.Generation2 = takes[strings.Contains(generations, "v1")], takes[strings.Contains(generations, "v2")]
+	}
 	e.Sizes = append(e.Sizes, size)
 	return nil
 }

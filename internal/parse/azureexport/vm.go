@@ -16,13 +16,13 @@ import (
 // VM is a virtual machine. What the export leaves out is empty or nil.
 type VM struct {
 	Resource
-	VMID, ComputerName, Size string
-	Location, Zone           string
-	NVMe, Deallocated        bool
-	Generation               stack.Fact[stack.Generation]
-	Purpose                  stack.Fact[stack.Purpose]
-	OSDisk                   *stack.Attachment
-	DataDisks                []stack.Attachment
+	VMID, ComputerName, Size   string
+	Location, Zone             string
+	NVMe, Deallocated, Windows bool
+	Generation                 stack.Fact[stack.Generation]
+	Purpose                    stack.Fact[stack.Purpose]
+	OSDisk                     *stack.Attachment
+	DataDisks                  []stack.Attachment
 	// NICs are the IDs of its network interfaces.
 	NICs []string
 	// Shallow is true if too low a -Depth has cut off the disks' types and IDs.
@@ -76,7 +76,8 @@ func (vm *VM) readStorage(storage object) error {
 	for _, key := range storage.keys() {
 		if disk := storage.child(key); disk != nil && (key == "osdisk" || disk.has("ostype") && disk.has("caching")) {
 			attachment := vm.readAttachment(disk)
-			vm.OSDisk = &attachment
+			// PowerShell prints the enum OperatingSystemTypes as a number.
+			vm.OSDisk, vm.Windows = &attachment, slices.Contains([]string{"windows", "0"}, strings.ToLower(disk.text("ostype")))
 		}
 		list, isList := storage[key].([]any)
 		disks := storage.children(key)

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sapwood/internal/archive"
+	"sapwood/internal/textfile"
+)
+
+const configName = "sapwood.yaml"
+
+// folder is the entries of a folder that was named as an input.
+type folder struct {
+	// files are read. The others are not.
+	files, subfolders, hidden, special []string
+	config                             string
+}
+
+// listFolder takes an argument that is no folder for its only file.
+func listFolder(argument string) (folder, error) {
+	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
+		return folder{files: []string{argument}}, nil
+	}
+	entries, err := os.ReadDir(argument)
+	if err != nil {
+		return folder{}, textfile.WithoutPath(err)
+	}
+	var f folder
+	for _, entry := range entries {
+		name := filepath.Join(argument, entry.Name())
+		switch info, err := os.Stat(name); {
+		case strings.HasPrefix(entry.Name(), "."):
+			f.hidden = append(f.hidden, entry.Name())
+		case entry.Name() == configName:
+			f.config = name
+		case err != nil || info.Mode().IsRegular():
+			f.files = append(f.files, name)
+		case info.IsDir():
+			f.subfolders = append(f.subfolders, name)
+		default:
+			f.special = append(f.special, entry.Name())
+		}
+	}
+	return f, nil
+}
+
+func filesOf(argument string) ([]string, error) {
+	f, err := listFolder(argument)
+	if err == nil && len(f.files) == 0 {
+		err = errors.New("the folder holds no files")
+	}
+	return f.files, err
+}
+
+// passedOver says what the folders among the arguments hold that is not read.
+// configFile is the value of --config.
+func passedOver(arguments []string, configFile string) (notes []string) {
+	given := map[string]bool{}
+	for _, argument := range arguments {
+		given[filepath.Clean(argument)] = true
+	}
+	for _, argument := range arguments {
+		f, err := listFolder(argument)
+		if err != nil || archive.IsUnpacked(argument) {
+			continue
+		}
+		var subfolders []string
+		for _, name := range f.subfolders {
+			if !given[name] {
+				subfolders = append(subfolders, name)
+			}
+		}
+		if len(subfolders) > 0 {
+			notes = append(notes, "Subfolders are not read unless they are named as inputs: "+strings.Join(subfolders, ", ")+".")
+		}
+		if names := slices.Concat(f.hidden, f.special); len(names) > 0 {
+			notes = append(notes, fmt.Sprintf("Passed over in %s, as hidden or no plain file: %s.", argument, strings.Join(names, ", ")))
+		}
+		if f.config != "" && !isOneFile(f.config, cmp.Or(configFile, configName)) {
+			notes = append(notes, fmt.Sprintf("%s was not applied. To apply it, add --config %[1]s.", f.config))
+		}
+	}
+	return notes
+}
+
+func isOneFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}

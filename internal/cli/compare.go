@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -34,7 +35,11 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
   sapwood compare runs/* --baseline thin`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			if len(arguments) == 1 {
-				arguments, _ = filesOf(arguments[0])
+				files, err := filesOf(arguments[0])
+				if err != nil {
+					return fmt.Errorf("%s: %w", arguments[0], err)
+				}
+				arguments = files
 			}
 			if len(arguments) < 2 {
 				return misuse("name at least two runs, the baseline first")
@@ -99,6 +104,6 @@ func (a *app) compare(s site, where settingFlags, out output, arguments []string
 		case "html":
 			return runreport.HTML(w, page)
 		}
-		return runreport.CompareText(w, page.Verdicts, page.Comparisons)
+		return runreport.CompareText(w, page.Verdicts, page.Comparisons, page.Errors...)
 	})
 }

@@ -44,7 +44,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			case given != "" && len(arguments) > 0:
 				return misuse("--%s is for figures without a file: give one or the other", given)
 			case given != "":
-				verdicts, err = a.explainedFigures(site, where, figures)
+				verdicts, err = a.explainedFigures(site, where, figures, command.Flags().Changed("rwmixread"))
 			case len(arguments) == 0:
 				return misuse("name a file to explain, or give figures with --iops or --mibps")
 			default:
@@ -74,5 +74,5 @@ func renderRuns(w io.Writer, format string, verdicts []explain.Verdict, problems
 	if format == "html" {
 		return runreport.HTML(w, runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems})
 	}
-	return runreport.Text(w, verdicts)
+	return runreport.Text(w, verdicts, problems...)
 }

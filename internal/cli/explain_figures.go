@@ -43,7 +43,7 @@ func (f *figureFlags) given(command *cobra.Command) string {
 	return ""
 }
 
-func (a *app) explainedFigures(s site, where settingFlags, figures figureFlags) ([]explain.Verdict, error) {
+func (a *app) explainedFigures(s site, where settingFlags, figures figureFlags, mixGiven bool) ([]explain.Verdict, error) {
 	run, err := figures.run()
 	if err != nil {
 		return nil, err
@@ -52,7 +52,18 @@ func (a *app) explainedFigures(s site, where settingFlags, figures figureFlags) 
 	if err != nil {
 		return nil, err
 	}
-	return []explain.Verdict{explain.Explain(run, setting)}, nil
+	if where.mount != "" && setting.Model == nil {
+		return nil, misuse("--mount needs --host")
+	}
+	verdict := explain.Explain(run, setting)
+	verdict.Unused = append(verdict.Unused, where.idleFlags(&run, setting)...)
+	if pattern := run.Job.Pattern; mixGiven && pattern != measure.SeqMixed && pattern != measure.RandomMixed {
+		verdict.Unused = append(verdict.Unused, idleFlag("--rwmixread", "only --rw rw and randrw mix reads and writes"))
+	}
+	if figures.sync && !run.Write.Active() {
+		verdict.Unused = append(verdict.Unused, idleFlag("--sync", "the run has no writes"))
+	}
+	return []explain.Verdict{verdict}, nil
 }
 
 // typedRate reads a rate, which may end in k as fio prints it. It is 0 if empty.

@@ -2,9 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,10 +28,10 @@ const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse
 // readRuns lists what can be read below the error of a text that cannot.
 func readRuns(text []byte) (*results.File, error) {
 	file, err := recognise.Runs(text)
-	if err != nil {
+	if err != nil && file == nil {
 		return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
 	}
-	return file, nil
+	return file, err
 }
 
 // settingFlags say where a run was made.
@@ -58,46 +58,39 @@ func (a *app) explained(s site, flags settingFlags, arguments []string) ([]expla
 	}
 	var verdicts []explain.Verdict
 	var problems []runreport.InputError
+	fail := func(in input, err error) {
+		a.complain(in.problem(err))
+		message, _, _ := strings.Cut(err.Error(), "\n")
+		problems = append(problems, runreport.InputError{Input: in.name, Message: message})
+	}
 	for in := range a.inputs(arguments) {
 		var file *results.File
 		if in.err == nil {
 			file, in.err = readRuns(in.text)
 		}
-		var setting explain.Setting
-		if in.err == nil {
-			setting, in.err = s.settingOf(file, given, flags)
-		}
+		// A damaged part of a file leaves the runs of its sound parts.
 		if in.err != nil {
-			a.complain(in.problem(in.err))
-			message, _, _ := strings.Cut(in.err.Error(), "\n")
-			problems = append(problems, runreport.InputError{Input: in.name, Message: message})
+			fail(in, in.err)
+		}
+		if file == nil {
+			continue
+		}
+		setting, unused, err := s.settingOf(file, given, flags)
+		if err != nil {
+			fail(in, err)
 			continue
 		}
 		for i := range file.Runs {
 			file.Runs[i].Input = in.name
 		}
 		judged := explain.All(file.Runs, setting)
+		for i := range judged {
+			judged[i].Unused = slices.Concat(unused, judged[i].Unused, flags.idleFlags(&judged[i].Run, setting))
+		}
 		bench.Conclude(judged)
 		verdicts = append(verdicts, judged...)
 	}
 	return verdicts, problems, nil
-}
-
-// settingOf completes what the flags gave by what a stored result knows.
-func (s site) settingOf(file *results.File, setting explain.Setting, flags settingFlags) (explain.Setting, error) {
-	if setting.Model == nil && file.Evidence != nil {
-		setting.Model = limits.New(s.host(file.Evidence, file.Evidence, true), s.catalog)
-	}
-	switch {
-	case setting.Volume != nil || setting.Described:
-	case flags.mount != "" && setting.Model == nil:
-		return setting, errors.New("--mount needs --host for this input")
-	case flags.mount != "":
-		return onMount(setting.Model, flags.mount)
-	case file.Mount != "" && setting.Model != nil:
-		setting.Volume = setting.Model.Host.Volume(file.Mount)
-	}
-	return setting, nil
 }
 
 func (a *app) setting(s site, flags settingFlags) (explain.Setting, error) {

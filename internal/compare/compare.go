@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/explain"
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -180,6 +182,9 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 		case len(row.Runs) < len(runs):
 			c.Notes = append(c.Notes, fmt.Sprintf("%s: %d of %d repeats failed, and do not count.", side.Name, len(runs)-len(row.Runs), len(runs)))
 		}
+		if hosts := machinesOf(row.Runs); len(hosts) > max(len(row.Runs[0].Hosts), 1) {
+			c.Notes = append(c.Notes, fmt.Sprintf("%s averages runs of different machines: %s. Give their files one by one to set them side by side.", side.Name, prose.List(hosts)))
+		}
 		if row.Index = i; i == 0 {
 			row.Verdict = Baseline
 		} else if hasBase {
@@ -250,5 +255,21 @@ func unlike(base, row Row) []string {
 	add(a.Direct.Known && b.Direct.Known && a.Direct.Value != b.Direct.Value, "direct I/O: one went through the page cache")
 	add(a.Size > 0 && b.Size > 0 && a.Size != b.Size, fmt.Sprintf("file size (%s and %s), which changes what a cache holds", a.Size, b.Size))
 	add(a.Sync != b.Sync, "whether each write waited to be durable")
+	if here, there := machinesOf(base.Runs), machinesOf(row.Runs); len(here) > 0 && len(there) > 0 {
+		add(len(machinesOf(slices.Concat(base.Runs, row.Runs))) > min(len(here), len(there)), fmt.Sprintf("the machine (%s against %s)", prose.List(here), prose.List(there)))
+	}
 	return notes
+}
+
+// machinesOf names each machine that the runs say they were made on.
+func machinesOf(runs []*measure.Run) []string {
+	var names []string
+	for _, run := range runs {
+		for _, host := range run.Hosts {
+			if !slices.ContainsFunc(names, func(name string) bool { return explain.SameName(name, host) }) {
+				names = append(names, host)
+			}
+		}
+	}
+	return names
 }

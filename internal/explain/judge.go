@@ -1,11 +1,10 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
-	"time"
 
 	"sapwood/internal/measure"
+	"sapwood/internal/prose"
 	"sapwood/internal/units"
 )
 
@@ -17,8 +16,8 @@ func (t *trial) judge() {
 		t.saw("%d hosts took part. The limits are held against the average one.", t.hosts())
 	}
 	for _, step := range []func() bool{
-		t.fromMemory, t.atKnownLimit, t.outOfCredits, t.outOfCPU, t.pacedLoad, t.tooFast,
-		t.atFreeShare, t.atUnknownVM, t.atUnpublishedCache, t.atUnknownCap, t.waitingInTurn,
+		t.fromMemory, t.atKnownLimit, t.outOfCredits, t.outOfCPU, t.idleJobs, t.atOptionPastCache, t.tooFast, t.waitingForFlushes,
+		t.atFreeShare, t.atUnknownVM, t.atUnpublishedCache, t.atOption, t.atUnknownCap, t.waitingInTurn,
 	} {
 		if step() {
 			return
@@ -59,56 +58,11 @@ func (t *trial) sawSigns() {
 
 func (t *trial) sawCPU() { t.saw("Each job kept a core %s busy.", Percent(t.signs.cpu)) }
 
-// reachedDisks returns the share of the requests that fio saw on a block device.
-func (t *trial) reachedDisks() (float64, bool) {
-	requests := float64(t.run.Read.Requests + t.run.Write.Requests)
-	// fio reads the counters four times a second, and misses the end of a run.
-	if len(t.run.Devices) == 0 || requests == 0 || t.run.Duration < 500*time.Millisecond {
-		return 0, false
-	}
-	c := countersOf(t.run)
-	return max(c.top, c.disks+c.merged) / requests, true
-}
-
-// fromMemory finds a run whose requests the kernel answered itself.
-func (t *trial) fromMemory() bool {
-	run, job := t.run, t.run.Job
-	if job.Sync && run.Write.Active() {
-		return false
-	}
-	reached, counted := t.reachedDisks()
-	median := cmp.Or(t.signs.latency.At(50), t.signs.latency.Mean)
-	instant := median > 0 && median < memoryLatency
-	buffered := job.Direct.Known && !job.Direct.Value
-	waitless := run.CPU.Known && run.CPU.Value.Switches > 0 && float64(run.CPU.Value.Switches) < 0.5*float64(run.Read.Requests)
-	switch {
-	case counted && reached < 0.5 && (!job.Direct.Value || reached < 0.1 && t.signs.cpu >= strainedCPU):
-	case instant && (!counted || reached < 0.9):
-	case buffered && run.Write.Active():
-	case buffered && !counted && waitless && job.Engine != "windowsaio":
-	default:
-		return false
-	}
-	t.name(PageCache)
-	t.Summary = "The run measured memory, not the disks: the kernel answered without waiting for them."
-	if buffered {
-		t.Summary = "The run measured the page cache, not the disks."
-		t.saw("The job did not ask for direct I/O.")
-	}
-	if counted && reached < 0.9 {
-		t.saw("fio made %s requests, and the block devices saw %s.",
-			units.Grouped(float64(run.Read.Requests+run.Write.Requests)), units.Grouped(reached*float64(run.Read.Requests+run.Write.Requests)))
-	}
-	if instant {
-		t.saw("Half the requests were done within %s, which no disk manages.", Elapsed(median))
-	}
-	return true
-}
-
 const spreadTheJobs = "Spread the same depth over twice as many jobs. If the rate rises, the CPU was the bound."
 
 func (t *trial) outOfCPU() bool {
-	if t.signs.cpu < busyCPU {
+	// fio spins through a short thinktime.
+	if t.signs.cpu < busyCPU || t.run.Job.Paced && t.signs.inFlight < 0.5*float64(t.signs.depth) {
 		return false
 	}
 	t.name(CPU)
@@ -121,26 +75,40 @@ func (t *trial) outOfCPU() bool {
 	return true
 }
 
-func (t *trial) pacedLoad() bool {
-	s := t.signs
-	if !s.paced {
+// idleJobs finds a run that asked for less than its depth allows. Only the job's
+// own options show that it was paced: the gaps alone have other causes too.
+func (t *trial) idleJobs() bool {
+	s, job := t.signs, t.run.Job
+	if !s.idle {
 		return false
 	}
-	t.Summary = "No cause can be named: the load was paced, so the storage was not asked for more."
-	if t.run.Job.Paced {
-		t.saw("The job was told to hold a rate, or to pause.")
+	t.Summary = "No cause can be named: the jobs left their queue empty for much of the time, and the output does not show why."
+	switch {
+	case job.Paced:
+		t.Summary = "No cause can be named: the load was paced, so the storage was not asked for more."
+		var options []string
+		for _, option := range job.Pacing {
+			options = append(options, option.Name+"="+option.Value)
+		}
+		t.saw("%s.", prose.Join(": ", "The job was told to hold a rate, or to pause", prose.List(options)))
+		t.test("Repeat the run without rate, rate_iops or thinktime.")
+	case job.OptionsSeen:
+		t.saw("No option limits the rate. The time went to something that fio does not count, such as opening files, verifying or waiting for a CPU.")
+		t.test("Repeat the run with one file and time_based, and watch vmstat 1 for a run queue or stolen time.")
+	default:
+		t.test("Give the command line or job file with the output: it would show an option that limits the rate or flushes.")
 	}
 	if s.latency.Mean > 0 {
-		t.saw("At depth %d and %s a request, an unpaced run makes %s. This one made %s.",
+		t.saw("At depth %d and %s a request, a full queue makes %s. This run made %s.",
 			s.depth, Elapsed(s.wait), units.IOPS(float64(s.depth)/s.wait.Seconds()), t.run.Rate().IOPS)
 	}
-	t.test("Repeat the run without rate, rate_iops or thinktime.")
 	return true
 }
 
 // serialCause is what binds a run whose requests wait for each other.
 func (t *trial) serialCause() Cause {
-	durable := t.run.Job.Sync && t.run.ReadShare() < 0.1 && t.signs.depth <= max(t.run.Job.Jobs, 1)
+	flush := t.signs.flush
+	durable := t.run.Job.Sync && (flush.every == 0 || flush.eachWrite()) && t.run.ReadShare() < 0.1 && t.signs.depth <= max(t.run.Job.Jobs, 1)
 	if durable || t.run.HANA != nil && t.run.HANA.LatencyOnly && !t.run.Read.Active() {
 		return Latency
 	}
@@ -177,8 +145,8 @@ func (t *trial) waitingInTurn() bool {
 		t.suspect(Throttled)
 		t.sawSigns()
 		t.test(doubleTheDepth)
-	case t.run.Flush.Mean > 0:
-		t.saw("A write took %s, and its flush %s.", Elapsed(s.latency.Mean), Elapsed(t.run.Flush.Mean))
+	case s.flush.time > 0:
+		t.saw("A request took %s, and the wait for the flush added %s to each.", Elapsed(s.latency.Mean), Elapsed(s.flush.time))
 	case s.latency.At(50) > 0 && s.latency.At(99) > 0:
 		t.saw("No throttle shows: half the requests took under %s, and 99%% under %s.", Elapsed(s.latency.At(50)), Elapsed(s.latency.At(99)))
 	}

@@ -21,7 +21,7 @@ func (t *trial) atKnownLimit() bool {
 			t.saw("The run settled at %s. A slow stretch lowered its average.", plateau)
 		}
 	}
-	if len(fits) == 0 || s.paced && !s.stalls && !s.deep {
+	if len(fits) == 0 || s.idle && !s.stalls && !s.deep {
 		return false
 	}
 	if fits[0].route.unlikely && t.atUnknownVM() {
@@ -86,7 +86,7 @@ func (t *trial) outOfCredits() bool {
 	if rates := throughputs(t.run.Samples); len(rates) >= fewestSamples {
 		high.throughput, low.throughput = units.Throughput(quantile(rates, 0.95)), units.Throughput(quantile(rates, 0.1))
 	}
-	if !t.signs.stalls && !t.signs.deep || t.signs.paced {
+	if !t.signs.stalls && !t.signs.deep || t.signs.idle {
 		return false
 	}
 	for _, top := range high.within(t.routes, usualFrom, fitTo) {
@@ -107,7 +107,7 @@ func (t *trial) outOfCredits() bool {
 
 // tooFast finds a run that the described volume cannot have made.
 func (t *trial) tooFast() bool {
-	if len(t.routes) == 0 || slices.ContainsFunc(t.routes, func(r *route) bool { return r.open }) {
+	if len(t.routes) == 0 || t.anyRouteOpen() {
 		return false
 	}
 	lowest, _ := t.routes[len(t.routes)-1].burst.Lowest()
@@ -155,6 +155,7 @@ func (t *trial) atUnknownVM() bool {
 		t.suspect(Throttled)
 	}
 	t.suspectNearLimits()
+	t.suspectOption()
 	t.test("Give the VM's size with --vm. The size is inferred from the rate, and many sizes have a limit near any rate.")
 	return true
 }
@@ -181,6 +182,7 @@ func (t *trial) atUnpublishedCache() bool {
 	t.saw("%s is %s of %s, so the reads came from the host cache. Only the cached limits apply there.",
 		Side(passed.ID, t.measured()), Percent(t.traffic.share(passed)), passed.ID.Title())
 	t.sawSigns()
+	t.suspectOption()
 	t.test("Look up the size's cached limits with az vm list-skus, and give them with --catalog.")
 	return true
 }

@@ -140,6 +140,7 @@ func TestRemediesHaveGainAndPrice(t *testing.T) {
 func TestTheRunPicksItsVolume(t *testing.T) {
 	setting := described(t, "E32s_v3 1xP30 None")
 	setting.Described = false
+	setting.Model.Host.Disks[0].Paths = []string{"sdc"}
 	for want, run := range map[string][]measure.Run{
 		"disk-iops": {reads(5000, 4, 64, counted(1, 1, 0)), reads(5000, 4, 64, func(r *measure.Run) { r.Job.Target = "/db/x/file" })},
 		"unknown":   {reads(5000, 4, 64), reads(5000, 4, 64, func(r *measure.Run) { r.Job.Target = "/dbx/file" })},

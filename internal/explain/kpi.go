@@ -161,6 +161,11 @@ func (t *trial) governing(metric Metric, target Target) []string {
 	if len(first) > 0 || t.volume != nil && len(t.Unseen) == 0 {
 		storage = nil
 	}
+	if stripe, known := t.stripeSize(); known && storage != nil {
+		storage = []string{"the number and tier of the disks", stripe, storage[1]}
+	} else if storage == nil && target.Volume == stack.Data {
+		storage = []string{stripe}
+	}
 	single := float64(t.run.BlockSize()) / max(test.Latency.Seconds(), 1e-9)
 	switch {
 	case test.TriggerRatio.Value > mostTriggerRatio:
@@ -173,6 +178,24 @@ func (t *trial) governing(metric Metric, target Target) []string {
 		last = slices.Concat([]string{parallel}, storage, submit)
 	}
 	return append(first, last...)
+}
+
+// stripeSize names the stripe size of the tested volume, with its value if that is known.
+func (t *trial) stripeSize() (text string, known bool) {
+	if t.volume == nil {
+		return "the stripe size", false
+	}
+	stripes := t.volume.Device.Stripes()
+	switch disks := len(t.volume.Device.DiskNames()); {
+	case !stripes.Known:
+	case stripes.Value[0].Width == 1 && disks > 1:
+		return fmt.Sprintf("the stripe size (none: the volume is not striped throughout over its %d disks)", disks), true
+	case stripes.Value[0].Width == 1:
+		return "the stripe size (none: the volume lies on one disk)", true
+	case stripes.Value[0].Chunk > 0:
+		return fmt.Sprintf("the stripe size (%s over %d disks)", stripes.Value[0].Chunk, stripes.Value[0].Width), true
+	}
+	return "the stripe size", false
 }
 
 // parameter names a [fileio] parameter with its value in the test, and HANA 2's default if it differs.

@@ -38,9 +38,8 @@ func watchedDisks(v *Verdict, setting Setting) []*watched {
 		}
 		w := &watched{name: device.Name, samples: onTimeline(v.Run.Samples, device.Samples)}
 		if setting.Model != nil && !setting.Described {
-			all := setting.Model.Host.Disks
-			if i := slices.IndexFunc(all, func(d stack.Disk) bool { return d.Name == device.Name || slices.Contains(d.Paths, device.Name) }); i >= 0 {
-				w.disk, w.name = &all[i], all[i].Name
+			if w.disk = diskCalled(setting.Model.Host, device.Name); w.disk != nil {
+				w.name = w.disk.Name
 			}
 		}
 		if i := slices.IndexFunc(disks, func(other *watched) bool { return other.name == w.name }); i >= 0 {
@@ -53,7 +52,7 @@ func watchedDisks(v *Verdict, setting Setting) []*watched {
 		takeBusiest(v, disks, setting.Model.Host)
 	}
 	for _, w := range disks {
-		w.gauge(v, setting.Model)
+		w.gauge(v, setting.Model, setting.Model)
 	}
 	return disks
 }
@@ -96,7 +95,8 @@ func (w *watched) device() *stack.Device {
 }
 
 // gauge works out the disk's share of each limit, as if no read hit the host cache.
-func (w *watched) gauge(v *Verdict, m *limits.Model) {
+// most gives the burst figures.
+func (w *watched) gauge(v *Verdict, m, most *limits.Model) {
 	w.shares = map[gauge][]float64{}
 	if w.disk == nil {
 		return
@@ -110,7 +110,7 @@ func (w *watched) gauge(v *Verdict, m *limits.Model) {
 		load := limits.Workload{BlockSize: measure.MeanSize(rate), ReadShare: sample.ReadShare()}
 		sustained := m.Bounds(device, load)
 		load.Burst = true
-		burst := m.Bounds(device, load)
+		burst := most.Bounds(device, load)
 		for _, bound := range sustained.Known {
 			w.record(gauge{bound.ID, false}, i, rate, bound)
 			highest, _ := burst.Of(bound.ID)

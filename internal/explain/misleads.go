@@ -21,14 +21,13 @@ func (t *trial) warn() {
 	if job.Synchronous() && job.Depth > s.depth {
 		t.flaw(SyncEngine, "The %s engine ignores iodepth: the job asked for depth %d and ran at %d.", job.Engine, job.Depth, s.depth)
 	}
-	reached, counted := t.reachedDisks()
-	unread := t.Cause == PageCache && run.Read.Active() && !run.Write.Active() && (!counted || reached < 0.01)
+	unread := t.Cause == PageCache && run.Read.Active()
 	switch {
 	case unread && job.Direct.Value:
-		t.flaw(SparseFile, "Direct reads that reach no disk come from a sparse file, or from a file system in memory. Write the file first.")
+		t.flaw(SparseFile, "Direct reads that reach no disk come from parts of the file that were never written, or from a file system in memory. Write the whole file first.")
 	case unread && !job.Direct.Known:
 		t.flaw(Buffered, "The reads may have been buffered. Use direct=1.")
-		t.flaw(SparseFile, "Or the file is sparse, and its holes never reach a disk. Write the file first.")
+		t.flaw(SparseFile, "Or the file is sparse, and its holes never reach a disk. Write the whole file first.")
 	case t.Cause == PageCache && !job.Direct.Value, job.Direct.Known && !job.Direct.Value && !job.Sync:
 		t.flaw(Buffered, "Buffered I/O passes through the page cache, which a database bypasses. Use direct=1.")
 	}
@@ -61,7 +60,7 @@ func (t *trial) weighCacheAndCredits() {
 	if miss == nil {
 		return
 	}
-	canHit := slices.ContainsFunc(t.routes, (*route).hits)
+	canHit := t.DiskOption == "" && slices.ContainsFunc(t.routes, (*route).hits)
 	var passed limits.Bound
 	if i := slices.IndexFunc(miss.sustained.Known, func(b limits.Bound) bool {
 		return t.traffic.firm(b, miss.device) && t.traffic.share(b) > fitTo
@@ -78,15 +77,17 @@ func (t *trial) weighCacheAndCredits() {
 		t.Nature = CacheHit
 		t.flaw(HostCache, "The host cache served this run. Past it, %s allows %s.", passed.ID.Title(), lasting)
 	case !miss.open:
+	case t.DiskOption == OnDemandBursting && t.fits[0].burst == !t.fits[0].ID.OfVM():
+		t.Nature = Bursting // but on no credits
 	case t.Cause == Burst || passed.ID != "" && !canHit:
 		t.Nature = Bursting
-		lowest, _ := miss.sustained.Lowest()
+		lowest, _ := miss.model.Bounds(miss.device, miss.load).Lowest()
 		t.flaw(BurstCredits, "The run lived on burst credits, which last %s at most. After that, %s allows %s.",
 			Elapsed(creditsLast), lowest.ID.Title(), Side(lowest.ID, t.asRun(lowest.Rate.Throughput)))
 	case passed.ID != "":
 		t.flaw(HostCache, "The rate may rest on hits in the host cache. Without hits or credits, %s allows %s.", passed.ID.Title(), lasting)
 		t.flaw(BurstCredits, "Or it rests on burst credits, which last %s at most.", Elapsed(creditsLast))
-	case len(miss.sustained.Unknown) == 0 || len(t.fits) > 0 && t.Assumed == "":
+	case len(miss.sustained.Unknown) == 0 || len(t.fits) > 0 && t.Assumed == "" && t.DiskOption == "":
 		t.Nature = Sustained
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"sapwood/internal/limits"
 	"sapwood/internal/measure"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
+	"sapwood/internal/whatif"
 )
 
 // Thresholds for loads that were only watched.
@@ -39,6 +39,10 @@ func observe(v *Verdict, setting Setting) {
 		v.On = setting.Model.Host.Name
 	}
 	disks := watchedDisks(v, setting)
+	nameLooseDisks(v, setting, disks)
+	if setting.Model != nil {
+		setting.Model = assumeOption(v, setting.Model, disks)
+	}
 	var holds []hold
 	var capped []string
 	judge := func(load Load, members []*watched) {
@@ -70,7 +74,9 @@ func observe(v *Verdict, setting Setting) {
 		v.Summary = fmt.Sprintf("No cause can be named: %s. The figures are those up to then.", v.Run.Failure)
 	case len(holds) > 0:
 		nameHolds(v, holds)
-		sawExcess(v)
+		if sawExcess(v) || v.DiskOption != "" {
+			v.Summary = "Probably b" + v.Summary[1:]
+		}
 		v.Remedies = liftsFor(holds[0], setting, disks)
 		// Under the VM's limit every disk is flat, and so is any sum with a held disk in it.
 		for i := range v.Loads {
@@ -162,7 +168,7 @@ func fullQueues(v *Verdict) bool {
 		return false
 	}
 	v.Summary = "Bound by queue depth: requests wait in AIX for a place in the disk's queue."
-	v.Remedies = []Remedy{{Text: "Raise the hdisk's queue_depth as far as the storage vendor allows, or spread the load over more hdisks."}}
+	v.Remedies = []Remedy{{Text: "Raise the hdisk's queue_depth as far as the storage vendor allows, or spread the load over more hdisks. " + whatif.Downside(nil)}}
 	v.test("If avgserv rises as much as avgtime falls after that, the storage behind the disk is the bound.")
 	return true
 }
@@ -186,20 +192,20 @@ func nothingHeld(v *Verdict) {
 	}
 }
 
-const whyBeyond = "A load passes a limit on burst credits or hits in the host cache, or because the disks and VM are not those given."
+const whyBeyond = "A load passes a limit on burst credits, on-demand bursting, performance plus or hits in the host cache, or because the disks and VM are not those given."
 
 // sawExcess casts doubt on a cause where a load went well past another limit,
 // and credits do not explain it.
-func sawExcess(v *Verdict) {
+func sawExcess(v *Verdict) bool {
 	for _, load := range v.Loads {
 		for _, usage := range load.Limits {
 			if beyond(load, usage) >= fewestAtLimit && !v.Names(usage.cause()) && load.Kind != VolumeLoad {
-				v.Summary = "Probably b" + strings.TrimPrefix(v.Summary, "B")
 				v.saw("But on %s the load went past %s, up to %s. %s", load.Name, usage.Title(), Percent(usage.Peak), whyBeyond)
-				return
+				return true
 			}
 		}
 	}
+	return false
 }
 
 func sawErrors(v *Verdict) {

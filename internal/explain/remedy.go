@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"sapwood/internal/limits"
 	"sapwood/internal/prose"
@@ -11,7 +13,8 @@ import (
 	"sapwood/internal/whatif"
 )
 
-const fasterLog = "Lower the latency: Write Accelerator on an M-series VM, or Premium SSD v2 or Ultra Disk for the log. More disks or depth do not help."
+const fasterLog = "Lower the latency: Write Accelerator on an M-series VM, or Premium SSD v2 or Ultra Disk for the log. More disks or depth do not help. " +
+	"This can lower the volume's ceilings: Write Accelerator has an IOPS limit of its own, and the other two have no host cache and deliver only what is provisioned."
 
 func (t *trial) findRemedies() {
 	switch _, isLimit := t.Cause.Limit(); {
@@ -32,7 +35,7 @@ func (t *trial) findRemedies() {
 // lifts prices the changes that would beat a measured throughput.
 func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput, count func(units.Throughput) units.Rate) []Remedy {
 	var remedies []Remedy
-	for _, lift := range whatif.Lifts(m, device, load, measured) {
+	for _, lift := range whatif.Lifts(withTested(m, device), device, load, measured) {
 		gain := float64(lift.Bound.Rate.Throughput / measured)
 		text := prose.Sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
 		if lift.Caching != "" {
@@ -41,18 +44,31 @@ func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 		if lift.ToNVMe {
 			text += " The host boots there only once it passes the rule nvme-readiness."
 		}
-		if len(lift.Lowered) > 0 {
-			text += " " + whatif.Downside(lift.Lowered)
-		}
-		remedies = append(remedies, Remedy{Text: text, Rate: count(lift.Bound.Rate.Throughput), Gain: gain, PerMonth: lift.PerMonth})
+		remedies = append(remedies, Remedy{
+			Text: text + " " + whatif.Downside(lift.Lowered), Rate: count(lift.Bound.Rate.Throughput), Gain: gain, PerMonth: lift.PerMonth, Lowered: lift.Lowered,
+		})
 	}
 	return remedies
+}
+
+// withTested makes the tested volume one whose ceilings whatif minds, as it
+// does those of a database's volumes.
+func withTested(m *limits.Model, device *stack.Device) *limits.Model {
+	host := *m.Host
+	host.Volumes = slices.Clone(host.Volumes)
+	i := slices.IndexFunc(host.Volumes, func(v stack.Volume) bool { return v.Device != nil && v.Device.Name == device.Name })
+	if i < 0 || host.Volumes[i].Holds() {
+		return m
+	}
+	volume := &host.Volumes[i]
+	volume.Mount, volume.Directories = cmp.Or(volume.Mount, "the volume"), []stack.Directory{{Path: volume.Mount}}
+	return limits.New(&host, m.Catalog)
 }
 
 func noSingleLift(m *limits.Model, bound limits.ID) Remedy {
 	switch {
 	case !bound.OfVM() && !m.Size.Known:
-		return Remedy{Text: "Stripe over more disks. Give --vm to see how far the VM would follow."}
+		return Remedy{Text: "Stripe over more disks. Give --vm to see how far the VM would follow. " + whatif.Downside(nil)}
 	case !bound.OfVM():
 		return Remedy{Text: "No faster tier alone gains a tenth. It takes more disks, and perhaps a larger VM: see sapwood plan."}
 	}
@@ -74,7 +90,7 @@ func (t *trial) neededDepth() (int, limits.Bound) {
 }
 
 func (t *trial) deeperQueue() Remedy {
-	remedy := Remedy{Text: "Keep more requests in flight, with an asynchronous engine or more jobs."}
+	remedy := Remedy{Text: "Keep more requests in flight, with an asynchronous engine or more jobs. " + whatif.Downside(nil)}
 	depth, lowest := t.neededDepth()
 	if depth == 0 {
 		return remedy
@@ -83,7 +99,7 @@ func (t *trial) deeperQueue() Remedy {
 	if len(t.Unseen) > 0 {
 		remedy.Text += ", unless an unknown one is lower"
 	}
-	remedy.Text += "."
+	remedy.Text += ". " + whatif.Downside(nil)
 	remedy.Rate, remedy.Gain = t.asRun(lowest.Rate.Throughput), 1/t.traffic.share(lowest)
 	remedy.PerMonth = stack.Seen(units.Money{Currency: t.setting.Model.Catalog.Currency()}, "no change to the host")
 	return remedy

@@ -64,7 +64,7 @@ func TestLabelledFigures(t *testing.T) {
 }
 
 func TestFieldRuns(t *testing.T) {
-	const bothCached = "vm-cached-throughput vm-cached-iops"
+	const bothCached = "vm-cached-iops vm-cached-throughput"
 	for setting, want := range map[string][3]string{
 		"- 3xP40 ReadOnly":       {"queue-depth", "vm-cached-throughput", bothCached},
 		"E8s_v3 3xP40 ReadOnly":  {"queue-depth", "vm-cached-throughput", bothCached},

@@ -20,11 +20,17 @@ type Setting struct {
 	// Described is true for a host that package layout built, whose disks do
 	// not bear the kernel's names.
 	Described bool
+	// Recorded is true if more than a name shows that the run was made on the host.
+	Recorded bool
+	// foreign says why a host that was given is not the run's.
+	foreign string
 }
 
 // volumeOf returns the volume that a run tested, or says why none is known.
 func (s Setting) volumeOf(run *measure.Run) (*stack.Volume, string) {
 	switch {
+	case s.foreign != "":
+		return nil, "Nothing is known of the disks and the VM of the machine that was measured."
 	case s.Model == nil:
 		return nil, "Nothing is known of the disks and the VM: give --host, or --vm and --disks."
 	case s.Volume != nil:
@@ -37,14 +43,14 @@ func (s Setting) volumeOf(run *measure.Run) (*stack.Volume, string) {
 	if target := path.Clean(run.Job.Target); path.IsAbs(target) && !stack.Within(target, "/dev") {
 		// Any path lies under the root, so that alone proves nothing.
 		if volume := host.Covering(target); volume != nil && volume.Mount != "/" {
-			return volume, ""
+			return s.unlessOtherDisks(run, volume, true)
 		}
 	}
 	for i := range host.Volumes {
 		// fio lists the device under its files first.
 		volume := &host.Volumes[i]
 		if volume.Device != nil && (volume.Device.Path == run.Job.Target || len(run.Devices) > 0 && volume.Device.Name == run.Devices[0].Name) {
-			return volume, ""
+			return s.unlessOtherDisks(run, volume, false)
 		}
 	}
 	if run.HANA != nil && run.HANA.Volume != "" {
@@ -53,6 +59,13 @@ func (s Setting) volumeOf(run *measure.Run) (*stack.Volume, string) {
 		}
 	}
 	return nil, "The run does not show which of the host's volumes it tested: name it with --mount."
+}
+
+func (s Setting) unlessOtherDisks(run *measure.Run, volume *stack.Volume, mayBeRenamed bool) (*stack.Volume, string) {
+	if doubt := otherDisks(run, s.Model.Host, volume, mayBeRenamed); doubt != "" && !s.Recorded {
+		return nil, doubt + " So the run is not held against it. If it did run there, say so with --mount."
+	}
+	return volume, ""
 }
 
 // describe names a volume with its disks and VM.

@@ -45,7 +45,11 @@ type signs struct {
 	variation float64
 	cpu       float64
 
-	deep, paced, stalls bool
+	flush flushing
+	// idle is true if the jobs kept far fewer requests in flight than they could.
+	idle bool
+
+	deep, stalls bool
 }
 
 func signsOf(run *measure.Run) signs {
@@ -57,25 +61,27 @@ func signsOf(run *measure.Run) signs {
 		s.depth = max(job.Jobs, 1)
 	}
 	if s.wait = s.latency.Mean; s.wait > 0 {
-		s.wait += run.Flush.Mean
+		var turn time.Duration
+		if iops > 0 {
+			turn = time.Duration(float64(s.depth) / iops * float64(time.Second))
+		}
+		s.flush = flushingOf(run, s.latency.Mean, turn)
+		s.wait += s.flush.time
 		s.inFlight = iops * s.wait.Seconds()
 		if s.depth > 0 {
-			// A flush may follow only some of the writes.
 			s.inFlight = min(s.inFlight, float64(s.depth))
 			full := s.inFlight / float64(s.depth)
-			s.paced = full < 0.5 || job.Paced && full < 0.9 || run.CPU.Known && full+s.cpu < 0.8
-			// Old versions of fio do not time a flush.
-			s.paced = s.paced && (job.Paced || !job.Sync || run.Flush.Mean > 0 || job.Direct.Value && full < 0.1)
+			s.idle = full < 0.5 || job.Paced && full < 0.9 || run.CPU.Known && full+s.cpu < 0.8
 		}
 	} else if iops > 0 {
-		s.inFlight, s.paced = float64(s.depth), job.Paced
+		s.inFlight, s.idle = float64(s.depth), job.Paced
 		s.wait = time.Duration(s.inFlight / iops * float64(time.Second))
 	}
 	s.deep = s.inFlight >= deepQueue-1 || s.inFlight >= queuedFrom-0.5 && s.wait >= queuedWait
 	if run.Tool == measure.HWCCT || run.Tool == measure.HCMT {
 		s.deep = true // their throughput pass submits all its requests at once
 	}
-	if s.paced && s.latency.Mean == 0 {
+	if s.idle && s.latency.Mean == 0 {
 		s.deep = false
 	}
 	s.findStalls()
@@ -154,20 +160,20 @@ func quantile(values []float64, share float64) float64 {
 }
 
 // A paced run is flat by its own doing.
-func (s signs) flat() bool  { return s.variation <= flatVariation && !s.paced }
-func (s signs) ruled() bool { return s.variation <= ruledVariation && !s.paced }
+func (s signs) flat() bool  { return s.variation <= flatVariation && !s.idle }
+func (s signs) ruled() bool { return s.variation <= ruledVariation && !s.idle }
 
 // throttled reports whether anything but the rate speaks for a throttle.
 func (s signs) throttled() bool { return s.stalls || s.deep || s.ruled() }
 
 // capped reports whether a cap is evident even with no figure to match.
 func (s signs) capped() bool {
-	return s.stalls && (s.flat() || s.deep) && !s.paced || s.deep && s.ruled()
+	return s.stalls && (s.flat() || s.deep) && !s.idle || s.deep && s.ruled()
 }
 
 // saturated is weaker than capped: a deep queue, and no samples against a plateau.
 func (s signs) saturated() bool {
-	return s.capped() || s.deep && !s.paced && (s.variation <= steadyVariation || math.IsInf(s.variation, 1))
+	return s.capped() || s.deep && !s.idle && (s.variation <= steadyVariation || math.IsInf(s.variation, 1))
 }
 
 // queueing reports whether the usual request took far longer than the quickest.

@@ -40,6 +40,7 @@ func newTrial(v *Verdict, setting Setting) *trial {
 		return t
 	}
 	t.volume, v.On = volume, setting.describe(volume)
+	t.nameOtherRows()
 	device := volume.Device
 	if size, ok := t.sizeAtDisks(device); ok {
 		t.traffic.load.BlockSize, device = size, unsplit(device)
@@ -162,7 +163,7 @@ func (t *trial) measureDistances() {
 	small := r.load
 	small.BlockSize = units.Sector
 	for _, bound := range r.model.Bounds(r.device, small).Known {
-		if own, ok := r.sustained.Of(bound.ID); ok && !bound.ID.CountsBytes() {
+		if own, ok := r.model.Bounds(r.device, r.load).Of(bound.ID); ok && !bound.ID.CountsBytes() {
 			t.Operations = float64(bound.Rate.IOPS / t.asRun(own.Rate.Throughput).IOPS)
 		}
 	}

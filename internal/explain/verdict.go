@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
+	"sapwood/internal/whatif"
 )
 
 // Cause is what bound a run: a limits.ID, or one of the constants.
@@ -81,14 +82,18 @@ type Verdict struct {
 	// Candidates are VM sizes that would give this result, the likeliest first.
 	Candidates []string
 	// Assumed is the candidate that Limits and Remedies hold for, if the size is unknown.
-	Assumed  string
-	Remedies []Remedy
-	Warnings []Warning
+	Assumed string
+	// DiskOption is one that they assume, since the run fits it and not the disks' tier.
+	DiskOption DiskOption
+	Remedies   []Remedy
+	Warnings   []Warning
 	// CorrectedJob is a fio job without the faults that Warnings name.
 	CorrectedJob string
 	KPIs         []KPI
 	// Loads judge each disk, volume and the VM of an observed run.
 	Loads []Load
+	// Unused names what was given and plays no part, beyond what the run's reader left out.
+	Unused []Unused
 }
 
 // Distance is how near a run came to one limit.
@@ -114,6 +119,8 @@ type Remedy struct {
 	Gain float64
 	// PerMonth is the added cost.
 	PerMonth stack.Fact[units.Money]
+	// Lowered are the ceilings that the change is known to lower.
+	Lowered []whatif.Drop
 }
 
 // Flaw is a way in which a test misleads.
@@ -175,6 +182,10 @@ type Usage struct {
 // Explain judges a run that was made in a setting.
 func Explain(run measure.Run, setting Setting) Verdict {
 	v := Verdict{Run: run, Cause: Unknown}
+	given := setting.Model
+	if setting = setting.joined(&v); setting.foreign != "" {
+		v.passOver(OtherMachine, []string{given.Host.Name}, setting.foreign)
+	}
 	switch {
 	case run.Tool.Observes():
 		observe(&v, setting)

@@ -157,8 +157,9 @@ func changeText(row compare.Row) string {
 }
 
 // CompareText writes the comparisons for a terminal.
-func CompareText(w io.Writer, verdicts []explain.Verdict, comparisons []compare.Comparison) error {
+func CompareText(w io.Writer, verdicts []explain.Verdict, comparisons []compare.Comparison, problems ...InputError) error {
 	p := &printer{Page: term.NewPage(w), said: map[string]bool{}}
+	p.errors(problems)
 	const row, nameWidth = "%s%s %9s %8s %8s %8s %9s", 30
 	for i, comparison := range comparisons {
 		view := viewOfComparison(comparison, verdicts)
@@ -185,5 +186,6 @@ func CompareText(w io.Writer, verdicts []explain.Verdict, comparisons []compare.
 		p.items(p.new(view.Notes))
 	}
 	p.tables(append(percentTables(comparisons), summaries(verdicts)...))
+	p.section(notesTitle, inputNotes(verdicts))
 	return p.Flush()
 }

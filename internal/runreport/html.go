@@ -34,6 +34,8 @@ type pageView struct {
 	Comparisons      []comparisonView
 	Runs             []runView
 	Footnote, Missed string
+	// Notes are those of compared runs, whose details are folded.
+	Notes []string
 }
 
 type ladderView struct {
@@ -61,6 +63,9 @@ func HTML(w io.Writer, page Page) error {
 		if page.Comparisons == nil {
 			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
 		}
+	}
+	if page.Comparisons != nil {
+		view.Notes = inputNotes(page.Verdicts)
 	}
 	for _, comparison := range page.Comparisons {
 		view.Comparisons = append(view.Comparisons, viewOfComparison(comparison, page.Verdicts))
@@ -90,7 +95,7 @@ func HTML(w io.Writer, page Page) error {
 func viewOfRun(v *explain.Verdict) runView {
 	view := runView{
 		Verdict: v, Row: overviewOf(v), CauseLine: causeLine(v), Assuming: assuming(v), Facts: Facts(v),
-		Findings: slices.Concat(v.Evidence, candidatesText(v), v.Run.Notes, v.Unseen),
+		Findings: slices.Concat(v.Evidence, candidatesText(v), notesOf(v), v.Unseen),
 	}
 	for _, remedy := range v.Remedies {
 		view.Lifts = append(view.Lifts, RemedyText(remedy))

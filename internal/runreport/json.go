@@ -53,24 +53,26 @@ type Run struct {
 	Latency *Latency       `json:"latency_us,omitempty"`
 	Label   explain.Nature `json:"label,omitempty"`
 
-	On           string          `json:"on,omitempty"`
-	Cause        explain.Cause   `json:"cause"`
-	Also         []explain.Cause `json:"also"`
-	Summary      string          `json:"summary,omitempty"`
-	Evidence     []string        `json:"evidence,omitempty"`
-	Tests        []string        `json:"tests,omitempty"`
-	Candidates   []string        `json:"vm_candidates,omitempty"`
-	Assumed      string          `json:"vm_assumed,omitempty"`
-	Limits       []Limit         `json:"limits,omitempty"`
-	Unseen       []string        `json:"unknown_limits,omitempty"`
-	Remedies     []Remedy        `json:"remedies,omitempty"`
-	Warnings     []Warning       `json:"warnings,omitempty"`
-	KPIs         []KPI           `json:"kpis,omitempty"`
-	Samples      int             `json:"samples,omitempty"`
-	Loads        []Load          `json:"loads,omitempty"`
-	Notes        []string        `json:"notes,omitempty"`
-	CorrectedJob string          `json:"corrected_job,omitempty"`
-	JobFile      string          `json:"job_file,omitempty"`
+	On           string             `json:"on,omitempty"`
+	Cause        explain.Cause      `json:"cause"`
+	Also         []explain.Cause    `json:"also"`
+	Summary      string             `json:"summary,omitempty"`
+	Evidence     []string           `json:"evidence,omitempty"`
+	Tests        []string           `json:"tests,omitempty"`
+	Candidates   []string           `json:"vm_candidates,omitempty"`
+	Assumed      string             `json:"vm_assumed,omitempty"`
+	DiskOption   explain.DiskOption `json:"disk_option_assumed,omitempty"`
+	Limits       []Limit            `json:"limits,omitempty"`
+	Unseen       []string           `json:"unknown_limits,omitempty"`
+	Remedies     []Remedy           `json:"remedies,omitempty"`
+	Warnings     []Warning          `json:"warnings,omitempty"`
+	KPIs         []KPI              `json:"kpis,omitempty"`
+	Samples      int                `json:"samples,omitempty"`
+	Loads        []Load             `json:"loads,omitempty"`
+	Notes        []string           `json:"notes,omitempty"`
+	PassedOver   []PassedOver       `json:"passed_over,omitempty"`
+	CorrectedJob string             `json:"corrected_job,omitempty"`
+	JobFile      string             `json:"job_file,omitempty"`
 	// Groups are those that one call of fio ran in turn. The call then has no
 	// rates of its own, since theirs do not add up.
 	Groups []Run `json:"groups,omitempty"`
@@ -78,10 +80,14 @@ type Run struct {
 
 // Rates are what a run moved. A direction that it did not use is 0.
 type Rates struct {
+	// Rate is reads and writes together, which is always measured.
+	Rate
 	ReadIOPS   float64 `json:"read_iops"`
 	WriteIOPS  float64 `json:"write_iops"`
 	ReadMiBps  float64 `json:"read_mibps"`
 	WriteMiBps float64 `json:"write_mibps"`
+	// Estimated names the fields above that the tool did not measure.
+	Estimated []string `json:"estimated,omitempty"`
 }
 
 // Rate is both sides of a load or a limit.
@@ -111,8 +117,17 @@ type Limit struct {
 type Remedy struct {
 	Text string `json:"text"`
 	*Rate
-	Gain float64 `json:"gain,omitempty"`
-	Cost *Money  `json:"cost_per_month,omitempty"`
+	Gain   float64          `json:"gain,omitempty"`
+	Cost   *Money           `json:"cost_per_month,omitempty"`
+	Lowers []LoweredCeiling `json:"lowers,omitempty"`
+}
+
+// LoweredCeiling is a whatif.Drop.
+type LoweredCeiling struct {
+	Volume   string `json:"volume"`
+	CacheHit bool   `json:"cache_hit,omitempty"`
+	Before   Rate   `json:"before"`
+	After    Rate   `json:"after"`
 }
 
 // Money is an added cost, or a saving if negative.
@@ -197,11 +212,10 @@ func NewRun(v explain.Verdict) Run {
 		Seconds: rounded(m.Duration.Seconds()), Failure: m.Failure, Pattern: m.Job.Pattern, Engine: m.Job.Engine, Depth: m.Job.Depth,
 		Label: v.Nature, On: v.On, Cause: v.Cause, Also: append([]explain.Cause{}, v.Also...), Summary: v.Summary,
 		Evidence: v.Evidence, Tests: v.Tests, Candidates: v.Candidates, Assumed: v.Assumed, Unseen: v.Unseen,
-		Notes: m.Notes, CorrectedJob: v.CorrectedJob, JobFile: m.JobFile,
+		DiskOption: v.DiskOption, Notes: notesOf(&v), PassedOver: passedOverJSON(&v), CorrectedJob: v.CorrectedJob, JobFile: m.JobFile,
 	}
 	if hasRates(m) {
-		read, write := rateOf(m.Read.Rate), rateOf(m.Write.Rate)
-		run.Rates = &Rates{read.IOPS, write.IOPS, read.MiBps, write.MiBps}
+		run.Rates = ratesOf(m)
 	}
 	if m.Tool.Observes() {
 		run.Samples = len(m.Samples)
@@ -229,6 +243,18 @@ func NewRun(v explain.Verdict) Run {
 	return run
 }
 
+func ratesOf(run *measure.Run) *Rates {
+	read, write := rateOf(run.Read.Rate), rateOf(run.Write.Rate)
+	rates := &Rates{Rate: rateOf(run.Rate()), ReadIOPS: read.IOPS, WriteIOPS: write.IOPS, ReadMiBps: read.MiBps, WriteMiBps: write.MiBps}
+	if run.Split.Estimated() {
+		rates.Estimated = []string{"read_iops", "write_iops"}
+	}
+	if run.Split == measure.EstimatedAll {
+		rates.Estimated = append(rates.Estimated, "read_mibps", "write_mibps")
+	}
+	return rates
+}
+
 // hasRates is false for a run that yielded no figures. An idle disk's are 0.
 func hasRates(run *measure.Run) bool {
 	return run.Read.Active() || run.Write.Active() || len(run.Samples) > 0
@@ -248,6 +274,9 @@ func remedyOf(r explain.Remedy) Remedy {
 	}
 	if r.PerMonth.Known {
 		remedy.Cost = &Money{r.PerMonth.Value.Currency, math.Round(r.PerMonth.Value.Amount*100) / 100}
+	}
+	for _, drop := range r.Lowered {
+		remedy.Lowers = append(remedy.Lowers, LoweredCeiling{drop.Mount, drop.CacheHit, rateOf(drop.Before), rateOf(drop.After)})
 	}
 	return remedy
 }

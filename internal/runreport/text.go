@@ -14,9 +14,10 @@ import (
 	"sapwood/internal/whatif"
 )
 
-// Text writes the verdicts for a terminal.
-func Text(w io.Writer, verdicts []explain.Verdict) error {
+// Text writes the verdicts for a terminal, below the inputs that could not be read.
+func Text(w io.Writer, verdicts []explain.Verdict, problems ...InputError) error {
 	page := term.NewPage(w)
+	(&printer{Page: page}).errors(problems)
 	AddText(page, verdicts)
 	return page.Flush()
 }
@@ -25,6 +26,7 @@ func Text(w io.Writer, verdicts []explain.Verdict) error {
 func AddText(page *term.Page, verdicts []explain.Verdict) {
 	p := &printer{Page: page, said: map[string]bool{}}
 	together := summaries(verdicts)
+	backups := slices.DeleteFunc(slices.Clone(verdicts), func(v explain.Verdict) bool { return !ofBackup(v) })
 	verdicts = slices.DeleteFunc(slices.Clone(verdicts), ofBackup)
 	for i := 0; i < len(verdicts); i++ {
 		if i > 0 {
@@ -43,6 +45,7 @@ func AddText(page *term.Page, verdicts []explain.Verdict) {
 	}
 	p.kpiTotals(verdicts)
 	p.tables(together)
+	p.section(notesTitle, inputNotes(backups))
 }
 
 type printer struct {
@@ -69,7 +72,7 @@ func (p *printer) verdict(v *explain.Verdict) {
 	}
 	p.Text(plain(""), term.Span{Tone: tone, Text: v.Summary})
 	p.Text(plain(""), term.Span{Tone: term.Faint, Text: causeLine(v)})
-	p.items(slices.Concat(v.Evidence, candidatesText(v), v.Run.Notes))
+	p.items(slices.Concat(v.Evidence, candidatesText(v), notesOf(v)))
 
 	p.kpis(v)
 	p.loads(v)
@@ -156,7 +159,7 @@ func Facts(v *explain.Verdict) []string {
 	if hasRates(run) {
 		rate := run.Rate().String()
 		if run.Read.Active() && run.Write.Active() {
-			rate += ", " + explain.Percent(run.ReadShare()) + " reads"
+			rate += readsText(run)
 		}
 		if run.Tool.Observes() {
 			rate = "on average " + rate
@@ -172,6 +175,17 @@ func Facts(v *explain.Verdict) []string {
 		lines = append(lines, rate)
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+// readsText gives the share of reads as far as the tool measured it.
+func readsText(run *measure.Run) string {
+	switch run.Split {
+	case measure.EstimatedAll:
+		return ", reads and writes not told apart"
+	case measure.EstimatedRequests:
+		return ", an estimated " + explain.Percent(run.ReadShare()) + " reads (their share of the bytes)"
+	}
+	return ", " + explain.Percent(run.ReadShare()) + " reads"
 }
 
 func whatRan(run *measure.Run) string {
@@ -220,10 +234,13 @@ func candidatesText(v *explain.Verdict) []string {
 }
 
 func assuming(v *explain.Verdict) string {
-	if v.Assumed == "" {
-		return ""
+	switch {
+	case v.Assumed != "":
+		return ", if the VM is " + v.Assumed
+	case v.DiskOption != "":
+		return ", if the disks have " + v.DiskOption.Title()
 	}
-	return ", if the VM is " + v.Assumed
+	return ""
 }
 
 // RemedyText is a remedy with its gain and price.

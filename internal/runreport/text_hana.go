@@ -55,6 +55,7 @@ func (p *printer) hanaTable(verdicts []explain.Verdict) {
 		}
 	}
 	p.section("Held against", p.new(slices.Concat(places, unseen)))
+	p.section(notesTitle, inputNotes(verdicts))
 }
 
 const kpiIndent = indent + "     "

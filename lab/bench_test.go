@@ -22,7 +22,7 @@ func benchedVolume(t testing.TB, g *Guest) (bench func(arguments ...string) Resu
 	throttle(unlimited)
 	g.Run(t, "sh", "-ec", "mkfs.xfs -q -K -l size=64m /dev/None/s2; mount --mkdir /dev/None/s2 "+ase+"/sapdata_1")
 	throttle(disk)
-	g.WriteFile(t, "/tmp/catalog/disks.csv", "tier,iops,mbps\nP30,150,4\n")
+	g.WriteFile(t, "/tmp/catalog/disks.csv", "tier,iops,mbps,source\nP30,150,4,confirmed\n")
 	return func(arguments ...string) Result {
 		result := g.Try(t, Root, Sapwood("bench", append(arguments, ase+"/sapdata_1", "--size", "64MiB", "--catalog", "/tmp/catalog", "--format", "json")...)...)
 		if result.ExitCode != 0 {

@@ -87,8 +87,8 @@ func (r trial) catalogDir(t *testing.T) string {
 	dir := t.TempDir()
 	figures := func(l Limits) string { return fmt.Sprintf("%d,%.6f", l.IOPS, float64(l.BytesPerSecond)/1e6) }
 	must(t, os.WriteFile(filepath.Join(dir, "vm-sizes.csv"), fmt.Appendf(nil,
-		"size,uncached_iops,uncached_mbps,cached_iops,cached_mbps\n%s,%s,%s\n", throttledSize, figures(r.vmUncached), figures(r.vmCached)), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, "disks.csv"), fmt.Appendf(nil, "tier,iops,mbps\nP30,%s\n", figures(r.disk)), 0o600))
+		"size,uncached_iops,uncached_mbps,cached_iops,cached_mbps,source\n%s,%s,%s,confirmed\n", throttledSize, figures(r.vmUncached), figures(r.vmCached)), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "disks.csv"), fmt.Appendf(nil, "tier,iops,mbps,source\nP30,%s,confirmed\n", figures(r.disk)), 0o600))
 	return dir
 }
 

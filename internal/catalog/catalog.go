@@ -4,9 +4,7 @@ package catalog
 
 import (
 	"embed"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -31,6 +29,7 @@ type Catalog struct {
 	vmIndex map[string]int // by vmKey
 	tiers   []Tier         // ascending by size
 	prices  priceList
+	unread  []string
 }
 
 //go:embed data/vm-sizes.csv data/disks.csv data/prices.csv data/regions.csv
@@ -51,12 +50,13 @@ var files = []file{
 	{"prices.csv", priceLayout, (*Catalog).layPrices},
 }
 
-func (f file) read(c *Catalog, text []byte, own bool) error {
+// read lays text over c. published is nil for the embedded text.
+func (f file) read(c *Catalog, text []byte, published *Catalog) error {
 	s, err := parseSheet(string(text), f.columns)
 	if err != nil {
 		return err
 	}
-	s.own = own
+	s.own, s.published = published != nil, published
 	return f.layOver(c, s)
 }
 
@@ -67,7 +67,7 @@ func parseEmbedded() *Catalog {
 	for _, f := range files {
 		text, err := data.ReadFile("data/" + f.name)
 		if err == nil {
-			err = f.read(c, text, false)
+			err = f.read(c, text, nil)
 		}
 		if err != nil {
 			panic(fmt.Sprintf("embedded %s: %v", f.name, err)) // a broken build, which every test shows
@@ -90,25 +90,26 @@ func Load(dir string) (*Catalog, error) {
 		return nil, fmt.Errorf("catalog folder %s: %w", dir, textfile.WithoutPath(err))
 	}
 	if !info.IsDir() {
-		return nil, fmt.Errorf("catalog %s is a file: name the folder that holds %s", dir, fileNames())
+		return nil, fmt.Errorf("catalog %s is a file: name the folder that holds %s", dir, FileNames())
 	}
-	c, found := Embedded().clone(), false
-	for _, f := range files {
+	present, unread, err := survey(dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(present) == 0 {
+		return nil, fmt.Errorf("catalog folder %s holds none of %s", dir, FileNames())
+	}
+	c := Embedded().clone()
+	c.unread = unread
+	for _, f := range present {
 		path := filepath.Join(dir, f.name)
-		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-			continue // Lstat, so that a dangling link is an error below
-		}
-		found = true
 		text, err := textfile.ReadFile(path, MaxFileSize)
 		if err == nil {
-			err = f.read(c, text, true)
+			err = f.read(c, text, Embedded())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-	}
-	if !found {
-		return nil, fmt.Errorf("catalog folder %s holds none of %s", dir, fileNames())
 	}
 	return c, nil
 }
@@ -116,10 +117,11 @@ func Load(dir string) (*Catalog, error) {
 func (c *Catalog) clone() *Catalog {
 	prices := c.prices
 	prices.byKey = maps.Clone(prices.byKey)
-	return &Catalog{slices.Clone(c.vms), maps.Clone(c.vmIndex), slices.Clone(c.tiers), prices}
+	return &Catalog{slices.Clone(c.vms), maps.Clone(c.vmIndex), slices.Clone(c.tiers), prices, c.unread}
 }
 
-func fileNames() string {
+// FileNames lists the files that Load reads.
+func FileNames() string {
 	var names []string
 	for _, f := range files {
 		names = append(names, f.name)

@@ -108,6 +108,19 @@ func TestGenerations(t *testing.T) {
 	}
 }
 
+func TestRawTempDisks(t *testing.T) {
+	for size, want := range map[string]bool{"E8ds_v6": true, "D8ads_v6": true, "E8s_v6": false, "E8ds_v5": false, "M48ds_1_v3": false} {
+		equal(t, size, mustVM(t, Embedded(), size).RawTempDisk, want)
+	}
+}
+
+func TestSizesOnRequestHaveNoInventedLimits(t *testing.T) {
+	vm := mustVM(t, Embedded(), "M832ixs")
+	equal(t, "memory", vm.Memory, 14902*units.GiB)
+	equal(t, "HANA", vm.HANACertified, SupportYes)
+	equal(t, "limits", vm.Remote, RemoteLimits{})
+}
+
 func TestRegions(t *testing.T) {
 	for name, want := range map[string]Region{
 		"West Europe":  {"westeurope", true, Offer{3, true}, Offer{3, false}},

@@ -11,7 +11,7 @@ func FuzzOverlay(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, file := range files {
 			c := Embedded().clone()
-			if file.read(c, []byte(text), true) != nil {
+			if file.read(c, []byte(text), Embedded()) != nil {
 				continue
 			}
 			for _, size := range c.VMs() {

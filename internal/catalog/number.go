@@ -39,7 +39,7 @@ func readAs(text string, mark rune) (float64, bool) {
 
 // parseNumber reads a cell as spreadsheets write it. Whether 12,800 or 12.800
 // has a fraction follows from the file's other numbers.
-func (s *sheet) parseNumber(text, column string) (float64, error) {
+func (s *sheet) parseNumber(text, column string, plausible band) (float64, error) {
 	if !s.own {
 		return strconv.ParseFloat(text, 64)
 	}
@@ -53,17 +53,16 @@ func (s *sheet) parseNumber(text, column string) (float64, error) {
 	case !commaFits || point == comma:
 		return point, nil
 	}
-	mark := s.decimalMark()
-	// Commas between cells go with a decimal point. The exception is a quoted
-	// price such as "2,528", where three decimals are as likely as thousands.
-	if mark == noMark && s.separator == ',' && (column != "price" || !strings.Contains(text, ",")) {
-		mark = '.'
-	}
-	switch mark {
-	case '.':
+	switch mark := s.decimalMark(); {
+	// A reading that is implausible, while the other is not, shows a file of mixed marks.
+	case mark == '.' && (plausible.holds(point) || !plausible.holds(comma)):
 		return point, nil
-	case ',':
+	case mark == ',' && (plausible.holds(comma) || !plausible.holds(point)):
 		return comma, nil
+	// Commas between cells only suggest a decimal point. The exception is a quoted
+	// price such as "2,528", where three decimals are as likely as thousands.
+	case mark == noMark && s.separator == ',' && !plausible.holds(comma) && (column != "price" || !strings.Contains(text, ",")):
+		return point, nil
 	}
 	whole := strings.NewReplacer(".", "", ",", "").Replace(text)
 	return 0, errors.New("is ambiguous: write " + whole + " if the mark groups thousands, or " + text + "0 if it starts a fraction")

@@ -100,14 +100,14 @@ func TestAnotherCurrencySetsListPricesAside(t *testing.T) {
 P40,,,200,eur
 capacity,PremiumV2_LRS,GiB-month,0.1,EUR
 iops,PremiumV2_LRS,IOPS-month,0.01,EUR
-throughput,PremiumV2_LRS,MBps-month,1,EUR
+throughput,PremiumV2_LRS,MBps-month,0.04,EUR
 capacity,UltraSSD_LRS,GiB-month,0.2,EUR
 `)
 	money, _ := c.TierPrice("P40", "Premium_LRS")
 	equal(t, "own", money, units.Money{Amount: 200, Currency: "EUR"})
 	equal(t, "list tier", amount(c.TierPrice("P30", "Premium_LRS")), noPrice)
 	equal(t, "list VM", amount(c.VMPrice("E8-4s_v3")), noPrice)
-	equal(t, "free shares stay", amount(c.ProvisionedPrice("PremiumV2_LRS", 100*units.GiB, rate(4000, 130))), 25)
+	equal(t, "free shares stay", amount(c.ProvisionedPrice("PremiumV2_LRS", 100*units.GiB, rate(4000, 130))), 20.2)
 	equal(t, "partly priced", amount(c.ProvisionedPrice("UltraSSD_LRS", units.TiB, rate(4000, 130))), noPrice)
 	equal(t, "basis", c.PriceBasis(), "your own prices in EUR only")
 }

@@ -42,7 +42,7 @@ func (c *Catalog) layPrices(s *sheet) error {
 	for _, r := range s.rows {
 		key, allowedUnits := c.readPriceKey(r)
 		seen.add(r, key)
-		if list.byKey[key] = readPrice(r, list.byKey[key], allowedUnits); r.err != nil {
+		if list.byKey[key] = c.readPrice(r, key, allowedUnits); r.err != nil {
 			return r.err
 		}
 		if s.own && r.has("price") {
@@ -95,6 +95,11 @@ func (c *Catalog) readPriceKey(r *row) (priceKey, []string) {
 	switch kind {
 	case "vm":
 		// A size that the catalog lacks is fine: a price sheet lists many more.
+		if _, listed := c.VM(item); r.sheet.own && !listed {
+			if known, ok := r.sheet.published.misspelling(item); ok {
+				r.fail("item", "%.40s is no known size: write %s", item, known.Name)
+			}
+		}
 	case "disk":
 		tier, ok := c.TierNamed(item)
 		if !ok {
@@ -127,18 +132,22 @@ func (c *Catalog) kindOf(item string) string {
 	return ""
 }
 
-func readPrice(r *row, p price, allowedUnits []string) price {
+func (c *Catalog) readPrice(r *row, key priceKey, allowedUnits []string) price {
+	p, currency := c.prices.byKey[key], c.prices.currency
 	if r.err != nil {
 		return p
 	}
 	unit := cmp.Or(r.choice("unit", allowedUnits...), p.unit, allowedUnits[0])
-	if amount, ok := r.number("price"); ok {
+	if _, known := perDollar[currency]; !known && r.has("price") && !r.has("unit") {
+		r.fail("unit", "a price in %s needs it: write one of %s", currency, strings.Join(allowedUnits, ", "))
+	}
+	if amount, ok := r.number("price", func() band { return priceBand(c.usualPrice(key, r.sheet.published), unit, currency, allowedUnits) }); ok {
 		p.amount, p.known = amount, true
 	} else if p.known && unit != p.unit {
 		r.fail("price", "the cell is empty, and the list price is per %s, not per %s", p.unit, unit)
 	}
 	p.unit = unit
-	if free, ok := r.number("free_quantity"); ok {
+	if free, ok := r.number("free_quantity", func() band { return freeShareBand(key) }); ok {
 		p.free = free
 	}
 	return p

@@ -87,12 +87,17 @@ func (r *row) support(column string, into *Support) {
 const maxNumber = 1e9
 
 // number reads a figure of zero or more, and reports whether there was one.
-func (r *row) number(column string) (float64, bool) {
+// The user's figure must lie in the band, unless the row is confirmed.
+func (r *row) number(column string, plausible func() band) (float64, bool) {
 	text := r.text(column)
 	if text == "" {
 		return 0, false
 	}
-	value, err := r.sheet.parseNumber(text, column)
+	within := anyValue
+	if r.doubted() {
+		within = plausible()
+	}
+	value, err := r.sheet.parseNumber(text, column, within)
 	switch {
 	case err != nil:
 		r.fail(column, "%.40q %v", text, err)
@@ -100,15 +105,31 @@ func (r *row) number(column string) (float64, bool) {
 		r.fail(column, "%.40s is negative", text)
 	case value > maxNumber:
 		r.fail(column, "%.40s is too large: check its unit", text)
+	case !within.holds(value) && (value > 0 || column == "price"): // in other columns, the caller knows what zero means
+		r.implausible(column, within.advice)
 	default:
 		return value, true
 	}
 	return 0, false
 }
 
+// doubted reports whether the row's figures must be plausible.
+func (r *row) doubted() bool { return r.sheet.own && !strings.EqualFold(r.text("source"), confirmed) }
+
+func (r *row) implausible(column, advice string) {
+	if r.doubted() {
+		r.fail(column, "%.40s is not plausible: %s. If it is right, write %s in the column source", r.text(column), advice, confirmed)
+	}
+}
+
+// limit reads a figure that replaces the published one, which is zero if there is none.
+func (r *row) limit(column string, published float64) (float64, bool) {
+	return r.number(column, func() band { return bandOf(column, published) })
+}
+
 // positive reads a figure for which zero would pass for unknown.
 func positive[T ~int64 | ~float64](r *row, column string, unit T, into *T) {
-	if value, ok := r.number(column); ok {
+	if value, ok := r.limit(column, float64(*into)/float64(unit)); ok {
 		if *into = T(value * float64(unit)); *into == 0 {
 			r.fail(column, "must be more than zero: leave the cell empty if you have no figure")
 		}
@@ -116,7 +137,7 @@ func positive[T ~int64 | ~float64](r *row, column string, unit T, into *T) {
 }
 
 func (r *row) count(column string, least int, into *int) {
-	if value, ok := r.number(column); ok {
+	if value, ok := r.limit(column, float64(*into)); ok {
 		if *into = int(value); value != math.Trunc(value) || *into < least {
 			r.fail(column, "%.40s is no whole number of %d or more", r.text(column), least)
 		}
@@ -130,6 +151,10 @@ func (r *row) rate(columns rateColumns, into *units.Rate) {
 	positive(r, columns.iops, 1, &into.IOPS)
 	positive(r, columns.mbps, units.MBps, &into.Throughput)
 	into.Throughput = units.Throughput(math.Round(float64(into.Throughput))) // six decimals are exact bytes
+	// Azure counts an operation for each 256 KiB, so no limit allows a megabyte for each.
+	if r.has(columns.iops) && r.has(columns.mbps) && into.Throughput.In(units.MBps) > float64(into.IOPS) {
+		r.implausible(columns.mbps, "it exceeds "+columns.iops+", as if the two were swapped")
+	}
 }
 
 // ratePair reads a limit and one that lies above it, such as its burst.
@@ -143,4 +168,10 @@ func (r *row) ratePair(base rateColumns, baseInto *units.Rate, upper rateColumns
 		upperInto.Throughput = max(upperInto.Throughput, baseInto.Throughput)
 	}
 	r.rate(upper, upperInto)
+	if r.has(upper.iops) && upperInto.IOPS < baseInto.IOPS {
+		r.implausible(upper.iops, "it lies below "+base.iops)
+	}
+	if r.has(upper.mbps) && upperInto.Throughput < baseInto.Throughput {
+		r.implausible(upper.mbps, "it lies below "+base.mbps)
+	}
 }

@@ -20,7 +20,8 @@ func (l layout) names() []string { return slices.Concat([]string{l.key}, l.numbe
 
 // sheet is a CSV file cut into cells.
 type sheet struct {
-	own       bool // the user's, not the embedded one
+	own       bool     // the user's, not the embedded one
+	published *Catalog // what the user's figures are compared with
 	layout    layout
 	separator rune
 	position  map[string]int // of each column in a row's cells

@@ -52,6 +52,9 @@ type VMSize struct {
 	AcceleratedNetworking, X86, TempDisk Support
 	SAPSupported, HANACertified          Support
 
+	// RawTempDisk is true if the temp disk is local NVMe, which comes unformatted after every stop.
+	RawTempDisk bool
+
 	Retiring bool // retired, or announced to be: never to be proposed
 }
 

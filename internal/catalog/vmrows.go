@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -81,6 +82,11 @@ func (c *Catalog) indexOrAdd(r *row) int {
 	if !strings.ContainsAny(key, "0123456789") { // such as a spreadsheet's "Total"
 		r.fail("size", "%.40q is no VM size: write it like Standard_E8s_v3", name)
 	}
+	if r.sheet.own {
+		if known, ok := r.sheet.published.misspelling(name); ok {
+			r.fail("size", "%.40s would be a new size: write %s", name, known.Name)
+		}
+	}
 	if len(key) == len(name) {
 		name = sizePrefix + name
 	}
@@ -129,6 +135,9 @@ func readVM(r *row, vm *VMSize) {
 	r.support("sap_supported", &vm.SAPSupported)
 	r.support("hana_certified", &vm.HANACertified)
 	readHardware(r, vm)
+	if perVCPU := vm.Memory.In(units.GiB) / float64(vm.VCPUs); r.has("memory_gib") && vm.VCPUs > 0 && (perVCPU < 0.25 || perVCPU > 256) {
+		r.implausible("memory_gib", fmt.Sprintf("write the GiB of a size with %d vCPUs", vm.VCPUs))
+	}
 }
 
 // readHardware reads the cells that a constrained size shares with its parent.
@@ -145,7 +154,7 @@ func readHardware(r *row, vm *VMSize) {
 	readCache(r, vm)
 	readWriteAccelerator(r, vm)
 	r.support("accelerated_networking", &vm.AcceleratedNetworking)
-	r.support("temp_disk", &vm.TempDisk)
+	readTempDisk(r, vm)
 	r.support("premium_storage", new(Support)) // checked only: no limit depends on it
 	switch r.choice("architecture", "x64", "x86", "x86_64", "x86-64", "amd64", "Arm64", "aarch64") {
 	case "":
@@ -191,6 +200,16 @@ func readGenerations(r *row, vm *VMSize) {
 	}
 }
 
+func readTempDisk(r *row, vm *VMSize) {
+	const column = "temp_disk"
+	if strings.EqualFold(r.text(column), "nvme") {
+		vm.TempDisk, vm.RawTempDisk = SupportYes, true
+		return
+	}
+	r.support(column, &vm.TempDisk)
+	vm.RawTempDisk = vm.RawTempDisk && vm.TempDisk == SupportYes
+}
+
 func readCache(r *row, vm *VMSize) {
 	before := vm.Cached
 	r.ratePair(cached, &vm.Cached, cachedBurst, &vm.CachedBurst)
@@ -211,7 +230,7 @@ func readCache(r *row, vm *VMSize) {
 func readWriteAccelerator(r *row, vm *VMSize) {
 	const disksColumn, iopsColumn = "write_accelerator_disks", "write_accelerator_iops"
 	r.count(disksColumn, 0, &vm.WriteAcceleratorDisks)
-	iops, hasIOPS := r.number(iopsColumn)
+	iops, hasIOPS := r.limit(iopsColumn, float64(vm.WriteAcceleratorIOPS))
 	if hasIOPS {
 		vm.WriteAcceleratorIOPS = units.IOPS(iops)
 	}

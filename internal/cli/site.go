@@ -12,19 +12,26 @@ import (
 	"sapwood/internal/collect"
 	"sapwood/internal/config"
 	"sapwood/internal/probe"
+	"sapwood/internal/prose"
 	"sapwood/internal/recognise"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
+	"sapwood/internal/term"
 )
 
 // siteFlags say how to see and judge hosts.
-type siteFlags struct{ config, catalog, metadataURL string }
+type siteFlags struct {
+	config, catalog, metadataURL string
+	// command is the one that takes --catalog.
+	command *cobra.Command
+}
 
 func (f *siteFlags) addConfig(command *cobra.Command) {
 	command.Flags().StringVar(&f.config, "config", "", "read roles, shares and waivers from `FILE` (default ./sapwood.yaml)")
 }
 
 func (f *siteFlags) addCatalog(command *cobra.Command) {
+	f.command = command
 	command.Flags().StringVar(&f.catalog, "catalog", "", "lay the CSV files of `DIR` over the built-in limits and prices")
 }
 
@@ -55,8 +62,22 @@ func (f *siteFlags) load() (site, error) {
 	if loaded.config, err = config.Load(f.config, rules.IDs()); err != nil {
 		return site{}, err
 	}
-	loaded.catalog, err = catalog.Load(f.catalog)
-	return loaded, err
+	if loaded.catalog, err = catalog.Load(f.catalog); err != nil {
+		return site{}, err
+	}
+	for _, note := range loaded.catalogNotes() {
+		f.command.PrintErrln("sapwood:", term.Clean(note))
+	}
+	return loaded, nil
+}
+
+// catalogNotes names what --catalog passed over.
+func (s site) catalogNotes() []string {
+	unread := s.catalog.Unread()
+	if len(unread) == 0 {
+		return nil
+	}
+	return []string{"--catalog reads only " + catalog.FileNames() + ", and not " + prose.List(unread) + "."}
 }
 
 // liveHost probes this machine, and returns it with the recording of the probes.

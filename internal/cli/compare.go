@@ -34,6 +34,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
   sapwood compare raid1/ raid5/ --format html -o policies.html
   sapwood compare runs/* --baseline thin`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
+			given := arguments
 			if len(arguments) == 1 {
 				files, err := filesOf(arguments[0])
 				if err != nil {
@@ -57,7 +58,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
-			return a.compare(site, where, out, arguments)
+			return a.compare(site, where, out, arguments, passedOver(given, flags.config))
 		},
 	}
 	command.Flags().SortFlags = false
@@ -69,8 +70,8 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	return command
 }
 
-func (a *app) compare(s site, where settingFlags, out output, arguments []string) error {
-	page := runreport.Page{Command: "compare"}
+func (a *app) compare(s site, where settingFlags, out output, arguments, notes []string) error {
+	page := runreport.Page{Command: "compare", Notes: notes}
 	explained := make([][]explain.Verdict, len(arguments))
 	for i := range arguments {
 		verdicts, problems, err := a.explained(s, where, arguments[i:i+1])
@@ -99,11 +100,11 @@ func (a *app) compare(s site, where settingFlags, out output, arguments []string
 		switch out.format.value {
 		case "json":
 			document := runreport.NewCompareDocument(page.Verdicts, page.Comparisons)
-			document.Errors = page.Errors
+			document.Errors, document.Notes = page.Errors, page.Notes
 			return runreport.WriteJSON(w, document)
 		case "html":
 			return runreport.HTML(w, page)
 		}
-		return runreport.CompareText(w, page.Verdicts, page.Comparisons, page.Errors...)
+		return runreport.CompareText(w, page)
 	})
 }

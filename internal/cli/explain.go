@@ -53,7 +53,8 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil || len(verdicts) == 0 && out.format.value != "json" {
 				return err
 			}
-			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.value, verdicts, problems) })
+			page := runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems, Notes: passedOver(arguments, flags.config)}
+			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.value, page) })
 		},
 	}
 	command.Flags().SortFlags = false
@@ -65,14 +66,14 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	return command
 }
 
-func renderRuns(w io.Writer, format string, verdicts []explain.Verdict, problems []runreport.InputError) error {
-	if format == "json" {
-		document := runreport.NewDocument(verdicts)
-		document.Errors = problems
+func renderRuns(w io.Writer, format string, page runreport.Page) error {
+	switch format {
+	case "json":
+		document := runreport.NewDocument(page.Verdicts)
+		document.Errors, document.Notes = page.Errors, page.Notes
 		return runreport.WriteJSON(w, document)
+	case "html":
+		return runreport.HTML(w, page)
 	}
-	if format == "html" {
-		return runreport.HTML(w, runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems})
-	}
-	return runreport.Text(w, verdicts, problems...)
+	return runreport.ExplainText(w, page)
 }

@@ -157,9 +157,10 @@ func changeText(row compare.Row) string {
 }
 
 // CompareText writes the comparisons for a terminal.
-func CompareText(w io.Writer, verdicts []explain.Verdict, comparisons []compare.Comparison, problems ...InputError) error {
+func CompareText(w io.Writer, page Page) error {
+	verdicts, comparisons := page.Verdicts, page.Comparisons
 	p := &printer{Page: term.NewPage(w), said: map[string]bool{}}
-	p.errors(problems)
+	p.unread(page)
 	const row, nameWidth = "%s%s %9s %8s %8s %8s %9s", 30
 	for i, comparison := range comparisons {
 		view := viewOfComparison(comparison, verdicts)

@@ -17,13 +17,15 @@ import (
 //go:embed html_page.html
 var pageTemplate string
 
-// Page is what the HTML report shows.
+// Page is what a report shows.
 type Page struct {
 	// Command is the one that made the page.
 	Command     string
 	Verdicts    []explain.Verdict
 	Comparisons []compare.Comparison
 	Errors      []InputError
+	// Notes name what was passed over outside any one run.
+	Notes []string
 }
 
 // pageView is a Page with all its words and shapes worked out.
@@ -34,8 +36,8 @@ type pageView struct {
 	Comparisons      []comparisonView
 	Runs             []runView
 	Footnote, Missed string
-	// Notes are those of compared runs, whose details are folded.
-	Notes []string
+	// RunNotes are those of compared runs, whose details are folded.
+	RunNotes []string
 }
 
 type ladderView struct {
@@ -65,7 +67,7 @@ func HTML(w io.Writer, page Page) error {
 		}
 	}
 	if page.Comparisons != nil {
-		view.Notes = inputNotes(page.Verdicts)
+		view.RunNotes = inputNotes(page.Verdicts)
 	}
 	for _, comparison := range page.Comparisons {
 		view.Comparisons = append(view.Comparisons, viewOfComparison(comparison, page.Verdicts))

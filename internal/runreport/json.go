@@ -22,6 +22,7 @@ const Schema = 1
 type Document struct {
 	Schema   int          `json:"schema"`
 	Errors   []InputError `json:"errors,omitempty"`
+	Notes    []string     `json:"notes,omitempty"`
 	Runs     []Run        `json:"runs"`
 	Backups  []Backup     `json:"backups,omitempty"`
 	Together []Joint      `json:"kpis_together,omitempty"`

@@ -14,12 +14,17 @@ import (
 	"sapwood/internal/whatif"
 )
 
-// Text writes the verdicts for a terminal, below the inputs that could not be read.
-func Text(w io.Writer, verdicts []explain.Verdict, problems ...InputError) error {
-	page := term.NewPage(w)
-	(&printer{Page: page}).errors(problems)
-	AddText(page, verdicts)
-	return page.Flush()
+// Text writes the verdicts for a terminal.
+func Text(w io.Writer, verdicts []explain.Verdict) error {
+	return ExplainText(w, Page{Verdicts: verdicts})
+}
+
+// ExplainText writes a page's verdicts below what it lacks of its inputs.
+func ExplainText(w io.Writer, page Page) error {
+	p := &printer{Page: term.NewPage(w)}
+	p.unread(page)
+	AddText(p.Page, page.Verdicts)
+	return p.Flush()
 }
 
 // AddText adds the verdicts to a page. Advice that several runs share is given once.

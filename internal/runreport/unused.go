@@ -51,12 +51,15 @@ func inputNotes(verdicts []explain.Verdict) []string {
 
 const notesTitle = "Left out or assumed"
 
-// errors opens a report with the inputs that it lacks, since standard error does not travel with it.
-func (p *printer) errors(problems []InputError) {
-	for _, problem := range problems {
+// unread opens a report with the inputs that it lacks, since standard error does not travel with it.
+func (p *printer) unread(page Page) {
+	for _, problem := range page.Errors {
 		p.Text(term.Span{Tone: term.Bad, Text: "Not read: "}, plain(problem.Input+": "+problem.Message))
 	}
-	if len(problems) > 0 {
+	for _, note := range page.Notes {
+		p.Text(plain("Note: "), plain(note))
+	}
+	if len(page.Errors)+len(page.Notes) > 0 {
 		p.Line()
 	}
 }

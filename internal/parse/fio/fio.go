@@ -30,6 +30,7 @@ type report struct {
 	version  string
 	ended    time.Time
 	failure  string
+	damage   error // why it cannot be read
 	hosts    []string
 	jobs     []job
 	disks    []measure.Device
@@ -38,7 +39,8 @@ type report struct {
 }
 
 // Parse returns the runs in fio's output, in their order. A call of fio gives
-// one run, or one for each group if it ran several in turn.
+// one run, or one for each group if it ran several in turn. Calls that cannot be
+// read are in the error, a measure.Unread, beside the runs of the others.
 func Parse(text []byte) ([]measure.Run, error) {
 	if !pasted.Mentions(text, "fio", "(g=", "(groupid=", "IOPS=", "runt=", "%=") {
 		return nil, ErrNoResult
@@ -57,20 +59,35 @@ func Parse(text []byte) ([]measure.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	reports := withoutRepeats(fromJSON, fromNormal, fromTerse)
-	if len(reports) == 0 {
-		return nil, ErrNoResult
-	}
-	var runs []measure.Run
-	for _, r := range reports {
-		for _, j := range r.jobs {
-			if !j.possible() {
-				return nil, fmt.Errorf("line %d: fio's job %.40q has a negative or impossibly large figure", r.line+1, j.name)
+	var unread measure.Unread
+	sound := func(reports []report) []report {
+		for i := range reports {
+			if reports[i].settle(); reports[i].damage != nil {
+				unread = append(unread, reports[i].damage)
 			}
 		}
+		return slices.DeleteFunc(reports, func(r report) bool { return r.damage != nil })
+	}
+	var runs []measure.Run
+	for _, r := range withoutRepeats(sound(fromJSON), sound(fromNormal), sound(fromTerse)) {
 		runs = append(runs, r.runs()...)
 	}
-	return runs, nil
+	if len(runs)+len(unread) == 0 {
+		return nil, ErrNoResult
+	}
+	return runs, unread.Err()
+}
+
+// settle makes each job's figures agree, or marks the report as damaged.
+func (r *report) settle() {
+	for i := 0; i < len(r.jobs) && r.damage == nil; i++ {
+		j := &r.jobs[i]
+		if !j.possible() {
+			r.damage = fmt.Errorf("line %d: fio's job %.40q has a negative or impossibly large figure", r.line+1, j.name)
+		} else if err := j.reconcile(); err != nil {
+			r.damage = fmt.Errorf("line %d: %w", r.line+1, err)
+		}
+	}
 }
 
 // withoutRepeats drops what --output-format=normal,json printed twice, keeping
@@ -80,17 +97,23 @@ func withoutRepeats(formats ...[]report) []report {
 		name    string
 		runtime time.Duration
 	}
+	identify := func(r report) (identity, rounded) {
+		j := r.jobs[0]
+		iops := cmp.Or(j.iops(), float64(j.mixed.Rate.IOPS))
+		return identity{j.name, j.runtime()}, rounded{iops, 1 + 0.005*iops}
+	}
 	var kept []report
-	seen := map[identity]bool{}
+	seen := map[identity][]rounded{}
 	for _, reports := range formats {
-		var added []identity
+		earlier := len(kept)
 		for _, r := range reports {
-			if id := (identity{r.jobs[0].name, r.jobs[0].runtime()}); !seen[id] {
-				kept, added = append(kept, r), append(added, id)
+			if id, iops := identify(r); !slices.ContainsFunc(seen[id], func(other rounded) bool { return other.meets(iops, 0) }) {
+				kept = append(kept, r)
 			}
 		}
-		for _, id := range added {
-			seen[id] = true
+		for _, r := range kept[earlier:] {
+			id, iops := identify(r)
+			seen[id] = append(seen[id], iops)
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b report) int { return cmp.Compare(a.line, b.line) })

@@ -23,10 +23,12 @@ type job struct {
 	settings measure.Job
 	options  options
 
-	read, write, mixed side
-	flush              measure.Latency
-	flushes            int64
-	cpu                stack.Fact[measure.CPU]
+	notes []string
+
+	read, write, mixed, trim side
+	flush                    measure.Latency
+	flushes                  int64
+	cpu                      stack.Fact[measure.CPU]
 	// depths are the shares of requests issued at depth 1, 2, 4 and so on to 64.
 	depths  []float64
 	buckets []measure.Bucket
@@ -36,6 +38,7 @@ type job struct {
 type side struct {
 	measure.Direction
 	runtime time.Duration
+	printed printed
 }
 
 func (j *job) runtime() time.Duration { return max(j.read.runtime, j.write.runtime, j.mixed.runtime) }
@@ -78,7 +81,15 @@ func (j *job) unmix() bool {
 		return s
 	}
 	j.read, j.write = part(reads), part(1-reads)
-	return reads > 0 && reads < 1
+	switch {
+	case reads == 0 || reads == 1:
+		return false
+	case j.settings.Pattern == "":
+		j.remark("fio reported reads and writes as one (unified_rw_reporting), and its output does not say which they were. Only their total is measured.")
+	default:
+		j.remark("fio reported reads and writes as one (unified_rw_reporting). Only their total is measured: the split is an estimate from the job.")
+	}
+	return true
 }
 
 // cutShort tells of a job that stopped before its time, for which fio reports no error.
@@ -132,19 +143,23 @@ func together(jobs []job) measure.Run {
 	run := measure.Run{Tool: measure.Fio, Name: jobs[0].name}
 	var reads, writes []side
 	var flushes []measure.Weighted
-	guessed := false
+	guessed, trimmed := false, false
 	for i := range jobs {
 		j := &jobs[i]
-		guessed = j.unmix() || guessed
+		guessed, trimmed = j.unmix() || guessed, trimmed || j.trim.Active()
+		run.Notes = append(run.Notes, j.notes...)
 		run.Duration = max(run.Duration, j.runtime())
 		run.Failure = cmp.Or(run.Failure, j.failure, j.cutShort())
 		run.Hosts, run.Flushes = append(run.Hosts, j.host), run.Flushes+j.flushes
 		reads, writes = append(reads, j.read), append(writes, j.write)
 		flushes = append(flushes, measure.Weighted{Latency: j.flush, Weight: j.iops()})
 	}
+	run.Notes = distinct(run.Notes)
 	if guessed {
 		run.Split = measure.EstimatedAll
-		run.Notes = append(run.Notes, "fio reported reads and writes as one; they are shared out as the job asked.")
+	}
+	if trimmed {
+		run.PassOver(measure.Omission{Reason: measure.Trims})
 	}
 	run.Read, run.Write = sumSides(reads, run.Duration), sumSides(writes, run.Duration)
 	run.Flush = measure.MergeLatencies(flushes)

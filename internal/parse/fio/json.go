@@ -44,6 +44,7 @@ type jsonJob struct {
 	Read    jsonSide `json:"read"`
 	Write   jsonSide `json:"write"`
 	Mixed   jsonSide `json:"mixed"`
+	Trim    jsonSide `json:"trim"`
 	Sync    jsonSide `json:"sync"`
 	// Runtime is summed over the threads of a group.
 	Runtime      float64            `json:"job_runtime"`
@@ -111,6 +112,9 @@ func jsonStart(text string) int {
 	return -1
 }
 
+// maxDamagedJSON bounds the work, since each damaged report may be read to the end of the file.
+const maxDamagedJSON = 10
+
 func readJSON(lines []string) ([]report, error) {
 	if !slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, `"fio version"`) }) {
 		return nil, nil
@@ -119,7 +123,7 @@ func readJSON(lines []string) ([]report, error) {
 	flat := pasted.JSON(lines)
 	var reports []report
 	var before jsonReport
-	line, logFrom := 0, 0
+	line, logFrom, damaged := 0, 0, 0
 	for {
 		start := jsonStart(text)
 		if start < 0 {
@@ -132,12 +136,21 @@ func readJSON(lines []string) ([]report, error) {
 		}
 		var decoded jsonReport
 		decoder := json.NewDecoder(strings.NewReader(flat[len(flat)-len(text):]))
+		var r report
 		if err := decoder.Decode(&decoded); err != nil {
-			return nil, jsonError(err, text, line)
+			r.damage = jsonError(err, text, line)
+		} else if r, err = decoded.report(); err != nil {
+			r.damage = fmt.Errorf("line %d: %w", line+1, err)
 		}
-		r, err := decoded.report()
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", line+1, err)
+		if r.damage != nil {
+			if damaged++; damaged > maxDamagedJSON {
+				return nil, r.damage
+			}
+			// The next report opens after this one's version.
+			past := versionField.FindStringIndex(text)[1]
+			r.line, before = line, jsonReport{}
+			reports, line, text = append(reports, r), line+strings.Count(text[:past], "\n"), text[past:]
+			continue
 		}
 		r.line, r.failure = line, firstComplaint(lines[min(logFrom, line):line])
 		if last := len(reports) - 1; last >= 0 && decoded.continues(before) {
@@ -255,7 +268,7 @@ const allClients = "All clients"
 func (e jsonJob) job(global options) job {
 	j := job{
 		name: e.Name, host: e.Host, group: e.Group, threads: 1, options: e.Options.over(global),
-		read: e.Read.side(), write: e.Write.side(), mixed: e.Mixed.side(),
+		read: e.Read.side(), write: e.Write.side(), mixed: e.Mixed.side(), trim: e.Trim.side(),
 		flush: e.Sync.side().Latency, flushes: int64(e.Sync.Requests), cpu: cpuOf(e.User, e.System, e.Switches),
 	}
 	j.settings = j.options.settings(e.Options != nil)
@@ -297,7 +310,14 @@ func (s jsonSide) side() side {
 	if latency.Mean == 0 {
 		latency = wholeLatency(s.SubmitUS.in(time.Microsecond), s.CompleteUS.in(time.Microsecond), s.TotalUS.in(time.Microsecond))
 	}
-	return side{runtime: times(s.Runtime, time.Millisecond), Direction: measure.Direction{
+	figures := printed{
+		iops: present(s.IOPS, 1), bytes: present(bytes, 0), issued: s.Requests,
+		rates: []readings{present(s.Exact, 1), present(s.Bandwidth, 1).times(float64(units.KiB))},
+	}
+	if s.KiB == nil && bytes > 0 {
+		figures.bytes = readings{{bytes, float64(units.KiB)}, {s.Bytes, 1}}
+	}
+	return side{runtime: times(s.Runtime, time.Millisecond), printed: figures, Direction: measure.Direction{
 		Rate:     units.Rate{IOPS: units.IOPS(s.IOPS), Throughput: cmp.Or(units.Throughput(s.Exact), units.Throughput(s.Bandwidth)*kibPerSecond)},
 		Requests: int64(cmp.Or(s.Requests, s.IOPS*s.Runtime/1000)), Bytes: units.Bytes(bytes), Latency: latency,
 		Spread: spreadOf(s.Min, s.Max, s.Mean, s.Deviation, s.Samples, kibPerSecond),

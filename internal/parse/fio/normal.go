@@ -21,6 +21,7 @@ type call struct {
 	laidOut  map[string]units.Bytes
 	paced    bool
 	finished bool // the group totals were reached
+	modern   bool // the units are those of fio 2.17 and later
 	pids     map[string]bool
 
 	job                     *job  // the block being read
@@ -44,7 +45,7 @@ func readNormal(lines []string) ([]report, error) {
 	var reports []report
 	c := &call{}
 	flush := func() {
-		if r := c.close(); len(r.jobs) > 0 {
+		if r := c.close(); len(r.jobs) > 0 || r.damage != nil {
 			reports = append(reports, r)
 		}
 		c = &call{}
@@ -56,8 +57,8 @@ func readNormal(lines []string) ([]report, error) {
 		if len(c.headers) == 0 && len(c.jobs) == 0 {
 			c.line = r.line
 		}
-		if err := c.read(r); err != nil {
-			return nil, fmt.Errorf("line %d: %w", r.line+1, err)
+		if err := c.read(r); err != nil && c.damage == nil {
+			c.damage = fmt.Errorf("line %d: %w", r.line+1, err)
 		}
 		if len(reports) > measure.MaxRuns {
 			return nil, measure.ErrTooManyRuns
@@ -96,7 +97,8 @@ var (
 	errorPattern   = regexp.MustCompile(`error=([^)]*)\)`)
 	endedPattern   = regexp.MustCompile(`\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`)
 	totalsPattern  = regexp.MustCompile(`total=(?:r=)?(\d+)(?:,|/w=|/)(\d+)(?:,\d+,(\d+))?`)
-	amountAndTime  = regexp.MustCompile(`\(([\d.]+[kKMGTP]?i?B)/(\d+)msec\)`)
+	amountAndTime  = regexp.MustCompile(`\(([\d.]+[kKMGTP]?i?B)/([\d.]+)msec\)`)
+	otherUnit      = regexp.MustCompile(`/s\(([\d.]+[kKMGTP]?i?(?:B|bit))/s\)`)
 	diskPattern    = regexp.MustCompile(`:ios=(\d+)/(\d+).*?,merge=(\d+)/(\d+)`)
 	enginePattern  = regexp.MustCompile(`^[\w-]+`)
 )
@@ -156,15 +158,14 @@ func (c *call) read(r record) error {
 var (
 	// A progress line shows a target rate only if one is set.
 	pacedProgress = regexp.MustCompile(`\(f=\d+\), (?:CR=|\d)`)
-	progressRate  = regexp.MustCompile(`[\[,][rw]=([\d.]+[KMG]iB)/s`)
+	progressRate  = regexp.MustCompile(`[\[,][rw]=([\d.]+[kKMG]i?(?:B|bit))/s`)
 )
 
 func (c *call) readProgress(r record, f figures) {
 	c.paced = c.paced || pacedProgress.MatchString(r.parts[0])
 	var total float64
 	for _, match := range progressRate.FindAllStringSubmatch(string(f), 2) {
-		rate, _ := amount(match[1])
-		total += rate
+		total += amounts(match[1], true).likeliest()
 	}
 	if total > 0 {
 		c.progress = append(c.progress, units.Throughput(total))
@@ -238,6 +239,4 @@ func (c *call) settle(j *job) {
 		}
 		j.settings.Size = c.laidOut[j.name] / units.Bytes(clones)
 	}
-	j.read.sharpen(j.settings.BlockSize)
-	j.write.sharpen(j.settings.BlockSize)
 }

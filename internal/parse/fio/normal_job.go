@@ -2,7 +2,6 @@ package fio
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -48,7 +47,7 @@ func (c *call) sideNamed(name string) *side {
 	case "mixed":
 		return &c.job.mixed
 	}
-	return &side{}
+	return &c.job.trim
 }
 
 func (c *call) openSide(r record) error {
@@ -58,18 +57,23 @@ func (c *call) openSide(r record) error {
 		c.job = &c.jobs[len(c.jobs)-1]
 	}
 	f, s := r.squeezed(), c.sideNamed(r.match[1])
-	_, modern := f.after("IOPS")
-	if match := amountAndTime.FindStringSubmatch(string(f)); modern && match != nil {
-		bytes, _ := amount(match[1])
-		s.Bytes, s.runtime = units.Bytes(bytes), times(digits(match[2]), time.Millisecond)
-		s.Rate = units.Rate{IOPS: units.IOPS(f.number("IOPS")), Throughput: units.Throughput(f.number("BW"))}
+	_, c.modern = f.after("IOPS")
+	var millis float64
+	if match := amountAndTime.FindStringSubmatch(string(f)); c.modern && match != nil {
+		s.printed = printed{iops: f.amounts("IOPS", true), bytes: amounts(match[1], true), rates: []readings{f.amounts("BW", true)}}
+		if other := otherUnit.FindStringSubmatch(string(f)); other != nil {
+			s.printed.rates = append(s.printed.rates, amounts(other[1], true))
+		}
+		millis = amounts(match[2], true).likeliest()
 	} else if strings.Contains(f.word("runt"), "msec") {
-		s.Bytes, s.runtime = units.Bytes(f.number("io")), times(f.number("runt"), time.Millisecond)
-		s.Rate = units.Rate{IOPS: units.IOPS(f.number("iops")), Throughput: units.Throughput(f.number("bw"))}
+		s.printed = printed{iops: f.amounts("iops", false), bytes: f.amounts("io", false), rates: []readings{f.amounts("bw", false)}}
+		millis = f.number("runt")
 	}
-	if s.runtime == 0 || s.Bytes > 0 && s.Rate.Throughput == 0 {
+	if s.runtime = times(millis, time.Millisecond); s.runtime == 0 || len(s.printed.rates[0]) == 0 {
 		return fmt.Errorf("fio's %s line is cut short or damaged", r.match[1])
 	}
+	s.Bytes = units.Bytes(s.printed.bytes.likeliest())
+	s.Rate = units.Rate{IOPS: units.IOPS(s.printed.iops.likeliest()), Throughput: units.Throughput(s.printed.rates[0].likeliest())}
 	s.Requests = int64(float64(s.Rate.IOPS) * s.runtime.Seconds())
 	c.side = s
 	return nil
@@ -103,7 +107,7 @@ func (c *call) readDetail(r record, f figures) {
 	case percentilesRecord:
 		c.latencyNamed(r.match[1]).Percentiles = f.percentiles(timeUnits[r.match[2]])
 	case bandwidthRecord:
-		if unit, ok := amount("1" + r.match[1]); ok && c.side != nil {
+		if unit := amounts("1"+r.match[1], c.modern).likeliest(); unit > 0 && c.side != nil {
 			c.side.Spread = spreadOf(f.number("min"), f.number("max"), f.number("avg"), f.number("stdev"), int(f.number("samples")), units.Throughput(unit))
 		}
 	case bucketsRecord:
@@ -119,32 +123,14 @@ func (c *call) readDetail(r record, f figures) {
 		}
 	case issuedRecord:
 		if match := totalsPattern.FindStringSubmatch(string(f)); match != nil {
-			j.read.count(digits(match[1]))
-			j.write.count(digits(match[2]))
+			j.read.printed.issued, j.write.printed.issued = digits(match[1]), digits(match[2])
+			if j.mixed.Active() {
+				j.mixed.printed.issued, j.read.printed.issued, j.write.printed.issued = digits(match[1])+digits(match[2]), 0, 0
+			}
 			j.flushes = int64(digits(match[3]))
 		}
 	case targetRecord:
 		j.settings.Depth = int(min(f.number("depth"), 1<<20))
 		j.settings.Paced = f.number("target") > 0
-	}
-}
-
-// count sharpens the rate, which fio rounds to three digits or down to a whole
-// number, by the exact count of requests. A count that includes a ramp is left out.
-func (s *side) count(requests float64) {
-	if s.runtime == 0 {
-		return
-	}
-	exact := requests / s.runtime.Seconds()
-	if math.Abs(exact-float64(s.Rate.IOPS)) <= max(1, 0.005*exact) {
-		s.Requests, s.Rate.IOPS = int64(requests), units.IOPS(exact)
-	}
-}
-
-// sharpen does the same for the throughput, given the size of every request.
-func (s *side) sharpen(size units.Bytes) {
-	exact := units.Throughput(float64(s.Rate.IOPS) * float64(size))
-	if math.Abs(float64(exact-s.Rate.Throughput)) <= 0.005*float64(exact) {
-		s.Rate.Throughput = exact
 	}
 }

@@ -2,6 +2,7 @@ package fio
 
 import (
 	"iter"
+	"math"
 	"regexp"
 	"strings"
 	"time"
@@ -120,8 +121,6 @@ func classify(line string) (recordKind, []string) {
 
 func (r record) text() string { return strings.Join(r.parts, " ") }
 
-var decimalComma = regexp.MustCompile(`(\d),(\d)`)
-
 // squeezed is the record without any space, which makes it the same however it
 // was wrapped or padded.
 func (r record) squeezed() figures {
@@ -133,15 +132,13 @@ func (r record) squeezed() figures {
 		return c
 	}, text)
 	if r.kind != issuedRecord {
-		text = decimalComma.ReplaceAllString(text, "$1.$2")
+		text = plainNumbers(text)
 	}
 	return figures(text)
 }
 
 // figures is a squeezed record, such as "min=90,max=2093.3k".
 type figures string
-
-var quantity = regexp.MustCompile(`^(\d+(?:\.\d+)?)([kKMGTP]?)(i?B|)`)
 
 // after returns what follows "key=", where key is no tail of a longer word.
 func (f figures) after(key string) (string, bool) {
@@ -166,30 +163,11 @@ func (f figures) word(key string) string {
 }
 
 // number returns the value of a key, or 0.
-func (f figures) number(key string) float64 {
-	rest, _ := f.after(key)
-	number, _ := amount(rest)
-	return number
-}
+func (f figures) number(key string) float64 { return f.amounts(key, false).likeliest() }
 
-// amount reads the number that text starts with. A count's prefix is decimal.
-// A size's is binary, except for fio 3's kB; its MB come only in brackets.
-func amount(text string) (float64, bool) {
-	match := quantity.FindStringSubmatch(text)
-	if match == nil {
-		return 0, false
-	}
-	number, ok := pasted.Number(match[1])
-	base := 1024.0
-	if match[3] == "" || match[2]+match[3] == "kB" {
-		base = 1000
-	}
-	if match[2] != "" {
-		for range strings.Index("KMGTP", strings.ToUpper(match[2])) + 1 {
-			number *= base
-		}
-	}
-	return number, ok
+func (f figures) amounts(key string, modern bool) readings {
+	rest, _ := f.after(key)
+	return amounts(rest, modern)
 }
 
 var timeUnits = map[string]time.Duration{"nsec": time.Nanosecond, "usec": time.Microsecond, "msec": time.Millisecond}
@@ -204,7 +182,7 @@ func (f figures) latency(unit time.Duration) measure.Latency {
 var (
 	percentilePattern = regexp.MustCompile(`(\d+\.\d+)th=\[(\d+)\]`)
 	sharePattern      = regexp.MustCompile(`((?:>=)?\d+)=(\d+(?:\.\d+)?)%`)
-	blockSizePattern  = regexp.MustCompile(`(\d+(?:\.\d+)?(?:[KMG]i?B?|B)?)-(\d+(?:\.\d+)?(?:[KMG]i?B?|B)?)`)
+	blockSizePattern  = regexp.MustCompile(`(\d+(?:\.\d+)?(?:[kKMG]i?B?|B)?)-(\d+(?:\.\d+)?(?:[kKMG]i?B?|B)?)`)
 )
 
 func (f figures) percentiles(unit time.Duration) []measure.Percentile {
@@ -236,6 +214,14 @@ func (f figures) blockSize(pattern measure.Pattern) units.Bytes {
 	if ranges[0][0] != ranges[1][0] || ranges[0][1] != ranges[0][2] {
 		return 0
 	}
-	size, _ := units.ParseBytes(ranges[0][1])
-	return size
+	if !strings.HasSuffix(ranges[0][1], "B") {
+		size, _ := units.ParseBytes(ranges[0][1])
+		return size
+	}
+	sizes := amounts(ranges[0][1], true)
+	// With kb_base=1000, 64 KiB are rounded to 65.5kB.
+	if pages := math.Round(sizes.likeliest()/4096) * 4096; len(sizes) > 0 && math.Abs(pages-sizes[0].value) <= min(sizes[0].margin/2, 0.004*pages) {
+		return units.Bytes(pages)
+	}
+	return units.Bytes(min(sizes.likeliest(), float64(units.TiB)))
 }

@@ -1,6 +1,7 @@
 package fio
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,14 +41,23 @@ func readTerse(lines []string) ([]report, error) {
 			i++
 		}
 		r, err := terseReport(strings.Join(lines[first:i+1], ""))
-		if err != nil {
-			return nil, fmt.Errorf("line %d: fio's terse output %w", first+1, err)
-		}
 		r.line, r.failure = first, firstComplaint(lines[logFrom:first])
+		if err != nil {
+			r.damage = fmt.Errorf("line %d: fio's terse output %w", first+1, err)
+		}
 		adjacent := !slices.ContainsFunc(lines[logFrom:first], func(line string) bool { return line != "" })
-		if last := len(reports) - 1; last >= 0 && adjacent && r.joins(reports[last]) {
+		switch last := len(reports) - 1; {
+		case last < 0 || !adjacent:
+			reports = append(reports, r)
+		case r.damage != nil || reports[last].damage != nil:
+			if r.jobs[0].group == reports[last].jobs[len(reports[last].jobs)-1].group {
+				const doubt = "a damaged line beside it may be one of its jobs"
+				r.failure, reports[last].failure = cmp.Or(r.failure, doubt), cmp.Or(reports[last].failure, doubt)
+			}
+			reports = append(reports, r)
+		case r.joins(reports[last]):
 			reports[last].jobs = append(reports[last].jobs, r.jobs...)
-		} else {
+		default:
 			reports = append(reports, r)
 		}
 		clear(lines[first : i+1])
@@ -114,6 +124,10 @@ func (c *columns) side(version string) side {
 	s.Rate.IOPS = units.IOPS(c.number())
 	s.runtime = times(c.number(), time.Millisecond)
 	s.Requests = int64(float64(s.Rate.IOPS) * s.runtime.Seconds())
+	s.printed = printed{
+		iops: readings{{float64(s.Rate.IOPS), 1}}, bytes: readings{{float64(s.Bytes), float64(units.KiB)}},
+		rates: []readings{{{float64(s.Rate.Throughput), float64(kibPerSecond)}}},
+	}
 	submit, complete := c.latency(), c.latency()
 	for range 20 {
 		percent, value, _ := strings.Cut(c.text(), "=")
@@ -139,10 +153,19 @@ func terseReport(line string) (report, error) {
 	if code := c.number(); code != 0 {
 		j.failure = fmt.Sprintf("fio failed with error %.0f", code)
 	}
-	j.read, j.write = c.side(version), c.side(version)
-	// Old releases of version 2 have no trim columns; the CPU's are percentages.
-	if version != "3" && c.next < len(c.fields) && !strings.HasSuffix(c.fields[c.next], "%") {
-		c.side(version)
+	// The directions go on until the CPU's columns, which are percentages.
+	sides := []side{c.side(version)}
+	for c.err == nil && len(sides) < 4 && c.next < len(c.fields) && !strings.HasSuffix(c.fields[c.next], "%") {
+		sides = append(sides, c.side(version))
+	}
+	// unified_rw_reporting prints their sum alone, or with "both" after them. Version 3 has no trims.
+	if len(sides) == 1 {
+		j.mixed = sides[0]
+	} else {
+		j.read, j.write = sides[0], sides[1]
+	}
+	if len(sides) > 2 && version != "3" {
+		j.trim = sides[2]
 	}
 	j.cpu = cpuOf(c.number(), c.number(), c.number())
 	c.next += 2 // page faults

@@ -113,7 +113,9 @@ func Sum(series ...[]Sample) []Sample {
 // Observed makes the run of a tool that watches devices: it fills in the
 // samples, rates and duration of all disks together.
 func Observed(tool Tool, devices []Device) Run {
+	devices, paths := foldPaths(devices)
 	run := Run{Tool: tool, Devices: devices, Samples: Total(devices)}
+	run.nameUncounted(paths)
 	mean := Mean(run.Samples)
 	run.Duration = mean.Interval
 	run.Read.Rate, run.Write.Rate = mean.Read, mean.Write
@@ -122,6 +124,7 @@ func Observed(tool Tool, devices []Device) Run {
 	run.Write.Rate.IOPS += mean.Unsplit * units.IOPS(1-mean.ReadShare())
 	if mean.Unsplit > 0 && mean.Read.Throughput > 0 && mean.Write.Throughput > 0 {
 		run.Split = EstimatedRequests
+		run.Notes = append(run.Notes, "This output has one count for reads and writes. The total IOPS are measured; their split is an estimate from the bytes.")
 	}
 	run.Read.Latency.Mean, run.Write.Latency.Mean = mean.Wait, mean.Wait
 	return run

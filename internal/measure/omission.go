@@ -19,40 +19,36 @@ type Reason string
 const (
 	SinceBoot     Reason = "since-boot"
 	CounterReset  Reason = "counter-reset"
+	DeviceLost    Reason = "device-lost"
 	CutShort      Reason = "cut-short"
 	DamagedReport Reason = "damaged-report"
 	Repeated      Reason = "repeated"
-	UpperLayer    Reason = "upper-layer"
+	OtherLayer    Reason = "other-layer"
 	NoDisk        Reason = "no-disk"
-	Averages      Reason = "averages"
+	HostFacts     Reason = "host-facts"
 	OtherSection  Reason = "other-section"
 	Trims         Reason = "trims"
 )
 
 var omissionSentences = map[Reason]string{
 	SinceBoot:     "The first report is left out: iostat makes it the average since boot",
-	CounterReset:  "Reports left out because a counter started anew",
+	CounterReset:  "Left out because a counter started anew",
+	DeviceLost:    "Readings left out because a device was absent or its counters started anew",
 	CutShort:      "Left out because the text ends within it",
 	DamagedReport: "Reports left out because a row is damaged",
-	Repeated:      "Reports that the file holds twice count once",
-	UpperLayer:    "Not added to the disks' total, since their requests pass on to other devices",
-	NoDisk:        "Not added to the disks' total, since they are no disks",
-	Averages:      "Averages left out, since they repeat the samples",
-	OtherSection:  "Sections left out, since they are not about disks",
+	Repeated:      "Intervals that the file holds twice count once",
+	OtherLayer:    "Not added to the total, which counts each request once, at its disk",
+	NoDisk:        "Not added to the total, since they are no disks",
+	OtherSection:  "Of sar's tables only that of the devices is read, and not those with these columns",
+	HostFacts:     "The file also holds what sapwood check reads, and this command does not",
 	Trims:         "Trims are neither reads nor writes, and are left out",
 }
-
-// mostNamed keeps a sentence readable on a host with hundreds of volumes.
-const mostNamed = 40
 
 // String is the omission as a sentence.
 func (o Omission) String() string {
 	sentence := omissionSentences[o.Reason]
 	if len(o.Names) > 0 {
-		sentence += ": " + strings.Join(o.Names[:min(len(o.Names), mostNamed)], ", ")
-	}
-	if len(o.Names) > mostNamed {
-		sentence += fmt.Sprintf(" and %d more", len(o.Names)-mostNamed)
+		sentence += ": " + listed(o.Names)
 	}
 	return sentence + "."
 }

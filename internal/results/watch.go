@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
@@ -124,7 +125,7 @@ func (w *Watch) Run() (measure.Run, error) {
 		devices[i] = measure.Device{Name: device.Name, Stacked: device.Stacked, Samples: make([]measure.Sample, 0, len(w.Samples))}
 	}
 	var before time.Duration
-	dropped := 0
+	dropped := map[string]bool{}
 	for number, sample := range w.Samples {
 		at := time.Duration(sample.Millis) * time.Millisecond
 		if at <= before {
@@ -136,7 +137,7 @@ func (w *Watch) Run() (measure.Run, error) {
 		}
 		for i := range devices {
 			if name := devices[i].Name; lost[name] {
-				dropped++
+				dropped[name] = true
 			} else {
 				devices[i].Samples = append(devices[i].Samples, sample.Counted[name].Over(at-before, at))
 			}
@@ -148,8 +149,8 @@ func (w *Watch) Run() (measure.Run, error) {
 	if planned := time.Duration(w.PlannedMillis) * time.Millisecond; before < planned {
 		run.Notes = append(run.Notes, fmt.Sprintf("The watch ended after %s of the %s planned.", before.Round(100*time.Millisecond), planned))
 	}
-	if dropped > 0 {
-		run.Notes = append(run.Notes, fmt.Sprintf("Readings left out because a device was absent or its counters started anew: %d.", dropped))
+	if len(dropped) > 0 {
+		run.PassOver(measure.Omission{Reason: measure.DeviceLost, Names: slices.Sorted(maps.Keys(dropped))})
 	}
 	return run, nil
 }

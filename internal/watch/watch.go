@@ -87,14 +87,17 @@ func (s *Sampler) read() (map[string]diskstats.Counters, error) {
 	return counters, nil
 }
 
-// notStorage matches memory, optical and floppy drives, and the hidden paths of an NVMe disk.
-var notStorage = regexp.MustCompile(`^(?:z?ram|sr|fd)\d|^nvme\d+c\d`)
+// notStorage matches memory, and optical and floppy drives.
+var notStorage = regexp.MustCompile(`^(?:z?ram|sr|fd)\d`)
 
 func (s *Sampler) describe(name string) (results.Device, bool) {
 	dir := "sys/class/block/" + strings.ReplaceAll(name, "/", "!")
 	size, _ := fs.ReadFile(s.root, dir+"/size")
 	below, _ := fs.ReadDir(s.root, dir+"/slaves")
 	_, whole := fs.Stat(s.root, dir+"/partition")
+	if measure.IsNVMePath(name) {
+		return results.Device{Name: name, Stacked: true}, true
+	}
 	device := results.Device{Name: name, Stacked: whole == nil || len(below) > 0 || strings.HasPrefix(name, "loop") || strings.HasPrefix(name, "dm-")}
 	return device, !notStorage.MatchString(name) && strings.TrimSpace(string(size)) != "0"
 }

@@ -1,6 +1,10 @@
 package iostat
 
 import (
+	"cmp"
+	"fmt"
+	"math"
+
 	"sapwood/internal/measure"
 	"sapwood/internal/units"
 )
@@ -20,6 +24,10 @@ const (
 	utilisation
 	bytesRead
 	bytesWritten
+	bytesDiscarded
+	readSize
+	writeSize
+	requestSize
 	columnCount
 )
 
@@ -40,18 +48,61 @@ var headings = map[string]heading{
 	"wkb/s": {bytesWritten, kib}, "wmb/s": {bytesWritten, mib}, "wsec/s": {bytesWritten, sector}, "wr_sec/s": {bytesWritten, sector},
 	"kb_read/s": {bytesRead, kib}, "mb_read/s": {bytesRead, mib}, "blk_read/s": {bytesRead, sector},
 	"kb_wrtn/s": {bytesWritten, kib}, "mb_wrtn/s": {bytesWritten, mib}, "blk_wrtn/s": {bytesWritten, sector},
+	"dkb/s": {bytesDiscarded, kib}, "dmb/s": {bytesDiscarded, mib}, "dsec/s": {bytesDiscarded, sector},
+	"rareq-sz": {readSize, kib}, "wareq-sz": {writeSize, kib}, "areq-sz": {requestSize, kib}, "avgrq-sz": {requestSize, sector},
 }
 
 // row is a device's figures. It is no map, since a week has a million of them.
 type row struct {
 	values [columnCount]float64
-	has    [columnCount]bool
+	// units holds the unit that each value was printed in, and 0 for a column that is absent.
+	units [columnCount]float64
 }
 
-func (r *row) set(h heading, value float64) { r.values[h.column], r.has[h.column] = value*h.unit, true }
+func (r *row) set(h heading, value float64) {
+	r.values[h.column], r.units[h.column] = value*h.unit, h.unit
+}
 
-// sample is false if the row lacks the bytes read and written.
-func (r *row) sample() (measure.Sample, bool) {
+func (r *row) hasBytes() bool { return r.units[bytesRead] > 0 && r.units[bytesWritten] > 0 }
+
+// rounding is how far a figure of two decimals may be from the truth.
+const rounding = 0.005
+
+// reconcile holds a count of requests, times their mean size, against the
+// columns of their bytes. It sharpens a single one that was rounded more, as MB/s are.
+func (r *row) reconcile(count float64, size column, bytes ...column) error {
+	if r.values[size] <= 0 {
+		return nil
+	}
+	var printed, margin float64
+	for _, c := range bytes {
+		printed, margin = printed+r.values[c], margin+rounding*r.units[c]
+	}
+	product, productMargin := count*r.values[size], 2*rounding*r.values[size]+count*rounding*r.units[size]
+	// Versions differ in whether discards and flushes count, so only a gross difference is damage.
+	const gross = 3
+	switch {
+	case product-productMargin > gross*(printed+margin), printed-margin > gross*(product+productMargin):
+		return fmt.Errorf("contradict each other: %s of %s each are not %s", units.IOPS(count), units.Bytes(min(r.values[size], float64(units.TiB))), units.Throughput(printed))
+	case len(bytes) == 1 && productMargin < margin && math.Abs(product-printed) <= margin:
+		r.values[bytes[0]] = product
+	}
+	return nil
+}
+
+// sample refuses a row whose figures contradict each other.
+func (r *row) sample() (measure.Sample, error) {
+	if s := r.asPrinted(); reset(s) {
+		return s, nil
+	}
+	err := cmp.Or(
+		r.reconcile(r.values[reads], readSize, bytesRead), r.reconcile(r.values[writes], writeSize, bytesWritten),
+		r.reconcile(r.values[reads]+r.values[writes]+r.values[requests], requestSize, bytesRead, bytesWritten, bytesDiscarded),
+	)
+	return r.asPrinted(), err
+}
+
+func (r *row) asPrinted() measure.Sample {
 	v := r.values
 	s := measure.Sample{
 		Read:    units.Rate{IOPS: units.IOPS(v[reads]), Throughput: units.Throughput(v[bytesRead])},
@@ -63,5 +114,5 @@ func (r *row) sample() (measure.Sample, bool) {
 	}
 	// Some kernels miscount the queue's time. Little's law gives it from the waits.
 	s.Queue = max(v[queue], float64(s.Rate().IOPS)*s.Wait.Seconds())
-	return s, r.has[bytesRead] && r.has[bytesWritten]
+	return s
 }

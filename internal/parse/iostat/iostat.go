@@ -29,30 +29,31 @@ const maxJSONSize = 64 * units.MiB
 var errTooManyReadings = fmt.Errorf("its reports times its devices are past the limit of %s readings: cut out the slow phase, or record at a longer interval",
 	units.Grouped(MaxReadings))
 
-// Parse returns a run for each call of the tool that the text holds.
+// Parse returns a run for each call of iostat that the text holds, and one for
+// all that sar printed of a host. Parts that cannot be read are in the error, a
+// measure.Unread, beside the runs of the others.
 func Parse(text []byte) ([]measure.Run, error) {
 	var calls []*call
-	var err error
-	switch {
-	case pasted.Mentions(text, `"sysstat"`):
-		if len(text) > int(maxJSONSize) {
-			return nil, fmt.Errorf("larger than the limit of %s for iostat's JSON: record it as text", maxJSONSize)
+	var unread measure.Unread
+	for _, format := range []struct {
+		marks []string
+		read  func([]byte) ([]*call, error)
+	}{
+		{[]string{`"sysstat"`}, readJSON}, {[]string{"avgserv", "qfull"}, readAIX}, {[]string{"Device", "DEV"}, readTables},
+	} {
+		if !pasted.Mentions(text, format.marks...) {
+			continue
 		}
-		calls, err = readJSON(pasted.AllLines(text))
-	case pasted.Mentions(text, "avgserv", "qfull"):
-		calls, err = readAIX(pasted.Lines(text))
-	case pasted.Mentions(text, "Device", "DEV"):
-		calls, err = readTables(pasted.Lines(text))
-	default:
-		return nil, ErrNoResult
-	}
-	if err != nil {
-		return nil, err
+		found, err := format.read(text)
+		if err != nil {
+			unread = append(unread, err)
+		}
+		calls = append(calls, found...)
 	}
 	var runs []measure.Run
 	room := MaxReadings
-	for _, c := range calls {
-		if len(c.reports) == 0 {
+	for _, c := range joinDays(calls) {
+		if !slices.ContainsFunc(c.reports, func(r *report) bool { return !r.damaged }) {
 			continue
 		}
 		run, err := c.run(room)
@@ -61,22 +62,40 @@ func Parse(text []byte) ([]measure.Run, error) {
 		}
 		runs, room = append(runs, run), room-len(run.Devices)*len(run.Samples)
 	}
-	if len(runs) == 0 {
+	if len(runs)+len(unread) == 0 {
 		return nil, ErrNoResult
 	}
-	return runs, nil
+	return runs, unread.Err()
 }
 
 // call is what one call of a tool printed.
 type call struct {
-	tool    measure.Tool
-	host    string
+	tool measure.Tool
+	host string
+	// date is as the banner has it.
+	date    string
 	reports []*report
 	// whole is true if the output was seen from its start.
 	whole bool
 	// command is what a command line above the output tells.
-	command command
-	notes   []string
+	command   command
+	notes     []string
+	omissions []measure.Omission
+}
+
+// mostOmitted bounds the names of one omission.
+const mostOmitted = 1000
+
+func (c *call) passOver(reason measure.Reason, names ...string) {
+	i := slices.IndexFunc(c.omissions, func(o measure.Omission) bool { return o.Reason == reason })
+	if i < 0 {
+		i, c.omissions = len(c.omissions), append(c.omissions, measure.Omission{Reason: reason})
+	}
+	for _, name := range names {
+		if o := &c.omissions[i]; len(o.Names) < mostOmitted && !slices.Contains(o.Names, name) {
+			o.Names = append(o.Names, strings.Clone(name))
+		}
+	}
 }
 
 // report is the readings of one interval.
@@ -85,6 +104,8 @@ type report struct {
 	// began is known where the tool prints it. Otherwise it is the end of the report before.
 	began    clock
 	readings []reading
+	// damaged is true if a row could not be read, so that its sum would be too low.
+	damaged bool
 }
 
 // reading is one device in one report.
@@ -95,42 +116,9 @@ type reading struct {
 	errors    int64
 }
 
-// clock is a time of day. Dates come in too many orders to be read, and are not needed.
-type clock struct {
-	at    time.Duration
-	known bool
-}
-
-var clockPattern = regexp.MustCompile(`(?i)(?:^|[\sT])(\d\d?):(\d\d):(\d\d)(?:\s*([AP])M\b)?`)
-
-func clockIn(text string) clock {
-	match := clockPattern.FindStringSubmatch(text)
-	if match == nil {
-		return clock{}
-	}
-	var parts [3]int
-	for i := range parts {
-		parts[i], _ = strconv.Atoi(match[i+1])
-	}
-	if match[4] != "" {
-		if parts[0] %= 12; strings.EqualFold(match[4], "P") {
-			parts[0] += 12
-		}
-	}
-	return clock{time.Duration(parts[0]*3600+parts[1]*60+parts[2]) * time.Second, true}
-}
-
-// since is 0 if either time is unknown.
-func (c clock) since(earlier clock) time.Duration {
-	const day = 24 * time.Hour
-	if !c.known || !earlier.known {
-		return 0
-	}
-	return (c.at - earlier.at + day) % day
-}
-
 // command is what the arguments of iostat say.
 type command struct {
+	seen     bool
 	interval time.Duration
 	// skipsFirst is -y, which leaves out the report since boot.
 	skipsFirst bool
@@ -146,7 +134,7 @@ func commandIn(line string) (command, bool) {
 	if match == nil {
 		return command{}, false
 	}
-	var found command
+	found := command{seen: true}
 	for word := range strings.FieldsSeq(match[1]) {
 		if seconds, err := strconv.ParseUint(word, 10, 16); err == nil && found.interval == 0 {
 			found.interval = time.Duration(seconds) * time.Second
@@ -167,7 +155,7 @@ func (c *call) sinceBoot() int {
 		c.notes = append(c.notes, "The one report may be the average since boot, which says little about any slow phase.")
 		return 0
 	}
-	c.notes = append(c.notes, "The first report is left out: iostat makes it the average since boot.")
+	c.passOver(measure.SinceBoot)
 	return 1
 }
 
@@ -177,8 +165,7 @@ const (
 	absurdThroughput units.Throughput = 1e12
 )
 
-func reset(r reading) bool {
-	s := r.sample
+func reset(s measure.Sample) bool {
 	return s.Rate().IOPS > absurdIOPS || s.Rate().Throughput > absurdThroughput || s.Queue > 1e7 ||
 		min(s.Read.IOPS, s.Write.IOPS, s.Unsplit) < 0 || min(s.Read.Throughput, s.Write.Throughput) < 0
 }
@@ -192,7 +179,7 @@ func (c *call) run(room int) (measure.Run, error) {
 			if _, seen := index[reading.name]; !seen {
 				index[reading.name] = len(devices)
 				// A copy of the name lets go of the whole text.
-				devices = append(devices, deviceNamed(strings.Clone(reading.name)))
+				devices = append(devices, measure.Device{Name: strings.Clone(reading.name), Stacked: stacked(reading.name)})
 			}
 		}
 	}
@@ -206,12 +193,14 @@ func (c *call) run(room int) (measure.Run, error) {
 		devices[i].Samples = slices.Grow(devices[i].Samples, len(c.reports))
 	}
 	var at time.Duration
-	resets := 0
 	for i := c.sinceBoot(); i < len(c.reports); i++ {
 		r, interval := c.reports[i], c.interval(i)
 		at += cmp.Or(interval, time.Second)
-		if slices.ContainsFunc(r.readings, reset) {
-			resets++
+		if r.damaged {
+			continue
+		}
+		if slices.ContainsFunc(r.readings, func(r reading) bool { return reset(r.sample) }) {
+			c.passOver(measure.CounterReset, fmt.Sprintf("report %d", i+1))
 			continue
 		}
 		// With -z, a device that has no row was idle.
@@ -226,17 +215,12 @@ func (c *call) run(room int) (measure.Run, error) {
 			device.Errors += reading.errors
 		}
 	}
-	if resets > 0 {
-		c.notes = append(c.notes, fmt.Sprintf("Reports left out because a counter started anew: %d.", resets))
-	}
-	if len(devices) > 0 && !slices.ContainsFunc(devices, func(d measure.Device) bool { return !d.Stacked }) {
-		c.notes = append(c.notes, "No row is that of a whole disk, so each row is taken for one. Rows that lie on each other count twice in the sum.")
-		for i := range devices {
-			devices[i].Stacked = false
-		}
-	}
+	layers := measure.FindDisks(devices)
 	run := measure.Observed(c.tool, devices)
-	run.Notes = c.notes
+	run.Notes = slices.Concat(c.notes, layers, run.Notes)
+	for _, omission := range c.omissions {
+		run.PassOver(omission)
+	}
 	if run.Name = c.host; c.host != "" {
 		run.Hosts = []string{c.host}
 	}
@@ -255,29 +239,6 @@ func (c *call) interval(i int) time.Duration {
 		return c.interval(1)
 	}
 	return c.command.interval
-}
-
-var numberedDevice = regexp.MustCompile(`^dev(\d+)-(\d+)$`)
-
-// deviceNamed gives a SCSI disk that sar names by number its kernel name.
-func deviceNamed(name string) measure.Device {
-	match := numberedDevice.FindStringSubmatch(name)
-	if match == nil {
-		return measure.Device{Name: name, Stacked: measure.StackedName(name)}
-	}
-	major, _ := strconv.Atoi(match[1])
-	minor, _ := strconv.Atoi(match[2])
-	// The kernel's list of devices gives SCSI disks these majors, and sixteen minors each.
-	const xen, extended = 202, 259
-	block := slices.Index([]int{8, 65, 66, 67, 68, 69, 70, 71, 128, 129, 130, 131, 132, 133, 134, 135}, major)
-	if block < 0 || minor%16 != 0 {
-		return measure.Device{Name: name, Stacked: major != extended && (major != xen || minor%16 != 0)}
-	}
-	letters := ""
-	for n := block*16 + minor%256/16 + minor/256*256; n >= 0; n = n/26 - 1 {
-		letters = string(rune('a'+n%26)) + letters
-	}
-	return measure.Device{Name: "sd" + letters}
 }
 
 func milliseconds(number float64) time.Duration {

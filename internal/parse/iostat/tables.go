@@ -1,6 +1,7 @@
 package iostat
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -16,6 +17,7 @@ type tableReader struct {
 	calls    []*call
 	command  command
 	readings int
+	unread   measure.Unread
 	// stamp is the last time that stood on a line of its own, or that sar printed.
 	stamp clock
 
@@ -23,14 +25,20 @@ type tableReader struct {
 	meanings []heading // of the columns
 	values   []float64 // room for one row
 	sar      bool
+	// stampWords is how many words the time takes before each of sar's rows.
+	stampWords int
+	stampText  string // the last such words, to read them once for all devices
+	stampRead  clock
 	// nameLast is set by --pretty, which moves the device to the end of a row.
 	nameLast bool
 	// firstColumn opens each report. With --pretty a report has several tables.
 	firstColumn string
 
-	names []string // of the open report, in their order
-	rows  map[string]*row
-	open  *report
+	names   []string // of the open report, in their order
+	rows    map[string]*row
+	lines   map[string]int  // where each row stands
+	inTable map[string]bool // the names under the last header
+	open    *report
 
 	pending     []string
 	pendingLine int
@@ -38,15 +46,10 @@ type tableReader struct {
 }
 
 var (
-	banner     = regexp.MustCompile(`^Linux \S+ \(([^)]*)\)`)
+	banner     = regexp.MustCompile(`^Linux \S+ \(([^)]*)\)\s*([^_]*)`)
 	columnName = regexp.MustCompile(`(?i)^(?:\S+/s|%\w+|\w*await|\w+-sz|svctm|tps|(?:kB|MB|Blk)_\w+|Device:?|DEV)$`)
-	sarTime    = regexp.MustCompile(`(?i)^\d\d:\d\d:\d\d(?:\s+[AP]M\b)?`)
 	stampLine  = regexp.MustCompile(`(?i)^(?:Time:|[\d./-]{6,11}|\d\d[ -]\pL{3}[ -]\d{2,4})[\sT]+\d\d?:\d\d:\d\d\S*(?:\s+[AP]M)?(?:\s+\w{2,5})?$`)
 )
-
-// eastAsianTime respells the times of Chinese, Japanese and Korean locales.
-var eastAsianTime = strings.NewReplacer("年", "-", "月", "-", "日", "", "时", ":", "時", ":", "分", ":", "秒", "",
-	"년 ", "-", "월 ", "-", "일", "", "시 ", ":", "분 ", ":", "초", "")
 
 // maxHeaderLines is far above what the widest header is wrapped onto.
 const maxHeaderLines = 20
@@ -59,31 +62,23 @@ func allColumnNames(words []string) bool {
 	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !columnName.MatchString(word) })
 }
 
-func readTables(lines []string) ([]*call, error) {
-	t := &tableReader{}
+func readTables(text []byte) ([]*call, error) {
+	t, lines := &tableReader{}, pasted.Lines(text)
 	for i := 0; i < len(lines); i++ {
-		line, number := lines[i], i+1
-		if line == "" {
-			continue
-		}
-		if strings.Contains(line, "秒") || strings.Contains(line, "초") {
-			line = eastAsianTime.Replace(line)
-		}
+		line, number := westernDigits(lines[i]), i+1
 		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
 			i++
 			line += " " + lines[i]
 		}
-		var stamp clock
-		if line[0] <= '9' {
-			if prefix := sarTime.FindString(line); prefix != "" {
-				stamp, line = clockIn(prefix), line[len(prefix):]
-			}
-		}
 		words := strings.Fields(line)
-		var err error
+		if len(words) == 0 {
+			continue
+		}
+		stamp, lead := t.leadingStamp(line, words)
+		words = words[lead:]
 		switch {
 		case !stamp.known && t.continues(words):
-			err = t.add(words)
+			t.add(words)
 		case allColumnNames(words):
 			// A header may be wrapped too.
 			for j := i + 1; j < min(len(lines), number+maxHeaderLines) && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
@@ -93,24 +88,86 @@ func readTables(lines []string) ([]*call, error) {
 				}
 				words, i = append(words, more...), j
 			}
-			err = t.header(words, stamp)
+			t.header(words, stamp, lead)
+		case !stamp.known && len(words) <= maxStampWords && opensReport(lines[i+1:]) && t.takeStamp(line):
 		default:
-			err = t.other(line, words, stamp, number)
+			t.other(line, words, stamp, number)
 		}
-		if err != nil {
-			return nil, err
+		switch {
+		case len(t.calls) > measure.MaxRuns:
+			return nil, measure.ErrTooManyRuns
+		case len(t.names) > measure.MaxDevices:
+			return nil, measure.ErrTooManyDevices
+		case t.readings+len(t.unread) > MaxReadings:
+			return nil, errTooManyReadings
 		}
 	}
 	if t.damaged() {
-		t.rows, t.names, t.open = nil, nil, nil
-		t.call().notes = append(t.call().notes, "The last report is left out: it is cut short.")
+		// A row of sar with a later time opens a report, and leaves the one before whole.
+		if t.open != nil && (!t.sar || t.open.ended == t.pendingTime) {
+			t.open.damaged = true
+		}
+		t.call().passOver(measure.CutShort, "the last report")
 	}
-	return t.calls, t.closeReport()
+	t.closeReport()
+	return t.calls, t.unread.Err()
+}
+
+// maxStampWords is the most that a locale's date and time take.
+const maxStampWords = 10
+
+// leadingStamp reads the time before a header or row of sar, and counts its words.
+func (t *tableReader) leadingStamp(line string, words []string) (clock, int) {
+	lead := 0
+	if strings.Contains(line, "/s") || strings.Contains(line, "DEV") || strings.Contains(line, " %") {
+		lead = slices.IndexFunc(words[:min(len(words), maxStampWords)], columnName.MatchString)
+	}
+	if lead <= 0 && t.sar && t.columns != nil {
+		lead = t.stampWords
+	}
+	if lead <= 0 || lead >= len(words) {
+		return clock{}, 0
+	}
+	if text := strings.Join(words[:lead], " "); text != t.stampText {
+		t.stampText, t.stampRead = text, clockIn(text)
+	}
+	if !t.stampRead.known {
+		return clock{}, 0
+	}
+	return t.stampRead, lead
+}
+
+// opensReport reports whether the next line with text is the first of a report of iostat.
+func opensReport(lines []string) bool {
+	for _, line := range lines[:min(len(lines), 4)] {
+		if line != "" {
+			return strings.HasPrefix(line, "avg-cpu") || strings.HasPrefix(line, "Device") || strings.HasPrefix(line, "r/s ") || strings.HasPrefix(line, "tps ")
+		}
+	}
+	return false
+}
+
+// takeStamp reads the line of iostat -t in any locale.
+func (t *tableReader) takeStamp(line string) bool {
+	stamp := clockIn(line)
+	if _, isCommand := commandIn(line); !stamp.known || isCommand || banner.MatchString(line) {
+		return false
+	}
+	t.dropPending()
+	t.stamp = stamp
+	return true
+}
+
+// begin starts another call.
+func (t *tableReader) begin(c *call) {
+	t.closeReport()
+	c.command = t.command
+	t.calls, t.command, t.columns, t.firstColumn = append(t.calls, c), command{}, nil, ""
 }
 
 func (t *tableReader) call() *call {
 	if len(t.calls) == 0 {
-		t.calls = []*call{{command: t.command}}
+		t.calls, t.command = []*call{{command: t.command}}, command{}
 	}
 	return t.calls[len(t.calls)-1]
 }
@@ -136,86 +193,116 @@ func (t *tableReader) damaged() bool {
 	return numbers >= 2 && 2*numbers >= len(t.pending)
 }
 
-func (t *tableReader) dropPending() error {
+func (t *tableReader) dropPending() {
 	if t.damaged() {
-		return fmt.Errorf("line %d: the row does not have a number for each of the %d columns of its header", t.pendingLine, len(t.columns))
+		t.enterReport()
+		t.damage(t.pendingLine, fmt.Errorf("the row does not have a number for each of the %d columns of its header", len(t.columns)))
 	}
 	t.pending = nil
-	return nil
 }
 
-func (t *tableReader) header(words []string, stamp clock) error {
-	if err := t.dropPending(); err != nil {
-		return err
+// damage gives up the open report, and tells of its first fault.
+func (t *tableReader) damage(line int, err error) {
+	if !t.open.damaged {
+		t.open.damaged, t.unread = true, append(t.unread, fmt.Errorf("line %d: %w", line, err))
+		t.call().passOver(measure.DamagedReport, fmt.Sprintf("line %d", line))
 	}
-	t.columns, t.meanings = nil, nil
+}
+
+func (t *tableReader) header(words []string, stamp clock, lead int) {
+	t.dropPending()
+	t.columns, t.meanings, t.inTable = nil, nil, nil
 	at := slices.IndexFunc(words, isDeviceColumn)
-	if at < 0 || len(words) < 3 || at != 0 && at != len(words)-1 {
-		return nil
+	if at < 0 && stamp.known {
+		t.call().passOver(measure.OtherSection, words[0])
 	}
-	t.sar, t.nameLast = words[at] == "DEV", at > 0
-	if t.sar && !stamp.known {
-		return nil
+	if at < 0 || len(words) < 3 || at != 0 && at != len(words)-1 || words[at] == "DEV" && !stamp.known {
+		return
+	}
+	sar, tool, first := words[at] == "DEV", measure.Iostat, strings.ToLower(words[0])
+	if at == 0 {
+		first = strings.ToLower(words[1])
+	}
+	if sar {
+		tool = measure.Sar
+	}
+	// Output that was pasted without its banner is another call all the same.
+	further := !sar && t.firstColumn != "" && t.firstColumn != first
+	if c := t.call(); c.tool != "" && (c.tool != tool || t.command.seen || further && (at == 0 || !t.nameLast)) {
+		t.begin(&call{})
+		further = false
+	}
+	t.call().tool, t.sar, t.nameLast, t.stampWords = tool, sar, at > 0, lead
+	if !further {
+		t.closeReport()
 	}
 	for _, word := range slices.Delete(words, at, at+1) {
 		name := strings.ToLower(word)
 		t.columns, t.meanings = append(t.columns, name), append(t.meanings, headings[name])
 	}
-	if t.call().tool = measure.Iostat; t.sar {
-		t.call().tool = measure.Sar
-		err := t.closeReport()
+	switch {
+	case sar:
 		t.stamp = stamp
-		return err
+	case !further:
+		t.firstColumn, t.open, t.stamp = first, &report{ended: t.stamp}, clock{}
 	}
-	if t.firstColumn != "" && t.firstColumn != t.columns[0] {
-		return nil
-	}
-	err := t.closeReport()
-	t.firstColumn, t.open, t.stamp = t.columns[0], &report{ended: t.stamp}, clock{}
-	return err
 }
 
 // other reads a line that is neither a header nor the rest of a row.
-func (t *tableReader) other(line string, words []string, stamp clock, number int) error {
-	if err := t.dropPending(); err != nil {
-		return err
-	}
+func (t *tableReader) other(line string, words []string, stamp clock, number int) {
+	t.dropPending()
 	if found, ok := commandIn(line); ok {
 		t.command, t.columns = found, nil
-		return nil
+		return
 	}
 	switch match := banner.FindStringSubmatch(line); {
 	case match != nil:
-		if len(t.calls) == measure.MaxRuns {
-			return measure.ErrTooManyRuns
-		}
-		err := t.closeReport()
-		t.calls = append(t.calls, &call{host: strings.Clone(match[1]), whole: true, command: t.command})
-		t.command, t.columns, t.firstColumn, t.stamp = command{}, nil, "", clock{}
-		return err
+		t.begin(&call{host: strings.Clone(match[1]), date: strings.Clone(strings.TrimSpace(match[2])), whole: true})
+		t.stamp = clock{}
 	case stamp.known && strings.Contains(line, "RESTART"):
-		err := t.closeReport()
+		t.closeReport()
 		t.stamp = stamp
-		return err
+	case stamp.known && words[0] == "COM": // a comment in sar's file
 	case strings.HasPrefix(line, "avg-cpu"):
 		t.columns = nil
-	case len(words) <= 6 && stampLine.MatchString(line):
+	case !stamp.known && len(words) <= 6 && stampLine.MatchString(line):
 		t.stamp = clockIn(line)
+	case stamp.known && len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { _, ok := figure(word, ""); return ok }):
+		if i := slices.IndexFunc(words, columnName.MatchString); i >= 0 {
+			t.call().passOver(measure.OtherSection, words[i])
+		}
+		t.columns = nil // the header of another of sar's sections
 	case t.columns == nil:
 	case t.sar && !stamp.known: // the averages, in any language
-	case t.sar && !slices.ContainsFunc(words, func(word string) bool { _, ok := figure(word, ""); return ok }) && len(words) > 1:
-		t.columns = nil // the header of another of sar's sections
 	default:
 		t.pendingLine, t.pendingTime = number, stamp
-		return t.add(words)
+		t.add(words)
 	}
-	return nil
 }
 
+// enterReport opens the report that the pending row belongs to.
+func (t *tableReader) enterReport() {
+	if t.open == nil || t.sar && t.open.ended != t.pendingTime {
+		t.nextReport()
+	}
+}
+
+func (t *tableReader) nextReport() {
+	t.closeReport()
+	if t.sar {
+		t.open, t.stamp = &report{began: t.stamp, ended: t.pendingTime}, t.pendingTime
+	} else {
+		t.open, t.stamp = &report{ended: t.stamp}, clock{}
+	}
+}
+
+// hiddenDevice is sar's name for every device without a number, such as the paths to an NVMe disk.
+const hiddenDevice = "dev0-0"
+
 // add takes words of a row, and the row once it is whole.
-func (t *tableReader) add(words []string) error {
+func (t *tableReader) add(words []string) {
 	if t.pending = append(t.pending, words...); len(t.pending) != len(t.columns)+1 {
-		return nil
+		return
 	}
 	name, cells := t.pending[0], t.pending[1:]
 	if t.nameLast {
@@ -225,51 +312,55 @@ func (t *tableReader) add(words []string) error {
 	for i, cell := range cells {
 		value, ok := figure(cell, t.columns[i])
 		if !ok {
-			return nil // prose, or damage that dropPending will name
+			return // prose, or damage that dropPending will name
 		}
 		t.values = append(t.values, value)
 	}
 	t.pending = nil
-	if t.sar && (t.open == nil || t.open.ended != t.pendingTime) {
-		if err := t.closeReport(); err != nil {
-			return err
-		}
-		t.open, t.stamp = &report{began: t.stamp, ended: t.pendingTime}, t.pendingTime
+	t.enterReport()
+	switch {
+	case !t.inTable[name]:
+	case name == hiddenDevice:
+		name = fmt.Sprintf("dev0-%d", len(t.names))
+	case t.sar && !t.pendingTime.coarse:
+		t.call().passOver(measure.Repeated)
+		return
+	default: // grep has taken out the headers between reports, or the time has no seconds
+		t.nextReport()
 	}
 	if t.rows == nil {
-		t.rows = map[string]*row{}
+		t.rows, t.lines = map[string]*row{}, map[string]int{}
 	}
-	if t.rows[name] == nil {
-		t.names, t.rows[name] = append(t.names, name), &row{}
+	if t.inTable == nil {
+		t.inTable = map[string]bool{}
+	}
+	if t.inTable[name] = true; t.rows[name] == nil {
+		t.names, t.rows[name], t.lines[name] = append(t.names, name), &row{}, t.pendingLine
 	}
 	figures := t.rows[name]
 	for i, value := range t.values {
 		figures.set(t.meanings[i], value)
 	}
-	if len(t.names) > measure.MaxDevices {
-		return measure.ErrTooManyDevices
-	}
-	return nil
 }
 
-func (t *tableReader) closeReport() error {
-	defer func() { t.open, t.names, t.rows = nil, nil, nil }()
+func (t *tableReader) closeReport() {
+	defer func() { t.open, t.names, t.rows, t.inTable = nil, nil, nil, nil }()
 	if t.open == nil {
-		return nil
+		return
 	}
-	if t.readings += max(len(t.names), 1); t.readings > MaxReadings {
-		return errTooManyReadings
-	}
+	t.readings += max(len(t.names), 1)
 	t.open.readings = make([]reading, 0, len(t.names))
 	for _, name := range t.names {
-		sample, ok := t.rows[name].sample()
-		if !ok {
-			return fmt.Errorf("line %d: the table does not tell bytes read from bytes written: run iostat -x -t, without -s", t.pendingLine)
+		switch sample, err := t.rows[name].sample(); {
+		case !t.rows[name].hasBytes():
+			t.damage(t.lines[name], errors.New("the table does not tell bytes read from bytes written: run iostat -x -t, without -s"))
+		case err != nil:
+			t.damage(t.lines[name], fmt.Errorf("the figures of %.40s %w", name, err))
+		default:
+			t.open.readings = append(t.open.readings, reading{name: kernelName(name), sample: sample})
 		}
-		t.open.readings = append(t.open.readings, reading{name: name, sample: sample})
 	}
 	t.call().reports = append(t.call().reports, t.open)
-	return nil
 }
 
 // figure reads a cell. With --human, a size bears its own unit, and a share its sign.

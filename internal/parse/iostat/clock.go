@@ -1,0 +1,92 @@
+package iostat
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// clock is a time of day. Dates come in too many orders to be read, and are not needed.
+type clock struct {
+	at    time.Duration
+	known bool
+	// halfDay is true if the hour may be one of twelve, beside a word that is not AM or PM.
+	halfDay bool
+	// coarse is true in a locale that prints no seconds.
+	coarse bool
+}
+
+var (
+	// A dot alone would make a time of any number, so it needs seconds or Norway's "kl.".
+	clockPattern = regexp.MustCompile(`(?:^|[^\d.:/-])(?:(\d\d?):(\d\d)(?::(\d\d))?|(\d\d?)\.(\d\d)\.(\d\d)\b|(\d\d?)[时時點시] ?(\d\d)[分분] ?(\d\d)[秒초]|kl\. (\d\d)\.(\d\d)())`)
+	meridiem     = regexp.MustCompile(`(?i)(?:^|\PL)([AP])\.?M\b`)
+	zoneOffset   = regexp.MustCompile(`(\d)[+-]\d\d:?\d\d$`)
+)
+
+// clockIn reads the last time in a text, as any locale prints it: a date before it may look the same.
+func clockIn(text string) clock {
+	text = zoneOffset.ReplaceAllString(text, "$1")
+	matches := clockPattern.FindAllStringSubmatch(text, 4)
+	if matches == nil {
+		return clock{}
+	}
+	fields := matches[len(matches)-1][1:]
+	for fields[0] == "" {
+		fields = fields[3:]
+	}
+	var parts [3]int
+	for i := range parts {
+		parts[i], _ = strconv.Atoi(fields[i])
+	}
+	if parts[0] > 24 || parts[1] > 59 || parts[2] > 60 {
+		return clock{}
+	}
+	c := clock{known: true, coarse: fields[2] == ""}
+	if half := meridiem.FindStringSubmatch(text); half != nil && parts[0] <= 12 {
+		if parts[0] %= 12; strings.EqualFold(half[1], "P") {
+			parts[0] += 12
+		}
+	} else {
+		c.halfDay = parts[0] >= 1 && parts[0] <= 12
+	}
+	c.at = time.Duration(parts[0]*3600+parts[1]*60+parts[2]) * time.Second
+	return c
+}
+
+// since is 0 if either time is unknown.
+func (c clock) since(earlier clock) time.Duration {
+	const day = 24 * time.Hour
+	if !c.known || !earlier.known {
+		return 0
+	}
+	passed := (c.at - earlier.at + day) % day
+	switch {
+	case passed >= day-time.Hour: // summer time ended
+		return passed - (day - time.Hour)
+	case c.halfDay && earlier.halfDay:
+		return passed % (day / 2)
+	}
+	return passed
+}
+
+// westernDigits respells the digits and the decimal mark of Arabic, Indian and Burmese scripts.
+func westernDigits(line string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r <= unicode.MaxASCII:
+		case r == '٫':
+			return '.'
+		case unicode.Is(unicode.Cf, r): // marks of the writing direction
+			return -1
+		case unicode.IsDigit(r):
+			zero := r
+			for unicode.IsDigit(zero - 1) {
+				zero--
+			}
+			return '0' + (r-zero)%10
+		}
+		return r
+	}, line)
+}

@@ -13,7 +13,7 @@ var (
 	// nvmePath matches a path of the kernel's own multipathing, nvme0c1n1 for the disk nvme0n1.
 	nvmePath = regexp.MustCompile(`^(nvme\d+)c\d+(n\d+)$`)
 	// noDisk matches memory, files and drives for removable media.
-	noDisk = regexp.MustCompile(`^(?:(?:loop|z?ram|sr|fd|cd)\d+|dev(?:1|2|7|11)-\d+)$`)
+	noDisk = regexp.MustCompile(`^(?:(?:loop|z?ram|sr|scd|fd|cd)\d+|dev(?:1|2|7|11)-\d+)$`)
 	// layers match the devices that lie on disks, from the lowest up.
 	layers = []*regexp.Regexp{
 		regexp.MustCompile(`^(?:(?:sd|vd|xvd|hd|dasd)[a-z]+\d+|.*\dp\d+)$`),

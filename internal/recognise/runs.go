@@ -3,6 +3,7 @@ package recognise
 import (
 	"bytes"
 	"errors"
+	"slices"
 
 	"sapwood/internal/collect"
 	"sapwood/internal/measure"
@@ -28,6 +29,7 @@ var (
 )
 
 // Runs reads a measurement. If the text is none, the error says what it is.
+// If only parts cannot be read, the file holds the others, and the error is a measure.Unread.
 func Runs(text []byte) (*results.File, error) {
 	text, err := plain(text)
 	if err != nil {
@@ -37,6 +39,9 @@ func Runs(text []byte) (*results.File, error) {
 		return nil, errors.New("it is empty")
 	}
 	file, err := readRuns(text)
+	if file != nil && len(text) <= int(MaxSize) {
+		nameHostFacts(text, &file.Runs[0])
+	}
 	if !errors.Is(err, errNoRun) {
 		return file, err
 	}
@@ -46,27 +51,48 @@ func Runs(text []byte) (*results.File, error) {
 	return nil, stray(text, errNoRun)
 }
 
+// nameHostFacts tells of an AWR report or the like beside a measurement.
+func nameHostFacts(text []byte, run *measure.Run) {
+	var kinds []string
+	facts, _, _ := readFacts(text, collect.Options{})
+	for _, found := range facts {
+		if !slices.Contains(kinds, found.Source.Kind) {
+			kinds = append(kinds, found.Source.Kind)
+		}
+	}
+	if len(kinds) > 0 {
+		run.PassOver(measure.Omission{Reason: measure.HostFacts, Names: kinds})
+	}
+}
+
 // readRuns gives every reader its turn, since a mail may hold fio's output and iostat's.
 func readRuns(text []byte) (*results.File, error) {
 	readers, none := runReaders, errNoRun
+	file := &results.File{}
 	if len(text) > int(MaxSize) {
 		readers, none = []runReader{loadReader}, errTooLarge
 	} else if results.Recognise(text) {
-		return results.Read(text)
+		var err error
+		if file, err = results.Read(text); err != nil {
+			return nil, err
+		}
+		text = results.Around(text)
 	}
-	file := &results.File{}
+	var unread measure.Unread
 	for _, reader := range readers {
 		runs, err := reader.parse(text)
 		if err != nil && !errors.Is(err, reader.foreign) {
-			return nil, err
+			unread = append(unread, err)
 		}
 		file.Runs = append(file.Runs, runs...)
 	}
 	switch {
+	case len(file.Runs) == 0 && len(unread) > 0:
+		return nil, unread
 	case len(file.Runs) == 0:
 		return nil, none
 	case len(file.Runs) > measure.MaxRuns:
 		return nil, measure.ErrTooManyRuns
 	}
-	return file, nil
+	return file, unread.Err()
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"sapwood/internal/measure"
 	"sapwood/internal/parse/jsonlist"
@@ -78,6 +79,15 @@ func decode(text []byte, items int, into any) error {
 		return err
 	}
 	return json.Unmarshal(text, into)
+}
+
+// Around returns the text above and below a stored result, which may be another
+// tool's output. Its lines keep their numbers.
+func Around(text []byte) []byte {
+	object, _ := pasted.FromObject(text)
+	end := bytes.LastIndexByte(object, '}') + 1
+	inside := bytes.Repeat([]byte("\n"), bytes.Count(object[:end], []byte("\n")))
+	return slices.Concat(text[:len(text)-len(object)], inside, object[end:])
 }
 
 // Read reads a stored result, or a JSON report that holds one under "recording".

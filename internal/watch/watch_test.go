@@ -69,7 +69,7 @@ func TestEachRequestCountsOnceAndIsSavedAtOnce(t *testing.T) {
 			rates = append(rates, sample.Rate().IOPS)
 		}
 		// In the fourth second the counters started anew.
-		if !slices.Equal(rates, []units.IOPS{0, 500, 500, 0, 500}) || len(run.Devices[1].Samples) != 4 || len(run.Notes) != 1 {
+		if !slices.Equal(rates, []units.IOPS{0, 500, 500, 0, 500}) || len(run.Devices[1].Samples) != 4 || fmt.Sprint(run.PassedOver[0].Names, run.PassedOver[1].Names) != "[dm-0 sdc1] [dm-0 sdc sdc1]" {
 			t.Errorf("rates %v, notes %v", rates, run.Notes)
 		}
 		if busy := run.Samples[1]; busy.Read.Throughput != 500*8192 || busy.Wait != 2*time.Millisecond || busy.Queue != 1 || busy.Busy != 0.5 {
@@ -92,7 +92,7 @@ func TestStallAndInterruption(t *testing.T) {
 			}
 		})
 		run, _ := s.Result.Run()
-		if err != nil || len(run.Samples) != 3 || run.Samples[2].At != 6*time.Second || run.Failure != "" || !strings.Contains(run.Notes[0], "after 6s of the 1m0s") {
+		if err != nil || len(run.Samples) != 3 || run.Samples[2].At != 6*time.Second || run.Failure != "" || !strings.Contains(fmt.Sprint(run.Notes), "after 6s of the 1m0s") {
 			t.Errorf("%v: %+v", err, run)
 		}
 	})
@@ -128,5 +128,29 @@ func TestIntervals(t *testing.T) {
 		if _, err := NewSampler(machine(), options, results.Header{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %s", options, err, want)
 		}
+	}
+}
+
+func TestNVMeDiskHasTheLoadOfItsPaths(t *testing.T) {
+	// Some kernels count on the paths alone, others on the disk too.
+	for _, onDisk := range []int{0, 2} {
+		synctest.Test(t, func(t *testing.T) {
+			root := fstest.MapFS{}
+			set := func(reads int) {
+				var text string
+				for name, count := range map[string]int{"nvme0c0n1": reads, "nvme0c1n1": reads, "nvme0n1": onDisk * reads} {
+					text += fmt.Sprintf("259 0 %s %d 0 %d 0 0 0 0 0 0 0 0\n", name, count, 16*count)
+				}
+				root["proc/diskstats"] = &fstest.MapFile{Data: []byte(text)}
+			}
+			set(0)
+			s := sampler(t, root, Options{Duration: 2 * time.Second})
+			if err := s.Run(t.Context(), new(bytes.Buffer), func() { set(1850) }); err != nil {
+				t.Fatal(err)
+			}
+			if run, err := s.Latest(); err != nil || run.Rate().IOPS != 3700 {
+				t.Errorf("with %d on the disk: got %s, %v", onDisk, run.Rate(), err)
+			}
+		})
 	}
 }

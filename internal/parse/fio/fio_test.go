@@ -177,7 +177,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(normal)
 	f.Add(`{"fio version": "3", "jobs": [{"job_runtime": 9, "read": {"iops": 1, "runtime": 0.1}}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if runs, err := fio.Parse([]byte(text)); (err == nil) == (len(runs) == 0) {
+		if runs, err := fio.Parse([]byte(text)); err == nil && len(runs) == 0 {
 			t.Errorf("got %d runs and %v", len(runs), err)
 		}
 	})

@@ -142,7 +142,13 @@ func (j *job) reconcileSide(s *side) error {
 			return fmt.Errorf("%s of %s each are not %s", s.Rate.IOPS, j.settings.BlockSize, units.Throughput(rate.value))
 		}
 	}
-	if size > 0 && iops.times(size).meets(rate, 0) && rate.margin > 1 {
+	// Without a block size, a power of two that fits restores the digits that IOPS lost.
+	if size == 0 && !confirmed && iops.value > 3*iops.margin && rate.value > 0 {
+		size = math.Exp2(math.Round(math.Log2(rate.value / iops.value)))
+		if exact := rate.times(1 / size); exact.margin < iops.margin && exact.meets(iops, 0) {
+			iops = exact
+		}
+	} else if size > 0 && iops.times(size).meets(rate, 0) && rate.margin > 1 {
 		if iops.margin*size < rate.margin {
 			rate = iops.times(size)
 		} else {

@@ -19,7 +19,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(strings.Replace(result, `"Latency": 2`, `"Latency": -2`, 1))
 	f.Fuzz(func(t *testing.T, text string) {
 		runs, err := Parse([]byte(text))
-		if (err == nil) == (len(runs) == 0) {
+		if err == nil && len(runs) == 0 {
 			t.Errorf("got %d runs and %v", len(runs), err)
 		}
 		for _, run := range runs {

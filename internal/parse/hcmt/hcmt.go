@@ -60,7 +60,8 @@ type inputVector struct {
 // IsArchive reports whether content starts like a zip archive.
 func IsArchive(content []byte) bool { return bytes.HasPrefix(content, []byte("PK\x03\x04")) }
 
-// Parse returns a run for each test, host and repetition.
+// Parse returns a run for each test, host and repetition. Results that cannot
+// be read are in the error, a measure.Unread, beside the runs of the others.
 func Parse(content []byte) ([]measure.Run, error) {
 	if IsArchive(content) {
 		return parseArchive(content)
@@ -68,7 +69,7 @@ func Parse(content []byte) ([]measure.Run, error) {
 	if !bytes.Contains(content, []byte(`"Measures"`)) || !bytes.Contains(content, []byte(writeTest)) && !bytes.Contains(content, []byte(readTest)) {
 		return nil, ErrNoResult
 	}
-	return parseResult(content)
+	return parseResults(content)
 }
 
 func parseArchive(content []byte) ([]measure.Run, error) {
@@ -77,6 +78,7 @@ func parseArchive(content []byte) ([]measure.Run, error) {
 		return nil, fmt.Errorf("the zip archive is damaged or cut short: %w", err)
 	}
 	var runs []measure.Run
+	var unread measure.Unread
 	left := MaxResultSize
 	for _, test := range []string{writeTest, readTest} {
 		for _, file := range archive.File {
@@ -89,12 +91,15 @@ func parseArchive(content []byte) ([]measure.Run, error) {
 			left -= units.Bytes(file.UncompressedSize64)
 			found, err := parseMember(file)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file.Name, err)
+				unread = append(unread, fmt.Errorf("%s: %w", file.Name, err))
 			}
 			if runs = append(runs, found...); len(runs) > measure.MaxRuns {
 				return nil, measure.ErrTooManyRuns
 			}
 		}
+	}
+	if len(unread) > 0 {
+		return runs, unread
 	}
 	if len(runs) == 0 && slices.ContainsFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == "manifest.json" }) {
 		return nil, errors.New("this HCMT archive holds no file system test")
@@ -115,18 +120,48 @@ func parseMember(file *zip.File) ([]measure.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseResult(text)
+	return parseResults(text)
 }
 
-func parseResult(text []byte) ([]measure.Run, error) {
-	text, _ = pasted.FromObject(text)
-	if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListed}, text); err != nil {
-		return nil, fmt.Errorf("HCMT's result: %w", err)
+// parseResults reads each JSON object of a text, since results may be pasted one below the other.
+func parseResults(text []byte) ([]measure.Run, error) {
+	var runs []measure.Run
+	var unread measure.Unread
+	budget := &jsonlist.Budget{Items: maxListed}
+	for bytes.Contains(text, []byte(`"Measures"`)) {
+		text, _ = pasted.FromObject(text)
+		if err := jsonlist.Spend(budget, text); err != nil {
+			return nil, fmt.Errorf("HCMT's result: %w", err)
+		}
+		var file result
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		if err := decoder.Decode(&file); err != nil {
+			return runs, append(unread, fmt.Errorf("HCMT's result is damaged or cut short, and no later one is read: %w", err))
+		}
+		text = text[decoder.InputOffset():]
+		switch id := file.Header.ID; {
+		case file.Measures == nil: // another tool's JSON
+		case id != "" && !strings.EqualFold(id, writeTest) && !strings.EqualFold(id, readTest):
+			unread = append(unread, fmt.Errorf("HCMT's result %.40q is of no file system test", id))
+		default:
+			found, err := file.runs()
+			if err != nil {
+				unread = append(unread, err)
+			}
+			if runs = append(runs, found...); len(runs) > measure.MaxRuns {
+				return nil, measure.ErrTooManyRuns
+			}
+		}
 	}
-	var file result
-	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&file); err != nil {
-		return nil, fmt.Errorf("HCMT's result is damaged or cut short: %w", err)
+	if len(runs)+len(unread) == 0 {
+		return nil, errNoTest
 	}
+	return runs, unread.Err()
+}
+
+var errNoTest = errors.New("HCMT's result lists no test")
+
+func (file result) runs() ([]measure.Run, error) {
 	var runs []measure.Run
 	for _, m := range file.Measures {
 		input := m.InputVector
@@ -165,7 +200,7 @@ func parseResult(text []byte) ([]measure.Run, error) {
 		}
 	}
 	if len(runs) == 0 {
-		return nil, errors.New("HCMT's result lists no test")
+		return nil, errNoTest
 	}
 	return runs, nil
 }

@@ -74,17 +74,18 @@ func (r *row) reconcile(count float64, size column, bytes ...column) error {
 	if r.values[size] <= 0 {
 		return nil
 	}
-	var printed, margin float64
+	var printed, step float64
 	for _, c := range bytes {
-		printed, margin = printed+r.values[c], margin+rounding*r.units[c]
+		printed, step = printed+r.values[c], step+r.units[c]
 	}
-	product, productMargin := count*r.values[size], 2*rounding*r.values[size]+count*rounding*r.units[size]
+	// A step is what one unit in each figure comes to. With --dec=0, that is what they are rounded to.
+	product, productStep := count*r.values[size], r.values[size]+count*r.units[size]
 	// Versions differ in whether discards and flushes count, so only a gross difference is damage.
 	const gross = 3
 	switch {
-	case product-productMargin > gross*(printed+margin), printed-margin > gross*(product+productMargin):
+	case product-productStep > gross*(printed+step), printed-step > gross*(product+productStep):
 		return fmt.Errorf("contradict each other: %s of %s each are not %s", units.IOPS(count), units.Bytes(min(r.values[size], float64(units.TiB))), units.Throughput(printed))
-	case len(bytes) == 1 && productMargin < margin && math.Abs(product-printed) <= margin:
+	case len(bytes) == 1 && productStep < step && math.Abs(product-printed) <= rounding*step:
 		r.values[bytes[0]] = product
 	}
 	return nil

@@ -186,7 +186,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("10:00:00 DEV tps rkB/s wkB/s\n10:10:00 dev8-0 1.00 1.00 1.00\n")
 	f.Add(aix)
 	f.Fuzz(func(t *testing.T, text string) {
-		if runs, err := iostat.Parse([]byte(text)); (err == nil) == (len(runs) == 0) {
+		if runs, err := iostat.Parse([]byte(text)); err == nil && len(runs) == 0 {
 			t.Errorf("got %d runs and %v", len(runs), err)
 		}
 	})

@@ -23,8 +23,9 @@ import (
 
 // Host is the machine in an archive. It is a probe.Source.
 type Host struct {
-	// Purpose and Generation are what its copy of Azure's metadata says beyond the live probe.
+	// Purpose, Database and Generation are what its copy of Azure's metadata says beyond the live probe.
 	Purpose    stack.Fact[stack.Purpose]
+	Database   stack.Fact[stack.Database]
 	Generation stack.Fact[stack.Generation]
 
 	// Kind is SOS or Supportconfig.
@@ -190,7 +191,7 @@ func (c *content) addMetadata(h *Host) {
 		text, _ := json.Marshal(compute) // strings cannot fail
 		h.put(probe.Metadata, "compute", string(text))
 		if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 {
-			h.Purpose, h.Generation = export.VMs[0].Purpose, export.VMs[0].Generation
+			h.Purpose, h.Database, h.Generation = export.VMs[0].Purpose, export.VMs[0].Database, export.VMs[0].Generation
 		}
 		return
 	}

@@ -74,6 +74,9 @@ func (j *vmJoin) joinNames() {
 		if !vm.ExportedGeneration.Known {
 			vm.ExportedGeneration = view.value.ExportedGeneration
 		}
+		if !vm.Database.Known {
+			vm.Database = view.value.Database
+		}
 		if !vm.Purpose.Known {
 			vm.Purpose = view.value.Purpose
 		}

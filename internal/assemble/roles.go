@@ -37,6 +37,14 @@ func assignRoles(host *stack.Host, facts collect.Facts) {
 			volume.Directories = append(volume.Directories, directory)
 		}
 	}
+	host.Instances = slices.DeleteFunc(slices.Clone(host.Instances), func(instance *stack.Instance) bool { return isMountPointOnly(host, instance) })
+}
+
+// isMountPointOnly finds a system that nothing shows but empty volumes under its SID.
+func isMountPointOnly(host *stack.Host, instance *stack.Instance) bool {
+	spoke := instance.Oracle != nil || instance.HANA != nil && (instance.HANA.BasePaths.Known || instance.HANA.IO.Asked()) ||
+		instance.ASE != nil && (instance.ASE.Devices.Asked() || instance.ASE.Lookup.Value.Exists)
+	return !spoke && host.IsStraySID(instance.Kind, instance.Name)
 }
 
 // overrides keeps a role for /sybase/AS1 from swallowing sapdata_1 below it.

@@ -10,7 +10,7 @@ import (
 // databaseOf names the VM's one database, from the firmest sign that is
 // particular to it. Signs of one rank that disagree name none.
 func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
-	var byInstance, byMounts, byDisks []stack.Database
+	var byInstance, byMounts, byDisks, byTag []stack.Database
 	for _, instance := range host.Instances {
 		byInstance = append(byInstance, instance.Kind)
 	}
@@ -26,10 +26,13 @@ func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 			byDisks = append(byDisks, hint.database)
 		}
 	}
+	if host.VM.Database.Known {
+		byTag = append(byTag, host.VM.Database.Value)
+	}
 	ranks := [][]stack.Database{byInstance, byMounts, byDisks}
 	// The servers around a database often bear its name.
 	if !host.HasOtherJob() {
-		ranks = append(ranks, databasesInNames(host), suggestedDatabases(host, hints))
+		ranks = append(ranks, byTag, databasesInNames(host), suggestedDatabases(host, hints))
 	}
 	for _, named := range ranks {
 		if slices.Sort(named); len(slices.Compact(named)) == 1 {

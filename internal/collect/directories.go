@@ -72,8 +72,10 @@ func (l *linux) findInstances(root string, database stack.Database, uses []named
 		}
 		// "tmp" and "bin" are no SIDs: lower case counts only with database directories below.
 		if below := l.findUses(home, database, sid, uses); name == sid || len(below) > 0 {
-			found = append(found, byName(home, place, stack.RoleOf(database, stack.Home), sid))
-			found = append(found, below...)
+			own := byName(home, place, stack.RoleOf(database, stack.Home), sid)
+			content, err := l.list(place.realPath)
+			own.Empty = err == nil && !content.hasFiles && len(content.names) == 0
+			found = append(append(found, own), below...)
 		}
 	}
 	return found

@@ -26,7 +26,7 @@ func exportedVM(exported azureexport.VM, options Options) Facts {
 	vm := &stack.VM{
 		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
 		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated, Windows: exported.Windows,
-		ExportedGeneration: exported.Generation, Purpose: exported.Purpose,
+		ExportedGeneration: exported.Generation, Purpose: exported.Purpose, Database: exported.Database,
 		Size:                  stack.Missing[string]("the export names no VM size"),
 		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),
 		DataDisks:             stack.Missing[[]stack.Attachment]("the export lists no data disks"),

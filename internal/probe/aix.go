@@ -97,7 +97,7 @@ func scrubAIXMounts(text string) string {
 		}
 		date := strings.Join(words[len(words)-3:], " ")
 		kept = append(kept, strings.Join([]string{
-			keepIf(aixName, row.Node), keepIf(plainSource, row.Device), row.Mount, row.Type, date, scrubAIXOptions(row.Options),
+			keepIf(aixName, row.Node), scrubSource(row.Device, row.Type), row.Mount, row.Type, date, scrubAIXOptions(row.Options),
 		}, " "))
 	}
 	return strings.Join(kept, "\n")

@@ -57,13 +57,14 @@ func liveSession() session {
 
 // client says who may own a database, and the commands to try in turn.
 func (s session) client(product, sid, tenant string) (owners, commands []string) {
-	const hdbsql = "hdbsql -a -x -j -I /dev/stdin -U "
+	const hdbsql, sqlplus = "hdbsql -a -x -j -I /dev/stdin -U ", "sqlplus -S -L / as sysdba"
 	lower := strings.ToLower(sid)
 	switch {
 	case product == "ase":
 		return []string{"syb" + lower}, []string{"isql -X -b -w 2000 -k " + s.key}
 	case product == "oracle":
-		return []string{"ora" + lower, "oracle"}, []string{"env ORACLE_SID=" + sid + " sqlplus -S -L / as sysdba"}
+		// A RAC instance or a container database is not called as its directory, and the owner's profile knows its name.
+		return []string{"ora" + lower, "oracle"}, []string{"env ORACLE_SID=" + sid + " " + sqlplus, sqlplus}
 	case tenant == "":
 		return []string{lower + "adm"}, []string{hdbsql + s.key}
 	default:
@@ -93,6 +94,9 @@ func (s session) query(argument string) (string, error) {
 			return tagged.Scrub(output), nil
 		}
 		failures = append(failures, fmt.Sprintf("%q as %s %s", command, owner, s.describe(output, err)))
+		if errors.Is(err, context.DeadlineExceeded) {
+			break // the next would wait for the same server
+		}
 	}
 	return "", &Error{Failed, strings.Join(failures, "; ")}
 }

@@ -124,7 +124,8 @@ func TestDatabaseFilesAreScrubbed(t *testing.T) {
 			"[sssd]\n[domain/a.example]\nenumerate = true",
 		},
 		HANAConfig: {
-			"[communication]\npassword = hunter2\n[persistence]\nbasepath_logvolumes = /l # hunter2\nother = hunter2\n[fileio]\nnum_submit_queues[LOG]=8\n",
+			"[communication]\npassword = hunter2\n[persistence]\nbasepath_logvolumes = /l # hunter2\nother = hunter2\n[fileio]\nnum_submit_queues[LOG]=8\n" +
+				"backup_token = hunter2\nnum_submit_queues[hunter2] = 1\nasync_read_submit = hunter2\n",
 			"[persistence]\nbasepath_logvolumes = /l\n[fileio]\nnum_submit_queues[log] = 8",
 		},
 		NameServices: {"# passwd: hunter2\npasswd: files sss # hunter2\nhosts: dns\n", "passwd: files sss "},

@@ -27,7 +27,7 @@ type envelope struct {
 // Decode reads an evidence file. Its errors give the place and the cause.
 func Decode(text []byte) (*Evidence, error) {
 	if evidence := decodeSound(text); evidence != nil {
-		return evidence, nil
+		return evidence.rescrub(), nil
 	}
 	file, err := decodeEnvelope(text)
 	switch {
@@ -49,7 +49,7 @@ func Decode(text []byte) (*Evidence, error) {
 	if err := evidence.decodeProbes(file.Probes); err != nil {
 		return nil, err
 	}
-	return evidence, nil
+	return evidence.rescrub(), nil
 }
 
 // objectStart passes over a shell's ${HOME}.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/parse/dmtable"
+	"sapwood/internal/parse/hanaini"
 	"sapwood/internal/parse/mounts"
 )
 
@@ -24,8 +25,12 @@ var (
 		`x-systemd\.(?:device|mount|idle)-timeout)=[0-9.]+[a-zA-Z]{0,3}|` +
 		`sec=(?:sys|krb5[ip]?)|proto=(?:tcp|udp|rdma)6?|data=(?:ordered|journal|writeback)|` +
 		`dax=(?:always|never|inode)|errors=(?:continue|remount-ro|panic)|subvol=[\w/@.-]+)$`)
-	plainSource = regexp.MustCompile(`^(?:/(?:[^/:@?=][^:@?=]*)?|/dev/[^@?=]+|//[\w.-]+/[^:@?=]*|` +
-		`(?:UUID|LABEL|PARTUUID|PARTLABEL)=[^\x{a0}]+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):/[^:@?=]*|[\w-]{1,16})$`)
+	localSource = regexp.MustCompile(`^(?:/(?:[^/:@?=][^:@?=]*)?|/dev/[^@?=]+|(?:UUID|LABEL|PARTUUID|PARTLABEL)=[^\x{a0}]+)$`)
+	wordSource  = regexp.MustCompile(`^[\w-]{1,16}$`)
+	shareSource = regexp.MustCompile(`^(?://[\w.-]+|(?:[\w.-]+|\[[0-9a-fA-F:]+\]):)/[^:@?=]*$`)
+	shareType   = regexp.MustCompile(`^(?:nfs[34]?|cifs|smb3|smbfs|lustre|ceph|(?:fuse\.)?glusterfs)$`)
+	helperType  = regexp.MustCompile(`fuse|davfs|rclone`)
+	urlScheme   = regexp.MustCompile(`(?i)^(?:https?|s?ftps?|(?:web)?davs?)://`)
 	plainTarget = regexp.MustCompile(`^(?:/[^\x{a0}]*|none|swap)$`)
 	plainType   = regexp.MustCompile(`^[\w.,-]{1,32}$`)
 	plainNumber = regexp.MustCompile(`^\d{1,2}$`)
@@ -38,6 +43,31 @@ func keepIf(allowed *regexp.Regexp, field string) string {
 		return field
 	}
 	return Scrubbed
+}
+
+// scrubSource goes by the file system's type, since a URL with a token in its
+// path looks just like an NFS export, and a bucket's name like "tmpfs".
+func scrubSource(source, fsType string) string {
+	switch {
+	case shareType.MatchString(fsType) && shareSource.MatchString(source) && !urlScheme.MatchString(source):
+		return source
+	case wordSource.MatchString(source) && !helperType.MatchString(fsType):
+		return source
+	default:
+		return keepIf(localSource, source)
+	}
+}
+
+// rescrub takes out of a stored recording what its release let through.
+func (e *Evidence) rescrub() *Evidence {
+	for id, scrub := range map[ID]func(string) string{Fstab: ScrubFstab, Mountinfo: ScrubMountinfo, HANAConfig: hanaini.Scrub} {
+		for argument, reply := range e.Probes[id] {
+			if reply.Err == nil && (id == HANAConfig || strings.Contains(reply.Text, "://")) {
+				e.Put(id, argument, Reply{Text: scrub(reply.Text)})
+			}
+		}
+	}
+	return e
 }
 
 // scrubOptions leaves one Scrubbed for all that it drops.
@@ -69,7 +99,7 @@ func ScrubFstab(text string) string {
 		if !plainTarget.MatchString(fields[1]) {
 			return ""
 		}
-		kept := []string{keepIf(plainSource, fields[0]), fields[1], keepIf(plainType, fields[2])}
+		kept := []string{scrubSource(fields[0], fields[2]), fields[1], keepIf(plainType, fields[2])}
 		if len(fields) > 3 && !strings.HasPrefix(fields[3], "#") {
 			kept = append(kept, scrubOptions(fields[3]))
 			for _, field := range fields[4:min(6, len(fields))] {
@@ -91,7 +121,7 @@ func ScrubMountinfo(text string) string {
 		if len(super) < 3 {
 			return ""
 		}
-		return before + " - " + super[0] + " " + keepIf(plainSource, super[1]) + " " + scrubOptions(super[2])
+		return before + " - " + super[0] + " " + scrubSource(super[1], super[0]) + " " + scrubOptions(super[2])
 	})
 }
 

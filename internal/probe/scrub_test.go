@@ -1,6 +1,9 @@
 package probe
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestScrubbing(t *testing.T) {
 	for _, c := range []struct {
@@ -21,6 +24,11 @@ func TestScrubbing(t *testing.T) {
 		{ScrubFstab, "https://a/b?sig=hunter2 /c davfs", "[scrubbed] /c davfs"},
 		{ScrubFstab, "10.0.0.4:/HN1-log /c nfs nfsvers=4.1,sec=sys", "10.0.0.4:/HN1-log /c nfs nfsvers=4.1,sec=sys"},
 		{ScrubMountinfo, "9 1 0:5 / /c rw - fuse ftp://me:hunter2@a rw,secret=hunter2", "9 1 0:5 / /c rw - fuse [scrubbed] rw,[scrubbed]"},
+		{ScrubFstab, "https://cloud.example/public.php/dav/files/hunter2 /c davfs noauto", "[scrubbed] /c davfs noauto"},
+		{ScrubFstab, "https://a/hunter2 /c auto\nhttps://a/hunter2 /c nfs\n//a/hunter2 /c davfs", "[scrubbed] /c auto\n[scrubbed] /c nfs\n[scrubbed] /c davfs"},
+		{ScrubFstab, "hunter2 /c fuse.s3fs url=https://a/hunter2\na:/hunter2 /d fuse.sshfs", "[scrubbed] /c fuse.s3fs [scrubbed]\n[scrubbed] /d fuse.sshfs"},
+		{ScrubFstab, "tmpfs /c tmpfs\nfiler://vol /d nfs4\nUUID=1 /e fuseblk", "tmpfs /c tmpfs\nfiler://vol /d nfs4\nUUID=1 /e fuseblk"},
+		{ScrubMountinfo, "9 1 0:5 / /c rw - fuse https://a/dav/hunter2/ rw", "9 1 0:5 / /c rw - fuse [scrubbed] rw"},
 		{ScrubDMTable, "c: 0 8 crypt aes-xts-plain64 68756e74657232 0 8:16 4096", "c: 0 8 crypt [scrubbed] 8:16"},
 		{ScrubDMTable, "i: 0 8 integrity 8:16 0 32 J 1 internal_hash:hmac(sha256):68756e", "i: 0 8 integrity [scrubbed] 8:16"},
 		{ScrubDMTable, "vg-lv: 0 8 striped 2 128 8:16 0 8:32 0\nhunter2", "vg-lv: 0 8 striped 2 128 8:16 0 8:32 0\n"},
@@ -30,5 +38,19 @@ func TestScrubbing(t *testing.T) {
 		if got := c.scrub(c.text); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.text, got, c.want)
 		}
+	}
+}
+
+func TestAStoredRecordingIsScrubbedAgain(t *testing.T) {
+	evidence, err := Decode([]byte(`{"format": "sapwood-evidence", "version": 1, "collected": "2026-12-01T09:30:00Z", "probes": {
+		"fstab": {"/etc/fstab": ["https://a/hunter2 /c davfs ro,[scrubbed]", "/dev/sdc /a xfs"]},
+		"mountinfo": {"/proc/self/mountinfo": "9 1 0:5 / /c rw - fuse https://a/hunter2 rw"},
+		"hana-config": {"/g": ["[fileio]", "api_key = hunter2", "num_submit_queues = 8"]}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	encoded, _ := evidence.Encode()
+	if text := string(encoded); strings.Contains(text, "hunter2") || !strings.Contains(text, "/dev/sdc /a xfs") || !strings.Contains(text, "num_submit_queues = 8") {
+		t.Errorf("got %s", text)
 	}
 }

@@ -38,7 +38,7 @@ func archived(host *archive.Host, options collect.Options) []collect.Facts {
 	facts := collect.Linux(host, options)
 	facts.Host.Collected = host.Collected
 	if vm := facts.Host.VM; vm != nil {
-		vm.Purpose, vm.ExportedGeneration = host.Purpose, host.Generation
+		vm.Purpose, vm.Database, vm.ExportedGeneration = host.Purpose, host.Database, host.Generation
 	}
 	facts.Source = stack.Source{
 		Kind: host.Kind, Collected: host.Collected,

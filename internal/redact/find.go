@@ -44,9 +44,12 @@ var places = []place{
 	{probe.SSSDConfig, "", regexp.MustCompile(`@([\w.-]+)`), false},
 	{probe.AIXHost, "name", wholeText, true},
 	{probe.AIXMounts, "", regexp.MustCompile(`(?m)^(\w[\w.:-]*)\s+/`), true},
-	// An iSCSI disk's link names its portal, and its target's domain and host.
-	{probe.DeviceLinks, "", regexp.MustCompile(`/ip-\[?(\S+?)\]?:\d+-iscsi-`), true},
-	{probe.DeviceLinks, "", regexp.MustCompile(`-iscsi-(\S+)-lun-\d+`), false},
+	// An iSCSI disk's link names its portal, and its target's domain and host. Any file may
+	// hold such a link, even where the disk is gone. NVMe over TCP has like names.
+	{"", "", regexp.MustCompile(`\bip-\[?([\w.:%-]+?)\]?:\d+-iscsi-`), true},
+	{"", "", regexp.MustCompile(`:\d+-iscsi-([^\s;,"']+)-lun-\d+`), false},
+	{"", "", regexp.MustCompile(`(?i)([in]qn\.\d{4}-\d\d\.[\w.:-]*\w)`), false},
+	{"", "", regexp.MustCompile(`traddr[=-]\[?([\d.]{7,15}|[0-9a-fA-F]*:[0-9a-fA-F:]+)`), true},
 }
 
 // spansIn returns them in order, without overlaps.
@@ -101,23 +104,31 @@ func findNames(evidence *probe.Evidence) []string {
 	var names, texts []string
 	for id, replies := range evidence.Probes {
 		for argument, reply := range replies {
-			if texts = append(texts, argument, reply.Text); reply.Err != nil {
-				texts = append(texts, reply.Err.Detail)
+			around := argument
+			if reply.Err != nil {
+				around += "\n" + reply.Err.Detail
 			}
-			for _, found := range spansIn(id, argument, reply.Text) {
-				for _, name := range strings.FieldsFunc(lower(reply.Text[found.start:found.end]), func(r rune) bool { return strings.ContainsRune(", /", r) }) {
-					if found.hosts {
-						names = append(names, hostAndDomain(name)...)
-					} else {
-						names = append(names, name)
-					}
-				}
-			}
+			texts = append(texts, around, reply.Text)
+			names = append(append(names, namesIn(id, argument, reply.Text)...), namesIn("", "", around)...)
 		}
 	}
 	names = append(names, hostsInDomains(lower(strings.Join(texts, "\n")), names)...)
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" || name == "localhost" })
+}
+
+func namesIn(id probe.ID, argument, text string) []string {
+	var names []string
+	for _, found := range spansIn(id, argument, text) {
+		for _, name := range strings.FieldsFunc(lower(text[found.start:found.end]), func(r rune) bool { return strings.ContainsRune(", /", r) }) {
+			if found.hosts {
+				names = append(names, hostAndDomain(name)...)
+			} else {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // hostAndDomain keeps a host's replacement the same with and without its domain.

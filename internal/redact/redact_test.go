@@ -126,3 +126,35 @@ func TestPseudonymsAreAStoredFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestStorageTargetsAreReplacedWhereverTheyStand(t *testing.T) {
+	link := func(portal, target string) string {
+		return "/dev/disk/by-path/ip-" + portal + ":3260-iscsi-iqn.2006-04.example." + target + "-lun-0"
+	}
+	original := example()
+	appendLine(original, probe.Fstab, "/etc/fstab", link("10.9.8.1", "infstab:a")+"-part1 /mnt/i xfs noauto")
+	appendLine(original, probe.Settings, "/etc/default/sbd", `SBD_DEVICE="`+link("10.9.8.2", "first:b")+";"+link("[fd00:98::3]", "second:c")+`"`)
+	appendLine(original, probe.Cluster, "/cib", `[{"name": "devices", "value": "`+link("portal7.san.example", "incib:d")+`"}]`)
+	appendLine(original, probe.Udev, "8:240", "E:ID_SERIAL=1iqn.2006-04.example.inudev:e")
+	appendLine(original, probe.DeviceLinks, "/dev/disk", "/dev/disk/by-path/nvme-traddr=10.9.8.4-nqn.2014-08.example.fabric:f nvme9n1")
+	original.Put(probe.Stat, link("10.9.8.5", "asked:g"), probe.Reply{Err: &probe.Error{Failure: probe.Absent}})
+	text := string(must(must(Evidence(original, []byte("key"))).Evidence.Encode()))
+	for _, name := range strings.Fields("10.9.8. fd00:98 portal7 san.example iqn. nqn. infstab first: second: incib inudev fabric asked") {
+		if strings.Contains(text, name) {
+			t.Errorf("%s is left", name)
+		}
+	}
+	if !strings.Contains(text, "-lun-0-part1 /mnt/i xfs") {
+		t.Error("the line of fstab lost its form")
+	}
+}
+
+func TestAHostThatOnlyItsNameMarksAsADatabasesIsRedacted(t *testing.T) {
+	original := example("/sybase", "/srv", "sapdata", "a", "saplog", "b")
+	if !slices.Contains(findingsOf(original), "disk-caching lun:5 warn") {
+		t.Fatalf("the name does not count: %v", findingsOf(original))
+	}
+	if text := string(must(must(Evidence(original, []byte("key"))).Evidence.Encode())); strings.Contains(text, "dbhost") {
+		t.Error("the name is left")
+	}
+}

@@ -12,12 +12,17 @@ import (
 	"sapwood/internal/limits"
 	"sapwood/internal/probe"
 	"sapwood/internal/rules"
+	"sapwood/internal/stack"
 )
 
 // replay returns all that a check concludes, without a name in it, and the host's name.
 func replay(evidence *probe.Evidence, figures *catalog.Catalog) (conclusions, name string) {
 	source := &missCounter{evidence: evidence}
-	host := assemble.Host(collect.Host(source, collect.Options{AskMetadata: true, QueryDatabases: true}))
+	facts := collect.Host(source, collect.Options{AskMetadata: true, QueryDatabases: true})
+	host := assemble.Host(facts)
+	if host.VM != nil && !slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Holds() && volume.Directories[0].Role.Database() != "" }) {
+		host = assemble.Host(withoutAzureNames(facts))
+	}
 	host.Production = true
 	model := limits.New(host, figures)
 	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances), source.misses.Load())}
@@ -39,6 +44,18 @@ func replay(evidence *probe.Evidence, figures *catalog.Catalog) (conclusions, na
 	}
 	slices.Sort(lines)
 	return strings.Join(lines, ""), host.Name
+}
+
+// withoutAzureNames leaves out of the comparison what the names of a VM and its
+// disks merely suggest of an unknown database: no pseudonym can keep that.
+func withoutAzureNames(facts collect.Facts) collect.Facts {
+	vm := *facts.Host.VM
+	vm.Name, vm.DataDisks.Value = "vm", slices.Clone(vm.DataDisks.Value)
+	for i := range vm.DataDisks.Value {
+		vm.DataDisks.Value[i].Name = "disk"
+	}
+	facts.Host.VM = &vm
+	return facts
 }
 
 // missCounter notices a probe whose argument no longer matches what is asked.

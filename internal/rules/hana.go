@@ -78,18 +78,15 @@ var hanaFileIO = Rule{
 	ID:       "hana-fileio",
 	Title:    "HANA's [fileio] settings are the defaults",
 	Why:      "SAP recommends no values, and storage vendors do. A changed one is no fault, but should be the one that the storage was tested with.",
-	Verdicts: "A value other than HANA 2.0's default informs.",
+	Verdicts: "A value other than HANA 2.0's default informs. Only the nine keys for asynchronous I/O, its queues and its batches are read.",
 	Sources:  []Source{hanaGuide, miniChecks},
 	check: perDatabase(stack.HANA, func(_ *audit, instance *stack.Instance) Finding {
 		finding := Finding{Status: Pass, Got: "the defaults", Want: "the defaults, or the storage vendor's values"}
 		var changed []string
 		for _, setting := range instance.HANA.FileIO.Value {
 			key, _, _ := strings.Cut(setting.Key, "[")
-			standard, known := fileIODefaults[key]
-			if text := setting.Key + " = " + setting.Value; !known {
-				changed = append(changed, text)
-			} else if !strings.EqualFold(standard, setting.Value) {
-				changed = append(changed, text+" (default "+standard+")")
+			if standard, known := fileIODefaults[key]; known && !strings.EqualFold(standard, setting.Value) {
+				changed = append(changed, setting.Key+" = "+setting.Value+" (default "+standard+")")
 			}
 		}
 		if len(changed) > 0 {

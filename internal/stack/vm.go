@@ -17,6 +17,8 @@ type VM struct {
 	ExportedGeneration Fact[Generation]
 	// Purpose is what the VM's tags say that it is for. Its origin names the tag's key, never its value.
 	Purpose Fact[Purpose]
+	// Database is the product that a tag names: empty, yet known, for one that sapwood has no rules for.
+	Database Fact[Database]
 }
 
 // Interface is a synthetic network interface.

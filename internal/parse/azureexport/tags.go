@@ -45,6 +45,17 @@ func readPurpose(o object) stack.Fact[stack.Purpose] {
 	return stack.Missing[stack.Purpose]("no tag says what the VM is for")
 }
 
+// readDatabase passes over a SID, which may be ASE or ORA by chance.
+func readDatabase(o object) stack.Fact[stack.Database] {
+	tags := readTags(o)
+	for _, key := range slices.Concat(databaseKeys, roleKeys) {
+		if named := stack.DatabasesIn(strings.Join(tags[key], " ")); len(named) == 1 && !strings.HasSuffix(key, "sid") {
+			return stack.Seen(named[0], `its tag "`+key+`"`)
+		}
+	}
+	return stack.Missing[stack.Database]("no tag names a database")
+}
+
 func isAffirmed(value string) bool { return !denial.MatchString(value) }
 
 // readTags takes an object, the metadata service's "key:value;key:value", and its tagsList.

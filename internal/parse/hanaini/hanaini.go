@@ -16,6 +16,12 @@ const (
 	FileIO      = "fileio"
 )
 
+// FileIOKeys are the keys of [fileio] that are read. Each may end in [DATA] or [LOG].
+var FileIOKeys = []string{
+	"async_read_submit", "async_write_submit_active", "async_write_submit_blocks", "max_parallel_io_requests",
+	"size_kernel_io_queue", "min_submit_batch_size", "max_submit_batch_size", "num_submit_queues", "num_completion_queues",
+}
+
 // Key is one setting.
 type Key struct{ Section, Name, Value string }
 
@@ -23,7 +29,8 @@ var (
 	section = regexp.MustCompile(`^\[\s*([^\]]*?)\s*\]`)
 	allowed = map[string]*regexp.Regexp{
 		Persistence: regexp.MustCompile(`(?i)^(basepath_(?:datavolumes|logvolumes|databackup|logbackup|catalogbackup))\s*=\s*["']?([/$][^\s#;"'\\]*)`),
-		FileIO:      regexp.MustCompile(`(?i)^([\w.]+(?:\[\w+\])?)\s*=\s*["']?(\w{1,20})["']?\s*(?:[#;].*)?$`),
+		FileIO: regexp.MustCompile(`(?i)^((?:` + strings.Join(FileIOKeys, "|") + `)(?:\[(?:data|log)\])?)\s*=\s*` +
+			`["']?(\d{1,9}|on|off|auto|true|false|yes|no|all|new|none)["']?\s*(?:[#;].*)?$`),
 	}
 )
 

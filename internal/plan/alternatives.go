@@ -16,12 +16,14 @@ import (
 
 // Alternative is another plan, in brief.
 type Alternative struct {
-	// Flags, given after the others, ask for it. Their --data includes the growth.
+	// Flags ask for it, added to the others or in their place. Their --data includes the growth.
 	Flags string
 	// What names its VM and data disks, and Gain what it does better or worse.
 	What, Gain string
 	// More is the added cost of a node per month; it is negative for a saving.
 	More stack.Fact[units.Money]
+	// Needs are those that it meets.
+	Needs Needs
 }
 
 const mostAlternatives = 3
@@ -83,11 +85,10 @@ func (s *search) sizeThatKeepsUp(n Needs, c choice) (string, bool) {
 	if keepsUp(c) || s.node(c, n.Places[0]).Finding(vmLimit).Status != rules.Warn {
 		return "", false
 	}
-	o := s.offersFor(n)
 	n.Memory, n.VCPUs = c.size.Memory, c.size.VCPUs
 	for _, size := range s.sizes {
 		n.VM = size.Name
-		if other, obstacle := s.equip(size, n, o); obstacle == nil && keepsUp(other) {
+		if other, obstacle := s.equip(size, n); obstacle == nil && keepsUp(other) {
 			return size.Name, true
 		}
 	}
@@ -112,6 +113,13 @@ func (v variation) flagsFor(n Needs, size catalog.VMSize) string {
 			gib("--temp", other.Temp)
 		}
 	}
+	// The default machine follows the data, and each of its sides the other.
+	if n.Database != stack.HANA && other.VM == "" && n.VM == "" && (resized || other.Memory != n.Memory) {
+		if other.Memory == n.Memory {
+			gib("--memory", other.Memory)
+		}
+		flags += fmt.Sprint(" --vcpus ", other.VCPUs)
+	}
 	return strings.Join(strings.Fields(flags), " ")
 }
 
@@ -126,7 +134,7 @@ func (s *search) alternatives(n Needs, best choice) []Alternative {
 		shown = append(shown, other)
 		alternatives = append(alternatives, Alternative{
 			Flags: v.flagsFor(n, other.size.VMSize), What: fmt.Sprintf("%s, data on %s", other.size.Name, other.sets[other.index(stack.Data)]),
-			Gain: s.gain(best, other, v.merit),
+			Gain: s.gain(best, other, v.merit), Needs: v.needs,
 			More: s.Money(other.cost()-best.cost(), other.size.priced && best.size.priced || other.size.Name == best.size.Name),
 		})
 		if len(alternatives) == mostAlternatives {

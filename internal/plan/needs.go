@@ -31,6 +31,8 @@ type Needs struct {
 	VCPUs  int
 	// Each volume must sustain its rate on its own. A zero side asks for nothing.
 	DataRate, LogRate, QueueRate units.Rate
+	// Stream is the rate of a dump or a load, which passes the data volume and that for backups at once.
+	Stream Stream
 	// LogLatency is the longest that a write to the log may take.
 	LogLatency time.Duration
 	// VM fixes the size, which may then be any of the catalog's.
@@ -41,12 +43,7 @@ type Needs struct {
 	Places []Place
 }
 
-// The defaults where nothing else follows from the needs.
-const (
-	defaultData   = 256 * units.GiB
-	defaultMemory = 16 * units.GiB
-	defaultVCPUs  = 2
-)
+const defaultData = 256 * units.GiB
 
 // Complete returns the needs with growth added and defaults filled in, and a
 // sentence for each thing that it assumed.
@@ -78,13 +75,11 @@ func (n Needs) Complete(figures *catalog.Catalog) (Needs, []string, error) {
 		assume(&n.Memory, n.Data*5/6, "--memory", " (the data volume over 1.2)")
 		assume(&n.Data, n.Memory*6/5, "--data", " (1.2 times the memory)")
 		assume(&n.Log, min(n.Memory/2, 512*units.GiB), "--log", " (half the memory, up to 512 GiB)")
-	case n.VM == "":
-		assume(&n.Memory, defaultMemory, "--memory", "")
-		if n.VCPUs == 0 {
-			n.VCPUs, assumed = defaultVCPUs, append(assumed, fmt.Sprint("--vcpus ", defaultVCPUs))
-		}
 	}
 	assume(&n.Data, defaultData, "--data", "")
+	if n.Database != stack.HANA && n.VM == "" {
+		assumed = append(assumed, n.assumeMachine()...)
+	}
 	n.Data, n.Growth = WholeGiB(Scale(n.Data, 1+n.Growth)), 0
 	switch n.Database {
 	case stack.ASE:

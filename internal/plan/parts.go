@@ -3,6 +3,7 @@ package plan
 import (
 	"time"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -15,6 +16,8 @@ type Part struct {
 	// Size and Rate are what each group must hold and sustain.
 	Size units.Bytes
 	Rate units.Rate
+	// Shared is what the VM must let through on the part's way, for it and for all that are busy with it.
+	Shared units.Throughput
 	// Fast asks for writes in under a millisecond.
 	Fast   bool
 	Groups []Group
@@ -38,15 +41,15 @@ type Volume struct {
 	Like string
 }
 
-// hot parts are those that a transaction waits for.
+// hot parts are those whose speed counts: a transaction waits for them, or they have a rate to keep.
 func (p Part) hot() bool {
 	use := p.Role.Use()
-	return use == stack.Data || use == stack.Log || use == stack.Queue
+	return use == stack.Data || use == stack.Log || use == stack.Queue || p.Rate.Throughput > 0
 }
 
 // on raises the part's rate to the least that the rules accept on a disk type.
 func (p Part) on(sku stack.SKU) Part {
-	p.Rate = Higher(p.Rate, rules.HANALeastOn(p.Role, sku))
+	p.Rate = Higher(p.Rate, rules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
 	return p
 }
 
@@ -84,8 +87,16 @@ func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) 
 		part.Rate, part.Fast, part.Spare = n.LogRate, n.FastLog(), n.Database == stack.ASE
 	case stack.Queue:
 		part.Rate, part.Fast, part.Spare = n.QueueRate, n.FastLog(), true
+	case stack.Archive:
+		// All redo ends up here.
+		part.Rate.Throughput = n.LogRate.Throughput
 	}
-	part.Rate.Throughput = max(part.Rate.Throughput, rules.HANALeast(role))
+	if stream := n.Stream.highest(); stream > 0 && (use == stack.Data || use == stack.Backup) {
+		part.Rate = Higher(part.Rate, streamRate(stream))
+	}
+	if part.hot() {
+		part.Shared = n.duringStream()
+	}
 	return part
 }
 

@@ -64,6 +64,7 @@ func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
 	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
 	}
+	p.Warnings = append(p.Warnings, s.missedKPIs(best)...)
 	p.Notes = s.notes(n, best, p.Nodes[0])
 	return p, nil
 }
@@ -82,11 +83,13 @@ func restate(n Needs, c choice) []Remark {
 			continue
 		}
 		text := part.Title + " " + part.Size.String()
-		if rate := RateText(part.Rate); rate != "" {
+		if rate := part.rateText(); rate != "" {
 			text += " at " + rate
 		}
 		if part.Fast {
 			text += ", writes under 1 ms"
+		} else if part.Role.Use() == stack.Log && n.LogLatency > 0 {
+			text += fmt.Sprintf(", writes within %s", n.LogLatency)
 		}
 		needs = append(needs, text)
 	}
@@ -99,7 +102,10 @@ func restate(n Needs, c choice) []Remark {
 	for _, place := range n.Places {
 		places = append(places, fmt.Sprintf("%s in %s", place.Name, place))
 	}
-	return []Remark{{"Needs", strings.Join(needs, "; ")}, {"Place", strings.Join(places, "; ") + "; resource group " + n.Places[0].ResourceGroup}}
+	if places = append(places, "resource group "+n.Places[0].ResourceGroup); n.Places[0].Subscription != "" {
+		places = append(places, "subscription "+n.Places[0].Subscription)
+	}
+	return []Remark{{"Needs", strings.Join(needs, "; ")}, {"Place", strings.Join(places, "; ")}}
 }
 
 func (s *search) notes(n Needs, c choice, node *Node) []string {
@@ -125,6 +131,9 @@ func (s *search) notes(n Needs, c choice, node *Node) []string {
 		if part.hot() && !Meets(ceilings.Together.Rate, part.Rate) && Meets(s.Ceiling(c.size.VMSize, part, c.sets[i]).Rate, part.Rate) {
 			notes = append(notes, fmt.Sprintf("The %s volume meets its need on its own, but not while all volumes are busy and share the VM's limit.", part.Title))
 		}
+	}
+	if example := n.exampleMachine(); c.size.VCPUs < example.VCPUs && c.size.Memory < example.Memory {
+		notes = append(notes, fmt.Sprintf("The VM is smaller than Microsoft's example for %s of data, which has %s.", n.Data, example))
 	}
 	if n.Backup == 0 {
 		notes = append(notes, "There is no volume for backups; --backup SIZE adds one.")

@@ -14,8 +14,8 @@ import (
 )
 
 func (s *search) reasons(n Needs, c choice) []Remark {
-	o := s.offersFor(n)
-	reasons := []Remark{{"VM", s.whySize(n, c, o)}}
+	o := s.offersFor(n, c.size.VMSize)
+	reasons := []Remark{{"VM", s.whySize(n, c)}}
 	var others []string
 	spare := 0
 	for i, part := range c.parts {
@@ -29,7 +29,7 @@ func (s *search) reasons(n Needs, c choice) []Remark {
 		}
 	}
 	reasons = append(reasons,
-		Remark{"others", "The cheapest of the fewest disks that hold " + prose.List(others) + ", each apart from data and log."},
+		Remark{"others", "The cheapest of the fewest disks that hold " + prose.List(others) + ", each apart from data and log, and no slower than a " + leastTier + "."},
 		Remark{"LUNs", fmt.Sprintf("%d of %d are taken, and one --grow needs at most %d more.", c.luns-spare, c.size.MaxDataDisks, spare)})
 	if _, leftOut := n.types(); len(leftOut) > 0 {
 		reasons = append(reasons, Remark{"types", strings.Join(leftOut, " ")})
@@ -38,7 +38,7 @@ func (s *search) reasons(n Needs, c choice) []Remark {
 }
 
 // whySize also says what is wrong with the cheapest size that has the CPU and memory.
-func (s *search) whySize(n Needs, c choice, o offers) string {
+func (s *search) whySize(n Needs, c choice) string {
 	if n.VM != "" {
 		return "Fixed by --vm."
 	}
@@ -51,7 +51,7 @@ func (s *search) whySize(n Needs, c choice, o offers) string {
 	if compareCosts(first.price, c.size.price) == 0 {
 		return text + " No cheaper one has the memory and vCPUs."
 	}
-	if _, why := s.equip(first, n, o); why != nil {
+	if _, why := s.equip(first, n); why != nil {
 		return text + " Memory and vCPUs alone would allow a cheaper one, but " + why() + "."
 	}
 	return text + " " + first.Name + " costs less, but needs dearer disks."
@@ -82,11 +82,12 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	default:
 		say("The cheapest disks that meet the need.")
 	}
-	if least := rules.HANALeast(part.Role); least > 0 && least == part.Rate.Throughput {
-		say("Microsoft asks for %.0f MB/s.", least.In(units.MBps))
+	if asked := rules.HANARecommended(part.Role, c.size.VMSize); asked.Throughput > 0 {
+		say("For %s of memory Microsoft asks for %s MB/s and %s, and SAP's KPIs for %s.",
+			c.size.Memory, units.Grouped(asked.Throughput.In(units.MBps)), asked.IOPS, RateText(hanaKPIs(part.Role)))
 	}
-	if least := part.on(set.Disk.SKU).Rate.IOPS; least > part.Rate.IOPS {
-		say("On %s Microsoft asks for %s.", set.Disk.SKU.Title(), least)
+	if part.Role.Use() == stack.Archive {
+		say("It takes the redo as fast as that is written.")
 	}
 	switch {
 	case set.Count > usualWidth:

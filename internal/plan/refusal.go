@@ -53,6 +53,8 @@ var dials = []dial{
 	dialOf("--log-mibps", "", units.MiBps, 1, func(n *Needs) *units.Throughput { return &n.LogRate.Throughput }),
 	dialOf("--iops", "", 1, 1, func(n *Needs) *units.IOPS { return &n.DataRate.IOPS }),
 	dialOf("--mibps", "", units.MiBps, 1, func(n *Needs) *units.Throughput { return &n.DataRate.Throughput }),
+	dialOf("--load-mibps", "", units.MiBps, 1, func(n *Needs) *units.Throughput { return &n.Stream.Load }),
+	dialOf("--dump-mibps", "", units.MiBps, 1, func(n *Needs) *units.Throughput { return &n.Stream.Dump }),
 }
 
 // lowered returns the needs turned down as little as possible, with the flags that say so.
@@ -123,7 +125,7 @@ func (s *search) refuse(n Needs) *Refusal {
 	case closest == nil:
 		refusal.Limit = "the catalog prices no size that SAP supports for " + n.Database.Title() + " in " + s.figures.Currency()
 	default:
-		_, why := s.equip(*closest, n, s.offersFor(n))
+		_, why := s.equip(*closest, n)
 		if refusal.Limit = why(); n.VM == "" {
 			refusal.Limit = "no size does better than this: " + refusal.Limit
 		}

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/layout"
 	"sapwood/internal/limits"
 	"sapwood/internal/stack"
+	"sapwood/internal/units"
 )
 
 // choice is a VM size with a set of disks for each part.
@@ -34,10 +35,12 @@ type search struct {
 	*Shop
 	// sizes are all that may be proposed, the cheapest first.
 	sizes []pricedSize
+	// offered spares working out a part's sets again for each size.
+	offered map[offer][]Set
 }
 
 func newSearch(figures *catalog.Catalog, database stack.Database) *search {
-	s := &search{Shop: NewShop(figures)}
+	s := &search{Shop: NewShop(figures), offered: map[offer][]Set{}}
 	for _, size := range figures.VMs() {
 		if priced := s.priced(size); priced.priced && DoubtsAbout(size, database) == nil {
 			s.sizes = append(s.sizes, priced)
@@ -96,18 +99,34 @@ type offers struct {
 	sets  [][]Set
 }
 
-func (s *search) offersFor(n Needs) offers {
+// offer is all that a part's sets depend on.
+type offer struct {
+	role  stack.Role
+	size  units.Bytes
+	rate  units.Rate
+	fast  bool
+	types string
+}
+
+// offersFor takes the size, since HANA's rates follow it. The zero size asks the least.
+func (s *search) offersFor(n Needs, size catalog.VMSize) offers {
 	types, _ := n.types()
-	o := offers{parts: n.Parts()}
+	o := offers{parts: n.partsOn(size)}
 	for _, part := range o.parts {
-		o.sets = append(o.sets, s.Sets(part, types))
+		key := offer{part.Role, part.Size, part.Rate, part.Fast, fmt.Sprint(types)}
+		sets, known := s.offered[key]
+		if !known {
+			sets = s.Sets(part, types)
+			s.offered[key] = sets
+		}
+		o.sets = append(o.sets, sets)
 	}
 	return o
 }
 
 // cheapest returns the cheapest choice that meets the needs.
 func (s *search) cheapest(n Needs) (best choice, found bool) {
-	o := s.offersFor(n)
+	o := s.offersFor(n, catalog.VMSize{})
 	// No VM makes the disks cheaper than this.
 	floor := 0.0
 	for i, sets := range o.sets {
@@ -120,7 +139,7 @@ func (s *search) cheapest(n Needs) (best choice, found bool) {
 		if found && compareCosts(size.price+floor, best.cost()) >= 0 {
 			break
 		}
-		if next, obstacle := s.equip(size, n, o); obstacle == nil && (!found || compareCosts(next.cost(), best.cost()) < 0) {
+		if next, obstacle := s.equip(size, n); obstacle == nil && (!found || compareCosts(next.cost(), best.cost()) < 0) {
 			best, found = next, true
 		}
 	}
@@ -136,7 +155,7 @@ func because(format string, values ...any) obstacle {
 
 // equip finds the cheapest disks for one size. The parts compete for LUNs only,
 // so it keeps the cheapest choice so far for each number of LUNs.
-func (s *search) equip(size pricedSize, n Needs, o offers) (choice, obstacle) {
+func (s *search) equip(size pricedSize, n Needs) (choice, obstacle) {
 	switch {
 	case size.Memory < n.Memory:
 		return choice{}, because("%s has %s of memory", size.Name, size.Memory)
@@ -145,6 +164,7 @@ func (s *search) equip(size pricedSize, n Needs, o offers) (choice, obstacle) {
 	case size.MaxDataDisks == 0:
 		return choice{}, because("the catalog does not say how many data disks %s takes", size.Name)
 	}
+	o := s.offersFor(n, size.VMSize)
 	choices := []choice{{size: size, parts: o.parts}}
 	var forData []Set
 	accelerated := size.WriteAcceleratorDisks
@@ -229,8 +249,11 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 		return offered, nil
 	}
 	why := because("no disks of the allowed types hold %s of %s at %s", part.Size, part.Title, cmp.Or(RateText(part.Rate), "any rate"))
+	if !fixed {
+		part.Rate = Higher(part.Rate, s.least.Rate)
+	}
 	// Each set meets the need itself, so the VM treats all of one kind alike.
-	ceilings := map[kind]limits.Ceiling{}
+	ceilings, shared := map[kind]limits.Ceiling{}, map[kind]limits.Bound{}
 	var sets []Set
 	var nearest float64
 	for _, set := range offered {
@@ -244,11 +267,18 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 		if !known {
 			ceiling = s.Ceiling(size, part, set)
 			ceilings[kindOf(set.Disk)] = ceiling
+			if part.Shared > 0 {
+				shared[kindOf(set.Disk)] = s.vmBound(size, part, set)
+			}
 		}
+		bound := shared[kindOf(set.Disk)]
 		switch reached, text := Shortfall(ceiling, part.on(set.Disk.SKU)); {
 		case reached < 1 && reached > nearest:
 			nearest, why = reached, because("on %s, %s", size.Name, text)
 		case reached < 1:
+		case bound.ID != "" && !Meets(bound.Rate, units.Rate{Throughput: part.Shared}):
+			nearest, why = 1, because("on %s, %s (%s) lets %s through, and a dump or load needs %s with all that runs beside it",
+				size.Name, bound.ID.Title(), bound.ID, bound.Rate.Throughput, part.Shared)
 		case ceiling.Basis == limits.AtMost && !fixed:
 			why = because("%s", ceiling.Unknown[0])
 		default:

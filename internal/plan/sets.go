@@ -47,7 +47,7 @@ func (s Set) Cost() float64 { return s.Price * float64(s.Count) }
 const (
 	// usualWidth is the most disks of a stripe, unless so few cannot meet the need.
 	usualWidth = 8
-	// leastTier is the slowest that anything but binaries may lie on.
+	// leastTier is the slowest that any volume may lie on.
 	leastTier = "P10"
 )
 
@@ -104,12 +104,8 @@ func (s *Shop) Sets(part Part, types []stack.SKU) []Set {
 // SetsOf is Sets for one disk type and width.
 func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
 	part = part.on(sku)
-	need := part.Rate
-	if part.Role.Use() != stack.Home {
-		need = Higher(need, s.least.Rate)
-	}
 	size := WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
-	each := Share(need, count)
+	each := Share(Higher(part.Rate, s.least.Rate), count)
 	var sets []Set
 	for _, disk := range s.disks(part, sku, size, each) {
 		set, ok := s.Set(disk, count)

@@ -66,6 +66,9 @@ type alternativeJSON struct {
 type hadrJSON struct {
 	LogGiB   int64        `json:"log_gib"`
 	QueueGiB int64        `json:"queue_gib"`
+	Dump     float64      `json:"dump_mibps"`
+	Copy     float64      `json:"copy_mibps"`
+	Load     float64      `json:"load_mibps"`
 	Sizing   []remarkJSON `json:"sizing"`
 	Links    []linkJSON   `json:"links"`
 	Losses   []lossJSON   `json:"losses"`
@@ -137,6 +140,7 @@ func hadrToJSON(design *hadr.Design) *hadrJSON {
 	}
 	out := &hadrJSON{
 		LogGiB: design.Log.CeilIn(units.GiB), QueueGiB: design.Queue.CeilIn(units.GiB), Sizing: remarksJSON(design.Sizing),
+		Dump: design.Dump.In(units.MiBps), Copy: design.Copy.In(units.MiBps), Load: design.Load.In(units.MiBps),
 		SetUp: design.SetUp, Patching: design.Patching, Three: amount(design.Three), Pair: amount(design.Pair),
 	}
 	for _, mode := range design.Modes {

@@ -149,7 +149,7 @@ func (p page) cost(result Result, node *plan.Node, nodes int) {
 
 func (p page) alternatives(alternatives []plan.Alternative, priced bool) {
 	if len(alternatives) > 0 {
-		p.heading("Alternatives")
+		p.heading("Alternatives, with these flags added or in place of yours")
 	}
 	for i, other := range alternatives {
 		p.Text(term.Span{Tone: term.Faint, Text: fmt.Sprintf("  %c. ", 'A'+i)}, term.Span{Tone: term.Note, Text: other.Flags})

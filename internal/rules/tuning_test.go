@@ -176,8 +176,8 @@ func TestTunedHostsPassEveryRule(t *testing.T) {
 
 func TestASlowHANAVolumeIsSpedUpOnline(t *testing.T) {
 	inOrder(t, script(hanaOn("M64s", "4xP15", "v2:512GiB:3000:125")(t).finding("hana-performance", hanaLog)),
-		"more a month", "--disk-iops-read-write 3000 --disk-mbps-read-write 250")
-	inOrder(t, script(hanaOn("M64s", "2xP15", "3xP15")(t).finding("hana-performance", hanaData)), "--set tier=P30")
+		"more a month", "--disk-iops-read-write 4000 --disk-mbps-read-write 300")
+	inOrder(t, script(hanaOn("M64s", "2xP15", "3xP15")(t).finding("hana-performance", hanaData)), "--set tier=P40")
 }
 
 func TestBootHoleRevokesLast(t *testing.T) {

@@ -3,6 +3,7 @@
 package hadr
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -25,20 +26,26 @@ type Facts struct {
 	// WithDR adds a third node.
 	WithDR bool
 	// LogRate is how fast the database writes its log, over hours.
-	LogRate, Dump, Load units.Throughput
-	Companion, DR       Link
+	LogRate units.Throughput
+	// Dump and Load are what the volumes must deliver. Where one is zero, it follows from them.
+	Dump, Load    units.Throughput
+	Companion, DR Link
 	// React is the time to notice a loss and to decide.
 	React time.Duration
+	// fastestCopy is what the volume for backups lets a dump's copy reach, and zero without one.
+	fastestCopy units.Throughput
 }
 
 // Design is the HADR side of a plan.
 type Design struct {
 	Log, Queue units.Bytes
-	Sizing     []plan.Remark
-	Modes      []Mode
-	Losses     []Loss
-	SetUp      []string
-	Patching   []string
+	// Dump, Copy and Load are the rates that size the log.
+	Dump, Copy, Load units.Throughput
+	Sizing           []plan.Remark
+	Modes            []Mode
+	Losses           []Loss
+	SetUp            []string
+	Patching         []string
 	// Three is the monthly cost with a DR node, Pair that of two nodes, one of them as far away.
 	Three, Pair stack.Fact[units.Money]
 	Weighing    string
@@ -50,39 +57,51 @@ func QueueFor(log units.Bytes) units.Bytes { return plan.WholeGiB(log + log/4) }
 // Plan plans equal nodes for complete needs. If fixedLog is set, a log that is
 // too small is refused, and not enlarged.
 func Plan(figures *catalog.Catalog, needs plan.Needs, fixedLog bool, facts Facts) (*plan.Plan, *Design, error) {
-	for _, link := range facts.links() {
-		if facts.drain(link) <= 0 {
-			return nil, nil, &plan.Refusal{
-				Limit:   fmt.Sprintf("a standby that receives %s and loads %s never catches up with %s of log", link.Speed, facts.Load, facts.LogRate),
-				Nearest: []string{fmt.Sprintf("links and loads of more than %s, or --log-mibps below %.0f", facts.LogRate, min(link.Speed, facts.Load).In(units.MiBps))},
-			}
-		}
+	sized := facts.size(figures, needs)
+	if refusal := sized.refusal(needs, fixedLog); refusal != nil {
+		return nil, nil, refusal
 	}
-	sized, least := facts.sized(needs)
-	if fixedLog && needs.Log < least {
-		return nil, nil, &plan.Refusal{
-			Limit:   fmt.Sprintf("a log of %s fills in %s, before a lost standby is rebuilt", needs.Log, Hours(takes(needs.Log, facts.LogRate))),
-			Nearest: []string{fmt.Sprintf("--log %dGiB", least/units.GiB)},
-		}
-	}
-	if needs.Queue > 0 && needs.Queue <= sized.Log {
-		return nil, nil, &plan.Refusal{
-			Limit:   fmt.Sprintf("the queue must be larger than the log of %s", sized.Log),
-			Nearest: []string{fmt.Sprintf("--queue %dGiB", QueueFor(sized.Log)/units.GiB)},
-		}
-	}
-	p, err := plan.Cheapest(figures, sized)
+	p, err := plan.Cheapest(figures, sized.needs)
 	if err != nil {
 		return nil, nil, err
 	}
 	p.Title += fmt.Sprintf(", %d equal nodes under HADR", len(p.Nodes))
 	p.Notes = append(p.Notes, "Give all nodes the same devices and settings, and leave automatic expansion off: it does not keep them equal. --grow does.")
 	d := &Design{
-		Log: sized.Log, Queue: sized.Queue, Sizing: facts.sizing(sized, least), Modes: facts.modes(p.Nodes[0]),
-		Losses: facts.losses(sized), SetUp: facts.setUp(), Patching: facts.patching(),
+		Log: sized.needs.Log, Queue: sized.needs.Queue, Dump: sized.Dump, Copy: sized.copyRate(sized.slowest()), Load: sized.Load,
+		Sizing: sized.remarks(), Modes: facts.modes(p.Nodes[0]), Losses: sized.losses(sized.needs), SetUp: facts.setUp(), Patching: facts.patching(),
 	}
+	if needs.Backup > 0 && needs.Backup < needs.Data {
+		p.Notes = append(p.Notes, fmt.Sprintf("A dump of a full data volume fits the %s for backups only if it is compressed.", needs.Backup))
+	}
+	reprice(figures, p, needs, fixedLog, facts)
 	d.weigh(figures, needs, facts)
 	return p, d, nil
+}
+
+// refusal says why the user's own figures do not go together, or is nil.
+func (s sizing) refusal(asked plan.Needs, fixedLog bool) *plan.Refusal {
+	for _, link := range s.links() {
+		if s.drain(link) <= 0 {
+			return &plan.Refusal{
+				Limit:   fmt.Sprintf("a standby that receives %s and loads %s never catches up with %s of log", link.Speed, s.Load, s.LogRate),
+				Nearest: []string{fmt.Sprintf("links and loads of more than %s, or --log-mibps below %.0f", s.LogRate, min(link.Speed, s.Load).In(units.MiBps))},
+			}
+		}
+	}
+	switch {
+	case fixedLog && asked.Log < s.least:
+		return &plan.Refusal{
+			Limit:   fmt.Sprintf("a log of %s fills in %s, before a lost standby is rebuilt", asked.Log, Hours(takes(asked.Log, s.LogRate))),
+			Nearest: []string{fmt.Sprintf("--log %dGiB", s.least/units.GiB)},
+		}
+	case asked.Queue > 0 && asked.Queue <= s.needs.Log:
+		return &plan.Refusal{
+			Limit:   fmt.Sprintf("the queue must be larger than the log of %s", s.needs.Log),
+			Nearest: []string{fmt.Sprintf("--queue %dGiB", QueueFor(s.needs.Log)/units.GiB)},
+		}
+	}
+	return nil
 }
 
 func (f Facts) links() []Link {
@@ -104,7 +123,11 @@ func written(rate units.Throughput, during time.Duration) units.Bytes {
 
 // rebuild is a dump, its copy and its load, one after the other.
 func (f Facts) rebuild(data units.Bytes, link Link) time.Duration {
-	return takes(data, f.Dump) + takes(data, link.Speed) + takes(data, f.Load)
+	return takes(data, f.Dump) + takes(data, f.copyRate(link)) + takes(data, f.Load)
+}
+
+func (f Facts) copyRate(link Link) units.Throughput {
+	return min(link.Speed, cmp.Or(f.fastestCopy, link.Speed))
 }
 
 // drain is how fast a standby gains on the primary.
@@ -123,42 +146,39 @@ func (f Facts) slowest() Link {
 	return f.Companion
 }
 
-// sized returns the needs with a log and a queue that last, and the least such log.
-func (f Facts) sized(n plan.Needs) (plan.Needs, units.Bytes) {
-	least := plan.WholeGiB(written(f.LogRate, f.React+f.rebuild(n.Data, f.slowest())))
-	if n.Log = max(n.Log, least); n.Queue == 0 {
-		n.Queue = QueueFor(n.Log)
+// reprice sizes each alternative anew, since other volumes give other rates and so another log.
+func reprice(figures *catalog.Catalog, p *plan.Plan, needs plan.Needs, fixedLog bool, facts Facts) {
+	own := p.Nodes[0].Cost.Total()
+	var kept []plan.Alternative
+	for _, other := range p.Alternatives {
+		other.Needs.Log, other.Needs.Queue = needs.Log, needs.Queue
+		sized := facts.size(figures, other.Needs)
+		if sized.refusal(other.Needs, fixedLog) != nil {
+			continue
+		}
+		if price := plan.NodeCost(figures, sized.needs); price.Known && own.Known {
+			other.More.Value.Amount = price.Value.Amount - own.Value.Amount
+		}
+		kept = append(kept, other)
 	}
-	// The queue is written and read again.
-	n.LogRate.Throughput = max(n.LogRate.Throughput, f.LogRate)
-	n.QueueRate = units.Rate{IOPS: n.LogRate.IOPS, Throughput: 2 * f.LogRate}
-	return n, least
-}
-
-func (f Facts) sizing(n plan.Needs, least units.Bytes) []plan.Remark {
-	link := f.slowest()
-	return []plan.Remark{
-		{About: "log", Text: fmt.Sprintf("%s. It must hold %s: %s of log during a dump of %s (%s), its copy at %s (%s), its load (%s) and the time to react (%s).",
-			n.Log, least, f.LogRate, n.Data, Hours(takes(n.Data, f.Dump)), link.Speed, Hours(takes(n.Data, link.Speed)), Hours(takes(n.Data, f.Load)), Hours(f.React))},
-		{About: "queue", Text: fmt.Sprintf("%s, which is larger than the log.", n.Queue)},
-	}
+	p.Alternatives = kept
 }
 
 // weigh prices both shapes over the DR link, since that is the distance to be bridged.
 func (d *Design) weigh(figures *catalog.Catalog, needs plan.Needs, facts Facts) {
 	facts.WithDR = true
-	if facts.drain(facts.DR) <= 0 {
+	three := facts.size(figures, needs)
+	if three.drain(facts.DR) <= 0 {
 		return
 	}
 	far := facts
 	far.WithDR, far.Companion = false, facts.DR
-	cost := func(f Facts, nodes float64) stack.Fact[units.Money] {
-		sized, _ := f.sized(needs)
-		price := plan.NodeCost(figures, sized)
+	cost := func(sized sizing, nodes float64) stack.Fact[units.Money] {
+		price := plan.NodeCost(figures, sized.needs)
 		price.Value.Amount *= nodes
 		return price
 	}
-	d.Three, d.Pair = cost(facts, 3), cost(far, 2)
+	d.Three, d.Pair = cost(three, 3), cost(far.size(figures, needs), 2)
 	d.Weighing = "Three nodes survive the loss of one without losing a commit, and the loss of a region too. " +
 		"Two nodes that replicate asynchronously over the DR link survive either, but lose the last commits; they spare a third of the set-up and patching."
 }

@@ -1,0 +1,64 @@
+package plan
+
+import (
+	"fmt"
+
+	"sapwood/internal/catalog"
+	"sapwood/internal/explain"
+	"sapwood/internal/rules"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+// hanaKPIs is the rate that meets each KPI by which explain judges SAP's tests of a volume.
+func hanaKPIs(role stack.Role) (rate units.Rate) {
+	for _, target := range explain.Targets() {
+		if role == stack.RoleOf(stack.HANA, target.Volume) {
+			// A stripe splits the larger requests.
+			request := min(target.BlockSize, rules.BestStripe(role))
+			rate = Higher(rate, units.Rate{IOPS: units.IOPS(target.Throughput) / units.IOPS(request), Throughput: target.Throughput})
+		}
+	}
+	return rate
+}
+
+// partsOn raises HANA's parts to SAP's KPIs, and to Microsoft's rates for a size.
+func (n Needs) partsOn(size catalog.VMSize) []Part {
+	parts := n.Parts()
+	if n.Database != stack.HANA {
+		return parts
+	}
+	for i, part := range parts {
+		rate := rules.HANARecommended(part.Role, size)
+		if size.Name == "" && n.VM != "" {
+			rate = units.Rate{Throughput: rules.HANALeast(part.Role)}
+		} else {
+			rate = Higher(rate, hanaKPIs(part.Role))
+		}
+		// Microsoft certifies sizes whose Write Accelerator stays below the KPIs. One that the user has fixed is planned, with a warning.
+		if types, _ := n.types(); n.VM != "" && part.Fast && size.WriteAcceleratorIOPS > 0 && len(types) == 1 && types[0] == stack.PremiumSSD {
+			rate.IOPS = min(rate.IOPS, size.WriteAcceleratorIOPS)
+		}
+		parts[i].Rate = Higher(part.Rate, rate)
+	}
+	return parts
+}
+
+func (s *search) missedKPIs(c choice) (warnings []string) {
+	for i, part := range c.parts {
+		if part.Rate = hanaKPIs(part.Role); part.Rate.Known() {
+			if reached, limit := Shortfall(s.Ceiling(c.size.VMSize, part, c.sets[i]), part); reached < 1 {
+				warnings = append(warnings, fmt.Sprintf("SAP's storage test will miss a KPI: on %s, %s. Premium SSD v2 or a larger size meets it.", c.size.Name, limit))
+			}
+		}
+	}
+	return warnings
+}
+
+// rateText gives HANA's rates in Microsoft's unit too.
+func (p Part) rateText() string {
+	if p.Role.Database() != stack.HANA || p.Rate.Throughput == 0 {
+		return RateText(p.Rate)
+	}
+	return fmt.Sprintf("%s (%s MB/s)", RateText(p.Rate), units.Grouped(p.Rate.Throughput.In(units.MBps)))
+}

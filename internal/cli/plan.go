@@ -60,9 +60,11 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 				planner = a.planVSAN
 			}
 			result, err := planner(site, &flags)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
+			}
+			result.Warnings = append(result.Warnings, flags.idleFlags()...)
+			switch {
 			case flags.emit.value != "":
 				return a.emitScript(out, &flags, result.Plan)
 			case out.format.value == "json":
@@ -82,7 +84,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 const assumedLogRate = 5 * units.MiBps
 
 func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error) {
-	measured, warnings, err := a.takeRates(s, f, nil)
+	measured, err := a.takeMeasured(s, f, nil)
 	if err != nil {
 		return result, err
 	}
@@ -94,6 +96,7 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 	if err != nil {
 		return result, err
 	}
+	var warnings []string
 	if f.hadr.value == "" {
 		result.Plan, err = plan.Cheapest(s.catalog, needs)
 	} else {
@@ -115,8 +118,9 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 	if err != nil {
 		return result, err
 	}
+	result.Add(s.catalog, measured)
 	if f.needs.Growth > 0 {
-		measured = append(measured, plan.Remark{About: "Growth", Text: fmt.Sprintf("The data's size includes %.0f%% of room.", 100*f.needs.Growth)})
+		result.Needs = append(result.Needs, plan.Remark{About: "Growth", Text: fmt.Sprintf("The data's size includes %.0f%% of room.", 100*f.needs.Growth)})
 		for i, other := range result.Alternatives {
 			if strings.Contains(other.Flags, "--data") {
 				result.Alternatives[i].Flags += " --growth 0"
@@ -127,23 +131,29 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 		assumed = append(assumed, "--zone 1")
 	}
 	if len(assumed) > 0 {
-		measured = append(measured, plan.Remark{About: "Assumed", Text: strings.Join(assumed, "; ")})
+		result.Needs = append(result.Needs, plan.Remark{About: "Assumed", Text: strings.Join(assumed, "; ")})
 	}
-	result.Needs, result.Warnings = append(result.Needs, measured...), append(result.Warnings, warnings...)
+	result.Warnings = append(result.Warnings, warnings...)
 	return result, nil
 }
 
 func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
-	hosts, problems, err := a.hosts(s, f.grow)
+	joined := a.landscapeOf(s, a.readAll(s, f.grow))
+	s.catalog = joined.catalog
 	// An export from Azure adds facts to the recorded hosts. Its other VMs are no nodes.
-	hosts = slices.DeleteFunc(hosts, func(host *stack.Host) bool { return host.Inferred || len(host.Disks) == 0 })
-	switch {
-	case err != nil:
-		return result, err
-	case len(problems) > 0 || len(hosts) == 0:
+	var hosts []*stack.Host
+	var others []string
+	for _, host := range joined.hosts {
+		if host.Inferred || len(host.Disks) == 0 {
+			others = append(others, host.Name)
+		} else {
+			hosts = append(hosts, host)
+		}
+	}
+	if len(joined.problems) > 0 || len(hosts) == 0 {
 		return result, errors.New("--grow needs the evidence of every node, as sapwood collect records it")
 	}
-	measured, warnings, err := a.takeRates(s, f, hosts[0])
+	measured, err := a.takeMeasured(s, f, hosts)
 	if err != nil {
 		return result, err
 	}
@@ -157,11 +167,19 @@ func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err er
 	if result.Plan, err = grow.Plan(s.catalog, hosts, request); err != nil {
 		return result, err
 	}
-	result.Needs, result.Warnings = append(result.Needs, measured...), append(result.Warnings, warnings...)
+	result.Add(s.catalog, measured)
+	if len(others) > 0 {
+		joined.notes = append(joined.notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
+	}
+	for _, note := range joined.notes {
+		result.Needs = append(result.Needs, plan.Remark{About: aboutInputs, Text: note})
+	}
 	return result, nil
 }
 
-// emitScript writes a whole script or none, and the plan's warnings beside it.
+const aboutInputs = "Inputs"
+
+// emitScript writes a whole script or none, and beside it the plan's warnings and what became of its inputs.
 func (a *app) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	var script bytes.Buffer
 	var err error
@@ -186,6 +204,11 @@ func (a *app) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	}
 	for _, warning := range p.Warnings {
 		fmt.Fprintln(a.stderr, "sapwood: beware:", term.Clean(warning))
+	}
+	for _, remark := range p.Needs {
+		if remark.About == plan.AboutMeasured || remark.About == aboutInputs {
+			fmt.Fprintln(a.stderr, "sapwood:", term.Clean(remark.Text))
+		}
 	}
 	return a.write(out, func(w io.Writer) error {
 		_, err := script.WriteTo(w)

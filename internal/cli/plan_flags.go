@@ -27,8 +27,8 @@ type planFlags struct {
 	data, log, queue                     grow.Amount
 	place                                plan.Place
 	facts                                hadr.Facts
-	grow                                 []string
-	from, drRegion, node, types          string
+	grow, from, types                    []string
+	drRegion, node                       string
 	headroom                             float64
 	online                               bool
 }
@@ -73,10 +73,10 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	rate(&f.needs.DataRate, "", "data")
 	rate(&f.needs.LogRate, "log-", "log")
 	flags.Var(newParsedFlag(&f.needs.LogLatency, "TIME", "", parsePlannedTime), "log-latency", "longest write to the log, such as 1ms")
-	flags.StringVar(&f.from, "from", "", "take rates from a watch, iostat or AWR `FILE`")
+	flags.StringArrayVar(&f.from, "from", nil, "a watch, iostat, sar or AWR `FILE`; repeatable")
 	flags.Var(newParsedFlag(&f.headroom, "PERCENT", "30%", parsePercent), "headroom", "added to those rates")
 	flags.StringVar(&f.needs.VM, "vm", "", "fix the VM's `SIZE`, such as E16ds_v5")
-	flags.StringVar(&f.types, "disk-types", "", "weigh only this `LIST` of premium,v2,ultra")
+	flags.StringArrayVar(&f.types, "disk-types", nil, "weigh only this `LIST` of premium,v2,ultra")
 	flags.StringVar(&f.place.Region, "region", "westeurope", "Azure `REGION`")
 	flags.Var(&f.zone, "zone", "the VM's zone (default 1)")
 	flags.StringVar(&f.place.AvailabilitySet, "availability-set", "", "the VM is in the set `NAME`, not in a zone")
@@ -122,7 +122,7 @@ func (f *planFlags) checkCombination() error {
 		{f.hadr.value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
 		{!growing && f.hadr.value == "", []string{"queue"}, "goes with --hadr or --grow"},
 		{database != "" && database != stack.ASE, []string{"hadr", "temp"}, "is for ASE"},
-		{f.from == "", []string{"headroom"}, "goes with --from"},
+		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
 		{f.emit.value != "", []string{"format"}, "is for the report, and does not go with --emit"},
 		{f.place.AvailabilitySet != "" && f.zone.value != "none", []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},
 	} {
@@ -146,6 +146,17 @@ func (f *planFlags) checkCombination() error {
 	return plan.CheckSID(f.needs.SID)
 }
 
+// idleFlags names the flags that are accepted, but have no bearing on this plan.
+func (f *planFlags) idleFlags() (warnings []string) {
+	if f.node != "" && f.emit.value != "host" {
+		warnings = append(warnings, "--node is not used: it picks the script of --emit host, and this is for all nodes.")
+	}
+	if f.hadr.value == "pair" && f.set.Changed("dr-link-latency") {
+		warnings = append(warnings, "--dr-link-latency is not used: a pair has no DR node.")
+	}
+	return warnings
+}
+
 // sizedNeeds gathers the needs of a new host on any platform.
 func (f *planFlags) sizedNeeds() plan.Needs {
 	needs := f.needs
@@ -156,7 +167,7 @@ func (f *planFlags) sizedNeeds() plan.Needs {
 // newNeeds adds what Azure needs.
 func (f *planFlags) newNeeds() (needs plan.Needs, err error) {
 	needs = f.sizedNeeds()
-	for _, word := range strings.Fields(strings.ReplaceAll(f.types, ",", " ")) {
+	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(f.types, " "), ",", " ")) {
 		i := slices.IndexFunc(plan.AllTypes, func(sku stack.SKU) bool {
 			return strings.EqualFold(word, plan.TypeWords[sku]) || strings.EqualFold(word, string(sku))
 		})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,17 +38,28 @@ func runPlan(t *testing.T, input, flags string) (planned plannedJSON) {
 	return planned
 }
 
+// inPlaceOf adds flags, each of which replaces one of its name.
+func inPlaceOf(flags, others string) string {
+	for pair := range slices.Chunk(strings.Fields(flags), 2) {
+		if !slices.Contains(strings.Fields(others), pair[0]) {
+			others += " " + strings.Join(pair, " ")
+		}
+	}
+	return others
+}
+
 func TestAlternativesCostWhatTheirFlagsGive(t *testing.T) {
 	for _, flags := range []string{
 		"--db ase --data 1TiB --growth 20%", "--db ase --vm E8s_v3 --disk-types premium", "--db ase --hadr pair", "--db ase --data 2TiB --zone none",
 		"--db hana --memory 256GiB --zone none --growth 10%", "--db hana --vm M32ls", "--db oracle --data 3TiB --disk-types v2",
+		"--db ase --data 2TiB --hadr dr --log-mibps 20 --backup 3TiB", "--db ase --data 200GiB --vcpus 2 --disk-types premium", "--db hana --memory 2TiB",
 	} {
 		first := runPlan(t, "", flags)
 		if len(first.Alternatives) < 2 {
 			t.Errorf("%s has %d alternatives", flags, len(first.Alternatives))
 		}
 		for _, other := range first.Alternatives {
-			if more := runPlan(t, "", flags+" "+other.Flags).cost() - first.cost(); math.Abs(more-other.More) > 0.05 {
+			if more := runPlan(t, "", inPlaceOf(flags, other.Flags)).cost() - first.cost(); math.Abs(more-other.More) > 0.05 {
 				t.Errorf("%s, with %s, costs %.2f more, and not %.2f", flags, other.Flags, more, other.More)
 			}
 		}

@@ -2,120 +2,140 @@ package plan
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"time"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/parse/awr"
-	"sapwood/internal/stack"
+	"sapwood/internal/prose"
 	"sapwood/internal/units"
 )
 
-// Demand is a load that was measured. Every source of --from yields one.
+// Demand is the load of one machine over one stretch of time.
 type Demand struct {
+	// Input names the file, and Of the host or database, where the file says.
+	Input, Of string
 	Data, Log units.Rate
+	// Oracle is set for an AWR or Statspack report.
+	Oracle *OracleLoad
 	// Basis says which figures of the source these are, as in "the 95th percentile of 600 samples".
+	// It is empty for a part of the input that shows no load.
 	Basis string
-	// Doubts say why the true demand may be higher.
-	Doubts []string
+	// Doubts say why the true demand may be higher, and Unused what was left out.
+	Doubts, Unused []string
 }
 
-// Observed takes the demand from watched runs. With the host that they ran on,
-// it tells data from log; else all disks count as data.
-func Observed(verdicts []explain.Verdict, host *stack.Host) (Demand, error) {
-	var demand Demand
-	for _, verdict := range verdicts {
-		if len(verdict.Loads) == 0 {
+// OracleLoad is what an instance, or a whole RAC, took of its hosts.
+type OracleLoad struct {
+	// Instance is empty for a whole RAC.
+	Instance string
+	End      time.Time
+	Elapsed  time.Duration
+	CPUs     float64
+	Memory   units.Bytes
+}
+
+// Measured is what demands ask of a plan, headroom included.
+type Measured struct {
+	Data, Log units.Rate
+	Machine   Machine
+	// Remarks name every demand, and say how they were joined.
+	Remarks  []Remark
+	Warnings []string
+}
+
+// AboutMeasured heads each remark on a demand.
+const AboutMeasured = "Measured"
+
+// Measure takes the highest of the demands on each side. Only the instances of
+// one RAC over one period are added up, since nothing else shows that loads meet.
+func Measure(demands []Demand, headroom float64) Measured {
+	var m Measured
+	var sources []string
+	var cpus float64
+	loads, added := 0, false
+	warn := func(text string) {
+		if !slices.Contains(m.Warnings, text) {
+			m.Warnings = append(m.Warnings, text)
+		}
+	}
+	for _, d := range demands {
+		m.Remarks = append(m.Remarks, Remark{AboutMeasured, d.describe()})
+		for _, doubt := range d.Doubts {
+			warn(doubt)
+		}
+		if d.Basis == "" {
 			continue
 		}
-		data, log := loadsOf(verdict, host, stack.Data), loadsOf(verdict, host, stack.Log)
-		what := "the data and log volumes"
-		if len(data) == 0 {
-			what, log = "all disks, which count as data", nil
-			data = slices.DeleteFunc(slices.Clone(verdict.Loads), func(load explain.Load) bool { return load.Kind != explain.TotalLoad })
+		if loads++; d.Of != "" && !slices.ContainsFunc(sources, func(other string) bool { return sameName(other, d.Of) }) {
+			sources = append(sources, d.Of)
 		}
-		var sum, peak units.Rate
-		for _, load := range data {
-			sum, peak = sum.Plus(load.P95), peak.Plus(load.Peak)
+		if d.Oracle != nil {
+			whole, apart := d.withOtherInstances(demands)
+			if apart {
+				warn(fmt.Sprintf("The instances of %s were reported over different periods, so their loads are not added up: give reports of one period, or a global one.", d.Of))
+			}
+			added, d = added || whole.Data != d.Data, whole
+			cpus, m.Machine.Memory = max(cpus, d.Oracle.CPUs), max(m.Machine.Memory, d.Oracle.Memory)
 		}
-		if demand.Basis == "" || sum.IOPS > demand.Data.IOPS {
-			demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", len(verdict.Run.Samples), what, peak)
-		}
-		demand.Data = Higher(demand.Data, sum)
-		sum = units.Rate{}
-		for _, load := range log {
-			sum = sum.Plus(load.P95)
-		}
-		demand.Log = Higher(demand.Log, sum)
-		if verdict.Cause != explain.Unknown {
-			demand.Doubts = []string{"The measured load reached a plateau, held by " + verdict.Cause.Title() +
-				". It is only a lower bound of the demand: raise --headroom, and measure again on the new storage."}
-		}
+		m.Data, m.Log = Higher(m.Data, d.Data), Higher(m.Log, d.Log)
 	}
-	if demand.Basis == "" {
-		return demand, errors.New("it holds no samples of a real load: --from takes a result of sapwood watch, or iostat -x or sar -d with an interval")
+	if slices.Sort(sources); len(sources) > 1 {
+		warn(fmt.Sprintf("The measurements are of %s. They are not added up: the plan serves the highest, and not all at once.", prose.List(sources)))
 	}
-	return demand, nil
+	joined := fmt.Sprintf("The needs add %.0f%% of headroom.", 100*headroom)
+	if loads > 1 {
+		joined = fmt.Sprintf("The needs take the highest of each figure, and add %.0f%% of headroom.", 100*headroom)
+	}
+	if added {
+		joined = "A database's instances over one period are added up. " + joined
+	}
+	m.Remarks[len(m.Remarks)-1].Text += " " + joined
+
+	whole := func(value float64) float64 { return math.Ceil(value*(1+headroom) - 1e-9) }
+	for _, rate := range []*units.Rate{&m.Data, &m.Log} {
+		*rate = units.Rate{IOPS: units.IOPS(whole(float64(rate.IOPS))), Throughput: units.Throughput(whole(rate.Throughput.In(units.MiBps))) * units.MiBps}
+	}
+	m.Machine = Machine{int(whole(cpus)), WholeGiB(m.Machine.Memory)}
+	return m
 }
 
-// loadsOf counts volumes that share their disks once, since a load is that of the disks.
-func loadsOf(verdict explain.Verdict, host *stack.Host, use stack.Use) []explain.Load {
-	if host == nil {
-		return nil
-	}
-	var loads []explain.Load
-	var seen []string
-	for _, load := range verdict.Loads {
-		volume := host.Volume(load.Name)
-		if load.Kind != explain.VolumeLoad || volume == nil || !volume.Holds(use) {
+// withOtherInstances adds the demands of a RAC's other instances over the same
+// period, and reports whether any instance has none for it.
+func (d Demand) withOtherInstances(all []Demand) (whole Demand, apart bool) {
+	own := *d.Oracle
+	sum := own
+	counted := []string{own.Instance}
+	others := slices.DeleteFunc(slices.Clone(all), func(other Demand) bool {
+		return other.Oracle == nil || other.Basis == "" || d.Of == "" || other.Of != d.Of || own.Instance == "" || other.Oracle.Instance == ""
+	})
+	slices.SortStableFunc(others, func(a, b Demand) int { return cmp.Compare(b.Data.Throughput, a.Data.Throughput) })
+	for _, other := range others {
+		load := other.Oracle
+		slack := min(own.Elapsed, load.Elapsed) / 4
+		if slices.Contains(counted, load.Instance) || own.End.IsZero() || own.End.Sub(load.End).Abs() > slack || (own.Elapsed-load.Elapsed).Abs() > slack {
 			continue
 		}
-		if disks := strings.Join(volume.Device.DiskNames(), " "); !slices.Contains(seen, disks) {
-			loads, seen = append(loads, load), append(seen, disks)
-		}
+		counted = append(counted, load.Instance)
+		d.Data, d.Log = d.Data.Plus(other.Data), d.Log.Plus(other.Log)
+		sum.CPUs, sum.Memory = sum.CPUs+load.CPUs, sum.Memory+load.Memory
 	}
-	return loads
+	d.Oracle = &sum
+	return d, slices.ContainsFunc(others, func(other Demand) bool { return !slices.Contains(counted, other.Oracle.Instance) })
 }
 
-// WithHeadroom returns the needs that follow from the demand, in whole IOPS and MiB/s.
-func (d Demand) WithHeadroom(share float64) (data, log units.Rate) {
-	raise := func(rate units.Rate) units.Rate {
-		return units.Rate{
-			IOPS:       units.IOPS(math.Ceil(float64(rate.IOPS)*(1+share) - 1e-9)),
-			Throughput: units.Throughput(math.Ceil(rate.Throughput.In(units.MiBps)*(1+share)-1e-9)) * units.MiBps,
+func (d Demand) describe() string {
+	text := d.Input
+	if d.Of != "" {
+		text += " (" + d.Of + ")"
+	}
+	if text += ":"; d.Basis != "" {
+		text += " data " + cmp.Or(RateText(d.Data), "idle")
+		if log := RateText(d.Log); log != "" {
+			text += ", log " + log
 		}
+		text += ". That is " + d.Basis + "."
 	}
-	return raise(d.Data), raise(d.Log)
-}
-
-// Describe says what was measured and added, and warns if that is only a lower bound.
-func (d Demand) Describe(input string, headroom float64) (measured Remark, warnings []string) {
-	text := fmt.Sprintf("%s: data %s", input, cmp.Or(RateText(d.Data), "idle"))
-	if log := RateText(d.Log); log != "" {
-		text += ", log " + log
-	}
-	return Remark{"Measured", fmt.Sprintf("%s. That is %s. The needs add %.0f%% of headroom.", text, d.Basis, 100*headroom)}, d.Doubts
-}
-
-// Reported takes the demand from the busiest of Oracle's AWR or Statspack reports.
-func Reported(reports []*awr.Report) (Demand, error) {
-	var demand Demand
-	for _, report := range reports {
-		total, redo := report.Load.Total(), report.Load.Redo
-		if total.Throughput > demand.Data.Throughput {
-			demand.Basis = fmt.Sprintf("the average of all files over the %s report's %s", report.Kind, explain.Elapsed(report.Elapsed))
-		}
-		demand.Data, demand.Log = Higher(demand.Data, total), Higher(demand.Log, redo)
-	}
-	if demand.Basis == "" {
-		return demand, errors.New("the report shows no I/O: give a whole one, with its load profile")
-	}
-	demand.Doubts = []string{"The report gives averages, and the peaks are higher: take that of the busiest hour, or raise --headroom."}
-	if demand.Data.IOPS == 0 {
-		demand.Doubts = append(demand.Doubts, "The report gives no IOPS: add --iops.")
-	}
-	return demand, nil
+	return strings.Join(append([]string{text}, d.Unused...), " ")
 }

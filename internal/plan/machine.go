@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -60,4 +61,28 @@ func (n *Needs) assumeMachine() []string {
 		return []string{fmt.Sprintf("--vcpus %d (%s)", n.VCPUs, why)}
 	}
 	return nil
+}
+
+// AtLeastSmallest raises each known side to that of Microsoft's smallest example.
+func (m Machine) AtLeastSmallest() Machine {
+	smallest := Needs{Database: stack.Oracle}.exampleMachine()
+	if m.VCPUs > 0 {
+		m.VCPUs = max(m.VCPUs, smallest.VCPUs)
+	}
+	if m.Memory > 0 {
+		m.Memory = max(m.Memory, smallest.Memory)
+	}
+	return m
+}
+
+// Add puts what was measured into a plan, and warns if its VM has less than was in use.
+func (p *Plan) Add(figures *catalog.Catalog, m Measured) {
+	p.Needs, p.Warnings = append(p.Needs, m.Remarks...), append(p.Warnings, m.Warnings...)
+	size, known := figures.VM(p.Nodes[0].VM.Size.Value)
+	if known && size.VCPUs < m.Machine.VCPUs {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs))
+	}
+	if known && size.Memory < m.Machine.Memory {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory))
+	}
 }

@@ -3,8 +3,8 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"sapwood/internal/catalog"
 	"sapwood/internal/stack"
 )
 
@@ -17,24 +17,19 @@ type Place struct {
 	Zone, AvailabilitySet string
 }
 
-// The regions with Premium SSD v2, from Microsoft's disks-deploy-premium-v2 page.
-var (
-	// zoneless regions have no zones, and offer it to any VM.
-	zoneless = strings.Fields(`australiacentral2 australiasoutheast brazilsoutheast canadaeast germanynorth northcentralus
-		norwaywest southindia switzerlandwest taiwannorth ukwest usgovarizona westcentralus westus`)
-	// anyVM regions offer it inside and outside their zones.
-	anyVM = strings.Fields(`australiaeast brazilsouth eastasia francecentral germanywestcentral italynorth koreacentral
-		mexicocentral newzealandnorth norwayeast polandcentral southafricanorth southeastasia spaincentral swedencentral switzerlandnorth`)
-	// zonesOnly regions offer it to a VM in a zone.
-	zonesOnly = strings.Fields(`canadacentral centralindia centralus chinanorth3 eastus eastus2 indonesiacentral israelcentral
-		japaneast japanwest malaysiawest northeurope southcentralus uaenorth uksouth usgovvirginia westeurope westus2 westus3`)
-)
-
 // HasZones is false for the regions that are known to have none.
-func HasZones(region string) bool { return !slices.Contains(zoneless, region) }
+func HasZones(region string) bool {
+	listed, known := catalog.RegionNamed(region)
+	return !known || listed.HasZones
+}
 
-func (p Place) regionKnown() bool {
-	return slices.Contains(slices.Concat(zoneless, anyVM, zonesOnly), p.Region)
+// offer says where the place's region has a provisioned disk type, if the region is listed.
+func (p Place) offer(sku stack.SKU) (catalog.Offer, bool) {
+	region, known := catalog.RegionNamed(p.Region)
+	if sku == stack.UltraDisk {
+		return region.Ultra, known
+	}
+	return region.PremiumV2, known
 }
 
 func (p Place) String() string {
@@ -50,17 +45,39 @@ func (p Place) String() string {
 // forbids says why the place does not allow a disk type, or returns "". In a
 // region that is not on the lists, the user's asking for the type counts.
 func (p Place) forbids(sku stack.SKU, asked bool) string {
-	switch {
+	switch offer, listed := p.offer(sku); {
 	case !sku.Provisioned():
-		return ""
 	case p.AvailabilitySet != "" && (sku == stack.UltraDisk || HasZones(p.Region)):
 		return "it is not offered in an availability set in " + p.Region
-	case !p.regionKnown() && !asked:
+	case !listed && !asked:
 		return fmt.Sprintf("sapwood does not know whether %s has it; name it in --disk-types if so", p.Region)
-	case p.Zone == "" && slices.Contains(zonesOnly, p.Region), p.Zone == "" && sku == stack.UltraDisk && slices.Contains(anyVM, p.Region):
+	case !listed:
+	case offer == catalog.Offer{}:
+		return "Microsoft does not list it for " + p.Region
+	case p.Zone == "" && !offer.OutsideZones:
 		return "in " + p.Region + " it needs a VM in a zone"
+	case p.Zone != "" && offer.Zones == 0:
+		return "in " + p.Region + " it needs a VM outside the zones"
 	}
 	return ""
+}
+
+// allZones is how many zones a region with zones has.
+const allZones = 3
+
+// scarceTypes warns of each of the sets' types that only some zones of a region have.
+func (n Needs) scarceTypes(sets []Set) (warnings []string) {
+	for _, set := range sets {
+		for _, place := range n.Places {
+			offer, _ := place.offer(set.Disk.SKU)
+			text := fmt.Sprintf("Only %d of the zones of %s can have %s, and their numbers differ by subscription: check with az vm list-skus before you create a VM.",
+				offer.Zones, place.Region, set.Disk.SKU.Title())
+			if set.Disk.SKU.Provisioned() && place.Zone != "" && offer.Zones > 0 && offer.Zones < allZones && !slices.Contains(warnings, text) {
+				warnings = append(warnings, text)
+			}
+		}
+	}
+	return warnings
 }
 
 // AllTypes are the disk types that a plan weighs.

@@ -64,7 +64,7 @@ func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
 	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
 	}
-	p.Warnings = append(p.Warnings, s.missedKPIs(best)...)
+	p.Warnings = slices.Concat(p.Warnings, s.missedKPIs(best), n.scarceTypes(best.sets))
 	p.Notes = s.notes(n, best, p.Nodes[0])
 	return p, nil
 }

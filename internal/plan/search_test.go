@@ -58,18 +58,7 @@ var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
 
 // everySet tries each disk at each width on the size, and rules out none unseen.
 func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Set {
-	asked := func(sku stack.SKU) units.Rate {
-		if sku != stack.UltraDisk {
-			return part.Rate
-		}
-		return Higher(part.Rate, units.Rate{IOPS: map[stack.Role]units.IOPS{"hana-data": 7000, "hana-log": 2000}[part.Role]})
-	}
-	need := func(sku stack.SKU) units.Rate {
-		if part.Role.Use() == stack.Home {
-			return part.Rate
-		}
-		return Higher(asked(sku), units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
-	}
+	need := Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
 	if part.hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
 		types = slices.DeleteFunc(slices.Clone(types), func(sku stack.SKU) bool { return sku != stack.PremiumSSDv2 })
 	}
@@ -77,7 +66,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.hot()]; count++ {
 		var disks []stack.Attachment
 		for _, sku := range types {
-			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(need(sku), count)); ok && sku.Provisioned() {
+			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(need, count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
@@ -97,13 +86,13 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
 			switch {
-			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need(disk.SKU), count)):
+			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need, count)):
 			case premium && part.hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
 			case !part.hot():
 				sets = append(sets, set)
 			default:
-				if ceiling := s.Ceiling(size, part, set); len(ceiling.Unknown) == 0 && Meets(ceiling.Rate, asked(disk.SKU)) {
+				if ceiling := s.Ceiling(size, part, set); len(ceiling.Unknown) == 0 && Meets(ceiling.Rate, need) {
 					sets = append(sets, set)
 				}
 			}
@@ -121,7 +110,7 @@ func bruteForce(s *search, n Needs) float64 {
 		}
 		// cheapest[luns] is the least cost of the parts so far on that many LUNs.
 		cheapest := map[int]float64{0: size.price}
-		for _, part := range n.Parts() {
+		for _, part := range n.partsOn(size.VMSize) {
 			next := map[int]float64{}
 			for _, set := range everySet(s, size.VMSize, part, types) {
 				for luns, cost := range cheapest {
@@ -190,7 +179,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 		for use, need := range map[stack.Use]Part{stack.Data: {Size: n.Data, Rate: n.DataRate}, stack.Log: {Size: n.Log, Rate: n.LogRate}} {
 			volume := node.DatabaseVolumes(use)[0]
 			disks, ceiling := node.DisksOf(volume), node.Ceilings[volume].Alone
-			need.Rate.Throughput = max(need.Rate.Throughput, rules.HANALeast(volume.Role()))
+			need.Rate = Higher(need.Rate, rules.HANARecommended(volume.Role(), size))
 			if !Meets(ceiling.Rate, need.Rate) || len(ceiling.Unknown) > 0 || disks[0].Size*units.Bytes(len(disks)) < need.Size {
 				t.Errorf("seed %d: %s has %d disks of %s for %+v, and needs %s at %s", seed, use, len(disks), disks[0].Size, ceiling, need.Size, need.Rate)
 			}
@@ -236,8 +225,8 @@ func TestProvision(t *testing.T) {
 		{stack.PremiumSSDv2, 1000, 0, 2001, "none"},
 		{stack.PremiumSSDv2, 65_537, 0, 0, "none"},
 		{stack.UltraDisk, 1, 0, 0, "4 100 1"},
-		{stack.UltraDisk, 300, 0, 250, "512 1000 250"},
-		{stack.UltraDisk, 2049, 100_000, 0, "3072 100000 410"},
+		{stack.UltraDisk, 300, 0, 250, "300 1000 250"},
+		{stack.UltraDisk, 2049, 100_000, 0, "2049 100000 1"},
 	} {
 		got := "none"
 		if disk, ok := Provision(c.sku, units.Bytes(c.gib)*units.GiB, units.Rate{IOPS: units.IOPS(c.iops), Throughput: units.Throughput(c.mbps) * units.MBps}); ok {
@@ -251,7 +240,7 @@ func TestProvision(t *testing.T) {
 
 func TestPlacementDecidesTheTypes(t *testing.T) {
 	for place, want := range map[Place]int{
-		{Region: "westeurope", Zone: "2"}: 3, {Region: "westeurope"}: 1, {Region: "swedencentral"}: 2, {Region: "westus"}: 3,
+		{Region: "westeurope", Zone: "2"}: 3, {Region: "westeurope"}: 2, {Region: "uaenorth"}: 1, {Region: "norwayeast", Zone: "1"}: 2, {Region: "swedencentral"}: 2, {Region: "westus"}: 3,
 		{Region: "swedencentral", AvailabilitySet: "set"}: 1, {Region: "westus", AvailabilitySet: "set"}: 2, {Region: "atlantis", Zone: "1"}: 1,
 	} {
 		if got, _ := (Needs{Places: []Place{place}}).types(); !slices.Equal(got, AllTypes[:want]) {

@@ -202,14 +202,7 @@ func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachme
 		size += units.GiB
 	}
 	if sku == stack.UltraDisk {
-		// Ultra is billed in steps of size, has 1 IOPS per GiB at least, and 4 KiB for each.
-		step := leastUltraSize
-		for step < size {
-			step += min(step, units.TiB)
-		}
-		size, rate.IOPS = step, max(rate.IOPS, leastUltraIOPS, units.IOPS(step.In(units.GiB)))
-		least := units.Throughput(rate.IOPS) * units.Throughput(4*units.KiB)
-		rate.Throughput = max(rate.Throughput, units.Throughput(math.Ceil(least.In(units.MBps)))*units.MBps)
+		size, rate = max(size, leastUltraSize), Higher(rate, units.Rate{IOPS: leastUltraIOPS, Throughput: units.MBps})
 	}
 	return stack.Attachment{
 		SKU: sku, Size: size, Provisioned: rate, SectorSize: units.Sector,

@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sapwood/internal/explain"
+	"sapwood/internal/parse/awr"
+	"sapwood/internal/prose"
+)
+
+const (
+	// sgaShare follows dbms-guide-oracle: huge pages take 75% of the memory, and the SGA 90% of those.
+	sgaShare = 0.75 * 0.9
+	// oracleShare leaves a tenth to the system where the PGA is large.
+	oracleShare = 0.9
+)
+
+// Reported takes a demand from each of Oracle's AWR or Statspack reports.
+func Reported(reports []*awr.Report) ([]Demand, error) {
+	var demands []Demand
+	for _, report := range reports {
+		demands = append(demands, reported(report))
+	}
+	if !slices.ContainsFunc(demands, func(d Demand) bool { return d.Basis != "" }) {
+		return nil, errors.New("the report shows no I/O: give a whole one, with its load profile")
+	}
+	return demands, nil
+}
+
+func reported(report *awr.Report) Demand {
+	demand := Demand{Of: report.Database, Data: report.Load.Total(), Log: report.Load.Redo}
+	if demand.Data.Throughput == 0 {
+		return Demand{Of: report.Database, Unused: []string{"One report shows no I/O, and is not used."}}
+	}
+	load := OracleLoad{End: report.End, Elapsed: report.Elapsed}
+	if !report.Global {
+		load.Instance = report.Instance
+	}
+	var seen []string
+	switch {
+	case report.BusyCPUs > 0:
+		load.CPUs, seen = report.BusyCPUs, append(seen, fmt.Sprintf("%.1f busy CPUs", report.BusyCPUs))
+	case report.CPUs > 0:
+		load.CPUs, seen = float64(report.CPUs), append(seen, fmt.Sprintf("%d CPUs of unknown use", report.CPUs))
+	}
+	switch {
+	case report.SGA > 0:
+		load.Memory = max(Scale(report.SGA, 1/sgaShare), Scale(report.SGA+report.PGA, 1/oracleShare))
+		if report.PGA > 0 {
+			seen = append(seen, "a PGA of "+report.PGA.String())
+		}
+		seen = append(seen, fmt.Sprintf("an SGA of %s, for which Microsoft advises %s of memory", report.SGA, WholeGiB(Scale(report.SGA, 1/sgaShare))))
+	case report.Memory > 0:
+		load.Memory, seen = report.Memory, append(seen, report.Memory.String()+" of memory")
+	}
+	demand.Oracle, demand.Basis = &load, fmt.Sprintf("the average of all files over the %s report's %s", report.Kind, explain.Elapsed(report.Elapsed))
+	if len(seen) > 0 {
+		demand.Basis += ", with " + prose.List(seen)
+	}
+	demand.Doubts = []string{"The report gives averages, and the peaks are higher: take that of the busiest hour, or raise --headroom."}
+	if demand.Data.IOPS == 0 {
+		demand.Doubts = append(demand.Doubts, "The report gives no IOPS: add --iops.")
+	}
+	return demand
+}

@@ -83,7 +83,7 @@ func testPlannedHANA(t *testing.T, g *Guest) {
 
 	g.Run(t, "sh", "-c", "echo ledger >/hana/data/books")
 	grown := planOf(t, g, 0, "--grow", g.Collect(t), "--db", "hana", "--data", "+100GiB")
-	expectStop(t, g, "is not yet 256 GiB")
+	expectStop(t, g, "is not yet 512 GiB")
 	for _, disk := range grown.host.DataDisks {
 		if i := slices.IndexFunc(g.vm.Disks, func(d Disk) bool { return d.LUN == disk.LUN }); g.vm.Disks[i].GiB != disk.SizeGiB {
 			g.monitor.execute(t, "block_resize", object{"node-name": diskID(disk.LUN), "size": int64(disk.SizeGiB) << 30})
@@ -94,7 +94,7 @@ func testPlannedHANA(t *testing.T, g *Guest) {
 	killAt(t, g, "lvextend", ":")
 	g.Run(t, "bash", planScript)
 	expectVerdicts(t, expectPlanned(t, g, grown), "mount:/hana/data", verdicts{"stripe-segments": accepted})
-	expectGrown(t, g, "/hana/data", 1000)
+	expectGrown(t, g, "/hana/data", 3000)
 }
 
 func testPlannedOracle(t *testing.T, g *Guest) {

@@ -64,6 +64,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 				return err
 			}
 			result.Warnings = append(result.Warnings, flags.idleFlags()...)
+			noteInputs(result.Plan, passedOver(slices.Concat(flags.grow, flags.from), where.config))
 			switch {
 			case flags.emit.value != "":
 				return a.emitScript(out, &flags, result.Plan)
@@ -171,13 +172,17 @@ func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err er
 	if len(others) > 0 {
 		joined.notes = append(joined.notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
 	}
-	for _, note := range joined.notes {
-		result.Needs = append(result.Needs, plan.Remark{About: aboutInputs, Text: note})
-	}
+	noteInputs(result.Plan, joined.notes)
 	return result, nil
 }
 
 const aboutInputs = "Inputs"
+
+func noteInputs(p *plan.Plan, notes []string) {
+	for _, note := range notes {
+		p.Needs = append(p.Needs, plan.Remark{About: aboutInputs, Text: note})
+	}
+}
 
 // emitScript writes a whole script or none, and beside it the plan's warnings and what became of its inputs.
 func (a *app) emitScript(out output, f *planFlags, p *plan.Plan) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/explain"
 	"sapwood/internal/prose"
 	"sapwood/internal/units"
 )
@@ -68,7 +69,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 		if d.Basis == "" {
 			continue
 		}
-		if loads++; d.Of != "" && !slices.ContainsFunc(sources, func(other string) bool { return sameName(other, d.Of) }) {
+		if loads++; d.Of != "" && !slices.ContainsFunc(sources, func(other string) bool { return explain.SameName(other, d.Of) }) {
 			sources = append(sources, d.Of)
 		}
 		if d.Oracle != nil {

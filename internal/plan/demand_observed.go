@@ -27,7 +27,7 @@ func Observed(figures *catalog.Catalog, runs []measure.Run, recorded *stack.Host
 		host := cmp.Or(recorded, node)
 		var setting explain.Setting
 		if host != nil {
-			setting.Model = limits.New(host, figures)
+			setting.Model, setting.Recorded = limits.New(host, figures), recorded != nil
 		}
 		demand := observed(explain.Explain(run, setting), host)
 		if node == nil && len(nodes) > 0 && demand.Basis != "" {
@@ -44,7 +44,7 @@ func Observed(figures *catalog.Catalog, runs []measure.Run, recorded *stack.Host
 // nodeOf is nil for a run that names another machine: names such as sdb recur on all.
 func nodeOf(run measure.Run, nodes []*stack.Host) *stack.Host {
 	for _, node := range nodes {
-		if len(run.Hosts) == 0 || slices.ContainsFunc(run.Hosts, func(name string) bool { return sameName(name, node.Name) }) {
+		if len(run.Hosts) == 0 || slices.ContainsFunc(run.Hosts, func(name string) bool { return explain.SameName(name, node.Name) }) {
 			return node
 		}
 	}
@@ -121,5 +121,3 @@ func percentile(samples []measure.Sample, share float64) units.Rate {
 	rank := int(math.Ceil(share*float64(len(samples)))) - 1
 	return units.Rate{IOPS: iops[rank], Throughput: throughputs[rank]}
 }
-
-func sameName(a, b string) bool { return strings.EqualFold(a, b) }

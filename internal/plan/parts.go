@@ -16,6 +16,8 @@ type Part struct {
 	// Size and Rate are what each group must hold and sustain.
 	Size units.Bytes
 	Rate units.Rate
+	// Visible is what it must sustain without performance plus, which check cannot see on the host.
+	Visible units.Rate
 	// Shared is what the VM must let through on the part's way, for it and for all that are busy with it.
 	Shared units.Throughput
 	// Fast asks for writes in under a millisecond.

@@ -101,11 +101,11 @@ type offers struct {
 
 // offer is all that a part's sets depend on.
 type offer struct {
-	role  stack.Role
-	size  units.Bytes
-	rate  units.Rate
-	fast  bool
-	types string
+	role          stack.Role
+	size          units.Bytes
+	rate, visible units.Rate
+	fast          bool
+	types         string
 }
 
 // offersFor takes the size, since HANA's rates follow it. The zero size asks the least.
@@ -113,7 +113,7 @@ func (s *search) offersFor(n Needs, size catalog.VMSize) offers {
 	types, _ := n.types()
 	o := offers{parts: n.partsOn(size)}
 	for _, part := range o.parts {
-		key := offer{part.Role, part.Size, part.Rate, part.Fast, fmt.Sprint(types)}
+		key := offer{part.Role, part.Size, part.Rate, part.Visible, part.Fast, fmt.Sprint(types)}
 		sets, known := s.offered[key]
 		if !known {
 			sets = s.Sets(part, types)

@@ -88,6 +88,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 			switch {
 			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need, count)):
 			case premium && part.hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
+			case premium && !Meets(s.plainRate(disk), Share(part.Visible, count)):
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
 			case !part.hot():
 				sets = append(sets, set)

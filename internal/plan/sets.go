@@ -111,6 +111,7 @@ func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
 		set, ok := s.Set(disk, count)
 		taken := slices.IndexFunc(sets, func(other Set) bool { return kindOf(other.Disk) == kindOf(disk) })
 		switch {
+		case disk.PerformancePlus && !Meets(s.plainRate(disk), Share(part.Visible, count)):
 		case !ok || !Meets(set.Rate, each) || s.objection(catalog.VMSize{}, part, set) != nil:
 		case taken < 0:
 			sets = append(sets, set)
@@ -119,6 +120,11 @@ func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
 		}
 	}
 	return sets
+}
+
+func (s *Shop) plainRate(disk stack.Attachment) units.Rate {
+	disk.PerformancePlus = false
+	return s.model.Rate(disk).Value.Rate
 }
 
 // Share is what each of a stripe's disks must deliver of a rate.

@@ -196,3 +196,9 @@ func touched(m *machine, dir string) []string {
 	}
 	return probes
 }
+
+func TestSAPsMountPointsNameNoDatabase(t *testing.T) {
+	m := withMounts("/db2/CRP/sapdata1", "/db2/CRP/log_dir", "/sapdb/LCP/saplog", "/srv/data", "/srv/log", "/srv/shared")
+	expect(t, volumesOf(m.host(t, nil)), "/ os", "/db2/CRP/log_dir log", "/db2/CRP/sapdata1 data", "/sapdb/LCP/saplog log",
+		"/srv/data other", "/srv/log other", "/srv/shared other")
+}

@@ -58,7 +58,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
-			return a.compare(site, where, out, arguments, passedOver(given, flags.config))
+			return a.compare(site, where, out, arguments, append(site.catalogNotes(), passedOver(given, flags.config)...))
 		},
 	}
 	command.Flags().SortFlags = false

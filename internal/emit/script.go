@@ -3,10 +3,12 @@ package emit
 import (
 	"embed"
 	"io"
+	"slices"
 	"strings"
 	"text/template"
 	"unicode/utf8"
 
+	"sapwood/internal/fix"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
@@ -43,7 +45,7 @@ type DiskChange struct {
 var scriptFiles embed.FS
 
 var scripts = template.Must(template.New("").Funcs(template.FuncMap{
-	"sh": shellLiteral, "ps": literal, "comment": term.Clean,
+	"sh": shellLiteral, "ps": literal, "shWord": shellWord, "psWord": func(word fix.Word) string { return new(asked).ps(word) }, "comment": term.Clean,
 	"gib":   func(size units.Bytes) int64 { return size.CeilIn(units.GiB) },
 	"mib":   func(size units.Bytes) int64 { return size.CeilIn(units.MiB) },
 	"kib":   func(size units.Bytes) int64 { return size.CeilIn(units.KiB) },
@@ -57,15 +59,35 @@ func shellLiteral(text string) string {
 	return "'" + strings.ReplaceAll(term.Clean(text), "'", `'\''`) + "'"
 }
 
+func shellWord(word fix.Word) string {
+	if len(word.Inputs()) == 0 {
+		return shellLiteral(word.String())
+	}
+	return new(asked).sh(word)
+}
+
+// inputsOf returns the names that the work needs and the evidence lacks.
+func inputsOf(work []DiskWork) asked {
+	var inputs asked
+	for _, one := range work {
+		inputs.add(slices.Concat(groupOf(one.VM), nameOf(one.VM), regionOf(one.VM)).Inputs()...)
+		for _, change := range one.Changes {
+			inputs.add(diskName(change.Attachment).Inputs()...)
+		}
+	}
+	return inputs
+}
+
 // azureScript tells a template which of its functions the work calls for.
 type azureScript struct {
 	Title                                    string
 	Work                                     []DiskWork
+	Inputs                                   []fix.Input
 	Adds, Enlarges, Detaches, Tiers, Retunes bool
 }
 
 func newAzureScript(title string, work []DiskWork) azureScript {
-	script := azureScript{Title: title, Work: work}
+	script := azureScript{Title: title, Work: work, Inputs: inputsOf(work)}
 	for _, one := range work {
 		script.Adds = script.Adds || len(one.New) > 0
 		for _, change := range one.Changes {

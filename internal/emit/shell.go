@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -30,17 +31,52 @@ func words(args ...string) Command {
 	return command
 }
 
-func shell(action fix.Action) []Command {
-	switch a := action.(type) {
+func (a *asked) command(run fix.Command) Command {
+	command := words(run.Words[0].String())
+	for _, word := range run.Words[1:] {
+		command = append(command, a.sh(word))
+	}
+	return command
+}
+
+func (a *asked) shell(action fix.Action) []Command {
+	switch do := action.(type) {
 	case fix.Command:
-		return []Command{words(a.Args...)}
+		return []Command{a.command(do)}
+	case fix.ExpectNoLine:
+		return []Command{a.expectNoLine(do)}
+	case fix.ExpectClosed:
+		// find complains of each process that ends meanwhile.
+		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf '%l %p\n' 2>/dev/null`, `| grep -F -e "$now " -e "$now/"`}
+		return []Command{{"now=$(realpath", a.sh(do.Path) + ")"}, orRefuse(users, "A process has it open.")}
+	case fix.ExpectNoActiveCluster:
+		return []Command{orRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
+			"Pacemaker runs, and is not in maintenance.")}
+	default:
+		return fileEdit(action)
+	}
+}
+
+func (a *asked) expectNoLine(guard fix.ExpectNoLine) Command {
+	filter := "grep ."
+	if guard.Matching != nil {
+		filter = "grep -E " + a.sh(guard.Matching)
+	} else if guard.Except != "" {
+		filter = "grep -vE " + a.sh(fix.Text(guard.Except))
+	}
+	return orRefuse(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
+}
+
+func fileEdit(action fix.Action) []Command {
+	switch a := action.(type) {
 	case fix.AddFstabLine:
 		pass := "0"
 		if strings.HasPrefix(a.Entry.FSType, "ext") {
 			pass = "2"
 		}
+		entered := words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(a.Entry.Target))+`/?\s`, fstab)
 		// The leading newline ends a last line that lacks one.
-		return []Command{append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
+		return []Command{orRefuse(append(Command{"!"}, entered...), "fstab has such a line already."), append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
 			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
 	case fix.WriteFile:
 		return []Command{append(words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+words(a.Path)[0])}

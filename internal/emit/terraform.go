@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"sapwood/internal/fix"
 	"sapwood/internal/stack"
 	"sapwood/internal/term"
 	"sapwood/internal/units"
@@ -22,16 +23,20 @@ func Terraform(w io.Writer, title string, work []DiskWork) error {
 	body := file.Body()
 	hclComment(body, title)
 	hclComment(body, "For a configuration that sets up the azurerm provider. The VM must exist.")
+	for _, input := range inputsOf(work) {
+		body.AppendNewline()
+		body.AppendNewBlock("variable", []string{input.Name}).Body().SetAttributeValue("description", cty.StringVal(input.Means))
+	}
 	for _, one := range work {
-		label := "vm_" + notInLabel.ReplaceAllString(nameOf(one.VM), "_")
+		label := "vm_" + notInLabel.ReplaceAllString(one.VM.Name, "_")
 		if len(one.New) > 0 {
 			body.AppendNewline()
 			if one.AddsUltra() {
 				hclComment(body, "The VM needs additional_capabilities { ultra_ssd_enabled = true }.")
 			}
 			vm := body.AppendNewBlock("data", []string{"azurerm_virtual_machine", label}).Body()
-			vm.SetAttributeValue("name", cty.StringVal(nameOf(one.VM)))
-			vm.SetAttributeValue("resource_group_name", cty.StringVal(groupOf(one.VM)))
+			hclWord(vm, "name", nameOf(one.VM))
+			hclWord(vm, "resource_group_name", groupOf(one.VM))
 		}
 		for _, disk := range one.New {
 			hclDisk(body, one.VM, label, disk)
@@ -58,14 +63,23 @@ func hclReference(root string, names ...string) hcl.Traversal {
 	return traversal
 }
 
+// hclWord takes a name that the evidence lacks from a variable without a default.
+func hclWord(body *hclwrite.Body, attribute string, word fix.Word) {
+	if inputs := word.Inputs(); len(inputs) > 0 {
+		body.SetAttributeTraversal(attribute, hclReference("var", inputs[0].Name))
+	} else {
+		body.SetAttributeValue(attribute, cty.StringVal(word.String()))
+	}
+}
+
 func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk NewDisk) {
 	label := fmt.Sprint(vmLabel, "_lun", disk.LUN)
 	body.AppendNewline()
 	hclComment(body, disk.Purpose)
 	managed := body.AppendNewBlock("resource", []string{"azurerm_managed_disk", label}).Body()
 	managed.SetAttributeValue("name", cty.StringVal(disk.Name))
-	managed.SetAttributeValue("resource_group_name", cty.StringVal(groupOf(vm)))
-	managed.SetAttributeValue("location", cty.StringVal(regionOf(vm)))
+	hclWord(managed, "resource_group_name", groupOf(vm))
+	hclWord(managed, "location", regionOf(vm))
 	if vm.Zone != "" {
 		managed.SetAttributeValue("zone", cty.StringVal(vm.Zone))
 	}

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,44 +9,43 @@ import (
 	"sapwood/internal/stack"
 )
 
-// ConfirmDisks shows both sides of the disks, since the evidence may be old.
+// ConfirmDisks refuses to go on if a LUN holds another disk than the evidence
+// showed. It also lists the settings that the disks have now.
 func ConfirmDisks(host *stack.Host, disks []*stack.Disk) Step {
-	list := []string{"lsblk", "--fs"}
+	step := Do("Read the disks' settings, and confirm that each LUN still holds the disk that this report names.", ShowDisks{VM: host.VM})
 	for _, disk := range disks {
-		if !host.Inferred {
-			list = append(list, disk.StablePath())
-		}
+		step.Do = append(step.Do, expectDisk(host.VM, disk.Attachment.Value))
 	}
-	return Do("Confirm that each LUN still holds what this report says.", Run(list...), ShowDisks{VM: host.VM})
+	return step
 }
 
 // WithVMStopped is the runbook for a change that Azure makes to a deallocated
 // VM. It starts with the steps of prepare; back names the settings of today.
 func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *Fix {
-	if host.VM.Deallocated {
-		return &Fix{Notes: []string{"The VM was deallocated when it was seen. If it runs now, stop its database and it first."},
-			Steps: append(slices.Clone(prepare), change), Asides: wayBack(back)}
+	vm := host.VM
+	if vm.Size.Known && slices.ContainsFunc(change.Do, func(a Action) bool { _, resizes := a.(Resize); return resizes }) {
+		prepare = slices.Concat([]Step{Do("Confirm that the VM still has the size that this report names.", ExpectSize{VM: vm})}, prepare)
+	}
+	if vm.Deallocated {
+		stillOff := Do("Confirm that the VM is still deallocated. If it runs now, export it and check again for the steps that stop it.", ExpectDeallocated{VM: vm})
+		return &Fix{Gated: true, Downtime: "The VM must be off, as it was when it was seen.",
+			Steps: slices.Concat([]Step{stillOff}, prepare, []Step{change}), Asides: wayBack(back)}
 	}
 	o := wholeHost(host)
 	stop := "Stop the VM."
 	if slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk }) {
 		stop = "Stop the VM. All that is on its temp disk is lost."
 	}
-	start := []Step{Do("Start the VM.", Power{VM: host.VM, On: true})}
-	var byHand []*stack.Volume
 	for _, volume := range host.DatabaseVolumes() {
-		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.IsASM() && len(host.FstabEntries(volume.Mount)) == 0 &&
-			!host.Lies(volume, stack.TempDisk) && (owner == stack.NoOwner || owner == stack.Pacemaker) {
-			byHand = append(byHand, volume)
+		if host.Lies(volume, stack.TempDisk) && slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool { return d.Role.Use() != stack.Temp }) {
+			prepare = slices.Concat([]Step{ByHand("First move " + volume.Mount + " off the temp disk, as temp-disk says: stopping the VM wipes it.")}, prepare)
 		}
 	}
-	if len(byHand) > 0 && !host.Inferred {
-		start = append(start, Do("Mount what fstab does not; activate its volume group first if need be.", o.mounts(byHand)...))
-	}
 	return &Fix{
+		Gated:    true,
 		Downtime: "The database and the VM must stop.",
 		Steps: slices.Concat(prepare, FstabWarning(host), []Step{verifyFstab}, o.begin(),
-			[]Step{Do(stop, Power{VM: host.VM}), change}, start, o.end()),
+			[]Step{Do(stop, Power{VM: vm}), change, Do("Start the VM.", Power{VM: vm, On: true})}, o.mountsAfterBoot(), o.end()),
 		Asides: wayBack(back),
 	}
 }
@@ -60,7 +60,7 @@ func SettingsOf(disks []*stack.Disk) string {
 	luns := map[string][]string{}
 	for _, disk := range disks {
 		attachment := disk.Attachment.Value
-		setting := "caching " + string(attachment.Caching)
+		setting := "caching " + cmp.Or(string(attachment.Caching), "as it was read")
 		if attachment.WriteAccelerator.Value {
 			setting += " with Write Accelerator"
 		}
@@ -80,19 +80,27 @@ var verifyFstab = Do("Make sure that the host will mount everything again.", Run
 // Reattachment is the runbook that gives disks the settings of wanted, which
 // has one attachment for each.
 func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachment) *Fix {
-	change := Do("Change the setting.")
 	back := SettingsOf(disks)
-	stopVM := false
+	o, groups, online := releasing(host, disks)
+	changes := make([]Reattach, len(disks))
 	for i, disk := range disks {
-		change.Do = append(change.Do, Reattach{VM: host.VM, Disk: wanted[i]})
-		stopVM = stopVM || wanted[i].WriteAccelerator.Value != disk.Attachment.Value.WriteAccelerator.Value
+		now := disk.Attachment.Value
+		changes[i] = Reattach{VM: host.VM, Disk: wanted[i], SetAccelerator: wanted[i].WriteAccelerator.Value != now.WriteAccelerator.Value}
+		if wanted[i].Caching == now.Caching {
+			changes[i].Disk.Caching = ""
+		}
+		online = online && !changes[i].SetAccelerator
 	}
-	confirm := []Step{ConfirmDisks(host, disks)}
-	o, groups, releasable := releasing(host, disks)
-	if stopVM {
+	change := Do("Change the setting. The disks keep all their other settings.")
+	for _, one := range changes {
+		one.Released = online
+		change.Do = append(change.Do, one)
+	}
+	if slices.ContainsFunc(changes, func(one Reattach) bool { return one.SetAccelerator }) {
 		back += " (Write Accelerator only where it is named)"
 	}
-	if stopVM || !releasable {
+	confirm := []Step{ConfirmDisks(host, disks)}
+	if !online {
 		return WithVMStopped(host, confirm, change, back)
 	}
 	release, regain := unmounts(o.volumes), []Action{Run("udevadm", "settle")}
@@ -100,10 +108,14 @@ func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachme
 		release = append(release, Run(append([]string{"vgchange", "--activate", "n"}, groups...)...))
 		regain = append(regain, Run(append([]string{"vgchange", "--activate", "y"}, groups...)...))
 	}
+	for _, disk := range disks {
+		release = append(release, expectIdle(Text(disk.Link))...)
+	}
 	return &Fix{
+		Gated:    true,
 		Downtime: "The database must stop, since Azure detaches a disk to change it.",
 		Steps: slices.Concat(confirm, FstabWarning(host), o.begin(), []Step{
-			Do("Unmount, and let go of the disks.", release...),
+			Do("Unmount, let go of the disks, and confirm that nothing else uses them.", release...),
 			change,
 			Do("Mount again.", append(regain, o.mounts(o.volumes)...)...),
 		}, o.end()),
@@ -128,9 +140,14 @@ func releasing(host *stack.Host, disks []*stack.Disk) (o outage, groups []string
 			volumes = append(volumes, &host.Volumes[i])
 		}
 	}
-	ok = !host.Inferred && !slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return len(host.VolumesOn(disk)) == 0 })
+	o = newOutage(host, volumes)
+	// Without a link, no command can tell that the disk at a LUN is idle.
+	ok = !host.Inferred && !host.VM.Deallocated && !slices.ContainsFunc(o.volumes, heldByServices) &&
+		!slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
+			return len(host.VolumesOn(disk)) == 0 || disk.Link == "" || disk.Attachment.Value.Shared
+		})
 	for _, volume := range volumes {
-		ok = ok && volume.Role() != stack.RoleOS && volume.Owner.Value != stack.Autofs &&
+		ok = ok && volume.Role() != stack.RoleOS && !volume.IsASM() && volume.Owner.Value != stack.Autofs &&
 			!slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool {
 				return layer.Kind != stack.WholeDisk && layer.Kind != stack.Partition && layer.Kind != stack.LogicalVolume
 			})
@@ -139,5 +156,5 @@ func releasing(host *stack.Host, disks []*stack.Disk) (o outage, groups []string
 		onDisks := slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return slices.Contains(swap.NeededDiskNames(), disk.Name) })
 		ok = ok && !onDisks && !slices.ContainsFunc(swap.Layers(), inGroups)
 	}
-	return newOutage(host, volumes), groups, ok
+	return o, groups, ok
 }

@@ -3,6 +3,8 @@
 package fix
 
 import (
+	"slices"
+
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
@@ -14,6 +16,8 @@ type Fix struct {
 	// Notes are to be read before the first step.
 	Notes []string
 	Steps []Step
+	// Gated is true if a step may run only once the one before it has succeeded.
+	Gated bool
 	// Asides are not part of the sequence: another choice, or the way back.
 	Asides []Step
 }
@@ -22,10 +26,17 @@ type Fix struct {
 type Step struct {
 	Say string
 	Do  []Action
+	// ByHand holds a gated runbook until a person vouches for the step.
+	ByHand bool
+	// Optional is true if no later step waits for this one.
+	Optional bool
 }
 
-// Do makes a step.
-func Do(say string, actions ...Action) Step { return Step{say, actions} }
+// Do makes a step. Its actions are all for the host, or all for Azure.
+func Do(say string, actions ...Action) Step { return Step{Say: say, Do: actions} }
+
+// ByHand makes a step that no command can carry out or verify, and that later ones depend on.
+func ByHand(say string) Step { return Step{Say: say, ByHand: true} }
 
 // Action is one of the types of this package.
 type Action interface{ isAction() }
@@ -37,11 +48,27 @@ func (action) isAction() {}
 // Command is a program with its arguments, for root on the host.
 type Command struct {
 	action
-	Args []string
+	Words []Word
 }
 
 // Run makes a Command.
-func Run(args ...string) Command { return Command{Args: args} }
+func Run(args ...string) Command { return Command{}.And(args...) }
+
+// And adds arguments that are known.
+func (c Command) And(args ...string) Command {
+	for _, arg := range args {
+		c = c.With(Text(arg))
+	}
+	return c
+}
+
+// With adds arguments that may have to be asked for.
+func (c Command) With(words ...Word) Command { return Command{Words: slices.Concat(c.Words, words)} }
+
+// Statement prints a statement for a database's client, which has no variables of its own.
+func Statement(format string, values ...Word) Command {
+	return Run("printf", `%s\n`).With(Fill(format, values...))
+}
 
 // AddFstabLine appends a line to /etc/fstab.
 type AddFstabLine struct {
@@ -87,11 +114,16 @@ type ShowDisks struct {
 	VM *stack.VM
 }
 
-// Reattach gives a data disk the caching and Write Accelerator of Disk.
+// Reattach gives a data disk the caching of Disk, unless that is empty. Every
+// other setting stays as Azure has it then, whatever the evidence showed.
 type Reattach struct {
 	action
 	VM   *stack.VM
 	Disk stack.Attachment
+	// SetAccelerator also gives it the Write Accelerator of Disk.
+	SetAccelerator bool
+	// Released is true if the host has let go of the disk, so that the VM may run.
+	Released bool
 }
 
 // AddDisk creates an empty managed disk and attaches it.
@@ -160,7 +192,7 @@ type Power struct {
 type NewVolume struct {
 	Group, LV string
 	// Paths are the new disks' names under /dev.
-	Paths []string
+	Paths []Word
 	// Disks are the same disks as Azure will know them; none on other platforms.
 	Disks []stack.Attachment
 	Chunk units.Bytes

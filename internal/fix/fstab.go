@@ -12,7 +12,7 @@ const fstabBackup = "/etc/fstab.sapwood"
 
 // Fstab is the fix that edits /etc/fstab and touches no mount.
 func Fstab(host *stack.Host, say string, edits ...Action) *Fix {
-	return &Fix{Steps: fstabSteps(host, say, edits...)}
+	return &Fix{Gated: true, Steps: fstabSteps(host, say, edits...)}
 }
 
 func fstabSteps(host *stack.Host, say string, edits ...Action) []Step {
@@ -85,4 +85,21 @@ func named(options []string, names ...string) []string {
 // none, after a reboot or a reattachment.
 func UnstableName(source string) bool { return kernelName.MatchString(source) }
 
-var kernelName = regexp.MustCompile(`^/dev/(?:(?:sd|vd|xvd)[a-z]+\d*|nvme\d+n\d+(?:p\d+)?|dm-\d+|md12\d(?:p\d+)?)$`)
+// kernelNames is an expression for both Go and grep -E.
+const kernelNames = `/dev/((sd|x?vd)[a-z]+[0-9]*|nvme[0-9np]+|dm-[0-9]+|md12[0-9](p[0-9]+)?)`
+
+var kernelName = regexp.MustCompile("^" + kernelNames + "$")
+
+// FstabWarning holds back a change after which disks get new kernel names.
+func FstabWarning(host *stack.Host) []Step {
+	guard := ExpectNoLine{Of: Run("grep", "-E", `^\s*`+kernelNames+`\s`, "/etc/fstab"), Problem: "These lines of fstab may name other disks afterwards."}
+	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
+		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.", guard)}
+	}
+	return []Step{Do("Confirm that fstab has no /dev/sdX: the disks may come back under other names.", guard)}
+}
+
+// StillMounted fails unless the source is what is mounted there now.
+func StillMounted(source, mount string) Command {
+	return Run("findmnt", "--source", source, "--mountpoint", mount)
+}

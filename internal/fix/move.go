@@ -40,17 +40,25 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 		setAside = Do("Unmount the old volume.", Run("umount", dir))
 		back = "unmount " + dir + " and mount the old volume"
 	}
+	copying := "Copy, and compare the copy."
+	if heldByServices(from) {
+		copying = "Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start. " + copying
+	}
 	return &Fix{
+		Gated:    true,
 		Downtime: "The database must stop while its files are copied.",
 		Steps: slices.Concat(
 			[]Step{
-				Do("Confirm what is to be moved, and that a current backup exists.", Run("findmnt", "--target", dir), Run("du", "-shx", dir)),
+				Do("Confirm what is to be moved, and that a current backup exists.",
+					Run("mountpoint", from.Mount), Run("findmnt", "--target", dir)),
+				{Say: "See how much it holds.", Do: []Action{Run("du", "-shx", dir)}, Optional: true},
 				addDisks(host, to),
 			},
 			build(to, staging),
 			o.begin(),
 			[]Step{
-				Do("Copy, and compare the copy.", append(unmounts(below),
+				Do(copying, append(unmounts(below),
+					Run("mountpoint", staging), ExpectClosed{Path: Text(dir)},
 					Run("cp", "-a", "--sparse=never", dir+"/.", staging+"/"),
 					Run("diff", "-rq", "--no-dereference", dir, staging),
 					Run("umount", staging), Run("rmdir", staging))...),
@@ -66,7 +74,7 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 
 func addDisks(host *stack.Host, to NewVolume) Step {
 	if len(to.Disks) == 0 {
-		return Do(fmt.Sprintf("Add new, empty disks of one size and speed, and write their paths in place of %s.", strings.Join(to.Paths, " and ")))
+		return Do("Add new, empty disks of one size and speed: " + strconv.Itoa(len(to.Paths)) + " of them.")
 	}
 	step := Do("Add new disks.")
 	for _, disk := range to.Disks {
@@ -81,10 +89,14 @@ func build(to NewVolume, staging string) []Step {
 	if len(to.Paths) > 1 {
 		create = append(create, "--stripes", strconv.Itoa(len(to.Paths)), "--stripesize", fmt.Sprint(to.Chunk.CeilIn(units.KiB), "k"))
 	}
+	confirm := Do("Confirm that the new disks are blank and unused.", Run("udevadm", "settle"))
+	for _, path := range to.Paths {
+		confirm.Do = append(confirm.Do, ExpectBlank(path)...)
+	}
 	return []Step{
-		Do("Confirm that they are the new disks, and blank.", Run("udevadm", "settle"), Run(append([]string{"lsblk", "--fs"}, to.Paths...)...)),
+		confirm,
 		Do("Build the new volume.",
-			Run(append([]string{"vgcreate", to.Group}, to.Paths...)...), Run(append(create, to.Group)...),
+			Run("vgcreate", to.Group).With(to.Paths...), Run(append(create, to.Group)...),
 			Run("mkfs.xfs", to.Path()), Run("mkdir", "-p", staging), Run("mount", to.Path(), staging)),
 	}
 }
@@ -96,7 +108,7 @@ func takeOver(o outage, from *stack.Volume, dir string, to NewVolume, below []*s
 	}
 	if owner := from.Owner.Value; owner != stack.NoOwner && (dir == from.Mount || owner == stack.Pacemaker) {
 		return []Step{
-			Do(fmt.Sprintf("%s is mounted by %s. There, make %s with type xfs the source of %s; it does not belong in fstab.",
+			ByHand(fmt.Sprintf("%s is mounted by %s. There, make %s with type xfs the source of %s; it does not belong in fstab.",
 				from.Mount, owner, to.Path(), dir)),
 			Do("Mount the new volume.", append([]Action{Run("mount", "-o", strings.Join(options, ","), to.Path(), dir)}, o.mounts(below)...)...),
 		}

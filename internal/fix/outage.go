@@ -15,6 +15,8 @@ type outage struct {
 	volumes []*stack.Volume
 	// databases are the directories whose databases must stop.
 	databases []stack.Directory
+	// reboots is true if the whole host goes down.
+	reboots bool
 }
 
 // newOutage adds to the volumes all that is mounted below them or repeats them.
@@ -33,7 +35,7 @@ func newOutage(host *stack.Host, volumes []*stack.Volume) outage {
 }
 
 func wholeHost(host *stack.Host) outage {
-	o := outage{host: host}
+	o := outage{host: host, reboots: true}
 	for _, volume := range host.Volumes {
 		o.databases = append(o.databases, volume.Directories...)
 	}
@@ -42,46 +44,74 @@ func wholeHost(host *stack.Host) outage {
 
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
-	var steps []Step
-	if o.host.Cluster != nil {
-		steps = append(steps, Do("Put the cluster in maintenance, or it will fail over or fence this node.", o.maintenance("true")))
-	} else if o.host.Inferred {
-		steps = append(steps, Do("If the host is in a cluster, put that in maintenance until the end."))
+	var stops []Action
+	for _, database := range o.systems() {
+		stops = append(stops, database.stop()...)
 	}
-	return append(steps, Do("Stop the SAP system, then the database.", o.control("StopDatabase")...))
-}
-
-func (o outage) end() []Step {
-	steps := []Step{Do("Verify the change, then start the database and the SAP system.",
-		append([]Action{Run("sapwood", "check")}, o.control("StartDatabase")...)...)}
-	if o.host.Cluster != nil {
-		steps = append(steps, Do("End the maintenance once all runs as it did before.", o.maintenance("false")))
+	stop := Do("Stop the SAP system, then the database.", stops...)
+	if len(stops) == 0 {
+		stop = ByHand("Stop the SAP system, the database and all else that uses the disks.")
+	}
+	steps := []Step{o.enterMaintenance(), stop}
+	if o.reboots && o.host.Cluster != nil {
+		steps = append(steps, Do("Stop the cluster on all nodes. In maintenance, that leaves their resources running.", o.clusterService("stop")))
 	}
 	return steps
 }
 
-func (o outage) maintenance(state string) Action {
-	if id := o.host.OS.ID; strings.HasPrefix(id, "sles") || strings.Contains(id, "suse") {
-		return Run("crm", "configure", "property", "maintenance-mode="+state)
+// end starts the databases, but not on the empty directory of a mount that failed.
+func (o outage) end() []Step {
+	var steps []Step
+	if o.reboots && o.host.Cluster != nil {
+		steps = append(steps, Do("Start the cluster on all nodes.", o.clusterService("start")))
 	}
-	return Run("pcs", "property", "set", "maintenance-mode="+state)
-}
-
-// hostAgentTypes are the SAP Host Agent's words for the databases.
-var hostAgentTypes = map[stack.Database]string{stack.ASE: "syb", stack.HANA: "hdb", stack.Oracle: "ora"}
-
-func (o outage) control(function string) []Action {
-	var actions []Action
-	var seen []string
-	for _, directory := range o.databases {
-		kind := hostAgentTypes[directory.Role.Database()]
-		sid := cmp.Or(directory.SID, "SID")
-		if !slices.Contains(seen, kind+sid) {
-			seen = append(seen, kind+sid)
-			actions = append(actions, Run("/usr/sap/hostctrl/exe/saphostctrl", "-function", function, "-dbname", sid, "-dbtype", kind))
+	start := Do("Start the database, then the SAP system.")
+	for _, volume := range o.host.DatabaseVolumes() {
+		if o.reboots && !o.host.Inferred && volume.Mount != "/" && !volume.IsASM() && !o.host.Lies(volume, stack.TempDisk) {
+			start.Do = append(start.Do, Run("mountpoint", volume.Mount))
 		}
 	}
-	return actions
+	for _, database := range o.systems() {
+		start.Do = append(start.Do, database.start()...)
+	}
+	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{Do("Verify the change.", Run("sapwood", "check"))})
+}
+
+// heldByServices reports whether sapstartsrv, agents or logins keep a volume
+// busy after the database has stopped.
+func heldByServices(volume *stack.Volume) bool {
+	return volume.Holds(stack.Home, stack.Shared) ||
+		slices.ContainsFunc([]string{"/usr/sap", "/sapmnt", "/home"}, func(dir string) bool { return stack.Within(volume.Mount, dir) })
+}
+
+// Remount is the runbook that mounts a volume afresh, after a change that edit describes.
+func Remount(host *stack.Host, volume *stack.Volume, edit Step) *Fix {
+	o := newOutage(host, []*stack.Volume{volume})
+	if slices.ContainsFunc(o.volumes, heldByServices) {
+		o = wholeHost(host)
+		return &Fix{Gated: true, Downtime: "The database must stop and the host restart, since SAP's services keep the volume busy.",
+			Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{ByHand("Restart the host.")}, o.mountsAfterBoot(), o.end())}
+	}
+	again := Do("Unmount, and mount again.", slices.Concat(unmounts(o.volumes), o.mounts(o.volumes))...)
+	if len(host.FstabEntries(volume.Mount)) == 0 {
+		again = ByHand("Unmount " + volume.Mount + " with all below it, and mount it with the new options.")
+	}
+	return &Fix{Gated: true, Downtime: "The database must stop, since the options count only at a fresh mount.",
+		Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{again}, o.end())}
+}
+
+func (o outage) mountsAfterBoot() []Step {
+	var byHand []*stack.Volume
+	for _, volume := range o.host.DatabaseVolumes() {
+		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.IsASM() && len(o.host.FstabEntries(volume.Mount)) == 0 &&
+			!o.host.Lies(volume, stack.TempDisk) && (owner == stack.NoOwner || owner == stack.Pacemaker) {
+			byHand = append(byHand, volume)
+		}
+	}
+	if len(byHand) == 0 || o.host.Inferred {
+		return nil
+	}
+	return []Step{Do("Mount what fstab does not; activate its volume group first if need be.", o.mounts(byHand)...)}
 }
 
 func unmounts(volumes []*stack.Volume) []Action {
@@ -99,16 +129,21 @@ func (o outage) mounts(volumes []*stack.Volume) []Action {
 		case len(o.host.FstabEntries(volume.Mount)) > 0:
 			actions = append(actions, Run("mount", volume.Mount))
 		default:
-			actions = append(actions, Run("mount", "-t", entry.FSType, "-o", strings.Join(entry.Options, ","),
-				cmp.Or(entry.Source, stablePath(o.host, volume)), volume.Mount))
+			actions = append(actions, Run("mount", "-t", entry.FSType, "-o", strings.Join(entry.Options, ",")).
+				With(Known(cmp.Or(entry.Source, stablePath(o.host, volume)), Input{
+					Name: inputName("DEVICE", volume.Mount), Means: "the device that holds " + volume.Mount + ", as UUID=..."})).And(volume.Mount))
 		}
 	}
 	return actions
 }
 
+// stablePath is empty if only a name is known that may pass to another disk.
 func stablePath(host *stack.Host, volume *stack.Volume) string {
-	if disks := host.DisksOf(volume); len(disks) == 1 && volume.Device.Kind == stack.WholeDisk {
-		return disks[0].StablePath()
+	if disks := host.DisksOf(volume); len(disks) == 1 && volume.Device.Kind == stack.WholeDisk && disks[0].Link != "" {
+		return disks[0].Link
+	}
+	if UnstableName(volume.Source) {
+		return ""
 	}
 	return volume.Source
 }
@@ -124,15 +159,4 @@ func inMountOrder(volumes []*stack.Volume) []*stack.Volume {
 		}
 	}
 	return append(first, later...)
-}
-
-// FstabWarning holds back a change after which disks get new kernel names.
-func FstabWarning(host *stack.Host) []Step {
-	if host.Inferred {
-		return []Step{Do("First make sure that fstab has no /dev/sdX: the disks may come back under other names.")}
-	}
-	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
-		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.")}
-	}
-	return nil
 }

@@ -121,10 +121,18 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 	} else {
 		field(page, "Fix", "No downtime.")
 	}
-	for _, note := range runbook.Notes {
+	emitted := emit.Of(runbook)
+	for _, note := range emitted.Notes {
 		field(page, "", note)
 	}
-	steps := emit.Steps(slices.Concat(runbook.Steps, runbook.Asides))
+	steps := slices.Concat(emitted.Steps, emitted.Asides)
+	// What is outside the sequence must not run when all is pasted.
+	margin := func(i int) string {
+		if i >= len(runbook.Steps) {
+			return commandMargin + "# "
+		}
+		return commandMargin
+	}
 	label := func(i int) string {
 		if i >= len(runbook.Steps) {
 			return "    - "
@@ -134,7 +142,7 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 	for i, step := range steps {
 		page.Text(faint(label(i)), plain(step.Say))
 		for _, command := range slices.Concat(step.Shell, step.Az) {
-			writeCommand(page, command, ` \`)
+			writeCommand(page, margin(i), command, ` \`)
 		}
 	}
 	// PowerShell comes in one block, so that it does not break up the steps.
@@ -146,13 +154,11 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 		}
 		if !begun {
 			page.Line(faint("  In PowerShell, in place of az:"))
-		} else if commands[0][0] == emit.SelectSubscription {
-			commands = commands[1:]
 		}
 		begun = true
 		page.Line(faint(commandMargin + "# " + stepName(i, runbook, step)))
 		for _, command := range commands {
-			writeCommand(page, command, " `")
+			writeCommand(page, margin(i), command, " `")
 		}
 	}
 }
@@ -169,8 +175,8 @@ const commandMargin = "        "
 
 // writeCommand breaks between words only, so that what is pasted still runs.
 // A word that is too long for any line therefore overflows.
-func writeCommand(page *term.Page, command emit.Command, continuation string) {
-	line := commandMargin + command[0]
+func writeCommand(page *term.Page, margin string, command emit.Command, continuation string) {
+	line := margin + command[0]
 	for i, word := range command[1:] {
 		room := term.Width - len(continuation)
 		if i == len(command)-2 {
@@ -178,7 +184,7 @@ func writeCommand(page *term.Page, command emit.Command, continuation string) {
 		}
 		if term.Columns(line)+1+term.Columns(word) > room {
 			page.Line(term.Span{Tone: term.Note, Text: line + continuation})
-			line = commandMargin + " "
+			line = margin + " "
 		}
 		line += " " + word
 	}

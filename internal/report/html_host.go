@@ -130,6 +130,7 @@ type findingView struct {
 	First bool
 	// SameFixAs is an earlier finding with the same fix.
 	SameFixAs     *findingView
+	Notes         []string
 	Steps, Asides []stepView
 }
 
@@ -148,7 +149,8 @@ func (h hostView) Concerns() []*findingView {
 		if g.Fix != nil && g.Status != rules.Waived {
 			if view.SameFixAs = shownFor[g.script]; view.SameFixAs == nil {
 				shownFor[g.script] = view
-				view.Steps, view.Asides = each(emit.Steps(g.Fix.Steps), stepToView), each(emit.Steps(g.Fix.Asides), stepToView)
+				runbook := emit.Of(g.Fix)
+				view.Notes, view.Steps, view.Asides = runbook.Notes, each(runbook.Steps, stepToView), each(runbook.Asides, stepToView)
 			}
 		}
 		views = append(views, view)

@@ -80,15 +80,22 @@ func withMount(mounts []string, place stack.Place) []string {
 	return append(mounts, place.Mount)
 }
 
+const printedStatements = "The commands print the statements, with your values in them, for isql."
+
 func separateLog() *fix.Fix {
+	database := fix.Ask("DATABASE", "the database whose log is to move")
+	device, size := fix.Ask("NEW_DEVICE", "a name for the new device"), fix.Ask("DEVICE_SIZE", "its size, such as 20G")
 	return &fix.Fix{
 		Downtime: "sp_logdevice needs the database in single-user mode.",
-		Notes:    []string{"The statements are for isql, in master. Put your own values in place of the words in capitals."},
+		Notes:    []string{printedStatements + " Run them in master."},
 		Steps: []fix.Step{
 			fix.Do("Dump the database and master."),
-			fix.Do("Make a device on the log volume: disk init name='NEW', physname='PATH', size='SIZE', directio=true, dsync=false"),
-			fix.Do("Give it to the log: alter database DB log on NEW='SIZE'"),
-			fix.Do("For a mixed device: sp_logdevice DB, NEW. For a log device in the wrong place: alter database DB log off OLD"),
+			fix.Do("Make a device on the log volume.", fix.Statement("disk init name='%s', physname='%s', size='%s', directio=true, dsync=false",
+				device, fix.Ask("DEVICE_FILE", "its file on the log volume"), size)),
+			fix.Do("Give it to the log.", fix.Statement("alter database %s log on %s='%s'", database, device, size)),
+			fix.Do("For a mixed device:", fix.Statement("sp_logdevice %s, %s", database, device)),
+			fix.Do("For a log device in the wrong place:",
+				fix.Statement("alter database %s log off %s", database, fix.Ask("OLD_DEVICE", "the log device in the wrong place, if any"))),
 			fix.Do("Dump the database and master again."),
 		},
 	}

@@ -86,7 +86,11 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 		return finding
 	}
 	finding.Want = source
-	finding.Fix = fix.Fstab(a.host, "Name the device that is in use now.", fix.EditFstabLine{Entry: entry, NewSource: source})
+	edits := []fix.Action{fix.EditFstabLine{Entry: entry, NewSource: source}}
+	if entry.FSType != "swap" {
+		edits = slices.Insert(edits, 0, fix.Action(fix.StillMounted(source, entry.Mount)))
+	}
+	finding.Fix = fix.Fstab(a.host, "Name the device that is in use now.", edits...)
 	return finding
 }
 
@@ -143,7 +147,11 @@ func (a *audit) addToFstab(volume *stack.Volume) *fix.Fix {
 	if entry.Source == "" || strings.HasPrefix(entry.Source, "[scrubbed") {
 		runbook = fix.Fstab(a.host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
 	} else {
-		edits := []fix.Action{fix.AddFstabLine{Entry: entry}}
+		mounted := fix.Run("mountpoint", volume.Mount)
+		if volume.Device != nil && volume.BindSource == "" {
+			mounted = fix.StillMounted(entry.Source, volume.Mount)
+		}
+		edits := []fix.Action{mounted, fix.AddFstabLine{Entry: entry}}
 		for _, below := range a.host.Fstab.Value {
 			if stack.Within(below.Mount, volume.Mount) || slices.Contains(below.Options, "bind") && stack.Within(below.Source, volume.Mount) {
 				edits = append(edits, fix.MoveFstabLineDown{Entry: below})

@@ -82,8 +82,9 @@ func (a *audit) judgeHADRLog(instance *stack.Instance) Finding {
 	runbook := &fix.Fix{}
 	if len(sizes) > 0 && slices.Min(sizes) < largest {
 		finding.Status = Warn
-		runbook.Steps = append(runbook.Steps, fix.Do(fmt.Sprintf("Bring each smaller log to %s. In isql, after disk init if its devices are full: "+
-			"alter database %s log on DEVICE='SIZE'", largest, instance.Name)))
+		runbook.Steps = append(runbook.Steps, fix.Do(fmt.Sprintf("Bring each smaller log to %s. Run the printed statement in isql, "+
+			"after disk init if its devices are full.", largest), fix.Statement("alter database %s log on %s='%s'", fix.Known(instance.Name, fix.SID),
+			fix.Ask("LOG_DEVICE", "a log device with room"), fix.Ask("MORE_LOG", "what the log lacks, such as 20G"))))
 	}
 	for _, node := range nodes {
 		size, own := node.queueSize(instance.Name)
@@ -205,7 +206,8 @@ func judgeHADRState(a *audit, instance *stack.Instance) Finding {
 			Steps: []fix.Step{
 				fix.Do("See how much room the log and the queue have left: sap_status resource"),
 				fix.Do("Read the INFO column of sap_status path and the replication server's log for the cause, and mend it."),
-				fix.Do("For a suspended path: sap_resume_replication SITE, DATABASE. Then confirm with sap_status path."),
+				fix.Do("For a suspended path, run the printed command there. Then confirm with sap_status path.", fix.Statement("sap_resume_replication %s, %s",
+					fix.Ask("SITE", "the logical host at the path's end"), fix.Ask("DATABASE", "the path's database"))),
 			},
 		}
 	}

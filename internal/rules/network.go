@@ -34,7 +34,7 @@ var acceleratedNetworking = Rule{
 		if len(slow) > 0 {
 			finding.Status, finding.Got = Warn, "off on "+prose.List(slow)
 			finding.Fix = fix.WithVMStopped(a.host,
-				[]fix.Step{fix.Do("Check again in ten minutes: Azure takes it away while it services the server.", fix.Run("sapwood", "check"))},
+				[]fix.Step{fix.ByHand("Check again in ten minutes: Azure takes it away while it services the server.")},
 				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm}),
 				"false in place of true")
 			if size := a.model.Size.Value; size.AcceleratedNetworking == catalog.SupportNo {

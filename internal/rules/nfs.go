@@ -79,11 +79,8 @@ func (a *audit) judgeNFS(volume *stack.Volume) Finding {
 	case finding.Status == Pass:
 		finding.Got, finding.Want = "hard, vers="+version, "the same"
 	case finding.Status != Info:
-		finding.Fix = &fix.Fix{Downtime: "The database must stop: NFS takes these options only at a fresh mount.", Steps: []fix.Step{
-			fix.Do("Back up fstab, and write " + finding.Want + " where the share is mounted from. Another version must be switched on at the server too."),
-			fix.Do("With a cluster in maintenance and the database stopped, mount again and verify.",
-				fix.Run("umount", volume.Mount), fix.Run("mount", volume.Mount), fix.Run("findmnt", "--verify")),
-		}}
+		finding.Fix = fix.Remount(a.host, volume,
+			fix.ByHand("Back up fstab, and write "+finding.Want+" where the share is mounted from. Another version must be switched on at the server too."))
 	}
 	return finding
 }

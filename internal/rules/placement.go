@@ -90,7 +90,8 @@ func (a *audit) judgeMisplaced(volume *stack.Volume, finding Finding, place stri
 func mountAwaited(wait awaited, directory stack.Directory) *fix.Fix {
 	if directory.Empty {
 		return &fix.Fix{Steps: []fix.Step{
-			fix.Do("Find out why it is not mounted, and mount it before the database starts.", fix.Run("findmnt", "--verify"), fix.Run("mount", wait.mount)),
+			fix.Do("Find out why it is not mounted, and mount it before the database starts.",
+				fix.Run("findmnt", "--verify"), fix.ExpectEmpty(wait.mount), fix.Run("mount", wait.mount)),
 		}}
 	}
 	return &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
@@ -129,8 +130,9 @@ var unusedDisk = Rule{
 
 func (a *audit) offerDetach(disk *stack.Disk, finding *Finding) {
 	ask := fix.Do("Ask whether it was added for a purpose, such as the next extension or a raw device yet to be initialised.")
+	stillBlank := fix.Do("Confirm that it is still blank and unused.", fix.ExpectBlank(fix.DevicePath(disk))...)
 	if !disk.Attachment.Known {
-		finding.Fix = &fix.Fix{Steps: []fix.Step{ask, fix.Do("If not, have it taken from this host.", fix.Run("lsblk", "--fs", disk.StablePath()))}}
+		finding.Fix = &fix.Fix{Steps: []fix.Step{ask, stillBlank, fix.Do("Only then have it taken from this host.")}}
 		return
 	}
 	vm, attachment := a.host.VM, disk.Attachment.Value
@@ -138,9 +140,11 @@ func (a *audit) offerDetach(disk *stack.Disk, finding *Finding) {
 		finding.Wasted, finding.Details = price, []string{"It costs " + price.String() + " a month."}
 	}
 	finding.Fix = &fix.Fix{
-		Steps: slices.Concat([]fix.Step{ask, fix.ConfirmDisks(a.host, []*stack.Disk{disk})}, fix.FstabWarning(a.host), []fix.Step{
+		Gated: true,
+		Steps: slices.Concat([]fix.Step{ask}, fix.FstabWarning(a.host), []fix.Step{
+			stillBlank, fix.ConfirmDisks(a.host, []*stack.Disk{disk}),
 			fix.Do("Detach it. It is billed until you delete it, which can wait until nobody has missed it.", fix.Detach{VM: vm, Disk: attachment}),
 		}),
-		Asides: []fix.Step{fix.Do("The way back:", fix.Attach{VM: vm, Disk: attachment})},
+		Asides: []fix.Step{fix.Do("The way back: attach it again. Add Write Accelerator or a delete option if the list of settings showed one.", fix.Attach{VM: vm, Disk: attachment})},
 	}
 }

@@ -68,14 +68,14 @@ func (a *audit) move(from *stack.Volume, directory stack.Directory) *fix.Fix {
 	var notes []string
 	if a.host.VM == nil {
 		for i := range need.width {
-			to.Paths = append(to.Paths, fmt.Sprint("/dev/NEW_DISK_", i+1))
+			to.Paths = append(to.Paths, newDiskPath(i))
 		}
 	} else {
 		notes = a.addAzureDisks(&to, need, directory.Role)
 		notes = append(notes, a.effectOf(to, from))
 	}
 	if !whole {
-		notes = append(notes, "Choose larger disks if step 1 shows that the directory needs them.")
+		notes = append(notes, "Choose larger disks if step 2 shows that the directory needs them.")
 	}
 	if from.Device.Layer(stack.Crypt) != nil {
 		notes = append(notes, "The old volume is encrypted by dm-crypt, and these steps leave that out: add it.")
@@ -174,28 +174,41 @@ func (a *audit) diskFor(n need, role stack.Role) stack.Attachment {
 
 func (a *audit) addAzureDisks(to *fix.NewVolume, n need, role stack.Role) (notes []string) {
 	vm := a.host.VM
-	links := "/dev/disk/azure/scsi1/lun"
-	if vm.NVMe || slices.ContainsFunc(a.host.Disks, func(disk stack.Disk) bool { return strings.Contains(disk.Link, "/by-lun/") }) {
-		links = "/dev/disk/azure/data/by-lun/"
-	}
-	for range n.width {
+	links := a.lunLinks()
+	for i := range n.width {
 		disk := a.diskFor(n, role)
 		disk.LUN = a.freeLUN()
 		disk.Name = fmt.Sprintf("%s-%s-lun%d", cmp.Or(vm.Name, "vm"), role, disk.LUN)
-		to.Disks, to.Paths = append(to.Disks, disk), append(to.Paths, fmt.Sprint(links, disk.LUN))
+		device := fix.Text(fmt.Sprint(links, disk.LUN))
+		if links == "" {
+			device = newDiskPath(i)
+		}
+		to.Disks, to.Paths = append(to.Disks, disk), append(to.Paths, device)
 	}
 	most := a.model.Size.Value.MaxDataDisks
 	if last := to.Disks[n.width-1].LUN; most > 0 && (len(vm.DataDisks.Value)+n.width > most || last >= mostLUNs) {
 		notes = append(notes, fmt.Sprintf("The VM takes only %d data disks, and has %d: first detach unused ones or choose a larger size, "+
 			"and check again for free LUNs.", most, len(vm.DataDisks.Value)))
 	}
-	if !vm.DataDisks.Known {
-		notes = append(notes, "Azure's list of disks was not seen: confirm that the LUNs are free.")
-	}
 	if n.sku.Provisioned() {
 		notes = append(notes, n.sku.Title()+" is not on offer in every region, and mostly needs a VM in a zone. Provision no less than the old disks have.")
 	}
 	return notes
+}
+
+func newDiskPath(i int) fix.Word {
+	return fix.Ask(fmt.Sprint("NEW_DISK_", i+1), fmt.Sprintf("the name under /dev of new disk %d, once it is attached", i+1))
+}
+
+// lunLinks is how the host's links to data disks begin, or "" if nothing shows that it makes any.
+func (a *audit) lunLinks() string {
+	const scsi, byLUN = "/dev/disk/azure/scsi1/lun", "/dev/disk/azure/data/by-lun/"
+	for _, links := range []string{byLUN, scsi} {
+		if slices.ContainsFunc(a.host.Disks, func(disk stack.Disk) bool { return strings.HasPrefix(disk.Link, links) }) {
+			return links
+		}
+	}
+	return ""
 }
 
 const mostLUNs = 64

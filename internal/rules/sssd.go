@@ -58,28 +58,28 @@ func suspicion(ase *stack.ASEInstance) string {
 var plainSID = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
 
 // timed uses the shell's own "time", since the program is often not installed.
-// The command must hold no text of the user's but a plainSID.
-func timed(command string) fix.Command { return fix.Run("bash", "-c", "time "+command) }
+// The command gets the user's name as $0.
+func timed(command string, user fix.Word) fix.Command {
+	return fix.Run("bash", "-c", "time "+command).With(user)
+}
 
 func (a *audit) traceSlowStart(instance *stack.Instance) *fix.Fix {
-	sid, user := "SID", "sybsid"
+	sid, user := fix.Known("", fix.SID), fix.Ask("ASE_USER", "ASE's owner: syb and the system ID in lower case")
 	runbook := &fix.Fix{}
-	if !plainSID.MatchString(instance.Name) || a.host.Name == "" {
-		runbook.Notes = []string{"Put your own values in place of SID, sybsid and HOST, where they stand."}
-	}
 	if plainSID.MatchString(instance.Name) {
-		sid, user = instance.Name, "syb"+strings.ToLower(instance.Name)
+		sid, user = fix.Text(instance.Name), fix.Text("syb"+strings.ToLower(instance.Name))
 	}
 	runbook.Steps = []fix.Step{
 		fix.Do("See whether ASE runs after all.", fix.Run("pgrep", "-l", "dataserver")),
 		fix.Do("Time the look-up and the switch of user. Each should take well under a second.",
-			timed("id "+user), timed("su - "+user+" -c true")),
+			timed(`id "$0"`, user), timed(`su - "$0" -c true`, user)),
 		fix.Do("As root on the host, judge SSSD's settings with conf.d applied.", fix.Run("sapwood", "check")),
 		fix.Do("For a fuller trace, set service/trace = 3 in /usr/sap/hostctrl/exe/host_profile, and restart the agent.",
 			fix.Run("/usr/sap/hostctrl/exe/saphostexec", "-restart")),
 	}
 	runbook.Asides = []fix.Step{fix.Do("To see the fault without LaMa: this starts the database.",
-		fix.Run("/usr/sap/hostctrl/exe/saphostctrl", "-debug", "-function", "StartDatabase", "-dbname", sid, "-dbtype", "syb", "-dbhost", cmp.Or(a.host.Name, "HOST")))}
+		fix.Run("/usr/sap/hostctrl/exe/saphostctrl", "-debug", "-function", "StartDatabase", "-dbname").With(sid).
+			And("-dbtype", "syb", "-dbhost").With(fix.Known(a.host.Name, fix.Input{Name: "DB_HOST", Means: "the database's host name"})).And("-service"))}
 	return runbook
 }
 

@@ -217,7 +217,10 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	if err != nil {
 		return err
 	}
-	if disks.Disk.WriteAccelerator.Value = like.disk.WriteAccelerator.Value; disks.Disk.Cachable() && like.disk.Caching != "" {
+	if like.disk.WriteAccelerator.Known {
+		disks.Disk.WriteAccelerator.Value = like.disk.WriteAccelerator.Value
+	}
+	if disks.Disk.Cachable() && like.disk.Caching != "" {
 		disks.Disk.Caching = like.disk.Caching
 	}
 	members, ids := node.Attach(role, disks, freeLUNs([]*plan.Node{node}, disks.Count))

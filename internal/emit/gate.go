@@ -1,0 +1,111 @@
+package emit
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+)
+
+// A terminal runs every pasted line whether or not the last one failed, and
+// "set -e" would close it. So the variable DONE names the last step that
+// succeeded, and a person carries it from one machine to the other.
+
+const howGatesWork = "Each step runs only once the one before it has succeeded, which it notes in DONE. " +
+	"Where the next is for another shell, it prints the line to enter there."
+
+// gate ties a step to the one before it. The zero gate ties nothing.
+type gate struct {
+	number int
+	// after is what DONE must hold, and empty for the first step. done is what it holds afterwards.
+	after, done string
+	// handsOver is true if the next step is for the other side.
+	handsOver bool
+}
+
+func gatesOf(steps []draft) []gate {
+	// The mark keeps one runbook's progress from counting for another.
+	mark := crc32.NewIEEE()
+	for _, step := range steps {
+		_, _ = fmt.Fprint(mark, step.Say, step.shell, step.az)
+	}
+	gates, last := make([]gate, len(steps)), -1
+	for i, step := range steps {
+		if step.Optional || !step.ByHand && len(step.Do) == 0 {
+			continue
+		}
+		gates[i] = gate{number: i + 1, done: fmt.Sprintf("%06x-%d", mark.Sum32()>>8, i+1)}
+		if last >= 0 {
+			gates[i].after = gates[last].done
+			gates[last].handsOver = !step.ByHand && step.inAzure() != steps[last].inAzure()
+		}
+		last = i
+	}
+	return gates
+}
+
+func (g gate) handover() string {
+	return fmt.Sprintf("DONE=%s (PowerShell: $DONE='%[1]s')", g.done)
+}
+
+// chain joins commands for bash and ksh.
+func (g gate) chain(inputs asked, commands []Command) []Command {
+	if len(commands) == 0 {
+		return nil
+	}
+	var lines []Command
+	switch {
+	case g.after != "":
+		lines = append(lines, Command{`[ "${DONE-}" = ` + g.after + " ]"})
+	case g.done != "":
+		lines = append(lines, Command{"DONE="})
+	}
+	lines = slices.Concat(lines, inputs.shellCheck(), commands)
+	if g.done != "" {
+		last := Command{"DONE=" + g.done}
+		if g.handsOver {
+			last = append(last, "&&", `echo "In the next shell: DONE=$DONE (PowerShell: \$DONE='$DONE')"`)
+		}
+		lines = append(lines, append(last, "||", complain(fmt.Sprintf("Step %d is NOT done.", g.number))))
+	}
+	for i, line := range lines[:len(lines)-1] {
+		lines[i] = slices.Clone(line)
+		lines[i][len(line)-1] += " &&"
+	}
+	return lines
+}
+
+// complain prints a message, and fails.
+func complain(problem string) string { return "! echo " + shellLiteral(problem) + " >&2" }
+
+// orRefuse makes a test say why it fails.
+func orRefuse(test Command, problem string) Command {
+	return slices.Concat(Command{"{ " + test[0]}, test[1:], Command{"||", complain(problem) + "; }"})
+}
+
+// block joins commands for PowerShell, in the caller's scope.
+func (g gate) block(inputs asked, commands []Command) []Command {
+	if len(commands) == 0 {
+		return nil
+	}
+	lines := []Command{{". { $ErrorActionPreference = 'Stop'"}}
+	switch {
+	case g.after != "":
+		lines = append(lines, throwIf(Command{"$DONE -ne " + literal(g.after)}, "The step before is not done."))
+	case g.done != "":
+		lines = append(lines, Command{"$DONE = ''"})
+	}
+	lines = slices.Concat(lines, inputs.powerShellChecks(), commands)
+	if g.done != "" {
+		lines = append(lines, Command{"$DONE = " + literal(g.done)})
+	}
+	if g.handsOver {
+		lines = append(lines, Command{`"On the host: DONE=$DONE"`})
+	}
+	return append(lines, Command{"}"})
+}
+
+func throwIf(condition Command, problem string) Command {
+	command := slices.Concat(Command{"if (" + condition[0]}, condition[1:])
+	command[len(command)-1] += ")"
+	return append(command, "{ throw "+literal(problem)+" }")
+}

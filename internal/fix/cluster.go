@@ -1,0 +1,70 @@
+package fix
+
+import "strings"
+
+// The order of the steps is that of SAPHanaSR_maintenance_examples(7) for crm,
+// and that of Red Hat's guides to SAP HANA clusters for pcs.
+
+func (o outage) usesCRM() bool {
+	return strings.HasPrefix(o.host.OS.ID, "sles") || strings.Contains(o.host.OS.ID, "suse")
+}
+
+// settled waits until the cluster has no action pending.
+var settled = Run("crm_resource", "--wait")
+
+// onHANAResources gives a crm command for the multi-state resource of each HANA system.
+func (o outage) onHANAResources(verb string, rest ...string) []Action {
+	var actions []Action
+	for _, database := range o.systems() {
+		if database.replicated {
+			resource := Ask(inputName("HANA_RESOURCE", database.sid), database.title()+"'s multi-state resource (msl_... or mst_... in crm_mon -1r)")
+			actions = append(actions, Run("crm", "resource", verb).With(resource).And(rest...))
+		}
+	}
+	return actions
+}
+
+func (o outage) enterMaintenance() Step {
+	const say = "Put the cluster in maintenance, or it will fail over or fence this node. Begin only if it is sound, and replication in sync."
+	switch {
+	case o.host.Cluster == nil:
+		return Do("Confirm that no cluster is active. If there is one, keep it in maintenance until the end.", ExpectNoActiveCluster{})
+	case o.usesCRM():
+		actions := append([]Action{Run("crm_mon", "-1r"), settled}, o.onHANAResources("maintenance", "on")...)
+		return Do(say, append(actions, Run("crm", "maintenance", "on"))...)
+	default:
+		return Do(say, Run("pcs", "status", "--full"), settled, Run("pcs", "property", "set", "maintenance-mode=true"))
+	}
+}
+
+// clusterService starts or stops the cluster on all nodes.
+func (o outage) clusterService(verb string) Action {
+	if o.usesCRM() {
+		return Run("crm", "cluster", "run", "crm cluster "+verb)
+	}
+	return Run("pcs", "cluster", verb, "--all", "--wait")
+}
+
+// leaveMaintenance lets the cluster see the resources' state before it may act on it.
+func (o outage) leaveMaintenance() []Step {
+	if o.host.Cluster == nil {
+		return nil
+	}
+	const refresh, end = "Let the cluster detect the state of its resources.", "End the maintenance."
+	verify := ByHand("See that all nodes are online, and that each resource has the state and role that it had before.")
+	status := Run("crm_mon", "-1r")
+	switch hana := o.onHANAResources("refresh"); {
+	case !o.usesCRM():
+		status = Run("pcs", "status", "--full")
+		return []Step{Do(refresh, Run("pcs", "resource", "refresh"), settled, status), verify,
+			Do(end, Run("pcs", "property", "set", "maintenance-mode=false"), status)}
+	case len(hana) == 0:
+		return []Step{Do(refresh, Run("crm", "resource", "refresh"), settled, status), verify, Do(end, Run("crm", "maintenance", "off"), status)}
+	default:
+		return []Step{
+			Do("Make the cluster ready for operations. HANA's resource stays in maintenance.", Run("crm", "maintenance", "off"), settled),
+			Do(refresh, append(hana, settled, status, Run("SAPHanaSR-showAttr"))...), verify,
+			Do(end, append(o.onHANAResources("maintenance", "off"), status)...),
+		}
+	}
+}

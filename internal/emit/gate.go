@@ -65,7 +65,7 @@ func (g gate) chain(inputs asked, commands []Command) []Command {
 		if g.handsOver {
 			last = append(last, "&&", `echo "In the next shell: DONE=$DONE (PowerShell: \$DONE='$DONE')"`)
 		}
-		lines = append(lines, append(last, "||", complain(fmt.Sprintf("Step %d is NOT done.", g.number))))
+		lines = append(lines, append(last, "||", complain(fmt.Sprintf("Step %d failed, or is out of turn.", g.number))))
 	}
 	for i, line := range lines[:len(lines)-1] {
 		lines[i] = slices.Clone(line)

@@ -47,7 +47,7 @@ func (a *asked) shell(action fix.Action) []Command {
 		return []Command{a.expectNoLine(do)}
 	case fix.ExpectClosed:
 		// find complains of each process that ends meanwhile.
-		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf '%l %p\n' 2>/dev/null`, `| grep -F -e "$now " -e "$now/"`}
+		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
 		return []Command{{"now=$(realpath", a.sh(do.Path) + ")"}, orRefuse(users, "A process has it open.")}
 	case fix.ExpectNoActiveCluster:
 		return []Command{orRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},

@@ -41,11 +41,15 @@ func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *
 			prepare = slices.Concat([]Step{ByHand("First move " + volume.Mount + " off the temp disk, as temp-disk says: stopping the VM wipes it.")}, prepare)
 		}
 	}
+	before, after := slices.Concat(FstabWarning(host), []Step{verifyFstab}, o.begin()), slices.Concat(o.mountsAfterBoot(), o.end())
+	if vm.Windows {
+		before = []Step{ByHand("Move any cluster roles to another node. Stop the SAP system, then the database.")}
+		after = []Step{Do("See that all drives are back. Start the database, then the SAP system.")}
+	}
 	return &Fix{
 		Gated:    true,
 		Downtime: "The database and the VM must stop.",
-		Steps: slices.Concat(prepare, FstabWarning(host), []Step{verifyFstab}, o.begin(),
-			[]Step{Do(stop, Power{VM: vm}), change, Do("Start the VM.", Power{VM: vm, On: true})}, o.mountsAfterBoot(), o.end()),
+		Steps:    slices.Concat(prepare, before, []Step{Do(stop, Power{VM: vm}), change, Do("Start the VM.", Power{VM: vm, On: true})}, after),
 		Asides: wayBack(back),
 	}
 }

@@ -48,11 +48,14 @@ func (o outage) begin() []Step {
 	for _, database := range o.systems() {
 		stops = append(stops, database.stop()...)
 	}
-	stop := Do("Stop the SAP system, then the database.", stops...)
-	if len(stops) == 0 {
-		stop = ByHand("Stop the SAP system, the database and all else that uses the disks.")
+	steps := []Step{o.enterMaintenance()}
+	unnamed := func(d stack.Directory) bool { return d.Role.Database() == "" && d.Role.Use() == stack.Data }
+	if len(stops) == 0 || slices.ContainsFunc(o.databases, unnamed) {
+		steps = append(steps, ByHand("Stop the SAP system, then the database and all else that uses the disks."))
 	}
-	steps := []Step{o.enterMaintenance(), stop}
+	if len(stops) > 0 {
+		steps = append(steps, Do("Stop the SAP system, then the database.", stops...))
+	}
 	if o.reboots && o.host.Cluster != nil {
 		steps = append(steps, Do("Stop the cluster on all nodes. In maintenance, that leaves their resources running.", o.clusterService("stop")))
 	}

@@ -81,8 +81,8 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 	}
 	source := fix.StableSource(meant)
 	if source == "" || a.onTempDisk(meant) {
-		finding.Fix = fix.Fstab(a.host, "Find the device that the line means, and write its UUID there by hand; for the temp disk write "+
-			"/dev/disk/azure/resource-part1 with nofail. If the device is gone for good, remove the line.", fix.Run("lsblk", "--fs"))
+		finding.Fix = fix.Fstab(a.host, "Find the device that the line means, and write its UUID there by hand; the temp disk's UUID "+
+			"changes, so leave its mount to cloud-init or Azure's agent. If the device is gone for good, remove the line.", fix.Run("lsblk", "--fs"))
 		return finding
 	}
 	finding.Want = source

@@ -174,14 +174,13 @@ func (a *audit) diskFor(n need, role stack.Role) stack.Attachment {
 
 func (a *audit) addAzureDisks(to *fix.NewVolume, n need, role stack.Role) (notes []string) {
 	vm := a.host.VM
-	links := a.lunLinks()
 	for i := range n.width {
 		disk := a.diskFor(n, role)
 		disk.LUN = a.freeLUN()
 		disk.Name = fmt.Sprintf("%s-%s-lun%d", cmp.Or(vm.Name, "vm"), role, disk.LUN)
-		device := fix.Text(fmt.Sprint(links, disk.LUN))
-		if links == "" {
-			device = newDiskPath(i)
+		device := newDiskPath(i)
+		if link := a.host.LinkForLUN(disk.LUN); link.Known {
+			device = fix.Text(link.Value)
 		}
 		to.Disks, to.Paths = append(to.Disks, disk), append(to.Paths, device)
 	}
@@ -198,17 +197,6 @@ func (a *audit) addAzureDisks(to *fix.NewVolume, n need, role stack.Role) (notes
 
 func newDiskPath(i int) fix.Word {
 	return fix.Ask(fmt.Sprint("NEW_DISK_", i+1), fmt.Sprintf("the name under /dev of new disk %d, once it is attached", i+1))
-}
-
-// lunLinks is how the host's links to data disks begin, or "" if nothing shows that it makes any.
-func (a *audit) lunLinks() string {
-	const scsi, byLUN = "/dev/disk/azure/scsi1/lun", "/dev/disk/azure/data/by-lun/"
-	for _, links := range []string{byLUN, scsi} {
-		if slices.ContainsFunc(a.host.Disks, func(disk stack.Disk) bool { return strings.HasPrefix(disk.Link, links) }) {
-			return links
-		}
-	}
-	return ""
 }
 
 const mostLUNs = 64

@@ -61,7 +61,7 @@ func (a *asked) az(action fix.Action) []Command {
 		}
 		return []Command{a.azDisk(do.VM, do.Disk, "update", "--set", "tier="+do.Disk.Tier)}
 	case fix.SetOSDiskCaching:
-		return []Command{a.azVM(do.VM, "update", "--set", "storageProfile.osDisk.caching="+string(do.Caching))}
+		return []Command{a.azVM(do.VM, "update", "--set", setCaching("storageProfile.osDisk", do.Caching))}
 	case fix.AccelerateNetworking:
 		list := a.azVM(do.VM, "show", "-o", "tsv", "--query", "networkProfile.networkInterfaces[].id")
 		return []Command{append(list, "| az network nic update", "--ids @-", "--accelerated-networking true")}
@@ -137,12 +137,17 @@ func tierNumber(disk stack.Attachment) string {
 func (a *asked) azReattach(change fix.Reattach) Command {
 	disk, pairs := fmt.Sprintf("storageProfile.dataDisks[lun=%d]", change.Disk.LUN), []string{"-o", "none"}
 	if change.Disk.Caching != "" {
-		pairs = append(pairs, "--set", disk+".caching="+string(change.Disk.Caching))
+		pairs = append(pairs, "--set", setCaching(disk, change.Disk.Caching))
 	}
 	if change.SetAccelerator {
 		pairs = append(pairs, "--set", fmt.Sprint(disk, ".writeAcceleratorEnabled=", change.Disk.WriteAccelerator.Value))
 	}
 	return a.azVM(change.VM, "update", pairs...)
+}
+
+// setCaching quotes the mode as JSON: az reads a bare None as Python's, and sends no mode at all.
+func setCaching(disk string, mode stack.Caching) string {
+	return fmt.Sprintf("%s.caching=%q", disk, mode)
 }
 
 func (a *asked) azAttach(vm *stack.VM, disk stack.Attachment) Command {

@@ -57,7 +57,7 @@ func (g gate) chain(inputs asked, commands []Command) []Command {
 	case g.after != "":
 		lines = append(lines, Command{`[ "${DONE-}" = ` + g.after + " ]"})
 	case g.done != "":
-		lines = append(lines, Command{"DONE="})
+		lines = append(lines, Command{"DONE=''"})
 	}
 	lines = slices.Concat(lines, inputs.shellCheck(), commands)
 	if g.done != "" {

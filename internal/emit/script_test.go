@@ -48,7 +48,7 @@ func allWork() []emit.DiskWork {
 // azureBefore has a v2 disk with more IOPS than allWork asks for.
 const azureBefore = `{"vm": {"location": "westeurope", "zones": ["2"], "hardwareProfile": {"vmSize": "Standard_M64s"},
 	"additionalCapabilities": {"ultraSSDEnabled": true}, "instanceView": {"statuses": [{"code": "PowerState/deallocated"}]},
-	"storageProfile": {"dataDisks": [{"lun": 5, "name": "big"}, {"lun": 6, "name": "tiered"}, {"lun": 7, "name": "v2"}]}},
+	"storageProfile": {"dataDisks": [{"lun": 5, "name": "big", "writeAcceleratorEnabled": true, "deleteOption": "Delete"}, {"lun": 6, "name": "tiered"}, {"lun": 7, "name": "v2"}]}},
 "disks": [
 	{"name": "big", "id": "/disks/big", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 4095, "diskIOPSReadWrite": 7500, "diskMBpsReadWrite": 250},
 	{"name": "tiered", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024, "diskIOPSReadWrite": 5000, "diskMBpsReadWrite": 200},
@@ -106,7 +106,7 @@ func (f fakeAzure) run(t *testing.T, shell, failAt string) (calls, changes []str
 	t.Helper()
 	log := saved(t, "calls", "")
 	command := exec.Command(testenv.Program(t, shell), f.script)
-	command.Dir = t.TempDir()
+	command.Dir = filepath.Dir(f.state)
 	command.Env = []string{"PATH=" + filepath.Dir(f.program) + ":/usr/bin:/bin", "STATE=" + f.state, "CALLS=" + log, "FAIL=" + failAt}
 	text, err := command.CombinedOutput()
 	noted, _ := os.ReadFile(log)
@@ -129,7 +129,8 @@ var azChanges = []string{
 	"vm disk attach --vm-name db --name ultra --lun 1 --caching None",
 	"vm disk detach --vm-name db --name big",
 	"disk update --name big --size-gb 8192",
-	"vm disk attach --vm-name db --name /disks/big --lun 5 --caching None",
+	"vm disk attach --vm-name db --name /disks/big --lun 5 --caching None --enable-write-accelerator",
+	"vm update --name db --set storageProfile.dataDisks[lun=5].deleteOption=Delete",
 	"disk update --name tiered --set tier=P40",
 	"disk update --name v2 --size-gb 200",
 	"disk update --name v2 --disk-iops-read-write 9000 --disk-mbps-read-write 200",
@@ -162,6 +163,7 @@ func TestAzScriptStops(t *testing.T) {
 		{`"lun": 6`, `"lun": 0`, "LUN 0 of db holds tiered", 0},
 		{`Enabled": true`, `Enabled": false`, "--ultra-ssd-enabled true", 0},
 		{`{"name": "v2"`, `{"name": "Ultra"`, "ultra exists, and is no UltraSSD_LRS", 2},
+		{`"lun": 5, "name": "big"`, `"lun": 9, "name": "big"`, "big is not at LUN 5", 4},
 		{"deallocated", "running", "deallocate db first", 4},
 	} {
 		_, changes, output, err := newFakeAzure(t, strings.Replace(azureBefore, c.old, c.new, 1)).run(t, "bash", "")
@@ -216,7 +218,7 @@ create ultra
 attach ultra 1 None False
 detach big
 update big 8192
-attach big 5 None False
+attach big 5 None True Delete
 update tiered 250 7500
 update v2 200
 update v2 200 9000

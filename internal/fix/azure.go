@@ -113,7 +113,7 @@ func Reattachment(host *stack.Host, disks []*stack.Disk, wanted []stack.Attachme
 		regain = append(regain, Run(append([]string{"vgchange", "--activate", "y"}, groups...)...))
 	}
 	for _, disk := range disks {
-		release = append(release, expectIdle(Text(disk.Link))...)
+		release = append(release, expectIdle(DevicePath(disk))...)
 	}
 	return &Fix{
 		Gated:    true,
@@ -148,7 +148,7 @@ func releasing(host *stack.Host, disks []*stack.Disk) (o outage, groups []string
 	// Without a link, no command can tell that the disk at a LUN is idle.
 	ok = !host.Inferred && !host.VM.Deallocated && !slices.ContainsFunc(o.volumes, heldByServices) &&
 		!slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
-			return len(host.VolumesOn(disk)) == 0 || disk.Link == "" || disk.Attachment.Value.Shared
+			return len(host.VolumesOn(disk)) == 0 || lastingLink(disk) == "" || disk.Attachment.Value.Shared
 		})
 	for _, volume := range volumes {
 		ok = ok && volume.Role() != stack.RoleOS && !volume.IsASM() && volume.Owner.Value != stack.Autofs &&

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 
 	"sapwood/internal/stack"
@@ -102,9 +103,11 @@ func Guards(of Action) []Action {
 	}
 }
 
+func lastingLink(disk *stack.Disk) string { return cmp.Or(disk.Link, disk.PathLink) }
+
 // DevicePath is the disk's lasting link. A kernel name may have passed to another disk, so it is asked for.
 func DevicePath(disk *stack.Disk) Word {
-	return Known(disk.Link, Input{"DISK_DEVICE", fmt.Sprintf("the present name under /dev of what was %s", disk.Label())})
+	return Known(lastingLink(disk), Input{"DISK_DEVICE", fmt.Sprintf("the present name under /dev of what was %s", disk.Label())})
 }
 
 // expectIdle fails if anything is mounted from a disk, is mapped onto it or has it open.

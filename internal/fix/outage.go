@@ -142,8 +142,8 @@ func (o outage) mounts(volumes []*stack.Volume) []Action {
 
 // stablePath is empty if only a name is known that may pass to another disk.
 func stablePath(host *stack.Host, volume *stack.Volume) string {
-	if disks := host.DisksOf(volume); len(disks) == 1 && volume.Device.Kind == stack.WholeDisk && disks[0].Link != "" {
-		return disks[0].Link
+	if disks := host.DisksOf(volume); len(disks) == 1 && volume.Device.Kind == stack.WholeDisk && lastingLink(disks[0]) != "" {
+		return lastingLink(disks[0])
 	}
 	if UnstableName(volume.Source) {
 		return ""

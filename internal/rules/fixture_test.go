@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"fmt"
 	"path"
 	"strings"
 	"testing"
@@ -65,6 +66,9 @@ func (f fixture) mount(dir string, role stack.Role, spec string, mode stack.Cach
 	}
 	layout.Add(f.Host, layout.Volume{Mount: dir, Disks: disks, Stripe: stripeKiB * units.KiB, Group: group, LV: lv, Directories: []stack.Directory{directory}})
 	volume := f.Volume(dir)
+	for _, disk := range f.DisksOf(volume) {
+		disk.Link = fmt.Sprint("/dev/disk/azure/scsi1/lun", disk.LUN.Value)
+	}
 	volume.Usage, volume.Owner = f.Volume("/").Usage, stack.Seen(stack.NoOwner, "")
 	f.Fstab.Value = append(f.Fstab.Value, stack.FstabEntry{
 		Line: len(f.Fstab.Value) + 1, Source: volume.Source, Target: dir, Mount: dir, FSType: "xfs",

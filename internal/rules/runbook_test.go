@@ -23,11 +23,11 @@ func TestCachingRunbookInACluster(t *testing.T) {
 	if !strings.HasPrefix(text, "# Needs downtime.") {
 		t.Errorf("downtime is not said first:\n%s", text)
 	}
-	inOrder(t, text, "lsblk", "crm configure property maintenance-mode=true", "StopDatabase -dbname AS1 -dbtype syb",
-		"umount "+aseLog, "vgchange --activate n vg_saplog", "az vm disk detach", "--lun 3 --caching None",
+	inOrder(t, text, "dataDisks[?lun==`3`].name", "crm maintenance on", "StopDatabase -dbname AS1 -dbtype syb -service",
+		"umount "+aseLog, "vgchange --activate n vg_saplog", "lsblk", `[lun=3].caching="None"`,
 		"Set-AzVMDataDisk -VM $vm -Lun 3 -Caching None", "vgchange --activate y",
-		"mount -t xfs -o defaults /dev/vg_saplog/lv_saplogAS1_1 "+aseLog, "sapwood check", "StartDatabase",
-		"maintenance-mode=false", "The way back: the same steps, with caching ReadWrite on LUN 3")
+		"mount -t xfs -o defaults /dev/vg_saplog/lv_saplogAS1_1 "+aseLog, "StartDatabase",
+		"crm resource refresh", "crm maintenance off", "sapwood check", "The way back: the same steps, with caching ReadWrite on LUN 3")
 	if strings.Contains(text, "--disk-caching") {
 		t.Error("the fix uses the az option that rejects valid LUNs")
 	}
@@ -36,20 +36,46 @@ func TestCachingRunbookInACluster(t *testing.T) {
 func TestNestedMountsComeOffFirst(t *testing.T) {
 	f := newFixture(t, "E64s_v3").mount("/sybase/AS1", "ase-system", "P10", readWrite, 0).mount(aseLog, "ase-log", "P20", none, 0)
 	inOrder(t, script(f.finding("disk-caching", "lun:0")),
-		"umount "+aseLog, "umount /sybase/AS1\n", "\nmount /sybase/AS1\n", "mount "+aseLog)
+		"umount "+aseLog, "umount /sybase/AS1 ", "\nmount /sybase/AS1 ", "mount "+aseLog)
 }
 
-func TestCachingFixKeepsWriteAccelerator(t *testing.T) {
+func TestClusterProcedures(t *testing.T) {
 	f := hana(t)
-	f.lun(4).Caching = readOnly
-	inOrder(t, script(f.finding("disk-caching", "lun:4")),
-		"--caching None", "--enable-write-accelerator", "-Lun 4 -Caching None -WriteAccelerator")
+	f.lun(5).WriteAccelerator.Value, f.Cluster = false, &stack.Cluster{}
+	const resource, sapcontrol = `"${HANA_RESOURCE_AS1:?}"`, `sapcontrol -nr "${INSTANCE_NUMBER_AS1:?}" -function `
+	inOrder(t, script(f.finding("write-accelerator", "lun:5")), "crm_mon -1r", "crm resource maintenance "+resource+" on", "crm maintenance on",
+		sapcontrol+"StopSystem HDB", sapcontrol+"WaitforStopped", "crm cluster run 'crm cluster stop'", "az vm deallocate", "az vm start",
+		"crm cluster run 'crm cluster start'", sapcontrol+"StartSystem HDB", sapcontrol+"WaitforStarted", "crm maintenance off",
+		"crm resource refresh "+resource, "crm resource maintenance "+resource+" off")
+	f.OS.ID = "rhel"
+	inOrder(t, script(f.finding("write-accelerator", "lun:5")), "pcs status --full", "maintenance-mode=true", "StopSystem", "pcs cluster stop --all",
+		"az vm deallocate", "pcs cluster start --all", "StartSystem", "pcs resource refresh", "maintenance-mode=false")
+}
+
+func TestVolumesThatServicesHoldStopTheVM(t *testing.T) {
+	home := newFixture(t, "E64s_v3").mount("/sybase/AS1", "ase-home", "P10", readWrite, 0)
+	home.place("/sybase/AS1/sybsystem", "ase-system")
+	for name, f := range map[string]fixture{
+		"home":                home,
+		"shared":              newFixture(t, "M64s").mount("/hana/shared", "hana-shared", "P10", readWrite, 0),
+		"a home below a disk": newFixture(t, "M64s").mount("/oracle", "oracle-data", "P10", readWrite, 0).mount("/oracle/AS1/19", "oracle-home", "P10", readOnly, 0),
+	} {
+		if text := script(f.finding("disk-caching", "lun:0")); strings.Contains(text, "umount") || !strings.Contains(text, "az vm deallocate") {
+			t.Errorf("%s is changed under a running VM:\n%s", name, text)
+		}
+	}
+}
+
+func TestAnUnnamedDirectoryTakesTheHostsSID(t *testing.T) {
+	f := ase(t)
+	f.lun(3).Caching, f.Volume(aseLog).Directories[0].SID = readWrite, ""
+	inOrder(t, script(f.finding("disk-caching", "lun:3")), "StopDatabase -dbname AS1 ")
 }
 
 func TestWriteAcceleratorStopsTheVM(t *testing.T) {
 	f := hana(t)
 	f.lun(5).WriteAccelerator.Value, f.lun(6).WriteAccelerator.Value = false, false
-	inOrder(t, script(f.finding("write-accelerator", "lun:5")), "-dbtype hdb", "az vm deallocate", "--lun 5", "--lun 6", "az vm start")
+	inOrder(t, script(f.finding("write-accelerator", "lun:5")), "-dbtype hdb", "az vm deallocate", "[lun=5].writeAcceleratorEnabled=true", "[lun=6].writeAcceleratorEnabled=true", "az vm start")
 }
 
 func TestDiskTypeFixSaysWhatItLowers(t *testing.T) {
@@ -107,7 +133,8 @@ func everyStep(t *testing.T) []emit.Step {
 		f.VM.Name, f.VM.ResourceGroup = "db’host $(touch pwned)", "it's `rg`"
 		c.apply(f)
 		if runbook := f.finding(c.rule, c.subject).Fix; runbook != nil {
-			steps = append(steps, emit.Steps(slices.Concat(runbook.Steps, runbook.Asides))...)
+			emitted := emit.Of(runbook)
+			steps = slices.Concat(steps, emitted.Steps, emitted.Asides)
 		}
 	}
 	return steps
@@ -119,10 +146,9 @@ func runOn(t *testing.T, commands []emit.Command, program string, arguments ...s
 	for _, command := range commands {
 		lines = append(lines, command.String())
 	}
-	slices.Sort(lines)
 	command := exec.Command(testenv.Program(t, program), arguments...)
 	command.Dir = t.TempDir()
-	if err := os.WriteFile(filepath.Join(command.Dir, "fixes"), []byte(strings.Join(slices.Compact(lines), "\n")+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(command.Dir, "fixes"), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 || len(lines) < 30 {
@@ -150,5 +176,5 @@ func TestPowerShellAcceptsEveryFix(t *testing.T) {
 	runOn(t, commands, "pwsh", "-NoProfile", "-Command", `$problems = $null
 $tree = [Management.Automation.Language.Parser]::ParseFile("$PWD/fixes", [ref]$null, [ref]$problems)
 $problems
-$tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] -and $args[0].GetCommandName() -notmatch '-' }, $true).Extent.Text`)
+$tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] -and $args[0].InvocationOperator -ne 'Dot' -and $args[0].GetCommandName() -notmatch '-' }, $true).Extent.Text`)
 }

@@ -21,12 +21,12 @@ func withSSSD(t *testing.T, settings, lookup string) recording {
 func TestFault127(t *testing.T) {
 	trace := sample(t, "field/dev_sapdbctrl.txt")
 	got := checked(t, trace)
-	got.finds("ase-start-fault", rules.Warn, "SSSD is the suspect", "bash -c 'time id sybsid'", "-function StartDatabase -dbname SID -dbtype syb")
+	got.finds("ase-start-fault", rules.Warn, "SSSD is the suspect", `bash -c 'time id "$0"' "${ASE_USER:?}"`, `-function StartDatabase -dbname "${SID:?}" -dbtype syb`)
 	got.finds("sssd-enumeration", rules.Unknown)
 
 	sick := withSSSD(t, oneDomain+"subdomain_enumerate = all", "unanswered 2001").with(probe.NameServices, "/etc/nsswitch.conf", "passwd: sss files")
 	got = checked(t, sick.String(), trace)
-	got.finds("ase-start-fault", rules.Warn, "its settings bear that out", "time id sybas1", "-dbname AS1 -dbtype syb -dbhost dbhost")
+	got.finds("ase-start-fault", rules.Warn, "its settings bear that out", `time id "$0"' sybas1`, "-dbname AS1 -dbtype syb -dbhost dbhost")
 	got.finds("sssd-enumeration", rules.Warn, "set subdomain_enumerate=none", "systemctl restart sssd")
 	got.finds("ase-user-lookup", rules.Warn, "no answer after 2001 ms", "asks sss before", "add sybas1, as1adm and sapadm to filter_users")
 

@@ -31,8 +31,8 @@ function Update-AzDisk($ResourceGroupName, $DiskName, $DiskUpdate) {
     Write-Host "update $DiskName $($DiskUpdate.Values | Sort-Object)"
     foreach ($key in $DiskUpdate.Keys) { (Find $DiskName)[$key] = $DiskUpdate[$key] }
 }
-function Add-AzVMDataDisk($VM, $Name, $ManagedDiskId, $CreateOption, $Lun, $Caching, [switch]$WriteAccelerator) {
-    Write-Host "attach $Name $Lun $Caching $WriteAccelerator"
+function Add-AzVMDataDisk($VM, $Name, $ManagedDiskId, $CreateOption, $Lun, $Caching, [switch]$WriteAccelerator, $DeleteOption) {
+    Write-Host "attach $Name $Lun $Caching $WriteAccelerator $DeleteOption".Trim()
     $VM.storageProfile.dataDisks += @{ name = $Name; lun = $Lun }
     $VM
 }
@@ -43,6 +43,7 @@ function Remove-AzVMDataDisk($VM, $DataDiskNames) {
 }
 function Update-AzVM($ResourceGroupName, $VM) { $azure.vm.storageProfile.dataDisks = $VM.storageProfile.dataDisks }
 
+Set-Location (Split-Path $State)
 $null = & $Script
 Write-Host 'again'
 $null = & $Script

@@ -31,6 +31,8 @@ elif verb == "disk update":
         disk.update(diskIOPSReadWrite=7500, diskMBpsReadWrite=250)
 elif verb == "vm disk attach":
     attached.append({"name": disk["name"], "lun": int(option("--lun"))})
+elif verb == "vm update":
+    pass
 elif verb == "vm disk detach":
     attached[:] = [d for d in attached if d["name"] != name]
 else:

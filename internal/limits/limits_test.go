@@ -69,7 +69,7 @@ func TestCeiling(t *testing.T) {
 		disks      []stack.Attachment
 		want       ceiling
 	}{
-		{"the field case", "E8s_v3", disks(t, "3xP40", readOnly), ceiling{12800, limits.VMUncachedIOPS, 128, limits.VMCachedThroughput, limits.Published}},
+		{"the field case", "E8s_v3", disks(t, "3xP40", readOnly), ceiling{12800, limits.VMUncachedIOPS, 134, limits.VMCachedThroughput, limits.Published}},
 		{"the same without a cache", "E8s_v3", disks(t, "3xP40", none), ceiling{12800, limits.VMUncachedIOPS, 192, limits.VMUncachedThroughput, limits.Published}},
 		{"a large VM", "E64s_v3", disks(t, "3xP40", readOnly), byDisks(22500, 750)},
 		{"the slowest member times the width", "E64s_v3", slices.Concat(disks(t, "2xP40", none), disks(t, "P10", none)), byDisks(1500, 300)},
@@ -91,7 +91,7 @@ func TestCeiling(t *testing.T) {
 
 func TestCacheHitsAndBursts(t *testing.T) {
 	m, devices := model("E8s_v3", disks(t, "3xP40", stack.CacheReadOnly), disks(t, "P10", stack.CacheNone))
-	expect(t, m.CacheHitCeiling(devices[0]), ceiling{16000, limits.VMCachedIOPS, 128, limits.VMCachedThroughput, limits.Published})
+	expect(t, m.CacheHitCeiling(devices[0]), ceiling{16000, limits.VMCachedIOPS, 134, limits.VMCachedThroughput, limits.Published})
 	if m.CacheHitCeiling(devices[1]).Exists() {
 		t.Error("an uncached volume has a cache-hit ceiling")
 	}

@@ -52,7 +52,7 @@ var nvmeReadiness = Rule{
 			return
 		}
 		var obstacles []string
-		if stack.Is(a.host.Tuning.Boot.UEFI, false) {
+		if stack.Is(a.host.Generation(), stack.Generation1) {
 			obstacles = append(obstacles, "a generation 1 VM")
 		}
 		if slices.ContainsFunc(a.host.Volumes, func(volume stack.Volume) bool { return volume.Device.Layer(stack.Crypt) != nil }) {

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/catalog"
 	"sapwood/internal/fix"
@@ -19,6 +20,11 @@ type way struct {
 	whatif.Outcome
 	through  units.Rate
 	doubtful bool
+}
+
+// covers reports whether w goes as far as other, and asks no more of the host.
+func (w way) covers(other way) bool {
+	return reaches(w.through, other.through) && (!w.Conditional() || other.Conditional()) && (w.Caching == "" || other.Caching != "")
 }
 
 // noticeable is the least gain for which a partial lift is worth naming.
@@ -82,28 +88,33 @@ func mostThrough(size catalog.VMSize) units.Rate {
 }
 
 // ways returns the distinct answers, cheapest first: no cache, the cheapest
-// size that helps, the cheapest that lifts the limit whole, and the cheapest
-// that does so with the same disk controller and, if possible, the same caches.
+// size that helps more, the cheapest that lifts the limit whole, and the cheapest
+// that does so, or else helps, with no condition on the VM and, if possible, the same caches.
 func (a *audit) ways(s squeeze) []way {
 	whole := func(rate units.Rate) bool { return reaches(rate, s.disks) }
+	today := s.through
 	helps := func(rate units.Rate) bool {
-		return whole(rate) || reaches(rate, s.through) &&
-			(rate.IOPS >= noticeable*s.through.IOPS && s.through.IOPS < s.disks.IOPS ||
-				rate.Throughput >= noticeable*s.through.Throughput && s.through.Throughput < s.disks.Throughput)
+		return whole(rate) || reaches(rate, today) &&
+			(rate.IOPS >= noticeable*today.IOPS && today.IOPS < s.disks.IOPS ||
+				rate.Throughput >= noticeable*today.Throughput && today.Throughput < s.disks.Throughput)
 	}
 	var ways []way
 	add := func(w way, ok bool) {
-		if ok && !slices.ContainsFunc(ways, func(other way) bool {
-			return reaches(other.through, w.through) && (!other.ToNVMe || w.ToNVMe) && (other.Caching == "" || w.Caching != "")
-		}) {
-			w.Outcome = whatif.Try(a.model, w.Change)
-			ways = append(ways, w)
+		if !ok || slices.ContainsFunc(ways, func(other way) bool { return other.covers(w) }) {
+			return
 		}
+		w.Outcome = whatif.Try(a.model, w.Change)
+		ways = slices.DeleteFunc(ways, func(other way) bool {
+			return other.Size != "" && w.covers(other) && w.PerMonth.Known && w.PerMonth.Value.Amount <= other.PerMonth.Value.Amount
+		})
+		ways = append(ways, w)
 	}
 	var cached bool
 	s.tried = map[trial][]limits.Ceiling{}
 	if s.uncaching, cached = whatif.Uncaching(a.model, s.devices...); cached {
-		add(a.tryWay(s, s.uncaching, helps))
+		if add(a.tryWay(s, s.uncaching, helps)); len(ways) > 0 {
+			today = ways[0].through // a resize must beat what costs nothing
+		}
 	}
 	for _, device := range s.devices {
 		if slices.ContainsFunc(device.DiskNames(), func(name string) bool { return !slices.Contains(s.uncaching.Disks, name) }) {
@@ -113,10 +124,13 @@ func (a *audit) ways(s squeeze) []way {
 	resizes := whatif.Resizes(a.model)
 	add(a.cheapestResize(s, resizes, true, helps))
 	add(a.cheapestResize(s, resizes, true, whole))
-	sameController := slices.DeleteFunc(resizes, func(resize whatif.Change) bool { return resize.ToNVMe })
-	plain, ok := a.cheapestResize(s, sameController, false, whole)
+	certain := slices.DeleteFunc(resizes, whatif.Change.Conditional)
+	plain, ok := a.cheapestResize(s, certain, false, whole)
 	if !ok {
-		plain, ok = a.cheapestResize(s, sameController, true, whole)
+		plain, ok = a.cheapestResize(s, certain, true, whole)
+	}
+	if !ok {
+		plain, ok = a.cheapestResize(s, certain, true, helps)
 	}
 	add(plain, ok)
 	return ways
@@ -129,7 +143,7 @@ const nvmePrerequisites = "On a size marked NVMe only, the host will not boot un
 func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	ways := a.ways(s)
 	if len(ways) == 0 {
-		return &fix.Fix{Steps: []fix.Step{fix.Do("No size in the catalog that SAP supports lifts this limit. Buy no faster disks for this VM.")}}
+		return &fix.Fix{Steps: []fix.Step{fix.Do("No size in the catalog that SAP supports and this VM can take lifts this limit. Buy no faster disks for this VM.")}}
 	}
 	// The commands are for the cheapest of the ways that go furthest, and change least.
 	chosen := 0
@@ -141,6 +155,9 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	runbook := a.runbookFor(ways[chosen].Change)
 	if slices.ContainsFunc(ways, func(w way) bool { return w.ToNVMe }) {
 		runbook.Notes = append(runbook.Notes, nvmePrerequisites)
+	}
+	if stack.Is(a.host.Generation(), stack.Generation1) {
+		runbook.Notes = append(runbook.Notes, "This is a generation 1 VM, so sizes that need generation 2 are left out.")
 	}
 	for i, w := range ways {
 		runbook.Notes = append(runbook.Notes, fmt.Sprintf("Way %c: %s", 'A'+i, a.describeWay(w)))
@@ -161,11 +178,7 @@ func (a *audit) describeWay(w way) string {
 	if w.Caching != "" && slices.ContainsFunc(a.host.DisksUnder(w.Disks), func(disk *stack.Disk) bool { return slices.Contains(a.rolesOn(disk), "ase-data") }) {
 		text += " disk-caching will then warn."
 	}
-	return text
-}
-
-func hasTempDisk(host *stack.Host) bool {
-	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk })
+	return strings.Join(append([]string{text}, w.Cautions()...), " ")
 }
 
 func (a *audit) recached(change whatif.Change) (disks []*stack.Disk, wanted []stack.Attachment) {
@@ -194,19 +207,59 @@ func (a *audit) runbookFor(change whatif.Change) *fix.Fix {
 	if change.Size == "" {
 		return fix.Reattachment(a.host, disks, wanted)
 	}
-	vm := a.host.VM
-	prepare := []fix.Step{fix.Do("Confirm that the size is on offer in this zone, and suits the VM's generation and quota.", fix.ListSizes{VM: vm, Size: change.Size})}
+	prepare := a.beforeResize(change)
 	back := "size " + a.model.Size.Value.Name
 	if change.ToNVMe {
-		prepare = slices.Insert(prepare, 0, fix.Do("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
 		back += ", controller SCSI"
 	}
-	if size, _ := a.model.Catalog.VM(change.Size); size.TempDisk != catalog.SupportYes && hasTempDisk(a.host) {
-		prepare = append(prepare, fix.Do("The new size has no temp disk: move swap and all else off it, and out of fstab."))
+	if change.TempDisk != whatif.TempDiskKept {
+		back += ", the temp disk in use as it was"
 	}
 	if len(disks) > 0 {
 		back += " and " + fix.SettingsOf(disks)
 		prepare = append(prepare, fix.ConfirmDisks(a.host, disks))
 	}
 	return fix.WithVMStopped(a.host, prepare, fix.Do("Make the change.", a.actionsOf(change)...), back)
+}
+
+// beforeResize checks what could bar the new size, and then prepares the host for it.
+func (a *audit) beforeResize(change whatif.Change) []fix.Step {
+	var steps []fix.Step
+	if change.UnsureGeneration2 {
+		step := fix.Do("Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI.")
+		if !a.host.VM.Windows && !a.host.VM.Deallocated {
+			step.Do = []fix.Action{fix.Run("ls", "-d", "/sys/firmware/efi")}
+		}
+		steps = append(steps, step)
+	}
+	offered := "Confirm that the size is on offer in this zone, and within the quota."
+	if size, _ := a.model.Catalog.VM(change.Size); size.Generation1 == catalog.SupportUnknown {
+		offered = "Confirm that the size is on offer in this zone, and suits the VM's generation and quota."
+	}
+	steps = append(steps, fix.Do(offered, fix.ListSizes{VM: a.host.VM, Size: change.Size}))
+	if change.TempDisk == whatif.TempDiskTurnsRaw {
+		steps = append(steps, fix.Do("Ask Microsoft whether this VM can be resized in place: from a SCSI temp disk, it names the preview feature VMTempDiskResizePreview or a new VM."))
+	}
+	if change.TempDisk != whatif.TempDiskKept {
+		steps = append(steps, a.leaveTempDisk(change.TempDisk)...)
+	}
+	if change.ToNVMe {
+		steps = append(steps, fix.Do("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
+	}
+	return steps
+}
+
+func (a *audit) leaveTempDisk(fate whatif.TempDiskFate) []fix.Step {
+	steps := []fix.Step{fix.Do(fate.Caution() + " Have neither waagent (ResourceDisk.Format, ResourceDisk.EnableSwap) nor cloud-init set it up.")}
+	var edits []fix.Action
+	for _, entry := range whatif.FstabOnTempDisk(a.host) {
+		// An edit goes by the target, which all lines for swap share.
+		if !slices.ContainsFunc(a.host.Fstab.Value, func(other stack.FstabEntry) bool { return other.Target == entry.Target && other.Line != entry.Line }) {
+			edits = append(edits, fix.EditFstabLine{Entry: entry, CommentOut: true})
+		}
+	}
+	if len(edits) > 0 {
+		steps = append(steps, fix.Do("Comment out the temp disk's lines in fstab.", edits...))
+	}
+	return steps
 }

@@ -21,7 +21,8 @@ var vmLimit = Rule{
 	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
 		"database volumes are busy, or only on Premium SSD v2's free share. The spend is the disks' price times the mean of the IOPS share and the " +
 		"throughput share that cannot be reached; the same money also buys their capacity. " +
-		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory.",
+		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory. " +
+		"They suit the VM's generation, and keep a temp disk that the database uses.",
 	Sources: []Source{limitsGuide, sapNote("1928533"), nvmeGuide},
 	check: func(a *audit) {
 		all := a.onDataDisks()

@@ -17,6 +17,9 @@ type Change struct {
 	Size string
 	// ToNVMe is true if Size has no SCSI controller and the VM uses one now.
 	ToNVMe bool
+	// UnsureGeneration2 is true if Size needs generation 2, and the VM's generation is unknown.
+	UnsureGeneration2 bool
+	TempDisk          TempDiskFate
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
 	Caching stack.Caching
@@ -33,8 +36,13 @@ func (c Change) String() string {
 	if len(c.Disks) > 1 {
 		disks = fmt.Sprintf("the %d disks", len(c.Disks))
 	}
-	if c.Size != "" {
-		parts = append(parts, "resize the VM to "+c.Size+map[bool]string{true: " (NVMe only)"}[c.ToNVMe])
+	switch resize := "resize the VM to " + c.Size; {
+	case c.ToNVMe:
+		parts = append(parts, resize+" (NVMe only)")
+	case c.UnsureGeneration2:
+		parts = append(parts, resize+" (generation 2 only)")
+	case c.Size != "":
+		parts = append(parts, resize)
 	}
 	if c.Caching != "" {
 		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))

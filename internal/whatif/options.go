@@ -1,67 +1,12 @@
 package whatif
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
-	"sapwood/internal/catalog"
 	"sapwood/internal/limits"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
 )
-
-// Resizes lists the sizes that could take over the host, cheapest first: x86,
-// supported by SAP (certified, for HANA), not retiring, and with no less of
-// anything that the host uses. Sizes without a price come last.
-func Resizes(m *limits.Model) []Change {
-	if !m.Size.Known {
-		return nil
-	}
-	type offer struct {
-		size  *catalog.VMSize
-		price float64
-	}
-	var offers []offer
-	fits := fitting(m)
-	for size := range m.Catalog.Sizes() {
-		if fits(size) {
-			price, ok := m.Catalog.VMPrice(size.Name)
-			if !ok {
-				price.Amount = math.Inf(1)
-			}
-			offers = append(offers, offer{size, price.Amount})
-		}
-	}
-	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.price, b.price) })
-	changes := make([]Change, len(offers))
-	for i, offer := range offers {
-		changes[i] = Change{Size: offer.size.Name, ToNVMe: !offer.size.SCSI && !m.Host.VM.NVMe}
-	}
-	return changes
-}
-
-func fitting(m *limits.Model) func(*catalog.VMSize) bool {
-	now, host := &m.Size.Value, m.Host
-	hana, accelerated := host.Runs(stack.HANA), 0
-	for _, attachment := range host.VM.DataDisks.Value {
-		if attachment.WriteAccelerator.Value {
-			accelerated++
-		}
-	}
-	tempUsed := slices.ContainsFunc(host.DatabaseVolumes(), func(volume *stack.Volume) bool { return host.Lies(volume, stack.TempDisk) })
-	return func(size *catalog.VMSize) bool {
-		approval := size.SAPSupported
-		if hana {
-			approval = size.HANACertified
-		}
-		return size.Name != now.Name && approval == catalog.SupportYes && size.X86 == catalog.SupportYes && !size.Retiring &&
-			now.VCPUs > 0 && now.Memory > 0 && size.VCPUs >= now.VCPUs && size.Memory >= now.Memory &&
-			size.MaxDataDisks >= len(host.VM.DataDisks.Value) && size.WriteAcceleratorDisks >= accelerated &&
-			size.AcceleratedNetworking != catalog.SupportNo &&
-			(size.NVMe || !host.VM.NVMe) && (size.TempDisk == catalog.SupportYes || !tempUsed)
-	}
-}
 
 // Uncaching is the change that takes the host cache off the devices' data disks.
 func Uncaching(m *limits.Model, devices ...*stack.Device) (Change, bool) {
@@ -89,7 +34,7 @@ const worthwhile = 1.1
 // Lifts returns the cheapest change of each kind that raises a device's rate
 // for the workload by a tenth or more, over its limit and over what was measured:
 // no cache, faster disks, a larger VM, and a VM that lets the disks do all they can.
-// If those VMs all need a move to NVMe, one that does not follows them.
+// If those VMs are all Conditional, one that is not follows them.
 // It leaves out changes whose gain an unknown limit could undo.
 func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput) []Lift {
 	before := m.Bounds(device, load)
@@ -126,8 +71,8 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 	if add(resizes, toBeat, always) {
 		add(resizes, lifts[len(lifts)-1].Bound.Rate.Throughput, func(bound limits.Bound) bool { return !bound.ID.OfVM() })
 	}
-	if !slices.ContainsFunc(lifts, func(lift Lift) bool { return lift.Size != "" && !lift.ToNVMe }) {
-		add(slices.DeleteFunc(resizes, func(resize Change) bool { return resize.ToNVMe }), toBeat, always)
+	if !slices.ContainsFunc(lifts, func(lift Lift) bool { return lift.Size != "" && !lift.Conditional() }) {
+		add(slices.DeleteFunc(resizes, Change.Conditional), toBeat, always)
 	}
 	return lifts
 }

@@ -71,6 +71,9 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 		if i := export.Inventory; i.APIVersion != "" || len(i.Policies)+len(i.Clusters)+len(i.Datastores) > 0 {
 			shared = append(shared, export.Source)
 		}
+		for _, gap := range export.Inventory.Gaps {
+			notes = append(notes, export.Source.Label()+": "+gap)
+		}
 		if export.Inventory.APIVersion != "" {
 			pool.APIVersion = export.Inventory.APIVersion
 		}

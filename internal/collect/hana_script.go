@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -23,9 +24,6 @@ func HANAFromScript(output *tagged.Output) stack.Host {
 	hana := hanaScriptSettings(output, self.host)
 	hana.Version, hana.Host = self.version, self.host
 	instance := &stack.Instance{Kind: stack.HANA, Name: self.sid, HANA: hana}
-	for _, gap := range output.Gaps() {
-		instance.Gaps = append(instance.Gaps, strings.TrimPrefix(self.database+": ", ": ")+gap)
-	}
 	if self.database != "" {
 		hana.Answered = []string{self.database}
 	}
@@ -40,6 +38,9 @@ func HANAFromScript(output *tagged.Output) stack.Host {
 		hana.Active = sectionFact(active, problem, "tenants", "M_DATABASES")
 	}
 	hana.Memory, hana.Disks, hana.IO = hanaScriptMemory(output, self.host), hanaDisks(output, self.host), hanaIO(output, self.database)
+	for _, gap := range output.Gaps() {
+		instance.Gaps = append(instance.Gaps, strings.TrimPrefix(self.database+": ", ": ")+gap)
+	}
 	return stack.Host{Name: self.host, Instances: []*stack.Instance{instance}}
 }
 
@@ -106,9 +107,13 @@ func hanaDisks(output *tagged.Output, host string) stack.Fact[[]stack.HANADisk] 
 	return sectionFact(slices.DeleteFunc(disks, func(disk stack.HANADisk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
 }
 
+// leastForTrigger is what a volume must have moved for SAP's checks 330 and 331.
+const leastForTrigger = units.GiB
+
 // hanaIO adds up the volumes of a database's services, by host and type as SAP's checks do.
 func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 	const origin = "M_VOLUME_IO_TOTAL_STATISTICS"
+	var unsound string
 	volumes, problem := filledRows(output, "io", func(row *tagged.Row) stack.HANAIO {
 		transfers := func(kind string) stack.HANATransfers {
 			done := stack.HANATransfers{
@@ -116,7 +121,11 @@ func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 				IOTime: stack.IOTime{Count: row.Int(kind + "s"), Time: time.Duration(min(row.Int(kind+"_us"), 1<<50)) * time.Microsecond},
 				Bytes:  units.Bytes(row.Int(kind + "_bytes")), Failed: row.Int("failed_" + kind + "s"),
 			}
-			if row.Has(kind + "_trigger_ppm") {
+			if done.Count < 0 || done.Time < 0 || done.Bytes < 0 || done.Count == 0 && done.Bytes > 0 && done.Time > 0 {
+				unsound = fmt.Sprintf("the count, size and time of the %ss of %s cannot be reconciled", kind, row.Text("path"))
+				return stack.HANATransfers{Failed: done.Failed}
+			}
+			if row.Has(kind+"_trigger_ppm") && done.Bytes > leastForTrigger {
 				done.Trigger = stack.Seen(row.Float(kind+"_trigger_ppm")/1e6, origin)
 			}
 			return done
@@ -137,5 +146,35 @@ func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 			sums = append(sums, volume)
 		}
 	}
-	return sectionFact(sums, problem, "io", origin)
+	return sectionFact(withFailuresSinceReset(sums, output, database), cmp.Or(problem, unsound), "io", origin)
+}
+
+// withFailuresSinceReset puts in the counts that SAP's checks 360 and 361 read, where the output has them whole.
+func withFailuresSinceReset(sums []stack.HANAIO, output *tagged.Output, database string) []stack.HANAIO {
+	counts, problem := filledRows(output, "failures", func(row *tagged.Row) stack.HANAIO {
+		// The view's other types are the kinds of backup.
+		return stack.HANAIO{
+			Database: database, Host: row.Text("host"), Use: cmp.Or(hanaVolumeUses[row.Text("type")], stack.Backup),
+			Reads:  stack.HANATransfers{Failed: row.Count("failed_reads"), SinceReset: true},
+			Writes: stack.HANATransfers{Failed: row.Count("failed_writes"), SinceReset: true},
+		}
+	})
+	if problem != "" {
+		return sums
+	}
+	replace := func(done *stack.HANATransfers, count stack.HANATransfers) {
+		if !done.SinceReset {
+			done.Failed, done.SinceReset = 0, true
+		}
+		done.Failed += count.Failed
+	}
+	for _, count := range counts {
+		if i := slices.IndexFunc(sums, func(io stack.HANAIO) bool { return io.Host == count.Host && io.Use == count.Use }); i >= 0 {
+			replace(&sums[i].Reads, count.Reads)
+			replace(&sums[i].Writes, count.Writes)
+		} else if count.Reads.Failed+count.Writes.Failed > 0 {
+			sums = append(sums, count)
+		}
+	}
+	return sums
 }

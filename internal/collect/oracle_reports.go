@@ -1,9 +1,9 @@
 package collect
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +47,11 @@ func OracleReport(report *awr.Report) Facts {
 		kind = "RAC-wide " + kind
 	}
 	origin := "the " + kind
+	lacks := "disks, mounts, redo groups, the redo block size, and peaks within its period"
+	if report.Clustered && !report.Global {
+		origin += " of instance " + report.Instance
+		lacks = "the RAC's other instances, " + lacks
+	}
 	if report.Elapsed > 0 {
 		origin += " over " + periodText(report.Elapsed)
 	}
@@ -64,8 +69,8 @@ func OracleReport(report *awr.Report) Facts {
 	facts := oracleFacts(report.Database, oracle)
 	facts.Host.Platform, facts.Host.Collected = platformOf(report.Platform), report.End
 	facts.Host.Name = strings.Join(report.Hosts, "+")
-	facts.Host.Instances[0].Gaps = reportGaps(report, kind)
-	facts.Source = stack.Source{Kind: kind, Lacks: "disks, mounts, redo groups, the redo block size, and peaks within its period"}
+	facts.Host.Instances[0].Gaps = slices.Concat(report.Doubts, reportGaps(report, kind))
+	facts.Source = stack.Source{Kind: kind, Lacks: lacks}
 	return facts
 }
 
@@ -110,6 +115,8 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 		switch {
 		case found != nil:
 			return stack.Seen(stack.Wait(*found), origin)
+		case report.Unread[event] != "":
+			return stack.Missing[stack.Wait](fmt.Sprintf("%s lists %q, but %s", origin, event, report.Unread[event]))
 		case report.Complete:
 			return stack.Missing[stack.Wait](fmt.Sprintf("%s does not list %q", origin, event))
 		default:
@@ -117,20 +124,31 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 		}
 	}
 	period := stack.WaitPeriod{
-		Origin: origin, Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
+		Origin: origin, End: report.End, Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
 		Load: report.Load.Total(), Redo: report.Load.Redo,
 	}
-	if report.Commit == nil && report.AllWaitsListed {
+	if report.Commit == nil && report.AllWaitsListed && report.Unread[awr.CommitEvent] == "" {
 		period.Commit = stack.Seen(stack.Wait{Event: awr.CommitEvent}, origin)
 	}
-	if report.BlockRead != nil {
-		period.BlockRead = wait(report.BlockRead, "")
+	if report.BlockRead != nil || report.Unread[awr.BlockReadEvent] != "" {
+		period.BlockRead = wait(report.BlockRead, awr.BlockReadEvent)
+	}
+	for _, write := range report.DataWrites {
+		period.DataWrite = slowerWrite(period.DataWrite, wait(write, ""))
+	}
+	for _, event := range awr.DataWriteEvents {
+		if report.Unread[event] != "" && !slices.ContainsFunc(report.DataWrites, func(write *awr.Wait) bool { return write.Event == event }) {
+			period.DataWrite = wait(nil, event)
+		}
+	}
+	for _, stall := range report.Stalls {
+		period.Stalls = append(period.Stalls, stack.Wait(*stall))
 	}
 	if report.Standby != nil {
 		period.StandbyWrite = wait(report.Standby, "")
 	}
-	for _, node := range report.InstanceCommits {
-		period.NodeCommits = append(period.NodeCommits, stack.NodeWait{Instance: node.Instance, Wait: stack.Wait(node.Wait)})
+	for _, node := range report.InstanceWaits {
+		period.Nodes = append(period.Nodes, stack.NodeWait{Instance: node.Instance, Kind: waitKind(node.Event), Wait: stack.Wait(node.Wait)})
 	}
 	if report.CPUBusy > 0 {
 		period.CPUBusy = stack.Seen(report.CPUBusy, origin)
@@ -143,6 +161,22 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 	}
 	addRedoStatistics(&period, report.Statistics)
 	return period
+}
+
+// waitKind is 0 for an event that no rule judges by itself.
+func waitKind(event string) stack.WaitKind {
+	if slices.Contains(awr.DataWriteEvents, event) {
+		return stack.DataWrites
+	}
+	return map[string]stack.WaitKind{awr.CommitEvent: stack.Commits, awr.BlockReadEvent: stack.BlockReads}[event]
+}
+
+// slowerWrite picks the event that holds the database writer's time.
+func slowerWrite(one, other stack.Fact[stack.Wait]) stack.Fact[stack.Wait] {
+	if !one.Known || other.Value.Telling() && (!one.Value.Telling() || other.Value.Average > one.Value.Average) {
+		return other
+	}
+	return one
 }
 
 // addRedoStatistics takes the totals of V$SYSSTAT. A report leaves out those that are 0.
@@ -163,28 +197,40 @@ func microseconds(count float64) time.Duration {
 	return time.Duration(max(0, min(count, 1e15)) * float64(time.Microsecond))
 }
 
-// OracleWaitClasses collects a query of the waits by class.
-func OracleWaitClasses(commits *sqlplus.Commits) Facts {
-	const origin = "the wait classes since start-up"
+// OracleWaitClasses collects queries of the waits by class, with a period for each row of commits.
+func OracleWaitClasses(rows []sqlplus.Commits) Facts {
+	oracle, lacks := &stack.OracleInstance{}, "a commit's average time"
+	for i, commits := range rows {
+		origin := "the wait classes since start-up"
+		if len(rows) > 1 {
+			origin += fmt.Sprintf(" (result %d of %d)", i+1, len(rows))
+		}
+		if oracle.Periods = append(oracle.Periods, classPeriod(commits, origin)); commits.Average > 0 {
+			lacks = "disks and mounts"
+		}
+	}
+	facts := oracleFacts("", oracle)
+	facts.Source = stack.Source{Kind: "Oracle wait classes", Lacks: lacks + ", the redo write, or any single hour"}
+	return facts
+}
+
+func classPeriod(commits sqlplus.Commits, origin string) stack.WaitPeriod {
 	period := stack.WaitPeriod{
 		Origin: origin, CommitWaitShare: commits.Share,
 		RedoWrite: stack.Missing[stack.Wait]("wait classes do not tell it from other system I/O"),
 	}
-	lacks := "a commit's average time"
 	switch {
 	case !commits.Listed:
 		period.Commit = stack.Missing[stack.Wait]("the wait classes have no row for Commit, and may be cut short")
 	case commits.Average > 0:
-		period.Commit, lacks = stack.Seen(stack.Wait{Event: "Commit", Count: commits.Waits, Average: commits.Average}, origin), ""
+		period.Commit = stack.Seen(stack.Wait{Event: "Commit", Count: commits.Waits, Average: commits.Average}, origin)
 	case commits.Share > 0:
 		period.Commit = stack.Missing[stack.Wait](fmt.Sprintf("the wait classes show %s commit waits with %.2f%% of all waiting since start-up, "+
 			"but no time, so they give no average", units.Grouped(float64(commits.Waits)), commits.Share*100))
 	default:
 		period.Commit = stack.Missing[stack.Wait]("the wait classes show no time, so they give no average")
 	}
-	facts := oracleFacts("", &stack.OracleInstance{Periods: []stack.WaitPeriod{period}})
-	facts.Source = stack.Source{Kind: "Oracle wait classes", Lacks: cmp.Or(lacks, "disks and mounts") + ", the redo write, or any single hour"}
-	return facts
+	return period
 }
 
 // OracleRedoBlock collects a query of the redo block size.

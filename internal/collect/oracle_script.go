@@ -19,7 +19,6 @@ func OracleScript(output *tagged.Output) Facts {
 	oracle := &stack.OracleInstance{}
 	facts := oracleFacts("", oracle)
 	instance := facts.Host.Instances[0]
-	instance.Gaps = output.Gaps()
 	eachRow(output, "database", func(row *tagged.Row) {
 		instance.Name, facts.Host.Platform = row.Text("name"), platformOf(row.Text("platform"))
 	})
@@ -52,6 +51,7 @@ func OracleScript(output *tagged.Output) Facts {
 			oracle.DataFiles = append(oracle.DataFiles, place)
 		}
 	})
+	instance.Gaps = output.Gaps()
 	return facts
 }
 
@@ -82,9 +82,9 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 	}
 	dbTime, _ := tagged.Rows(output, "time", func(row *tagged.Row) float64 { return row.Float("microseconds") })
 	waits, problem := tagged.Rows(output, "waits", func(row *tagged.Row) stack.Wait {
-		wait, total := stack.Wait{Event: row.Text("event"), Count: max(row.Int("waits"), 0)}, row.Float("microseconds")
+		wait, total := stack.Wait{Event: row.Text("event"), Count: row.Count("waits")}, float64(row.Count("microseconds"))
 		wait.Average = microseconds(total / float64(max(wait.Count, 1)))
-		if len(dbTime) == 1 && dbTime[0] > 0 && (wait.Event == awr.CommitEvent || wait.Event == awr.BlockReadEvent) {
+		if len(dbTime) == 1 && dbTime[0] > 0 && slices.Contains(awr.SessionEvents, wait.Event) {
 			wait.Share = total / dbTime[0]
 		}
 		return wait
@@ -100,6 +100,10 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 	if period.RedoWrite.Known && period.RedoWrite.Value.Count == 0 {
 		period.RedoWrite = stack.Missing[stack.Wait]("the log writer has not written yet")
 	}
+	for _, event := range awr.DataWriteEvents {
+		period.DataWrite = slowerWrite(period.DataWrite, find(event))
+	}
+	period.Stalls = slices.DeleteFunc(slices.Clone(waits), func(wait stack.Wait) bool { return !slices.Contains(awr.StallEvents, wait.Event) })
 	for _, event := range awr.StandbyEvents {
 		if wait := find(event); wait.Value.Count > period.StandbyWrite.Value.Count {
 			period.StandbyWrite = wait

@@ -78,6 +78,7 @@ func (v virtualSite) disk(vm vsphere.VM, disk vsphere.Disk) stack.VirtualDisk {
 		Compliance: stack.Fact[string]{Value: disk.Compliance, Known: disk.Compliance != "", Origin: "vCenter's last compliance check"},
 		Datastore:  stack.Datastore{Name: store.Name, Type: store.Type, Usage: stack.Missing[stack.Usage](v.lacks("the datastore's space", "datastore.info"))},
 	}
+	virtual.Policy.Value = virtual.Policy.Value.On(virtual.Cluster)
 	if disk.Compliance == "" {
 		virtual.Compliance.Origin = "vCenter gave no compliance for the disk"
 	}
@@ -173,10 +174,11 @@ func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANC
 	why = v.lacks(why, "vsan.info CLUSTER")
 	origin := "the cluster " + cluster.Name
 	setting := func(value *bool) stack.Fact[bool] {
-		if value == nil {
+		if value == nil && cluster.VSAN == nil {
 			return stack.Missing[bool](why)
 		}
-		return stack.Seen(*value, origin)
+		// vCenter leaves out what is off, and VMware's Terraform provider reads it so.
+		return stack.Seen(value != nil && *value, origin)
 	}
 	result := stack.VSANCluster{
 		Name: cluster.Name, Architecture: stack.Missing[stack.Architecture](why),
@@ -187,10 +189,12 @@ func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANC
 	switch release, err := strconv.Atoi(major); {
 	case cluster.ESA != nil && *cluster.ESA:
 		result.Architecture = stack.Seen(stack.ESA, origin)
-	case cluster.ESA != nil:
+	case cluster.ESA != nil, cluster.VSAN != nil && !cluster.BeforeESA:
 		result.Architecture = stack.Seen(stack.OSA, origin)
 	case err == nil && release < 8:
 		result.Architecture = stack.Seen(stack.OSA, "vSphere "+v.APIVersion+", which has no ESA")
+	case err == nil && cluster.BeforeESA:
+		result.Architecture.Origin = "the govc that made the export is older than ESA: export again with a newer one"
 	case err != nil && cluster.Name != "":
 		result.Architecture.Origin = v.lacks("whether vSphere is older than ESA", "about")
 	}

@@ -61,4 +61,11 @@ var hanaSections = []Section{
 		},
 		From: `from sys.m_volume_io_total_statistics where "TYPE" in ('DATA', 'LOG')`,
 	},
+	{
+		Name: "failures", Purpose: "Failed requests of every kind of volume, since an administrator last reset their count.",
+		Columns: []Column{
+			Text("type", `"TYPE"`), Number("failed_reads", "sum(total_failed_reads)"), Number("failed_writes", "sum(total_failed_writes)"), Text("host", "host"),
+		},
+		From: `from sys.m_volume_io_total_statistics_reset group by host, "TYPE"`,
+	},
 }

@@ -42,7 +42,7 @@ var oracleSections = []Section{
 		From:    "from v$instance",
 	},
 	{
-		Name: "waits", Purpose: "Commits, redo writes, block reads and waits for a standby, since start-up.",
+		Name: "waits", Purpose: "Commits, block reads, redo and data writes, and waits for a standby, since start-up.",
 		Columns: []Column{Number("waits", "total_waits"), Number("microseconds", "time_waited_micro"), Text("event", "event")},
 		From:    "from v$system_event where event " + oneOf(awr.Events...),
 	},

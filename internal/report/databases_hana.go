@@ -33,6 +33,7 @@ type hanaIOJSON struct {
 	Mount        string    `json:"mount,omitempty"`
 	Requests     int64     `json:"requests"`
 	Failed       int64     `json:"failed"`
+	SinceReset   bool      `json:"failed_since_reset,omitempty"`
 	LatencyMS    float64   `json:"latency_ms,omitempty"`
 	MiBps        float64   `json:"mibps,omitempty"`
 	TriggerRatio *float64  `json:"trigger_ratio,omitempty"`
@@ -55,7 +56,7 @@ func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 		for i, done := range []stack.HANATransfers{io.Reads, io.Writes} {
 			row := hanaIOJSON{
 				Database: io.Database, Host: io.Host, Volume: io.Use, Direction: []string{"read", "write"}[i], Mount: io.Mount,
-				Requests: done.Count, Failed: done.Failed, CeilingMiBps: rounded(ceiling.In(units.MiBps), 1),
+				Requests: done.Count, Failed: done.Failed, SinceReset: done.SinceReset, CeilingMiBps: rounded(ceiling.In(units.MiBps), 1),
 			}
 			if done.Count > 0 {
 				row.LatencyMS, row.MiBps = rounded(done.AverageMS(), 3), rounded(done.Throughput().In(units.MiBps), 1)

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,7 @@ type oracleJSON struct {
 	CommitWaitPercent float64         `json:"commit_percent_of_waits,omitempty"`
 	RedoWriteMS       float64         `json:"redo_write_ms,omitempty"`
 	BlockReadMS       float64         `json:"block_read_ms,omitempty"`
+	DataWriteMS       float64         `json:"data_write_ms,omitempty"`
 	AverageIOPS       float64         `json:"average_iops,omitempty"`
 	AverageMiBps      float64         `json:"average_mibps,omitempty"`
 	RedoMiBps         float64         `json:"redo_mibps,omitempty"`
@@ -40,6 +42,11 @@ type redoMemberJSON struct {
 
 func sixDecimals(figure float64) float64 { return rounded(figure, 6) }
 
+// judgedWait is the figure that the rule on this kind of wait rests on. The instance must have a period.
+func judgedWait(oracle *stack.OracleInstance, kind stack.WaitKind) stack.Fact[stack.Wait] {
+	return cmp.Or(oracle.Slowest(kind), oracle.Period()).Wait(kind)
+}
+
 func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
 	if oracle == nil {
 		return oracleJSON{}
@@ -47,7 +54,8 @@ func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
 	document := oracleJSON{RedoBlockBytes: int64(oracle.RedoBlock.Value)}
 	if period := oracle.Period(); period != nil {
 		ms := func(wait stack.Fact[stack.Wait]) float64 { return sixDecimals(wait.Value.Average.Seconds() * 1000) }
-		document.CommitMS, document.RedoWriteMS, document.BlockReadMS = ms(period.Commit), ms(period.RedoWrite), ms(period.BlockRead)
+		document.CommitMS, document.RedoWriteMS = ms(period.Commit), ms(period.RedoWrite)
+		document.BlockReadMS, document.DataWriteMS = ms(judgedWait(oracle, stack.BlockReads)), ms(judgedWait(oracle, stack.DataWrites))
 		document.CommitWaits, document.CommitPercent = period.Commit.Value.Count, sixDecimals(period.Commit.Value.Share*100)
 		document.CommitWaitPercent = sixDecimals(period.CommitWaitShare * 100)
 		document.AverageIOPS, document.AverageMiBps = sixDecimals(float64(period.Load.IOPS)), sixDecimals(period.Load.Throughput.In(units.MiBps))
@@ -87,12 +95,16 @@ func writeOracle(page *term.Page, host check.Host, instance *stack.Instance) {
 		}
 		wait("commit", period.Commit)
 		wait("redo write", period.RedoWrite)
-		wait("block read", period.BlockRead)
+		wait("block read", judgedWait(oracle, stack.BlockReads))
+		wait("data write", judgedWait(oracle, stack.DataWrites))
 		if period.CommitWaitShare > 0 {
 			row("commit", fmt.Sprintf("%.2f%% of all waiting", period.CommitWaitShare*100))
 		}
 		row("all I/O", averageLoad(period.Load))
 		row("redo", averageLoad(period.Redo))
+		if len(oracle.Periods) > 1 {
+			row("periods", fmt.Sprintf("%d were read; commits and load are from %s", len(oracle.Periods), period.Origin))
+		}
 	}
 	if oracle.RedoBlock.Known {
 		row("redo block", units.Grouped(float64(oracle.RedoBlock.Value))+" bytes")

@@ -72,7 +72,11 @@ func policyText(fact stack.Fact[stack.Policy]) string {
 		}
 		return text
 	}
-	return "policy " + policy.Name + "  " + prose.Join(", ",
+	auto := ""
+	if policy.AutoRAID {
+		auto = "Auto-RAID"
+	}
+	return "policy " + policy.Name + "  " + prose.Join(", ", auto,
 		part(policy.Level().Known, "RAID", policy.Level().Value.String()),
 		part(policy.Failures.Known, "FTT", fmt.Sprint("FTT ", policy.Failures.Value, inSite)),
 		part(policy.ReservedPercent.Known, "reservation", cmp.Or(reserved, fmt.Sprint(policy.ReservedPercent.Value, "% reserved"))),
@@ -138,6 +142,8 @@ type virtualDiskJSON struct {
 
 type policyJSON struct {
 	Name            string      `json:"name"`
+	Default         bool        `json:"default,omitempty"`
+	AutoRAID        bool        `json:"auto_raid,omitempty"`
 	Failures        *int        `json:"failures_to_tolerate,omitempty"`
 	SiteFailures    *int        `json:"failures_within_site,omitempty"`
 	RAID            *stack.RAID `json:"raid,omitempty"`
@@ -174,7 +180,7 @@ func virtualDiskToJSON(disk *stack.VirtualDisk) *virtualDiskJSON {
 		out.Cluster, out.Architecture = disk.Cluster.Name, disk.Cluster.Architecture.Value
 	}
 	if p := disk.Policy.Value; p.Name != "" {
-		out.Policy = &policyJSON{p.Name, ifKnown(p.Failures), ifKnown(p.SiteFailures), ifKnown(p.Level()), ifKnown(p.StripeWidth),
+		out.Policy = &policyJSON{p.Name, p.Default, p.AutoRAID, ifKnown(p.Failures), ifKnown(p.SiteFailures), ifKnown(p.Level()), ifKnown(p.StripeWidth),
 			ifKnown(p.ReservedPercent), ifKnown(p.Checksum), ifKnown(p.IOPSLimit)}
 	}
 	return out

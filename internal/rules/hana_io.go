@@ -148,12 +148,12 @@ var hanaTriggerRatio = Rule{
 	Title: "HANA's asynchronous I/O is asynchronous in fact",
 	Why: "The trigger ratio is the share of an I/O's time that went into submitting it. Near 1, the file system makes HANA " +
 		"wait, and requests do not overlap.",
-	Verdicts: "Above 0.5 warns, for data reads, data writes and log writes with 200 s of I/O time.",
+	Verdicts: "Above 0.5 warns, for data reads, data writes and log writes, on the worst volume that has moved over 1 GiB that way.",
 	Sources:  []Source{miniChecks},
 	check: perDatabase(stack.HANA, flowRule{
 		want: "at most 0.5",
 		judge: func(flow hanaFlow) (Status, string) {
-			if flow.is(stack.Log, false) || flow.Time < enoughIOTime || !flow.Trigger.Known {
+			if flow.is(stack.Log, false) || !flow.Trigger.Known {
 				return "", ""
 			}
 			return warnIf(flow.Trigger.Value > 0.5), fmt.Sprintf("%.2f", flow.Trigger.Value)
@@ -168,16 +168,17 @@ var hanaTriggerRatio = Rule{
 }
 
 var hanaFailedIO = Rule{
-	ID:       "hana-failed-io",
-	Title:    "None of HANA's reads and writes has failed",
-	Why:      "A failed request means a full file system, or a fault on the way to the disk.",
-	Verdicts: "A failed write since the start fails, and a failed read warns.",
-	Sources:  []Source{miniChecks},
+	ID:    "hana-failed-io",
+	Title: "None of HANA's reads and writes has failed",
+	Why:   "A failed request means a full file system, or a fault on the way to the disk.",
+	Verdicts: "A failed write of data or log fails; a failed read, or a backup's failed write, warns. They count from the last reset of " +
+		"M_VOLUME_IO_TOTAL_STATISTICS_RESET, or from the start where the output lacks that view.",
+	Sources: []Source{miniChecks},
 	check: perDatabase(stack.HANA, flowRule{
 		want: "none failed",
 		judge: func(flow hanaFlow) (Status, string) {
 			status := warnIf(flow.Failed > 0)
-			if status == Warn && flow.writes {
+			if status == Warn && flow.writes && flow.io.Use != stack.Backup {
 				status = Fail
 			}
 			return status, units.Grouped(float64(flow.Failed)) + " failed"
@@ -187,6 +188,8 @@ var hanaFailedIO = Rule{
 				fix.Do("Look for a full file system, and for the kernel's I/O errors.", fix.Run("df", "-h"), fix.Run("journalctl", "-k", "-p", "err")),
 				fix.Do("Find the time and the file in the trace of the database's indexserver or nameserver."),
 				fix.Do("Once the cause is mended, take a full data backup, which checks every page that it reads."),
+				fix.Do("Then clear the count in that database, and run this release's script again: " +
+					"ALTER SYSTEM RESET MONITORING VIEW SYS.M_VOLUME_IO_TOTAL_STATISTICS_RESET;"),
 			}}
 		},
 	}.check),

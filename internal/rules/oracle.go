@@ -15,7 +15,7 @@ import (
 )
 
 var oracleRules = []Rule{
-	commitTime, blockReadTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
+	commitTime, blockReadTime, writeTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
 }
 
 var (
@@ -48,6 +48,37 @@ func (a *audit) oracleVolumes(sid string, uses ...stack.Use) []*stack.Volume {
 func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
 	role := stack.RoleOf(stack.Oracle, use)
 	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
+}
+
+// noteOtherWaits keeps an average from hiding a slow instance, and names the periods that were not judged.
+func noteOtherWaits(finding *Finding, oracle *stack.OracleInstance, judged *stack.WaitPeriod, kind stack.WaitKind, limit time.Duration) {
+	isSlow := func(wait stack.Wait) bool { return wait.Telling() && wait.Average > limit }
+	for _, node := range judged.Nodes {
+		if node.Kind == kind && isSlow(node.Wait) {
+			finding.Status = Warn
+			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, WaitTime(node.Average)))
+		}
+	}
+	var others []string
+	worst := judged
+	for i := range oracle.Periods {
+		period := &oracle.Periods[i]
+		wait := period.Wait(kind).Value
+		if isSlow(wait) && wait.Average > worst.Wait(kind).Value.Average {
+			worst = period
+		}
+		if wait.Count > 0 && period.Origin+WaitText(wait) != judged.Origin+WaitText(judged.Wait(kind).Value) {
+			others = append(others, WaitTime(wait.Average)+" in "+period.Origin)
+		}
+	}
+	if worst != judged {
+		finding.Status = worse(finding.Status, Info)
+		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
+			worst.Origin, WaitTime(worst.Wait(kind).Value.Average)))
+	}
+	if len(others) > 1 || len(others) == 1 && worst == judged {
+		finding.Details = append(finding.Details, "Also read: "+firstFew(others)+".")
+	}
 }
 
 // WaitTime writes a wait in milliseconds, to three digits.

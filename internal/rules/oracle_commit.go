@@ -26,8 +26,8 @@ var commitTime = Rule{
 	Why: `Every SAP update waits in "log file sync" until the log writer has written its redo. Only that write, ` +
 		`"log file parallel write", is storage; the rest is the wait for a CPU, for the log writer's answer or for a standby.`,
 	Verdicts: "An average above 15 ms warns, also on one instance of a RAC. So does a commit that takes over three times " +
-		"the redo write and 2 ms more, and storage is then not blamed. Under 100 waits the finding only informs, as it does " +
-		"when only an older input is slow.",
+		"the redo write and 2 ms more, and storage is then not blamed. Under 100 waits and a minute of waiting the finding only informs, " +
+		"as it does when only an earlier report is slow.",
 	Sources: []Source{fieldCommitTime},
 	check: func(a *audit) {
 		for _, instance := range a.host.InstancesOf(stack.Oracle) {
@@ -47,7 +47,7 @@ func (a *audit) judgeCommits(instance *stack.Instance, period *stack.WaitPeriod)
 		Status: Pass, Got: WaitText(commit), Want: "at most " + WaitTime(sapWaitLimit), Seen: period.Origin,
 		Mounts: mountsOf(a.oracleVolumes(instance.Name, stack.Log)),
 	}
-	if commit.Count < stack.FewWaits {
+	if !commit.Telling() {
 		finding.Status = Info
 		finding.Details = []string{fmt.Sprintf("Under %d waits say little: take a period with the usual load.", stack.FewWaits)}
 		if commit.Count == 0 {
@@ -81,7 +81,7 @@ func (a *audit) judgeCommits(instance *stack.Instance, period *stack.WaitPeriod)
 	if period.RedoWrite.Known && finding.Status == Warn {
 		a.blameCommits(&finding, instance, period, farLonger)
 	}
-	noteOtherCommits(&finding, instance.Oracle, period)
+	noteOtherWaits(&finding, instance.Oracle, period, stack.Commits, sapWaitLimit)
 	return finding
 }
 
@@ -106,28 +106,6 @@ func (a *audit) blameCommits(finding *Finding, instance *stack.Instance, period 
 		finding.Details = append(finding.Details, "Sessions run again "+WaitTime(period.WakeUp.Value)+" after their redo is written.")
 	}
 	finding.Fix = &fix.Fix{Steps: steps}
-}
-
-// noteOtherCommits keeps an average from hiding a slow instance, and a newer input a slow older one.
-func noteOtherCommits(finding *Finding, oracle *stack.OracleInstance, judged *stack.WaitPeriod) {
-	isSlow := func(wait stack.Wait) bool { return wait.Count >= stack.FewWaits && wait.Average > sapWaitLimit }
-	for _, node := range judged.NodeCommits {
-		if isSlow(node.Wait) && len(judged.NodeCommits) > 1 {
-			finding.Status = Warn
-			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, WaitTime(node.Average)))
-		}
-	}
-	worst := judged
-	for i, period := range oracle.Periods {
-		if isSlow(period.Commit.Value) && period.Commit.Value.Average > worst.Commit.Value.Average {
-			worst = &oracle.Periods[i]
-		}
-	}
-	if worst != judged {
-		finding.Status = worse(finding.Status, Info)
-		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
-			worst.Origin, WaitTime(worst.Commit.Value.Average)))
-	}
 }
 
 func (a *audit) redoStorageSteps(instance *stack.Instance) []fix.Step {
@@ -216,33 +194,4 @@ func standbySuspect(period *stack.WaitPeriod) suspect {
 	return newSuspect("A synchronous standby", likely, seen,
 		`A TRANSMIT_MODE other than ASYNCHRONOUS for a standby in V$ARCHIVE_DEST confirms it, with a long wait "SYNC Remote Write" `+
 			`(before 12c, "LGWR-LNS wait on channel"). Then look at the network and at the standby's redo disks.`)
-}
-
-var blockReadTime = Rule{
-	ID:       "block-read-time",
-	Title:    "Oracle reads a block from disk within 15 ms",
-	Why:      `A session that misses the buffer cache waits in "db file sequential read" for one block, and most SAP transactions need many.`,
-	Verdicts: "An average above 15 ms warns. Under 100 waits there is no finding.",
-	Sources:  []Source{{"SAP's FAQ on Oracle wait events, as reprinted by forum9.com", "https://www.forum9.com"}},
-	check: func(a *audit) {
-		for _, instance := range a.host.InstancesOf(stack.Oracle) {
-			period := instance.Oracle.Period()
-			if period == nil || period.BlockRead.Value.Count < stack.FewWaits {
-				continue
-			}
-			finding := Finding{
-				Status: Pass, Got: WaitText(period.BlockRead.Value), Want: "at most " + WaitTime(sapWaitLimit), Seen: period.Origin,
-				Mounts: mountsOf(a.oracleVolumes(instance.Name, stack.Data)),
-			}
-			if period.BlockRead.Value.Average > sapWaitLimit {
-				watch := fix.Run("sapwood", "watch", "--duration", "10m")
-				if a.host.Platform == stack.AIX {
-					watch = fix.Run("iostat", "-Dl", "5", "12")
-				}
-				finding.Status = Warn
-				finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("While reads are slow, see whether the data disks are at a limit.", watch)}}
-			}
-			a.onInstance(instance, finding)
-		}
-	},
 }

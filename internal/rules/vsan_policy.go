@@ -11,10 +11,10 @@ import (
 var vsanPolicy = Rule{
 	ID:    "vsan-policy",
 	Title: "Database disks on vSAN have a storage policy that suits their datastore",
-	Why: "The policy decides how safe and how fast a disk is, and the guest cannot see it. The default policy is shared " +
+	Why: "The policy decides how safe and how fast a disk is, and the guest cannot see it. A default policy is shared " +
 		"with every other VM, so it cannot be tuned for HANA.",
 	Verdicts: "A disk on vSAN without vSAN rules warns, as do vSAN rules on another kind of datastore, and HANA's data or log " +
-		"under the default policy. A VMware guest without vSphere's side is unknown.",
+		"under one of vSphere's default policies; that informs where the disk's use was not seen. A VMware guest without vSphere's side is unknown.",
 	Sources: []Source{vsanPolicyGuide, vxRailGuide, hciBench},
 	check: func(a *audit) {
 		if vm := a.host.VSphere; vm != nil && !vm.Disks.Known {
@@ -41,8 +41,11 @@ func judgeAssignment(set virtualSet, disk *stack.VirtualDisk) Finding {
 		return unknown(disk.OnVSAN.Origin)
 	case !policy.ForVSAN:
 		finding.Fix = byHand("In the vSphere Client, give the disks a vSAN policy under VM Policies, Edit VM Storage Policies.")
-	case policy.Name == "vSAN Default Storage Policy" && (slices.Contains(set.roles, "hana-data") || slices.Contains(set.roles, "hana-log")):
+	case policy.Default && (slices.Contains(set.roles, "hana-data") || slices.Contains(set.roles, "hana-log")):
 		finding.Want, finding.Fix = "a policy for HANA alone", policyFix(policy, "make the changes that the other findings name")
+	case policy.Default && disk.Device == "":
+		finding.Status, finding.Want = Info, "a policy for HANA alone, if the disk holds its data or log"
+		finding.Details = []string{"This is one of vSphere's default policies. The guest's recording shows what the disk holds."}
 	default:
 		finding.Status = Pass
 	}

@@ -48,6 +48,7 @@ type HANADisk struct {
 }
 
 // HANAIO is the I/O of one database to its data or log volumes on one host, since the start.
+// Of backups, only the failed requests are known.
 type HANAIO struct {
 	Database, Host string
 	Use            Use
@@ -59,25 +60,23 @@ type HANAIO struct {
 // HANATransfers is one direction of I/O.
 type HANATransfers struct {
 	IOTime
-	Bytes  units.Bytes
-	Failed int64
-	// Trigger is the time to submit requests as a share of their whole time.
+	Bytes units.Bytes
+	// Failed counts from the last reset of HANA's counters if SinceReset, else from the start.
+	Failed     int64
+	SinceReset bool
+	// Trigger is the time to submit requests as a share of their whole time, on
+	// the worst volume that has moved enough to judge.
 	Trigger Fact[float64]
 }
 
-// Plus adds the I/O of another volume. Trigger ratios are weighted by time.
+// Plus adds the I/O of another volume.
 func (t HANATransfers) Plus(other HANATransfers) HANATransfers {
-	sum := HANATransfers{IOTime{t.Count + other.Count, t.Time + other.Time}, t.Bytes + other.Bytes, t.Failed + other.Failed, t.Trigger}
-	switch {
-	case t.Time == 0:
-		sum.Trigger = other.Trigger
-	case other.Time == 0:
-	case t.Trigger.Known && other.Trigger.Known:
-		sum.Trigger.Value = (t.Trigger.Value*t.Time.Seconds() + other.Trigger.Value*other.Time.Seconds()) / sum.Time.Seconds()
-	default:
-		sum.Trigger = Fact[float64]{}
+	t.IOTime = IOTime{t.Count + other.Count, t.Time + other.Time}
+	t.Bytes, t.Failed = t.Bytes+other.Bytes, t.Failed+other.Failed
+	if !t.Trigger.Known || other.Trigger.Value > t.Trigger.Value {
+		t.Trigger = other.Trigger
 	}
-	return sum
+	return t
 }
 
 // Throughput is the rate while I/O was under way. It is zero without any.

@@ -38,20 +38,41 @@ type Wait struct {
 // NodeWait is a wait on one instance of a RAC.
 type NodeWait struct {
 	Instance string
+	Kind     WaitKind
 	Wait
 }
 
+// WaitKind is what a wait is for.
+type WaitKind int
+
+// The waits that rules judge.
+const (
+	Commits WaitKind = iota + 1
+	BlockReads
+	DataWrites
+)
+
 // FewWaits is the count below which an average says little.
 const FewWaits = 100
+
+// Telling reports whether the waits are enough to judge. Very slow ones are few.
+func (w Wait) Telling() bool {
+	return w.Count >= FewWaits || w.Average.Minutes()*float64(w.Count) >= 1
+}
 
 // WaitPeriod is what a database waited for over a stretch of time.
 type WaitPeriod struct {
 	// Origin names the input and its period.
 	Origin string
+	// End is zero unless the input itself says when the period ended.
+	End time.Time
 	// Commit is "log file sync"; it is known with a Count of 0 if no session waited.
 	// RedoWrite is "log file parallel write", BlockRead "db file sequential read".
 	Commit, RedoWrite, BlockRead Fact[Wait]
-	NodeCommits                  []NodeWait
+	// DataWrite is the database writer's wait for a batch, and Stalls are the sessions' waits for that writer.
+	DataWrite Fact[Wait]
+	Stalls    []Wait
+	Nodes     []NodeWait
 	// CommitWaitShare is the commits' part of all waiting, from an input that has no times.
 	CommitWaitShare float64
 	// StandbyWrite is the log writer's wait for a synchronous standby.
@@ -66,10 +87,52 @@ type WaitPeriod struct {
 	Load, Redo units.Rate
 }
 
-// Period returns the newest period that can be judged, else the most telling, or nil.
+// Wait returns the period's wait of a kind.
+func (p WaitPeriod) Wait(kind WaitKind) Fact[Wait] {
+	switch kind {
+	case BlockReads:
+		return p.BlockRead
+	case DataWrites:
+		return p.DataWrite
+	default:
+		return p.Commit
+	}
+}
+
+// StallShare is the part of database time in which sessions wait for the database writer.
+func (p WaitPeriod) StallShare() (share float64) {
+	for _, stall := range p.Stalls {
+		share += stall.Share
+	}
+	return share
+}
+
+// Slowest returns the period with the slowest waits of a kind, or nil if none
+// has enough. Only a later report sets an earlier one aside: a file's time
+// proves nothing, and an average since start-up hides a bad hour.
+func (o *OracleInstance) Slowest(kind WaitKind) *WaitPeriod {
+	var latest time.Time
+	for _, period := range o.Periods {
+		if period.Wait(kind).Value.Telling() && period.End.After(latest) {
+			latest = period.End
+		}
+	}
+	var slowest *WaitPeriod
+	for i, period := range o.Periods {
+		wait := period.Wait(kind).Value
+		if wait.Telling() && (period.End.IsZero() || period.End.Equal(latest)) && (slowest == nil || wait.Average > slowest.Wait(kind).Value.Average) {
+			slowest = &o.Periods[i]
+		}
+	}
+	return slowest
+}
+
+// Period returns the period whose commits are judged, else the most telling, or nil.
 func (o *OracleInstance) Period() *WaitPeriod {
+	if slowest := o.Slowest(Commits); slowest != nil {
+		return slowest
+	}
 	for _, tells := range []func(WaitPeriod) bool{
-		func(p WaitPeriod) bool { return p.Commit.Value.Count >= FewWaits },
 		func(p WaitPeriod) bool { return p.Commit.Known },
 		func(p WaitPeriod) bool { return p.CommitWaitShare > 0 },
 		func(WaitPeriod) bool { return true },

@@ -122,6 +122,10 @@ type Policy struct {
 	Name string
 	// ForVSAN is false if it has no rule for vSAN. All values are then unknown.
 	ForVSAN bool
+	// Default is true for one that vSphere made, and gives to any VM without its own.
+	Default bool
+	// AutoRAID is true if vSAN chooses Failures and ErasureCoding by the cluster's size.
+	AutoRAID bool
 	// Failures counts hosts or, in a stretched cluster, sites.
 	Failures Fact[int]
 	// SiteFailures counts hosts within each site of a stretched cluster.
@@ -142,6 +146,29 @@ func DefaultPolicy(name, origin string) Policy {
 		Name: name, ForVSAN: true, Failures: Seen(1, origin), SiteFailures: Seen(0, origin), ErasureCoding: Seen(false, origin),
 		StripeWidth: Seen(1, origin), ReservedPercent: Seen(0, origin), Checksum: Seen(true, origin), IOPSLimit: Seen[units.IOPS](0, origin),
 	}
+}
+
+// On returns the policy as a cluster applies it. Auto-RAID takes RAID 5 from
+// three hosts and RAID 6 from six. Two hosts may mirror, or keep one copy.
+func (p Policy) On(cluster VSANCluster) Policy {
+	if !p.AutoRAID {
+		return p
+	}
+	hosts := cluster.Hosts
+	if !hosts.Known || hosts.Value < RAID5.LeastHosts(1, ESA) {
+		why := `Auto-RAID goes by the cluster's hosts, which only "sapwood collect --vsphere" shows`
+		if hosts.Known {
+			why = "on under three hosts, Auto-RAID keeps a second copy only in a 2-node cluster with a witness, which was not seen"
+		}
+		p.Failures, p.ErasureCoding = Missing[int](why), Missing[bool](why)
+		return p
+	}
+	origin := fmt.Sprintf("Auto-RAID on %d hosts, if they are one site", hosts.Value)
+	p.Failures, p.SiteFailures, p.ErasureCoding = Seen(1, origin), Seen(0, origin), Seen(true, origin)
+	if hosts.Value >= RAID6.LeastHosts(2, ESA) {
+		p.Failures.Value = 2
+	}
+	return p
 }
 
 // RAID is the level by which a policy protects data within a site.

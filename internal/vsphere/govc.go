@@ -1,11 +1,13 @@
 package vsphere
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -66,9 +68,9 @@ type device struct {
 }
 
 type profile struct {
-	ProfileID   struct{ UniqueID string }
-	Name        string
-	Constraints struct {
+	ProfileID                      struct{ UniqueID string }
+	Name, SystemCreatedProfileType string
+	Constraints                    struct {
 		SubProfiles []struct {
 			Capability []struct {
 				ID         struct{ Namespace, ID string }
@@ -88,12 +90,20 @@ func (i *Inventory) addExport(document json.RawMessage) error {
 	if err := json.Unmarshal(document, &e); err != nil {
 		return err
 	}
+	if reflect.ValueOf(e).IsZero() {
+		i.Gaps = append(i.Gaps, "Among govc's exports is a JSON document that is not used: it holds no VM, device, policy, cluster, datastore or version.")
+	}
 	i.APIVersion = cmp.Or(e.About.APIVersion, i.APIVersion)
 	if vm := withDevices(VM{}, e.Devices); len(vm.Disks) > 0 {
 		i.VMs = append(i.VMs, vm)
 	}
 	for _, vm := range e.VirtualMachines {
-		if vm.Config != nil && !vm.Config.Template {
+		switch {
+		case vm.Config == nil:
+			i.Gaps = append(i.Gaps, fmt.Sprintf("The VM %s is not judged: govc's export has no configuration for it.", cmp.Or(vm.Name, vm.Self.Value)))
+		case vm.Config.Template:
+			i.Gaps = append(i.Gaps, fmt.Sprintf("%s is a template, and is not judged.", vm.Name))
+		default:
 			i.VMs = append(i.VMs, withDevices(VM{ID: vm.Self.Value, Name: vm.Name, BIOSUUID: vm.Config.UUID, HostName: vm.Guest.HostName}, vm.Config.Hardware.Device))
 		}
 	}
@@ -108,6 +118,8 @@ func (i *Inventory) addExport(document json.RawMessage) error {
 		if efficiency := c.Info.DataEfficiencyConfig; efficiency != nil {
 			cluster.Deduplication = efficiency.DedupEnabled
 		}
+		// Releases that start names with a capital print even unset fields, if they know them.
+		cluster.BeforeESA = bytes.Contains(document, []byte(`"DefaultConfig"`)) && !bytes.Contains(document, []byte(`"VsanEsaEnabled"`))
 		if c.Path != "" {
 			i.Clusters = append(i.Clusters, cluster)
 		}
@@ -137,7 +149,7 @@ func withDevices(vm VM, devices []device) VM {
 }
 
 func (p profile) policy() Policy {
-	policy := Policy{ID: p.ProfileID.UniqueID, Name: p.Name}
+	policy := Policy{ID: p.ProfileID.UniqueID, Name: p.Name, SystemType: p.SystemCreatedProfileType}
 	for _, ruleSet := range p.Constraints.SubProfiles {
 		for _, capability := range ruleSet.Capability {
 			var values []string

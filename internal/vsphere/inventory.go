@@ -82,6 +82,8 @@ type Disk struct {
 type Policy struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
+	// SystemType is set on some of the policies that vSphere makes, such as VsanDefaultProfile.
+	SystemType string `json:"system_type,omitempty"`
 	// Rules are those of the namespace VSAN.
 	Rules []Capability `json:"vsan_rules"`
 }
@@ -92,7 +94,8 @@ type Capability struct {
 	Value string `json:"value"`
 }
 
-// Cluster is a cluster of ESXi hosts.
+// Cluster is a cluster of ESXi hosts. VSAN is nil if its settings were not
+// read; otherwise a setting that is nil is off.
 type Cluster struct {
 	ID                 string   `json:"id"`
 	Name               string   `json:"name"`
@@ -103,6 +106,8 @@ type Cluster struct {
 	ESA                *bool    `json:"esa,omitempty"`
 	Deduplication      *bool    `json:"deduplication,omitempty"`
 	PerformanceService *bool    `json:"performance_service,omitempty"`
+	// BeforeESA marks the export of a govc too old to print that setting.
+	BeforeESA bool `json:"-"`
 }
 
 // Host is an ESXi host. Its State is empty if the login may not see it.

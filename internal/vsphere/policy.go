@@ -3,6 +3,8 @@ package vsphere
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,12 +19,20 @@ func (p *Policy) AddRule(namespace, id string, values []string) {
 	}
 }
 
+// defaultNames are those that vSphere gives, since most of its own policies have no SystemType.
+var defaultNames = regexp.MustCompile(`^(?:(?:vSAN|Virtual SAN) (?:Default Storage|ESA Auto RAID|(?:Stretched )?(?:ESA|Max) Default(?: Storage)?) Policy(?: - RAID ?\d)?` +
+	`|.+ - Optimal Datastore Default Policy - \w+|Management Storage [Pp]olicy - [\w ]+)$`)
+
 // Values types a policy's rules. A value that vSAN is not known to have is unknown.
 func (p Policy) Values() stack.Policy {
 	if len(p.Rules) == 0 {
 		return stack.Policy{Name: p.Name}
 	}
 	values := stack.DefaultPolicy(p.Name, fmt.Sprintf("the policy %q", p.Name))
+	values.Default = p.SystemType != "" || defaultNames.MatchString(p.Name)
+	values.AutoRAID = slices.ContainsFunc(p.Rules, func(rule Capability) bool {
+		return rule.ID == "autoManagedRAID" && !strings.EqualFold(rule.Value, "false")
+	})
 	read(p, "hostFailuresToTolerate", &values.Failures, between(0, 3))
 	read(p, "subFailuresToTolerate", &values.SiteFailures, between(0, 3))
 	read(p, "stripeWidth", &values.StripeWidth, between(1, 12))

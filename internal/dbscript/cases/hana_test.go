@@ -30,7 +30,7 @@ func TestSoundHANAStaysQuiet(t *testing.T) {
 		got.finds(rule, rules.Pass)
 	}
 	got.shows("HANA HN1 2.00.089.00, 256 GiB of memory", "datavolumes /hana/data/HN1",
-		"HN1 data reads 3.00 341 - 0.02 0", "HN1 data writes 4.00 256 - 0.15 0", "HN1 log writes 0.80 13 - 0.05 0")
+		"HN1 data reads 3.00 341 - 0.02 0", "HN1 data writes 4.00 256 - 0.30 0", "HN1 log writes 0.80 13 - 0.05 0")
 }
 
 func TestHANAFaults(t *testing.T) {
@@ -52,6 +52,14 @@ func TestHANAFaults(t *testing.T) {
 		{"slow writes", io + "total_write_size = total_write_size / 4", "hana-io-throughput", rules.Warn, "64 MiB/s for data writes"},
 		{"synchronous", io + `trigger_write_ratio = 0.8 where "TYPE" = 'LOG'`, "hana-trigger-ratio", rules.Warn, "0.80 for log writes"},
 		{"failed write", io + `total_failed_writes = 2 where "TYPE" = 'LOG'`, "hana-failed-io", rules.Fail, "2 failed for log writes"},
+		{"one small volume is synchronous", io + "trigger_write_ratio = 0.9, total_write_size = 2 << 30, total_write_time = 9000000 where path like '%hdb00002%'",
+			"hana-trigger-ratio", rules.Warn, "0.90 for data writes"},
+		{"a tiny volume is not judged", io + "trigger_write_ratio = 0.9, total_write_size = 1 << 30 where path like '%hdb00002%'", "hana-trigger-ratio", rules.Pass, "0.10 for data writes"},
+		{"wrapped size", io + `total_write_size = -5 where "TYPE" = 'DATA'`, "hana-io-throughput", rules.Unknown, "cannot be reconciled"},
+		{"failed backup", io + `total_failed_writes = 3 where "TYPE" = 'DATA_BACKUP'`, "hana-failed-io", rules.Warn, "3 failed for backup writes"},
+		{"failures were reset", `drop view m_volume_io_total_statistics_reset;
+			create table m_volume_io_total_statistics_reset as select * from m_volume_io_total_statistics;` + io + "total_failed_writes = 2", "hana-failed-io", rules.Pass, "0 failed"},
+		{"no view to reset", "drop view m_volume_io_total_statistics_reset;" + io + "total_failed_writes = 2", "hana-failed-io", rules.Fail, "4 failed for data writes"},
 		{"no right", "delete from m_volume_io_total_statistics", "hana-failed-io", rules.Unknown, "lacks a right"},
 		{"no column", "alter table m_volume_io_total_statistics drop column trigger_read_ratio", "hana-io-latency", rules.Unknown, "* 259: no such column"},
 		{"tenant not asked", asSystem, "hana-failed-io", rules.Unknown, "HN1 and QA"},

@@ -1,5 +1,5 @@
 // Package awr reads Oracle's AWR and Statspack reports, as text or HTML, from
-// 10g to 19c, for one instance or a whole RAC.
+// 8i to 19c, for one instance or a whole RAC.
 package awr
 
 import (
@@ -21,6 +21,8 @@ type Report struct {
 	Database, Instance, Release string
 	// Global is true for a report that sums the instances of a RAC.
 	Global bool
+	// Clustered is true if the database has other instances, or can have.
+	Clustered bool
 	// Hosts has one name, or one for each instance of a Global report.
 	Hosts    []string
 	Platform string
@@ -37,8 +39,14 @@ type Report struct {
 	Commit, RedoWrite, BlockRead *Wait
 	// Standby is the log writer's longest wait for a synchronous standby.
 	Standby *Wait
-	// InstanceCommits is Commit for each instance of a Global report.
-	InstanceCommits []InstanceWait
+	// DataWrites and Stalls are those of DataWriteEvents and StallEvents that are listed.
+	DataWrites, Stalls []*Wait
+	// InstanceWaits are the waits of each instance of a Global report.
+	InstanceWaits []InstanceWait
+	// Unread says, by event, why a row of it could not be used.
+	Unread map[string]string
+	// Doubts are sentences on the rows that contradict themselves or each other.
+	Doubts []string
 	// AllWaitsListed is true if the full list of the sessions' waits was read.
 	AllWaitsListed bool
 	Load           Load
@@ -90,7 +98,7 @@ const headBytes = 1 << 20
 
 var (
 	opening = regexp.MustCompile(`(?i)^(?:WORKLOAD REPOSITORY (?:\w+ ){0,2}report|STATSPACK (?:\w+ )?report for` +
-		`|Top \d+ (?:Timed |Foreground )+Events|Foreground Wait Events)`)
+		`|Top \d+ (?:Timed |Foreground |Wait )+Events|Foreground Wait Events)`)
 	htmlTable = regexp.MustCompile(`(?i)<(?:table|h1)[\s>]`)
 )
 

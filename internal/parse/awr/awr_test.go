@@ -114,7 +114,7 @@ func TestStandbyAndWrappedParameter(t *testing.T) {
 
 func TestInstancesOfAGlobalReport(t *testing.T) {
 	report := parseOne(t, read(t, "testdata/rac-global.txt"))
-	if len(report.InstanceCommits) != 2 || report.InstanceCommits[1].Average != 30*time.Millisecond || report.BlockRead != nil {
+	if len(report.InstanceWaits) != 3 || report.InstanceWaits[2].Average != 30*time.Millisecond || report.BlockRead != nil {
 		t.Errorf("%+v", report)
 	}
 }

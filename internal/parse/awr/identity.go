@@ -23,6 +23,7 @@ func (r *reader) identityRows(heads headings) func([]string) {
 		}
 		r.Database = cmp.Or(r.Database, database)
 		r.Instance = cmp.Or(r.Instance, heads.cell(row, "instance"))
+		r.Clustered = r.Clustered || heads.cell(row, "rac", "cluster", "ops") == "YES"
 		r.Release = cmp.Or(r.Release, heads.cell(row, "release"))
 		r.Platform = cmp.Or(r.Platform, heads.cell(row, "platform"))
 		r.CPUs = cmp.Or(r.CPUs, int(number(heads.cell(row, "cpus"))))

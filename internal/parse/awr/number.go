@@ -16,8 +16,6 @@ var (
 	groupedPattern = regexp.MustCompile(`^[1-9]\d{0,2}(?:[,.]\d{3})+`)
 
 	multiples = map[string]float64{"": 1, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
-	// An average without a unit is in milliseconds.
-	secondsPer = map[string]float64{"": 1e-3, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600}
 )
 
 func parseFigure(cell string, suffixes map[string]float64) (figure, bool) {
@@ -45,21 +43,4 @@ func number(cell string) float64 {
 		return parsed.value
 	}
 	return 0
-}
-
-// average gives the seconds of one wait from the printed average or from the
-// total, whichever was rounded less. Where they disagree the total has lost
-// its K or M to a narrow column, as in 11.2.0.4.
-func average(count float64, totalCell, averageCell string) (figure, bool) {
-	printed, hasPrinted := parseFigure(averageCell, secondsPer)
-	total, hasTotal := parseFigure(totalCell, multiples)
-	if !hasTotal {
-		return printed, hasPrinted
-	}
-	derived := figure{total.value / count, total.slack / count}
-	agree := math.Abs(derived.value-printed.value) <= 2*(derived.slack+printed.slack)
-	if !hasPrinted || agree && derived.slack < printed.slack {
-		return derived, true
-	}
-	return printed, true
 }

@@ -33,7 +33,9 @@ type draft struct {
 	// scope and detailed come from the last title of a list of waits.
 	scope    scope
 	detailed bool
-	waits    map[waitKey]measuredWait
+	// titled is true from such a title until its table begins.
+	titled bool
+	waits  map[waitKey]measuredWait
 	// profile holds the first figures of each labelled line, such as "Redo size:".
 	profile map[string][]float64
 	// perSecond holds the statistics' rates.
@@ -50,7 +52,7 @@ type draft struct {
 
 func newDraft() *draft {
 	return &draft{
-		Report: Report{Kind: "AWR", Statistics: map[string]float64{}},
+		Report: Report{Kind: "AWR", Statistics: map[string]float64{}, Unread: map[string]string{}},
 		waits:  map[waitKey]measuredWait{}, profile: map[string][]float64{},
 		perSecond: map[string]float64{}, parameters: map[string]string{}, system: map[string]float64{},
 	}
@@ -98,7 +100,7 @@ func (r *reader) prose(line string) bool {
 	}
 	match := waitsTitle.FindStringSubmatch(line)
 	if match != nil {
-		r.scope, r.detailed = scope(strings.TrimSpace(match[2])), match[1] == ""
+		r.scope, r.detailed, r.titled = scope(strings.TrimSpace(match[2])), match[1] == "", true
 	}
 	return match != nil
 }
@@ -197,7 +199,9 @@ func (r *reader) table(cells []string) func(row []string) {
 	r.onEnd = nil
 	switch {
 	case heads.has("event") && heads.has("waits"):
-		return r.waitRows(heads)
+		rows := r.waitRows(heads)
+		r.titled = false
+		return rows
 	case heads.has("statistic") && heads.has("total", "value"):
 		return r.statisticRows(heads)
 	case heads.has("parametername") && heads.has("beginvalue"):

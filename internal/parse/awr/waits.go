@@ -3,6 +3,7 @@ package awr
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -25,12 +26,22 @@ const (
 	BlockReadEvent = "db file sequential read"
 )
 
+// DataWriteEvents are the database writer's waits for a batch of blocks. From
+// 11.2 on, its time can stand under either.
+var DataWriteEvents = []string{"db file parallel write", "db file async I/O submit"}
+
+// StallEvents are the sessions' waits for the database writer.
+var StallEvents = []string{"free buffer waits", "write complete waits"}
+
+// SessionEvents are those that count towards database time.
+var SessionEvents = append([]string{CommitEvent, BlockReadEvent}, StallEvents...)
+
 // StandbyEvents are the log writer's waits for a synchronous standby: the
 // first from 12c on, the others before.
 var StandbyEvents = []string{"SYNC Remote Write", "LGWR-LNS wait on channel", "LGWR wait on LNS", "LGWR wait on SENDREQ"}
 
 // Events are all that a Report holds.
-var Events = append([]string{CommitEvent, RedoWriteEvent, BlockReadEvent}, StandbyEvents...)
+var Events = slices.Concat(SessionEvents, []string{RedoWriteEvent}, DataWriteEvents, StandbyEvents)
 
 // maxAverage keeps a damaged figure from overflowing a Duration.
 const maxAverage = 1e6
@@ -45,23 +56,24 @@ type measuredWait struct {
 	slack float64
 }
 
-// waitRows goes by the order of the columns, which is the same in every
-// release while their names are not: waits, time-outs, total, average.
+func (w measuredWait) figure() figure { return figure{w.Average.Seconds(), w.slack} }
+
+func knownEvent(cell string) (string, bool) {
+	if i := slices.IndexFunc(Events, func(name string) bool { return strings.EqualFold(name, cell) }); i >= 0 {
+		return Events[i], true
+	}
+	return "", false
+}
+
 func (r *reader) waitRows(heads headings) func([]string) {
-	event, count := heads.find("event"), heads.find("waits")
-	total := count + 1
-	if total < len(heads) && strings.Contains(heads[total], "out") {
-		total++
-	}
-	mentions := func(i int, words ...string) bool {
-		return i < len(heads) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(heads[i], word) })
-	}
-	if !mentions(total, "time", "(s") || !mentions(total+1, "ms", "wait", "avg") {
-		return nil
+	name := heads.find("event")
+	columns, understood := timingOf(heads)
+	if !understood {
+		return r.unknownWaitRows(heads)
 	}
 	share := heads.find("%dbtime", "%totalcalltime")
-	if i := slices.Index(heads[total+1:], "time"); share < 0 && i >= 0 {
-		share = total + 1 + i
+	if i := slices.Index(heads[columns.total+1:], "time"); share < 0 && i >= 0 {
+		share = columns.total + 1 + i
 	}
 	r.hasTable = true
 	if r.detailed && r.scope != background {
@@ -71,41 +83,79 @@ func (r *reader) waitRows(heads headings) func([]string) {
 	return func(row []string) {
 		// A text report prints an instance's number on its first row only.
 		instance = cmp.Or(heads.cell(row, "i#"), instance)
-		known := slices.IndexFunc(Events, func(name string) bool { return strings.EqualFold(name, row[event]) })
-		if rest, found := strings.CutPrefix(row[event], CommitEvent+" "); found && strings.Trim(rest, "0123456789,. ") == "" {
+		if rest, found := strings.CutPrefix(row[name], CommitEvent+" "); found && strings.Trim(rest, "0123456789,. ") == "" {
 			r.err = errors.New("the columns of the report's wait events have lost their alignment: use the file as Oracle wrote it")
 		}
-		if instance == "*" && (row[event] == "CPU time" || row[event] == "DB CPU") {
-			r.cpuSeconds = max(r.cpuSeconds, number(row[total]))
+		if instance == "*" && (row[name] == "CPU time" || row[name] == "DB CPU") {
+			r.cpuSeconds = max(r.cpuSeconds, number(row[columns.total])*columns.totalUnit)
 		}
-		waits := number(row[count])
-		if known < 0 || waits < 1 {
+		event, known := knownEvent(row[name])
+		if !known {
 			return
 		}
-		seconds, ok := average(waits, row[total], row[total+1])
-		if !ok || seconds.value > maxAverage {
+		waits, seconds, ok := columns.read(row)
+		if !ok || seconds.value > maxAverage || waits > 1e18 {
+			cells := strings.Join(strings.Fields(strings.Join(row[columns.count:max(columns.total, columns.average)+1], " ")), "; ")
+			r.Unread[event] = fmt.Sprintf("its waits, total time and average (%.60s) cannot be reconciled", cells)
+			r.doubt(fmt.Sprintf("A row of %q is not used: %s.", event, r.Unread[event]))
 			return
 		}
-		wait := Wait{Event: Events[known], Count: int64(waits), Average: time.Duration(math.Round(seconds.value * float64(time.Second)))}
-		if share >= 0 && r.scope != background && (wait.Event == CommitEvent || wait.Event == BlockReadEvent) {
+		wait := Wait{Event: event, Count: int64(waits), Average: time.Duration(math.Round(seconds.value * float64(time.Second)))}
+		if share >= 0 && r.scope != background && slices.Contains(SessionEvents, event) {
 			wait.Share = number(row[share]) / 100
 		}
-		r.keepWait(instance, measuredWait{wait, seconds.slack})
+		if waits >= 1 {
+			r.keepWait(instance, measuredWait{wait, seconds.slack})
+		}
+	}
+}
+
+// unknownWaitRows keeps an event in a table of unknown columns from counting as not listed.
+func (r *reader) unknownWaitRows(heads headings) func([]string) {
+	histogram := slices.ContainsFunc(heads, func(head string) bool { return strings.ContainsAny(head, "<>") })
+	if histogram || !r.titled {
+		return nil
+	}
+	return func(row []string) {
+		if event, known := knownEvent(heads.cell(row, "event")); known {
+			r.Unread[event] = "its table has no column of time in a known unit"
+		}
+	}
+}
+
+func (d *draft) doubt(sentence string) {
+	const most = 20
+	if len(d.Doubts) < most && !slices.Contains(d.Doubts, sentence) {
+		d.Doubts = append(d.Doubts, sentence)
 	}
 }
 
 func (r *reader) keepWait(instance string, wait measuredWait) {
 	if instance != "*" {
-		if wait.Event == CommitEvent && r.scope == foreground && len(r.InstanceCommits) < maxInstances {
-			r.InstanceCommits = append(r.InstanceCommits, InstanceWait{instance, wait.Wait})
-		}
+		r.keepInstanceWait(InstanceWait{instance, wait.Wait})
 		return
 	}
 	key := waitKey{r.scope, wait.Event}
 	earlier, seen := r.waits[key]
+	if seen && !wait.figure().agrees(earlier.figure()) {
+		r.doubt(fmt.Sprintf("Two tables give %q different times, as if from two reports. The slower is used.", wait.Event))
+		if wait.Average > earlier.Average {
+			r.waits[key] = wait
+		}
+		return
+	}
 	wait.Share = cmp.Or(wait.Share, earlier.Share)
 	if !seen || wait.slack <= earlier.slack {
 		r.waits[key] = wait
+	}
+}
+
+// keepInstanceWait takes the sessions' events from their own table, and the others from the first that has them.
+func (r *reader) keepInstanceWait(wait InstanceWait) {
+	same := func(other InstanceWait) bool { return other.Instance == wait.Instance && other.Event == wait.Event }
+	if (r.scope == foreground) == slices.Contains(SessionEvents, wait.Event) &&
+		len(r.InstanceWaits) < maxInstances*len(Events) && !slices.ContainsFunc(r.InstanceWaits, same) {
+		r.InstanceWaits = append(r.InstanceWaits, wait)
 	}
 }
 
@@ -141,8 +191,19 @@ func (d *draft) settleWaits() {
 			d.Standby = wait
 		}
 	}
+	sessions := []*Wait{d.Commit, d.BlockRead}
+	for _, event := range StallEvents {
+		if wait := d.sessionsWait(event); wait != nil {
+			d.Stalls, sessions = append(d.Stalls, wait), append(sessions, wait)
+		}
+	}
+	for _, event := range DataWriteEvents {
+		if wait := d.wait(event, background, everyone); wait != nil {
+			d.DataWrites = append(d.DataWrites, wait)
+		}
+	}
 	// Statspack's own percentages are of call time, which includes background processes.
-	for _, wait := range []*Wait{d.Commit, d.BlockRead} {
+	for _, wait := range sessions {
 		if wait != nil && d.DBSeconds > 0 {
 			wait.Share = wait.seconds() / d.DBSeconds
 		}

@@ -29,7 +29,7 @@ func Rows[T any](output *Output, name string, convert func(*Row) T) (values []T,
 		if value := convert(&row); row.fault == "" {
 			values = append(values, value)
 		}
-		problem = cmp.Or(problem, row.fault)
+		problem, found.fault = cmp.Or(problem, row.fault), cmp.Or(found.fault, row.fault)
 	}
 	return values, problem
 }
@@ -59,6 +59,15 @@ func (r *Row) Float(column string) float64 {
 		return 0
 	}
 	return number
+}
+
+// Count is Int for a counter, which is faulty once it has wrapped below zero.
+func (r *Row) Count(column string) int64 {
+	count := r.Int(column)
+	if count < 0 {
+		r.fault = cmp.Or(r.fault, fmt.Sprintf("%s is %d, which no counter can be", column, count))
+	}
+	return max(count, 0)
 }
 
 // Int is Float, rounded.

@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"sapwood/internal/parse/pasted"
+	"sapwood/internal/prose"
 )
 
 // The marks of a row. The digit in Tag is the version of this format.
@@ -53,6 +54,8 @@ type Output struct {
 	sections  map[string]*section
 	// stray is the first error outside a section, where a client that buffers its rows may print it.
 	stray string
+	// orphans counts the rows that belong to no section, or to the repeat of one.
+	orphans int
 }
 
 type section struct {
@@ -63,6 +66,8 @@ type section struct {
 	// broken is true if a row lacked its end mark or some of its columns.
 	broken bool
 	ended  bool
+	// fault is why Rows left out a row.
+	fault string
 }
 
 // Recognise reports whether text holds output of the product's script.
@@ -162,8 +167,13 @@ func (p *parser) take(body string) {
 		p.outputs = append(p.outputs, &Output{Product: name, Announced: strings.SplitN(list, ",", maxNames), sections: map[string]*section{}})
 		p.open = nil
 	case kind == "section" && len(p.outputs) > 0:
-		p.open = &section{columns: strings.SplitN(list, ",", maxNames)}
-		p.outputs[len(p.outputs)-1].sections[name] = p.open
+		p.open = nil
+		if sections := p.outputs[len(p.outputs)-1].sections; sections[name] == nil {
+			p.open = &section{columns: strings.SplitN(list, ",", maxNames)}
+			sections[name] = p.open
+		}
+	case p.open == nil && kind == "row" && len(p.outputs) > 0:
+		p.outputs[len(p.outputs)-1].orphans++
 	case p.open == nil:
 	case kind == "end":
 		// The end of another section means that lines between the two are gone.
@@ -255,7 +265,8 @@ func (o *Output) Problem(name string) string {
 	}
 }
 
-// Gaps names, in sentences, the sections that have a Problem.
+// Gaps names, in sentences, the sections that have a Problem, and the rows
+// that are not used. Call it after Rows, which finds the faulty ones.
 func (o *Output) Gaps() []string {
 	var problems []string
 	names := map[string][]string{}
@@ -275,6 +286,14 @@ func (o *Output) Gaps() []string {
 			gaps[i] = "Sections " + strings.Join(names[problem], ", ") + " are unknown: " + strings.Replace(problem, "short before it", "short before them", 1)
 		}
 		gaps[i] = strings.TrimSuffix(gaps[i], ".") + "."
+	}
+	for _, name := range o.Announced {
+		if found := o.sections[name]; found != nil && found.fault != "" && o.Problem(name) == "" {
+			gaps = append(gaps, "A row of section "+name+" is not used: "+found.fault+".")
+		}
+	}
+	if o.orphans > 0 {
+		gaps = append(gaps, "Not used: "+prose.Count(o.orphans, "row")+" whose section or run has lost its first line. Save each run whole.")
 	}
 	if o.stray != "" {
 		gaps = append(gaps, "Outside any section, the server said: "+strings.TrimSuffix(o.stray, ".")+".")

@@ -107,6 +107,7 @@ func policyOf(profile types.BasePbmProfile) vsphere.Policy {
 	policy := vsphere.Policy{ID: profile.GetPbmProfile().ProfileId.UniqueId, Name: profile.GetPbmProfile().Name}
 	var ruleSets []types.PbmCapabilitySubProfile
 	if withRules, ok := profile.(types.BasePbmCapabilityProfile); ok {
+		policy.SystemType = withRules.GetPbmCapabilityProfile().SystemCreatedProfileType
 		if constraints, ok := withRules.GetPbmCapabilityProfile().Constraints.(*types.PbmCapabilitySubProfileConstraints); ok {
 			ruleSets = constraints.SubProfiles
 		}

@@ -28,4 +28,5 @@ insert into m_volume_io_total_statistics values
   ('dbhost', 'DATA', '/hana/data/HN1/mnt00001/hdb00003.00003/', 1000, 199000, 200 << 30, 600000000, 0, 0.02, 0, 300000, 300 << 30, 1200000000, 0, 0.1),
   ('dbhost', 'DATA', '/hana/data/HN1/mnt00001/hdb00002.00003/', 0, 0, 0, 0, 0, null, 0, 100000, 100 << 30, 400000000, 0, 0.3),
   ('dbhost', 'LOG', '/hana/log/HN1/mnt00001/hdb00003.00003/', 50, 0, 1 << 20, 90000, 0, 0.9, 0, 2000000, 20 << 30, 1600000000, 0, 0.05),
-  ('dbhost', 'DATA_BACKUP', '/backup/', 0, 0, 0, 0, 0, 0, 9, 0, 1 << 20, 900000000, 3, 1);
+  ('dbhost', 'DATA_BACKUP', '/backup/', 0, 0, 0, 0, 0, 0, 9, 0, 1 << 20, 900000000, 0, 1);
+create view m_volume_io_total_statistics_reset as select host, "TYPE", total_failed_reads, total_failed_writes from m_volume_io_total_statistics;

@@ -20,6 +20,12 @@ func (l *linux) oracleInstances(facts *Facts, options Options) []*stack.Instance
 		if output := l.query(stack.Oracle, sid, ""); output != nil {
 			instance := OracleScript(output).Host.Instances[0]
 			instance.Name = cmp.Or(instance.Name, sid)
+			if !strings.EqualFold(instance.Name, sid) {
+				l.gap("Oracle %s is shown as the database %s, which answered for it.", sid, instance.Name)
+			}
+			if slices.ContainsFunc(instances, func(other *stack.Instance) bool { return strings.EqualFold(other.Name, instance.Name) }) {
+				continue
+			}
 			l.followOraclePaths(instance.Oracle)
 			instances = append(instances, instance)
 		}

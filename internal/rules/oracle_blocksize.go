@@ -67,11 +67,7 @@ func (a *audit) judgeRedoOnSectors(logs []*stack.Volume) {
 				Want: "redo blocks of at least a sector", Seen: block.Origin + " and /sys/block",
 			}
 			if block.Value < sector {
-				finding.Status, finding.Fix = Warn, &fix.Fix{Steps: []fix.Step{
-					fix.Do(fmt.Sprintf("As SYSDBA, add as many new groups as there are old ones: "+
-						"ALTER DATABASE ADD LOGFILE GROUP n ('MEMBER', 'MIRROR') SIZE size BLOCKSIZE %d;", int64(sector))),
-					fix.Do("Switch logs, and drop each old group once V$LOG shows it as INACTIVE and archived: ALTER DATABASE DROP LOGFILE GROUP n;"),
-				}}
+				finding.Status, finding.Fix = Warn, &fix.Fix{Steps: replaceRedoGroups(0, fmt.Sprint(" BLOCKSIZE ", int64(sector)))}
 			}
 			a.onMount(volume.Mount, finding)
 		}

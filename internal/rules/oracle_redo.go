@@ -105,10 +105,11 @@ func (a *audit) sharedByMembers(one, other stack.Place) (shared string, known bo
 }
 
 func mirrorRunbook(groups []stack.RedoGroup) *fix.Fix {
-	steps := []fix.Step{fix.Do("Choose a directory MIRRLOG on other disks than the group's first member. Run the SQL as SYSDBA.")}
+	steps := []fix.Step{fix.Do("Choose a directory on other disks than the group's first member. " +
+		"Run the SQL as SYSDBA in SQL*Plus, which asks for that directory.")}
 	drops := false
 	for _, group := range groups {
-		steps = append(steps, fix.Do(fmt.Sprintf("ALTER DATABASE ADD LOGFILE MEMBER 'MIRRLOG/log_g%dm%d.dbf' TO GROUP %d;",
+		steps = append(steps, fix.Do(fmt.Sprintf("ALTER DATABASE ADD LOGFILE MEMBER '&mirror_directory/log_g%dm%d.dbf' TO GROUP %d;",
 			group.Number, len(group.Members)+1, group.Number)))
 		drops = drops || len(group.Members) > 1
 	}
@@ -164,16 +165,30 @@ func judgeSwitches(oracle *stack.OracleInstance) Finding {
 	}
 	factor := max(2, math.Ceil(switches.PerHour/advisedSwitchesPerHour))
 	size := fmt.Sprintf("%.0f times their size", factor)
+	var larger units.Bytes
 	if groups := oracle.RedoGroups.Value; len(groups) > 0 {
-		size = fmt.Sprintf("%s in place of %s", groups[0].Size*units.Bytes(factor), groups[0].Size)
+		larger = groups[0].Size * units.Bytes(factor)
+		size = fmt.Sprintf("%s in place of %s", larger, groups[0].Size)
 	}
 	finding.Fix = &fix.Fix{Steps: []fix.Step{
 		fix.Do(fmt.Sprintf("For %d switches an hour the logs need %s. See that origlog and mirrlog have room for the old and the new ones, "+
 			"and give a standby's logs the same size.", advisedSwitchesPerHour, size)),
-		fix.Do("Add as many new groups as there are old ones, each with its mirror: ALTER DATABASE ADD LOGFILE GROUP n ('MEMBER', 'MIRROR') SIZE size;"),
-		fix.Do("Switch logs, and drop each old group once V$LOG shows it as INACTIVE and archived: ALTER DATABASE DROP LOGFILE GROUP n;"),
 	}}
+	finding.Fix.Steps = append(finding.Fix.Steps, replaceRedoGroups(larger, "")...)
 	return finding
+}
+
+// replaceRedoGroups leaves what is unknown, such as a size of 0, to the variables that SQL*Plus asks for.
+func replaceRedoGroups(size units.Bytes, clause string) []fix.Step {
+	sizeText := "&log_size"
+	if size > 0 {
+		sizeText = fmt.Sprint(size.CeilIn(units.MiB), "M")
+	}
+	return []fix.Step{
+		fix.Do("As SYSDBA in SQL*Plus, which asks for each value after &, add as many new groups as there are old ones: " +
+			"ALTER DATABASE ADD LOGFILE GROUP &new_group ('&member', '&mirror') SIZE " + sizeText + clause + ";"),
+		fix.Do("Switch logs, and drop each old group once V$LOG shows it as INACTIVE and archived: ALTER DATABASE DROP LOGFILE GROUP &old_group;"),
+	}
 }
 
 var filesystemIOOptions = Rule{

@@ -86,7 +86,7 @@ func TestVSANRules(t *testing.T) {
 		"limited log":            {esa, log, limited, "warn vsan-iops-limit mount:/hana/log"},
 		"limited backup":         {esa, backup, limited, "info vsan-iops-limit mount:/hana/backup"},
 		"limit on the disk":      {osa, log, func(d *disk) { d.IOPSLimit = 900 }, "warn vsan-iops-limit mount:/hana/log"},
-		"default policy":         {esa, log, func(d *disk) { d.Policy.Value.Name = "vSAN Default Storage Policy" }, "warn vsan-policy mount:/hana/log"},
+		"default policy":         {esa, log, func(d *disk) { d.Policy.Value.Default = true }, "warn vsan-policy mount:/hana/log"},
 		"vSAN rules on VMFS":     {osa, log, func(d *disk) { d.OnVSAN = seen(false) }, "warn vsan-policy mount:/hana/log"},
 		"plain VMFS":             {osa, log, func(d *disk) { d.OnVSAN, d.Policy = seen(false), seen(stack.Policy{}) }, ""},
 		"not compliant":          {osa, log, func(d *disk) { d.Compliance = seen("nonCompliant") }, "warn vsan-compliance mount:/hana/log"},

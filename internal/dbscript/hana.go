@@ -1,5 +1,7 @@
 package dbscript
 
+import "sapwood/internal/parse/hanaini"
+
 // HANA is the script for hdbsql.
 func HANA() Script {
 	return Script{
@@ -40,7 +42,9 @@ var hanaSections = []Section{
 			Text("layer", "layer_name"), Text("host", "host"), Text("section", "section"), Text("key", `"KEY"`), Text("value", `"VALUE"`),
 		},
 		From: "from sys.m_inifile_contents where file_name = 'global.ini'\n" +
-			`and (section = 'fileio' or section = 'persistence' and "KEY" like 'basepath%')`,
+			`and (section = 'fileio' and replace(replace(lower("KEY"), '[data]', ''), '[log]', '') ` + oneOf(hanaini.FileIOKeys...) + "\n" +
+			`or section = 'persistence' and "KEY" ` +
+			oneOf("basepath_datavolumes", "basepath_logvolumes", "basepath_databackup", "basepath_logbackup", "basepath_catalogbackup") + ")",
 	},
 	{
 		Name: "disks", Purpose: "Size of the file systems under data and log, in bytes.",

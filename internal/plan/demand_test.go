@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sapwood/internal/parse/awr"
+	"sapwood/internal/stack"
+	"sapwood/internal/units"
+)
+
+func TestOnlyOneDatabasesInstancesOverOnePeriodAddUp(t *testing.T) {
+	report := func(database, instance string, hour int, iops units.IOPS) *awr.Report {
+		return &awr.Report{
+			Database: database, Instance: instance, Global: instance == "", End: time.Date(2026, 3, 2, hour, 0, 0, 0, time.UTC), Elapsed: time.Hour,
+			Machine: awr.Machine{BusyCPUs: 10, SGA: 27 * units.GiB}, Load: awr.Load{Read: units.Rate{IOPS: iops, Throughput: units.MiBps}},
+		}
+	}
+	first := report("PR1", "PR11", 10, 1000)
+	for name, c := range map[string]struct {
+		other         *awr.Report
+		want, warning string
+	}{
+		"another instance":   {report("PR1", "PR12", 10, 3000), "4000 20 80", ""},
+		"another hour":       {report("PR1", "PR11", 11, 3000), "3000 10 40", ""},
+		"the same twice":     {first, "1000 10 40", ""},
+		"the whole RAC":      {report("PR1", "", 10, 3000), "3000 10 40", ""},
+		"another, but later": {report("PR1", "PR12", 11, 3000), "3000 10 40", "different periods"},
+		"another database":   {report("QA1", "QA1", 10, 3000), "3000 10 40", "of PR1 and QA1"},
+	} {
+		demands, err := Reported([]*awr.Report{first, c.other})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 2 {
+			m := Measure(demands, 0)
+			got := fmt.Sprint(float64(m.Data.IOPS), m.Machine.VCPUs, m.Machine.Memory.In(units.GiB))
+			if warned := strings.Join(m.Warnings[1:], " "); got != c.want || !strings.Contains(warned, c.warning) || c.warning == "" && warned != "" {
+				t.Errorf("%s: got %s and %q, want %s and %q", name, got, warned, c.want, c.warning)
+			}
+			slices.Reverse(demands)
+		}
+	}
+}
+
+func TestDefaultMachine(t *testing.T) {
+	const gib = units.GiB
+	for _, c := range []struct {
+		given Needs
+		want  Machine
+	}{
+		{Needs{Database: stack.ASE}, Machine{4, 32 * gib}},
+		{Needs{Database: stack.ASE, Data: 500 * gib}, Machine{16, 128 * gib}},
+		{Needs{Database: stack.ASE, Data: 1024 * gib}, Machine{64, 432 * gib}},
+		{Needs{Database: stack.ASE, Data: 3072 * gib}, Machine{96, 672 * gib}},
+		{Needs{Database: stack.ASE, Data: 4096 * gib}, Machine{64, 1024 * gib}},
+		{Needs{Database: stack.Oracle, Data: 3072 * gib}, Machine{64, 512 * gib}},
+		{Needs{Database: stack.Oracle, Data: 30_000 * gib}, Machine{128, 2048 * gib}},
+		{Needs{Database: stack.ASE, Data: 4096 * gib, Memory: 128 * gib}, Machine{16, 128 * gib}},
+		{Needs{Database: stack.ASE, Data: 4096 * gib, VCPUs: 32}, Machine{32, 256 * gib}},
+		{Needs{Database: stack.ASE, Data: 4096 * gib, VCPUs: 64}, Machine{64, 1024 * gib}},
+	} {
+		if n := complete(t, c.given); (Machine{n.VCPUs, n.Memory}) != c.want {
+			t.Errorf("%+v gives %d vCPUs and %s, want %s", c.given, n.VCPUs, n.Memory, c.want)
+		}
+	}
+}

@@ -15,8 +15,7 @@ func hanaKPIs(role stack.Role) (rate units.Rate) {
 	for _, target := range explain.Targets() {
 		if role == stack.RoleOf(stack.HANA, target.Volume) {
 			// A stripe splits the larger requests.
-			request := min(target.BlockSize, rules.BestStripe(role))
-			rate = Higher(rate, units.Rate{IOPS: units.IOPS(target.Throughput) / units.IOPS(request), Throughput: target.Throughput})
+			rate = Higher(rate, inRequestsOf(min(target.BlockSize, rules.BestStripe(role)), target.Throughput))
 		}
 	}
 	return rate

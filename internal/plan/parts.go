@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"time"
 
 	"sapwood/internal/catalog"
@@ -55,6 +56,18 @@ func (p Part) on(sku stack.SKU) Part {
 	return p
 }
 
+// over adds the IOPS that the part's throughput takes on a number of disks: no request is larger than a stripe.
+func (p Part) over(count int) Part {
+	if count > 1 {
+		p.Rate = Higher(p.Rate, inRequestsOf(rules.BestStripe(p.Role), p.Rate.Throughput))
+	}
+	return p
+}
+
+func inRequestsOf(size units.Bytes, throughput units.Throughput) units.Rate {
+	return units.Rate{IOPS: units.IOPS(math.Ceil(float64(throughput) / float64(size))), Throughput: throughput}
+}
+
 // Microsoft gives Premium SSD "single-digit" milliseconds, and the other types
 // and Write Accelerator less than one.
 const (
@@ -94,10 +107,10 @@ func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) 
 		part.Rate.Throughput = n.LogRate.Throughput
 	}
 	if stream := n.Stream.highest(); stream > 0 && (use == stack.Data || use == stack.Backup) {
-		part.Rate = Higher(part.Rate, streamRate(stream))
+		part.Rate.Throughput = max(part.Rate.Throughput, stream)
 	}
-	if part.hot() {
-		part.Shared = n.duringStream()
+	if part.hot() && n.duringStream() > 0 {
+		part.Rate, part.Shared = Higher(part.Rate, inRequestsOf(streamRequest, part.Rate.Throughput)), n.duringStream()
 	}
 	return part
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sapwood/internal/catalog"
+	"sapwood/internal/limits"
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
@@ -43,7 +44,7 @@ func randomCase(t *testing.T, seed uint64) (*search, Needs, *rand.Rand) {
 	n := complete(t, Needs{
 		Database: pick(random, stack.ASE, stack.HANA, stack.Oracle), Data: gib(50, 30_000), Log: gib(20, 2000), Memory: gib(16, 400),
 		DataRate:   units.Rate{IOPS: units.IOPS(between(random, 300, 60_000)), Throughput: units.Throughput(between(random, 30, 1200)) * units.MiBps},
-		LogRate:    units.Rate{IOPS: units.IOPS(between(random, 100, 9000))},
+		LogRate:    units.Rate{IOPS: units.IOPS(between(random, 100, 9000)), Throughput: units.Throughput(between(random, 2, 300)) * units.MiBps},
 		LogLatency: pick(random, 0, 0, time.Millisecond), Backup: pick(random, 0, units.TiB),
 		Types: pick(random, nil, nil, AllTypes[:1], AllTypes[:1], AllTypes[1:2], AllTypes[2:], []stack.SKU{stack.PremiumSSD, stack.UltraDisk}),
 	})
@@ -66,7 +67,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.hot()]; count++ {
 		var disks []stack.Attachment
 		for _, sku := range types {
-			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(need, count)); ok && sku.Provisioned() {
+			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(Higher(need, part.over(count).Rate), count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
@@ -86,7 +87,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
 			switch {
-			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(need, count)):
+			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(Higher(need, part.over(count).Rate), count)):
 			case premium && part.hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
 			case premium && !Meets(s.plainRate(disk), Share(part.Visible, count)):
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
@@ -183,6 +184,9 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 			need.Rate = Higher(need.Rate, rules.HANARecommended(volume.Role(), size))
 			if !Meets(ceiling.Rate, need.Rate) || len(ceiling.Unknown) > 0 || disks[0].Size*units.Bytes(len(disks)) < need.Size {
 				t.Errorf("seed %d: %s has %d disks of %s for %+v, and needs %s at %s", seed, use, len(disks), disks[0].Size, ceiling, need.Size, need.Rate)
+			}
+			if large, _ := node.Model.Bounds(volume.Device, limits.Workload{BlockSize: units.MiB}).Lowest(); !Meets(large.Rate, units.Rate{Throughput: need.Rate.Throughput}) {
+				t.Errorf("seed %d: %s holds even large requests on %s to %s, below %s", seed, large.ID, use, large.Rate.Throughput, need.Rate.Throughput)
 			}
 			if len(disks) > 8 || use == stack.Data && len(node.Disks)+len(disks) > size.MaxDataDisks {
 				t.Errorf("seed %d: %s takes %d of %d disks on a %s", seed, use, len(disks), len(node.Disks), size.Name)

@@ -95,7 +95,7 @@ func (s *Shop) Sets(part Part, types []stack.SKU) []Set {
 	var sets []Set
 	for count := 1; count <= layout.MaxDisks && (count <= widest || len(sets) == 0); count++ {
 		for _, sku := range types {
-			sets = append(sets, s.SetsOf(part, sku, count)...)
+			sets = append(sets, s.SetsOf(part.over(count), sku, count)...)
 		}
 	}
 	return sets

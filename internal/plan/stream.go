@@ -18,10 +18,6 @@ func (s Stream) highest() units.Throughput { return max(s.Dump, s.Load) }
 // streamRequest is ASE's large I/O, and the stripe size of its volumes.
 const streamRequest = 128 * units.KiB
 
-func streamRate(throughput units.Throughput) units.Rate {
-	return units.Rate{IOPS: units.IOPS(math.Ceil(float64(throughput) / float64(streamRequest))), Throughput: throughput}
-}
-
 // streamPasses counts how often a stream passes the VM's limit. Without a volume for backups, its other end is the network.
 func (n Needs) streamPasses() units.Throughput {
 	if n.Backup > 0 {

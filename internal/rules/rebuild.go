@@ -61,6 +61,9 @@ func (a *audit) move(from *stack.Volume, directory stack.Directory) *fix.Fix {
 			fix.Do("Stop the database, copy " + dir + " to a data disk, and make " + directory.Path + " lead there. Keep the old copy until the next good backup."),
 		}}
 	}
+	if runbook := a.reuse(from, directory); runbook != nil {
+		return runbook
+	}
 	whole := dir == from.Mount && from.Device != nil && !a.misplaced(from)
 	need := a.needOf(from, directory.Role, whole)
 	to := fix.NewVolume{Chunk: BestStripe(directory.Role)}

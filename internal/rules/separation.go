@@ -44,7 +44,7 @@ func (a *audit) judgeSeparation(volume *stack.Volume) Finding {
 		for _, other := range a.neighbours(volume) {
 			status, moves := a.clash(placed{directory, volume}, other)
 			if status.Compare(finding.Status) < 0 {
-				finding.Status, mover = status, moves
+				finding.Status, mover = status, a.withIntendedVolume(moves, placed{directory, volume}, other)
 			}
 			if sharer := other.Role.Title() + " in " + other.Path; status != Pass && !slices.Contains(sharers, sharer) {
 				sharers = append(sharers, sharer)

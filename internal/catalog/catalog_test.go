@@ -112,6 +112,7 @@ func TestRawTempDisks(t *testing.T) {
 	for size, want := range map[string]bool{"E8ds_v6": true, "D8ads_v6": true, "E8s_v6": false, "E8ds_v5": false, "M48ds_1_v3": false} {
 		equal(t, size, mustVM(t, Embedded(), size).RawTempDisk, want)
 	}
+	equal(t, "a user's v7 size", mustVM(t, load(t, "vm-sizes.csv", "size,temp_disk\nE8ds_v7,true"), "E8ds_v7").RawTempDisk, true)
 }
 
 func TestSizesOnRequestHaveNoInventedLimits(t *testing.T) {

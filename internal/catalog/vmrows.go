@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sapwood/internal/units"
@@ -207,7 +208,10 @@ func readTempDisk(r *row, vm *VMSize) {
 		return
 	}
 	r.support(column, &vm.TempDisk)
-	vm.RawTempDisk = vm.RawTempDisk && vm.TempDisk == SupportYes
+	// From v6 on, there is no other kind.
+	_, suffix, _ := strings.Cut(strings.ToLower(vm.Name), "_v")
+	version, _ := strconv.Atoi(suffix)
+	vm.RawTempDisk = vm.TempDisk == SupportYes && (vm.RawTempDisk || version >= 6)
 }
 
 func readCache(r *row, vm *VMSize) {

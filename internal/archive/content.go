@@ -229,6 +229,14 @@ func HasSections(text []byte) bool {
 	return bytes.Contains(head, []byte(sectionMark+" Command ]==")) || bytes.Contains(head, []byte(sectionMark+" Configuration File ]=="))
 }
 
+// FirstSection is where supportconfig's text starts within another, or -1.
+func FirstSection(text []byte) int {
+	if at := bytes.Index(text, []byte(sectionMark)); at >= 0 && HasSections(text[at:]) {
+		return at
+	}
+	return -1
+}
+
 // ReadSections reads one of supportconfig's files, or several in a row.
 func ReadSections(text []byte) (*Host, error) {
 	kept := newContent()

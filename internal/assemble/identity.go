@@ -37,6 +37,30 @@ func (id identity) contradicts(other identity) bool {
 		differ(id.subscription, other.subscription) || differ(id.group, other.group) || differ(id.vmName, other.vmName)
 }
 
+// isVague is true of a VM's name and group alone, which each subscription may have.
+func (id identity) isVague() bool { return id.bios+id.vmID+id.subscription == "" }
+
+// areClones tells apart two views from inside that may share a BIOS UUID, by
+// their host names or systems. Azure gives no clone its source's vmId.
+func areClones(a, b *collect.Facts) bool {
+	if a.View != collect.Inside || b.View != collect.Inside {
+		return false
+	}
+	twoNames := a.Host.Name != "" && b.Host.Name != "" && !sameName(a.Host.Name, b.Host.Name)
+	if id := identityOf(a).vmID; id != "" && id == identityOf(b).vmID {
+		return twoNames && sameAge(a.Source, b.Source)
+	}
+	return twoNames || (&machine{inputs: []*collect.Facts{a}}).runsOtherSystems(b)
+}
+
+// sameName compares the domains only where both names have one.
+func sameName(a, b string) bool {
+	if strings.Contains(a, ".") && strings.Contains(b, ".") {
+		return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
+	}
+	return a != "" && shortName(a) == shortName(b)
+}
+
 func differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
 var hexUUID = regexp.MustCompile(`^[0-9a-f]{32}$`)

@@ -12,7 +12,7 @@ import (
 
 // joinInstances makes one instance of all that the inputs say about a database,
 // and puts its files on their volumes. The instances arrive newest first.
-func joinInstances(host *stack.Host) {
+func joinInstances(host *stack.Host, r *referee) {
 	var joined []*stack.Instance
 	inputs := map[*stack.Instance][]*stack.Instance{}
 	for _, instance := range host.Instances {
@@ -28,7 +28,7 @@ func joinInstances(host *stack.Host) {
 	}
 	host.Instances = joined
 	for _, instance := range joined {
-		forgetDisputes(instance, inputs[instance])
+		forgetDisputes(r, instance, inputs[instance])
 		keepWorst(instance, inputs[instance])
 		placeFiles(host, instance)
 	}

@@ -16,14 +16,15 @@ type claims map[string]string
 
 // dispute is what the inputs about one database, newest first, may disagree on.
 type dispute struct {
+	*referee
 	joined *stack.Instance
 	inputs []*stack.Instance
 }
 
 // forgetDisputes makes unknown what inputs of one age state differently.
 // Counters are not disputed: two inputs show two periods.
-func forgetDisputes(joined *stack.Instance, inputs []*stack.Instance) {
-	d := dispute{joined, inputs}
+func forgetDisputes(r *referee, joined *stack.Instance, inputs []*stack.Instance) {
+	d := dispute{r, joined, inputs}
 	switch {
 	case len(inputs) < 2:
 	case joined.ASE != nil:
@@ -147,7 +148,7 @@ func arbitrate[T any](d dispute, fact func(*stack.Instance) *stack.Fact[T], read
 			first, seen := newest[what]
 			if !seen {
 				newest[what] = sighting[string]{made[what], input.Source}
-			} else if first.value != made[what] && sameAge(first.source, input.Source) {
+			} else if first.value != made[what] && d.ties(first.source, input.Source) {
 				why := fmt.Sprintf("%s is %s in %s, but %s in %s", what, first.value, first.source.Label(), made[what], input.Source.Label())
 				addGaps(d.joined, "Inputs of one age disagree: "+why+". Leave out the one that is out of date.")
 				*fact(d.joined) = stack.Missing[T](why)

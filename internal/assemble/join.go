@@ -2,30 +2,30 @@ package assemble
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"time"
 
 	"sapwood/internal/collect"
 	"sapwood/internal/stack"
 )
 
-// fileTimeSlack is how close to a file's time another date counts as the same:
-// files are saved and copied in any order within one sitting.
-const fileTimeSlack = 10 * time.Minute
-
-func sameAge(a, b stack.Source) bool {
-	if a.FileTime || b.FileTime {
-		return a.Collected.Sub(b.Collected).Abs() <= fileTimeSlack
+// host joins the machine's inputs, and once more for each that may be newer than it seems.
+func (m *machine) host(azure *resources) *stack.Host {
+	r := &referee{}
+	host := m.join(azure, r)
+	for _, source := range r.overruled {
+		host.Rivals = append(host.Rivals, m.join(azure, &referee{favoured: source}))
 	}
-	return a.Collected.Equal(b.Collected)
+	return host
 }
 
-// join makes one host. The newest view from inside is taken whole: filling its
+// join makes one host. The first view from inside is taken whole: filling its
 // gaps from an older one would show a layout that may be gone.
-func (m *machine) join(azure *resources) *stack.Host {
-	slices.SortStableFunc(m.inputs, func(a, b *collect.Facts) int { return b.Source.Collected.Compare(a.Source.Collected) })
-	base := m.inputs[0]
-	for _, facts := range m.inputs {
+func (m *machine) join(azure *resources, r *referee) *stack.Host {
+	inputs := slices.SortedStableFunc(slices.Values(m.inputs), func(a, b *collect.Facts) int { return r.order(a.Source, b.Source) })
+	overruleAlike(r, inputs)
+	base := inputs[0]
+	for _, facts := range inputs {
 		if rank(facts) > rank(base) {
 			base = facts
 		}
@@ -33,21 +33,27 @@ func (m *machine) join(azure *resources) *stack.Host {
 	joined := *base
 	joined.Host.Volumes, joined.Host.Instances = slices.Clone(base.Host.Volumes), nil
 	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.gaps)
-	for _, facts := range m.inputs {
+	for _, facts := range inputs {
 		joined.Host.Sources = append(joined.Host.Sources, facts.Source)
 		joined.Host.Instances = append(joined.Host.Instances, instancesIn(facts)...)
 		if facts != base {
-			add(&joined, facts)
+			add(&joined, facts, r.order(facts.Source, base.Source) < 0)
 		}
-		if facts != base && rank(facts) == rank(base) && base.View == collect.Inside && sameAge(facts.Source, base.Source) {
+		switch {
+		case facts == base || facts.View != collect.Inside:
+		case rank(facts) == rank(base) && r.ties(base.Source, facts.Source):
 			forgetConflicts(&joined, facts)
+		default:
+			joined.Host.Gaps = append(joined.Host.Gaps, fmt.Sprintf(`The mounts and disks shown are those in %s, not those in %s: "sapwood diff" compares the two.`,
+				base.Source.Label(), facts.Source.Label()))
 		}
 	}
-	joinVM(&joined, m.inputs, azure)
+	joinVM(&joined, inputs, azure, r)
+	slices.SortStableFunc(joined.Host.Sources, func(a, b stack.Source) int { return b.Collected.Compare(a.Collected) })
 	host := build(joined)
-	joinVSphere(host, m.inputs)
+	joinVSphere(host, inputs)
 	host.Platform = cmp.Or(host.Platform, stack.OtherPlatform)
-	joinInstances(host)
+	joinInstances(host, r)
 	joinOracle(host)
 	if base.View == collect.Inside {
 		assignDiskRoles(host, base.DiskRoles)
@@ -60,6 +66,25 @@ func (m *machine) join(azure *resources) *stack.Host {
 			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: ase-log}.")
 	}
 	return host
+}
+
+// overruleAlike finds the inputs of which an earlier one hides a whole part.
+// Azure's settings are settled one by one instead.
+func overruleAlike(r *referee, inputs []*collect.Facts) {
+	for _, shows := range []func(*stack.Host) bool{
+		func(host *stack.Host) bool { return len(host.Volumes) > 0 },
+		func(host *stack.Host) bool { return host.VSphere != nil && host.VSphere.Disks.Known },
+		func(host *stack.Host) bool { return len(host.Instances) > 0 },
+	} {
+		alike := slices.DeleteFunc(slices.Clone(inputs), func(facts *collect.Facts) bool { return !shows(&facts.Host) })
+		for i, facts := range alike {
+			for _, earlier := range alike[:i] {
+				if r.overrule(earlier.Source, facts.Source) {
+					break
+				}
+			}
+		}
+	}
 }
 
 // rank is higher for an input that shows more of the stack.
@@ -77,7 +102,7 @@ func rank(facts *collect.Facts) int {
 }
 
 // add takes from a further input what the host lacks.
-func add(joined, other *collect.Facts) {
+func add(joined, other *collect.Facts, newer bool) {
 	host := &joined.Host
 	host.Name = cmp.Or(host.Name, other.Host.Name)
 	host.Identity.BIOSUUID = cmp.Or(host.Identity.BIOSUUID, other.Host.Identity.BIOSUUID)
@@ -95,14 +120,13 @@ func add(joined, other *collect.Facts) {
 	}
 	host.Tuning = cmp.Or(host.Tuning, other.Host.Tuning)
 	if other.View == collect.Fragment {
-		addVolumes(joined, other)
+		addVolumes(joined, other, newer)
 	}
 }
 
 // addVolumes takes the mounts of a listing such as lsfs.
-func addVolumes(joined, other *collect.Facts) {
+func addVolumes(joined, other *collect.Facts, newer bool) {
 	host := &joined.Host
-	newer := other.Source.Collected.After(joined.Source.Collected)
 	for _, volume := range other.Host.Volumes {
 		switch known := host.Volume(volume.Mount); {
 		case known == nil && (newer || joined.View != collect.Inside):

@@ -14,21 +14,11 @@ type sighting[T any] struct {
 	source stack.Source
 }
 
-func newestFirst[T any](sightings []sighting[T]) []sighting[T] {
-	slices.SortStableFunc(sightings, func(a, b sighting[T]) int { return b.source.Collected.Compare(a.source.Collected) })
-	return sightings
-}
-
-// referee settles the facts of one host, and keeps what is worth saying of them.
-type referee struct {
-	gaps    []string
-	sources []stack.Source
-}
-
-// settle returns the newest value that read finds, and the sighting that gave
+// settle returns the first value that read finds in the referee's order, and the sighting that gave
 // it. The fact is unknown if one of the same age differs, and then its origin names both.
 func settle[S any, T comparable](r *referee, what string, sightings []sighting[S], read func(S) T) (stack.Fact[T], *sighting[S]) {
 	var none T
+	sightings = inOrder(r, sightings)
 	first := slices.IndexFunc(sightings, func(s sighting[S]) bool { return read(s.value) != none })
 	if first < 0 {
 		return stack.Fact[T]{}, nil
@@ -41,17 +31,24 @@ func settle[S any, T comparable](r *referee, what string, sightings []sighting[S
 			continue
 		}
 		both := fmt.Sprintf("%v in %s, but %v in %s", value, newest.source.Label(), rival, other.source.Label())
-		if sameAge(newest.source, other.source) {
+		if r.ties(newest.source, other.source) {
 			r.gaps = append(r.gaps, fmt.Sprintf("Inputs of one age disagree, so %s is unknown: it is %s.", what, both))
 			return stack.Missing[T](what + " is " + both), nil
 		}
-		if newest.source.FileTime {
-			r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: it is %s. The first counts, since its file is newer; "+
-				"leave it out if it is a copy of an old export.", what, both))
-			break
-		}
+		r.disagree(what, "it is "+both, newest.source, other.source)
 	}
 	return stack.Seen(value, newest.source.Label()), newest
+}
+
+// disagree names a difference between two inputs that is not that of two dates.
+func (r *referee) disagree(what, how string, winner, loser stack.Source) {
+	switch {
+	case r.overrule(winner, loser):
+		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. A file's time does not show which is newer, so both are judged: "+
+			"leave out the one that is out of date.", what, how))
+	case loser.FileTime:
+		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. The first counts, since it was made after the other was saved.", what, how))
+	}
 }
 
 // forgetConflicts makes unknown what another view from inside, of the same

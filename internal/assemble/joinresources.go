@@ -57,12 +57,12 @@ func (r *resources) add(facts *collect.Facts) {
 			keys = append(keys, ownerKey(disk.ManagedBy)+"/"+strings.ToLower(disk.Name))
 		}
 		for _, key := range keys {
-			r.disks[key] = newestFirst(append(r.disks[key], sighting[azureexport.Disk]{disk, facts.Source}))
+			r.disks[key] = inOrder(&referee{}, append(r.disks[key], sighting[azureexport.Disk]{disk, facts.Source}))
 		}
 	}
 	for _, nic := range facts.Resources.NICs {
 		key := nicKey(nic)
-		r.nics[key] = newestFirst(append(r.nics[key], sighting[azureexport.NIC]{nic, facts.Source}))
+		r.nics[key] = inOrder(&referee{}, append(r.nics[key], sighting[azureexport.NIC]{nic, facts.Source}))
 		if owner := ownerKey(nic.VM); nic.VM != "" && !slices.Contains(r.nicsOf[owner], key) {
 			r.nicsOf[owner] = append(r.nicsOf[owner], key)
 		}
@@ -85,7 +85,7 @@ func (r *resources) disksLike(disk stack.Attachment, vm *stack.VM) []sighting[az
 }
 
 // interfacesOf finds a VM's interfaces by the IDs that its export lists, or else by their own word.
-func (r *resources) interfacesOf(vm *stack.VM, ids []string) (result sighting[stack.Fact[[]stack.Interface]], ok bool) {
+func (r *resources) interfacesOf(judge *referee, vm *stack.VM, ids []string) (result sighting[stack.Fact[[]stack.Interface]], ok bool) {
 	owner := vmKey(vm.Subscription, vm.ResourceGroup, vm.Name)
 	if ids == nil {
 		ids = slices.DeleteFunc(slices.Clone(r.nicsOf[owner]), func(id string) bool { return ownerKey(r.nics[id][0].value.VM) != owner })
@@ -95,7 +95,7 @@ func (r *resources) interfacesOf(vm *stack.VM, ids []string) (result sighting[st
 	for _, id := range ids {
 		name, seen := azureexport.ParseID(id).Name, r.nics[strings.ToLower(id)]
 		r.used[strings.ToLower(id)], ok = true, ok || seen != nil
-		setting, from := settle(&referee{}, "accelerated networking on "+name, seen, func(nic azureexport.NIC) string {
+		setting, from := settle(judge, "accelerated networking on "+name, seen, func(nic azureexport.NIC) string {
 			return onOrOff(stack.Fact[bool]{Value: nic.Accelerated, Known: nic.Known})
 		})
 		if seen != nil && !seen[0].source.Collected.Before(result.source.Collected) {

@@ -14,14 +14,14 @@ import (
 
 // vmJoin makes one VM of all that the inputs say about it, the newest first.
 type vmJoin struct {
-	referee
+	*referee
 	azure *resources
 	views []sighting[*stack.VM]
 	vm    *stack.VM
 }
 
-func joinVM(joined *collect.Facts, inputs []*collect.Facts, azure *resources) {
-	j := vmJoin{azure: azure}
+func joinVM(joined *collect.Facts, inputs []*collect.Facts, azure *resources, r *referee) {
+	j := vmJoin{referee: r, azure: azure}
 	var nics []string
 	for _, facts := range inputs {
 		if facts.Host.VM != nil {
@@ -61,7 +61,6 @@ func joinVM(joined *collect.Facts, inputs []*collect.Facts, azure *resources) {
 			host.Sources = append(host.Sources, source)
 		}
 	}
-	slices.SortStableFunc(host.Sources, func(a, b stack.Source) int { return b.Collected.Compare(a.Collected) })
 }
 
 func (j *vmJoin) joinNames() {
@@ -88,7 +87,7 @@ func (j *vmJoin) joinSize() {
 		return
 	}
 	spellings := map[string]string{} // letter case is no difference
-	size, _ := settle(&j.referee, "the VM size", j.views, func(vm *stack.VM) string {
+	size, _ := settle(j.referee, "the VM size", j.views, func(vm *stack.VM) string {
 		key := strings.ToLower(vm.Size.Value)
 		spellings[key] = cmp.Or(spellings[key], vm.Size.Value)
 		return spellings[key]
@@ -117,7 +116,7 @@ func (j *vmJoin) joinOSDisk() {
 	}
 }
 
-// joinDataDisks takes the LUNs of the newest list, and of those of its age.
+// joinDataDisks takes the LUNs of the first list, and of those that may be as new.
 func (j *vmJoin) joinDataDisks() {
 	lists := slices.DeleteFunc(slices.Clone(j.views), func(view sighting[*stack.VM]) bool { return !view.value.DataDisks.Known })
 	if len(lists) == 0 {
@@ -127,8 +126,12 @@ func (j *vmJoin) joinDataDisks() {
 	byLUN := map[int][]sighting[stack.Attachment]{}
 	for _, list := range lists {
 		for _, disk := range list.value.DataDisks.Value {
-			if byLUN[disk.LUN] == nil && sameAge(list.source, lists[0].source) {
+			switch first := lists[0].source; {
+			case byLUN[disk.LUN] != nil:
+			case sameAge(list.source, first), first.FileTime != list.source.FileTime && !supersedes(first, list.source):
 				luns = append(luns, disk.LUN)
+			default:
+				j.disagree(fmt.Sprint("LUN ", disk.LUN), fmt.Sprintf("%s lists no disk there, but %s does", first.Label(), list.source.Label()), first, list.source)
 			}
 			byLUN[disk.LUN] = append(byLUN[disk.LUN], sighting[stack.Attachment]{disk, list.source})
 		}
@@ -149,7 +152,11 @@ func (j *vmJoin) joinAttachment(label string, seen []sighting[stack.Attachment])
 	newest := seen[0]
 	seen = slices.DeleteFunc(seen, func(other sighting[stack.Attachment]) bool {
 		replaced := differ(other.value.Name, newest.value.Name) && !sameAge(other.source, newest.source)
-		if replaced {
+		switch {
+		case replaced && !supersedes(newest.source, other.source):
+			j.disagree(label, fmt.Sprintf("it is the disk %s in %s, but %s in %s", newest.value.Name, newest.source.Label(),
+				other.value.Name, other.source.Label()), newest.source, other.source)
+		case replaced:
 			j.gaps = append(j.gaps, fmt.Sprintf("Since %s, the disk %s has taken the place of %s as %s, so what lies on it may have changed.",
 				other.source.Label(), newest.value.Name, other.value.Name, label))
 		}
@@ -159,7 +166,7 @@ func (j *vmJoin) joinAttachment(label string, seen []sighting[stack.Attachment])
 	for _, other := range seen {
 		disk.Name, disk.ID = cmp.Or(disk.Name, other.value.Name), cmp.Or(disk.ID, other.value.ID)
 	}
-	own := j.azure.disksLike(disk, j.vm)
+	own := inOrder(j.referee, j.azure.disksLike(disk, j.vm))
 	if len(j.views) == 1 && len(own) == 0 {
 		return disk
 	}
@@ -167,7 +174,7 @@ func (j *vmJoin) joinAttachment(label string, seen []sighting[stack.Attachment])
 		seen = append(seen, sighting[stack.Attachment]{resource.value.Attachment, resource.source})
 		j.sources = append(j.sources, resource.source)
 	}
-	field := attachmentJoin{referee: &j.referee, label: label, seen: newestFirst(seen)}
+	field := attachmentJoin{referee: j.referee, label: label, seen: seen}
 	disk.Caching = settleField(&field, "cache mode", func(a stack.Attachment) stack.Caching { return a.Caching })
 	disk.SKU = settleField(&field, "disk type", func(a stack.Attachment) stack.SKU { return a.SKU })
 	disk.Size = settleField(&field, "size", func(a stack.Attachment) units.Bytes { return a.Size })
@@ -181,7 +188,7 @@ func (j *vmJoin) joinAttachment(label string, seen []sighting[stack.Attachment])
 		disk.Provisioned.IOPS = settleField(&field, "IOPS", func(a stack.Attachment) units.IOPS { return bought(a).IOPS })
 		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a stack.Attachment) units.Throughput { return bought(a).Throughput })
 	}
-	if accelerator, _ := settle(&j.referee, "Write Accelerator on "+label, field.seen,
+	if accelerator, _ := settle(j.referee, "Write Accelerator on "+label, field.seen,
 		func(a stack.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Origin != "" {
 		disk.WriteAccelerator = stack.Fact[bool]{Value: accelerator.Value == "on", Known: accelerator.Known, Origin: accelerator.Origin}
 	}
@@ -200,7 +207,7 @@ func (j *vmJoin) addOwnFields(disk *stack.Attachment, own sighting[azureexport.D
 	if own.value.SKU == disk.SKU && own.value.Size == disk.Size && disk.SKU.Type() == stack.PremiumSSD {
 		disk.Tier = own.value.Tier
 	}
-	if newest := j.views[0].source; own.value.Reserved && (own.source.Collected.After(newest.Collected) || sameAge(own.source, newest)) {
+	if first := j.views[0].source; own.value.Reserved && (j.order(own.source, first) < 0 || sameAge(own.source, first)) {
 		j.vm.Deallocated = true
 	}
 }
@@ -242,11 +249,11 @@ func (j *vmJoin) joinInterfaces(ids []string) {
 	for _, view := range j.views {
 		seen = append(seen, sighting[stack.Fact[[]stack.Interface]]{view.value.AcceleratedNetworking, view.source})
 	}
-	if exported, ok := j.azure.interfacesOf(j.vm, ids); ok {
+	if exported, ok := j.azure.interfacesOf(j.referee, j.vm, ids); ok {
 		j.sources = append(j.sources, exported.source)
 		j.vm.AcceleratedNetworking, seen = exported.value, append(seen, exported)
 	}
-	verdict, from := settle(&j.referee, "accelerated networking", newestFirst(seen), func(nics stack.Fact[[]stack.Interface]) string {
+	verdict, from := settle(j.referee, "accelerated networking", seen, func(nics stack.Fact[[]stack.Interface]) string {
 		return onOrOff(stack.Fact[bool]{Value: !slices.ContainsFunc(nics.Value, isSlow), Known: nics.Known})
 	})
 	if from != nil {

@@ -1,10 +1,13 @@
 package assemble
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/collect"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -27,7 +30,7 @@ type Leftovers struct {
 func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 	azure := newResources()
 	g := grouping{byKey: map[string][]*machine{}}
-	var cut, loose, inventories []*collect.Facts
+	var vague, cut, loose, inventories []*collect.Facts
 	for i := range inputs {
 		facts := &inputs[i]
 		switch {
@@ -39,9 +42,14 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 			loose = append(loose, facts)
 		case facts.View == collect.Outside && facts.Host.VM != nil && len(identityOf(facts).keys()) == 0:
 			cut = append(cut, facts)
+		case facts.View == collect.Outside && identityOf(facts).isVague():
+			vague = append(vague, facts)
 		default:
 			g.addByIdentity(facts)
 		}
+	}
+	for _, facts := range vague { // last, so that all the machines that it fits are known
+		g.addByIdentity(facts)
 	}
 	g.machines = slices.DeleteFunc(g.machines, func(m *machine) bool { return len(m.inputs) == 0 })
 	g.addCutExports(cut)
@@ -53,9 +61,10 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 	notes := g.addVSphere(inventories)
 	g.addLoose(loose)
 	for _, m := range g.machines {
-		hosts = append(hosts, m.join(azure))
+		hosts = append(hosts, m.host(azure))
 	}
 	noteNamesakes(hosts)
+	noteClones(hosts)
 	linkPeers(hosts)
 	rest = azure.leftovers()
 	rest.Notes = append(notes, rest.Notes...)
@@ -76,9 +85,31 @@ func noteNamesakes(hosts []*stack.Host) {
 			}
 		}
 		if host.Name != "" && undecided > 1 {
-			host.Gaps = append(host.Gaps, "Another host here has the same name. They are kept apart, since no VM ID, resource ID "+
+			addGap(host, "Another host here has the same name. They are kept apart, since no VM ID, resource ID "+
 				"or BIOS UUID shows them to be one machine: collect as root, and keep \"id\" in an export's query.")
 		}
+	}
+}
+
+// noteClones explains hosts that share a BIOS UUID.
+func noteClones(hosts []*stack.Host) {
+	names := map[string][]string{}
+	for _, host := range hosts {
+		if uuid := canonicalUUID(host.Identity.BIOSUUID); uuid != "" {
+			names[uuid] = append(names[uuid], host.Name)
+		}
+	}
+	for _, host := range hosts {
+		if twins := names[canonicalUUID(host.Identity.BIOSUUID)]; len(twins) > 1 {
+			addGap(host, fmt.Sprintf("%s share one BIOS UUID, as clones can, and are judged apart. "+
+				"If they are one machine that was renamed, leave out the older input.", prose.AtMost(shownNames, twins)))
+		}
+	}
+}
+
+func addGap(host *stack.Host, gap string) {
+	for _, reading := range append([]*stack.Host{host}, host.Rivals...) {
+		reading.Gaps = append(reading.Gaps, gap)
 	}
 }
 
@@ -95,7 +126,8 @@ func (m *machine) any(test func(*collect.Facts) bool) bool {
 
 func (m *machine) isNamed(name string) bool {
 	return m.any(func(facts *collect.Facts) bool {
-		return shortName(facts.Host.Name) == name || shortName(facts.ComputerName) == name
+		answersTo := func(instance *stack.Instance) bool { return instance.HANA != nil && sameName(instance.HANA.Host, name) }
+		return sameName(facts.Host.Name, name) || sameName(facts.ComputerName, name) || slices.ContainsFunc(facts.Host.Instances, answersTo)
 	})
 }
 
@@ -110,11 +142,37 @@ func (m *machine) sharesSID(other *collect.Facts) bool {
 func (m *machine) rejects(other *collect.Facts) bool {
 	id := identityOf(other)
 	return m.any(func(facts *collect.Facts) bool {
-		// Clones can share a UUID, but no machine has two host names at one time.
-		twoNames := facts.View == collect.Inside && other.View == collect.Inside &&
-			differ(shortName(facts.Host.Name), shortName(other.Host.Name)) && sameAge(facts.Source, other.Source)
-		return twoNames || identityOf(facts).contradicts(id) || !platformsAgree(facts.Host.Platform, other.Host.Platform)
+		return areClones(facts, other) || identityOf(facts).contradicts(id) || !platformsAgree(facts.Host.Platform, other.Host.Platform)
 	})
+}
+
+// runsOtherSystems reports whether both show systems, and none in common. The
+// name of an instance may go on after its SID, as in RAC.
+func (m *machine) runsOtherSystems(other *collect.Facts) bool {
+	var own []string
+	for _, facts := range m.inputs {
+		own = append(own, sidsOf(facts)...)
+	}
+	theirs := sidsOf(other)
+	return len(own) > 0 && len(theirs) > 0 && !slices.ContainsFunc(own, func(a string) bool {
+		return slices.ContainsFunc(theirs, func(b string) bool { return strings.HasPrefix(a, b) || strings.HasPrefix(b, a) })
+	})
+}
+
+// assume joins an input that names no machine to the only one, and says so.
+func (m *machine) assume(facts *collect.Facts) {
+	if m.any(func(other *collect.Facts) bool {
+		return other.Host.Name != "" && other.Source.Input != facts.Source.Input
+	}) {
+		m.addGap(facts.Source.Input + " names no machine, and is taken to be of this one: no other here fits it.")
+	}
+	m.inputs = append(m.inputs, facts)
+}
+
+func (m *machine) addGap(gap string) {
+	if !slices.Contains(m.gaps, gap) {
+		m.gaps = append(m.gaps, gap)
+	}
 }
 
 // grouping sorts inputs into machines.
@@ -187,7 +245,10 @@ func (g *grouping) addCutExports(cut []*collect.Facts) {
 		holders = slices.Compact(holders)
 		if len(holders) == 0 && len(cut) == 1 && len(g.machines) == 1 && facts.Host.Name == "" &&
 			!g.machines[0].any(func(other *collect.Facts) bool { return len(diskIDs(other)) > 0 && len(diskIDs(facts)) > 0 }) {
-			holders = g.machines
+			if !g.machines[0].rejects(facts) {
+				g.machines[0].assume(facts)
+				continue
+			}
 		}
 		// One file does not show a VM twice, so a disk under two of its VMs is a shared one.
 		holders = fitting(holders, facts, func(m *machine) bool {
@@ -199,75 +260,62 @@ func (g *grouping) addCutExports(cut []*collect.Facts) {
 	}
 }
 
-// addLoose places the inputs that name no machine. Those whose host name is
-// known go first, so that a standby's output cannot take its primary's place.
+// addLoose places the inputs that have no machine's ID. Those whose host name is
+// known go first, so that the others see every machine that they may belong to.
 func (g *grouping) addLoose(loose []*collect.Facts) {
 	given := len(g.machines)
-	var strangers, nameless []*collect.Facts
+	var nameless []*collect.Facts
 	for _, facts := range loose {
-		name := shortName(facts.Host.Name)
-		if name == "" {
+		if facts.Host.Name == "" {
 			nameless = append(nameless, facts)
-			continue
+		} else {
+			g.addNamed(facts, given)
 		}
-		namesakes := fitting(g.machines[:given], facts, func(m *machine) bool { return m.isNamed(name) })
-		if len(namesakes) > 1 {
-			namesakes = fitting(namesakes, facts, func(m *machine) bool { return m.sharesSID(facts) })
-		}
-		if !addToOnly(namesakes, facts) {
-			strangers = append(strangers, facts)
-		}
-	}
-	for _, facts := range strangers {
-		g.addStranger(facts, strangers, given)
 	}
 	for _, facts := range nameless {
 		g.addNameless(facts, given)
 	}
 }
 
-// addStranger places an input whose host name no machine has, or several have.
-// A database often goes by a virtual name, so its SID may still tell.
-func (g *grouping) addStranger(facts *collect.Facts, strangers []*collect.Facts, given int) {
-	name := shortName(facts.Host.Name)
-	isRival := func(other *collect.Facts) bool {
-		return len(other.Host.Instances) > 0 && differ(shortName(other.Host.Name), name) &&
-			(&machine{inputs: []*collect.Facts{other}}).sharesSID(facts)
-	}
-	bySID := fitting(g.machines[:given], facts, func(m *machine) bool { return m.sharesSID(facts) })
-	if len(bySID) == 1 && !bySID[0].any(isRival) && !slices.ContainsFunc(strangers, isRival) {
-		addToOnly(bySID, facts)
-		bySID[0].gaps = append(bySID[0].gaps, fmt.Sprintf("%s names the host %s, and was joined to this one by its SID alone.",
-			facts.Source.Label(), facts.Host.Name))
+// addNamed never goes by the SID alone, which a standby and a system copy have too.
+func (g *grouping) addNamed(facts *collect.Facts, given int) {
+	isNamesake := func(m *machine) bool { return m.isNamed(facts.Host.Name) }
+	hasSID := func(m *machine) bool { return m.sharesSID(facts) }
+	namesakes := fitting(g.machines[:given], facts, isNamesake)
+	if addToOnly(namesakes, facts) || addToOnly(fitting(namesakes, facts, hasSID), facts) ||
+		addToOnly(fitting(g.machines[given:], facts, isNamesake), facts) {
 		return
 	}
-	isNamesake := func(m *machine) bool { return m.isNamed(name) }
-	if !addToOnly(fitting(g.machines[given:], facts, isNamesake), facts) {
-		g.addUnplaced(facts, len(fitting(g.machines[:given], facts, isNamesake)))
+	m := g.addUnplaced(facts, len(namesakes))
+	if bySID := fitting(g.machines[:given], facts, hasSID); len(namesakes) == 0 && len(bySID) == 1 {
+		m.addGap(fmt.Sprintf(`%s names the host %s, so it is not joined to %s, which has the same SID. If that is a virtual name of it, `+
+			`run "sapwood collect --db" there.`, facts.Source.Label(), facts.Host.Name, cmp.Or(bySID[0].inputs[0].Host.Name, "the unnamed host")))
 	}
 }
 
 func (g *grouping) addNameless(facts *collect.Facts, given int) {
-	always := func(*machine) bool { return true }
-	bySID := fitting(g.machines, facts, func(m *machine) bool { return m.sharesSID(facts) })
+	mayRun := func(m *machine) bool { return !m.runsOtherSystems(facts) }
+	candidates := fitting(g.machines, facts, func(m *machine) bool { return m.sharesSID(facts) })
+	if len(g.machines) == 1 {
+		candidates = fitting(g.machines, facts, mayRun)
+	}
 	unnamed := fitting(g.machines[given:], facts, func(m *machine) bool {
-		return !m.any(func(other *collect.Facts) bool { return other.Host.Name != "" })
+		return mayRun(m) && !m.any(func(other *collect.Facts) bool { return other.Host.Name != "" })
 	})
-	switch {
-	case addToOnly(bySID, facts):
-	case len(g.machines) == 1 && addToOnly(fitting(g.machines, facts, always), facts):
-	case addToOnly(unnamed, facts):
-	default:
-		g.addUnplaced(facts, len(bySID))
+	if len(candidates) == 1 {
+		candidates[0].assume(facts)
+	} else if !addToOnly(unnamed, facts) {
+		g.addUnplaced(facts, len(candidates))
 	}
 }
 
-func (g *grouping) addUnplaced(facts *collect.Facts, candidates int) {
+func (g *grouping) addUnplaced(facts *collect.Facts, candidates int) *machine {
 	m := g.newMachine(facts)
 	if candidates > 1 {
 		m.gaps = append(m.gaps, fmt.Sprintf("%s fits %d hosts, so it is joined to none. Check it together with its own host alone.",
 			facts.Source.Label(), candidates))
 	}
+	return m
 }
 
 func fitting(machines []*machine, facts *collect.Facts, test func(*machine) bool) []*machine {

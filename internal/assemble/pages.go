@@ -29,12 +29,17 @@ func partialLists(inputs []*collect.Facts) []PartialList {
 		pages = append(pages, input.Resources.Pages...)
 	}
 	var partial []PartialList
+	whole := map[int]bool{} // by the total, which spares counting for each page
 	for _, input := range inputs {
 		for _, page := range input.Resources.Pages {
+			if whole[page.Total] {
+				continue
+			}
 			if why := lacks(page, pages); why != "" {
 				partial = append(partial, PartialList{input.Source.Input, why})
 				break
 			}
+			whole[page.Total] = len(page.Rows) < page.Total
 		}
 	}
 	return slices.Compact(partial)

@@ -67,8 +67,7 @@ func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver,
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range result.Hosts {
 		workers.Go(func() error {
-			host := &result.Hosts[i]
-			host.Ceilings, host.Findings = ceilingsOf(host.Model), findingsOf(host.Model)
+			result.Hosts[i].judge()
 			return nil
 		})
 	}

@@ -166,6 +166,9 @@ func TestEverySampleIsReadOrNamed(t *testing.T) {
 	corpus, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "corpus"), "*", "*"))
 	field, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "field"), "*.txt"))
 	for _, name := range slices.Concat(corpus, field) {
+		if slices.Contains([]string{"aws", "history", "terraform"}, filepath.Base(filepath.Dir(name))) {
+			continue // formats that sapwood does not read
+		}
 		text := content(t, name)
 		_, asHost := readHost(text)
 		_, asRun := readRuns(text)

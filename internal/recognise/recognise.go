@@ -34,23 +34,32 @@ type readFunc func(text []byte, options collect.Options) (facts []collect.Facts,
 // Recording is the kind of a file made by "sapwood collect".
 const Recording = "sapwood recording"
 
-// formats are tried in order. A recording comes first, since it can hold the text of other formats.
-var formats = []format{
-	{Recording, readRecording},
-	{archive.Supportconfig, readSections},
-	{"govc export", readVSphere},
+var (
+	recordingFormat = format{Recording, readRecording}
+	exportFormat    = format{"Azure export", readExport}
+	sectionsFormat  = format{archive.Supportconfig, readSections}
+	awrFormat       = format{"AWR or Statspack report", readOracleReports}
+)
+
+// jsonFormats are tried in order. A recording comes first, since it can hold the text of other formats.
+var jsonFormats = []format{recordingFormat, {"govc export", readVSphere}, exportFormat}
+
+var scriptFormats = []format{
 	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
 	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
+	{"output of sapwood sql oracle", readOracleScript},
+}
+
+// textFormats each pick their own lines from a text.
+var textFormats = []format{
 	{"saved isql session", savedText(maxSession, collect.ASEFromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
 	{"dev_sapdbctrl", savedText(maxSession, collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
 	{"sssd.conf", savedText(maxSettings, collect.SSSDFromFile, "[sssd", "[domain/")},
 	{"HANA's global.ini", savedText(maxSettings, collect.HANAFromINI, "[persistence", "[fileio")},
-	{"output of sapwood sql oracle", readOracleScript},
-	{"AWR or Statspack report", readOracleReports},
+	awrFormat,
 	{"AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", readOracleSession},
 	{"Power BI gateway log", readGatewayLog},
-	{"Azure export", readExport},
 }
 
 // The most that one input may hold.
@@ -67,7 +76,7 @@ const (
 var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
 
 // Read turns one input into facts about one host or several. If the text shows
-// no host, the error says what it is.
+// no host, the error says what it is. If only a part is damaged, there are facts and an error.
 func Read(text []byte, options collect.Options) ([]collect.Facts, error) {
 	text, err := plain(text)
 	if err != nil {
@@ -112,15 +121,7 @@ func readFacts(text []byte, options collect.Options) (facts []collect.Facts, rec
 			return nil, true, err
 		}
 	}
-	for _, format := range formats {
-		if facts, recognised, err = format.read(text, options); recognised {
-			for i := range facts {
-				describe(&facts[i], format.name)
-			}
-			return facts, true, err
-		}
-	}
-	return nil, false, nil
+	return readParts(text, options).result()
 }
 
 // Evidence reads a recording where no other input will do.

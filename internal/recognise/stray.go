@@ -1,6 +1,7 @@
 package recognise
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -64,6 +65,17 @@ func stray(text []byte, unknown error) error {
 		}
 	}
 	return unknown
+}
+
+// strayKinds names each kind that a text holds.
+func strayKinds(text []byte) (kinds []string) {
+	text = bytes.TrimSpace(text)
+	for i, kind := range strays {
+		if straySigns()[i].Match(text[:min(len(text), strayHead)]) {
+			kinds = append(kinds, kind.what)
+		}
+	}
+	return kinds
 }
 
 // noRun is the answer to an input of check where a measurement is wanted.

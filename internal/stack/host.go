@@ -35,6 +35,8 @@ type Host struct {
 	Inferred bool
 	// Outside is the inferred host, if an export lists disks that the view from inside lacks.
 	Outside *Host
+	// Rivals are the host as other orders of its inputs show it, where only a file's time says which is newer.
+	Rivals []*Host
 	// VM is nil unless the host is, or may be, an Azure VM.
 	VM      *VM
 	Disks   []Disk

@@ -50,3 +50,25 @@ func Spend[Text string | []byte](budget *Budget, text Text) error {
 
 // MaxDepth is several times the nesting of any tool's output.
 const MaxDepth = 100
+
+// End is the length of the document that text starts with, by its brackets
+// alone, or 0 if they do not close.
+func End(text []byte) int {
+	depth, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}

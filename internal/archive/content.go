@@ -231,10 +231,14 @@ func HasSections(text []byte) bool {
 
 // FirstSection is where supportconfig's text starts within another, or -1.
 func FirstSection(text []byte) int {
-	if at := bytes.Index(text, []byte(sectionMark)); at >= 0 && HasSections(text[at:]) {
-		return at
+	at := bytes.Index(text, []byte(sectionMark))
+	if at < 0 || !HasSections(text[at:]) {
+		return -1
 	}
-	return -1
+	if banner := bytes.Index(text[:at], []byte("Support Utilities - Supportconfig")); banner >= 0 {
+		return banner
+	}
+	return at
 }
 
 // ReadSections reads one of supportconfig's files, or several in a row.

@@ -40,8 +40,8 @@ func readParts(text []byte, options collect.Options) *parts {
 	}
 	p.takeAWRReports()
 	p.takeScriptOutputs()
-	p.takeSections()
 	p.takeDocuments()
+	p.takeSections()
 	if p.takeJSON(); p.err != nil && len(p.facts) == 0 {
 		return p
 	}
@@ -59,6 +59,9 @@ func isOneDocument(text []byte) bool {
 }
 
 func (p *parts) read(format format, text []byte) bool {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return false
+	}
 	facts, recognised, err := format.read(text, p.options)
 	if !recognised {
 		return false
@@ -115,33 +118,32 @@ func (p *parts) takeJSON() {
 	}
 }
 
-// takeDocuments takes the recordings and Azure's exports. It leaves govc's,
-// which are known only side by side.
+// takeDocuments sorts the sound JSON documents by their reader. Exports of one tool are read together.
 func (p *parts) takeDocuments() {
-	var recordings, exports []span
+	var recordings, vSphere, exports []span
+	sections := archive.FirstSection(p.rest)
 	for _, s := range documentsIn(p.rest) {
 		document := p.rest[s.from:s.to]
-		if !json.Valid(document) {
-			return // a reader of the whole says in which line
-		}
-		_, isRecording, _ := readRecording(document, p.options)
-		_, isVSphere, _ := readVSphere(document, p.options)
-		_, isExport, _ := readExport(document, p.options)
+		knows := func(format format) bool { _, recognised, _ := format.read(document, p.options); return recognised }
 		switch {
-		case results.Recognise(document), isVSphere && !isRecording:
-		case isRecording:
+		case !json.Valid(document):
+			return // a reader of the whole says in which line
+		case results.Recognise(document):
+		case knows(recordingFormat):
 			recordings = append(recordings, s)
-		case isExport:
+		case sections >= 0 && s.from > sections && bytes.Contains(p.rest[sections:s.from], []byte("azuremetadata")): // supportconfig's own
+		case knows(vSphereFormat):
+			vSphere = append(vSphere, s)
+		case knows(exportFormat):
 			exports = append(exports, s)
 		}
 	}
 	for _, s := range recordings {
 		p.read(recordingFormat, p.rest[s.from:s.to])
 	}
-	if len(exports) > 0 {
-		p.read(exportFormat, p.join(exports))
-	}
-	p.cut(slices.Concat(recordings, exports)...)
+	p.read(vSphereFormat, p.join(vSphere))
+	p.read(exportFormat, p.join(exports))
+	p.cut(slices.Concat(recordings, vSphere, exports)...)
 }
 
 // documentsIn finds no document if one seems to be a piece of a larger one.
@@ -161,22 +163,32 @@ func documentsIn(text []byte) (documents []span) {
 	}
 }
 
-// takeSections takes supportconfig's, whose last has no end.
+// takeSections takes supportconfig's. The last has no end, so it stops at settings that it does not announce.
 func (p *parts) takeSections() {
-	if from := archive.FirstSection(p.rest); from >= 0 && p.read(sectionsFormat, p.rest[from:]) {
-		p.cut(span{from, len(p.rest)})
+	from := archive.FirstSection(p.rest)
+	if from < 0 {
+		return
+	}
+	to, last := len(p.rest), bytes.LastIndex(p.rest, []byte("#==["))
+	if at := settingsStart.FindIndex(p.rest[last:]); at != nil && !bytes.Contains(p.rest[last:last+at[0]], []byte("/etc/sssd")) {
+		to = last + at[0]
+	}
+	if p.read(sectionsFormat, p.rest[from:to]) {
+		p.cut(span{from, to})
 	}
 }
+
+var settingsStart = regexp.MustCompile(`(?m)^\[(?:sssd|persistence|fileio)\]`)
 
 var (
 	reportStart = regexp.MustCompile(`(?im)<!doctype html|<html[\s>]|^[ \t\f]*(?:WORKLOAD REPOSITORY|STATSPACK) `)
 	textEnd     = regexp.MustCompile(`(?m)^[ \t]*End of Report.*`)
-	htmlEnd     = regexp.MustCompile(`(?i)</html>`)
+	htmlEnd     = regexp.MustCompile(`(?i)</html>|\z`)
 )
 
-// takeAWRReports takes those that are whole. Text and HTML are read apart.
+// takeAWRReports leaves a text report that is cut short. Text and HTML are read apart.
 func (p *parts) takeAWRReports() {
-	if !bytes.Contains(p.rest, []byte("End of Report")) {
+	if !bytes.Contains(p.rest, []byte("End of Report")) && !bytes.Contains(p.rest, []byte("WORKLOAD REPOSITORY")) {
 		return
 	}
 	found := map[*regexp.Regexp][]span{}

@@ -36,13 +36,14 @@ const Recording = "sapwood recording"
 
 var (
 	recordingFormat = format{Recording, readRecording}
+	vSphereFormat   = format{"govc export", readVSphere}
 	exportFormat    = format{"Azure export", readExport}
 	sectionsFormat  = format{archive.Supportconfig, readSections}
 	awrFormat       = format{"AWR or Statspack report", readOracleReports}
 )
 
 // jsonFormats are tried in order. A recording comes first, since it can hold the text of other formats.
-var jsonFormats = []format{recordingFormat, {"govc export", readVSphere}, exportFormat}
+var jsonFormats = []format{recordingFormat, vSphereFormat, exportFormat}
 
 var scriptFormats = []format{
 	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},

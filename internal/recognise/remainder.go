@@ -41,7 +41,12 @@ func (p *parts) remainder() (notes []string) {
 	if what := strayKinds(unread); len(what) > 0 {
 		notes = append(notes, strings.Join(what, ", ")+", which sapwood does not read")
 	}
-	if ranges := substanceIn(unread); len(notes) == 0 && len(ranges) > 0 {
+	named := len(notes) > 0
+	if documents := documentsIn(unread); !named && len(documents) > 0 {
+		notes = append(notes, fmt.Sprintf("the JSON in line %d, which sapwood does not read", 1+bytes.Count(unread[:documents[0].from], newline)))
+		unread = without(unread, documents[0])
+	}
+	if ranges := substanceIn(unread); !named && len(ranges) > 0 {
 		notes = append(notes, "lines "+prose.AtMost(shownRanges, ranges)+", which hold nothing that sapwood reads")
 	}
 	return notes
@@ -64,6 +69,14 @@ func (p *parts) linesOf(format format) span {
 	}
 	last := min(sort.Search(len(starts), func(i int) bool { return suffices(span{0, starts[i]}) }), len(starts)-1)
 	first := max(sort.Search(last, func(i int) bool { return !suffices(span{starts[i], starts[last]}) })-1, 0)
+	// A table's other rows belong to it.
+	isRow := func(line int) bool { return !filler.Match(p.rest[starts[line]:starts[line+1]]) }
+	for first > 0 && first < last && isRow(first) && isRow(first-1) {
+		first--
+	}
+	for last > 0 && last < len(starts)-1 && isRow(last-1) && isRow(last) {
+		last++
+	}
 	return span{starts[first], starts[last]}
 }
 

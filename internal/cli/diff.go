@@ -55,6 +55,9 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			if out.format.value == "json" {
 				return a.write(out, func(w io.Writer) error { return diff.JSON(w, result) })
 			}
+			if len(result.Pairs)+len(result.OnlyFirst)+len(result.OnlySecond)+len(result.Notes) == 0 {
+				return nil // standard error has it all
+			}
 			return a.write(out, func(w io.Writer) error { return diff.Text(w, result) })
 		},
 	}

@@ -26,7 +26,14 @@ type parts struct {
 	recognised bool
 	err        error
 	// loose are the readers that took lines of rest, and do not say which.
-	loose []format
+	loose   []format
+	foreign []foreignDocument
+}
+
+// foreignDocument is JSON that shows no host.
+type foreignDocument struct {
+	line int
+	text []byte
 }
 
 // span is a range of bytes.
@@ -39,8 +46,8 @@ func readParts(text []byte, options collect.Options) *parts {
 		return p
 	}
 	p.takeAWRReports()
-	p.takeScriptOutputs()
 	p.takeDocuments()
+	p.takeScriptOutputs()
 	p.takeSections()
 	if p.takeJSON(); p.err != nil && len(p.facts) == 0 {
 		return p
@@ -120,7 +127,7 @@ func (p *parts) takeJSON() {
 
 // takeDocuments sorts the sound JSON documents by their reader. Exports of one tool are read together.
 func (p *parts) takeDocuments() {
-	var recordings, vSphere, exports []span
+	var recordings, vSphere, exports, foreign []span
 	sections := archive.FirstSection(p.rest)
 	for _, s := range documentsIn(p.rest) {
 		document := p.rest[s.from:s.to]
@@ -129,6 +136,7 @@ func (p *parts) takeDocuments() {
 		case !json.Valid(document):
 			return // a reader of the whole says in which line
 		case results.Recognise(document):
+			foreign = append(foreign, s)
 		case knows(recordingFormat):
 			recordings = append(recordings, s)
 		case sections >= 0 && s.from > sections && bytes.Contains(p.rest[sections:s.from], []byte("azuremetadata")): // supportconfig's own
@@ -136,6 +144,8 @@ func (p *parts) takeDocuments() {
 			vSphere = append(vSphere, s)
 		case knows(exportFormat):
 			exports = append(exports, s)
+		default:
+			foreign = append(foreign, s)
 		}
 	}
 	for _, s := range recordings {
@@ -143,7 +153,12 @@ func (p *parts) takeDocuments() {
 	}
 	p.read(vSphereFormat, p.join(vSphere))
 	p.read(exportFormat, p.join(exports))
-	p.cut(slices.Concat(recordings, vSphere, exports)...)
+	line, at := 1, 0
+	for _, s := range foreign {
+		line, at = line+bytes.Count(p.rest[at:s.from], newline), s.from
+		p.foreign = append(p.foreign, foreignDocument{line, p.rest[s.from:s.to]})
+	}
+	p.cut(slices.Concat(recordings, vSphere, exports, foreign)...)
 }
 
 // documentsIn finds no document if one seems to be a piece of a larger one.

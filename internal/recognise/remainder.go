@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -27,12 +28,33 @@ var filler = regexp.MustCompile(`^\s*(?:[\W_]*$|[#;]|\[[^\]]*\]|\S*[$#>%](?:\s|$
 
 // remainder names what no reader took. It quotes none of it, since it may be secret.
 func (p *parts) remainder() (notes []string) {
-	if len(bytes.TrimSpace(p.rest)) == 0 {
+	var lines []string
+	for _, document := range p.foreign {
+		if note := measurementIn(document.text); note != nil {
+			notes = append(notes, note...)
+		} else {
+			lines = append(lines, fmt.Sprint(document.line))
+		}
+	}
+	if len(lines) > 0 {
+		notes = append(notes, "the JSON in line "+prose.AtMost(shownRanges, lines)+", which sapwood does not read")
+	}
+	if len(bytes.TrimSpace(p.rest)) > 0 {
+		notes = append(notes, p.unreadText()...)
+	}
+	return slices.Compact(notes)
+}
+
+func measurementIn(text []byte) []string {
+	file, err := readRuns(text)
+	if err != nil {
 		return nil
 	}
-	if file, err := readRuns(p.rest); err == nil {
-		notes = append(notes, fmt.Sprintf(`a measurement by %s; give the file to "sapwood explain" too`, file.Runs[0].Tool))
-	}
+	return []string{fmt.Sprintf(`a measurement by %s, which is for "sapwood explain"`, file.Runs[0].Tool)}
+}
+
+func (p *parts) unreadText() []string {
+	notes := measurementIn(p.rest)
 	var used []span
 	for _, format := range p.loose {
 		used = append(used, p.linesOf(format))
@@ -41,12 +63,7 @@ func (p *parts) remainder() (notes []string) {
 	if what := strayKinds(unread); len(what) > 0 {
 		notes = append(notes, strings.Join(what, ", ")+", which sapwood does not read")
 	}
-	named := len(notes) > 0
-	if documents := documentsIn(unread); !named && len(documents) > 0 {
-		notes = append(notes, fmt.Sprintf("the JSON in line %d, which sapwood does not read", 1+bytes.Count(unread[:documents[0].from], newline)))
-		unread = without(unread, documents[0])
-	}
-	if ranges := substanceIn(unread); !named && len(ranges) > 0 {
+	if ranges := substanceIn(unread); len(notes) == 0 && len(ranges) > 0 {
 		notes = append(notes, "lines "+prose.AtMost(shownRanges, ranges)+", which hold nothing that sapwood reads")
 	}
 	return notes

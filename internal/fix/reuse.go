@@ -30,10 +30,6 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 		StillMounted(entry.Source, empty.Mount),
 		ExpectNoLine{Of: Run("find", empty.Mount, "-not", "-type", "d", "-print", "-quit"), Problem: "The volume is no longer empty."},
 	}
-	copying := "Copy, and compare the copy."
-	if heldByServices(empty) {
-		copying = "Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start. " + copying
-	}
 	return &Fix{
 		Gated:    true,
 		Downtime: "The database must stop while its files are copied.",
@@ -44,7 +40,7 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 			},
 			o.begin(),
 			[]Step{
-				Do(copying, slices.Concat(stillEmpty, unmounts(below), []Action{
+				Do(sayCopy(empty, dir), slices.Concat(stillEmpty, unmounts(below), []Action{
 					ExpectClosed{Path: Text(dir)},
 					Run("find", empty.Mount, "-mindepth", "1", "-type", "d", "-empty", "-not", "-name", "lost+found", "-delete"),
 					Run("cp", "-a", "--sparse=never", dir+"/.", empty.Mount+"/"),
@@ -60,6 +56,15 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 			empty.Mount + " again and restore " + fstabBackup + ". If the database has run since, the old files are stale: " +
 			"copy the new ones back first. Remove the old files only after a good backup.")},
 	}
+}
+
+// sayCopy is the sentence of the step that copies a directory with a volume's roles.
+func sayCopy(volume *stack.Volume, dir string) string {
+	const say = "Copy, and compare the copy."
+	if heldByServices(volume) {
+		return "Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start. " + say
+	}
+	return say
 }
 
 func renameInFstab(host *stack.Host, volume *stack.Volume, renamed stack.FstabEntry, below []*stack.Volume) []Action {

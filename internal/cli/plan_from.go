@@ -3,8 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"sapwood/internal/collect"
+	"sapwood/internal/measure"
 	"sapwood/internal/parse/awr"
 	"sapwood/internal/plan"
 	"sapwood/internal/recognise"
@@ -16,12 +19,10 @@ func (s site) demandsOf(text []byte, nodes []*stack.Host) ([]plan.Demand, error)
 	var reported []plan.Demand
 	file, err := recognise.Runs(text)
 	if awr.Recognise(text) {
-		reports, problem := awr.Parse(text)
-		if problem == nil {
-			reported, problem = plan.Reported(reports)
-		}
+		var problem error
+		reported, problem = reportedIn(text)
 		// iostat's output may be pasted beside a report.
-		if problem != nil || file == nil {
+		if problem != nil || file == nil && !errors.As(err, new(measure.Unread)) {
 			return reported, problem
 		}
 	}
@@ -29,12 +30,41 @@ func (s site) demandsOf(text []byte, nodes []*stack.Host) ([]plan.Demand, error)
 		why, _, _ := strings.Cut(err.Error(), "\n")
 		return nil, errors.New(why + "; it takes a result of sapwood watch, iostat -x, sar -d or an AWR report")
 	}
+	for _, omission := range file.Runs[0].PassedOver {
+		if omission.Reason == measure.HostFacts && reported != nil {
+			file.Runs[0].Notes = slices.DeleteFunc(file.Runs[0].Notes, func(note string) bool { return note == omission.String() })
+		}
+	}
 	var recorded *stack.Host
 	if file.Evidence != nil {
 		recorded = s.host(file.Evidence, file.Evidence, true)
 	}
 	observed, err := plan.Observed(s.catalog, file.Runs, recorded, nodes)
 	return append(reported, observed...), err
+}
+
+// reportedIn reads the AWR reports of a text, and names whatever else it holds for check.
+func reportedIn(text []byte) ([]plan.Demand, error) {
+	reports, err := awr.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	demands, err := plan.Reported(reports)
+	if err != nil {
+		return nil, err
+	}
+	others := measure.Omission{Reason: measure.HostFacts}
+	parts, _ := recognise.Read(text, collect.Options{})
+	for _, part := range parts {
+		kind := part.Source.Kind
+		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(reports, func(report *awr.Report) bool { return kind == report.Kind+" report" }) {
+			others.Names = append(others.Names, kind)
+		}
+	}
+	if len(others.Names) > 0 {
+		demands[0].Unused = append(demands[0].Unused, others.String())
+	}
+	return demands, nil
 }
 
 // takeMeasured reads all of --from, and fills in the needs that no flag gives.

@@ -25,13 +25,23 @@ func Observed(figures *catalog.Catalog, runs []measure.Run, recorded *stack.Host
 	for _, run := range runs {
 		node := nodeOf(run, nodes)
 		host := cmp.Or(recorded, node)
+		var doubts []string
+		if recorded == nil && node != nil {
+			if missing := disksMissingFrom(run, node); len(missing) > 0 {
+				host, doubts = nil, []string{fmt.Sprintf("The measurement lacks %s, which the recording of %s has under its data or log. "+
+					"Disks may have been renamed, so all count as data.", prose.List(missing), node.Name)}
+			}
+		}
 		var setting explain.Setting
 		if host != nil {
 			setting.Model, setting.Recorded = limits.New(host, figures), recorded != nil
 		}
 		demand := observed(explain.Explain(run, setting), host)
-		if node == nil && len(nodes) > 0 && demand.Basis != "" {
-			demand.Doubts = append(demand.Doubts, fmt.Sprintf("The load was measured on %s, and the host that grows is %s.", demand.Of, nodes[0].Name))
+		if node == nil && len(nodes) > 0 {
+			doubts = []string{fmt.Sprintf("The load was measured on %s, and the host that grows is %s.", demand.Of, nodes[0].Name)}
+		}
+		if demand.Basis != "" {
+			demand.Doubts = append(demand.Doubts, doubts...)
 		}
 		demands = append(demands, demand)
 	}
@@ -95,12 +105,24 @@ func samplesOf(verdict explain.Verdict, host *stack.Host, use stack.Use) (sample
 	return samples, disks
 }
 
+func isDisk(device measure.Device, disk *stack.Disk) bool {
+	return disk.Name == device.Name || slices.Contains(disk.Paths, device.Name)
+}
+
+func disksMissingFrom(run measure.Run, host *stack.Host) (names []string) {
+	for _, volume := range host.DatabaseVolumes(stack.Data, stack.Log) {
+		for _, disk := range host.DisksOf(volume) {
+			if !slices.Contains(names, disk.Name) && !slices.ContainsFunc(run.Devices, func(device measure.Device) bool { return isDisk(device, disk) }) {
+				names = append(names, disk.Name)
+			}
+		}
+	}
+	return names
+}
+
 func devicesBeside(run measure.Run, disks []*stack.Disk) (names []string) {
 	for _, device := range run.Devices {
-		is := func(disk *stack.Disk) bool {
-			return disk.Name == device.Name || slices.Contains(disk.Paths, device.Name)
-		}
-		if !device.Stacked && !slices.ContainsFunc(disks, is) {
+		if !device.Stacked && !slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return isDisk(device, disk) }) {
 			names = append(names, device.Name)
 		}
 	}

@@ -17,31 +17,35 @@ type Reason string
 
 // The reasons.
 const (
-	SinceBoot     Reason = "since-boot"
-	CounterReset  Reason = "counter-reset"
-	DeviceLost    Reason = "device-lost"
-	CutShort      Reason = "cut-short"
-	DamagedReport Reason = "damaged-report"
-	Repeated      Reason = "repeated"
-	OtherLayer    Reason = "other-layer"
-	NoDisk        Reason = "no-disk"
-	HostFacts     Reason = "host-facts"
-	OtherSection  Reason = "other-section"
-	Trims         Reason = "trims"
+	SinceBoot      Reason = "since-boot"
+	CounterReset   Reason = "counter-reset"
+	DeviceLost     Reason = "device-lost"
+	CutShort       Reason = "cut-short"
+	DamagedReport  Reason = "damaged-report"
+	Repeated       Reason = "repeated"
+	OtherLayer     Reason = "other-layer"
+	NoDisk         Reason = "no-disk"
+	HostFacts      Reason = "host-facts"
+	OtherSection   Reason = "other-section"
+	SharedCounters Reason = "shared-counters"
+	OtherOutput    Reason = "other-output"
+	Trims          Reason = "trims"
 )
 
 var omissionSentences = map[Reason]string{
-	SinceBoot:     "The first report is left out: iostat makes it the average since boot",
-	CounterReset:  "Left out because a counter started anew",
-	DeviceLost:    "Readings left out because a device was absent or its counters started anew",
-	CutShort:      "Left out because the text ends within it",
-	DamagedReport: "Reports left out because a row is damaged",
-	Repeated:      "Intervals that the file holds twice count once",
-	OtherLayer:    "Not added to the total, which counts each request once, at its disk",
-	NoDisk:        "Not added to the total, since they are no disks",
-	OtherSection:  "Of sar's tables only that of the devices is read, and not those with these columns",
-	HostFacts:     "The file also holds what sapwood check reads, and this command does not",
-	Trims:         "Trims are neither reads nor writes, and are left out",
+	SinceBoot:      "The first report is left out: iostat makes it the average since boot",
+	CounterReset:   "Left out because a counter started anew",
+	DeviceLost:     "Readings left out because a device was absent or its counters started anew",
+	CutShort:       "Left out because the text ends within it",
+	DamagedReport:  "Reports left out because a row is damaged",
+	Repeated:       "Intervals that the file holds twice count once",
+	OtherLayer:     "Not added to the total, which counts each request once, at its disk",
+	NoDisk:         "Not added to the total, since they are no disks",
+	OtherSection:   "Of sar's tables only that of the devices is read, and not those with these columns",
+	HostFacts:      "The file also holds what sapwood check reads, and this command does not",
+	SharedCounters: "fio's disk counters span all groups of jobs, and so are used for none",
+	OtherOutput:    "The file also holds what sapwood does not read",
+	Trims:          "Trims are neither reads nor writes, and are left out",
 }
 
 // String is the omission as a sentence.

@@ -39,8 +39,8 @@ func Runs(text []byte) (*results.File, error) {
 		return nil, errors.New("it is empty")
 	}
 	file, err := readRuns(text)
-	if file != nil && len(text) <= int(MaxSize) {
-		nameHostFacts(text, &file.Runs[0])
+	if file != nil && len(text) <= int(MaxSize) && !results.Recognise(text) && !hcmt.IsArchive(text) {
+		nameOtherParts(text, &file.Runs[0])
 	}
 	if !errors.Is(err, errNoRun) {
 		return file, err
@@ -51,8 +51,8 @@ func Runs(text []byte) (*results.File, error) {
 	return nil, stray(text, errNoRun)
 }
 
-// nameHostFacts tells of an AWR report or the like beside a measurement.
-func nameHostFacts(text []byte, run *measure.Run) {
+// nameOtherParts tells of an AWR report, vmstat's output or the like beside a measurement.
+func nameOtherParts(text []byte, run *measure.Run) {
 	var kinds []string
 	facts, _, _ := readFacts(text, collect.Options{})
 	for _, found := range facts {
@@ -62,6 +62,15 @@ func nameHostFacts(text []byte, run *measure.Run) {
 	}
 	if len(kinds) > 0 {
 		run.PassOver(measure.Omission{Reason: measure.HostFacts, Names: kinds})
+		return
+	}
+	for i, sign := range straySigns() {
+		if sign.Match(text[:min(len(text), strayHead)]) {
+			kinds = append(kinds, strays[i].what)
+		}
+	}
+	if len(kinds) > 0 {
+		run.PassOver(measure.Omission{Reason: measure.OtherOutput, Names: kinds})
 	}
 }
 

@@ -89,6 +89,9 @@ func (s Step) part(index int) measure.Run {
 	if runs, err := fio.Parse(s.Fio); err == nil && len(runs) == max(len(s.Parts), 1) {
 		run = runs[index]
 		run.Stage = 0 // the groups did not run in turn
+		if len(s.Parts) > 0 {
+			run.Notes, run.PassedOver = nil, nil // bench knows that the parts share the disks
+		}
 	} else {
 		run.Failure = "fio gave no figures that sapwood can read"
 	}

@@ -64,6 +64,8 @@ var (
 	decimalComma = regexp.MustCompile(`(\d),(\d)`)
 	// thousands matches groups that no decimal comma can explain: several, or one before a fraction.
 	thousands = regexp.MustCompile(`[=(/\[][1-9]\d{0,2}(?:(?:,\d{3}){2,}|(?:\.\d{3}){2,}|,\d{3}\.|\.\d{3},\d|(?:['’]\d{3})+)`)
+	// oneGroup is for latencies, which have two decimals at most.
+	oneGroup  = regexp.MustCompile(`(=[1-9]\d{0,2})\.(\d{3})(,|$)`)
 	separator = regexp.MustCompile(`[,.'’](\d{3})`)
 )
 

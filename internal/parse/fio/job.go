@@ -119,6 +119,9 @@ func (r report) runs() []measure.Run {
 		if len(groups) > 1 {
 			// Disk counters and samples span all groups, so they describe none.
 			run.Stage = i + 1
+			if i == 0 && len(r.disks) > 0 {
+				run.PassOver(measure.Omission{Reason: measure.SharedCounters, Names: namesOf(r.disks)})
+			}
 		} else {
 			run.Devices, run.Samples, run.Progress = r.disks, r.samples, r.progress
 			if !r.ended.IsZero() {
@@ -131,6 +134,14 @@ func (r report) runs() []measure.Run {
 		runs = append(runs, run)
 	}
 	return runs
+}
+
+func namesOf(devices []measure.Device) []string {
+	var names []string
+	for _, device := range devices {
+		names = append(names, device.Name)
+	}
+	return distinct(names)
 }
 
 func distinct(names []string) []string {

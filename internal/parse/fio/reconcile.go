@@ -50,24 +50,46 @@ type printed struct {
 // leeway covers versions that divide by 1000 for a KiB, and requests that were short.
 const leeway = 0.03
 
-// agreed returns the most exact figure of a choice of readings that all meet.
-func agreed(figures []readings, slack float64) (rounded, bool) {
-	figures = slices.DeleteFunc(slices.Clone(figures), func(r readings) bool { return len(r) == 0 })
+// agreed returns, for each choice of readings that all meet, its most exact figure.
+func agreed(figures ...readings) readings {
+	figures = slices.DeleteFunc(figures, func(r readings) bool { return len(r) == 0 })
 	if len(figures) == 0 {
-		return rounded{}, true
+		return readings{{}}
 	}
+	var found readings
 	for _, first := range figures[0] {
-		chosen := []rounded{first}
+		chosen := readings{first}
 		for _, figure := range figures[1:] {
-			if i := slices.IndexFunc(figure, func(r rounded) bool { return r.meets(first, slack+leeway*first.value) }); i >= 0 {
+			if i := slices.IndexFunc(figure, func(r rounded) bool { return r.meets(first, leeway*first.value) }); i >= 0 {
 				chosen = append(chosen, figure[i])
 			}
 		}
 		if len(chosen) == len(figures) {
-			return slices.MinFunc(chosen, func(a, b rounded) int { return cmp.Compare(max(a.margin, 1), max(b.margin, 1)) }), true
+			found = append(found, slices.MinFunc(chosen, func(a, b rounded) int { return cmp.Compare(max(a.margin, 1), max(b.margin, 1)) }))
 		}
 	}
-	return rounded{}, false
+	return found
+}
+
+// throughput settles a direction's rate from what was printed and what was moved per second.
+func (j *job) throughput(s *side, moved readings) (rounded, error) {
+	size := float64(j.settings.BlockSize)
+	rates := agreed(append(slices.Clone(s.printed.rates), moved)...)
+	if len(rates) > 1 && len(s.printed.iops) > 0 {
+		// Either kind of separator fits both bytes and rate. The size of a request decides.
+		rates = slices.DeleteFunc(rates, func(rate rounded) bool {
+			likely := cmp.Or(size, max(math.Exp2(math.Round(math.Log2(rate.value/s.printed.iops[0].value))), float64(units.Sector)))
+			return !s.printed.iops[0].times(likely).meets(rate, 0)
+		})
+	}
+	if len(rates) == 1 {
+		return rates[0], nil
+	}
+	if rates = agreed(moved, s.printed.iops.times(size)); len(rates) != 1 || size == 0 || len(moved) == 0 || len(s.printed.iops) == 0 {
+		return rounded{}, fmt.Errorf("%s in %s and %s give no single rate", s.Bytes, s.runtime, s.Rate.Throughput)
+	}
+	j.remark("fio's output says %s, but its bytes, time and IOPS agree on %s, which is taken.", s.Rate.Throughput, units.Throughput(rates[0].value))
+	return rates[0], nil
 }
 
 // reconcile holds each direction's figures against each other, and keeps the most exact.
@@ -77,7 +99,9 @@ func (j *job) reconcile() error {
 	}
 	j.fitBlockSize()
 	for _, s := range []*side{&j.read, &j.write, &j.mixed} {
-		if !s.Active() || s.runtime <= 0 {
+		// With few significant_figures, a rate may be printed as 0GiB/s.
+		roundedAway := s.printed.issued > 0 && slices.ContainsFunc(s.printed.bytes, func(r rounded) bool { return r.margin > 1 })
+		if !s.Active() && !roundedAway || s.runtime <= 0 {
 			continue
 		}
 		if err := j.reconcileSide(s); err != nil {
@@ -107,15 +131,9 @@ func (j *job) reconcileSide(s *side) error {
 	inFlight := float64((max(j.settings.Depth, 1)+1)*j.threads) * perSecond
 	counted, moved := present(s.printed.issued*perSecond, 0), s.printed.bytes.times(perSecond)
 
-	rate, ok := agreed(append(slices.Clone(s.printed.rates), moved), 0)
-	if !ok {
-		if rate, ok = agreed([]readings{moved, s.printed.iops.times(size)}, 0); !ok || size == 0 || len(moved) == 0 || len(s.printed.iops) == 0 {
-			return fmt.Errorf("%s in %s is not %s", s.Bytes, s.runtime, s.Rate.Throughput)
-		}
-		j.remark("fio's output says %s, but its bytes, time and IOPS agree on %s, which is taken.", s.Rate.Throughput, units.Throughput(rate.value))
-	}
-	if rate.value == 0 && rate.margin == 0 {
-		return nil
+	rate, err := j.throughput(s, moved)
+	if err != nil || rate == (rounded{}) {
+		return err
 	}
 
 	iops, confirmed := rounded{float64(s.Rate.IOPS), 1}, false

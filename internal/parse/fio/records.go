@@ -134,6 +134,9 @@ func (r record) squeezed() figures {
 	if r.kind != issuedRecord {
 		text = plainNumbers(text)
 	}
+	if r.kind == latencyRecord {
+		text = oneGroup.ReplaceAllString(text, "$1$2$3")
+	}
 	return figures(text)
 }
 

@@ -55,7 +55,7 @@ func readTerse(lines []string) ([]report, error) {
 				r.failure, reports[last].failure = cmp.Or(r.failure, doubt), cmp.Or(reports[last].failure, doubt)
 			}
 			reports = append(reports, r)
-		case r.joins(reports[last]):
+		case r.joins(reports[last]) && !r.outgrew(reports[last]) && !wholeLook(reports):
 			reports[last].jobs = append(reports[last].jobs, r.jobs...)
 		default:
 			reports = append(reports, r)
@@ -63,7 +63,7 @@ func readTerse(lines []string) ([]report, error) {
 		clear(lines[first : i+1])
 		logFrom = i + 1
 	}
-	return reports, nil
+	return lastLooks(reports), nil
 }
 
 // wraps tells the rest of a wrapped line from a word that follows a whole one.

@@ -76,3 +76,13 @@ func TestBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestEachResultIsReadOrNamed(t *testing.T) {
+	if runs, err := Parse([]byte("{\"other\": 1}\n" + writes + "\n" + reads)); err != nil || len(runs) != 4 {
+		t.Errorf("two results in a text: got %d runs and %v", len(runs), err)
+	}
+	runs, err := Parse(archive(t, map[string]string{readTest + ".json": reads, writeTest + ".json": writes[:200]}))
+	if len(runs) != 1 || !strings.Contains(fmt.Sprint(err), writeTest) {
+		t.Errorf("a damaged member: got %d runs and %v", len(runs), err)
+	}
+}

@@ -66,3 +66,20 @@ func TestBadInput(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFiguresMustAgree(t *testing.T) {
+	const test = `Results of Read Test
+Throughput Test:
+   Trigger time:.......  0.0002 s   (Throughput: 2.56e+07 MB/s)
+   I/O time:...........     128 s   (Throughput:       40 MB/s)
+Latency Test:
+   I/O time:...........     512 s   (Throughput:       10 MB/s)
+   Latency:............     390 us
+`
+	for sound, damaged := range map[string]string{" 40 MB/s": " 400 MB/s", "390 us": "3,900 us"} {
+		runs, err := hwcct.Parse([]byte("Output of Results for 4K blocksize\n" + strings.Replace(test, sound, damaged, 1) + test))
+		if len(runs) != 1 || runs[0].Rate().Throughput != 40*units.MiBps || !strings.Contains(fmt.Sprint(err), `"4 KiB read" contradict`) {
+			t.Errorf("%s: got %d runs and %v", damaged, len(runs), err)
+		}
+	}
+}

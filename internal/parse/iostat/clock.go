@@ -20,9 +20,10 @@ type clock struct {
 
 var (
 	// A dot alone would make a time of any number, so it needs seconds or Norway's "kl.".
-	clockPattern = regexp.MustCompile(`(?:^|[^\d.:/-])(?:(\d\d?):(\d\d)(?::(\d\d))?|(\d\d?)\.(\d\d)\.(\d\d)\b|(\d\d?)[时時點시] ?(\d\d)[分분] ?(\d\d)[秒초]|kl\. (\d\d)\.(\d\d)())`)
-	meridiem     = regexp.MustCompile(`(?i)(?:^|\PL)([AP])\.?M\b`)
-	zoneOffset   = regexp.MustCompile(`(\d)[+-]\d\d:?\d\d$`)
+	clockPattern = regexp.MustCompile(`(?:^|[^\d.:/-]|\D\.)(?:(\d\d?):(\d\d?)(?::(\d\d?))?|(\d\d?)\.(\d\d)\.(\d\d)\b|` +
+		`(\d\d?)(?:[时時點시] ?|\p{Tibetan}+)(\d\d)(?:[分분] ?|\p{Tibetan}+)(\d\d)|kl\. (\d\d)\.(\d\d)())`)
+	meridiem   = regexp.MustCompile(`(?i)(?:^|\PL)([AP])\.?M\b`)
+	zoneOffset = regexp.MustCompile(`(\d)[+-]\d\d:?\d\d$`)
 )
 
 // clockIn reads the last time in a text, as any locale prints it: a date before it may look the same.

@@ -23,6 +23,10 @@ func summary(t *testing.T, text string) string {
 	if err != nil {
 		return err.Error()
 	}
+	return samplesOf(runs)
+}
+
+func samplesOf(runs []measure.Run) string {
 	var parts []string
 	for _, run := range runs {
 		parts = append(parts, string(run.Tool))

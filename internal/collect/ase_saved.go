@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/parse/isql"
 	"sapwood/internal/parse/pasted"
 	"sapwood/internal/parse/sapdbctrl"
+	"sapwood/internal/prose"
 	"sapwood/internal/stack"
 )
 
@@ -29,6 +30,9 @@ func ASEFromSession(text []byte) (stack.Host, bool) {
 	var gaps []string
 	if ase.Devices.Asked() && !ase.Devices.Known {
 		gaps = append(gaps, "Devices may be missing: "+ase.Devices.Origin+".")
+	}
+	if names := isql.Superseded(text); len(names) > 0 {
+		gaps = append(gaps, "The session has rows that differ for "+prose.AtMost(5, names)+", and only the last counts. Give each server a file of its own.")
 	}
 	status, hostName := ase.HADRStatus.Value, ""
 	if ase.HADRStatus.Known {

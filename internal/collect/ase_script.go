@@ -28,7 +28,7 @@ var aseSystemDatabases = []string{
 // ASEFromScript reads the output of "sapwood sql ase" as a host with one instance.
 func ASEFromScript(output *tagged.Output) stack.Host {
 	ase := &stack.ASEInstance{}
-	instance := &stack.Instance{Kind: stack.ASE, Gaps: output.Gaps(), ASE: ase}
+	instance := &stack.Instance{Kind: stack.ASE, ASE: ase}
 	pageSize, problem := onlyRow(output, "server", func(row *tagged.Row) units.Bytes {
 		instance.Name, ase.Version = row.Text("name"), aseRelease(row.Text("version"))
 		return units.Bytes(row.Int("page_bytes"))
@@ -48,6 +48,7 @@ func ASEFromScript(output *tagged.Output) stack.Host {
 	ase.Expanding = sectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
 	instance.Name = cmp.Or(sidOfDevices(ase.Devices.Value), instance.Name)
 	hostName, _ := onlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })
+	instance.Gaps = output.Gaps()
 	return stack.Host{Name: hostName, Instances: []*stack.Instance{instance}}
 }
 

@@ -171,7 +171,7 @@ func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANC
 	if cluster == nil {
 		cluster, why = &vsphere.Cluster{}, "which cluster stores the disk"
 	}
-	why = v.lacks(why, "vsan.info CLUSTER")
+	why = v.lacks(why, "vsan.info")
 	origin := "the cluster " + cluster.Name
 	setting := func(value *bool) stack.Fact[bool] {
 		if value == nil && cluster.VSAN == nil {

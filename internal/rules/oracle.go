@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -108,8 +107,6 @@ func shareText(share float64) string {
 }
 
 func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
-
-func oracleSID(sid string) string { return cmp.Or(strings.ToUpper(sid), "SID") }
 
 // withoutASM runs a rule on mounts as if the ASM disk groups were not there.
 // They are the last of the volumes, so the others keep their addresses.

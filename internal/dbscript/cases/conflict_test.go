@@ -24,7 +24,7 @@ func TestInputsOfOneAgeThatConflictAreUnknownInEitherOrder(t *testing.T) {
 	for _, c := range []struct{ text, old, changed, rule, claim string }{
 		{asyncOn, "1 1 switch", "0 0 switch", "ase-io-settings", "'allow sql server async i/o' is"},
 		{twoDevices, "directio on", "directio off", "ase-device-sync", "how AS1_log_001 is written"},
-		{twoDevices, "1 0 1023", "1 0 2047", "ase-device-sync", "the device AS1_log_001"},
+		{twoDevices, "2.00 MB 2 0 1 0 1023", "4.00 MB 2 0 1 0 2047", "ase-device-sync", "the device AS1_log_001"},
 		{"[domain/corp]\nenumerate = true\n", "true", "false", "sssd-enumeration", "enumerate of corp"},
 		{"[fileio]\nasync_read_submit = on\n", "= on", "= off", "hana-fileio", "async_read_submit of global.ini"},
 		{"BLOCKSIZE\n---------\n512\n", "512", "4096", "redo-block-size", "the redo block size"},

@@ -1,11 +1,13 @@
 package isql
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sapwood/internal/parse/pasted"
 	"sapwood/internal/units"
 )
 
@@ -23,8 +25,9 @@ var (
 	// deviceRow ends in status, cntrltype, vdevno, vpn_low and vpn_high.
 	deviceRow = regexp.MustCompile(`(?i)^(\S+)\s+(\S.*?)\s+((?:file system device|raw device|block device|unknown device type|special),.*?)` +
 		`\s+-?\d+\s+(\d+)\s+(\d{1,10})\s+(\d{1,10})\s+(\d{1,10})$`)
-	directIO = regexp.MustCompile(`(?i)directio\s+on`)
-	dsync    = regexp.MustCompile(`(?i)dsync\s+on`)
+	describedSize = regexp.MustCompile(`physical disk, (\d+(?:\.\d+)?) MB`)
+	directIO      = regexp.MustCompile(`(?i)directio\s+on`)
+	dsync         = regexp.MustCompile(`(?i)dsync\s+on`)
 )
 
 // VirtualPage is the unit of a device's size, whatever the server's page size.
@@ -46,7 +49,9 @@ func Devices(text []byte) (devices []Device, whole, found bool) {
 			inTable = false
 		case match != nil && (i < len(lines)-1 || !endsMidLine(text)):
 			inTable, found = true, true
-			if earlier, again := positions[match[1]]; again {
+			if match[4] == "0" && !sizesAgree(match) {
+				unread = true
+			} else if earlier, again := positions[match[1]]; again {
 				devices[earlier] = newDevice(match)
 			} else if match[4] == "0" {
 				positions[match[1]], devices = len(devices), append(devices, newDevice(match))
@@ -58,6 +63,16 @@ func Devices(text []byte) (devices []Device, whole, found bool) {
 	// Only the list of all devices has the master device among others.
 	all := len(devices) > 1 && slices.ContainsFunc(devices, func(d Device) bool { return d.Number == 0 })
 	return devices, all && !inTable && !unread, found
+}
+
+// sizesAgree holds the size in a row's description against its virtual pages.
+func sizesAgree(match []string) bool {
+	printed := describedSize.FindStringSubmatch(match[3])
+	if printed == nil {
+		return true
+	}
+	mebibytes, _ := pasted.Number(printed[1])
+	return math.Abs(mebibytes-newDevice(match).Size.In(units.MiB)) <= 1
 }
 
 func newDevice(match []string) Device {
@@ -86,6 +101,28 @@ func Settings(text []byte) map[string]int64 {
 		}
 	}
 	return settings
+}
+
+// Superseded names the devices and settings whose later row differs from an earlier one.
+func Superseded(text []byte) []string {
+	var names []string
+	devices, settings := map[string]Device{}, map[string]string{}
+	for _, line := range rows(text) {
+		if match := deviceRow.FindStringSubmatch(line); match != nil {
+			if earlier, again := devices[match[1]]; again && earlier != newDevice(match) {
+				names = append(names, match[1])
+			}
+			devices[match[1]] = newDevice(match)
+		} else if match := settingRow.FindStringSubmatch(line); match != nil {
+			name := words(match[1])
+			if earlier, again := settings[name]; again && earlier != match[2] {
+				names = append(names, "'"+name+"'")
+			}
+			settings[name] = match[2]
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // words returns text in lower case, with one space between words.

@@ -36,3 +36,24 @@ func TestDevicesInEachLayout(t *testing.T) {
 		}
 	}
 }
+
+const masterRow = "master /db/master.dat file system device, special, dsync on, physical disk, 400.00 MB, Free: 8.00 MB 3 0 0 0 204799\n"
+
+func TestADeviceWhoseSizesDisagreeIsNotUsed(t *testing.T) {
+	other := strings.NewReplacer("master", "data", "0 0 204799", "1 0 204799").Replace(masterRow)
+	damaged := strings.NewReplacer("master", "log", "204799", "20479").Replace(masterRow)
+	if got, whole, _ := isql.Devices([]byte(masterRow + other + damaged + "(3 rows affected)\n")); len(got) != 2 || whole {
+		t.Errorf("%v, whole %t", got, whole)
+	}
+}
+
+func TestRowsThatALaterOneReplacesAreNamed(t *testing.T) {
+	const setting = "disk i/o structures 256 49 256 256 number dynamic\n"
+	if got := isql.Superseded([]byte(strings.Repeat(masterRow+setting, 2))); len(got) > 0 {
+		t.Errorf("equal rows: %v", got)
+	}
+	later := strings.NewReplacer("dsync on", "dsync off", "256 number", "512 number").Replace(masterRow + setting)
+	if got := fmt.Sprint(isql.Superseded([]byte(masterRow + setting + later))); got != "['disk i/o structures' master]" {
+		t.Error(got)
+	}
+}

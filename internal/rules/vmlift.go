@@ -136,9 +136,14 @@ func (a *audit) ways(s squeeze) []way {
 	return ways
 }
 
-const nvmePrerequisites = "On a size marked NVMe only, the host will not boot unless it first has: " +
-	"a generation 2 VM without Azure Disk Encryption, the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 " +
-	"on the kernel's command line, and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
+func nvmePrerequisites(vm *stack.VM) string {
+	const first = "On a size marked NVMe only, the host will not boot unless it first has: a generation 2 VM without Azure Disk Encryption, "
+	if vm.Windows {
+		return first + "and the driver stornvme set to start at boot."
+	}
+	return first + "the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 on the kernel's command line, " +
+		"and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
+}
 
 func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	ways := a.ways(s)
@@ -154,7 +159,7 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	}
 	runbook := a.runbookFor(ways[chosen].Change)
 	if slices.ContainsFunc(ways, func(w way) bool { return w.ToNVMe }) {
-		runbook.Notes = append(runbook.Notes, nvmePrerequisites)
+		runbook.Notes = append(runbook.Notes, nvmePrerequisites(a.host.VM))
 	}
 	if stack.Is(a.host.Generation(), stack.Generation1) {
 		runbook.Notes = append(runbook.Notes, "This is a generation 1 VM, so sizes that need generation 2 are left out.")
@@ -226,9 +231,10 @@ func (a *audit) runbookFor(change whatif.Change) *fix.Fix {
 func (a *audit) beforeResize(change whatif.Change) []fix.Step {
 	var steps []fix.Step
 	if change.UnsureGeneration2 {
-		step := fix.Do("Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI.")
-		if !a.host.VM.Windows && !a.host.VM.Deallocated {
-			step.Do = []fix.Action{fix.Run("ls", "-d", "/sys/firmware/efi")}
+		const say = "Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI."
+		step := fix.Do(say, fix.Run("ls", "-d", "/sys/firmware/efi"))
+		if a.host.VM.Windows || a.host.VM.Deallocated {
+			step = fix.ByHand(say)
 		}
 		steps = append(steps, step)
 	}
@@ -238,19 +244,19 @@ func (a *audit) beforeResize(change whatif.Change) []fix.Step {
 	}
 	steps = append(steps, fix.Do(offered, fix.ListSizes{VM: a.host.VM, Size: change.Size}))
 	if change.TempDisk == whatif.TempDiskTurnsRaw {
-		steps = append(steps, fix.Do("Ask Microsoft whether this VM can be resized in place: from a SCSI temp disk, it names the preview feature VMTempDiskResizePreview or a new VM."))
+		steps = append(steps, fix.ByHand("Ask Microsoft whether this VM can be resized in place: from a SCSI temp disk, it names the preview feature VMTempDiskResizePreview or a new VM."))
 	}
 	if change.TempDisk != whatif.TempDiskKept {
 		steps = append(steps, a.leaveTempDisk(change.TempDisk)...)
 	}
 	if change.ToNVMe {
-		steps = append(steps, fix.Do("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
+		steps = append(steps, fix.ByHand("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
 	}
 	return steps
 }
 
 func (a *audit) leaveTempDisk(fate whatif.TempDiskFate) []fix.Step {
-	steps := []fix.Step{fix.Do(fate.Caution() + " Have neither waagent (ResourceDisk.Format, ResourceDisk.EnableSwap) nor cloud-init set it up.")}
+	steps := []fix.Step{fix.ByHand(fate.Caution() + " Have neither waagent (ResourceDisk.Format, ResourceDisk.EnableSwap) nor cloud-init set it up.")}
 	var edits []fix.Action
 	for _, entry := range whatif.FstabOnTempDisk(a.host) {
 		// An edit goes by the target, which all lines for swap share.

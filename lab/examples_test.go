@@ -58,7 +58,7 @@ func testGoLive(t *testing.T, g *Guest, host Host) {
 	g.Script(t, "layouts/stand-ins.sh")
 	runFix(t, g, host, "fstab-device", "mount:"+ase+"/backups")
 	runFix(t, g, host, "disk-caching", "lun:5")
-	expectCalls(t, g, "--lun 5 --caching None")
+	expectCalls(t, g, "StopDatabase", `lun=5..caching="None"`, "StartDatabase")
 	runFix(t, g, host, "unused-disk", "lun:7")
 	expectCalls(t, g, "az vm disk detach", "dbhost-disk7")
 

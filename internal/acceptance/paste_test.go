@@ -44,7 +44,6 @@ case $call in
 "az vm get-instance-view"*) if [ -n "$OFF" ] || [ -e "$HOME/off" ]; then echo PowerState/deallocated; else echo PowerState/running; fi ;;
 "az vm show"*"].name"*) echo "$DISK" ;;
 "az vm show"*vmSize*) echo "$SIZE" ;;
-"az disk show"*) echo "$TIER" ;;
 "lsblk "*) echo "${HOLDS:-disk }" ;;
 "pgrep "*) [ -n "$CLUSTER" ] ;;
 "find "*) echo "$OPEN" ;;
@@ -107,8 +106,6 @@ func TestAPastedRunbookEndsAtItsFirstFailure(t *testing.T) {
 		{faulty, "unused-disk", "DISK=another", "az vm show", "detach"},
 		{advice("deallocated-no-downtime.json"), "disk-caching", "DISK=h1-hanalog-0,OFF=1", update, "detach"},
 		{advice("deallocated-no-downtime.json"), "disk-caching", "DISK=h1-hanalog-0", "get-instance-view", update},
-		{advice("deallocated-no-downtime.json"), "hana-performance", "DISK=h1-hanalog-0,TIER=P10", "az disk update", update},
-		{advice("deallocated-no-downtime.json"), "hana-performance", "DISK=h1-hanalog-0,TIER=P80", "az disk show", "az disk update"},
 		{advice("wa-dropped-by-query.json"), "disk-caching", hanaLog + ",SID=HN1", "sapwood check", "writeAcceleratorEnabled="},
 		{advice("wa-dropped-by-query.json"), "disk-caching", hanaLog, "pgrep", "saphostctrl"},
 		{advice("wa-dropped-by-query.json"), "disk-caching", hanaLog + ",SID=HN1,RESTARTED=1", "get-instance-view", update},

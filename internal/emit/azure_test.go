@@ -58,3 +58,36 @@ func TestTextBesideAnInputStaysText(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestGuardsOfAzure(t *testing.T) {
+	t.Parallel()
+	vm := &stack.VM{Name: "db", ResourceGroup: "rg", Location: "westeurope"}
+	v2 := func(iops units.IOPS) stack.Attachment {
+		return stack.Attachment{LUN: 7, Name: "v2", SKU: stack.PremiumSSDv2, Provisioned: units.Rate{IOPS: iops, Throughput: 200 * units.MBps}}
+	}
+	tier := func(name string) stack.Attachment {
+		return stack.Attachment{LUN: 6, Name: "tiered", SKU: stack.PremiumSSD, Tier: name}
+	}
+	fresh := func(lun int, name string) stack.Attachment {
+		return stack.Attachment{LUN: lun, Name: name, SKU: stack.PremiumSSD, Size: units.TiB, Caching: stack.CacheNone}
+	}
+	for _, c := range []struct {
+		action  fix.Action
+		refusal string
+	}{
+		{fix.SetPerformance{VM: vm, Disk: v2(10000)}, ""},
+		{fix.SetPerformance{VM: vm, Disk: v2(5000)}, "faster already"},
+		{fix.SetPerformance{VM: vm, Disk: tier("P40")}, ""},
+		{fix.SetPerformance{VM: vm, Disk: tier("P6")}, "faster already"},
+		{fix.AddDisk{VM: vm, Disk: fresh(0, "new")}, ""},
+		{fix.AddDisk{VM: vm, Disk: fresh(5, "new")}, "LUN 5 is taken"},
+		{fix.AddDisk{VM: vm, Disk: fresh(0, "BIG")}, "has that name"},
+	} {
+		azure := newFakeAzure(t, strings.Replace(azureBefore, `{"name": "tiered",`, `{"name": "tiered", "tier": "P30",`, 1))
+		azure.script = saved(t, "fix.sh", strings.Join(emit.Lines(&fix.Fix{Steps: []fix.Step{fix.Do("Change.", c.action)}}), "\n"))
+		_, changes, output, err := azure.run(t, "bash", "")
+		if refused := c.refusal != ""; (err != nil) != refused || (len(changes) == 0) != refused || !strings.Contains(output, c.refusal) {
+			t.Errorf("%+v: %v after %q\n%s", c.action, err, changes, output)
+		}
+	}
+}

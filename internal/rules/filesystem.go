@@ -111,10 +111,12 @@ func (a *audit) judgeSpace(volume *stack.Volume) Finding {
 			fix.Run("du", "-xh", "--max-depth=2", volume.Mount)),
 	}}
 	if lv := volume.Device; lv != nil && lv.Kind == stack.LogicalVolume {
+		finding.Fix.Gated, finding.Fix.Steps[0].Optional = true, true
 		finding.Fix.Steps = append(finding.Fix.Steps,
 			fix.Do("Or see whether the group has free space on all the volume's disks; if not, enlarge them all alike first.",
 				fix.Run("pvs", "--select", "vg_name="+lv.Group)),
-			fix.Do("Grow the volume, online and with its stripes kept. XFS can never shrink back.",
+			fix.ByHand("Decide whether the volume must still grow: XFS can never shrink back."),
+			fix.Do("Grow the volume, online and with its stripes kept.",
 				fix.Run("lvextend", "--resizefs", "--extents", "+20%LV", lv.Path)))
 	}
 	return finding

@@ -131,12 +131,17 @@ func (a *audit) needOf(from *stack.Volume, role stack.Role, whole bool) need {
 			n.sku = disks[0].Attachment.Value.SKU.Type()
 		}
 	}
-	n.rate.Throughput = max(n.rate.Throughput, HANALeast(role))
 	size := a.model.Size.Value
 	if role == "hana-log" && n.sku == stack.PremiumSSD && size.WriteAccelerator != catalog.SupportYes {
 		n.sku, n.width = stack.PremiumSSDv2, 1
 	}
-	if n.sku == stack.PremiumSSD && (role.Use() == stack.Data || role == "hana-log") {
+	partitions := []*stack.Volume{from}
+	if whole && role.Use() == stack.Data {
+		partitions = a.partitionsOf(from)
+	}
+	least := shareOf(HANALeastOn(role, a.hanaSize(), n.sku), partitions)
+	n.rate = units.Rate{IOPS: max(n.rate.IOPS, least.IOPS), Throughput: max(n.rate.Throughput, least.Throughput)}
+	if n.sku == stack.PremiumSSD && len(partitions) == 1 && (role.Use() == stack.Data || role == "hana-log") {
 		n.width = max(n.width, 2)
 	}
 	if role == "hana-log" && n.sku == stack.PremiumSSD && size.WriteAcceleratorDisks > 0 {

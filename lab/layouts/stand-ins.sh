@@ -1,7 +1,8 @@
 #!/bin/bash
 # The programs that fixes call and the guest lacks. Each notes its call in
 # /run/calls. az also attaches the disks that Guest.Offer holds ready, and
-# detaches disks, but unlike Azure it refuses one that is in use.
+# answers the guards' questions. Unlike Azure, it refuses to detach or change a
+# disk that is in use, unless it was told to deallocate the VM.
 
 mkdir -p /usr/sap/hostctrl/exe /run/systemd/system
 cat >/usr/local/bin/stand-in <<'SCRIPT'
@@ -9,16 +10,29 @@ cat >/usr/local/bin/stand-in <<'SCRIPT'
 set -e
 call="${0##*/} $*"
 echo "$call" >>/run/calls
-if [[ $call =~ ^az\ vm\ disk\ attach\ .*--lun\ ([0-9]+) ]]; then
-	/lab/scan.sh "0:${BASH_REMATCH[1]}"
-elif [[ $call =~ ^az\ vm\ disk\ detach\ .*-disk([0-9]+) ]]; then
-	disk=$(realpath -e "/dev/disk/azure/scsi1/lun${BASH_REMATCH[1]}")
+idle() {
+	disk=$(realpath -e "/dev/disk/azure/scsi1/lun$1")
 	if lsblk --noheadings --output TYPE,MOUNTPOINTS "$disk" | grep -v '^\(disk\|part\) *$'; then
 		echo "$disk is in use" >&2
 		exit 1
 	fi
+}
+if [[ $call =~ ^az\ vm\ disk\ attach\ .*--lun\ ([0-9]+) ]]; then
+	/lab/scan.sh "0:${BASH_REMATCH[1]}"
+elif [[ $call =~ ^az\ vm\ disk\ detach\ .*-disk([0-9]+) ]]; then
+	idle "${BASH_REMATCH[1]}"
 	echo 1 >"/sys/block/${disk##*/}/device/delete"
 	udevadm settle
+elif [[ $call =~ ^az\ vm\ update\ .*lun=([0-9]+) ]]; then
+	[ -e /run/deallocated ] || idle "${BASH_REMATCH[1]}"
+elif [[ $call =~ ^az\ vm\ show\ .*-n\ ([^ ]+)\ .*lun==.([0-9]+) ]]; then
+	[ ! -e "/dev/disk/azure/scsi1/lun${BASH_REMATCH[2]}" ] || echo "${BASH_REMATCH[1]}-disk${BASH_REMATCH[2]}"
+elif [[ $call == 'az vm deallocate '* ]]; then
+	touch /run/deallocated
+elif [[ $call == 'az vm start '* ]]; then
+	rm /run/deallocated
+elif [[ $call == 'az vm get-instance-view '* && -e /run/deallocated ]]; then
+	echo PowerState/deallocated
 fi
 SCRIPT
 chmod +x /usr/local/bin/stand-in

@@ -5,7 +5,7 @@ import sys
 
 import jmespath  # the library that az itself answers --query with
 
-args = sys.argv[1:]
+args = [{"-n": "--name"}.get(word, word) for word in sys.argv[1:]]
 with open(os.environ["CALLS"], "a") as calls:
     print(json.dumps(args), file=calls)
 with open(os.environ["STATE"]) as file:

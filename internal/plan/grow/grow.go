@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/rules"
 	"sapwood/internal/stack"
 	"sapwood/internal/units"
+	"sapwood/internal/whatif"
 )
 
 // Request says what is to grow. Zero fields stay as they are.
@@ -95,6 +96,9 @@ func (g *growth) begin() error {
 			size, err := plan.SizeNamed(g.figures, g.VM)
 			if err != nil {
 				return err
+			}
+			if barrier := whatif.Barrier(g.model(node), size); barrier != "" {
+				return &plan.Refusal{Limit: fmt.Sprintf("%s cannot be resized to %s: %s", host.Name, size.Name, barrier)}
 			}
 			g.resize(node, size)
 		}

@@ -81,7 +81,7 @@ func expectWork(t *testing.T, p *plan.Plan, want string) {
 
 func TestBoundaryOf4095GiB(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 16 * units.TiB, Types: premium})
-	expectWork(t, grown(t, hosts, grow.Request{Log: more(1)}), "2: change 512 None")
+	expectWork(t, grown(t, hosts, grow.Request{Log: more(1)}), "7: change 512 None")
 	hosts = built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 14 * units.TiB, Types: premium})
 	for _, disk := range hosts[0].DisksOf(hosts[0].Volume("/hana/data")) {
 		disk.Attachment.Value.Caching = stack.CacheReadOnly

@@ -145,12 +145,16 @@ func (g *growth) resize(node *plan.Node, size catalog.VMSize) {
 	if was == size.Name {
 		return
 	}
-	outcome := whatif.Try(g.model(node), whatif.Change{Size: size.Name})
+	resize := whatif.Resize(g.model(node), size)
+	outcome := whatif.Try(g.model(node), resize)
 	if outcome.After.Host.VM.NVMe != node.VM.NVMe {
 		g.warn("%s has another disk controller: prove first that the host boots with it.", size.Name)
 	}
 	node.VM.Size, node.VM.NVMe = outcome.After.Host.VM.Size, outcome.After.Host.VM.NVMe
 	g.warn("NEEDS DOWNTIME. First resize the VM from %s to %s; the scripts do not, and stop on the old size. %s", was, size.Name, whatif.Downside(outcome.Lowered))
+	for _, caution := range resize.Cautions() {
+		g.warn("%s", caution)
+	}
 	if doubts := plan.DoubtsAbout(size, g.Database); doubts != nil {
 		g.warn("%s %s.", size.Name, prose.List(doubts))
 	}

@@ -130,7 +130,7 @@ func (g *growth) checkVMs() error {
 		}
 		refusal := &plan.Refusal{Limit: fmt.Sprintf("on %s, a %s, %s", node.Name, model.Size.Value.Name, limit)}
 		for _, resize := range whatif.Resizes(model) {
-			if g.obstacle(resize.Apply(model)) == "" && !resize.ToNVMe {
+			if g.obstacle(resize.Apply(model)) == "" && !resize.Conditional() {
 				refusal.Nearest = append(refusal.Nearest, fmt.Sprintf("--vm %s, which needs downtime: %s", resize.Size, whatif.PriceText(whatif.Try(model, resize).PerMonth)))
 				break
 			}

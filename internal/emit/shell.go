@@ -33,8 +33,15 @@ func words(args ...string) Command {
 
 func (a *asked) command(run fix.Command) Command {
 	command := words(run.Words[0].String())
+	afterOption := false
 	for _, word := range run.Words[1:] {
-		command = append(command, a.sh(word))
+		option := strings.HasPrefix(word.String(), "-")
+		if afterOption && !option { // an option stays on one line with its value
+			command[len(command)-1] += " " + a.sh(word)
+		} else {
+			command = append(command, a.sh(word))
+		}
+		afterOption = option
 	}
 	return command
 }

@@ -50,7 +50,7 @@ func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *
 		Gated:    true,
 		Downtime: "The database and the VM must stop.",
 		Steps:    slices.Concat(prepare, before, []Step{Do(stop, Power{VM: vm}), change, Do("Start the VM.", Power{VM: vm, On: true})}, after),
-		Asides: wayBack(back),
+		Asides:   wayBack(back),
 	}
 }
 

@@ -156,6 +156,14 @@ func runOn(t *testing.T, commands []emit.Command, program string, arguments ...s
 	}
 }
 
+func TestEachStepIsForOneSide(t *testing.T) {
+	for _, step := range everyStep(t) {
+		if len(step.Shell) > 0 && len(step.Az) > 0 || (len(step.Az) > 0) != (len(step.PowerShell) > 0) {
+			t.Errorf("no one shell can run all of %q", step.Say)
+		}
+	}
+}
+
 func TestShellsAcceptEveryFix(t *testing.T) {
 	var commands []emit.Command
 	for _, step := range everyStep(t) {

@@ -44,7 +44,7 @@ func (a *asked) azVMDisk(vm *stack.VM, verb string, disk fix.Word) Command {
 func (a *asked) az(action fix.Action) []Command {
 	switch do := action.(type) {
 	case fix.ShowDisks:
-		return []Command{a.azVM(do.VM, "show", "-o", "tsv", "--query", "storageProfile.dataDisks[].[lun,name,caching,writeAcceleratorEnabled,deleteOption]")}
+		return []Command{a.azVM(do.VM, "show", "-o", "table", "--query", "storageProfile.dataDisks")}
 	case fix.Reattach:
 		return []Command{a.azReattach(do)}
 	case fix.AddDisk:

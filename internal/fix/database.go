@@ -55,7 +55,7 @@ func (o outage) systems() []system {
 			sids = seen
 		}
 		for _, sid := range sids {
-			if slices.ContainsFunc(systems, func(s system) bool { return s.kind == kind && s.sid == sid }) {
+			if o.host.IsStraySID(kind, sid) || slices.ContainsFunc(systems, func(s system) bool { return s.kind == kind && s.sid == sid }) {
 				continue
 			}
 			found := system{kind, sid, Input{SID.Name, "the system ID of " + kind.Title()}, kind == stack.HANA && o.host.Cluster != nil}

@@ -86,13 +86,13 @@ func named(options []string, names ...string) []string {
 func UnstableName(source string) bool { return kernelName.MatchString(source) }
 
 // kernelNames is an expression for both Go and grep -E.
-const kernelNames = `/dev/((sd|x?vd)[a-z]+[0-9]*|nvme[0-9np]+|dm-[0-9]+|md12[0-9](p[0-9]+)?)`
+const kernelNames = `/dev/(sd|x?vd|nvme|dm-|md12[0-9])\w*`
 
 var kernelName = regexp.MustCompile("^" + kernelNames + "$")
 
 // FstabWarning holds back a change after which disks get new kernel names.
 func FstabWarning(host *stack.Host) []Step {
-	guard := ExpectNoLine{Of: Run("grep", "-E", `^\s*`+kernelNames+`\s`, "/etc/fstab"), Problem: "These lines of fstab may name other disks afterwards."}
+	guard := ExpectNoLine{Of: Run("grep", "-E", `^\s*`+kernelNames+`\s`, "/etc/fstab"), Problem: "These lines may name other disks afterwards."}
 	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
 		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.", guard)}
 	}

@@ -40,10 +40,6 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 		setAside = Do("Unmount the old volume.", Run("umount", dir))
 		back = "unmount " + dir + " and mount the old volume"
 	}
-	copying := "Copy, and compare the copy."
-	if heldByServices(from) {
-		copying = "Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start. " + copying
-	}
 	return &Fix{
 		Gated:    true,
 		Downtime: "The database must stop while its files are copied.",
@@ -57,7 +53,7 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 			build(to, staging),
 			o.begin(),
 			[]Step{
-				Do(copying, append(unmounts(below),
+				Do(sayCopy(from, dir), append(unmounts(below),
 					Run("mountpoint", staging), ExpectClosed{Path: Text(dir)},
 					Run("cp", "-a", "--sparse=never", dir+"/.", staging+"/"),
 					Run("diff", "-rq", "--no-dereference", dir, staging),

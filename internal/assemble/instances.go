@@ -100,6 +100,8 @@ func fillList[T any](into *stack.Fact[[]T], from stack.Fact[[]T]) {
 	}
 }
 
+const severalPeriods = "Several outputs show its I/O, and the figures here are those of one. Check each alone to see its own."
+
 func mergeASE(instance *stack.Instance, from *stack.ASEInstance) {
 	into := cmp.Or(instance.ASE, &stack.ASEInstance{})
 	instance.ASE = into
@@ -112,6 +114,9 @@ func mergeASE(instance *stack.Instance, from *stack.ASEInstance) {
 	fillList(&into.Fragments, from.Fragments)
 	fillList(&into.Expanding, from.Expanding)
 	fillList(&into.FactTables, from.FactTables)
+	if into.IO.Known && from.IO.Known && len(into.IO.Value) > 0 {
+		addGaps(instance, severalPeriods)
+	}
 	fillList(&into.IO, from.IO)
 	fill(&into.InHADR, from.InHADR)
 	fill(&into.HADRStatus, from.HADRStatus)
@@ -156,6 +161,8 @@ func mergeHANA(instance *stack.Instance, from *stack.HANAInstance) {
 		into.Answered = append(into.Answered, from.Answered...)
 		unite(&into.IO, from.IO)
 		unite(&into.FileIO, from.FileIO)
+	} else if slices.ContainsFunc(from.IO.Value, func(io stack.HANAIO) bool { return !slices.Contains(into.IO.Value, io) }) {
+		addGaps(instance, severalPeriods)
 	}
 }
 

@@ -13,8 +13,12 @@ import (
 func (m *machine) host(azure *resources) *stack.Host {
 	r := &referee{}
 	host := m.join(azure, r)
-	for _, source := range r.overruled {
+	const maxRivals = 50 // each costs a join of all inputs
+	for _, source := range r.overruled[:min(len(r.overruled), maxRivals)] {
 		host.Rivals = append(host.Rivals, m.join(azure, &referee{favoured: source}))
+	}
+	if len(r.overruled) > maxRivals {
+		addGap(host, fmt.Sprintf("Of %d undated inputs that overlap, only %d are judged by themselves: check the others apart.", len(r.overruled), maxRivals))
 	}
 	return host
 }

@@ -83,9 +83,9 @@ func TestCommitTimeNamesTheRightCause(t *testing.T) {
 	}
 }
 
-func TestTheNewestBusyPeriodIsJudged(t *testing.T) {
+func TestAFilesTimeClearsNoSlowPeriod(t *testing.T) {
 	slow := oracleOutput(t, oracleWait("log file sync", 5000, 33))
-	judgeOracle(t, nil, oracleOutput(t), slow).wants("commit-time", rules.Info, "2 ms on average", "An older input", "33 ms")
+	judgeOracle(t, nil, oracleOutput(t), slow).wants("commit-time", rules.Warn, "33 ms on average", "Also read: 2 ms")
 	judgeOracle(t, nil, oracleOutput(t, oracleWait("log file sync", 3, 1)), slow).wants("commit-time", rules.Warn, "33 ms")
 }
 

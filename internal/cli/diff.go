@@ -49,6 +49,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(passedOver(input, flags.config), joined.notes)
 			}
 			result := diff.Results(sides[0], sides[1])
+			result.Notes = slices.Concat(site.catalogNotes(), result.Notes)
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}

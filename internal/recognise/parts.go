@@ -234,7 +234,12 @@ func (p *parts) takeAWRReports() {
 func (p *parts) takeScriptOutputs() {
 	taken := false
 	for _, format := range scriptFormats {
+		before := len(p.facts)
 		taken = p.read(format, p.rest) || taken
+		// Each run is a source of its own, so that none hides another's failure.
+		for i := before + 1; i < len(p.facts); i++ {
+			p.facts[i].Source.Kind += fmt.Sprint(", run ", i-before+1)
+		}
 	}
 	if !taken {
 		return

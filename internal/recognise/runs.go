@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/parse/hwcct"
 	"sapwood/internal/parse/iostat"
 	"sapwood/internal/results"
+	"sapwood/internal/units"
 )
 
 // errNoRun says that no reader of measurements knows the text.
@@ -39,7 +40,7 @@ func Runs(text []byte) (*results.File, error) {
 		return nil, errors.New("it is empty")
 	}
 	file, err := readRuns(text)
-	if file != nil && len(text) <= int(MaxSize) && !results.Recognise(text) && !hcmt.IsArchive(text) {
+	if file != nil && len(text) <= int(maxPaste) && !results.Recognise(text) && !hcmt.IsArchive(text) {
 		nameOtherParts(text, &file.Runs[0])
 	}
 	if !errors.Is(err, errNoRun) {
@@ -50,6 +51,9 @@ func Runs(text []byte) (*results.File, error) {
 	}
 	return nil, stray(text, errNoRun)
 }
+
+// maxPaste bounds the search for other parts, which doubles the time to read a long recording.
+const maxPaste = 8 * units.MiB
 
 // nameOtherParts tells of an AWR report, vmstat's output or the like beside a measurement.
 func nameOtherParts(text []byte, run *measure.Run) {

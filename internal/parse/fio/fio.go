@@ -26,16 +26,20 @@ var errTooManyJobs = fmt.Errorf("fio's output lists more jobs than the limit of 
 
 // report is what one call of fio printed in one format.
 type report struct {
-	line     int // where it starts
-	version  string
-	ended    time.Time
-	failure  string
-	damage   error // why it cannot be read
-	hosts    []string
-	jobs     []job
-	disks    []measure.Device
-	samples  []measure.Sample
-	progress []units.Throughput
+	line    int // where it starts
+	version string
+	ended   time.Time
+	failure string
+	// headersOnly is true if jobs were announced, and no results follow in the same format.
+	headersOnly bool
+	// machineMade is true for JSON and terse output.
+	machineMade bool
+	damage      error // why it cannot be read
+	hosts       []string
+	jobs        []job
+	disks       []measure.Device
+	samples     []measure.Sample
+	progress    []units.Throughput
 }
 
 // Parse returns the runs in fio's output, in their order. A call of fio gives
@@ -117,7 +121,14 @@ func withoutRepeats(formats ...[]report) []report {
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b report) int { return cmp.Compare(a.line, b.line) })
-	return kept
+	// fio announces jobs in the normal format until it meets --output-format among its arguments.
+	var whole []report
+	for i, r := range kept {
+		if !r.headersOnly || i+1 == len(kept) || !kept[i+1].machineMade || kept[i+1].jobs[0].name != r.jobs[0].name {
+			whole = append(whole, r)
+		}
+	}
+	return whole
 }
 
 var (

@@ -232,7 +232,7 @@ func (r report) samplesAfter(earlier report) []measure.Sample {
 }
 
 func (d jsonReport) report() (report, error) {
-	r := report{version: strings.TrimPrefix(d.Version, "fio-")}
+	r := report{version: strings.TrimPrefix(d.Version, "fio-"), machineMade: true}
 	if d.Timestamp > 0 && d.Timestamp <= math.MaxUint32 {
 		r.ended = time.Unix(d.Timestamp, 0).UTC()
 	}

@@ -193,7 +193,7 @@ func (c *call) close() report {
 	switch {
 	case len(c.jobs) == 0 && len(c.headers) > 0:
 		c.jobs = []job{{name: c.headers[0].name, threads: 1, settings: c.headers[0].settings}}
-		c.failure = cmp.Or(c.failure, "fio's output ends before its results")
+		c.failure, c.headersOnly = cmp.Or(c.failure, "fio's output ends before its results"), true
 	case threads < c.started:
 		c.failure = cmp.Or(c.failure, fmt.Sprintf("fio's output holds only %d of its %d jobs", threads, c.started))
 	case len(c.jobs) > 0 && c.lacksDirection():

@@ -148,6 +148,9 @@ func (j *job) reconcileSide(s *side) error {
 		fits := func(r rounded) bool { return r.meets(implied, inFlight+leeway*implied.value) }
 		switch other := slices.IndexFunc(s.printed.iops, fits); {
 		case fits(iops):
+			if !iops.meets(implied, leeway*implied.value) {
+				iops = implied // a short run after a ramp, whose count lacks the requests in flight
+			}
 		case confirmed:
 			j.remark("fio's requests do not all have the job's size of %s, so their mean size is taken.", j.settings.BlockSize)
 			j.settings.BlockSize, size = 0, 0

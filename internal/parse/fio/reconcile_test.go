@@ -43,6 +43,8 @@ func TestFiguresMustAgree(t *testing.T) {
 		"a lost carry":    {job + "read: IOPS=175, BW=10.0MiB/s (11.5MB/s)(110MiB/10000msec)", "175 IOPS and 11 MiB/s"},
 		"rate outvoted":   {header + job + edited("BW=573", "BW=57").Replace(sound), right + " fio's output says 57 MiB/s, but"},
 		"IOPS outvoted":   {header + job + edited("9168", "916").Replace(sound) + issued, right + " fio's output says 916 IOPS, but"},
+		"after a ramp":    {edited("iodepth=1", "iodepth=64").Replace(header) + job + "read: IOPS=96, BW=10.0MiB/s (10.5MB/s)(10.0MiB/1000msec)", "160 IOPS and 10 MiB/s"},
+		"announced first": {header + terseLine("t", 8000, 4000, 500, 2000), "500 IOPS and 3.9 MiB/s"},
 		"other sizes":     {edited("64.0", "16.0").Replace(header) + job + sound + issued, right + " fio's requests do not all have"},
 		"one against one": {job + edited("BW=573", "BW=57").Replace(sound), "error: line 1: the figures of fio's job"},
 		"wrong IOPS":      {header + job + edited("9168", "916").Replace(sound), "error: line 1: the figures of fio's job"},

@@ -145,7 +145,7 @@ func (c *columns) side(version string) side {
 
 func terseReport(line string) (report, error) {
 	c := &columns{fields: strings.Split(line, ";")}
-	r, version := report{}, c.text()
+	r, version := report{machineMade: true}, c.text()
 	if version != "2" {
 		r.version = strings.TrimPrefix(c.text(), "fio-")
 	}

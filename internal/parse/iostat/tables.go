@@ -18,6 +18,8 @@ type tableReader struct {
 	command  command
 	readings int
 	unread   measure.Unread
+	// lacksBytes is true once unread tells of a table without the bytes each way.
+	lacksBytes bool
 	// stamp is the last time that stood on a line of its own, or that sar printed.
 	stamp clock
 
@@ -352,7 +354,10 @@ func (t *tableReader) closeReport() {
 	t.open.readings = make([]reading, 0, len(t.names))
 	for _, name := range t.names {
 		switch sample, err := t.rows[name].sample(); {
+		case !t.rows[name].hasBytes() && t.lacksBytes:
+			t.open.damaged = true
 		case !t.rows[name].hasBytes():
+			t.lacksBytes = true
 			t.damage(t.lines[name], errors.New("the table does not tell bytes read from bytes written: run iostat -x -t, without -s"))
 		case err != nil:
 			t.damage(t.lines[name], fmt.Errorf("the figures of %.40s %w", name, err))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -26,8 +27,8 @@ type Page struct {
 // envelope has each spelling of az, PowerShell and the REST API. Letter case does not matter.
 type envelope struct {
 	Data, Value            []json.RawMessage
-	TotalRecords           int
-	SnakeTotal             int `json:"total_records"`
+	TotalRecords           json.Number
+	SnakeTotal             json.Number `json:"total_records"`
 	SkipToken              string
 	SnakeToken             string `json:"skip_token"`
 	DollarToken            string `json:"$skipToken"`
@@ -43,7 +44,8 @@ func readPage(document json.RawMessage) (Page, []json.RawMessage, bool) {
 	if json.Unmarshal(document, &e) != nil || e.Data == nil && e.Value == nil {
 		return Page{}, nil, false
 	}
-	page := Page{Graph: e.Data != nil, Total: max(e.TotalRecords, e.SnakeTotal)}
+	total, _ := cmp.Or(e.TotalRecords, e.SnakeTotal).Float64() // 0 if there is none
+	page := Page{Graph: e.Data != nil, Total: int(min(max(total, 0), math.MaxInt32))}
 	// Resource Graph also calls a whole result truncated, so the total goes first.
 	truncated := page.Total == 0 && strings.EqualFold(strings.Trim(string(e.ResultTruncated), `"`), "true")
 	page.More = truncated || cmp.Or(e.SkipToken, e.SnakeToken, e.DollarToken, e.NextLink, e.NextPageLink, e.SnakeLink, e.ODataLink) != ""

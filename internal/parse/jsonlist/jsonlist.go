@@ -4,6 +4,7 @@ package jsonlist
 
 import (
 	"fmt"
+	"iter"
 
 	"sapwood/internal/units"
 )
@@ -18,14 +19,11 @@ type Budget struct {
 // It leaves broken JSON to the decoder.
 func Spend[Text string | []byte](budget *Budget, text Text) error {
 	var open []byte
-	inString := false
-	for i := 0; i < len(text) && budget.spent <= budget.Items; i++ {
-		switch c := text[i]; {
-		case inString && c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
+	for _, c := range marks(text) {
+		if budget.spent > budget.Items {
+			break
+		}
+		switch {
 		case c == '[' || c == '{':
 			if open = append(open, c); len(open) > MaxDepth {
 				return fmt.Errorf("its JSON is nested more deeply than the limit of %d levels", MaxDepth)
@@ -54,21 +52,33 @@ const MaxDepth = 100
 // End is the length of the document that text starts with, by its brackets
 // alone, or 0 if they do not close.
 func End(text []byte) int {
-	depth, inString := 0, false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case inString && c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '[' || c == '{':
+	depth := 0
+	for i, c := range marks(text) {
+		switch c {
+		case '[', '{':
 			depth++
-		case c == ']' || c == '}':
+		case ']', '}':
 			if depth--; depth == 0 {
 				return i + 1
 			}
 		}
 	}
 	return 0
+}
+
+// marks yields the bytes that lie outside strings.
+func marks[Text string | []byte](text Text) iter.Seq2[int, byte] {
+	return func(yield func(int, byte) bool) {
+		inString := false
+		for i := 0; i < len(text); i++ {
+			switch c := text[i]; {
+			case inString && c == '\\':
+				i++
+			case c == '"':
+				inString = !inString
+			case !inString && !yield(i, c):
+				return
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -47,7 +48,7 @@ func areClones(a, b *collect.Facts) bool {
 		return false
 	}
 	twoNames := a.Host.Name != "" && b.Host.Name != "" && !sameName(a.Host.Name, b.Host.Name)
-	if id := identityOf(a).vmID; id != "" && id == identityOf(b).vmID {
+	if x, y := identityOf(a), identityOf(b); x.vmID+y.vmID != "" && cmp.Or(x.vmID, x.bios) == cmp.Or(y.vmID, y.bios) {
 		return twoNames && sameAge(a.Source, b.Source)
 	}
 	return twoNames || (&machine{inputs: []*collect.Facts{a}}).runsOtherSystems(b)

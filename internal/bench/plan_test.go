@@ -103,7 +103,7 @@ func TestSustainedSaysHowLong(t *testing.T) {
 	options := Options{Profile: "microsoft", Sustained: true}
 	for want, plan := range map[string]*Plan{
 		"about 31 min: 11 s to write 1 GiB, 30 min to spend burst credits": azurePlan(t, options, 128, stack.CacheNone, ""),
-		"1 h 52 min to write 800 GiB, no time to spend":                    azurePlan(t, options, 2048, stack.CacheReadOnly, ""),
+		"1 h 47 min to write 800 GiB, no time to spend":                    azurePlan(t, options, 2048, stack.CacheReadOnly, ""),
 		"limits are unknown, so bench warms up for 30 min":                 planFor(t, options, &stack.Host{}),
 	} {
 		if got := strings.Join(plan.Notes, " "); !strings.Contains(got, want) {

@@ -73,7 +73,7 @@ of several, or --fail-on with no host to judge.`,
 			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
 			result.Errors = joined.problems
 			result.PriceUnattached(joined.unattached, joined.catalog)
-			result.Notes = slices.Concat(site.catalogNotes(), passedOver(arguments, flags.config), joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
+			result.Notes = slices.Concat(site.catalogNotes(), a.passedOver(arguments, flags.config), joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}

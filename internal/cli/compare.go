@@ -36,7 +36,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			given := arguments
 			if len(arguments) == 1 {
-				files, err := filesOf(arguments[0])
+				files, err := a.filesOf(arguments[0])
 				if err != nil {
 					return fmt.Errorf("%s: %w", arguments[0], err)
 				}
@@ -58,7 +58,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
-			return a.compare(site, where, out, arguments, append(site.catalogNotes(), passedOver(given, flags.config)...))
+			return a.compare(site, where, out, arguments, append(site.catalogNotes(), a.passedOver(given, flags.config)...))
 		},
 	}
 	command.Flags().SortFlags = false

@@ -46,7 +46,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 					joined.notes = append(joined.notes, input[0]+" shows no host.")
 				}
 				sides[i] = check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
-				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(passedOver(input, flags.config), joined.notes)
+				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(a.passedOver(input, flags.config), joined.notes)
 			}
 			result := diff.Results(sides[0], sides[1])
 			result.Notes = slices.Concat(site.catalogNotes(), result.Notes)

@@ -23,7 +23,7 @@ func (i input) problem(err error) error { return fmt.Errorf("%s: %w", i.name, er
 func (a *app) inputs(arguments []string) iter.Seq[input] {
 	return func(yield func(input) bool) {
 		for _, argument := range arguments {
-			names, err := filesOf(argument)
+			names, err := a.filesOf(argument)
 			if err != nil && !yield(input{name: argument, err: err}) {
 				return
 			}

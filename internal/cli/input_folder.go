@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"sapwood/internal/archive"
+	"sapwood/internal/config"
 	"sapwood/internal/textfile"
 )
-
-const configName = "sapwood.yaml"
 
 // folder is the entries of a folder that was named as an input.
 type folder struct {
@@ -23,7 +22,7 @@ type folder struct {
 }
 
 // listFolder takes an argument that is no folder for its only file.
-func listFolder(argument string) (folder, error) {
+func (a *app) listFolder(argument string) (folder, error) {
 	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
 		return folder{files: []string{argument}}, nil
 	}
@@ -37,8 +36,9 @@ func listFolder(argument string) (folder, error) {
 		switch info, err := os.Stat(name); {
 		case strings.HasPrefix(entry.Name(), "."):
 			f.hidden = append(f.hidden, entry.Name())
-		case entry.Name() == configName:
+		case entry.Name() == config.DefaultFile:
 			f.config = name
+		case os.SameFile(info, a.replaced): // the report that is being written
 		case err != nil || info.Mode().IsRegular():
 			f.files = append(f.files, name)
 		case info.IsDir():
@@ -50,8 +50,8 @@ func listFolder(argument string) (folder, error) {
 	return f, nil
 }
 
-func filesOf(argument string) ([]string, error) {
-	f, err := listFolder(argument)
+func (a *app) filesOf(argument string) ([]string, error) {
+	f, err := a.listFolder(argument)
 	if err == nil && len(f.files) == 0 {
 		err = errors.New("the folder holds no files")
 	}
@@ -60,13 +60,13 @@ func filesOf(argument string) ([]string, error) {
 
 // passedOver says what the folders among the arguments hold that is not read.
 // configFile is the value of --config.
-func passedOver(arguments []string, configFile string) (notes []string) {
+func (a *app) passedOver(arguments []string, configFile string) (notes []string) {
 	given := map[string]bool{}
 	for _, argument := range arguments {
 		given[filepath.Clean(argument)] = true
 	}
 	for _, argument := range arguments {
-		f, err := listFolder(argument)
+		f, err := a.listFolder(argument)
 		if err != nil || archive.IsUnpacked(argument) {
 			continue
 		}
@@ -82,7 +82,7 @@ func passedOver(arguments []string, configFile string) (notes []string) {
 		if names := slices.Concat(f.hidden, f.special); len(names) > 0 {
 			notes = append(notes, fmt.Sprintf("Passed over in %s, as hidden or no plain file: %s.", argument, strings.Join(names, ", ")))
 		}
-		if f.config != "" && !isOneFile(f.config, cmp.Or(configFile, configName)) {
+		if f.config != "" && !isOneFile(f.config, cmp.Or(configFile, config.DefaultFile)) {
 			notes = append(notes, fmt.Sprintf("%s was not applied. To apply it, add --config %[1]s.", f.config))
 		}
 	}

@@ -104,7 +104,7 @@ func (a *app) readAll(s site, arguments []string) []reading {
 	for _, argument := range arguments {
 		names, err := []string{argument}, error(nil)
 		if !archive.IsUnpacked(argument) {
-			names, err = filesOf(argument)
+			names, err = a.filesOf(argument)
 		}
 		if err != nil {
 			readings = append(readings, reading{name: argument, err: err})

@@ -62,6 +62,9 @@ func (a *app) spareInputs(out *output, inputs []string) error {
 		name = out.file
 		target, _ = os.Stat(name)
 	}
+	if !holdsSomething(target) || !out.toStdout() {
+		a.replaced = target
+	}
 	if !holdsSomething(target) {
 		return nil
 	}

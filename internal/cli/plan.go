@@ -64,7 +64,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 				return err
 			}
 			result.Warnings = append(result.Warnings, flags.idleFlags()...)
-			noteInputs(result.Plan, passedOver(slices.Concat(flags.grow, flags.from), where.config))
+			noteInputs(result.Plan, a.passedOver(slices.Concat(flags.grow, flags.from), where.config))
 			switch {
 			case flags.emit.value != "":
 				return a.emitScript(out, &flags, result.Plan)

@@ -82,7 +82,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"production: maybe":                          `line 1: "maybe" is neither true nor false`,
 		"roles: {}\nRoles: {}":                       "line 2: roles is given twice",
 		"roles:\n  db/log: ase-log":                  `line 2: "db/log" is no absolute path`,
-		"roles:\n  /db: ase-logs":                    `line 2: "ase-logs" is no role; the roles are ase-backup,`,
+		"roles:\n  /db: ase-logs":                    `line 2: "ase-logs" is no role; the roles are archive, ase-backup,`,
 		"roles:\n  /db: os\n  /db/: os":              `line 3: "/db" has a role already`,
 		"roles:\n- /db: os":                          `line 2: expected entries of the form "name: value"`,
 		"roles:\n\t/db: os":                          "line 2: indented with a tab",

@@ -44,6 +44,9 @@ func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 		if lift.ToNVMe {
 			text += " The host boots there only once it passes the rule nvme-readiness."
 		}
+		for _, caution := range lift.Cautions() {
+			text += " " + caution
+		}
 		remedies = append(remedies, Remedy{
 			Text: text + " " + whatif.Downside(lift.Lowered), Rate: count(lift.Bound.Rate.Throughput), Gain: gain, PerMonth: lift.PerMonth, Lowered: lift.Lowered,
 		})

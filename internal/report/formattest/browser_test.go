@@ -117,9 +117,9 @@ func TestOneHostInTheBrowser(t *testing.T) {
 	p.expect(texts("h1"), "Storage check: db0000")
 	// The VM binds the data volume. On the log, the disk binds one side and the VM the other.
 	p.expect(texts(".volume:nth-of-type(1) .binds > :is(b, mark)"),
-		"VM Standard_E8s_v3|Volume capped at 12,800 IOPS vm-uncached-iops|Volume capped at 122 MiB/s vm-cached-throughput")
+		"VM Standard_E8s_v3|Volume capped at 12,800 IOPS vm-uncached-iops|Volume capped at 128 MiB/s vm-cached-throughput")
 	p.expect(texts(".volume:nth-of-type(2) li .binds mark, .volume:nth-of-type(2) .vm mark"),
-		"Volume capped at 2,300 IOPS disk-iops|Volume capped at 122 MiB/s vm-cached-throughput")
+		"Volume capped at 2,300 IOPS disk-iops|Volume capped at 128 MiB/s vm-cached-throughput")
 
 	must(chromedp.CallBrowser(p.ctx, browser.SetPermission, browser.SetPermissionParams{
 		Permission: &browser.PermissionDescriptor{Name: "clipboard-read"}, Setting: browser.PermissionSettingGranted,

@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/script. $REPO is the checkout, and $CASES is
 // testdata/cases. Besides testscript's own commands there are:
 //
+//	digest                     cut the JSON of check in stdout down to its verdicts
 //	exits CODE PROGRAM ARG...  run a program and demand its exit code
 //	fits FILE                  no line is wider than 80 columns
 //	needs PROGRAM              skip without it, or fail under CI=true
@@ -40,7 +41,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "fits": fits, "replace": replace,
+			"digest": digest, "exits": exits, "fits": fits, "replace": replace,
 			"needs": func(ts *testscript.TestScript, _ bool, args []string) {
 				if _, err := exec.LookPath(args[0]); err != nil {
 					missing(ts, "needs "+args[0]+" on PATH")

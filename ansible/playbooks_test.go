@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // site is a control node with the hosts db1 and db2, which are this machine,

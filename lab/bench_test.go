@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
 )
 
 // benchedVolume is two disks, whose throttles and catalog rows agree.

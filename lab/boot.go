@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 var keep = flag.String("keep", "", "keep each guest's console, commands, evidence and reports under this `directory`")

@@ -14,11 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/layout"
-	"sapwood/internal/limits"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 var update = flag.Bool("update", false, "record the files in examples/ anew")

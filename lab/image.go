@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // building lets one test build the image while parallel tests wait for it.

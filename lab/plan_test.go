@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/emit"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/report/emit"
 )
 
 // planned is a plan that the guest is to build. Several share one guest, each

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 	"sapwood/lab/agent/wire"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // pages returns the text of each page of the manual, by its path in the checkout.

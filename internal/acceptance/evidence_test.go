@@ -8,12 +8,12 @@ import (
 	"slices"
 	"testing"
 
-	"sapwood/internal/assemble"
-	"sapwood/internal/catalog"
-	"sapwood/internal/collect"
-	"sapwood/internal/limits"
-	"sapwood/internal/probe"
-	"sapwood/internal/rules"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 var recordings = flag.String("recordings", "../../examples/ase-faulty.json", "the `pattern` of the evidence files to thin out")

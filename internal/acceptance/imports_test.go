@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // layers are those of docs/architecture.md, lowest first. A package imports

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // The inputs overlap: two recordings of one host, two exports of one age that

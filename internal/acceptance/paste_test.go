@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // These tests paste the commands of the text report into interactive shells,

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 func validate(t *testing.T, name, what string, document []byte) {
@@ -31,10 +31,10 @@ func validate(t *testing.T, name, what string, document []byte) {
 
 func TestOutputFitsItsSchema(t *testing.T) {
 	t.Chdir(testenv.Repository())
-	const results = "internal/results/testdata/"
+	const results = "internal/load/results/testdata/"
 	for _, line := range []string{
 		"check examples/ase-faulty.json examples/exports examples/awr.txt",
-		"check internal/vsphere/testdata/guest.json internal/vsphere/testdata/recording.json",
+		"check internal/platform/vsphere/testdata/guest.json internal/platform/vsphere/testdata/recording.json",
 		"explain examples/fio-8k.txt examples/iostat-week.txt --disks 3xP40 --caching ReadOnly",
 		"explain " + results + "watch-1.jsonl " + results + "bench-1-sustained.json",
 		"compare " + results + "bench-1-burst.json " + results + "bench-1-sustained.json",

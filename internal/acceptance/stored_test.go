@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // The files in testdata/stored stand for what users keep. Add one with each new

@@ -13,10 +13,10 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/azuregraph"
-	"sapwood/internal/parse/azureexport"
-	"sapwood/internal/program"
-	"sapwood/internal/recognise"
+	"sapwood/internal/base/program"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azuregraph"
 )
 
 const graphName = "Azure Resource Graph"

@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/bench"
-	"sapwood/internal/explain"
-	"sapwood/internal/limits"
-	"sapwood/internal/probe"
-	"sapwood/internal/recognise"
-	"sapwood/internal/results"
-	"sapwood/internal/runreport"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/load/bench"
+	"sapwood/internal/load/results"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/runreport"
 )
 
 type benchFlags struct {

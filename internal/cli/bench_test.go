@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 // TestMeasuringThisHost runs the scripts that probe the real host and start

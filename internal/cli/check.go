@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/check"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/report"
-	"sapwood/internal/rules"
-	"sapwood/internal/units"
 )
 
 func (a *app) checkCommand() *cobra.Command {

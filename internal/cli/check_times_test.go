@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
 )
 
 func TestAFilesTimeClearsNoFailure(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/probe"
-	"sapwood/internal/recognise"
-	"sapwood/internal/term"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/report/view/term"
 )
 
 func (a *app) collectCommand() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/compare"
-	"sapwood/internal/explain"
-	"sapwood/internal/runreport"
+	"sapwood/internal/judge/compare"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/report/runreport"
 )
 
 func (a *app) compareCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"sapwood/internal/limits"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 )
 
 // TestContract pins the words that scripts rely on. -update adds lines to the

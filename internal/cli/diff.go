@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/check"
-	"sapwood/internal/diff"
-	"sapwood/internal/rules"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/diff"
+	"sapwood/internal/judge/rules"
 )
 
 func (a *app) diffCommand() *cobra.Command {

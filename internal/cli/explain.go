@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/runreport"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/report/runreport"
 )
 
 func (a *app) explainCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/measure"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/measure"
 )
 
 // figureFlags are a run that is typed rather than read.

@@ -9,15 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/bench"
-	"sapwood/internal/explain"
-	"sapwood/internal/layout"
-	"sapwood/internal/limits"
-	"sapwood/internal/recognise"
-	"sapwood/internal/results"
-	"sapwood/internal/runreport"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/load/bench"
+	"sapwood/internal/load/results"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/report/runreport"
 )
 
 const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse

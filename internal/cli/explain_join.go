@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/limits"
-	"sapwood/internal/measure"
-	"sapwood/internal/results"
-	"sapwood/internal/stack"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/load/results"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
 )
 
 // settingOf completes what the flags gave by what a stored result knows, and

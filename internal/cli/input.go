@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"iter"
 
-	"sapwood/internal/recognise"
-	"sapwood/internal/textfile"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/recognise"
 )
 
 // input is one file's text, or why there is none.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/archive"
-	"sapwood/internal/config"
-	"sapwood/internal/textfile"
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/archive"
 )
 
 // folder is the entries of a folder that was named as an input.

@@ -11,14 +11,14 @@ import (
 	"strings"
 	"sync"
 
-	"sapwood/internal/archive"
-	"sapwood/internal/assemble"
-	"sapwood/internal/catalog"
-	"sapwood/internal/check"
-	"sapwood/internal/collect"
-	"sapwood/internal/recognise"
-	"sapwood/internal/stack"
-	"sapwood/internal/textfile"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/archive"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // reading is what one input shows, and why it or a part of it shows nothing.

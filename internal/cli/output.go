@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/prose"
-	"sapwood/internal/recognise"
-	"sapwood/internal/textfile"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/recognise"
 )
 
 // output is where a command's result goes, and in which format. It is the

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"sapwood/internal/archive"
-	"sapwood/internal/config"
-	"sapwood/internal/recognise"
-	"sapwood/internal/textfile"
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/archive"
+	"sapwood/internal/evidence/recognise"
 )
 
 // guardOutputs runs before any work. It settles each output's format, and

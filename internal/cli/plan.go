@@ -11,15 +11,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/emit"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/grow"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/planreport"
-	"sapwood/internal/prose"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/report/emit"
+	"sapwood/internal/report/planreport"
+	"sapwood/internal/report/view/term"
 )
 
 func (a *app) planCommand() *cobra.Command {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/grow"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
 )
 
 // planFlags are all that "sapwood plan" is asked.

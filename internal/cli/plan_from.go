@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/collect"
-	"sapwood/internal/measure"
-	"sapwood/internal/parse/awr"
+	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/recognise"
-	"sapwood/internal/stack"
 )
 
 // demandsOf recognises a file of --from by its content. nodes are the hosts that are to grow.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/units"
 	"sapwood/internal/plan/grow"
-	"sapwood/internal/units"
 )
 
 // parsedFlag is a flag whose value a function reads.

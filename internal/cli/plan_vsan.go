@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/plan/vsan"
-	"sapwood/internal/planreport"
-	"sapwood/internal/stack"
+	"sapwood/internal/platform/vsphere/vsan"
+	"sapwood/internal/report/planreport"
 )
 
 // vsanPlanFlags are those of "plan --platform vsan".

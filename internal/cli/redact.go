@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/probe"
-	"sapwood/internal/redact"
-	"sapwood/internal/term"
-	"sapwood/internal/textfile"
-	"sapwood/internal/units"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/redact"
+	"sapwood/internal/report/view/term"
 )
 
 type redactFlags struct {

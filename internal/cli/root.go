@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/term"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/view/term"
 )
 
 // The exit codes. A higher one outranks a lower.

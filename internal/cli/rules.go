@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/report"
-	"sapwood/internal/rules"
 )
 
 func (a *app) rulesCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/samlcert"
+	"sapwood/internal/database/hana/samlcert"
 )
 
 func (a *app) samlCertCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"sapwood/internal/base/testenv"
 	"sapwood/internal/cli"
-	"sapwood/internal/term"
-	"sapwood/internal/testenv"
+	"sapwood/internal/report/view/term"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")

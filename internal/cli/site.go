@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/assemble"
-	"sapwood/internal/catalog"
-	"sapwood/internal/collect"
-	"sapwood/internal/config"
-	"sapwood/internal/probe"
-	"sapwood/internal/prose"
-	"sapwood/internal/recognise"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/view/term"
 )
 
 // siteFlags say how to see and judge hosts.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/dbscript"
+	"sapwood/internal/evidence/dbscript"
 )
 
 func (a *app) sqlCommand() *cobra.Command {

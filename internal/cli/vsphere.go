@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/vsphere/vcenter"
+	"sapwood/internal/platform/vsphere/vcenter"
 )
 
 // vsphereFlags say which VMs to record from vCenter.

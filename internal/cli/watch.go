@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/limits"
-	"sapwood/internal/recognise"
-	"sapwood/internal/results"
-	"sapwood/internal/runreport"
-	"sapwood/internal/textfile"
-	"sapwood/internal/watch"
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/load/results"
+	"sapwood/internal/load/watch"
+	"sapwood/internal/report/runreport"
 )
 
 type watchFlags struct {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"sapwood/internal/term"
+	"sapwood/internal/report/view/term"
 )
 
 // untilSignal returns a context that Ctrl-C, a kill or a hang-up ends, so that

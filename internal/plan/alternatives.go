@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/limits"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
-	"sapwood/internal/whatif"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Alternative is another plan, in brief.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/prose"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
 )
 
 // Demand is the load of one machine over one stretch of time.

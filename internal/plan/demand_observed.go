@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/explain"
-	"sapwood/internal/limits"
-	"sapwood/internal/measure"
-	"sapwood/internal/prose"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Observed takes a demand from each watched run. With the host that one ran on,

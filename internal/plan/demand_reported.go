@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sapwood/internal/explain"
-	"sapwood/internal/parse/awr"
-	"sapwood/internal/prose"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/judge/explain"
 )
 
 const (

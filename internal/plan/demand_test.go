@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/parse/awr"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/model/stack"
 )
 
 func TestOnlyOneDatabasesInstancesOverOnePeriodAddUp(t *testing.T) {

@@ -3,11 +3,11 @@ package plan
 import (
 	"fmt"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/explain"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // hanaKPIs is the rate that meets each KPI by which explain judges SAP's tests of a volume.

@@ -3,13 +3,13 @@ package plan
 import (
 	"testing"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/explain"
-	"sapwood/internal/limits"
-	"sapwood/internal/measure"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 func TestHANAPlansMeetEveryKPI(t *testing.T) {

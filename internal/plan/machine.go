@@ -3,9 +3,9 @@ package plan
 import (
 	"fmt"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Machine is the least that a VM has. A zero side is unknown.

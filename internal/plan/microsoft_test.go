@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/layout"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/testenv"
-	"sapwood/internal/units"
+	"sapwood/internal/base/testenv"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // microsoftRows are from dbms-guide-sapase, hana-vm-premium-ssd-v1 and -v2.

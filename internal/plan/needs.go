@@ -13,10 +13,10 @@ import (
 
 	"github.com/agext/levenshtein"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/prose"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Needs are what a database asks of its host. Complete fills in the zero ones.

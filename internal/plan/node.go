@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"time"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/check"
-	"sapwood/internal/emit"
-	"sapwood/internal/layout"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/emit"
 )
 
 const planned = "the plan"

@@ -4,10 +4,10 @@ import (
 	"math"
 	"time"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Part is one choice of disks: a set for each of its groups, all alike.

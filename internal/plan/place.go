@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/stack"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Place is one VM: what it is called, and where it stands.

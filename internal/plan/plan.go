@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/emit"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/emit"
 )
 
 // Plan is what to build or change. All its texts are whole sentences.

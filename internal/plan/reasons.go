@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/limits"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 )
 
 func (s *search) reasons(n Needs, c choice) []Remark {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
 )
 
 // Refusal is the error for needs that nothing meets.

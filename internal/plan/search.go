@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/layout"
-	"sapwood/internal/limits"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // choice is a VM size with a set of disks for each part.

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/limits"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 var zonal = []Place{{Name: "db", ResourceGroup: "rg", Region: "westeurope", Zone: "1"}}

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/layout"
-	"sapwood/internal/limits"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
-	"sapwood/internal/whatif"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Set is a number of equal disks under one volume group.

@@ -3,10 +3,10 @@ package plan
 import (
 	"math"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/limits"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Stream is how fast the database is dumped and loaded. Either reads one of the

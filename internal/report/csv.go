@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/check"
-	"sapwood/internal/fix"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/report/view/term"
 )
 
 // CSV writes one finding a line. A host's first line also names its inputs and

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 type databaseJSON struct {

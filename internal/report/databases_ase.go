@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 type aseJSON struct {

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 type hanaJSON struct {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/emit"
-	"sapwood/internal/fix"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/term"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view/term"
 )
 
 var statusTones = map[rules.Status]term.Tone{

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"sapwood/internal/check"
+	"sapwood/internal/judge/check"
 )
 
 // Formats names the forms of a result, the default first. "full" is text with

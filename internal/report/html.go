@@ -14,10 +14,10 @@ import (
 	"sync"
 	"unicode"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/check"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 var (

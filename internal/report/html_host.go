@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/emit"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view/term"
 )
 
 // hostView builds each part when the template asks, so that a thousand hosts

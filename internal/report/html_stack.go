@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/limits"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
 )
 
 // volumeView is a volume's way from the mount to the VM.

@@ -8,13 +8,13 @@ import (
 	"math"
 	"time"
 
-	"sapwood/internal/check"
-	"sapwood/internal/emit"
-	"sapwood/internal/fix"
-	"sapwood/internal/limits"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/emit"
 )
 
 // The types below are a contract: fields may be added, and none may change.

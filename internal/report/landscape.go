@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/check"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 )
 
 // landscape is a result arranged for a reader of many hosts.

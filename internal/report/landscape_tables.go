@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/fix"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 // table is a sheet of the workbook, or the CSV file.

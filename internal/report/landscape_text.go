@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 // How much of a long list the terminal gets. The other formats hold it all.

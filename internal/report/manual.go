@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 
-	"sapwood/internal/rules"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/report/view/term"
 )
 
 // RuleList writes each rule's ID and title.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 type oracleJSON struct {

@@ -3,7 +3,7 @@ package report
 import (
 	"testing"
 
-	"sapwood/internal/testenv/schematest"
+	"sapwood/internal/base/testenv/schematest"
 )
 
 func TestSchema(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/check"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 func plain(text string) term.Span  { return term.Span{Text: text} }

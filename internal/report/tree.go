@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/limits"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 // node is a line of a volume's tree.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"sapwood/internal/check"
-	"sapwood/internal/prose"
-	"sapwood/internal/stack"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/term"
 )
 
 // vsphereNodes returns what lies below a disk in vSphere.

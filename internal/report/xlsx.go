@@ -10,11 +10,11 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"sapwood/internal/check"
-	"sapwood/internal/emit"
-	"sapwood/internal/fix"
-	"sapwood/internal/rules"
-	"sapwood/internal/term"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view/term"
 )
 
 // XLSX writes a workbook whose first sheet has one finding a row.

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strconv"
 
-	"sapwood/internal/emit"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/report/emit"
 )
 
 const (

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"sapwood/internal/emit"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/report/emit"
 )
 
 // stripeSet is the disks under the end of one or more volumes.

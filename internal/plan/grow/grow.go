@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/limits"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/prose"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
-	"sapwood/internal/whatif"
+	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Request says what is to grow. Zero fields stay as they are.

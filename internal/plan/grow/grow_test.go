@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/emit"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/grow"
-	"sapwood/internal/rules"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/emit"
 )
 
 var premium, v2 = plan.AllTypes[:1], plan.AllTypes[1:2]

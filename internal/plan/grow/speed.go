@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/emit"
-	"sapwood/internal/limits"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/prose"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
-	"sapwood/internal/whatif"
+	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/emit"
 )
 
 // speed is a rate that all volumes of a use must sustain.

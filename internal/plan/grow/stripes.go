@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/layout"
-	"sapwood/internal/limits"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
-	"sapwood/internal/whatif"
+	"sapwood/internal/plan/layout"
+	"sapwood/internal/plan/whatif"
 )
 
 // managedDisks returns a volume's disks, if Azure's record of each is known.

@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/catalog"
-	"sapwood/internal/limits"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"time"
 
-	"sapwood/internal/catalog"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Link is the network from the primary to one standby.

@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/catalog"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/stack"
-	"sapwood/internal/units"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // At 1 GiB/s, these 3,600 GiB take an hour.

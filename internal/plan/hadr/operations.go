@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/stack"
 )
 
 // Mode is the advice for one link.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"sapwood/internal/catalog"
+	"sapwood/internal/base/units"
 	"sapwood/internal/plan"
-	"sapwood/internal/units"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // The rates of a dump and a load that nobody gave, where the volumes deliver as much.

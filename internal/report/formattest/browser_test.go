@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"sapwood/internal/check"
-	"sapwood/internal/testenv"
+	"sapwood/internal/base/testenv"
+	"sapwood/internal/judge/check"
 )
 
 // tab is a report open in Chromium, which can resolve no name.

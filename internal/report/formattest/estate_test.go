@@ -9,13 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/assemble"
-	"sapwood/internal/catalog"
-	"sapwood/internal/check"
-	"sapwood/internal/collect"
-	"sapwood/internal/recognise"
+	"sapwood/internal/base/testenv"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report"
-	"sapwood/internal/testenv"
 )
 
 func must[T any](value T, err error) T {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"sapwood/internal/check"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/report"
 )
 

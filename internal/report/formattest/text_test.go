@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/check"
-	"sapwood/internal/rules"
-	"sapwood/internal/term"
-	"sapwood/internal/units"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/report/view/term"
 )
 
 func wastedIn(result check.Result) units.Money {

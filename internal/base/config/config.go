@@ -1,0 +1,143 @@
+// Package config reads sapwood.yaml.
+package config
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"sapwood/internal/base/textfile"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+// DefaultFile is read from the working directory, if it is there.
+const DefaultFile = "sapwood.yaml"
+
+const maxSize = units.MiB
+
+// Config is what a site says about its hosts.
+type Config struct {
+	// Production is true unless the file says otherwise: the stricter reading is the safe one.
+	Production bool
+	Roles      map[string]stack.Role
+	// DiskRoles are tried in their order.
+	DiskRoles []stack.DiskRole
+	// Shares describes NFS shares, by mount point.
+	Shares  map[string]*stack.Share
+	Waivers []Waiver
+}
+
+// Waiver accepts a finding. An empty Host or Subject matches any.
+type Waiver struct {
+	Rule, Host, Subject, Reason string
+	// Until is the last day on which it holds, or zero for no end.
+	Until time.Time
+	Line  int
+}
+
+// Load reads the named file or, for "", DefaultFile if there is one.
+// ruleIDs are the rules that a waiver may name.
+func Load(name string, ruleIDs []string) (Config, error) {
+	if name == "" {
+		// A working directory that the user cannot search shows no file either.
+		if _, err := os.Lstat(DefaultFile); err != nil {
+			return Parse(nil, ruleIDs)
+		}
+		name = DefaultFile
+	}
+	text, err := textfile.ReadFile(name, maxSize)
+	var config Config
+	if err == nil {
+		config, err = Parse(text, ruleIDs)
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return config, nil
+}
+
+// Parse reads the text of a configuration. Its errors name the line.
+func Parse(text []byte, ruleIDs []string) (Config, error) {
+	config := Config{Production: true, Roles: map[string]stack.Role{}}
+	root, err := decode(text)
+	if err == nil && root != nil {
+		err = readFields(root, []field{
+			{"production", truth(&config.Production)},
+			{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
+			{"disk_roles", func(value *yaml.Node) error { return eachPair(value, config.addDiskRole) }},
+			{"shares", func(value *yaml.Node) error { return eachPair(value, config.addShare) }},
+			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
+		})
+	}
+	if err != nil {
+		return Config{}, err
+	}
+	return config, nil
+}
+
+func (c *Config) addRole(key, value *yaml.Node) (err error) {
+	dir := path.Clean(key.Value)
+	switch {
+	case !path.IsAbs(dir):
+		return errorAt(key, "%q is no absolute path; write roles as {/db/log: ase-log}, and disks' names under disk_roles", key.Value)
+	case c.Roles[dir] != "":
+		return errorAt(key, "%q has a role already", dir)
+	}
+	c.Roles[dir], err = readRole(value)
+	return err
+}
+
+func (c *Config) addDiskRole(key, value *yaml.Node) error {
+	pattern := strings.ToLower(strings.TrimSpace(key.Value))
+	if _, err := path.Match(pattern, ""); err != nil || pattern == "" || path.IsAbs(pattern) {
+		return errorAt(key, `%q is no pattern of a disk's name; write disk_roles as {"*-dblog*": ase-log}`, key.Value)
+	}
+	role, err := readRole(value)
+	c.DiskRoles = append(c.DiskRoles, stack.DiskRole{Pattern: pattern, Role: role})
+	return err
+}
+
+func readRole(value *yaml.Node) (stack.Role, error) {
+	role := stack.Role(strings.ToLower(value.Value))
+	if role.IsDatabase() || role == stack.RoleOther || role == stack.RoleOS {
+		return role, nil
+	}
+	var names []string
+	for _, known := range stack.DatabaseRoles {
+		names = append(names, string(known))
+	}
+	slices.Sort(names)
+	return "", errorAt(value, "%q is no role; the roles are %s, os and other", value.Value, strings.Join(names, ", "))
+}
+
+func (c *Config) addWaivers(list *yaml.Node, ruleIDs []string) error {
+	if list.Kind != yaml.SequenceNode && list.Tag != nullTag {
+		return errorAt(list, `waivers is a list: start each with "- "`)
+	}
+	for _, item := range list.Content {
+		waiver := Waiver{Line: item.Line}
+		err := readFields(item, []field{
+			{"rule", text(&waiver.Rule)}, {"host", text(&waiver.Host)}, {"subject", subject(&waiver.Subject)},
+			{"reason", text(&waiver.Reason)}, {"until", date(&waiver.Until)},
+		})
+		waiver.Rule = strings.ToLower(waiver.Rule)
+		switch {
+		case err != nil:
+			return err
+		case waiver.Rule == "":
+			return errorAt(item, "the waiver names no rule")
+		case !slices.Contains(ruleIDs, waiver.Rule):
+			return errorAt(item, "the waiver's rule %q does not exist; \"sapwood rules\" lists them", waiver.Rule)
+		case waiver.Reason == "":
+			return errorAt(item, "the waiver for %s gives no reason", waiver.Rule)
+		}
+		c.Waivers = append(c.Waivers, waiver)
+	}
+	return nil
+}

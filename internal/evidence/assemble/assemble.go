@@ -1,0 +1,84 @@
+// Package assemble joins collected facts into hosts: disks with their Azure
+// attachments, and volumes with their roles.
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+// Host joins one input's facts.
+func Host(facts collect.Facts) *stack.Host { return Landscape([]collect.Facts{facts})[0] }
+
+// build makes a host of facts that are joined already.
+func build(facts collect.Facts) *stack.Host {
+	host := facts.Host
+	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
+	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
+		inferStack(&host, facts)
+	} else {
+		attachDisks(&host)
+	}
+	assignRoles(&host, facts)
+	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
+		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
+		return facts.View == collect.Inside && !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
+	})
+	slices.SortFunc(host.Volumes, func(a, b stack.Volume) int { return strings.Compare(a.Mount, b.Mount) })
+	return &host
+}
+
+func attachDisks(host *stack.Host) {
+	vm := host.VM
+	osDisks := slices.DeleteFunc(slices.Clone(host.Disks), func(disk stack.Disk) bool { return disk.Kind != stack.OSDisk })
+	for i := range host.Disks {
+		disk := &host.Disks[i]
+		switch {
+		case vm == nil:
+			disk.Attachment = stack.Missing[stack.Attachment]("this is no Azure VM")
+		case disk.Kind == stack.OSDisk && len(osDisks) > 1:
+			disk.Attachment = stack.Missing[stack.Attachment]("the root file system spans disks, and nothing shows which is Azure's OS disk")
+		case disk.Kind == stack.OSDisk:
+			disk.Attachment = vm.OSDisk
+		case disk.Kind != stack.DataDisk:
+			disk.Attachment = stack.Missing[stack.Attachment](disk.Name + " is no managed disk")
+		default:
+			disk.Attachment = dataAttachment(vm, disk)
+		}
+		if vm != nil && disk.NVMe && (disk.Kind == stack.OSDisk || disk.LUN.Known) {
+			vm.NVMe = true
+		}
+		if disk.Attachment.Known && disk.Attachment.Value.Size == 0 {
+			disk.Attachment.Value.Size = disk.Size
+		}
+		if disk.Attachment.Value.Shared && (disk.Claim.Value.By == "" || disk.Claim.Value.Idle) {
+			disk.Claim = stack.Seen(stack.Claim{By: "other VMs too, as a shared disk"}, disk.Attachment.Origin)
+		}
+	}
+	if vm == nil {
+		return
+	}
+	for _, lun := range host.UnmatchedLUNs() {
+		host.Gaps = append(host.Gaps, fmt.Sprintf("Azure lists a disk at LUN %d, but no disk in Linux was matched to it.", lun))
+	}
+}
+
+func dataAttachment(vm *stack.VM, disk *stack.Disk) stack.Fact[stack.Attachment] {
+	if !vm.DataDisks.Known {
+		return stack.Missing[stack.Attachment](vm.DataDisks.Origin)
+	}
+	if !disk.LUN.Known {
+		return stack.Missing[stack.Attachment](disk.LUN.Origin)
+	}
+	for _, attachment := range vm.DataDisks.Value {
+		if attachment.LUN == disk.LUN.Value {
+			return stack.Seen(attachment, cmp.Or(attachment.Origin, vm.DataDisks.Origin))
+		}
+	}
+	return stack.Missing[stack.Attachment](fmt.Sprintf("%s lists no disk at LUN %d", vm.DataDisks.Origin, disk.LUN.Value))
+}

@@ -1,0 +1,125 @@
+package assemble
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+// identity is what one input says about which machine it shows, in one
+// spelling. /etc/machine-id and file system UUIDs are no part of it, since a
+// system copy keeps them.
+type identity struct{ bios, vmID, subscription, group, vmName string }
+
+func identityOf(facts *collect.Facts) identity {
+	id := identity{bios: canonicalUUID(facts.Host.Identity.BIOSUUID), vmID: canonicalUUID(facts.Host.Identity.VMID)}
+	if vm := facts.Host.VM; vm != nil {
+		id.subscription, id.group, id.vmName = strings.ToLower(vm.Subscription), strings.ToLower(vm.ResourceGroup), strings.ToLower(vm.Name)
+	}
+	return id
+}
+
+// keys are the names under which another input can find the machine. Azure's
+// vmId is also its guest's BIOS UUID.
+func (id identity) keys() []string {
+	keys := []string{id.bios, id.vmID}
+	if id.group != "" && id.vmName != "" {
+		keys = append(keys, id.group+"/"+id.vmName)
+	}
+	return slices.Compact(slices.DeleteFunc(keys, func(key string) bool { return key == "" }))
+}
+
+func (id identity) contradicts(other identity) bool {
+	return differ(id.bios, other.bios) || differ(id.vmID, other.vmID) ||
+		differ(id.subscription, other.subscription) || differ(id.group, other.group) || differ(id.vmName, other.vmName)
+}
+
+// isVague is true of a VM's name and group alone, which each subscription may have.
+func (id identity) isVague() bool { return id.bios+id.vmID+id.subscription == "" }
+
+// areClones tells apart two views from inside that may share a BIOS UUID, by
+// their host names or systems. Azure gives no clone its source's vmId.
+func areClones(a, b *collect.Facts) bool {
+	if a.View != collect.Inside || b.View != collect.Inside {
+		return false
+	}
+	twoNames := a.Host.Name != "" && b.Host.Name != "" && !sameName(a.Host.Name, b.Host.Name)
+	if x, y := identityOf(a), identityOf(b); x.vmID+y.vmID != "" && cmp.Or(x.vmID, x.bios) == cmp.Or(y.vmID, y.bios) {
+		return twoNames && sameAge(a.Source, b.Source)
+	}
+	return twoNames || (&machine{inputs: []*collect.Facts{a}}).runsOtherSystems(b)
+}
+
+// sameName compares the domains only where both names have one.
+func sameName(a, b string) bool {
+	if strings.Contains(a, ".") && strings.Contains(b, ".") {
+		return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
+	}
+	return a != "" && shortName(a) == shortName(b)
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
+
+var hexUUID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// canonicalUUID is the same for both byte orders in which firmware and kernels
+// print a UUID's first three groups, and is empty for a firmware's placeholder.
+func canonicalUUID(text string) string {
+	digits := strings.ToLower(strings.NewReplacer("-", "", " ", "").Replace(text))
+	if !hexUUID.MatchString(digits) {
+		return digits // a redacted one
+	}
+	if strings.Trim(digits, "0") == "" || strings.Trim(digits, "f") == "" || strings.HasSuffix(digits, "0006000700080009") {
+		return ""
+	}
+	var swapped strings.Builder
+	for _, at := range []int{3, 2, 1, 0, 5, 4, 7, 6} {
+		swapped.WriteString(digits[2*at : 2*at+2])
+	}
+	return min(digits, swapped.String()+digits[16:])
+}
+
+// shortName is a host name without its domain, in lower case.
+func shortName(name string) string {
+	if strings.Trim(name, "0123456789.") != "" {
+		name, _, _ = strings.Cut(name, ".")
+	}
+	return strings.ToLower(name)
+}
+
+// sidsOf lists the systems that an input shows.
+func sidsOf(facts *collect.Facts) []string {
+	var sids []string
+	for _, instance := range facts.Host.Instances {
+		sids = append(sids, strings.ToUpper(instance.Name))
+	}
+	for _, directory := range facts.Directories() {
+		sids = append(sids, directory.SID)
+	}
+	return slices.DeleteFunc(sids, func(sid string) bool { return sid == "" })
+}
+
+// diskIDs lists the managed disks that an input shows on its VM, but for shared ones.
+func diskIDs(facts *collect.Facts) []string {
+	var ids []string
+	if vm := facts.Host.VM; vm != nil {
+		for _, disk := range append(slices.Clip(vm.DataDisks.Value), vm.OSDisk.Value) {
+			if disk.ID != "" && !disk.Shared {
+				ids = append(ids, strings.ToLower(disk.ID))
+			}
+		}
+	}
+	return ids
+}
+
+// platformsAgree lets "other" pass, which is also said of a platform that was not seen.
+func platformsAgree(a, b stack.Platform) bool {
+	if a == b || a == "" || b == "" {
+		return true
+	}
+	return a != stack.AIX && b != stack.AIX && (a == stack.OtherPlatform || b == stack.OtherPlatform)
+}

@@ -1,0 +1,84 @@
+package assemble
+
+import (
+	"fmt"
+	"slices"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+// sighting is a value as one input shows it.
+type sighting[T any] struct {
+	value  T
+	source stack.Source
+}
+
+// settle returns the first value that read finds in the referee's order, and the sighting that gave
+// it. The fact is unknown if one of the same age differs, and then its origin names both.
+func settle[S any, T comparable](r *referee, what string, sightings []sighting[S], read func(S) T) (stack.Fact[T], *sighting[S]) {
+	var none T
+	sightings = inOrder(r, sightings)
+	first := slices.IndexFunc(sightings, func(s sighting[S]) bool { return read(s.value) != none })
+	if first < 0 {
+		return stack.Fact[T]{}, nil
+	}
+	newest := &sightings[first]
+	value := read(newest.value)
+	for _, other := range sightings[first+1:] {
+		rival := read(other.value)
+		if rival == none || rival == value {
+			continue
+		}
+		both := fmt.Sprintf("%v in %s, but %v in %s", value, newest.source.Label(), rival, other.source.Label())
+		if r.ties(newest.source, other.source) {
+			r.gaps = append(r.gaps, fmt.Sprintf("Inputs of one age disagree, so %s is unknown: it is %s.", what, both))
+			return stack.Missing[T](what + " is " + both), nil
+		}
+		r.disagree(what, "it is "+both, newest.source, other.source)
+	}
+	return stack.Seen(value, newest.source.Label()), newest
+}
+
+// disagree names a difference between two inputs that is not that of two dates.
+func (r *referee) disagree(what, how string, winner, loser stack.Source) {
+	switch {
+	case r.overrule(winner, loser):
+		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. A file's time does not show which is newer, so both are judged: "+
+			"leave out the one that is out of date.", what, how))
+	case loser.FileTime:
+		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. The first counts, since it was made after the other was saved.", what, how))
+	}
+}
+
+// forgetConflicts makes unknown what another view from inside, of the same
+// age, shows differently.
+func forgetConflicts(joined, other *collect.Facts) {
+	host := &joined.Host
+	conflict := func(what string) string {
+		why := fmt.Sprintf("%s and %s disagree on %s", joined.Source.Label(), other.Source.Label(), what)
+		host.Gaps = append(host.Gaps, "Inputs of one age conflict: "+why+".")
+		return why
+	}
+	sameEntry := func(a, b stack.FstabEntry) bool {
+		return a.Source == b.Source && a.Target == b.Target && slices.Equal(a.Options, b.Options)
+	}
+	if host.Fstab.Known && other.Host.Fstab.Known && !slices.EqualFunc(host.Fstab.Value, other.Host.Fstab.Value, sameEntry) {
+		host.Fstab = stack.Missing[[]stack.FstabEntry](conflict("/etc/fstab"))
+	}
+	for i := range host.Volumes {
+		volume := &host.Volumes[i]
+		rival := other.Host.Volume(volume.Mount)
+		if rival == nil || volume.Device == nil {
+			continue
+		}
+		if volume.FSType != rival.FSType || !slices.Equal(volume.Options, rival.Options) {
+			conflict("the file system or options of " + volume.Mount + "; the first is shown")
+		}
+		if ours, theirs := volume.Device.Stripes(), rival.Device.Stripes(); ours.Known && theirs.Known && !slices.Equal(ours.Value, theirs.Value) {
+			device := *volume.Device
+			device.Segments = []stack.Segment{{Layout: stack.UnknownLayout, Length: device.Size, Members: volume.Device.Members()}}
+			device.Origin, volume.Device = conflict("the stripes of "+volume.Mount), &device
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package assemble_test
+
+import (
+	"cmp"
+	"fmt"
+	"testing"
+
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
+)
+
+func ownersOf(host *stack.Host) []string {
+	var lines []string
+	for _, volume := range host.Volumes[1:] {
+		owner := cmp.Or(string(volume.Owner.Value), "none")
+		if !volume.Owner.Known {
+			owner = "unknown"
+		}
+		lines = append(lines, volume.Mount+": "+owner)
+	}
+	return lines
+}
+
+func TestOwners(t *testing.T) {
+	m := withMounts("/cluster", "/my-unit")
+	m.link("/alias", "cluster")
+	m.set(probe.Cluster, cibFile, `[{"agent": "Filesystem", "name": "directory", "value": "/alias/"}]`)
+	m.set(probe.MountUnits, "/etc/systemd/system", `my\x2dunit.mount`)
+	m.mountOther("/direct", "autofs /etc/auto.direct")
+	m.mountOther("/direct", "nfs filer:/a")
+	m.mountOther("/direct/by-hand", "nfs filer:/b")
+	m.mountOther("/indirect", "autofs /etc/auto.sap")
+	m.mountOther("/indirect/key", "nfs filer:/c")
+	expect(t, ownersOf(m.host(t, nil)), "/cluster: Pacemaker", "/direct: autofs", "/direct/by-hand: none",
+		"/indirect/key: autofs", "/my-unit: a systemd unit")
+}
+
+func TestOwnersWithoutRoot(t *testing.T) {
+	m := withMounts(sapdata)
+	m.fail(probe.Cluster, cibFile, probe.Denied)
+	expect(t, ownersOf(m.host(t, nil)), sapdata+": none")
+
+	m.files("/etc/corosync/corosync.conf")
+	host := m.host(t, nil)
+	expect(t, ownersOf(host), sapdata+": unknown")
+	expectGaps(t, host, "Pacemaker owns are unknown")
+}
+
+func TestFstabDevices(t *testing.T) {
+	m := withMounts("/a")
+	lv := m.lv("vg--sap-lv", "linear sdb 0")
+	m.udevLink("/dev/disk/by-uuid/1234", "sdb")
+	m.udevLink(`/dev/disk/by-label/sap\x20\x24data`, "sdb")
+	m.link("/alias", "a")
+	m.set(probe.Fstab, "/etc/fstab", probe.ScrubFstab(`# a comment
+UUID="1234" /alias/ xfs defaults
+LABEL=sap\040$data /b xfs defaults
+/dev/vg-sap/lv /c xfs defaults
+/dev/mapper/vg--sap-lv none swap sw
+UUID=9999 /d xfs defaults
+filer:/x /e nfs defaults`))
+	var got []string
+	for _, entry := range m.host(t, nil).Fstab.Value {
+		device := "unknown"
+		if entry.Device.Known {
+			device = cmp.Or(entry.Device.Value, &stack.Device{Name: "none"}).Name
+		}
+		got = append(got, fmt.Sprint(entry.Line, " ", entry.Mount, " ", device))
+	}
+	expect(t, got, "2 /a sdb", "3 /b sdb", "4 /c "+lv, "5 swap "+lv, "6 /d none", "7 /e unknown")
+}
+
+func TestClonedUUIDIsNotOffered(t *testing.T) {
+	m := withMounts("/a", "/clone", "/other")
+	for disk, uuid := range map[string]string{"sdb": "1234", "sdc": "1234", "sdd": "5678"} {
+		m.set(probe.Udev, m.numbers[disk], "E:ID_FS_UUID="+uuid)
+	}
+	host := m.host(t, nil)
+	expect(t, []string{host.Volume("/a").Device.UUID, host.Volume("/other").Device.UUID}, "", "5678")
+}
+
+func claimsOf(host *stack.Host) []string {
+	var lines []string
+	for _, disk := range host.Disks[1:] {
+		claim := cmp.Or(disk.Claim.Value.By, "unused")
+		if !disk.Claim.Known {
+			claim = "unknown"
+		} else if disk.Claim.Value.Idle {
+			claim = "idle, " + claim
+		}
+		lines = append(lines, disk.Name+": "+claim)
+	}
+	return lines
+}
+
+func TestClaims(t *testing.T) {
+	const sbd, asm = "the cluster, for fencing (SBD)", "Oracle ASM"
+	head := func(head string) func(*machine) { return func(m *machine) { m.set(probe.DiskHead, "/dev/sdb", head) } }
+	for _, c := range []struct {
+		name        string
+		use         func(*machine)
+		want        string
+		withoutRoot bool
+	}{
+		{"blank", func(m *machine) { m.set(probe.OpenDevices, "/proc", "sdb multipathd") }, "unused", false},
+		{"mounted", func(m *machine) { m.mount("/a", m.lv("vg-lv", "linear sdb 0")) }, "a mounted file system", true},
+		{"swap", func(m *machine) {
+			m.set(probe.Attribute, "/proc/swaps", "Filename\tType\n/dev/"+m.partition("sdb", "sdb1")+"   partition\t8\t0\t-2")
+		}, "swap", true},
+		{"SBD in sysconfig", func(m *machine) {
+			m.udevLink("/dev/disk/by-id/scsi-36001", "sdb")
+			m.set(probe.Settings, "/etc/sysconfig/sbd", `SBD_DEVICE="/dev/disk/by-id/gone;/dev/disk/by-id/scsi-36001"`)
+		}, sbd, true},
+		{"SBD in the CIB", func(m *machine) {
+			m.set(probe.Cluster, cibFile, `[{"agent": "fence_sbd", "name": "devices", "value": "/dev/sdx,/dev/sdb"}]`)
+		}, sbd, true},
+		{"SBD by its header", head(probe.HeadSBD), sbd, false},
+		{"ASM on a partition", func(m *machine) { m.signature(m.partition("sdb", "sdb1"), "oracleasm") }, asm, true},
+		{"ASM by its header", head(probe.HeadASM), asm, false},
+		{"shared", func(m *machine) {
+			m.set(probe.Metadata, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "isSharedDisk": "true"}]}}`)
+		}, "other VMs too, as a shared disk", true},
+		{"raw, linked", func(m *machine) { m.link(sapdata+"/raw1", "/dev/"+m.lv("vg-raw", "linear sdb 0")) }, "a database, as a raw device", true},
+		{"raw, open", func(m *machine) {
+			m.set(probe.OpenDevices, "/proc", m.lv("vg-raw", "linear sdb 0")+" dataserver")
+		}, stack.ByRawDatabase, false},
+		{"open", func(m *machine) { m.set(probe.OpenDevices, "/proc", "sdb dd") }, "the process dd, as a raw device", false},
+		{"raw, owned", func(m *machine) { m.node("/dev/sdb", "block "+m.numbers["sdb"]+" 1001") }, "user 1001, who owns /dev/sdb as a raw device", true},
+		{"raw, stopped", head(probe.HeadData), "idle, data without a signature, as a raw database device has", false},
+		{"unmounted", func(m *machine) { m.signature("sdb", "xfs") }, "idle, a signature of xfs", false},
+		{"an XFS log device", func(m *machine) { m.signature("sdb", "xfs_external_log") }, "unknown", false},
+		{"mounts unread", func(m *machine) { m.fail(probe.Mountinfo, "/proc/self/mountinfo", probe.NotRecorded) }, "unknown", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := azureVM("sdb")
+			c.use(m)
+			expect(t, claimsOf(m.host(t, nil)), "sdb: "+c.want)
+			if m.dropRoot(); !c.withoutRoot {
+				c.want = "unknown"
+			}
+			expect(t, claimsOf(m.host(t, nil)), "sdb: "+c.want)
+		})
+	}
+}

@@ -1,0 +1,139 @@
+package assemble
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+const noLayout = "an export does not show mounts or stripes"
+
+func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
+	const why = "an export does not show the inside of the VM"
+	return stack.Disk{
+		Name: cmp.Or(attachment.Value.Name, fmt.Sprint("lun", lun.Value)), Kind: stack.DataDisk, Size: attachment.Value.Size,
+		LUN: lun, Attachment: attachment, QueueDepth: stack.Missing[int](why), Claim: stack.Missing[stack.Claim](why),
+		SectorSize: stack.Missing[units.Bytes](why),
+	}
+}
+
+// inferStack gives a VM that was seen only from outside its disks, and one
+// volume of unknown layout for each role that their names suggest.
+func inferStack(host *stack.Host, facts collect.Facts) {
+	vm := host.VM
+	host.Fstab = stack.Missing[[]stack.FstabEntry](noLayout)
+	if vm.OSDisk.Known {
+		disk := inferredDisk(vm.OSDisk, stack.Missing[int]("the OS disk has no LUN"))
+		disk.Name, disk.Kind = cmp.Or(vm.OSDisk.Value.Name, "os"), stack.OSDisk
+		host.Disks = append(host.Disks, disk)
+	}
+	addListedDisks(host)
+	inferVolumes(host, host.Disks, facts.DiskRoles)
+}
+
+// outsideView is the host as an export alone shows it, or nil if the view from
+// inside has all of Azure's disks. Else an old recording would hide a new disk's failure.
+func outsideView(host *stack.Host, facts collect.Facts) *stack.Host {
+	if host.VM == nil || len(host.UnmatchedLUNs()) == 0 {
+		return nil
+	}
+	outside := &stack.Host{Name: host.Name, Platform: host.Platform, VM: host.VM, Inferred: true}
+	inferStack(outside, facts)
+	return outside
+}
+
+// addListedDisks adds a disk for each of Azure's LUNs.
+func addListedDisks(host *stack.Host) {
+	vm := host.VM
+	for _, attachment := range vm.DataDisks.Value {
+		origin := cmp.Or(attachment.Origin, vm.DataDisks.Origin)
+		disk := inferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
+		if host.Disk(disk.Name) != nil { // disks of two resource groups
+			disk.Name += fmt.Sprint("-lun", attachment.LUN)
+		}
+		host.Disks = append(host.Disks, disk)
+	}
+}
+
+func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRole) {
+	if len(disks) == 0 {
+		return
+	}
+	roles := rolesByDiskName(host, patterns)
+	var unnamed []string
+	for _, disk := range disks {
+		if disk.Kind == stack.DataDisk && !roles[disk.Name].Known {
+			unnamed = append(unnamed, disk.Name)
+		}
+	}
+	for _, role := range append(slices.Clone(stack.DatabaseRoles), stack.RoleOther) {
+		label := "(" + string(role) + ")"
+		segment := stack.Segment{Layout: stack.UnknownLayout}
+		var origin string
+		for _, disk := range disks {
+			if stack.Is(roles[disk.Name], role) {
+				segment.Members = append(segment.Members, &stack.Device{Name: disk.Name, Path: disk.Name, Kind: stack.WholeDisk, Size: disk.Size})
+				segment.Length += disk.Size
+				origin = cmp.Or(origin, roles[disk.Name].Origin)
+			}
+		}
+		if len(segment.Members) > 0 {
+			var directories []stack.Directory
+			if role.IsDatabase() {
+				directories = []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}}
+			}
+			host.Volumes = append(host.Volumes, stack.Volume{
+				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
+				Device:      &stack.Device{Name: label, Path: label, Kind: stack.OtherDevice, Size: segment.Length, Segments: []stack.Segment{segment}, Origin: noLayout},
+				Directories: directories,
+			})
+		}
+	}
+	if len(unnamed) > 0 {
+		host.Gaps = append(host.Gaps, "The names of some disks give no role, so they are not judged as a database's: "+prose.AtMost(shownNames, unnamed)+
+			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ase-log}.`)
+	}
+}
+
+// assignDiskRoles is the last resort for a volume without a role. The usual
+// names count only on a host where no path gave a database away.
+func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
+	guess := len(host.DatabaseVolumes()) == 0
+	if host.VM == nil || !guess && len(patterns) == 0 {
+		return
+	}
+	roles := rolesByDiskName(host, patterns)
+	for i := range host.Volumes {
+		volume := &host.Volumes[i]
+		names := volume.Device.DiskNames()
+		if volume.Role() != stack.RoleOther || len(names) == 0 {
+			continue
+		}
+		role := roles[names[0]]
+		agreed := !slices.ContainsFunc(names, func(name string) bool { return !stack.Is(roles[name], role.Value) })
+		if !agreed && guess {
+			role, agreed = roleByMount(host, volume.Mount), true
+		}
+		if agreed && role.Value.IsDatabase() && (guess || role.Origin == byPattern) {
+			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin}}
+		}
+	}
+}
+
+var sapMount = regexp.MustCompile(`(?i)^(?:sapdata|saplog|log_dir)[_-]?\d*$`)
+
+// roleByMount knows the directories that SAP's installer makes under several databases.
+func roleByMount(host *stack.Host, mount string) stack.Fact[stack.Role] {
+	name := path.Base(mount)
+	if !sapMount.MatchString(name) {
+		return stack.Fact[stack.Role]{}
+	}
+	return stack.Seen(hintOf(name).role(databaseOf(host, nil)), byMount)
+}

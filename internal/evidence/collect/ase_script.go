@@ -1,0 +1,181 @@
+package collect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/database/ase/isql"
+	"sapwood/internal/evidence/parse/tagged"
+	"sapwood/internal/model/stack"
+)
+
+// Bits of ASE's catalog.
+const (
+	statusDSync     = 16384
+	status2DirectIO = 1
+	status3Temp     = 256
+	segmapLog       = 4
+)
+
+var aseSystemDatabases = []string{
+	"master", "model", "sybsystemprocs", "sybsystemdb", "sybsecurity", "sybmgmtdb", "sybpcidb", "sybsyntax", "dbccdb", "dbccalt", "saptools",
+}
+
+// ASEFromScript reads the output of "sapwood sql ase" as a host with one instance.
+func ASEFromScript(output *tagged.Output) stack.Host {
+	ase := &stack.ASEInstance{}
+	instance := &stack.Instance{Kind: stack.ASE, ASE: ase}
+	pageSize, problem := onlyRow(output, "server", func(row *tagged.Row) units.Bytes {
+		instance.Name, ase.Version = row.Text("name"), aseRelease(row.Text("version"))
+		return units.Bytes(row.Int("page_bytes"))
+	})
+	if problem == "" && !slices.Contains([]units.Bytes{2 * units.KiB, 4 * units.KiB, 8 * units.KiB, 16 * units.KiB}, pageSize) {
+		problem = "its page size is none that ASE has"
+	}
+	ase.PageSize = sectionFact(pageSize, problem, "server", "@@maxpagesize")
+	mode, problem := onlyRow(output, "hadr", func(row *tagged.Row) int64 { return row.Int("mode") })
+	ase.InHADR = sectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
+	ase.Devices, ase.Fragments = aseDevices(output), aseFragments(output, ase.PageSize)
+	ase.Settings, ase.FactTables, ase.IO = aseSettings(output), factTables(output), aseIO(output)
+	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) string {
+		return row.Text("database") + " " + row.Text("segment")
+	})
+	slices.Sort(expanding)
+	ase.Expanding = sectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
+	instance.Name = cmp.Or(sidOfDevices(ase.Devices.Value), instance.Name)
+	hostName, _ := onlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })
+	instance.Gaps = output.Gaps()
+	return stack.Host{Name: hostName, Instances: []*stack.Instance{instance}}
+}
+
+// onlyRow reads a section that has one row, which is then all of it.
+func onlyRow[T any](output *tagged.Output, section string, convert func(*tagged.Row) T) (value T, problem string) {
+	rows, problem := tagged.Rows(output, section, convert)
+	if len(rows) == 0 {
+		return value, cmp.Or(problem, "it has no row")
+	}
+	return rows[0], ""
+}
+
+// filledRows reads a section that a running server never leaves empty.
+func filledRows[T any](output *tagged.Output, section string, convert func(*tagged.Row) T) ([]T, string) {
+	rows, problem := tagged.Rows(output, section, convert)
+	if len(rows) == 0 {
+		problem = cmp.Or(problem, "it has no row, as when the login lacks a right")
+	}
+	return rows, problem
+}
+
+// aseRelease takes "16.0 SP03 PL08" from @@version.
+func aseRelease(version string) string {
+	if parts := strings.Split(version, "/"); len(parts) > 1 {
+		return parts[1]
+	}
+	return version
+}
+
+func aseDevices(output *tagged.Output) stack.Fact[[]stack.ASEDevice] {
+	devices, problem := filledRows(output, "devices", func(row *tagged.Row) stack.ASEDevice {
+		return stack.ASEDevice{
+			Place: stack.Place{Path: row.Text("path")}, Name: row.Text("name"), Number: row.Int("number"),
+			Size:  units.Bytes(max(row.Int("high")-row.Int("low")+1, 0)) * isql.VirtualPage,
+			DSync: row.Int("status")&statusDSync != 0, DirectIO: row.Has("status2") && row.Int("status2")&status2DirectIO != 0,
+			Raw: isRawPath(row.Text("path")),
+		}
+	})
+	return sectionFact(devices, problem, "devices", "sysdevices")
+}
+
+func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]stack.ASEFragment] {
+	fragments, problem := filledRows(output, "usages", func(row *tagged.Row) stack.ASEFragment {
+		segmap := row.Int("segmap")
+		fragment := stack.ASEFragment{
+			Database: row.Text("database"), Device: row.Int("device"), Size: units.Bytes(row.Int("pages")) * pageSize.Value,
+			Use: stack.Data, HoldsData: segmap&^segmapLog != 0, HoldsLog: segmap&segmapLog != 0,
+		}
+		if fragment.Database == "tempdb" || row.Has("status3") && row.Int("status3")&status3Temp != 0 {
+			fragment.Use = stack.Temp
+		} else if slices.Contains(aseSystemDatabases, fragment.Database) {
+			fragment.Use = stack.System
+		}
+		return fragment
+	})
+	if problem == "" && !pageSize.Known {
+		return stack.Fact[[]stack.ASEFragment]{Value: fragments, Origin: pageSize.Origin}
+	}
+	return sectionFact(fragments, problem, "usages", "sysusages")
+}
+
+func aseSettings(output *tagged.Output) stack.Fact[map[string]int64] {
+	type setting struct {
+		name  string
+		value int64
+	}
+	rows, problem := filledRows(output, "settings", func(row *tagged.Row) setting {
+		return setting{strings.ToLower(row.Text("name")), row.Int("value")}
+	})
+	settings := map[string]int64{}
+	for _, row := range rows {
+		settings[row.name] = row.value
+	}
+	return sectionFact(settings, problem, "settings", "syscurconfigs")
+}
+
+// factTables ranks the tables, worst first.
+func factTables(output *tagged.Output) stack.Fact[[]stack.FactTable] {
+	tables, problem := tagged.Rows(output, "partitions", func(row *tagged.Row) stack.FactTable {
+		return stack.FactTable{
+			Database: row.Text("database"), Owner: row.Text("owner"), Name: row.Text("table"),
+			Partitions: row.Int("partitions"), Empty: row.Int("empty"), Uncounted: row.Int("uncounted"),
+		}
+	})
+	slices.SortStableFunc(tables, func(a, b stack.FactTable) int {
+		return cmp.Or(cmp.Compare(b.Empty, a.Empty), cmp.Compare(b.Partitions, a.Partitions), cmp.Compare(a.Name, b.Name))
+	})
+	return sectionFact(tables, problem, "partitions", "syspartitions and systabstats")
+}
+
+// ioCounter is a row of monIOQueue. Its counters have 32 bits and a sign.
+type ioCounter struct {
+	device, kind        string
+	count, milliseconds int64
+}
+
+func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
+	read := func(row *tagged.Row) ioCounter {
+		return ioCounter{row.Text("device"), row.Text("type"), row.Int("count"), row.Int("ms")}
+	}
+	first, problem := filledRows(output, "io", read)
+	laterRows, _ := tagged.Rows(output, "io_later", read)
+	later := map[[2]string]ioCounter{}
+	for _, counter := range laterRows {
+		later[[2]string{counter.device, counter.kind}] = counter
+	}
+	byDevice := map[string]stack.ASEDeviceIO{}
+	for _, counter := range first {
+		io, seen := byDevice[counter.device]
+		if !seen {
+			io = stack.ASEDeviceIO{Device: counter.device, SinceStart: stack.Seen(stack.IOTime{}, "monIOQueue")}
+		}
+		if counter.count < 0 || counter.milliseconds < 0 {
+			io.SinceStart = stack.Missing[stack.IOTime]("its counters have wrapped")
+		} else if io.SinceStart.Known {
+			io.SinceStart.Value.Count += counter.count
+			io.SinceStart.Value.Time += time.Duration(counter.milliseconds) * time.Millisecond
+		}
+		if next, ok := later[[2]string{counter.device, counter.kind}]; ok {
+			// Differences in 32 bits hold across a wrap. A negative one is a restart.
+			if count, milliseconds := int32(next.count-counter.count), int32(next.milliseconds-counter.milliseconds); count > 0 && milliseconds >= 0 {
+				io.Sample.Count += int64(count)
+				io.Sample.Time += time.Duration(milliseconds) * time.Millisecond
+			}
+		}
+		byDevice[counter.device] = io
+	}
+	devices := slices.SortedFunc(maps.Values(byDevice), func(a, b stack.ASEDeviceIO) int { return cmp.Compare(a.Device, b.Device) })
+	return sectionFact(devices, problem, "io", "monIOQueue")
+}

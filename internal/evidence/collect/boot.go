@@ -1,0 +1,150 @@
+package collect
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/parse/cib"
+	"sapwood/internal/evidence/parse/mounts"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
+)
+
+// This file finds what mounts each volume at boot: fstab, or another owner.
+
+func (l *linux) readFstab() stack.Fact[[]stack.FstabEntry] {
+	const fstab = "/etc/fstab"
+	text, err := l.source.Probe(probe.Fstab, fstab)
+	if err != nil && !probe.Is(err, probe.Absent) {
+		return stack.Missing[[]stack.FstabEntry](unreadable(fstab, err))
+	}
+	var entries []stack.FstabEntry
+	for _, line := range mounts.ParseFstab(text) {
+		entry := stack.FstabEntry{
+			Line: line.Line, Source: line.Source, Target: line.Target, FSType: line.FSType, Options: line.Options,
+			Mount: "swap", Device: l.deviceNamed(line.Source),
+		}
+		if path.IsAbs(line.Target) {
+			entry.Mount = l.realPathOr(path.Clean(line.Target))
+		}
+		entries = append(entries, entry)
+	}
+	return stack.Seen(entries, fstab)
+}
+
+var tagDirs = map[string]string{"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
+
+// deviceNamed finds the block device of an fstab source. It says that there is
+// none only where it would have seen one.
+func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
+	name := source
+	if tag, value, _ := strings.Cut(source, "="); tagDirs[tag] != "" {
+		name = "/dev/disk/" + tagDirs[tag] + "/" + udevEscape(strings.Trim(value, `"'`))
+	}
+	if device := l.devices.byPath[name]; device != nil {
+		return stack.Seen(device, source)
+	}
+	if !strings.HasPrefix(name, "/dev/") {
+		return stack.Missing[*stack.Device]("it names no block device")
+	}
+	found, err := l.resolve(name)
+	switch {
+	case err == nil && found.device != nil:
+		return stack.Seen(found.device, source)
+	case probe.Is(err, probe.Absent) && l.devices.indexed:
+		return stack.Seen[*stack.Device](nil, source)
+	default:
+		return stack.Missing[*stack.Device]("udev does not show which device " + source + " is")
+	}
+}
+
+var unsafeInLink = regexp.MustCompile(`[^\w#+.:=@[:^ascii:]-]`)
+
+// udevEscape spells a label as udev does in its links.
+func udevEscape(label string) string {
+	return unsafeInLink.ReplaceAllStringFunc(label, func(character string) string { return fmt.Sprintf(`\x%02x`, character) })
+}
+
+const cibFile = "/var/lib/pacemaker/cib/cib.xml"
+
+func (l *linux) clusterParameters() ([]cib.Parameter, error) {
+	text, err := l.source.Probe(probe.Cluster, cibFile)
+	if err != nil {
+		return nil, err
+	}
+	var parameters []cib.Parameter
+	err = json.Unmarshal([]byte(text), &parameters)
+	return parameters, err
+}
+
+func (l *linux) readCluster() *stack.Cluster {
+	parameters, err := l.clusterParameters()
+	if err != nil {
+		// Without root, corosync.conf shows whether there is a cluster at all.
+		_, corosync := l.source.Probe(probe.Stat, "/etc/corosync/corosync.conf")
+		if probe.Is(err, probe.Absent) || probe.Is(err, probe.Denied) && probe.Is(corosync, probe.Absent) {
+			return nil
+		}
+		why := unreadable(cibFile, err)
+		l.gap("The mounts that Pacemaker owns are unknown, since %s.", why)
+		return &stack.Cluster{Mounts: stack.Missing[[]string](why)}
+	}
+	var directories []string
+	for _, parameter := range parameters {
+		if parameter.Name == "directory" && path.IsAbs(parameter.Value) {
+			directories = append(directories, l.realPathOr(path.Clean(parameter.Value)))
+		}
+	}
+	return &stack.Cluster{Mounts: stack.Seen(directories, cibFile)}
+}
+
+// owners knows who, other than fstab, mounts what.
+type owners struct {
+	cluster *stack.Cluster
+	// triggers are the IDs of autofs mounts, which are the parents of what they mount.
+	triggers []string
+	units    map[string]string
+	// unitsUnknown says why a directory of units could not be listed.
+	unitsUnknown string
+}
+
+func (l *linux) readOwners(cluster *stack.Cluster) owners {
+	o := owners{cluster: cluster, units: map[string]string{}}
+	for _, mount := range l.mounts.all {
+		if mount.FSType == "autofs" {
+			o.triggers = append(o.triggers, mount.ID)
+		}
+	}
+	// Units under /run are gone after a reboot, or are made from fstab.
+	for _, dir := range []string{"/lib/systemd/system", "/usr/lib/systemd/system", "/etc/systemd/system"} {
+		text, err := l.source.Probe(probe.MountUnits, dir)
+		if err != nil && !probe.Is(err, probe.Absent) {
+			o.unitsUnknown = unreadable(dir, err)
+		}
+		for _, unit := range splitLines(text) {
+			o.units[mounts.UnitTarget(unit)] = path.Join(dir, unit)
+		}
+	}
+	return o
+}
+
+func (o owners) of(mount mounts.Mount) stack.Fact[stack.MountOwner] {
+	switch {
+	case o.cluster != nil && slices.Contains(o.cluster.Mounts.Value, mount.Target):
+		return stack.Seen(stack.Pacemaker, cibFile)
+	case o.units[mount.Target] != "":
+		return stack.Seen(stack.SystemdUnit, o.units[mount.Target])
+	case slices.Contains(o.triggers, mount.ParentID):
+		return stack.Seen(stack.Autofs, "/proc/self/mountinfo")
+	case o.cluster != nil && !o.cluster.Mounts.Known:
+		return stack.Missing[stack.MountOwner](o.cluster.Mounts.Origin)
+	case o.unitsUnknown != "":
+		return stack.Missing[stack.MountOwner](o.unitsUnknown)
+	default:
+		return stack.Seen(stack.NoOwner, "")
+	}
+}

@@ -1,0 +1,180 @@
+package collect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/database/hana/hanaini"
+	"sapwood/internal/evidence/parse/tagged"
+	"sapwood/internal/model/stack"
+)
+
+var hanaVolumeUses = map[string]stack.Use{"DATA": stack.Data, "LOG": stack.Log}
+
+// HANAFromScript reads the output of "sapwood sql hana" for one database, as a host with one instance.
+func HANAFromScript(output *tagged.Output) stack.Host {
+	type identity struct{ sid, database, host, version string }
+	self, _ := onlyRow(output, "database", func(row *tagged.Row) identity {
+		return identity{row.Text("sid"), row.Text("name"), row.Text("host"), row.Text("version")}
+	})
+	hana := hanaScriptSettings(output, self.host)
+	hana.Version, hana.Host = self.version, self.host
+	instance := &stack.Instance{Kind: stack.HANA, Name: self.sid, HANA: hana}
+	if self.database != "" {
+		hana.Answered = []string{self.database}
+	}
+	databases, problem := hanaDatabases(output)
+	var active []string
+	for _, database := range databases {
+		if database.active {
+			active = append(active, database.name)
+		}
+	}
+	if self.database == systemDB {
+		hana.Active = sectionFact(active, problem, "tenants", "M_DATABASES")
+	}
+	hana.Memory, hana.Disks, hana.IO = hanaScriptMemory(output, self.host), hanaDisks(output, self.host), hanaIO(output, self.database)
+	for _, gap := range output.Gaps() {
+		instance.Gaps = append(instance.Gaps, strings.TrimPrefix(self.database+": ", ": ")+gap)
+	}
+	return stack.Host{Name: self.host, Instances: []*stack.Instance{instance}}
+}
+
+type hanaDatabase struct {
+	name   string
+	active bool
+}
+
+func hanaDatabases(output *tagged.Output) ([]hanaDatabase, string) {
+	return filledRows(output, "tenants", func(row *tagged.Row) hanaDatabase {
+		return hanaDatabase{row.Text("name"), strings.EqualFold(row.Text("active"), "YES")}
+	})
+}
+
+// hanaLayers are in rising order of precedence.
+var hanaLayers = []string{"DEFAULT", "SYSTEM", "DATABASE", "HOST"}
+
+func hanaScriptSettings(output *tagged.Output, host string) *stack.HANAInstance {
+	type layered struct {
+		hanaini.Key
+		layer int
+		host  string
+	}
+	rows, problem := filledRows(output, "settings", func(row *tagged.Row) layered {
+		key := hanaini.Key{Section: row.Text("section"), Name: strings.ToLower(row.Text("key")), Value: row.Text("value")}
+		return layered{key, slices.Index(hanaLayers, row.Text("layer")), row.Text("host")}
+	})
+	slices.SortStableFunc(rows, func(a, b layered) int { return a.layer - b.layer })
+	var keys []hanaini.Key
+	for _, row := range rows {
+		if row.host != "" && row.host != host || row.Section == hanaini.FileIO && row.layer == 0 {
+			continue
+		}
+		keys = append(slices.DeleteFunc(keys, func(key hanaini.Key) bool { return key.Name == row.Name }), row.Key)
+	}
+	const origin = "M_INIFILE_CONTENTS"
+	hana := hanaSettings(keys, origin)
+	hana.BasePaths = sectionFact(hana.BasePaths.Value, problem, "settings", origin)
+	hana.FileIO = sectionFact(hana.FileIO.Value, problem, "settings", origin)
+	return hana
+}
+
+func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes] {
+	sizes, problem := filledRows(output, "memory", func(row *tagged.Row) units.Bytes {
+		if row.Text("host") != host {
+			return 0
+		}
+		return units.Bytes(row.Int("bytes"))
+	})
+	if own := slices.Max(append(sizes, 0)); own > 0 {
+		return stack.Seen(own, "M_HOST_RESOURCE_UTILIZATION")
+	}
+	return sectionFact(units.Bytes(0), cmp.Or(problem, "it has no row for this host"), "memory", "")
+}
+
+func hanaDisks(output *tagged.Output, host string) stack.Fact[[]stack.HANADisk] {
+	disks, problem := filledRows(output, "disks", func(row *tagged.Row) stack.HANADisk {
+		// Shared storage has no host.
+		if own := row.Text("host"); own != host && own != "" && own != "<all>" {
+			return stack.HANADisk{}
+		}
+		return stack.HANADisk{Use: hanaVolumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
+	})
+	return sectionFact(slices.DeleteFunc(disks, func(disk stack.HANADisk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
+}
+
+// leastForTrigger is what a volume must have moved for SAP's checks 330 and 331.
+const leastForTrigger = units.GiB
+
+// hanaIO adds up the volumes of a database's services, by host and type as SAP's checks do.
+func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
+	const origin = "M_VOLUME_IO_TOTAL_STATISTICS"
+	var unsound string
+	volumes, problem := filledRows(output, "io", func(row *tagged.Row) stack.HANAIO {
+		transfers := func(kind string) stack.HANATransfers {
+			done := stack.HANATransfers{
+				// Centuries of I/O time would overflow a Duration.
+				IOTime: stack.IOTime{Count: row.Int(kind + "s"), Time: time.Duration(min(row.Int(kind+"_us"), 1<<50)) * time.Microsecond},
+				Bytes:  units.Bytes(row.Int(kind + "_bytes")), Failed: row.Int("failed_" + kind + "s"),
+			}
+			if done.Count < 0 || done.Time < 0 || done.Bytes < 0 || done.Count == 0 && done.Bytes > 0 && done.Time > 0 {
+				unsound = fmt.Sprintf("the count, size and time of the %ss of %s cannot be reconciled", kind, row.Text("path"))
+				return stack.HANATransfers{Failed: done.Failed}
+			}
+			if row.Has(kind+"_trigger_ppm") && done.Bytes > leastForTrigger {
+				done.Trigger = stack.Seen(row.Float(kind+"_trigger_ppm")/1e6, origin)
+			}
+			return done
+		}
+		return stack.HANAIO{
+			Database: database, Host: row.Text("host"), Use: hanaVolumeUses[row.Text("type")], Place: stack.Place{Path: row.Text("path")},
+			Reads: transfers("read"), Writes: transfers("write"),
+		}
+	})
+	slices.SortStableFunc(volumes, func(a, b stack.HANAIO) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Use, b.Use), cmp.Compare(b.Writes.Bytes, a.Writes.Bytes))
+	})
+	var sums []stack.HANAIO
+	for _, volume := range volumes {
+		if last := len(sums) - 1; last >= 0 && sums[last].Host == volume.Host && sums[last].Use == volume.Use {
+			sums[last].Reads, sums[last].Writes = sums[last].Reads.Plus(volume.Reads), sums[last].Writes.Plus(volume.Writes)
+		} else if volume.Use != "" {
+			sums = append(sums, volume)
+		}
+	}
+	return sectionFact(withFailuresSinceReset(sums, output, database), cmp.Or(problem, unsound), "io", origin)
+}
+
+// withFailuresSinceReset puts in the counts that SAP's checks 360 and 361 read, where the output has them whole.
+func withFailuresSinceReset(sums []stack.HANAIO, output *tagged.Output, database string) []stack.HANAIO {
+	counts, problem := filledRows(output, "failures", func(row *tagged.Row) stack.HANAIO {
+		// The view's other types are the kinds of backup.
+		return stack.HANAIO{
+			Database: database, Host: row.Text("host"), Use: cmp.Or(hanaVolumeUses[row.Text("type")], stack.Backup),
+			Reads:  stack.HANATransfers{Failed: row.Count("failed_reads"), SinceReset: true},
+			Writes: stack.HANATransfers{Failed: row.Count("failed_writes"), SinceReset: true},
+		}
+	})
+	if problem != "" {
+		return sums
+	}
+	replace := func(done *stack.HANATransfers, count stack.HANATransfers) {
+		if !done.SinceReset {
+			done.Failed, done.SinceReset = 0, true
+		}
+		done.Failed += count.Failed
+	}
+	for _, count := range counts {
+		if i := slices.IndexFunc(sums, func(io stack.HANAIO) bool { return io.Host == count.Host && io.Use == count.Use }); i >= 0 {
+			replace(&sums[i].Reads, count.Reads)
+			replace(&sums[i].Writes, count.Writes)
+		} else if count.Reads.Failed+count.Writes.Failed > 0 {
+			sums = append(sums, count)
+		}
+	}
+	return sums
+}

@@ -1,0 +1,57 @@
+package collect
+
+import (
+	"cmp"
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+func (l *linux) describeArray(g *deviceGraph, device *stack.Device) {
+	dir := sysBlock + device.Name + "/md"
+	device.Kind, device.Origin = stack.MDArray, dir
+	slaves := l.slaves(g, device)
+	members := slices.DeleteFunc(slices.Clone(slaves), func(slave *stack.Device) bool {
+		slot := l.attribute(dir + "/dev-" + slave.Name + "/slot")
+		return slot == "none" || slot == "journal"
+	})
+	level := l.attribute(dir + "/level")
+	chunk := units.Bytes(l.number(dir + "/chunk_size").Value)
+	switch level {
+	case "linear":
+		for _, member := range members {
+			device.Segments = append(device.Segments, linearSegment(member.Size, member))
+		}
+	case "raid0":
+		device.Segments = raid0Zones(members, chunk)
+	default:
+		// A RAID 10's layout holds its near copies in one byte and its far copies in the next.
+		layout := l.number(dir + "/layout").Value
+		segment := raidSegment(level, l.number(dir+"/raid_disks").Value, (layout&0xff)*(layout>>8&0xff), chunk)
+		segment.Length, segment.Members = device.Size, members
+		device.Segments = []stack.Segment{segment}
+	}
+	if slices.ContainsFunc(device.Segments, func(s stack.Segment) bool { return s.Layout == stack.UnknownLayout }) {
+		device.Origin = dir + " shows no RAID layout that sapwood models"
+	}
+	setHelpers(device, slaves)
+}
+
+// raid0Zones follows md: when the smallest member is full, the rest stripe on without it.
+func raid0Zones(members []*stack.Device, chunk units.Bytes) []stack.Segment {
+	members = slices.Clone(members)
+	slices.SortStableFunc(members, func(a, b *stack.Device) int { return cmp.Compare(a.Size, b.Size) })
+	var zones []stack.Segment
+	var filled units.Bytes
+	for i, member := range members {
+		// Partitions of equal disks can differ by a sliver, which is no zone to speak of.
+		if i > 0 && member.Size-filled <= member.Size/100 {
+			continue
+		}
+		zone := raidSegment("raid0", len(members)-i, 1, chunk)
+		zone.Members, zone.Length = members[i:], (member.Size-filled)*units.Bytes(len(members)-i)
+		zones, filled = append(zones, zone), member.Size
+	}
+	return zones
+}

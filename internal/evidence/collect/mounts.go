@@ -1,0 +1,156 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/parse/mounts"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
+)
+
+// mountTable is the tree of mounts, those that later ones hide included.
+type mountTable struct {
+	all []mounts.Mount
+	// reachable are those that no later mount hides.
+	reachable []mounts.Mount
+	// err is why the table is empty.
+	err error
+	// children holds the mounts by their parent's ID, and the topmost under "".
+	children map[string][]*mounts.Mount
+}
+
+func (l *linux) readMounts() mountTable {
+	const mountinfo = "/proc/self/mountinfo"
+	table := mountTable{children: map[string][]*mounts.Mount{}}
+	text, err := l.source.Probe(probe.Mountinfo, mountinfo)
+	if err == nil {
+		table.all, err = mounts.ParseMountinfo(text)
+	}
+	if err != nil {
+		table.err = err
+		l.gap("No volume is shown, since %s.", unreadable(mountinfo, err))
+	}
+	listed := map[string]bool{}
+	table.all = slices.DeleteFunc(table.all, func(mount mounts.Mount) bool {
+		repeated := listed[mount.ID] || mount.ID == ""
+		listed[mount.ID] = true
+		return repeated
+	})
+	for i := range table.all {
+		mount := &table.all[i]
+		parent := mount.ParentID
+		if !listed[parent] || parent == mount.ID {
+			parent = ""
+		}
+		table.children[parent] = append(table.children[parent], mount)
+	}
+	for _, mount := range table.all {
+		if table.covering(mount.Target).ID == mount.ID {
+			table.reachable = append(table.reachable, mount)
+		}
+	}
+	return table
+}
+
+// covering walks a path as the kernel does, and returns the mount that it ends in.
+func (t mountTable) covering(name string) *mounts.Mount {
+	current := &mounts.Mount{}
+	for {
+		var next *mounts.Mount
+		for _, child := range t.children[current.ID] {
+			if stack.Within(name, child.Target) && (next == nil || len(child.Target) <= len(next.Target)) {
+				next = child
+			}
+		}
+		if next == nil {
+			return current
+		}
+		current = next
+	}
+}
+
+// leadsToMount reports whether a mount point lies at or below a path. Such a
+// path is a real directory, so nothing needs to touch it.
+func (t mountTable) leadsToMount(name string) bool {
+	return slices.ContainsFunc(t.reachable, func(mount mounts.Mount) bool { return stack.Within(mount.Target, name) })
+}
+
+// visible returns the mounts that a path can reach, without automount triggers.
+func (t mountTable) visible() []mounts.Mount {
+	return slices.DeleteFunc(slices.Clone(t.reachable), func(mount mounts.Mount) bool { return mount.FSType == "autofs" })
+}
+
+func (l *linux) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
+	holdsDatabase := map[string]bool{}
+	for _, directory := range facts.Found {
+		holdsDatabase[l.mounts.covering(directory.RealPath).ID] = true
+	}
+	for _, directory := range facts.Configured {
+		holdsDatabase[l.mounts.covering(directory.RealPath).ID] = true
+	}
+	visible := l.mounts.visible()
+	owners := l.readOwners(cluster)
+	var volumes []stack.Volume
+	for i, mount := range visible {
+		volume := stack.Volume{
+			Mount: mount.Target, Source: mount.Source, FSType: mount.FSType, Options: mount.Options,
+			FileSystemID: mount.Number, Device: l.deviceOf(mount), BindSource: bindSource(visible, i),
+			Owner: owners.of(mount), Usage: stack.Missing[stack.Usage]("its size was not asked for"),
+		}
+		if volume.Device != nil || holdsDatabase[mount.ID] {
+			volume.Usage = l.usage(mount.Target)
+		}
+		volumes = append(volumes, volume)
+	}
+	return volumes
+}
+
+// deviceOf falls back on the source for btrfs, whose device numbers are made up.
+func (l *linux) deviceOf(mount mounts.Mount) *stack.Device {
+	if device := l.devices.byNumber[mount.Number]; device != nil {
+		return device
+	}
+	return l.devices.byPath[mount.Source]
+}
+
+func bindSource(visible []mounts.Mount, index int) string {
+	mount := visible[index]
+	if slices.Contains(mount.Options, "subvol="+mount.Root) {
+		return ""
+	}
+	for i, other := range visible {
+		wider := len(other.Root) < len(mount.Root) || i < index
+		if i != index && wider && other.Number == mount.Number && other.Source == mount.Source && stack.Within(mount.Root, other.Root) {
+			return path.Join(other.Target, strings.TrimPrefix(mount.Root, other.Root))
+		}
+	}
+	return ""
+}
+
+func (l *linux) usage(mount string) stack.Fact[stack.Usage] {
+	text, err := l.touch(probe.Space, mount)
+	var used, available units.Bytes
+	if _, scanErr := fmt.Sscan(text, &used, &available); err == nil && (scanErr != nil || used < 0 || available < 0) {
+		err = errors.New("the answer holds no sizes")
+	}
+	if err != nil {
+		return stack.Missing[stack.Usage](unreadable("the free space of "+mount, err))
+	}
+	return stack.Seen(stack.Usage{Used: used, Available: available}, "statfs")
+}
+
+func (l *linux) readSwap() []*stack.Device {
+	var devices []*stack.Device
+	for _, line := range l.lines(probe.Attribute, "/proc/swaps") {
+		name, _, _ := strings.Cut(line, " ")
+		if device := l.devices.byPath[strings.TrimSpace(name)]; device != nil {
+			devices = append(devices, device)
+		}
+	}
+	return devices
+}

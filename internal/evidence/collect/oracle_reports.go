@@ -1,0 +1,241 @@
+package collect
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/database/oracle/sqlplus"
+	"sapwood/internal/model/stack"
+)
+
+func oracleFacts(name string, oracle *stack.OracleInstance) Facts {
+	return Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: stack.Oracle, Name: name, Oracle: oracle}}}}
+}
+
+// platformOf takes Oracle's name for the operating system, which cannot tell Azure from VMware.
+func platformOf(name string) stack.Platform {
+	switch {
+	case name == "":
+		return ""
+	case strings.HasPrefix(strings.ToUpper(name), "AIX"):
+		return stack.AIX
+	default:
+		return stack.OtherPlatform
+	}
+}
+
+func periodText(length time.Duration) string {
+	switch {
+	case length < 2*time.Hour:
+		return fmt.Sprintf("%.0f minutes", length.Minutes())
+	case length < 48*time.Hour:
+		return fmt.Sprintf("%.0f hours", length.Hours())
+	default:
+		return fmt.Sprintf("%.0f days", length.Hours()/24)
+	}
+}
+
+// OracleReport collects an AWR or Statspack report.
+func OracleReport(report *awr.Report) Facts {
+	kind := report.Kind + " report"
+	if report.Global {
+		kind = "RAC-wide " + kind
+	}
+	origin := "the " + kind
+	lacks := "disks, mounts, redo groups, the redo block size, and peaks within its period"
+	if report.Clustered && !report.Global {
+		origin += " of instance " + report.Instance
+		lacks = "the RAC's other instances, " + lacks
+	}
+	if report.Elapsed > 0 {
+		origin += " over " + periodText(report.Elapsed)
+	}
+	if !report.End.IsZero() {
+		origin += " to " + report.End.Format("2006-01-02 15:04")
+	}
+	oracle := &stack.OracleInstance{Release: report.Release, Periods: []stack.WaitPeriod{reportPeriod(report, origin)}}
+	if report.SwitchesPerHour != nil && !report.Global {
+		oracle.Switches = stack.Seen(stack.LogSwitches{PerHour: *report.SwitchesPerHour}, origin)
+	}
+	if report.Parameters != nil {
+		oracle.IOOptions = stack.Seen(strings.ToUpper(report.Parameters["filesystemio_options"]), origin)
+		oracle.DataBlock = dataBlock(report.Parameters["db_block_size"], origin)
+	}
+	facts := oracleFacts(report.Database, oracle)
+	facts.Host.Platform, facts.Host.Collected = platformOf(report.Platform), report.End
+	facts.Host.Name = strings.Join(report.Hosts, "+")
+	facts.Host.Instances[0].Gaps = slices.Concat(report.Doubts, reportGaps(report, kind))
+	facts.Source = stack.Source{Kind: kind, Lacks: lacks}
+	return facts
+}
+
+func dataBlock(value, origin string) stack.Fact[units.Bytes] {
+	if size, err := units.ParseBytes(value); err == nil && size > 0 {
+		return stack.Seen(size, origin)
+	}
+	return stack.Fact[units.Bytes]{}
+}
+
+func reportGaps(report *awr.Report, kind string) []string {
+	if report.Complete {
+		return nil
+	}
+	var lacks []string
+	for _, part := range []struct {
+		name    string
+		missing bool
+	}{
+		{"the commits", report.Commit == nil && !report.AllWaitsListed},
+		{"the redo writes", report.RedoWrite == nil},
+		{"the I/O load", report.Load.Origin == ""},
+		{"the redo statistics", len(report.Statistics) == 0},
+		{"the log switches", report.SwitchesPerHour == nil},
+		{"the parameters", report.Parameters == nil},
+	} {
+		if part.missing {
+			lacks = append(lacks, part.name)
+		}
+	}
+	if len(lacks) == 0 {
+		return []string{"The " + kind + " is cut short, after all that sapwood reads."}
+	}
+	return []string{"The " + kind + " is cut short. Missing are " + strings.Join(lacks, ", ") + "."}
+}
+
+// syncDestination matches a LOG_ARCHIVE_DEST_n that sends redo before the commit returns.
+var syncDestination = regexp.MustCompile(`(?is)service\s*=.*\bSYNC\b|\bSYNC\b.*service\s*=`)
+
+func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
+	wait := func(found *awr.Wait, event string) stack.Fact[stack.Wait] {
+		switch {
+		case found != nil:
+			return stack.Seen(stack.Wait(*found), origin)
+		case report.Unread[event] != "":
+			return stack.Missing[stack.Wait](fmt.Sprintf("%s lists %q, but %s", origin, event, report.Unread[event]))
+		case report.Complete:
+			return stack.Missing[stack.Wait](fmt.Sprintf("%s does not list %q", origin, event))
+		default:
+			return stack.Missing[stack.Wait](fmt.Sprintf("%s is cut short, and what is left does not list %q", origin, event))
+		}
+	}
+	period := stack.WaitPeriod{
+		Origin: origin, End: report.End, Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
+		Load: report.Load.Total(), Redo: report.Load.Redo,
+	}
+	if report.Commit == nil && report.AllWaitsListed && report.Unread[awr.CommitEvent] == "" {
+		period.Commit = stack.Seen(stack.Wait{Event: awr.CommitEvent}, origin)
+	}
+	if report.BlockRead != nil || report.Unread[awr.BlockReadEvent] != "" {
+		period.BlockRead = wait(report.BlockRead, awr.BlockReadEvent)
+	}
+	for _, write := range report.DataWrites {
+		period.DataWrite = slowerWrite(period.DataWrite, wait(write, ""))
+	}
+	for _, event := range awr.DataWriteEvents {
+		if report.Unread[event] != "" && !slices.ContainsFunc(report.DataWrites, func(write *awr.Wait) bool { return write.Event == event }) {
+			period.DataWrite = wait(nil, event)
+		}
+	}
+	for _, stall := range report.Stalls {
+		period.Stalls = append(period.Stalls, stack.Wait(*stall))
+	}
+	if report.Standby != nil {
+		period.StandbyWrite = wait(report.Standby, "")
+	}
+	for _, node := range report.InstanceWaits {
+		period.Nodes = append(period.Nodes, stack.NodeWait{Instance: node.Instance, Kind: waitKind(node.Event), Wait: stack.Wait(node.Wait)})
+	}
+	if report.CPUBusy > 0 {
+		period.CPUBusy = stack.Seen(report.CPUBusy, origin)
+	}
+	if report.Parameters != nil {
+		period.SyncStandby = stack.Seen(false, origin)
+		for _, value := range report.Parameters {
+			period.SyncStandby.Value = period.SyncStandby.Value || syncDestination.MatchString(value)
+		}
+	}
+	addRedoStatistics(&period, report.Statistics)
+	return period
+}
+
+// waitKind is 0 for an event that no rule judges by itself.
+func waitKind(event string) stack.WaitKind {
+	if slices.Contains(awr.DataWriteEvents, event) {
+		return stack.DataWrites
+	}
+	return map[string]stack.WaitKind{awr.CommitEvent: stack.Commits, awr.BlockReadEvent: stack.BlockReads}[event]
+}
+
+// slowerWrite picks the event that holds the database writer's time.
+func slowerWrite(one, other stack.Fact[stack.Wait]) stack.Fact[stack.Wait] {
+	if !one.Known || other.Value.Telling() && (!one.Value.Telling() || other.Value.Average > one.Value.Average) {
+		return other
+	}
+	return one
+}
+
+// addRedoStatistics takes the totals of V$SYSSTAT. A report leaves out those that are 0.
+func addRedoStatistics(period *stack.WaitPeriod, totals map[string]float64) {
+	commits := totals["redo synch writes"]
+	if commits < 1 {
+		return
+	}
+	period.Polled = stack.Seen(min(totals["redo synch poll writes"]/commits, 1), period.Origin)
+	// Real reports show this part as a thousand times its whole; such a figure is not used.
+	if overhead := totals["redo synch time overhead (usec)"]; overhead > 0 && overhead <= totals["redo synch time (usec)"] {
+		period.WakeUp = stack.Seen(microseconds(overhead/commits), period.Origin)
+	}
+}
+
+// microseconds keeps a damaged figure from overflowing.
+func microseconds(count float64) time.Duration {
+	return time.Duration(max(0, min(count, 1e15)) * float64(time.Microsecond))
+}
+
+// OracleWaitClasses collects queries of the waits by class, with a period for each row of commits.
+func OracleWaitClasses(rows []sqlplus.Commits) Facts {
+	oracle, lacks := &stack.OracleInstance{}, "a commit's average time"
+	for i, commits := range rows {
+		origin := "the wait classes since start-up"
+		if len(rows) > 1 {
+			origin += fmt.Sprintf(" (result %d of %d)", i+1, len(rows))
+		}
+		if oracle.Periods = append(oracle.Periods, classPeriod(commits, origin)); commits.Average > 0 {
+			lacks = "disks and mounts"
+		}
+	}
+	facts := oracleFacts("", oracle)
+	facts.Source = stack.Source{Kind: "Oracle wait classes", Lacks: lacks + ", the redo write, or any single hour"}
+	return facts
+}
+
+func classPeriod(commits sqlplus.Commits, origin string) stack.WaitPeriod {
+	period := stack.WaitPeriod{
+		Origin: origin, CommitWaitShare: commits.Share,
+		RedoWrite: stack.Missing[stack.Wait]("wait classes do not tell it from other system I/O"),
+	}
+	switch {
+	case !commits.Listed:
+		period.Commit = stack.Missing[stack.Wait]("the wait classes have no row for Commit, and may be cut short")
+	case commits.Average > 0:
+		period.Commit = stack.Seen(stack.Wait{Event: "Commit", Count: commits.Waits, Average: commits.Average}, origin)
+	case commits.Share > 0:
+		period.Commit = stack.Missing[stack.Wait](fmt.Sprintf("the wait classes show %s commit waits with %.2f%% of all waiting since start-up, "+
+			"but no time, so they give no average", units.Grouped(float64(commits.Waits)), commits.Share*100))
+	default:
+		period.Commit = stack.Missing[stack.Wait]("the wait classes show no time, so they give no average")
+	}
+	return period
+}
+
+// OracleRedoBlock collects a query of the redo block size.
+func OracleRedoBlock(size units.Bytes) Facts {
+	facts := oracleFacts("", &stack.OracleInstance{RedoBlock: stack.Seen(size, "the query of the redo block size")})
+	facts.Source = stack.Source{Kind: "Oracle redo block size", Lacks: "commit time or the file system's block size"}
+	return facts
+}

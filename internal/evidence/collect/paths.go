@@ -1,0 +1,127 @@
+package collect
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
+)
+
+var (
+	errAutomount = errors.New("it is an automount that is not mounted now, and sapwood triggers none")
+	errLinkLoop  = errors.New("its symbolic links form a loop")
+)
+
+// touch runs a probe on a path, unless that would trigger an automount or
+// wait for a mount that has already hung.
+func (l *linux) touch(id probe.ID, name string) (string, error) {
+	mount := l.mounts.covering(name)
+	if mount.FSType == "autofs" {
+		return "", errAutomount
+	}
+	if slices.Contains(l.hung, mount.ID) {
+		return "", &probe.Error{Failure: probe.TimedOut}
+	}
+	text, err := l.source.Probe(id, name)
+	if probe.Is(err, probe.TimedOut) {
+		l.hung = append(l.hung, mount.ID)
+		l.gap("%s did not answer in time. Roles there come from the names of mounts and exports.", mount.Target)
+	}
+	return text, err
+}
+
+// node is what a path leads to.
+type node struct {
+	realPath string
+	isDir    bool
+	// device and owner are set for a block device.
+	device *stack.Device
+	owner  string
+}
+
+// maxLinks is the kernel's own limit on links in one path.
+const maxLinks = 40
+
+// resolve follows symbolic links one step at a time, so that touch sees each.
+// With an error, realPath is where the path leads if no further link is on the way.
+func (l *linux) resolve(name string) (node, error) {
+	current := node{realPath: "/", isDir: true}
+	rest := strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(current.realPath, rest[0])
+		rest = rest[1:]
+		if next == current.realPath {
+			continue
+		}
+		if l.mounts.leadsToMount(next) {
+			current = node{realPath: next, isDir: true}
+			continue
+		}
+		text, err := l.touch(probe.Stat, next)
+		if err != nil {
+			return node{realPath: path.Join(next, path.Join(rest...))}, err
+		}
+		kind, detail, _ := strings.Cut(text, " ")
+		if kind != "link" {
+			current = node{realPath: next, isDir: kind == "dir"}
+			if number, owner, _ := strings.Cut(detail, " "); kind == "block" {
+				current.device, current.owner = l.devices.byNumber[number], owner
+			}
+			continue
+		}
+		if links++; links > maxLinks {
+			return node{}, errLinkLoop
+		}
+		if path.IsAbs(detail) {
+			current.realPath = "/"
+		}
+		rest = append(strings.Split(detail, "/"), rest...)
+	}
+	return current, nil
+}
+
+func (l *linux) realPathOr(name string) string {
+	if found, err := l.resolve(name); err == nil {
+		return found.realPath
+	}
+	return name
+}
+
+// listing is the content of a directory.
+type listing struct {
+	// names holds its directories and links.
+	names    []string
+	links    []string
+	hasFiles bool
+}
+
+// list adds what the mount table shows to what the directory does, so that a
+// directory that is closed to the user, or hangs, still gives its mounts.
+func (l *linux) list(dir string) (listing, error) {
+	text, err := l.touch(probe.Entries, dir)
+	var content listing
+	for _, line := range splitLines(text) {
+		switch kind, name, _ := strings.Cut(line, " "); {
+		case kind == "files":
+			content.hasFiles = name != "0"
+		case name == "lost+found", name == ".snapshot", name == "":
+		case kind == "link":
+			content.links = append(content.links, name)
+			content.names = append(content.names, name)
+		default:
+			content.names = append(content.names, name)
+		}
+	}
+	for _, mount := range l.mounts.reachable {
+		if below, ok := strings.CutPrefix(mount.Target, dir+"/"); ok {
+			name, _, _ := strings.Cut(below, "/")
+			content.names = append(content.names, name)
+		}
+	}
+	slices.Sort(content.names)
+	content.names = slices.Compact(content.names)
+	return content, err
+}

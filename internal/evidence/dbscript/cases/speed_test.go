@@ -1,0 +1,24 @@
+package cases_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/recognise"
+)
+
+func BenchmarkTwentyThousandFactTables(b *testing.B) {
+	var output strings.Builder
+	output.WriteString("SW1|begin|ase|partitions|~\nSW1|section|partitions|partitions,empty,uncounted,database,owner,table|~\n")
+	for i := range 20000 {
+		fmt.Fprintf(&output, " SW1|row|900|%d|0|AS1|SAPSR3|/BIC/FCUBE%d|~\n", i%900, i)
+	}
+	text := []byte(output.String())
+	for b.Loop() {
+		if _, err := recognise.Read(text, collect.Options{}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+// Package dbscript holds the read-only scripts of "sapwood sql". Each is a list
+// of sections that print the rows which package tagged reads. They export raw
+// counters and bit masks; the arithmetic is done in Go.
+package dbscript
+
+import (
+	"fmt"
+	"strings"
+
+	"sapwood/internal/evidence/parse/tagged"
+)
+
+// Script is the questions for one database product.
+type Script struct {
+	// Product is "ase", "hana" or "oracle".
+	Product string
+	// Usage opens the script as comments: how to run it, and with which rights.
+	Usage    []string
+	Dialect  Dialect
+	Sections []Section
+}
+
+// Dialect is what differs between the products' SQL and clients.
+type Dialect struct {
+	// Setup and Finish are the client's own commands, before and after the queries.
+	Setup, Finish string
+	// NoTable ends a SELECT that reads no table, as in " from dual".
+	NoTable string
+	// Terminator ends a statement, so that an error costs that statement alone.
+	Terminator string
+	// Pause is the statement that waits between two samples.
+	Pause string
+	// Number and Text are formats that turn an expression into text, and NULL into "".
+	Number, Text string
+	// EachDatabase repeats a query for each database of the server.
+	EachDatabase func(query string) string
+}
+
+// DatabaseName stands for each database in a Section with InEachDatabase.
+const DatabaseName = "{db}"
+
+// Section is one query.
+type Section struct {
+	Name string
+	// Purpose tells the person who reviews the script why it asks.
+	Purpose string
+	// Columns end with the one that may hold any text, the separator included.
+	Columns []Column
+	// From is all that follows the select list, or empty if no table is read.
+	From           string
+	InEachDatabase bool
+	AfterPause     bool
+}
+
+// Column is one value of a row.
+type Column struct {
+	Name, Expression string
+	numeric          bool
+}
+
+// Number is a column of whole numbers.
+func Number(name, expression string) Column { return Column{name, expression, true} }
+
+// Text is a column of text.
+func Text(name, expression string) Column { return Column{name, expression, false} }
+
+// For returns the script of a product.
+func For(product string) (Script, bool) {
+	for _, script := range []Script{ASE(), HANA(), Oracle()} {
+		if script.Product == product {
+			return script, true
+		}
+	}
+	return Script{}, false
+}
+
+// String is the text to hand to the vendor's client.
+func (s Script) String() string {
+	var text strings.Builder
+	for _, line := range s.Usage {
+		fmt.Fprintln(&text, strings.TrimSpace("-- "+line))
+	}
+	if s.Dialect.Setup != "" {
+		fmt.Fprintln(&text, s.Dialect.Setup)
+	}
+	names := make([]string, len(s.Sections))
+	for i, section := range s.Sections {
+		names[i] = section.Name
+	}
+	text.WriteString(s.marker("begin", s.Product, strings.Join(names, ",")))
+	for _, section := range s.Sections {
+		columns := make([]string, len(section.Columns))
+		for i, column := range section.Columns {
+			columns[i] = column.Name
+		}
+		fmt.Fprintf(&text, "\n-- %s\n", section.Purpose)
+		if section.AfterPause {
+			fmt.Fprintln(&text, s.Dialect.Pause+s.Dialect.Terminator)
+		}
+		text.WriteString(s.marker("section", section.Name, strings.Join(columns, ",")))
+		text.WriteString(s.query(section) + s.Dialect.Terminator + "\n")
+		text.WriteString(s.marker("end", section.Name))
+	}
+	if s.Dialect.Finish != "" {
+		fmt.Fprintln(&text, s.Dialect.Finish)
+	}
+	return text.String()
+}
+
+func (s Script) marker(fields ...string) string {
+	row := tagged.Tag + tagged.Separator + strings.Join(fields, tagged.Separator) + tagged.EndMark
+	return "select '" + row + "' as line" + s.Dialect.NoTable + s.Dialect.Terminator + "\n"
+}
+
+func (s Script) query(section Section) string {
+	query := "select '" + tagged.Tag + tagged.Separator + "row'"
+	for _, column := range section.Columns {
+		format := s.Dialect.Text
+		if column.numeric {
+			format = s.Dialect.Number
+		}
+		query += "\n  || '" + tagged.Separator + "' || " + fmt.Sprintf(format, column.Expression)
+	}
+	query += "\n  || '" + tagged.EndMark + "' as line"
+	if section.From == "" {
+		query += s.Dialect.NoTable
+	} else {
+		query += "\n" + section.From
+	}
+	if section.InEachDatabase {
+		return s.Dialect.EachDatabase(query)
+	}
+	return query
+}

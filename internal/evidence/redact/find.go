@@ -1,0 +1,157 @@
+package redact
+
+import (
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/parse/tagged"
+	"sapwood/internal/evidence/probe"
+)
+
+// span is where a reply holds a name, or a list of them.
+type span struct {
+	start, end int
+	// hosts are split into their first label and their domain. Other names stay whole.
+	hosts bool
+}
+
+// place says where a probe keeps names: in its pattern's one group. An empty ID or argument stands for any.
+type place struct {
+	id       probe.ID
+	argument string
+	pattern  *regexp.Regexp
+	hosts    bool
+}
+
+var wholeText = regexp.MustCompile(`(.+)`)
+
+// places must know each probe that can be the only one to show a name. Once
+// found, a name is replaced in every probe.
+var places = []place{
+	{probe.Attribute, "/proc/sys/kernel/hostname", wholeText, true},
+	{probe.Attribute, "/sys/class/dmi/id/product_uuid", wholeText, false},
+	{probe.Metadata, "", regexp.MustCompile(`\A\{\s*"name":\s*"([^"]+)"`), true},
+	{probe.Metadata, "", regexp.MustCompile(`"(?:name|vmId|resourceGroupName|subscriptionId)":\s*"([^"]+)"`), false},
+	{"", "", regexp.MustCompile(`(?i)/(?:subscriptions|resourceGroups|providers/Microsoft\.\w+/\w+)/([^/"\s]+)`), false},
+	{probe.Fstab, "", regexp.MustCompile(`(?m)^\[?([\w.:-]+?)\]?:/`), true},
+	{probe.Fstab, "", regexp.MustCompile(`(?m)^//([\w.-]+)/`), true},
+	{probe.Mountinfo, "", regexp.MustCompile(` - \S+ \[?([\w.:-]+?)\]?:/`), true},
+	{probe.Mountinfo, "", regexp.MustCompile(` - \S+ //([\w.-]+)/`), true},
+	{probe.SSSDConfig, "", regexp.MustCompile(`(?im)^\[domain/(.+)\]`), false},
+	{probe.SSSDConfig, "", regexp.MustCompile(`(?im)^domains = (.+)`), false},
+	{probe.SSSDConfig, "", regexp.MustCompile(`@([\w.-]+)`), false},
+	{probe.AIXHost, "name", wholeText, true},
+	{probe.AIXMounts, "", regexp.MustCompile(`(?m)^(\w[\w.:-]*)\s+/`), true},
+	// An iSCSI disk's link names its portal, and its target's domain and host. Any file may
+	// hold such a link, even where the disk is gone. NVMe over TCP has like names.
+	{"", "", regexp.MustCompile(`\bip-\[?([\w.:%-]+?)\]?:\d+-iscsi-`), true},
+	{"", "", regexp.MustCompile(`:\d+-iscsi-([^\s;,"']+)-lun-\d+`), false},
+	{"", "", regexp.MustCompile(`(?i)([in]qn\.\d{4}-\d\d\.[\w.:-]*\w)`), false},
+	{"", "", regexp.MustCompile(`traddr[=-]\[?([\d.]{7,15}|[0-9a-fA-F]*:[0-9a-fA-F:]+)`), true},
+}
+
+// spansIn returns them in order, without overlaps.
+func spansIn(id probe.ID, argument, text string) []span {
+	spans := hostColumns(text)
+	for _, p := range places {
+		if (p.id == "" || p.id == id) && (p.argument == "" || p.argument == argument) {
+			for _, match := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
+				spans = append(spans, span{match[2], match[3], p.hosts})
+			}
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
+	end := 0
+	return slices.DeleteFunc(spans, func(s span) bool {
+		if s.start < end {
+			return true
+		}
+		end = s.end
+		return false
+	})
+}
+
+var taggedLine = regexp.MustCompile(tagged.Tag + `\|(section|row)\|(.*)\|~`)
+
+// hostColumns finds the columns of a database's output that are named for a host.
+func hostColumns(text string) []span {
+	var spans []span
+	var section string
+	var columns []string
+	for _, match := range taggedLine.FindAllStringSubmatchIndex(text, -1) {
+		body := text[match[4]:match[5]]
+		if text[match[2]:match[3]] == "section" {
+			var list string
+			section, list, _ = strings.Cut(body, tagged.Separator)
+			columns = strings.Split(list, ",")
+			continue
+		}
+		at := match[4]
+		for i, field := range strings.SplitN(body, tagged.Separator, len(columns)) {
+			if section == "host" || strings.Contains(columns[i], "host") {
+				spans = append(spans, span{at, at + len(field), true})
+			}
+			at += len(field) + len(tagged.Separator)
+		}
+	}
+	return spans
+}
+
+// findNames returns each name once, in lower case.
+func findNames(evidence *probe.Evidence) []string {
+	var names, texts []string
+	for id, replies := range evidence.Probes {
+		for argument, reply := range replies {
+			around := argument
+			if reply.Err != nil {
+				around += "\n" + reply.Err.Detail
+			}
+			texts = append(texts, around, reply.Text)
+			names = append(append(names, namesIn(id, argument, reply.Text)...), namesIn("", "", around)...)
+		}
+	}
+	names = append(names, hostsInDomains(lower(strings.Join(texts, "\n")), names)...)
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" || name == "localhost" })
+}
+
+func namesIn(id probe.ID, argument, text string) []string {
+	var names []string
+	for _, found := range spansIn(id, argument, text) {
+		for _, name := range strings.FieldsFunc(lower(text[found.start:found.end]), func(r rune) bool { return strings.ContainsRune(", /", r) }) {
+			if found.hosts {
+				names = append(names, hostAndDomain(name)...)
+			} else {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// hostAndDomain keeps a host's replacement the same with and without its domain.
+func hostAndDomain(name string) []string {
+	if _, err := netip.ParseAddr(name); err == nil {
+		return []string{name}
+	}
+	host, domain, _ := strings.Cut(name, ".")
+	if strings.HasSuffix(domain, "core.windows.net") {
+		return []string{host} // the rest says that it is Azure Files, and names nobody
+	}
+	return []string{host, domain}
+}
+
+var dottedName = regexp.MustCompile(`[\w-]+(?:\.[\w-]+){2,}`)
+
+// hostsInDomains finds further hosts by a domain that is known, such as in an error's text.
+func hostsInDomains(text string, known []string) []string {
+	var names []string
+	for _, name := range dottedName.FindAllString(text, -1) {
+		if slices.ContainsFunc(known, func(domain string) bool { return strings.Contains(domain, ".") && strings.HasSuffix(name, "."+domain) }) {
+			names = append(names, hostAndDomain(name)...)
+		}
+	}
+	return names
+}

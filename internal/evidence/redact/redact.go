@@ -1,0 +1,81 @@
+// Package redact replaces the names in a recording by a keyed hash, and proves
+// by replay that the recording still says the same.
+package redact
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// Result is a redacted recording.
+type Result struct {
+	Evidence *probe.Evidence
+	// Host is what the host is now called.
+	Host string
+	// Kept are names that the storage itself needs as words, such as a host
+	// called "hana". They are replaced only where they stand as a name.
+	Kept []string
+}
+
+// Evidence returns a redacted copy. Under one key a name has one replacement in every file.
+func Evidence(original *probe.Evidence, key []byte) (Result, error) {
+	figures, err := catalog.Load("")
+	if err != nil {
+		return Result{}, err
+	}
+	names := findNames(original)
+	all := newReplacer(key, names)
+	want, _ := replay(original, figures)
+	try := func(everywhere []string) (Result, bool) {
+		redacted := rewrite(original, all, newReplacer(key, everywhere))
+		got, host := replay(redacted, figures)
+		return Result{Evidence: redacted, Host: host}, got == want
+	}
+	// A name of digits alone cannot be told from a size.
+	isNumber := func(name string) bool { return strings.Trim(name, "0123456789") == "" }
+	if result, same := try(names); same && !slices.ContainsFunc(names, isNumber) {
+		return result, nil
+	}
+	result, same := try(nil)
+	var everywhere, kept []string
+	for _, name := range names {
+		if wider, ok := try(append(slices.Clone(everywhere), name)); ok && !isNumber(name) {
+			result, same, everywhere = wider, true, append(everywhere, name)
+		} else {
+			kept = append(kept, name)
+		}
+	}
+	if !same {
+		return Result{}, errors.New("replacing this host's names would change its findings, so nothing was written")
+	}
+	result.Kept = kept
+	return result, nil
+}
+
+// rewrite applies one replacer where names were found, and the other to all else.
+func rewrite(original *probe.Evidence, inNames, elsewhere replacer) *probe.Evidence {
+	redacted := probe.NewEvidence(original.Collected)
+	for id, replies := range original.Probes {
+		for _, argument := range slices.Sorted(maps.Keys(replies)) {
+			reply := replies[argument]
+			var text strings.Builder
+			done := 0
+			for _, found := range spansIn(id, argument, reply.Text) {
+				text.WriteString(elsewhere.replace(reply.Text[done:found.start]))
+				text.WriteString(inNames.replace(reply.Text[found.start:found.end]))
+				done = found.end
+			}
+			reply.Text = text.String() + elsewhere.replace(reply.Text[done:])
+			if reply.Err != nil {
+				reply.Err = &probe.Error{Failure: reply.Err.Failure, Detail: inNames.replace(reply.Err.Detail)}
+			}
+			redacted.Put(id, elsewhere.replace(argument), reply)
+		}
+	}
+	return redacted
+}

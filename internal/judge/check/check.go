@@ -1,0 +1,140 @@
+// Package check gathers what "sapwood check" reports: each host with its
+// ceilings and findings, waivers applied.
+package check
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// Result is one run of the check.
+type Result struct {
+	Hosts  []Host
+	Errors []InputError
+	// Notes concern the run as a whole, such as a waiver that has expired.
+	Notes []string
+	// Unattached is the monthly price of the disks that no VM has, by currency.
+	Unattached []units.Money
+}
+
+// InputError is an input that could not be read.
+type InputError struct{ Input, Message string }
+
+// Host is a judged host.
+type Host struct {
+	*stack.Host
+	Model    *limits.Model
+	Ceilings map[*stack.Volume]Ceilings
+	Findings []rules.Finding
+	// Checked is when it was judged, to tell the age of its sources.
+	Checked time.Time
+}
+
+// Ceilings are one volume's. Those that do not apply do not exist.
+type Ceilings struct {
+	Alone, CacheHit limits.Ceiling
+	// Together holds while all database volumes are busy.
+	Together limits.Ceiling
+	// Burst and Write exist only where they differ from Alone.
+	Burst, Write limits.Ceiling
+}
+
+// Run judges hosts.
+func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver, now time.Time) Result {
+	result := Result{Hosts: make([]Host, len(hosts))}
+	for i, host := range hosts {
+		model := limits.New(host, figures)
+		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {
+			host.Gaps = append(host.Gaps, model.Size.Origin+".")
+		}
+		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
+	}
+	// From here on hosts are only read, so they can be judged side by side.
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range result.Hosts {
+		workers.Go(func() error {
+			result.Hosts[i].judge()
+			return nil
+		})
+	}
+	_ = workers.Wait() // none fails
+	result.waive(waivers, now)
+	return result
+}
+
+// findingsOf adds what the names of disks tell, for those that only an export shows.
+func findingsOf(model *limits.Model) []rules.Finding {
+	findings := rules.Judge(model)
+	if outside := model.Host.Outside; outside != nil {
+		outside.Production = model.Host.Production
+		luns := model.Host.UnmatchedLUNs()
+		for _, finding := range rules.Judge(limits.New(outside, model.Catalog)) {
+			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.Subject == fmt.Sprint("lun:", lun) })
+			judged := slices.ContainsFunc(findings, func(other rules.Finding) bool { return other.Rule == finding.Rule && other.Subject == finding.Subject })
+			if unmatched && !judged {
+				findings = append(findings, finding)
+			}
+		}
+		rules.Sort(findings)
+	}
+	return slices.Clone(findings) // without its spare room
+}
+
+func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
+	busy := limits.Devices(model.Host.DatabaseVolumes())
+	together := model.Together(busy)
+	all := map[*stack.Volume]Ceilings{}
+	for i := range model.Host.Volumes {
+		volume := &model.Host.Volumes[i]
+		device := volume.Device
+		ceilings := Ceilings{Alone: model.VolumeCeiling(volume), CacheHit: model.CacheHitCeiling(device)}
+		if burst := model.BurstCeiling(device); burst.Rate != ceilings.Alone.Rate {
+			ceilings.Burst = burst
+		}
+		if write := model.WriteCeiling(device); write.Rate != ceilings.Alone.Rate {
+			ceilings.Write = write
+		}
+		if position := slices.Index(busy, device); position >= 0 {
+			ceilings.Together = together[position]
+		}
+		all[volume] = ceilings
+	}
+	return all
+}
+
+// PriceUnattached adds the disks that no VM has to the waste. No finding can hold them.
+func (r *Result) PriceUnattached(disks []stack.Attachment, figures *catalog.Catalog) {
+	model := limits.New(&stack.Host{}, figures)
+	sums := map[string]float64{}
+	for _, disk := range disks {
+		if price, ok := whatif.DiskPrice(model, disk); ok {
+			sums[price.Currency] += price.Amount
+		}
+	}
+	for _, currency := range slices.Sorted(maps.Keys(sums)) {
+		sum := units.Money{Amount: sums[currency], Currency: currency}
+		r.Unattached = append(r.Unattached, sum)
+		r.Notes = append(r.Notes, "The disks that are attached to no VM cost "+sum.String()+" a month, which counts as unused.")
+	}
+}
+
+// Reaches reports whether any finding is as bad as the status, or worse.
+func (r Result) Reaches(status rules.Status) bool {
+	return slices.ContainsFunc(r.Hosts, func(host Host) bool {
+		return slices.ContainsFunc(host.Findings, func(finding rules.Finding) bool { return finding.Status.Compare(status) <= 0 })
+	})
+}

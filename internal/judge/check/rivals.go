@@ -1,0 +1,67 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+)
+
+// judge fills in the ceilings and findings. Where only files' times order the
+// host's inputs, it judges each order: the worst is shown, with what any other finds wrong.
+func (h *Host) judge() {
+	h.Findings = findingsOf(h.Model)
+	readings := []Host{*h}
+	for _, rival := range h.Rivals {
+		rival.Production, rival.Peers = h.Production, h.Peers
+		model := limits.New(rival, h.Model.Catalog)
+		readings = append(readings, Host{Host: rival, Model: model, Findings: findingsOf(model), Checked: h.Checked})
+	}
+	*h = slices.MaxFunc(readings, func(a, b Host) int {
+		return cmp.Or(a.count(rules.Fail)-b.count(rules.Fail), a.count(rules.Warn)-b.count(rules.Warn))
+	})
+	for _, other := range readings {
+		if other.Host != h.Host {
+			h.takeWorse(other)
+		}
+	}
+	h.Ceilings = ceilingsOf(h.Model)
+}
+
+func (h *Host) count(status rules.Status) (findings int) {
+	for _, finding := range h.Findings {
+		if finding.Status == status {
+			findings++
+		}
+	}
+	return findings
+}
+
+// takeWorse also marks the host's own failures and warnings that the other reading lacks.
+func (h *Host) takeWorse(other Host) {
+	const doubt = "The inputs disagree on this, and a file's time does not show which is newer. Leave out the one that is out of date."
+	twinIn := func(findings []rules.Finding, finding rules.Finding) int {
+		return slices.IndexFunc(findings, func(twin rules.Finding) bool { return twin.Rule == finding.Rule && twin.Subject == finding.Subject })
+	}
+	isWorse := func(finding rules.Finding, than []rules.Finding) bool {
+		twin := twinIn(than, finding)
+		return finding.Status.Compare(rules.Warn) <= 0 && (twin < 0 || finding.Status.Compare(than[twin].Status) < 0)
+	}
+	for _, finding := range other.Findings {
+		if !isWorse(finding, h.Findings) {
+			continue
+		}
+		if twin := twinIn(h.Findings, finding); twin >= 0 {
+			h.Findings = slices.Delete(h.Findings, twin, twin+1)
+		}
+		finding.Details = append(slices.Clip(finding.Details), doubt)
+		h.Findings = append(h.Findings, finding)
+	}
+	for i, finding := range h.Findings {
+		if isWorse(finding, other.Findings) && !slices.Contains(finding.Details, doubt) {
+			h.Findings[i].Details = append(slices.Clip(finding.Details), doubt)
+		}
+	}
+	rules.Sort(h.Findings)
+}

@@ -1,0 +1,275 @@
+// Package compare sets runs beside those of a first setup, and calls a
+// difference a change only if it exceeds the noise.
+package compare
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+)
+
+// Side is the runs of one setup. Those of one workload are repeats.
+type Side struct {
+	Name string
+	Runs []*measure.Run
+}
+
+// ShortName is "thin" for runs/thin.json and for runs/thin/.
+func ShortName(name string) string {
+	return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+}
+
+// Verdict is how a side did against the first.
+type Verdict string
+
+// The verdicts.
+const (
+	Baseline    Verdict = "baseline"
+	Higher      Verdict = "higher"
+	Lower       Verdict = "lower"
+	WithinNoise Verdict = "within-noise"
+	Unknown     Verdict = "unknown"
+)
+
+// Comparison is one workload on each side that ran it.
+type Comparison struct {
+	// Workload describes it in full, and Brief for a table.
+	Workload, Brief string
+	// Sides names all of them, also those without a row.
+	Sides []string
+	Rows  []Row
+	Notes []string
+}
+
+// Row is one side's mean over its repeats.
+type Row struct {
+	Side string
+	// Index is the side's place among all.
+	Index int
+	// Runs leaves out failed repeats, unless all failed.
+	Runs         []*measure.Run
+	Rate         units.Rate
+	Latency, P99 time.Duration
+	// Noise is the half-width of Rate's 95% interval, as a share of it.
+	Noise stack.Fact[float64]
+	// Change is that of the throughput, as a share of the first side's. It
+	// counts only beyond Threshold, which joins both sides' noise.
+	Change, Threshold stack.Fact[float64]
+	Verdict           Verdict
+}
+
+// workload is what must be equal for runs to be repeats, or to be matched.
+type workload struct {
+	observed bool
+	pattern  measure.Pattern
+	block    units.Bytes
+	depth    int
+	// purpose tells equal requests of different tests apart.
+	purpose string
+}
+
+func workloadOf(run *measure.Run) workload {
+	if run.Tool.Observes() {
+		return workload{observed: true}
+	}
+	w := workload{pattern: run.Job.Pattern, block: run.Job.BlockSize, depth: run.Job.Depth}
+	if run.Job.Synchronous() {
+		w.depth = run.Job.Jobs
+	}
+	if test := run.HANA; test != nil {
+		w.purpose = fmt.Sprint("HANA ", test.Volume, " ", test.Access)
+		if test.LatencyOnly {
+			w.purpose += " latency"
+		}
+	}
+	if run.Backup != nil {
+		w.purpose = fmt.Sprint(run.Backup.Phase, " stream")
+	}
+	return w
+}
+
+func (w workload) String() string {
+	if w.observed {
+		return "the observed load"
+	}
+	text := w.pattern.Title()
+	if w.block > 0 {
+		text = w.block.String() + " " + text
+	}
+	if w.depth > 0 {
+		text += fmt.Sprint(" at depth ", w.depth)
+	}
+	if w.purpose != "" {
+		text = w.purpose + ", " + text
+	}
+	return text
+}
+
+// brief leaves out what the purpose implies.
+func (w workload) brief() string {
+	if w.purpose == "" {
+		return w.String()
+	}
+	return w.purpose + ", " + w.block.String()
+}
+
+func (s Side) workloads() []workload {
+	var all []workload
+	for _, run := range s.Runs {
+		// Of a stream one end says all, and the loads beside it have a fixed rate.
+		if w := workloadOf(run); !slices.Contains(all, w) && (run.Backup == nil || run.Backup.Load == measure.BackupEnd) {
+			all = append(all, w)
+		}
+	}
+	return all
+}
+
+func (s Side) runsOf(w workload) []*measure.Run {
+	return slices.DeleteFunc(slices.Clone(s.Runs), func(run *measure.Run) bool { return workloadOf(run) != w })
+}
+
+// Sides compares each side with the first, workload by workload. If every side
+// has just one workload, they are compared whatever those are.
+func Sides(sides []Side) []Comparison {
+	var all []workload
+	single := true
+	for _, side := range sides {
+		own := side.workloads()
+		single = single && len(own) == 1
+		all = append(all, slices.DeleteFunc(own, func(w workload) bool { return slices.Contains(all, w) })...)
+	}
+	if single && len(all) > 1 {
+		c := compared("different workloads", sides, func(side Side) []*measure.Run { return side.Runs })
+		for _, side := range sides {
+			c.Notes = append(c.Notes, fmt.Sprintf("%s is %s.", side.Name, side.workloads()[0]))
+		}
+		c.Notes = append(c.Notes, "They are compared by MiB/s, and a change may come from the workload, not from the storage.")
+		return []Comparison{c}
+	}
+	comparisons := make([]Comparison, len(all))
+	for i, w := range all {
+		comparisons[i] = compared(w.String(), sides, func(side Side) []*measure.Run { return side.runsOf(w) })
+		if comparisons[i].Brief = w.brief(); w.observed {
+			comparisons[i].Notes = append(comparisons[i].Notes, "A watched rate follows what was asked of the storage: a lower one need not mean a slower disk.")
+		}
+	}
+	return comparisons
+}
+
+func compared(title string, sides []Side, pick func(Side) []*measure.Run) Comparison {
+	c := Comparison{Workload: title, Brief: title}
+	hasBase := len(pick(sides[0])) > 0
+	for i, side := range sides {
+		c.Sides = append(c.Sides, side.Name)
+		runs := pick(side)
+		if len(runs) == 0 {
+			c.Notes = append(c.Notes, side.Name+" has no such run.")
+			continue
+		}
+		row := rowOf(side.Name, runs)
+		switch {
+		case !row.Noise.Known:
+			c.Notes = append(c.Notes, fmt.Sprintf("%s allows no verdict: %s.", side.Name, row.Noise.Origin))
+		case len(row.Runs) < len(runs):
+			c.Notes = append(c.Notes, fmt.Sprintf("%s: %d of %d repeats failed, and do not count.", side.Name, len(runs)-len(row.Runs), len(runs)))
+		}
+		if hosts := machinesOf(row.Runs); len(hosts) > max(len(row.Runs[0].Hosts), 1) {
+			c.Notes = append(c.Notes, fmt.Sprintf("%s averages runs of different machines: %s. Give their files one by one to set them side by side.", side.Name, prose.List(hosts)))
+		}
+		if row.Index = i; i == 0 {
+			row.Verdict = Baseline
+		} else if hasBase {
+			row.judge(c.Rows[0])
+			c.Notes = append(c.Notes, unlike(c.Rows[0], row)...)
+		}
+		c.Rows = append(c.Rows, row)
+	}
+	return c
+}
+
+func rowOf(side string, runs []*measure.Run) Row {
+	row := Row{Side: side, Verdict: Unknown}
+	row.Runs = slices.DeleteFunc(slices.Clone(runs), func(run *measure.Run) bool { return run.Failure != "" })
+	if row.Noise = noiseOf(row.Runs); len(row.Runs) == 0 {
+		row.Runs, row.Noise = runs, stack.Missing[float64]("its run failed or was cut short")
+	}
+	var latencies []measure.Weighted
+	for _, run := range row.Runs {
+		rate, count := run.Rate(), float64(len(row.Runs))
+		row.Rate = row.Rate.Plus(units.Rate{IOPS: rate.IOPS / units.IOPS(count), Throughput: rate.Throughput / units.Throughput(count)})
+		latencies = append(latencies, measure.Weighted{Latency: run.Latency(), Weight: float64(rate.IOPS)})
+	}
+	latency := measure.MergeLatencies(latencies)
+	row.Latency, row.P99 = latency.Mean, latency.At(99)
+	return row
+}
+
+// amount is the figure that is compared.
+func amount(rate units.Rate) float64 { return float64(rate.Throughput) }
+
+// Share is the throughput over the first side's, where neither run failed.
+func (r Row) Share() stack.Fact[float64] {
+	if r.Runs[0].Failure != "" {
+		return stack.Fact[float64]{}
+	}
+	return stack.Fact[float64]{Value: 1 + r.Change.Value, Known: r.Change.Known || r.Verdict == Baseline}
+}
+
+func (r *Row) judge(base Row) {
+	if amount(base.Rate) == 0 || base.Runs[0].Failure != "" {
+		return
+	}
+	ratio := amount(r.Rate) / amount(base.Rate)
+	if r.Change = stack.Seen(ratio-1, ""); !r.Noise.Known || !base.Noise.Known {
+		return
+	}
+	r.Threshold = stack.Seen(math.Hypot(base.Noise.Value, ratio*r.Noise.Value), "")
+	switch {
+	case r.Change.Value > r.Threshold.Value:
+		r.Verdict = Higher
+	case r.Change.Value < -r.Threshold.Value:
+		r.Verdict = Lower
+	default:
+		r.Verdict = WithinNoise
+	}
+}
+
+// unlike names what differs between two tests besides the storage.
+func unlike(base, row Row) []string {
+	var notes []string
+	a, b := base.Runs[0].Job, row.Runs[0].Job
+	add := func(differs bool, what string) {
+		if differs {
+			notes = append(notes, fmt.Sprintf("%s and %s differ in %s.", base.Side, row.Side, what))
+		}
+	}
+	add(a.Direct.Known && b.Direct.Known && a.Direct.Value != b.Direct.Value, "direct I/O: one went through the page cache")
+	add(a.Size > 0 && b.Size > 0 && a.Size != b.Size, fmt.Sprintf("file size (%s and %s), which changes what a cache holds", a.Size, b.Size))
+	add(a.Sync != b.Sync, "whether each write waited to be durable")
+	if here, there := machinesOf(base.Runs), machinesOf(row.Runs); len(here) > 0 && len(there) > 0 {
+		add(len(machinesOf(slices.Concat(base.Runs, row.Runs))) > min(len(here), len(there)), fmt.Sprintf("the machine (%s against %s)", prose.List(here), prose.List(there)))
+	}
+	return notes
+}
+
+// machinesOf names each machine that the runs say they were made on.
+func machinesOf(runs []*measure.Run) []string {
+	var names []string
+	for _, run := range runs {
+		for _, host := range run.Hosts {
+			if !slices.ContainsFunc(names, func(name string) bool { return explain.SameName(name, host) }) {
+				names = append(names, host)
+			}
+		}
+	}
+	return names
+}

@@ -1,0 +1,85 @@
+package compare
+
+import (
+	"math"
+
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+)
+
+const (
+	// leastNoise allows for what differs between two runs and shows within neither.
+	leastNoise = 0.02
+	// mostIndependent caps the samples of one run that count as independent:
+	// neighbouring seconds share their luck, so a long run is not that much surer.
+	mostIndependent = 3
+	// fewestSamples is the least from which a spread is estimated.
+	fewestSamples = 3
+)
+
+// studentT is the two-sided 95% quantile, by degrees of freedom.
+func studentT(freedom int) float64 {
+	if table := []float64{12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26}; freedom <= len(table) {
+		return table[freedom-1]
+	}
+	return 1.96 + 2.7/float64(freedom)
+}
+
+// variation is the standard deviation of values as a share of their mean.
+func variation(values []float64) float64 {
+	var mean, squares float64
+	for _, value := range values {
+		mean += value / float64(len(values))
+	}
+	if mean == 0 {
+		return 0
+	}
+	for _, value := range values {
+		squares += (value - mean) * (value - mean)
+	}
+	return math.Sqrt(squares/float64(len(values)-1)) / mean
+}
+
+// noiseOf is the half-width of the 95% interval of the runs' mean rate, as a share of it.
+func noiseOf(runs []*measure.Run) stack.Fact[float64] {
+	noise := stack.Missing[float64]("it has neither samples nor repeats to show its noise")
+	var rates []float64
+	for _, run := range runs {
+		rates = append(rates, amount(run.Rate()))
+		if within := noiseWithin(run); within.Known && within.Value >= noise.Value {
+			noise = within
+		}
+	}
+	if count := len(runs); count > 1 {
+		between := studentT(count-1) * variation(rates) / math.Sqrt(float64(count))
+		// Two repeats can agree by chance, so their own samples still count.
+		if count >= fewestSamples || between >= noise.Value {
+			noise = stack.Seen(between, "repeats")
+		}
+	}
+	if noise.Known {
+		noise.Value = max(noise.Value, leastNoise)
+	}
+	return noise
+}
+
+func noiseWithin(run *measure.Run) stack.Fact[float64] {
+	var count int
+	var spread float64
+	if len(run.Samples) >= fewestSamples {
+		values := make([]float64, len(run.Samples))
+		for i, sample := range run.Samples {
+			values[i] = amount(sample.Rate())
+		}
+		count, spread = len(values), variation(values)
+	} else if read, write := run.Read.Spread, run.Write.Spread; read.Mean+write.Mean > 0 {
+		count, spread = max(read.Count, write.Count), float64((read.Deviation+write.Deviation)/(read.Mean+write.Mean))
+		if count == 0 { // fio before 3.0 prints no count, and samples twice a second
+			count = int(2 * run.Duration.Seconds())
+		}
+	}
+	if count < fewestSamples {
+		return stack.Fact[float64]{}
+	}
+	return stack.Seen(studentT(count-1)*spread/math.Sqrt(float64(min(count, mostIndependent))), "samples")
+}

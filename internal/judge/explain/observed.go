@@ -1,0 +1,229 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/whatif"
+)
+
+// Thresholds for loads that were only watched.
+const (
+	fewestAtLimit = 3
+	backlog       = 1.5
+	levelWithin   = 0.02
+	// mainShare of a held load must be one volume's for its gain to be the load's.
+	mainShare = 0.8
+)
+
+// observe judges every disk, every volume and the VM of a run that was only watched.
+func observe(v *Verdict, setting Setting) {
+	if len(v.Run.Samples) == 0 {
+		v.Summary = "No cause can be named: the input holds no sample of an interval."
+		v.test("Record the slow phase with sapwood watch, or with iostat -x -t 1 60.")
+		return
+	}
+	switch {
+	case setting.Model == nil:
+		_, why := setting.volumeOf(&v.Run)
+		v.Unseen = []string{why}
+	case setting.Described:
+		v.On = setting.describe(&setting.Model.Host.Volumes[0])
+	default:
+		v.On = setting.Model.Host.Name
+	}
+	disks := watchedDisks(v, setting)
+	nameLooseDisks(v, setting, disks)
+	if setting.Model != nil {
+		setting.Model = assumeOption(v, setting.Model, disks)
+	}
+	var holds []hold
+	var capped []string
+	judge := func(load Load, members []*watched) {
+		found := holdsOf(load, members)
+		if len(found) > 0 {
+			load.Cause = found[0].usage.cause()
+		} else if text, ok := plateauIn(load); ok && (load.Kind != TotalLoad || len(capped) == 0) {
+			load.Cause, capped = Throttled, append(capped, text)
+		}
+		if load.Kind != VolumeLoad { // a volume repeats what its disks and the VM show
+			holds = append(holds, found...)
+		}
+		v.Loads = append(v.Loads, load)
+	}
+	for _, w := range disks {
+		judge(loadOf(w.label(setting), DiskLoad, []*watched{w}), []*watched{w})
+	}
+	judge(loadOf("all disks", TotalLoad, disks), disks)
+	for _, volume := range watchedVolumes(setting) {
+		if members := membersOf(volume, disks); len(members) > 0 {
+			judge(loadOf(volume.Mount, VolumeLoad, members), members)
+		}
+	}
+	slices.SortStableFunc(holds, func(a, b hold) int {
+		return cmp.Or(b.usage.AtLimit-a.usage.AtLimit, cmp.Compare(quantile(b.usage.Shares, 0.9), quantile(a.usage.Shares, 0.9)))
+	})
+	switch {
+	case v.Run.Failure != "":
+		v.Summary = fmt.Sprintf("No cause can be named: %s. The figures are those up to then.", v.Run.Failure)
+	case len(holds) > 0:
+		nameHolds(v, holds)
+		if sawExcess(v) || v.DiskOption != "" {
+			v.Summary = "Probably b" + v.Summary[1:]
+		}
+		v.Remedies = liftsFor(holds[0], setting, disks)
+		// Under the VM's limit every disk is flat, and so is any sum with a held disk in it.
+		for i := range v.Loads {
+			switch load := &v.Loads[i]; {
+			case load.Cause != Throttled:
+			case holds[0].usage.ID.OfVM():
+				load.Cause = v.Cause
+			case load.Kind != DiskLoad:
+				load.Cause = Unknown
+			}
+		}
+	case fullQueues(v):
+	case len(capped) > 0:
+		v.name(Throttled)
+		v.Summary = "Something caps the load, but no known limit lies there."
+		v.Evidence = append(v.Evidence, capped[:min(len(capped), 4)]...)
+	default:
+		nothingHeld(v)
+	}
+	sawErrors(v)
+	sawInterval(v)
+}
+
+func (w *watched) label(setting Setting) string {
+	switch {
+	case w.disk == nil || setting.Described:
+		return w.name
+	case w.disk.Kind == stack.OSDisk:
+		return "OS disk (" + w.name + ")"
+	}
+	return w.disk.Label()
+}
+
+func watchedVolumes(setting Setting) []*stack.Volume {
+	switch {
+	case setting.Model == nil || setting.Described:
+		return nil
+	case setting.Volume != nil:
+		return []*stack.Volume{setting.Volume}
+	}
+	return setting.Model.Host.DatabaseVolumes()
+}
+
+func membersOf(volume *stack.Volume, disks []*watched) []*watched {
+	names := volume.Device.DiskNames()
+	return slices.DeleteFunc(slices.Clone(disks), func(w *watched) bool { return w.disk == nil || !slices.Contains(names, w.disk.Name) })
+}
+
+// plateauIn finds a flat top with a long queue in a load that is at no known limit.
+func plateauIn(load Load) (string, bool) {
+	for _, side := range []struct {
+		id    limits.ID
+		rates []float64
+	}{{limits.DiskThroughput, throughputs(load.Samples)}, {limits.DiskIOPS, requestRates(load.Samples)}} {
+		top := quantile(side.rates, 0.95)
+		var at []measure.Sample
+		var rates []float64
+		shoulder := 0
+		for i, rate := range side.rates {
+			if rate >= usualFrom*top && rate <= usualTo*top {
+				at, rates = append(at, load.Samples[i]), append(rates, rate)
+			} else if rate >= nearFrom*top {
+				shoulder++
+			}
+		}
+		during := measure.Mean(at)
+		if len(at) >= fewestSamples && len(at) > 2*shoulder && variation(rates) <= ruledVariation && during.Queue >= queuedFrom && during.Wait >= queuedWait {
+			return fmt.Sprintf("%s stayed flat at %s for %s, with %.0f requests under way, each taking %s.",
+				load.Name, during.Rate(), span(len(at), during.Interval, len(load.Samples)), during.Queue, Elapsed(during.Wait)), true
+		}
+	}
+	return "", false
+}
+
+// fullQueues finds AIX disks whose requests wait for a place in the service queue.
+func fullQueues(v *Verdict) bool {
+	for _, device := range v.Run.Devices {
+		if requests := float64(measure.Mean(device.Samples).Rate().IOPS); device.QueueFull >= max(1, 0.05*requests) {
+			v.name(QueueDepth)
+			v.saw("On %s, requests found the service queue full %s times a second (sqfull).", device.Name, units.Grouped(device.QueueFull))
+			for i := range v.Loads {
+				if v.Loads[i].Name == device.Name {
+					v.Loads[i].Cause = QueueDepth
+				}
+			}
+		}
+	}
+	if v.Cause != QueueDepth {
+		return false
+	}
+	v.Summary = "Bound by queue depth: requests wait in AIX for a place in the disk's queue."
+	v.Remedies = []Remedy{{Text: "Raise the hdisk's queue_depth as far as the storage vendor allows, or spread the load over more hdisks. " + whatif.Downside(nil)}}
+	v.test("If avgserv rises as much as avgtime falls after that, the storage behind the disk is the bound.")
+	return true
+}
+
+func nothingHeld(v *Verdict) {
+	v.Summary = "No cause can be named: no disk stayed at a known limit, or at any flat top."
+	var nearest Usage
+	var where string
+	for _, load := range v.Loads {
+		for _, usage := range load.Limits {
+			if usage.Peak > nearest.Peak && !usage.Burst {
+				nearest, where = usage, load.Name
+			}
+		}
+	}
+	if where != "" {
+		v.saw("The nearest was %s on %s, at up to %s.", nearest.Title(), where, Percent(nearest.Peak))
+	}
+	if nearest.Peak > fitTo {
+		v.saw(whyBeyond)
+	}
+}
+
+const whyBeyond = "A load passes a limit on burst credits, on-demand bursting, performance plus or hits in the host cache, or because the disks and VM are not those given."
+
+// sawExcess casts doubt on a cause where a load went well past another limit,
+// and credits do not explain it.
+func sawExcess(v *Verdict) bool {
+	for _, load := range v.Loads {
+		for _, usage := range load.Limits {
+			if beyond(load, usage) >= fewestAtLimit && !v.Names(usage.cause()) && load.Kind != VolumeLoad {
+				v.saw("But on %s the load went past %s, up to %s. %s", load.Name, usage.Title(), Percent(usage.Peak), whyBeyond)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func sawErrors(v *Verdict) {
+	for _, device := range v.Run.Devices {
+		if device.Errors > 0 {
+			v.saw("On %s, %d requests failed or timed out.", device.Name, device.Errors)
+		}
+	}
+}
+
+func sawInterval(v *Verdict) {
+	intervals := make([]float64, len(v.Run.Samples))
+	for i, sample := range v.Run.Samples {
+		intervals[i] = float64(sample.Interval)
+	}
+	length := "an interval that the input does not state"
+	if interval := time.Duration(quantile(intervals, 0.5)); interval > 0 {
+		length = Elapsed(interval)
+	}
+	v.saw("Each sample is an average over %s. One below a limit does not rule out shorter throttling.", length)
+}

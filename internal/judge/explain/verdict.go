@@ -1,0 +1,257 @@
+// Package explain matches a measured run against the limits on its way, and
+// names a cause only where the evidence carries it. docs/explain.md has the rules.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/whatif"
+)
+
+// Cause is what bound a run: a limits.ID, or one of the constants.
+type Cause string
+
+// The causes that are no sustained limit.
+const (
+	Burst      Cause = "burst"
+	QueueDepth Cause = "queue-depth"
+	// Latency binds synchronous writes, for which depth is no cure.
+	Latency Cause = "latency"
+	CPU     Cause = "cpu"
+	// PageCache is the kernel answering without the disks: from its cache, or from a file's holes.
+	PageCache Cause = "page-cache"
+	// Throttled says that a cap is evident, but not whose.
+	Throttled Cause = "throttled"
+	Unknown   Cause = "unknown"
+)
+
+var causeTitles = map[Cause]string{
+	Burst: "a burst limit", QueueDepth: "queue depth", Latency: "the latency of each write", CPU: "the test's own CPU",
+	PageCache: "the page cache", Throttled: "an unidentified cap", Unknown: "an unknown cause",
+}
+
+// Limit returns the limit that the cause is, if it is one.
+func (c Cause) Limit() (limits.ID, bool) {
+	return limits.ID(c), slices.Contains(limits.IDs, limits.ID(c))
+}
+
+// Title is the cause in prose.
+func (c Cause) Title() string {
+	if id, ok := c.Limit(); ok {
+		return id.Title()
+	}
+	return causeTitles[c]
+}
+
+// Nature says whether a rate would last. It is empty where that is unknown.
+type Nature string
+
+// The natures of a rate.
+const (
+	Sustained Nature = "sustained"
+	Bursting  Nature = "burst"
+	CacheHit  Nature = "cache-hit"
+)
+
+// Verdict is a run with its explanation. All its texts are whole sentences.
+type Verdict struct {
+	Run measure.Run
+	// On describes the volume that the run was held against, if any.
+	On    string
+	Cause Cause
+	// Also lists the causes that the evidence cannot tell from Cause.
+	Also     []Cause
+	Summary  string
+	Nature   Nature
+	Evidence []string
+	// Tests say how to tell the causes apart, or how to find one.
+	Tests []string
+	// Limits are those on the run's way, the lowest first.
+	Limits []Distance
+	// Operations is how many operations each request counted as against an IOPS limit.
+	Operations float64
+	// Unseen says which limits have no figure.
+	Unseen []string
+	// Candidates are VM sizes that would give this result, the likeliest first.
+	Candidates []string
+	// Assumed is the candidate that Limits and Remedies hold for, if the size is unknown.
+	Assumed string
+	// DiskOption is one that they assume, since the run fits it and not the disks' tier.
+	DiskOption DiskOption
+	Remedies   []Remedy
+	Warnings   []Warning
+	// CorrectedJob is a fio job without the faults that Warnings name.
+	CorrectedJob string
+	KPIs         []KPI
+	// Loads judge each disk, volume and the VM of an observed run.
+	Loads []Load
+	// Unused names what was given and plays no part, beyond what the run's reader left out.
+	Unused []Unused
+}
+
+// Distance is how near a run came to one limit.
+type Distance struct {
+	ID limits.ID
+	// Burst marks the limit's burst figure.
+	Burst bool
+	// Rate is what the limit allows for the run's kind of requests.
+	Rate units.Rate
+	// Used is the run's rate over Rate.
+	Used     float64
+	Doubtful bool
+	// Binds is true if the limit is among the causes.
+	Binds bool
+}
+
+// Remedy is one thing that would lift the rate.
+type Remedy struct {
+	Text string
+	// Rate is what the run could then reach at most, and zero if unknown.
+	Rate units.Rate
+	// Gain is Rate over the measured rate.
+	Gain float64
+	// PerMonth is the added cost.
+	PerMonth stack.Fact[units.Money]
+	// Lowered are the ceilings that the change is known to lower.
+	Lowered []whatif.Drop
+}
+
+// Flaw is a way in which a test misleads.
+type Flaw string
+
+// The flaws.
+const (
+	SyncEngine   Flaw = "sync-engine"
+	Buffered     Flaw = "buffered"
+	SparseFile   Flaw = "sparse-file"
+	ZeroData     Flaw = "zero-data"
+	HostCache    Flaw = "host-cache"
+	BurstCredits Flaw = "burst-credits"
+	OwnQueue     Flaw = "own-queue"
+)
+
+// Warning tells of a flaw.
+type Warning struct {
+	Flaw Flaw
+	Text string
+}
+
+// LoadKind is what a Load belongs to.
+type LoadKind string
+
+// The kinds of load.
+const (
+	DiskLoad   LoadKind = "disk"
+	VolumeLoad LoadKind = "volume"
+	TotalLoad  LoadKind = "total"
+)
+
+// Load is the observed traffic of a disk, a volume, or all disks together.
+type Load struct {
+	Name    string
+	Kind    LoadKind
+	Samples []measure.Sample
+	// Each side of P95 and Peak is taken on its own.
+	Mean, P95, Peak units.Rate
+	// Wait is the mean time of a request.
+	Wait time.Duration
+	// Limits are those that the load counts against, the nearest first.
+	Limits []Usage
+	Cause  Cause
+}
+
+// Usage is how an observed load stood to one limit.
+type Usage struct {
+	ID    limits.ID
+	Burst bool
+	// Shares has the used part of the limit for each of the load's samples.
+	Shares []float64
+	Peak   float64
+	// AtLimit counts the samples at the limit, and TimeAtLimit their intervals.
+	AtLimit     int
+	TimeAtLimit time.Duration
+}
+
+// Explain judges a run that was made in a setting.
+func Explain(run measure.Run, setting Setting) Verdict {
+	v := Verdict{Run: run, Cause: Unknown}
+	given := setting.Model
+	if setting = setting.joined(&v); setting.foreign != "" {
+		v.passOver(OtherMachine, []string{given.Host.Name}, setting.foreign)
+	}
+	switch {
+	case run.Tool.Observes():
+		observe(&v, setting)
+	case run.Failure != "":
+		v.Summary = fmt.Sprintf("No cause can be named: %s. The figures are those up to then.", run.Failure)
+	default:
+		t := newTrial(&v, setting)
+		t.judge()
+		t.measureDistances()
+		t.findRemedies()
+		t.warn()
+		t.checkKPIs()
+	}
+	return v
+}
+
+// All explains each of the runs.
+func All(runs []measure.Run, setting Setting) []Verdict {
+	verdicts := make([]Verdict, len(runs))
+	for i, run := range runs {
+		verdicts[i] = Explain(run, setting)
+	}
+	return verdicts
+}
+
+// Names reports whether a cause is the verdict's, or in Also.
+func (v *Verdict) Names(cause Cause) bool { return v.Cause == cause || slices.Contains(v.Also, cause) }
+
+// name adds causes, of which the first ever becomes Cause.
+func (v *Verdict) name(causes ...Cause) {
+	for _, cause := range causes {
+		if v.Cause == Unknown && len(v.Also) == 0 {
+			v.Cause = cause
+		} else {
+			v.suspect(cause)
+		}
+	}
+}
+
+// suspect adds causes to Also alone.
+func (v *Verdict) suspect(causes ...Cause) {
+	for _, cause := range causes {
+		if !v.Names(cause) {
+			v.Also = append(v.Also, cause)
+		}
+	}
+}
+
+func (v *Verdict) saw(format string, values ...any) {
+	v.Evidence = append(v.Evidence, fmt.Sprintf(format, values...))
+}
+
+// unseen notes why some limits have no figure.
+func (v *Verdict) unseen(m *limits.Model, bounds limits.Bounds) {
+	for _, why := range bounds.Unknown {
+		if why == m.Rate(stack.Attachment{}).Origin {
+			why = "the type of the disks is unknown"
+		}
+		if why = prose.Sentence(why); !slices.Contains(v.Unseen, why) {
+			v.Unseen = append(v.Unseen, why)
+		}
+	}
+}
+
+func (v *Verdict) test(text string) {
+	if !slices.Contains(v.Tests, text) {
+		v.Tests = append(v.Tests, text)
+	}
+}

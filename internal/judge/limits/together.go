@@ -1,0 +1,121 @@
+package limits
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+// Together returns each device's ceiling while all of them are busy. They
+// share each limit equally, and what one cannot use goes to the others.
+func (m *Model) Together(devices []*stack.Device) []Ceiling {
+	costs := make([]cost, len(devices))
+	ceilings := make([]Ceiling, len(devices))
+	for i, device := range devices {
+		w := m.ceilingWalk(Workload{ReadShare: 1})
+		costs[i] = w.mixed(device)
+		alone := lowestSides(m.boundsOf(costs[i], w))
+		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
+	}
+	for _, bytes := range []bool{false, true} {
+		for i, share := range fairShares(costs, bytes) {
+			rate, ceiling := rateOf(share.requests, units.Sector), &ceilings[i]
+			if bytes {
+				ceiling.Throughput, ceiling.ThroughputLimit = rate.Throughput, share.limit
+			} else {
+				ceiling.IOPS, ceiling.IOPSLimit = rate.IOPS, share.limit
+			}
+			if m.doubts(share.limit) && ceiling.Basis == Published {
+				ceiling.Basis = Doubtful
+			}
+		}
+	}
+	return ceilings
+}
+
+// Total adds up Together.
+func (m *Model) Total(devices []*stack.Device) units.Rate {
+	var total units.Rate
+	for _, ceiling := range m.Together(devices) {
+		total = total.Plus(ceiling.Rate)
+	}
+	return total
+}
+
+// Devices returns the distinct block devices of volumes: a bind mount adds none.
+func Devices(volumes []*stack.Volume) []*stack.Device {
+	var devices []*stack.Device
+	for _, volume := range volumes {
+		if volume.Device != nil && !slices.Contains(devices, volume.Device) {
+			devices = append(devices, volume.Device)
+		}
+	}
+	return devices
+}
+
+type share struct {
+	requests float64
+	limit    ID
+}
+
+// fairShares raises all rates alike until a meter is full, holds those that
+// pass it, and goes on with the rest.
+func fairShares(costs []cost, bytes bool) []share {
+	all := make([]usage, 0, 8*len(costs))
+	for i, charged := range costs {
+		for _, c := range charged {
+			if c.id.CountsBytes() == bytes {
+				all = append(all, usage{c, c.id.rank(), i})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b usage) int {
+		if a.rank != b.rank {
+			return a.rank - b.rank
+		}
+		return cmp.Or(strings.Compare(a.disk, b.disk), a.device-b.device)
+	})
+	// meters holds the users of each.
+	var meters [][]usage
+	for start, end := 0, 1; end <= len(all); end++ {
+		if end == len(all) || all[end].meter != all[start].meter {
+			meters, start = append(meters, all[start:end]), end
+		}
+	}
+
+	shares := make([]share, len(costs))
+	for {
+		level, full := math.Inf(1), []usage(nil)
+		for _, users := range meters {
+			free, rising := 1.0, 0.0
+			for _, user := range users {
+				if held := shares[user.device]; held.limit == "" {
+					rising += user.seconds
+				} else {
+					free -= user.seconds * held.requests
+				}
+			}
+			if rising > 0 && free/rising < level*(1-1e-9) {
+				level, full = free/rising, users
+			}
+		}
+		if full == nil {
+			return shares
+		}
+		for _, user := range full {
+			if shares[user.device].limit == "" {
+				shares[user.device] = share{level, user.id}
+			}
+		}
+	}
+}
+
+// usage is what one device's request costs a meter.
+type usage struct {
+	charge
+	rank, device int
+}

@@ -1,0 +1,200 @@
+package limits
+
+import (
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+// meter is one side of one limit: a named disk's, or the VM's.
+type meter struct {
+	id   ID
+	disk string
+}
+
+// cost holds the seconds of each meter's allowance that one request uses up.
+// Where requests may land unevenly, each meter gets its worst case.
+// It is a list, since it is short and a landscape builds millions.
+type cost []charge
+
+type charge struct {
+	meter
+	seconds float64
+}
+
+// on returns a meter's seconds for changing, and adds the meter if it is new.
+func (c *cost) on(m meter) *float64 {
+	for i := range *c {
+		if entry := &(*c)[i]; entry.disk == m.disk && entry.id == m.id {
+			return &entry.seconds
+		}
+	}
+	*c = append(*c, charge{meter: m})
+	return &(*c)[len(*c)-1].seconds
+}
+
+// walk follows requests from a device down to its disks.
+type walk struct {
+	model   *Model
+	load    Workload
+	reading bool
+	// everyLimit holds reads to the limits of writes too, as a ceiling does.
+	everyLimit bool
+	reasons    []string
+	// known spares a second walk through a device that many segments share.
+	known map[visit]cost
+}
+
+type visit struct {
+	device  *stack.Device
+	size    units.Bytes
+	reading bool
+}
+
+func (w *walk) unknown(why string) {
+	if !slices.Contains(w.reasons, why) {
+		w.reasons = append(w.reasons, why)
+	}
+}
+
+// mixed returns the cost of the workload's average request.
+func (w *walk) mixed(device *stack.Device) cost {
+	w.known = map[visit]cost{}
+	if w.reading = w.load.ReadShare == 1; w.reading || w.load.ReadShare == 0 {
+		return w.pass(device, w.load.BlockSize)
+	}
+	total := cost{}
+	for i, share := range []float64{w.load.ReadShare, 1 - w.load.ReadShare} {
+		if w.reading = i == 0; share > 0 {
+			for _, c := range w.pass(device, w.load.BlockSize) {
+				*total.on(c.meter) += share * c.seconds
+			}
+		}
+	}
+	return total
+}
+
+func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
+	if device == nil {
+		w.unknown("no block device is behind the mount")
+		return nil
+	}
+	key := visit{device, size, w.reading}
+	if charged, ok := w.known[key]; ok {
+		return charged
+	}
+	worst := cost{}
+	if disk := w.model.Host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
+		worst = w.passDisk(disk, size)
+	} else if len(device.Segments) == 0 {
+		w.unknown("nothing shows what lies under " + device.Path)
+	}
+	for i, segment := range device.Segments {
+		if i == 0 {
+			worst = w.passSegment(segment, size)
+			continue
+		}
+		for _, c := range w.passSegment(segment, size) {
+			seconds := worst.on(c.meter)
+			*seconds = max(*seconds, c.seconds)
+		}
+	}
+	w.known[key] = worst
+	return worst
+}
+
+func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
+	piece := size
+	if segment.Width > 1 && segment.Chunk > 0 {
+		// Requests lie at multiples of their size, so this many cross a stripe.
+		pieces := 1 + float64(size-gcd(size, segment.Chunk))/float64(segment.Chunk)
+		piece = max(1, units.Bytes(float64(size)/pieces))
+	}
+	members := make([]cost, 0, len(segment.Members))
+	for _, member := range segment.Members {
+		members = append(members, w.pass(member, piece))
+	}
+	if segment.Layout == stack.UnknownLayout {
+		w.unknown(UnknownSpread)
+		return bestSpread(members)
+	}
+	busy, share := w.spread(segment, size)
+	share *= float64(size) / float64(piece)
+	total := make(cost, 0, 2*len(members)+4)
+	if busy >= len(members) {
+		for _, member := range members {
+			for _, c := range member {
+				*total.on(c.meter) += c.seconds * share
+			}
+		}
+		return total
+	}
+	// Only some members work at once: each meter gets its costliest.
+	byMeter := map[meter][]float64{}
+	for _, member := range members {
+		for _, c := range member {
+			byMeter[c.meter] = append(byMeter[c.meter], c.seconds)
+		}
+	}
+	for meter, costs := range byMeter {
+		slices.Sort(costs)
+		for _, seconds := range costs[max(0, len(costs)-busy):] {
+			*total.on(meter) += seconds * share
+		}
+	}
+	return total
+}
+
+// spread says how many members work at once, and what part of the traffic each gets.
+func (w *walk) spread(segment stack.Segment, size units.Bytes) (busy int, share float64) {
+	all, width := len(segment.Members), max(1, segment.Width)
+	switch {
+	case segment.Layout == stack.Parity && w.reading:
+		return all, 1 / float64(all)
+	case segment.Layout == stack.Parity && size < units.Bytes(width)*segment.Chunk:
+		// A partial stripe reads and writes its data and each parity block.
+		return all, float64(2*(1+all-width)) / float64(all)
+	case segment.Layout == stack.Parity, segment.Layout == stack.Mirrored && !w.reading:
+		return all, 1 / float64(width)
+	default:
+		return width, 1 / float64(width)
+	}
+}
+
+// bestSpread gives each member traffic in proportion to its disks' limits, so
+// that no real layout can deliver more.
+func bestSpread(members []cost) cost {
+	total := cost{}
+	for _, bytes := range []bool{false, true} {
+		capacities, sum := make([]float64, len(members)), 0.0
+		for i, member := range members {
+			slowest := 0.0
+			for _, c := range member {
+				if c.disk != "" && c.id.CountsBytes() == bytes {
+					slowest = max(slowest, c.seconds)
+				}
+			}
+			if slowest == 0 {
+				return cost{} // a disk without a known limit leaves no upper bound
+			}
+			capacities[i] = 1 / slowest
+			sum += capacities[i]
+		}
+		for i, member := range members {
+			for _, c := range member {
+				if c.id.CountsBytes() == bytes {
+					*total.on(c.meter) += c.seconds * capacities[i] / sum
+				}
+			}
+		}
+	}
+	return total
+}
+
+func gcd(a, b units.Bytes) units.Bytes {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
+}

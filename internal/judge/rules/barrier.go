@@ -1,0 +1,142 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var barrierOption = Rule{
+	ID:    "barrier-option",
+	Title: "No mount switches write barriers off, or names an option that XFS refuses",
+	Why: "Older guides advise nobarrier. Without barriers, writes in a ReadWrite cache are lost when the server " +
+		"crashes, and current XFS refuses to mount with the option at all.",
+	Verdicts: "On XFS, barrier or nobarrier fails where the mount is refused: SLES from 15 SP2, RHEL from 8, otherwise " +
+		"Linux from 4.19. Where barriers are really off (ext3, ext4, XFS before Linux 4.10, SLES 12 SP4 or RHEL 7.6), " +
+		"it fails on a ReadWrite cache. Every other use warns. Both fstab and the running mounts are read.",
+	Sources: []Source{manual("xfs", "5"), manual("ext4", "5"), suseBarriers},
+	check: func(a *audit) {
+		for _, mount := range a.bootMounts() {
+			volume, entries := a.host.Volume(mount), a.host.FstabEntries(mount)
+			finding := a.judgeBarriers(volume, entries)
+			if finding.Status != Pass || volume != nil && volume.Holds() && volume.Device != nil {
+				a.onMount(mount, finding)
+			}
+		}
+	},
+}
+
+type xfsBarrierOptions int
+
+const (
+	barrierEffectUnknown xfsBarrierOptions = iota
+	barriersObeyed
+	barriersIgnored
+	barriersRefused
+)
+
+// release turns "15.2" into 1502, for comparing.
+func release(version string) (int, bool) {
+	var major, minor int
+	read, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return 100*major + minor, read > 0
+}
+
+// xfsBarriers goes by the distribution first, since vendors backport the change.
+func xfsBarriers(os stack.OS) xfsBarrierOptions {
+	version, ok := release(os.Version)
+	ignoredFrom, refusedFrom := 0, 0
+	switch {
+	case ok && strings.HasPrefix(os.ID, "sles"):
+		ignoredFrom, refusedFrom = 1204, 1502
+	case ok && slices.Contains([]string{"rhel", "centos", "rocky", "almalinux"}, os.ID), ok && os.ID == "ol" && version >= 800:
+		ignoredFrom, refusedFrom = 706, 800
+	default:
+		ignoredFrom, refusedFrom = 410, 419
+		version, ok = release(os.Kernel)
+	}
+	switch {
+	case !ok:
+		return barrierEffectUnknown
+	case version >= refusedFrom:
+		return barriersRefused
+	case version >= ignoredFrom:
+		return barriersIgnored
+	default:
+		return barriersObeyed
+	}
+}
+
+// unwanted returns the barrier options that should go.
+func (a *audit) unwanted(fsType string, options []string) []string {
+	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
+		off := option == "nobarrier" || option == "barrier=0"
+		if fsType == "xfs" {
+			return !off && !strings.HasPrefix(option, "barrier=") && (option != "barrier" || xfsBarriers(a.host.OS) == barriersObeyed)
+		}
+		return !off
+	})
+}
+
+func (a *audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) Finding {
+	finding := Finding{Status: Pass, Got: "no such option", Want: "no barrier option", Seen: "/proc/self/mountinfo and /etc/fstab"}
+	var fsType string
+	var live, found []string
+	var device *stack.Device
+	if volume != nil {
+		fsType, device, live = volume.FSType, volume.Device, a.unwanted(volume.FSType, volume.Options)
+	}
+	var edits []fix.Action
+	for _, entry := range entries {
+		if volume == nil {
+			fsType, device = entry.FSType, entry.Device.Value
+		}
+		for _, option := range a.unwanted(fsType, entry.Options) {
+			found, finding.Seen = append(found, option), fmt.Sprint("/etc/fstab, line ", entry.Line)
+			edits = append(edits, fix.EditFstabLine{Entry: entry, DropOption: option})
+		}
+	}
+	switch {
+	case len(found) > 0:
+		finding.Fix = fix.Fstab(a.host, "Take the option out.", edits...)
+	case len(live) > 0:
+		found, finding.Seen = live, "/proc/self/mountinfo"
+		finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("Take the option out of whatever mounts the volume: fstab does not have it.")}}
+	case !a.host.Fstab.Known && volume != nil && volume.Holds():
+		return unknown(a.host.Fstab.Origin)
+	default:
+		return finding
+	}
+	if len(live) > 0 {
+		finding.Fix.Steps = slices.Insert(finding.Fix.Steps, 0, fix.Do("Switch barriers on now.", fix.Run("mount", "-o", "remount,barrier", volume.Mount)))
+	}
+	finding.Got = strings.Join(found, ",")
+	status, detail := a.barrierHarm(fsType, finding.Got, device)
+	finding.Status, finding.Details = status, []string{detail}
+	return finding
+}
+
+func (a *audit) barrierHarm(fsType, options string, device *stack.Device) (Status, string) {
+	effect := barriersObeyed
+	if fsType == "xfs" {
+		effect = xfsBarriers(a.host.OS)
+	}
+	writeCached := slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
+		return disk.Attachment.Value.Caching == stack.CacheReadWrite
+	})
+	switch {
+	case effect == barriersRefused || fsType == "xfs" && strings.Contains(options, "="):
+		return Fail, "This system's XFS refuses the option: the next mount will fail, and the boot with it."
+	case effect == barriersIgnored:
+		return Warn, "This system's XFS ignores the option; after an upgrade the mount will fail."
+	case effect == barriersObeyed && writeCached:
+		return Fail, "Barriers are off above a ReadWrite cache: a crash of the server loses writes."
+	case effect == barrierEffectUnknown:
+		return Warn, "The system's version was not seen; a current one refuses the mount."
+	default:
+		return Warn, "Barriers are off, which is safe only as long as no cache below holds writes."
+	}
+}

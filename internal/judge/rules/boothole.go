@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"fmt"
+
+	"sapwood/internal/judge/boothole"
+	"sapwood/internal/model/fix"
+)
+
+var bootHole = Rule{
+	ID:    "boothole",
+	Title: "GRUB has the fix for BootHole (CVE-2020-10713)",
+	Why:   "With the flaw, whoever can write grub.cfg gets past Secure Boot. Without Secure Boot there is nothing to get past.",
+	Verdicts: "A package older than its distribution's first fixed one fails where Secure Boot is on, and informs where it is off. " +
+		"Releases younger than the fix pass. A pass says nothing about later flaws in GRUB.",
+	Sources: []Source{{"CVE-2020-10713", "https://www.cve.org/CVERecord?id=CVE-2020-10713"}, microsoft("Trusted launch", "virtual-machines/trusted-launch")},
+	check:   func(a *audit) { a.onHost(nil, a.judgeBootHole()) },
+}
+
+func (a *audit) judgeBootHole() Finding {
+	os, boot := a.host.OS, a.host.Tuning.Boot
+	first, affected := boothole.FixFor(os)
+	switch {
+	case boothole.CameFixed(os):
+		return Finding{Status: Pass, Got: os.ID + " " + os.Version, Want: "a release or package with the fix", Seen: "/etc/os-release"}
+	case os.ID == "":
+		return unknown("the distribution was not seen")
+	case !affected:
+		return unknown(fmt.Sprintf("no fixed package is known for the distribution %q, version %q", os.ID, os.Version))
+	case !boot.GRUB.Known:
+		return unknown(boot.GRUB.Origin)
+	case boot.GRUB.Value == "":
+		return unknown("no GRUB package is installed, so the boot loader's version is not known")
+	}
+	finding := Finding{Status: Pass, Got: boot.GRUB.Value, Want: first.Version + " or later (" + first.Advisory + ")", Seen: boot.GRUB.Origin}
+	switch fixed, err := first.In(boot.GRUB.Value); {
+	case err != nil:
+		return unknown("GRUB's " + err.Error())
+	case fixed:
+		return finding
+	case !boot.SecureBoot.Known:
+		finding.Status, finding.Details = Warn, []string{"Whether it matters here is unknown: " + boot.SecureBoot.Origin + "."}
+	case boot.SecureBoot.Value:
+		finding.Status, finding.Details = Fail, []string{"Secure Boot is on, so it matters on this host."}
+	default:
+		finding.Status, finding.Details = Info, []string{"Secure Boot is off, so it does not matter until that is switched on."}
+	}
+	update := fix.Run("yum", "update", "grub2*", "shim*", "kernel")
+	if first.Debian {
+		update = fix.Run("apt-get", "install", "--only-upgrade", "grub-common", "shim-signed")
+	} else if a.onSLES() {
+		update = fix.Run("zypper", "update", "grub2*", "shim", "kernel-default")
+	}
+	finding.Fix = &fix.Fix{Downtime: "The host must reboot.", Steps: []fix.Step{
+		fix.Do("Take a snapshot of the OS disk, as the way back."),
+		fix.Do("Update shim and GRUB first, with the kernel that is signed for them.", update),
+		fix.Do("Stop the database, reboot, and verify.", fix.Run("mokutil", "--sb-state"), fix.Run("sapwood", "check")),
+		fix.Do("Only then apply the vendor's dbx revocation. Applied earlier, it leaves a host that cannot boot; afterwards old snapshots and rescue media no longer do."),
+	}}
+	return finding
+}

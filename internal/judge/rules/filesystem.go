@@ -1,0 +1,199 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var filesystemType = Rule{
+	ID:    "filesystem-type",
+	Title: "Database files lie on XFS or another supported file system",
+	Why:   "XFS is what SAP and Microsoft test with, and it lets many direct writes into one file run at once.",
+	Verdicts: "XFS and NFS pass, as do GPFS under HANA, and ext4, OCFS2 and ACFS under Oracle. ext3 and ext4 inform " +
+		"under ASE and warn under HANA. A file system in memory, SMB, FAT or FUSE fails; any other warns. " +
+		"Data, logs, queues and system databases are judged.",
+	Sources: []Source{sapNote("405827"), sapNote("2972496"), aseGuide},
+	check: func(a *audit) {
+		uses := []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System}
+		for _, volume := range a.host.DatabaseVolumes(uses...) {
+			directories := a.directories(volume, uses...)
+			if a.misplaced(volume) || len(directories) == 0 {
+				continue
+			}
+			finding := Finding{Status: Pass, Got: volume.FSType, Want: "xfs", Seen: "/proc/self/mountinfo"}
+			for _, directory := range directories {
+				finding.Status = worse(finding.Status, judgeFilesystem(volume, directory.Role.Database()))
+			}
+			if finding.Status == Warn || finding.Status == Fail {
+				finding.Fix = a.moveOut(volume, directories[0])
+			}
+			a.onMount(volume.Mount, finding)
+		}
+	},
+}
+
+func judgeFilesystem(volume *stack.Volume, database stack.Database) Status {
+	is := func(types ...string) bool { return slices.Contains(types, volume.FSType) }
+	switch {
+	case is("xfs") || volume.IsNFS(), database == stack.HANA && is("gpfs"), database == stack.Oracle && is("ext4", "ocfs2", "acfs"):
+		return Pass
+	case database != stack.HANA && is("ext3", "ext4"):
+		return Info
+	case is("tmpfs", "ramfs", "devtmpfs", "cifs", "smb3", "vfat", "exfat") || strings.HasPrefix(volume.FSType, "fuse"):
+		return Fail
+	default:
+		return Warn
+	}
+}
+
+var volumeFull = Rule{
+	ID:    "volume-full",
+	Title: "File systems and thin pools have room left",
+	Why:   "A database stops when it cannot write. A full thin pool does that to file systems that still show free space, and can damage them.",
+	Verdicts: "A file system warns from 90% and fails from 98%; one that holds only files of fixed size (ASE devices, " +
+		"Oracle redo) at most warns. A thin pool's data or metadata warns from 80% and fails from 95%. " +
+		"These thresholds are sapwood's own.",
+	Sources: []Source{manual("lvmthin", "7")},
+	check: func(a *audit) {
+		for i := range a.host.Volumes {
+			if volume := &a.host.Volumes[i]; volume.Holds() || volume.Mount == "/" {
+				finding := a.judgeSpace(volume)
+				for _, layer := range volume.Device.Layers() {
+					if layer.Pool != nil {
+						if pool := judgePool(layer); pool.Status.Compare(finding.Status) < 0 {
+							finding = pool
+						}
+					}
+				}
+				a.onMount(volume.Mount, finding)
+			}
+		}
+	},
+}
+
+func byShare(share, warnFrom, failFrom float64) Status {
+	switch {
+	case share >= failFrom:
+		return Fail
+	case share >= warnFrom:
+		return Warn
+	default:
+		return Pass
+	}
+}
+
+var fixedSizeRoles = []stack.Role{"ase-data", "ase-log", "ase-queue", "ase-system", "ase-temp", "oracle-log"}
+
+func (a *audit) judgeSpace(volume *stack.Volume) Finding {
+	if !volume.Usage.Known {
+		return unknown(volume.Usage.Origin)
+	}
+	usage := volume.Usage.Value
+	finding := Finding{
+		Status: byShare(usage.Share(), 0.90, 0.98), Want: "under 90%", Seen: volume.Usage.Origin,
+		Got: fmt.Sprintf("%d%% full, %s free", int(100*usage.Share()), usage.Available),
+	}
+	if finding.Status == Pass {
+		return finding
+	}
+	if !slices.ContainsFunc(volume.Roles(), func(role stack.Role) bool { return !slices.Contains(fixedSizeRoles, role) }) {
+		finding.Status = Warn
+		finding.Details = []string{"These files have a fixed size, so this matters only when one is added or expands."}
+	}
+	finding.Fix = &fix.Fix{Steps: []fix.Step{
+		fix.Do("See what takes the space. Never delete a log, redo or archive file by hand: back it up through the database.",
+			fix.Run("du", "-xh", "--max-depth=2", volume.Mount)),
+	}}
+	if lv := volume.Device; lv != nil && lv.Kind == stack.LogicalVolume {
+		finding.Fix.Gated, finding.Fix.Steps[0].Optional = true, true
+		finding.Fix.Steps = append(finding.Fix.Steps,
+			fix.Do("Or see whether the group has free space on all the volume's disks; if not, enlarge them all alike first.",
+				fix.Run("pvs", "--select", "vg_name="+lv.Group)),
+			fix.ByHand("Decide whether the volume must still grow: XFS can never shrink back."),
+			fix.Do("Grow the volume, online and with its stripes kept.",
+				fix.Run("lvextend", "--resizefs", "--extents", "+20%LV", lv.Path)))
+	}
+	return finding
+}
+
+func judgePool(pool *stack.Device) Finding {
+	if !pool.Pool.Known {
+		return unknown(pool.Pool.Origin)
+	}
+	usage := pool.Pool.Value
+	finding := Finding{
+		Status: byShare(max(usage.Data, usage.Metadata), 0.80, 0.95), Want: "under 80%", Seen: pool.Pool.Origin,
+		Got: fmt.Sprintf("its thin pool has %d%% of data and %d%% of metadata used", int(100*usage.Data), int(100*usage.Metadata)),
+	}
+	if usage.Stopped {
+		finding.Status, finding.Details = Fail, []string{"The pool has stopped taking new writes."}
+	}
+	name := pool.Group + "/" + pool.LV
+	grow := fix.Do("Grow the pool, online.")
+	if usage.Metadata >= 0.80 {
+		grow.Do = append(grow.Do, fix.Run("lvextend", "--poolmetadatasize", "+256m", name))
+	}
+	if usage.Data >= 0.80 || len(grow.Do) == 0 {
+		grow.Do = append(grow.Do, fix.Run("lvextend", "--extents", "+30%LV", name))
+	}
+	finding.Fix = &fix.Fix{Steps: []fix.Step{
+		fix.Do("See whether the group has free space; if not, enlarge its disks first.", fix.Run("pvs", "--select", "vg_name="+pool.Group)),
+		grow,
+	}}
+	return finding
+}
+
+var xfsGeometry = Rule{
+	ID:    "xfs-geometry",
+	Title: "XFS knows the stripes that it lies on",
+	Why: "XFS starts large files on a stripe boundary only if it was told the stripes when it was made. With a wrong " +
+		"size, the database's large requests cross stripes and count twice.",
+	Verdicts: "A stripe unit that is no multiple of the volume's warns. Any other difference, or no geometry at all, informs. " +
+		"An unstriped volume gets no finding.",
+	Sources: []Source{manual("xfs", "5"), manual("mkfs.xfs", "8")},
+	check: func(a *audit) {
+		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
+			stripes := volume.Device.Stripes()
+			if volume.FSType != "xfs" || !stripes.Known || len(stripes.Value) > 1 || stripes.Value[0].Width == 1 ||
+				slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool { return layer.Pool != nil }) {
+				return Finding{}, false
+			}
+			if !slices.ContainsFunc(volume.Options, func(option string) bool { return strings.HasPrefix(option, "inode") }) {
+				return unknown("the mount's own options were not seen"), true
+			}
+			stripe := stripes.Value[0]
+			unit, width := units.Bytes(numberOption(volume, "sunit"))*units.Sector, units.Bytes(numberOption(volume, "swidth"))*units.Sector
+			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: "/proc/self/mountinfo"}
+			if unit > 0 && stripe.Chunk > 0 {
+				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); finding.Got == finding.Want {
+					finding.Status = Pass
+				} else if unit%stripe.Chunk != 0 {
+					finding.Status = Warn
+				}
+			}
+			return finding, true
+		})
+	},
+}
+
+// option returns the value of a mount option such as rsize=262144.
+func option(volume *stack.Volume, name string) (string, bool) {
+	for _, option := range volume.Options {
+		if value, ok := strings.CutPrefix(option, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func numberOption(volume *stack.Volume, name string) int64 {
+	value, _ := option(volume, name)
+	number, _ := strconv.ParseInt(value, 10, 32)
+	return number
+}

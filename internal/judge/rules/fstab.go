@@ -1,0 +1,167 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+// bootMounts lists what is mounted and what fstab would mount, each once. A
+// bad line stops the boot whether or not a database needs it.
+func (a *audit) bootMounts() []string {
+	var mounts []string
+	for _, volume := range a.host.Volumes {
+		mounts = append(mounts, volume.Mount)
+	}
+	for _, entry := range a.host.Fstab.Value {
+		if !slices.Contains(mounts, entry.Mount) {
+			mounts = append(mounts, entry.Mount)
+		}
+	}
+	return mounts
+}
+
+var fstabDevice = Rule{
+	ID:    "fstab-device",
+	Title: "fstab names each device in a way that outlasts a reboot",
+	Why: "The kernel numbers disks in the order in which they answer. After a reboot /dev/sdc can be another disk, " +
+		"and the host mounts the wrong one or does not come up.",
+	Verdicts: "/dev/sdX, /dev/nvmeXnY and /dev/dm-N fail. So does a line that names another device than the mounted one, " +
+		"or a device that is gone, unless it has nofail or noauto. A link by SCSI LUN warns: it is lost in a move to NVMe.",
+	Sources: []Source{attachGuide, nvmeGuide, manual("fstab", "5")},
+	check: func(a *audit) {
+		if !a.host.Fstab.Known {
+			a.onHost(a.host.DatabaseVolumes(), unknown(a.host.Fstab.Origin))
+			return
+		}
+		for _, mount := range a.bootMounts() {
+			var findings []Finding
+			for _, entry := range a.host.FstabEntries(mount) {
+				if entry.Device.Known || strings.HasPrefix(entry.Source, "/dev/") || strings.Contains(entry.Source, "=") {
+					findings = append(findings, a.judgeSource(entry))
+				}
+			}
+			if len(findings) > 0 {
+				a.onMount(mount, slices.MinFunc(findings, func(x, y Finding) int { return x.Status.Compare(y.Status) }))
+			}
+		}
+	},
+}
+
+func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
+	finding := Finding{Status: Pass, Got: entry.Source, Want: "a UUID or a logical volume", Seen: fmt.Sprint("/etc/fstab, line ", entry.Line)}
+	// Only what is in use now shows which device the line means.
+	var meant *stack.Device
+	if volume := a.host.Volume(entry.Mount); volume != nil {
+		meant = volume.Device
+	} else if entry.FSType == "swap" && slices.Contains(a.host.Swap, entry.Device.Value) {
+		meant = entry.Device.Value
+	}
+	optional := slices.Contains(entry.Options, "nofail") || slices.Contains(entry.Options, "noauto")
+	named := entry.Device.Value
+	// The temp disk is formatted anew after a move, so its link is the stable name.
+	onTempDisk := strings.Contains(entry.Source, "azure_resource") || strings.Contains(entry.Source, "azure/resource")
+	switch {
+	case fix.UnstableName(entry.Source):
+		finding.Status = Fail
+	case entry.Device.Known && named == nil && meant == nil && optional:
+		finding.Status, finding.Details = Info, []string{"No such device is there now; the boot goes on without it."}
+		return finding
+	case entry.Device.Known && named == nil:
+		finding.Status, finding.Want, finding.Details = Fail, "a device that exists", []string{"No such device is there."}
+	case named != nil && meant != nil && named != meant && entry.FSType != "btrfs":
+		finding.Status, finding.Details = Fail, []string{fmt.Sprintf("That is %s, but %s is mounted there.", named.Path, meant.Path)}
+	case strings.HasPrefix(entry.Source, "/dev/disk/azure/scsi") && !onTempDisk:
+		finding.Status, finding.Details = Warn, []string{"This link holds only while the disk keeps its LUN and the VM its SCSI controller."}
+	default:
+		return finding
+	}
+	source := fix.StableSource(meant)
+	if source == "" || a.onTempDisk(meant) {
+		finding.Fix = fix.Fstab(a.host, "Find the device that the line means, and write its UUID there by hand; the temp disk's UUID "+
+			"changes, so leave its mount to cloud-init or Azure's agent. If the device is gone for good, remove the line.", fix.Run("lsblk", "--fs"))
+		return finding
+	}
+	finding.Want = source
+	edits := []fix.Action{fix.EditFstabLine{Entry: entry, NewSource: source}}
+	if entry.FSType != "swap" {
+		edits = slices.Insert(edits, 0, fix.Action(fix.StillMounted(source, entry.Mount)))
+	}
+	finding.Fix = fix.Fstab(a.host, "Name the device that is in use now.", edits...)
+	return finding
+}
+
+func (a *audit) onTempDisk(device *stack.Device) bool {
+	return slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
+}
+
+var fstabMissing = Rule{
+	ID:    "fstab-missing",
+	Title: "Every database volume is mounted again after a reboot",
+	Why:   "A volume that was mounted by hand is gone after the next boot. The database then does not start, or writes to the disk below.",
+	Verdicts: "A volume that is not in fstab fails; one with noauto informs. A mount that Pacemaker, autofs or a systemd " +
+		"unit owns passes: it does not belong in fstab. The volume behind a bind mount is judged too.",
+	Sources: []Source{attachGuide, manual("fstab", "5")},
+	check: func(a *audit) {
+		needed := a.host.DatabaseVolumes()
+		for i := 0; i < len(needed); i++ {
+			if source := a.host.Covering(needed[i].BindSource); source != nil && !slices.Contains(needed, source) {
+				needed = append(needed, source)
+			}
+		}
+		for _, volume := range needed {
+			if volume.Mount != "/" && (volume.Device != nil || volume.IsNFS()) && !a.onTempDisk(volume.Device) {
+				a.onMount(volume.Mount, a.judgeBoot(volume))
+			}
+		}
+	},
+}
+
+func (a *audit) judgeBoot(volume *stack.Volume) Finding {
+	entries := a.host.FstabEntries(volume.Mount)
+	finding := Finding{Status: Pass, Got: "in fstab", Want: "in fstab, or with another owner", Seen: "/etc/fstab"}
+	switch {
+	case volume.Owner.Value != stack.NoOwner:
+		finding.Got, finding.Seen = "mounted by "+string(volume.Owner.Value), volume.Owner.Origin
+	case !a.host.Fstab.Known:
+		return unknown(a.host.Fstab.Origin)
+	case slices.ContainsFunc(entries, func(entry stack.FstabEntry) bool { return !slices.Contains(entry.Options, "noauto") }):
+	case len(entries) > 0:
+		finding.Status, finding.Got = Info, "in fstab with noauto"
+	case !volume.Owner.Known:
+		return unknown(volume.Owner.Origin)
+	default:
+		finding.Status, finding.Got = Fail, "not in fstab"
+		finding.Fix = a.addToFstab(volume)
+	}
+	return finding
+}
+
+func (a *audit) addToFstab(volume *stack.Volume) *fix.Fix {
+	entry := fix.EntryFor(volume)
+	entry.Options = append(entry.Options, "nofail")
+	var runbook *fix.Fix
+	if entry.Source == "" || strings.HasPrefix(entry.Source, "[scrubbed") {
+		runbook = fix.Fstab(a.host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
+	} else {
+		mounted := fix.Run("mountpoint", volume.Mount)
+		if volume.Device != nil && volume.BindSource == "" {
+			mounted = fix.StillMounted(entry.Source, volume.Mount)
+		}
+		edits := []fix.Action{mounted, fix.AddFstabLine{Entry: entry}}
+		for _, below := range a.host.Fstab.Value {
+			if stack.Within(below.Mount, volume.Mount) || slices.Contains(below.Options, "bind") && stack.Within(below.Source, volume.Mount) {
+				edits = append(edits, fix.MoveFstabLineDown{Entry: below})
+			}
+		}
+		runbook = fix.Fstab(a.host, "Add the volume as it is mounted now.", edits...)
+	}
+	shared := slices.ContainsFunc(a.host.DisksOf(volume), func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared })
+	if a.host.Cluster != nil || shared {
+		runbook.Notes = []string{"Do this only if no other node ever mounts the volume: two at once destroy it."}
+	}
+	return runbook
+}

@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"sapwood/internal/base/prose"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+var acceleratedNetworking = Rule{
+	ID:    "accelerated-networking",
+	Title: "Every network interface is accelerated",
+	Why: "Without it each packet passes the physical server's software switch, which adds latency to every " +
+		"database call, to replication and to NFS.",
+	Verdicts: "An interface without its hardware twin warns. The twin can be gone for minutes while Azure services " +
+		"the server, so look twice.",
+	Sources: []Source{databaseGuide, networkGuide, sapNote("2015553")},
+	check: func(a *audit) {
+		vm := a.host.VM
+		if vm == nil {
+			return
+		}
+		interfaces := vm.AcceleratedNetworking
+		if !interfaces.Known || len(interfaces.Value) == 0 {
+			a.onHost(nil, unknown(interfaces.Origin))
+			return
+		}
+		var slow []string
+		for _, nic := range interfaces.Value {
+			if !nic.Accelerated {
+				slow = append(slow, nic.Name)
+			}
+		}
+		finding := Finding{Status: Pass, Got: "on", Want: "on", Seen: interfaces.Origin}
+		if len(slow) > 0 {
+			finding.Status, finding.Got = Warn, "off on "+prose.List(slow)
+			finding.Fix = fix.WithVMStopped(a.host,
+				[]fix.Step{fix.ByHand("Check again in ten minutes: Azure takes it away while it services the server.")},
+				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm}),
+				"false in place of true")
+			if size := a.model.Size.Value; size.AcceleratedNetworking == catalog.SupportNo {
+				finding.Details, finding.Fix = []string{size.Name + " does not offer it: choose a size that does."}, nil
+			}
+		}
+		a.onHost(nil, finding)
+	},
+}

@@ -1,0 +1,121 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+var oracleRules = []Rule{
+	commitTime, blockReadTime, writeTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
+}
+
+var (
+	fieldCommitTime = Source{"it-implementor.co.uk, Oracle commit time and file system alignment", fieldLayout.URL}
+	oracleOnAIX     = Source{"Oracle, Administrator's Reference for UNIX, appendix on AIX", "https://docs.oracle.com/en/database/oracle/oracle-database/19/unxar/"}
+)
+
+// oracleSystem returns the instance that a directory belongs to, or an empty one.
+func (a *audit) oracleSystem(sid string) *stack.OracleInstance {
+	instances := a.host.InstancesOf(stack.Oracle)
+	for _, instance := range instances {
+		if strings.EqualFold(instance.Name, sid) || sid == "" && len(instances) == 1 {
+			return instance.Oracle
+		}
+	}
+	return &stack.OracleInstance{}
+}
+
+// oracleVolumes returns the volumes with one of the uses for a system, or for any if sid is empty.
+func (a *audit) oracleVolumes(sid string, uses ...stack.Use) []*stack.Volume {
+	return slices.DeleteFunc(a.host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
+		return !slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool {
+			return d.Role.Database() == stack.Oracle && slices.Contains(uses, d.Role.Use()) &&
+				(sid == "" || d.SID == "" || strings.EqualFold(d.SID, sid))
+		})
+	})
+}
+
+// oracleDirectory returns the first of a volume's Oracle directories with a use.
+func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
+	role := stack.RoleOf(stack.Oracle, use)
+	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
+}
+
+// noteOtherWaits keeps an average from hiding a slow instance, and names the periods that were not judged.
+func noteOtherWaits(finding *Finding, oracle *stack.OracleInstance, judged *stack.WaitPeriod, kind stack.WaitKind, limit time.Duration) {
+	isSlow := func(wait stack.Wait) bool { return wait.Telling() && wait.Average > limit }
+	for _, node := range judged.Nodes {
+		if node.Kind == kind && isSlow(node.Wait) {
+			finding.Status = Warn
+			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, WaitTime(node.Average)))
+		}
+	}
+	var others []string
+	worst := judged
+	for i := range oracle.Periods {
+		period := &oracle.Periods[i]
+		wait := period.Wait(kind).Value
+		if isSlow(wait) && wait.Average > worst.Wait(kind).Value.Average {
+			worst = period
+		}
+		if wait.Count > 0 && period.Origin+WaitText(wait) != judged.Origin+WaitText(judged.Wait(kind).Value) {
+			others = append(others, WaitTime(wait.Average)+" in "+period.Origin)
+		}
+	}
+	if worst != judged {
+		finding.Status = worse(finding.Status, Info)
+		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
+			worst.Origin, WaitTime(worst.Wait(kind).Value.Average)))
+	}
+	if len(others) > 1 || len(others) == 1 && worst == judged {
+		finding.Details = append(finding.Details, "Also read: "+firstFew(others)+".")
+	}
+}
+
+// WaitTime writes a wait in milliseconds, to three digits.
+func WaitTime(wait time.Duration) string {
+	if wait == 0 {
+		return "under 0.5 ms"
+	}
+	ms := wait.Seconds() * 1000
+	scale := math.Pow10(max(0, 2-int(math.Floor(math.Log10(ms)))))
+	return strconv.FormatFloat(math.Round(ms*scale)/scale, 'f', -1, 64) + " ms"
+}
+
+// WaitText writes a wait's average, count and share.
+func WaitText(wait stack.Wait) string {
+	text := WaitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
+	if wait.Share > 0 {
+		text += ", " + shareText(wait.Share) + " of database time"
+	}
+	return text
+}
+
+func shareText(share float64) string {
+	if share < 0.001 {
+		return "under 0.1%"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", share*100), ".0") + "%"
+}
+
+func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
+
+// withoutASM runs a rule on mounts as if the ASM disk groups were not there.
+// They are the last of the volumes, so the others keep their addresses.
+func (a *audit) withoutASM(check func(*audit)) {
+	whole, mounted := a.host, *a.host
+	if first := slices.IndexFunc(whole.Volumes, func(volume stack.Volume) bool { return volume.IsASM() }); first >= 0 {
+		mounted.Volumes = whole.Volumes[:first]
+		a.host = &mounted
+	}
+	check(a)
+	a.host = whole
+}

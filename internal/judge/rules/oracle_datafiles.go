@@ -1,0 +1,115 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+const (
+	dataWriteLimit = 20 * time.Millisecond
+	// noticeableStalls is a rule of thumb, as a share of database time.
+	noticeableStalls = 0.05
+)
+
+var blockReadTime = Rule{
+	ID:       "block-read-time",
+	Title:    "Oracle reads a block from disk within 15 ms",
+	Why:      `A session that misses the buffer cache waits in "db file sequential read" for one block, and most SAP transactions need many.`,
+	Verdicts: "An average above 15 ms warns, also on one instance of a RAC. Under 100 waits and a minute of waiting there is no finding.",
+	Sources:  []Source{{"SAP's FAQ on Oracle wait events, as reprinted by forum9.com", "https://www.forum9.com"}},
+	check: func(a *audit) {
+		for _, instance := range a.host.InstancesOf(stack.Oracle) {
+			if finding, _ := a.judgeDataWait(instance, stack.BlockReads, sapWaitLimit, "reads"); finding.Status != "" {
+				a.onInstance(instance, finding)
+			}
+		}
+	},
+}
+
+var writeTime = Rule{
+	ID:    "write-time",
+	Title: "Oracle writes its data files within 20 ms",
+	Why: `The database writer waits in "db file parallel write", or in "db file async I/O submit", for each batch of changed blocks. ` +
+		`When it falls behind, sessions stall in "free buffer waits" and "write complete waits".`,
+	Verdicts: "An average above 20 ms warns, also on one instance of a RAC; it needs 100 waits or a minute of waiting. " +
+		"Sessions that stall for 5% of database time warn where the writes' time was not seen, and inform where the writes are quick.",
+	Sources: []Source{{`jrdba.com, "db file parallel write"`, "https://www.jrdba.com/wait-events/db-file-parallel-write"}},
+	check: func(a *audit) {
+		for _, instance := range a.host.InstancesOf(stack.Oracle) {
+			if finding := a.judgeDataWrites(instance); finding.Status != "" {
+				a.onInstance(instance, finding)
+			}
+		}
+	},
+}
+
+// judgeDataWait returns the zero Finding if no input has enough of the waits.
+func (a *audit) judgeDataWait(instance *stack.Instance, kind stack.WaitKind, limit time.Duration, what string) (Finding, *stack.WaitPeriod) {
+	period := instance.Oracle.Slowest(kind)
+	if period == nil {
+		for _, other := range instance.Oracle.Periods {
+			if wait := other.Wait(kind); wait.Asked() && !wait.Known {
+				return unknown(wait.Origin), nil
+			}
+		}
+		return Finding{}, nil
+	}
+	wait := period.Wait(kind).Value
+	finding := Finding{
+		Status: warnIf(wait.Average > limit), Got: WaitText(wait), Want: "at most " + WaitTime(limit), Seen: period.Origin,
+		Mounts: mountsOf(a.oracleVolumes(instance.Name, stack.Data)),
+	}
+	if noteOtherWaits(&finding, instance.Oracle, period, kind, limit); finding.Status == Warn {
+		finding.Fix = &fix.Fix{Steps: []fix.Step{a.watchDataDisks(what)}}
+	}
+	return finding, period
+}
+
+func (a *audit) watchDataDisks(what string) fix.Step {
+	watch := fix.Run("sapwood", "watch", "--duration", "10m")
+	if a.host.Platform == stack.AIX {
+		watch = fix.Run("iostat", "-Dl", "5", "12")
+	}
+	return fix.Do("While "+what+" are slow, see whether the data disks are at a limit.", watch)
+}
+
+func (a *audit) judgeDataWrites(instance *stack.Instance) Finding {
+	finding, period := a.judgeDataWait(instance, stack.DataWrites, dataWriteLimit, "writes")
+	if period == nil {
+		i := slices.IndexFunc(instance.Oracle.Periods, func(p stack.WaitPeriod) bool { return p.StallShare() >= noticeableStalls })
+		if i < 0 {
+			return finding
+		}
+		period = &instance.Oracle.Periods[i]
+		return Finding{
+			Status: Warn, Got: "sessions wait for the database writer for " + shareText(period.StallShare()) + " of database time",
+			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: mountsOf(a.oracleVolumes(instance.Name, stack.Data)),
+			Details: append(stallDetails(period), "The writes' own time was not seen: a whole report has it among the background events."),
+			Fix:     &fix.Fix{Steps: []fix.Step{a.watchDataDisks("updates")}},
+		}
+	}
+	switch {
+	case finding.Status == Warn:
+		finding.Details = slices.Concat([]string{fmt.Sprintf("That is %q, the time for a batch of blocks.", period.DataWrite.Value.Event)},
+			stallDetails(period), finding.Details)
+		finding.Fix.Steps = append(finding.Fix.Steps, fix.Do("If they are not, see that writes are asynchronous: "+
+			"DISK_ASYNCH_IO is TRUE and, for files outside ASM, FILESYSTEMIO_OPTIONS is SETALL or ASYNCH."))
+	case period.StallShare() >= noticeableStalls:
+		finding.Status = Info
+		finding.Details = slices.Concat(stallDetails(period),
+			[]string{"The writes are quick, so look at the buffer cache's size and at DB_WRITER_PROCESSES."}, finding.Details)
+	}
+	return finding
+}
+
+func stallDetails(period *stack.WaitPeriod) []string {
+	var details []string
+	for _, stall := range period.Stalls {
+		details = append(details, fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, WaitText(stall)))
+	}
+	return details
+}

@@ -1,0 +1,61 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var ioScheduler = Rule{
+	ID:    "io-scheduler",
+	Title: "Virtual disks under the database bypass the I/O scheduler",
+	Why:   "The storage behind a virtual disk orders requests itself. Ordering them again in the guest only delays log writes.",
+	Verdicts: "none and noop pass. deadline and mq-deadline inform, since SAP's checks accept them, except under HANA on " +
+		"SLES on Azure, where Microsoft asks for none. Any other scheduler warns. Physical hosts get no finding.",
+	Sources: []Source{hanaGuide, sapNote("2578899"), sapNote("2161991"), saptune},
+	check: func(a *audit) {
+		if a.host.VM == nil && a.host.Platform != stack.VMware {
+			return
+		}
+		for _, volume := range a.onDataDisks(stack.Data, stack.Log) {
+			finding := Finding{Status: Pass}
+			for i, disk := range a.host.DisksOf(volume) {
+				if next := a.judgeScheduler(volume, a.host.Tuning.Schedulers[disk.Name]); i == 0 || next.Status.Compare(finding.Status) < 0 {
+					finding = next
+				}
+			}
+			// Under multipath the map's scheduler counts, and the paths' are left alone.
+			if finding.Seen != "" && volume.Device.Layer(stack.Multipath) == nil {
+				a.onMount(volume.Mount, finding)
+			}
+		}
+	},
+}
+
+func (a *audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string]) Finding {
+	finding := Finding{Status: Warn, Got: scheduler.Value, Want: "none", Seen: scheduler.Origin}
+	strict := a.host.VM != nil && a.onSLES() && a.mainRole(volume).Database() == stack.HANA
+	if version, ok := release(a.host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
+		finding.Want = "noop" // its name before blk-mq
+	}
+	switch {
+	case !scheduler.Known:
+		return unknown("the scheduler of a disk was not seen")
+	case scheduler.Value == "none" || scheduler.Value == "noop":
+		finding.Status, finding.Want = Pass, scheduler.Value
+		return finding
+	case strings.HasSuffix(scheduler.Value, "deadline") && !strict:
+		finding.Status = Info
+		return finding
+	}
+	const file = "/etc/udev/rules.d/99-sapwood-scheduler.rules"
+	finding.Fix = &fix.Fix{
+		Notes: []string{"If saptune or tuned manages this host, change it there instead."},
+		Steps: []fix.Step{fix.Do("Set it for every disk, now and at each boot. The way back is to remove the file and reboot.",
+			fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + finding.Want + `"`}},
+			fix.Run("udevadm", "control", "--reload"), fix.Run("udevadm", "trigger", "--subsystem-match=block", "--action=change"))},
+	}
+	return finding
+}

@@ -1,0 +1,171 @@
+package rules_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+func seen[T any](value T) stack.Fact[T] { return stack.Seen(value, "test") }
+
+// virtualHANA passes every rule of vSphere. It has the system on sda, data on
+// lun0 and lun1, the log on lun2 and backups on lun3.
+func virtualHANA(t testing.TB, architecture stack.Architecture) fixture {
+	f := newFixture(t, "M64s").mount("/hana/data", "hana-data", "2xP30", none, 256).
+		mount("/hana/log", "hana-log", "P20", none, 0).mount("/hana/backup", "hana-backup", "P30", none, 0).tuned()
+	f.VM, f.Platform, f.VSphere = nil, stack.VMware, &stack.VSphereVM{Name: "hana01", Guest: map[string]stack.GuestDisk{}}
+	f.set(stack.PVSCSIQueueDepth, 254)
+	f.set(stack.PVSCSIRingPages, 32)
+	policy := stack.DefaultPolicy("HANA", "test")
+	if architecture == stack.OSA {
+		policy.ReservedPercent, policy.StripeWidth = seen(100), seen(8)
+	} else {
+		policy.ErasureCoding = seen(true)
+	}
+	var disks []stack.VirtualDisk
+	for i, disk := range f.Disks {
+		bus := []int{0, 1, 1, 2, 3}[i]
+		f.VSphere.Guest[disk.Name] = stack.GuestDisk{Controller: stack.Controller{Name: fmt.Sprint("host", bus), Kind: stack.PVSCSI}}
+		disks = append(disks, stack.VirtualDisk{
+			Label: fmt.Sprint("Hard disk ", i+1), Device: disk.Name, Controller: stack.Controller{Name: fmt.Sprint("SCSI ", bus), Kind: stack.PVSCSI},
+			OnVSAN: seen(true), Policy: seen(policy), Compliance: seen("compliant"),
+			Datastore: stack.Datastore{Name: "vsanDatastore", Type: "vsan", Accessible: seen(true), Usage: seen(stack.Usage{Used: 3 * units.TiB, Available: units.TiB})},
+			Cluster: stack.VSANCluster{Architecture: seen(architecture), Deduplication: seen(false), PerformanceService: seen(true),
+				Hosts: seen(4), Disconnected: seen[[]string](nil)},
+		})
+	}
+	f.VSphere.Disks = seen(disks)
+	return f
+}
+
+// complaints lists the findings of vSphere's rules that are no pass.
+func (f fixture) complaints() (text string, passes int) {
+	var lines []string
+	for _, finding := range f.judge() {
+		switch id := finding.Rule.ID; {
+		case !strings.HasPrefix(id, "vsan-") && !strings.HasPrefix(id, "pvscsi-"):
+		case finding.Status == rules.Pass:
+			passes++
+		default:
+			lines = append(lines, fmt.Sprint(finding.Status, " ", id, " ", finding.Subject))
+		}
+	}
+	return strings.Join(lines, "; "), passes
+}
+
+func TestVSANRules(t *testing.T) {
+	const data, log, backup = "lun1", "lun2", "lun3"
+	const osa, esa = stack.OSA, stack.ESA
+	type disk = stack.VirtualDisk
+	coded := func(d *disk) { d.Policy.Value.ErasureCoding = seen(true) }
+	thin := func(d *disk) { d.Policy.Value.ReservedPercent = seen(0) }
+	limited := func(d *disk) { d.Policy.Value.IOPSLimit = seen[units.IOPS](5000) }
+	for name, test := range map[string]struct {
+		architecture stack.Architecture
+		device       string
+		change       func(*disk)
+		want         string
+	}{
+		"one copy of one stripe": {osa, data, func(d *disk) { d.Policy.Value.Failures = seen(0) }, "fail vsan-failures mount:/hana/data"},
+		"copies within one site": {osa, data, func(d *disk) { d.Policy.Value.Failures, d.Policy.Value.SiteFailures = seen(0), seen(1) }, ""},
+		"RAID 5 log on OSA":      {osa, log, coded, "warn vsan-raid mount:/hana/log; info vsan-hosts host"},
+		"RAID 5 data on OSA":     {osa, data, coded, "info vsan-raid mount:/hana/data; info vsan-hosts host"},
+		"RAID 5 backup on OSA":   {osa, backup, coded, "info vsan-raid mount:/hana/backup; info vsan-hosts host"},
+		"RAID 1 on ESA":          {esa, log, func(d *disk) { d.Policy.Value.ErasureCoding = seen(false) }, "info vsan-raid mount:/hana/log"},
+		"thin log on OSA":        {osa, log, thin, "warn vsan-reservation mount:/hana/log"},
+		"thin data on OSA":       {osa, data, thin, "info vsan-reservation mount:/hana/data"},
+		"thick on ESA":           {esa, log, func(d *disk) { d.Policy.Value.ReservedPercent = seen(100) }, "info vsan-reservation mount:/hana/log"},
+		"one stripe on OSA":      {osa, log, func(d *disk) { d.Policy.Value.StripeWidth = seen(1) }, "info vsan-stripe-width mount:/hana/log"},
+		"striped by LVM on OSA":  {osa, data, func(d *disk) { d.Policy.Value.StripeWidth = seen(1) }, ""},
+		"stripes on ESA":         {esa, log, func(d *disk) { d.Policy.Value.StripeWidth = seen(8) }, "info vsan-stripe-width mount:/hana/log"},
+		"no checksum":            {esa, data, func(d *disk) { d.Policy.Value.Checksum = seen(false) }, "warn vsan-checksum mount:/hana/data"},
+		"limited log":            {esa, log, limited, "warn vsan-iops-limit mount:/hana/log"},
+		"limited backup":         {esa, backup, limited, "info vsan-iops-limit mount:/hana/backup"},
+		"limit on the disk":      {osa, log, func(d *disk) { d.IOPSLimit = 900 }, "warn vsan-iops-limit mount:/hana/log"},
+		"default policy":         {esa, log, func(d *disk) { d.Policy.Value.Default = true }, "warn vsan-policy mount:/hana/log"},
+		"vSAN rules on VMFS":     {osa, log, func(d *disk) { d.OnVSAN = seen(false) }, "warn vsan-policy mount:/hana/log"},
+		"plain VMFS":             {osa, log, func(d *disk) { d.OnVSAN, d.Policy = seen(false), seen(stack.Policy{}) }, ""},
+		"not compliant":          {osa, log, func(d *disk) { d.Compliance = seen("nonCompliant") }, "warn vsan-compliance mount:/hana/log"},
+		"odd compliance":         {osa, log, func(d *disk) { d.Compliance = seen("new") }, "unknown vsan-compliance mount:/hana/log"},
+		"odd checksum":           {osa, data, func(d *disk) { d.Policy.Value.Checksum = stack.Missing[bool]("odd") }, "unknown vsan-checksum mount:/hana/data"},
+		"deduplication":          {osa, log, func(d *disk) { d.Cluster.Deduplication = seen(true) }, "info vsan-deduplication host"},
+		"unseen on OSA":          {osa, log, func(d *disk) { d.Cluster.Deduplication.Known = false }, "unknown vsan-deduplication host"},
+		"unseen on ESA":          {esa, log, func(d *disk) { d.Cluster.Deduplication.Known = false }, ""},
+		"lost host":              {osa, log, func(d *disk) { d.Cluster.Disconnected = seen([]string{"esx3"}) }, "warn vsan-hosts host"},
+		"full datastore":         {osa, log, func(d *disk) { d.Datastore.Usage.Value.Used += units.GiB }, "warn vsan-datastore host"},
+		"lost datastore":         {osa, log, func(d *disk) { d.Datastore.Accessible = seen(false) }, "warn vsan-datastore host"},
+		"no history":             {osa, log, func(d *disk) { d.Cluster.PerformanceService = seen(false) }, "info vsan-performance-service host"},
+		"emulated controller":    {osa, log, func(d *disk) { d.Controller.Kind = stack.LSILogic }, "warn pvscsi-controller mount:/hana/log"},
+		"NVMe controller":        {esa, log, func(d *disk) { d.Controller.Kind = stack.VirtualNVMe }, ""},
+		"log beside the system":  {osa, log, func(d *disk) { d.Controller.Name = "SCSI 0" }, "warn pvscsi-controller mount:/hana/log"},
+		"log beside data": {osa, log, func(d *disk) { d.Controller.Name = "SCSI 1" },
+			"warn pvscsi-controller mount:/hana/data; warn pvscsi-controller mount:/hana/log"},
+		"unknown architecture": {osa, log, func(d *disk) { d.Cluster.Architecture = stack.Missing[stack.Architecture]("unseen") },
+			"unknown vsan-raid mount:/hana/log; unknown vsan-reservation mount:/hana/log; unknown vsan-stripe-width mount:/hana/log"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := virtualHANA(t, test.architecture)
+			if got, passes := f.complaints(); got != "" || passes < 28 {
+				t.Fatalf("the healthy twin has %d passes and %q", passes, got)
+			}
+			test.change(f.VSphere.VirtualDisk(test.device))
+			if got, _ := f.complaints(); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
+
+func TestAnUnseenPolicyNeverPasses(t *testing.T) {
+	for name, change := range map[string]func(*stack.VirtualDisk){
+		"unread":    func(d *stack.VirtualDisk) { d.Policy = stack.Missing[stack.Policy]("no privilege") },
+		"none":      func(d *stack.VirtualDisk) { d.Policy = seen(stack.Policy{}) },
+		"unmatched": func(d *stack.VirtualDisk) { d.Device = "" },
+	} {
+		f := virtualHANA(t, stack.OSA)
+		change(f.VSphere.VirtualDisk("lun1"))
+		for _, rule := range []string{"compliance", "failures", "raid", "checksum", "iops-limit", "reservation", "stripe-width"} {
+			if got := f.finding("vsan-"+rule, "mount:/hana/data"); got.Status != rules.Unknown || got.Seen == "" {
+				t.Errorf("%s: vsan-%s is %q, since %q", name, rule, got.Status, got.Seen)
+			}
+		}
+	}
+}
+
+func TestAnUnmatchedDiskIsStillJudged(t *testing.T) {
+	f := virtualHANA(t, stack.OSA)
+	disk := f.VSphere.VirtualDisk("lun2")
+	disk.Device, disk.Policy.Value.Failures, disk.Policy.Value.Name = "", seen(0), "x\n$(reboot)"
+	finding := f.finding("vsan-failures", "disk:Hard disk 4")
+	if finding.Status != rules.Fail {
+		t.Fatalf("got %+v", finding)
+	}
+	inOrder(t, script(finding), "Hard disk 4 of the VM hana01", "clone", "$(reboot)", "way back")
+	for line := range strings.Lines(script(finding)) {
+		if !strings.HasPrefix(line, "# ") {
+			t.Errorf("a policy's name has left its comment: %s", line)
+		}
+	}
+}
+
+func TestAGuestAloneShowsItsControllers(t *testing.T) {
+	f := virtualHANA(t, stack.OSA)
+	f.VSphere.Disks = stack.Missing[[]stack.VirtualDisk]("not collected")
+	expect := func(want string) {
+		t.Helper()
+		if got, _ := f.complaints(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	expect("unknown vsan-policy host")
+	f.VSphere.Guest["lun2"] = stack.GuestDisk{Controller: stack.Controller{Name: "host2"}}
+	expect("unknown vsan-policy host; unknown pvscsi-controller mount:/hana/log")
+	f.VSphere.Guest["lun2"] = f.VSphere.Guest["sda"]
+	f.set(stack.PVSCSIRingPages, 8)
+	expect("warn pvscsi-controller mount:/hana/log; warn pvscsi-queues host; unknown vsan-policy host")
+	inOrder(t, script(f.finding("pvscsi-queues", "host")), "options vmw_pvscsi ring_pages=32", "dracut")
+}

@@ -1,0 +1,202 @@
+// Package fix describes a change to a host as typed data. Package emit turns
+// it into commands, which a person runs: sapwood applies none.
+package fix
+
+import (
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+// Fix is an ordered runbook.
+type Fix struct {
+	// Downtime says what must stop. It is empty for a change that is made online.
+	Downtime string
+	// Notes are to be read before the first step.
+	Notes []string
+	Steps []Step
+	// Gated is true if a step may run only once the one before it has succeeded.
+	Gated bool
+	// Asides are not part of the sequence: another choice, or the way back.
+	Asides []Step
+}
+
+// Step is one sentence with the actions that carry it out, if any.
+type Step struct {
+	Say string
+	Do  []Action
+	// ByHand holds a gated runbook until a person vouches for the step.
+	ByHand bool
+	// Optional is true if no later step waits for this one.
+	Optional bool
+}
+
+// Do makes a step. Its actions are all for the host, or all for Azure.
+func Do(say string, actions ...Action) Step { return Step{Say: say, Do: actions} }
+
+// ByHand makes a step that no command can carry out or verify, and that later ones depend on.
+func ByHand(say string) Step { return Step{Say: say, ByHand: true} }
+
+// Action is one of the types of this package.
+type Action interface{ isAction() }
+
+type action struct{}
+
+func (action) isAction() {}
+
+// Command is a program with its arguments, for root on the host.
+type Command struct {
+	action
+	Words []Word
+}
+
+// Run makes a Command.
+func Run(args ...string) Command { return Command{}.And(args...) }
+
+// And adds arguments that are known.
+func (c Command) And(args ...string) Command {
+	for _, arg := range args {
+		c = c.With(Text(arg))
+	}
+	return c
+}
+
+// With adds arguments that may have to be asked for.
+func (c Command) With(words ...Word) Command { return Command{Words: slices.Concat(c.Words, words)} }
+
+// Statement prints a statement for a database's client, which has no variables of its own.
+func Statement(format string, values ...Word) Command {
+	return Run("printf", `%s\n`).With(Fill(format, values...))
+}
+
+// AddFstabLine appends a line to /etc/fstab.
+type AddFstabLine struct {
+	action
+	Entry stack.FstabEntry
+}
+
+// EditFstabLine changes the line for a mount point.
+// One of the other fields is set.
+type EditFstabLine struct {
+	action
+	Entry      stack.FstabEntry
+	NewSource  string
+	DropOption string
+	CommentOut bool
+}
+
+// MoveFstabLineDown moves a line to the end of the file.
+type MoveFstabLineDown struct {
+	action
+	Entry stack.FstabEntry
+}
+
+// WriteFile writes a configuration file whose name is sapwood's own.
+type WriteFile struct {
+	action
+	Path  string
+	Lines []string
+	// Append keeps what an earlier fix wrote.
+	Append bool
+}
+
+// SetPerformance gives a disk the Tier or the Provisioned rate of Disk, online.
+type SetPerformance struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// ShowDisks lists the VM's data disks as Azure knows them.
+type ShowDisks struct {
+	action
+	VM *stack.VM
+}
+
+// Reattach gives a data disk the caching of Disk, unless that is empty. Every
+// other setting stays as Azure has it then, whatever the evidence showed.
+type Reattach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+	// SetAccelerator also gives it the Write Accelerator of Disk.
+	SetAccelerator bool
+	// Released is true if the host has let go of the disk, so that the VM may run.
+	Released bool
+}
+
+// AddDisk creates an empty managed disk and attaches it.
+type AddDisk struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Detach takes a disk from the VM, and keeps it.
+type Detach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Attach gives the VM a disk that exists.
+type Attach struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetDiskType converts a disk to the SKU of Disk.
+type SetDiskType struct {
+	action
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetOSDiskCaching changes the host cache of the OS disk.
+type SetOSDiskCaching struct {
+	action
+	VM      *stack.VM
+	Caching stack.Caching
+}
+
+// AccelerateNetworking switches it on for all the VM's interfaces.
+type AccelerateNetworking struct {
+	action
+	VM *stack.VM
+}
+
+// ListSizes shows whether a size is on offer where the VM stands.
+type ListSizes struct {
+	action
+	VM   *stack.VM
+	Size string
+}
+
+// Resize changes the VM's size and, unless Controller is empty, its disk controller.
+type Resize struct {
+	action
+	VM               *stack.VM
+	Size, Controller string
+}
+
+// Power starts the VM, or stops and deallocates it.
+type Power struct {
+	action
+	VM *stack.VM
+	On bool
+}
+
+// NewVolume is a logical volume to be built on disks of its own.
+type NewVolume struct {
+	Group, LV string
+	// Paths are the new disks' names under /dev.
+	Paths []Word
+	// Disks are the same disks as Azure will know them; none on other platforms.
+	Disks []stack.Attachment
+	Chunk units.Bytes
+}
+
+// Path is the logical volume's name under /dev.
+func (v NewVolume) Path() string { return "/dev/" + v.Group + "/" + v.LV }

@@ -1,0 +1,105 @@
+package fix
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/stack"
+)
+
+const fstabBackup = "/etc/fstab.sapwood"
+
+// Fstab is the fix that edits /etc/fstab and touches no mount.
+func Fstab(host *stack.Host, say string, edits ...Action) *Fix {
+	return &Fix{Gated: true, Steps: fstabSteps(host, say, edits...)}
+}
+
+func fstabSteps(host *stack.Host, say string, edits ...Action) []Step {
+	verify := Do("Verify the file. Do not reboot while this reports an error.", Run("findmnt", "--verify"))
+	if host.OS.Systemd {
+		verify.Do = slices.Insert(verify.Do, 0, Action(Run("systemctl", "daemon-reload")))
+	}
+	return []Step{
+		Do("Back up fstab. The way back is to copy the backup over it.",
+			Run("cp", "-p", "--backup=numbered", "/etc/fstab", fstabBackup)),
+		Do(say, edits...),
+		verify,
+	}
+}
+
+// StableSource names a volume's device in a way that outlasts a reboot, or
+// returns "" if no such name was seen.
+func StableSource(device *stack.Device) string {
+	switch {
+	case device == nil:
+		return ""
+	case device.Kind == stack.LogicalVolume:
+		return device.Path
+	case device.UUID != "":
+		return "UUID=" + device.UUID
+	case device.Kind == stack.Crypt || device.Kind == stack.Multipath:
+		return device.Path
+	default:
+		return ""
+	}
+}
+
+// chosenOptions keeps the mount options that someone asked for. The kernel
+// also lists what it derived from the device, which may not fit another.
+func chosenOptions(options []string) []string {
+	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
+		return !slices.Contains([]string{
+			"ro", "noatime", "nodiratime", "lazytime", "nodev", "nosuid", "noexec", "sync", "dirsync",
+			"discard", "usrquota", "grpquota", "prjquota",
+		}, option)
+	})
+}
+
+// EntryFor is the line of fstab that would mount a volume as it is mounted now.
+func EntryFor(volume *stack.Volume) stack.FstabEntry {
+	entry := stack.FstabEntry{Source: StableSource(volume.Device), Target: volume.Mount, FSType: volume.FSType}
+	switch {
+	case volume.BindSource != "":
+		entry.Source, entry.FSType, entry.Options = volume.BindSource, "none", []string{"bind"}
+	case volume.IsNFS():
+		entry.Source, entry.Options = volume.Source, append(chosenOptions(volume.Options), named(volume.Options,
+			"hard", "soft", "vers", "proto", "sec", "timeo", "retrans", "rsize", "wsize", "nconnect")...)
+	default:
+		entry.Options = append(chosenOptions(volume.Options), named(volume.Options, "subvol", "data")...)
+	}
+	if len(entry.Options) == 0 {
+		entry.Options = []string{"defaults"}
+	}
+	return entry
+}
+
+func named(options []string, names ...string) []string {
+	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
+		name, _, _ := strings.Cut(option, "=")
+		return !slices.Contains(names, name)
+	})
+}
+
+// UnstableName reports whether a source in fstab may name another disk, or
+// none, after a reboot or a reattachment.
+func UnstableName(source string) bool { return kernelName.MatchString(source) }
+
+// kernelNames is an expression for both Go and grep -E.
+const kernelNames = `/dev/(sd|x?vd|nvme|dm-|md12[0-9])\w*`
+
+var kernelName = regexp.MustCompile("^" + kernelNames + "$")
+
+// FstabWarning holds back a change after which disks get new kernel names.
+func FstabWarning(host *stack.Host) []Step {
+	guard := ExpectNoLine{Of: Run("grep", "-E", `^\s*`+kernelNames+`\s`, "/etc/fstab"), Problem: "These lines may name other disks afterwards."}
+	if slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool { return UnstableName(entry.Source) }) {
+		return []Step{Do("First apply every fix of fstab-device: the disks may come back under other names.", guard)}
+	}
+	return []Step{Do("Confirm that fstab has no /dev/sdX: the disks may come back under other names.", guard)}
+}
+
+// StillMounted fails unless the source is what is mounted there now.
+func StillMounted(source, mount string) Command {
+	return Run("findmnt", "--source", source, "--mountpoint", mount)
+}

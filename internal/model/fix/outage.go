@@ -1,0 +1,165 @@
+package fix
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/stack"
+)
+
+// outage is what has to stop for a change, and how it comes back.
+type outage struct {
+	host *stack.Host
+	// volumes are to be unmounted; a parent comes before what is mounted below it.
+	volumes []*stack.Volume
+	// databases are the directories whose databases must stop.
+	databases []stack.Directory
+	// reboots is true if the whole host goes down.
+	reboots bool
+}
+
+// newOutage adds to the volumes all that is mounted below them or repeats them.
+func newOutage(host *stack.Host, volumes []*stack.Volume) outage {
+	o := outage{host: host}
+	for i := range host.Volumes {
+		candidate := &host.Volumes[i]
+		if slices.ContainsFunc(slices.Concat(volumes, o.volumes), func(volume *stack.Volume) bool {
+			return stack.Within(candidate.Mount, volume.Mount) || candidate.Device != nil && candidate.Device == volume.Device
+		}) {
+			o.volumes = append(o.volumes, candidate)
+			o.databases = append(o.databases, candidate.Directories...)
+		}
+	}
+	return o
+}
+
+func wholeHost(host *stack.Host) outage {
+	o := outage{host: host, reboots: true}
+	for _, volume := range host.Volumes {
+		o.databases = append(o.databases, volume.Directories...)
+	}
+	return o
+}
+
+// begin puts the cluster in maintenance and stops the databases.
+func (o outage) begin() []Step {
+	var stops []Action
+	for _, database := range o.systems() {
+		stops = append(stops, database.stop()...)
+	}
+	steps := []Step{o.enterMaintenance()}
+	unnamed := func(d stack.Directory) bool { return d.Role.Database() == "" && d.Role.Use() == stack.Data }
+	if len(stops) == 0 || slices.ContainsFunc(o.databases, unnamed) {
+		steps = append(steps, ByHand("Stop the SAP system, then the database and all else that uses the disks."))
+	}
+	if len(stops) > 0 {
+		steps = append(steps, Do("Stop the SAP system, then the database.", stops...))
+	}
+	if o.reboots && o.host.Cluster != nil {
+		steps = append(steps, Do("Stop the cluster on all nodes. In maintenance, that leaves their resources running.", o.clusterService("stop")))
+	}
+	return steps
+}
+
+// end starts the databases, but not on the empty directory of a mount that failed.
+func (o outage) end() []Step {
+	var steps []Step
+	if o.reboots && o.host.Cluster != nil {
+		steps = append(steps, Do("Start the cluster on all nodes.", o.clusterService("start")))
+	}
+	start := Do("Start the database, then the SAP system.")
+	for _, volume := range o.host.DatabaseVolumes() {
+		if o.reboots && !o.host.Inferred && volume.Mount != "/" && !volume.IsASM() && !o.host.Lies(volume, stack.TempDisk) {
+			start.Do = append(start.Do, Run("mountpoint", volume.Mount))
+		}
+	}
+	for _, database := range o.systems() {
+		start.Do = append(start.Do, database.start()...)
+	}
+	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{Do("Verify the change.", Run("sapwood", "check"))})
+}
+
+// heldByServices reports whether sapstartsrv, agents or logins keep a volume
+// busy after the database has stopped.
+func heldByServices(volume *stack.Volume) bool {
+	return volume.Holds(stack.Home, stack.Shared) ||
+		slices.ContainsFunc([]string{"/usr/sap", "/sapmnt", "/home"}, func(dir string) bool { return stack.Within(volume.Mount, dir) })
+}
+
+// Remount is the runbook that mounts a volume afresh, after a change that edit describes.
+func Remount(host *stack.Host, volume *stack.Volume, edit Step) *Fix {
+	o := newOutage(host, []*stack.Volume{volume})
+	if slices.ContainsFunc(o.volumes, heldByServices) {
+		o = wholeHost(host)
+		return &Fix{Gated: true, Downtime: "The database must stop and the host restart, since SAP's services keep the volume busy.",
+			Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{ByHand("Restart the host.")}, o.mountsAfterBoot(), o.end())}
+	}
+	again := Do("Unmount, and mount again.", slices.Concat(unmounts(o.volumes), o.mounts(o.volumes))...)
+	if len(host.FstabEntries(volume.Mount)) == 0 {
+		again = ByHand("Unmount " + volume.Mount + " with all below it, and mount it with the new options.")
+	}
+	return &Fix{Gated: true, Downtime: "The database must stop, since the options count only at a fresh mount.",
+		Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{again}, o.end())}
+}
+
+func (o outage) mountsAfterBoot() []Step {
+	var byHand []*stack.Volume
+	for _, volume := range o.host.DatabaseVolumes() {
+		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.IsASM() && len(o.host.FstabEntries(volume.Mount)) == 0 &&
+			!o.host.Lies(volume, stack.TempDisk) && (owner == stack.NoOwner || owner == stack.Pacemaker) {
+			byHand = append(byHand, volume)
+		}
+	}
+	if len(byHand) == 0 || o.host.Inferred {
+		return nil
+	}
+	return []Step{Do("Mount what fstab does not; activate its volume group first if need be.", o.mounts(byHand)...)}
+}
+
+func unmounts(volumes []*stack.Volume) []Action {
+	var actions []Action
+	for _, volume := range slices.Backward(inMountOrder(volumes)) {
+		actions = append(actions, Run("umount", volume.Mount))
+	}
+	return actions
+}
+
+func (o outage) mounts(volumes []*stack.Volume) []Action {
+	var actions []Action
+	for _, volume := range inMountOrder(volumes) {
+		switch entry := EntryFor(volume); {
+		case len(o.host.FstabEntries(volume.Mount)) > 0:
+			actions = append(actions, Run("mount", volume.Mount))
+		default:
+			actions = append(actions, Run("mount", "-t", entry.FSType, "-o", strings.Join(entry.Options, ",")).
+				With(Known(cmp.Or(entry.Source, stablePath(o.host, volume)), Input{
+					Name: inputName("DEVICE", volume.Mount), Means: "the device that holds " + volume.Mount + ", as UUID=..."})).And(volume.Mount))
+		}
+	}
+	return actions
+}
+
+// stablePath is empty if only a name is known that may pass to another disk.
+func stablePath(host *stack.Host, volume *stack.Volume) string {
+	if disks := host.DisksOf(volume); len(disks) == 1 && volume.Device.Kind == stack.WholeDisk && lastingLink(disks[0]) != "" {
+		return lastingLink(disks[0])
+	}
+	if UnstableName(volume.Source) {
+		return ""
+	}
+	return volume.Source
+}
+
+// inMountOrder moves each bind mount, with what is below it, behind the mounts that it may repeat.
+func inMountOrder(volumes []*stack.Volume) []*stack.Volume {
+	var first, later []*stack.Volume
+	for _, volume := range volumes {
+		if volume.BindSource != "" || slices.ContainsFunc(later, func(bind *stack.Volume) bool { return stack.Within(volume.Mount, bind.Mount) }) {
+			later = append(later, volume)
+		} else {
+			first = append(first, volume)
+		}
+	}
+	return append(first, later...)
+}

@@ -1,0 +1,131 @@
+package measure
+
+import (
+	"time"
+
+	"sapwood/internal/base/units"
+)
+
+// Sample is the mean load over one interval.
+type Sample struct {
+	// At is when the interval ended, counted from the start of the run.
+	At, Interval time.Duration
+	Read, Write  units.Rate
+	// Unsplit counts the requests of a tool that does not tell reads from
+	// writes, as sar does not. Read and Write then hold throughput alone.
+	Unsplit units.IOPS
+	// Wait is the mean time of a request, its time in the queue included.
+	Wait time.Duration
+	// Queue is the mean number of requests under way.
+	Queue float64
+	// Busy is the share of the time with any request under way. On a device that
+	// serves many at once it says nothing about how near a limit is.
+	Busy float64
+}
+
+// Rate is reads and writes together.
+func (s Sample) Rate() units.Rate { return s.Read.Plus(s.Write).Plus(units.Rate{IOPS: s.Unsplit}) }
+
+// ReadShare is the share of requests that were reads; of bytes, if they are Unsplit.
+func (s Sample) ReadShare() float64 { return readShare(s.Read, s.Write) }
+
+// Plus is the load of two devices over the same interval.
+func (s Sample) Plus(other Sample) Sample {
+	sum := Sample{
+		At: max(s.At, other.At), Interval: max(s.Interval, other.Interval),
+		Read: s.Read.Plus(other.Read), Write: s.Write.Plus(other.Write), Unsplit: s.Unsplit + other.Unsplit,
+		Queue: s.Queue + other.Queue, Busy: max(s.Busy, other.Busy),
+	}
+	if requests := float64(sum.Rate().IOPS); requests > 0 {
+		sum.Wait = time.Duration((float64(s.Wait)*float64(s.Rate().IOPS) + float64(other.Wait)*float64(other.Rate().IOPS)) / requests)
+	}
+	return sum
+}
+
+// Mean is the average of samples, each weighing the same. Its Interval is their sum.
+func Mean(samples []Sample) Sample {
+	var sum Sample
+	var interval time.Duration
+	var busy float64
+	for _, sample := range samples {
+		sum = sum.Plus(sample)
+		interval += sample.Interval
+		busy += sample.Busy
+	}
+	count := float64(max(len(samples), 1))
+	return Sample{
+		At: sum.At, Interval: interval, Read: Scaled(sum.Read, 1/count), Write: Scaled(sum.Write, 1/count),
+		Unsplit: sum.Unsplit / units.IOPS(count), Wait: sum.Wait, Queue: sum.Queue / count, Busy: busy / count,
+	}
+}
+
+// Device is what a tool reported of one block device.
+type Device struct {
+	// Name is as the tool printed it: sdc, dm-3, dev8-32, vg-lv or hdisk0.
+	Name string
+	// Stacked is true if the device's requests also show on other devices: a
+	// logical volume, an array, a multipath map or a partition.
+	Stacked bool
+	// Samples is the load over time. Samples of one interval have the same At on
+	// every device; a device may lack some.
+	Samples []Sample
+	// Reads and Writes count the requests of a whole fio run, which gives no Samples.
+	Reads, Writes int64
+	// Merged counts the further requests that the kernel joined to those.
+	Merged int64
+	// QueueFull counts the requests that found an AIX disk's queue full, per second.
+	QueueFull float64
+	// Errors counts the requests that failed or timed out.
+	Errors int64
+}
+
+// Total adds up the devices that are not Stacked, interval by interval.
+func Total(devices []Device) []Sample {
+	var series [][]Sample
+	for _, device := range devices {
+		if !device.Stacked {
+			series = append(series, device.Samples)
+		}
+	}
+	return Sum(series...)
+}
+
+// Sum adds up series whose samples ascend in At.
+func Sum(series ...[]Sample) []Sample {
+	var total []Sample
+	for _, samples := range series {
+		merged := make([]Sample, 0, max(len(total), len(samples)))
+		for len(total) > 0 || len(samples) > 0 {
+			switch {
+			case len(samples) == 0 || len(total) > 0 && total[0].At < samples[0].At:
+				merged, total = append(merged, total[0]), total[1:]
+			case len(total) == 0 || samples[0].At < total[0].At:
+				merged, samples = append(merged, samples[0]), samples[1:]
+			default:
+				merged, total, samples = append(merged, total[0].Plus(samples[0])), total[1:], samples[1:]
+			}
+		}
+		total = merged
+	}
+	return total
+}
+
+// Observed makes the run of a tool that watches devices: it fills in the
+// samples, rates and duration of all disks together.
+func Observed(tool Tool, devices []Device) Run {
+	devices, paths := foldPaths(devices)
+	run := Run{Tool: tool, Devices: devices, Samples: Total(devices)}
+	run.nameUncounted(paths)
+	mean := Mean(run.Samples)
+	run.Duration = mean.Interval
+	run.Read.Rate, run.Write.Rate = mean.Read, mean.Write
+	// The share of the bytes is the best guess at the share of the requests.
+	run.Read.Rate.IOPS += mean.Unsplit * units.IOPS(mean.ReadShare())
+	run.Write.Rate.IOPS += mean.Unsplit * units.IOPS(1-mean.ReadShare())
+	if mean.Unsplit > 0 && mean.Read.Throughput > 0 && mean.Write.Throughput > 0 {
+		run.Split = EstimatedRequests
+		run.Notes = append(run.Notes, "This output has one count for reads and writes. The total IOPS are measured; their split is an estimate from the bytes.")
+	}
+	run.Read.Latency.Mean, run.Write.Latency.Mean = mean.Wait, mean.Wait
+	return run
+}

@@ -1,0 +1,277 @@
+package stack
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+)
+
+// ASEInstance is what is known of an ASE server. A list that is not Known may
+// still hold the part that was read.
+type ASEInstance struct {
+	Version  string
+	PageSize Fact[units.Bytes]
+	Devices  Fact[[]ASEDevice]
+	// Fragments say what each database keeps on each device.
+	Fragments Fact[[]ASEFragment]
+	// Settings are the values in force, by their names in lower case.
+	Settings Fact[map[string]int64]
+	// Expanding names the segments that grow by themselves, as "AS1 logsegment".
+	Expanding  Fact[[]string]
+	FactTables Fact[[]FactTable]
+	IO         Fact[[]ASEDeviceIO]
+	Sysmon     Fact[Sysmon]
+	InHADR     Fact[bool]
+	HADRStatus Fact[HADRStatus]
+	Start      Fact[StartTrace]
+	Lookup     Fact[UserLookup]
+	SSSD       Fact[SSSD]
+}
+
+// ASEDevice is a database device.
+type ASEDevice struct {
+	Place
+	Name            string
+	Number          int64
+	Size            units.Bytes
+	DirectIO, DSync bool
+	// FlagsInWords is true where ASE spelled the two flags out. Otherwise they
+	// come from status bits, and SAP does not document that of directio.
+	FlagsInWords bool
+	Raw          bool
+}
+
+// ASEFragment is the space that one database holds on one device for one purpose.
+type ASEFragment struct {
+	Database string
+	// Device is the device's Number.
+	Device int64
+	Size   units.Bytes
+	// Use is System or Temp for such databases, and Data for users'.
+	Use                 Use
+	HoldsData, HoldsLog bool
+}
+
+// IsHole reports space that a shrink gave back. It belongs to no device.
+func (f ASEFragment) IsHole() bool { return f.Device < 0 || !f.HoldsData && !f.HoldsLog }
+
+// FragmentsOn returns what lies on a device.
+func (a *ASEInstance) FragmentsOn(device ASEDevice) []ASEFragment {
+	var fragments []ASEFragment
+	for _, fragment := range a.Fragments.Value {
+		if fragment.Device == device.Number && !fragment.IsHole() {
+			fragments = append(fragments, fragment)
+		}
+	}
+	return fragments
+}
+
+// UsesOf returns what a device is for. Without fragments it goes by the names
+// that SAP's installer gives, and is empty for any other.
+func (a *ASEInstance) UsesOf(device ASEDevice, sid string) []Use {
+	var uses []Use
+	for _, fragment := range a.FragmentsOn(device) {
+		use := fragment.Use
+		if use == Data && !fragment.HoldsData {
+			use = Log
+		}
+		if !slices.Contains(uses, use) {
+			uses = append(uses, use)
+		}
+	}
+	if slices.Contains(uses, System) { // tempdb always has a few pages on the master device
+		uses = slices.DeleteFunc(uses, func(use Use) bool { return use == Temp })
+	}
+	if len(uses) > 0 || a.Fragments.Known {
+		return uses
+	}
+	switch name := strings.ToLower(device.Name); {
+	case strings.HasPrefix(name, strings.ToLower(sid)+"_data_"):
+		return []Use{Data}
+	case strings.HasPrefix(name, strings.ToLower(sid)+"_log_"):
+		return []Use{Log}
+	case strings.HasPrefix(name, "tempdb"), strings.HasPrefix(name, "saptempdb"):
+		return []Use{Temp}
+	case slices.Contains([]string{"master", "sysprocsdev", "systemdbdev", "sybmgmtdev"}, name):
+		return []Use{System}
+	default:
+		return nil
+	}
+}
+
+// LogSizes returns the size of the log of each user database. Without
+// fragments, it is that of the devices named SID_log_N.
+func (a *ASEInstance) LogSizes(sid string) Fact[map[string]units.Bytes] {
+	sizes := map[string]units.Bytes{}
+	if a.Fragments.Known {
+		for _, fragment := range a.Fragments.Value {
+			if fragment.Use == Data && fragment.HoldsLog && !fragment.IsHole() {
+				sizes[fragment.Database] += fragment.Size
+			}
+		}
+		return Seen(sizes, a.Fragments.Origin)
+	}
+	for _, device := range a.Devices.Value {
+		if slices.Contains(a.UsesOf(device, sid), Log) {
+			sizes[sid] += device.Size
+		}
+	}
+	if !a.Devices.Known || a.Fragments.Asked() || len(sizes) == 0 {
+		return Missing[map[string]units.Bytes](a.Fragments.Origin)
+	}
+	return Seen(sizes, a.Devices.Origin)
+}
+
+// FactTable is a BW fact table with the counts of its data partitions.
+type FactTable struct {
+	Database, Owner, Name string
+	Partitions, Empty     int64
+	// Uncounted partitions have no statistics, and may or may not be empty.
+	Uncounted int64
+}
+
+// Droppable estimates what SAP's report will drop: it counts one less.
+func (t FactTable) Droppable() int64 { return max(t.Empty-1, 0) }
+
+// ASEDeviceIO is the I/O of one device.
+type ASEDeviceIO struct {
+	Device string
+	// SinceStart is unknown once a counter has visibly wrapped.
+	SinceStart Fact[IOTime]
+	// Sample is what happened between the script's two readings.
+	Sample IOTime
+}
+
+// IOTime is a number of requests and the time that they took together.
+type IOTime struct {
+	Count int64
+	Time  time.Duration
+}
+
+// AverageMS is the time of one request in milliseconds.
+func (t IOTime) AverageMS() float64 { return t.Time.Seconds() * 1000 / float64(max(t.Count, 1)) }
+
+// enoughIOs is where ASE's clock, which ticks every 100 ms, gives a usable average.
+const enoughIOs = 1000
+
+// Best returns the figures to judge, and whether they are the sample's. They
+// are unknown if there were too few I/Os.
+func (io ASEDeviceIO) Best() (figures IOTime, sampled, ok bool) {
+	if io.Sample.Count >= enoughIOs {
+		return io.Sample, true, true
+	}
+	return io.SinceStart.Value, false, io.SinceStart.Known && io.SinceStart.Value.Count >= enoughIOs
+}
+
+// Sysmon is the disk section of sp_sysmon.
+type Sysmon struct {
+	// Delayed has one entry for each cause that the report got to.
+	Delayed []DelayedIO
+	// Whole is true if it got to all four causes.
+	Whole                     bool
+	Synchronous, Asynchronous Fact[int64]
+	Devices                   []SysmonDevice
+}
+
+// DelayedIO counts the I/Os that one limit held up.
+type DelayedIO struct {
+	// Cause is in sp_sysmon's words, in lower case: "disk i/o structures".
+	Cause string
+	Count int64
+}
+
+// SysmonDevice is one device's activity.
+type SysmonDevice struct {
+	Name, Path string
+	Rate       units.IOPS
+}
+
+// HADRStatus is the answer to "sap_status path".
+type HADRStatus struct {
+	Sites []HADRSite
+	Paths []HADRPath
+	// Whole is false for output that is cut short.
+	Whole bool
+}
+
+// HADRSite is one node. Its values are in the agent's words.
+type HADRSite struct {
+	Name, Host string
+	// Role is "Primary" or "Standby", and Activity "Active" or "Inactive".
+	Role, Activity string
+	// Mode is the synchronization that is configured, State the one in force.
+	Mode, State       string
+	ReplicationServer string
+}
+
+// IsPrimary reports whether the site takes the users' work now.
+func (s HADRSite) IsPrimary() bool {
+	return strings.EqualFold(s.Role, "Primary") && strings.EqualFold(s.Activity, "Active")
+}
+
+// HADRPath is the replication of one database from one site to another.
+type HADRPath struct {
+	From, To, Database, State string
+	Latency                   Fact[time.Duration]
+}
+
+// StartTrace is what the SAP host agent logged about starting ASE.
+type StartTrace struct {
+	// Lost is true if it logged that the process was no longer found: fault 127.
+	Lost bool
+	// Error is the first error of any kind.
+	Error string
+}
+
+// UserLookup is how long "id USER" took.
+type UserLookup struct {
+	User string
+	Took time.Duration
+	// Answered is false if sapwood stopped waiting after Took.
+	Answered, Exists bool
+}
+
+// SSSD is the daemon's configuration, with conf.d applied.
+type SSSD struct {
+	// Domains are the active ones. There are none where SSSD is not set up.
+	Domains []SSSDDomain
+	// SnippetsUnseen is true for a file that came without its conf.d.
+	SnippetsUnseen bool
+	// AskedFirst is true if nsswitch.conf puts sss before the local files.
+	AskedFirst bool
+	// Filtered are the users whom SSSD never looks up.
+	Filtered []string
+}
+
+// SSSDDomain is one [domain/NAME] section.
+type SSSDDomain struct {
+	Name                                     string
+	Enumerate, SubdomainEnumerate, Referrals SSSDSetting
+	// LDAPToAD is true for the ldap provider with Active Directory's schema.
+	LDAPToAD           bool
+	IgnoreGroupMembers bool
+}
+
+// SSSDSetting is a value in lower case with the file that set it last. Both are empty for a default.
+type SSSDSetting struct{ Value, File string }
+
+// QueueVolumes returns the volumes that hold a system's replication queues.
+func (h *Host) QueueVolumes(sid string) []*Volume {
+	return h.VolumesOf(sid, RoleOf(ASE, Queue))
+}
+
+// Writes says how the device's writes reach the disk: "raw", "directio", "dsync" or "cached".
+func (d ASEDevice) Writes() string {
+	switch {
+	case d.Raw:
+		return "raw"
+	case d.DirectIO:
+		return "directio"
+	case d.DSync:
+		return "dsync"
+	default:
+		return "cached"
+	}
+}

@@ -1,0 +1,280 @@
+package stack
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+)
+
+// Platform is what a host runs on.
+type Platform string
+
+// The platforms.
+const (
+	Azure         Platform = "azure"
+	VMware        Platform = "vmware"
+	AIX           Platform = "aix"
+	OtherPlatform Platform = "other"
+)
+
+// Host is one machine with its storage.
+type Host struct {
+	Name       string
+	Platform   Platform
+	Collected  time.Time
+	Production bool
+	OS         OS
+	Identity   Identity
+	// Sources are the inputs that were joined, the newest first.
+	Sources []Source
+	// Inferred is true if only Azure's side was seen. Its volumes then stand
+	// for the roles that the disks' names suggest, and are no mounts.
+	Inferred bool
+	// Outside is the inferred host, if an export lists disks that the view from inside lacks.
+	Outside *Host
+	// Rivals are the host as other orders of its inputs show it, where only a file's time says which is newer.
+	Rivals []*Host
+	// VM is nil unless the host is, or may be, an Azure VM.
+	VM      *VM
+	Disks   []Disk
+	Volumes []Volume
+	// Swap holds the block devices that the kernel swaps to.
+	Swap  []*Device
+	Fstab Fact[[]FstabEntry]
+	// Cluster is nil unless Pacemaker is set up.
+	Cluster *Cluster
+	// Tuning is nil unless the kernel's settings were read.
+	Tuning *Tuning
+	// VSphere is nil unless the host is a VMware guest.
+	VSphere *VSphereVM
+	// Instances are the databases that spoke for themselves.
+	Instances []*Instance
+	// Peers are the other hosts of its replication group.
+	Peers []*Host
+	// Gaps say what could not be seen, and what would show it.
+	Gaps []string
+}
+
+// OS is the operating system.
+type OS struct {
+	// ID and Version are os-release's, such as "sles" and "15.4".
+	ID, Version string
+	Kernel      string
+	Systemd     bool
+}
+
+// Cluster is a Pacemaker cluster, as far as storage goes.
+type Cluster struct {
+	// Mounts are the directories of its Filesystem resources.
+	Mounts Fact[[]string]
+}
+
+// FstabEntry is one line of /etc/fstab.
+type FstabEntry struct {
+	Line                   int
+	Source, Target, FSType string
+	Options                []string
+	// Mount is Target with its symbolic links resolved.
+	Mount string
+	// Device is the block device that Source names today, nil if there is
+	// none. It is unknown where Source names no block device.
+	Device Fact[*Device]
+}
+
+// Disk returns the disk with a kernel name, or nil.
+func (h *Host) Disk(name string) *Disk {
+	for i := range h.Disks {
+		if h.Disks[i].Name == name {
+			return &h.Disks[i]
+		}
+	}
+	return nil
+}
+
+// UnmatchedLUNs returns the LUNs of Azure's data disks that no disk of the host has.
+func (h *Host) UnmatchedLUNs() []int {
+	var luns []int
+	for _, attachment := range h.VM.DataDisks.Value {
+		if !slices.ContainsFunc(h.Disks, func(disk Disk) bool { return Is(disk.LUN, attachment.LUN) }) {
+			luns = append(luns, attachment.LUN)
+		}
+	}
+	return luns
+}
+
+// DisksOf returns the disks that hold a volume's data, in LUN order.
+func (h *Host) DisksOf(volume *Volume) []*Disk { return h.DisksUnder(volume.Device.DiskNames()) }
+
+// DisksUnder returns the named disks in LUN order.
+func (h *Host) DisksUnder(names []string) []*Disk {
+	var disks []*Disk
+	for i := range h.Disks {
+		if slices.Contains(names, h.Disks[i].Name) {
+			disks = append(disks, &h.Disks[i])
+		}
+	}
+	return disks
+}
+
+// Volume returns the volume mounted at a path, or nil.
+func (h *Host) Volume(mount string) *Volume {
+	for i := range h.Volumes {
+		if h.Volumes[i].Mount == mount {
+			return &h.Volumes[i]
+		}
+	}
+	return nil
+}
+
+// Covering returns the volume that holds a path without links, or nil.
+func (h *Host) Covering(name string) *Volume {
+	var deepest *Volume
+	for i := range h.Volumes {
+		if volume := &h.Volumes[i]; Within(name, volume.Mount) && (deepest == nil || len(volume.Mount) > len(deepest.Mount)) {
+			deepest = volume
+		}
+	}
+	return deepest
+}
+
+// DatabaseVolumes returns the volumes that hold a database directory with one
+// of the uses, or with any use if none is given.
+func (h *Host) DatabaseVolumes(uses ...Use) []*Volume {
+	var volumes []*Volume
+	for i := range h.Volumes {
+		if h.Volumes[i].Holds(uses...) {
+			volumes = append(volumes, &h.Volumes[i])
+		}
+	}
+	return volumes
+}
+
+// VolumesOn returns the volumes that would suffer if one of the disks went away.
+func (h *Host) VolumesOn(disks ...*Disk) []*Volume {
+	var volumes []*Volume
+	for i := range h.Volumes {
+		needed := h.Volumes[i].Device.NeededDiskNames()
+		if slices.ContainsFunc(disks, func(disk *Disk) bool { return slices.Contains(needed, disk.Name) }) {
+			volumes = append(volumes, &h.Volumes[i])
+		}
+	}
+	return volumes
+}
+
+// Runs reports whether the host holds data or log of a database.
+func (h *Host) Runs(database Database) bool {
+	return slices.ContainsFunc(h.Volumes, func(v Volume) bool {
+		return v.HasRole(RoleOf(database, Data)) || v.HasRole(RoleOf(database, Log))
+	})
+}
+
+// Lies reports whether a part of the volume is on a disk of the kind.
+func (h *Host) Lies(volume *Volume, kind DiskKind) bool {
+	if kind == OSDisk && volume.Mount == "/" {
+		return true
+	}
+	return slices.ContainsFunc(h.DisksOf(volume), func(disk *Disk) bool { return disk.Kind == kind })
+}
+
+// FstabEntries returns the lines of fstab for a mount point.
+func (h *Host) FstabEntries(mount string) []FstabEntry {
+	var entries []FstabEntry
+	for _, entry := range h.Fstab.Value {
+		if entry.Mount == mount {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// Volume is a mounted file system.
+type Volume struct {
+	Mount, Source, FSType string
+	Options               []string
+	// FileSystemID is equal for mounts of one file system.
+	FileSystemID string
+	// BindSource is the directory that a bind mount repeats.
+	BindSource string
+	// Device is nil where no block device is behind the mount, as for NFS.
+	Device      *Device
+	Directories []Directory
+	// BlockSize is the file system's.
+	BlockSize Fact[units.Bytes]
+	Usage     Fact[Usage]
+	Owner     Fact[MountOwner]
+}
+
+// MountOwner is what mounts a volume, other than fstab.
+type MountOwner string
+
+// The owners of a mount.
+const (
+	NoOwner     MountOwner = ""
+	Pacemaker   MountOwner = "Pacemaker"
+	Autofs      MountOwner = "autofs"
+	SystemdUnit MountOwner = "a systemd unit"
+)
+
+// Usage is how full a file system is.
+type Usage struct{ Used, Available units.Bytes }
+
+// Share is the used part, as df counts it: 0 to 1.
+func (u Usage) Share() float64 { return float64(u.Used) / float64(max(u.Used+u.Available, 1)) }
+
+// Directory is a place where a database keeps files.
+type Directory struct {
+	// Path is the name that the database uses; RealPath has its links resolved.
+	Path, RealPath string
+	Role           Role
+	SID            string
+	// Origin says what gave the role.
+	Origin string
+	// Empty is true if the directory was seen to hold nothing.
+	Empty bool
+	// File is true for a single file that a link leads out of its directory.
+	File bool
+}
+
+// Roles returns the volume's roles, the one that names it first.
+func (v *Volume) Roles() []Role {
+	var roles []Role
+	if v.Mount == "/" || v.Mount == "/usr" || v.Mount == "/var" || Within(v.Mount, "/boot") {
+		roles = append(roles, RoleOS)
+	}
+	for _, role := range DatabaseRoles {
+		if v.HasRole(role) {
+			roles = append(roles, role)
+		}
+	}
+	if len(roles) == 0 {
+		return []Role{RoleOther}
+	}
+	return roles
+}
+
+// Role is the role that names the volume.
+func (v *Volume) Role() Role { return v.Roles()[0] }
+
+// HasRole reports whether a directory on the volume has the role.
+func (v *Volume) HasRole(role Role) bool {
+	return slices.ContainsFunc(v.Directories, func(d Directory) bool { return d.Role == role })
+}
+
+// Holds reports whether a database directory with one of the uses is on the
+// volume, or with any use if none is given.
+func (v *Volume) Holds(uses ...Use) bool {
+	return slices.ContainsFunc(v.Directories, func(d Directory) bool {
+		return len(uses) == 0 || slices.Contains(uses, d.Role.Use())
+	})
+}
+
+// IsNFS reports whether the volume is an NFS mount.
+func (v *Volume) IsNFS() bool { return v.FSType == "nfs" || v.FSType == "nfs4" }
+
+// Within reports whether a clean path is dir or lies below it.
+func Within(name, dir string) bool {
+	return name == dir || dir == "/" && path.IsAbs(name) || strings.HasPrefix(name, dir+"/")
+}

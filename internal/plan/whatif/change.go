@@ -1,0 +1,173 @@
+// Package whatif gives the gain and the price of one change to a host.
+package whatif
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+)
+
+// Change is another VM size, other settings for some disks, or both.
+// Empty fields stay as they are.
+type Change struct {
+	Size string
+	// ToNVMe is true if Size has no SCSI controller and the VM uses one now.
+	ToNVMe bool
+	// UnsureGeneration2 is true if Size needs generation 2, and the VM's generation is unknown.
+	UnsureGeneration2 bool
+	TempDisk          TempDiskFate
+	// Disks are the kernel names of the disks that the fields below apply to.
+	Disks   []string
+	Caching stack.Caching
+	SKU     stack.SKU
+	// Tier is a higher performance tier of Premium SSD.
+	Tier string
+	// Provisioned is a new rate for each Premium SSD v2 or Ultra Disk.
+	Provisioned units.Rate
+}
+
+func (c Change) String() string {
+	var parts []string
+	disks := "the disk"
+	if len(c.Disks) > 1 {
+		disks = fmt.Sprintf("the %d disks", len(c.Disks))
+	}
+	switch resize := "resize the VM to " + c.Size; {
+	case c.ToNVMe:
+		parts = append(parts, resize+" (NVMe only)")
+	case c.UnsureGeneration2:
+		parts = append(parts, resize+" (generation 2 only)")
+	case c.Size != "":
+		parts = append(parts, resize)
+	}
+	if c.Caching != "" {
+		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))
+	}
+	if c.SKU != "" {
+		parts = append(parts, fmt.Sprintf("convert %s to %s", disks, c.SKU.Title()))
+	}
+	if c.Tier != "" {
+		parts = append(parts, fmt.Sprintf("run %s at performance tier %s", disks, c.Tier))
+	}
+	if c.Provisioned.Known() {
+		parts = append(parts, fmt.Sprintf("provision %s and %.0f MB/s on each of %s",
+			c.Provisioned.IOPS, c.Provisioned.Throughput.In(units.MBps), disks))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// Apply models the host after the change. The two hosts share their volumes and devices.
+func (c Change) Apply(m *limits.Model) *limits.Model {
+	host := *m.Host
+	host.Disks = slices.Clone(host.Disks)
+	if c.Size != "" {
+		vm := *host.VM
+		size, _ := m.Catalog.VM(c.Size)
+		vm.Size = stack.Seen(c.Size, "proposed")
+		vm.NVMe = size.NVMe && (vm.NVMe || !size.SCSI)
+		host.VM = &vm
+	}
+	for _, disk := range host.DisksUnder(c.Disks) {
+		attachment := &disk.Attachment.Value
+		if c.Caching != "" {
+			attachment.Caching = c.Caching
+		}
+		if c.SKU != "" {
+			attachment.SKU, attachment.Tier, attachment.Provisioned = c.SKU, "", units.Rate{}
+		}
+		if tier, ok := m.Catalog.TierNamed(c.Tier); ok {
+			attachment.Tier, attachment.Provisioned = tier.Name, units.Rate{}
+		}
+		if c.Provisioned.Known() {
+			attachment.Provisioned = c.Provisioned
+		}
+	}
+	return limits.New(&host, m.Catalog)
+}
+
+// Outcome is a change with its effects.
+type Outcome struct {
+	Change
+	After *limits.Model
+	// PerMonth is the added cost; it is negative for a saving.
+	PerMonth stack.Fact[units.Money]
+	Lowered  []Drop
+}
+
+// Drop is a ceiling that a change lowers or ends.
+type Drop struct {
+	Mount string
+	// CacheHit tells the ceiling for reads from the host cache from the other.
+	CacheHit      bool
+	Before, After units.Rate
+}
+
+func (d Drop) String() string {
+	var sides []string
+	if d.After.IOPS < d.Before.IOPS {
+		sides = append(sides, units.Grouped(float64(d.Before.IOPS))+" to "+d.After.IOPS.String())
+	}
+	if d.After.Throughput < d.Before.Throughput {
+		sides = append(sides, strings.TrimSuffix(d.Before.Throughput.String(), " MiB/s")+" to "+d.After.Throughput.String())
+	}
+	what := d.Mount
+	if d.CacheHit {
+		what = "cached reads on " + d.Mount
+	}
+	return what + " from " + strings.Join(sides, " and from ")
+}
+
+// Try works out a change's price and the ceilings that it lowers.
+func Try(m *limits.Model, change Change) Outcome {
+	after := change.Apply(m)
+	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: Lowered(m, after)}
+}
+
+// Lowered lists the database volumes' ceilings that are lower in after, whose
+// host must share its devices with before's.
+func Lowered(before, after *limits.Model) []Drop {
+	var drops []Drop
+	for _, volume := range before.Host.DatabaseVolumes() {
+		if !differs(before, after, volume) {
+			continue
+		}
+		was, now := before.Ceiling(volume.Device), after.Ceiling(volume.Device)
+		if now.Exists() && falls(was.Rate, now.Rate) {
+			drops = append(drops, Drop{Mount: volume.Mount, Before: was.Rate, After: now.Rate})
+		}
+		wasHit, nowHit := before.CacheHitCeiling(volume.Device), after.CacheHitCeiling(volume.Device)
+		if nowHit.Basis == "" {
+			nowHit = now // without a cache, every read goes to the disks
+		}
+		if nowHit.Exists() && falls(wasHit.Rate, nowHit.Rate) {
+			drops = append(drops, Drop{Mount: volume.Mount, CacheHit: true, Before: wasHit.Rate, After: nowHit.Rate})
+		}
+	}
+	return drops
+}
+
+// differs spares modelling a volume that a change does not touch.
+func differs(before, after *limits.Model, volume *stack.Volume) bool {
+	return before.Size.Value.Name != after.Size.Value.Name || !slices.EqualFunc(before.Host.DisksOf(volume), after.Host.DisksOf(volume),
+		func(a, b *stack.Disk) bool { return a.Attachment == b.Attachment })
+}
+
+func falls(before, after units.Rate) bool {
+	return after.IOPS < before.IOPS || after.Throughput < before.Throughput
+}
+
+// Downside says in one sentence which ceilings fall.
+func Downside(drops []Drop) string {
+	if len(drops) == 0 {
+		return "This lowers no known ceiling."
+	}
+	var parts []string
+	for _, drop := range drops {
+		parts = append(parts, drop.String())
+	}
+	return "This lowers " + strings.Join(parts, "; ") + "."
+}

@@ -1,0 +1,69 @@
+package whatif
+
+import (
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+)
+
+// DiskPrice is what a managed disk costs a month.
+func DiskPrice(m *limits.Model, attachment stack.Attachment) (units.Money, bool) {
+	rating := m.Rate(attachment)
+	switch {
+	case !rating.Known:
+		return units.Money{}, false
+	case attachment.SKU.Provisioned():
+		return m.Catalog.ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
+	default:
+		return m.Catalog.TierPrice(rating.Value.Tier, string(attachment.SKU))
+	}
+}
+
+// DisksPrice adds up DiskPrice. It is unknown if any disk's is.
+func DisksPrice(m *limits.Model, disks []*stack.Disk) (units.Money, bool) {
+	total := units.Money{Currency: m.Catalog.Currency()}
+	for _, disk := range disks {
+		price, ok := DiskPrice(m, disk.Attachment.Value)
+		if !ok {
+			return units.Money{}, false
+		}
+		total.Amount += price.Amount
+	}
+	return total, true
+}
+
+func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Money] {
+	added := units.Money{Currency: before.Catalog.Currency()}
+	if change.Size != "" {
+		was, wasKnown := before.Catalog.VMPrice(before.Size.Value.Name)
+		now, nowKnown := before.Catalog.VMPrice(change.Size)
+		if !wasKnown || !nowKnown {
+			return stack.Missing[units.Money]("the catalog lacks a price for one of the two sizes")
+		}
+		added.Amount += now.Amount - was.Amount
+	}
+	if change.SKU != "" || change.Tier != "" || change.Provisioned.Known() {
+		was, wasKnown := DisksPrice(before, before.Host.DisksUnder(change.Disks))
+		now, nowKnown := DisksPrice(after, after.Host.DisksUnder(change.Disks))
+		if !wasKnown || !nowKnown {
+			return stack.Missing[units.Money]("the catalog lacks a price for the disks")
+		}
+		added.Amount += now.Amount - was.Amount
+	}
+	return stack.Seen(added, before.Catalog.PriceBasis())
+}
+
+// PriceText puts an added monthly cost in words.
+func PriceText(perMonth stack.Fact[units.Money]) string {
+	switch price := perMonth.Value; {
+	case !perMonth.Known:
+		return "price unknown"
+	case price.Amount >= 0.5:
+		return price.String() + " more a month"
+	case price.Amount <= -0.5:
+		price.Amount = -price.Amount
+		return price.String() + " less a month"
+	default:
+		return "no added cost"
+	}
+}

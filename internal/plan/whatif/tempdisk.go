@@ -1,0 +1,105 @@
+package whatif
+
+import (
+	"slices"
+	"strings"
+
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// TempDiskFate is what a resize does to the temp disk that a VM has. Its content is lost in any case.
+type TempDiskFate int
+
+// The fates. A VM without a temp disk counts as keeping it.
+const (
+	TempDiskKept TempDiskFate = iota
+	TempDiskGone
+	// TempDiskTurnsRaw is the move from a formatted SCSI disk to local NVMe, as on v6.
+	TempDiskTurnsRaw
+	TempDiskTurnsSCSI
+)
+
+// Caution says what the fate means for the host. It is empty if the temp disk is kept.
+func (f TempDiskFate) Caution() string {
+	const move = "swap, tempdb and all else must first move off the present one, and out of fstab."
+	switch f {
+	case TempDiskGone:
+		return "The size has no temp disk: " + move
+	case TempDiskTurnsRaw:
+		return "The size's temp disks are raw NVMe, unformatted after every stop: " + move
+	case TempDiskTurnsSCSI:
+		return "The size's temp disk is SCSI, not NVMe: " + move
+	default:
+		return ""
+	}
+}
+
+type tempDiskKind int
+
+const (
+	noTempDisk tempDiskKind = iota // or none that is known
+	scsiTempDisk
+	rawTempDisk
+)
+
+func tempDiskOf(size *catalog.VMSize) tempDiskKind {
+	switch {
+	case size.RawTempDisk:
+		return rawTempDisk
+	case size.TempDisk == catalog.SupportYes:
+		return scsiTempDisk
+	}
+	return noTempDisk
+}
+
+// presentTempDisk asks the guest where the catalog knows of none.
+func presentTempDisk(m *limits.Model) tempDiskKind {
+	kind := tempDiskOf(&m.Size.Value)
+	i := slices.IndexFunc(m.Host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk })
+	switch {
+	case kind != noTempDisk || i < 0:
+		return kind
+	case m.Host.Disks[i].NVMe:
+		return rawTempDisk
+	}
+	return scsiTempDisk
+}
+
+func tempDiskFate(m *limits.Model, size *catalog.VMSize) TempDiskFate {
+	switch before, after := presentTempDisk(m), tempDiskOf(size); {
+	case before == noTempDisk || before == after:
+		return TempDiskKept
+	case after == rawTempDisk:
+		return TempDiskTurnsRaw
+	case after == scsiTempDisk:
+		return TempDiskTurnsSCSI
+	}
+	return TempDiskGone
+}
+
+// databaseOnTempDisk returns a database's volume that lies on the temp disk, or nil.
+func databaseOnTempDisk(host *stack.Host) *stack.Volume {
+	for _, volume := range host.DatabaseVolumes() {
+		if host.Lies(volume, stack.TempDisk) {
+			return volume
+		}
+	}
+	return nil
+}
+
+// FstabOnTempDisk returns the lines of fstab that need the temp disk: its own,
+// and those of swap files and bind mounts on it.
+func FstabOnTempDisk(host *stack.Host) []stack.FstabEntry {
+	return slices.DeleteFunc(slices.Clone(host.Fstab.Value), func(entry stack.FstabEntry) bool {
+		if strings.HasPrefix(entry.Source, "/dev/disk/cloud/azure_resource") || strings.HasPrefix(entry.Source, "/dev/disk/azure/resource") {
+			return false
+		}
+		device := entry.Device.Value
+		if holder := host.Covering(entry.Source); device == nil && holder != nil {
+			device = holder.Device
+		}
+		return !slices.ContainsFunc(host.DisksUnder(device.NeededDiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
+	})
+}

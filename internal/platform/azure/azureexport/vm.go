@@ -1,0 +1,193 @@
+package azureexport
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
+)
+
+// VM is a virtual machine. What the export leaves out is empty or nil.
+type VM struct {
+	Resource
+	VMID, ComputerName, Size   string
+	Location, Zone             string
+	NVMe, Deallocated, Windows bool
+	Generation                 stack.Fact[stack.Generation]
+	Purpose                    stack.Fact[stack.Purpose]
+	Database                   stack.Fact[stack.Database]
+	OSDisk                     *stack.Attachment
+	DataDisks                  []stack.Attachment
+	// NICs are the IDs of its network interfaces.
+	NICs []string
+	// Shallow is true if too low a -Depth has cut off the disks' types and IDs.
+	Shallow bool
+	// Unmanaged is true if a disk is a page blob in a storage account.
+	Unmanaged bool
+}
+
+var errShallow = errors.New("its disks were cut off, since -Depth was too low: export again with ConvertTo-Json -Depth 10")
+
+var sizeName = regexp.MustCompile(`(?i)^(?:Standard|Basic)_[A-Z]+\d`)
+
+// readVM finds fields by their shape too, since a --query gives them any name.
+func readVM(o object) (VM, error) {
+	vm := VM{
+		Resource: ParseID(o.text("id", "resourceid")), VMID: o.text("vmid"), Location: o.text("location"), Zone: o.text("zone"),
+		ComputerName: cmp.Or(o.child("osprofile").text("computername"), o.text("computername")),
+		Size:         cmp.Or(o.child("hardwareprofile").text("vmsize"), o.text("vmsize")),
+		Deallocated:  isDeallocated(o), Generation: readGeneration(o), Purpose: readPurpose(o), Database: readDatabase(o),
+	}
+	vm.Name = cmp.Or(o.text("name", "vm", "vmname"), vm.Name)
+	vm.Group = cmp.Or(o.text("resourcegroup", "resourcegroupname", "rg"), vm.Group)
+	vm.Subscription = cmp.Or(o.text("subscriptionid"), vm.Subscription)
+	if zones, _ := o["zones"].([]any); len(zones) == 1 {
+		vm.Zone = object{"zone": zones[0]}.text("zone")
+	}
+	for _, nic := range o.child("networkprofile").children("networkinterfaces") {
+		vm.NICs = append(vm.NICs, nic.text("id"))
+	}
+	storage := o
+	for _, key := range o.keys() {
+		child := o.child(key)
+		if child.has("osdisk", "datadisks") && !strings.Contains(key, "tags") {
+			storage = child
+		}
+		if size := cmp.Or(o.text(key), child.text("vmsize")); vm.Size == "" && sizeName.MatchString(size) {
+			vm.Size = size
+		}
+	}
+	if strings.HasPrefix(o.text("storageprofile"), "{") {
+		return vm, errors.New(`this view does not show the disks: export with "Get-AzVM | ConvertTo-Json -Depth 10"`)
+	}
+	if isCutOff(o["storageprofile"]) || isCutOff(storage["datadisks"]) || isCutOff(storage["osdisk"]) {
+		return vm, errShallow
+	}
+	vm.NVMe = strings.EqualFold(storage.text("diskcontrollertype"), "NVMe")
+	return vm, vm.readStorage(storage)
+}
+
+func (vm *VM) readStorage(storage object) error {
+	for _, key := range storage.keys() {
+		if disk := storage.child(key); disk != nil && (key == "osdisk" || disk.has("ostype") && disk.has("caching")) {
+			attachment := vm.readAttachment(disk)
+			// PowerShell prints the enum OperatingSystemTypes as a number.
+			vm.OSDisk, vm.Windows = &attachment, slices.Contains([]string{"windows", "0"}, strings.ToLower(disk.text("ostype")))
+		}
+		list, isList := storage[key].([]any)
+		disks := storage.children(key)
+		switch {
+		case isList && key == "datadisks" && len(disks) < len(list):
+			return errors.New("its dataDisks are no objects: keep each disk's lun, name, caching and managedDisk in the query")
+		case isList && key == "datadisks", len(disks) > 0 && disks[0].has("lun"):
+			if err := vm.readDataDisks(disks); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func isDeallocated(o object) bool {
+	states := []string{o.text("powerstate"), o.child("extended").child("instanceview").child("powerstate").text("code")}
+	for _, status := range o.child("instanceview").children("statuses") {
+		states = append(states, status.text("code"))
+	}
+	return slices.ContainsFunc(states, func(state string) bool { return strings.HasSuffix(strings.ToLower(state), "deallocated") })
+}
+
+// readGeneration reads a VM or its OS disk. Trusted Launch and confidential VMs are all of generation 2.
+func readGeneration(o object) stack.Fact[stack.Generation] {
+	const key = "hypervgeneration"
+	stated := cmp.Or(o.text(key), o.child("instanceview").text(key), o.child("extended").child("instanceview").text(key))
+	switch security := strings.ToLower(o.child("securityprofile").text("securitytype")); {
+	case strings.EqualFold(stated, "V1"):
+		return stack.Seen(stack.Generation1, "Azure's hyperVGeneration")
+	case strings.EqualFold(stated, "V2"):
+		return stack.Seen(stack.Generation2, "Azure's hyperVGeneration")
+	case security == "trustedlaunch", strings.HasPrefix(security, "confidentialvm"):
+		return stack.Seen(stack.Generation2, "the VM's security type")
+	default:
+		return stack.Fact[stack.Generation]{}
+	}
+}
+
+const maxLUN = 255
+
+func (vm *VM) readDataDisks(disks []object) error {
+	vm.DataDisks = make([]stack.Attachment, 0, len(disks))
+	for _, disk := range disks {
+		attachment := vm.readAttachment(disk)
+		lun, err := strconv.Atoi(disk.text("lun"))
+		switch {
+		case err != nil || lun < 0 || lun > maxLUN:
+			return fmt.Errorf("the data disk %.80q has no lun from 0 to %d", attachment.Name, maxLUN)
+		case slices.ContainsFunc(vm.DataDisks, func(other stack.Attachment) bool { return other.LUN == lun }):
+			return fmt.Errorf("LUN %d is listed twice: if these are the disks of several VMs, keep each VM's id in the query", lun)
+		}
+		attachment.LUN = lun
+		vm.DataDisks = append(vm.DataDisks, attachment)
+	}
+	slices.SortFunc(vm.DataDisks, func(a, b stack.Attachment) int { return a.LUN - b.LUN })
+	return nil
+}
+
+// cachingByNumber follows the .NET enum CachingTypes.
+var cachingByNumber = map[string]stack.Caching{"0": stack.CacheNone, "1": stack.CacheReadOnly, "2": stack.CacheReadWrite}
+
+func (vm *VM) readAttachment(o object) stack.Attachment {
+	managed := o.child("manageddisk")
+	vm.Shallow = vm.Shallow || isCutOff(o["manageddisk"])
+	vm.Unmanaged = vm.Unmanaged || o.child("vhd").text("uri") != ""
+	a := stack.Attachment{
+		Name: o.text("name", "diskname", "disk"), ID: managed.text("id"), Size: readSize(o),
+		SKU:       readSKU(cmp.Or(managed.text("storageaccounttype"), o.text("storageaccounttype", "sku", "type"))),
+		Ephemeral: o.child("diffdisksettings").text("option") != "",
+	}
+	a.Name = cmp.Or(a.Name, ParseID(a.ID).Name)
+	caching := o.text("caching", "cache")
+	if a.Caching, _ = stack.ParseCaching(caching); a.Caching == "" {
+		a.Caching = cachingByNumber[caching]
+	}
+	a.Shared, _ = o.truth("isshareddisk")
+	a.Provisioned = readProvisioned(o)
+	// Azure leaves out a setting that was never on. A query may drop one that
+	// is, but would hardly keep createOption.
+	const accelerator = "writeacceleratorenabled"
+	if on, ok := o.truth(accelerator, "writeaccelerator", "wa"); ok || o[accelerator] == nil && o.has(accelerator, "createoption") {
+		a.WriteAccelerator = stack.Seen(on, "")
+	}
+	return a
+}
+
+func readSize(o object) units.Bytes {
+	return units.Bytes(o.number(1<<20, "disksizegb", "sizegb", "size", "gb")) * units.GiB
+}
+
+func readProvisioned(o object) units.Rate {
+	return units.Rate{
+		IOPS:       units.IOPS(o.number(1e9, "diskiopsreadwrite", "opspersecondthrottle")),
+		Throughput: units.Throughput(cmp.Or(o.number(1e6, "diskmbpsreadwrite")*1e6, o.number(1e12, "bytespersecondthrottle"))),
+	}
+}
+
+var skuName = regexp.MustCompile(`(?i)^([a-z0-9]+?)_?([LZ]RS)$`)
+
+// readSKU also takes the spelling PremiumLRS of older PowerShell modules.
+func readSKU(text string) stack.SKU {
+	match := skuName.FindStringSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	known := stack.SKU(match[1]).Type()
+	if known == "" {
+		return stack.SKU(text)
+	}
+	return stack.SKU(strings.TrimSuffix(string(known), "LRS") + strings.ToUpper(match[2]))
+}

@@ -1,0 +1,11 @@
+package vsphere
+
+import (
+	"testing"
+
+	"sapwood/internal/base/testenv/schematest"
+)
+
+func TestSchema(t *testing.T) {
+	schematest.Pin(t, "vsphere", "sapwood collect --vsphere", Inventory{})
+}

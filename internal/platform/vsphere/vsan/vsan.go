@@ -1,0 +1,152 @@
+// Package vsan plans a database's disks, controllers and storage policies on
+// vSAN. Nothing publishes a ceiling or a price there, so it promises neither.
+package vsan
+
+import (
+	"cmp"
+	"fmt"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// Request is what the cluster is to be, beside the database's needs.
+type Request struct {
+	// Name is the VM's, and VMs counts equal ones.
+	Name         string
+	VMs          int
+	Architecture stack.Architecture
+	// Failures is how many hosts may fail.
+	Failures int
+	// Hosts is the size of a cluster that exists, or zero.
+	Hosts int
+	// SaveSpace takes the policies with the least raw capacity that the rules do not warn of.
+	SaveSpace bool
+	// BackupOnNFS leaves the backup volume off vSAN.
+	BackupOnNFS bool
+	// ToVSAN and ToNFS are measured rates of a backup, or zero.
+	ToVSAN, ToNFS units.Throughput
+}
+
+// Design is the vSphere side of a plan.
+type Design struct {
+	Architecture stack.Architecture
+	Volumes      []Volume
+	Policies     []Policy
+	// Raw is what all VMs' full disks take, and Capacity that with room to rebuild.
+	Raw, Capacity units.Bytes
+	// LeastHosts hold the policies. Hosts is the cluster that Raw is for.
+	LeastHosts, Hosts int
+	Backup            []BackupWay
+}
+
+// Volume is the equal virtual disks of one volume group.
+type Volume struct {
+	For        string
+	Controller int
+	Units      []int
+	DiskSize   units.Bytes
+	Policy     string
+}
+
+// FreeShare of the raw capacity stays free: the upper end of VMware's 25 to 30%.
+const FreeShare = 0.3
+
+// Plan plans a database on vSAN. Where the cluster cannot hold it, the error is a *plan.Refusal.
+func Plan(figures *catalog.Catalog, needs plan.Needs, request Request) (*plan.Plan, *Design, error) {
+	needs, assumed, err := complete(figures, needs)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := planner{figures, needs, request}
+	node, design, err := p.design()
+	if err != nil {
+		return nil, nil, err
+	}
+	design.Backup = p.backupWays(design)
+	result := &plan.Plan{
+		Title: fmt.Sprintf("%s %s on vSAN %s", needs.Database.Title(), needs.SID, request.Architecture),
+		Nodes: []*plan.Node{node}, Needs: p.restate(assumed), Reasons: p.reasons(design), Alternatives: p.alternatives(design), Notes: p.notes(),
+	}
+	if request.Hosts == design.LeastHosts {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts))
+	}
+	if needs.Database == stack.HANA {
+		result.Warnings = append(result.Warnings, "For production, the hardware vendor must have certified this very system with SAP (note 2718982), and its guide outranks this plan.")
+	}
+	return result, design, nil
+}
+
+// complete has other defaults than Azure: Dell's for HANA's data, and a backup volume.
+func complete(figures *catalog.Catalog, n plan.Needs) (plan.Needs, []string, error) {
+	var first []string
+	switch {
+	case n.Database != stack.HANA:
+		n.Memory, n.VCPUs = units.GiB, 1 // no size follows from them, so none is assumed
+	case n.Memory == 0 && n.Data == 0:
+		return n, nil, fmt.Errorf("HANA is sized by its memory: give --memory or --data")
+	case n.Data == 0:
+		n.Data = plan.WholeGiB(2 * n.Memory)
+		first = []string{fmt.Sprintf("--data %s (twice the memory)", n.Data)}
+	case n.Memory == 0:
+		n.Memory = plan.WholeGiB(n.Data / 2)
+		first = []string{fmt.Sprintf("--memory %s (half the data volume)", n.Memory)}
+	}
+	n, assumed, err := n.Complete(figures)
+	if n.Backup == 0 {
+		n.Backup, assumed = n.Data, append(assumed, fmt.Sprintf("--backup %s (one copy of the data)", n.Data))
+	}
+	return n, append(first, assumed...), err
+}
+
+type planner struct {
+	figures *catalog.Catalog
+	needs   plan.Needs
+	Request
+}
+
+func (p planner) design() (*plan.Node, *Design, error) {
+	d := &Design{Architecture: p.Architecture}
+	groups, err := p.groups()
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.Policies, err = p.choosePolicies(groups); err != nil {
+		return nil, nil, err
+	}
+	for _, policy := range d.Policies {
+		d.LeastHosts = max(d.LeastHosts, policy.leastHosts(p.Architecture))
+	}
+	d.Hosts = cmp.Or(p.Hosts, d.LeastHosts+1)
+	for i := range d.Policies {
+		policy := &d.Policies[i]
+		policy.Overhead = policy.overhead(p.Architecture, d.Hosts)
+		for _, g := range groups {
+			if g.class == policy.For {
+				policy.Usable += g.DiskSize * units.Bytes(len(g.Units)*p.VMs)
+			}
+		}
+		policy.Raw = plan.WholeGiB(plan.Scale(policy.Usable, policy.Overhead))
+		d.Raw += policy.Raw
+	}
+	d.Capacity = plan.WholeGiB(plan.Scale(d.Raw, 1/(1-FreeShare)))
+	for _, g := range groups {
+		d.Volumes = append(d.Volumes, g.Volume)
+	}
+	return p.node(groups, d.Policies), d, nil
+}
+
+// objections counts the findings that advise a change, and those that merely inform.
+func objections(findings []rules.Finding) (warnings, hints int) {
+	for _, finding := range findings {
+		if finding.Status.Compare(rules.Warn) <= 0 {
+			warnings++
+		} else if finding.Status == rules.Info {
+			hints++
+		}
+	}
+	return warnings, hints
+}

@@ -1,0 +1,54 @@
+package emit_test
+
+import (
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/report/emit"
+)
+
+// The lab runs the host script. These tests only read it.
+
+func hostLayout(work emit.GroupWork, volume emit.LogicalVolume, extensions ...emit.Extension) emit.HostLayout {
+	group := emit.VolumeGroup{Name: "vg", Work: work, Disks: []string{"0", "1"}, DiskSize: units.TiB, Stripe: 64 * units.KiB, Extensions: extensions}
+	if volume.Name != "" {
+		group.Volumes = []emit.LogicalVolume{volume}
+	}
+	return emit.HostLayout{Finder: emit.DiskFinder{Noun: "slot", Links: []string{"/dev/a", "/dev/b"}, NVMeModel: "Model", NVMeOffset: 2, SCSIDriver: "driver"}, Groups: []emit.VolumeGroup{group}}
+}
+
+func TestHostScript(t *testing.T) {
+	volume, extension := emit.LogicalVolume{Name: "lv", Mount: "/db/data", Like: "/db/it's"}, emit.Extension{Name: "lv", Mount: "/db/a b", UUID: "u", Size: units.TiB}
+	forcing := regexp.MustCompile(`--force|--yes| -f+ | -y |wipefs (-a|--all)|(pv|vg|lv)remove|\brm `)
+	for name, layout := range map[string]emit.HostLayout{
+		"new": hostLayout(emit.CreateGroup, volume), "added": hostLayout(emit.ExtendGroup, volume),
+		"enlarged": hostLayout(emit.ResizeGroup, emit.LogicalVolume{}, extension), "online": hostLayout(emit.ExtendGroup, emit.LogicalVolume{}, extension),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var script strings.Builder
+			if err := emit.HostScript(&script, "Title", layout); err != nil {
+				t.Fatal(err)
+			}
+			if found := forcing.FindString(script.String()); found != "" {
+				t.Errorf("the script has %q", found)
+			}
+			path := saved(t, "host.sh", script.String())
+			accepted(t, "shellcheck", path)
+			accepted(t, "ksh", "-n", path)
+		})
+	}
+}
+
+func TestHostScriptRefusesOddNames(t *testing.T) {
+	for _, volume := range []emit.LogicalVolume{
+		{Name: "lv", Mount: "/db/a b"}, {Name: "lv", Mount: "/"}, {Name: "lv", Mount: "/db/../etc"}, {Name: "--yes", Mount: "/db"}, {Name: "a|b", Mount: "/db"},
+	} {
+		if err := emit.HostScript(io.Discard, "Title", hostLayout(emit.CreateGroup, volume)); err == nil {
+			t.Errorf("%+v is taken", volume)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package emit
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"sapwood/internal/evidence/parse/mounts"
+	"sapwood/internal/model/fix"
+)
+
+const fstab = "/etc/fstab"
+
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:/+=-"
+
+// words quotes a command for bash and ksh.
+func words(args ...string) Command {
+	command := make(Command, len(args))
+	for i, arg := range args {
+		// After a command's name, "=" needs no quotes.
+		if i > 0 && arg != "" && arg[0] != '=' && strings.Trim(arg, plainCharacters) == "" {
+			command[i] = arg
+			continue
+		}
+		// Quote fails on a NUL only, and no name on a host has one.
+		command[i], _ = syntax.Quote(strings.ReplaceAll(arg, "\x00", "?"), syntax.LangBash)
+	}
+	return command
+}
+
+func (a *asked) command(run fix.Command) Command {
+	command := words(run.Words[0].String())
+	afterOption := false
+	for _, word := range run.Words[1:] {
+		option := strings.HasPrefix(word.String(), "-")
+		if afterOption && !option { // an option stays on one line with its value
+			command[len(command)-1] += " " + a.sh(word)
+		} else {
+			command = append(command, a.sh(word))
+		}
+		afterOption = option
+	}
+	return command
+}
+
+func (a *asked) shell(action fix.Action) []Command {
+	switch do := action.(type) {
+	case fix.Command:
+		return []Command{a.command(do)}
+	case fix.ExpectNoLine:
+		return []Command{a.expectNoLine(do)}
+	case fix.ExpectClosed:
+		// find complains of each process that ends meanwhile.
+		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
+		return []Command{{"now=$(realpath", a.sh(do.Path) + ")"}, orRefuse(users, "A process has it open.")}
+	case fix.ExpectNoActiveCluster:
+		return []Command{orRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
+			"Pacemaker runs, and is not in maintenance.")}
+	default:
+		return fileEdit(action)
+	}
+}
+
+func (a *asked) expectNoLine(guard fix.ExpectNoLine) Command {
+	filter := "grep ."
+	if guard.Matching != nil {
+		filter = "grep -E " + a.sh(guard.Matching)
+	} else if guard.Except != "" {
+		filter = "grep -vE " + a.sh(fix.Text(guard.Except))
+	}
+	return orRefuse(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
+}
+
+func fileEdit(action fix.Action) []Command {
+	switch a := action.(type) {
+	case fix.AddFstabLine:
+		pass := "0"
+		if strings.HasPrefix(a.Entry.FSType, "ext") {
+			pass = "2"
+		}
+		entered := words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(a.Entry.Target))+`/?\s`, fstab)
+		// The leading newline ends a last line that lacks one.
+		return []Command{orRefuse(append(Command{"!"}, entered...), "fstab has such a line already."), append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
+			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
+	case fix.WriteFile:
+		return []Command{append(words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+words(a.Path)[0])}
+	case fix.EditFstabLine:
+		return []Command{sed(append(onlyLineOf(a), edits(a)...)...)}
+	case fix.MoveFstabLineDown:
+		return []Command{sed(`\%^\s*[^#[:space:]]+\s+`+pattern(a.Entry.Target)+`\s%{H;$!d;z}`, `$G`)}
+	default:
+		return nil
+	}
+}
+
+func sed(scripts ...string) Command {
+	command := words("sed", "-i", "-E")
+	for _, script := range scripts {
+		command = append(command, "-e "+words(script)[0])
+	}
+	return append(command, fstab)
+}
+
+// onlyLineOf goes by content, not by line number, so that a file that changed
+// since the check has no other line edited.
+func onlyLineOf(edit fix.EditFstabLine) []string {
+	filters := []string{`\%^\s*[^#[:space:]]\S*\s+` + pattern(edit.Entry.Target) + `\s%!b`}
+	if edit.NewSource != "" {
+		filters = append(filters, `\%^\s*`+pattern(edit.Entry.Source)+`\s%!b`)
+	}
+	return filters
+}
+
+func edits(edit fix.EditFstabLine) []string {
+	switch {
+	case edit.CommentOut:
+		return []string{`s%^%#%`}
+	case edit.DropOption != "":
+		option := pattern(edit.DropOption)
+		return []string{`s%,` + option + `\b%%g`, `s%(\s)` + option + `\b%\1defaults%`}
+	default:
+		replacement := strings.NewReplacer(`\`, `\\`, `&`, `\&`, `%`, `\%`).Replace(mounts.Escape(edit.NewSource))
+		return []string{`s%\S+%` + replacement + `%`}
+	}
+}
+
+// pattern matches a field of fstab literally, between % delimiters.
+func pattern(field string) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(mounts.Escape(field)), "%", fmt.Sprintf(`\x%x`, '%'))
+}

@@ -1,0 +1,192 @@
+package runreport
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/compare"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view/chart"
+	"sapwood/internal/report/view/term"
+)
+
+// CompareDocument is the JSON report of compare.
+type CompareDocument struct {
+	Document
+	Comparisons []Comparison `json:"comparisons"`
+}
+
+// Comparison is a compare.Comparison.
+type Comparison struct {
+	Workload string         `json:"workload"`
+	Sides    []ComparedSide `json:"sides"`
+	Notes    []string       `json:"notes,omitempty"`
+}
+
+// ComparedSide is a compare.Row. Its shares run from 0 to 1.
+type ComparedSide struct {
+	Input   string `json:"input"`
+	Repeats int    `json:"repeats"`
+	*Rate
+	Latency   float64         `json:"latency_us,omitempty"`
+	Noise     *float64        `json:"noise,omitempty"`
+	Change    *float64        `json:"change,omitempty"`
+	Percent   *float64        `json:"percent_of_baseline,omitempty"`
+	Threshold *float64        `json:"threshold,omitempty"`
+	Verdict   compare.Verdict `json:"verdict"`
+}
+
+// NewCompareDocument makes the report.
+func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Comparison) CompareDocument {
+	document := CompareDocument{Document: NewDocument(verdicts), Comparisons: []Comparison{}}
+	known := func(fact stack.Fact[float64]) *float64 {
+		if !fact.Known {
+			return nil
+		}
+		return new(rounded(fact.Value))
+	}
+	for _, c := range comparisons {
+		comparison := Comparison{Workload: c.Workload, Notes: c.Notes}
+		for _, row := range c.Rows {
+			side := ComparedSide{
+				Input: row.Side, Repeats: len(row.Runs), Latency: microseconds(row.Latency),
+				Noise: known(row.Noise), Change: known(row.Change), Threshold: known(row.Threshold), Verdict: row.Verdict,
+			}
+			if share := row.Share(); share.Known {
+				side.Percent = new(rounded(100 * share.Value))
+			}
+			if hasRates(row.Runs[0]) {
+				side.Rate = new(rateOf(row.Rate))
+			}
+			comparison.Sides = append(comparison.Sides, side)
+		}
+		document.Comparisons = append(document.Comparisons, comparison)
+	}
+	return document
+}
+
+type comparisonView struct {
+	Title  string
+	Rows   []sideView
+	Notes  []string
+	Rates  chart.Bars
+	Charts []chart.Drawing
+}
+
+type sideView struct {
+	Side, IOPS, MiBps, Noise, Latency, P99, Cause, Verdict string
+	Changed                                                bool
+}
+
+// viewOfComparison needs the verdicts into which the comparison's runs point.
+func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparisonView {
+	view := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes}
+	view.Rates = chart.Bars{Title: "Rate", Unit: "MiB/s"}
+	tails := chart.Bars{Title: "99% of the requests took under", Unit: "ms"}
+	for _, row := range c.Rows {
+		mibps := row.Rate.Throughput.In(units.MiBps)
+		side := sideView{
+			Side: row.Side, IOPS: chart.Number(float64(row.Rate.IOPS)), MiBps: chart.Number(mibps), Noise: "unknown",
+			Latency: elapsedOrDash(row.Latency), P99: elapsedOrDash(row.P99), Cause: causesOf(row, verdicts), Verdict: changeText(row),
+			Changed: row.Verdict == compare.Higher || row.Verdict == compare.Lower,
+		}
+		if row.Noise.Known {
+			side.Noise = "+/-" + explain.Percent(row.Noise.Value)
+		}
+		if len(row.Runs) > 1 {
+			side.Side += fmt.Sprintf(" (%d runs)", len(row.Runs))
+		}
+		view.Rows = append(view.Rows, side)
+		view.Rates.Bars = append(view.Rates.Bars, chart.Bar{Label: row.Side, Value: mibps, Error: mibps * row.Noise.Value})
+		if row.P99 > 0 {
+			tails.Bars = append(tails.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.P99.Seconds()})
+		}
+	}
+	withNoise := view.Rates
+	withNoise.Title = "Rate, with its noise"
+	if view.Charts = []chart.Drawing{withNoise.Drawing()}; len(tails.Bars) > 1 {
+		view.Charts = append(view.Charts, tails.Drawing())
+	}
+	return view
+}
+
+func elapsedOrDash(d time.Duration) string {
+	if d <= 0 {
+		return "-"
+	}
+	return explain.Elapsed(d)
+}
+
+func causesOf(row compare.Row, verdicts []explain.Verdict) string {
+	var causes []string
+	for i := range verdicts {
+		if v := &verdicts[i]; slices.Contains(row.Runs, &v.Run) {
+			for _, cause := range append([]explain.Cause{v.Cause}, v.Also...) {
+				if !slices.Contains(causes, string(cause)) {
+					causes = append(causes, string(cause))
+				}
+			}
+		}
+	}
+	return strings.Join(causes, " or ")
+}
+
+func changeText(row compare.Row) string {
+	size, sign := explain.Percent(math.Abs(row.Change.Value)), "+"
+	if row.Change.Value < 0 {
+		sign = "-"
+	}
+	switch {
+	case row.Verdict == compare.Baseline:
+		return "the baseline"
+	case row.Verdict == compare.WithinNoise:
+		return fmt.Sprintf("no change shown: %s%s is within the noise of %s", sign, size, explain.Percent(row.Threshold.Value))
+	case row.Verdict != compare.Unknown:
+		return fmt.Sprintf("%s %s, beyond the noise of %s", size, row.Verdict, explain.Percent(row.Threshold.Value))
+	case row.Change.Known:
+		return "no verdict on " + sign + size
+	}
+	return "no verdict"
+}
+
+// CompareText writes the comparisons for a terminal.
+func CompareText(w io.Writer, page Page) error {
+	verdicts, comparisons := page.Verdicts, page.Comparisons
+	p := &printer{Page: term.NewPage(w), said: map[string]bool{}}
+	p.unread(page)
+	const row, nameWidth = "%s%s %9s %8s %8s %8s %9s", 30
+	for i, comparison := range comparisons {
+		view := viewOfComparison(comparison, verdicts)
+		if i > 0 {
+			p.Line()
+		}
+		p.Text(plain(""), term.Span{Tone: term.Strong, Text: view.Title})
+		p.Line(term.Span{Tone: term.Faint, Text: fmt.Sprintf(row, indent, term.Pad("", nameWidth), "IOPS", "MiB/s", "noise", "latency", "99% under")})
+		for _, side := range view.Rows {
+			if term.Columns(side.Side) > nameWidth {
+				p.Text(plain(indent), plain(side.Side))
+				side.Side = ""
+			}
+			p.Line(plain(fmt.Sprintf(row, indent, term.Pad(side.Side, nameWidth), side.IOPS, side.MiBps, side.Noise, side.Latency, side.P99)))
+			tone := term.Faint
+			if side.Changed {
+				tone = term.Caution
+			}
+			p.Text(plain(indent+indent), term.Span{Tone: tone, Text: side.Verdict + "; cause: " + side.Cause})
+		}
+		if len(view.Rows) > 1 {
+			p.verbatim(view.Rates.Text())
+		}
+		p.items(p.new(view.Notes))
+	}
+	p.tables(append(percentTables(comparisons), summaries(verdicts)...))
+	p.section(notesTitle, inputNotes(verdicts))
+	return p.Flush()
+}

@@ -1,0 +1,112 @@
+package runreport
+
+import (
+	_ "embed" // for the page
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/compare"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/load/bench"
+	"sapwood/internal/report/view/chart"
+)
+
+//go:embed html_page.html
+var pageTemplate string
+
+// Page is what a report shows.
+type Page struct {
+	// Command is the one that made the page.
+	Command     string
+	Verdicts    []explain.Verdict
+	Comparisons []compare.Comparison
+	Errors      []InputError
+	// Notes name what was passed over outside any one run.
+	Notes []string
+}
+
+// pageView is a Page with all its words and shapes worked out.
+type pageView struct {
+	Page
+	Tables           []table
+	Ladders          []ladderView
+	Comparisons      []comparisonView
+	Runs             []runView
+	Footnote, Missed string
+	// RunNotes are those of compared runs, whose details are folded.
+	RunNotes []string
+}
+
+type ladderView struct {
+	Summary string
+	Chart   chart.Drawing
+}
+
+type runView struct {
+	*explain.Verdict
+	Row                              overviewRow
+	CauseLine, Assuming              string
+	Facts, Findings, Lifts, Misleads []string
+	Charts                           []chart.Drawing
+	Open                             bool
+}
+
+// mostOpen is how many runs a page shows unfolded.
+const mostOpen = 6
+
+// HTML writes one page that needs no script, and loads nothing.
+func HTML(w io.Writer, page Page) error {
+	view, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
+	view.Tables = append(percentTables(page.Comparisons), summaries(page.Verdicts)...)
+	for _, ladder := range ladders {
+		if page.Comparisons == nil {
+			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
+		}
+	}
+	if page.Comparisons != nil {
+		view.RunNotes = inputNotes(page.Verdicts)
+	}
+	for _, comparison := range page.Comparisons {
+		view.Comparisons = append(view.Comparisons, viewOfComparison(comparison, page.Verdicts))
+	}
+	for i := range page.Verdicts {
+		run := viewOfRun(&page.Verdicts[i])
+		run.Open = page.Comparisons == nil && !lowerStep(ladders, i) && (len(page.Verdicts) <= mostOpen || run.Run.Series != "" || missesKPI(run.Verdict))
+		if view.Runs = append(view.Runs, run); len(run.Also) > 0 {
+			view.Footnote = otherCauses
+		}
+	}
+	parsed, err := template.New("page").Funcs(template.FuncMap{
+		"elapsed": explain.Elapsed, "percent": explain.Percent, "side": explain.Side, "limit": limitName,
+		"iops":  func(rate units.Rate) string { return chart.Number(axis{}.of(rate)) },
+		"mibps": func(rate units.Rate) string { return chart.Number(axis{true}.of(rate)) },
+		"kpi": func(k explain.KPI) string {
+			got, want := k.Figures()
+			return string(k.Volume) + " volume, " + strings.ReplaceAll(string(k.Metric), "-", " ") + ": " + got + ", want " + want
+		},
+	}).Parse(pageTemplate + chart.Template)
+	if err != nil {
+		return err
+	}
+	return parsed.Execute(w, view)
+}
+
+func viewOfRun(v *explain.Verdict) runView {
+	view := runView{
+		Verdict: v, Row: overviewOf(v), CauseLine: causeLine(v), Assuming: assuming(v), Facts: Facts(v),
+		Findings: slices.Concat(v.Evidence, candidatesText(v), notesOf(v), v.Unseen),
+	}
+	for _, remedy := range v.Remedies {
+		view.Lifts = append(view.Lifts, RemedyText(remedy))
+	}
+	for _, warning := range v.Warnings {
+		view.Misleads = append(view.Misleads, warning.Text)
+	}
+	for _, drawn := range chartsOf(v) {
+		view.Charts = append(view.Charts, drawn.Drawing())
+	}
+	return view
+}

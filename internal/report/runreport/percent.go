@@ -1,0 +1,54 @@
+package runreport
+
+import (
+	"fmt"
+	"slices"
+
+	"sapwood/internal/judge/compare"
+	"sapwood/internal/report/view/term"
+)
+
+// percentTables sets all sides and workloads in one table, the baseline as 100%.
+// It gives none where there is no baseline, or nothing beside it.
+func percentTables(comparisons []compare.Comparison) []table {
+	comparisons = slices.DeleteFunc(slices.Clone(comparisons), func(c compare.Comparison) bool {
+		return len(c.Rows) < 2 || c.Rows[0].Verdict != compare.Baseline
+	})
+	if len(comparisons) == 0 {
+		return nil
+	}
+	sides := comparisons[0].Sides
+	t := table{Title: "Throughput, with " + sides[0] + " as 100%", Head: []string{""}}
+	t.nameColumns(sides)
+	marks := map[compare.Verdict]struct{ sign, meaning string }{
+		compare.WithinNoise: {"~", "within the noise"}, compare.Unknown: {"?", "without a verdict, since the noise is unknown"},
+	}
+	for _, c := range comparisons {
+		cells := append([]string{c.Brief}, slices.Repeat([]string{"-"}, len(sides))...)
+		for _, row := range c.Rows {
+			share, mark, column := row.Share(), marks[row.Verdict], 1+row.Index
+			if !share.Known {
+				continue
+			}
+			cells[column] = fmt.Sprintf("%s%.0f%%", mark.sign, 100*share.Value)
+			if note := mark.sign + " is " + mark.meaning + "."; mark.sign != "" && !slices.Contains(t.Notes, note) {
+				t.Notes = append(t.Notes, note)
+			}
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	return []table{t}
+}
+
+// nameColumns numbers a side whose short name is long, or another's too.
+func (t *table) nameColumns(sides []string) {
+	const longest = 16
+	for i, side := range sides {
+		name := compare.ShortName(side)
+		if term.Columns(name) > longest || slices.ContainsFunc(sides, func(other string) bool { return other != side && compare.ShortName(other) == name }) {
+			name = fmt.Sprint("#", i+1)
+			t.Notes = append(t.Notes, name+" is "+side+".")
+		}
+		t.Head = append(t.Head, name)
+	}
+}

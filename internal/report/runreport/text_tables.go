@@ -1,0 +1,162 @@
+package runreport
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/report/view/chart"
+	"sapwood/internal/report/view/term"
+)
+
+const gaugeWidth = 20
+
+// gauge draws a share of a limit. A '>' marks one beyond it.
+func gauge(share float64) string {
+	filled := int(math.Round(min(max(share, 0), 1) * gaugeWidth))
+	end := "|"
+	if share > 1.13 {
+		end = ">"
+	}
+	return strings.Repeat("#", filled) + strings.Repeat(".", gaugeWidth-filled) + end
+}
+
+func limitName(id limits.ID, burst bool) string {
+	if burst {
+		return string(id) + " (burst)"
+	}
+	return string(id)
+}
+
+func (p *printer) limits(v *explain.Verdict) {
+	if len(v.Limits) == 0 {
+		p.section("Limits", p.new(v.Unseen))
+		return
+	}
+	p.title("How much of each limit it used" + assuming(v))
+	doubts := false
+	for _, d := range v.Limits {
+		tone, mark := term.Plain, ""
+		if d.Binds {
+			tone, mark = term.Caution, " <"
+		}
+		if d.Doubtful {
+			mark, doubts = mark+" ?", true
+		}
+		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s%-30s %13s %s %5s%s",
+			indent, limitName(d.ID, d.Burst), explain.Side(d.ID, d.Rate), gauge(d.Used), explain.Percent(d.Used), mark)})
+	}
+	if v.Operations >= 1.5 {
+		p.Text(plain(indent), plain("IOPS count the run's requests. For its size or the stripes, each costs "+chart.Number(v.Operations)+" of Azure's."))
+	}
+	if doubts {
+		p.Text(plain(indent+"? "), plain("The catalog's figure is doubtful, and may be off by a factor of two."))
+	}
+	if v.Assumed == "" {
+		p.items(p.new(v.Unseen))
+	}
+}
+
+const loadRow = "%s%s %9s %9s %9s %9s %9s"
+
+func (p *printer) loads(v *explain.Verdict) {
+	if len(v.Loads) == 0 {
+		return
+	}
+	if lines := timeChart(v); lines != nil {
+		p.Line()
+		for _, line := range lines {
+			p.Line(plain(indent + line))
+		}
+	}
+	const nameWidth = 26
+	p.Line()
+	p.Line(term.Span{Tone: term.Strong, Text: fmt.Sprintf(loadRow, indent, term.Pad("", nameWidth), "IOPS p95", "peak", "MiB/s p95", "peak", "wait")})
+	var idle []string
+	for _, load := range v.Loads {
+		if load.Peak.IOPS == 0 && load.Kind == explain.DiskLoad {
+			idle = append(idle, load.Name)
+			continue
+		}
+		name, wait := load.Name, "-"
+		if term.Columns(name) > nameWidth {
+			p.Text(plain(indent), plain(name))
+			name = ""
+		}
+		if load.Wait > 0 {
+			wait = explain.Elapsed(load.Wait)
+		}
+		p.Line(plain(fmt.Sprintf(loadRow, indent, term.Pad(name, nameWidth), chart.Number(float64(load.P95.IOPS)), chart.Number(float64(load.Peak.IOPS)),
+			chart.Number(load.P95.Throughput.In(units.MiBps)), chart.Number(load.Peak.Throughput.In(units.MiBps)), wait)))
+		p.usages(load)
+	}
+	if len(idle) > 0 {
+		p.Text(plain(indent+"idle: "), plain(strings.Join(idle, ", ")))
+	}
+	if slices.ContainsFunc(v.Loads, func(load explain.Load) bool { return len(load.Limits) > 0 }) {
+		p.Line(term.Span{Tone: term.Faint, Text: indent + "A bar is a limit's peak use. Behind it stands any time spent at the limit."})
+	}
+}
+
+// usages shows the limit that a load came nearest to, and any other that it reached.
+func (p *printer) usages(load explain.Load) {
+	for i, usage := range load.Limits {
+		if i > 0 && usage.AtLimit == 0 && load.Kind != explain.TotalLoad {
+			break
+		}
+		tone, held := term.Faint, ""
+		switch {
+		case usage.TimeAtLimit > 0:
+			tone, held = term.Plain, "  "+explain.Elapsed(usage.TimeAtLimit)
+		case usage.AtLimit > 0:
+			tone, held = term.Plain, "  "+prose.Count(usage.AtLimit, "sample")
+		}
+		if usage.AtLimit > 0 && load.Cause != explain.Unknown {
+			tone = term.Caution
+		}
+		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s  %-30s %s %5s%s",
+			indent, limitName(usage.ID, usage.Burst), gauge(usage.Peak), explain.Percent(usage.Peak), held)})
+	}
+}
+
+// timeChart draws the use of the limit that was reached most, or else all disks' throughput.
+func timeChart(v *explain.Verdict) []string {
+	samples := v.Run.Samples
+	if len(samples) < 5 || v.Run.Rate().IOPS == 0 {
+		return nil
+	}
+	drawn := chart.Lines{Title: "All disks", XUnit: "s", YUnit: "MiB/s"}
+	values := make([]float64, len(samples))
+	for i, sample := range samples {
+		values[i] = sample.Rate().Throughput.In(units.MiBps)
+	}
+	held := slices.DeleteFunc(slices.Clone(v.Loads), func(l explain.Load) bool {
+		return len(l.Limits) == 0 || l.Limits[0].AtLimit == 0 || l.Cause == explain.Unknown
+	})
+	if len(held) > 0 {
+		load := slices.MaxFunc(held, func(a, b explain.Load) int { return cmp.Compare(a.Limits[0].AtLimit, b.Limits[0].AtLimit) })
+		usage := load.Limits[0]
+		drawn.Title, drawn.YUnit = term.Wrap(load.Name, 50)[0], "% of the limit"
+		drawn.Limits = []chart.Limit{{Name: limitName(usage.ID, usage.Burst), Value: 100}}
+		for i, share := range usage.Shares {
+			values[i] = 100 * share
+		}
+	}
+	unit := time.Second
+	if v.Run.Duration == 0 {
+		drawn.XUnit = "samples"
+	} else if v.Run.Duration > 10*time.Minute {
+		drawn.XUnit, unit = "min", time.Minute
+	}
+	for i, sample := range samples {
+		drawn.Points = append(drawn.Points, chart.Point{X: float64(sample.At) / float64(unit), Y: values[i]})
+	}
+	return drawn.Text()
+}

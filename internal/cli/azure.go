@@ -58,7 +58,7 @@ func (f *azureFlags) validate() error {
 
 // readAzure returns one reading with all that Azure lists, and one for each
 // subscription that shows nothing: Azure leaves out a denied one without a word.
-func (a *app) readAzure(ctx context.Context, s site, flags azureFlags) []reading {
+func (a *session) readAzure(ctx context.Context, s site, flags azureFlags) []reading {
 	export, err := a.listAzure(ctx, flags)
 	if err == nil && len(export.VMs) == 0 && len(flags.subscriptions) == 0 {
 		err = errors.New("the login sees no VM: it needs the Reader role on the subscriptions")
@@ -80,7 +80,7 @@ func (a *app) readAzure(ctx context.Context, s site, flags azureFlags) []reading
 	return readings
 }
 
-func (a *app) listAzure(ctx context.Context, flags azureFlags) (azureexport.Export, error) {
+func (a *session) listAzure(ctx context.Context, flags azureFlags) (azureexport.Export, error) {
 	// The login may start az, azd or pwsh by name.
 	if err := program.NarrowPath(); err != nil {
 		return azureexport.Export{}, err

@@ -30,7 +30,7 @@ type benchFlags struct {
 	out, save     output
 }
 
-func (a *app) benchCommand() *cobra.Command {
+func (a *session) benchCommand() *cobra.Command {
 	f := benchFlags{profile: choice{bench.Profiles[0], bench.Profiles}, save: output{renews: recognise.KeptBench}}
 	command := &cobra.Command{
 		Use:   "bench DIR",
@@ -83,7 +83,7 @@ Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`
 }
 
 // completeBench turns the command line into options.
-func (a *app) completeBench(f *benchFlags, command *cobra.Command, arguments []string) (err error) {
+func (a *session) completeBench(f *benchFlags, command *cobra.Command, arguments []string) (err error) {
 	switch {
 	case len(arguments) > 1:
 		return misuse("bench takes one directory")
@@ -114,7 +114,7 @@ func (a *app) completeBench(f *benchFlags, command *cobra.Command, arguments []s
 	return keepApart(command, &f.out, &f.save)
 }
 
-func (a *app) bench(f *benchFlags) error {
+func (a *session) bench(f *benchFlags) error {
 	site, err := f.site.load()
 	if err != nil {
 		return err
@@ -176,7 +176,7 @@ func (a *app) bench(f *benchFlags) error {
 }
 
 // measure announces a plan, and runs it with progress on standard error.
-func (a *app) measure(ctx context.Context, plan *bench.Plan, fio bench.Fio, host *stack.Host, evidence *probe.Evidence) (*results.Bench, error) {
+func (a *session) measure(ctx context.Context, plan *bench.Plan, fio bench.Fio, host *stack.Host, evidence *probe.Evidence) (*results.Bench, error) {
 	header, err := results.NewHeader(results.BenchFormat, host.Name, evidence)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ import (
 	"sapwood/internal/report"
 )
 
-func (a *app) checkCommand() *cobra.Command {
+func (a *session) checkCommand() *cobra.Command {
 	var flags siteFlags
 	var azure azureFlags
 	var out output
@@ -108,7 +108,7 @@ func budgetMemory(hosts int) {
 }
 
 // checkedLandscape is the inputs with Azure's list, or this machine if there is neither.
-func (a *app) checkedLandscape(ctx context.Context, s site, azure azureFlags, arguments []string) (landscape, error) {
+func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags, arguments []string) (landscape, error) {
 	if len(arguments) == 0 && !azure.on {
 		hosts, _, err := a.hosts(s, nil)
 		return landscape{hosts: hosts, catalog: s.catalog}, err

@@ -10,7 +10,7 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
-func (a *app) collectCommand() *cobra.Command {
+func (a *session) collectCommand() *cobra.Command {
 	var flags siteFlags
 	out := output{renews: recognise.KeptRecording}
 	var queryDatabases bool
@@ -65,7 +65,7 @@ GOVC_TLS_CA_CERTS or GOVC_TLS_KNOWN_HOSTS.`,
 }
 
 // writeRecording tells what a recording lacks, and writes it.
-func (a *app) writeRecording(out output, content []byte, gaps []string) error {
+func (a *session) writeRecording(out output, content []byte, gaps []string) error {
 	notes := term.NewPage(a.stderr)
 	for _, gap := range gaps {
 		notes.Text(term.Span{Text: "Not seen: "}, term.Span{Text: gap})
@@ -77,7 +77,7 @@ func (a *app) writeRecording(out output, content []byte, gaps []string) error {
 	})
 }
 
-func (a *app) workerCommand() *cobra.Command {
+func (a *session) workerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    probe.WorkerCommand,
 		Hidden: true,

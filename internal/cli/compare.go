@@ -14,7 +14,7 @@ import (
 	"sapwood/internal/report/runreport"
 )
 
-func (a *app) compareCommand() *cobra.Command {
+func (a *session) compareCommand() *cobra.Command {
 	var flags siteFlags
 	var where settingFlags
 	var out output
@@ -70,7 +70,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	return command
 }
 
-func (a *app) compare(s site, where settingFlags, out output, arguments, notes []string) error {
+func (a *session) compare(s site, where settingFlags, out output, arguments, notes []string) error {
 	page := runreport.Page{Command: "compare", Notes: notes}
 	explained := make([][]explain.Verdict, len(arguments))
 	for i := range arguments {

@@ -44,7 +44,7 @@ func TestContract(t *testing.T) {
 func contract() []string {
 	lines := []string{fmt.Sprint("exit ran ", exitRan), fmt.Sprint("exit fail-on ", exitFailOn), fmt.Sprint("exit error ", exitError)}
 	lines = slices.Concat(lines, named("rule", rules.IDs()), named("status", rules.Statuses), named("limit", limits.IDs), named("role", stack.DatabaseRoles))
-	commands := slices.DeleteFunc((&app{}).rootCommand().Commands(), func(command *cobra.Command) bool { return command.Hidden })
+	commands := slices.DeleteFunc((&session{}).rootCommand().Commands(), func(command *cobra.Command) bool { return command.Hidden })
 	for _, command := range commands {
 		lines = append(lines, command.CommandPath())
 		command.Flags().VisitAll(func(option *pflag.Flag) {

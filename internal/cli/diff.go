@@ -11,7 +11,7 @@ import (
 	"sapwood/internal/judge/rules"
 )
 
-func (a *app) diffCommand() *cobra.Command {
+func (a *session) diffCommand() *cobra.Command {
 	var flags siteFlags
 	var out output
 	failOn := choice{allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}

@@ -9,7 +9,7 @@ import (
 	"sapwood/internal/report/runreport"
 )
 
-func (a *app) explainCommand() *cobra.Command {
+func (a *session) explainCommand() *cobra.Command {
 	var flags siteFlags
 	var where settingFlags
 	var figures figureFlags

@@ -43,7 +43,7 @@ func (f *figureFlags) given(command *cobra.Command) string {
 	return ""
 }
 
-func (a *app) explainedFigures(s site, where settingFlags, figures figureFlags, mixGiven bool) ([]explain.Verdict, error) {
+func (a *session) explainedFigures(s site, where settingFlags, figures figureFlags, mixGiven bool) ([]explain.Verdict, error) {
 	run, err := figures.run()
 	if err != nil {
 		return nil, err

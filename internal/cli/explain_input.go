@@ -51,7 +51,7 @@ func (f *settingFlags) describes() bool { return cmp.Or(f.vm, f.disks, f.caching
 
 // explained reads and judges each input. A bad one is reported, and does not
 // stop the others. Without flags, a result of bench or watch brings its own host.
-func (a *app) explained(s site, flags settingFlags, arguments []string) ([]explain.Verdict, []runreport.InputError, error) {
+func (a *session) explained(s site, flags settingFlags, arguments []string) ([]explain.Verdict, []runreport.InputError, error) {
 	given, err := a.setting(s, flags)
 	if err != nil {
 		return nil, nil, err
@@ -93,7 +93,7 @@ func (a *app) explained(s site, flags settingFlags, arguments []string) ([]expla
 	return verdicts, problems, nil
 }
 
-func (a *app) setting(s site, flags settingFlags) (explain.Setting, error) {
+func (a *session) setting(s site, flags settingFlags) (explain.Setting, error) {
 	switch {
 	case flags.describes() && (flags.host != "" || flags.mount != ""):
 		return explain.Setting{}, misuse("give --host and --mount, or describe the volume with --vm, --disks, --caching and --stripe, but not both")

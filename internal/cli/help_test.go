@@ -17,5 +17,5 @@ func TestEveryHelpPageHasAnExample(t *testing.T) {
 			visit(child)
 		}
 	}
-	visit((&app{}).rootCommand())
+	visit((&session{}).rootCommand())
 }

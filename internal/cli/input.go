@@ -20,7 +20,7 @@ func (i input) problem(err error) error { return fmt.Errorf("%s: %w", i.name, er
 
 // inputs reads the arguments one at a time. A folder stands for the files
 // directly in it, and "-" for standard input.
-func (a *app) inputs(arguments []string) iter.Seq[input] {
+func (a *session) inputs(arguments []string) iter.Seq[input] {
 	return func(yield func(input) bool) {
 		for _, argument := range arguments {
 			names, err := a.filesOf(argument)
@@ -36,7 +36,7 @@ func (a *app) inputs(arguments []string) iter.Seq[input] {
 	}
 }
 
-func (a *app) read(name string) input {
+func (a *session) read(name string) input {
 	if name == "-" {
 		text, err := textfile.Read(a.stdin, recognise.MaxLoadSize)
 		return input{"standard input", text, err}

@@ -22,7 +22,7 @@ type folder struct {
 }
 
 // listFolder takes an argument that is no folder for its only file.
-func (a *app) listFolder(argument string) (folder, error) {
+func (a *session) listFolder(argument string) (folder, error) {
 	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
 		return folder{files: []string{argument}}, nil
 	}
@@ -50,7 +50,7 @@ func (a *app) listFolder(argument string) (folder, error) {
 	return f, nil
 }
 
-func (a *app) filesOf(argument string) ([]string, error) {
+func (a *session) filesOf(argument string) ([]string, error) {
 	f, err := a.listFolder(argument)
 	if err == nil && len(f.files) == 0 {
 		err = errors.New("the folder holds no files")
@@ -60,7 +60,7 @@ func (a *app) filesOf(argument string) ([]string, error) {
 
 // passedOver says what the folders among the arguments hold that is not read.
 // configFile is the value of --config.
-func (a *app) passedOver(arguments []string, configFile string) (notes []string) {
+func (a *session) passedOver(arguments []string, configFile string) (notes []string) {
 	given := map[string]bool{}
 	for _, argument := range arguments {
 		given[filepath.Clean(argument)] = true

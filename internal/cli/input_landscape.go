@@ -40,7 +40,7 @@ type landscape struct {
 
 // hosts joins the inputs, or probes this machine if there is none. A bad input
 // is reported, and does not stop the others.
-func (a *app) hosts(s site, arguments []string) ([]*stack.Host, []check.InputError, error) {
+func (a *session) hosts(s site, arguments []string) ([]*stack.Host, []check.InputError, error) {
 	if len(arguments) == 0 {
 		host, _, err := a.liveHost(s)
 		return []*stack.Host{host}, nil, err
@@ -50,20 +50,20 @@ func (a *app) hosts(s site, arguments []string) ([]*stack.Host, []check.InputErr
 }
 
 // reject reports what is wrong with an input, for every form of the report too.
-func (a *app) reject(joined *landscape, input string, err error) {
+func (a *session) reject(joined *landscape, input string, err error) {
 	a.complain(fmt.Errorf("%s: %w", input, err))
 	joined.problems = append(joined.problems, check.InputError{Input: input, Message: err.Error()})
 }
 
 // requireHost keeps a gate that judged nothing from passing.
-func (a *app) requireHost(joined *landscape, arguments []string) {
+func (a *session) requireHost(joined *landscape, arguments []string) {
 	if len(joined.hosts)+len(joined.problems) == 0 {
 		a.reject(joined, strings.Join(arguments, ", "),
 			errors.New("it shows no host, so --fail-on has nothing to judge: add a recording, an archive or an export of the VMs"))
 	}
 }
 
-func (a *app) landscapeOf(s site, readings []reading) landscape {
+func (a *session) landscapeOf(s site, readings []reading) landscape {
 	joined := landscape{catalog: s.catalog}
 	var all []collect.Facts
 	for _, read := range readings {
@@ -98,7 +98,7 @@ func (a *app) landscapeOf(s site, readings []reading) landscape {
 const maxReaders = 4
 
 // readAll reads the inputs side by side, and returns them in their order.
-func (a *app) readAll(s site, arguments []string) []reading {
+func (a *session) readAll(s site, arguments []string) []reading {
 	var readings []reading
 	var total int64
 	for _, argument := range arguments {
@@ -141,7 +141,7 @@ func (a *app) readAll(s site, arguments []string) []reading {
 	return readings
 }
 
-func (a *app) readOne(s site, name string, bar *progress) reading {
+func (a *session) readOne(s site, name string, bar *progress) reading {
 	read, saved := reading{name: name}, a.now()
 	switch {
 	case name == "-":

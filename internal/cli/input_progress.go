@@ -24,7 +24,7 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func (a *app) newProgress(title string) *progress {
+func (a *session) newProgress(title string) *progress {
 	p := &progress{title: title, from: time.Now().Add(patience)}
 	if file, ok := a.stderr.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
 		p.terminal = file

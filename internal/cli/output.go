@@ -68,7 +68,7 @@ func (o *output) followEnding(command *cobra.Command) error {
 
 // write sends a result to its place. A file is replaced whole or not at all,
 // and only its owner may read it.
-func (a *app) write(o output, render func(io.Writer) error) error {
+func (a *session) write(o output, render func(io.Writer) error) error {
 	if o.toStdout() || isStream(o.file, a.stdout) {
 		return render(a.stdout)
 	}

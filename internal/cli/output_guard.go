@@ -19,7 +19,7 @@ import (
 
 // guardOutputs runs before any work. It settles each output's format, and
 // refuses one that cannot be written or would destroy something.
-func (a *app) guardOutputs(command *cobra.Command, arguments []string) (err error) {
+func (a *session) guardOutputs(command *cobra.Command, arguments []string) (err error) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		if out, ok := flag.Value.(*output); ok && err == nil {
 			err = cmp.Or(a.spareInputs(out, inputNames(command, arguments)), out.checkDestination(), out.followEnding(command))
@@ -56,7 +56,7 @@ func inputNames(command *cobra.Command, arguments []string) []string {
 
 // spareInputs compares files and not names, so that no link or other spelling
 // gets by. What a plain folder holds of inputs, checkDestination knows by content.
-func (a *app) spareInputs(out *output, inputs []string) error {
+func (a *session) spareInputs(out *output, inputs []string) error {
 	name, target := "standard output", streamInfo(a.stdout)
 	if !out.toStdout() {
 		name = out.file

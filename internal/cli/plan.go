@@ -22,7 +22,7 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
-func (a *app) planCommand() *cobra.Command {
+func (a *session) planCommand() *cobra.Command {
 	var flags planFlags
 	var where siteFlags
 	var out output
@@ -84,7 +84,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 // assumedLogRate stands in for a figure that HADR cannot be sized without.
 const assumedLogRate = 5 * units.MiBps
 
-func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error) {
+func (a *session) planNew(s site, f *planFlags) (result planreport.Result, err error) {
 	measured, err := a.takeMeasured(s, f, nil)
 	if err != nil {
 		return result, err
@@ -138,7 +138,7 @@ func (a *app) planNew(s site, f *planFlags) (result planreport.Result, err error
 	return result, nil
 }
 
-func (a *app) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
+func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
 	joined := a.landscapeOf(s, a.readAll(s, f.grow))
 	s.catalog = joined.catalog
 	// An export from Azure adds facts to the recorded hosts. Its other VMs are no nodes.
@@ -185,7 +185,7 @@ func noteInputs(p *plan.Plan, notes []string) {
 }
 
 // emitScript writes a whole script or none, and beside it the plan's warnings and what became of its inputs.
-func (a *app) emitScript(out output, f *planFlags, p *plan.Plan) error {
+func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	var script bytes.Buffer
 	var err error
 	title := p.Title + ", by sapwood plan."

@@ -68,7 +68,7 @@ func reportedIn(text []byte) ([]plan.Demand, error) {
 }
 
 // takeMeasured reads all of --from, and fills in the needs that no flag gives.
-func (a *app) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.Measured, error) {
+func (a *session) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.Measured, error) {
 	var demands []plan.Demand
 	for in := range a.inputs(f.from) {
 		var found []plan.Demand

@@ -27,7 +27,7 @@ func (p plannedJSON) cost() float64 { return p.Hosts[0].Cost.VM + p.Hosts[0].Cos
 func runPlan(t *testing.T, input, flags string) (planned plannedJSON) {
 	t.Helper()
 	var output strings.Builder
-	root := (&app{stdin: strings.NewReader(input), stdout: &output, stderr: io.Discard, now: time.Now}).rootCommand()
+	root := (&session{stdin: strings.NewReader(input), stdout: &output, stderr: io.Discard, now: time.Now}).rootCommand()
 	root.SetArgs(strings.Fields("plan --sid AS1 --format json " + flags))
 	if err := root.Execute(); err != nil {
 		t.Fatalf("%s: %v", flags, err)

@@ -38,7 +38,7 @@ func (f *vsanPlanFlags) addTo(flags *pflag.FlagSet) {
 	flags.Var(newParsedFlag(&f.ToNFS, "N", "", parsePlannedSpeed), "nfs-mibps", "vSAN: and of one to NFS")
 }
 
-func (a *app) planVSAN(s site, f *planFlags) (result planreport.Result, err error) {
+func (a *session) planVSAN(s site, f *planFlags) (result planreport.Result, err error) {
 	request := f.vsan.Request
 	request.Name = cmp.Or(f.place.Name, strings.ToLower(f.needs.SID)+"-db")
 	request.Architecture = stack.Architecture(strings.ToUpper(f.vsan.architecture.value))

@@ -25,8 +25,8 @@ const (
 	exitError  = 2
 )
 
-// app is what every command shares.
-type app struct {
+// session is what every command shares.
+type session struct {
 	commandLine    []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -45,7 +45,7 @@ func Main() int {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(collectGarbageAt)
 	}
-	a := &app{commandLine: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
+	a := &session{commandLine: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
 	if command, err := a.rootCommand().ExecuteC(); err != nil {
 		a.complain(err)
 		if _, misused := errors.AsType[usageError](err); misused {
@@ -56,7 +56,7 @@ func Main() int {
 }
 
 // complain reports an error. The command may go on, but will exit with 2.
-func (a *app) complain(err error) {
+func (a *session) complain(err error) {
 	a.exit = exitError
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")), "\n")
 	for i := range lines {
@@ -72,7 +72,7 @@ func misuse(format string, arguments ...any) error {
 	return usageError{fmt.Errorf(format, arguments...)}
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *session) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sapwood",
 		Short: "Check, measure and explain the storage under SAP databases",

@@ -10,7 +10,7 @@ import (
 	"sapwood/internal/report"
 )
 
-func (a *app) rulesCommand() *cobra.Command {
+func (a *session) rulesCommand() *cobra.Command {
 	var out output
 	command := &cobra.Command{
 		Use:   "rules [ID]",

@@ -9,7 +9,7 @@ import (
 	"sapwood/internal/database/hana/samlcert"
 )
 
-func (a *app) samlCertCommand() *cobra.Command {
+func (a *session) samlCertCommand() *cobra.Command {
 	var name string
 	var out output
 	form := choice{string(samlcert.PowerShell), []string{string(samlcert.PowerShell), string(samlcert.OpenSSL)}}

@@ -81,7 +81,7 @@ func (s site) catalogNotes() []string {
 }
 
 // liveHost probes this machine, and returns it with the recording of the probes.
-func (a *app) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
+func (a *session) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
 	if runtime.GOOS != "linux" && runtime.GOOS != "aix" {
 		return nil, nil, errors.New(`only a Linux or AIX host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
 	}

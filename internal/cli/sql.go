@@ -9,7 +9,7 @@ import (
 	"sapwood/internal/evidence/dbscript"
 )
 
-func (a *app) sqlCommand() *cobra.Command {
+func (a *session) sqlCommand() *cobra.Command {
 	var out output
 	command := &cobra.Command{
 		Use:   "sql ase|hana|oracle",

@@ -20,7 +20,7 @@ func (f *vsphereFlags) add(command *cobra.Command) {
 	command.Flags().StringSliceVar(&f.vms, "vm", nil, "with --vsphere: only VMs of these `NAMES`; * is any text")
 }
 
-func (a *app) collectVSphere(command *cobra.Command, flags vsphereFlags, out output) error {
+func (a *session) collectVSphere(command *cobra.Command, flags vsphereFlags, out output) error {
 	switch given := command.Flags().Changed; {
 	case !given("vsphere"):
 		return misuse("--vm needs --vsphere")

@@ -26,7 +26,7 @@ type watchFlags struct {
 	out  output
 }
 
-func (a *app) watchCommand() *cobra.Command {
+func (a *session) watchCommand() *cobra.Command {
 	var f watchFlags
 	command := &cobra.Command{
 		Use:   "watch",
@@ -69,7 +69,7 @@ Exit codes: 0 it ran; 2 wrong usage, or something could not be read or saved.`,
 	return command
 }
 
-func (a *app) watch(f *watchFlags) error {
+func (a *session) watch(f *watchFlags) error {
 	if runtime.GOOS != "linux" {
 		return errors.New(`watch runs on Linux only; on AIX, give the output of "iostat -D" to "sapwood explain"`)
 	}

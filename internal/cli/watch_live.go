@@ -30,7 +30,7 @@ func untilSignal() (context.Context, context.CancelFunc) {
 }
 
 // tell writes paragraphs to standard error.
-func (a *app) tell(paragraphs ...string) {
+func (a *session) tell(paragraphs ...string) {
 	page := term.NewPage(a.stderr)
 	for _, paragraph := range paragraphs {
 		page.Text(term.Span{}, term.Span{Text: paragraph})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
@@ -43,7 +44,7 @@ type verdict struct{ rule, subject string }
 func judge(source probe.Source, figures *catalog.Catalog) map[verdict]rules.Status {
 	host := assemble.Host(collect.Host(source, collect.Options{AskMetadata: true}))
 	statuses := map[verdict]rules.Status{}
-	for _, finding := range rules.Judge(limits.New(host, figures)) {
+	for _, finding := range app.Rules.Judge(limits.New(host, figures)) {
 		statuses[verdict{finding.Rule.ID, finding.Subject}] = finding.Status
 	}
 	return statuses

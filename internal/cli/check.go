@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
@@ -70,7 +71,7 @@ of several, or --fail-on with no host to judge.`,
 				a.requireHost(&joined, arguments)
 			}
 			budgetMemory(len(joined.hosts))
-			result := check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
+			result := check.Run(joined.hosts, joined.catalog, app.Rules, site.config.Waivers, a.now())
 			result.Errors = joined.problems
 			result.PriceUnattached(joined.unattached, joined.catalog)
 			result.Notes = slices.Concat(site.catalogNotes(), a.passedOver(arguments, flags.config), joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))

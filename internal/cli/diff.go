@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/rules"
@@ -45,7 +46,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 				} else if len(joined.hosts)+len(joined.problems) == 0 {
 					joined.notes = append(joined.notes, input[0]+" shows no host.")
 				}
-				sides[i] = check.Run(joined.hosts, joined.catalog, site.config.Waivers, a.now())
+				sides[i] = check.Run(joined.hosts, joined.catalog, app.Rules, site.config.Waivers, a.now())
 				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(a.passedOver(input, flags.config), joined.notes)
 			}
 			result := diff.Results(sides[0], sides[1])

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -23,7 +24,7 @@ import (
 )
 
 func (a *session) planCommand() *cobra.Command {
-	var flags planFlags
+	flags := planFlags{needs: plan.Needs{Rules: app.Rules}}
 	var where siteFlags
 	var out output
 	command := &cobra.Command{
@@ -159,6 +160,7 @@ func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, er
 		return result, err
 	}
 	request := grow.Request{
+		Rules:    app.Rules,
 		Database: stack.Database(f.database.value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
 		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/probe"
@@ -43,7 +44,7 @@ func (f *redactFlags) apply(evidence *probe.Evidence) (*probe.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := redact.Evidence(evidence, []byte(key))
+	result, err := redact.Evidence(evidence, []byte(key), app.Rules)
 	if err != nil {
 		return nil, fmt.Errorf("--redact: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/report"
 )
@@ -19,9 +20,9 @@ func (a *session) rulesCommand() *cobra.Command {
   sapwood rules disk-caching`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, arguments []string) error {
-			chosen, text := rules.All, report.RuleList
+			chosen, text := app.Rules, report.RuleList
 			if len(arguments) == 1 {
-				rule, ok := rules.Named(arguments[0])
+				rule, ok := app.Rules.Named(arguments[0])
 				if !ok {
 					return fmt.Errorf(`there is no rule %q: "sapwood rules" lists them`, arguments[0])
 				}

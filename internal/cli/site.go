@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/view/term"
@@ -59,7 +59,7 @@ func (f *siteFlags) load() (site, error) {
 		loaded.metadataURL = address.Scheme + "://" + address.Host
 	}
 	var err error
-	if loaded.config, err = config.Load(f.config, rules.IDs()); err != nil {
+	if loaded.config, err = config.Load(f.config, app.Rules.IDs()); err != nil {
 		return site{}, err
 	}
 	if loaded.catalog, err = catalog.Load(f.catalog); err != nil {

@@ -3,6 +3,7 @@ package plan
 import (
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
@@ -14,7 +15,7 @@ import (
 
 func TestHANAPlansMeetEveryKPI(t *testing.T) {
 	t.Parallel()
-	s := newSearch(catalog.Embedded(), stack.HANA)
+	s := newSearch(catalog.Embedded(), app.Rules, stack.HANA)
 	for _, gib := range []units.Bytes{64, 256, 1000, 1024, 2000, 2048, 4096, 5700, 11_000} {
 		for i := range AllTypes {
 			n := complete(t, Needs{Database: stack.HANA, Memory: gib * units.GiB, Types: AllTypes[i : i+1]})

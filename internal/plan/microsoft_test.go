@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -51,7 +52,7 @@ func TestNoDearerThanMicrosoft(t *testing.T) {
 	figures := catalog.Embedded()
 	var table strings.Builder
 	for _, row := range microsoftRows {
-		s := newSearch(figures, row.database)
+		s := newSearch(figures, app.Rules, row.database)
 		size, _ := figures.VM(row.vm)
 		n := complete(t, Needs{Database: row.database, VM: row.vm})
 		theirs := 0.0

@@ -15,12 +15,15 @@ import (
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 // Needs are what a database asks of its host. Complete fills in the zero ones.
 type Needs struct {
+	// Rules are those that the plan must pass.
+	Rules    rules.Set
 	Database stack.Database
 	SID      string
 	// The sizes are those of volumes. Backup and Queue exist only where they are given.

@@ -128,8 +128,8 @@ func (n *Node) Mount(role stack.Role, group Group, work emit.GroupWork, members 
 }
 
 // Judge gives the node its ceilings and findings, as check would.
-func (n *Node) Judge(figures *catalog.Catalog) {
-	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, nil, time.Time{}).Hosts[0]
+func (n *Node) Judge(figures *catalog.Catalog, set rules.Set) {
+	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, set, nil, time.Time{}).Hosts[0]
 }
 
 // Finding returns a rule's worst finding.
@@ -143,7 +143,7 @@ func (n *Node) Finding(rule string) rules.Finding {
 // node builds a choice at a place, and judges it.
 func (s *search) node(c choice, place Place) *Node {
 	n := s.unjudged(c, place)
-	n.Judge(s.figures)
+	n.Judge(s.figures, s.rules)
 	return n
 }
 

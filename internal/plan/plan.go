@@ -49,7 +49,7 @@ func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
 	if n.LogLatency > 0 && n.LogLatency < FastLatency {
 		return nil, &Refusal{"Azure promises no disk a shorter latency than under 1 ms", []string{"--log-latency 1ms, and a measurement with sapwood bench"}}
 	}
-	s := newSearch(figures, n.Database)
+	s := newSearch(figures, n.Rules, n.Database)
 	best, found := s.cheapest(n)
 	if !found {
 		return nil, s.refuse(n)
@@ -71,7 +71,7 @@ func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
 
 // NodeCost is the price of one node for complete needs, without the rest of a plan.
 func NodeCost(figures *catalog.Catalog, n Needs) stack.Fact[units.Money] {
-	s := newSearch(figures, n.Database)
+	s := newSearch(figures, n.Rules, n.Database)
 	best, found := s.cheapest(n)
 	return s.Money(best.cost(), found && best.size.priced)
 }

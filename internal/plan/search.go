@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
@@ -39,8 +40,8 @@ type search struct {
 	offered map[offer][]Set
 }
 
-func newSearch(figures *catalog.Catalog, database stack.Database) *search {
-	s := &search{Shop: NewShop(figures), offered: map[offer][]Set{}}
+func newSearch(figures *catalog.Catalog, set rules.Set, database stack.Database) *search {
+	s := &search{Shop: NewShop(figures, set), offered: map[offer][]Set{}}
 	for _, size := range figures.VMs() {
 		if priced := s.priced(size); priced.priced && DoubtsAbout(size, database) == nil {
 			s.sizes = append(s.sizes, priced)

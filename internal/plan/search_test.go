@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -19,6 +20,7 @@ import (
 var zonal = []Place{{Name: "db", ResourceGroup: "rg", Region: "westeurope", Zone: "1"}}
 
 func complete(t testing.TB, n Needs) Needs {
+	n.Rules = app.Rules
 	t.Helper()
 	if n.SID = "AS1"; n.Places == nil {
 		n.Places = zonal
@@ -48,7 +50,7 @@ func randomCase(t *testing.T, seed uint64) (*search, Needs, *rand.Rand) {
 		LogLatency: pick(random, 0, 0, time.Millisecond), Backup: pick(random, 0, units.TiB),
 		Types: pick(random, nil, nil, AllTypes[:1], AllTypes[:1], AllTypes[1:2], AllTypes[2:], []stack.SKU{stack.PremiumSSD, stack.UltraDisk}),
 	})
-	s := newSearch(catalog.Embedded(), n.Database)
+	s := newSearch(catalog.Embedded(), n.Rules, n.Database)
 	kept := random.Perm(len(s.sizes))[:4]
 	slices.Sort(kept)
 	s.sizes = []pricedSize{s.sizes[kept[0]], s.sizes[kept[1]], s.sizes[kept[2]], s.sizes[kept[3]]}
@@ -210,7 +212,7 @@ func TestGreaterNeedNeverCostsLess(t *testing.T) {
 func TestMoreThanEightDisksOnlyOnDemand(t *testing.T) {
 	for tib, want := range map[units.Bytes]string{250: "8 × P80", 300: "10 × P80"} {
 		n := complete(t, Needs{Database: stack.Oracle, Data: tib * units.TiB, Types: AllTypes[:1]})
-		best, _ := newSearch(catalog.Embedded(), n.Database).cheapest(n)
+		best, _ := newSearch(catalog.Embedded(), n.Rules, n.Database).cheapest(n)
 		if got := best.sets[best.index(stack.Data)].String(); got != want {
 			t.Errorf("%d TiB lie on %s, want %s", tib, got, want)
 		}

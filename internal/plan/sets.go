@@ -54,6 +54,7 @@ const (
 // Shop offers sets of disks from a catalog.
 type Shop struct {
 	figures *catalog.Catalog
+	rules   rules.Set
 	model   *limits.Model
 	least   catalog.Tier
 	// verdicts spares asking the rules twice about one kind of volume.
@@ -80,9 +81,9 @@ func kindOf(disk stack.Attachment) kind {
 }
 
 // NewShop opens a catalog.
-func NewShop(figures *catalog.Catalog) *Shop {
+func NewShop(figures *catalog.Catalog, set rules.Set) *Shop {
 	least, _ := figures.TierNamed(leastTier)
-	return &Shop{figures, limits.New(&stack.Host{}, figures), least, map[shape]*rules.Finding{}}
+	return &Shop{figures, set, limits.New(&stack.Host{}, figures), least, map[shape]*rules.Finding{}}
 }
 
 // Sets lists the sets that meet a part's needs behind a VM that limits nothing,
@@ -247,7 +248,7 @@ func (s *Shop) objection(size catalog.VMSize, part Part, set Set) *rules.Finding
 	verdict, asked := s.verdicts[key]
 	if !asked {
 		model, _ := s.alone(size, part, set)
-		findings := rules.JudgeWithout(model, vmLimit)
+		findings := s.rules.Judge(model, vmLimit)
 		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return objects(f) && f.Subject != "host" }); i >= 0 {
 			verdict = &findings[i]
 		}

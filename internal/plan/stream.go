@@ -59,7 +59,7 @@ type StreamCeiling struct {
 
 // StreamCeilingOf plans a node for complete needs. It reports false if nothing meets them.
 func StreamCeilingOf(figures *catalog.Catalog, n Needs) (StreamCeiling, bool) {
-	s := newSearch(figures, n.Database)
+	s := newSearch(figures, n.Rules, n.Database)
 	c, found := s.cheapest(n)
 	if !found {
 		return StreamCeiling{}, false

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -125,19 +126,13 @@ func tilesOf(l landscape) []tileView {
 }
 
 func rulesOf(members []*member) []*rules.Rule {
-	found := map[string]bool{}
+	found := map[*rules.Rule]bool{}
 	for _, host := range members {
 		for _, finding := range host.Findings {
-			found[finding.Rule.ID] = true
+			found[finding.Rule] = true
 		}
 	}
-	var applied []*rules.Rule
-	for i := range rules.All {
-		if found[rules.All[i].ID] {
-			applied = append(applied, &rules.All[i])
-		}
-	}
-	return applied
+	return slices.SortedFunc(maps.Keys(found), (*rules.Rule).Compare)
 }
 
 // visibleWriter replaces control characters, such as those that turn the

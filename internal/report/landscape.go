@@ -96,10 +96,9 @@ func arrange(result check.Result) landscape {
 	for _, price := range result.Unattached {
 		l.Wasted.add(price)
 	}
-	ids := rules.IDs()
 	slices.SortFunc(l.Tasks, func(a, b *task) int {
 		return cmp.Or(a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),
-			len(b.Cases)-len(a.Cases), slices.Index(ids, a.Rule.ID)-slices.Index(ids, b.Rule.ID))
+			len(b.Cases)-len(a.Cases), a.Rule.Compare(b.Rule))
 	})
 	for _, t := range l.Tasks {
 		slices.SortStableFunc(t.Cases, func(a, b hostFindings) int { return cmp.Compare(b.wasted.weight(), a.wasted.weight()) })

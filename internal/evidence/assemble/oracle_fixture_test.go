@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/dbscript"
@@ -107,7 +108,7 @@ func judgeOracle(t *testing.T, m *machine, outputs ...[]byte) judgedOracle {
 		t.Fatalf("%d hosts", len(hosts))
 	}
 	model := limits.New(hosts[0], catalog.Embedded())
-	return judgedOracle{t, hosts[0], model, rules.Judge(model)}
+	return judgedOracle{t, hosts[0], model, app.Rules.Judge(model)}
 }
 
 // wants demands a rule's worst status, and phrases in that finding; one that starts with "!" must not occur.

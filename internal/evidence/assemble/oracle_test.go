@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -194,7 +195,7 @@ func TestCutScriptOutputGivesWhatItHolds(t *testing.T) {
 			!strings.Contains(strings.Join(instance.Gaps, " "), "cut") {
 			t.Fatalf("cut at %d: %+v, gaps %q", end, commit, instance.Gaps)
 		}
-		for _, finding := range rules.Judge(limits.New(host, catalog.Embedded())) {
+		for _, finding := range app.Rules.Judge(limits.New(host, catalog.Embedded())) {
 			if finding.Rule.ID != "commit-time" && finding.Status.Compare(rules.Warn) <= 0 {
 				t.Fatalf("cut at %d: %s says %s", end, finding.Rule.ID, finding.Got)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -19,7 +20,7 @@ func hostIn(files []txtar.File) *stack.Host {
 }
 
 func bootHoleOf(host *stack.Host) rules.Status {
-	for _, finding := range rules.Judge(limits.New(host, succeed(catalog.Load("")))) {
+	for _, finding := range app.Rules.Judge(limits.New(host, succeed(catalog.Load("")))) {
 		if finding.Rule.ID == "boothole" {
 			return finding.Status
 		}

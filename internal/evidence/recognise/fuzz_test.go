@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/judge/check"
@@ -25,7 +26,7 @@ func checked(text string) error {
 	if err != nil {
 		return nil //nolint:nilerr // a refusal is a right answer
 	}
-	result := check.Run(assemble.Landscape(facts), catalog.Embedded(), nil, time.Now())
+	result := check.Run(assemble.Landscape(facts), catalog.Embedded(), app.Rules, nil, time.Now())
 	return errors.Join(report.JSON(io.Discard, result), report.Text(io.Discard, result))
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/probe"
 )
 
@@ -29,7 +30,7 @@ func FuzzEvidence(f *testing.F) {
 		original, place := probe.NewEvidence(time.Unix(1e9, 0)), places[int(choice)%len(places)]
 		original.Put(probe.Attribute, "/proc/sys/kernel/hostname", probe.Reply{Text: name})
 		original.Put(place.id, place.argument, probe.Reply{Text: strings.ToValidUTF8(text, "?") + "\n" + name})
-		result, err := Evidence(original, []byte("key"))
+		result, err := Evidence(original, []byte("key"), app.Rules)
 		if err != nil || len(result.Kept) > 0 {
 			return // both tell the user
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sapwood/internal/evidence/probe"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -23,17 +24,17 @@ type Result struct {
 }
 
 // Evidence returns a redacted copy. Under one key a name has one replacement in every file.
-func Evidence(original *probe.Evidence, key []byte) (Result, error) {
+func Evidence(original *probe.Evidence, key []byte, set rules.Set) (Result, error) {
 	figures, err := catalog.Load("")
 	if err != nil {
 		return Result{}, err
 	}
 	names := findNames(original)
 	all := newReplacer(key, names)
-	want, _ := replay(original, figures)
+	want, _ := replay(original, figures, set)
 	try := func(everywhere []string) (Result, bool) {
 		redacted := rewrite(original, all, newReplacer(key, everywhere))
-		got, host := replay(redacted, figures)
+		got, host := replay(redacted, figures, set)
 		return Result{Evidence: redacted, Host: host}, got == want
 	}
 	// A name of digits alone cannot be told from a size.

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -36,7 +36,7 @@ func factsOf(evidence *probe.Evidence) collect.Facts {
 
 func findingsOf(evidence *probe.Evidence) []string {
 	var findings []string
-	for _, finding := range rules.Judge(limits.New(assemble.Host(factsOf(evidence)), must(catalog.Load("")))) {
+	for _, finding := range app.Rules.Judge(limits.New(assemble.Host(factsOf(evidence)), must(catalog.Load("")))) {
 		findings = append(findings, finding.Rule.ID+" "+finding.Subject+" "+string(finding.Status))
 	}
 	return findings
@@ -70,7 +70,7 @@ func TestNoNameIsLeftInAnyProbe(t *testing.T) {
 	original.Put(probe.DatabaseScript, "oracle OR1", probe.Reply{Err: &probe.Error{Failure: probe.Failed, Detail: "no listener on Ledger-DB"}})
 	before := string(must(original.Encode()))
 
-	result := must(Evidence(original, []byte("key")))
+	result := must(Evidence(original, []byte("key"), app.Rules))
 	text := strings.ToLower(string(must(result.Evidence.Encode())))
 	for _, name := range strings.Fields(subscription + ` ledger acme finance vault7 winshare 10.20.30 fd00:77 quorum adwest forest trusted
 		elsewhere worker2 virtualase power9lpar nimserver other9`) {
@@ -92,7 +92,7 @@ func TestNoNameIsLeftInAnyProbe(t *testing.T) {
 func TestANameThatIsAlsoAWordLeavesTheFindingsAlone(t *testing.T) {
 	for _, word := range []string{"sybase", "hana", "as1", "xfs", "sda", "name", "linear", "debian", "2048"} {
 		original := example("dbhost", word)
-		result := must(Evidence(original, []byte("key")))
+		result := must(Evidence(original, []byte("key"), app.Rules))
 		if !slices.Equal(findingsOf(result.Evidence), findingsOf(original)) || !slices.Equal(result.Kept, []string{word}) {
 			t.Errorf("%s: the findings changed, or %v were kept", word, result.Kept)
 		}
@@ -109,7 +109,7 @@ func TestFilesOfOneKeyJoin(t *testing.T) {
 	delete(firmware.Probes, probe.Metadata)
 	firmware.Put(probe.Attribute, "/sys/class/dmi/id/product_uuid", probe.Reply{Text: "3D2C1B0A-5F4E-7160-8293-A4B5C6D7E8F9"})
 	for key, want := range map[string]int{"one": 1, "another": 2} {
-		first, second := factsOf(must(Evidence(azure, []byte("one"))).Evidence), factsOf(must(Evidence(firmware, []byte(key))).Evidence)
+		first, second := factsOf(must(Evidence(azure, []byte("one"), app.Rules)).Evidence), factsOf(must(Evidence(firmware, []byte(key), app.Rules)).Evidence)
 		first.Source.Collected, second.Source.Collected = azure.Collected, azure.Collected.AddDate(0, 1, 0)
 		if got := len(assemble.Landscape([]collect.Facts{first, second})); got != want || strings.Contains(first.Host.Identity.VMID, "a4b5c6") {
 			t.Errorf("with the key %q there are %d hosts, want %d; the ID is %s", key, got, want, first.Host.Identity.VMID)
@@ -138,7 +138,7 @@ func TestStorageTargetsAreReplacedWhereverTheyStand(t *testing.T) {
 	appendLine(original, probe.Udev, "8:240", "E:ID_SERIAL=1iqn.2006-04.example.inudev:e")
 	appendLine(original, probe.DeviceLinks, "/dev/disk", "/dev/disk/by-path/nvme-traddr=10.9.8.4-nqn.2014-08.example.fabric:f nvme9n1")
 	original.Put(probe.Stat, link("10.9.8.5", "asked:g"), probe.Reply{Err: &probe.Error{Failure: probe.Absent}})
-	text := string(must(must(Evidence(original, []byte("key"))).Evidence.Encode()))
+	text := string(must(must(Evidence(original, []byte("key"), app.Rules)).Evidence.Encode()))
 	for _, name := range strings.Fields("10.9.8. fd00:98 portal7 san.example iqn. nqn. infstab first: second: incib inudev fabric asked") {
 		if strings.Contains(text, name) {
 			t.Errorf("%s is left", name)
@@ -154,7 +154,7 @@ func TestAHostThatOnlyItsNameMarksAsADatabasesIsRedacted(t *testing.T) {
 	if !slices.Contains(findingsOf(original), "disk-caching lun:5 warn") {
 		t.Fatalf("the name does not count: %v", findingsOf(original))
 	}
-	if text := string(must(must(Evidence(original, []byte("key"))).Evidence.Encode())); strings.Contains(text, "dbhost") {
+	if text := string(must(must(Evidence(original, []byte("key"), app.Rules)).Evidence.Encode())); strings.Contains(text, "dbhost") {
 		t.Error("the name is left")
 	}
 }

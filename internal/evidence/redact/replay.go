@@ -16,7 +16,7 @@ import (
 )
 
 // replay returns all that a check concludes, without a name in it, and the host's name.
-func replay(evidence *probe.Evidence, figures *catalog.Catalog) (conclusions, name string) {
+func replay(evidence *probe.Evidence, figures *catalog.Catalog, set rules.Set) (conclusions, name string) {
 	source := &missCounter{evidence: evidence}
 	facts := collect.Host(source, collect.Options{AskMetadata: true, QueryDatabases: true})
 	host := assemble.Host(facts)
@@ -39,7 +39,7 @@ func replay(evidence *probe.Evidence, figures *catalog.Catalog) (conclusions, na
 			lines = append(lines, fmt.Sprintln(directory.Role, directory.SID))
 		}
 	}
-	for _, finding := range rules.Judge(model) {
+	for _, finding := range set.Judge(model) {
 		lines = append(lines, fmt.Sprintln(finding.Rule.ID, finding.Status))
 	}
 	slices.Sort(lines)

@@ -53,7 +53,7 @@ type Ceilings struct {
 }
 
 // Run judges hosts.
-func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver, now time.Time) Result {
+func Run(hosts []*stack.Host, figures *catalog.Catalog, set rules.Set, waivers []config.Waiver, now time.Time) Result {
 	result := Result{Hosts: make([]Host, len(hosts))}
 	for i, host := range hosts {
 		model := limits.New(host, figures)
@@ -67,7 +67,7 @@ func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver,
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range result.Hosts {
 		workers.Go(func() error {
-			result.Hosts[i].judge()
+			result.Hosts[i].judge(set)
 			return nil
 		})
 	}
@@ -77,12 +77,12 @@ func Run(hosts []*stack.Host, figures *catalog.Catalog, waivers []config.Waiver,
 }
 
 // findingsOf adds what the names of disks tell, for those that only an export shows.
-func findingsOf(model *limits.Model) []rules.Finding {
-	findings := rules.Judge(model)
+func findingsOf(set rules.Set, model *limits.Model) []rules.Finding {
+	findings := set.Judge(model)
 	if outside := model.Host.Outside; outside != nil {
 		outside.Production = model.Host.Production
 		luns := model.Host.UnmatchedLUNs()
-		for _, finding := range rules.Judge(limits.New(outside, model.Catalog)) {
+		for _, finding := range set.Judge(limits.New(outside, model.Catalog)) {
 			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.Subject == fmt.Sprint("lun:", lun) })
 			judged := slices.ContainsFunc(findings, func(other rules.Finding) bool { return other.Rule == finding.Rule && other.Subject == finding.Subject })
 			if unmatched && !judged {

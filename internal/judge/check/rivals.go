@@ -10,13 +10,13 @@ import (
 
 // judge fills in the ceilings and findings. Where only files' times order the
 // host's inputs, it judges each order: the worst is shown, with what any other finds wrong.
-func (h *Host) judge() {
-	h.Findings = findingsOf(h.Model)
+func (h *Host) judge(set rules.Set) {
+	h.Findings = findingsOf(set, h.Model)
 	readings := []Host{*h}
 	for _, rival := range h.Rivals {
 		rival.Production, rival.Peers = h.Production, h.Peers
 		model := limits.New(rival, h.Model.Catalog)
-		readings = append(readings, Host{Host: rival, Model: model, Findings: findingsOf(model), Checked: h.Checked})
+		readings = append(readings, Host{Host: rival, Model: model, Findings: findingsOf(set, model), Checked: h.Checked})
 	}
 	*h = slices.MaxFunc(readings, func(a, b Host) int {
 		return cmp.Or(a.count(rules.Fail)-b.count(rules.Fail), a.count(rules.Warn)-b.count(rules.Warn))

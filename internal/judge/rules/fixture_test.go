@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -111,7 +112,9 @@ func hana(t testing.TB) fixture {
 		mount("/hana/log", "hana-log", "3xP15", none, 64).accelerate(4, 5, 6)
 }
 
-func (f fixture) judge() []rules.Finding { return rules.Judge(limits.New(f.Host, catalog.Embedded())) }
+func (f fixture) judge() []rules.Finding {
+	return app.Rules.Judge(limits.New(f.Host, catalog.Embedded()))
+}
 
 // finding returns the zero Finding if there is none.
 func (f fixture) finding(rule, subject string) rules.Finding {

@@ -5,13 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
 
 // layoutIDs are the rules that this file's tests cover.
-func layoutIDs() []string { return rules.IDs()[:slices.Index(rules.IDs(), "volume-full")+1] }
+func layoutIDs() []string { return app.Rules.IDs()[:slices.Index(app.Rules.IDs(), "volume-full")+1] }
 
 type change struct {
 	name          string
@@ -251,7 +252,7 @@ func TestSoundHostsPass(t *testing.T) {
 }
 
 func TestEveryRuleHasItsManual(t *testing.T) {
-	for _, rule := range rules.All {
+	for _, rule := range app.Rules {
 		if rule.Title == "" || rule.Why == "" || rule.Verdicts == "" || len(rule.Sources) == 0 {
 			t.Errorf("%s lacks a title, reason, verdicts or source", rule.ID)
 		}

@@ -3,12 +3,9 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 )
 
@@ -22,10 +19,12 @@ type Rule struct {
 	Verdicts string
 	Sources  []Source
 	check    func(*audit)
+	// rank is the rule's place in its Set.
+	rank int
 }
 
-// All lists the rules in the order of the manual.
-var All = slices.Concat(azureRules, onlyWithMounts(layoutRules), tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
+// General lists the rules of this package.
+var General = slices.Concat(azureRules, onlyWithMounts(layoutRules), tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
 
 var azureRules = []Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, unusedDisk}
 
@@ -46,23 +45,6 @@ func onlyWithMounts(rules []Rule) []Rule {
 		}
 	}
 	return kept
-}
-
-// IDs names all rules.
-func IDs() []string {
-	var ids []string
-	for _, rule := range All {
-		ids = append(ids, rule.ID)
-	}
-	return ids
-}
-
-// Named finds a rule by its ID, in any letter case.
-func Named(id string) (Rule, bool) {
-	if i := slices.Index(IDs(), strings.ToLower(id)); i >= 0 {
-		return All[i], true
-	}
-	return Rule{}, false
 }
 
 // Status is a rule's verdict.
@@ -117,27 +99,4 @@ type Finding struct {
 	// Wasted is the monthly spend on disks or performance that nothing can use.
 	Wasted units.Money
 	Fix    *fix.Fix
-}
-
-// Judge applies every rule to a host. It returns the findings, worst first.
-func Judge(model *limits.Model) []Finding { return JudgeWithout(model) }
-
-// JudgeWithout is Judge, less the rules with these IDs.
-func JudgeWithout(model *limits.Model, ids ...string) []Finding {
-	a := newAudit(model)
-	for i := range All {
-		if a.rule = &All[i]; !slices.Contains(ids, a.rule.ID) {
-			a.rule.check(a)
-		}
-	}
-	Sort(a.findings)
-	return a.findings
-}
-
-// Sort puts the worst findings first, and otherwise keeps to the order of All.
-func Sort(findings []Finding) {
-	ids := IDs()
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(a.Status.Compare(b.Status), slices.Index(ids, a.Rule.ID)-slices.Index(ids, b.Rule.ID))
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -199,7 +200,7 @@ func TestThePeersTableIsComplete(t *testing.T) {
 			numbers = append(numbers, number)
 		}
 		for _, id := range regexp.MustCompile("`([a-z-]+)`").FindAllStringSubmatch(row[3], -1) {
-			if _, ok := rules.Named(id[1]); !ok {
+			if _, ok := app.Rules.Named(id[1]); !ok {
 				t.Errorf("P%s names the rule %s, which does not exist", row[1], id[1])
 			}
 		}

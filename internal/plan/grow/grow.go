@@ -21,6 +21,8 @@ import (
 
 // Request says what is to grow. Zero fields stay as they are.
 type Request struct {
+	// Rules are those that the grown hosts must pass.
+	Rules rules.Set
 	// Database and SID are needed only on a host with several.
 	Database         stack.Database
 	SID              string
@@ -52,7 +54,7 @@ type growth struct {
 
 // Plan works out the growth. Where a limit is in the way, the error is a *plan.Refusal.
 func Plan(figures *catalog.Catalog, hosts []*stack.Host, request Request) (*plan.Plan, error) {
-	g := &growth{Request: request, figures: figures, shop: plan.NewShop(figures), before: hosts}
+	g := &growth{Request: request, figures: figures, shop: plan.NewShop(figures, request.Rules), before: hosts}
 	if err := g.begin(); err != nil {
 		return nil, err
 	}
@@ -224,7 +226,7 @@ func addOnce[T comparable](list *[]T, item T) {
 
 func (g *growth) finish() {
 	for i, node := range g.plan.Nodes {
-		node.Judge(g.figures)
+		node.Judge(g.figures, g.Rules)
 		g.bill(g.before[i], node)
 	}
 	node := g.plan.Nodes[0]

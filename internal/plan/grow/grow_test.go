@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -28,6 +29,7 @@ func built(t *testing.T, nodes int, n plan.Needs) []*stack.Host {
 	if err != nil {
 		t.Fatal(err)
 	}
+	n.Rules = app.Rules
 	p, err := plan.Cheapest(catalog.Embedded(), n)
 	if err != nil {
 		t.Fatal(err)
@@ -46,6 +48,7 @@ func more(gib units.Bytes) grow.Amount { return grow.Amount{Size: gib * units.Gi
 
 func grown(t *testing.T, hosts []*stack.Host, request grow.Request) *plan.Plan {
 	t.Helper()
+	request.Rules = app.Rules
 	p, err := grow.Plan(catalog.Embedded(), hosts, request)
 	if err != nil {
 		t.Fatal(err)
@@ -153,7 +156,7 @@ func TestASEDevicesStayBelow4TiB(t *testing.T) {
 func TestNoFreeLUN(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.ASE, VM: "E4s_v3", Types: premium})
 	once := grown(t, hosts, grow.Request{Data: more(100), Log: more(10)})
-	_, err := grow.Plan(catalog.Embedded(), []*stack.Host{once.Nodes[0].Host.Host}, grow.Request{Data: more(100)})
+	_, err := grow.Plan(catalog.Embedded(), []*stack.Host{once.Nodes[0].Host.Host}, grow.Request{Rules: app.Rules, Data: more(100)})
 	if text := fmt.Sprint(err); !strings.Contains(text, "this takes 10 LUNs, and the size has 8") || !strings.Contains(text, "--vm Standard_") {
 		t.Error(text)
 	}

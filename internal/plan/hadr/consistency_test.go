@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -53,6 +54,7 @@ func TestVolumesDeliverTheRatesThatSizeTheLog(t *testing.T) {
 		mibps := func(from ...units.Throughput) units.Throughput { return pick(random, from...) * units.MiBps }
 		data := pick[units.Bytes](random, 100, 700, 4096, 9000) * units.GiB
 		needs, _, err := plan.Needs{
+			Rules:    app.Rules,
 			Database: stack.ASE, SID: "AS1", Data: data, Backup: pick(random, 0, data, 2*data), Memory: pick(random, 0, 32*units.GiB),
 			VM: pick(random, "", "", "", "E16s_v5", "E32s_v3"), Places: []plan.Place{{Region: "westeurope", Zone: "1"}},
 			Types: pick(random, nil, nil, plan.AllTypes[:1], plan.AllTypes[2:]),

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
@@ -17,7 +18,7 @@ const hourly = 1024 * units.MiBps
 
 func design(t *testing.T, facts hadr.Facts) *hadr.Design {
 	t.Helper()
-	needs, _, err := plan.Needs{Database: stack.ASE, SID: "AS1", Data: 3600 * units.GiB, Places: []plan.Place{{Region: "westeurope", Zone: "1"}}}.Complete(catalog.Embedded())
+	needs, _, err := plan.Needs{Rules: app.Rules, Database: stack.ASE, SID: "AS1", Data: 3600 * units.GiB, Places: []plan.Place{{Region: "westeurope", Zone: "1"}}}.Complete(catalog.Embedded())
 	if err != nil {
 		t.Fatal(err)
 	}

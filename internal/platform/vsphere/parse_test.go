@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/pasted/pastedtest"
@@ -142,7 +143,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, host := range assemble.Landscape([]collect.Facts{{Inventory: inventory}}) {
-			for _, finding := range rules.Judge(limits.New(host, catalog.Embedded())) {
+			for _, finding := range app.Rules.Judge(limits.New(host, catalog.Embedded())) {
 				if finding.Status == rules.Unknown && finding.Seen == "" {
 					t.Errorf("%s is unknown without a reason", finding.Rule.ID)
 				}

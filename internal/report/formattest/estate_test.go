@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -44,7 +45,7 @@ func judged(recordings ...string) check.Result {
 	for _, host := range hosts {
 		host.Production = true
 	}
-	return check.Run(hosts, must(catalog.Load("")), nil, time.Now())
+	return check.Run(hosts, must(catalog.Load("")), app.Rules, nil, time.Now())
 }
 
 // estate has hosts db0000 and on. Every fourth is faulty, starting with the first.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -132,7 +133,7 @@ func checkedWith(t *testing.T, options collect.Options, inputs ...string) outcom
 	for _, host := range hosts {
 		host.Production = true
 	}
-	result := check.Run(hosts, catalog.Embedded(), nil, time.Now())
+	result := check.Run(hosts, catalog.Embedded(), app.Rules, nil, time.Now())
 	var text, json bytes.Buffer
 	if err := report.Text(&text, result); err != nil {
 		t.Fatal(err)

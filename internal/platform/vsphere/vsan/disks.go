@@ -96,7 +96,7 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 		}
 		node.Mount(g.role, g.Group, emit.CreateGroup, members, ids)
 	}
-	node.Judge(p.figures)
+	node.Judge(p.figures, p.needs.Rules)
 	return node
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -18,6 +19,7 @@ import (
 
 // hana has 1,000 GiB under the data's policy, 200 under the log's and 600 of backups.
 var hana = plan.Needs{
+	Rules:    app.Rules,
 	Database: stack.HANA, SID: "HN1", Memory: 236 * units.GiB, Data: 700 * units.GiB, Log: 200 * units.GiB, Backup: 600 * units.GiB,
 }
 
@@ -56,7 +58,7 @@ func TestPoliciesCapacityAndHosts(t *testing.T) {
 func TestEveryPlanPassesTheRules(t *testing.T) {
 	for _, database := range []stack.Database{stack.ASE, stack.HANA, stack.Oracle} {
 		for _, request := range []vsan.Request{{Architecture: stack.OSA}, {Architecture: stack.OSA, SaveSpace: true}, {Architecture: stack.ESA}} {
-			p, d := planned(t, plan.Needs{Database: database, SID: "AS1", Data: 70 * units.TiB}, request)
+			p, d := planned(t, plan.Needs{Rules: app.Rules, Database: database, SID: "AS1", Data: 70 * units.TiB}, request)
 			node := p.Nodes[0]
 			for _, finding := range node.Findings {
 				if finding.Status.Compare(rules.Unknown) <= 0 {

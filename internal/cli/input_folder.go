@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,13 +13,14 @@ import (
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/archive"
+	"sapwood/internal/evidence/recognise"
 )
 
 // folder is the entries of a folder that was named as an input.
 type folder struct {
 	// files are read. The others are not.
-	files, subfolders, hidden, special []string
-	config                             string
+	files, subfolders, hidden, special, reports []string
+	config                                      string
 }
 
 // listFolder takes an argument that is no folder for its only file.
@@ -38,7 +40,9 @@ func (a *session) listFolder(argument string) (folder, error) {
 			f.hidden = append(f.hidden, entry.Name())
 		case entry.Name() == config.DefaultFile:
 			f.config = name
-		case os.SameFile(info, a.replaced): // the report that is being written
+		case os.SameFile(info, streamInfo(a.stdout)) && info.Size() == 0: // the report that is being written
+		case holdsSomething(info) && isReport(name):
+			f.reports = append(f.reports, entry.Name())
 		case err != nil || info.Mode().IsRegular():
 			f.files = append(f.files, name)
 		case info.IsDir():
@@ -82,11 +86,32 @@ func (a *session) passedOver(arguments []string, configFile string) (notes []str
 		if names := slices.Concat(f.hidden, f.special); len(names) > 0 {
 			notes = append(notes, fmt.Sprintf("Passed over in %s, as hidden or no plain file: %s.", argument, strings.Join(names, ", ")))
 		}
+		if len(f.reports) > 0 {
+			notes = append(notes, fmt.Sprintf("Passed over in %s, as sapwood's own reports: %s.", argument, strings.Join(f.reports, ", ")))
+		}
 		if f.config != "" && !isOneFile(f.config, cmp.Or(configFile, config.DefaultFile)) {
 			notes = append(notes, fmt.Sprintf("%s was not applied. To apply it, add --config %[1]s.", f.config))
 		}
 	}
 	return notes
+}
+
+func isReport(name string) bool {
+	file, content, err := openWhole(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return recognise.IsReport(content)
+}
+
+func openWhole(name string) (*os.File, *io.SectionReader, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, nil, textfile.WithoutPath(err)
+	}
+	size, _ := file.Seek(0, io.SeekEnd)
+	return file, io.NewSectionReader(file, 0, size), nil
 }
 
 func isOneFile(a, b string) bool {

@@ -32,7 +32,10 @@ func (a *session) guardOutputs(command *cobra.Command, arguments []string) (err 
 var inputFlags = []string{"catalog", "config", "from", "grow", "host", "read-file"}
 
 func inputNames(command *cobra.Command, arguments []string) []string {
-	names := slices.Clone(arguments)
+	var names []string
+	if command.Name() != "bench" { // whose directory is measured, not read
+		names = slices.Clone(arguments)
+	}
 	if command.Flags().Lookup("config") != nil {
 		names = append(names, config.DefaultFile)
 	}
@@ -44,32 +47,23 @@ func inputNames(command *cobra.Command, arguments []string) []string {
 		if slices.Contains(inputFlags, flag.Name) {
 			names = append(names, values...)
 		}
-		if flag.Name == "catalog" {
-			sheets, _ := fs.Glob(os.DirFS(values[0]), "*.[cC][sS][vV]")
-			for _, sheet := range sheets {
-				names = append(names, filepath.Join(values[0], sheet))
-			}
-		}
 	})
 	return names
 }
 
 // spareInputs compares files and not names, so that no link or other spelling
-// gets by. What a plain folder holds of inputs, checkDestination knows by content.
+// gets by.
 func (a *session) spareInputs(out *output, inputs []string) error {
 	name, target := "standard output", streamInfo(a.stdout)
 	if !out.toStdout() {
 		name = out.file
 		target, _ = os.Stat(name)
 	}
-	if !holdsSomething(target) || !out.toStdout() {
-		a.replaced = target
-	}
 	if !holdsSomething(target) {
 		return nil
 	}
 	for _, input := range inputs {
-		if input == "-" && os.SameFile(target, streamInfo(a.stdin)) || contains(input, target) {
+		if input == "-" && os.SameFile(target, streamInfo(a.stdin)) || a.contains(input, target) {
 			return fmt.Errorf("%s is an input of this command, and sapwood never writes over one: name another file", name)
 		}
 	}
@@ -80,11 +74,14 @@ func holdsSomething(info fs.FileInfo) bool {
 	return info != nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
-// contains reports whether an input is the file, or an unpacked archive with it.
-func contains(input string, file fs.FileInfo) (found bool) {
+// contains reports whether an input is the file, or a folder from which it would be read.
+func (a *session) contains(input string, file fs.FileInfo) (found bool) {
 	if !archive.IsUnpacked(input) {
-		info, err := os.Stat(input)
-		return err == nil && os.SameFile(info, file)
+		listed, _ := a.listFolder(input)
+		return slices.ContainsFunc(listed.files, func(name string) bool {
+			info, _ := os.Stat(name)
+			return os.SameFile(info, file)
+		})
 	}
 	tree := os.DirFS(input)
 	_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed is not read either
@@ -126,12 +123,12 @@ func keptAs(name string) (recognise.Kept, error) {
 	if filepath.Base(name) == config.DefaultFile {
 		return "a site's settings", nil
 	}
-	file, err := os.Open(name)
+	file, content, err := openWhole(name)
 	if err != nil {
-		return "", textfile.WithoutPath(err)
+		return "", err
 	}
 	defer file.Close()
-	return recognise.KeptAs(file)
+	return recognise.KeptAs(content)
 }
 
 // wouldReplace reports whether writing would take the place of an earlier file.

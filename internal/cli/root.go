@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -32,8 +31,6 @@ type session struct {
 	stdout, stderr io.Writer
 	now            func() time.Time
 	exit           int
-	// replaced is the earlier report that the output goes to. It is no input of a folder that holds it.
-	replaced fs.FileInfo
 }
 
 // collectGarbageAt keeps the largest inputs within 1 GiB. Left alone, Go lets

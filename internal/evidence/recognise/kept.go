@@ -7,7 +7,6 @@ import (
 	"regexp"
 
 	"sapwood/internal/base/textfile"
-	"sapwood/internal/database/hana/hcmt"
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/load/results"
@@ -22,7 +21,7 @@ const (
 	KeptRecording Kept = "a recording of collect"
 	KeptBench     Kept = "a result of bench"
 	KeptWatch     Kept = "a result of watch"
-	KeptArchive   Kept = "an archive"
+	KeptArchive   Kept = "an archive or workbook"
 	KeptOutput    Kept = "another tool's output that sapwood reads"
 )
 
@@ -39,22 +38,14 @@ func formatField(name string) *regexp.Regexp {
 	return regexp.MustCompile(`"format"\s*:\s*"` + name + `"`)
 }
 
-// jsonReport starts the JSON of every command. That of bench and watch has "runs" next, and holds their result.
-var (
-	jsonReport = regexp.MustCompile(`^\{\s*"schema": \d+,\s*"(\w+)"`)
-	htmlReport = regexp.MustCompile(`^<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline'`)
-)
-
 // KeptAs tells what would be lost with a file, even a damaged one. It is empty
 // for a report, and for anything else that sapwood does not know.
-func KeptAs(file io.Reader) (Kept, error) {
-	stream := bufio.NewReader(file)
-	head, _ := stream.Peek(1 << 10)
-	isZip, report := hcmt.IsArchive(head), jsonReport.FindSubmatch(head)
-	switch {
-	case htmlReport.Match(head), report != nil && string(report[1]) != "runs":
+func KeptAs(file *io.SectionReader) (Kept, error) {
+	if IsReport(file) {
 		return "", nil
-	case !isZip && archive.Recognise(stream):
+	}
+	stream := bufio.NewReader(file)
+	if archive.Recognise(stream) {
 		return KeptArchive, nil
 	}
 	text, err := textfile.Read(stream, MaxLoadSize)
@@ -66,13 +57,10 @@ func KeptAs(file io.Reader) (Kept, error) {
 			return stored.kind, nil
 		}
 	}
-	if text, err = plain(text); err != nil || report != nil {
+	if text, err = plain(text); err != nil {
 		return "", nil
 	}
 	_, err = readRuns(text)
-	if isZip && err != nil { // a workbook
-		return "", nil
-	}
 	if _, showsHost, _ := readFacts(text, collect.Options{}); showsHost || !errors.Is(err, errNoRun) && !errors.Is(err, errTooLarge) {
 		return KeptOutput, nil
 	}

@@ -13,36 +13,40 @@ import (
 	"sapwood/internal/base/testenv"
 )
 
-// layers are those of docs/architecture.md, lowest first. A package imports
-// from lower layers only, and from its own family, such as parse/ or plan/.
-var layers = [][]string{
-	{"units", "term", "program", "testenv"},
-	{"stack", "textfile", "chart", "prose"},
-	{"catalog", "measure", "fix", "boothole"},
-	{"parse", "limits", "layout"},
-	{"config", "dbscript", "whatif", "emit", "azuregraph", "vsphere"},
-	{"probe", "rules", "explain", "samlcert"},
-	{"collect", "results", "check", "compare"},
-	{"archive", "assemble", "plan", "bench", "watch", "diff"},
-	{"recognise", "redact", "report", "runreport"},
-	{"planreport"},
-	{"cli"},
-	{"acceptance"},
+// below says which other folders of internal/ each may import, as docs/architecture.md has it.
+var below = map[string][]string{
+	"base":     {"model"},
+	"model":    {"base"},
+	"evidence": {"base", "model"},
+	"judge":    {"base", "model", "plan"},
+	"plan":     {"base", "model", "judge"},
+	"load":     {"base", "model", "evidence", "judge"},
+	"report":   {"base", "model", "evidence", "judge", "plan", "load"},
+	"database": {"base", "model", "evidence", "judge", "plan", "load", "report"},
+	"platform": {"base", "model", "evidence", "judge", "plan", "load", "report"},
+	"app":      {"base", "model", "evidence", "judge", "plan", "load", "report", "database", "platform"},
+	"cli":      {"base", "model", "evidence", "judge", "plan", "load", "report", "app"},
 }
 
-// reading and judging meet only in the model.
-var (
-	reading = []string{"probe", "collect", "archive", "assemble", "recognise", "azuregraph", "vsphere"}
-	judging = []string{"limits", "whatif", "rules", "explain", "check", "plan", "fix", "emit", "report"}
-)
+// pure packages, and those under them, touch neither the machine nor the network.
+var pure = []string{"model", "evidence/parse", "evidence/collect", "evidence/assemble", "judge", "plan", "report/emit", "database"}
 
-// pure packages touch neither the machine nor the network.
-var pure = []string{"stack", "parse", "collect", "assemble", "limits", "whatif", "rules", "explain", "fix", "emit", "plan"}
+func within(name, folder string) bool { return name == folder || strings.HasPrefix(name, folder+"/") }
 
-func family(name string) string { return strings.Split(name, "/")[0] }
+// vendorOf is the folder of a platform or database that holds a package, or empty.
+func vendorOf(name string) string {
+	if parts := strings.Split(name, "/"); len(parts) > 1 && (parts[0] == "platform" || parts[0] == "database") {
+		return parts[0] + "/" + parts[1]
+	}
+	return ""
+}
 
-func layerOf(name string) int {
-	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, name) })
+func mayImport(from, to string) bool {
+	top, target := strings.Split(from, "/")[0], strings.Split(to, "/")[0]
+	if vendor := vendorOf(to); vendor != "" {
+		return top == "app" || vendor == vendorOf(from)
+	}
+	return top == target || slices.Contains(below[top], target)
 }
 
 func TestImportsPointOneWay(t *testing.T) {
@@ -53,22 +57,16 @@ func TestImportsPointOneWay(t *testing.T) {
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), testenv.Repository("internal", name), nil, parser.ImportsOnly)
 		must(t, err)
-		from := family(name)
-		if layerOf(from) < 0 {
-			t.Errorf("%s has no layer: add it here and to docs/architecture.md", from)
-		}
+		from := path.Dir(name)
+		isPure := slices.ContainsFunc(pure, func(folder string) bool { return within(from, folder) })
 		for _, spec := range file.Imports {
-			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sapwood/internal/")
+			to, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "sapwood/internal/")
 			imports++
-			switch to := family(imported); {
-			case !ours:
-				if slices.Contains(pure, from) && slices.Contains([]string{"os", "os/exec", "net/http", "syscall"}, imported) {
-					t.Errorf("%s imports %s, but must open nothing", name, imported)
-				}
-			case to != from && layerOf(to) >= layerOf(from):
-				t.Errorf("%s imports %s, which is no lower layer", name, imported)
-			case slices.Contains(reading, from) && slices.Contains(judging, to), slices.Contains(judging, from) && slices.Contains(reading, to):
-				t.Errorf("%s imports %s, but reading and judging meet only in package stack", name, imported)
+			switch {
+			case ours && !mayImport(from, to):
+				t.Errorf("%s may not import %s", name, to)
+			case isPure && slices.Contains([]string{"os", "os/exec", "net/http", "syscall"}, to):
+				t.Errorf("%s imports %s, but must open nothing", name, to)
 			}
 		}
 		return nil

@@ -39,7 +39,7 @@ func TestHANAPlansMeetEveryKPI(t *testing.T) {
 			for j := range node.Disks {
 				node.Disks[j].Attachment.Value.PerformancePlus = false
 			}
-			if node.Judge(s.figures); node.Finding("hana-performance").Status != rules.Pass {
+			if node.Judge(s.figures, app.Rules); node.Finding("hana-performance").Status != rules.Pass {
 				t.Errorf("%d GiB on %s: %+v", gib, AllTypes[i], node.Finding("hana-performance"))
 			}
 		}

@@ -7,7 +7,7 @@ import (
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // virtualMachine is the inputs that show one VM. The first holds its facts,
@@ -25,7 +25,7 @@ func recordedVMs(recording *collect.Facts) []virtualMachine {
 
 // newest returns the newest of the things that share a key. It drops those on
 // which exports of one age disagree, and says so.
-func newest[T any](exports []*collect.Facts, gaps *[]string, list func(*vsphere.Inventory) []T, key func(T) (id, name string)) []sighting[T] {
+func newest[T any](exports []*collect.Facts, gaps *[]string, list func(*vsphereexport.Inventory) []T, key func(T) (id, name string)) []sighting[T] {
 	var kept []sighting[T]
 	at, disputed := map[string]int{}, map[string]bool{}
 	for _, export := range exports {
@@ -53,18 +53,18 @@ func valuesOf[T any](sightings []sighting[T]) []T {
 // exportedVMs pools govc's exports, each of which shows one side of a VM.
 func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string) {
 	slices.SortStableFunc(exports, func(a, b *collect.Facts) int { return b.Source.Collected.Compare(a.Source.Collected) })
-	pool := &vsphere.Inventory{}
-	pool.Policies = valuesOf(newest(exports, &notes, func(i *vsphere.Inventory) []vsphere.Policy { return i.Policies },
-		func(p vsphere.Policy) (string, string) { return p.ID, "the policy " + p.Name }))
-	pool.Clusters = valuesOf(newest(exports, &notes, func(i *vsphere.Inventory) []vsphere.Cluster { return i.Clusters },
-		func(c vsphere.Cluster) (string, string) { return c.Name + c.VSANUUID, "the cluster " + c.Name }))
+	pool := &vsphereexport.Inventory{}
+	pool.Policies = valuesOf(newest(exports, &notes, func(i *vsphereexport.Inventory) []vsphereexport.Policy { return i.Policies },
+		func(p vsphereexport.Policy) (string, string) { return p.ID, "the policy " + p.Name }))
+	pool.Clusters = valuesOf(newest(exports, &notes, func(i *vsphereexport.Inventory) []vsphereexport.Cluster { return i.Clusters },
+		func(c vsphereexport.Cluster) (string, string) { return c.Name + c.VSANUUID, "the cluster " + c.Name }))
 	// Free space changes by the minute, which is no dispute.
-	pool.Datastores = valuesOf(newest(exports, &notes, func(i *vsphere.Inventory) []vsphere.Datastore { return i.Datastores },
-		func(d vsphere.Datastore) (string, string) { return d.ID, "" }))
-	listings := newest(exports, &notes, func(i *vsphere.Inventory) []vsphere.VM { return i.Listings },
-		func(vm vsphere.VM) (string, string) { return vm.ID, "the policies of " + vm.ID })
-	hardware := withoutRepeats(newest(exports, &notes, func(i *vsphere.Inventory) []vsphere.VM { return i.VMs },
-		func(vm vsphere.VM) (string, string) { return vm.ID + vm.BIOSUUID + firstFileIfNameless(vm), "" }))
+	pool.Datastores = valuesOf(newest(exports, &notes, func(i *vsphereexport.Inventory) []vsphereexport.Datastore { return i.Datastores },
+		func(d vsphereexport.Datastore) (string, string) { return d.ID, "" }))
+	listings := newest(exports, &notes, func(i *vsphereexport.Inventory) []vsphereexport.VM { return i.Listings },
+		func(vm vsphereexport.VM) (string, string) { return vm.ID, "the policies of " + vm.ID })
+	hardware := withoutRepeats(newest(exports, &notes, func(i *vsphereexport.Inventory) []vsphereexport.VM { return i.VMs },
+		func(vm vsphereexport.VM) (string, string) { return vm.ID + vm.BIOSUUID + firstFileIfNameless(vm), "" }))
 
 	var shared []stack.Source
 	for _, export := range slices.Backward(exports) {
@@ -84,7 +84,7 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 		listing.value.Disks = nil
 	}
 	described := len(hardware)
-	hardware = append(hardware, slices.DeleteFunc(listings, func(s sighting[vsphere.VM]) bool { return s.value.Disks == nil })...)
+	hardware = append(hardware, slices.DeleteFunc(listings, func(s sighting[vsphereexport.VM]) bool { return s.value.Disks == nil })...)
 	pool.VMs = valuesOf(hardware)
 	for i, facts := range collect.VirtualMachines(pool) {
 		facts.Source = hardware[i].source
@@ -113,7 +113,7 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 }
 
 // firstFileIfNameless tells apart the outputs of device.info, which name no VM.
-func firstFileIfNameless(vm vsphere.VM) string {
+func firstFileIfNameless(vm vsphereexport.VM) string {
 	if vm.ID != "" || len(vm.Disks) == 0 {
 		return ""
 	}
@@ -122,10 +122,10 @@ func firstFileIfNameless(vm vsphere.VM) string {
 
 // withoutRepeats folds device.info into the vm.info of the same VM. Only the
 // first is sure of the controllers' types.
-func withoutRepeats(vms []sighting[vsphere.VM]) []sighting[vsphere.VM] {
+func withoutRepeats(vms []sighting[vsphereexport.VM]) []sighting[vsphereexport.VM] {
 	named := map[string]int{}
 	for i, vm := range vms {
-		if file := firstFileIfNameless(vsphere.VM{Disks: vm.value.Disks}); vm.value.ID != "" && file != "" {
+		if file := firstFileIfNameless(vsphereexport.VM{Disks: vm.value.Disks}); vm.value.ID != "" && file != "" {
 			named[file] = i
 		}
 	}
@@ -134,13 +134,13 @@ func withoutRepeats(vms []sighting[vsphere.VM]) []sighting[vsphere.VM] {
 			vms[twin].value.Controllers, vms[twin].value.Disks = vm.value.Controllers, vm.value.Disks
 		}
 	}
-	return slices.DeleteFunc(vms, func(vm sighting[vsphere.VM]) bool { _, ok := named[firstFileIfNameless(vm.value)]; return ok })
+	return slices.DeleteFunc(vms, func(vm sighting[vsphereexport.VM]) bool { _, ok := named[firstFileIfNameless(vm.value)]; return ok })
 }
 
 // ownersOf finds each listing's VM by its ID or, failing that, by disk keys
 // that no other VM and no other listing has.
-func ownersOf(listings, hardware []sighting[vsphere.VM]) map[int]*sighting[vsphere.VM] {
-	keysOf := func(vm vsphere.VM) string {
+func ownersOf(listings, hardware []sighting[vsphereexport.VM]) map[int]*sighting[vsphereexport.VM] {
+	keysOf := func(vm vsphereexport.VM) string {
 		var keys []int
 		for _, disk := range vm.Disks {
 			keys = append(keys, disk.Key)
@@ -148,7 +148,7 @@ func ownersOf(listings, hardware []sighting[vsphere.VM]) map[int]*sighting[vsphe
 		slices.Sort(keys)
 		return fmt.Sprint(keys)
 	}
-	candidates, claims := map[string][]int{}, map[string][]*sighting[vsphere.VM]{}
+	candidates, claims := map[string][]int{}, map[string][]*sighting[vsphereexport.VM]{}
 	for i, vm := range hardware {
 		name := vm.value.ID
 		if name == "" {
@@ -163,7 +163,7 @@ func ownersOf(listings, hardware []sighting[vsphere.VM]) map[int]*sighting[vsphe
 		}
 		claims[name] = append(claims[name], &listings[i])
 	}
-	owners := map[int]*sighting[vsphere.VM]{}
+	owners := map[int]*sighting[vsphereexport.VM]{}
 	for name, claimants := range claims {
 		if len(claimants) == 1 && len(candidates[name]) == 1 {
 			owners[candidates[name][0]] = claimants[0]
@@ -172,7 +172,7 @@ func ownersOf(listings, hardware []sighting[vsphere.VM]) map[int]*sighting[vsphe
 	return owners
 }
 
-func withPolicies(disks, listed []vsphere.Disk) []vsphere.Disk {
+func withPolicies(disks, listed []vsphereexport.Disk) []vsphereexport.Disk {
 	disks = slices.Clone(disks)
 	for i := range disks {
 		for _, row := range listed {

@@ -12,7 +12,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 const (
@@ -51,27 +51,27 @@ func (m *machine) facts() collect.Facts {
 }
 
 // virtualHANA is vmwareGuest as vSphere sees it.
-func virtualHANA() vsphere.VM {
-	vm := vsphere.VM{ID: "vm-1", Name: "HANA production", BIOSUUID: vmUUID, HostName: "hana01.example.com"}
+func virtualHANA() vsphereexport.VM {
+	vm := vsphereexport.VM{ID: "vm-1", Name: "HANA production", BIOSUUID: vmUUID, HostName: "hana01.example.com"}
 	for i, policy := range []string{"system", "data", "log"} {
-		vm.Controllers = append(vm.Controllers, vsphere.Controller{Key: 1000 + i, Bus: i, Type: "ParaVirtualSCSIController"})
-		vm.Disks = append(vm.Disks, vsphere.Disk{Key: 2000 + 16*i, Label: policy, Controller: 1000 + i, Size: units.TiB,
+		vm.Controllers = append(vm.Controllers, vsphereexport.Controller{Key: 1000 + i, Bus: i, Type: "ParaVirtualSCSIController"})
+		vm.Disks = append(vm.Disks, vsphereexport.Disk{Key: 2000 + 16*i, Label: policy, Controller: 1000 + i, Size: units.TiB,
 			UUID: fmt.Sprint("6000C290-0000-0000-0000-00000000000", i), File: fmt.Sprintf("[ds] x/hana01_%d.vmdk", i), Policy: &policy})
 	}
 	return vm
 }
 
-func logPolicy(failures string) []vsphere.Policy {
-	return []vsphere.Policy{{ID: "log", Name: "log", Rules: []vsphere.Capability{{ID: "hostFailuresToTolerate", Value: failures}}}}
+func logPolicy(failures string) []vsphereexport.Policy {
+	return []vsphereexport.Policy{{ID: "log", Name: "log", Rules: []vsphereexport.Capability{{ID: "hostFailuresToTolerate", Value: failures}}}}
 }
 
-func recordingOf(vms ...vsphere.VM) collect.Facts {
-	facts := exportOf(vsphere.Inventory{Format: vsphere.Format, VMs: vms, Policies: logPolicy("1")})
+func recordingOf(vms ...vsphereexport.VM) collect.Facts {
+	facts := exportOf(vsphereexport.Inventory{Format: vsphereexport.Format, VMs: vms, Policies: logPolicy("1")})
 	facts.Source.Input = "vsphere.json"
 	return facts
 }
 
-func exportOf(inventory vsphere.Inventory) collect.Facts {
+func exportOf(inventory vsphereexport.Inventory) collect.Facts {
 	return collect.Facts{View: collect.Outside, Inventory: &inventory, Source: stack.Source{Input: "export.json", Collected: recordedAt}}
 }
 
@@ -103,15 +103,15 @@ func TestAVMJoinsItsGuest(t *testing.T) {
 	copied.Name, copied.ID = "copy", "vm-2"
 	for name, test := range map[string]struct {
 		guest *machine
-		vms   []vsphere.VM
+		vms   []vsphereexport.VM
 		want  []string
 	}{
-		"by BIOS UUID":                 {vmwareGuest(true), []vsphere.VM{clone, virtualHANA()}, []string{allMatched, "clone:"}},
-		"by its disks without root":    {withoutRoot(vmwareGuest(true)), []vsphere.VM{clone, virtualHANA()}, []string{allMatched, "clone:"}},
-		"not a clone of another name":  {withoutRoot(vmwareGuest(true)), []vsphere.VM{clone}, []string{"hana01:", "clone:"}},
-		"not a namesake":               {vmwareGuest(true), []vsphere.VM{namesake}, []string{"hana01:", "HANA production:"}},
-		"neither of two equal copies":  {vmwareGuest(true), []vsphere.VM{copied, virtualHANA()}, []string{"hana01:", "copy:", "HANA production:"}},
-		"no guess between equal disks": {vmwareGuest(false), []vsphere.VM{virtualHANA()}, []string{"hana01:"}},
+		"by BIOS UUID":                 {vmwareGuest(true), []vsphereexport.VM{clone, virtualHANA()}, []string{allMatched, "clone:"}},
+		"by its disks without root":    {withoutRoot(vmwareGuest(true)), []vsphereexport.VM{clone, virtualHANA()}, []string{allMatched, "clone:"}},
+		"not a clone of another name":  {withoutRoot(vmwareGuest(true)), []vsphereexport.VM{clone}, []string{"hana01:", "clone:"}},
+		"not a namesake":               {vmwareGuest(true), []vsphereexport.VM{namesake}, []string{"hana01:", "HANA production:"}},
+		"neither of two equal copies":  {vmwareGuest(true), []vsphereexport.VM{copied, virtualHANA()}, []string{"hana01:", "copy:", "HANA production:"}},
+		"no guess between equal disks": {vmwareGuest(false), []vsphereexport.VM{virtualHANA()}, []string{"hana01:"}},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, pairs(recordingOf(test.vms...), test.guest.facts()), test.want...) })
 	}
@@ -127,7 +127,7 @@ func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 	}
 	// A second disk shows which controller is which.
 	m.device("sdd", "/sys/devices/pci0000:00/0000:00:12.0/host2/target2:0:1/2:0:1:0/block")
-	vm.Disks = append(vm.Disks, vsphere.Disk{Key: 2017, Label: "more", Controller: 1001, Unit: 1, Size: units.TiB})
+	vm.Disks = append(vm.Disks, vsphereexport.Disk{Key: 2017, Label: "more", Controller: 1001, Unit: 1, Size: units.TiB})
 	expect(t, pairs(m.facts(), recordingOf(vm)), allMatched+" sdd=more")
 
 	m.fail(probe.Attribute, productUUID, probe.Denied)
@@ -145,7 +145,7 @@ func TestTheNewestPolicyCounts(t *testing.T) {
 		}
 		return hosts[0].VSphere.VirtualDisk("sdb").Policy.Value.Failures
 	}
-	exported := exportOf(vsphere.Inventory{VMs: []vsphere.VM{virtualHANA()}, Policies: logPolicy("1")})
+	exported := exportOf(vsphereexport.Inventory{VMs: []vsphereexport.VM{virtualHANA()}, Policies: logPolicy("1")})
 	for name, first := range map[string]collect.Facts{"recordings": recordingOf(virtualHANA()), "exports": exported} {
 		second := first
 		second.Inventory = new(*first.Inventory)
@@ -162,30 +162,30 @@ func TestTheNewestPolicyCounts(t *testing.T) {
 
 func TestAListingNeverGuessesItsVM(t *testing.T) {
 	devices := func(file string) collect.Facts {
-		vm := vsphere.VM{Disks: []vsphere.Disk{{Key: 2000, File: "[ds] x/" + file + ".vmdk"}}}
-		return exportOf(vsphere.Inventory{VMs: []vsphere.VM{vm}})
+		vm := vsphereexport.VM{Disks: []vsphereexport.Disk{{Key: 2000, File: "[ds] x/" + file + ".vmdk"}}}
+		return exportOf(vsphereexport.Inventory{VMs: []vsphereexport.VM{vm}})
 	}
-	listing := exportOf(vsphere.Inventory{Listings: []vsphere.VM{{ID: "vm-7", Disks: []vsphere.Disk{{Key: 2000, Policy: new("")}}}}})
+	listing := exportOf(vsphereexport.Inventory{Listings: []vsphereexport.VM{{ID: "vm-7", Disks: []vsphereexport.Disk{{Key: 2000, Policy: new("")}}}}})
 	expect(t, pairs(devices("one"), listing), "one:")
 	expect(t, pairs(devices("one"), devices("two"), listing), "one:", "two:", "vm-7:")
 }
 
 func TestTheClusterThatStoresADisk(t *testing.T) {
-	vm := vsphere.VM{Cluster: "compute", Disks: []vsphere.Disk{{Datastore: "ds"}}}
-	own := vsphere.Cluster{ID: "compute", Name: "compute", Datastores: []string{"ds"}}
-	remote := vsphere.Cluster{ID: "storage", Name: "storage", VSANUUID: "52aa-01", ESA: new(true), Datastores: []string{"ds"}}
+	vm := vsphereexport.VM{Cluster: "compute", Disks: []vsphereexport.Disk{{Datastore: "ds"}}}
+	own := vsphereexport.Cluster{ID: "compute", Name: "compute", Datastores: []string{"ds"}}
+	remote := vsphereexport.Cluster{ID: "storage", Name: "storage", VSANUUID: "52aa-01", ESA: new(true), Datastores: []string{"ds"}}
 	for name, test := range map[string]struct {
 		version  string
-		clusters []vsphere.Cluster
+		clusters []vsphereexport.Cluster
 		want     stack.Architecture
 	}{
-		"vSphere 7 has no ESA":     {"7.0.3.0", []vsphere.Cluster{own}, stack.OSA},
-		"vSphere 8 must say which": {"8.0.2.0", []vsphere.Cluster{own}, ""},
-		"a mounted datastore":      {"8.0.2.0", []vsphere.Cluster{own, remote}, stack.ESA},
+		"vSphere 7 has no ESA":     {"7.0.3.0", []vsphereexport.Cluster{own}, stack.OSA},
+		"vSphere 8 must say which": {"8.0.2.0", []vsphereexport.Cluster{own}, ""},
+		"a mounted datastore":      {"8.0.2.0", []vsphereexport.Cluster{own, remote}, stack.ESA},
 	} {
 		facts := recordingOf(vm)
 		facts.Inventory.APIVersion, facts.Inventory.Clusters = test.version, test.clusters
-		facts.Inventory.Datastores = []vsphere.Datastore{{ID: "ds", Type: "vsan", URL: "ds:///vmfs/volumes/vsan:52-aa01/"}}
+		facts.Inventory.Datastores = []vsphereexport.Datastore{{ID: "ds", Type: "vsan", URL: "ds:///vmfs/volumes/vsan:52-aa01/"}}
 		if got := assemble.Host(facts).VSphere.Disks.Value[0].Cluster.Architecture; got.Value != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
@@ -194,8 +194,8 @@ func TestTheClusterThatStoresADisk(t *testing.T) {
 
 func TestAnOddHostStateIsUnknown(t *testing.T) {
 	for state, want := range map[string]string{"connected": "true []", "notResponding": "true [esx1]", "": "false []", "asleep": "false []"} {
-		facts := recordingOf(vsphere.VM{Cluster: "c", Disks: make([]vsphere.Disk, 1)})
-		facts.Inventory.Clusters = []vsphere.Cluster{{ID: "c", Hosts: []vsphere.Host{{Name: "esx1", State: state}}}}
+		facts := recordingOf(vsphereexport.VM{Cluster: "c", Disks: make([]vsphereexport.Disk, 1)})
+		facts.Inventory.Clusters = []vsphereexport.Cluster{{ID: "c", Hosts: []vsphereexport.Host{{Name: "esx1", State: state}}}}
 		if got := assemble.Host(facts).VSphere.Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
 			t.Errorf("%q gives %+v", state, got)
 		}
@@ -204,7 +204,7 @@ func TestAnOddHostStateIsUnknown(t *testing.T) {
 
 func BenchmarkJoining400GuestsTo2000VMs(b *testing.B) {
 	var inputs []collect.Facts
-	vms := make([]vsphere.VM, 2000)
+	vms := make([]vsphereexport.VM, 2000)
 	for i := range vms {
 		vms[i] = virtualHANA() // all keep their template's disk UUIDs, the worst case
 		vms[i].HostName, vms[i].BIOSUUID = fmt.Sprint("host", i), fmt.Sprintf("42010203-0405-0607-0809-%012d", i)

@@ -12,7 +12,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // View is the side from which an input sees a machine.
@@ -56,7 +56,7 @@ type Facts struct {
 	// Resources is set, and Host is empty, for the part of an export that is no VM.
 	Resources *azureexport.Export
 	// Inventory is set, and Host is empty, for what vSphere says of any number of VMs.
-	Inventory *vsphere.Inventory
+	Inventory *vsphereexport.Inventory
 }
 
 // Directories lists the configured directories, then those that were found.

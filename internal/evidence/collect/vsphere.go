@@ -10,12 +10,12 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // VirtualMachines turns an inventory into Facts for each of its VMs, in their order.
-func VirtualMachines(inventory *vsphere.Inventory) []Facts {
-	v := virtualSite{inventory, map[string]stack.Policy{}, map[string]vsphere.Datastore{}}
+func VirtualMachines(inventory *vsphereexport.Inventory) []Facts {
+	v := virtualSite{inventory, map[string]stack.Policy{}, map[string]vsphereexport.Datastore{}}
 	for _, policy := range inventory.Policies {
 		v.policies[policy.ID] = policy.Values()
 	}
@@ -41,7 +41,7 @@ func VirtualMachines(inventory *vsphere.Inventory) []Facts {
 	return all
 }
 
-func firstFile(vm vsphere.VM) string {
+func firstFile(vm vsphereexport.VM) string {
 	if len(vm.Disks) == 0 {
 		return ""
 	}
@@ -49,9 +49,9 @@ func firstFile(vm vsphere.VM) string {
 }
 
 type virtualSite struct {
-	*vsphere.Inventory
+	*vsphereexport.Inventory
 	policies   map[string]stack.Policy
-	datastores map[string]vsphere.Datastore
+	datastores map[string]vsphereexport.Datastore
 }
 
 // lacks says why something is unknown, and which export would show it.
@@ -68,7 +68,7 @@ var (
 	uuidSeparators  = strings.NewReplacer("-", "", " ", "")
 )
 
-func (v virtualSite) disk(vm vsphere.VM, disk vsphere.Disk) stack.VirtualDisk {
+func (v virtualSite) disk(vm vsphereexport.VM, disk vsphereexport.Disk) stack.VirtualDisk {
 	store, storeSeen := v.datastores[disk.Datastore]
 	virtual := stack.VirtualDisk{
 		Label: cmp.Or(disk.Label, fmt.Sprint("disk ", disk.Key)), Size: disk.Size, Unit: disk.Unit,
@@ -101,7 +101,7 @@ func (v virtualSite) disk(vm vsphere.VM, disk vsphere.Disk) stack.VirtualDisk {
 	return virtual
 }
 
-func (v virtualSite) policy(disk vsphere.Disk) stack.Fact[stack.Policy] {
+func (v virtualSite) policy(disk vsphereexport.Disk) stack.Fact[stack.Policy] {
 	const origin = "the disk's storage policy"
 	if disk.Policy == nil {
 		return stack.Missing[stack.Policy](v.lacks("the disk's policy", "vm.policy.ls -vm NAME"))
@@ -121,7 +121,7 @@ var controllerWords = []struct {
 	{"nvme", "NVMe", stack.VirtualNVMe}, {"ahci", "SATA", stack.SATA}, {"sata", "SATA", stack.SATA}, {"ide", "IDE", stack.IDE},
 }
 
-func virtualController(vm vsphere.VM, key int) stack.Controller {
+func virtualController(vm vsphereexport.VM, key int) stack.Controller {
 	for _, controller := range vm.Controllers {
 		for _, known := range controllerWords {
 			if controller.Key == key && strings.Contains(strings.ToLower(controller.Type), known.word) {
@@ -137,8 +137,8 @@ func virtualController(vm vsphere.VM, key int) stack.Controller {
 
 // storingCluster is not always the VM's: a cluster can mount another's vSAN
 // datastore, whose URL then holds the owner's UUID.
-func (v virtualSite) storingCluster(vm vsphere.VM, store vsphere.Datastore) *vsphere.Cluster {
-	var mounting, own, possible []*vsphere.Cluster
+func (v virtualSite) storingCluster(vm vsphereexport.VM, store vsphereexport.Datastore) *vsphereexport.Cluster {
+	var mounting, own, possible []*vsphereexport.Cluster
 	for i := range v.Clusters {
 		cluster := &v.Clusters[i]
 		if id := strings.ReplaceAll(cluster.VSANUUID, "-", ""); id != "" && strings.Contains(strings.ReplaceAll(store.URL, "-", ""), "vsan:"+id) {
@@ -165,11 +165,11 @@ func (v virtualSite) storingCluster(vm vsphere.VM, store vsphere.Datastore) *vsp
 	}
 }
 
-func (v virtualSite) cluster(vm vsphere.VM, store vsphere.Datastore) stack.VSANCluster {
+func (v virtualSite) cluster(vm vsphereexport.VM, store vsphereexport.Datastore) stack.VSANCluster {
 	cluster := v.storingCluster(vm, store)
 	why := "the cluster's vSAN settings"
 	if cluster == nil {
-		cluster, why = &vsphere.Cluster{}, "which cluster stores the disk"
+		cluster, why = &vsphereexport.Cluster{}, "which cluster stores the disk"
 	}
 	why = v.lacks(why, "vsan.info")
 	origin := "the cluster " + cluster.Name

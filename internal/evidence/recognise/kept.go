@@ -10,7 +10,7 @@ import (
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/load/results"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // Kept is a kind of file that cannot be made again from other files, in prose.
@@ -31,7 +31,7 @@ var storedFormats = []struct {
 	kind  Kept
 }{
 	{formatField(results.BenchFormat), KeptBench}, {formatField(results.WatchFormat), KeptWatch},
-	{formatField("sapwood-evidence"), KeptRecording}, {formatField(vsphere.Format), KeptRecording},
+	{formatField("sapwood-evidence"), KeptRecording}, {formatField(vsphereexport.Format), KeptRecording},
 }
 
 func formatField(name string) *regexp.Regexp {

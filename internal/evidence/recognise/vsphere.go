@@ -5,13 +5,13 @@ import (
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 func readVSphere(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
-	inventory, err := vsphere.Parse(text)
+	inventory, err := vsphereexport.Parse(text)
 	if err != nil {
-		return nil, !errors.Is(err, vsphere.ErrOtherKind), err
+		return nil, !errors.Is(err, vsphereexport.ErrOtherKind), err
 	}
 	facts := collect.Facts{View: collect.Outside, Inventory: inventory}
 	if inventory.Format != "" {

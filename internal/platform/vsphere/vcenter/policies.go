@@ -9,15 +9,15 @@ import (
 	"github.com/vmware/govmomi/pbm"
 	"github.com/vmware/govmomi/pbm/types"
 
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 const policyPrivilege = "a role with StorageProfile.View (VM storage policies, View) on vCenter itself"
 
 // diskSet holds disks by the policy service's key for them.
-type diskSet map[string]*vsphere.Disk
+type diskSet map[string]*vsphereexport.Disk
 
-func (s diskSet) references(wanted func(*vsphere.Disk) bool) []types.PbmServerObjectRef {
+func (s diskSet) references(wanted func(*vsphereexport.Disk) bool) []types.PbmServerObjectRef {
 	var references []types.PbmServerObjectRef
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		if wanted(s[key]) {
@@ -61,11 +61,11 @@ func (r *recorder) readPolicies(ctx context.Context) {
 	}
 }
 
-func hasPolicy(disk *vsphere.Disk) bool { return disk.Policy != nil && *disk.Policy != "" }
+func hasPolicy(disk *vsphereexport.Disk) bool { return disk.Policy != nil && *disk.Policy != "" }
 
 // readAssignments asks in bulk, and then for each disk that the answer left out.
 func readAssignments(ctx context.Context, client *pbm.Client, disks diskSet) error {
-	unread := func(disk *vsphere.Disk) bool { return disk.Policy == nil }
+	unread := func(disk *vsphereexport.Disk) bool { return disk.Policy == nil }
 	for batch := range slices.Chunk(disks.references(unread), batchSize) {
 		results, _ := client.QueryAssociatedProfiles(ctx, batch) // asking singly shows the error again
 		for _, result := range results {
@@ -103,8 +103,8 @@ func (r *recorder) readRules(ctx context.Context, client *pbm.Client, disks disk
 	return err
 }
 
-func policyOf(profile types.BasePbmProfile) vsphere.Policy {
-	policy := vsphere.Policy{ID: profile.GetPbmProfile().ProfileId.UniqueId, Name: profile.GetPbmProfile().Name}
+func policyOf(profile types.BasePbmProfile) vsphereexport.Policy {
+	policy := vsphereexport.Policy{ID: profile.GetPbmProfile().ProfileId.UniqueId, Name: profile.GetPbmProfile().Name}
 	var ruleSets []types.PbmCapabilitySubProfile
 	if withRules, ok := profile.(types.BasePbmCapabilityProfile); ok {
 		policy.SystemType = withRules.GetPbmCapabilityProfile().SystemCreatedProfileType

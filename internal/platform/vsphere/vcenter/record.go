@@ -19,12 +19,12 @@ import (
 	"github.com/vmware/govmomi/vim25/types"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // Recording is what could be read. Its Gaps say what could not.
 type Recording struct {
-	vsphere.Inventory
+	vsphereexport.Inventory
 	// Denied is true if a missing privilege is among the causes.
 	Denied bool
 }
@@ -47,7 +47,7 @@ func Record(ctx context.Context, login Login, patterns []string, now time.Time) 
 		_ = session.NewManager(client).Logout(soon) // the session also ends by itself
 	}()
 	r := &recorder{client: client}
-	r.Inventory = vsphere.Inventory{Format: vsphere.Format, Version: vsphere.Version, Collected: now.UTC().Truncate(time.Second), APIVersion: client.ServiceContent.About.ApiVersion}
+	r.Inventory = vsphereexport.Inventory{Format: vsphereexport.Format, Version: vsphereexport.Version, Collected: now.UTC().Truncate(time.Second), APIVersion: client.ServiceContent.About.ApiVersion}
 	hosts, err := r.readVMs(ctx, patterns)
 	if err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (r *recorder) readVMs(ctx context.Context, patterns []string) (map[string]s
 		if found.Config == nil || found.Config.Template {
 			continue
 		}
-		vm := vsphere.VM{ID: found.Self.Value, Name: found.Name, BIOSUUID: found.Config.Uuid}
+		vm := vsphereexport.VM{ID: found.Self.Value, Name: found.Name, BIOSUUID: found.Config.Uuid}
 		if found.Guest != nil {
 			vm.HostName = found.Guest.HostName
 		}
@@ -172,11 +172,13 @@ func (r *recorder) readVMs(ctx context.Context, patterns []string) (map[string]s
 	if len(r.VMs) == 0 {
 		return nil, errors.New(strings.Join(append([]string{"no VM could be read; templates are left out."}, r.Gaps...), "\n"))
 	}
-	slices.SortFunc(r.VMs, func(a, b vsphere.VM) int { return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(r.VMs, func(a, b vsphereexport.VM) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	})
 	return hosts, nil
 }
 
-func addDevices(vm *vsphere.VM, devices []types.BaseVirtualDevice) {
+func addDevices(vm *vsphereexport.VM, devices []types.BaseVirtualDevice) {
 	for _, device := range devices {
 		if disk, ok := device.(*types.VirtualDisk); ok {
 			vm.Disks = append(vm.Disks, diskOf(disk))
@@ -185,14 +187,14 @@ func addDevices(vm *vsphere.VM, devices []types.BaseVirtualDevice) {
 	for _, device := range devices {
 		key := int(device.GetVirtualDevice().Key)
 		controller, ok := device.(types.BaseVirtualController)
-		if ok && slices.ContainsFunc(vm.Disks, func(disk vsphere.Disk) bool { return disk.Controller == key }) {
-			vm.Controllers = append(vm.Controllers, vsphere.Controller{Key: key, Bus: int(controller.GetVirtualController().BusNumber), Type: reflect.TypeOf(device).Elem().Name()})
+		if ok && slices.ContainsFunc(vm.Disks, func(disk vsphereexport.Disk) bool { return disk.Controller == key }) {
+			vm.Controllers = append(vm.Controllers, vsphereexport.Controller{Key: key, Bus: int(controller.GetVirtualController().BusNumber), Type: reflect.TypeOf(device).Elem().Name()})
 		}
 	}
 }
 
-func diskOf(device *types.VirtualDisk) vsphere.Disk {
-	disk := vsphere.Disk{Key: int(device.Key), Controller: int(device.ControllerKey), Size: cmp.Or(units.Bytes(device.CapacityInBytes), units.Bytes(device.CapacityInKB)*units.KiB)}
+func diskOf(device *types.VirtualDisk) vsphereexport.Disk {
+	disk := vsphereexport.Disk{Key: int(device.Key), Controller: int(device.ControllerKey), Size: cmp.Or(units.Bytes(device.CapacityInBytes), units.Bytes(device.CapacityInKB)*units.KiB)}
 	if device.DeviceInfo != nil {
 		disk.Label = device.DeviceInfo.GetDescription().Label
 	}

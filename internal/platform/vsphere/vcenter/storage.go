@@ -10,7 +10,7 @@ import (
 	"github.com/vmware/govmomi/vsan"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 func (r *recorder) readDatastores(ctx context.Context) {
@@ -24,11 +24,11 @@ func (r *recorder) readDatastores(ctx context.Context) {
 	r.gap("The datastores", err, readOnlyRole)
 	for _, store := range stores {
 		if s := store.Summary; used[store.Self.Value] {
-			r.Datastores = append(r.Datastores, vsphere.Datastore{ID: store.Self.Value, Name: s.Name, Type: s.Type, URL: s.Url,
+			r.Datastores = append(r.Datastores, vsphereexport.Datastore{ID: store.Self.Value, Name: s.Name, Type: s.Type, URL: s.Url,
 				Accessible: s.Accessible, Capacity: units.Bytes(s.Capacity), Free: units.Bytes(s.FreeSpace)})
 		}
 	}
-	slices.SortFunc(r.Datastores, func(a, b vsphere.Datastore) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(r.Datastores, func(a, b vsphereexport.Datastore) int { return strings.Compare(a.ID, b.ID) })
 }
 
 // readClusters keeps those that run a recorded VM or mount its datastore.
@@ -37,13 +37,13 @@ func (r *recorder) readClusters(ctx context.Context, hostOfVM map[string]string)
 	r.gap("The clusters", err, readOnlyRole)
 	found, err := retrieve[mo.HostSystem](ctx, r, nil, "name", "runtime.connectionState")
 	r.gap("The ESXi hosts", err, readOnlyRole)
-	hosts := map[string]vsphere.Host{}
+	hosts := map[string]vsphereexport.Host{}
 	for _, host := range found {
-		hosts[host.Self.Value] = vsphere.Host{Name: host.Name, State: string(host.Runtime.ConnectionState)}
+		hosts[host.Self.Value] = vsphereexport.Host{Name: host.Name, State: string(host.Runtime.ConnectionState)}
 	}
 	slices.SortFunc(clusters, func(a, b mo.ClusterComputeResource) int { return strings.Compare(a.Self.Value, b.Self.Value) })
 	for _, c := range clusters {
-		cluster, members, runsOne := vsphere.Cluster{ID: c.Self.Value, Name: c.Name}, map[string]bool{}, false
+		cluster, members, runsOne := vsphereexport.Cluster{ID: c.Self.Value, Name: c.Name}, map[string]bool{}, false
 		for _, reference := range c.Host {
 			host, seen := hosts[reference.Value]
 			if !seen {
@@ -68,7 +68,7 @@ func (r *recorder) readClusters(ctx context.Context, hostOfVM map[string]string)
 	}
 }
 
-func (r *recorder) readVSAN(ctx context.Context, reference types.ManagedObjectReference, cluster *vsphere.Cluster) error {
+func (r *recorder) readVSAN(ctx context.Context, reference types.ManagedObjectReference, cluster *vsphereexport.Cluster) error {
 	client, err := vsan.NewClient(ctx, r.client)
 	if err != nil {
 		return err

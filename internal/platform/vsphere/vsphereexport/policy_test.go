@@ -1,31 +1,31 @@
-package vsphere_test
+package vsphereexport_test
 
 import (
 	"testing"
 
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 func TestDefaultPolicies(t *testing.T) {
-	rules := []vsphere.Capability{{ID: "stripeWidth", Value: "1"}}
+	rules := []vsphereexport.Capability{{ID: "stripeWidth", Value: "1"}}
 	for name, want := range map[string]bool{
 		"vSAN Default Storage Policy": true, "Virtual SAN Default Storage Policy": true, "vSAN ESA Default Policy - RAID6": true,
 		"vSAN Stretched ESA Default Policy - RAID5": true, "vSAN ESA Auto RAID Policy": true, "Management Storage Policy - Regular": true,
 		"cl01 - Optimal Datastore Default Policy - AutoRAID": true,
 		"Clone of vSAN Default Storage Policy":               false, "vSAN ESA Default Policy - RAID5 for HANA": false, "HANA default": false,
 	} {
-		if got := (vsphere.Policy{Name: name, Rules: rules}).Values().Default; got != want {
+		if got := (vsphereexport.Policy{Name: name, Rules: rules}).Values().Default; got != want {
 			t.Errorf("%s: default is %v", name, got)
 		}
 	}
-	if !(vsphere.Policy{Name: "renamed", SystemType: "VsanDefaultProfile", Rules: rules}).Values().Default {
+	if !(vsphereexport.Policy{Name: "renamed", SystemType: "VsanDefaultProfile", Rules: rules}).Values().Default {
 		t.Error("a renamed default policy is not recognised")
 	}
 }
 
 func TestAutoRAIDGoesByTheHosts(t *testing.T) {
-	policy := vsphere.Policy{Rules: []vsphere.Capability{{ID: "autoManagedRAID", Value: "true"}}}.Values()
+	policy := vsphereexport.Policy{Rules: []vsphereexport.Capability{{ID: "autoManagedRAID", Value: "true"}}}.Values()
 	for hosts, want := range map[int]stack.RAID{0: 0, 2: 0, 3: stack.RAID5, 5: stack.RAID5, 6: stack.RAID6} {
 		level := policy.On(stack.VSANCluster{Hosts: stack.Fact[int]{Value: hosts, Known: hosts > 0}}).Level()
 		if level.Value != want || level.Known != (want != 0) {

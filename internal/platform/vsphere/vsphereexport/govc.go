@@ -1,4 +1,4 @@
-package vsphere
+package vsphereexport
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package vsphere_test
+package vsphereexport_test
 
 import (
 	"errors"
@@ -17,7 +17,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
-	"sapwood/internal/platform/vsphere"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // samples returns what sapwood and govc 0.56 printed of one simulated vCenter.
@@ -34,9 +34,9 @@ func samples(t testing.TB) map[string]string {
 	return texts
 }
 
-func parse(t *testing.T, text string) *vsphere.Inventory {
+func parse(t *testing.T, text string) *vsphereexport.Inventory {
 	t.Helper()
-	inventory, err := vsphere.Parse([]byte(text))
+	inventory, err := vsphereexport.Parse([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,11 +97,11 @@ func TestBadInput(t *testing.T) {
 		`[{"name": "disk-1000-0", "id": {"key": "vm-1:x"}, "policyID": "abc"}]`: "names no disk",
 		"VM home      vSAN Default Storage Policy  compliant\n":                 "with -json",
 	} {
-		if _, err := vsphere.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := vsphereexport.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want it to say %q", err, want)
 		}
 	}
-	if _, err := vsphere.Parse([]byte(`[{"resourceType": "virtualMachines"}]`)); !errors.Is(err, vsphere.ErrOtherKind) {
+	if _, err := vsphereexport.Parse([]byte(`[{"resourceType": "virtualMachines"}]`)); !errors.Is(err, vsphereexport.ErrOtherKind) {
 		t.Errorf("Azure's list of sizes gives %v", err)
 	}
 }
@@ -121,12 +121,12 @@ func TestAnOddPolicyValueIsUnknown(t *testing.T) {
 		"proportionalCapacity": {"50", `{"min":0}`}, "checksumDisabled": {"true", ""}, "iopsLimit": {"100", "-1"},
 	} {
 		for i, value := range values {
-			if got := (vsphere.Policy{Rules: []vsphere.Capability{{ID: id, Value: value}}}).Values(); known(got) != 7-i {
+			if got := (vsphereexport.Policy{Rules: []vsphereexport.Capability{{ID: id, Value: value}}}).Values(); known(got) != 7-i {
 				t.Errorf("%s of %q gives %+v", id, value, got)
 			}
 		}
 	}
-	if got := (vsphere.Policy{Rules: []vsphere.Capability{{ID: "stripeWidth", Value: "1"}, {ID: "stripeWidth", Value: "2"}}}).Values(); got.StripeWidth.Known {
+	if got := (vsphereexport.Policy{Rules: []vsphereexport.Capability{{ID: "stripeWidth", Value: "1"}, {ID: "stripeWidth", Value: "2"}}}).Values(); got.StripeWidth.Known {
 		t.Errorf("two rule sets that differ give %+v", got.StripeWidth)
 	}
 }
@@ -138,7 +138,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(texts["devices.json"] + texts["disk-policies.json"] + texts["vsan.json"])
 	f.Fuzz(func(t *testing.T, text string) {
-		inventory, err := vsphere.Parse([]byte(text))
+		inventory, err := vsphereexport.Parse([]byte(text))
 		if err != nil {
 			return
 		}

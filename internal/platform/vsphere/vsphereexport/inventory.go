@@ -1,6 +1,6 @@
-// Package vsphere reads what vSphere says of VMs, disks, storage policies and
+// Package vsphereexport reads what vSphere says of VMs, disks, storage policies and
 // clusters: sapwood's own recording, and govc's exports. It opens nothing.
-package vsphere
+package vsphereexport
 
 import (
 	"encoding/json"

@@ -1,0 +1,24 @@
+package app
+
+import (
+	"sapwood/internal/database"
+	"sapwood/internal/database/ase"
+	"sapwood/internal/database/hana"
+	"sapwood/internal/database/oracle"
+	"sapwood/internal/platform"
+	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/vsphere"
+)
+
+// Databases are those that sapwood knows.
+var Databases = []database.Product{
+	ase.Product,
+	hana.Product,
+	oracle.Product,
+}
+
+// Platforms are those that sapwood knows.
+var Platforms = []platform.Platform{
+	azure.Platform,
+	vsphere.Platform,
+}

@@ -1,0 +1,12 @@
+// Package hana holds all that is particular to SAP HANA.
+package hana
+
+import (
+	"sapwood/internal/database"
+	"sapwood/internal/model/stack"
+)
+
+// Product is SAP HANA.
+var Product = database.Product{
+	Kind: stack.HANA,
+}

@@ -1,0 +1,12 @@
+// Package azure holds all that is particular to Microsoft Azure.
+package azure
+
+import (
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform"
+)
+
+// Platform is Azure.
+var Platform = platform.Platform{
+	Name: stack.Azure,
+}

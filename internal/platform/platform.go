@@ -1,0 +1,14 @@
+// Package platform says what sapwood needs to know of what a host runs on.
+// Each folder below it holds one Platform.
+package platform
+
+import (
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+// Platform is a cloud or a hypervisor. Each field serves one stage, which declares its type.
+type Platform struct {
+	Name  stack.Platform
+	Rules []rules.Rule
+}

@@ -30,7 +30,7 @@ const (
 )
 
 // estate is a simulated vCenter with one vSAN cluster. Its VM hana01 is that
-// of ../testdata/guest.json.
+// of ../vsphereexport/testdata/guest.json.
 type estate struct {
 	*simulator.Server
 	mutex  sync.Mutex

@@ -43,7 +43,7 @@ func TestScripts(t *testing.T) {
 			})
 			ca := filepath.Join(env.WorkDir, "ca.pem")
 			env.Vars = append(env.Vars, "VCENTER="+e.URL.Host, "GOVC_USERNAME="+user, "GOVC_PASSWORD="+password, "GOVC_TLS_CA_CERTS="+ca,
-				"THUMBPRINT="+soap.ThumbprintSHA256(e.Certificate()), "SAMPLES="+testenv.Repository("internal", "platform", "vsphere", "testdata"))
+				"THUMBPRINT="+soap.ThumbprintSHA256(e.Certificate()), "SAMPLES="+testenv.Repository("internal", "platform", "vsphere", "vsphereexport", "testdata"))
 			return os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: e.Certificate().Raw}), 0o600)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -38,6 +38,9 @@ const (
 	Lower       Verdict = "lower"
 	WithinNoise Verdict = "within-noise"
 	Unknown     Verdict = "unknown"
+	// Slower and Faster go by the latency, where the demand sets the rate.
+	Slower Verdict = "slower"
+	Faster Verdict = "faster"
 )
 
 // Comparison is one workload on each side that ran it.
@@ -64,7 +67,9 @@ type Row struct {
 	// Change is that of the throughput, as a share of the first side's. It
 	// counts only beyond Threshold, which joins both sides' noise.
 	Change, Threshold stack.Fact[float64]
-	Verdict           Verdict
+	// Shift is zero unless the demand set both rates, and both latencies are known.
+	Shift   LatencyShift
+	Verdict Verdict
 }
 
 // workload is what must be equal for runs to be repeats, or to be matched.
@@ -177,7 +182,13 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 		}
 		row := rowOf(side.Name, runs)
 		switch {
-		case !row.Noise.Known:
+		case followsDemand(runs) && row.Latency == 0 && row.Rate.IOPS > 0:
+			c.Notes = append(c.Notes, side.Name+" shows no latency, so a slower disk may go unseen.")
+		case followsDemand(runs) && row.Noise.Known && row.Latency > 0 && !latencies.noiseOf(row.Runs).Known:
+			c.Notes = append(c.Notes, side.Name+" has too few latencies to show their noise.")
+		}
+		switch {
+		case !row.Noise.Known && (!followsDemand(runs) || row.Runs[0].Failure != "" || !latencies.noiseOf(row.Runs).Known):
 			c.Notes = append(c.Notes, fmt.Sprintf("%s allows no verdict: %s.", side.Name, row.Noise.Origin))
 		case len(row.Runs) < len(runs):
 			c.Notes = append(c.Notes, fmt.Sprintf("%s: %d of %d repeats failed, and do not count.", side.Name, len(runs)-len(row.Runs), len(runs)))
@@ -188,7 +199,9 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 		if row.Index = i; i == 0 {
 			row.Verdict = Baseline
 		} else if hasBase {
-			row.judge(c.Rows[0])
+			if row.judge(c.Rows[0]); row.Change.Known && followsDemand(runs) && followsDemand(c.Rows[0].Runs) {
+				row.judgeLatency(c.Rows[0])
+			}
 			c.Notes = append(c.Notes, unlike(c.Rows[0], row)...)
 		}
 		c.Rows = append(c.Rows, row)
@@ -199,16 +212,16 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 func rowOf(side string, runs []*measure.Run) Row {
 	row := Row{Side: side, Verdict: Unknown}
 	row.Runs = slices.DeleteFunc(slices.Clone(runs), func(run *measure.Run) bool { return run.Failure != "" })
-	if row.Noise = noiseOf(row.Runs); len(row.Runs) == 0 {
+	if row.Noise = rates.noiseOf(row.Runs); len(row.Runs) == 0 {
 		row.Runs, row.Noise = runs, stack.Missing[float64]("its run failed or was cut short")
 	}
-	var latencies []measure.Weighted
+	var parts []measure.Weighted
 	for _, run := range row.Runs {
 		rate, count := run.Rate(), float64(len(row.Runs))
 		row.Rate = row.Rate.Plus(units.Rate{IOPS: rate.IOPS / units.IOPS(count), Throughput: rate.Throughput / units.Throughput(count)})
-		latencies = append(latencies, measure.Weighted{Latency: run.Latency(), Weight: float64(rate.IOPS)})
+		parts = append(parts, measure.Weighted{Latency: run.Latency(), Weight: float64(rate.IOPS)})
 	}
-	latency := measure.MergeLatencies(latencies)
+	latency := measure.MergeLatencies(parts)
 	row.Latency, row.P99 = latency.Mean, latency.At(99)
 	return row
 }
@@ -254,6 +267,10 @@ func unlike(base, row Row) []string {
 	}
 	add(a.Direct.Known && b.Direct.Known && a.Direct.Value != b.Direct.Value, "direct I/O: one went through the page cache")
 	add(a.Size > 0 && b.Size > 0 && a.Size != b.Size, fmt.Sprintf("file size (%s and %s), which changes what a cache holds", a.Size, b.Size))
+	add(a.Paced != b.Paced, "pacing: one was held to a rate")
+	if x, y := measure.MeanSize(base.Rate), measure.MeanSize(row.Rate); row.Shift.counts() {
+		add(x > 2*y || y > 2*x, fmt.Sprintf("the mean size of a request (%s and %s), which changes its latency", x, y))
+	}
 	add(a.Sync != b.Sync, "whether each write waited to be durable")
 	if here, there := machinesOf(base.Runs), machinesOf(row.Runs); len(here) > 0 && len(there) > 0 {
 		add(len(machinesOf(slices.Concat(base.Runs, row.Runs))) > min(len(here), len(there)), fmt.Sprintf("the machine (%s against %s)", prose.List(here), prose.List(there)))

@@ -62,7 +62,7 @@ func TestWorkloadsAreMatched(t *testing.T) {
 func TestFiosOwnSpreadServes(t *testing.T) {
 	run := runAt(8, 1000)
 	run.Read.Spread = measure.Spread{Mean: 1000, Deviation: 100, Count: 60}
-	if noise := noiseOf([]*measure.Run{run}); math.Abs(noise.Value-0.116) > 0.005 {
+	if noise := rates.noiseOf([]*measure.Run{run}); math.Abs(noise.Value-0.116) > 0.005 {
 		t.Errorf("got %+v", noise)
 	}
 }

@@ -40,30 +40,39 @@ func variation(values []float64) float64 {
 	return math.Sqrt(squares/float64(len(values)-1)) / mean
 }
 
-// noiseOf is the half-width of the 95% interval of the runs' mean rate, as a share of it.
-func noiseOf(runs []*measure.Run) stack.Fact[float64] {
+// figure is what is compared of a run, with its noise within the run and the least that it is given.
+type figure struct {
+	of     func(*measure.Run) float64
+	within func(*measure.Run) stack.Fact[float64]
+	least  float64
+}
+
+var rates = figure{func(run *measure.Run) float64 { return amount(run.Rate()) }, rateNoiseWithin, leastNoise}
+
+// noiseOf is the half-width of the 95% interval of the runs' mean, as a share of it.
+func (f figure) noiseOf(runs []*measure.Run) stack.Fact[float64] {
 	noise := stack.Missing[float64]("it has neither samples nor repeats to show its noise")
-	var rates []float64
+	var values []float64
 	for _, run := range runs {
-		rates = append(rates, amount(run.Rate()))
-		if within := noiseWithin(run); within.Known && within.Value >= noise.Value {
+		values = append(values, f.of(run))
+		if within := f.within(run); within.Known && within.Value >= noise.Value {
 			noise = within
 		}
 	}
 	if count := len(runs); count > 1 {
-		between := studentT(count-1) * variation(rates) / math.Sqrt(float64(count))
+		between := studentT(count-1) * variation(values) / math.Sqrt(float64(count))
 		// Two repeats can agree by chance, so their own samples still count.
 		if count >= fewestSamples || between >= noise.Value {
 			noise = stack.Seen(between, "repeats")
 		}
 	}
 	if noise.Known {
-		noise.Value = max(noise.Value, leastNoise)
+		noise.Value = max(noise.Value, f.least)
 	}
 	return noise
 }
 
-func noiseWithin(run *measure.Run) stack.Fact[float64] {
+func rateNoiseWithin(run *measure.Run) stack.Fact[float64] {
 	var count int
 	var spread float64
 	if len(run.Samples) >= fewestSamples {
@@ -78,8 +87,12 @@ func noiseWithin(run *measure.Run) stack.Fact[float64] {
 			count = int(2 * run.Duration.Seconds())
 		}
 	}
+	return interval(spread, count, mostIndependent)
+}
+
+func interval(spread float64, count, independent int) stack.Fact[float64] {
 	if count < fewestSamples {
 		return stack.Fact[float64]{}
 	}
-	return stack.Seen(studentT(count-1)*spread/math.Sqrt(float64(min(count, mostIndependent))), "samples")
+	return stack.Seen(studentT(count-1)*spread/math.Sqrt(float64(min(count, independent))), "samples")
 }

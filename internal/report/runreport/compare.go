@@ -35,12 +35,16 @@ type ComparedSide struct {
 	Input   string `json:"input"`
 	Repeats int    `json:"repeats"`
 	*Rate
-	Latency   float64         `json:"latency_us,omitempty"`
-	Noise     *float64        `json:"noise,omitempty"`
-	Change    *float64        `json:"change,omitempty"`
-	Percent   *float64        `json:"percent_of_baseline,omitempty"`
-	Threshold *float64        `json:"threshold,omitempty"`
-	Verdict   compare.Verdict `json:"verdict"`
+	Latency   float64  `json:"latency_us,omitempty"`
+	Noise     *float64 `json:"noise,omitempty"`
+	Change    *float64 `json:"change,omitempty"`
+	Percent   *float64 `json:"percent_of_baseline,omitempty"`
+	Threshold *float64 `json:"threshold,omitempty"`
+	// LatencyRatio and its threshold are factors, of LatencyDevice or else of all disks.
+	LatencyRatio     float64         `json:"latency_ratio,omitempty"`
+	LatencyThreshold float64         `json:"latency_threshold,omitempty"`
+	LatencyDevice    string          `json:"latency_device,omitempty"`
+	Verdict          compare.Verdict `json:"verdict"`
 }
 
 // NewCompareDocument makes the report.
@@ -58,6 +62,7 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 			side := ComparedSide{
 				Input: row.Side, Repeats: len(row.Runs), Latency: microseconds(row.Latency),
 				Noise: known(row.Noise), Change: known(row.Change), Threshold: known(row.Threshold), Verdict: row.Verdict,
+				LatencyRatio: rounded(row.Shift.Ratio), LatencyThreshold: rounded(row.Shift.Threshold), LatencyDevice: row.Shift.Device,
 			}
 			if share := row.Share(); share.Known {
 				side.Percent = new(rounded(100 * share.Value))
@@ -73,11 +78,12 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 }
 
 type comparisonView struct {
-	Title  string
-	Rows   []sideView
-	Notes  []string
-	Rates  chart.Bars
-	Charts []chart.Drawing
+	Title string
+	Rows  []sideView
+	Notes []string
+	// Decisive is the figure that the verdicts go by.
+	Decisive chart.Bars
+	Charts   []chart.Drawing
 }
 
 type sideView struct {
@@ -88,14 +94,14 @@ type sideView struct {
 // viewOfComparison needs the verdicts into which the comparison's runs point.
 func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparisonView {
 	view := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes}
-	view.Rates = chart.Bars{Title: "Rate", Unit: "MiB/s"}
+	rates, means := chart.Bars{Title: "Rate", Unit: "MiB/s"}, chart.Bars{Title: "Mean latency", Unit: "ms"}
 	tails := chart.Bars{Title: "99% of the requests took under", Unit: "ms"}
 	for _, row := range c.Rows {
 		mibps := row.Rate.Throughput.In(units.MiBps)
 		side := sideView{
 			Side: row.Side, IOPS: chart.Number(float64(row.Rate.IOPS)), MiBps: chart.Number(mibps), Noise: "unknown",
 			Latency: elapsedOrDash(row.Latency), P99: elapsedOrDash(row.P99), Cause: causesOf(row, verdicts), Verdict: changeText(row),
-			Changed: row.Verdict == compare.Higher || row.Verdict == compare.Lower,
+			Changed: row.Verdict == compare.Higher || row.Verdict == compare.Lower || byLatency(row),
 		}
 		if row.Noise.Known {
 			side.Noise = "+/-" + explain.Percent(row.Noise.Value)
@@ -104,14 +110,19 @@ func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparis
 			side.Side += fmt.Sprintf(" (%d runs)", len(row.Runs))
 		}
 		view.Rows = append(view.Rows, side)
-		view.Rates.Bars = append(view.Rates.Bars, chart.Bar{Label: row.Side, Value: mibps, Error: mibps * row.Noise.Value})
+		rates.Bars = append(rates.Bars, chart.Bar{Label: row.Side, Value: mibps, Error: mibps * row.Noise.Value})
+		if row.Latency > 0 {
+			means.Bars = append(means.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.Latency.Seconds()})
+		}
 		if row.P99 > 0 {
 			tails.Bars = append(tails.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.P99.Seconds()})
 		}
 	}
-	withNoise := view.Rates
-	withNoise.Title = "Rate, with its noise"
-	if view.Charts = []chart.Drawing{withNoise.Drawing()}; len(tails.Bars) > 1 {
+	if view.Decisive = rates; slices.ContainsFunc(c.Rows, byLatency) {
+		view.Decisive, view.Charts = means, []chart.Drawing{means.Drawing()}
+	}
+	rates.Title = "Rate, with its noise"
+	if view.Charts = append(view.Charts, rates.Drawing()); len(tails.Bars) > 1 {
 		view.Charts = append(view.Charts, tails.Drawing())
 	}
 	return view
@@ -138,6 +149,18 @@ func causesOf(row compare.Row, verdicts []explain.Verdict) string {
 	return strings.Join(causes, " or ")
 }
 
+func byLatency(row compare.Row) bool {
+	return row.Verdict == compare.Slower || row.Verdict == compare.Faster
+}
+
+func shiftText(shift compare.LatencyShift) string {
+	text := chart.Number(shift.Ratio) + "x the latency"
+	if shift.Ratio < 1 {
+		text = "1/" + chart.Number(1/shift.Ratio) + " of the latency"
+	}
+	return prose.Join(" on ", text, shift.Device)
+}
+
 func changeText(row compare.Row) string {
 	size, sign := explain.Percent(math.Abs(row.Change.Value)), "+"
 	if row.Change.Value < 0 {
@@ -146,6 +169,8 @@ func changeText(row compare.Row) string {
 	switch {
 	case row.Verdict == compare.Baseline:
 		return "the baseline"
+	case byLatency(row):
+		return fmt.Sprintf("%s: %s, beyond the noise of %sx, with the rate at %s%s", row.Verdict, shiftText(row.Shift), chart.Number(row.Shift.Threshold), sign, size)
 	case row.Verdict == compare.WithinNoise:
 		return fmt.Sprintf("no change shown: %s%s is within the noise of %s", sign, size, explain.Percent(row.Threshold.Value))
 	case row.Verdict != compare.Unknown:
@@ -182,7 +207,7 @@ func CompareText(w io.Writer, page Page) error {
 			p.Text(plain(indent+indent), term.Span{Tone: tone, Text: side.Verdict + "; cause: " + side.Cause})
 		}
 		if len(view.Rows) > 1 {
-			p.verbatim(view.Rates.Text())
+			p.verbatim(view.Decisive.Text())
 		}
 		p.items(p.new(view.Notes))
 	}

@@ -31,6 +31,10 @@ func percentTables(comparisons []compare.Comparison) []table {
 				continue
 			}
 			cells[column] = fmt.Sprintf("%s%.0f%%", mark.sign, 100*share.Value)
+			if byLatency(row) {
+				cells[column] += ", " + string(row.Verdict)
+				t.Notes = append(t.Notes, fmt.Sprintf("For %s, %s has %s.", c.Brief, row.Side, shiftText(row.Shift)))
+			}
 			if note := mark.sign + " is " + mark.meaning + "."; mark.sign != "" && !slices.Contains(t.Notes, note) {
 				t.Notes = append(t.Notes, note)
 			}

@@ -131,6 +131,11 @@ func (f *figureFlags) run() (measure.Run, error) {
 	if f.depth < 0 || f.latency < 0 || f.readPercent < 0 || f.readPercent > 100 {
 		return measure.Run{}, misuse("--depth and --latency cannot be negative, and --rwmixread lies between 0 and 100")
 	}
+	// Little's law, with room for rounded figures.
+	if inFlight := float64(rate.IOPS) * f.latency.Seconds(); f.depth > 0 && inFlight > 1.5*float64(f.depth) {
+		return measure.Run{}, misuse("%s that take %s each need %.0f requests in flight, not %d: --depth counts those of all jobs",
+			rate.IOPS, f.latency, inFlight, f.depth)
+	}
 	run := measure.Run{Tool: measure.Figures, Job: measure.Job{Pattern: pattern, BlockSize: size, Depth: f.depth, Sync: f.sync}}
 	part := func(share float64) measure.Direction {
 		if share == 0 {

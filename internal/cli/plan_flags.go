@@ -36,7 +36,7 @@ type planFlags struct {
 // These flags mean something in one mode only.
 var (
 	hadrFlags    = strings.Fields("dump-mibps load-mibps link-mibps link-latency rpo react dr-link-mibps dr-link-latency dr-rpo dr-region")
-	newHostFlags = strings.Fields("hadr temp backup growth memory vcpus log-latency disk-types region zone availability-set name resource-group subscription")
+	newHostFlags = strings.Fields("hadr temp archive backup growth memory vcpus log-latency disk-types region zone availability-set name resource-group subscription")
 	growFlags    = strings.Fields("online node")
 )
 
@@ -66,6 +66,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	flags.Var(newParsedFlag(&f.log, "SIZE", "", parseAmount), "log", "log volume, likewise")
 	flags.Var(newParsedFlag(&f.queue, "SIZE", "", parseAmount), "queue", "ASE's replication queue, likewise")
 	size(&f.needs.Temp, "temp", "ASE's saptemp volume")
+	size(&f.needs.Archive, "archive", "the volume for archived logs")
 	size(&f.needs.Backup, "backup", "add a volume for backups")
 	flags.Var(newParsedFlag(&f.needs.Growth, "PERCENT", "", parsePercent), "growth", "room for the data to grow")
 	size(&f.needs.Memory, "memory", "the VM's least memory")
@@ -122,6 +123,7 @@ func (f *planFlags) checkCombination() error {
 		{f.hadr.value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
 		{!growing && f.hadr.value == "", []string{"queue"}, "goes with --hadr or --grow"},
 		{database != "" && database != stack.ASE, []string{"hadr", "temp"}, "is for ASE"},
+		{database != "" && database != stack.Oracle, []string{"archive"}, "is for Oracle"},
 		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
 		{f.emit.value != "", []string{"format"}, "is for the report, and does not go with --emit"},
 		{f.place.AvailabilitySet != "" && f.zone.value != "none", []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},

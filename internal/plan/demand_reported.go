@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/database/oracle/awr"
@@ -24,6 +25,9 @@ func Reported(reports []*awr.Report) ([]Demand, error) {
 		demands = append(demands, reported(report))
 	}
 	if !slices.ContainsFunc(demands, func(d Demand) bool { return d.Basis != "" }) {
+		if doubts := reports[0].Doubts; len(doubts) > 0 {
+			return nil, fmt.Errorf("the report shows no I/O that can be trusted. %s", strings.Join(doubts, " "))
+		}
 		return nil, errors.New("the report shows no I/O: give a whole one, with its load profile")
 	}
 	return demands, nil
@@ -59,7 +63,7 @@ func reported(report *awr.Report) Demand {
 	if len(seen) > 0 {
 		demand.Basis += ", with " + prose.List(seen)
 	}
-	demand.Doubts = []string{"The report gives averages, and the peaks are higher: take that of the busiest hour, or raise --headroom."}
+	demand.Doubts = append(slices.Clone(report.Doubts), "The report gives averages, and the peaks are higher: take that of the busiest hour, or raise --headroom.")
 	if demand.Data.IOPS == 0 {
 		demand.Doubts = append(demand.Doubts, "The report gives no IOPS: add --iops.")
 	}

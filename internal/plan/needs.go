@@ -27,7 +27,7 @@ type Needs struct {
 	Database stack.Database
 	SID      string
 	// The sizes are those of volumes. Backup and Queue exist only where they are given.
-	Data, Log, Temp, Backup, Queue units.Bytes
+	Data, Log, Temp, Archive, Backup, Queue units.Bytes
 	// Growth is the share by which Data will grow, such as 0.3.
 	Growth float64
 	Memory units.Bytes
@@ -90,6 +90,7 @@ func (n Needs) Complete(figures *catalog.Catalog) (Needs, []string, error) {
 		assume(&n.Temp, max(n.Data/10, 32*units.GiB), "--temp", " (a tenth of the data, at least 32 GiB)")
 	case stack.Oracle:
 		assume(&n.Log, 32*units.GiB, "--log", "")
+		assume(&n.Archive, n.archiveSize(), "--archive", " (a tenth of the data, 4 hours of redo, at least 128 GiB)")
 	}
 	return n, assumed, nil
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -193,6 +194,14 @@ func (n Needs) oracleParts() []Part {
 		n.part("home", stack.Home, home, homeSize),
 		n.part("data", stack.Data, home+"/sapdata1", n.Data),
 		redo,
-		n.part("archive", stack.Archive, home+"/oraarch", max(n.Data/10, 128*units.GiB)),
+		n.part("archive", stack.Archive, home+"/oraarch", n.archiveSize()),
 	}
+}
+
+// archiveHolds is the time in which a failed backup of the archive must be mended, or the database stops.
+const archiveHolds = 4 * time.Hour
+
+func (n Needs) archiveSize() units.Bytes {
+	redo := units.Bytes(float64(n.LogRate.Throughput) * archiveHolds.Seconds())
+	return cmp.Or(n.Archive, WholeGiB(max(n.Data/10, 128*units.GiB, redo)))
 }

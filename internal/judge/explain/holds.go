@@ -7,10 +7,7 @@ import (
 	"time"
 
 	"sapwood/internal/base/prose"
-	"sapwood/internal/base/units"
-	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
-	"sapwood/internal/model/stack"
 )
 
 // hold is a limit that a load stayed at, with a throttle's signs.
@@ -114,38 +111,4 @@ func nameHolds(v *Verdict, holds []hold) {
 	if v.Nature = Sustained; first.usage.Burst {
 		v.Nature = Bursting
 	}
-}
-
-// liftsFor prices changes to the volume that carried most of a held load.
-func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
-	var device *stack.Device
-	var busiest measure.Sample
-	for i := range setting.Model.Host.Volumes {
-		volume := &setting.Model.Host.Volumes[i]
-		members := membersOf(volume, disks)
-		if !slices.ContainsFunc(members, func(w *watched) bool { return slices.Contains(h.disks, w) }) {
-			continue
-		}
-		var at []measure.Sample
-		for j, sample := range loadOf("", VolumeLoad, members).Samples {
-			if atLimit(h.usage.Shares[j]) {
-				at = append(at, sample)
-			}
-		}
-		if mean := measure.Mean(at); mean.Rate().Throughput > busiest.Rate().Throughput {
-			device, busiest = volume.Device, mean
-		}
-	}
-	part, whole := busiest.Rate(), h.during.Rate()
-	if device == nil || part.IOPS < mainShare*whole.IOPS && !h.usage.ID.CountsBytes() || part.Throughput < mainShare*whole.Throughput && h.usage.ID.CountsBytes() {
-		return []Remedy{{Text: "No one volume made this load, so no gain is worked out. sapwood check shows what the volumes can deliver together."}}
-	}
-	size := measure.MeanSize(busiest.Rate())
-	if size < units.Sector {
-		return []Remedy{{Text: "The input shows next to no bytes for these requests, so no gain is worked out."}}
-	}
-	load := limits.Workload{BlockSize: size, ReadShare: busiest.ReadShare(), Burst: h.usage.Burst}
-	return lifts(setting.Model, unsplit(device), load, busiest.Rate().Throughput, func(throughput units.Throughput) units.Rate {
-		return units.Rate{IOPS: units.IOPS(throughput) / units.IOPS(size), Throughput: throughput}
-	})
 }

@@ -169,6 +169,8 @@ func (d *Design) weigh(figures *catalog.Catalog, needs plan.Needs, facts Facts) 
 	facts.WithDR = true
 	three := facts.size(figures, needs)
 	if three.drain(facts.DR) <= 0 {
+		d.Sizing = append(d.Sizing, plan.Remark{About: "No DR", Text: fmt.Sprintf(
+			"A third node is not weighed: behind a link of %s it would never catch up with %s of log.", facts.DR.Speed, facts.LogRate)})
 		return
 	}
 	far := facts

@@ -2,7 +2,9 @@ package awr
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,10 +87,22 @@ func (d *draft) settleLoad() {
 	blocks := func(labels ...string) float64 {
 		return cmp.Or(d.profiled(labels[0], 0), d.profiled(labels[1], 0)) * block
 	}
+	// The IO Profile gives a total beside its two parts, each to a tenth.
+	addsUp := func(label string) bool {
+		if len(d.profile[label]) != 3 {
+			return false
+		}
+		total, parts := d.profiled(label, 0), d.profiled(label, 1)+d.profiled(label, 2)
+		if math.Abs(total-parts) > 0.2+0.02*total {
+			d.doubt(fmt.Sprintf("The IO Profile is not used: its reads and writes do not add up to its %s.", label))
+			return false
+		}
+		return true
+	}
 	switch {
 	case stat(3) > 0:
 		d.Load = Load{Read: rate(stat(0), stat(1)), Write: rate(stat(2), stat(3)), Origin: "Instance Activity Stats"}
-	case len(d.profile["total requests"]) == 3 && len(d.profile["total (mb)"]) == 3:
+	case addsUp("total requests") && addsUp("total (mb)"):
 		d.Load = Load{
 			Read:   rate(d.profiled("total requests", 1), d.profiled("total (mb)", 1)*mib),
 			Write:  rate(d.profiled("total requests", 2), d.profiled("total (mb)", 2)*mib),

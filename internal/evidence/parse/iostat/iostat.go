@@ -62,11 +62,17 @@ func Parse(text []byte) ([]measure.Run, error) {
 		}
 		runs, room = append(runs, run), room-len(run.Devices)*len(run.Samples)
 	}
-	if len(runs)+len(unread) == 0 {
+	switch {
+	case len(runs)+len(unread) > 0:
+	case pasted.Mentions(text, "DEV") && sarHeader.Match(text):
+		return nil, errors.New(`this is sar's table of disks, but it has no whole row with a time, and averages hide every peak: give all that "sar -d -p" prints, as a file`)
+	default:
 		return nil, ErrNoResult
 	}
 	return runs, unread.Err()
 }
+
+var sarHeader = regexp.MustCompile(`\sDEV +tps\s`)
 
 // call is what one call of a tool printed.
 type call struct {

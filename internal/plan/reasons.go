@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 func (s *search) reasons(n Needs, c choice) []Remark {
@@ -93,7 +94,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	case set.Count > usualWidth:
 		say("No %d disks meet the need.", usualWidth)
 	case set.Count > 1 && set.Disk.SKU == stack.PremiumSSDv2:
-		say("Each of the %d disks brings %s and %.0f MB/s for nothing.", set.Count, limits.FreeShare.IOPS, limits.FreeShare.Throughput.In(units.MBps))
+		say("Each of the %d disks brings %s and %.0f MB/s for nothing.", set.Count, catalog.FreeShare.IOPS, catalog.FreeShare.Throughput.In(units.MBps))
 	case set.Tier == leastTier:
 		say("No tier below %s is used.", leastTier)
 	}
@@ -118,7 +119,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 		say("Two such groups keep each log apart from its mirror.")
 	}
 	if ceiling := s.Ceiling(c.size.VMSize, part, set); ceiling.Basis == limits.AtMost {
-		say("The need may not be met: %s.", prose.List(ceiling.Unknown))
+		say("The need may not be met: %s.", prose.List(ceiling.Unknown.Reasons()))
 	}
 	return strings.Join(sentences, " ")
 }

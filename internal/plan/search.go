@@ -281,7 +281,7 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 			nearest, why = 1, because("on %s, %s (%s) lets %s through, and a dump or load needs %s with all that runs beside it",
 				size.Name, bound.ID.Title(), bound.ID, bound.Rate.Throughput, part.Shared)
 		case ceiling.Basis == limits.AtMost && !fixed:
-			why = because("%s", ceiling.Unknown[0])
+			why = because("%s", ceiling.Unknown[0].Why)
 		default:
 			if finding := s.objection(size, part, set); finding == nil {
 				sets = append(sets, set)

@@ -176,7 +176,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 				t.Errorf("seed %d: %s on %s: %s, %s", seed, finding.Rule.ID, finding.Subject, finding.Status, finding.Got)
 			}
 		}
-		size := node.Model.Size.Value
+		size := catalog.Of(node.Model).Size.Value
 		if size.Memory < n.Memory || size.SAPSupported != catalog.SupportYes || n.Database == stack.HANA && size.HANACertified != catalog.SupportYes {
 			t.Errorf("seed %d: %s will not do", seed, size.Name)
 		}

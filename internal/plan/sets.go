@@ -83,7 +83,7 @@ func kindOf(disk stack.Attachment) kind {
 // NewShop opens a catalog.
 func NewShop(figures *catalog.Catalog, set rules.Set) *Shop {
 	least, _ := figures.TierNamed(leastTier)
-	return &Shop{figures, set, limits.New(&stack.Host{}, figures), least, map[shape]*rules.Finding{}}
+	return &Shop{figures, set, limits.New(&stack.Host{VM: &stack.VM{}}, figures), least, map[shape]*rules.Finding{}}
 }
 
 // Sets lists the sets that meet a part's needs behind a VM that limits nothing,
@@ -198,7 +198,7 @@ func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachme
 	smallest := whatif.MostProvisioned(sku, units.GiB)
 	perIO := smallest.Throughput / units.Throughput(smallest.IOPS)
 	if sku == stack.PremiumSSDv2 {
-		rate = Higher(rate, limits.FreeShare)
+		rate = Higher(rate, catalog.FreeShare)
 	}
 	rate.Throughput = units.Throughput(math.Ceil(rate.Throughput.In(units.MBps)-1e-9)) * units.MBps
 	rate.IOPS = units.IOPS(math.Ceil(max(float64(rate.IOPS), float64(rate.Throughput/perIO)) - 1e-9))

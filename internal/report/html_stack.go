@@ -89,7 +89,7 @@ func ceilingToView(label string, ceiling limits.Ceiling) ceilingView {
 }
 
 func ceilingRemark(volume *stack.Volume, alone limits.Ceiling, others ...limits.Ceiling) string {
-	switch why := strings.Join(alone.Unknown, "; "); {
+	switch why := strings.Join(alone.Unknown.Reasons(), "; "); {
 	case !alone.Exists() && volume.IsNFS():
 		return "No ceiling is known for an NFS share."
 	case !alone.Exists():

@@ -262,7 +262,7 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 	}
 	return &ceilingJSON{
 		math.Round(float64(ceiling.IOPS)), ceiling.IOPSLimit, rounded(ceiling.Throughput.In(units.MiBps), 1), ceiling.ThroughputLimit,
-		ceiling.Basis, ceiling.Unknown,
+		ceiling.Basis, ceiling.Unknown.Reasons(),
 	}
 }
 

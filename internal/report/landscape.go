@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // landscape is a result arranged for a reader of many hosts.
@@ -213,7 +214,7 @@ func (l landscape) PriceBasis() string {
 	if len(l.Members) == 0 {
 		return ""
 	}
-	return l.Members[0].Model.Catalog.PriceBasis()
+	return catalog.Of(l.Members[0].Model).PriceBasis()
 }
 
 func grouped(n int) string { return units.Grouped(float64(n)) }

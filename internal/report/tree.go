@@ -154,7 +154,7 @@ func vmText(host check.Host, volume *stack.Volume) string {
 		return ""
 	}
 	name := "VM " + cmp.Or(host.VM.Size.Value, "of unknown size")
-	if remote := host.Model.Remote().Uncached; remote.Known() {
+	if remote := host.Model.Size.Value.Rate; remote.Known() {
 		return name + "  uncached " + remote.String()
 	}
 	return name + "  limits unknown"
@@ -188,7 +188,7 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 	row("cache hit", ceilings.CacheHit, term.Plain)
 	row("burst", ceilings.Burst, term.Plain)
 	label := plain("  ")
-	switch why := strings.Join(alone.Unknown, "; "); {
+	switch why := strings.Join(alone.Unknown.Reasons(), "; "); {
 	case host.VM == nil && !alone.Exists() && !volume.IsNFS():
 	case volume.IsNFS() && alone.Exists():
 		page.Text(label, faint("NFS also counts against the VM's network limit, which is not known."))

@@ -82,7 +82,7 @@ func findingsOf(set rules.Set, model *limits.Model) []rules.Finding {
 	if outside := model.Host.Outside; outside != nil {
 		outside.Production = model.Host.Production
 		luns := model.Host.UnmatchedLUNs()
-		for _, finding := range set.Judge(limits.New(outside, model.Catalog)) {
+		for _, finding := range set.Judge(model.For(outside)) {
 			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.Subject == fmt.Sprint("lun:", lun) })
 			judged := slices.ContainsFunc(findings, func(other rules.Finding) bool { return other.Rule == finding.Rule && other.Subject == finding.Subject })
 			if unmatched && !judged {
@@ -118,7 +118,7 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 
 // PriceUnattached adds the disks that no VM has to the waste. No finding can hold them.
 func (r *Result) PriceUnattached(disks []stack.Attachment, figures *catalog.Catalog) {
-	model := limits.New(&stack.Host{}, figures)
+	model := limits.New(&stack.Host{VM: &stack.VM{}}, figures)
 	sums := map[string]float64{}
 	for _, disk := range disks {
 		if price, ok := whatif.DiskPrice(model, disk); ok {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 )
 
@@ -15,7 +14,7 @@ func (h *Host) judge(set rules.Set) {
 	readings := []Host{*h}
 	for _, rival := range h.Rivals {
 		rival.Production, rival.Peers = h.Production, h.Peers
-		model := limits.New(rival, h.Model.Catalog)
+		model := h.Model.For(rival)
 		readings = append(readings, Host{Host: rival, Model: model, Findings: findingsOf(set, model), Checked: h.Checked})
 	}
 	*h = slices.MaxFunc(readings, func(a, b Host) int {

@@ -21,7 +21,7 @@ type candidate struct {
 func (t traffic) candidates(m *limits.Model, device *stack.Device) []candidate {
 	var found []candidate
 	disks := len(device.DiskNames())
-	for _, size := range m.Catalog.VMs() {
+	for _, size := range catalog.Of(m).VMs() {
 		if size.MaxDataDisks > 0 && size.MaxDataDisks < disks {
 			continue
 		}
@@ -63,7 +63,7 @@ func (t traffic) bindingSides(r *route, pair ...limits.ID) []Cause {
 	}
 	// The size's own figures, though doubtful, are the best guide to their ratio.
 	if vote(r.sustained); len(votes) == 0 {
-		for _, size := range r.model.Catalog.VMs() {
+		for _, size := range catalog.Of(r.model).VMs() {
 			vote(whatif.Change{Size: size.Name}.Apply(r.model).Bounds(r.device, r.load))
 		}
 	}

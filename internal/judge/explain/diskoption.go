@@ -46,7 +46,7 @@ func (o DiskOption) apply(m *limits.Model, names []string) (sustained, most *lim
 	for _, disk := range disks {
 		attachment := &disk.Attachment.Value
 		// The disk's size decides what is offered, not a performance tier above it.
-		tier, _ := m.Catalog.Tier(string(attachment.SKU), attachment.Size)
+		tier, _ := catalog.Of(m).Tier(string(attachment.SKU), attachment.Size)
 		switch {
 		case o == OnDemandBursting && tier.BurstModel == catalog.BurstOnDemand:
 			attachment.Provisioned = tier.Burst

@@ -3,9 +3,9 @@ package explain
 import (
 	"slices"
 
-	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // atFreeShare finds a cap that Premium SSD v2 disks explain if nothing was
@@ -20,7 +20,7 @@ func (t *trial) atFreeShare() bool {
 	}) {
 		return false
 	}
-	assumed := whatif.Change{Disks: device.DiskNames(), Provisioned: limits.FreeShare}.Apply(m)
+	assumed := whatif.Change{Disks: device.DiskNames(), Provisioned: catalog.FreeShare}.Apply(m)
 	fits := t.traffic.within(t.traffic.routes(assumed, device), usualFrom, usualTo)
 	if len(fits) == 0 {
 		return false

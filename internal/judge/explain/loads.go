@@ -116,7 +116,7 @@ func (w *watched) gauge(v *Verdict, m, most *limits.Model) {
 			highest, _ := burst.Of(bound.ID)
 			w.record(gauge{bound.ID, true}, i, rate, highest)
 		}
-		v.unseen(m, sustained)
+		v.unseen(sustained)
 	}
 }
 

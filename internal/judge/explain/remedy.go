@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 const fasterLog = "Lower the latency: Write Accelerator on an M-series VM, or Premium SSD v2 or Ultra Disk for the log. More disks or depth do not help. " +
@@ -65,7 +66,7 @@ func withTested(m *limits.Model, device *stack.Device) *limits.Model {
 	}
 	volume := &host.Volumes[i]
 	volume.Mount, volume.Directories = cmp.Or(volume.Mount, "the volume"), []stack.Directory{{Path: volume.Mount}}
-	return limits.New(&host, m.Catalog)
+	return m.For(&host)
 }
 
 func noSingleLift(m *limits.Model, bound limits.ID) Remedy {
@@ -104,6 +105,6 @@ func (t *trial) deeperQueue() Remedy {
 	}
 	remedy.Text += ". " + whatif.Downside(nil)
 	remedy.Rate, remedy.Gain = t.asRun(lowest.Rate.Throughput), 1/t.traffic.share(lowest)
-	remedy.PerMonth = stack.Seen(units.Money{Currency: t.setting.Model.Catalog.Currency()}, "no change to the host")
+	remedy.PerMonth = stack.Seen(units.Money{Currency: catalog.Of(t.setting.Model).Currency()}, "no change to the host")
 	return remedy
 }

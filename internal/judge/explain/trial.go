@@ -51,7 +51,7 @@ func newTrial(v *Verdict, setting Setting) *trial {
 	}
 	t.routes = t.traffic.routes(setting.Model, device)
 	for _, r := range t.routes {
-		v.unseen(r.model, r.sustained)
+		v.unseen(r.sustained)
 	}
 	return t
 }

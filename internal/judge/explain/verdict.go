@@ -239,9 +239,10 @@ func (v *Verdict) saw(format string, values ...any) {
 }
 
 // unseen notes why some limits have no figure.
-func (v *Verdict) unseen(m *limits.Model, bounds limits.Bounds) {
-	for _, why := range bounds.Unknown {
-		if why == m.Rate(stack.Attachment{}).Origin {
+func (v *Verdict) unseen(bounds limits.Bounds) {
+	for _, gap := range bounds.Unknown {
+		why := gap.Why
+		if gap.Kind == limits.UnseenDisk {
 			why = "the type of the disks is unknown"
 		}
 		if why = prose.Sentence(why); !slices.Contains(v.Unseen, why) {

@@ -37,7 +37,7 @@ func (m *Model) boundsOf(charged cost, w *walk) Bounds {
 		}
 	}
 	slices.SortFunc(bounds.Known, order)
-	bounds.Unknown = w.reasons
+	bounds.Unknown = w.gaps
 	return bounds
 }
 
@@ -49,10 +49,6 @@ func rateOf(requests float64, size units.Bytes) units.Rate {
 	}
 }
 
-func (m *Model) doubts(id ID) bool {
-	return m.Size.Value.CachedDoubtful && (id == VMCachedIOPS || id == VMCachedThroughput)
-}
-
 // Ceiling is what a device sustains when every read misses the host cache.
 func (m *Model) Ceiling(device *stack.Device) Ceiling {
 	return m.ceiling(device, Workload{ReadShare: 1})
@@ -61,10 +57,7 @@ func (m *Model) Ceiling(device *stack.Device) Ceiling {
 // CacheHitCeiling is what it delivers when every read hits. It does not exist
 // for a device with no cached disk.
 func (m *Model) CacheHitCeiling(device *stack.Device) Ceiling {
-	cached := slices.ContainsFunc(m.Host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
-		return disk.Attachment.Value.Cached()
-	})
-	if !cached {
+	if !slices.ContainsFunc(m.Host.DisksUnder(device.DiskNames()), m.Caches) {
 		return Ceiling{}
 	}
 	load := Workload{BlockSize: units.Sector, ReadShare: 1, CacheHitShare: 1}
@@ -101,7 +94,7 @@ func lowestSides(bounds Bounds) Ceiling {
 		case !bound.ID.CountsBytes() && ceiling.IOPSLimit == "":
 			ceiling.IOPS, ceiling.IOPSLimit = bound.Rate.IOPS, bound.ID
 		}
-		if bound.Doubtful && bound.ID.side(bound.Rate) < doubtFactor*bound.ID.side(ceiling.Rate) {
+		if bound.Doubtful && bound.ID.Side(bound.Rate) < doubtFactor*bound.ID.Side(ceiling.Rate) {
 			ceiling.Basis = Doubtful
 		}
 	}

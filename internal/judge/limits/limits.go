@@ -49,8 +49,8 @@ func (id ID) OfVM() bool { return id != DiskIOPS && id != DiskThroughput && id !
 
 func (id ID) rank() int { return slices.Index(IDs, id) }
 
-// side returns the figure of a rate that the limit counts.
-func (id ID) side(rate units.Rate) float64 {
+// Side returns the figure of a rate that the limit counts.
+func (id ID) Side(rate units.Rate) float64 {
 	if id.CountsBytes() {
 		return float64(rate.Throughput)
 	}
@@ -65,7 +65,7 @@ const (
 	Published Basis = "published"
 	// Doubtful rests on a figure that may be off by a factor of two.
 	Doubtful Basis = "doubtful"
-	// AtMost has a limit on its way that is unknown.
+	// AtMost has a limit on its path that is unknown.
 	AtMost Basis = "at-most"
 )
 
@@ -91,12 +91,12 @@ type Bound struct {
 	Doubtful bool
 }
 
-// Bounds are the limits on a workload's way.
+// Bounds are the limits on a workload's path.
 type Bounds struct {
 	// Known has one Bound for each limit, the lowest first.
 	Known []Bound
 	// Unknown says why further limits have no figure.
-	Unknown []string
+	Unknown Gaps
 }
 
 // Of returns the bound that one limit sets.
@@ -121,18 +121,15 @@ type Ceiling struct {
 	IOPSLimit, ThroughputLimit ID
 	Basis                      Basis
 	// Unknown says why the basis is AtMost.
-	Unknown []string
+	Unknown Gaps
 }
 
 // Exists reports whether any limit is known.
 func (c Ceiling) Exists() bool { return c.IOPSLimit != "" || c.ThroughputLimit != "" }
 
-// UnknownSpread is the reason for a ceiling that adds up disks which may not be striped.
-const UnknownSpread = "how the volume is spread over its disks is unknown"
-
 // MissingFigures returns the reasons of Unknown that concern a limit, not the layout.
 func (c Ceiling) MissingFigures() []string {
-	return slices.DeleteFunc(slices.Clone(c.Unknown), func(why string) bool { return why == UnknownSpread })
+	return slices.DeleteFunc(slices.Clone(c.Unknown), func(gap Gap) bool { return gap.Kind == UnknownSpread }).Reasons()
 }
 
 // BoundByVM reports whether a limit of the VM's size sets either side.

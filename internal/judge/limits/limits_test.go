@@ -105,12 +105,12 @@ func TestCacheHitsAndBursts(t *testing.T) {
 
 func TestV2HasItsOwnVMLimit(t *testing.T) {
 	m, devices := model("E32bds_v5", disks(t, "4xUltra:1024GiB:80000:2000", stack.CacheNone))
-	if got, remote := m.Ceiling(devices[0]).Rate, m.Remote(); got != remote.UltraV2 || got == remote.Uncached {
+	if got, remote := m.Ceiling(devices[0]).Rate, catalog.Of(m).Remote(); got != remote.UltraV2 || got == remote.Uncached {
 		t.Errorf("got %s, want %s", got, remote.UltraV2)
 	}
 	m.Host.VM.NVMe = true
-	if got := m.Ceiling(devices[0]).Rate; got != m.Size.Value.RemoteNVMe.UltraV2 {
-		t.Errorf("with NVMe got %s, want %s", got, m.Size.Value.RemoteNVMe.UltraV2)
+	if got := m.Ceiling(devices[0]).Rate; got != catalog.Of(m).Size.Value.RemoteNVMe.UltraV2 {
+		t.Errorf("with NVMe got %s, want %s", got, catalog.Of(m).Size.Value.RemoteNVMe.UltraV2)
 	}
 }
 

@@ -23,7 +23,7 @@ func (m *Model) VolumeCeiling(volume *stack.Volume) Ceiling {
 		}
 	}
 	if throughput == 0 {
-		return Ceiling{Basis: AtMost, Unknown: []string{`give the share's service level and quota under "shares" in sapwood.yaml`}}
+		return Ceiling{Basis: AtMost, Unknown: Gaps{{Why: `give the share's service level and quota under "shares" in sapwood.yaml`}}}
 	}
 	return Ceiling{Rate: units.Rate{Throughput: throughput}, ThroughputLimit: ShareThroughput, Basis: Published}
 }

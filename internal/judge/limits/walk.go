@@ -41,7 +41,7 @@ type walk struct {
 	reading bool
 	// everyLimit holds reads to the limits of writes too, as a ceiling does.
 	everyLimit bool
-	reasons    []string
+	gaps       Gaps
 	// known spares a second walk through a device that many segments share.
 	known map[visit]cost
 }
@@ -52,10 +52,16 @@ type visit struct {
 	reading bool
 }
 
-func (w *walk) unknown(why string) {
-	if !slices.Contains(w.reasons, why) {
-		w.reasons = append(w.reasons, why)
+func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
+	meters, gaps := w.model.Pass(disk, Request{
+		Size: size, Reading: w.reading, CacheHitShare: w.load.CacheHitShare, EveryLimit: w.everyLimit, DisksOnly: w.model.disksOnly,
+	})
+	w.gaps.add(gaps...)
+	charged := make(cost, len(meters))
+	for i, passed := range meters {
+		charged[i] = charge{meter{passed.ID, passed.Disk}, passed.seconds(w.load.Burst)}
 	}
+	return charged
 }
 
 // mixed returns the cost of the workload's average request.
@@ -77,7 +83,7 @@ func (w *walk) mixed(device *stack.Device) cost {
 
 func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
 	if device == nil {
-		w.unknown("no block device is behind the mount")
+		w.gaps.add(Gap{Why: "no block device is behind the mount"})
 		return nil
 	}
 	key := visit{device, size, w.reading}
@@ -88,7 +94,7 @@ func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
 	if disk := w.model.Host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
 		worst = w.passDisk(disk, size)
 	} else if len(device.Segments) == 0 {
-		w.unknown("nothing shows what lies under " + device.Path)
+		w.gaps.add(Gap{Why: "nothing shows what lies under " + device.Path})
 	}
 	for i, segment := range device.Segments {
 		if i == 0 {
@@ -116,7 +122,7 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 		members = append(members, w.pass(member, piece))
 	}
 	if segment.Layout == stack.UnknownLayout {
-		w.unknown(UnknownSpread)
+		w.gaps.add(Gap{UnknownSpread, "how the volume is spread over its disks is unknown"})
 		return bestSpread(members)
 	}
 	busy, share := w.spread(segment, size)

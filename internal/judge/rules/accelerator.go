@@ -78,7 +78,7 @@ func (a *audit) wantedAccelerator(disk *stack.Disk) (on, change bool) {
 
 // acceleratorObstacle says why the disk and its peers cannot all have it, or returns "".
 func (a *audit) acceleratorObstacle(disk *stack.Disk) string {
-	size := a.model.Size.Value
+	size := catalog.Of(a.model).Size.Value
 	if size.WriteAccelerator == catalog.SupportNo {
 		return size.Name + " offers no Write Accelerator: the log needs Premium SSD v2 or Ultra."
 	}

@@ -109,7 +109,7 @@ func (a *audit) judgeHANAPerformance(volume *stack.Volume) Finding {
 	}
 	switch {
 	case !ceiling.Exists() || reaches(ceiling.Rate, least) && ceiling.Basis == limits.AtMost:
-		return unknown(strings.Join(ceiling.Unknown, "; "))
+		return unknown(strings.Join(ceiling.Unknown.Reasons(), "; "))
 	case reaches(ceiling.Rate, least) && memory == 0:
 		return unknown("the VM's memory, which the rates follow, was not seen")
 	case reaches(ceiling.Rate, least):

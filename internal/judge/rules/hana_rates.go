@@ -81,7 +81,7 @@ func HANALeastOn(role stack.Role, size catalog.VMSize, sku stack.SKU) units.Rate
 
 // hanaSize is the VM's size. Where the catalog lacks it, HANA's own word on its memory counts.
 func (a *audit) hanaSize() catalog.VMSize {
-	size := a.model.Size.Value
+	size := catalog.Of(a.model).Size.Value
 	if size.Memory == 0 {
 		for _, instance := range a.host.InstancesOf(stack.HANA) {
 			size.Memory = max(size.Memory, instance.HANA.Memory.Value)

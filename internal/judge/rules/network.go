@@ -37,7 +37,7 @@ var acceleratedNetworking = Rule{
 				[]fix.Step{fix.ByHand("Check again in ten minutes: Azure takes it away while it services the server.")},
 				fix.Do("Switch it on.", fix.AccelerateNetworking{VM: vm}),
 				"false in place of true")
-			if size := a.model.Size.Value; size.AcceleratedNetworking == catalog.SupportNo {
+			if size := catalog.Of(a.model).Size.Value; size.AcceleratedNetworking == catalog.SupportNo {
 				finding.Details, finding.Fix = []string{size.Name + " does not offer it: choose a size that does."}, nil
 			}
 		}

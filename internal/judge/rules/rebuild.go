@@ -131,7 +131,7 @@ func (a *audit) needOf(from *stack.Volume, role stack.Role, whole bool) need {
 			n.sku = disks[0].Attachment.Value.SKU.Type()
 		}
 	}
-	size := a.model.Size.Value
+	size := catalog.Of(a.model).Size.Value
 	if role == "hana-log" && n.sku == stack.PremiumSSD && size.WriteAccelerator != catalog.SupportYes {
 		n.sku, n.width = stack.PremiumSSDv2, 1
 	}
@@ -161,10 +161,10 @@ func (a *audit) diskFor(n need, role stack.Role) stack.Attachment {
 	}
 	disk := stack.Attachment{SKU: n.sku, Size: size, Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, "")}
 	if n.sku.Provisioned() {
-		disk.Provisioned = units.Rate{IOPS: max(limits.FreeShare.IOPS, each.IOPS), Throughput: max(limits.FreeShare.Throughput, each.Throughput)}
+		disk.Provisioned = units.Rate{IOPS: max(catalog.FreeShare.IOPS, each.IOPS), Throughput: max(catalog.FreeShare.Throughput, each.Throughput)}
 		return disk
 	}
-	for _, tier := range a.model.Catalog.Tiers(string(n.sku)) {
+	for _, tier := range catalog.Of(a.model).Tiers(string(n.sku)) {
 		if tier.Size >= size && reaches(tier.Rate, each) {
 			disk.Size = tier.Size
 			break
@@ -192,7 +192,7 @@ func (a *audit) addAzureDisks(to *fix.NewVolume, n need, role stack.Role) (notes
 		}
 		to.Disks, to.Paths = append(to.Disks, disk), append(to.Paths, device)
 	}
-	most := a.model.Size.Value.MaxDataDisks
+	most := catalog.Of(a.model).Size.Value.MaxDataDisks
 	if last := to.Disks[n.width-1].LUN; most > 0 && (len(vm.DataDisks.Value)+n.width > most || last >= mostLUNs) {
 		notes = append(notes, fmt.Sprintf("The VM takes only %d data disks, and has %d: first detach unused ones or choose a larger size, "+
 			"and check again for free LUNs.", most, len(vm.DataDisks.Value)))
@@ -251,7 +251,7 @@ func (a *audit) effectOf(to fix.NewVolume, from *stack.Volume) string {
 		host.Disks = append(host.Disks, stack.Disk{Name: attachment.Name, Kind: stack.DataDisk, Attachment: stack.Seen(attachment, "")})
 		segment.Members = append(segment.Members, &stack.Device{Name: attachment.Name, Kind: stack.WholeDisk})
 	}
-	model, device := limits.New(&host, a.model.Catalog), &stack.Device{Segments: []stack.Segment{segment}}
+	model, device := a.model.For(&host), &stack.Device{Segments: []stack.Segment{segment}}
 	disk := to.Disks[0]
 	text := fmt.Sprintf("New: %d × %s of %s", len(to.Disks), cmp.Or(model.Rate(disk).Value.Tier, disk.SKU.Title()), disk.Size)
 	if price, ok := whatif.DisksPrice(model, host.DisksUnder(device.DiskNames())); ok {

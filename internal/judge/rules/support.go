@@ -20,7 +20,7 @@ var vmSupport = Rule{
 		if a.host.VM == nil || !a.runsAny() {
 			return
 		}
-		size := a.model.Size.Value
+		size := catalog.Of(a.model).Size.Value
 		approval, want := size.SAPSupported, "a size that SAP supports"
 		if a.runs(stack.HANA) {
 			approval, want = size.HANACertified, "a size certified for HANA"
@@ -28,7 +28,7 @@ var vmSupport = Rule{
 		finding := Finding{Status: Pass, Got: size.Name, Want: want, Seen: "the catalog of " + catalog.Date}
 		switch {
 		case !a.model.Size.Known:
-			finding = unknown(a.model.Size.Origin)
+			finding = unknown(catalog.Of(a.model).Size.Origin)
 		case approval == catalog.SupportNo && !a.host.Production:
 			finding.Status = Info
 		case approval == catalog.SupportNo || size.X86 == catalog.SupportNo:

@@ -59,7 +59,7 @@ func (a *audit) tryWay(s squeeze, change whatif.Change, enough func(units.Rate) 
 func (a *audit) cheapestResize(s squeeze, resizes []whatif.Change, mayUncache bool, enough func(units.Rate) bool) (way, bool) {
 	uncaching, cached := s.uncaching, len(s.uncaching.Disks) > 0
 	for _, resize := range resizes {
-		size, _ := a.model.Catalog.VM(resize.Size)
+		size, _ := catalog.Of(a.model).VM(resize.Size)
 		if !enough(mostThrough(size)) {
 			continue
 		}
@@ -239,7 +239,7 @@ func (a *audit) beforeResize(change whatif.Change) []fix.Step {
 		steps = append(steps, step)
 	}
 	offered := "Confirm that the size is on offer in this zone, and within the quota."
-	if size, _ := a.model.Catalog.VM(change.Size); size.Generation1 == catalog.SupportUnknown {
+	if size, _ := catalog.Of(a.model).VM(change.Size); size.Generation1 == catalog.SupportUnknown {
 		offered = "Confirm that the size is on offer in this zone, and suits the VM's generation and quota."
 	}
 	steps = append(steps, fix.Do(offered, fix.ListSizes{VM: a.host.VM, Size: change.Size}))

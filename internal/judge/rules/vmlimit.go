@@ -63,7 +63,7 @@ func VMKeepsUp(model *limits.Model) bool {
 // losesOnlyFreeSpeed reports whether every disk is a Premium SSD v2, and the VM
 // lets through each side that was raised above the free share.
 func (a *audit) losesOnlyFreeSpeed(s squeeze) bool {
-	free := limits.FreeShare
+	free := catalog.FreeShare
 	var names []string
 	for _, device := range s.devices {
 		names = append(names, device.DiskNames()...)
@@ -163,7 +163,7 @@ func (a *audit) describe(s squeeze, status Status, what string) Finding {
 	spend := prose.List(lost) + " cannot be reached"
 	if price, ok := whatif.DisksPrice(a.model, a.host.DisksUnder(names)); ok {
 		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
-		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, a.model.Catalog.PriceBasis())
+		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, catalog.Of(a.model).PriceBasis())
 	}
 	finding.Details = []string{spend + "."}
 	if s.doubtful {

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/emit"
 )
 
@@ -209,7 +210,7 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	}
 	// One GiB of each disk is left for LVM's header, whatever the group's extent size.
 	_, volume := plan.NewVolume(role, g.SID, first.Mount, first.Device.LV)
-	rate = plan.Higher(rate, rules.HANALeastOn(role, g.model(node).Size.Value, like.disk.SKU))
+	rate = plan.Higher(rate, rules.HANALeastOn(role, catalog.Of(g.model(node)).Size.Value, like.disk.SKU))
 	disks, err := g.setLike(like, plan.Part{
 		Title: string(use), Role: role, Size: (set.perDisk(each) + units.GiB) * units.Bytes(like.width), Rate: rate,
 		Groups: []plan.Group{{Volumes: []plan.Volume{volume}}},

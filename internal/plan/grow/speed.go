@@ -169,7 +169,7 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 		i := slices.IndexFunc(before.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, after.LUN) })
 		was, is := before.Disks[i].Attachment.Value, after.Attachment
 		if was.SKU.Provisioned() && !was.Provisioned.Known() {
-			was.Provisioned, is.Provisioned = limits.FreeShare, plan.Higher(is.Provisioned, limits.FreeShare)
+			was.Provisioned, is.Provisioned = catalog.FreeShare, plan.Higher(is.Provisioned, catalog.FreeShare)
 			g.note("What was provisioned for the disks is unknown; the added cost takes it to be the least.")
 		}
 		old, oldPriced := g.shop.Set(was, 1)

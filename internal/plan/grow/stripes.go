@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/layout"
 	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // managedDisks returns a volume's disks, if Azure's record of each is known.
@@ -124,7 +125,7 @@ func (g *growth) checkVMs() error {
 		limit := g.obstacle(model)
 		if limit == "" {
 			if len(node.Azure.New) > 0 {
-				g.reason("LUNs", "Afterwards %d of %d are taken.", len(node.VM.DataDisks.Value), model.Size.Value.MaxDataDisks)
+				g.reason("LUNs", "Afterwards %d of %d are taken.", len(node.VM.DataDisks.Value), catalog.Of(model).Size.Value.MaxDataDisks)
 			}
 			continue
 		}
@@ -142,7 +143,7 @@ func (g *growth) checkVMs() error {
 }
 
 func (g *growth) obstacle(model *limits.Model) string {
-	size, disks, accelerated := model.Size.Value, model.Host.VM.DataDisks.Value, 0
+	size, disks, accelerated := catalog.Of(model).Size.Value, model.Host.VM.DataDisks.Value, 0
 	for _, disk := range disks {
 		if disk.WriteAccelerator.Value {
 			accelerated++

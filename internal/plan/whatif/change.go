@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Change is another VM size, other settings for some disks, or both.
@@ -66,7 +67,7 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 	host.Disks = slices.Clone(host.Disks)
 	if c.Size != "" {
 		vm := *host.VM
-		size, _ := m.Catalog.VM(c.Size)
+		size, _ := catalog.Of(m).VM(c.Size)
 		vm.Size = stack.Seen(c.Size, "proposed")
 		vm.NVMe = size.NVMe && (vm.NVMe || !size.SCSI)
 		host.VM = &vm
@@ -79,14 +80,14 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 		if c.SKU != "" {
 			attachment.SKU, attachment.Tier, attachment.Provisioned = c.SKU, "", units.Rate{}
 		}
-		if tier, ok := m.Catalog.TierNamed(c.Tier); ok {
+		if tier, ok := catalog.Of(m).TierNamed(c.Tier); ok {
 			attachment.Tier, attachment.Provisioned = tier.Name, units.Rate{}
 		}
 		if c.Provisioned.Known() {
 			attachment.Provisioned = c.Provisioned
 		}
 	}
-	return limits.New(&host, m.Catalog)
+	return m.For(&host)
 }
 
 // Outcome is a change with its effects.

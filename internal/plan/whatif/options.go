@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Uncaching is the change that takes the host cache off the devices' data disks.
@@ -101,7 +102,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 	var changes []Change
 	switch first.SKU.Type() {
 	case stack.PremiumSSD:
-		for _, tier := range m.Catalog.Tiers(string(first.SKU)) {
+		for _, tier := range catalog.Of(m).Tiers(string(first.SKU)) {
 			offered := !slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
 				size := disk.Attachment.Value.Size
 				return size > tier.Size || tier.Size > largestSmallTier && size <= largestSmallTier
@@ -127,7 +128,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 // MostProvisioned is the most that a Premium SSD v2 or Ultra Disk of a size can be given.
 func MostProvisioned(sku stack.SKU, size units.Bytes) units.Rate {
 	gib := units.IOPS(size.CeilIn(units.GiB))
-	iops, throughput := min(80_000, max(limits.FreeShare.IOPS, 500*gib)), 2000*units.MBps
+	iops, throughput := min(80_000, max(catalog.FreeShare.IOPS, 500*gib)), 2000*units.MBps
 	if sku.Type() == stack.UltraDisk {
 		iops, throughput = min(400_000, 1000*gib), 10_000*units.MBps
 	}

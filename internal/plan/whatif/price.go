@@ -4,6 +4,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // DiskPrice is what a managed disk costs a month.
@@ -13,15 +14,15 @@ func DiskPrice(m *limits.Model, attachment stack.Attachment) (units.Money, bool)
 	case !rating.Known:
 		return units.Money{}, false
 	case attachment.SKU.Provisioned():
-		return m.Catalog.ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
+		return catalog.Of(m).ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
 	default:
-		return m.Catalog.TierPrice(rating.Value.Tier, string(attachment.SKU))
+		return catalog.Of(m).TierPrice(rating.Value.Tier, string(attachment.SKU))
 	}
 }
 
 // DisksPrice adds up DiskPrice. It is unknown if any disk's is.
 func DisksPrice(m *limits.Model, disks []*stack.Disk) (units.Money, bool) {
-	total := units.Money{Currency: m.Catalog.Currency()}
+	total := units.Money{Currency: catalog.Of(m).Currency()}
 	for _, disk := range disks {
 		price, ok := DiskPrice(m, disk.Attachment.Value)
 		if !ok {
@@ -33,10 +34,10 @@ func DisksPrice(m *limits.Model, disks []*stack.Disk) (units.Money, bool) {
 }
 
 func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Money] {
-	added := units.Money{Currency: before.Catalog.Currency()}
+	added := units.Money{Currency: catalog.Of(before).Currency()}
 	if change.Size != "" {
-		was, wasKnown := before.Catalog.VMPrice(before.Size.Value.Name)
-		now, nowKnown := before.Catalog.VMPrice(change.Size)
+		was, wasKnown := catalog.Of(before).VMPrice(before.Size.Value.Name)
+		now, nowKnown := catalog.Of(before).VMPrice(change.Size)
 		if !wasKnown || !nowKnown {
 			return stack.Missing[units.Money]("the catalog lacks a price for one of the two sizes")
 		}
@@ -50,7 +51,7 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 		}
 		added.Amount += now.Amount - was.Amount
 	}
-	return stack.Seen(added, before.Catalog.PriceBasis())
+	return stack.Seen(added, catalog.Of(before).PriceBasis())
 }
 
 // PriceText puts an added monthly cost in words.

@@ -51,9 +51,9 @@ func barriers(m *limits.Model) func(*catalog.VMSize) string {
 			return "the size takes only generation 2 VMs, and this one is of generation 1"
 		case stack.Is(generation, stack.Generation2) && size.Generation2 == catalog.SupportNo:
 			return "the size takes only generation 1 VMs, and this one is of generation 2"
-		case size.X86 == catalog.SupportNo && m.Size.Value.X86 == catalog.SupportYes:
+		case size.X86 == catalog.SupportNo && catalog.Of(m).Size.Value.X86 == catalog.SupportYes:
 			return "the size has Arm processors, and the VM's system is for x86"
-		case m.Host.VM.Windows && m.Size.Known && tempDiskOf(size) != tempDiskOf(&m.Size.Value):
+		case m.Host.VM.Windows && m.Size.Known && tempDiskOf(size) != tempDiskOf(&catalog.Of(m).Size.Value):
 			return "Azure resizes a Windows VM only to a size with the same kind of temp disk"
 		case tempUsed != nil && tempChanges:
 			return tempUsed.Mount + " lies on the temp disk, and the size has none of that kind: move it to a data disk first"
@@ -75,9 +75,9 @@ func Resizes(m *limits.Model) []Change {
 	}
 	var offers []offer
 	fits, barrier := fitting(m), barriers(m)
-	for size := range m.Catalog.Sizes() {
+	for size := range catalog.Of(m).Sizes() {
 		if fits(size) && barrier(size) == "" {
-			price, ok := m.Catalog.VMPrice(size.Name)
+			price, ok := catalog.Of(m).VMPrice(size.Name)
 			if !ok {
 				price.Amount = math.Inf(1)
 			}
@@ -93,7 +93,7 @@ func Resizes(m *limits.Model) []Change {
 }
 
 func fitting(m *limits.Model) func(*catalog.VMSize) bool {
-	now, host := &m.Size.Value, m.Host
+	now, host := &catalog.Of(m).Size.Value, m.Host
 	hana, accelerated := host.Runs(stack.HANA), 0
 	for _, attachment := range host.VM.DataDisks.Value {
 		if attachment.WriteAccelerator.Value {

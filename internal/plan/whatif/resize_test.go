@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 func offered(m *limits.Model, size string) (whatif.Change, bool) {
@@ -88,7 +89,7 @@ func TestWhatBecomesOfTheTempDisk(t *testing.T) {
 		}
 		m.Host.VM.Windows = false
 		withTempDisk(m, stack.Directory{Role: "ase-temp"})
-		size, _ := m.Catalog.VM(c.to)
+		size, _ := catalog.Of(m).VM(c.to)
 		if barrier := whatif.Barrier(m, size); strings.HasPrefix(barrier, "/mnt lies on the temp disk") == (c.want == whatif.TempDiskKept) {
 			t.Errorf("%+v with tempdb on it: the barrier is %q", c, barrier)
 		}

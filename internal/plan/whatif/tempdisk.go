@@ -56,7 +56,7 @@ func tempDiskOf(size *catalog.VMSize) tempDiskKind {
 
 // presentTempDisk asks the guest where the catalog knows of none.
 func presentTempDisk(m *limits.Model) tempDiskKind {
-	kind := tempDiskOf(&m.Size.Value)
+	kind := tempDiskOf(&catalog.Of(m).Size.Value)
 	i := slices.IndexFunc(m.Host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.TempDisk })
 	switch {
 	case kind != noTempDisk || i < 0:

@@ -37,7 +37,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 			t.Fatalf("%s: only %d sizes", role, len(resizes))
 		}
 		for _, resize := range resizes {
-			size, _ := m.Catalog.VM(resize.Size)
+			size, _ := catalog.Of(m).VM(resize.Size)
 			if approval(size) != catalog.SupportYes || size.X86 != catalog.SupportYes || size.Retiring ||
 				size.VCPUs < 32 || size.Memory < 256*units.GiB || size.MaxDataDisks < 20 {
 				t.Errorf("%s: %s is proposed", role, size.Name)
@@ -45,7 +45,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 			if strings.HasSuffix(size.Name, "_v6") && !resize.ToNVMe {
 				t.Errorf("%s is not marked as a move to NVMe", size.Name)
 			}
-			if price, ok := m.Catalog.VMPrice(size.Name); ok {
+			if price, ok := catalog.Of(m).VMPrice(size.Name); ok {
 				if price.Amount < last {
 					t.Errorf("%s comes after a dearer size", size.Name)
 				}

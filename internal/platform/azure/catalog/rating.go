@@ -1,0 +1,52 @@
+package catalog
+
+import (
+	"fmt"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+)
+
+// FreeShare is what every Premium SSD v2 has at least, and gets for nothing.
+var FreeShare = units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
+
+// Rate returns a managed disk's own limits.
+func (c *Catalog) Rate(attachment stack.Attachment) stack.Fact[limits.Rating] {
+	if attachment.SKU.Provisioned() {
+		if !attachment.Provisioned.Known() {
+			return stack.Missing[limits.Rating]("Azure does not tell a VM what was provisioned for its " + attachment.SKU.Title())
+		}
+		return stack.Seen(limits.Rating{Rate: attachment.Provisioned, Burst: attachment.Provisioned}, "provisioned")
+	}
+	tier, ok := c.Tier(string(attachment.SKU), attachment.Size)
+	if attachment.Tier != "" {
+		tier, ok = c.TierNamed(attachment.Tier)
+	}
+	if unseen(attachment) && (!ok || attachment.Size == 0) {
+		return stack.Missing[limits.Rating](`a disk's type or size was not seen: add the output of "az disk list"`)
+	}
+	if !ok {
+		return stack.Missing[limits.Rating](fmt.Sprintf("the catalog has no tier for a disk of type %q and %s", attachment.SKU, attachment.Size))
+	}
+	rating := limits.Rating{Tier: tier.Name, Rate: tier.Rate}
+	if attachment.PerformancePlus {
+		rating.Rate = higher(tier.Rate, tier.PerformancePlus)
+	}
+	// Azure's own record of a disk outranks the table.
+	if attachment.Provisioned.Known() {
+		rating.Rate = attachment.Provisioned
+	}
+	if rating.Burst = rating.Rate; tier.BurstModel == BurstCredit {
+		rating.Burst = higher(rating.Rate, tier.Burst)
+	}
+	return stack.Seen(rating, "the catalog")
+}
+
+func higher(a, b units.Rate) units.Rate {
+	return units.Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}
+}
+
+func unseen(attachment stack.Attachment) bool {
+	return !attachment.SKU.Provisioned() && (attachment.SKU == "" || attachment.Size == 0)
+}

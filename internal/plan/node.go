@@ -149,7 +149,8 @@ func (s *search) node(c choice, place Place) *Node {
 
 func (s *search) unjudged(c choice, place Place) *Node {
 	host := layout.Host(c.size.Name)
-	host.Name, host.Production, host.Fstab = place.Name, true, stack.Seen[[]stack.FstabEntry](nil, planned)
+	host.Name, host.Production, host.Fstab = place.Name, true, stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, planned)
+	host.Inside, host.OS.Family = true, stack.Linux
 	vm := host.VM
 	vm.Name, vm.ResourceGroup, vm.Subscription = place.Name, place.ResourceGroup, place.Subscription
 	vm.Location, vm.Zone, vm.NVMe = place.Region, place.Zone, onlyNVMe(c.size.VMSize)

@@ -83,7 +83,7 @@ func (n Needs) FastLog() bool {
 
 // NewVolume names the volume for a directory: ASE's by its convention, others as given.
 func NewVolume(role stack.Role, sid, path, name string) (group string, volume Volume) {
-	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: planned}}
+	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: planned, OriginKind: stack.OriginPlanned}}
 	if group, conventional, ok := rules.ConventionalNames(volume.Directory); ok {
 		volume.Name = conventional
 		return group, volume

@@ -226,6 +226,7 @@ func (s *Shop) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *s
 	})
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
 	host.Production, host.VM.NVMe, host.Fstab = true, onlyNVMe(size), stack.Missing[[]stack.FstabEntry](planned)
+	host.Inside, host.OS.Family = true, stack.Linux
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }
 

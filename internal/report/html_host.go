@@ -23,10 +23,10 @@ type hostView struct {
 
 // PlatformTitle claims nothing of a host whose inputs do not show its platform.
 func (h hostView) PlatformTitle() string {
-	if h.Platform == stack.OtherPlatform || h.Platform == "" {
+	if h.ReportedPlatform() == stack.OtherPlatform || h.ReportedPlatform() == "" {
 		return "other or unknown"
 	}
-	return platformTitles[h.Platform]
+	return platformTitles[h.ReportedPlatform()]
 }
 
 // Size is the VM's size, or else the platform.
@@ -34,10 +34,10 @@ func (h hostView) Size() string {
 	if h.VM != nil && h.VM.Size.Known {
 		return h.VM.Size.Value
 	}
-	if h.Platform == stack.OtherPlatform {
+	if h.ReportedPlatform() == stack.OtherPlatform {
 		return ""
 	}
-	return platformTitles[h.Platform]
+	return platformTitles[h.ReportedPlatform()]
 }
 
 type factView struct{ Name, Value string }

@@ -212,7 +212,7 @@ func rounded(number float64, decimals int) float64 {
 // HostJSON converts a judged host.
 func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
-		Name: host.Name, Platform: host.Platform, Collected: host.Collected, Gaps: host.Gaps,
+		Name: host.Name, Platform: host.ReportedPlatform(), Collected: host.Collected, Gaps: host.Gaps,
 		Inputs:  each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
 		Volumes: []volumeJSON{}, VSphere: vsphereToJSON(host), Databases: databasesToJSON(host),
 	}

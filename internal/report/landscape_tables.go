@@ -55,7 +55,7 @@ func hostCells(host *member) []cell {
 	if !host.Collected.IsZero() {
 		collected = host.Collected.UTC()
 	}
-	return []cell{string(host.Platform), vm.Size.Value, vm.ResourceGroup, vm.Subscription, collected}
+	return []cell{string(host.ReportedPlatform()), vm.Size.Value, vm.ResourceGroup, vm.Subscription, collected}
 }
 
 func findingsTable[Text string | script](members []*member, fixText func(*fix.Fix) Text) table {

@@ -75,10 +75,10 @@ func WriteVolumes(page *term.Page, host check.Host) {
 	writeVirtualDisks(page, host)
 }
 
-var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.AIX: "AIX", stack.OtherPlatform: "platform not recognised"}
+var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.Platform(stack.AIX): "AIX", stack.OtherPlatform: "platform not recognised"}
 
 func writeHeading(page *term.Page, host check.Host) {
-	about := platformTitles[host.Platform]
+	about := platformTitles[host.ReportedPlatform()]
 	if host.VM != nil {
 		about += " " + cmp.Or(host.VM.Size.Value, "VM of unknown size")
 	}

@@ -117,9 +117,10 @@ func diskIDs(facts *collect.Facts) []string {
 }
 
 // platformsAgree lets "other" pass, which is also said of a platform that was not seen.
-func platformsAgree(a, b stack.Platform) bool {
-	if a == b || a == "" || b == "" {
+func platformsAgree(a, b *stack.Host) bool {
+	if a.Platform == "" || b.Platform == "" {
 		return true
 	}
-	return a != stack.AIX && b != stack.AIX && (a == stack.OtherPlatform || b == stack.OtherPlatform)
+	return (a.OS.Family == stack.AIX) == (b.OS.Family == stack.AIX) &&
+		(a.Platform == b.Platform || a.Platform == stack.OtherPlatform || b.Platform == stack.OtherPlatform)
 }

@@ -59,12 +59,10 @@ func findVolume(host *stack.Host, place *stack.Place) (*stack.Volume, string) {
 	return volume, realPath
 }
 
-const byConfiguration = "sapwood.yaml"
-
 // settled reports whether a place on the volume needs no directory for the role.
 func settled(volume *stack.Volume, realPath string, role stack.Role) bool {
 	return slices.ContainsFunc(volume.Directories, func(directory stack.Directory) bool {
-		configured := directory.Origin == byConfiguration && directory.Role.Use() != stack.Home
+		configured := directory.OriginKind == stack.OriginConfigured && directory.Role.Use() != stack.Home
 		return stack.Within(realPath, directory.RealPath) && (directory.Role == role || configured)
 	})
 }
@@ -103,7 +101,7 @@ func placeDevices(host *stack.Host, instance *stack.Instance) {
 // misnamed reports a directory whose devices all serve other uses than its name says.
 func misnamed(directory stack.Directory, usesAt map[string][]stack.Use) bool {
 	use := directory.Role.Use()
-	if directory.Role.Database() != stack.ASE || directory.Origin == byConfiguration ||
+	if directory.Role.Database() != stack.ASE || directory.OriginKind == stack.OriginConfigured ||
 		!slices.Contains([]stack.Use{stack.Data, stack.Log, stack.Temp, stack.System}, use) {
 		return false
 	}

@@ -109,6 +109,7 @@ func rank(facts *collect.Facts) int {
 func add(joined, other *collect.Facts, newer bool) {
 	host := &joined.Host
 	host.Name = cmp.Or(host.Name, other.Host.Name)
+	host.OS.Family = cmp.Or(host.OS.Family, other.Host.OS.Family)
 	host.Identity.BIOSUUID = cmp.Or(host.Identity.BIOSUUID, other.Host.Identity.BIOSUUID)
 	host.Identity.VMID = cmp.Or(host.Identity.VMID, other.Host.Identity.VMID)
 	if host.Platform == "" || host.Platform == stack.OtherPlatform {

@@ -69,7 +69,6 @@ func (j *vmJoin) joinNames() {
 		vm.Name, vm.ResourceGroup = cmp.Or(vm.Name, view.value.Name), cmp.Or(vm.ResourceGroup, view.value.ResourceGroup)
 		vm.Subscription = cmp.Or(vm.Subscription, view.value.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.value.Location), cmp.Or(vm.Zone, view.value.Zone)
-		vm.Windows = vm.Windows || view.value.Windows
 		if !vm.ExportedGeneration.Known {
 			vm.ExportedGeneration = view.value.ExportedGeneration
 		}
@@ -92,7 +91,7 @@ func (j *vmJoin) joinSize() {
 		spellings[key] = cmp.Or(spellings[key], vm.Size.Value)
 		return spellings[key]
 	})
-	if size.Origin != "" {
+	if size.Asked() {
 		j.vm.Size = size
 	}
 }
@@ -189,7 +188,7 @@ func (j *vmJoin) joinAttachment(label string, seen []sighting[stack.Attachment])
 		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a stack.Attachment) units.Throughput { return bought(a).Throughput })
 	}
 	if accelerator, _ := settle(j.referee, "Write Accelerator on "+label, field.seen,
-		func(a stack.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Origin != "" {
+		func(a stack.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
 		disk.WriteAccelerator = stack.Fact[bool]{Value: accelerator.Value == "on", Known: accelerator.Known, Origin: accelerator.Origin}
 	}
 	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), strings.Join(field.conflicts, "; ")
@@ -226,7 +225,7 @@ func settleField[T comparable](j *attachmentJoin, name string, read func(stack.A
 			j.origins = append(j.origins, fact.Origin)
 		}
 		return fact.Value
-	case fact.Origin != "":
+	case fact.Asked():
 		j.conflicts = append(j.conflicts, fact.Origin)
 	}
 	var unknown T
@@ -258,7 +257,7 @@ func (j *vmJoin) joinInterfaces(ids []string) {
 	})
 	if from != nil {
 		j.vm.AcceleratedNetworking = from.value
-	} else if verdict.Origin != "" {
+	} else if verdict.Asked() {
 		j.vm.AcceleratedNetworking = stack.Missing[[]stack.Interface](verdict.Origin)
 	}
 }

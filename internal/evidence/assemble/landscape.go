@@ -142,7 +142,7 @@ func (m *machine) sharesSID(other *collect.Facts) bool {
 func (m *machine) rejects(other *collect.Facts) bool {
 	id := identityOf(other)
 	return m.any(func(facts *collect.Facts) bool {
-		return areClones(facts, other) || identityOf(facts).contradicts(id) || !platformsAgree(facts.Host.Platform, other.Host.Platform)
+		return areClones(facts, other) || identityOf(facts).contradicts(id) || !platformsAgree(&facts.Host, &other.Host)
 	})
 }
 

@@ -55,11 +55,11 @@ func placeOracleFiles(host *stack.Host, sid string, use stack.Use, files []stack
 		named := slices.ContainsFunc(volume.Directories, func(other stack.Directory) bool {
 			// SAP keeps temporary files among the data files.
 			sameUse := other.Role == role || use == stack.Temp && other.Role.Use() == stack.Data
-			configured := other.Origin == "sapwood.yaml" && other.Role.Use() != stack.Home && stack.Within(directory.RealPath, other.RealPath)
+			configured := other.OriginKind == stack.OriginConfigured && other.Role.Use() != stack.Home && stack.Within(directory.RealPath, other.RealPath)
 			return configured || sameUse && (other.SID == "" || strings.EqualFold(other.SID, sid))
 		})
 		if !named {
-			directory.Role, directory.SID, directory.Origin = role, strings.ToUpper(sid), "the database"
+			directory.Role, directory.SID, directory.Origin, directory.OriginKind = role, strings.ToUpper(sid), "the database", stack.OriginObserved
 			volume.Directories = append(volume.Directories, directory)
 		}
 	}

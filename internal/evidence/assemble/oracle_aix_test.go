@@ -69,7 +69,7 @@ func TestAIXFollowsAMountToItsDisks(t *testing.T) {
 	j := judgeOracle(t, m)
 	data := j.host.Volume("/oracle/PR1/sapdata1")
 	disks := j.host.DisksOf(data)
-	if j.host.Platform != stack.AIX || data.Role() != "oracle-data" || data.Device.Stripes().Value[0] != (stack.Stripe{Width: 2, Chunk: units.MiB}) ||
+	if j.host.OS.Family != stack.AIX || data.Role() != "oracle-data" || data.Device.Stripes().Value[0] != (stack.Stripe{Width: 2, Chunk: units.MiB}) ||
 		len(disks) != 2 || disks[1].QueueDepth.Value != 32 || disks[1].Size != 100*units.GiB || !j.host.Volume("/usr/sap/trans").IsNFS() {
 		t.Errorf("%+v on %+v", data, disks)
 	}

@@ -44,7 +44,7 @@ func outsideView(host *stack.Host, facts collect.Facts) *stack.Host {
 	if host.VM == nil || len(host.UnmatchedLUNs()) == 0 {
 		return nil
 	}
-	outside := &stack.Host{Name: host.Name, Platform: host.Platform, VM: host.VM, Inferred: true}
+	outside := &stack.Host{Name: host.Name, Platform: host.Platform, OS: stack.OS{Family: host.OS.Family}, VM: host.VM, Inferred: true}
 	inferStack(outside, facts)
 	return outside
 }
@@ -87,7 +87,7 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 		if len(segment.Members) > 0 {
 			var directories []stack.Directory
 			if role.IsDatabase() {
-				directories = []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin}}
+				directories = []stack.Directory{{Path: label, RealPath: label, Role: role, Origin: origin, OriginKind: stack.OriginInferred}}
 			}
 			host.Volumes = append(host.Volumes, stack.Volume{
 				Mount: label, FileSystemID: label, Usage: stack.Missing[stack.Usage](noLayout), Owner: stack.Missing[stack.MountOwner](noLayout),
@@ -121,8 +121,8 @@ func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
 		if !agreed && guess {
 			role, agreed = roleByMount(host, volume.Mount), true
 		}
-		if agreed && role.Value.IsDatabase() && (guess || role.Origin == byPattern) {
-			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin}}
+		if agreed && role.Value.IsDatabase() && (guess || role.OriginKind() == stack.OriginConfigured) {
+			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin, OriginKind: role.OriginKind()}}
 		}
 	}
 }
@@ -135,5 +135,5 @@ func roleByMount(host *stack.Host, mount string) stack.Fact[stack.Role] {
 	if !sapMount.MatchString(name) {
 		return stack.Fact[stack.Role]{}
 	}
-	return stack.Seen(hintOf(name).role(databaseOf(host, nil)), byMount)
+	return stack.Given(stack.OriginInferred, hintOf(name).role(databaseOf(host, nil)), byMount)
 }

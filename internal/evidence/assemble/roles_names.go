@@ -109,7 +109,7 @@ func rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) map[string]sta
 			continue
 		}
 		if role, ok := matchPattern(patterns, vmName, strings.ToLower(name)); ok {
-			roles[disk.Name] = stack.Seen(role, byPattern)
+			roles[disk.Name] = stack.Given(stack.OriginConfigured, role, byPattern)
 			if role.IsDatabase() {
 				all = append(all, nameHint{use: role.Use(), database: role.Database(), firm: true})
 			}
@@ -128,7 +128,7 @@ func rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) map[string]sta
 	hasLog := slices.ContainsFunc(all, func(hint nameHint) bool { return hint.use == stack.Log })
 	for name, hint := range hints {
 		if role := hint.role(database); role.IsDatabase() && (hint.firm || hasLog) && (isDatabaseHost || hint.database != "") {
-			roles[name] = stack.Seen(role, byName)
+			roles[name] = stack.Given(stack.OriginInferred, role, byName)
 		}
 	}
 	return roles

@@ -55,7 +55,7 @@ func aix(source probe.Source, options Options) (Facts, bool) {
 // findOnAIX makes volumes of the file systems, and finds the database directories on them.
 func findOnAIX(source probe.Source, listed []aixtext.FileSystem, options Options) (*linux, Facts) {
 	l := &linux{source: source, unseen: map[string][]string{}, devices: &deviceGraph{}, mounts: aixMountTable(listed)}
-	facts := Facts{Host: stack.Host{Platform: stack.AIX, OS: stack.OS{ID: "aix"}}, Found: l.findDirectories()}
+	facts := Facts{Host: stack.Host{Platform: stack.OtherPlatform, OS: stack.OS{Family: stack.AIX, ID: "aix"}}, Found: l.findDirectories()}
 	for _, entry := range listed {
 		if entry.Type != "autofs" {
 			facts.Host.Volumes = append(facts.Host.Volumes, aixVolume(entry))

@@ -49,7 +49,7 @@ func AIXTrace(trace aixtext.Trace) Facts {
 		oracle.Demotions = stack.Missing[stack.Demotions]("the trace has no event of the hooks 59B and 59C: take it while the database commits")
 	}
 	facts := oracleFacts("", oracle)
-	facts.Host.Platform = stack.AIX
+	facts.Host.Platform, facts.Host.OS.Family = stack.OtherPlatform, stack.AIX
 	facts.Source = stack.Source{Kind: "AIX trace", Lacks: "the files' names, block sizes, and how long an I/O took"}
 	return facts
 }

@@ -82,7 +82,7 @@ func (l *linux) findInstances(root string, database stack.Database, uses []named
 }
 
 func byName(name string, place node, role stack.Role, sid string) FoundDirectory {
-	return FoundDirectory{stack.Directory{Path: name, RealPath: place.realPath, Role: role, SID: sid, Origin: "its path"}, name}
+	return FoundDirectory{stack.Directory{Path: name, RealPath: place.realPath, Role: role, SID: sid, Origin: "its path", OriginKind: stack.OriginInferred}, name}
 }
 
 func (l *linux) findHANA() []FoundDirectory {
@@ -114,7 +114,7 @@ func (l *linux) findUses(parent string, database stack.Database, sid string, use
 				continue
 			}
 			anchor := path.Join(parent, name)
-			start := stack.Directory{Path: anchor, Role: stack.RoleOf(database, candidate.use), SID: sid, Origin: "its path"}
+			start := stack.Directory{Path: anchor, Role: stack.RoleOf(database, candidate.use), SID: sid, Origin: "its path", OriginKind: stack.OriginInferred}
 			for _, directory := range l.holders(start, nil) {
 				found = append(found, FoundDirectory{directory, anchor})
 			}
@@ -182,7 +182,7 @@ func (l *linux) findByExport(found []FoundDirectory) []FoundDirectory {
 		}
 		role := stack.RoleOf(stack.HANA, stack.Use(strings.ToLower(match[2])))
 		directory := byName(mount.Target, node{realPath: mount.Target}, role, strings.ToUpper(match[1]))
-		directory.Origin = "the export's name"
+		directory.Origin, directory.OriginKind = "the export's name", stack.OriginInferred
 		more = append(more, directory)
 	}
 	return more

@@ -25,7 +25,7 @@ func exportedVM(exported azureexport.VM, options Options) Facts {
 	const origin = "the export"
 	vm := &stack.VM{
 		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
-		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated, Windows: exported.Windows,
+		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
 		ExportedGeneration: exported.Generation, Purpose: exported.Purpose, Database: exported.Database,
 		Size:                  stack.Missing[string]("the export names no VM size"),
 		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),
@@ -57,7 +57,7 @@ func exportedVM(exported azureexport.VM, options Options) Facts {
 	facts := Facts{
 		View: Outside, DiskRoles: options.DiskRoles, NICs: exported.NICs, ComputerName: exported.ComputerName,
 		Host: stack.Host{
-			Name: cmp.Or(exported.Name, exported.ComputerName), Platform: stack.Azure, VM: vm,
+			Name: cmp.Or(exported.Name, exported.ComputerName), Platform: stack.Azure, VM: vm, OS: stack.OS{Family: exported.OS},
 			Identity: stack.Identity{VMID: exported.VMID},
 		},
 	}

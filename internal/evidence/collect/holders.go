@@ -128,5 +128,5 @@ func (l *linux) configured(name string, role stack.Role) (stack.Directory, bool)
 		l.gap("sapwood.yaml gives %s a role, but %v.", name, err)
 		return stack.Directory{}, false
 	}
-	return stack.Directory{Path: name, RealPath: place.realPath, Role: role, Origin: "sapwood.yaml"}, true
+	return stack.Directory{Path: name, RealPath: place.realPath, Role: role, Origin: "sapwood.yaml", OriginKind: stack.OriginConfigured}, true
 }

@@ -97,7 +97,7 @@ type linux struct {
 // Host collects a Linux or AIX host, live or recorded.
 func Host(source probe.Source, options Options) Facts {
 	if facts, ok := aix(source, options); ok {
-		facts.View = Inside
+		facts.View, facts.Host.Inside = Inside, true
 		return facts
 	}
 	return Linux(source, options)
@@ -109,7 +109,7 @@ func Linux(source probe.Source, options Options) Facts {
 	platform := l.platform()
 	metadata := l.startMetadata(platform == stack.Azure || options.AskMetadata)
 
-	host := stack.Host{Name: l.attribute("/proc/sys/kernel/hostname"), Platform: platform}
+	host := stack.Host{Name: l.attribute("/proc/sys/kernel/hostname"), Platform: platform, Inside: true}
 	host.Identity.BIOSUUID = l.attribute("/sys/class/dmi/id/product_uuid")
 	l.mounts = l.readMounts()
 	l.devices = l.readDevices()
@@ -191,6 +191,7 @@ func (l *linux) operatingSystem() stack.OS {
 	release, _ := l.source.Probe(probe.Settings, "/etc/os-release")
 	_, err := l.source.Probe(probe.Stat, "/run/systemd/system")
 	return stack.OS{
+		Family:  stack.Linux,
 		ID:      keyvalue.Lookup(release, "ID"),
 		Version: keyvalue.Lookup(release, "VERSION_ID"),
 		Kernel:  l.attribute("/proc/sys/kernel/osrelease"),

@@ -17,18 +17,6 @@ func oracleFacts(name string, oracle *stack.OracleInstance) Facts {
 	return Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: stack.Oracle, Name: name, Oracle: oracle}}}}
 }
 
-// platformOf takes Oracle's name for the operating system, which cannot tell Azure from VMware.
-func platformOf(name string) stack.Platform {
-	switch {
-	case name == "":
-		return ""
-	case strings.HasPrefix(strings.ToUpper(name), "AIX"):
-		return stack.AIX
-	default:
-		return stack.OtherPlatform
-	}
-}
-
 func periodText(length time.Duration) string {
 	switch {
 	case length < 2*time.Hour:
@@ -67,7 +55,8 @@ func OracleReport(report *awr.Report) Facts {
 		oracle.DataBlock = dataBlock(report.Parameters["db_block_size"], origin)
 	}
 	facts := oracleFacts(report.Database, oracle)
-	facts.Host.Platform, facts.Host.Collected = platformOf(report.Platform), report.End
+	setOracleSystem(&facts.Host, report.Platform)
+	facts.Host.Collected = report.End
 	facts.Host.Name = strings.Join(report.Hosts, "+")
 	facts.Host.Instances[0].Gaps = slices.Concat(report.Doubts, reportGaps(report, kind))
 	facts.Source = stack.Source{Kind: kind, Lacks: lacks}
@@ -238,4 +227,11 @@ func OracleRedoBlock(size units.Bytes) Facts {
 	facts := oracleFacts("", &stack.OracleInstance{RedoBlock: stack.Seen(size, "the query of the redo block size")})
 	facts.Source = stack.Source{Kind: "Oracle redo block size", Lacks: "commit time or the file system's block size"}
 	return facts
+}
+
+// setOracleSystem takes Oracle's name for the operating system, which cannot tell one platform from another.
+func setOracleSystem(host *stack.Host, name string) {
+	if name != "" {
+		host.Platform, host.OS.Family = stack.OtherPlatform, stack.FamilyIn(name)
+	}
 }

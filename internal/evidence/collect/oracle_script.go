@@ -20,7 +20,8 @@ func OracleScript(output *tagged.Output) Facts {
 	facts := oracleFacts("", oracle)
 	instance := facts.Host.Instances[0]
 	eachRow(output, "database", func(row *tagged.Row) {
-		instance.Name, facts.Host.Platform = row.Text("name"), platformOf(row.Text("platform"))
+		instance.Name = row.Text("name")
+		setOracleSystem(&facts.Host, row.Text("platform"))
 	})
 	var uptime time.Duration
 	eachRow(output, "instance", func(row *tagged.Row) {

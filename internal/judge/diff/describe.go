@@ -55,7 +55,7 @@ func listed(words []string) string {
 
 func describeMachine(host check.Host) ([]item, bool) {
 	properties := []property{
-		{"platform", string(host.Platform)}, {"system", strings.TrimSpace(host.OS.ID + " " + host.OS.Version)}, {"kernel", host.OS.Kernel},
+		{"platform", string(host.ReportedPlatform())}, {"system", strings.TrimSpace(host.OS.ID + " " + host.OS.Version)}, {"kernel", host.OS.Kernel},
 	}
 	if vm := host.VM; vm != nil {
 		accelerated := 0

@@ -18,7 +18,7 @@ var redoSeparation = Rule{
 		"origlogA may share with mirrlogB.",
 	Sources: []Source{fieldCommitTime, oracleOnAIX},
 	check: func(a *audit) {
-		if a.host.Platform != stack.AIX {
+		if a.host.OS.Family != stack.AIX {
 			return
 		}
 		for _, volume := range a.oracleVolumes("", stack.Log) {

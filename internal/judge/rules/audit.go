@@ -60,11 +60,6 @@ func (a *audit) onDisk(disk *stack.Disk, finding Finding) {
 	a.report(subject, disk.Label(), mountsOf(a.carried[disk.Name]), finding)
 }
 
-// seesLinux is false for AIX, for an export, and for a database's output alone.
-func (a *audit) seesLinux() bool {
-	return !a.host.Inferred && a.host.Platform != stack.AIX && (a.host.Fstab.Origin != "" || a.host.Volume("/") != nil)
-}
-
 func unknown(why string) Finding { return Finding{Status: Unknown, Seen: why} }
 
 func mountsOf(volumes []*stack.Volume) []string {

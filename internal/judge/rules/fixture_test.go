@@ -33,8 +33,8 @@ type fixture struct {
 
 func newFixture(t testing.TB, size string) fixture {
 	host := layout.Host("Standard_" + size)
-	host.Name, host.Production, host.OS = "dbhost", true, stack.OS{ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
-	host.Fstab = stack.Seen[[]stack.FstabEntry](nil, "/etc/fstab")
+	host.Name, host.Production, host.OS = "dbhost", true, stack.OS{Family: stack.Linux, ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
+	host.Inside, host.Fstab = true, stack.Seen[[]stack.FstabEntry](nil, "/etc/fstab")
 	vm := host.VM
 	vm.Name, vm.ResourceGroup, vm.Subscription, vm.Location = "dbhost", "sap-rg", "sub-1", "westeurope"
 	vm.OSDisk = stack.Seen(stack.Attachment{Name: "os", SKU: stack.PremiumSSD, Size: 128 * units.GiB, Caching: readWrite}, "test")

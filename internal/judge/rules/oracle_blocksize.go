@@ -25,7 +25,7 @@ var redoBlockSize = Rule{
 	Sources: []Source{oracleOnAIX, sapNote("323270"), fieldCommitTime},
 	check: func(a *audit) {
 		logs := slices.DeleteFunc(a.oracleVolumes("", stack.Log), func(v *stack.Volume) bool { return v.IsASM() || v.IsNFS() })
-		if a.host.Platform == stack.AIX {
+		if a.host.OS.Family == stack.AIX {
 			a.judgeJFS2(logs)
 		} else {
 			a.judgeRedoOnSectors(logs)

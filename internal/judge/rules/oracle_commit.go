@@ -117,7 +117,7 @@ func (a *audit) redoStorageSteps(instance *stack.Instance) []fix.Step {
 	} else {
 		steps = append(steps, fix.Do("Put right what the other findings say of "+prose.List(mountsOf(logs))+", the block size first."))
 	}
-	if a.host.Platform == stack.AIX {
+	if a.host.OS.Family == stack.AIX {
 		return append(steps, traceStep("Trace a second of commits for demoted I/O, which makes each redo write many times slower."),
 			fix.Do(`See the redo disks' write times, and whether "sqfull" shows a full queue.`, fix.Run("iostat", "-Dl", "5", "12")))
 	}

@@ -71,7 +71,7 @@ func (a *audit) judgeDataWait(instance *stack.Instance, kind stack.WaitKind, lim
 
 func (a *audit) watchDataDisks(what string) fix.Step {
 	watch := fix.Run("sapwood", "watch", "--duration", "10m")
-	if a.host.Platform == stack.AIX {
+	if a.host.OS.Family == stack.AIX {
 		watch = fix.Run("iostat", "-Dl", "5", "12")
 	}
 	return fix.Do("While "+what+" are slow, see whether the data disks are at a limit.", watch)

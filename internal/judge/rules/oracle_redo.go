@@ -224,7 +224,7 @@ func (a *audit) judgeIOOptions(oracle *stack.OracleInstance, volumes []*stack.Vo
 	if got == "" {
 		finding.Got = "not set"
 	}
-	if a.host.Platform == stack.AIX {
+	if a.host.OS.Family == stack.AIX {
 		if got == "ASYNCH" && len(volumes) > 0 && !slices.ContainsFunc(volumes, func(v *stack.Volume) bool { return !slices.Contains(v.Options, "cio") }) {
 			finding.Want = got
 		}

@@ -113,7 +113,7 @@ var unusedDisk = Rule{
 			claim := disk.Claim.Value
 			finding := Finding{Status: Pass, Got: "used by " + claim.By, Want: "in use", Seen: disk.Claim.Origin}
 			switch {
-			case disk.Kind != stack.DataDisk || !disk.Claim.Known && disk.Claim.Origin == "":
+			case disk.Kind != stack.DataDisk || !disk.Claim.Asked():
 				continue
 			case !disk.Claim.Known:
 				finding = unknown(disk.Claim.Origin)

@@ -39,7 +39,7 @@ func onlyWithMounts(rules []Rule) []Rule {
 	kept := slices.Clone(rules)
 	for i, rule := range rules {
 		kept[i].check = func(a *audit) {
-			if a.seesLinux() {
+			if a.host.SeesLinux() {
 				a.withoutASM(rule.check)
 			}
 		}

@@ -14,7 +14,7 @@ var tuningRules = slices.Concat(
 func withTuning(rules ...Rule) []Rule {
 	for i, rule := range rules {
 		rules[i].check = func(a *audit) {
-			if a.host.Tuning != nil && a.seesLinux() {
+			if a.host.Tuning != nil && a.host.SeesLinux() {
 				a.withoutASM(rule.check)
 			}
 		}

@@ -136,9 +136,9 @@ func (a *audit) ways(s squeeze) []way {
 	return ways
 }
 
-func nvmePrerequisites(vm *stack.VM) string {
+func nvmePrerequisites(host *stack.Host) string {
 	const first = "On a size marked NVMe only, the host will not boot unless it first has: a generation 2 VM without Azure Disk Encryption, "
-	if vm.Windows {
+	if host.OS.Family == stack.Windows {
 		return first + "and the driver stornvme set to start at boot."
 	}
 	return first + "the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 on the kernel's command line, " +
@@ -159,7 +159,7 @@ func (a *audit) liftVMLimit(s squeeze) *fix.Fix {
 	}
 	runbook := a.runbookFor(ways[chosen].Change)
 	if slices.ContainsFunc(ways, func(w way) bool { return w.ToNVMe }) {
-		runbook.Notes = append(runbook.Notes, nvmePrerequisites(a.host.VM))
+		runbook.Notes = append(runbook.Notes, nvmePrerequisites(a.host))
 	}
 	if stack.Is(a.host.Generation(), stack.Generation1) {
 		runbook.Notes = append(runbook.Notes, "This is a generation 1 VM, so sizes that need generation 2 are left out.")
@@ -233,7 +233,7 @@ func (a *audit) beforeResize(change whatif.Change) []fix.Step {
 	if change.UnsureGeneration2 {
 		const say = "Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI."
 		step := fix.Do(say, fix.Run("ls", "-d", "/sys/firmware/efi"))
-		if a.host.VM.Windows || a.host.VM.Deallocated {
+		if a.host.OS.Family == stack.Windows || a.host.VM.Deallocated {
 			step = fix.ByHand(say)
 		}
 		steps = append(steps, step)

@@ -42,7 +42,7 @@ func WithVMStopped(host *stack.Host, prepare []Step, change Step, back string) *
 		}
 	}
 	before, after := slices.Concat(FstabWarning(host), []Step{verifyFstab}, o.begin()), slices.Concat(o.mountsAfterBoot(), o.end())
-	if vm.Windows {
+	if host.OS.Family == stack.Windows {
 		before = []Step{ByHand("Move any cluster roles to another node. Stop the SAP system, then the database.")}
 		after = []Step{Do("See that all drives are back. Start the database, then the SAP system.")}
 	}

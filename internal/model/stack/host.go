@@ -16,7 +16,6 @@ type Platform string
 const (
 	Azure         Platform = "azure"
 	VMware        Platform = "vmware"
-	AIX           Platform = "aix"
 	OtherPlatform Platform = "other"
 )
 
@@ -30,6 +29,8 @@ type Host struct {
 	Identity   Identity
 	// Sources are the inputs that were joined, the newest first.
 	Sources []Source
+	// Inside is true if the running system was seen, live or recorded, or is planned down to its mounts.
+	Inside bool
 	// Inferred is true if only Azure's side was seen. Its volumes then stand
 	// for the roles that the disks' names suggest, and are no mounts.
 	Inferred bool
@@ -58,8 +59,40 @@ type Host struct {
 	Gaps []string
 }
 
+// SeesLinux is false for another system, for an export, and for a database's output alone.
+func (h *Host) SeesLinux() bool { return h.Inside && h.OS.Family == Linux }
+
+// ReportedPlatform is the platform as reports name it. AIX runs on one kind of machine, and stands for it.
+func (h *Host) ReportedPlatform() Platform {
+	if h.OS.Family == AIX {
+		return Platform(AIX)
+	}
+	return h.Platform
+}
+
+// OSFamily is a kind of operating system. It is empty where no input shows it.
+type OSFamily string
+
+// The families.
+const (
+	Linux   OSFamily = "linux"
+	AIX     OSFamily = "aix"
+	Windows OSFamily = "windows"
+)
+
+// FamilyIn reads a product's name for an operating system, such as "Linux x86 64-bit".
+func FamilyIn(name string) OSFamily {
+	for _, family := range []OSFamily{Linux, AIX, Windows} {
+		if strings.Contains(strings.ToLower(name), string(family)) {
+			return family
+		}
+	}
+	return ""
+}
+
 // OS is the operating system.
 type OS struct {
+	Family OSFamily
 	// ID and Version are os-release's, such as "sles" and "15.4".
 	ID, Version string
 	Kernel      string
@@ -231,7 +264,8 @@ type Directory struct {
 	Role           Role
 	SID            string
 	// Origin says what gave the role.
-	Origin string
+	Origin     string
+	OriginKind OriginKind
 	// Empty is true if the directory was seen to hold nothing.
 	Empty bool
 	// File is true for a single file that a link leads out of its directory.

@@ -17,10 +17,6 @@ type Instance struct {
 	Oracle *OracleInstance
 }
 
-// Asked reports whether any input spoke of the fact, even if only to say why it
-// is missing. A rule gives no finding on a fact that nobody asked for.
-func (f Fact[T]) Asked() bool { return f.Known || f.Origin != "" }
-
 // Place is where a database says that it keeps a file or directory.
 type Place struct {
 	Path string

@@ -6,11 +6,9 @@ type VM struct {
 	Name, ResourceGroup, Subscription string
 	Location, Zone                    string
 	NVMe                              bool
-	// Windows is true if an export says so.
-	Windows               bool
-	Deallocated           bool
-	AcceleratedNetworking Fact[[]Interface]
-	OSDisk                Fact[Attachment]
+	Deallocated                       bool
+	AcceleratedNetworking             Fact[[]Interface]
+	OSDisk                            Fact[Attachment]
 	// DataDisks are those that Azure lists, whether or not Linux shows them.
 	DataDisks Fact[[]Attachment]
 	// ExportedGeneration is what Azure says. Host.Generation also asks the guest.

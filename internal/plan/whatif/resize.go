@@ -53,7 +53,7 @@ func barriers(m *limits.Model) func(*catalog.VMSize) string {
 			return "the size takes only generation 1 VMs, and this one is of generation 2"
 		case size.X86 == catalog.SupportNo && catalog.Of(m).Size.Value.X86 == catalog.SupportYes:
 			return "the size has Arm processors, and the VM's system is for x86"
-		case m.Host.VM.Windows && m.Size.Known && tempDiskOf(size) != tempDiskOf(&catalog.Of(m).Size.Value):
+		case m.Host.OS.Family == stack.Windows && m.Size.Known && tempDiskOf(size) != tempDiskOf(&catalog.Of(m).Size.Value):
 			return "Azure resizes a Windows VM only to a size with the same kind of temp disk"
 		case tempUsed != nil && tempChanges:
 			return tempUsed.Mount + " lies on the temp disk, and the size has none of that kind: move it to a data disk first"

@@ -83,11 +83,11 @@ func TestWhatBecomesOfTheTempDisk(t *testing.T) {
 		if change, ok := offered(m, c.to); !ok || change.TempDisk != c.want {
 			t.Errorf("%+v: got %+v", c, change)
 		}
-		m.Host.VM.Windows = true
+		m.Host.OS.Family = stack.Windows
 		if _, ok := offered(m, c.to); ok != (c.want == whatif.TempDiskKept) {
 			t.Errorf("%+v on Windows: offered is %v", c, ok)
 		}
-		m.Host.VM.Windows = false
+		m.Host.OS.Family = stack.Linux
 		withTempDisk(m, stack.Directory{Role: "ase-temp"})
 		size, _ := catalog.Of(m).VM(c.to)
 		if barrier := whatif.Barrier(m, size); strings.HasPrefix(barrier, "/mnt lies on the temp disk") == (c.want == whatif.TempDiskKept) {

@@ -16,14 +16,15 @@ import (
 // VM is a virtual machine. What the export leaves out is empty or nil.
 type VM struct {
 	Resource
-	VMID, ComputerName, Size   string
-	Location, Zone             string
-	NVMe, Deallocated, Windows bool
-	Generation                 stack.Fact[stack.Generation]
-	Purpose                    stack.Fact[stack.Purpose]
-	Database                   stack.Fact[stack.Database]
-	OSDisk                     *stack.Attachment
-	DataDisks                  []stack.Attachment
+	VMID, ComputerName, Size string
+	Location, Zone           string
+	NVMe, Deallocated        bool
+	OS                       stack.OSFamily
+	Generation               stack.Fact[stack.Generation]
+	Purpose                  stack.Fact[stack.Purpose]
+	Database                 stack.Fact[stack.Database]
+	OSDisk                   *stack.Attachment
+	DataDisks                []stack.Attachment
 	// NICs are the IDs of its network interfaces.
 	NICs []string
 	// Shallow is true if too low a -Depth has cut off the disks' types and IDs.
@@ -78,7 +79,7 @@ func (vm *VM) readStorage(storage object) error {
 		if disk := storage.child(key); disk != nil && (key == "osdisk" || disk.has("ostype") && disk.has("caching")) {
 			attachment := vm.readAttachment(disk)
 			// PowerShell prints the enum OperatingSystemTypes as a number.
-			vm.OSDisk, vm.Windows = &attachment, slices.Contains([]string{"windows", "0"}, strings.ToLower(disk.text("ostype")))
+			vm.OSDisk, vm.OS = &attachment, osTypes[strings.ToLower(disk.text("ostype"))]
 		}
 		list, isList := storage[key].([]any)
 		disks := storage.children(key)
@@ -191,3 +192,6 @@ func readSKU(text string) stack.SKU {
 	}
 	return stack.SKU(strings.TrimSuffix(string(known), "LRS") + strings.ToUpper(match[2]))
 }
+
+// osTypes has the numbers too, which PowerShell writes for the names.
+var osTypes = map[string]stack.OSFamily{"windows": stack.Windows, "0": stack.Windows, "linux": stack.Linux, "1": stack.Linux}

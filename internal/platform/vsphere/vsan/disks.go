@@ -70,7 +70,8 @@ func (p planner) groups() ([]group, error) {
 func (p planner) node(groups []group, policies []Policy) *plan.Node {
 	vm := &stack.VSphereVM{Name: p.Name, Planned: true, Disks: stack.Seen[[]stack.VirtualDisk](nil, origin)}
 	node := plan.NewNode(&stack.Host{
-		Name: p.Name, Platform: stack.VMware, Production: true, VSphere: vm, Fstab: stack.Seen[[]stack.FstabEntry](nil, origin),
+		Name: p.Name, Platform: stack.VMware, Production: true, VSphere: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
+		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
 	})
 	node.Layout.Finder = emit.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
 	cluster := stack.VSANCluster{

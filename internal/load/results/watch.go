@@ -139,7 +139,9 @@ func (w *Watch) Run() (measure.Run, error) {
 			if name := devices[i].Name; lost[name] {
 				dropped[name] = true
 			} else {
-				devices[i].Samples = append(devices[i].Samples, sample.Counted[name].Over(at-before, at))
+				load := sample.Counted[name].Over(at-before, at)
+				load.Ended = measure.TimeOfDayAt(w.Started.Add(at))
+				devices[i].Samples = append(devices[i].Samples, load)
 			}
 		}
 		before = at

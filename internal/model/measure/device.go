@@ -1,16 +1,33 @@
 package measure
 
 import (
+	"cmp"
 	"time"
 
 	"sapwood/internal/base/units"
 )
 
+// TimeOfDay is a reading of a host's clock, without its date or zone.
+type TimeOfDay struct {
+	SinceMidnight time.Duration
+	Known         bool
+	// HalfDay is true if the hour may be one of twelve, beside a word that is not AM or PM.
+	HalfDay bool
+}
+
+// TimeOfDayAt reads a moment on the clock of its own zone.
+func TimeOfDayAt(moment time.Time) TimeOfDay {
+	hour, minute, second := moment.Clock()
+	return TimeOfDay{SinceMidnight: time.Duration(3600*hour+60*minute+second) * time.Second, Known: true}
+}
+
 // Sample is the mean load over one interval.
 type Sample struct {
 	// At is when the interval ended, counted from the start of the run.
 	At, Interval time.Duration
-	Read, Write  units.Rate
+	// Ended is the same moment on the host's clock.
+	Ended       TimeOfDay
+	Read, Write units.Rate
 	// Unsplit counts the requests of a tool that does not tell reads from
 	// writes, as sar does not. Read and Write then hold throughput alone.
 	Unsplit units.IOPS
@@ -32,7 +49,7 @@ func (s Sample) ReadShare() float64 { return readShare(s.Read, s.Write) }
 // Plus is the load of two devices over the same interval.
 func (s Sample) Plus(other Sample) Sample {
 	sum := Sample{
-		At: max(s.At, other.At), Interval: max(s.Interval, other.Interval),
+		At: max(s.At, other.At), Interval: max(s.Interval, other.Interval), Ended: cmp.Or(s.Ended, other.Ended),
 		Read: s.Read.Plus(other.Read), Write: s.Write.Plus(other.Write), Unsplit: s.Unsplit + other.Unsplit,
 		Queue: s.Queue + other.Queue, Busy: max(s.Busy, other.Busy),
 	}

@@ -19,7 +19,7 @@ var (
 
 // rows returns the lines of text with each wrapped row joined, and without column separators.
 func rows(text []byte) []string {
-	lines := pasted.Lines(wrapped.ReplaceAll(pasted.Plain(text), nil))
+	lines := pasted.Lines(wrapped.ReplaceAll(text, nil))
 	for i, line := range lines {
 		lines[i] = strings.TrimSpace(separators.Replace(line))
 	}
@@ -28,5 +28,5 @@ func rows(text []byte) []string {
 
 // endsMidLine reports text whose last line may have lost its end.
 func endsMidLine(text []byte) bool {
-	return len(text) > 0 && !strings.ContainsRune("\r\n \t|;", rune(text[len(text)-1]))
+	return len(text) > 0 && !strings.ContainsRune("\n \t|;", rune(text[len(text)-1]))
 }

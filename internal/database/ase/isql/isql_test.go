@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/ase/isql"
+	"sapwood/internal/evidence/parse/pasted"
 )
 
 func TestDevicesInEachLayout(t *testing.T) {
@@ -27,7 +28,7 @@ func TestDevicesInEachLayout(t *testing.T) {
 		for _, row := range table {
 			text += fmt.Sprintln(" " + strings.Join(row, separator))
 		}
-		if got, whole, _ := isql.Devices([]byte(text + "\n(3 rows affected)\n")); !reflect.DeepEqual(got, want) || !whole {
+		if got, whole, _ := isql.Devices(pasted.Plain([]byte(text + "\n(3 rows affected)\n"))); !reflect.DeepEqual(got, want) || !whole {
 			t.Errorf("with %q: %v, whole %t", separator, got, whole)
 		}
 		cut, _, _ := strings.Cut(text, "4287")

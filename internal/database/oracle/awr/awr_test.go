@@ -13,6 +13,7 @@ import (
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/parse/pasted"
 )
 
 func read(t testing.TB, name string) []byte {
@@ -134,7 +135,7 @@ func TestAsUsersSaveIt(t *testing.T) {
 		"colours":        strings.ReplaceAll(clean, "log file", "\x1b[31mlog file\x1b[0m"),
 		"tags in SQL":    clean + "select '<table>' from dual\n",
 	} {
-		got := parseOne(t, []byte(text))
+		got := parseOne(t, pasted.Plain([]byte(text)))
 		got.Release = want.Release
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %+v\nwant %+v", name, got, want)

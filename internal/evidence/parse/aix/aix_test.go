@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/parse/pasted"
 )
 
 func sample(t *testing.T, name string) string {
@@ -16,7 +17,7 @@ func sample(t *testing.T, name string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(text)
+	return string(pasted.Plain(text))
 }
 
 func TestRealLists(t *testing.T) {

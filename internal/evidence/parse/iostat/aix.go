@@ -93,7 +93,7 @@ func (a *aixReader) read(line string, number int) {
 		return
 	}
 	// -T prints the time in the heading, or after each disk with -l.
-	if found := clockIn(line); found.known && !found.coarse {
+	if found := clockIn(line); found.Known && !found.coarse {
 		a.stamp = found
 	}
 	words := strings.Fields(line)
@@ -104,7 +104,7 @@ func (a *aixReader) read(line string, number int) {
 	// The values go by position, so a number in a heading or in prose must not count.
 	prose := slices.ContainsFunc(words, func(word string) bool {
 		_, isFigure := aixFigure(word, 0)
-		return !isFigure && !aixDisk.MatchString(word) && !clockIn(word).known
+		return !isFigure && !aixDisk.MatchString(word) && !clockIn(word).Known
 	})
 	for _, word := range words {
 		if aixDisk.MatchString(word) {

@@ -6,14 +6,13 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"sapwood/internal/model/measure"
 )
 
-// clock is a time of day. Dates come in too many orders to be read, and are not needed.
+// clock is a time of day. Dates come in too many orders to be read.
 type clock struct {
-	at    time.Duration
-	known bool
-	// halfDay is true if the hour may be one of twelve, beside a word that is not AM or PM.
-	halfDay bool
+	measure.TimeOfDay
 	// coarse is true in a locale that prints no seconds.
 	coarse bool
 }
@@ -44,29 +43,29 @@ func clockIn(text string) clock {
 	if parts[0] > 24 || parts[1] > 59 || parts[2] > 60 {
 		return clock{}
 	}
-	c := clock{known: true, coarse: fields[2] == ""}
+	c := clock{TimeOfDay: measure.TimeOfDay{Known: true}, coarse: fields[2] == ""}
 	if half := meridiem.FindStringSubmatch(text); half != nil && parts[0] <= 12 {
 		if parts[0] %= 12; strings.EqualFold(half[1], "P") {
 			parts[0] += 12
 		}
 	} else {
-		c.halfDay = parts[0] >= 1 && parts[0] <= 12
+		c.HalfDay = parts[0] >= 1 && parts[0] <= 12
 	}
-	c.at = time.Duration(parts[0]*3600+parts[1]*60+parts[2]) * time.Second
+	c.SinceMidnight = time.Duration(parts[0]*3600+parts[1]*60+parts[2]) * time.Second
 	return c
 }
 
 // since is 0 if either time is unknown.
 func (c clock) since(earlier clock) time.Duration {
 	const day = 24 * time.Hour
-	if !c.known || !earlier.known {
+	if !c.Known || !earlier.Known {
 		return 0
 	}
-	passed := (c.at - earlier.at + day) % day
+	passed := (c.SinceMidnight - earlier.SinceMidnight + day) % day
 	switch {
 	case passed >= day-time.Hour: // summer time ended
 		return passed - (day - time.Hour)
-	case c.halfDay && earlier.halfDay:
+	case c.HalfDay && earlier.HalfDay:
 		return passed % (day / 2)
 	}
 	return passed

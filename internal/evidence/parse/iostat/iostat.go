@@ -211,11 +211,11 @@ func (c *call) run(room int) (measure.Run, error) {
 		}
 		// With -z, a device that has no row was idle.
 		for j := range devices {
-			devices[j].Samples = append(devices[j].Samples, measure.Sample{At: at, Interval: interval})
+			devices[j].Samples = append(devices[j].Samples, measure.Sample{At: at, Interval: interval, Ended: r.ended.TimeOfDay})
 		}
 		for _, reading := range r.readings {
 			device := &devices[index[reading.name]]
-			reading.sample.At, reading.sample.Interval = at, interval
+			reading.sample.At, reading.sample.Interval, reading.sample.Ended = at, interval, r.ended.TimeOfDay
 			device.Samples[len(device.Samples)-1] = reading.sample
 			device.QueueFull += reading.queueFull / float64(len(c.reports))
 			device.Errors += reading.errors
@@ -237,7 +237,7 @@ func (c *call) run(room int) (measure.Run, error) {
 func (c *call) interval(i int) time.Duration {
 	r := c.reports[i]
 	switch {
-	case r.began.known:
+	case r.began.Known:
 		return r.ended.since(r.began)
 	case i > 0:
 		return cmp.Or(r.ended.since(c.reports[i-1].ended), c.command.interval)

@@ -79,7 +79,7 @@ func readTables(text []byte) ([]*call, error) {
 		stamp, lead := t.leadingStamp(line, words)
 		words = words[lead:]
 		switch {
-		case !stamp.known && t.continues(words):
+		case !stamp.Known && t.continues(words):
 			t.add(words)
 		case allColumnNames(words):
 			// A header may be wrapped too.
@@ -91,7 +91,7 @@ func readTables(text []byte) ([]*call, error) {
 				words, i = append(words, more...), j
 			}
 			t.header(words, stamp, lead)
-		case !stamp.known && len(words) <= maxStampWords && opensReport(lines[i+1:]) && t.takeStamp(line):
+		case !stamp.Known && len(words) <= maxStampWords && opensReport(lines[i+1:]) && t.takeStamp(line):
 		default:
 			t.other(line, words, stamp, number)
 		}
@@ -133,7 +133,7 @@ func (t *tableReader) leadingStamp(line string, words []string) (clock, int) {
 	if text := strings.Join(words[:lead], " "); text != t.stampText {
 		t.stampText, t.stampRead = text, clockIn(text)
 	}
-	if !t.stampRead.known {
+	if !t.stampRead.Known {
 		return clock{}, 0
 	}
 	return t.stampRead, lead
@@ -152,7 +152,7 @@ func opensReport(lines []string) bool {
 // takeStamp reads the line of iostat -t in any locale.
 func (t *tableReader) takeStamp(line string) bool {
 	stamp := clockIn(line)
-	if _, isCommand := commandIn(line); !stamp.known || isCommand || banner.MatchString(line) {
+	if _, isCommand := commandIn(line); !stamp.Known || isCommand || banner.MatchString(line) {
 		return false
 	}
 	t.dropPending()
@@ -215,10 +215,10 @@ func (t *tableReader) header(words []string, stamp clock, lead int) {
 	t.dropPending()
 	t.columns, t.meanings, t.inTable = nil, nil, nil
 	at := slices.IndexFunc(words, isDeviceColumn)
-	if at < 0 && stamp.known {
+	if at < 0 && stamp.Known {
 		t.call().passOver(measure.OtherSection, words[0])
 	}
-	if at < 0 || len(words) < 3 || at != 0 && at != len(words)-1 || words[at] == "DEV" && !stamp.known {
+	if at < 0 || len(words) < 3 || at != 0 && at != len(words)-1 || words[at] == "DEV" && !stamp.Known {
 		return
 	}
 	sar, tool, first := words[at] == "DEV", measure.Iostat, strings.ToLower(words[0])
@@ -261,21 +261,21 @@ func (t *tableReader) other(line string, words []string, stamp clock, number int
 	case match != nil:
 		t.begin(&call{host: strings.Clone(match[1]), date: strings.Clone(strings.TrimSpace(match[2])), whole: true})
 		t.stamp = clock{}
-	case stamp.known && strings.Contains(line, "RESTART"):
+	case stamp.Known && strings.Contains(line, "RESTART"):
 		t.closeReport()
 		t.stamp = stamp
-	case stamp.known && words[0] == "COM": // a comment in sar's file
+	case stamp.Known && words[0] == "COM": // a comment in sar's file
 	case strings.HasPrefix(line, "avg-cpu"):
 		t.columns = nil
-	case !stamp.known && len(words) <= 6 && stampLine.MatchString(line):
+	case !stamp.Known && len(words) <= 6 && stampLine.MatchString(line):
 		t.stamp = clockIn(line)
-	case stamp.known && len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { _, ok := figure(word, ""); return ok }):
+	case stamp.Known && len(words) > 1 && !slices.ContainsFunc(words, func(word string) bool { _, ok := figure(word, ""); return ok }):
 		if i := slices.IndexFunc(words, columnName.MatchString); i >= 0 {
 			t.call().passOver(measure.OtherSection, words[i])
 		}
 		t.columns = nil // the header of another of sar's sections
 	case t.columns == nil:
-	case t.sar && !stamp.known: // the averages, in any language
+	case t.sar && !stamp.Known: // the averages, in any language
 	default:
 		t.pendingLine, t.pendingTime = number, stamp
 		t.add(words)

@@ -1,5 +1,5 @@
 // Package pasted undoes what mail programs, web pages and terminals do to a
-// tool's output.
+// tool's output. An input passes Plain once, and every parser gets the result.
 package pasted
 
 import (
@@ -33,16 +33,12 @@ func Short(lines []string) []string {
 	return lines
 }
 
-// AllLines splits a Plain text, and strips each line's indentation and quote
-// marks. Empty lines stay, so that line numbers hold.
+// AllLines splits a Plain text, and strips each line's indentation. Empty lines
+// stay, so that line numbers hold.
 func AllLines(text []byte) []string {
-	lines := strings.Split(string(Plain(text)), "\n")
+	lines := strings.Split(string(text), "\n")
 	for i, line := range lines {
-		line = strings.TrimSpace(line)
-		for strings.HasPrefix(line, ">") && !strings.HasPrefix(line, ">=") {
-			line = strings.TrimSpace(line[1:])
-		}
-		lines[i] = line
+		lines[i] = strings.TrimSpace(line)
 	}
 	return lines
 }

@@ -42,21 +42,26 @@ func eachLine(text []byte, change func(line []byte) []byte) []byte {
 	return changed
 }
 
-// isReply asks for a share of the lines, since a line of HTML may start with the end of a tag.
+// isReply asks HTML for a share of its lines, since one may start with the end of a tag.
 func isReply(text []byte) bool {
-	quoted := bytes.Count(text, []byte("\n>"))
-	if bytes.HasPrefix(text, []byte(">")) {
-		quoted++
+	lines, quoted := 0, 0
+	for line := range bytes.Lines(text) {
+		if lines++; len(unquoted(line)) < len(line) {
+			quoted++
+		}
 	}
-	return quoted > 0 && 4*quoted > bytes.Count(text, []byte("\n"))
+	return quoted > 0 && (4*quoted >= lines || !Mentions(text, "</td", "</TD"))
 }
 
 func unquoted(line []byte) []byte {
-	// fio's own ">=64=" may start a wrapped line.
-	for bytes.HasPrefix(line, []byte(">")) && !bytes.HasPrefix(line, []byte(">=")) {
-		line = bytes.TrimPrefix(line[1:], []byte(" "))
+	for {
+		rest, quoted := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte(">"))
+		// fio's own ">=64=" may start a wrapped line.
+		if !quoted || bytes.HasPrefix(rest, []byte("=")) {
+			return line
+		}
+		line = bytes.TrimPrefix(rest, []byte(" "))
 	}
-	return line
 }
 
 // margin is the indentation that all lines share.

@@ -4,11 +4,14 @@ package pastedtest
 import (
 	"regexp"
 	"strings"
+
+	"sapwood/internal/evidence/parse/pasted"
 )
 
 var decimalPoint = regexp.MustCompile(`([\s=;]\d+)\.(\d+[kM%]?(?:[\s,;]|$))`)
 
-// Variants returns the text in each form that must read like the original, by name.
+// Variants returns the text in each form that must read like the original,
+// by name, and as a parser would get it.
 func Variants(text string) map[string]string {
 	eachLine := func(change func(string) string) string {
 		lines := strings.Split(text, "\n")
@@ -18,7 +21,7 @@ func Variants(text string) map[string]string {
 		return strings.Join(lines, "\n")
 	}
 	commas := decimalPoint.ReplaceAllString(text, "$1,$2")
-	return map[string]string{
+	forms := map[string]string{
 		"CRLF":           strings.ReplaceAll(text, "\n", "\r\n"),
 		"double spaced":  strings.ReplaceAll(text, "\n", "\n\n"),
 		"in a mail":      "Hello,\n\nhere are the 2 results from db 01:\n\n" + text + "\n\nRegards\n",
@@ -30,6 +33,10 @@ func Variants(text string) map[string]string {
 		"wrapped at 50":  eachLine(func(line string) string { return wrap(line, 50) }),
 		"decimal commas": decimalPoint.ReplaceAllString(commas, "$1,$2"),
 	}
+	for name, form := range forms {
+		forms[name] = string(pasted.Plain([]byte(form)))
+	}
+	return forms
 }
 
 func wrap(line string, width int) string {

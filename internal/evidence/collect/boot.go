@@ -31,6 +31,11 @@ func (l *linux) readFstab() stack.Fact[[]stack.FstabEntry] {
 		if path.IsAbs(line.Target) {
 			entry.Mount = l.realPathOr(path.Clean(line.Target))
 		}
+		// Where nothing looked the name up, the mounted device's own names still tell.
+		mount := l.mounts.covering(entry.Mount)
+		if !entry.Device.Known && mount.Target == entry.Mount && l.devices.wouldList(devicePathOf(line.Source), l.deviceOf(*mount)) {
+			entry.Device = stack.Seen[*stack.Device](nil, line.Source)
+		}
 		entries = append(entries, entry)
 	}
 	return stack.Seen(entries, fstab)
@@ -38,13 +43,17 @@ func (l *linux) readFstab() stack.Fact[[]stack.FstabEntry] {
 
 var tagDirs = map[string]string{"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
 
+func devicePathOf(source string) string {
+	if tag, value, _ := strings.Cut(source, "="); tagDirs[tag] != "" {
+		return "/dev/disk/" + tagDirs[tag] + "/" + udevEscape(strings.Trim(value, `"'`))
+	}
+	return source
+}
+
 // deviceNamed finds the block device of an fstab source. It says that there is
 // none only where it would have seen one.
 func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
-	name := source
-	if tag, value, _ := strings.Cut(source, "="); tagDirs[tag] != "" {
-		name = "/dev/disk/" + tagDirs[tag] + "/" + udevEscape(strings.Trim(value, `"'`))
-	}
+	name := devicePathOf(source)
 	if device := l.devices.byPath[name]; device != nil {
 		return stack.Seen(device, source)
 	}
@@ -59,6 +68,23 @@ func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
 		return stack.Seen[*stack.Device](nil, source)
 	default:
 		return stack.Missing[*stack.Device]("udev does not show which device " + source + " is")
+	}
+}
+
+// wouldList reports whether byPath would hold a name, if it were one of the device's.
+func (g *deviceGraph) wouldList(name string, device *stack.Device) bool {
+	dir := path.Dir(name)
+	switch {
+	case device == nil:
+		return false
+	case dir == "/dev/disk/by-uuid" && device.UUID != "":
+		return !strings.EqualFold(path.Base(name), device.UUID)
+	case strings.HasPrefix(dir, "/dev/disk/by-"):
+		return slices.ContainsFunc(g.links[device.Name], func(link string) bool { return path.Dir(link) == "/dev/disk/by-uuid" })
+	case dir == "/dev/mapper":
+		return device.Kind != stack.OtherDevice
+	default:
+		return device.Kind != stack.OtherDevice && slices.ContainsFunc(g.all, func(lv *stack.Device) bool { return lv.Group != "" && dir == "/dev/"+lv.Group })
 	}
 }
 

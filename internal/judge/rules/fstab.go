@@ -30,7 +30,7 @@ var fstabDevice = Rule{
 	Why: "The kernel numbers disks in the order in which they answer. After a reboot /dev/sdc can be another disk, " +
 		"and the host mounts the wrong one or does not come up.",
 	Verdicts: "/dev/sdX, /dev/nvmeXnY and /dev/dm-N fail. So does a line that names another device than the mounted one, " +
-		"or a device that is gone, unless it has nofail or noauto. A link by SCSI LUN warns: it is lost in a move to NVMe.",
+		"or a device that is gone, unless it has nofail or noauto and nothing is mounted there. A link by SCSI LUN warns: it is lost in a move to NVMe.",
 	Sources: []Source{attachGuide, nvmeGuide, manual("fstab", "5")},
 	check: func(a *audit) {
 		if !a.host.Fstab.Known {
@@ -72,7 +72,7 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 		return finding
 	case entry.Device.Known && named == nil:
 		finding.Status, finding.Want, finding.Details = Fail, "a device that exists", []string{"No such device is there."}
-	case named != nil && meant != nil && named != meant && entry.FSType != "btrfs":
+	case namesAnother(entry, meant):
 		finding.Status, finding.Details = Fail, []string{fmt.Sprintf("That is %s, but %s is mounted there.", named.Path, meant.Path)}
 	case strings.HasPrefix(entry.Source, "/dev/disk/azure/scsi") && !onTempDisk:
 		finding.Status, finding.Details = Warn, []string{"This link holds only while the disk keeps its LUN and the VM its SCSI controller."}
@@ -94,6 +94,12 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 	return finding
 }
 
+// namesAnother reports whether a line is known not to name the device in use. A btrfs goes by any of its devices.
+func namesAnother(entry stack.FstabEntry, inUse *stack.Device) bool {
+	named := entry.Device.Value
+	return entry.Device.Known && inUse != nil && named != inUse && (named == nil || entry.FSType != "btrfs")
+}
+
 func (a *audit) onTempDisk(device *stack.Device) bool {
 	return slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
 }
@@ -102,7 +108,7 @@ var fstabMissing = Rule{
 	ID:    "fstab-missing",
 	Title: "Every database volume is mounted again after a reboot",
 	Why:   "A volume that was mounted by hand is gone after the next boot. The database then does not start, or writes to the disk below.",
-	Verdicts: "A volume that is not in fstab fails; one with noauto informs. A mount that Pacemaker, autofs or a systemd " +
+	Verdicts: "A volume that is not in fstab, or whose line names another device or none, fails; one with noauto informs. A mount that Pacemaker, autofs or a systemd " +
 		"unit owns passes: it does not belong in fstab. The volume behind a bind mount is judged too.",
 	Sources: []Source{attachGuide, manual("fstab", "5")},
 	check: func(a *audit) {
@@ -122,13 +128,17 @@ var fstabMissing = Rule{
 
 func (a *audit) judgeBoot(volume *stack.Volume) Finding {
 	entries := a.host.FstabEntries(volume.Mount)
+	atBoot := slices.DeleteFunc(slices.Clone(entries), func(entry stack.FstabEntry) bool { return slices.Contains(entry.Options, "noauto") })
 	finding := Finding{Status: Pass, Got: "in fstab", Want: "in fstab, or with another owner", Seen: "/etc/fstab"}
 	switch {
 	case volume.Owner.Value != stack.NoOwner:
 		finding.Got, finding.Seen = "mounted by "+string(volume.Owner.Value), volume.Owner.Origin
 	case !a.host.Fstab.Known:
 		return unknown(a.host.Fstab.Origin)
-	case slices.ContainsFunc(entries, func(entry stack.FstabEntry) bool { return !slices.Contains(entry.Options, "noauto") }):
+	case len(atBoot) > 0:
+		if !slices.ContainsFunc(atBoot, func(entry stack.FstabEntry) bool { return !namesAnother(entry, volume.Device) }) {
+			finding.Status, finding.Got, finding.Fix = Fail, "in fstab as "+atBoot[0].Source+", which is not its device", a.judgeSource(atBoot[0]).Fix
+		}
 	case len(entries) > 0:
 		finding.Status, finding.Got = Info, "in fstab with noauto"
 	case !volume.Owner.Known:

@@ -26,6 +26,14 @@ type ExpectClosed struct {
 	Path Word
 }
 
+// ExpectInFstab fails unless the line of fstab for a mount point is sound.
+type ExpectInFstab struct {
+	action
+	Mount string
+	// SameDevice also demands that the line names the device that is mounted now.
+	SameDevice bool
+}
+
 // ExpectNoActiveCluster fails if Pacemaker runs, and is not in maintenance.
 type ExpectNoActiveCluster struct{ action }
 

@@ -28,7 +28,7 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 			below = append(below, volume)
 		}
 	}
-	o := outage{host: host, databases: slices.Clone(from.Directories)}
+	o := outage{host: host, volumes: below, databases: slices.Clone(from.Directories)}
 	for _, volume := range below {
 		o.databases = append(o.databases, volume.Directories...)
 	}

@@ -42,13 +42,37 @@ func wholeHost(host *stack.Host) outage {
 	return o
 }
 
+// confirmFstab proves, while all still runs, that the lines which are to mount the volumes again would do so.
+func (o outage) confirmFstab() []Step {
+	volumes := o.volumes
+	if o.reboots {
+		volumes = slices.DeleteFunc(o.host.DatabaseVolumes(), func(v *stack.Volume) bool { return v.Mount == "/" || o.host.Lies(v, stack.TempDisk) })
+	}
+	step := Do("Confirm that fstab would mount each volume again. If not, first apply the fixes of fstab-device and barrier-option.")
+	for _, volume := range volumes {
+		entries := o.host.FstabEntries(volume.Mount)
+		if len(entries) == 0 {
+			continue
+		}
+		step.Do = append(step.Do, ExpectInFstab{Mount: volume.Mount, SameDevice: volume.Device != nil && volume.BindSource == "" && !slices.Contains(entries[0].Options, "bind")})
+		if volume.FSType == "xfs" && len(named(entries[0].Options, "barrier", "nobarrier")) > len(named(volume.Options, "barrier", "nobarrier")) {
+			step.Do = append(step.Do, ExpectNoLine{Of: Run("findmnt", "--fstab", "-no", "OPTIONS", "--mountpoint", volume.Mount),
+				Matching: Text("barrier"), Problem: "XFS may refuse this option."})
+		}
+	}
+	if len(step.Do) == 0 {
+		return nil
+	}
+	return []Step{step}
+}
+
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
 	var stops []Action
 	for _, database := range o.systems() {
 		stops = append(stops, database.stop()...)
 	}
-	steps := []Step{o.enterMaintenance()}
+	steps := append(o.confirmFstab(), o.enterMaintenance())
 	unnamed := func(d stack.Directory) bool { return d.Role.Database() == "" && d.Role.Use() == stack.Data }
 	if len(stops) == 0 || slices.ContainsFunc(o.databases, unnamed) {
 		steps = append(steps, ByHand("Stop the SAP system, then the database and all else that uses the disks."))

@@ -23,6 +23,7 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 			o.databases = append(o.databases, directory)
 		}
 	}
+	o.volumes = below
 	entry := EntryFor(empty)
 	entry.Source, entry.Target = cmp.Or(entry.Source, stablePath(host, empty)), dir
 	entry.Options = append(entry.Options, "nofail")

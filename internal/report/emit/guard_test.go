@@ -46,3 +46,21 @@ func TestGuardsOfADirectory(t *testing.T) {
 		t.Error("a disk that is not there counts as idle")
 	}
 }
+
+func TestAnFstabLineMustNameTheMountedDevice(t *testing.T) {
+	mounted, err := exec.Command(testenv.Program(t, "findmnt"), "-fno", "SOURCE", "/proc").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]bool{
+		strings.TrimSpace(string(mounted)) + " /proc proc": true,
+		"UUID=deadbeef /proc proc":                         false,
+		"/dev/null /proc proc":                             false,
+		"proc /sys proc":                                   false,
+	} {
+		t.Setenv("LIBMOUNT_FSTAB", saved(t, "fstab", line+" nofail 0 0\n"))
+		if got := passes(t, fix.ExpectInFstab{Mount: "/proc", SameDevice: true}); got != want {
+			t.Errorf("%q passes: %v", line, got)
+		}
+	}
+}

@@ -56,12 +56,24 @@ func (a *asked) shell(action fix.Action) []Command {
 		// find complains of each process that ends meanwhile.
 		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
 		return []Command{{"now=$(realpath", a.sh(do.Path) + ")"}, orRefuse(users, "A process has it open.")}
+	case fix.ExpectInFstab:
+		return expectInFstab(do)
 	case fix.ExpectNoActiveCluster:
 		return []Command{orRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
 			"Pacemaker runs, and is not in maintenance.")}
 	default:
 		return fileEdit(action)
 	}
+}
+
+// expectInFstab compares the devices itself: "findmnt --verify" accepts any that exists.
+func expectInFstab(guard fix.ExpectInFstab) []Command {
+	at := "--mountpoint " + ShellText(guard.Mount)
+	commands := []Command{{"now=$(findmnt --fstab -fno SOURCE", at + ")"}}
+	if guard.SameDevice {
+		commands = append(commands, orRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the device that is mounted there."))
+	}
+	return append(commands, Command{"findmnt --verify", at})
 }
 
 func (a *asked) expectNoLine(guard fix.ExpectNoLine) Command {

@@ -1,0 +1,62 @@
+package fix_test
+
+import (
+	"slices"
+	"testing"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+const dataDir, nestedDir, spareDir = "/db/data", "/db/data/nested", "/db/spare"
+
+// nestedHost has three volumes, each with its line in fstab.
+func nestedHost() *stack.Host {
+	host := &stack.Host{VM: &stack.VM{}}
+	host.Fstab.Known = true
+	for _, mount := range []string{dataDir, nestedDir, spareDir} {
+		device := &stack.Device{Name: mount, Kind: stack.WholeDisk, UUID: mount}
+		host.Disks = append(host.Disks, stack.Disk{Name: mount, Kind: stack.DataDisk, Link: "/dev/link" + mount})
+		host.Volumes = append(host.Volumes, stack.Volume{Mount: mount, FSType: "xfs", Device: device,
+			Directories: []stack.Directory{{Path: mount, RealPath: mount, Role: "ase-data", SID: "AS1"}}})
+		host.Fstab.Value = append(host.Fstab.Value, stack.FstabEntry{Source: "UUID=" + mount, Target: mount, Mount: mount})
+	}
+	return host
+}
+
+// provenBeforeTheStop returns the mounts whose lines a runbook verifies while the database runs.
+func provenBeforeTheStop(runbook *fix.Fix) []string {
+	var mounts []string
+	for _, step := range runbook.Steps {
+		for _, action := range step.Do {
+			switch do := action.(type) {
+			case fix.ExpectInFstab:
+				mounts = append(mounts, do.Mount)
+			case fix.Command:
+				if slices.ContainsFunc(do.Words, func(word fix.Word) bool { return word.String() == "StopDatabase" }) {
+					return mounts
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func TestFstabIsProvenBeforeAnythingStops(t *testing.T) {
+	host := nestedHost()
+	data := host.Volume(dataDir)
+	for name, c := range map[string]struct {
+		runbook *fix.Fix
+		want    []string
+	}{
+		"remount":  {fix.Remount(host, data, fix.ByHand("Edit.")), []string{dataDir, nestedDir}},
+		"move":     {fix.Move(host, data, dataDir, fix.NewVolume{}), []string{nestedDir}},
+		"reuse":    {fix.Reuse(host, data, dataDir, host.Volume(spareDir)), []string{nestedDir}},
+		"reattach": {fix.Reattachment(host, host.DisksOf(data), []stack.Attachment{{}}), []string{dataDir, nestedDir}},
+		"restart":  {fix.WithVMStopped(host, nil, fix.Do("Change."), ""), []string{dataDir, nestedDir, spareDir}},
+	} {
+		if got := provenBeforeTheStop(c.runbook); !slices.Equal(got, c.want) {
+			t.Errorf("%s proves %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -71,7 +71,7 @@ func expectInFstab(guard fix.ExpectInFstab) []Command {
 	at := "--mountpoint " + ShellText(guard.Mount)
 	commands := []Command{{"now=$(findmnt --fstab -fno SOURCE", at + ")"}}
 	if guard.SameDevice {
-		commands = append(commands, orRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the device that is mounted there."))
+		commands = append(commands, orRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
 	}
 	return append(commands, Command{"findmnt --verify", at})
 }

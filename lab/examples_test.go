@@ -38,13 +38,13 @@ func TestExampleFaulty(t *testing.T) {
 	g, host := buildExample(t, "faulty", VM{Size: "Standard_E8s_v3", Disks: slices.Concat(
 		P10.Cached("ReadOnly").At(0, 1), P40.Cached("ReadOnly").At(2, 3, 4), P20.Cached("ReadWrite").At(5), P20.At(6, 7),
 	)})
-	missing := Ceiling{12800, "vm-uncached-iops", mibps(128), "vm-cached-throughput", "published"}
+	missing := Ceiling{12800, "vm-uncached-iops", 128, "vm-cached-throughput", "published"}
 	expectVolumes(t, g, host, []built{
 		{"data", ase + "/sapdata_1", "ase-data", 3, 64, Range(2, 4), missing, nil},
 		{"backups", ase + "/backups", "ase-backup", 1, 0, []int{6}, boundByDisks(2300, 150), verdicts{"fstab-device": "fail"}},
 	})
 	expectCeiling(t, volumeAt(t, host, ase+"/sapdata_1").CacheHitCeiling,
-		Ceiling{16000, "vm-cached-iops", mibps(128), "vm-cached-throughput", "published"})
+		Ceiling{16000, "vm-cached-iops", 128, "vm-cached-throughput", "published"})
 	expectVerdicts(t, host, "host", verdicts{"vm-limit": "warn"})
 	expectVerdicts(t, host, "lun:2", verdicts{"disk-caching": "pass", "disk-type": "pass"})
 	expectVerdicts(t, host, "lun:5", verdicts{"disk-caching": "fail"})

@@ -9,7 +9,7 @@ set -euo pipefail
 umask 022
 cd "$(dirname "$0")/.."
 
-platforms=${PLATFORMS:-linux/amd64 linux/ppc64le linux/arm64 aix/ppc64 windows/amd64 darwin/arm64}
+platforms=${PLATFORMS:-$(cat packaging/platforms)}
 nfpm_version=v2.48.0
 
 version=${1:-$(git describe --tags --match 'v[0-9]*' --exact-match 2>/dev/null || echo "0.0.0+g$(git rev-parse --short=10 HEAD)")}

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/report/diffreport"
 )
 
 func (a *session) diffCommand() *cobra.Command {
@@ -55,12 +56,12 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 				a.exit = max(a.exit, exitFailOn)
 			}
 			if out.format.value == "json" {
-				return a.write(out, func(w io.Writer) error { return diff.JSON(w, result) })
+				return a.write(out, func(w io.Writer) error { return diffreport.JSON(w, result) })
 			}
 			if len(result.Pairs)+len(result.OnlyFirst)+len(result.OnlySecond)+len(result.Notes) == 0 {
 				return nil // standard error has it all
 			}
-			return a.write(out, func(w io.Writer) error { return diff.Text(w, result) })
+			return a.write(out, func(w io.Writer) error { return diffreport.Text(w, result) })
 		},
 	}
 	out.addFlags(command, "text", "json")

@@ -12,6 +12,7 @@ import (
 
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -19,9 +20,9 @@ import (
 // what was not seen. Lines without a rule follow for the errors and notes.
 func CSV(w io.Writer, result check.Result) error {
 	out := csv.NewWriter(w)
-	names := append(each(findingsTable(nil, fixInWords).columns, func(c column) string { return c.name }), "inputs", "not_seen")
+	names := append(view.Each(findingsTable(nil, fixInWords).columns, func(c column) string { return c.name }), "inputs", "not_seen")
 	// A writer keeps its first error for Error.
-	write := func(row []cell) { _ = out.Write(each(row, csvField)) }
+	write := func(row []cell) { _ = out.Write(view.Each(row, csvField)) }
 	remark := func(host, status, subject, text string) []cell {
 		row := make([]cell, len(names))
 		for name, value := range map[string]string{"host": host, "status": status, "subject": subject, "got": text} {
@@ -29,7 +30,7 @@ func CSV(w io.Writer, result check.Result) error {
 		}
 		return row
 	}
-	write(each(names, func(name string) cell { return name }))
+	write(view.Each(names, func(name string) cell { return name }))
 	for _, host := range membersOf(result) {
 		about := []cell{strings.Join(host.Origins(), ". "), strings.Join(host.Gaps, " ")}
 		if len(host.Findings) == 0 {

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -55,7 +56,7 @@ type hadrPathJSON struct {
 
 func aseToJSON(instance *stack.Instance) aseJSON {
 	ase := instance.ASE
-	out := aseJSON{Version: ase.Version, HADR: ifKnown(ase.InHADR), Devices: aseDevicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
+	out := aseJSON{Version: ase.Version, HADR: view.IfKnown(ase.InHADR), Devices: aseDevicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
 	if ase.PageSize.Known {
 		out.PageKiB = ase.PageSize.Value.CeilIn(units.KiB)
 	}
@@ -82,7 +83,7 @@ func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
 	var devices []aseDeviceJSON
 	for _, device := range ase.Devices.Value {
 		devices = append(devices, aseDeviceJSON{
-			Name: device.Name, Path: device.Path, Mount: device.Mount, SizeMiB: rounded(device.Size.In(units.MiB), 2),
+			Name: device.Name, Path: device.Path, Mount: device.Mount, SizeMiB: view.Rounded(device.Size.In(units.MiB), 2),
 			Uses: ase.UsesOf(device, instance.Name), Writes: device.Writes(),
 		})
 	}
@@ -91,7 +92,7 @@ func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
 	}
 	for _, io := range ase.IO.Value {
 		if figures, _, ok := io.Best(); ok && find(io.Device) >= 0 {
-			devices[find(io.Device)].LatencyMS = new(rounded(figures.AverageMS(), 2))
+			devices[find(io.Device)].LatencyMS = new(view.Rounded(figures.AverageMS(), 2))
 		}
 	}
 	for _, activity := range ase.Sysmon.Value.Devices {
@@ -147,11 +148,8 @@ func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
 		return "in " + path.Dir(strings.ReplaceAll(device.Path, `\`, "/"))
 	}
 	slices.SortStableFunc(devices, func(a, b aseDeviceJSON) int { return cmp.Compare(placeOf(a), placeOf(b)) })
-	rows := [][]string{{"devices", "size", "holds", "writes", "latency", "IOPS"}}
+	rows := view.Table{Align: "lrllrr", Indent: "  ", Head: []string{"devices", "size", "holds", "writes", "latency", "IOPS"}}
 	for i, device := range devices {
-		if i == 0 || placeOf(device) != placeOf(devices[i-1]) {
-			rows = append(rows, []string{placeOf(device)})
-		}
 		var size, latency, rate string
 		if device.SizeMiB > 0 {
 			size = units.Bytes(device.SizeMiB * float64(units.MiB)).String()
@@ -162,43 +160,46 @@ func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
 		if device.IOPS != nil {
 			rate = units.Grouped(*device.IOPS)
 		}
-		uses := strings.Join(each(device.Uses, func(use stack.Use) string { return string(use) }), "+")
-		rows = append(rows, []string{"  " + device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(latency), orDash(rate)})
+		uses := strings.Join(view.Each(device.Uses, func(use stack.Use) string { return string(use) }), "+")
+		row := rows.Add(term.Plain, "  "+device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(latency), orDash(rate))
+		if i == 0 || placeOf(device) != placeOf(devices[i-1]) {
+			row.Above = plain(placeOf(device))
+		}
 	}
-	writeGrid(page, "lrllrr", rows)
+	rows.Write(page)
 }
 
 func writeFactTables(page *term.Page, tables []stack.FactTable) {
 	if len(tables) == 0 {
 		return
 	}
-	rows := [][]string{{"fact table", "partitions", "empty", "droppable", "owner"}}
+	rows := view.Table{Align: "lrrrl", Indent: "  ", Head: []string{"fact table", "partitions", "empty", "droppable", "owner"}}
 	for _, table := range tables {
 		if table.Droppable() > 0 {
-			rows = append(rows, []string{
+			rows.Add(term.Plain,
 				table.Name, units.Grouped(float64(table.Partitions)), units.Grouped(float64(table.Empty)),
-				units.Grouped(float64(table.Droppable())), table.Database + "." + table.Owner,
-			})
+				units.Grouped(float64(table.Droppable())), table.Database+"."+table.Owner,
+			)
 		}
 	}
-	if len(rows) == 1 {
+	if len(rows.Rows) == 0 {
 		return
 	}
 	page.Line()
-	writeGrid(page, "lrrrl", rows)
+	rows.Write(page)
 	note := "Droppable is an estimate."
-	if rest := len(tables) - (len(rows) - 1); rest > 0 {
+	if rest := len(tables) - len(rows.Rows); rest > 0 {
 		note += fmt.Sprintf(" Fact tables with nothing to drop: %d.", rest)
 	}
 	page.Text(plain("  "), faint(note))
 }
 
 func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
-	sites := [][]string{{"site", "host", "role", "mode", "state"}}
+	sites := view.Table{Align: "lllll", Indent: "  ", Head: []string{"site", "host", "role", "mode", "state"}}
 	for _, site := range status.Sites {
-		sites = append(sites, []string{site.Name, orDash(site.Host), orDash(site.Role), orDash(site.Mode), orDash(site.State)})
+		sites.Add(term.Plain, site.Name, orDash(site.Host), orDash(site.Role), orDash(site.Mode), orDash(site.State))
 	}
-	paths := [][]string{{"path", "state", "latency"}}
+	paths := view.Table{Align: "llr", Indent: "  ", Head: []string{"path", "state", "latency"}}
 	for _, route := range status.Paths {
 		state, latency := orDash(route.State), "-"
 		fromStandby := slices.ContainsFunc(status.Sites, func(site stack.HADRSite) bool {
@@ -210,8 +211,8 @@ func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
 		if route.Latency.Known {
 			latency = units.Grouped(float64(route.Latency.Value.Milliseconds())) + " ms"
 		}
-		paths = append(paths, []string{route.From + "." + route.To + "." + route.Database, state, latency})
+		paths.Add(term.Plain, route.From+"."+route.To+"."+route.Database, state, latency)
 	}
-	writeGrid(page, "lllll", sites)
-	writeGrid(page, "llr", paths)
+	sites.Write(page)
+	paths.Write(page)
 }

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -41,7 +42,7 @@ type hanaIOJSON struct {
 }
 
 func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
-	out := hanaJSON{Version: hana.Version, MemoryGiB: rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
+	out := hanaJSON{Version: hana.Version, MemoryGiB: view.Rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
 	for _, base := range hana.BasePaths.Value {
 		out.BasePaths = append(out.BasePaths, basePathJSON{base.Key, base.Path, base.Mount})
 	}
@@ -56,11 +57,11 @@ func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 		for i, done := range []stack.HANATransfers{io.Reads, io.Writes} {
 			row := hanaIOJSON{
 				Database: io.Database, Host: io.Host, Volume: io.Use, Direction: []string{"read", "write"}[i], Mount: io.Mount,
-				Requests: done.Count, Failed: done.Failed, SinceReset: done.SinceReset, CeilingMiBps: rounded(ceiling.In(units.MiBps), 1),
+				Requests: done.Count, Failed: done.Failed, SinceReset: done.SinceReset, CeilingMiBps: view.Rounded(ceiling.In(units.MiBps), 1),
 			}
 			if done.Count > 0 {
-				row.LatencyMS, row.MiBps = rounded(done.AverageMS(), 3), rounded(done.Throughput().In(units.MiBps), 1)
-				row.TriggerRatio = ifKnown(stack.Fact[float64]{Value: rounded(done.Trigger.Value, 3), Known: done.Trigger.Known})
+				row.LatencyMS, row.MiBps = view.Rounded(done.AverageMS(), 3), view.Rounded(done.Throughput().In(units.MiBps), 1)
+				row.TriggerRatio = view.IfKnown(stack.Fact[float64]{Value: view.Rounded(done.Trigger.Value, 3), Known: done.Trigger.Known})
 			}
 			out.IO = append(out.IO, row)
 		}
@@ -78,12 +79,12 @@ func writeHANA(page *term.Page, host check.Host, instance *stack.Instance) {
 	if !hana.IO.Asked() {
 		writeNotAsked(page, host, stack.HANA, "its latency and throughput")
 	}
-	paths := [][]string{{"base path of", "is", "on"}}
+	paths := view.Table{Align: "lll", Indent: "  ", Head: []string{"base path of", "is", "on"}}
 	for _, base := range hana.BasePaths.Value {
-		paths = append(paths, []string{strings.TrimPrefix(base.Key, "basepath_"), base.Path, orDash(base.Mount)})
+		paths.Add(term.Plain, strings.TrimPrefix(base.Key, "basepath_"), base.Path, orDash(base.Mount))
 	}
-	writeGrid(page, "lll", paths)
-	rows := [][]string{{"I/O since the start", "ms", "MiB/s", "ceiling", "trigger", "failed"}}
+	paths.Write(page)
+	rows := view.Table{Align: "lrrrrr", Indent: "  ", Head: []string{"I/O since the start", "ms", "MiB/s", "ceiling", "trigger", "failed"}}
 	for _, io := range hanaToJSON(host, hana).IO {
 		if io.Requests == 0 && io.Failed == 0 {
 			continue
@@ -98,7 +99,7 @@ func writeHANA(page *term.Page, host check.Host, instance *stack.Instance) {
 		if io.TriggerRatio != nil {
 			trigger = fmt.Sprintf("%.2f", *io.TriggerRatio)
 		}
-		rows = append(rows, []string{name, fmt.Sprintf("%.2f", io.LatencyMS), units.Grouped(io.MiBps), ceiling, trigger, fmt.Sprint(io.Failed)})
+		rows.Add(term.Plain, name, fmt.Sprintf("%.2f", io.LatencyMS), units.Grouped(io.MiBps), ceiling, trigger, fmt.Sprint(io.Failed))
 	}
-	writeGrid(page, "lrrrrr", rows)
+	rows.Write(page)
 }

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -61,7 +62,7 @@ func (g group) heading() string {
 
 func field(page *term.Page, name, text string) {
 	if text != "" {
-		page.Text(faint("  "+term.Pad(name, 8)), plain(text))
+		page.Field(faint("  "+name), 10, plain(text))
 	}
 }
 
@@ -89,7 +90,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 		if !explained[g.Rule] {
 			explained[g.Rule] = true
 			field(page, "Why", g.Rule.Why)
-			field(page, "Source", strings.Join(each(g.Rule.Sources, func(source rules.Source) string { return source.Name }), "; "))
+			field(page, "Source", strings.Join(view.Each(g.Rule.Sources, func(source rules.Source) string { return source.Name }), "; "))
 		}
 		if earlier, shown := shownFor[g.script]; shown {
 			field(page, "Fix", "The same as for "+earlier+", above.")
@@ -99,7 +100,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 		}
 	}
 	if passes := findings[firstPass:]; len(passes) > 0 {
-		ids := slices.Compact(each(passes, func(finding rules.Finding) string { return finding.Rule.ID }))
+		ids := slices.Compact(view.Each(passes, func(finding rules.Finding) string { return finding.Rule.ID }))
 		page.Line()
 		page.Line(statusLabel(rules.Pass), plain(passLine(len(passes), ids)))
 	}
@@ -117,7 +118,7 @@ func passLine(passes int, ids []string) string {
 
 func writeFix(page *term.Page, runbook *fix.Fix) {
 	if runbook.Downtime != "" {
-		page.Text(faint("  Fix     "), term.Span{Tone: term.Caution, Text: "Needs downtime. " + runbook.Downtime})
+		page.Field(faint("  Fix"), 10, term.Span{Tone: term.Caution, Text: "Needs downtime. " + runbook.Downtime})
 	} else {
 		field(page, "Fix", "No downtime.")
 	}

@@ -1,11 +1,8 @@
 package report
 
 import (
-	"bufio"
 	"bytes"
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -13,21 +10,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
+	"time"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/view"
 )
 
 var (
 	//go:embed html/*.html
 	htmlTemplates embed.FS
 	//go:embed html/report.css
-	htmlStyle string
+	htmlStyle template.CSS
 	//go:embed html/report.js
-	htmlScript string
+	htmlScript template.JS
 )
 
 // statusMarks let a status be read without its colour.
@@ -36,8 +34,8 @@ var statusMarks = map[rules.Status]string{
 }
 
 var parsedTemplates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{
-		"counted": prose.Count[int], "join": strings.Join, "splitAfter": strings.SplitAfter,
+	return template.Must(view.Templates().Funcs(template.FuncMap{
+		"join": strings.Join, "splitAfter": strings.SplitAfter,
 		"mark": func(status rules.Status) string { return statusMarks[status] },
 	}).ParseFS(htmlTemplates, "html/*.html"))
 })
@@ -45,20 +43,14 @@ var parsedTemplates = sync.OnceValue(func() *template.Template {
 // reportView is what the page shows.
 type reportView struct {
 	landscape
-	Title, CatalogDate string
-	Errors             []check.InputError
-	Notes              []string
-	Tiles              []tileView
+	Tiles []tileView
 	// Urgent and Others are the Tasks, parted by whether to act.
 	Urgent, Others []*task
 	// Rules are those with a finding: the columns of the grid.
-	Rules      []*rules.Rule
-	Statuses   []rules.Status
-	Platforms  []string
-	Hosts      []hostView
-	Style      template.CSS
-	Script     template.JS
-	ScriptHash string
+	Rules     []*rules.Rule
+	Statuses  []rules.Status
+	Platforms []string
+	Hosts     []hostView
 }
 
 type tileView struct {
@@ -69,45 +61,51 @@ type tileView struct {
 
 // HTML writes one page that needs no other file and no network.
 func HTML(w io.Writer, result check.Result) error {
-	// A browser hashes the script with its line ends as \n, whatever the checkout made of them.
-	code := strings.ReplaceAll(htmlScript, "\r", "")
-	hash := sha256.Sum256([]byte(code))
-	view := reportView{
-		landscape: arrange(result), Title: prose.Count(len(result.Hosts), "host"), CatalogDate: catalog.Date,
-		Errors: result.Errors, Notes: result.Notes, Statuses: rules.Statuses,
-		Style: template.CSS(htmlStyle), Script: template.JS(code), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
-	}
-	if len(view.Members) == 1 {
-		view.Title = view.Members[0].Label
-	}
-	view.Tiles, view.Rules = tilesOf(view.landscape), rulesOf(view.Members)
-	for _, t := range view.Tasks {
+	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses}
+	shown.Tiles, shown.Rules = tilesOf(shown.landscape), rulesOf(shown.Members)
+	for _, t := range shown.Tasks {
 		if t.Urgent() {
-			view.Urgent = append(view.Urgent, t)
+			shown.Urgent = append(shown.Urgent, t)
 		} else {
-			view.Others = append(view.Others, t)
+			shown.Others = append(shown.Others, t)
 		}
 	}
-	for i, host := range view.Members {
-		view.Hosts = append(view.Hosts, hostView{host, fmt.Sprint("h", i+1), len(view.Members) <= fewHosts, view.Rules})
-		if platform := view.Hosts[i].PlatformTitle(); !slices.Contains(view.Platforms, platform) {
-			view.Platforms = append(view.Platforms, platform)
+	for i, host := range shown.Members {
+		shown.Hosts = append(shown.Hosts, hostView{host, fmt.Sprint("h", i+1), len(shown.Members) <= fewHosts, shown.Rules})
+		if platform := shown.Hosts[i].PlatformTitle(); !slices.Contains(shown.Platforms, platform) {
+			shown.Platforms = append(shown.Platforms, platform)
 		}
 	}
-	buffered := bufio.NewWriter(w)
-	render := func(w io.Writer, name string, data any) error {
-		return parsedTemplates().ExecuteTemplate(visibleWriter{w}, name, data)
+	return frameOf(result, shown.landscape).Write(w, func(w io.Writer) error {
+		render := parsedTemplates().ExecuteTemplate
+		if err := render(w, "head", shown); err != nil {
+			return err
+		}
+		if err := writeEach(w, len(shown.Hosts), func(part *bytes.Buffer, i int) error { return render(part, "section", shown.Hosts[i]) }); err != nil {
+			return err
+		}
+		return render(w, "foot", shown)
+	})
+}
+
+func frameOf(result check.Result, l landscape) view.Frame {
+	frame := view.Frame{
+		Title: "Storage check: " + prose.Count(len(l.Members), "host"), Subtitle: "SAP database storage, " + l.Period(),
+		Links:  []view.Link{{Anchor: "first", Text: "What to do first"}, {Anchor: "overview", Text: "Hosts by rules"}, {Anchor: "hosts", Text: "Stacks and fixes"}},
+		Errors: InputErrors(result.Errors), Notes: result.Notes, Style: htmlStyle, Script: htmlScript,
+		Footer: "Ceilings follow from the vendors' published limits as of " + catalog.Date + ", and are not measurements.",
 	}
-	if err := render(buffered, "head", view); err != nil {
-		return err
+	if len(l.Members) == 1 {
+		frame.Title = "Storage check: " + l.Members[0].Label
 	}
-	if err := writeEach(buffered, len(view.Hosts), func(part *bytes.Buffer, i int) error { return render(part, "section", view.Hosts[i]) }); err != nil {
-		return err
+	if len(l.Members) > 0 {
+		frame.Subtitle += "; checked on " + l.Members[0].Checked.UTC().Format(time.DateOnly)
 	}
-	if err := render(buffered, "foot", view); err != nil {
-		return err
+	if basis := l.PriceBasis(); basis != "" {
+		frame.Footer += " Money: " + basis + "."
 	}
-	return buffered.Flush()
+	frame.Footer += " What was not seen is unknown, never a pass. sapwood changed nothing on these hosts."
+	return frame
 }
 
 // tilesOf counts hosts by their worst finding, and for a single host its findings.
@@ -133,24 +131,4 @@ func rulesOf(members []*member) []*rules.Rule {
 		}
 	}
 	return slices.SortedFunc(maps.Keys(found), (*rules.Rule).Compare)
-}
-
-// visibleWriter replaces control characters, such as those that turn the
-// direction of text. A template hands it whole strings, so it splits none.
-type visibleWriter struct{ io.Writer }
-
-func (v visibleWriter) Write(text []byte) (int, error) {
-	hidden := func(r rune) bool {
-		return (r < ' ' || r > '~') && r != '\n' && r != '\r' && r != '\t' && !unicode.IsGraphic(r)
-	}
-	if !bytes.ContainsFunc(text, hidden) {
-		return v.Writer.Write(text)
-	}
-	_, err := v.Writer.Write(bytes.Map(func(r rune) rune {
-		if hidden(r) {
-			return '?'
-		}
-		return r
-	}, text))
-	return len(text), err
 }

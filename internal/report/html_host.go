@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -90,7 +91,7 @@ func (h hostView) Words() string {
 
 // Verdicts lists "rule:status" for the filters.
 func (h hostView) Verdicts() string {
-	return distinctWords(each(h.Findings, func(finding rules.Finding) string { return finding.Rule.ID + ":" + string(finding.Status) }))
+	return distinctWords(view.Each(h.Findings, func(finding rules.Finding) string { return finding.Rule.ID + ":" + string(finding.Status) }))
 }
 
 func distinctWords(texts []string) string {
@@ -111,7 +112,7 @@ func (h hostView) Cells() []cellView {
 	for _, finding := range slices.Backward(h.Findings) {
 		worst[finding.Rule.ID] = finding.Status
 	}
-	return each(h.columns, func(rule *rules.Rule) cellView { return cellView{worst[rule.ID], h.Anchor + "-" + rule.ID} })
+	return view.Each(h.columns, func(rule *rules.Rule) cellView { return cellView{worst[rule.ID], h.Anchor + "-" + rule.ID} })
 }
 
 // Databases is what the terminal says of them.
@@ -142,24 +143,26 @@ func (h hostView) Concerns() []*findingView {
 	explained, shownFor := map[string]bool{}, map[string]*findingView{}
 	concerns := slices.DeleteFunc(slices.Clone(h.Findings), func(finding rules.Finding) bool { return finding.Status == rules.Pass })
 	for i, g := range groupFindings(concerns) {
-		view := &findingView{Finding: g.Finding, Anchor: h.Anchor + "-" + g.Rule.ID, Places: strings.Join(g.places, ", "), First: !explained[g.Rule.ID]}
-		if explained[g.Rule.ID] = true; !view.First {
-			view.Anchor += fmt.Sprint("-", i)
+		shown := &findingView{Finding: g.Finding, Anchor: h.Anchor + "-" + g.Rule.ID, Places: strings.Join(g.places, ", "), First: !explained[g.Rule.ID]}
+		if explained[g.Rule.ID] = true; !shown.First {
+			shown.Anchor += fmt.Sprint("-", i)
 		}
 		if g.Fix != nil && g.Status != rules.Waived {
-			if view.SameFixAs = shownFor[g.script]; view.SameFixAs == nil {
-				shownFor[g.script] = view
+			if shown.SameFixAs = shownFor[g.script]; shown.SameFixAs == nil {
+				shownFor[g.script] = shown
 				runbook := emit.Of(g.Fix)
-				view.Notes, view.Steps, view.Asides = runbook.Notes, each(runbook.Steps, stepToView), each(runbook.Asides, stepToView)
+				shown.Notes, shown.Steps, shown.Asides = runbook.Notes, view.Each(runbook.Steps, stepToView), view.Each(runbook.Asides, stepToView)
 			}
 		}
-		views = append(views, view)
+		views = append(views, shown)
 	}
 	return views
 }
 
 func stepToView(step emit.Step) stepView {
-	lines := func(commands []emit.Command) string { return strings.Join(each(commands, emit.Command.String), "\n") }
+	lines := func(commands []emit.Command) string {
+		return strings.Join(view.Each(commands, emit.Command.String), "\n")
+	}
 	return stepView{step.Say, lines(step.Shell), lines(step.Az), lines(step.PowerShell)}
 }
 

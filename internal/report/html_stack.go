@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 )
 
 // volumeView is a volume's way from the mount to the VM.
@@ -41,7 +42,7 @@ type ceilingView struct {
 
 // Stacks draws the same trees as the terminal.
 func (h hostView) Stacks() []volumeView {
-	return append(each(shownVolumes(h.Host), h.stackOf), virtualDiskViews(h.Host)...)
+	return append(view.Each(shownVolumes(h.Host), h.stackOf), virtualDiskViews(h.Host)...)
 }
 
 func (h hostView) stackOf(volume *stack.Volume) volumeView {
@@ -52,40 +53,40 @@ func (h hostView) stackOf(volume *stack.Volume) volumeView {
 		}
 	}
 	about = slices.DeleteFunc(append(about, volume.FSType), func(text string) bool { return text == "" })
-	view := volumeView{Mount: volume.Mount, About: strings.Join(about, ", ")}
+	shown := volumeView{Mount: volume.Mount, About: strings.Join(about, ", ")}
 	ceilings, tree := h.Ceilings[volume], node{text: volume.Source}
 	if volume.Device != nil {
 		tree = deviceNode(h.Host, volume.Device, map[*stack.Device]bool{})
 	}
 	onDisks, onVM := h.bindingLimits(volume)
-	view.Branches = []boxView{boxOf(tree, onDisks)}
+	shown.Branches = []boxView{boxOf(tree, onDisks)}
 	if h.Inferred { // nothing shows what lies between the role and its disks
-		view.Branches = view.Branches[0].Children
+		shown.Branches = shown.Branches[0].Children
 	}
 	if text := vmText(h.Host, volume); text != "" {
-		view.VM = new(boxOf(node{text: text}, nil))
-		view.VM.Binds = onVM
+		shown.VM = new(boxOf(node{text: text}, nil))
+		shown.VM.Binds = onVM
 	}
 	for i, ceiling := range []limits.Ceiling{ceilings.Alone, ceilings.Write, ceilings.Together, ceilings.CacheHit, ceilings.Burst} {
 		if ceiling.Exists() {
-			view.Ceilings = append(view.Ceilings, ceilingToView(ceilingLabels[i], ceiling))
+			shown.Ceilings = append(shown.Ceilings, ceilingToView(ceilingLabels[i], ceiling))
 		}
 	}
-	view.Remark = ceilingRemark(volume, ceilings.Alone, ceilings.CacheHit, ceilings.Together)
-	return view
+	shown.Remark = ceilingRemark(volume, ceilings.Alone, ceilings.CacheHit, ceilings.Together)
+	return shown
 }
 
 var ceilingLabels = []string{"Ceiling", "Writes", "All volumes busy", "Cache hit", "Burst"}
 
 func ceilingToView(label string, ceiling limits.Ceiling) ceilingView {
-	view := ceilingView{Label: label, IOPSLimit: ceiling.IOPSLimit, ThroughputLimit: ceiling.ThroughputLimit}
+	shown := ceilingView{Label: label, IOPSLimit: ceiling.IOPSLimit, ThroughputLimit: ceiling.ThroughputLimit}
 	if ceiling.IOPSLimit != "" {
-		view.IOPS = ceiling.IOPS.String()
+		shown.IOPS = ceiling.IOPS.String()
 	}
 	if ceiling.ThroughputLimit != "" {
-		view.Throughput = ceiling.Throughput.String()
+		shown.Throughput = ceiling.Throughput.String()
 	}
-	return view
+	return shown
 }
 
 func ceilingRemark(volume *stack.Volume, alone limits.Ceiling, others ...limits.Ceiling) string {
@@ -141,5 +142,5 @@ func (h hostView) slowestDisks(volume *stack.Volume, id limits.ID) []string {
 // boxOf parts a line of the tree at its double space into a name and the rest.
 func boxOf(n node, binds map[string][]bindView) boxView {
 	name, about, _ := strings.Cut(n.text, "  ")
-	return boxView{name, about, binds[name], each(n.children, func(child node) boxView { return boxOf(child, binds) })}
+	return boxView{name, about, binds[name], view.Each(n.children, func(child node) boxView { return boxOf(child, binds) })}
 }

@@ -15,23 +15,17 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view"
 )
 
-// The types below are a contract: fields may be added, and none may change.
-// What is unknown is left out.
-
-const schema = 1
-
 type resultJSON struct {
-	Schema int            `json:"schema"`
-	Errors []errorJSON    `json:"errors"`
-	Notes  []string       `json:"notes,omitempty"`
-	Hosts  []HostDocument `json:"hosts"`
+	view.Envelope
+	Hosts []HostDocument `json:"hosts"`
 }
 
-type errorJSON struct {
-	Input   string `json:"input"`
-	Message string `json:"message"`
+// InputErrors converts them for an envelope or a frame.
+func InputErrors(problems []check.InputError) []view.InputError {
+	return view.Each(problems, func(problem check.InputError) view.InputError { return view.InputError(problem) })
 }
 
 // HostDocument is a host in JSON.
@@ -136,10 +130,7 @@ type moneyJSON struct {
 // JSON writes a result for scripts.
 func JSON(w io.Writer, result check.Result) error {
 	var frame bytes.Buffer
-	if err := writeJSON(&frame, resultJSON{
-		Schema: schema, Notes: result.Notes, Hosts: []HostDocument{},
-		Errors: each(result.Errors, func(problem check.InputError) errorJSON { return errorJSON(problem) }),
-	}); err != nil {
+	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), []HostDocument{}}, view.Literal); err != nil {
 		return err
 	}
 	// The hosts go into the last list one by one: a thousand are 250 MB of text.
@@ -151,7 +142,9 @@ func JSON(w io.Writer, result check.Result) error {
 		const indent = "    "
 		part.WriteString("\n" + indent)
 		// An encoder that indents would grow a buffer of its own for each host.
-		if err := newEncoder(indenter{part, indent}).Encode(HostJSON(result.Hosts[i])); err != nil {
+		encoder := json.NewEncoder(indenter{part, indent})
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(HostJSON(result.Hosts[i])); err != nil {
 			return err
 		}
 		if i < len(result.Hosts)-1 {
@@ -167,18 +160,6 @@ func JSON(w io.Writer, result check.Result) error {
 	return err
 }
 
-func writeJSON(w io.Writer, document any) error {
-	encoder := newEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
-}
-
-func newEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder
-}
-
 // indenter takes one whole document a write, as an encoder gives it.
 type indenter struct {
 	into   *bytes.Buffer
@@ -189,31 +170,11 @@ func (i indenter) Write(document []byte) (int, error) {
 	return len(document), json.Indent(i.into, document, i.prefix, "  ")
 }
 
-// each never returns nil, so that an empty list is written as [].
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-func ifKnown[T any](fact stack.Fact[T]) *T {
-	if !fact.Known {
-		return nil
-	}
-	return &fact.Value
-}
-
-func rounded(number float64, decimals int) float64 {
-	return math.Round(number*math.Pow10(decimals)) / math.Pow10(decimals)
-}
-
 // HostJSON converts a judged host.
 func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.ReportedPlatform(), Collected: host.Collected, Gaps: host.Gaps,
-		Inputs:  each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
+		Inputs:  view.Each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
 		Volumes: []volumeJSON{}, VSphere: vsphereToJSON(host), Databases: databasesToJSON(host),
 	}
 	out.Findings = findingsToJSON(host.Findings)
@@ -223,12 +184,12 @@ func HostJSON(host check.Host) HostDocument {
 	if vm := host.VM; vm != nil {
 		out.VMSize, out.ResourceGroup, out.Deallocated = vm.Size.Value, vm.ResourceGroup, vm.Deallocated
 		if vm.DataDisks.Known {
-			out.DataDisks = each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
+			out.DataDisks = view.Each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
 				rating := host.Model.Rate(disk).Value
 				return dataDiskJSON{
 					LUN: disk.LUN, Name: disk.Name, Caching: disk.Caching, SKU: disk.SKU, Tier: rating.Tier,
 					SizeGiB: disk.Size.CeilIn(units.GiB), IOPS: float64(rating.Rate.IOPS),
-					MBps: rounded(rating.Rate.Throughput.In(units.MBps), 1), WriteAccelerator: ifKnown(disk.WriteAccelerator),
+					MBps: view.Rounded(rating.Rate.Throughput.In(units.MBps), 1), WriteAccelerator: view.IfKnown(disk.WriteAccelerator),
 				}
 			})
 		}
@@ -242,12 +203,12 @@ func volumeToJSON(host check.Host, volume *stack.Volume) volumeJSON {
 		Mount: volume.Mount, Role: volume.Role(), Roles: volume.Roles(), FileSystem: volume.FSType, Source: volume.Source, Inferred: host.Inferred,
 		Ceiling: ceilingToJSON(ceilings.Alone), CacheHitCeiling: ceilingToJSON(ceilings.CacheHit),
 		TogetherCeiling: ceilingToJSON(ceilings.Together), BurstCeiling: ceilingToJSON(ceilings.Burst), WriteCeiling: ceilingToJSON(ceilings.Write),
-		Disks: each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
+		Disks: view.Each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
 			device := disk.Name
 			if host.Inferred {
 				device = "" // only the kernel knows its name for a disk
 			}
-			return diskJSON{device, disk.Paths, ifKnown(disk.LUN), disk.Attachment.Value.Caching, ifKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
+			return diskJSON{device, disk.Paths, view.IfKnown(disk.LUN), disk.Attachment.Value.Caching, view.IfKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
 		}),
 	}
 	if stripes := volume.Device.Stripes(); stripes.Known {
@@ -261,7 +222,7 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 		return nil
 	}
 	return &ceilingJSON{
-		math.Round(float64(ceiling.IOPS)), ceiling.IOPSLimit, rounded(ceiling.Throughput.In(units.MiBps), 1), ceiling.ThroughputLimit,
+		math.Round(float64(ceiling.IOPS)), ceiling.IOPSLimit, view.Rounded(ceiling.Throughput.In(units.MiBps), 1), ceiling.ThroughputLimit,
 		ceiling.Basis, ceiling.Unknown.Reasons(),
 	}
 }
@@ -269,7 +230,7 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 // findingsToJSON writes a fix once for all the findings that share it.
 func findingsToJSON(findings []rules.Finding) []findingJSON {
 	scripts := map[*fix.Fix][]string{}
-	return each(findings, func(finding rules.Finding) findingJSON {
+	return view.Each(findings, func(finding rules.Finding) findingJSON {
 		if scripts[finding.Fix] == nil {
 			scripts[finding.Fix] = emit.Lines(finding.Fix)
 		}
@@ -287,11 +248,11 @@ func findingToJSON(finding rules.Finding, script []string) findingJSON {
 		out.Why, out.Sources = finding.Rule.Why, sourcesToJSON(finding.Rule.Sources)
 	}
 	if finding.Wasted.Amount > 0 {
-		out.Wasted = &moneyJSON{rounded(finding.Wasted.Amount, 2), finding.Wasted.Currency}
+		out.Wasted = &moneyJSON{view.Rounded(finding.Wasted.Amount, 2), finding.Wasted.Currency}
 	}
 	return out
 }
 
 func sourcesToJSON(sources []rules.Source) []sourceJSON {
-	return each(sources, func(source rules.Source) sourceJSON { return sourceJSON(source) })
+	return view.Each(sources, func(source rules.Source) sourceJSON { return sourceJSON(source) })
 }

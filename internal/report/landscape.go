@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report/view"
 )
 
 // landscape is a result arranged for a reader of many hosts.
@@ -70,7 +71,7 @@ func (s *spend) add(money units.Money) {
 	*s = append(*s, money)
 }
 
-func (s spend) String() string { return strings.Join(each(s, units.Money.String), " + ") }
+func (s spend) String() string { return strings.Join(view.Each(s, units.Money.String), " + ") }
 
 // weight serves for ranking only, since it knows no exchange rates.
 func (s spend) weight() (sum float64) {
@@ -181,7 +182,7 @@ func (m *member) Standing() rules.Status {
 
 // Origins says of each input how old it was at the check, and what it cannot show.
 func (m *member) Origins() []string {
-	return each(m.Sources, func(source stack.Source) string { return sourceText(source, m.Checked) })
+	return view.Each(m.Sources, func(source stack.Source) string { return sourceText(source, m.Checked) })
 }
 
 func (l landscape) standing(status rules.Status) (hosts int) {

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 )
 
 // table is a sheet of the workbook, or the CSV file.
@@ -42,7 +43,7 @@ func figure[N int | int64 | float64](number N) cell {
 // amountOf splits money into a number and its currency. Mixed currencies have no sum.
 func amountOf(money spend) (amount cell, currency string) {
 	if len(money) == 1 {
-		return rounded(money[0].Amount, 2), money[0].Currency
+		return view.Rounded(money[0].Amount, 2), money[0].Currency
 	}
 	return nil, money.String()
 }
@@ -105,12 +106,12 @@ func rankingTable(tasks []*task) table {
 
 func hostsTable(members []*member) table {
 	columns := slices.Concat([]column{{"host", 22}, {"status", 10}},
-		each(rules.Statuses, func(status rules.Status) column { return column{string(status), 11} }),
+		view.Each(rules.Statuses, func(status rules.Status) column { return column{string(status), 11} }),
 		[]column{{"wasted_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}})
-	return table{"Hosts", columns, slices.Values(each(members, func(host *member) []cell {
+	return table{"Hosts", columns, slices.Values(view.Each(members, func(host *member) []cell {
 		amount, currency := amountOf(host.Wasted)
 		return slices.Concat([]cell{host.Label, string(host.Standing())},
-			each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
+			view.Each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
 			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")})
 	}))}
 }

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -34,7 +35,7 @@ func LandscapeText(w io.Writer, result check.Result) error {
 	}
 	if len(result.Errors) > 0 {
 		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(prose.Count(len(result.Errors), "input")+" could not be read: "+
-			prose.AtMost(shownNames, each(result.Errors, func(problem check.InputError) string { return problem.Input }))))
+			prose.AtMost(shownNames, view.Each(result.Errors, func(problem check.InputError) string { return problem.Input }))))
 	}
 	writeRanking(page, l.Tasks)
 	for i, t := range l.Tasks {
@@ -45,7 +46,7 @@ func LandscapeText(w io.Writer, result check.Result) error {
 	writeSourceKinds(page, l.Members)
 	writeSharedGaps(page, l.Members)
 	page.Line()
-	writeLeftOut(page, result)
+	WriteLeftOut(page, result.Errors, result.Notes)
 	page.Text(plain(""), faint("For each host's stack and fixes, add --format html -o report.html, or --format full."))
 	return page.Flush()
 }
@@ -56,18 +57,13 @@ func writeRanking(page *term.Page, tasks []*task) {
 		page.Line(plain("No rule found anything to act on."))
 		return
 	}
-	width := 0
-	for _, t := range tasks {
-		width = max(width, len(t.Rule.ID))
-	}
-	const figures = " %5v %8v %14v"
-	page.Line(strong(term.Pad("What to do first", 12+width)), faint(fmt.Sprintf(figures, "hosts", "findings", "a month")))
+	table := view.Table{Align: "rllrrr", Head: []string{"", "", "", "hosts", "findings", "a month"}}
 	for i, t := range tasks {
-		label := statusLabel(t.Status)
-		label.Text = term.Pad(label.Text, 8)
-		page.Line(faint(fmt.Sprintf("%2d. ", i+1)), label, plain(term.Pad(t.Rule.ID, width)),
-			plain(strings.TrimRight(fmt.Sprintf(figures, grouped(len(t.Cases)), grouped(t.Findings), t.Wasted.String()), " ")))
+		table.AddSpans(faint(fmt.Sprint(i+1, ".")), statusTones[t.Status].Of(strings.ToUpper(string(t.Status))), plain(t.Rule.ID),
+			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), plain(t.Wasted.String()))
 	}
+	page.Line(strong("What to do first"))
+	table.Write(page)
 }
 
 func writeTask(page *term.Page, rank int, t *task) {

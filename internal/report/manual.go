@@ -6,18 +6,17 @@ import (
 	"strings"
 
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
 // RuleList writes each rule's ID and title.
 func RuleList(w io.Writer, all []rules.Rule) error {
-	page, width := term.NewPage(w), 0
+	page, table := term.NewPage(w), view.Table{Align: "lw"}
 	for _, rule := range all {
-		width = max(width, len(rule.ID)+2)
+		table.AddSpans(strong(rule.ID), plain(rule.Title))
 	}
-	for _, rule := range all {
-		page.Text(strong(term.Pad(rule.ID, width)), plain(rule.Title))
-	}
+	table.Write(page)
 	page.Line()
 	page.Line(faint(`"sapwood rules ID" explains one.`))
 	return page.Flush()
@@ -29,8 +28,8 @@ func RulePages(w io.Writer, all []rules.Rule) error {
 	for _, rule := range all {
 		page.Text(strong(rule.ID+": "), plain(rule.Title))
 		page.Line()
-		page.Text(faint("Why       "), plain(rule.Why))
-		page.Text(faint("Verdicts  "), plain(rule.Verdicts))
+		page.Field(faint("Why"), 10, plain(rule.Why))
+		page.Field(faint("Verdicts"), 10, plain(rule.Verdicts))
 		page.Line(faint("Sources"))
 		for _, source := range rule.Sources {
 			page.Line(plain("  " + source.Name))
@@ -41,8 +40,8 @@ func RulePages(w io.Writer, all []rules.Rule) error {
 }
 
 type manualJSON struct {
-	Schema int        `json:"schema"`
-	Rules  []ruleJSON `json:"rules"`
+	view.Envelope
+	Rules []ruleJSON `json:"rules"`
 }
 
 type ruleJSON struct {
@@ -55,9 +54,9 @@ type ruleJSON struct {
 
 // RulesJSON writes the rules for scripts.
 func RulesJSON(w io.Writer, all []rules.Rule) error {
-	return writeJSON(w, manualJSON{schema, each(all, func(rule rules.Rule) ruleJSON {
+	return view.WriteJSON(w, manualJSON{view.NewEnvelope(nil, nil), view.Each(all, func(rule rules.Rule) ruleJSON {
 		return ruleJSON{rule.ID, rule.Title, rule.Why, rule.Verdicts, sourcesToJSON(rule.Sources)}
-	})})
+	})}, view.Literal)
 }
 
 // RulesMarkdown writes docs/rules.md.
@@ -65,7 +64,7 @@ func RulesMarkdown(w io.Writer, all []rules.Rule) error {
 	var page strings.Builder
 	page.WriteString("# Rules\n\nThis page is the output of `sapwood rules --format markdown`. [Checking hosts](check.md) explains the statuses.\n")
 	for _, rule := range all {
-		links := each(rule.Sources, func(source rules.Source) string { return fmt.Sprintf("[%s](%s)", source.Name, source.URL) })
+		links := view.Each(rule.Sources, func(source rules.Source) string { return fmt.Sprintf("[%s](%s)", source.Name, source.URL) })
 		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s\n\n%s\n\nSources: %s.\n", rule.ID, rule.Title, rule.Why, rule.Verdicts, strings.Join(links, "; "))
 	}
 	_, err := io.WriteString(w, page.String())

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -40,7 +41,7 @@ type redoMemberJSON struct {
 	Mount string `json:"mount,omitempty"`
 }
 
-func sixDecimals(figure float64) float64 { return rounded(figure, 6) }
+func sixDecimals(figure float64) float64 { return view.Rounded(figure, 6) }
 
 // judgedWait is the figure that the rule on this kind of wait rests on. The instance must have a period.
 func judgedWait(oracle *stack.OracleInstance, kind stack.WaitKind) stack.Fact[stack.Wait] {
@@ -67,8 +68,8 @@ func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
 	if oracle.Demotions.Known {
 		document.DemotedIOs = &oracle.Demotions.Value.Count
 	}
-	document.RedoGroups = each(oracle.RedoGroups.Value, func(group stack.RedoGroup) redoGroupJSON {
-		return redoGroupJSON{group.Number, group.Size.CeilIn(units.MiB), each(group.Members, func(member stack.Place) redoMemberJSON {
+	document.RedoGroups = view.Each(oracle.RedoGroups.Value, func(group stack.RedoGroup) redoGroupJSON {
+		return redoGroupJSON{group.Number, group.Size.CeilIn(units.MiB), view.Each(group.Members, func(member stack.Place) redoMemberJSON {
 			return redoMemberJSON{member.Path, member.Mount}
 		})}
 	})
@@ -82,7 +83,7 @@ func writeOracle(page *term.Page, host check.Host, instance *stack.Instance) {
 	oracle := instance.Oracle
 	row := func(label, text string) {
 		if text != "" {
-			page.Text(faint("  "+term.Pad(label, 12)), plain(text))
+			page.Field(faint("  "+label), 14, plain(text))
 		}
 	}
 	page.Line()
@@ -143,5 +144,5 @@ func memberDisks(host check.Host, member stack.Place) string {
 	if volume == nil || len(host.DisksOf(volume)) == 0 {
 		return ""
 	}
-	return ", on " + strings.Join(each(host.DisksOf(volume), (*stack.Disk).Label), ", ")
+	return ", on " + strings.Join(view.Each(host.DisksOf(volume), (*stack.Disk).Label), ", ")
 }

@@ -44,16 +44,16 @@ func Text(w io.Writer, result check.Result) error {
 	if len(result.Hosts) > 0 && len(result.Errors)+len(result.Notes) > 0 {
 		page.Line()
 	}
-	writeLeftOut(page, result)
+	WriteLeftOut(page, result.Errors, result.Notes)
 	return page.Flush()
 }
 
-// writeLeftOut tells what concerns no one host.
-func writeLeftOut(page *term.Page, result check.Result) {
-	for _, problem := range result.Errors {
+// WriteLeftOut tells what concerns no one host.
+func WriteLeftOut(page *term.Page, problems []check.InputError, notes []string) {
+	for _, problem := range problems {
 		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(problem.Input+": "+problem.Message))
 	}
-	for _, note := range result.Notes {
+	for _, note := range notes {
 		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, plain(note))
 	}
 }

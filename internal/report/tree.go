@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -161,7 +162,7 @@ func vmText(host check.Host, volume *stack.Volume) string {
 }
 
 func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
-	ceilings := host.Ceilings[volume]
+	ceilings, table := host.Ceilings[volume], view.Table{Align: "lrlrl", Tight: true, Indent: "  "}
 	row := func(label string, ceiling limits.Ceiling, tone term.Tone) {
 		if !ceiling.Exists() {
 			return
@@ -173,20 +174,19 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 		if ceiling.ThroughputLimit != "" {
 			throughput = ceiling.Throughput.String()
 		}
-		page.Line(plain("  "+term.Pad(label, 10)),
-			term.Span{Tone: tone, Text: fmt.Sprintf("%12s ", iops)}, faint(term.Pad(shortLimit(ceiling.IOPSLimit), 17)),
-			term.Span{Tone: tone, Text: fmt.Sprintf(" %11s ", throughput)}, faint(string(ceiling.ThroughputLimit)))
+		table.AddSpans(plain(label+" "), tone.Of(iops), faint(shortLimit(ceiling.IOPSLimit)+" "), tone.Of(throughput), faint(string(ceiling.ThroughputLimit)))
 	}
 	alone := ceilings.Alone
 	row("ceiling", alone, term.Strong)
 	row("writes", ceilings.Write, term.Plain)
 	if ceilings.Together.Exists() && ceilings.Together.Rate == alone.Rate {
-		page.Line(plain("  all busy   the same"))
+		table.Add(term.Plain, "all busy", "the same")
 	} else {
 		row("all busy", ceilings.Together, term.Plain)
 	}
 	row("cache hit", ceilings.CacheHit, term.Plain)
 	row("burst", ceilings.Burst, term.Plain)
+	table.Write(page)
 	label := plain("  ")
 	switch why := strings.Join(alone.Unknown.Reasons(), "; "); {
 	case host.VM == nil && !alone.Exists() && !volume.IsNFS():

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -110,7 +111,7 @@ func writeVirtualDisks(page *term.Page, host check.Host) {
 
 func virtualDiskViews(host check.Host) []volumeView {
 	if nodes := looseVirtualDisks(host); len(nodes) > 0 {
-		return []volumeView{{Mount: looseTitle, About: looseAbout, Branches: each(nodes, func(n node) boxView { return boxOf(n, nil) })}}
+		return []volumeView{{Mount: looseTitle, About: looseAbout, Branches: view.Each(nodes, func(n node) boxView { return boxOf(n, nil) })}}
 	}
 	return nil
 }
@@ -157,7 +158,7 @@ func vsphereToJSON(host check.Host) *vsphereJSON {
 	if host.VSphere == nil || !host.VSphere.Disks.Known {
 		return nil
 	}
-	return &vsphereJSON{host.VSphere.Name, each(host.VSphere.Disks.Value, func(disk stack.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })}
+	return &vsphereJSON{host.VSphere.Name, view.Each(host.VSphere.Disks.Value, func(disk stack.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })}
 }
 
 func vsphereDiskToJSON(host check.Host, disk *stack.Disk) vsphereDiskJSON {
@@ -171,7 +172,7 @@ func virtualDiskToJSON(disk *stack.VirtualDisk) *virtualDiskJSON {
 	out := &virtualDiskJSON{
 		Label: disk.Label, Device: disk.Device, SizeGiB: disk.Size.CeilIn(units.GiB), IOPSLimit: disk.IOPSLimit,
 		Controller: disk.Controller.Name, ControllerType: disk.Controller.Kind,
-		Datastore: disk.Datastore.Name, VSAN: ifKnown(disk.OnVSAN), Compliance: disk.Compliance.Value,
+		Datastore: disk.Datastore.Name, VSAN: view.IfKnown(disk.OnVSAN), Compliance: disk.Compliance.Value,
 	}
 	if disk.Controller.Name != "" {
 		out.Unit = &disk.Unit
@@ -180,8 +181,8 @@ func virtualDiskToJSON(disk *stack.VirtualDisk) *virtualDiskJSON {
 		out.Cluster, out.Architecture = disk.Cluster.Name, disk.Cluster.Architecture.Value
 	}
 	if p := disk.Policy.Value; p.Name != "" {
-		out.Policy = &policyJSON{p.Name, p.Default, p.AutoRAID, ifKnown(p.Failures), ifKnown(p.SiteFailures), ifKnown(p.Level()), ifKnown(p.StripeWidth),
-			ifKnown(p.ReservedPercent), ifKnown(p.Checksum), ifKnown(p.IOPSLimit)}
+		out.Policy = &policyJSON{p.Name, p.Default, p.AutoRAID, view.IfKnown(p.Failures), view.IfKnown(p.SiteFailures), view.IfKnown(p.Level()), view.IfKnown(p.StripeWidth),
+			view.IfKnown(p.ReservedPercent), view.IfKnown(p.Checksum), view.IfKnown(p.IOPSLimit)}
 	}
 	return out
 }

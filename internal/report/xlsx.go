@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -83,7 +84,7 @@ func (b *workbook) addSheet(t table) error {
 	}
 	err = errors.Join(err,
 		sheet.SetPanes(&excelize.Panes{Freeze: true, XSplit: 1, YSplit: 1, TopLeftCell: "B2", ActivePane: "bottomRight"}),
-		sheet.SetRow("A1", each(t.columns, func(c column) any { return excelize.Cell{StyleID: b.heading, Value: c.name} })))
+		sheet.SetRow("A1", view.Each(t.columns, func(c column) any { return excelize.Cell{StyleID: b.heading, Value: c.name} })))
 	if err != nil {
 		return err
 	}

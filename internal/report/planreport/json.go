@@ -9,15 +9,11 @@ import (
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
 	"sapwood/internal/report"
-	"sapwood/internal/report/runreport"
+	"sapwood/internal/report/view"
 )
 
-// The types below are a contract: fields may be added, and none may change.
-// What is unknown is left out.
-
 type document struct {
-	Schema       int               `json:"schema"`
-	Errors       []struct{}        `json:"errors"`
+	view.Envelope
 	Title        string            `json:"title"`
 	Warnings     []string          `json:"warnings,omitempty"`
 	Needs        []remarkJSON      `json:"needs"`
@@ -27,7 +23,8 @@ type document struct {
 	HADR         *hadrJSON         `json:"hadr,omitempty"`
 	VSAN         *vsanJSON         `json:"vsan,omitempty"`
 	SQL          []string          `json:"sql,omitempty"`
-	Notes        []string          `json:"notes,omitempty"`
+	// Notes hide those of the envelope, to come last.
+	Notes []string `json:"notes,omitempty"`
 }
 
 type remarkJSON struct {
@@ -109,7 +106,7 @@ func remarksJSON(remarks []plan.Remark) []remarkJSON {
 // JSON writes a plan as check writes its hosts, with the plan's own fields added.
 func JSON(w io.Writer, result Result) error {
 	out := document{
-		Schema: 1, Errors: []struct{}{}, Title: result.Title, Warnings: result.Warnings, Needs: remarksJSON(result.Needs),
+		Envelope: view.NewEnvelope([]view.InputError{}, nil), Title: result.Title, Warnings: result.Warnings, Needs: remarksJSON(result.Needs),
 		Reasons: remarksJSON(result.Reasons), HADR: hadrToJSON(result.HADR), VSAN: vsanToJSON(result.VSAN), SQL: result.SQL, Notes: result.Notes,
 	}
 	for _, node := range result.Nodes {
@@ -131,7 +128,7 @@ func JSON(w io.Writer, result Result) error {
 	for _, other := range result.Alternatives {
 		out.Alternatives = append(out.Alternatives, alternativeJSON{other.Flags, other.What, other.Gain, amount(other.More)})
 	}
-	return runreport.WriteJSON(w, out)
+	return view.WriteJSON(w, out, view.Escaped)
 }
 
 func hadrToJSON(design *hadr.Design) *hadrJSON {

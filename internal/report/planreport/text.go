@@ -17,6 +17,7 @@ import (
 	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/vsphere/vsan"
 	"sapwood/internal/report"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -34,8 +35,10 @@ func (p page) heading(text string) {
 	p.Text(term.Span{}, term.Span{Tone: term.Strong, Text: text})
 }
 
+const labelWidth = 12
+
 func (p page) field(label, text string) {
-	p.Text(term.Span{Tone: term.Faint, Text: "  " + term.Pad(label, 9) + " "}, term.Span{Text: text})
+	p.Field(term.Faint.Of("  "+label), labelWidth, term.Plain.Of(text))
 }
 
 func (p page) remarks(remarks []plan.Remark) {
@@ -55,7 +58,7 @@ func Text(w io.Writer, result Result) error {
 	p := page{term.NewPage(w)}
 	p.Text(term.Span{}, term.Span{Tone: term.Strong, Text: result.Title})
 	for _, warning := range result.Warnings {
-		p.Text(term.Span{Tone: term.Caution, Text: "  Beware    "}, term.Span{Tone: term.Caution, Text: warning})
+		p.Field(term.Caution.Of("  Beware"), labelWidth, term.Span{Tone: term.Caution, Text: warning})
 	}
 	p.remarks(result.Needs)
 	// New nodes are equal; those that grow need not have been.
@@ -121,15 +124,9 @@ func (p page) cost(result Result, node *plan.Node, nodes int) {
 	if len(node.Cost.Items) == 0 {
 		return
 	}
+	table := view.Table{Align: "lwr", Indent: "  "}
 	row := func(label, what string, price stack.Fact[units.Money], tone term.Tone) {
-		const width = 55
-		for i, line := range term.Wrap(what, width) {
-			if i > 0 {
-				p.field("", line)
-				continue
-			}
-			p.Line(term.Span{Tone: term.Faint, Text: "  " + term.Pad(label, 10)}, term.Span{Tone: tone, Text: fmt.Sprintf("%s%13s", term.Pad(line, width), priceText(price))})
-		}
+		table.AddSpans(term.Faint.Of(label), tone.Of(what), tone.Of(priceText(price)))
 	}
 	if result.Added {
 		p.heading("Added cost per month")
@@ -144,6 +141,7 @@ func (p page) cost(result Result, node *plan.Node, nodes int) {
 	if total.Value.Amount *= float64(nodes); nodes > 1 {
 		row("", fmt.Sprintf("for %d nodes", nodes), total, term.Strong)
 	}
+	table.Write(p.Page)
 	p.field("", "At "+result.PriceBasis+"; without OS disk, licences and traffic.")
 }
 

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/report/view/chart"
+	"sapwood/internal/report/view/term"
 )
 
 // Backup is a bench.Backup.
@@ -56,12 +57,12 @@ func backupsJSON(verdicts []explain.Verdict) []Backup {
 // ofBackup runs show only in their table.
 func ofBackup(v explain.Verdict) bool { return v.Run.Backup != nil }
 
-func backupTables(verdicts []explain.Verdict) []table {
-	var tables []table
+func backupTables(verdicts []explain.Verdict) []summary {
+	var tables []summary
 	for _, backup := range bench.Backups(verdicts) {
-		t := table{
+		t := summary{
 			Title: prose.Join(": ", backup.Input, "Backup and restore, and the database's latency"),
-			Head:  []string{"", "MiB/s", "queries", "99% under", "vs idle", "commits", "99% under", "vs idle"},
+			Table: figuresTable("", "MiB/s", "queries", "99% under", "vs idle", "commits", "99% under", "vs idle"),
 		}
 		for _, phase := range backup.Phases {
 			row := []string{string(phase.Name), "-"}
@@ -75,7 +76,8 @@ func backupTables(verdicts []explain.Verdict) []table {
 				}
 				row = append(row, elapsedOrDash(probe.Mean), elapsedOrDash(probe.P99), slowdown)
 			}
-			t.Rows, t.Notes = append(t.Rows, row), append(t.Notes, phaseNotes(phase)...)
+			t.Table.Add(term.Plain, row...)
+			t.Notes = append(t.Notes, phaseNotes(phase)...)
 		}
 		tables = append(tables, t)
 	}

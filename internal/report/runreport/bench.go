@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/load/bench"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
 )
@@ -129,19 +130,14 @@ func (p *printer) verbatim(lines []string) {
 }
 
 func (p *printer) overview(verdicts []explain.Verdict) {
-	const row = "%-20s %7s %7s %7s  %-9s  %s"
-	p.Line()
-	p.Line(term.Span{Tone: term.Strong, Text: fmt.Sprintf(row, "Job", "IOPS", "MiB/s", "latency", "label", "cause")})
-	starred := false
+	table, starred := view.Table{Align: "lrrrll", Head: []string{"Job", "IOPS", "MiB/s", "latency", "label", "cause"}}, false
 	for i := range verdicts {
 		r := overviewOf(&verdicts[i])
-		if len(r.Name) > 20 {
-			p.Line(plain(r.Name))
-			r.Name = ""
-		}
-		p.Line(plain(fmt.Sprintf(row, r.Name, r.IOPS, r.MiBps, r.Latency, r.Label, r.Cause)))
+		table.Add(term.Plain, r.Name, r.IOPS, r.MiBps, r.Latency, r.Label, r.Cause)
 		starred = starred || len(verdicts[i].Also) > 0
 	}
+	p.Line()
+	table.Write(p.Page)
 	if starred {
 		p.Line(term.Span{Tone: term.Faint, Text: otherCauses})
 	}

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
 )
@@ -51,10 +52,8 @@ type ComparedSide struct {
 func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Comparison) CompareDocument {
 	document := CompareDocument{Document: NewDocument(verdicts), Comparisons: []Comparison{}}
 	known := func(fact stack.Fact[float64]) *float64 {
-		if !fact.Known {
-			return nil
-		}
-		return new(rounded(fact.Value))
+		fact.Value = rounded(fact.Value)
+		return view.IfKnown(fact)
 	}
 	for _, c := range comparisons {
 		comparison := Comparison{Workload: c.Workload, Notes: c.Notes}
@@ -79,37 +78,32 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 
 type comparisonView struct {
 	Title string
-	Rows  []sideView
+	Table view.Table
 	Notes []string
 	// Decisive is the figure that the verdicts go by.
 	Decisive chart.Bars
 	Charts   []chart.Drawing
 }
 
-type sideView struct {
-	Side, IOPS, MiBps, Noise, Latency, P99, Cause, Verdict string
-	Changed                                                bool
-}
-
 // viewOfComparison needs the verdicts into which the comparison's runs point.
 func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparisonView {
-	view := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes}
+	shown := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes, Table: figuresTable("", "IOPS", "MiB/s", "noise", "latency", "99% under")}
 	rates, means := chart.Bars{Title: "Rate", Unit: "MiB/s"}, chart.Bars{Title: "Mean latency", Unit: "ms"}
 	tails := chart.Bars{Title: "99% of the requests took under", Unit: "ms"}
 	for _, row := range c.Rows {
 		mibps := row.Rate.Throughput.In(units.MiBps)
-		side := sideView{
-			Side: row.Side, IOPS: chart.Number(float64(row.Rate.IOPS)), MiBps: chart.Number(mibps), Noise: "unknown",
-			Latency: elapsedOrDash(row.Latency), P99: elapsedOrDash(row.P99), Cause: causesOf(row, verdicts), Verdict: changeText(row),
-			Changed: row.Verdict == compare.Higher || row.Verdict == compare.Lower || byLatency(row),
-		}
+		side, noise, tone := row.Side, "unknown", term.Faint
 		if row.Noise.Known {
-			side.Noise = "+/-" + explain.Percent(row.Noise.Value)
+			noise = "+/-" + explain.Percent(row.Noise.Value)
 		}
 		if len(row.Runs) > 1 {
-			side.Side += fmt.Sprintf(" (%d runs)", len(row.Runs))
+			side += fmt.Sprintf(" (%d runs)", len(row.Runs))
 		}
-		view.Rows = append(view.Rows, side)
+		if row.Verdict == compare.Higher || row.Verdict == compare.Lower || byLatency(row) {
+			tone = term.Caution
+		}
+		added := shown.Table.Add(term.Plain, side, chart.Number(float64(row.Rate.IOPS)), chart.Number(mibps), noise, elapsedOrDash(row.Latency), elapsedOrDash(row.P99))
+		added.Below = tone.Of(changeText(row) + "; cause: " + causesOf(row, verdicts))
 		rates.Bars = append(rates.Bars, chart.Bar{Label: row.Side, Value: mibps, Error: mibps * row.Noise.Value})
 		if row.Latency > 0 {
 			means.Bars = append(means.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.Latency.Seconds()})
@@ -118,14 +112,14 @@ func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparis
 			tails.Bars = append(tails.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.P99.Seconds()})
 		}
 	}
-	if view.Decisive = rates; slices.ContainsFunc(c.Rows, byLatency) {
-		view.Decisive, view.Charts = means, []chart.Drawing{means.Drawing()}
+	if shown.Decisive = rates; slices.ContainsFunc(c.Rows, byLatency) {
+		shown.Decisive, shown.Charts = means, []chart.Drawing{means.Drawing()}
 	}
 	rates.Title = "Rate, with its noise"
-	if view.Charts = append(view.Charts, rates.Drawing()); len(tails.Bars) > 1 {
-		view.Charts = append(view.Charts, tails.Drawing())
+	if shown.Charts = append(shown.Charts, rates.Drawing()); len(tails.Bars) > 1 {
+		shown.Charts = append(shown.Charts, tails.Drawing())
 	}
-	return view
+	return shown
 }
 
 func elapsedOrDash(d time.Duration) string {
@@ -155,7 +149,7 @@ func byLatency(row compare.Row) bool {
 
 func shiftText(shift compare.LatencyShift) string {
 	text := chart.Number(shift.Ratio) + "x the latency"
-	if shift.Ratio < 1 {
+	if shift.Ratio < 0.5 {
 		text = "1/" + chart.Number(1/shift.Ratio) + " of the latency"
 	}
 	return prose.Join(" on ", text, shift.Device)
@@ -171,6 +165,9 @@ func changeText(row compare.Row) string {
 		return "the baseline"
 	case byLatency(row):
 		return fmt.Sprintf("%s: %s, beyond the noise of %sx, with the rate at %s%s", row.Verdict, shiftText(row.Shift), chart.Number(row.Shift.Threshold), sign, size)
+	case row.Verdict == compare.WithinNoise && row.Shift.Threshold > 0:
+		return fmt.Sprintf("no change shown: %s%s is within the noise of %s, and %s within that of %sx",
+			sign, size, explain.Percent(row.Threshold.Value), shiftText(row.Shift), chart.Number(row.Shift.Threshold))
 	case row.Verdict == compare.WithinNoise:
 		return fmt.Sprintf("no change shown: %s%s is within the noise of %s", sign, size, explain.Percent(row.Threshold.Value))
 	case row.Verdict != compare.Unknown:
@@ -186,30 +183,17 @@ func CompareText(w io.Writer, page Page) error {
 	verdicts, comparisons := page.Verdicts, page.Comparisons
 	p := &printer{Page: term.NewPage(w), said: map[string]bool{}}
 	p.unread(page)
-	const row, nameWidth = "%s%s %9s %8s %8s %8s %9s", 30
 	for i, comparison := range comparisons {
-		view := viewOfComparison(comparison, verdicts)
+		shown := viewOfComparison(comparison, verdicts)
 		if i > 0 {
 			p.Line()
 		}
-		p.Text(plain(""), term.Span{Tone: term.Strong, Text: view.Title})
-		p.Line(term.Span{Tone: term.Faint, Text: fmt.Sprintf(row, indent, term.Pad("", nameWidth), "IOPS", "MiB/s", "noise", "latency", "99% under")})
-		for _, side := range view.Rows {
-			if term.Columns(side.Side) > nameWidth {
-				p.Text(plain(indent), plain(side.Side))
-				side.Side = ""
-			}
-			p.Line(plain(fmt.Sprintf(row, indent, term.Pad(side.Side, nameWidth), side.IOPS, side.MiBps, side.Noise, side.Latency, side.P99)))
-			tone := term.Faint
-			if side.Changed {
-				tone = term.Caution
-			}
-			p.Text(plain(indent+indent), term.Span{Tone: tone, Text: side.Verdict + "; cause: " + side.Cause})
+		p.Text(plain(""), term.Span{Tone: term.Strong, Text: shown.Title})
+		shown.Table.Write(p.Page)
+		if len(comparison.Rows) > 1 {
+			p.verbatim(shown.Decisive.Text())
 		}
-		if len(view.Rows) > 1 {
-			p.verbatim(view.Decisive.Text())
-		}
-		p.items(p.new(view.Notes))
+		p.items(p.new(shown.Notes))
 	}
 	p.tables(append(percentTables(comparisons), summaries(verdicts)...))
 	p.section(notesTitle, inputNotes(verdicts))

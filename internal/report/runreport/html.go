@@ -5,17 +5,22 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/load/bench"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 )
 
-//go:embed html_page.html
-var pageTemplate string
+var (
+	//go:embed html_page.html
+	pageTemplate string
+	//go:embed html_page.css
+	pageStyle template.CSS
+)
 
 // Page is what a report shows.
 type Page struct {
@@ -31,7 +36,7 @@ type Page struct {
 // pageView is a Page with all its words and shapes worked out.
 type pageView struct {
 	Page
-	Tables           []table
+	Tables           []summary
 	Ladders          []ladderView
 	Comparisons      []comparisonView
 	Runs             []runView
@@ -59,54 +64,52 @@ const mostOpen = 6
 
 // HTML writes one page that needs no script, and loads nothing.
 func HTML(w io.Writer, page Page) error {
-	view, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
-	view.Tables = append(percentTables(page.Comparisons), summaries(page.Verdicts)...)
+	shown, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
+	shown.Tables = append(percentTables(page.Comparisons), summaries(page.Verdicts)...)
 	for _, ladder := range ladders {
 		if page.Comparisons == nil {
-			view.Ladders = append(view.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
+			shown.Ladders = append(shown.Ladders, ladderView{ladderSummary(page.Verdicts, ladder), ladderChart(page.Verdicts, ladder).Drawing()})
 		}
 	}
 	if page.Comparisons != nil {
-		view.RunNotes = inputNotes(page.Verdicts)
+		shown.RunNotes = inputNotes(page.Verdicts)
 	}
 	for _, comparison := range page.Comparisons {
-		view.Comparisons = append(view.Comparisons, viewOfComparison(comparison, page.Verdicts))
+		shown.Comparisons = append(shown.Comparisons, viewOfComparison(comparison, page.Verdicts))
 	}
 	for i := range page.Verdicts {
 		run := viewOfRun(&page.Verdicts[i])
 		run.Open = page.Comparisons == nil && !lowerStep(ladders, i) && (len(page.Verdicts) <= mostOpen || run.Run.Series != "" || missesKPI(run.Verdict))
-		if view.Runs = append(view.Runs, run); len(run.Also) > 0 {
-			view.Footnote = otherCauses
+		if shown.Runs = append(shown.Runs, run); len(run.Also) > 0 {
+			shown.Footnote = otherCauses
 		}
 	}
-	parsed, err := template.New("page").Funcs(template.FuncMap{
+	parsed, err := view.Templates().New("body").Funcs(template.FuncMap{
 		"elapsed": explain.Elapsed, "percent": explain.Percent, "side": explain.Side, "limit": limitName,
 		"iops":  func(rate units.Rate) string { return chart.Number(axis{}.of(rate)) },
 		"mibps": func(rate units.Rate) string { return chart.Number(axis{true}.of(rate)) },
-		"kpi": func(k explain.KPI) string {
-			got, want := k.Figures()
-			return string(k.Volume) + " volume, " + strings.ReplaceAll(string(k.Metric), "-", " ") + ": " + got + ", want " + want
-		},
+		"kpi":   kpiText,
 	}).Parse(pageTemplate + chart.Template)
 	if err != nil {
 		return err
 	}
-	return parsed.Execute(w, view)
+	frame := view.Frame{Title: "Storage measurement: " + page.Command, Subtitle: prose.Count(len(page.Verdicts), "run"), Errors: page.Errors, Notes: page.Notes, Style: pageStyle}
+	return frame.Write(w, func(w io.Writer) error { return parsed.Execute(w, shown) })
 }
 
 func viewOfRun(v *explain.Verdict) runView {
-	view := runView{
+	shown := runView{
 		Verdict: v, Row: overviewOf(v), CauseLine: causeLine(v), Assuming: assuming(v), Facts: Facts(v),
 		Findings: slices.Concat(v.Evidence, candidatesText(v), notesOf(v), v.Unseen),
 	}
 	for _, remedy := range v.Remedies {
-		view.Lifts = append(view.Lifts, RemedyText(remedy))
+		shown.Lifts = append(shown.Lifts, RemedyText(remedy))
 	}
 	for _, warning := range v.Warnings {
-		view.Misleads = append(view.Misleads, warning.Text)
+		shown.Misleads = append(shown.Misleads, warning.Text)
 	}
 	for _, drawn := range chartsOf(v) {
-		view.Charts = append(view.Charts, drawn.Drawing())
+		shown.Charts = append(shown.Charts, drawn.Drawing())
 	}
-	return view
+	return shown
 }

@@ -2,7 +2,6 @@
 package runreport
 
 import (
-	"encoding/json"
 	"io"
 	"math"
 	"slices"
@@ -13,26 +12,19 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
 )
-
-// Schema is the version of the JSON. Fields are only ever added.
-const Schema = 1
 
 // Document is the JSON report. A command that has more to say embeds it.
 type Document struct {
-	Schema   int          `json:"schema"`
-	Errors   []InputError `json:"errors,omitempty"`
-	Notes    []string     `json:"notes,omitempty"`
-	Runs     []Run        `json:"runs"`
-	Backups  []Backup     `json:"backups,omitempty"`
-	Together []Joint      `json:"kpis_together,omitempty"`
+	view.Envelope
+	Runs     []Run    `json:"runs"`
+	Backups  []Backup `json:"backups,omitempty"`
+	Together []Joint  `json:"kpis_together,omitempty"`
 }
 
 // InputError is an input that could not be read.
-type InputError struct {
-	Input   string `json:"input"`
-	Message string `json:"message"`
-}
+type InputError = view.InputError
 
 // Run is one verdict. What is unknown is left out.
 type Run struct {
@@ -176,7 +168,7 @@ type Usage struct {
 
 // NewDocument makes the report. The groups of one call of fio become one run.
 func NewDocument(verdicts []explain.Verdict) Document {
-	document := Document{Schema: Schema, Runs: []Run{}, Backups: backupsJSON(verdicts), Together: togetherJSON(verdicts)}
+	document := Document{Envelope: view.NewEnvelope(nil, nil), Runs: []Run{}, Backups: backupsJSON(verdicts), Together: togetherJSON(verdicts)}
 	for _, v := range verdicts {
 		run, last := NewRun(v), len(document.Runs)-1
 		switch {
@@ -300,11 +292,9 @@ func rateOf(rate units.Rate) Rate {
 
 func microseconds(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
 
-func rounded(number float64) float64 { return math.Round(number*1e4) / 1e4 }
+func rounded(number float64) float64 { return view.Rounded(number, 4) }
 
 // WriteJSON writes a Document, or a struct that embeds one.
 func WriteJSON[T any](w io.Writer, document T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	return view.WriteJSON(w, document, view.Escaped)
 }

@@ -10,7 +10,7 @@ import (
 
 // percentTables sets all sides and workloads in one table, the baseline as 100%.
 // It gives none where there is no baseline, or nothing beside it.
-func percentTables(comparisons []compare.Comparison) []table {
+func percentTables(comparisons []compare.Comparison) []summary {
 	comparisons = slices.DeleteFunc(slices.Clone(comparisons), func(c compare.Comparison) bool {
 		return len(c.Rows) < 2 || c.Rows[0].Verdict != compare.Baseline
 	})
@@ -18,7 +18,7 @@ func percentTables(comparisons []compare.Comparison) []table {
 		return nil
 	}
 	sides := comparisons[0].Sides
-	t := table{Title: "Throughput, with " + sides[0] + " as 100%", Head: []string{""}}
+	t := summary{Title: "Throughput, with " + sides[0] + " as 100%"}
 	t.nameColumns(sides)
 	marks := map[compare.Verdict]struct{ sign, meaning string }{
 		compare.WithinNoise: {"~", "within the noise"}, compare.Unknown: {"?", "without a verdict, since the noise is unknown"},
@@ -39,20 +39,22 @@ func percentTables(comparisons []compare.Comparison) []table {
 				t.Notes = append(t.Notes, note)
 			}
 		}
-		t.Rows = append(t.Rows, cells)
+		t.Table.Add(term.Plain, cells...)
 	}
-	return []table{t}
+	return []summary{t}
 }
 
 // nameColumns numbers a side whose short name is long, or another's too.
-func (t *table) nameColumns(sides []string) {
+func (t *summary) nameColumns(sides []string) {
 	const longest = 16
+	head := []string{""}
 	for i, side := range sides {
 		name := compare.ShortName(side)
 		if term.Columns(name) > longest || slices.ContainsFunc(sides, func(other string) bool { return other != side && compare.ShortName(other) == name }) {
 			name = fmt.Sprint("#", i+1)
 			t.Notes = append(t.Notes, name+" is "+side+".")
 		}
-		t.Head = append(t.Head, name)
+		head = append(head, name)
 	}
+	t.Table = figuresTable(head...)
 }

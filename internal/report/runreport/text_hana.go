@@ -35,8 +35,7 @@ func (p *printer) hanaTable(verdicts []explain.Verdict) {
 		if slices.ContainsFunc(v.KPIs, func(k explain.KPI) bool { return k.Metric == explain.KPILatency }) {
 			figures += ", latency " + explain.Elapsed(v.Run.HANA.Latency)
 		}
-		status.Text = indent + term.Pad(status.Text, 5)
-		p.Text(status, plain(v.Run.Name+": "+figures))
+		p.Field(status.Tone.Of(indent+status.Text), len(kpiIndent), plain(v.Run.Name+": "+figures))
 		for _, kpi := range missed {
 			p.Text(plain(kpiIndent), plain(kpiText(kpi)))
 			p.governs(kpi)

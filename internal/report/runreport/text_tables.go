@@ -2,7 +2,6 @@ package runreport
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,21 +11,22 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
 )
 
-const gaugeWidth = 20
-
 // gauge draws a share of a limit. A '>' marks one beyond it.
-func gauge(share float64) string {
-	filled := int(math.Round(min(max(share, 0), 1) * gaugeWidth))
+func gauge(share float64, width int) string {
+	filled := int(math.Round(min(max(share, 0), 1) * float64(width)))
 	end := "|"
 	if share > 1.13 {
 		end = ">"
 	}
-	return strings.Repeat("#", filled) + strings.Repeat(".", gaugeWidth-filled) + end
+	return strings.Repeat("#", filled) + strings.Repeat(".", width-filled) + end
 }
+
+const gaugeWidth = 20
 
 func limitName(id limits.ID, burst bool) string {
 	if burst {
@@ -41,20 +41,20 @@ func (p *printer) limits(v *explain.Verdict) {
 		return
 	}
 	p.title("How much of each limit it used" + assuming(v))
-	doubts := false
+	table, doubts := view.Table{Align: "lrlrl", Tight: true, Indent: indent}, false
 	for _, d := range v.Limits {
 		tone, mark := term.Plain, ""
 		if d.Binds {
-			tone, mark = term.Caution, " <"
+			tone, mark = term.Caution, "<"
 		}
 		if d.Doubtful {
 			mark, doubts = mark+" ?", true
 		}
-		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s%-30s %13s %s %5s%s",
-			indent, limitName(d.ID, d.Burst), explain.Side(d.ID, d.Rate), gauge(d.Used), explain.Percent(d.Used), mark)})
+		table.Add(tone, limitName(d.ID, d.Burst), explain.Side(d.ID, d.Rate), gauge(d.Used, gaugeWidth), explain.Percent(d.Used), mark)
 	}
+	table.Write(p.Page)
 	if v.Operations >= 1.5 {
-		p.Text(plain(indent), plain("IOPS count the run's requests. For its size or the stripes, each costs "+chart.Number(v.Operations)+" of Azure's."))
+		p.Text(plain(indent), plain("IOPS count the run's requests. For its size or the stripes, each costs "+chart.Number(v.Operations)+" of the platform's."))
 	}
 	if doubts {
 		p.Text(plain(indent+"? "), plain("The catalog's figure is doubtful, and may be off by a factor of two."))
@@ -63,8 +63,6 @@ func (p *printer) limits(v *explain.Verdict) {
 		p.items(p.new(v.Unseen))
 	}
 }
-
-const loadRow = "%s%s %9s %9s %9s %9s %9s"
 
 func (p *printer) loads(v *explain.Verdict) {
 	if len(v.Loads) == 0 {
@@ -76,27 +74,26 @@ func (p *printer) loads(v *explain.Verdict) {
 			p.Line(plain(indent + line))
 		}
 	}
-	const nameWidth = 26
-	p.Line()
-	p.Line(term.Span{Tone: term.Strong, Text: fmt.Sprintf(loadRow, indent, term.Pad("", nameWidth), "IOPS p95", "peak", "MiB/s p95", "peak", "wait")})
+	table, gauges := figuresTable("", "IOPS p95", "peak", "MiB/s p95", "peak", "wait"), view.Table{Align: "llrl", Tight: true, Indent: indent + indent}
+	var owners []int // the row of the load that each gauge is under
 	var idle []string
 	for _, load := range v.Loads {
 		if load.Peak.IOPS == 0 && load.Kind == explain.DiskLoad {
 			idle = append(idle, load.Name)
 			continue
 		}
-		name, wait := load.Name, "-"
-		if term.Columns(name) > nameWidth {
-			p.Text(plain(indent), plain(name))
-			name = ""
+		for _, row := range gaugesOf(load) {
+			gauges.Rows, owners = append(gauges.Rows, row), append(owners, len(table.Rows))
 		}
-		if load.Wait > 0 {
-			wait = explain.Elapsed(load.Wait)
-		}
-		p.Line(plain(fmt.Sprintf(loadRow, indent, term.Pad(name, nameWidth), chart.Number(float64(load.P95.IOPS)), chart.Number(float64(load.Peak.IOPS)),
-			chart.Number(load.P95.Throughput.In(units.MiBps)), chart.Number(load.Peak.Throughput.In(units.MiBps)), wait)))
-		p.usages(load)
+		table.Add(term.Plain, load.Name, chart.Number(float64(load.P95.IOPS)), chart.Number(float64(load.Peak.IOPS)),
+			chart.Number(load.P95.Throughput.In(units.MiBps)), chart.Number(load.Peak.Throughput.In(units.MiBps)), elapsedOrDash(load.Wait))
 	}
+	for i, line := range gauges.Lines() {
+		row := &table.Rows[owners[min(i, len(owners)-1)]]
+		row.Nested = append(row.Nested, line)
+	}
+	p.Line()
+	table.Write(p.Page)
 	if len(idle) > 0 {
 		p.Text(plain(indent+"idle: "), plain(strings.Join(idle, ", ")))
 	}
@@ -105,8 +102,9 @@ func (p *printer) loads(v *explain.Verdict) {
 	}
 }
 
-// usages shows the limit that a load came nearest to, and any other that it reached.
-func (p *printer) usages(load explain.Load) {
+// gaugesOf shows the limit that a load came nearest to, and any other that it reached.
+func gaugesOf(load explain.Load) []view.Row {
+	var table view.Table
 	for i, usage := range load.Limits {
 		if i > 0 && usage.AtLimit == 0 && load.Kind != explain.TotalLoad {
 			break
@@ -114,16 +112,16 @@ func (p *printer) usages(load explain.Load) {
 		tone, held := term.Faint, ""
 		switch {
 		case usage.TimeAtLimit > 0:
-			tone, held = term.Plain, "  "+explain.Elapsed(usage.TimeAtLimit)
+			tone, held = term.Plain, explain.Elapsed(usage.TimeAtLimit)
 		case usage.AtLimit > 0:
-			tone, held = term.Plain, "  "+prose.Count(usage.AtLimit, "sample")
+			tone, held = term.Plain, prose.Count(usage.AtLimit, "sample")
 		}
 		if usage.AtLimit > 0 && load.Cause != explain.Unknown {
 			tone = term.Caution
 		}
-		p.Line(term.Span{Tone: tone, Text: fmt.Sprintf("%s  %-30s %s %5s%s",
-			indent, limitName(usage.ID, usage.Burst), gauge(usage.Peak), explain.Percent(usage.Peak), held)})
+		table.Add(tone, limitName(usage.ID, usage.Burst), gauge(usage.Peak, gaugeWidth), explain.Percent(usage.Peak), held)
 	}
+	return table.Rows
 }
 
 // timeChart draws the use of the limit that was reached most, or else all disks' throughput.

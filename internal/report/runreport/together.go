@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/report/view/term"
 )
 
 // Joint is a compare.Joint.
@@ -41,12 +42,12 @@ func togetherJSON(verdicts []explain.Verdict) []Joint {
 	return all
 }
 
-func togetherTables(verdicts []explain.Verdict) []table {
-	var tables []table
+func togetherTables(verdicts []explain.Verdict) []summary {
+	var tables []summary
 	for _, joint := range compare.Together(verdicts) {
-		t := table{
+		t := summary{
 			Title: fmt.Sprintf("SAP's KPIs for HANA on %d hosts at once: %s", len(joint.Hosts), strings.ToUpper(string(joint.Outcome))),
-			Bad:   joint.Outcome == compare.Missed, Head: []string{"", "worst", "want", "missed by"},
+			Bad:   joint.Outcome == compare.Missed, Table: figuresTable("", "worst", "want", "missed by"),
 		}
 		hosts := "The hosts are " + strings.Join(joint.Hosts, ", ")
 		if !joint.Started.IsZero() {
@@ -55,7 +56,8 @@ func togetherTables(verdicts []explain.Verdict) []table {
 		var missers []string
 		for _, kpi := range joint.KPIs {
 			got, want := kpi.Worst.Figures()
-			t.Rows, missers = append(t.Rows, []string{kpi.Test, got, want, fmt.Sprint(len(kpi.MissedBy))}), append(missers, kpi.MissedBy...)
+			t.Table.Add(term.Plain, kpi.Test, got, want, fmt.Sprint(len(kpi.MissedBy)))
+			missers = append(missers, kpi.MissedBy...)
 		}
 		if t.Notes = append([]string{hosts + "."}, joint.Doubts...); len(missers) > 0 {
 			slices.Sort(missers)

@@ -2,10 +2,10 @@ package runreport
 
 import (
 	"fmt"
-	"strings"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
 )
@@ -17,38 +17,31 @@ const mostLiveRows = 18
 // the nearest limit. Where no volume is known it shows the disks. No line is
 // as wide as the terminal, so that the caller can draw over them.
 func WatchLines(v *explain.Verdict) []string {
-	const row, nameWidth = "%s %7s %6s %-11s %5s %s", 21
-	var volumes, disks, total []string
+	const nameWidth, barWidth = 20, 10
+	byKind := map[explain.LoadKind][]explain.Load{}
 	for _, load := range v.Loads {
-		name, bar, share, limit := []rune(term.Clean(load.Name)), "", "", ""
-		for term.Columns(string(name)) > nameWidth { // mounts differ at their ends
-			name = append([]rune(".."), name[3:]...)
-		}
+		byKind[load.Kind] = append(byKind[load.Kind], load)
+	}
+	loads, more := byKind[explain.VolumeLoad], ""
+	if len(loads) == 0 {
+		loads = byKind[explain.DiskLoad]
+	}
+	if len(loads) > mostLiveRows+1 {
+		loads, more = loads[:mostLiveRows], fmt.Sprintf("and %d more, which the report will show", len(loads)-mostLiveRows)
+	}
+	table := view.Table{Align: "lrrlrl", Tight: true, Head: []string{"", "IOPS", "MiB/s", "", "used", "of the nearest limit"}}
+	for i, load := range append(loads, byKind[explain.TotalLoad]...) {
+		cells := []string{term.Tail(load.Name, nameWidth), chart.Number(float64(load.Mean.IOPS)), chart.Number(load.Mean.Throughput.In(units.MiBps))}
 		if len(load.Limits) > 0 {
-			usage := load.Limits[0]
-			filled := int(min(usage.Peak, 1)*10 + 0.5)
-			bar, share, limit = strings.Repeat("#", filled)+strings.Repeat(".", 10-filled)+"|", explain.Percent(usage.Peak), string(usage.ID)
+			usage, limit := load.Limits[0], string(load.Limits[0].ID)
 			if usage.Burst {
 				limit = "burst limit"
 			}
+			cells = append(cells, gauge(usage.Peak, barWidth), explain.Percent(usage.Peak), limit)
 		}
-		line := strings.TrimRight(fmt.Sprintf(row, term.Pad(string(name), nameWidth),
-			chart.Number(float64(load.Mean.IOPS)), chart.Number(load.Mean.Throughput.In(units.MiBps)), bar, share, limit), " ")
-		switch load.Kind {
-		case explain.VolumeLoad:
-			volumes = append(volumes, line)
-		case explain.DiskLoad:
-			disks = append(disks, line)
-		case explain.TotalLoad:
-			total = append(total, line)
+		if row := table.Add(term.Plain, cells...); i == len(loads)-1 {
+			row.Below = plain(more)
 		}
 	}
-	if len(volumes) == 0 {
-		volumes = disks
-	}
-	if more := len(volumes) - mostLiveRows; more > 1 {
-		volumes = append(volumes[:mostLiveRows], fmt.Sprintf("and %d more, which the report will show", more))
-	}
-	heading := strings.TrimRight(fmt.Sprintf(row, term.Pad("", nameWidth), "IOPS", "MiB/s", "", "used", "of the nearest limit"), " ")
-	return append(append([]string{heading}, volumes...), total...)
+	return table.Text()
 }

@@ -76,6 +76,17 @@ func reflected(document any) *jsonschema.Schema {
 	for name, definition := range schema.Definitions {
 		definition.Required = slices.DeleteFunc(definition.Required, func(key string) bool { return mayBeAbsent(types[name], key) })
 	}
+	// What even an empty document writes is always there, whatever its tag allows.
+	var written map[string]json.RawMessage
+	if text, err := json.Marshal(document); err == nil && json.Unmarshal(text, &written) == nil {
+		root := schema.Definitions[path.Base(schema.Ref)]
+		root.Required = nil
+		for property := root.Properties.Oldest(); property != nil; property = property.Next() {
+			if written[property.Key] != nil {
+				root.Required = append(root.Required, property.Key)
+			}
+		}
+	}
 	return schema
 }
 

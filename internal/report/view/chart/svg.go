@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"sapwood/internal/report/view/term"
 )
 
 // Template defines the html/template "chart", which renders a Drawing. The
@@ -115,7 +117,7 @@ func (c Bars) Drawing() Drawing {
 	const right, row, letter = viewWidth - 66.0, 22.0, 7.0
 	left, bottom := 0.0, row*float64(len(c.Bars))+4
 	for _, bar := range c.Bars {
-		left = max(left, 10+letter*float64(len([]rune(shorten(bar.Label)))))
+		left = max(left, 10+letter*float64(len([]rune(term.Tail(bar.Label, longestLabel)))))
 	}
 	d := Drawing{Title: c.Title + " (" + c.Unit + ")", Width: viewWidth, Height: bottom + 4}
 	highest, near, far := scale(c.highest(), c.Limits)
@@ -127,7 +129,7 @@ func (c Bars) Drawing() Drawing {
 		if bar.Error > 0 {
 			d.stroke(x(bar.Value-bar.Error), middle, x(bar.Value+bar.Error), middle, "error")
 		}
-		d.label(left-6, middle+4, shorten(bar.Label), "end")
+		d.label(left-6, middle+4, term.Tail(bar.Label, longestLabel), "end")
 		d.label(viewWidth-4, middle+4, Number(bar.Value), "end")
 	}
 	d.limits(near, far, c.Unit, func(value float64, class string) { d.stroke(x(value), 0, x(value), bottom, class) })

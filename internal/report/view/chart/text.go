@@ -2,10 +2,12 @@ package chart
 
 import (
 	"bytes"
-	"fmt"
 	"math"
+	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
 )
 
 const (
@@ -18,21 +20,21 @@ func (c Bars) Text() []string {
 	top, near, far := scale(c.highest(), c.Limits)
 	labels, values := 0, 0
 	for _, bar := range c.Bars {
-		labels = max(labels, utf8.RuneCountInString(shorten(bar.Label)))
+		labels = max(labels, term.Columns(term.Tail(bar.Label, longestLabel)))
 		values = max(values, len(Number(bar.Value)))
 	}
 	columns := max(Width-labels-values-3, 1)
 	column := func(value float64) int { return min(max(int(math.Round(value/top*float64(columns))), 0), columns) }
-	lines := []string{c.Title + " (" + c.Unit + ")"}
+	table := view.Table{Align: "lrl", Tight: true}
 	for _, bar := range c.Bars {
 		row := bytes.Repeat([]byte{' '}, columns+1)
 		copy(row, strings.Repeat("#", column(bar.Value)))
 		for _, limit := range near {
 			row[column(limit.Value)] = '|'
 		}
-		lines = append(lines, strings.TrimRight(fmt.Sprintf("%-*s %*s %s", labels, shorten(bar.Label), values, Number(bar.Value), row), " "))
+		table.Add(term.Plain, term.Tail(bar.Label, longestLabel), Number(bar.Value), string(row))
 	}
-	return append(lines, legend("|", near, far, c.Unit)...)
+	return slices.Concat([]string{c.Title + " (" + c.Unit + ")"}, table.Text(), legend("|", near, far, c.Unit))
 }
 
 // Text draws columns over time, with '-' at each limit; or, for Steps, bars.
@@ -50,7 +52,7 @@ func (c Lines) Text() []string {
 	points := peaks(c.Points, columns)
 	each := columns / len(points)
 	height := func(value float64) int { return int(math.Round(value / top * textRows)) }
-	lines := []string{c.Title + " (" + c.YUnit + ")"}
+	table := view.Table{Align: "rl", Tight: true}
 	for row := textRows; row > 0; row-- {
 		blank, label, cells := " ", "", ""
 		for _, limit := range near {
@@ -73,11 +75,11 @@ func (c Lines) Text() []string {
 		if row == textRows {
 			label = Number(top)
 		}
-		lines = append(lines, strings.TrimRight(fmt.Sprintf("%*s |%s", margin, label, cells), " "))
+		table.Add(term.Plain, label, "|"+cells)
 	}
 	end := " " + Number(points[len(points)-1].X) + " " + c.XUnit
-	lines = append(lines, fmt.Sprintf("%*s +%s%s", margin, "0", strings.Repeat("_", max(each*len(points)-len(end), 0)), end))
-	return append(lines, legend("-=", near, far, c.YUnit)...)
+	table.Add(term.Plain, "0", "+"+strings.Repeat("_", max(each*len(points)-len(end), 0))+end)
+	return slices.Concat([]string{c.Title + " (" + c.YUnit + ")"}, table.Text(), legend("-=", near, far, c.YUnit))
 }
 
 func legend(mark string, near, far []Limit, unit string) []string {
@@ -89,12 +91,4 @@ func legend(mark string, near, far []Limit, unit string) []string {
 		lines = append(lines, "off the scale, "+limitText(limit, unit))
 	}
 	return lines
-}
-
-// shorten keeps the end of a label, where file names differ.
-func shorten(label string) string {
-	if runes := []rune(label); len(runes) > longestLabel {
-		return "..." + string(runes[len(runes)-longestLabel+3:])
-	}
-	return label
 }

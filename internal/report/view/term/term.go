@@ -14,18 +14,21 @@ import (
 const Width = 80
 
 // Tone is how a piece of text stands out.
-type Tone int
+type Tone string
 
-// The tones.
+// The tones. Each is also a class on a page.
 const (
-	Plain Tone = iota
-	Strong
-	Faint
-	Good
-	Caution
-	Bad
-	Note
+	Plain   Tone = ""
+	Strong  Tone = "strong"
+	Faint   Tone = "faint"
+	Good    Tone = "good"
+	Caution Tone = "caution"
+	Bad     Tone = "bad"
+	Note    Tone = "note"
 )
+
+// Of gives a text the tone.
+func (t Tone) Of(text string) Span { return Span{t, text} }
 
 var colours = map[Tone]lipgloss.Color{Good: "2", Caution: "3", Bad: "1", Note: "6"}
 
@@ -64,7 +67,12 @@ func (p *Page) Line(spans ...Span) {
 // Text adds a paragraph that hangs from a label: its later lines are indented
 // by the label's width.
 func (p *Page) Text(label Span, text Span) {
-	p.Hang(label, Span{Text: strings.Repeat(" ", Columns(label.Text))}, text)
+	p.Hang(label, Span{Text: lipgloss.PlaceHorizontal(Columns(label.Text), lipgloss.Left, "")}, text)
+}
+
+// Field is Text under labels that share a width.
+func (p *Page) Field(label Span, width int, text Span) {
+	p.Text(label.Tone.Of(lipgloss.PlaceHorizontal(width, lipgloss.Left, Clean(label.Text)+" ")), text)
 }
 
 // Hang is Text with a margin of the caller's for the later lines.
@@ -93,11 +101,21 @@ func Clean(text string) string {
 }
 
 // Columns is the width of a text on the screen.
-func Columns(text string) int { return lipgloss.Width(Clean(text)) }
+func Columns(text string) int {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
+		return len(text)
+	}
+	return lipgloss.Width(Clean(text))
+}
 
-// Pad fills a text up to a width.
-func Pad(text string, width int) string {
-	return text + strings.Repeat(" ", max(0, width-Columns(text)))
+// Tail shortens a name from its start, since paths differ at their ends.
+func Tail(name string, width int) string {
+	runes := []rune(Clean(name))
+	runes = runes[max(len(runes)-8*width, 0):]
+	for Columns(string(runes)) > width {
+		runes = append([]rune("..."), runes[4:]...)
+	}
+	return string(runes)
 }
 
 // Wrap breaks a text at spaces only, so that paths and IDs stay whole, and
@@ -116,7 +134,7 @@ func Wrap(text string, width int) []string {
 			lines, line = append(lines, strings.TrimRight(line, " ")), word
 		}
 		for Columns(line) > width {
-			head := lipgloss.NewStyle().MaxWidth(width).Render(line[:min(len(line), 8*width)])
+			head := lipgloss.NewStyle().MaxWidth(width).Render(strings.ToValidUTF8(line[:min(len(line), 8*width)], ""))
 			lines, line = append(lines, head), line[len(head):]
 		}
 	}

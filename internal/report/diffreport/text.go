@@ -1,0 +1,108 @@
+// Package diffreport writes the differences between hosts.
+package diffreport
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"sapwood/internal/judge/diff"
+	"sapwood/internal/report"
+	"sapwood/internal/report/view/term"
+)
+
+// Text writes the differences for a person: "-" marks the first input, "+" the second.
+func Text(w io.Writer, result diff.Result) error {
+	page, same := term.NewPage(w), 0
+	for _, pair := range result.Pairs {
+		if len(pair.Changes)+len(pair.Notes) == 0 && len(result.Pairs) > 1 {
+			same++
+			continue
+		}
+		writePair(page, pair)
+		if len(result.Pairs)+len(result.OnlyFirst)+len(result.OnlySecond) > 1 {
+			page.Line()
+		}
+	}
+	for _, side := range result.OnlyFirst {
+		page.Field(term.Caution.Of("Only in the first"), 20, term.Span{Text: heading(side)})
+	}
+	for _, side := range result.OnlySecond {
+		page.Field(term.Caution.Of("Only in the second"), 20, term.Span{Text: heading(side)})
+	}
+	if same > 0 {
+		page.Line(term.Span{Text: fmt.Sprintf("No difference on %d of the %d hosts that both show.", same, len(result.Pairs))})
+	}
+	report.WriteLeftOut(page, result.Errors, result.Notes)
+	return page.Flush()
+}
+
+func heading(s diff.Side) string {
+	var sources []string
+	for _, source := range s.Sources {
+		sources = append(sources, source.Label())
+	}
+	return s.Label + ", from " + strings.Join(sources, " and ")
+}
+
+func writePair(page *term.Page, pair diff.Pair) {
+	page.Text(term.Span{Tone: term.Faint, Text: "- "}, term.Span{Tone: term.Strong, Text: heading(pair.First)})
+	page.Text(term.Span{Tone: term.Faint, Text: "+ "}, term.Span{Tone: term.Strong, Text: heading(pair.Second)})
+	for _, note := range pair.Notes {
+		page.Text(term.Span{Tone: term.Caution, Text: "Note  "}, term.Span{Text: note})
+	}
+	if len(pair.Changes) == 0 {
+		page.Line(term.Span{Text: "No difference in what both show."})
+	}
+	var last diff.Change
+	for _, change := range pair.Changes {
+		if change.Section != last.Section {
+			page.Line()
+			page.Line(term.Span{Tone: term.Strong, Text: strings.ToUpper(string(change.Section))})
+		}
+		switch {
+		case change.Section == diff.Findings:
+			writeFinding(page, change)
+		case change.Kind == diff.Added:
+			page.Text(term.Span{Tone: term.Note, Text: "+ "}, term.Span{Text: change.Subject + "  " + change.Second})
+		case change.Kind == diff.Removed:
+			page.Text(term.Span{Tone: term.Note, Text: "- "}, term.Span{Text: change.Subject + "  " + change.First})
+		default:
+			if change.Subject != "host" && (change.Section != last.Section || change.Subject != last.Subject) {
+				page.Text(term.Span{Text: "  "}, term.Span{Text: change.Subject})
+			}
+			writeSides(page, change.Property, cmp.Or(change.First, "unknown"), cmp.Or(change.Second, "unknown"))
+		}
+		last = change
+	}
+}
+
+func writeFinding(page *term.Page, change diff.Change) {
+	label := term.Span{Tone: term.Note, Text: "  "}
+	if change.Worsened() {
+		label = term.Span{Tone: term.Bad, Text: "! "}
+	}
+	page.Text(label, term.Span{Text: fmt.Sprintf("%s  %s  %s → %s", change.Property, change.Subject,
+		cmp.Or(change.FirstStatus, "no finding"), cmp.Or(change.SecondStatus, "no finding"))})
+	writeSide(page, "- ", change.First)
+	writeSide(page, "+ ", change.Second)
+}
+
+// writeSides keeps to one line where it fits.
+func writeSides(page *term.Page, name, first, second string) {
+	const labelWidth = 19
+	if label, line := "    "+name, first+" → "+second; max(term.Columns(label)+1, labelWidth)+term.Columns(line) <= term.Width {
+		page.Field(term.Faint.Of(label), labelWidth, term.Plain.Of(line))
+		return
+	}
+	page.Text(term.Span{Text: "    "}, term.Span{Tone: term.Faint, Text: name})
+	writeSide(page, "- ", first)
+	writeSide(page, "+ ", second)
+}
+
+func writeSide(page *term.Page, mark, text string) {
+	if text != "" {
+		page.Text(term.Span{Tone: term.Faint, Text: "      " + mark}, term.Span{Text: text})
+	}
+}

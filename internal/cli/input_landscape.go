@@ -165,6 +165,7 @@ func (a *session) readOne(s site, name string, bar *progress) reading {
 		if source.Input = read.name; source.Collected.IsZero() {
 			source.Collected, source.FileTime = saved.UTC(), true
 		}
+		assemble.DoubtDate(source, a.now())
 	}
 	return read
 }

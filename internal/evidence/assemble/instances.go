@@ -73,7 +73,7 @@ func mergeInstance(into, from *stack.Instance) {
 	}
 	if from.Oracle != nil {
 		into.Oracle = cmp.Or(into.Oracle, &stack.OracleInstance{})
-		mergeOracle(into.Oracle, from.Oracle)
+		mergeOracle(into.Oracle, from.Oracle, from.Source)
 	}
 }
 

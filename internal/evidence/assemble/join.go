@@ -11,6 +11,17 @@ import (
 
 // host joins the machine's inputs, and once more for each that may be newer than it seems.
 func (m *machine) host(azure *resources) *stack.Host {
+	repeats := map[stack.Source]int{}
+	for i, facts := range m.inputs {
+		if facts.View != collect.Fragment {
+			m.inputs[i] = new(*facts)
+			m.inputs[i].Source.Repeat = repeats[facts.Source]
+			repeats[facts.Source]++
+		}
+		if source := facts.Source; source.Impossible && !source.FileTime && len(m.inputs) > 1 {
+			m.addGap("The date in " + source.Label() + " cannot be right, so it does not show which input is newer: check that machine's clock.")
+		}
+	}
 	r := &referee{}
 	host := m.join(azure, r)
 	const maxRivals = 50 // each costs a join of all inputs
@@ -38,7 +49,9 @@ func (m *machine) join(azure *resources, r *referee) *stack.Host {
 	joined.Host.Volumes, joined.Host.Instances = slices.Clone(base.Host.Volumes), nil
 	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.gaps)
 	for _, facts := range inputs {
-		joined.Host.Sources = append(joined.Host.Sources, facts.Source)
+		if facts.Source.Repeat == 0 {
+			joined.Host.Sources = append(joined.Host.Sources, facts.Source)
+		}
 		joined.Host.Instances = append(joined.Host.Instances, instancesIn(facts)...)
 		if facts != base {
 			add(&joined, facts, r.order(facts.Source, base.Source) < 0)

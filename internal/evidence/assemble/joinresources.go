@@ -57,16 +57,27 @@ func (r *resources) add(facts *collect.Facts) {
 			keys = append(keys, ownerKey(disk.ManagedBy)+"/"+strings.ToLower(disk.Name))
 		}
 		for _, key := range keys {
-			r.disks[key] = inOrder(&referee{}, append(r.disks[key], sighting[azureexport.Disk]{disk, facts.Source}))
+			r.disks[key] = withSighting(r.disks[key], disk, facts.Source)
 		}
 	}
 	for _, nic := range facts.Resources.NICs {
 		key := nicKey(nic)
-		r.nics[key] = inOrder(&referee{}, append(r.nics[key], sighting[azureexport.NIC]{nic, facts.Source}))
+		r.nics[key] = withSighting(r.nics[key], nic, facts.Source)
 		if owner := ownerKey(nic.VM); nic.VM != "" && !slices.Contains(r.nicsOf[owner], key) {
 			r.nicsOf[owner] = append(r.nicsOf[owner], key)
 		}
 	}
+}
+
+// withSighting makes each export of a resource a source of its own, so that none hides another's failure.
+func withSighting[T any](seen []sighting[T], resource T, source stack.Source) []sighting[T] {
+	for _, earlier := range seen {
+		if earlier.source.File() == source.File() {
+			source.Repeat++
+		}
+	}
+	source.Apart = true
+	return inOrder(&referee{}, append(seen, sighting[T]{resource, source}))
 }
 
 // disksLike returns the exports of an attached disk, the newest first.
@@ -122,7 +133,7 @@ func (r *resources) owners() []*collect.Facts {
 	byKey := map[string]*collect.Facts{}
 	owner := func(id string, input *collect.Facts, source stack.Source) *stack.Host {
 		if name := azureexport.ParseID(id); byKey[ownerKey(id)] == nil {
-			facts := &collect.Facts{View: collect.Outside, Source: source, DiskRoles: input.DiskRoles, Host: stack.Host{
+			facts := &collect.Facts{View: collect.Outside, Source: source.File(), DiskRoles: input.DiskRoles, Host: stack.Host{
 				Name: name.Name, Platform: stack.Azure, VM: &stack.VM{
 					Name: name.Name, ResourceGroup: name.Group, Subscription: name.Subscription,
 					Size: stack.Missing[string](why), OSDisk: stack.Missing[stack.Attachment](why), DataDisks: stack.Missing[[]stack.Attachment](why),

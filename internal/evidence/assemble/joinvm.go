@@ -57,8 +57,8 @@ func joinVM(joined *collect.Facts, inputs []*collect.Facts, azure *resources, r 
 	}
 	host.Gaps = append(host.Gaps, j.gaps...)
 	for _, source := range j.sources {
-		if !slices.Contains(host.Sources, source) {
-			host.Sources = append(host.Sources, source)
+		if !slices.Contains(host.Sources, source.File()) {
+			host.Sources = append(host.Sources, source.File())
 		}
 	}
 }
@@ -127,7 +127,7 @@ func (j *vmJoin) joinDataDisks() {
 		for _, disk := range list.value.DataDisks.Value {
 			switch first := lists[0].source; {
 			case byLUN[disk.LUN] != nil:
-			case sameAge(list.source, first), first.FileTime != list.source.FileTime && !supersedes(first, list.source):
+			case sameAge(list.source, first), first.Dated() != list.source.Dated() && !supersedes(first, list.source):
 				luns = append(luns, disk.LUN)
 			default:
 				j.disagree(fmt.Sprint("LUN ", disk.LUN), fmt.Sprintf("%s lists no disk there, but %s does", first.Label(), list.source.Label()), first, list.source)

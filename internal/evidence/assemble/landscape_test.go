@@ -208,6 +208,7 @@ func TestRolesFromDiskNames(t *testing.T) {
 		"asedb1 asedb1-data0=ase-data asedb1-datadisk-log=ase-log asedb1_DataDisk_3=",
 		"prd-hana prd-hana-data01= prd-hana-data02=",
 		"vm vm-data0= vm-log0=",
+		"hana1 hana1-log=hana-log hana1-log-bkp=hana-backup hana1-logbak=hana-backup hana1-data-bck=hana-backup hana1-var-log= hana1-audit-log= hana1-VarLog=",
 		"sql1 sql1-sapdata=data sql1-saplog=log",
 		"hana-log-1 hana-log-1-disk0= hana-log-1-catalog= hana-log-1-database=",
 		"vm vm-TX1=ase-log vm-data0=ase-data",

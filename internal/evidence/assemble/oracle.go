@@ -5,14 +5,25 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"sapwood/internal/model/stack"
 )
 
 // mergeOracle takes from an older input what the newer lacks, and keeps the waits of both.
-func mergeOracle(into, from *stack.OracleInstance) {
+func mergeOracle(into, from *stack.OracleInstance, source stack.Source) {
 	into.Release = cmp.Or(into.Release, from.Release)
-	into.Periods = slices.Concat(into.Periods, from.Periods)
+	for _, period := range from.Periods {
+		if source.Impossible {
+			period.End = time.Time{}
+		}
+		// A longer period's average hides a busy hour here too.
+		if !period.End.IsZero() && from.Switches.Value.PerHour > into.Switches.Value.PerHour &&
+			!slices.ContainsFunc(into.Periods, func(later stack.WaitPeriod) bool { return later.End.IsZero() || later.SetsAside(period) }) {
+			into.Switches = from.Switches
+		}
+		into.Periods = append(into.Periods, period)
+	}
 	fill(&into.RedoBlock, from.RedoBlock)
 	fill(&into.DataBlock, from.DataBlock)
 	fillList(&into.RedoGroups, from.RedoGroups)

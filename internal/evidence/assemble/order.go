@@ -12,19 +12,19 @@ import (
 const fileTimeSlack = 10 * time.Minute
 
 func sameAge(a, b stack.Source) bool {
-	if a.FileTime && b.FileTime {
+	if !a.Dated() && !b.Dated() {
 		return a.Collected.Sub(b.Collected).Abs() <= fileTimeSlack
 	}
-	return a.FileTime == b.FileTime && a.Collected.Equal(b.Collected)
+	return a.Dated() == b.Dated() && a.Collected.Equal(b.Collected)
 }
 
 // supersedes reports whether a is surely newer than b. A file's content is no
 // newer than its time, but may be far older, since a copy gets a new time.
 func supersedes(a, b stack.Source) bool {
-	if b.FileTime {
-		return !a.FileTime && a.Collected.Sub(b.Collected) > fileTimeSlack
+	if !b.Dated() {
+		return a.Dated() && !b.Impossible && a.Collected.Sub(b.Collected) > fileTimeSlack
 	}
-	return !a.FileTime && a.Collected.After(b.Collected)
+	return a.Dated() && a.Collected.After(b.Collected)
 }
 
 // referee settles the facts of one host, and keeps what is worth saying of them.
@@ -44,7 +44,7 @@ func (r *referee) order(a, b stack.Source) int {
 		switch {
 		case source == r.favoured && source != stack.Source{}:
 			return 0
-		case !source.FileTime:
+		case source.Dated():
 			return 1
 		default:
 			return 2
@@ -58,7 +58,7 @@ func (r *referee) order(a, b stack.Source) int {
 
 // overrule notes that one input went before another, and reports whether only a file's time can have decided.
 func (r *referee) overrule(winner, loser stack.Source) bool {
-	doubtful := winner != loser && (winner.FileTime || loser.FileTime) && !supersedes(winner, loser)
+	doubtful := winner != loser && (!winner.Dated() || !loser.Dated()) && !supersedes(winner, loser)
 	if doubtful && !slices.Contains(r.overruled, loser) {
 		r.overruled = append(r.overruled, loser)
 	}
@@ -68,7 +68,7 @@ func (r *referee) overrule(winner, loser stack.Source) bool {
 // ties reports whether two inputs are of one age, so that what they disagree on is
 // unknown. Two files' times prove no such thing, so each is also judged as the newer.
 func (r *referee) ties(first, other stack.Source) bool {
-	if !sameAge(first, other) || first == r.favoured && first != other && first.FileTime {
+	if !sameAge(first, other) || first == r.favoured && first != other && !first.Dated() {
 		return false
 	}
 	r.overrule(first, other)
@@ -78,4 +78,14 @@ func (r *referee) ties(first, other stack.Source) bool {
 
 func inOrder[T any](r *referee, sightings []sighting[T]) []sighting[T] {
 	return slices.SortedStableFunc(slices.Values(sightings), func(a, b sighting[T]) int { return r.order(a.source, b.source) })
+}
+
+// DoubtDate marks a date that cannot be right: one after now, or that of a clock that was never set.
+func DoubtDate(source *stack.Source, now time.Time) {
+	const furthestZone, unsetUntil = 14 * time.Hour, 2000
+	latest := now.Add(fileTimeSlack)
+	if source.LocalClock {
+		latest = latest.Add(furthestZone)
+	}
+	source.Impossible = source.Collected.After(latest) || source.Collected.Year() <= unsetUntil
 }

@@ -29,20 +29,39 @@ func partialLists(inputs []*collect.Facts) []PartialList {
 		pages = append(pages, input.Resources.Pages...)
 	}
 	var partial []PartialList
-	whole := map[int]bool{} // by the total, which spares counting for each page
+	verdicts := map[string]string{} // which spares counting for each page
 	for _, input := range inputs {
 		for _, page := range input.Resources.Pages {
-			if whole[page.Total] {
-				continue
+			key := fmt.Sprint(page.Total, len(page.Rows), page.Kinds)
+			why, known := verdicts[key]
+			if !known || page.Total == 0 {
+				why = lacks(page, pagesLike(page, pages))
 			}
-			if why := lacks(page, pages); why != "" {
+			if verdicts[key] = why; why != "" {
 				partial = append(partial, PartialList{input.Source.Input, why})
 				break
 			}
-			whole[page.Total] = len(page.Rows) < page.Total
 		}
 	}
 	return slices.Compact(partial)
+}
+
+// pagesLike returns the pages that can be of one list with the page: those that
+// state its total, and are linked to it by rows of one type. An empty page fits any list.
+func pagesLike(page azureexport.Page, all []azureexport.Page) (like []azureexport.Page) {
+	kinds := slices.Clone(page.Kinds)
+	for known := -1; known < len(kinds); {
+		known, like = len(kinds), nil
+		for _, other := range all {
+			linked := len(page.Kinds) == 0 || len(other.Kinds) == 0 ||
+				slices.ContainsFunc(other.Kinds, func(kind string) bool { return slices.Contains(kinds, kind) })
+			if linked && other.Total == page.Total && other.Graph == page.Graph {
+				like = append(like, other)
+				kinds = slices.Compact(slices.Sorted(slices.Values(append(kinds, other.Kinds...))))
+			}
+		}
+	}
+	return like
 }
 
 // lacks says what the page's list lacks, or nothing if all its pages are there.
@@ -71,14 +90,14 @@ func rowsOfQuery(page azureexport.Page, all []azureexport.Page) int {
 	}
 	rows, ended := map[string]bool{}, false
 	for _, other := range all {
-		if other.Total == page.Total && len(other.Rows) < other.Total {
+		if len(other.Rows) < other.Total {
 			ended = ended || !other.More
 			for _, row := range other.Rows {
 				rows[row] = true
 			}
 		}
 	}
-	if !ended && len(rows) >= page.Total { // the first pages of several queries
+	if len(rows) >= page.Total && (!ended || len(rows)%page.Total != 0) { // pages of several queries
 		return len(page.Rows)
 	}
 	return len(rows)
@@ -86,7 +105,5 @@ func rowsOfQuery(page azureexport.Page, all []azureexport.Page) int {
 
 // ends reports whether a page can be the last of another page's list.
 func ends(last, page azureexport.Page) bool {
-	sameList := last.List == page.List || len(last.Rows) == 0 || len(page.Rows) == 0
-	return !last.More && last.Total == 0 && last.Graph == page.Graph && sameList &&
-		!slices.ContainsFunc(last.Rows, func(row string) bool { return slices.Contains(page.Rows, row) })
+	return !last.More && !slices.ContainsFunc(last.Rows, func(row string) bool { return slices.Contains(page.Rows, row) })
 }

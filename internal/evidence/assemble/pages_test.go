@@ -30,6 +30,11 @@ func TestAListIsWholeOnlyWithAllItsPages(t *testing.T) {
 		{[]string{rest1}, 1}, {[]string{rest2, rest1}, 0}, {[]string{rest1, `{"value": []}`}, 0}, {[]string{rest1, `{"value": DISK1}`}, 1},
 		{[]string{rest2, `{"nextLink": "https://x", "value": DISK1}`, `{"nextLink": "https://x", "value": NIC1}`}, 2},
 		{[]string{shell1}, 1}, {[]string{shell1, shell2}, 0},
+		{[]string{shell1, `{"SkipToken": null, "Data": DISK1}`}, 1},
+		{[]string{graph1, `{"total_records": 2, "skip_token": null, "data": DISK1}`}, 2},
+		{[]string{`{"total_records": 2, "skip_token": "y", "data": DISK1}`, graph1, graph2}, 1},
+		{[]string{graph1, graph2, `{"total_records": 2, "skip_token": "y", "data": DISK1}`}, 1},
+		{[]string{`{"SkipToken": "x", "Data": [{"id": "ID/disks/b"}, {"id": "ID/virtualMachines/a"}]}`, `{"SkipToken": null, "Data": DISK1}`}, 0},
 	} {
 		var inputs []collect.Facts
 		for i, file := range c.files {

@@ -31,7 +31,7 @@ type useWord struct {
 
 // The earlier wins, so that "log-backup" is a backup and "data-log" a log.
 var useWords = []useWord{
-	{"logbackup", stack.Backup, ""}, {"backup", stack.Backup, ""}, {"backups", stack.Backup, ""}, {"dump", stack.Backup, ""}, {"dumps", stack.Backup, ""},
+	{"backup", stack.Backup, ""},
 	{"arch", stack.Archive, ""}, {"archive", stack.Archive, ""}, {"archives", stack.Archive, ""},
 	{"origlog", stack.Log, stack.Oracle}, {"mirrlog", stack.Log, stack.Oracle}, {"redo", stack.Log, ""}, {"redolog", stack.Log, ""},
 	{"log", stack.Log, ""}, {"logs", stack.Log, ""}, {"repdata", stack.Queue, stack.ASE},
@@ -51,7 +51,11 @@ type nameHint struct {
 }
 
 var (
-	gluedWord = regexp.MustCompile(`^(hana|hdb|ase|sybase|syb|oracle|ora|sap|db)?(.*?)(disk)?$`)
+	gluedWord  = regexp.MustCompile(`^(hana|hdb|ase|sybase|syb|oracle|ora|sap|db)?(.*?)(disk)?$`)
+	backupWord = regexp.MustCompile(`^(?:log|data)?(?:backups?|bku?ps?|bak|bck|bckp|bk|dumps?)$`)
+	// notDatabase matches the names of what the system, or a program beside the database, keeps.
+	notDatabase = regexp.MustCompile(`(?:^| )(?:var|usr) (?:\d+ )?(?:logs?|temp|bin|data|lib)\b|` +
+		`(?:^| )(?:sys|system|os|audit|trace|event|error|access|app|agent|install) logs?\b|\blogs? (?:audit|trace)\b`)
 	redoGroup = regexp.MustCompile(`^((?:orig|mirr)log)[a-d]$`)
 )
 
@@ -59,6 +63,9 @@ func hintOf(name string) nameHint {
 	var hint nameHint
 	best := len(useWords)
 	words := stack.Words(name)
+	if notDatabase.MatchString(strings.Join(words, " ")) {
+		return hint
+	}
 	for i, word := range words {
 		if group := redoGroup.FindStringSubmatch(word); group != nil {
 			word = group[1]
@@ -67,6 +74,9 @@ func hintOf(name string) nameHint {
 		prefix, core := parts[1], parts[2]
 		if prefix == "" && i > 0 {
 			prefix = words[i-1]
+		}
+		if backupWord.MatchString(core) {
+			core = "backup"
 		}
 		generic := core == "data" && (parts[3] != "" || i+1 < len(words) && words[i+1] == "disk")
 		rank := slices.IndexFunc(useWords, func(known useWord) bool { return known.word == core })

@@ -32,7 +32,10 @@ func readOracleReports(text []byte, _ collect.Options) ([]collect.Facts, bool, e
 	reports, err := awr.Parse(text)
 	var facts []collect.Facts
 	for _, report := range reports {
-		facts = append(facts, collect.OracleReport(report))
+		read := collect.OracleReport(report)
+		period := &read.Host.Instances[0].Oracle.Periods[0]
+		period.Length, period.DatabaseID, period.Instance, read.Source.LocalClock = report.Elapsed, report.ID, report.Instance, true
+		facts = append(facts, read)
 	}
 	return facts, true, err
 }

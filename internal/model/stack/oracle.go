@@ -65,7 +65,10 @@ type WaitPeriod struct {
 	// Origin names the input and its period.
 	Origin string
 	// End is zero unless the input itself says when the period ended.
-	End time.Time
+	End    time.Time
+	Length time.Duration
+	// DatabaseID and Instance say whose waits they are, if the input does.
+	DatabaseID, Instance string
 	// Commit is "log file sync"; it is known with a Count of 0 if no session waited.
 	// RedoWrite is "log file parallel write", BlockRead "db file sequential read".
 	Commit, RedoWrite, BlockRead Fact[Wait]
@@ -107,20 +110,22 @@ func (p WaitPeriod) StallShare() (share float64) {
 	return share
 }
 
+// SetsAside reports whether the period is of the same database as another, and begins after it ends.
+func (p WaitPeriod) SetsAside(other WaitPeriod) bool {
+	const rounding = time.Minute // of a report's times
+	return p.DatabaseID == other.DatabaseID && p.Instance == other.Instance && p.Length > 0 && !other.End.IsZero() &&
+		p.End.After(other.End) && !p.End.Add(rounding-p.Length).Before(other.End)
+}
+
 // Slowest returns the period with the slowest waits of a kind, or nil if none
 // has enough. Only a later report sets an earlier one aside: a file's time
-// proves nothing, and an average since start-up hides a bad hour.
+// proves nothing, and an average over a longer time hides a bad hour.
 func (o *OracleInstance) Slowest(kind WaitKind) *WaitPeriod {
-	var latest time.Time
-	for _, period := range o.Periods {
-		if period.Wait(kind).Value.Telling() && period.End.After(latest) {
-			latest = period.End
-		}
-	}
 	var slowest *WaitPeriod
 	for i, period := range o.Periods {
 		wait := period.Wait(kind).Value
-		if wait.Telling() && (period.End.IsZero() || period.End.Equal(latest)) && (slowest == nil || wait.Average > slowest.Wait(kind).Value.Average) {
+		if wait.Telling() && (slowest == nil || wait.Average > slowest.Wait(kind).Value.Average) &&
+			!slices.ContainsFunc(o.Periods, func(later WaitPeriod) bool { return later.SetsAside(period) && later.Wait(kind).Value.Telling() }) {
 			slowest = &o.Periods[i]
 		}
 	}

@@ -16,13 +16,33 @@ type Source struct {
 	// FileTime is true if the content has no date, so that Collected is the
 	// file's. Copying a file can make that later than the truth.
 	FileTime bool
+	// Impossible is true if Collected cannot be right, as a date in the future.
+	Impossible bool
+	// LocalClock is true if Collected is a time of an unknown zone, read as UTC.
+	LocalClock bool
+	// Repeat counts how often the file has shown the same thing before.
+	Repeat int
+	// Apart is true of what a file says of disks and interfaces apart from their machine.
+	Apart bool
 	// Lacks says what an input of the kind cannot show, as in "mounts and stripes".
 	Lacks string
+}
+
+// Dated reports whether the content has a date that can order it among others.
+func (s Source) Dated() bool { return !s.FileTime && !s.Impossible }
+
+// File is the source without its place within the file.
+func (s Source) File() Source {
+	s.Repeat, s.Apart = 0, false
+	return s
 }
 
 // Label names the source in prose, with its date.
 func (s Source) Label() string {
 	name := cmp.Or(s.Input, s.Kind)
+	if s.Repeat > 0 {
+		name += fmt.Sprintf(" (entry %d)", s.Repeat+1)
+	}
 	if s.Collected.IsZero() {
 		return name
 	}

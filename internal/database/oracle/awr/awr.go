@@ -19,6 +19,8 @@ type Report struct {
 	Kind string
 	// Database is the DB name, or the instance's where the report has none.
 	Database, Instance, Release string
+	// ID is the DB Id, which tells the database from a copy of the same name.
+	ID string
 	// Global is true for a report that sums the instances of a RAC.
 	Global bool
 	// Clustered is true if the database has other instances, or can have.

@@ -22,6 +22,7 @@ func (r *reader) identityRows(heads headings) func([]string) {
 			database, host = "", heads.cell(row, "hostname", "name")
 		}
 		r.Database = cmp.Or(r.Database, database)
+		r.ID = cmp.Or(r.ID, heads.cell(row, "dbid", "id"))
 		r.Instance = cmp.Or(r.Instance, heads.cell(row, "instance"))
 		r.Clustered = r.Clustered || heads.cell(row, "rac", "cluster", "ops") == "YES"
 		r.Release = cmp.Or(r.Release, heads.cell(row, "release"))

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -14,8 +15,8 @@ import (
 type Page struct {
 	// Graph is true of Resource Graph, and false of a list of the REST API.
 	Graph bool
-	// List tells the REST API's lists apart, by the subscription and type of the first row.
-	List string
+	// Kinds tell lists apart: the types of the rows, each with its subscription in the REST API.
+	Kinds []string
 	// Rows holds a key for each row, so that a page given twice counts once.
 	Rows []string
 	// Total counts the rows of all pages. It is 0 if the page does not say.
@@ -50,16 +51,32 @@ func readPage(document json.RawMessage) (Page, []json.RawMessage, bool) {
 	truncated := page.Total == 0 && strings.EqualFold(strings.Trim(string(e.ResultTruncated), `"`), "true")
 	page.More = truncated || cmp.Or(e.SkipToken, e.SnakeToken, e.DollarToken, e.NextLink, e.NextPageLink, e.SnakeLink, e.ODataLink) != ""
 	items := slices.Concat(e.Data, e.Value)
-	for i, item := range items {
-		var row struct{ ID string }
+	for _, item := range items {
+		var row struct{ ID, Type string }
 		if json.Unmarshal(item, &row) != nil || row.ID == "" {
 			page.Rows = append(page.Rows, fmt.Sprintf("%x", sha256.Sum256(item)))
-			continue
+		} else {
+			page.Rows = append(page.Rows, strings.ToLower(row.ID))
 		}
-		page.Rows = append(page.Rows, strings.ToLower(row.ID))
-		if resource := ParseID(page.Rows[i]); i == 0 && !page.Graph {
-			page.List = resource.Subscription + "/" + resource.Type
+		resource := ParseID(row.ID)
+		kind := cmp.Or(resource.Type, row.Type)
+		if kind == "" {
+			kind = columnsOf(item)
+		} else if !page.Graph {
+			kind = resource.Subscription + "/" + kind
+		}
+		if kind = strings.ToLower(kind); !slices.Contains(page.Kinds, kind) && len(page.Kinds) < maxKinds {
+			page.Kinds = append(page.Kinds, kind)
 		}
 	}
 	return page, items, true
+}
+
+const maxKinds = 100
+
+// columnsOf stands for the type of a row whose query has dropped it.
+func columnsOf(item json.RawMessage) string {
+	var row map[string]json.RawMessage
+	_ = json.Unmarshal(item, &row) // what is no object has no columns
+	return strings.Join(slices.Sorted(maps.Keys(row)), ",")
 }

@@ -174,7 +174,7 @@ func (i indenter) Write(document []byte) (int, error) {
 func HostJSON(host check.Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.ReportedPlatform(), Collected: host.Collected, Gaps: host.Gaps,
-		Inputs:  view.Each(host.Sources, func(source stack.Source) inputJSON { return inputJSON(source) }),
+		Inputs:  view.Each(host.Sources, func(s stack.Source) inputJSON { return inputJSON{s.Kind, s.Input, s.Collected, s.FileTime, s.Lacks} }),
 		Volumes: []volumeJSON{}, VSphere: vsphereToJSON(host), Databases: databasesToJSON(host),
 	}
 	out.Findings = findingsToJSON(host.Findings)

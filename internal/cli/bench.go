@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
@@ -150,7 +151,7 @@ func (a *session) bench(f *benchFlags) error {
 	if result == nil {
 		return failure
 	}
-	verdicts := explain.All(result.Runs(), explain.Setting{Model: model, Volume: plan.Volume})
+	verdicts := app.Explainer.All(result.Runs(), explain.Setting{Model: model, Volume: plan.Volume})
 	bench.Conclude(verdicts)
 	asJSON := func(w io.Writer) error {
 		return runreport.WriteJSONWith(w, runreport.NewBenchDocument(verdicts), result)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
@@ -55,7 +56,7 @@ func (a *session) explainedFigures(s site, where settingFlags, figures figureFla
 	if where.mount != "" && setting.Model == nil {
 		return nil, misuse("--mount needs --host")
 	}
-	verdict := explain.Explain(run, setting)
+	verdict := app.Explainer.Explain(run, setting)
 	verdict.Unused = append(verdict.Unused, where.idleFlags(&run, setting)...)
 	if pattern := run.Job.Pattern; mixGiven && pattern != measure.SeqMixed && pattern != measure.RandomMixed {
 		verdict.Unused = append(verdict.Unused, idleFlag("--rwmixread", "only --rw rw and randrw mix reads and writes"))

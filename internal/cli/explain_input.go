@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/explain"
@@ -16,7 +17,6 @@ import (
 	"sapwood/internal/load/bench"
 	"sapwood/internal/load/results"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/report/runreport"
 )
 
@@ -83,7 +83,7 @@ func (a *session) explained(s site, flags settingFlags, arguments []string) ([]e
 		for i := range file.Runs {
 			file.Runs[i].Input = in.name
 		}
-		judged := explain.All(file.Runs, setting)
+		judged := app.Explainer.All(file.Runs, setting)
 		for i := range judged {
 			judged[i].Unused = slices.Concat(unused, judged[i].Unused, flags.idleFlags(&judged[i].Run, setting))
 		}
@@ -131,34 +131,19 @@ func onMount(model *limits.Model, directory string) (explain.Setting, error) {
 }
 
 func (f *settingFlags) described(s site) (explain.Setting, error) {
-	size, known := s.catalog.VM(f.vm)
-	if f.vm != "" && !known {
-		return explain.Setting{}, misuse("--vm: the catalog has no size %q; add it with --catalog, or leave it out", f.vm)
-	}
-	caching, known := stack.ParseCaching(f.caching)
-	if f.caching != "" && !known {
-		return explain.Setting{}, misuse("--caching takes None, ReadOnly or ReadWrite, not %q", f.caching)
-	}
-	volume := layout.Volume{Disks: []stack.Attachment{{}}}
+	description := explain.Description{Machine: f.vm, Disks: f.disks, Caching: f.caching}
 	var err error
-	if f.disks != "" {
-		if volume.Disks, err = layout.ParseDisks(f.disks, s.catalog); err != nil {
-			return explain.Setting{}, misuse("--disks: %w", err)
-		}
-	}
-	if size.MaxDataDisks > 0 && len(volume.Disks) > size.MaxDataDisks {
-		return explain.Setting{}, misuse("--disks: %s takes at most %d data disks", size.Name, size.MaxDataDisks)
-	}
-	if volume.Disks, err = layout.WithCaching(volume.Disks, caching); err != nil {
-		return explain.Setting{}, misuse("--caching: %w", err)
-	}
 	if f.stripe != "" {
-		if volume.Stripe, err = units.ParseBytes(f.stripe); err != nil {
+		if description.Stripe, err = units.ParseBytes(f.stripe); err != nil {
 			return explain.Setting{}, misuse("--stripe: %w", err)
 		}
-		if volume.Stripe < 4*units.KiB || volume.Stripe > units.GiB {
-			return explain.Setting{}, misuse("--stripe takes 4 KiB to 1 GiB, such as 64k, not %s", volume.Stripe)
+		if description.Stripe < 4*units.KiB || description.Stripe > units.GiB {
+			return explain.Setting{}, misuse("--stripe takes 4 KiB to 1 GiB, such as 64k, not %s", description.Stripe)
 		}
 	}
-	return explain.Setting{Model: limits.New(layout.Host(size.Name, volume), s.catalog), Described: true}, nil
+	setting, err := app.Explainer.Described(s.catalog, description)
+	if err != nil {
+		return setting, misuse("%w", err)
+	}
+	return setting, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/app"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/recognise"
@@ -39,7 +40,7 @@ func (s site) demandsOf(text []byte, nodes []*stack.Host) ([]plan.Demand, error)
 	if file.Evidence != nil {
 		recorded = s.host(file.Evidence, file.Evidence, true)
 	}
-	observed, err := plan.Observed(s.catalog, file.Runs, recorded, nodes)
+	observed, err := plan.Observed(app.Explainer, s.catalog, file.Runs, recorded, nodes)
 	return append(reported, observed...), err
 }
 

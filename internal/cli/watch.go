@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/explain"
@@ -102,7 +103,7 @@ func (a *session) watch(f *watchFlags) error {
 	setting, view := explain.Setting{Model: limits.New(host, site.catalog)}, newLiveView(a.stderr)
 	failure := sampler.Run(ctx, journal, func() {
 		if latest, err := sampler.Latest(); err == nil && view.due() {
-			verdict := explain.Explain(latest, setting)
+			verdict := app.Explainer.Explain(latest, setting)
 			clock := fmt.Sprint(time.Since(sampler.Result.Started).Round(time.Second), " of ", sampler.Duration)
 			view.show(append([]string{clock}, runreport.WatchLines(&verdict)...)...)
 		}
@@ -115,7 +116,7 @@ func (a *session) watch(f *watchFlags) error {
 	if isStream(f.out.file, journal) && f.out.format.value == "json" {
 		f.out.renews = recognise.KeptWatch
 	}
-	verdicts := []explain.Verdict{explain.Explain(run, setting)}
+	verdicts := []explain.Verdict{app.Explainer.Explain(run, setting)}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
 		switch f.out.format.value {
 		case "json":

@@ -3,6 +3,7 @@
 package database
 
 import (
+	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
@@ -11,4 +12,6 @@ import (
 type Product struct {
 	Kind  stack.Database
 	Rules []rules.Rule
+	// KPIs is nil unless the vendor has a test of storage.
+	KPIs explain.Standard
 }

@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -184,7 +183,7 @@ func (s *search) gain(from, to choice, merit string) string {
 
 func (s *search) costText(c choice) string {
 	if !c.size.priced {
-		return whatif.PriceText(stack.Fact[units.Money]{})
+		return limits.PriceText(stack.Fact[units.Money]{})
 	}
 	return s.Money(c.cost(), true).Value.String() + " a month"
 }

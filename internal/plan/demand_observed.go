@@ -14,13 +14,12 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Observed takes a demand from each watched run. With the host that one ran on,
 // it tells data from log; else all disks count as data. recorded is the host
 // that the file itself holds, or nil, and nodes are those that are to grow.
-func Observed(figures *catalog.Catalog, runs []measure.Run, recorded *stack.Host, nodes []*stack.Host) ([]Demand, error) {
+func Observed(explainer explain.Explainer, figures limits.Platform, runs []measure.Run, recorded *stack.Host, nodes []*stack.Host) ([]Demand, error) {
 	var demands []Demand
 	for _, run := range runs {
 		node := nodeOf(run, nodes)
@@ -36,7 +35,7 @@ func Observed(figures *catalog.Catalog, runs []measure.Run, recorded *stack.Host
 		if host != nil {
 			setting.Model, setting.Recorded = limits.New(host, figures), recorded != nil
 		}
-		demand := observed(explain.Explain(run, setting), host)
+		demand := observed(explainer.Explain(run, setting), host)
 		if node == nil && len(nodes) > 0 {
 			doubts = []string{fmt.Sprintf("The load was measured on %s, and the host that grows is %s.", demand.Of, nodes[0].Name)}
 		}

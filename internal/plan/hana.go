@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/explain"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
@@ -12,7 +12,7 @@ import (
 
 // hanaKPIs is the rate that meets each KPI by which explain judges SAP's tests of a volume.
 func hanaKPIs(role stack.Role) (rate units.Rate) {
-	for _, target := range explain.Targets() {
+	for _, target := range hana.Targets() {
 		if role == stack.RoleOf(stack.HANA, target.Volume) {
 			// A stripe splits the larger requests.
 			rate = Higher(rate, inRequestsOf(min(target.BlockSize, rules.BestStripe(role)), target.Throughput))

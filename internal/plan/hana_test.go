@@ -5,7 +5,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/explain"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/measure"
@@ -25,7 +25,7 @@ func TestHANAPlansMeetEveryKPI(t *testing.T) {
 				continue
 			}
 			node := s.node(best, n.Places[0])
-			for _, target := range explain.Targets() {
+			for _, target := range hana.Targets() {
 				load := limits.Workload{BlockSize: target.BlockSize}
 				if target.Access == measure.HANARead {
 					load.ReadShare = 1

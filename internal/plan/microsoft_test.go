@@ -11,8 +11,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 )
 
 // microsoftRows are from dbms-guide-sapase, hana-vm-premium-ssd-v1 and -v2.

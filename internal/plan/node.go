@@ -10,8 +10,8 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/report/emit"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 // Set is a number of equal disks under one volume group.

@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
@@ -11,4 +12,6 @@ import (
 type Platform struct {
 	Name  stack.Platform
 	Rules []rules.Rule
+	// Advisor is nil for a platform that publishes no limits.
+	Advisor explain.Advisor
 }

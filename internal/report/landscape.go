@@ -11,7 +11,6 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/view"
 )
 
@@ -215,7 +214,7 @@ func (l landscape) PriceBasis() string {
 	if len(l.Members) == 0 {
 		return ""
 	}
-	return catalog.Of(l.Members[0].Model).PriceBasis()
+	return l.Members[0].PriceBasis()
 }
 
 func grouped(n int) string { return units.Grouped(float64(n)) }

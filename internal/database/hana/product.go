@@ -9,4 +9,5 @@ import (
 // Product is SAP HANA.
 var Product = database.Product{
 	Kind: stack.HANA,
+	KPIs: assessKPIs,
 }

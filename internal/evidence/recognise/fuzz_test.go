@@ -14,8 +14,8 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/report"
 	"sapwood/internal/report/runreport"
 )
@@ -38,7 +38,7 @@ func explained(text string) error {
 	}
 	disks, err := layout.ParseDisks("2xP20", catalog.Embedded())
 	host := layout.Host("Standard_E8s_v3", layout.Volume{Disks: disks})
-	verdicts := explain.All(file.Runs, explain.Setting{Model: limits.New(host, catalog.Embedded()), Described: true})
+	verdicts := app.Explainer.All(file.Runs, explain.Setting{Model: limits.New(host, catalog.Embedded()), Described: true})
 	return errors.Join(err, runreport.WriteJSON(io.Discard, runreport.NewDocument(verdicts)), runreport.Text(io.Discard, verdicts),
 		runreport.HTML(io.Discard, runreport.Page{Verdicts: verdicts}))
 }

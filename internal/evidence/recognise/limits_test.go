@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/judge/explain"
@@ -58,7 +59,7 @@ func BenchmarkTenfold(b *testing.B) {
 	host := func(text string) error { _, err := readHost(text); return err }
 	runs := func(text string) error {
 		file, err := readRuns(text)
-		if err == nil && len(explain.All(file.Runs, explain.Setting{})) == 0 {
+		if err == nil && len(app.Explainer.All(file.Runs, explain.Setting{})) == 0 {
 			b.Fatal("no verdict")
 		}
 		return err

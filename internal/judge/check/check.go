@@ -4,7 +4,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 	"time"
@@ -16,8 +15,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Result is one run of the check.
@@ -53,7 +50,7 @@ type Ceilings struct {
 }
 
 // Run judges hosts.
-func Run(hosts []*stack.Host, figures *catalog.Catalog, set rules.Set, waivers []config.Waiver, now time.Time) Result {
+func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time) Result {
 	result := Result{Hosts: make([]Host, len(hosts))}
 	for i, host := range hosts {
 		model := limits.New(host, figures)
@@ -114,22 +111,6 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 		all[volume] = ceilings
 	}
 	return all
-}
-
-// PriceUnattached adds the disks that no VM has to the waste. No finding can hold them.
-func (r *Result) PriceUnattached(disks []stack.Attachment, figures *catalog.Catalog) {
-	model := limits.New(&stack.Host{VM: &stack.VM{}}, figures)
-	sums := map[string]float64{}
-	for _, disk := range disks {
-		if price, ok := whatif.DiskPrice(model, disk); ok {
-			sums[price.Currency] += price.Amount
-		}
-	}
-	for _, currency := range slices.Sorted(maps.Keys(sums)) {
-		sum := units.Money{Amount: sums[currency], Currency: currency}
-		r.Unattached = append(r.Unattached, sum)
-		r.Notes = append(r.Notes, "The disks that are attached to no VM cost "+sum.String()+" a month, which counts as unused.")
-	}
 }
 
 // Reaches reports whether any finding is as bad as the status, or worse.

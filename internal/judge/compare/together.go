@@ -130,8 +130,12 @@ type reading struct {
 func jointOf(group []attempt, alone []string) Joint {
 	joint := Joint{Hosts: hostsOf(group), Started: group[0].from, Outcome: Met}
 	readings, volumes := map[cell][]reading{}, map[stack.Use]bool{}
+	var targets []explain.Target
 	for _, a := range group {
 		for _, v := range a.verdicts {
+			if v.Targets != nil { // a failed run has none
+				targets = v.Targets
+			}
 			volumes[v.Run.HANA.Volume] = true
 			for _, kpi := range v.KPIs {
 				if c := (cell{kpi.Volume, v.Run.BlockSize(), v.Run.HANA.Access, kpi.Metric}); v.Run.Failure == "" {
@@ -140,7 +144,7 @@ func jointOf(group []attempt, alone []string) Joint {
 			}
 		}
 	}
-	lacking, apart, cells := map[string]int{}, 0, cellsOf(volumes)
+	lacking, apart, cells := map[string]int{}, 0, cellsOf(targets, volumes)
 	for _, c := range cells {
 		for _, host := range joint.Hosts {
 			if !slices.ContainsFunc(readings[c], func(r reading) bool { return r.host == host }) {
@@ -176,9 +180,9 @@ func jointOf(group []attempt, alone []string) Joint {
 }
 
 // cellsOf leaves out the trigger ratio, which tests HANA's I/O library and not the storage.
-func cellsOf(volumes map[stack.Use]bool) []cell {
+func cellsOf(targets []explain.Target, volumes map[stack.Use]bool) []cell {
 	var cells []cell
-	for _, target := range explain.Targets() {
+	for _, target := range targets {
 		if !volumes[target.Volume] {
 			continue
 		}

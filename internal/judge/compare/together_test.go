@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -16,7 +18,7 @@ import (
 // logTests are a host's runs of 20 s for the log's KPIs, at a multiple of what they ask.
 func logTests(host string, second int64, share units.Throughput) []measure.Run {
 	var runs []measure.Run
-	for _, target := range explain.Targets() {
+	for _, target := range hana.Targets() {
 		if target.Volume == stack.Log {
 			run := measure.HANARun(measure.HCMT, measure.HANATest{Volume: stack.Log, Access: target.Access, Latency: target.Latency / 2}, target.BlockSize)
 			run.SetHANAResult(share*target.Throughput, 20*time.Second)
@@ -47,7 +49,7 @@ func TestTogether(t *testing.T) {
 		"one host":               {slices.Concat(a, logTests("a", 900, 2)), ""},
 	} {
 		var got []string
-		for _, joint := range Together(explain.All(c.runs, explain.Setting{})) {
+		for _, joint := range Together(app.Explainer.All(c.runs, explain.Setting{})) {
 			got = append(got, fmt.Sprint(joint.Hosts, " ", joint.Outcome, " ", joint.KPIs[0].WorstHost, " ", strings.Join(joint.Doubts, " ")))
 		}
 		if text := strings.Join(got, "; "); !strings.HasPrefix(text, c.want) || (text == "") != (c.want == "") || len(got) > 1+strings.Count(c.want, ";") {

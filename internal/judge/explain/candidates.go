@@ -6,26 +6,21 @@ import (
 
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // candidate is a VM size with a limit at which the run would have stopped.
 type candidate struct {
-	size catalog.VMSize
-	fits []fit
+	*limits.Model
+	standing int
+	fits     []fit
 }
 
 // candidates tries every size in the catalog behind the disks. Nearly any rate
 // fits some size, so only a close match with a sustained limit counts.
 func (t traffic) candidates(m *limits.Model, device *stack.Device) []candidate {
 	var found []candidate
-	disks := len(device.DiskNames())
-	for _, size := range catalog.Of(m).VMs() {
-		if size.MaxDataDisks > 0 && size.MaxDataDisks < disks {
-			continue
-		}
-		routes := t.routes(whatif.Change{Size: size.Name}.Apply(m), device)
+	for size := range t.advisor.Sizes(m, len(device.DiskNames())) {
+		routes := t.routes(size.Model, device)
 		for _, r := range routes {
 			// A size must be able to deliver the rate by its figures, doubtful or not.
 			lowest, _ := r.burst.Lowest()
@@ -33,10 +28,10 @@ func (t traffic) candidates(m *limits.Model, device *stack.Device) []candidate {
 		}
 		fits := slices.DeleteFunc(t.within(routes, usualFrom, usualTo), func(f fit) bool { return f.burst || !f.ID.OfVM() })
 		if len(fits) > 0 {
-			found = append(found, candidate{size, fits})
+			found = append(found, candidate{size.Model, size.Standing, fits})
 		}
 	}
-	// A size with an unpublished limit on the way might not deliver the rate at all.
+	// A size with an unpublished limit on the path might not deliver the rate at all.
 	unproven := func(c candidate) bool { return len(c.fits[0].route.sustained.Unknown) > 0 }
 	if slices.ContainsFunc(found, func(c candidate) bool { return !unproven(c) }) {
 		found = slices.DeleteFunc(found, unproven)
@@ -44,10 +39,9 @@ func (t traffic) candidates(m *limits.Model, device *stack.Device) []candidate {
 	slices.SortStableFunc(found, func(a, b candidate) int {
 		return cmp.Or(
 			before(!a.fits[0].Doubtful, !b.fits[0].Doubtful),
-			before(a.size.SAPSupported == catalog.SupportYes, b.size.SAPSupported == catalog.SupportYes),
-			before(a.size.Parent == "", b.size.Parent == ""),
+			b.standing-a.standing,
 			len(b.fits)-len(a.fits),
-			cmp.Compare(b.size.Memory, a.size.Memory))
+			cmp.Compare(b.Size.Value.Memory, a.Size.Value.Memory))
 	})
 	return found
 }
@@ -63,8 +57,8 @@ func (t traffic) bindingSides(r *route, pair ...limits.ID) []Cause {
 	}
 	// The size's own figures, though doubtful, are the best guide to their ratio.
 	if vote(r.sustained); len(votes) == 0 {
-		for _, size := range catalog.Of(r.model).VMs() {
-			vote(whatif.Change{Size: size.Name}.Apply(r.model).Bounds(r.device, r.load))
+		for size := range t.advisor.Sizes(r.model, 0) {
+			vote(size.Bounds(r.device, r.load))
 		}
 	}
 	slices.SortStableFunc(pair, func(a, b limits.ID) int { return votes[b] - votes[a] })

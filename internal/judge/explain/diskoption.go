@@ -1,70 +1,26 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
-	"sapwood/internal/platform/azure/catalog"
-)
-
-// DiskOption is a setting that lifts a managed disk above its tier, and that a VM cannot see.
-type DiskOption string
-
-// The options. Performance plus is tried first: it leaves a lower limit to be met by chance.
-const (
-	PerformancePlus  DiskOption = "performance-plus"
-	OnDemandBursting DiskOption = "on-demand-bursting"
 )
 
 // optionTo is stricter than fitTo, since the option is a guess.
 const optionTo = 1.1
 
-var diskOptions = []DiskOption{PerformancePlus, OnDemandBursting}
-
-// Title is the option in prose.
-func (o DiskOption) Title() string {
-	if o == PerformancePlus {
-		return "performance plus"
+// models returns what the named disks sustain with the option, and the most that they deliver.
+func (o DiskOption) models(m *limits.Model, names []string) (sustained, most *limits.Model, ok bool) {
+	if most, ok = o.Apply(m, names); o.Bursts {
+		return m, most, ok
 	}
-	return "on-demand bursting"
-}
-
-func (o DiskOption) test() string {
-	if o == PerformancePlus {
-		return "Read creationData.performancePlus with az disk show. A higher performance tier shows there too, as tier."
-	}
-	return "Read burstingEnabled with az disk show. On-demand bursting does not run out, but is billed by use."
-}
-
-// apply models the named disks with the option: what they sustain, and the most
-// that they deliver. ok is false unless all of them can have it.
-func (o DiskOption) apply(m *limits.Model, names []string) (sustained, most *limits.Model, ok bool) {
-	most = whatif.Change{}.Apply(m)
-	disks := most.Host.DisksUnder(names)
-	for _, disk := range disks {
-		attachment := &disk.Attachment.Value
-		// The disk's size decides what is offered, not a performance tier above it.
-		tier, _ := catalog.Of(m).Tier(string(attachment.SKU), attachment.Size)
-		switch {
-		case o == OnDemandBursting && tier.BurstModel == catalog.BurstOnDemand:
-			attachment.Provisioned = tier.Burst
-		case o == PerformancePlus && tier.PerformancePlus.Known() && !attachment.PerformancePlus && !attachment.Provisioned.Known():
-			attachment.PerformancePlus = true
-		default:
-			return nil, nil, false
-		}
-	}
-	if o == OnDemandBursting {
-		return m, most, len(disks) > 0
-	}
-	return most, most, len(disks) > 0
+	return most, most, ok
 }
 
 func (v *Verdict) assume(option DiskOption) {
 	v.DiskOption = option
-	v.test(option.test())
+	v.test(option.Test)
 }
 
 // optionFits returns the limits that fit a run which was too fast for its disks'
@@ -72,11 +28,11 @@ func (v *Verdict) assume(option DiskOption) {
 // since the VM's do not tell one option from another.
 func (t *trial) optionFits() (DiskOption, []fit) {
 	if len(t.routes) == 0 || t.traffic.hitLatency || t.signs.idle || t.signs.depth == 1 && !t.signs.throttled() {
-		return "", nil
+		return DiskOption{}, nil
 	}
 	miss := t.routes[0]
 	if !slices.ContainsFunc(miss.burst.Known, func(b limits.Bound) bool { return !b.ID.OfVM() && t.traffic.share(b) > fitTo }) {
-		return "", nil
+		return DiskOption{}, nil
 	}
 	from, to := fitFrom, optionTo
 	if t.anyRouteOpen() { // hits in the host cache can give any rate
@@ -84,8 +40,8 @@ func (t *trial) optionFits() (DiskOption, []fit) {
 	}
 	var found DiskOption
 	var fits []fit
-	for _, option := range diskOptions {
-		sustained, most, ok := option.apply(miss.model, miss.device.DiskNames())
+	for _, option := range t.advisor.DiskOptions() {
+		sustained, most, ok := option.models(miss.model, miss.device.DiskNames())
 		if !ok {
 			continue
 		}
@@ -109,11 +65,11 @@ func (t *trial) anyRouteOpen() bool {
 // atOptionPastCache tries the options ahead of the guesses that need a host
 // cache, unless the disks are known to have one that could serve the run.
 func (t *trial) atOptionPastCache() bool {
-	cached := t.volume != nil && slices.ContainsFunc(t.setting.Model.Host.DisksOf(t.volume), func(d *stack.Disk) bool { return d.Attachment.Value.Cached() })
+	cached := t.volume != nil && slices.ContainsFunc(t.setting.Model.Host.DisksOf(t.volume), t.setting.Model.Caches)
 	return (!cached || !t.anyRouteOpen()) && t.atOption()
 }
 
-// atOption finds a plateau that performance plus or on-demand bursting explains.
+// atOption finds a plateau that a DiskOption explains.
 func (t *trial) atOption() bool {
 	option, fits := t.optionFits()
 	if len(fits) == 0 {
@@ -121,13 +77,13 @@ func (t *trial) atOption() bool {
 	}
 	tier, _ := t.setting.Model.DisksOnly().Bounds(t.routes[0].device, t.traffic.load).Lowest()
 	t.saw("The disks' tier alone allows only %s. The figures below are those with %s, which a VM cannot see.",
-		Side(tier.ID, t.asRun(tier.Rate.Throughput)), option.Title())
+		Side(tier.ID, t.asRun(tier.Rate.Throughput)), option.Title)
 	t.nameFits(fits)
 	t.assume(option)
-	t.Summary = "With " + option.Title() + " on the disks, probably b" + t.Summary[1:]
+	t.Summary = fmt.Sprintf("With %s on the disks, probably bound by %s.", option.Title, t.bound)
 	t.sawSigns()
-	if option == PerformancePlus && fits[0].ID.OfVM() {
-		t.saw("On-demand bursting or a higher performance tier would let the disks reach that limit too.")
+	if option.AtVMLimit != "" && fits[0].ID.OfVM() {
+		t.saw("%s", option.AtVMLimit)
 	}
 	if t.anyRouteOpen() {
 		t.suspect(Throttled)
@@ -144,15 +100,15 @@ func (t *trial) atOption() bool {
 func (t *trial) suspectOption() {
 	if option, fits := t.optionFits(); len(fits) > 0 {
 		t.suspect(fits[0].cause())
-		t.saw("With %s, %s would fit too.", option.Title(), fits[0].title())
-		t.test(option.test())
+		t.saw("With %s, %s would fit too.", option.Title, fits[0].title())
+		t.test(option.Test)
 	}
 }
 
 // assumeOption finds watched disks that passed their tier and stayed at the
 // limit of an option. It gauges them anew, and returns the model that has it.
 func assumeOption(v *Verdict, m *limits.Model, disks []*watched) *limits.Model {
-	for _, option := range diskOptions {
+	for _, option := range v.advisor.DiskOptions() {
 		var lifted []*watched
 		var names []string
 		for _, w := range disks {
@@ -160,12 +116,12 @@ func assumeOption(v *Verdict, m *limits.Model, disks []*watched) *limits.Model {
 				lifted, names = append(lifted, w), append(names, w.disk.Name)
 			}
 		}
-		if sustained, most, ok := option.apply(m, names); ok {
+		if sustained, most, ok := option.models(m, names); ok {
 			for _, w := range lifted {
 				w.gauge(v, sustained, most)
 			}
 			v.assume(option)
-			v.saw("The load passed what the tier allows on %s, and fits %s, which a VM cannot see. The limits shown assume it.", namesOf(lifted), option.Title())
+			v.saw("The load passed what the tier allows on %s, and fits %s, which a VM cannot see. The limits shown assume it.", namesOf(lifted), option.Title)
 			return most
 		}
 	}
@@ -180,15 +136,15 @@ func (w *watched) heldWith(option DiskOption, m *limits.Model) bool {
 	if w.disk == nil || !passed(own) {
 		return false
 	}
-	sustained, most, ok := option.apply(m, []string{w.disk.Name})
+	sustained, most, ok := option.models(m, []string{w.disk.Name})
 	if !ok {
 		return false
 	}
 	tried := *w
 	tried.gauge(&Verdict{}, sustained, most)
 	load := loadOf(w.name, DiskLoad, []*watched{&tried})
-	return !passed(load) && slices.ContainsFunc(holdsOf(load, nil), func(h hold) bool {
+	return !passed(load) && slices.ContainsFunc(plateausOf(load, nil), func(h limitPlateau) bool {
 		at := slices.DeleteFunc(slices.Clone(h.usage.Shares), func(share float64) bool { return !atLimit(share) })
-		return quantile(at, 0.5) <= optionTo && (option == PerformancePlus || h.usage.Burst)
+		return quantile(at, 0.5) <= optionTo && (!option.Bursts || h.usage.Burst)
 	})
 }

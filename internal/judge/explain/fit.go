@@ -7,7 +7,6 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 )
 
 // A plateau usually lies at 0.97 to 1.07 times the published figure, and has
@@ -57,6 +56,7 @@ func (f fit) title() string { return limitTitle(f.ID, f.burst) }
 
 // traffic is a run as the limits see it.
 type traffic struct {
+	advisor    Advisor
 	load       limits.Workload
 	throughput units.Throughput
 	// mayMerge is true if the kernel may have joined requests without a count of it.
@@ -73,19 +73,15 @@ func (t traffic) share(bound limits.Bound) float64 {
 // those with a cache follow those without.
 func (t traffic) routes(m *limits.Model, device *stack.Device) []*route {
 	models := []*limits.Model{m}
-	disks := m.Host.DisksUnder(device.DiskNames())
-	if slices.ContainsFunc(disks, func(d *stack.Disk) bool {
-		return d.Attachment.Known && d.Attachment.Value.Caching == "" && d.Attachment.Value.Cachable()
-	}) {
-		models = append(models, whatif.Change{Disks: device.DiskNames(), Caching: stack.CacheReadOnly}.Apply(m))
+	if cached, possible := t.advisor.WithCache(m, device); possible {
+		models = append(models, cached)
 	}
 	var routes []*route
 	for _, model := range models {
 		miss := t.route(model, device, t.load)
 		routes = append(routes, miss)
 		if slices.ContainsFunc(model.Host.DisksUnder(device.DiskNames()), func(d *stack.Disk) bool {
-			attachment := d.Attachment.Value
-			return attachment.Cached() && (t.load.ReadShare > 0 || attachment.Caching == stack.CacheReadWrite)
+			return model.Caches(d) && (t.load.ReadShare > 0 || t.advisor.CachesWrites(d))
 		}) {
 			hitting := t.load
 			hitting.CacheHitShare = 1

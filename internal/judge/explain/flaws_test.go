@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/parse/fio"
 	"sapwood/internal/judge/explain"
 )
@@ -36,7 +37,7 @@ func TestFlushesPacingAndHoles(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			v := explain.Explain(runs[0], explain.Setting{})
+			v := app.Explainer.Explain(runs[0], explain.Setting{})
 			if string(v.Cause) != c.cause || !strings.Contains(v.Summary, form.summary) || flaws(v) != form.flaws || (v.CorrectedJob == "") != (form.flaws == "") {
 				t.Errorf("%s, bare %t: got %s and flaws %q: %s", file, form.text == bare, v.Cause, flaws(v), v.Summary)
 			}

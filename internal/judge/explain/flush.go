@@ -54,13 +54,13 @@ func (t *trial) waitingForFlushes() bool {
 		after = fmt.Sprintf("every %.0f writes", s.flush.every)
 	}
 	t.name(Latency)
-	t.Summary = fmt.Sprintf("Bound by latency: %s of the time goes to the fsync after %s.", Percent(float64(s.flush.time)/float64(s.wait)), after)
+	t.boundBy("latency: %s of the time goes to the fsync after %s", Percent(float64(s.flush.time)/float64(s.wait)), after)
 	t.saw("A request took %s, and the wait for the flush added %s to each.", Elapsed(s.latency.Mean), Elapsed(s.flush.time))
 	if s.flush.untimed {
 		t.saw("fio did not time that wait. It is worked out from the rate, as the time that the requests leave over.")
 		t.test("Repeat the run with ioengine=psync, with which fio 3.5 and later times each flush.")
 		if !t.run.Job.OptionsSeen {
-			t.Summary = "Probably b" + t.Summary[1:]
+			t.hedge()
 		}
 	}
 	if s.stalls || s.deep || s.ruled() && len(t.Unseen) > 0 {

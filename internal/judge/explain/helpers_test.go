@@ -12,8 +12,8 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 )
 
 // described reads "VM DISKS CACHING", with "-" for an unknown VM or caching.

@@ -17,7 +17,7 @@ func (t *trial) judge() {
 	}
 	for _, step := range []func() bool{
 		t.fromMemory, t.atKnownLimit, t.outOfCredits, t.outOfCPU, t.idleJobs, t.atOptionPastCache, t.tooFast, t.waitingForFlushes,
-		t.atFreeShare, t.atUnknownVM, t.atUnpublishedCache, t.atOption, t.atUnknownCap, t.waitingInTurn,
+		t.atBaseline, t.atUnknownVM, t.atUnpublishedCache, t.atOption, t.atUnknownCap, t.waitingInTurn,
 	} {
 		if step() {
 			return

@@ -56,17 +56,17 @@ func (t *trial) nameFits(fits []fit) {
 		titles = append(titles, f.title())
 		t.saw("%s is %s of %s, %s.", Side(f.ID, t.asRun(units.Throughput(f.used)*f.Rate.Throughput)), Percent(f.used), f.title(), Side(f.ID, t.asRun(f.Rate.Throughput)))
 		if f != fits[0] {
-			t.test(separation(fits[0].ID, f.ID, fits[0].burst != f.burst))
+			t.test(t.separation(fits[0].ID, f.ID, fits[0].burst != f.burst))
 		}
 	}
-	t.Summary = "Bound by " + titles[0] + "."
+	t.boundBy("%s", titles[0])
 	if len(titles) > 1 {
-		t.Summary = "Bound by " + prose.Either(titles) + ": for these requests they lie too close to tell apart."
+		t.boundBy("%s: for these requests they lie too close to tell apart", prose.Either(titles))
 	}
 }
 
 // separation is the test that tells two limits apart.
-func separation(a, b limits.ID, oneBursts bool) string {
+func (t *trial) separation(a, b limits.ID, oneBursts bool) string {
 	switch {
 	case a.CountsBytes() != b.CountsBytes():
 		return "Halve the block size. At an IOPS limit the IOPS stay the same; at a throughput limit they rise."
@@ -75,7 +75,7 @@ func separation(a, b limits.ID, oneBursts bool) string {
 	case a.OfVM() != b.OfVM():
 		return "Load another disk with the same caching at the same time. At the VM's limit the sum stays the same; at the disks' it rises."
 	}
-	return "Look at the VM's Consumed Percentage metrics in Azure Monitor during a run: the limit that binds stands at 100."
+	return t.hints.VMMetrics
 }
 
 // outOfCredits finds a run that began at a burst limit and ended at a sustained one.
@@ -113,14 +113,14 @@ func (t *trial) tooFast() bool {
 	lowest, _ := t.routes[len(t.routes)-1].burst.Lowest()
 	t.Summary = "No cause can be named: the run was faster than this volume allows."
 	t.saw("%s is %s of the most that %s allows.", Side(lowest.ID, t.measured()), Percent(t.traffic.share(lowest)), lowest.ID.Title())
-	t.test("Check the VM size, the disks and their caching. On-demand bursting, performance plus and a higher performance tier all lift a disk above its tier.")
+	t.test(t.hints.TooFast)
 	return true
 }
 
 // atUnknownVM looks for the sizes that would explain a cap which the disks do not.
 func (t *trial) atUnknownVM() bool {
 	m := t.setting.Model
-	if len(t.routes) == 0 || m.Host.VM == nil || m.Host.VM.Size.Known || !t.signs.saturated() {
+	if len(t.routes) == 0 || !t.advisor.Serves(m) || m.Host.VM.Size.Known || !t.signs.saturated() {
 		return false
 	}
 	// Without the disks' limits, the cap may as well be theirs.
@@ -133,17 +133,17 @@ func (t *trial) atUnknownVM() bool {
 		return false
 	}
 	t.nameFits(found[0].fits)
-	t.Assumed = found[0].size.Name
+	t.Assumed = found[0].Size.Value.Name
 	for _, c := range found {
-		t.Candidates = append(t.Candidates, c.size.Name)
+		t.Candidates = append(t.Candidates, c.Size.Value.Name)
 		for _, f := range c.fits {
 			if !t.Names(f.cause()) {
 				t.suspect(f.cause())
-				t.saw("On %s, %s would fit.", c.size.Name, f.title())
+				t.saw("On %s, %s would fit.", c.Size.Value.Name, f.title())
 			}
 		}
 	}
-	t.Summary = "Probably b" + t.Summary[1:]
+	t.hedge()
 	lowest, _ := disks.Lowest()
 	cleared := t.traffic.share(lowest) < 1
 	if cleared {
@@ -161,7 +161,7 @@ func (t *trial) atUnknownVM() bool {
 }
 
 // atUnpublishedCache finds a cap on a run that only the host cache can have
-// served, so that the cached limit is the only one on its way.
+// served, so that the cached limit is the only one on its path.
 func (t *trial) atUnpublishedCache() bool {
 	r := t.taken()
 	if r == nil || !r.hits() || !r.model.Size.Known || !t.signs.saturated() || t.missing().open {
@@ -183,7 +183,7 @@ func (t *trial) atUnpublishedCache() bool {
 		Side(passed.ID, t.measured()), Percent(t.traffic.share(passed)), passed.ID.Title())
 	t.sawSigns()
 	t.suspectOption()
-	t.test("Look up the size's cached limits with az vm list-skus, and give them with --catalog.")
+	t.test(t.hints.CachedLimits)
 	return true
 }
 
@@ -214,4 +214,27 @@ func (t *trial) suspectNearLimits() {
 		t.suspect(f.cause())
 		t.saw("The run came near %s, at %s of it.", f.title(), Percent(f.used))
 	}
+}
+
+// atBaseline finds a cap that the disks explain if nothing was bought for them.
+func (t *trial) atBaseline() bool {
+	if len(t.routes) == 0 || !t.signs.saturated() {
+		return false
+	}
+	device := t.routes[0].device
+	assumed, ok := t.advisor.Baseline(t.setting.Model, device)
+	if !ok {
+		return false
+	}
+	fits := t.traffic.within(t.traffic.routes(assumed, device), usualFrom, usualTo)
+	if len(fits) == 0 {
+		return false
+	}
+	t.nameFits(fits)
+	t.hedge()
+	t.saw("%s", t.hints.AtBaseline)
+	t.sawSigns()
+	t.suspect(Throttled)
+	t.test(t.hints.Bought)
+	return true
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/fio"
@@ -27,7 +28,7 @@ func TestUnseenProvisioningIsTakenForTheFreeShareOnlyWhereThatFits(t *testing.T)
 		setting.Model.Host.Disks[i].Attachment.Value.Provisioned = units.Rate{}
 	}
 	for iops, want := range map[float64]string{9000: "disk-iops throttled", 15000: "throttled"} {
-		if v := explain.Explain(reads(iops, 4, 256, flat), setting); causes(v) != want {
+		if v := app.Explainer.Explain(reads(iops, 4, 256, flat), setting); causes(v) != want {
 			t.Errorf("%.0f IOPS: got %q, want %q", iops, causes(v), want)
 		}
 	}
@@ -82,7 +83,7 @@ func TestRulesOfEvidence(t *testing.T) {
 		"buffered writes":      {reads(5100, 4, 64, writing, buffered), p30, "page-cache", "buffered"},
 		"buffered, cold reads": {reads(400, 4, 1, buffered, counted(1, 1, 0)), p30, "queue-depth", "buffered"},
 	} {
-		v := explain.Explain(c.run, described(t, c.setting))
+		v := app.Explainer.Explain(c.run, described(t, c.setting))
 		if causes(v) != c.causes || flaws(v) != c.flaws {
 			t.Errorf("%s: got %q and flaws %q, want %q and %q\n%s", name, causes(v), flaws(v), c.causes, c.flaws, v.Summary)
 		}
@@ -100,7 +101,7 @@ func TestPiecesMayMerge(t *testing.T) {
 	setting := described(t, "E32s_v3 2xS30 None")
 	setting.Model.Host.Volumes[0].Device.Segments[0].Chunk = 64 * units.KiB
 	for kib, want := range map[units.Bytes]string{256: "disk-throughput", 128: "unknown"} {
-		if got := causes(explain.Explain(reads(120e6/float64(kib*units.KiB), kib, 64), setting)); got != want {
+		if got := causes(app.Explainer.Explain(reads(120e6/float64(kib*units.KiB), kib, 64), setting)); got != want {
 			t.Errorf("%d KiB: got %s, want %s", kib, got, want)
 		}
 	}
@@ -116,7 +117,7 @@ func TestTheBindingLimitIsAlwaysNamed(t *testing.T) {
 		text := pick("E4s_v3", "E8s_v3", "E32s_v3", "M64s", "M128s") + " " + pick("1", "2", "4") + "x" + pick("P10", "P20", "P30", "P40") + " " + pick("None", "ReadOnly")
 		setting, kib := described(t, text), units.Bytes(4<<random.IntN(9))
 		lowest, _ := setting.Model.Bounds(setting.Model.Host.Volumes[0].Device, limits.Workload{BlockSize: kib * units.KiB, ReadShare: 1}).Lowest()
-		v := explain.Explain(reads(float64(lowest.Rate.IOPS)*(0.97+0.1*random.Float64()), kib, 64), setting)
+		v := app.Explainer.Explain(reads(float64(lowest.Rate.IOPS)*(0.97+0.1*random.Float64()), kib, 64), setting)
 		if !v.Names(explain.Cause(lowest.ID)) {
 			t.Errorf("%s at %d KiB: got %s, want %s", text, kib, causes(v), lowest.ID)
 		}
@@ -124,14 +125,14 @@ func TestTheBindingLimitIsAlwaysNamed(t *testing.T) {
 }
 
 func TestRemediesHaveGainAndPrice(t *testing.T) {
-	v := explain.Explain(reads(5000, 4, 64), described(t, "E32s_v3 1xP30 None"))
+	v := app.Explainer.Explain(reads(5000, 4, 64), described(t, "E32s_v3 1xP30 None"))
 	before, _ := catalog.Embedded().TierPrice("P30", string(stack.PremiumSSD))
 	after, _ := catalog.Embedded().TierPrice("P40", string(stack.PremiumSSD))
 	if len(v.Remedies) != 1 || !strings.Contains(v.Remedies[0].Text, "P40") || v.Remedies[0].Gain != 1.5 ||
 		v.Remedies[0].PerMonth.Value.Amount != after.Amount-before.Amount {
 		t.Errorf("got %+v", v.Remedies)
 	}
-	v = explain.Explain(reads(400, 4, 1), described(t, "E32s_v3 1xP30 None"))
+	v = app.Explainer.Explain(reads(400, 4, 1), described(t, "E32s_v3 1xP30 None"))
 	if remedy := v.Remedies[0]; !strings.Contains(remedy.Text, "Keep 13 or more") || remedy.Rate.IOPS != 5000 {
 		t.Errorf("got %+v", remedy)
 	}
@@ -145,7 +146,7 @@ func TestTheRunPicksItsVolume(t *testing.T) {
 		"disk-iops": {reads(5000, 4, 64, counted(1, 1, 0)), reads(5000, 4, 64, func(r *measure.Run) { r.Job.Target = "/db/x/file" })},
 		"unknown":   {reads(5000, 4, 64), reads(5000, 4, 64, func(r *measure.Run) { r.Job.Target = "/dbx/file" })},
 	} {
-		for _, v := range explain.All(run, setting) {
+		for _, v := range app.Explainer.All(run, setting) {
 			if causes(v) != want || want == "unknown" && !strings.Contains(v.Unseen[0], "--mount") {
 				t.Errorf("got %s and %v, want %s", causes(v), v.Unseen, want)
 			}
@@ -157,7 +158,7 @@ func TestRealFioRunsTheCorrectedJob(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the job is written for Linux")
 	}
-	job := explain.Explain(reads(5100, 8, 256, stalling, func(r *measure.Run) { r.Job.Target = "/dev/sdc" }), described(t, "E32s_v3 1xP30 None")).CorrectedJob
+	job := app.Explainer.Explain(reads(5100, 8, 256, stalling, func(r *measure.Run) { r.Job.Target = "/dev/sdc" }), described(t, "E32s_v3 1xP30 None")).CorrectedJob
 	if strings.Contains(job, "sdc") {
 		t.Fatalf("the job would write to the run's own target:\n%s", job)
 	}
@@ -206,7 +207,7 @@ func TestKPIs(t *testing.T) {
 		{hanaRun(stack.Data, measure.HANARead, 1024, 190, 0, 0), "M64s 1xP30 None", "data-+", "the disks' throughput limit, which allows only 191 MiB/s"},
 	} {
 		var got, likeliest string
-		for _, kpi := range explain.Explain(c.run, described(t, c.setting)).KPIs {
+		for _, kpi := range app.Explainer.Explain(c.run, described(t, c.setting)).KPIs {
 			if kpi.Metric == explain.KPIThroughput {
 				got += string(kpi.Volume)
 			}
@@ -224,7 +225,7 @@ func TestKPIs(t *testing.T) {
 func TestAGuessedVMDoesNotLeadAMissedKPI(t *testing.T) {
 	run := hanaRun(stack.Data, measure.Overwrite, 16384, 47, 0, 0)
 	run.Job.Depth = 64
-	v := explain.Explain(run, described(t, "- 1xP10 None"))
+	v := app.Explainer.Explain(run, described(t, "- 1xP10 None"))
 	if governs := v.KPIs[0].Governs; v.Assumed == "" || !strings.HasPrefix(governs[0], "the disks'") ||
 		!strings.Contains(strings.Join(governs, " "), "if the VM is "+v.Assumed) {
 		t.Errorf("assumed %q, and got %q", v.Assumed, governs)

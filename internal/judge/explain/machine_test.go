@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
 )
@@ -36,7 +37,7 @@ func TestARunJoinsOnlyItsOwnMachine(t *testing.T) {
 		if run.Hosts = strings.Fields(c.run); c.otherDisk != "" {
 			run.Devices = append(run.Devices, disk(c.otherDisk, 0, held(5)...))
 		}
-		v := explain.Explain(run, recorded(t, c.host))
+		v := app.Explainer.Explain(run, recorded(t, c.host))
 		namesBoth := slices.ContainsFunc(v.Unused, func(u explain.Unused) bool {
 			return u.Reason == explain.OtherMachine && strings.Contains(u.Text, c.run) && strings.Contains(u.Text, c.host)
 		})
@@ -50,15 +51,15 @@ func TestOtherDisksSpeakAgainstAVolume(t *testing.T) {
 	run := reads(5000, 4, 64, counted(1, 1, 0))
 	run.Devices[1].Name = "sdx"
 	setting := recorded(t, "db1")
-	if v := explain.Explain(run, setting); v.On != "" || !strings.Contains(v.Unseen[0], "sdx") {
+	if v := app.Explainer.Explain(run, setting); v.On != "" || !strings.Contains(v.Unseen[0], "sdx") {
 		t.Errorf("dm-0 on another disk is held against %q: %v", v.On, v.Unseen)
 	}
 	run.Job.Target = "/db/file"
-	if v := explain.Explain(run, setting); v.Cause != "disk-iops" {
+	if v := app.Explainer.Explain(run, setting); v.Cause != "disk-iops" {
 		t.Errorf("with its path and a renamed disk: got %s", v.Cause)
 	}
 	run.Devices = append(run.Devices, measure.Device{Name: "sdy"})
-	if v := explain.Explain(run, setting); v.On != "" {
+	if v := app.Explainer.Explain(run, setting); v.On != "" {
 		t.Errorf("the same path on two disks is held against %q", v.On)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"sapwood/internal/model/measure"
 )
 
-// creditsLast is how long Azure's full burst credits last.
+// creditsLast is how long a cloud's full burst credits last.
 const creditsLast = 30 * time.Minute
 
 // warn says how the test itself misleads, and writes a job that does not.
@@ -60,7 +60,7 @@ func (t *trial) weighCacheAndCredits() {
 	if miss == nil {
 		return
 	}
-	canHit := t.DiskOption == "" && slices.ContainsFunc(t.routes, (*route).hits)
+	canHit := t.DiskOption.ID == "" && slices.ContainsFunc(t.routes, (*route).hits)
 	var passed limits.Bound
 	if i := slices.IndexFunc(miss.sustained.Known, func(b limits.Bound) bool {
 		return t.traffic.firm(b, miss.device) && t.traffic.share(b) > fitTo
@@ -77,7 +77,7 @@ func (t *trial) weighCacheAndCredits() {
 		t.Nature = CacheHit
 		t.flaw(HostCache, "The host cache served this run. Past it, %s allows %s.", passed.ID.Title(), lasting)
 	case !miss.open:
-	case t.DiskOption == OnDemandBursting && t.fits[0].burst == !t.fits[0].ID.OfVM():
+	case t.DiskOption.Bursts && t.fits[0].burst == !t.fits[0].ID.OfVM():
 		t.Nature = Bursting // but on no credits
 	case t.Cause == Burst || passed.ID != "" && !canHit:
 		t.Nature = Bursting
@@ -87,7 +87,7 @@ func (t *trial) weighCacheAndCredits() {
 	case passed.ID != "":
 		t.flaw(HostCache, "The rate may rest on hits in the host cache. Without hits or credits, %s allows %s.", passed.ID.Title(), lasting)
 		t.flaw(BurstCredits, "Or it rests on burst credits, which last %s at most.", Elapsed(creditsLast))
-	case len(miss.sustained.Unknown) == 0 || len(t.fits) > 0 && t.Assumed == "" && t.DiskOption == "":
+	case len(miss.sustained.Unknown) == 0 || len(t.fits) > 0 && t.Assumed == "" && t.DiskOption.ID == "":
 		t.Nature = Sustained
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 )
 
 // Thresholds for loads that were only watched.
@@ -34,7 +33,7 @@ func observe(v *Verdict, setting Setting) {
 		_, why := setting.volumeOf(&v.Run)
 		v.Unseen = []string{why}
 	case setting.Described:
-		v.On = setting.describe(&setting.Model.Host.Volumes[0])
+		v.On = setting.describe(v.advisor, &setting.Model.Host.Volumes[0])
 	default:
 		v.On = setting.Model.Host.Name
 	}
@@ -43,17 +42,17 @@ func observe(v *Verdict, setting Setting) {
 	if setting.Model != nil {
 		setting.Model = assumeOption(v, setting.Model, disks)
 	}
-	var holds []hold
+	var plateaus []limitPlateau
 	var capped []string
 	judge := func(load Load, members []*watched) {
-		found := holdsOf(load, members)
+		found := plateausOf(load, members)
 		if len(found) > 0 {
 			load.Cause = found[0].usage.cause()
 		} else if text, ok := plateauIn(load); ok && (load.Kind != TotalLoad || len(capped) == 0) {
 			load.Cause, capped = Throttled, append(capped, text)
 		}
 		if load.Kind != VolumeLoad { // a volume repeats what its disks and the VM show
-			holds = append(holds, found...)
+			plateaus = append(plateaus, found...)
 		}
 		v.Loads = append(v.Loads, load)
 	}
@@ -66,23 +65,23 @@ func observe(v *Verdict, setting Setting) {
 			judge(loadOf(volume.Mount, VolumeLoad, members), members)
 		}
 	}
-	slices.SortStableFunc(holds, func(a, b hold) int {
+	slices.SortStableFunc(plateaus, func(a, b limitPlateau) int {
 		return cmp.Or(b.usage.AtLimit-a.usage.AtLimit, cmp.Compare(quantile(b.usage.Shares, 0.9), quantile(a.usage.Shares, 0.9)))
 	})
 	switch {
 	case v.Run.Failure != "":
 		v.Summary = fmt.Sprintf("No cause can be named: %s. The figures are those up to then.", v.Run.Failure)
-	case len(holds) > 0:
-		nameHolds(v, holds)
-		if sawExcess(v) || v.DiskOption != "" {
-			v.Summary = "Probably b" + v.Summary[1:]
+	case len(plateaus) > 0:
+		namePlateaus(v, plateaus)
+		if sawExcess(v) || v.DiskOption.ID != "" {
+			v.hedge()
 		}
-		v.Remedies = liftsFor(holds[0], setting, disks)
+		v.Remedies = v.liftsFor(plateaus[0], setting, disks)
 		// Under the VM's limit every disk is flat, and so is any sum with a held disk in it.
 		for i := range v.Loads {
 			switch load := &v.Loads[i]; {
 			case load.Cause != Throttled:
-			case holds[0].usage.ID.OfVM():
+			case plateaus[0].usage.ID.OfVM():
 				load.Cause = v.Cause
 			case load.Kind != DiskLoad:
 				load.Cause = Unknown
@@ -168,7 +167,7 @@ func fullQueues(v *Verdict) bool {
 		return false
 	}
 	v.Summary = "Bound by queue depth: requests wait in AIX for a place in the disk's queue."
-	v.Remedies = []Remedy{{Text: "Raise the hdisk's queue_depth as far as the storage vendor allows, or spread the load over more hdisks. " + whatif.Downside(nil)}}
+	v.Remedies = []Remedy{{Text: "Raise the hdisk's queue_depth as far as the storage vendor allows, or spread the load over more hdisks. " + limits.Downside(nil)}}
 	v.test("If avgserv rises as much as avgtime falls after that, the storage behind the disk is the bound.")
 	return true
 }
@@ -188,11 +187,9 @@ func nothingHeld(v *Verdict) {
 		v.saw("The nearest was %s on %s, at up to %s.", nearest.Title(), where, Percent(nearest.Peak))
 	}
 	if nearest.Peak > fitTo {
-		v.saw(whyBeyond)
+		v.saw("%s", v.hints.Beyond)
 	}
 }
-
-const whyBeyond = "A load passes a limit on burst credits, on-demand bursting, performance plus or hits in the host cache, or because the disks and VM are not those given."
 
 // sawExcess casts doubt on a cause where a load went well past another limit,
 // and credits do not explain it.
@@ -200,7 +197,7 @@ func sawExcess(v *Verdict) bool {
 	for _, load := range v.Loads {
 		for _, usage := range load.Limits {
 			if beyond(load, usage) >= fewestAtLimit && !v.Names(usage.cause()) && load.Kind != VolumeLoad {
-				v.saw("But on %s the load went past %s, up to %s. %s", load.Name, usage.Title(), Percent(usage.Peak), whyBeyond)
+				v.saw("But on %s the load went past %s, up to %s. %s", load.Name, usage.Title(), Percent(usage.Peak), v.hints.Beyond)
 				return true
 			}
 		}

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 )
@@ -55,7 +55,7 @@ func TestObservedLoads(t *testing.T) {
 		"AIX's queue is full":   {observed(aix), "", "queue-depth"},
 		"no samples":            {observed(), p30, "unknown"},
 	} {
-		if v := explain.Explain(c.run, described(t, c.setting)); causes(v) != c.want {
+		if v := app.Explainer.Explain(c.run, described(t, c.setting)); causes(v) != c.want {
 			t.Errorf("%s: got %s, want %s\n%v", name, causes(v), c.want, v.Evidence)
 		}
 	}
@@ -70,7 +70,7 @@ func TestEveryDiskOfAHostIsJudged(t *testing.T) {
 	host.Disks = append(host.Disks, stack.Disk{Name: "sda", Kind: stack.OSDisk, Attachment: stack.Seen(
 		stack.Attachment{SKU: stack.PremiumSSD, Size: 64 * units.GiB, Caching: stack.CacheNone}, "")})
 
-	v := explain.Explain(observed(disk("sda", 20, held(240)...), disk("sdc", 1, held(500)...), disk("sdd", 1, held(500)...), disk("mpatha", 2, held(1000)...)), setting)
+	v := app.Explainer.Explain(observed(disk("sda", 20, held(240)...), disk("sdc", 1, held(500)...), disk("sdd", 1, held(500)...), disk("mpatha", 2, held(1000)...)), setting)
 	var got []string
 	for _, load := range v.Loads {
 		got = append(got, fmt.Sprintf("%s %.0f %s %s", load.Name, load.Peak.IOPS, load.Cause, load.Limits[0].TimeAtLimit))
@@ -86,13 +86,13 @@ func TestOnlyTheVolumeThatMadeTheLoadIsPriced(t *testing.T) {
 	setting := described(t, "E4s_v3 2xP30 None")
 	setting.Described = false
 	setting.Model.Host.Disks[0].Paths, setting.Model.Host.Disks[1].Paths = []string{"sdc"}, []string{"sdd"}
-	run := observed(disk("sdc", 1, held(2000)...), disk("sdd", 30, held(4400)...))
-	if v := explain.Explain(run, setting); v.Remedies[0].Gain < 1.1 || v.Remedies[0].Gain > 3 {
+	run := observed(disk("sdc", 1, held(3000)...), disk("sdd", 30, held(3400)...))
+	if v := app.Explainer.Explain(run, setting); v.Remedies[0].Gain < 1.1 || v.Remedies[0].Gain > 3 {
 		t.Errorf("got %+v", v.Remedies)
 	}
 	volume := &setting.Model.Host.Volumes[0]
 	volume.Device = volume.Device.Members()[0]
-	if v := explain.Explain(run, setting); v.Cause != "vm-uncached-iops" || len(v.Remedies) != 1 || v.Remedies[0].Gain != 0 {
+	if v := app.Explainer.Explain(run, setting); v.Cause != "vm-uncached-iops" || len(v.Remedies) != 1 || v.Remedies[0].Gain != 0 {
 		t.Errorf("got %s and %+v", v.Cause, v.Remedies)
 	}
 }
@@ -104,16 +104,16 @@ func BenchmarkObservedHour(b *testing.B) {
 	}
 	run, setting := observed(devices...), described(b, "E32s_v3 16xP30 None")
 	for b.Loop() {
-		explain.Explain(run, setting)
+		app.Explainer.Explain(run, setting)
 	}
 }
 
 func TestALoadPastAnotherLimitCastsDoubt(t *testing.T) {
 	run := observed(disk("sdc", 30, held(6400)...))
-	if v := explain.Explain(run, described(t, "E4s_v3 1xP40 None")); !strings.HasPrefix(v.Summary, "Bound by") {
+	if v := app.Explainer.Explain(run, described(t, "E4s_v3 1xP40 None")); !strings.HasPrefix(v.Summary, "Bound by") {
 		t.Errorf("on a disk that allows it: %s", v.Summary)
 	}
-	v := explain.Explain(run, described(t, "E4s_v3 1xP30 None"))
+	v := app.Explainer.Explain(run, described(t, "E4s_v3 1xP30 None"))
 	if !strings.HasPrefix(v.Summary, "Probably bound by") || !strings.Contains(strings.Join(v.Evidence, " "), "went past the disks' IOPS limit") {
 		t.Errorf("on a disk that does not: %s %v", v.Summary, v.Evidence)
 	}

@@ -5,28 +5,24 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
-	"sapwood/internal/platform/azure/catalog"
 )
-
-const fasterLog = "Lower the latency: Write Accelerator on an M-series VM, or Premium SSD v2 or Ultra Disk for the log. More disks or depth do not help. " +
-	"This can lower the volume's ceilings: Write Accelerator has an IOPS limit of its own, and the other two have no host cache and deliver only what is provisioned."
 
 func (t *trial) findRemedies() {
 	switch _, isLimit := t.Cause.Limit(); {
 	case t.Cause == QueueDepth:
 		t.Remedies = []Remedy{t.deeperQueue()}
 	case t.Cause == Latency:
-		t.Remedies = []Remedy{{Text: fasterLog}}
+		t.Remedies = []Remedy{{Text: t.hints.FasterLog}}
 	case len(t.fits) > 0 && (isLimit || t.Cause == Burst):
 		r, load := t.fits[0].route, t.fits[0].route.load
 		load.Burst = false // a remedy promises only what outlasts the credits
-		t.Remedies = lifts(r.model, r.device, load, t.traffic.throughput, t.asRun)
+		t.Remedies = t.lifts(r.model, r.device, load, t.traffic.throughput, t.asRun)
 		if len(t.Remedies) == 0 {
 			t.Remedies = []Remedy{noSingleLift(r.model, t.fits[0].ID)}
 		}
@@ -34,28 +30,20 @@ func (t *trial) findRemedies() {
 }
 
 // lifts prices the changes that would beat a measured throughput.
-func lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput, count func(units.Throughput) units.Rate) []Remedy {
+func (v *Verdict) lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured units.Throughput, count func(units.Throughput) units.Rate) []Remedy {
 	var remedies []Remedy
-	for _, lift := range whatif.Lifts(withTested(m, device), device, load, measured) {
+	for _, lift := range v.advisor.Lifts(withTested(m, device), device, load, measured) {
 		gain := float64(lift.Bound.Rate.Throughput / measured)
-		text := prose.Sentence(lift.String()) + " Then " + lift.Bound.ID.Title() + " binds."
-		if lift.Caching != "" {
-			text += " Reads then lose the host cache."
-		}
-		if lift.ToNVMe {
-			text += " The host boots there only once it passes the rule nvme-readiness."
-		}
-		for _, caution := range lift.Cautions() {
-			text += " " + caution
-		}
+		text := append([]string{prose.Sentence(lift.Change), "Then " + lift.Bound.ID.Title() + " binds."}, lift.Cautions...)
 		remedies = append(remedies, Remedy{
-			Text: text + " " + whatif.Downside(lift.Lowered), Rate: count(lift.Bound.Rate.Throughput), Gain: gain, PerMonth: lift.PerMonth, Lowered: lift.Lowered,
+			Text: strings.Join(append(text, limits.Downside(lift.Lowered)), " "),
+			Rate: count(lift.Bound.Rate.Throughput), Gain: gain, PerMonth: lift.PerMonth, Lowered: lift.Lowered,
 		})
 	}
 	return remedies
 }
 
-// withTested makes the tested volume one whose ceilings whatif minds, as it
+// withTested makes the tested volume one whose ceilings a Lift minds, as it
 // does those of a database's volumes.
 func withTested(m *limits.Model, device *stack.Device) *limits.Model {
 	host := *m.Host
@@ -72,7 +60,7 @@ func withTested(m *limits.Model, device *stack.Device) *limits.Model {
 func noSingleLift(m *limits.Model, bound limits.ID) Remedy {
 	switch {
 	case !bound.OfVM() && !m.Size.Known:
-		return Remedy{Text: "Stripe over more disks. Give --vm to see how far the VM would follow. " + whatif.Downside(nil)}
+		return Remedy{Text: "Stripe over more disks. Give --vm to see how far the VM would follow. " + limits.Downside(nil)}
 	case !bound.OfVM():
 		return Remedy{Text: "No faster tier alone gains a tenth. It takes more disks, and perhaps a larger VM: see sapwood plan."}
 	}
@@ -94,7 +82,7 @@ func (t *trial) neededDepth() (int, limits.Bound) {
 }
 
 func (t *trial) deeperQueue() Remedy {
-	remedy := Remedy{Text: "Keep more requests in flight, with an asynchronous engine or more jobs. " + whatif.Downside(nil)}
+	remedy := Remedy{Text: "Keep more requests in flight, with an asynchronous engine or more jobs. " + limits.Downside(nil)}
 	depth, lowest := t.neededDepth()
 	if depth == 0 {
 		return remedy
@@ -103,8 +91,8 @@ func (t *trial) deeperQueue() Remedy {
 	if len(t.Unseen) > 0 {
 		remedy.Text += ", unless an unknown one is lower"
 	}
-	remedy.Text += ". " + whatif.Downside(nil)
+	remedy.Text += ". " + limits.Downside(nil)
 	remedy.Rate, remedy.Gain = t.asRun(lowest.Rate.Throughput), 1/t.traffic.share(lowest)
-	remedy.PerMonth = stack.Seen(units.Money{Currency: catalog.Of(t.setting.Model).Currency()}, "no change to the host")
+	remedy.PerMonth = stack.Seen(units.Money{Currency: t.advisor.Currency(t.setting.Model)}, "no change to the host")
 	return remedy
 }

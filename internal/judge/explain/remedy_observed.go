@@ -9,14 +9,13 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 )
 
 // unevenFrom is how many times its even share a disk carries before a gain for the whole stripe would be overstated.
 const unevenFrom = 1.25
 
 // liftsFor prices changes to the volume that carried most of a held load.
-func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
+func (v *Verdict) liftsFor(h limitPlateau, setting Setting, disks []*watched) []Remedy {
 	var device *stack.Device
 	var stripe []*watched
 	var busiest measure.Sample
@@ -45,19 +44,19 @@ func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
 	hottest := slices.MaxFunc(stripe, func(a, b *watched) int { return cmp.Compare(side(meanWhile(h, a)), side(meanWhile(h, b))) })
 	share := side(meanWhile(h, hottest)) / side(busiest)
 	if share*float64(len(device.DiskNames())) < unevenFrom {
-		return observedLifts(h, setting.Model, unsplit(device), busiest)
+		return v.observedLifts(h, setting.Model, unsplit(device), busiest)
 	}
 	uneven := fmt.Sprintf("The load is uneven: %s carries %s of that of the %d disks. ", hottest.label(setting), Percent(share), len(device.DiskNames()))
 	if h.usage.ID.OfVM() {
-		remedies := observedLifts(h, setting.Model, unsplit(device), busiest)
+		remedies := v.observedLifts(h, setting.Model, unsplit(device), busiest)
 		for i := range remedies {
 			remedies[i].Text += " " + uneven + "Its own limit may bind sooner, so no gain is worked out."
 			remedies[i].Rate, remedies[i].Gain = units.Rate{}, 0
 		}
 		return remedies
 	}
-	remedies := []Remedy{{Text: uneven + "Spread it first, with a stripe over all of them or by moving files: that buys no disk. " + whatif.Downside(nil)}}
-	for _, remedy := range observedLifts(h, setting.Model, &stack.Device{Name: hottest.disk.Name, Kind: stack.WholeDisk}, meanWhile(h, hottest)) {
+	remedies := []Remedy{{Text: uneven + "Spread it first, with a stripe over all of them or by moving files: that buys no disk. " + limits.Downside(nil)}}
+	for _, remedy := range v.observedLifts(h, setting.Model, &stack.Device{Name: hottest.disk.Name, Kind: stack.WholeDisk}, meanWhile(h, hottest)) {
 		remedy.Text = "For " + hottest.label(setting) + " alone: " + remedy.Text
 		remedies = append(remedies, remedy)
 	}
@@ -65,7 +64,7 @@ func liftsFor(h hold, setting Setting, disks []*watched) []Remedy {
 }
 
 // meanWhile is the load of some disks during the samples that were held.
-func meanWhile(h hold, disks ...*watched) measure.Sample {
+func meanWhile(h limitPlateau, disks ...*watched) measure.Sample {
 	var at []measure.Sample
 	for i, sample := range loadOf("", VolumeLoad, disks).Samples {
 		if atLimit(h.usage.Shares[i]) {
@@ -75,10 +74,10 @@ func meanWhile(h hold, disks ...*watched) measure.Sample {
 	return measure.Mean(at)
 }
 
-func observedLifts(h hold, model *limits.Model, device *stack.Device, mean measure.Sample) []Remedy {
+func (v *Verdict) observedLifts(h limitPlateau, model *limits.Model, device *stack.Device, mean measure.Sample) []Remedy {
 	size := max(measure.MeanSize(mean.Rate()), units.Sector)
 	load := limits.Workload{BlockSize: size, ReadShare: mean.ReadShare(), Burst: h.usage.Burst}
-	return lifts(model, device, load, mean.Rate().Throughput, func(throughput units.Throughput) units.Rate {
+	return v.lifts(model, device, load, mean.Rate().Throughput, func(throughput units.Throughput) units.Rate {
 		return units.Rate{IOPS: units.IOPS(throughput) / units.IOPS(size), Throughput: throughput}
 	})
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/fio"
-	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
 )
 
@@ -35,7 +35,7 @@ func table(t *testing.T, name string) [][]string {
 
 func expectLabel(t *testing.T, run measure.Run, row []string, label string) {
 	t.Helper()
-	v := explain.Explain(run, described(t, strings.Replace(strings.Join(row[1:4], " "), "unknown", "-", 1)))
+	v := app.Explainer.Explain(run, described(t, strings.Replace(strings.Join(row[1:4], " "), "unknown", "-", 1)))
 	if !slices.Contains(strings.Split(label, "|"), string(v.Cause)) {
 		t.Errorf("%v: got %s", row[:len(row)-1], causes(v))
 	}
@@ -74,7 +74,7 @@ func TestFieldRuns(t *testing.T) {
 		"":                       {"queue-depth", "throttled", "throttled"},
 	} {
 		for i, file := range []string{"fio-16k-read.txt", "fio-128k-read.txt", "fio-8k-randread.txt"} {
-			v := explain.Explain(fioRun(t, "field", file), described(t, setting))
+			v := app.Explainer.Explain(fioRun(t, "field", file), described(t, setting))
 			if causes(v) != want[i] {
 				t.Errorf("%s on %q: got %s, want %s", file, setting, causes(v), want[i])
 			}

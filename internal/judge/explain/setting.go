@@ -17,7 +17,7 @@ type Setting struct {
 	// Volume is the one that was tested. If it is nil, the run's own file and
 	// device names pick one from the host.
 	Volume *stack.Volume
-	// Described is true for a host that package layout built, whose disks do
+	// Described is true for a host that an Advisor built from a Description, whose disks do
 	// not bear the kernel's names.
 	Described bool
 	// Recorded is true if more than a name shows that the run was made on the host.
@@ -69,32 +69,25 @@ func (s Setting) unlessOtherDisks(run *measure.Run, volume *stack.Volume, mayBeR
 }
 
 // describe names a volume with its disks and VM.
-func (s Setting) describe(volume *stack.Volume) string {
+func (s Setting) describe(advisor Advisor, volume *stack.Volume) string {
 	var parts, kinds []string
 	if !s.Described {
 		parts = append(parts, volume.Mount)
 	}
 	disks := s.Model.Host.DisksOf(volume)
 	for _, disk := range disks {
-		if kind := diskKind(s.Model, disk); kind != "" && !slices.Contains(kinds, kind) {
+		if kind := advisor.Kind(s.Model, disk); kind != "" && !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
 	}
 	if len(kinds) > 0 {
 		parts = append(parts, fmt.Sprintf("%d x %s", len(disks), strings.Join(kinds, " or ")))
 	}
-	if len(disks) > 0 && disks[0].Attachment.Value.Caching != "" {
-		parts = append(parts, "caching "+string(disks[0].Attachment.Value.Caching))
+	if len(disks) > 0 && advisor.Cache(disks[0]) != "" {
+		parts = append(parts, advisor.Cache(disks[0]))
 	}
 	if s.Model.Size.Known {
 		parts = append(parts, s.Model.Size.Value.Name)
 	}
 	return strings.Join(parts, ", ")
-}
-
-func diskKind(m *limits.Model, disk *stack.Disk) string {
-	if rating := m.Rate(disk.Attachment.Value); rating.Value.Tier != "" {
-		return rating.Value.Tier
-	}
-	return disk.Attachment.Value.SKU.Title()
 }

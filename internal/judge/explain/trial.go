@@ -29,6 +29,7 @@ func newTrial(v *Verdict, setting Setting) *trial {
 	t := &trial{Verdict: v, run: run, setting: setting, signs: signsOf(run)}
 	median := cmp.Or(run.Read.Latency.At(50), run.Read.Latency.Mean)
 	t.traffic = traffic{
+		advisor:    v.advisor,
 		load:       limits.Workload{BlockSize: run.BlockSize(), ReadShare: run.ReadShare()},
 		throughput: run.Rate().Throughput / units.Throughput(t.hosts()),
 		mayMerge:   !run.Job.Pattern.Random() && t.signs.depth != 1 && len(run.Devices) == 0,
@@ -39,7 +40,7 @@ func newTrial(v *Verdict, setting Setting) *trial {
 		v.Unseen = []string{why}
 		return t
 	}
-	t.volume, v.On = volume, setting.describe(volume)
+	t.volume, v.On = volume, setting.describe(v.advisor, volume)
 	t.nameOtherRows()
 	device := volume.Device
 	if size, ok := t.sizeAtDisks(device); ok {

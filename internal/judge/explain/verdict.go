@@ -12,7 +12,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 )
 
 // Cause is what bound a run: a limits.ID, or one of the constants.
@@ -73,7 +72,7 @@ type Verdict struct {
 	Evidence []string
 	// Tests say how to tell the causes apart, or how to find one.
 	Tests []string
-	// Limits are those on the run's way, the lowest first.
+	// Limits are those on the run's path, the lowest first.
 	Limits []Distance
 	// Operations is how many operations each request counted as against an IOPS limit.
 	Operations float64
@@ -89,11 +88,18 @@ type Verdict struct {
 	Warnings   []Warning
 	// CorrectedJob is a fio job without the faults that Warnings name.
 	CorrectedJob string
-	KPIs         []KPI
+	// KPIs are the run's own cells of Targets, which is the whole table.
+	KPIs    []KPI
+	Targets []Target
 	// Loads judge each disk, volume and the VM of an observed run.
 	Loads []Load
 	// Unused names what was given and plays no part, beyond what the run's reader left out.
 	Unused []Unused
+
+	advisor Advisor
+	hints   Hints
+	// bound is what Summary says that the run was bound by.
+	bound string
 }
 
 // Distance is how near a run came to one limit.
@@ -120,7 +126,7 @@ type Remedy struct {
 	// PerMonth is the added cost.
 	PerMonth stack.Fact[units.Money]
 	// Lowered are the ceilings that the change is known to lower.
-	Lowered []whatif.Drop
+	Lowered []limits.Drop
 }
 
 // Flaw is a way in which a test misleads.
@@ -180,8 +186,9 @@ type Usage struct {
 }
 
 // Explain judges a run that was made in a setting.
-func Explain(run measure.Run, setting Setting) Verdict {
-	v := Verdict{Run: run, Cause: Unknown}
+func (e Explainer) Explain(run measure.Run, setting Setting) Verdict {
+	advisor := e.advisorOf(setting.Model)
+	v := Verdict{Run: run, Cause: Unknown, advisor: advisor, hints: advisor.Hints()}
 	given := setting.Model
 	if setting = setting.joined(&v); setting.foreign != "" {
 		v.passOver(OtherMachine, []string{given.Host.Name}, setting.foreign)
@@ -197,16 +204,16 @@ func Explain(run measure.Run, setting Setting) Verdict {
 		t.measureDistances()
 		t.findRemedies()
 		t.warn()
-		t.checkKPIs()
+		t.assess(e.Standards)
 	}
 	return v
 }
 
 // All explains each of the runs.
-func All(runs []measure.Run, setting Setting) []Verdict {
+func (e Explainer) All(runs []measure.Run, setting Setting) []Verdict {
 	verdicts := make([]Verdict, len(runs))
 	for i, run := range runs {
-		verdicts[i] = Explain(run, setting)
+		verdicts[i] = e.Explain(run, setting)
 	}
 	return verdicts
 }
@@ -233,6 +240,14 @@ func (v *Verdict) suspect(causes ...Cause) {
 		}
 	}
 }
+
+func (v *Verdict) boundBy(format string, values ...any) {
+	v.bound = fmt.Sprintf(format, values...)
+	v.Summary = "Bound by " + v.bound + "."
+}
+
+// hedge takes the certainty out of what boundBy said.
+func (v *Verdict) hedge() { v.Summary = "Probably bound by " + v.bound + "." }
 
 func (v *Verdict) saw(format string, values ...any) {
 	v.Evidence = append(v.Evidence, fmt.Sprintf(format, values...))

@@ -39,7 +39,9 @@ type Meters interface {
 
 // Machine is what is published of a machine's size. Zero figures are unknown.
 type Machine struct {
-	Name string
+	Name   string
+	VCPUs  int
+	Memory units.Bytes
 	// Rate is what all its disks get together, past any cache.
 	Rate      units.Rate
 	CacheSize units.Bytes
@@ -95,7 +97,7 @@ type Model struct {
 	Meters
 	// Size is Meters.Machine.
 	Size      stack.Fact[Machine]
-	platform  Platform
+	Platform  Platform
 	disksOnly bool
 }
 
@@ -105,11 +107,11 @@ func New(host *stack.Host, platform Platform) *Model {
 	if meters == nil {
 		meters = unmetered{}
 	}
-	return &Model{Host: host, Meters: meters, Size: meters.Machine(), platform: platform}
+	return &Model{Host: host, Meters: meters, Size: meters.Machine(), Platform: platform}
 }
 
 // For models another host by the same figures.
-func (m *Model) For(host *stack.Host) *Model { return New(host, m.platform) }
+func (m *Model) For(host *stack.Host) *Model { return New(host, m.Platform) }
 
 // DisksOnly models the same disks behind a VM that limits nothing.
 func (m *Model) DisksOnly() *Model {

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 var diskCaching = Rule{
@@ -154,7 +155,7 @@ func (a *audit) reattach(disk *stack.Disk) *fix.Fix {
 		after.Host.Disk(disk.Name).Attachment.Value = wanted[i]
 	}
 	runbook := fix.Reattachment(a.host, disks, wanted)
-	runbook.Notes = []string{whatif.Downside(whatif.Lowered(a.model, after))}
+	runbook.Notes = []string{limits.Downside(limits.Lowered(a.model, after))}
 	a.reattachments[key] = runbook
 	return runbook
 }
@@ -168,7 +169,7 @@ func (a *audit) alignCaching(disks []*stack.Disk) *fix.Fix {
 	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return disk.Attachment.Value.Caching == mode })
 	change := whatif.Change{Disks: diskNames(odd), Caching: mode}
 	runbook := a.runbookFor(change)
-	runbook.Notes = []string{whatif.Downside(whatif.Try(a.model, change).Lowered)}
+	runbook.Notes = []string{limits.Downside(whatif.Try(a.model, change).Lowered)}
 	return runbook
 }
 

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 var diskType = Rule{
@@ -65,6 +66,6 @@ func (a *audit) convertToPremium(disk *stack.Disk) *fix.Fix {
 	}
 	runbook := fix.WithVMStopped(a.host, []fix.Step{fix.ConfirmDisks(a.host, disks)}, change, prose.List(back))
 	outcome := whatif.Try(a.model, whatif.Change{Disks: diskNames(disks), SKU: premium})
-	runbook.Notes = []string{"Premium SSD: " + whatif.PriceText(outcome.PerMonth) + ". " + whatif.Downside(outcome.Lowered)}
+	runbook.Notes = []string{"Premium SSD: " + limits.PriceText(outcome.PerMonth) + ". " + limits.Downside(outcome.Lowered)}
 	return runbook
 }

@@ -10,7 +10,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 func (a *audit) hanaOnAzureDisks() []*stack.Volume {
@@ -145,7 +145,7 @@ func (a *audit) speedUp(volume *stack.Volume, least units.Rate) *fix.Fix {
 			for _, disk := range outcome.After.Host.DisksUnder(change.Disks) {
 				step.Do = append(step.Do, fix.SetPerformance{VM: a.host.VM, Disk: disk.Attachment.Value})
 			}
-			note := fmt.Sprintf("The cheapest way: %s; %s. %s", change, whatif.PriceText(outcome.PerMonth), whatif.Downside(outcome.Lowered))
+			note := fmt.Sprintf("The cheapest way: %s; %s. %s", change, limits.PriceText(outcome.PerMonth), limits.Downside(outcome.Lowered))
 			return &fix.Fix{Notes: []string{note}, Steps: []fix.Step{step}}
 		}
 	}

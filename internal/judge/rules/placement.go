@@ -6,7 +6,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 var osDisk = Rule{

@@ -12,8 +12,8 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 // This file chooses the new disks for a volume that must be built anew.
@@ -266,13 +266,13 @@ func (a *audit) effectOf(to fix.NewVolume, from *stack.Volume) string {
 	if !before.Exists() {
 		return text
 	}
-	var drops []whatif.Drop
+	var drops []limits.Drop
 	if !reaches(after.Rate, before.Rate) {
-		drops = append(drops, whatif.Drop{Mount: from.Mount, Before: before.Rate, After: after.Rate})
+		drops = append(drops, limits.Drop{Mount: from.Mount, Before: before.Rate, After: after.Rate})
 	}
 	hitBefore, hitAfter := a.model.CacheHitCeiling(from.Device), model.CacheHitCeiling(device)
 	if !disk.Cached() && !reaches(after.Rate, hitBefore.Rate) && !hitAfter.Exists() {
-		drops = append(drops, whatif.Drop{Mount: from.Mount, CacheHit: true, Before: hitBefore.Rate, After: after.Rate})
+		drops = append(drops, limits.Drop{Mount: from.Mount, CacheHit: true, Before: hitBefore.Rate, After: after.Rate})
 	}
-	return text + " " + whatif.Downside(drops)
+	return text + " " + limits.Downside(drops)
 }

@@ -9,8 +9,8 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 // This file finds the cheapest ways to lift the limit that vm-limit reports.
@@ -179,7 +179,7 @@ func (a *audit) describeWay(w way) string {
 	if w.doubtful {
 		text += " by a doubtful figure"
 	}
-	text += "; " + whatif.PriceText(w.PerMonth) + ". " + whatif.Downside(w.Lowered)
+	text += "; " + limits.PriceText(w.PerMonth) + ". " + limits.Downside(w.Lowered)
 	if w.Caching != "" && slices.ContainsFunc(a.host.DisksUnder(w.Disks), func(disk *stack.Disk) bool { return slices.Contains(a.rolesOn(disk), "ase-data") }) {
 		text += " disk-caching will then warn."
 	}

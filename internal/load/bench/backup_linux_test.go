@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
@@ -24,7 +25,7 @@ func backupOptions(t *testing.T) Options {
 
 func backupOf(t *testing.T, result *results.Bench) Backup {
 	t.Helper()
-	verdicts := explain.All(result.Runs(), explain.Setting{})
+	verdicts := app.Explainer.All(result.Runs(), explain.Setting{})
 	Conclude(verdicts)
 	for _, v := range verdicts {
 		if v.Cause != explain.Unknown || len(v.Remedies) > 0 {

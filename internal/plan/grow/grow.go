@@ -15,8 +15,8 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 // Request says what is to grow. Zero fields stay as they are.

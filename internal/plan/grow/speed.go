@@ -10,8 +10,8 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 	"sapwood/internal/report/emit"
 )
 
@@ -151,7 +151,7 @@ func (g *growth) resize(node *plan.Node, size catalog.VMSize) {
 		g.warn("%s has another disk controller: prove first that the host boots with it.", size.Name)
 	}
 	node.VM.Size, node.VM.NVMe = outcome.After.Host.VM.Size, outcome.After.Host.VM.NVMe
-	g.warn("NEEDS DOWNTIME. First resize the VM from %s to %s; the scripts do not, and stop on the old size. %s", was, size.Name, whatif.Downside(outcome.Lowered))
+	g.warn("NEEDS DOWNTIME. First resize the VM from %s to %s; the scripts do not, and stop on the old size. %s", was, size.Name, limits.Downside(outcome.Lowered))
 	for _, caution := range resize.Cautions() {
 		g.warn("%s", caution)
 	}

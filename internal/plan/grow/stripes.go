@@ -11,9 +11,9 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/plan/layout"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 // managedDisks returns a volume's disks, if Azure's record of each is known.
@@ -132,7 +132,7 @@ func (g *growth) checkVMs() error {
 		refusal := &plan.Refusal{Limit: fmt.Sprintf("on %s, a %s, %s", node.Name, model.Size.Value.Name, limit)}
 		for _, resize := range whatif.Resizes(model) {
 			if g.obstacle(resize.Apply(model)) == "" && !resize.Conditional() {
-				refusal.Nearest = append(refusal.Nearest, fmt.Sprintf("--vm %s, which needs downtime: %s", resize.Size, whatif.PriceText(whatif.Try(model, resize).PerMonth)))
+				refusal.Nearest = append(refusal.Nearest, fmt.Sprintf("--vm %s, which needs downtime: %s", resize.Size, limits.PriceText(whatif.Try(model, resize).PerMonth)))
 				break
 			}
 		}

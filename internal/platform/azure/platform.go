@@ -4,9 +4,11 @@ package azure
 import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
+	"sapwood/internal/platform/azure/advisor"
 )
 
 // Platform is Azure.
 var Platform = platform.Platform{
-	Name: stack.Azure,
+	Name:    stack.Azure,
+	Advisor: advisor.Advisor{},
 }

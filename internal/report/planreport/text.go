@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/vsphere/vsan"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view"
@@ -153,7 +153,7 @@ func (p page) alternatives(alternatives []plan.Alternative, priced bool) {
 		p.Text(term.Span{Tone: term.Faint, Text: fmt.Sprintf("  %c. ", 'A'+i)}, term.Span{Tone: term.Note, Text: other.Flags})
 		text := other.What + ": " + other.Gain + "."
 		if priced {
-			text += " " + whatif.PriceText(other.More) + "."
+			text += " " + limits.PriceText(other.More) + "."
 		}
 		p.Text(term.Span{Text: "     "}, term.Span{Text: text})
 	}

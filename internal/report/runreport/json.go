@@ -46,26 +46,26 @@ type Run struct {
 	Latency *Latency       `json:"latency_us,omitempty"`
 	Label   explain.Nature `json:"label,omitempty"`
 
-	On           string             `json:"on,omitempty"`
-	Cause        explain.Cause      `json:"cause"`
-	Also         []explain.Cause    `json:"also"`
-	Summary      string             `json:"summary,omitempty"`
-	Evidence     []string           `json:"evidence,omitempty"`
-	Tests        []string           `json:"tests,omitempty"`
-	Candidates   []string           `json:"vm_candidates,omitempty"`
-	Assumed      string             `json:"vm_assumed,omitempty"`
-	DiskOption   explain.DiskOption `json:"disk_option_assumed,omitempty"`
-	Limits       []Limit            `json:"limits,omitempty"`
-	Unseen       []string           `json:"unknown_limits,omitempty"`
-	Remedies     []Remedy           `json:"remedies,omitempty"`
-	Warnings     []Warning          `json:"warnings,omitempty"`
-	KPIs         []KPI              `json:"kpis,omitempty"`
-	Samples      int                `json:"samples,omitempty"`
-	Loads        []Load             `json:"loads,omitempty"`
-	Notes        []string           `json:"notes,omitempty"`
-	PassedOver   []PassedOver       `json:"passed_over,omitempty"`
-	CorrectedJob string             `json:"corrected_job,omitempty"`
-	JobFile      string             `json:"job_file,omitempty"`
+	On           string          `json:"on,omitempty"`
+	Cause        explain.Cause   `json:"cause"`
+	Also         []explain.Cause `json:"also"`
+	Summary      string          `json:"summary,omitempty"`
+	Evidence     []string        `json:"evidence,omitempty"`
+	Tests        []string        `json:"tests,omitempty"`
+	Candidates   []string        `json:"vm_candidates,omitempty"`
+	Assumed      string          `json:"vm_assumed,omitempty"`
+	DiskOption   string          `json:"disk_option_assumed,omitempty"`
+	Limits       []Limit         `json:"limits,omitempty"`
+	Unseen       []string        `json:"unknown_limits,omitempty"`
+	Remedies     []Remedy        `json:"remedies,omitempty"`
+	Warnings     []Warning       `json:"warnings,omitempty"`
+	KPIs         []KPI           `json:"kpis,omitempty"`
+	Samples      int             `json:"samples,omitempty"`
+	Loads        []Load          `json:"loads,omitempty"`
+	Notes        []string        `json:"notes,omitempty"`
+	PassedOver   []PassedOver    `json:"passed_over,omitempty"`
+	CorrectedJob string          `json:"corrected_job,omitempty"`
+	JobFile      string          `json:"job_file,omitempty"`
 	// Groups are those that one call of fio ran in turn. The call then has no
 	// rates of its own, since theirs do not add up.
 	Groups []Run `json:"groups,omitempty"`
@@ -115,7 +115,7 @@ type Remedy struct {
 	Lowers []LoweredCeiling `json:"lowers,omitempty"`
 }
 
-// LoweredCeiling is a whatif.Drop.
+// LoweredCeiling is a limits.Drop.
 type LoweredCeiling struct {
 	Volume   string `json:"volume"`
 	CacheHit bool   `json:"cache_hit,omitempty"`
@@ -205,7 +205,7 @@ func NewRun(v explain.Verdict) Run {
 		Seconds: rounded(m.Duration.Seconds()), Failure: m.Failure, Pattern: m.Job.Pattern, Engine: m.Job.Engine, Depth: m.Job.Depth,
 		Label: v.Nature, On: v.On, Cause: v.Cause, Also: append([]explain.Cause{}, v.Also...), Summary: v.Summary,
 		Evidence: v.Evidence, Tests: v.Tests, Candidates: v.Candidates, Assumed: v.Assumed, Unseen: v.Unseen,
-		DiskOption: v.DiskOption, Notes: notesOf(&v), PassedOver: passedOverJSON(&v), CorrectedJob: v.CorrectedJob, JobFile: m.JobFile,
+		DiskOption: v.DiskOption.ID, Notes: notesOf(&v), PassedOver: passedOverJSON(&v), CorrectedJob: v.CorrectedJob, JobFile: m.JobFile,
 	}
 	if hasRates(m) {
 		run.Rates = ratesOf(m)

@@ -9,8 +9,8 @@ import (
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/report/view/term"
 )
 
@@ -242,8 +242,8 @@ func assuming(v *explain.Verdict) string {
 	switch {
 	case v.Assumed != "":
 		return ", if the VM is " + v.Assumed
-	case v.DiskOption != "":
-		return ", if the disks have " + v.DiskOption.Title()
+	case v.DiskOption.ID != "":
+		return ", if the disks have " + v.DiskOption.Title
 	}
 	return ""
 }
@@ -253,5 +253,5 @@ func RemedyText(remedy explain.Remedy) string {
 	if !remedy.Rate.Known() {
 		return remedy.Text
 	}
-	return fmt.Sprintf("%s Up to %s (+%s), %s.", remedy.Text, remedy.Rate, explain.Percent(remedy.Gain-1), whatif.PriceText(remedy.PerMonth))
+	return fmt.Sprintf("%s Up to %s (+%s), %s.", remedy.Text, remedy.Rate, explain.Percent(remedy.Gain-1), limits.PriceText(remedy.PerMonth))
 }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
@@ -13,7 +14,7 @@ import (
 type Machine struct {
 	*Catalog
 	Size stack.Fact[VMSize]
-	nvme bool
+	vm   *stack.VM
 }
 
 // Meters implements limits.Platform.
@@ -21,7 +22,7 @@ func (c *Catalog) Meters(host *stack.Host) limits.Meters {
 	if host.VM == nil {
 		return nil
 	}
-	m := &Machine{Catalog: c, nvme: host.VM.NVMe}
+	m := &Machine{Catalog: c, vm: host.VM}
 	if !host.VM.Size.Known {
 		m.Size.Origin = cmp.Or(host.VM.Size.Origin, "the VM's size is unknown")
 		return m
@@ -34,17 +35,28 @@ func (c *Catalog) Meters(host *stack.Host) limits.Meters {
 	return m
 }
 
+// In picks Azure's figures from those of all platforms. Where they lack any, it is Embedded.
+func In(figures limits.Platform) *Catalog {
+	all, _ := figures.(limits.Platforms)
+	for _, platform := range append(slices.Clip(all), figures) {
+		if c, ok := platform.(*Catalog); ok {
+			return c
+		}
+	}
+	return Embedded()
+}
+
 // Of returns the Azure side of a model. For a host elsewhere, its size is unknown.
 func Of(model *limits.Model) *Machine {
 	if m, ok := model.Meters.(*Machine); ok {
 		return m
 	}
-	return &Machine{Catalog: Embedded(), Size: stack.Missing[VMSize]("this is no Azure VM")}
+	return &Machine{Catalog: In(model.Platform), Size: stack.Missing[VMSize]("this is no Azure VM")}
 }
 
 // Remote returns the VM's uncached limits with its disk controller.
 func (m *Machine) Remote() RemoteLimits {
-	if m.nvme && m.Size.Value.RemoteNVMe.Uncached.Known() {
+	if m.Size.Known && m.vm.NVMe && m.Size.Value.RemoteNVMe.Uncached.Known() {
 		return m.Size.Value.RemoteNVMe
 	}
 	return m.Size.Value.Remote
@@ -52,8 +64,9 @@ func (m *Machine) Remote() RemoteLimits {
 
 // Machine returns the figures that any cloud publishes.
 func (m *Machine) Machine() stack.Fact[limits.Machine] {
-	machine := limits.Machine{Name: m.Size.Value.Name, Rate: m.Remote().Uncached, CacheSize: m.Size.Value.CacheSize}
-	if m.Size.Value.CachedDoubtful {
+	size := &m.Size.Value
+	machine := limits.Machine{Name: size.Name, VCPUs: size.VCPUs, Memory: size.Memory, Rate: m.Remote().Uncached, CacheSize: size.CacheSize}
+	if size.CachedDoubtful {
 		machine.Doubtful = []limits.ID{limits.VMCachedIOPS, limits.VMCachedThroughput}
 	}
 	return stack.Fact[limits.Machine]{Value: machine, Known: m.Size.Known, Origin: m.Size.Origin}

@@ -50,3 +50,16 @@ func higher(a, b units.Rate) units.Rate {
 func unseen(attachment stack.Attachment) bool {
 	return !attachment.SKU.Provisioned() && (attachment.SKU == "" || attachment.Size == 0)
 }
+
+// DiskPrice is what a managed disk costs a month.
+func (c *Catalog) DiskPrice(attachment stack.Attachment) (units.Money, bool) {
+	rating := c.Rate(attachment)
+	switch {
+	case !rating.Known:
+		return units.Money{}, false
+	case attachment.SKU.Provisioned():
+		return c.ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
+	default:
+		return c.TierPrice(rating.Value.Tier, string(attachment.SKU))
+	}
+}

@@ -8,9 +8,9 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 func model(t *testing.T, size, spec string, mode stack.Caching, role stack.Role) *limits.Model {
@@ -59,10 +59,10 @@ func TestUncachingSaysWhatItLowers(t *testing.T) {
 	m := model(t, "E8s_v3", "3xP40", stack.CacheReadOnly, "ase-data")
 	change, _ := whatif.Uncaching(m, m.Host.Volumes[0].Device)
 	outcome := whatif.Try(m, change)
-	if got, want := whatif.Downside(outcome.Lowered), "This lowers cached reads on /db from 16,000 to 12,800 IOPS."; got != want {
+	if got, want := limits.Downside(outcome.Lowered), "This lowers cached reads on /db from 16,000 to 12,800 IOPS."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := whatif.PriceText(outcome.PerMonth); got != "no added cost" {
+	if got := limits.PriceText(outcome.PerMonth); got != "no added cost" {
 		t.Errorf("the price is %q", got)
 	}
 	if m.Host.Disks[0].Attachment.Value.Caching != stack.CacheReadOnly {

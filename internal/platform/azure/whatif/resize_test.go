@@ -8,8 +8,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/whatif"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 func offered(m *limits.Model, size string) (whatif.Change, bool) {

@@ -96,79 +96,11 @@ type Outcome struct {
 	After *limits.Model
 	// PerMonth is the added cost; it is negative for a saving.
 	PerMonth stack.Fact[units.Money]
-	Lowered  []Drop
-}
-
-// Drop is a ceiling that a change lowers or ends.
-type Drop struct {
-	Mount string
-	// CacheHit tells the ceiling for reads from the host cache from the other.
-	CacheHit      bool
-	Before, After units.Rate
-}
-
-func (d Drop) String() string {
-	var sides []string
-	if d.After.IOPS < d.Before.IOPS {
-		sides = append(sides, units.Grouped(float64(d.Before.IOPS))+" to "+d.After.IOPS.String())
-	}
-	if d.After.Throughput < d.Before.Throughput {
-		sides = append(sides, strings.TrimSuffix(d.Before.Throughput.String(), " MiB/s")+" to "+d.After.Throughput.String())
-	}
-	what := d.Mount
-	if d.CacheHit {
-		what = "cached reads on " + d.Mount
-	}
-	return what + " from " + strings.Join(sides, " and from ")
+	Lowered  []limits.Drop
 }
 
 // Try works out a change's price and the ceilings that it lowers.
 func Try(m *limits.Model, change Change) Outcome {
 	after := change.Apply(m)
-	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: Lowered(m, after)}
-}
-
-// Lowered lists the database volumes' ceilings that are lower in after, whose
-// host must share its devices with before's.
-func Lowered(before, after *limits.Model) []Drop {
-	var drops []Drop
-	for _, volume := range before.Host.DatabaseVolumes() {
-		if !differs(before, after, volume) {
-			continue
-		}
-		was, now := before.Ceiling(volume.Device), after.Ceiling(volume.Device)
-		if now.Exists() && falls(was.Rate, now.Rate) {
-			drops = append(drops, Drop{Mount: volume.Mount, Before: was.Rate, After: now.Rate})
-		}
-		wasHit, nowHit := before.CacheHitCeiling(volume.Device), after.CacheHitCeiling(volume.Device)
-		if nowHit.Basis == "" {
-			nowHit = now // without a cache, every read goes to the disks
-		}
-		if nowHit.Exists() && falls(wasHit.Rate, nowHit.Rate) {
-			drops = append(drops, Drop{Mount: volume.Mount, CacheHit: true, Before: wasHit.Rate, After: nowHit.Rate})
-		}
-	}
-	return drops
-}
-
-// differs spares modelling a volume that a change does not touch.
-func differs(before, after *limits.Model, volume *stack.Volume) bool {
-	return before.Size.Value.Name != after.Size.Value.Name || !slices.EqualFunc(before.Host.DisksOf(volume), after.Host.DisksOf(volume),
-		func(a, b *stack.Disk) bool { return a.Attachment == b.Attachment })
-}
-
-func falls(before, after units.Rate) bool {
-	return after.IOPS < before.IOPS || after.Throughput < before.Throughput
-}
-
-// Downside says in one sentence which ceilings fall.
-func Downside(drops []Drop) string {
-	if len(drops) == 0 {
-		return "This lowers no known ceiling."
-	}
-	var parts []string
-	for _, drop := range drops {
-		parts = append(parts, drop.String())
-	}
-	return "This lowers " + strings.Join(parts, "; ") + "."
+	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: limits.Lowered(m, after)}
 }

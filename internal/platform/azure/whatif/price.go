@@ -9,15 +9,7 @@ import (
 
 // DiskPrice is what a managed disk costs a month.
 func DiskPrice(m *limits.Model, attachment stack.Attachment) (units.Money, bool) {
-	rating := m.Rate(attachment)
-	switch {
-	case !rating.Known:
-		return units.Money{}, false
-	case attachment.SKU.Provisioned():
-		return catalog.Of(m).ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
-	default:
-		return catalog.Of(m).TierPrice(rating.Value.Tier, string(attachment.SKU))
-	}
+	return catalog.Of(m).DiskPrice(attachment)
 }
 
 // DisksPrice adds up DiskPrice. It is unknown if any disk's is.
@@ -52,19 +44,4 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 		added.Amount += now.Amount - was.Amount
 	}
 	return stack.Seen(added, catalog.Of(before).PriceBasis())
-}
-
-// PriceText puts an added monthly cost in words.
-func PriceText(perMonth stack.Fact[units.Money]) string {
-	switch price := perMonth.Value; {
-	case !perMonth.Known:
-		return "price unknown"
-	case price.Amount >= 0.5:
-		return price.String() + " more a month"
-	case price.Amount <= -0.5:
-		price.Amount = -price.Amount
-		return price.String() + " less a month"
-	default:
-		return "no added cost"
-	}
 }

@@ -107,7 +107,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 				size := disk.Attachment.Value.Size
 				return size > tier.Size || tier.Size > largestSmallTier && size <= largestSmallTier
 			})
-			if offered && !falls(fastest, tier.Rate) {
+			if offered && !limits.Falls(fastest, tier.Rate) {
 				changes = append(changes, Change{Disks: device.DiskNames(), Tier: tier.Name})
 			}
 		}

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -10,8 +9,8 @@ import (
 	"sapwood/internal/model/measure"
 )
 
-// hold is a limit that a load stayed at, with a throttle's signs.
-type hold struct {
+// limitPlateau is a limit that a load stayed at, with a throttle's signs.
+type limitPlateau struct {
 	load  string
 	usage Usage
 	// during is the load's mean over the samples at the limit.
@@ -19,10 +18,10 @@ type hold struct {
 	disks  []*watched
 }
 
-// holdsOf returns the limits that held a load: it stayed at them rather than
+// plateausOf returns the limits that held a load: it stayed at them rather than
 // passing through, and was flat there or had requests waiting.
-func holdsOf(load Load, disks []*watched) []hold {
-	var holds []hold
+func plateausOf(load Load, disks []*watched) []limitPlateau {
+	var plateaus []limitPlateau
 	for _, usage := range load.Limits {
 		var at []measure.Sample
 		var shares []float64
@@ -36,10 +35,10 @@ func holdsOf(load Load, disks []*watched) []hold {
 		// A few intervals count if they are all there is, or long ones.
 		lasted := len(at) >= min(fewestAtLimit, len(load.Samples)) || during.Interval >= time.Minute
 		if lasted && len(at) > beyond(load, usage) && (during.Queue >= backlog || flat && during.Queue >= 0.8) {
-			holds = append(holds, hold{load.Name, usage, during, disks})
+			plateaus = append(plateaus, limitPlateau{load.Name, usage, during, disks})
 		}
 	}
-	return holds
+	return plateaus
 }
 
 // level counts the values close to their median. A load's first and last
@@ -72,17 +71,17 @@ func bursting(load Load, usage Usage, sample int) bool {
 	})
 }
 
-func nameHolds(v *Verdict, holds []hold) {
-	first, all := holds[0], len(v.Run.Samples)
+func namePlateaus(v *Verdict, plateaus []limitPlateau) {
+	first, all := plateaus[0], len(v.Run.Samples)
 	var said []gauge
-	for _, h := range holds {
+	for _, h := range plateaus {
 		g := gauge{h.usage.ID, h.usage.Burst}
 		if slices.Contains(said, g) {
 			continue
 		}
 		said = append(said, g)
 		var names []string
-		for _, other := range holds {
+		for _, other := range plateaus {
 			if (gauge{other.usage.ID, other.usage.Burst}) == g {
 				names = append(names, other.load)
 			}
@@ -103,11 +102,11 @@ func nameHolds(v *Verdict, holds []hold) {
 		if 2*together >= first.usage.AtLimit {
 			v.name(h.usage.cause())
 			if len(said) > 1 {
-				v.test("Look at the Consumed Percentage metrics of the VM and its disks in Azure Monitor: the limit that binds stands at 100.")
+				v.test(v.hints.AllMetrics)
 			}
 		}
 	}
-	v.Summary = fmt.Sprintf("Bound by %s in %s.", first.usage.Title(), span(first.usage.AtLimit, first.usage.TimeAtLimit, all))
+	v.boundBy("%s in %s", first.usage.Title(), span(first.usage.AtLimit, first.usage.TimeAtLimit, all))
 	if v.Nature = Sustained; first.usage.Burst {
 		v.Nature = Bursting
 	}

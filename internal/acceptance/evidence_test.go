@@ -42,7 +42,7 @@ func (s thinned) Probe(id probe.ID, argument string) (string, error) {
 type verdict struct{ rule, subject string }
 
 func judge(source probe.Source, figures *catalog.Catalog) map[verdict]rules.Status {
-	host := assemble.Host(collect.Host(source, collect.Options{AskMetadata: true}))
+	host := assemble.Host(collect.Host(source, collect.Options{Vendors: app.Collectors, AskMetadata: true}))
 	statuses := map[verdict]rules.Status{}
 	for _, finding := range app.Rules.Judge(limits.New(host, figures)) {
 		statuses[verdict{finding.Rule.ID, finding.Subject}] = finding.Status

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/report/view/term"
@@ -81,6 +82,6 @@ func (a *session) workerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    probe.WorkerCommand,
 		Hidden: true,
-		RunE:   func(*cobra.Command, []string) error { return probe.Serve(a.stdin, a.stdout) },
+		RunE:   func(*cobra.Command, []string) error { return probe.Serve(a.stdin, a.stdout, app.Collectors.Probes()) },
 	}
 }

@@ -55,7 +55,7 @@ func reportedIn(text []byte) ([]plan.Demand, error) {
 		return nil, err
 	}
 	others := measure.Omission{Reason: measure.HostFacts}
-	parts, _ := recognise.Read(text, collect.Options{})
+	parts, _ := recognise.Read(text, collect.Options{Vendors: app.Collectors})
 	for _, part := range parts {
 		kind := part.Source.Kind
 		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(reports, func(report *awr.Report) bool { return kind == report.Kind+" report" }) {

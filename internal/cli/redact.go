@@ -11,7 +11,6 @@ import (
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/redact"
 	"sapwood/internal/report/view/term"
 )
 
@@ -44,7 +43,7 @@ func (f *redactFlags) apply(evidence *probe.Evidence) (*probe.Evidence, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := redact.Evidence(evidence, []byte(key), app.Rules)
+	result, err := app.Redact(evidence, []byte(key))
 	if err != nil {
 		return nil, fmt.Errorf("--redact: %w", err)
 	}

@@ -85,10 +85,7 @@ func (a *session) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
 	if runtime.GOOS != "linux" && runtime.GOOS != "aix" {
 		return nil, nil, errors.New(`only a Linux or AIX host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
 	}
-	live := &probe.Live{MetadataURL: probe.AzureMetadataURL}
-	if s.metadataURL != "" {
-		live.MetadataURL = s.metadataURL
-	}
+	live := &probe.Live{Vendors: app.Collectors.Probes(), MetadataURL: s.metadataURL}
 	defer live.Close()
 	recorder := probe.NewRecorder(live, a.now())
 	return s.host(recorder, recorder.Evidence, s.metadataURL != ""), recorder.Evidence, nil
@@ -120,7 +117,7 @@ func (s site) host(source probe.Source, evidence *probe.Evidence, askMetadata bo
 
 // options are those for reading a file.
 func (s site) options() collect.Options {
-	return collect.Options{AskMetadata: true, QueryDatabases: true, Roles: s.config.Roles, DiskRoles: s.config.DiskRoles}
+	return collect.Options{Vendors: app.Collectors, AskMetadata: true, QueryDatabases: true, Roles: s.config.Roles, DiskRoles: s.config.DiskRoles}
 }
 
 func (s site) configure(hosts []*stack.Host) {

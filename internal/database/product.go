@@ -3,6 +3,8 @@
 package database
 
 import (
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -13,5 +15,8 @@ type Product struct {
 	Kind  stack.Database
 	Rules []rules.Rule
 	// KPIs is nil unless the vendor has a test of storage.
-	KPIs explain.Standard
+	KPIs    explain.Standard
+	Collect collect.Database
+	// Redact is needed only where the probes of Collect record names.
+	Redact redact.Names
 }

@@ -3,6 +3,8 @@
 package platform
 
 import (
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -14,4 +16,7 @@ type Platform struct {
 	Rules []rules.Rule
 	// Advisor is nil for a platform that publishes no limits.
 	Advisor explain.Advisor
+	Collect collect.Platform
+	// Redact is needed only where the probes of Collect record names.
+	Redact redact.Names
 }

@@ -8,5 +8,7 @@ import (
 
 // Product is SAP ASE.
 var Product = database.Product{
-	Kind: stack.ASE,
+	Kind:    stack.ASE,
+	Collect: collector,
+	Redact:  redactable,
 }

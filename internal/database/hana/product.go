@@ -8,6 +8,7 @@ import (
 
 // Product is SAP HANA.
 var Product = database.Product{
-	Kind: stack.HANA,
-	KPIs: assessKPIs,
+	Kind:    stack.HANA,
+	KPIs:    assessKPIs,
+	Collect: collector,
 }

@@ -8,5 +8,6 @@ import (
 
 // Product is Oracle Database.
 var Product = database.Product{
-	Kind: stack.Oracle,
+	Kind:    stack.Oracle,
+	Collect: collector,
 }

@@ -22,6 +22,7 @@ import (
 
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
 )
 
 const tarMagicAt = 257
@@ -66,7 +67,7 @@ func isTar(stream *bufio.Reader) bool {
 func Recognise(stream *bufio.Reader) bool { return packingOf(stream) != nil || isTar(stream) }
 
 // Read reads a tar archive, plain or packed with xz, gzip or bzip2.
-func Read(stream *bufio.Reader) (*Host, error) {
+func Read(stream *bufio.Reader, vendors collect.Vendors) (*Host, error) {
 	if packed := packingOf(stream); packed != nil {
 		source := &counter{Reader: stream}
 		unpacked, err := packed.open(bufio.NewReader(source))
@@ -81,7 +82,7 @@ func Read(stream *bufio.Reader) (*Host, error) {
 	if !isTar(stream) {
 		return nil, errors.New("this is a packed file, but no tar archive: unpack it, and name what it holds")
 	}
-	kept, members := newContent(), tar.NewReader(stream)
+	kept, members := newContent(vendors), tar.NewReader(stream)
 	var unpacked units.Bytes
 	for range maxMembers {
 		header, err := members.Next()
@@ -129,13 +130,13 @@ func IsUnpacked(dir string) bool {
 }
 
 // ReadUnpacked reads an unpacked archive. It follows no link.
-func ReadUnpacked(dir fs.FS) (*Host, error) {
-	kept, members := newContent(), 0
+func ReadUnpacked(dir fs.FS, vendors collect.Vendors) (*Host, error) {
+	kept, members := newContent(vendors), 0
 	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 		if members++; members > maxMembers {
 			return errTooMany
 		}
-		if err != nil || !entry.Type().IsRegular() || !wanted(name) {
+		if err != nil || !entry.Type().IsRegular() || !kept.wanted(name) {
 			return nil //nolint:nilerr // sos keeps the modes of folders that only root may read
 		}
 		file, err := dir.Open(name)

@@ -3,7 +3,6 @@ package archive
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
 )
 
 // The kinds of archive.
@@ -24,15 +24,13 @@ const (
 // content is the allow-listed part of an archive. Both kinds come down to
 // files by their path on the host, and to commands' output by sos's file name.
 type content struct {
-	kind     string
-	root     string
-	files    map[string]string
-	commands map[string]string
+	collect.Copies
+	extracts                                 []collect.Extract
+	keptFile, keptCommand, supportconfigFile *regexp.Regexp
+	kind, root                               string
 	// copies are sos's files by folder and path. Only those in root are the
 	// host's own, and not a container's.
 	copies map[[2]string]string
-	// absent are the files that supportconfig looked for in vain.
-	absent map[string]bool
 	// written is when the archive's first command ran.
 	written time.Time
 	// nested is true if it holds another archive.
@@ -41,24 +39,42 @@ type content struct {
 	lines  int
 }
 
-func newContent() *content {
-	return &content{files: map[string]string{}, commands: map[string]string{}, copies: map[[2]string]string{}, absent: map[string]bool{}}
-}
-
-// The allow-lists.
-var (
-	keptFile = regexp.MustCompile(`^/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf|sssd/(?:sssd|conf\.d/[^/]+)\.conf)|` +
+// The allow-lists, to which the vendors add.
+const (
+	keptFiles = `/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf)|` +
 		`usr/lib/os-release|etc/tuned/active_profile|installed-(?:rpms|debs)|sys/module/(?:hv_storvsc|nfs|nvme_core)/parameters/\w+|` +
 		`proc/(?:partitions|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
 		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
-		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|io_timeout|nr_requests|scheduler))$`)
-	keptCommand = regexp.MustCompile(`^(?:date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
+		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|io_timeout|nr_requests|scheduler))`
+	keptCommands = `date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
 		`dmsetup_(?:table|status|info|info_-c)|udevadm_info_(?:--export-db|-e|(?:-a_)?\.dev\.[\w-]+)|` +
 		`ls_-l\w*_(?:--time-style_long-iso_)?\.(?:dev|dev\.disk|sys\.block)|df_-(?:al|al_-x_autofs|aliT_-x_autofs|Th|hT|h)|` +
 		`rpm_-qa_--queryformat_-35_NAME.*|package-data|sh_-c_rpm_.*-qa_.*|dpkg_-l|mokutil_--sb-state|blockdev_--report|parted_-s_.*_unit_s_print|` +
-		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|cibadmin_(?:-Q|--query)|instance_metadata\.json|azuremetadata.*)$`)
-	supportconfigFile = regexp.MustCompile(`(?:^|/)(?:basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
-		`network|sssd|ha|systemd|proc|env|memory|rpm|boot|modules|tuned|public_cloud/metadata)\.txt$`)
+		`ip_(?:-d_)?addr(?:ess)?|systemctl_(?:--[\w-]+_)*list-unit-files.*|sysctl_-a|cibadmin_(?:-Q|--query)`
+	supportconfigFiles = `basic-environment|basic-health-check|fs-diskio|fs-softraid|lvm|mpio|udev|hardware|` +
+		`network|ha|systemd|proc|env|memory|rpm|boot|modules|tuned`
+)
+
+func newContent(vendors collect.Vendors) *content {
+	c := &content{
+		Copies:   collect.Copies{Files: map[string]string{}, Commands: map[string]string{}, Absent: map[string]bool{}},
+		extracts: vendors.Extracts(), copies: map[[2]string]string{},
+	}
+	anyOf := func(general string, own func(collect.Extract) string) string {
+		for _, extract := range c.extracts {
+			if own(extract) != "" {
+				general += "|" + own(extract)
+			}
+		}
+		return "(?:" + general + ")"
+	}
+	c.keptFile = regexp.MustCompile("^" + anyOf(keptFiles, func(e collect.Extract) string { return e.Files }) + "$")
+	c.keptCommand = regexp.MustCompile("^" + anyOf(keptCommands, func(e collect.Extract) string { return e.Commands }) + "$")
+	c.supportconfigFile = regexp.MustCompile("(?:^|/)" + anyOf(supportconfigFiles, func(e collect.Extract) string { return e.Supportconfig }) + `\.txt$`)
+	return c
+}
+
+var (
 	// reportedCIB is where crm_report puts the CIB, in a folder for each node or in none.
 	reportedCIB = regexp.MustCompile(`^sos_commands/(?:pacemaker|cluster)/crm_report/(?:[^/]+/)?cib\.xml(?:\.live)?$`)
 	packedName  = regexp.MustCompile(`\.(?:tar(?:\.\w+)?|t[xgb]z|zip)$`)
@@ -68,10 +84,10 @@ var (
 const maxRootDepth = 4
 
 // split parts the name of a file that sos's lists keep into the report's folder and the rest.
-func split(name string) (root, rest string, ok bool) {
+func (c *content) split(name string) (root, rest string, ok bool) {
 	rest = name
 	for range maxRootDepth + 1 {
-		if isSOSCommand(rest) || reportedCIB.MatchString(rest) || keptFile.MatchString("/"+rest) {
+		if c.isSOSCommand(rest) || reportedCIB.MatchString(rest) || c.keptFile.MatchString("/"+rest) {
 			return strings.TrimSuffix(name, rest), rest, true
 		}
 		if _, rest, ok = strings.Cut(rest, "/"); !ok {
@@ -84,29 +100,29 @@ func split(name string) (root, rest string, ok bool) {
 // maxName is Linux's longest path.
 const maxName = 4096
 
-func wanted(name string) bool {
+func (c *content) wanted(name string) bool {
 	if len(name) > maxName {
 		return false
 	}
-	_, _, ok := split(name)
-	return ok || supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
+	_, _, ok := c.split(name)
+	return ok || c.supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
 }
 
-func isSOSCommand(name string) bool {
-	return strings.HasPrefix(name, "sos_commands/") && strings.Count(name, "/") == 2 && keptCommand.MatchString(path.Base(name))
+func (c *content) isSOSCommand(name string) bool {
+	return strings.HasPrefix(name, "sos_commands/") && strings.Count(name, "/") == 2 && c.keptCommand.MatchString(path.Base(name))
 }
 
 func (c *content) add(name string, written time.Time, member io.Reader) error {
-	if !wanted(name) {
+	if !c.wanted(name) {
 		c.nested = c.nested || packedName.MatchString(name[max(0, len(name)-16):])
 		return nil
 	}
 	if err := c.count(name); err != nil {
 		return err
 	}
-	root, rest, ofSOS := split(name)
+	root, rest, ofSOS := c.split(name)
 	if !ofSOS {
-		if err := c.claim(Supportconfig, name[:supportconfigFile.FindStringIndex(name)[0]], written); err != nil {
+		if err := c.claim(Supportconfig, name[:c.supportconfigFile.FindStringIndex(name)[0]], written); err != nil {
 			return err
 		}
 		return c.addSections(member)
@@ -119,11 +135,11 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if !isSOSCommand(rest) {
+	if !c.isSOSCommand(rest) {
 		c.copies[[2]string{root, "/" + rest}] = text.String()
 		return nil
 	}
-	c.commands[path.Base(name)] = text.String()
+	c.Commands[path.Base(name)] = text.String()
 	return c.claim(SOS, root, written)
 }
 
@@ -188,7 +204,7 @@ func (c *content) addSections(member io.Reader) error {
 			if err := c.addSysfsLine(string(line)); err != nil {
 				return err
 			}
-		case bytes.HasPrefix(line, []byte("# ")) && bytes.Contains(line, []byte("/azuremetadata")): // the plugin may write no mark
+		case bytes.HasPrefix(line, []byte("# ")) && c.isUnmarked(line):
 			into, key = c.section(string(line[2:]))
 		}
 		if errors.Is(err, io.EOF) {
@@ -198,26 +214,33 @@ func (c *content) addSections(member io.Reader) error {
 	}
 }
 
+// isUnmarked reports the title of a plugin's output, which may have no mark.
+func (c *content) isUnmarked(title []byte) bool {
+	return slices.ContainsFunc(c.extracts, func(extract collect.Extract) bool {
+		return extract.UnmarkedProgram != "" && bytes.Contains(title, []byte("/"+extract.UnmarkedProgram))
+	})
+}
+
 // addSysfsLine keeps "FILE=VALUE" of a module's parameters, and grep's "FILE:VALUE".
 func (c *content) addSysfsLine(line string) error {
 	at := strings.IndexAny(line, "=:")
-	if at < 0 || !keptFile.MatchString(line[:at]) {
+	if at < 0 || !c.keptFile.MatchString(line[:at]) {
 		return nil
 	}
-	c.files[line[:at]] = line[at+1:]
+	c.Files[line[:at]] = line[at+1:]
 	return c.count(line)
 }
 
 // section says where a section is kept, or nil.
 func (c *content) section(title string) (map[string]string, string) {
-	if name, missing := strings.CutSuffix(title, " - File not found"); missing && len(c.absent) < maxDevices && keptFile.MatchString(name) {
-		c.absent[name] = true
+	if name, missing := strings.CutSuffix(title, " - File not found"); missing && len(c.Absent) < maxDevices && c.keptFile.MatchString(name) {
+		c.Absent[name] = true
 	}
 	switch name := commandName(title); {
-	case keptFile.MatchString(title):
-		return c.files, title
-	case keptCommand.MatchString(name):
-		return c.commands, name
+	case c.keptFile.MatchString(title):
+		return c.Files, title
+	case c.keptCommand.MatchString(name):
+		return c.Commands, name
 	default:
 		return nil, ""
 	}
@@ -242,8 +265,8 @@ func FirstSection(text []byte) int {
 }
 
 // ReadSections reads one of supportconfig's files, or several in a row.
-func ReadSections(text []byte) (*Host, error) {
-	kept := newContent()
+func ReadSections(text []byte, vendors collect.Vendors) (*Host, error) {
+	kept := newContent(vendors)
 	kept.kind = Supportconfig
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	if err := kept.addSections(bytes.NewReader(text)); err != nil {
@@ -255,26 +278,9 @@ func ReadSections(text []byte) (*Host, error) {
 // file returns the first of the files that has text.
 func (c *content) file(names ...string) string {
 	for _, name := range names {
-		if text := c.files[name]; text != "" {
+		if text := c.Files[name]; text != "" {
 			return text
 		}
 	}
 	return ""
 }
-
-// outputs returns the output of all commands whose names start with a prefix, in a fixed order.
-func (c *content) outputs(prefix string) []string {
-	var names []string
-	for name := range c.commands {
-		if strings.HasPrefix(name, prefix) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	for i, name := range names {
-		names[i] = c.commands[name]
-	}
-	return names
-}
-
-func (c *content) output(prefix string) string { return cmp.Or(c.outputs(prefix)...) }

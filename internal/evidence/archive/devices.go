@@ -18,11 +18,11 @@ const sysBlock = "/sys/class/block/"
 
 // addDevices answers as sysfs, udev and dmsetup would.
 func (c *content) addDevices(h *Host, devices deviceSet) {
-	table := probe.ScrubDMTable(c.commands["dmsetup_table"])
+	table := probe.ScrubDMTable(c.Commands["dmsetup_table"])
 	h.put(probe.DMTable, "", table)
-	h.put(probe.DMPools, "", strings.Join(poolLine.FindAllString(c.commands["dmsetup_status"], -1), "\n"))
+	h.put(probe.DMPools, "", strings.Join(poolLine.FindAllString(c.Commands["dmsetup_status"], -1), "\n"))
 	devices.addTableSlaves(dmtable.Parse(table))
-	addArrays(h, devices, c.files["/proc/mdstat"])
+	addArrays(h, devices, c.Files["/proc/mdstat"])
 
 	names := slices.Sorted(maps.Keys(devices))
 	h.put(probe.SysfsEntries, path.Clean(sysBlock), strings.Join(names, "\n"))
@@ -30,7 +30,7 @@ func (c *content) addDevices(h *Host, devices deviceSet) {
 	for _, name := range names {
 		d := devices[name]
 		d.answer(h)
-		if match := queueDepth.FindStringSubmatch(c.commands["udevadm_info_-a_.dev."+name]); match != nil {
+		if match := queueDepth.FindStringSubmatch(c.Commands["udevadm_info_-a_.dev."+name]); match != nil {
 			h.attribute(sysBlock+name+"/device/queue_depth", match[1])
 		}
 		for _, link := range d.links {
@@ -42,8 +42,8 @@ func (c *content) addDevices(h *Host, devices deviceSet) {
 	slices.Sort(links)
 	h.put(probe.DeviceLinks, "/dev/disk", strings.Join(slices.Compact(links), "\n"))
 	// The records of single devices leave out partitions.
-	h.hasLinks = c.output("ls_-lanR_.dev")+c.output("ls_-lR")+c.output("udevadm_info_-e")+c.output("udevadm_info_--export-db") != ""
-	for name, text := range c.files {
+	h.hasLinks = c.Output("ls_-lanR_.dev")+c.Output("ls_-lR")+c.Output("udevadm_info_-e")+c.Output("udevadm_info_--export-db") != ""
+	for name, text := range c.Files {
 		if dir, attribute, ok := strings.Cut(name, "/queue/"); ok {
 			h.attribute(sysBlock+path.Base(dir)+"/queue/"+attribute, text)
 		}

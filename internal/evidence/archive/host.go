@@ -11,28 +11,21 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/database/ase/sssd"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/cib"
 	"sapwood/internal/evidence/parse/keyvalue"
-	"sapwood/internal/evidence/parse/outline"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azureexport"
-	"sapwood/internal/platform/azure/imds"
 )
 
 // Host is the machine in an archive. It is a probe.Source.
 type Host struct {
-	// Purpose, Database and Generation are what its copy of Azure's metadata says beyond the live probe.
-	Purpose    stack.Fact[stack.Purpose]
-	Database   stack.Fact[stack.Database]
-	Generation stack.Fact[stack.Generation]
-
 	// Kind is SOS or Supportconfig.
 	Kind string
 	// Collected is zero if the archive has no date.
 	Collected time.Time
 	evidence  *probe.Evidence
+	copies    collect.Copies
 	// hasLinks is true if all of udev's links are known, so that another one is absent.
 	hasLinks bool
 }
@@ -54,6 +47,32 @@ func (h *Host) Probe(id probe.ID, argument string) (string, error) {
 	return text, err
 }
 
+// Facts collects the machine.
+func (h *Host) Facts(options collect.Options) collect.Facts {
+	options.AskMetadata, options.QueryDatabases = true, false
+	facts := collect.Linux(h, options)
+	facts.Host.Collected = h.Collected
+	facts.Source = stack.Source{
+		Kind: h.Kind, Collected: h.Collected,
+		Lacks: "database directories that are no mounts, links between directories, and who holds a raw disk",
+	}
+	if h.Kind == Supportconfig {
+		facts.Source.Lacks += "; its line numbers in fstab leave out comments"
+	}
+	for _, extract := range options.Vendors.Extracts() {
+		if extract.Amend != nil {
+			extract.Amend(h.copies, &facts.Host)
+		}
+	}
+	for _, platform := range options.Vendors.Platforms {
+		if at := slices.Index(facts.Host.Gaps, facts.PlatformGap); at >= 0 && platform.Name == facts.Host.Platform && platform.Cloud != nil {
+			facts.PlatformGap += " " + platform.Cloud.CloseGap
+			facts.Host.Gaps[at] = facts.PlatformGap
+		}
+	}
+	return facts
+}
+
 func (h *Host) put(id probe.ID, argument, text string) {
 	if text = strings.TrimRight(text, "\n"); strings.TrimSpace(text) != "" {
 		h.evidence.Put(id, argument, probe.Reply{Text: strings.ToValidUTF8(text, "\uFFFD")})
@@ -70,27 +89,30 @@ func (c *content) host() (*Host, error) {
 	if c.kind == "" && c.nested {
 		return nil, errors.New("it holds other archives, and the limit of nesting is one: unpack it, and name those")
 	}
-	if c.kind == "" || len(c.files)+len(c.commands) == 0 {
+	if c.kind == "" || len(c.Files)+len(c.Commands) == 0 {
 		return nil, errors.New("it holds no supportconfig and no sos report about storage")
 	}
 	for place, text := range c.copies {
 		if c.kind == SOS && place[0] == c.root {
-			c.files[place[1]] = text
+			c.Files[place[1]] = text
 		}
 	}
 	if err := c.checkTables(); err != nil {
 		return nil, err
 	}
-	h := &Host{Kind: c.kind, Collected: c.date(), evidence: probe.NewEvidence(time.Time{})}
+	h := &Host{Kind: c.kind, Collected: c.date(), evidence: probe.NewEvidence(time.Time{}), copies: c.Copies}
 	c.addSystem(h)
 	c.addFirmware(h)
 	c.addSettings(h)
 	c.addPackages(h)
 	c.addSecureBoot(h)
-	c.addMetadata(h)
 	c.addCluster(h)
-	c.addNameServices(h)
-	records := parseUdev(strings.Join(slices.Concat(c.outputs("udevadm_info_.dev."), c.outputs("udevadm_info_-e"), c.outputs("udevadm_info_--export-db")), "\n\n"))
+	for _, extract := range c.extracts {
+		if extract.Answer != nil {
+			extract.Answer(c.Copies, h.evidence)
+		}
+	}
+	records := parseUdev(strings.Join(slices.Concat(c.Outputs("udevadm_info_.dev."), c.Outputs("udevadm_info_-e"), c.Outputs("udevadm_info_--export-db")), "\n\n"))
 	c.addInterfaces(h, records)
 	devices := c.devices(records)
 	if len(devices) > maxDevices {
@@ -105,7 +127,7 @@ func (c *content) host() (*Host, error) {
 // date prefers what date printed. A zone's abbreviation is ambiguous, so then
 // the file's own time counts, if it is of that day.
 func (c *content) date() time.Time {
-	text := strings.Join(strings.Fields(cmp.Or(c.commands["date_--utc"], c.commands["date"])), " ")
+	text := strings.Join(strings.Fields(cmp.Or(c.Commands["date_--utc"], c.Commands["date"])), " ")
 	for _, layout := range []string{"Mon Jan 2 15:04:05 MST 2006", "Mon Jan 2 03:04:05 PM MST 2006", "Mon 02 Jan 2006 03:04:05 PM MST"} {
 		printed, err := time.ParseInLocation(layout, text, time.UTC)
 		if err != nil {
@@ -119,20 +141,21 @@ func (c *content) date() time.Time {
 }
 
 func (c *content) addSystem(h *Host) {
-	uname := strings.Fields(c.commands["uname_-a"])
+	uname := strings.Fields(c.Commands["uname_-a"])
 	if len(uname) < 3 || uname[0] != "Linux" {
 		uname = make([]string, 3)
 	}
-	name, _, _ := strings.Cut(cmp.Or(uname[1], c.commands["hostname"], c.files["/etc/hostname"]), "\n")
+	name, _, _ := strings.Cut(cmp.Or(uname[1], c.Commands["hostname"], c.Files["/etc/hostname"]), "\n")
 	h.attribute("/proc/sys/kernel/hostname", name)
 	h.attribute("/proc/sys/kernel/osrelease", uname[2])
-	h.put(probe.Memory, "/proc/meminfo", memoryTotal.FindString(c.files["/proc/meminfo"]))
-	h.attribute("/proc/swaps", c.files["/proc/swaps"])
+	h.put(probe.Memory, "/proc/meminfo", probe.ScrubMemory(c.Files["/proc/meminfo"]))
+	h.put(probe.NameServices, "/etc/nsswitch.conf", probe.ScrubNameServices(c.Files["/etc/nsswitch.conf"]))
+	h.attribute("/proc/swaps", c.Files["/proc/swaps"])
 	h.put(probe.Settings, "/etc/os-release", settings(c.file("/etc/os-release", "/usr/lib/os-release"), "ID", "VERSION_ID"))
-	if fstab, ok := c.files["/etc/fstab"]; ok {
+	if fstab, ok := c.Files["/etc/fstab"]; ok {
 		h.evidence.Put(probe.Fstab, "/etc/fstab", probe.Reply{Text: strings.ToValidUTF8(probe.ScrubFstab(fstab), "\uFFFD")})
 	}
-	if units := c.output("systemctl_"); strings.Contains(units, ".service") {
+	if units := c.Output("systemctl_"); strings.Contains(units, ".service") {
 		h.put(probe.Stat, "/run/systemd/system", "dir")
 		h.putAbsent(probe.MountUnits, "/lib/systemd/system")
 		h.putAbsent(probe.MountUnits, "/usr/lib/systemd/system")
@@ -167,33 +190,10 @@ var dmidecodeFields = map[string]*regexp.Regexp{
 func (c *content) addFirmware(h *Host) {
 	for name, field := range dmidecodeFields {
 		value := c.file("/sys/class/dmi/id/"+name, "/sys/devices/virtual/dmi/id/"+name)
-		if match := field.FindStringSubmatch(c.commands["dmidecode"]); value == "" && match != nil {
+		if match := field.FindStringSubmatch(c.Commands["dmidecode"]); value == "" && match != nil {
 			value = match[1]
 		}
 		h.attribute("/sys/class/dmi/id/"+name, value)
-	}
-}
-
-// addMetadata passes the document through imds.Compute, the live probe's allow-list.
-func (c *content) addMetadata(h *Host) {
-	documents := outline.JSON(c.output("azuremetadata"))
-	if text, ok := c.commands["instance_metadata.json"]; ok {
-		documents = append(documents, []byte(text))
-	}
-	for _, document := range documents {
-		compute, err := imds.Parse(document)
-		if err != nil {
-			h.evidence.Put(probe.Metadata, "compute", probe.Reply{Err: &probe.Error{
-				Failure: probe.Failed, Detail: "the archive's copy of its answer is unusable: " + err.Error(),
-			}})
-			continue
-		}
-		text, _ := json.Marshal(compute) // strings cannot fail
-		h.put(probe.Metadata, "compute", string(text))
-		if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 {
-			h.Purpose, h.Database, h.Generation = export.VMs[0].Purpose, export.VMs[0].Database, export.VMs[0].Generation
-		}
-		return
 	}
 }
 
@@ -202,13 +202,13 @@ const cibFile = "/var/lib/pacemaker/cib/cib.xml"
 // cib finds the cluster's configuration: the file, crm_report's copy, or what
 // a command printed. Every node holds the same.
 func (c *content) cib() ([]cib.Parameter, bool) {
-	copies := []string{c.files[cibFile]}
-	for _, name := range slices.Sorted(maps.Keys(c.files)) {
+	copies := []string{c.Files[cibFile]}
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
 		if reportedCIB.MatchString(name[1:]) {
-			copies = append(copies, c.files[name])
+			copies = append(copies, c.Files[name])
 		}
 	}
-	for _, text := range append(copies, c.outputs("cibadmin_")...) {
+	for _, text := range append(copies, c.Outputs("cibadmin_")...) {
 		if parameters, err := cib.Parse(strings.NewReader(text)); err == nil && strings.Contains(text, "<cib") {
 			return parameters, true
 		}
@@ -218,41 +218,15 @@ func (c *content) cib() ([]cib.Parameter, bool) {
 
 func (c *content) addCluster(h *Host) {
 	for _, name := range []string{"/etc/sysconfig/sbd", "/etc/default/sbd"} {
-		h.put(probe.Settings, name, settings(c.files[name], "SBD_DEVICE"))
+		h.put(probe.Settings, name, settings(c.Files[name], "SBD_DEVICE"))
 	}
-	units := c.output("systemctl_")
+	units := c.Output("systemctl_")
 	if parameters, ok := c.cib(); ok {
 		text, _ := json.Marshal(parameters) // strings cannot fail
 		h.put(probe.Cluster, cibFile, string(text))
-	} else if c.absent[cibFile] || strings.Contains(units, ".service") && !strings.Contains(units, "pacemaker.service") {
+	} else if c.Absent[cibFile] || strings.Contains(units, ".service") && !strings.Contains(units, "pacemaker.service") {
 		h.putAbsent(probe.Cluster, cibFile)
 	}
-}
-
-var (
-	passwdSources = regexp.MustCompile(`(?m)^[ \t]*passwd:[\w \t\[\]=!-]*`)
-	memoryTotal   = regexp.MustCompile(`MemTotal:\s+\d+ kB`)
-)
-
-// addNameServices scrubs SSSD's files, in which supportconfig leaves the bind password.
-func (c *content) addNameServices(h *Host) {
-	const main, dir = "/etc/sssd/sssd.conf", "/etc/sssd/conf.d"
-	var snippets []string
-	for name, text := range c.files {
-		if strings.HasPrefix(name, "/etc/sssd/") {
-			h.evidence.Put(probe.SSSDConfig, name, probe.Reply{Text: sssd.Scrub(text)})
-		}
-		if path.Dir(name) == dir {
-			snippets = append(snippets, path.Base(name))
-		}
-	}
-	if c.absent[main] {
-		h.putAbsent(probe.SSSDConfig, main)
-	}
-	if _, copied := c.files[main]; copied || c.absent[main] {
-		h.evidence.Put(probe.SSSDSnippets, dir, probe.Reply{Text: strings.Join(snippets, "\n")})
-	}
-	h.put(probe.NameServices, "/etc/nsswitch.conf", passwdSources.FindString(c.files["/etc/nsswitch.conf"]))
 }
 
 var ipAddress = regexp.MustCompile(`(?m)^\d+: ([^:@\s]+).*\n\s+link/ether (\S+)`)
@@ -260,7 +234,7 @@ var ipAddress = regexp.MustCompile(`(?m)^\d+: ([^:@\s]+).*\n\s+link/ether (\S+)`
 // addInterfaces needs udev's whole database, or a hardware twin could go unseen.
 func (c *content) addInterfaces(h *Host, records []udevRecord) {
 	addresses := map[string]string{}
-	for _, match := range ipAddress.FindAllStringSubmatch(c.output("ip_"), -1) {
+	for _, match := range ipAddress.FindAllStringSubmatch(c.Output("ip_"), -1) {
 		addresses[match[1]] = match[2]
 	}
 	var names []string

@@ -83,11 +83,11 @@ func (c *content) count(text string) error {
 
 // checkTables refuses, before they are parsed, tables that no host has.
 func (c *content) checkTables() error {
-	for _, texts := range []map[string]string{c.files, c.commands} {
+	for _, texts := range []map[string]string{c.Files, c.Commands} {
 		for name, text := range texts {
 			switch {
 			case strings.Contains(name, "metadata") && units.Bytes(len(text)) > maxMetadata:
-				return refusef("its copy of Azure's metadata is larger than the limit of %s", maxMetadata)
+				return refusef("its copy of the cloud's metadata is larger than the limit of %s", maxMetadata)
 			case tableName.MatchString(name) && (strings.Count(text, "\n") > maxRows || units.Bytes(len(text)) > maxTable):
 				return refusef("its %.80s is larger than the limit of %s or %d rows", name, maxTable, maxRows)
 			}

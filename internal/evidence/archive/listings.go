@@ -40,24 +40,24 @@ func fill[T comparable](field *T, value T) { *field = cmp.Or(*field, value) }
 // devices reads the exact listings before those that round.
 func (c *content) devices(records []udevRecord) deviceSet {
 	s := deviceSet{}
-	for _, match := range partitionLine.FindAllStringSubmatch(c.files["/proc/partitions"], -1) {
+	for _, match := range partitionLine.FindAllStringSubmatch(c.Files["/proc/partitions"], -1) {
 		kib, _ := strconv.ParseInt(match[3], 10, 52)
 		s.named(match[4]).number, s.named(match[4]).sectors = match[1]+":"+match[2], 2*kib
 	}
 	for _, record := range records {
 		s.addUdev(record)
 	}
-	for _, match := range slices.Concat(dmInfoRow.FindAllStringSubmatch(c.commands["dmsetup_info_-c"], -1),
-		dmInfoBlock.FindAllStringSubmatch(c.commands["dmsetup_info"], -1)) {
+	for _, match := range slices.Concat(dmInfoRow.FindAllStringSubmatch(c.Commands["dmsetup_info_-c"], -1),
+		dmInfoBlock.FindAllStringSubmatch(c.Commands["dmsetup_info"], -1)) {
 		d := s.named("dm-" + match[3])
 		fill(&d.dmName, match[1])
 		fill(&d.number, match[2]+":"+match[3])
 		fill(&d.dmUUID, match[4])
 	}
-	s.addLsblkPairs(c.commands["lsblk_-O_-P"])
-	s.addLsblkTree(c.output("lsblk_-i"))
-	s.addLsblkTree(c.commands["lsblk"])
-	for _, listing := range c.outputs("ls_-l") {
+	s.addLsblkPairs(c.Commands["lsblk_-O_-P"])
+	s.addLsblkTree(c.Output("lsblk_-i"))
+	s.addLsblkTree(c.Commands["lsblk"])
+	for _, listing := range c.Outputs("ls_-l") {
 		s.addLinks(listing)
 	}
 	return s

@@ -16,7 +16,7 @@ func (c *content) addMounts(h *Host, devices deviceSet) {
 	mountinfo := cmp.Or(c.file("/proc/self/mountinfo", "/proc/1/mountinfo"),
 		mountinfoOf(c.file("/proc/mounts", "/proc/self/mounts", "/proc/1/mounts"), devices))
 	h.put(probe.Mountinfo, "/proc/self/mountinfo", probe.ScrubMountinfo(mountinfo))
-	for _, listing := range c.outputs("df_") {
+	for _, listing := range c.Outputs("df_") {
 		if strings.Contains(listing, "Inodes") {
 			continue
 		}

@@ -15,7 +15,7 @@ import (
 // addSettings passes on only the settings that a live host is asked for.
 func (c *content) addSettings(h *Host) {
 	sysctls := map[string]string{}
-	for line := range strings.Lines(c.commands["sysctl_-a"]) {
+	for line := range strings.Lines(c.Commands["sysctl_-a"]) {
 		if name, value, ok := strings.Cut(line, " = "); ok {
 			sysctls[name] = value
 		}
@@ -25,7 +25,7 @@ func (c *content) addSettings(h *Host) {
 	for _, setting := range slices.Concat(stack.StorageSettings, stack.NFSSettings) {
 		switch file := collect.SettingFile(setting); {
 		case strings.HasPrefix(file, "/sys/"):
-			h.attribute(file, c.files[file])
+			h.attribute(file, c.Files[file])
 		case sysctls[string(setting)] != "":
 			h.attribute(file, sysctls[string(setting)])
 		case whole:
@@ -33,11 +33,11 @@ func (c *content) addSettings(h *Host) {
 		}
 	}
 	const timeout, profile = "/sys/module/nvme_core/parameters/io_timeout", "/etc/tuned/active_profile"
-	h.attribute(timeout, c.files[timeout])
-	if text, ok := c.files[profile]; ok {
+	h.attribute(timeout, c.Files[timeout])
+	if text, ok := c.Files[profile]; ok {
 		h.evidence.Put(probe.TunedProfile, profile, probe.Reply{Text: profileNames.FindString(text)})
 	}
-	if units := c.output("systemctl_"); strings.Contains(units, ".timer") {
+	if units := c.Output("systemctl_"); strings.Contains(units, ".timer") {
 		h.putExists("/etc/systemd/system/timers.target.wants/fstrim.timer", trimEnabled.MatchString(units))
 	}
 }
@@ -72,7 +72,7 @@ func (c *content) addPackages(h *Host) {
 	for _, list := range packageLists {
 		installed := map[string]bool{}
 		var grub []string
-		for line := range strings.Lines(c.output(list.command) + "\n" + c.files[list.file]) {
+		for line := range strings.Lines(c.Output(list.command) + "\n" + c.Files[list.file]) {
 			if row := list.row.FindStringSubmatch(strings.TrimSpace(line)); row != nil {
 				if installed[row[1]] = true; slices.Contains(probe.GRUBNames, row[1]) {
 					grub = append(grub, row[1]+" "+row[2])
@@ -95,7 +95,7 @@ func (c *content) addPackages(h *Host) {
 
 // addSecureBoot turns mokutil's words into the variables that it read.
 func (c *content) addSecureBoot(h *Host) {
-	switch said := c.commands["mokutil_--sb-state"]; {
+	switch said := c.Commands["mokutil_--sb-state"]; {
 	case strings.Contains(said, "validation is disabled in shim"):
 		h.put(probe.EFIState, collect.EFIDir, "MokSBStateRT 1")
 	case strings.Contains(said, "SecureBoot enabled") && !strings.Contains(said, "Setup Mode"):
@@ -116,7 +116,7 @@ var (
 
 // addGeometry gives sector sizes, and partitions' starts in the kernel's units of 512 bytes.
 func (c *content) addGeometry(h *Host, records []udevRecord) {
-	for _, listing := range c.outputs("parted_") {
+	for _, listing := range c.Outputs("parted_") {
 		disk := partedDisk.FindStringSubmatch(listing)
 		if disk == nil {
 			continue
@@ -133,7 +133,7 @@ func (c *content) addGeometry(h *Host, records []udevRecord) {
 	for _, record := range records {
 		h.attribute(sysBlock+path.Base(record.path)+"/start", record.values["ID_PART_ENTRY_OFFSET"])
 	}
-	for _, row := range blockdevRow.FindAllStringSubmatch(c.commands["blockdev_--report"], -1) {
+	for _, row := range blockdevRow.FindAllStringSubmatch(c.Commands["blockdev_--report"], -1) {
 		h.attribute(sysBlock+row[3]+"/queue/logical_block_size", row[1])
 		// blockdev prints 0 where it could not find the start.
 		if row[2] != "0" {

@@ -6,11 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 )
 
 func TestMetadataCostsOnlyItsFacts(t *testing.T) {
@@ -23,7 +25,7 @@ func TestMetadataCostsOnlyItsFacts(t *testing.T) {
 	} {
 		m := azureVM("sdb", "sdc")
 		m.mount(sapdata, m.lv("vg-lv", "striped 2 128 sdb 0 sdc 0"))
-		m.fixed.Put(probe.Metadata, "compute", reply)
+		m.fixed.Put(azure.MetadataProbe, "compute", reply)
 		host := m.host(t, nil)
 		expect(t, disksOf(host), "sda os -", "LUN 0 (sdb) data -", "LUN 1 (sdc) data -")
 		expect(t, []string{layoutOf(host), string(host.Platform)}, "2x64 sdb sdc", "azure")
@@ -33,7 +35,7 @@ func TestMetadataCostsOnlyItsFacts(t *testing.T) {
 
 func TestAttachment(t *testing.T) {
 	m := azureVM("sdb")
-	m.set(probe.Metadata, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "caching": "none",
+	m.set(azure.MetadataProbe, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "caching": "none",
 		"diskSizeGB": "", "writeAcceleratorEnabled": "", "opsPerSecondThrottle": "5000", "bytesPerSecondThrottle": "200000000",
 		"managedDisk": {"storageAccountType": "UltraSSD_LRS"}}]}}`)
 	got := m.host(t, nil).Disk("sdb").Attachment.Value
@@ -58,12 +60,12 @@ func TestEachReplyDamaged(t *testing.T) {
 		for argument, whole := range maps.Clone(replies) {
 			for _, text := range []string{"", "-1", "link", "dir \nlink ..", strings.Repeat("9", 30), whole.Text[:len(whole.Text)/2]} {
 				replies[argument] = probe.Reply{Text: text}
-				for _, volume := range assemble.Host(collect.Linux(m.evidence, collect.Options{})).Volumes {
+				for _, volume := range assemble.Host(collect.Linux(m.evidence, collect.Options{Vendors: app.Collectors})).Volumes {
 					volume.Device.Stripes()
 				}
 			}
 			delete(replies, argument)
-			host := assemble.Host(collect.Linux(m.evidence, collect.Options{}))
+			host := assemble.Host(collect.Linux(m.evidence, collect.Options{Vendors: app.Collectors}))
 			for _, disk := range host.Disks {
 				if disk.Claim.Known && (disk.Claim.Value.By == "" || disk.Claim.Value.Idle) {
 					t.Errorf("without %s %s, %s is %+v", id, argument, disk.Name, disk.Claim)

@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 )
 
 // disksOf gives each disk's label, kind and name in Azure.
@@ -68,7 +69,7 @@ func TestNVMe(t *testing.T) {
 	if depth := host.Disk("nvme1n2").QueueDepth; !stack.Is(depth, 255) || !host.VM.NVMe {
 		t.Errorf("got queue depth %+v and NVMe %v", depth, host.VM.NVMe)
 	}
-	m.fail(probe.Metadata, "compute", probe.TimedOut)
+	m.fail(azure.MetadataProbe, "compute", probe.TimedOut)
 	if !m.host(t, nil).VM.NVMe {
 		t.Error("without metadata, the VM is no longer known to use NVMe")
 	}
@@ -143,8 +144,8 @@ func TestOffAzure(t *testing.T) {
 	host := m.host(t, nil)
 	expect(t, disksOf(host), "sda os -", "sdb data -")
 	expectGaps(t, host, "no Azure VM", "No database directory")
-	if host.Platform != stack.VMware || host.VM != nil || m.evidence.Probes[probe.Metadata] != nil {
-		t.Errorf("got %s with VM %+v, and asked for %v", host.Platform, host.VM, m.evidence.Probes[probe.Metadata])
+	if host.Platform != stack.VMware || host.VM != nil || m.evidence.Probes[azure.MetadataProbe] != nil {
+		t.Errorf("got %s with VM %+v, and asked for %v", host.Platform, host.VM, m.evidence.Probes[azure.MetadataProbe])
 	}
 }
 

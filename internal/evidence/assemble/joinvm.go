@@ -44,7 +44,7 @@ func joinVM(joined *collect.Facts, inputs []*collect.Facts, azure *resources, r 
 
 	host := &joined.Host
 	if vm.DataDisks.Known {
-		host.Gaps = slices.DeleteFunc(host.Gaps, func(gap string) bool { return gap == joined.AzureGap })
+		host.Gaps = slices.DeleteFunc(host.Gaps, func(gap string) bool { return gap == joined.PlatformGap })
 	}
 	if vm.Deallocated {
 		host.Gaps = append(host.Gaps, "The VM is deallocated.")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -30,7 +31,7 @@ func exported(t *testing.T, input string, age time.Duration, text string, patter
 	if err != nil {
 		t.Fatal(err)
 	}
-	facts := collect.Export(export, collect.Options{DiskRoles: patterns})
+	facts := collect.Export(export, collect.Options{Vendors: app.Collectors, DiskRoles: patterns})
 	for i := range facts {
 		facts[i].Source = stack.Source{Input: input, Collected: today.Add(age), FileTime: true}
 	}

@@ -10,10 +10,12 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 )
 
 // machine is a Linux host in memory: a probe.Source to which tests add disks,
@@ -132,7 +134,7 @@ func (m *machine) metadata(luns ...int) {
 		disks = append(disks, fmt.Sprintf(`{"lun": "%d", "name": "data%d", "caching": "None", "diskSizeGB": "1024",
 			"managedDisk": {"storageAccountType": "Premium_LRS"}}`, lun, lun))
 	}
-	m.set(probe.Metadata, "compute", `{"vmSize": "Standard_E8s_v3", "storageProfile":
+	m.set(azure.MetadataProbe, "compute", `{"vmSize": "Standard_E8s_v3", "storageProfile":
 		{"osDisk": {"name": "boot"}, "dataDisks": [`+strings.Join(disks, ",")+`]}}`)
 }
 
@@ -249,7 +251,7 @@ type roles = map[string]stack.Role
 // host collects the machine, and checks that its evidence file gives the same host.
 func (m *machine) host(t *testing.T, configured roles) *stack.Host {
 	t.Helper()
-	options := collect.Options{Roles: configured}
+	options := collect.Options{Vendors: app.Collectors, Roles: configured}
 	recorder := probe.NewRecorder(m, time.Now())
 	live := assemble.Host(collect.Linux(recorder, options))
 	file, err := recorder.Evidence.Encode()

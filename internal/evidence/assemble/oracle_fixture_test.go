@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/database/oracle"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/limits"
@@ -57,7 +57,7 @@ create table v$asm_disk_stat (group_number, total_mb, path);
 // oracleOutput runs the script after some changes to the views.
 func oracleOutput(t *testing.T, changes ...string) []byte {
 	t.Helper()
-	return standin.Run(t, dbscript.Oracle(), standin.Catalog{
+	return standin.Run(t, oracle.Script, standin.Catalog{
 		Tables:  oracleViews + strings.Join(changes, ";\n"),
 		Rewrite: []string{"group#", "group_no", "thread#", "thread_no", "sysdate", "100.0"},
 	})
@@ -93,10 +93,10 @@ func judgeOracle(t *testing.T, m *machine, outputs ...[]byte) judgedOracle {
 	t.Helper()
 	var inputs []collect.Facts
 	if m != nil {
-		inputs = append(inputs, collect.Host(m, collect.Options{QueryDatabases: len(outputs) == 0}))
+		inputs = append(inputs, collect.Host(m, collect.Options{Vendors: app.Collectors, QueryDatabases: len(outputs) == 0}))
 	}
 	for i, output := range outputs {
-		facts, err := recognise.Read(output, collect.Options{})
+		facts, err := recognise.Read(output, collect.Options{Vendors: app.Collectors})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,6 +17,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -165,8 +166,8 @@ func TestDiskGroupsAreVolumes(t *testing.T) {
 func TestRunbooksNeverMountADiskGroup(t *testing.T) {
 	m := azureVM("sdb", "sdc")
 	m.set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
-	metadata, _ := m.Probe(probe.Metadata, "compute")
-	m.set(probe.Metadata, "compute", strings.ReplaceAll(metadata, `"None"`, `"ReadWrite"`))
+	metadata, _ := m.Probe(azure.MetadataProbe, "compute")
+	m.set(azure.MetadataProbe, "compute", strings.ReplaceAll(metadata, `"None"`, `"ReadWrite"`))
 	j := judgeOracle(t, m, oracleOutput(t, oracleInASM, "update v$asm_disk_stat set path = '/dev/sdc' where path like 'ORCL%'"))
 	j.wants("disk-caching", rules.Fail, "Stop the VM", "!mount +DATA")
 	j.wants("vm-limit", rules.Warn, "!mount +DATA")
@@ -184,7 +185,7 @@ func TestCutScriptOutputGivesWhatItHolds(t *testing.T) {
 	output := oracleOutput(t, oracleWait("log file sync", 100000, 33))
 	commitRow := bytes.Index(output, []byte("log file sync|~")) + len("log file sync|~")
 	for end := bytes.IndexByte(output, '\n'); end < len(output)-2; end += 7 {
-		facts, err := recognise.Read(output[:end], collect.Options{})
+		facts, err := recognise.Read(output[:end], collect.Options{Vendors: app.Collectors})
 		if err != nil {
 			t.Fatalf("cut at %d: %v", end, err)
 		}

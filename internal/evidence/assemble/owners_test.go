@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 )
 
 func ownersOf(host *stack.Host) []string {
@@ -116,9 +117,9 @@ func TestClaims(t *testing.T) {
 		}, sbd, true},
 		{"SBD by its header", head(probe.HeadSBD), sbd, false},
 		{"ASM on a partition", func(m *machine) { m.signature(m.partition("sdb", "sdb1"), "oracleasm") }, asm, true},
-		{"ASM by its header", head(probe.HeadASM), asm, false},
+		{"ASM by its header", head("asm"), asm, false},
 		{"shared", func(m *machine) {
-			m.set(probe.Metadata, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "isSharedDisk": "true"}]}}`)
+			m.set(azure.MetadataProbe, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "isSharedDisk": "true"}]}}`)
 		}, "other VMs too, as a shared disk", true},
 		{"raw, linked", func(m *machine) { m.link(sapdata+"/raw1", "/dev/"+m.lv("vg-raw", "linear sdb 0")) }, "a database, as a raw device", true},
 		{"raw, open", func(m *machine) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
@@ -127,7 +128,7 @@ func TestRolesConfiguredAfterCollecting(t *testing.T) {
 	m.files("/db/log/ase/x", "/opt/tempdb/x")
 	m.host(t, nil)
 	host := assemble.Host(collect.Linux(m.evidence, collect.Options{
-		Roles: roles{"/db/log/ase": "ase-log", "/db/data": "ase-data", "/opt/tempdb": "ase-temp"},
+		Vendors: app.Collectors, Roles: roles{"/db/log/ase": "ase-log", "/db/data": "ase-data", "/opt/tempdb": "ase-temp"},
 	}))
 	expect(t, volumesOf(host), "/ os", "/db/data/1 ase-data", "/db/log ase-log")
 	expectGaps(t, host, "collect again with the same sapwood.yaml", "the evidence does not hold it")

@@ -5,12 +5,15 @@ import (
 	"slices"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
 
-func tuningOf(m *machine) *stack.Tuning { return collect.Linux(m, collect.Options{}).Host.Tuning }
+func tuningOf(m *machine) *stack.Tuning {
+	return collect.Linux(m, collect.Options{Vendors: app.Collectors}).Host.Tuning
+}
 
 func TestTuningIsRead(t *testing.T) {
 	m := azureVM("sdb", "sdc")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -45,7 +46,7 @@ func vmwareGuest(withWWNs bool) *machine {
 }
 
 func (m *machine) facts() collect.Facts {
-	facts := collect.Linux(m, collect.Options{})
+	facts := collect.Linux(m, collect.Options{Vendors: app.Collectors})
 	facts.Source = stack.Source{Input: "guest.json", Collected: recordedAt}
 	return facts
 }

@@ -18,7 +18,7 @@ const maxAIXHangs = 3
 
 // aixHost follows mounts to their disks. It finds directories as Linux does.
 type aixHost struct {
-	*linux
+	*Inspection
 	host    *stack.Host
 	hdisks  map[string]*stack.Device
 	timeout int
@@ -35,42 +35,44 @@ func aix(source probe.Source, options Options) (Facts, bool) {
 	if err == nil {
 		listed, err = aixtext.FileSystems([]byte(text))
 	}
-	l, facts := findOnAIX(source, listed, options)
+	in, facts := findOnAIX(source, listed, options)
 	if err != nil {
-		l.gap("No volume is shown, since %s.", unreadable("the output of mount", err))
+		in.Gap("No volume is shown, since %s.", Unreadable("the output of mount", err))
 	}
-	l.addUnseenGaps()
-	facts.Host.Name, facts.Host.Instances = name, l.oracleInstances(&facts, options)
-	a := &aixHost{linux: l, host: &facts.Host, hdisks: map[string]*stack.Device{}}
+	in.addUnseenGaps()
+	facts.Host.Name = name
+	in.addInstances(&facts.Host, &facts)
+	a := &aixHost{Inspection: in, host: &facts.Host, hdisks: map[string]*stack.Device{}}
 	for i := range a.host.Volumes {
 		if volume := &a.host.Volumes[i]; volume.Device != nil {
 			a.addLayers(volume)
 		}
 	}
 	stack.SortDisks(a.host.Disks)
-	facts.Host.Gaps = l.gaps
+	facts.Host.Gaps = in.gaps
 	return facts, true
 }
 
 // findOnAIX makes volumes of the file systems, and finds the database directories on them.
-func findOnAIX(source probe.Source, listed []aixtext.FileSystem, options Options) (*linux, Facts) {
-	l := &linux{source: source, unseen: map[string][]string{}, devices: &deviceGraph{}, mounts: aixMountTable(listed)}
-	facts := Facts{Host: stack.Host{Platform: stack.OtherPlatform, OS: stack.OS{Family: stack.AIX, ID: "aix"}}, Found: l.findDirectories()}
+func findOnAIX(source probe.Source, listed []aixtext.FileSystem, options Options) (*Inspection, Facts) {
+	in := &Inspection{Source: source, options: options, unseen: map[string][]string{}, devices: &deviceGraph{}, mounts: aixMountTable(listed)}
+	facts := Facts{Host: stack.Host{Platform: stack.OtherPlatform, OS: stack.OS{Family: stack.AIX, ID: "aix"}}, Found: in.findDirectories()}
 	for _, entry := range listed {
 		if entry.Type != "autofs" {
 			facts.Host.Volumes = append(facts.Host.Volumes, aixVolume(entry))
 		}
-		// Redo gives itself away outside /oracle/SID too.
-		isRedo := redoDirectory.name.MatchString(path.Base(entry.Mount))
-		if isRedo && !slices.ContainsFunc(facts.Found, func(found FoundDirectory) bool { return found.RealPath == entry.Mount }) {
-			facts.Found = append(facts.Found, byName(entry.Mount, node{realPath: entry.Mount}, stack.RoleOf(stack.Oracle, stack.Log), ""))
+		for _, database := range options.Vendors.Databases {
+			for _, pattern := range database.Paths.AIXMounts {
+				known := slices.ContainsFunc(facts.Found, func(found FoundDirectory) bool { return found.RealPath == entry.Mount })
+				if !known && pattern.name.MatchString(path.Base(entry.Mount)) {
+					facts.Found = append(facts.Found, byName(entry.Mount, node{realPath: entry.Mount}, stack.RoleOf(database.Kind, pattern.use), ""))
+				}
+			}
 		}
 	}
-	l.addConfigured(&facts, options.Roles)
-	return l, facts
+	in.addConfigured(&facts, options.Roles)
+	return in, facts
 }
-
-var redoDirectory = named(`(?:orig|mirr)log[A-Z]?`, stack.Log)
 
 // aixMountTable hangs each mount under the one above it, which AIX does not name.
 func aixMountTable(listed []aixtext.FileSystem) mountTable {
@@ -114,7 +116,7 @@ func (a *aixHost) ask(id probe.ID, argument string) (string, error) {
 	if a.timeout >= maxAIXHangs {
 		return "", &probe.Error{Failure: probe.TimedOut, Detail: "it was not tried, since too many commands had hung"}
 	}
-	text, err := a.source.Probe(id, argument)
+	text, err := a.Probe(id, argument)
 	if probe.Is(err, probe.TimedOut) {
 		a.timeout++
 	}
@@ -129,7 +131,7 @@ func (a *aixHost) addLayers(volume *stack.Volume) {
 			listed, err = aixtext.FileSystems([]byte(text))
 		}
 		if err != nil {
-			volume.BlockSize = stack.Missing[units.Bytes](unreadable(`"lsfs -q `+volume.Mount+`"`, err))
+			volume.BlockSize = stack.Missing[units.Bytes](Unreadable(`"lsfs -q `+volume.Mount+`"`, err))
 		} else if len(listed) == 1 && listed[0].Device == volume.Source {
 			volume.BlockSize = blockSizeOf(listed[0])
 		}
@@ -145,7 +147,7 @@ func (a *aixHost) addLayers(volume *stack.Volume) {
 		text, err = a.ask(probe.AIXPlacement, device.Name)
 	}
 	if err != nil {
-		a.gap("The disks under some volumes are unknown, since %s.", unreadable("the output of lslv", err))
+		a.Gap("The disks under some volumes are unknown, since %s.", Unreadable("the output of lslv", err))
 		return
 	}
 	var members []*stack.Device
@@ -183,7 +185,7 @@ func (a *aixHost) hdisk(name, group string) *stack.Device {
 	if depth := aixtext.QueueDepth(attributes); depth > 0 {
 		disk.QueueDepth = stack.Seen(depth, "lsattr -El "+name)
 	} else if err != nil {
-		a.gap("The queue depth of some disks is unknown, since %s.", unreadable("the output of lsattr", err))
+		a.Gap("The queue depth of some disks is unknown, since %s.", Unreadable("the output of lsattr", err))
 	}
 	a.host.Disks = append(a.host.Disks, disk)
 	a.hdisks[name] = &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size}

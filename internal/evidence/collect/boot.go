@@ -16,24 +16,24 @@ import (
 
 // This file finds what mounts each volume at boot: fstab, or another owner.
 
-func (l *linux) readFstab() stack.Fact[[]stack.FstabEntry] {
+func (in *Inspection) readFstab() stack.Fact[[]stack.FstabEntry] {
 	const fstab = "/etc/fstab"
-	text, err := l.source.Probe(probe.Fstab, fstab)
+	text, err := in.Probe(probe.Fstab, fstab)
 	if err != nil && !probe.Is(err, probe.Absent) {
-		return stack.Missing[[]stack.FstabEntry](unreadable(fstab, err))
+		return stack.Missing[[]stack.FstabEntry](Unreadable(fstab, err))
 	}
 	var entries []stack.FstabEntry
 	for _, line := range mounts.ParseFstab(text) {
 		entry := stack.FstabEntry{
 			Line: line.Line, Source: line.Source, Target: line.Target, FSType: line.FSType, Options: line.Options,
-			Mount: "swap", Device: l.deviceNamed(line.Source),
+			Mount: "swap", Device: in.deviceNamed(line.Source),
 		}
 		if path.IsAbs(line.Target) {
-			entry.Mount = l.realPathOr(path.Clean(line.Target))
+			entry.Mount = in.realPathOr(path.Clean(line.Target))
 		}
 		// Where nothing looked the name up, the mounted device's own names still tell.
-		mount := l.mounts.covering(entry.Mount)
-		if !entry.Device.Known && mount.Target == entry.Mount && l.devices.wouldList(devicePathOf(line.Source), l.deviceOf(*mount)) {
+		mount := in.mounts.covering(entry.Mount)
+		if !entry.Device.Known && mount.Target == entry.Mount && in.devices.wouldList(devicePathOf(line.Source), in.deviceOf(*mount)) {
 			entry.Device = stack.Seen[*stack.Device](nil, line.Source)
 		}
 		entries = append(entries, entry)
@@ -52,19 +52,19 @@ func devicePathOf(source string) string {
 
 // deviceNamed finds the block device of an fstab source. It says that there is
 // none only where it would have seen one.
-func (l *linux) deviceNamed(source string) stack.Fact[*stack.Device] {
+func (in *Inspection) deviceNamed(source string) stack.Fact[*stack.Device] {
 	name := devicePathOf(source)
-	if device := l.devices.byPath[name]; device != nil {
+	if device := in.devices.byPath[name]; device != nil {
 		return stack.Seen(device, source)
 	}
 	if !strings.HasPrefix(name, "/dev/") {
 		return stack.Missing[*stack.Device]("it names no block device")
 	}
-	found, err := l.resolve(name)
+	found, err := in.resolve(name)
 	switch {
 	case err == nil && found.device != nil:
 		return stack.Seen(found.device, source)
-	case probe.Is(err, probe.Absent) && l.devices.indexed:
+	case probe.Is(err, probe.Absent) && in.devices.indexed:
 		return stack.Seen[*stack.Device](nil, source)
 	default:
 		return stack.Missing[*stack.Device]("udev does not show which device " + source + " is")
@@ -97,8 +97,8 @@ func udevEscape(label string) string {
 
 const cibFile = "/var/lib/pacemaker/cib/cib.xml"
 
-func (l *linux) clusterParameters() ([]cib.Parameter, error) {
-	text, err := l.source.Probe(probe.Cluster, cibFile)
+func (in *Inspection) clusterParameters() ([]cib.Parameter, error) {
+	text, err := in.Probe(probe.Cluster, cibFile)
 	if err != nil {
 		return nil, err
 	}
@@ -107,22 +107,22 @@ func (l *linux) clusterParameters() ([]cib.Parameter, error) {
 	return parameters, err
 }
 
-func (l *linux) readCluster() *stack.Cluster {
-	parameters, err := l.clusterParameters()
+func (in *Inspection) readCluster() *stack.Cluster {
+	parameters, err := in.clusterParameters()
 	if err != nil {
 		// Without root, corosync.conf shows whether there is a cluster at all.
-		_, corosync := l.source.Probe(probe.Stat, "/etc/corosync/corosync.conf")
+		_, corosync := in.Probe(probe.Stat, "/etc/corosync/corosync.conf")
 		if probe.Is(err, probe.Absent) || probe.Is(err, probe.Denied) && probe.Is(corosync, probe.Absent) {
 			return nil
 		}
-		why := unreadable(cibFile, err)
-		l.gap("The mounts that Pacemaker owns are unknown, since %s.", why)
+		why := Unreadable(cibFile, err)
+		in.Gap("The mounts that Pacemaker owns are unknown, since %s.", why)
 		return &stack.Cluster{Mounts: stack.Missing[[]string](why)}
 	}
 	var directories []string
 	for _, parameter := range parameters {
 		if parameter.Name == "directory" && path.IsAbs(parameter.Value) {
-			directories = append(directories, l.realPathOr(path.Clean(parameter.Value)))
+			directories = append(directories, in.realPathOr(path.Clean(parameter.Value)))
 		}
 	}
 	return &stack.Cluster{Mounts: stack.Seen(directories, cibFile)}
@@ -138,18 +138,18 @@ type owners struct {
 	unitsUnknown string
 }
 
-func (l *linux) readOwners(cluster *stack.Cluster) owners {
+func (in *Inspection) readOwners(cluster *stack.Cluster) owners {
 	o := owners{cluster: cluster, units: map[string]string{}}
-	for _, mount := range l.mounts.all {
+	for _, mount := range in.mounts.all {
 		if mount.FSType == "autofs" {
 			o.triggers = append(o.triggers, mount.ID)
 		}
 	}
 	// Units under /run are gone after a reboot, or are made from fstab.
 	for _, dir := range []string{"/lib/systemd/system", "/usr/lib/systemd/system", "/etc/systemd/system"} {
-		text, err := l.source.Probe(probe.MountUnits, dir)
+		text, err := in.Probe(probe.MountUnits, dir)
 		if err != nil && !probe.Is(err, probe.Absent) {
-			o.unitsUnknown = unreadable(dir, err)
+			o.unitsUnknown = Unreadable(dir, err)
 		}
 		for _, unit := range splitLines(text) {
 			o.units[mounts.UnitTarget(unit)] = path.Join(dir, unit)

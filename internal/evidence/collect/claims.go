@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // addClaims finds what uses each disk. A disk is unused only if every test
 // says so, since the advice for an unused disk is to remove it.
-func (l *linux) addClaims(host *stack.Host) {
+func (in *Inspection) addClaims(host *stack.Host) {
 	claim := func(device *stack.Device, by string) {
 		for _, disk := range host.DisksUnder(device.NeededDiskNames()) {
 			if !disk.Claim.Known {
@@ -19,50 +20,52 @@ func (l *linux) addClaims(host *stack.Host) {
 			}
 		}
 	}
-	for _, mount := range l.mounts.all {
-		claim(l.deviceOf(mount), "a mounted file system")
+	for _, mount := range in.mounts.all {
+		claim(in.deviceOf(mount), "a mounted file system")
 	}
 	for _, device := range host.Swap {
 		claim(device, "swap")
 	}
-	for _, device := range l.rawDevices {
+	for _, device := range in.rawDevices {
 		claim(device, stack.ByRawDatabase)
 	}
-	for _, device := range l.fencingDevices() {
+	for _, device := range in.fencingDevices() {
 		claim(device, "the cluster, for fencing (SBD)")
 	}
-	for _, device := range l.devices.all {
-		if device.Content == "oracleasm" {
-			claim(device, stack.ByASM)
+	for _, manager := range in.options.Vendors.diskManagers() {
+		for _, device := range in.devices.all {
+			if device.Content == manager.Content {
+				claim(device, manager.Claim)
+			}
 		}
 	}
 	if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return unclaimed(&disk) }) {
 		return
 	}
-	open, openErr := l.source.Probe(probe.OpenDevices, "/proc")
+	open, openErr := in.Probe(probe.OpenDevices, "/proc")
 	for _, line := range splitLines(open) {
-		switch name, program, _ := strings.Cut(line, " "); program {
-		case "multipathd", "systemd-udevd", "(udev-worker)", "blkid": // these open every disk, used or not
-		case "dataserver": // ASE
-			claim(l.devices.byName[name], stack.ByRawDatabase)
+		switch name, program, _ := strings.Cut(line, " "); {
+		case slices.Contains(diskScanners, program):
+		case program != "" && slices.ContainsFunc(in.options.Vendors.Databases, func(database Database) bool { return database.RawProgram == program }):
+			claim(in.devices.byName[name], stack.ByRawDatabase)
 		default:
-			claim(l.devices.byName[name], "the process "+program+", as a raw device")
+			claim(in.devices.byName[name], "the process "+program+", as a raw device")
 		}
 	}
-	for _, device := range l.devices.all {
+	for _, device := range in.devices.all {
 		if slices.ContainsFunc(host.DisksUnder(device.DiskNames()), unclaimed) {
-			if place, err := l.resolve("/dev/" + device.Name); err == nil && place.owner != "" && place.owner != "0" {
+			if place, err := in.resolve("/dev/" + device.Name); err == nil && place.owner != "" && place.owner != "0" {
 				claim(device, "user "+place.owner+", who owns "+device.Path+" as a raw device")
 			}
 		}
 	}
-	doubt := l.doubtAboutUse(openErr)
-	contents := l.contents()
+	doubt := in.doubtAboutUse(openErr)
+	contents := in.contents()
 	for i := range host.Disks {
 		if disk := &host.Disks[i]; unclaimed(disk) {
 			claim, ok := contents[disk.Name]
 			if !ok {
-				claim = l.claimByHead(disk)
+				claim = in.claimByHead(disk)
 			}
 			if unused := claim.Value.Idle || claim.Value.By == ""; claim.Known && unused && doubt != "" {
 				claim = stack.Missing[stack.Claim](doubt)
@@ -72,31 +75,45 @@ func (l *linux) addClaims(host *stack.Host) {
 	}
 }
 
+// diskScanners open every disk, used or not.
+var diskScanners = []string{"multipathd", "systemd-udevd", "(udev-worker)", "blkid"}
+
+// addAliases keeps the names by which a script's output, saved apart, may know a DiskManager's disk.
+func (in *Inspection) addAliases(host *stack.Host) {
+	for _, manager := range in.options.Vendors.diskManagers() {
+		for _, name := range slices.Sorted(maps.Keys(in.devices.byPath)) {
+			if disks := host.DisksUnder(in.devices.byPath[name].DiskNames()); len(disks) == 1 && disks[0].Claim.Value.By == manager.Claim {
+				disks[0].Aliases = append(disks[0].Aliases, name)
+			}
+		}
+	}
+}
+
 func unclaimed(disk *stack.Disk) bool {
 	return disk.Kind == stack.DataDisk && !disk.Claim.Known && disk.Size > 0
 }
 
 // doubtAboutUse says why a use of a disk may have gone unseen, or is empty.
-func (l *linux) doubtAboutUse(openErr error) string {
+func (in *Inspection) doubtAboutUse(openErr error) string {
 	switch {
-	case l.mounts.err != nil:
-		return unreadable("the list of mounts", l.mounts.err)
-	case l.devices.tangled:
+	case in.mounts.err != nil:
+		return Unreadable("the list of mounts", in.mounts.err)
+	case in.devices.tangled:
 		return "the layers of some devices are unknown"
 	case openErr != nil:
-		return unreadable("the list of open devices", openErr)
+		return Unreadable("the list of open devices", openErr)
 	default:
 		return ""
 	}
 }
 
-func (l *linux) fencingDevices() []*stack.Device {
+func (in *Inspection) fencingDevices() []*stack.Device {
 	var lists []string
 	for _, file := range []string{"/etc/sysconfig/sbd", "/etc/default/sbd"} {
-		settings, _ := l.source.Probe(probe.Settings, file)
+		settings, _ := in.Probe(probe.Settings, file)
 		lists = append(lists, keyvalue.Lookup(settings, "SBD_DEVICE"))
 	}
-	parameters, _ := l.clusterParameters()
+	parameters, _ := in.clusterParameters()
 	for _, parameter := range parameters {
 		if parameter.Name != "directory" {
 			lists = append(lists, parameter.Value)
@@ -104,7 +121,7 @@ func (l *linux) fencingDevices() []*stack.Device {
 	}
 	var devices []*stack.Device
 	for name := range strings.FieldsFuncSeq(strings.Join(lists, ";"), func(r rune) bool { return strings.ContainsRune(";, ", r) }) {
-		devices = append(devices, l.deviceNamed(name).Value)
+		devices = append(devices, in.deviceNamed(name).Value)
 	}
 	return devices
 }
@@ -118,9 +135,9 @@ func idle(content, origin string) stack.Fact[stack.Claim] {
 }
 
 // contents says, by disk name, what udev or a layer shows on a disk.
-func (l *linux) contents() map[string]stack.Fact[stack.Claim] {
+func (in *Inspection) contents() map[string]stack.Fact[stack.Claim] {
 	found := map[string]stack.Fact[stack.Claim]{}
-	for _, device := range l.devices.all {
+	for _, device := range in.devices.all {
 		var claim stack.Fact[stack.Claim]
 		switch {
 		case slices.Contains(hiddenMembers, device.Content):
@@ -141,17 +158,20 @@ func (l *linux) contents() map[string]stack.Fact[stack.Claim] {
 	return found
 }
 
-func (l *linux) claimByHead(disk *stack.Disk) stack.Fact[stack.Claim] {
+func (in *Inspection) claimByHead(disk *stack.Disk) stack.Fact[stack.Claim] {
 	device := "/dev/" + disk.Name
-	head, err := l.source.Probe(probe.DiskHead, device)
+	head, err := in.Probe(probe.DiskHead, device)
 	origin := "the first MiB of " + device
+	for _, manager := range in.options.Vendors.diskManagers() {
+		if head == manager.Head.Answer {
+			return stack.Seen(stack.Claim{By: manager.Claim}, origin)
+		}
+	}
 	switch {
 	case err != nil:
-		return stack.Missing[stack.Claim](unreadable(origin, err))
+		return stack.Missing[stack.Claim](Unreadable(origin, err))
 	case head == probe.HeadSBD:
 		return stack.Seen(stack.Claim{By: "the cluster, for fencing (SBD)"}, origin)
-	case head == probe.HeadASM:
-		return stack.Seen(stack.Claim{By: stack.ByASM}, origin)
 	case head != probe.HeadBlank:
 		return idle("data without a signature, as a raw database device has", origin)
 	default:

@@ -17,20 +17,20 @@ type mapper struct {
 	why    string
 }
 
-func (l *linux) readMapper(g *deviceGraph) mapper {
+func (in *Inspection) readMapper(g *deviceGraph) mapper {
 	m := mapper{names: map[*stack.Device]string{}, why: "dmsetup table does not list it"}
 	for _, device := range g.all {
 		if strings.HasPrefix(device.Name, "dm-") {
-			m.names[device] = l.attribute(sysBlock + device.Name + "/dm/name")
+			m.names[device] = in.Attribute(SysBlock + device.Name + "/dm/name")
 		}
 	}
 	if len(m.names) == 0 {
 		return m
 	}
-	text, err := l.source.Probe(probe.DMTable, "")
+	text, err := in.Probe(probe.DMTable, "")
 	if err != nil {
-		m.why = unreadable("dmsetup table", err)
-		l.gap("Stripes and thin pools of logical volumes are unknown, since %s.", m.why)
+		m.why = Unreadable("dmsetup table", err)
+		in.Gap("Stripes and thin pools of logical volumes are unknown, since %s.", m.why)
 	}
 	m.tables = dmtable.Parse(text)
 	return m
@@ -39,13 +39,13 @@ func (l *linux) readMapper(g *deviceGraph) mapper {
 // metadataSuffix ends the names of LVM's hidden volumes that hold no data.
 var metadataSuffix = regexp.MustCompile(`_(?:tmeta|mlog|imeta|rmeta_\d+)$`)
 
-func (l *linux) describeMapping(g *deviceGraph, device *stack.Device, m mapper) {
+func (in *Inspection) describeMapping(g *deviceGraph, device *stack.Device, m mapper) {
 	name := m.names[device]
-	l.nameMapping(g, device, name)
-	slaves := l.slaves(g, device)
+	in.nameMapping(g, device, name)
+	slaves := in.slaves(g, device)
 	if device.Kind == stack.Multipath && len(slaves) > 0 {
 		// The paths lead to one disk, whose limits they share.
-		device.Segments, device.Origin = []stack.Segment{linearSegment(device.Size, slaves[0])}, sysBlock+device.Name
+		device.Segments, device.Origin = []stack.Segment{linearSegment(device.Size, slaves[0])}, SysBlock+device.Name
 		for _, slave := range slaves {
 			g.paths[slaves[0].Name] = append(g.paths[slaves[0].Name], slave.Name)
 		}
@@ -68,25 +68,25 @@ func (l *linux) describeMapping(g *deviceGraph, device *stack.Device, m mapper) 
 		device.Segments = []stack.Segment{{Layout: stack.UnknownLayout, Length: device.Size, Members: members}}
 		device.Origin = m.why
 		if len(members) == 1 { // nothing stripes over one device
-			device.Segments[0], device.Origin = linearSegment(device.Size, members[0]), sysBlock+device.Name+"/slaves"
+			device.Segments[0], device.Origin = linearSegment(device.Size, members[0]), SysBlock+device.Name+"/slaves"
 		}
 	}
 	setHelpers(device, slaves)
 	if device.Segments[0].Type == "thin-pool" || lvmLayer(name) == "tpool" {
-		usage := l.poolUsage(name)
+		usage := in.poolUsage(name)
 		device.Pool = &usage
 	}
 }
 
 // nameMapping tells the layer from the prefix that its tool gives the UUID.
-func (l *linux) nameMapping(g *deviceGraph, device *stack.Device, name string) {
+func (in *Inspection) nameMapping(g *deviceGraph, device *stack.Device, name string) {
 	device.Kind = stack.OtherDevice
 	if name == "" {
 		return
 	}
 	device.Path = "/dev/mapper/" + name
 	g.byPath[device.Path] = device
-	switch owner, _, _ := strings.Cut(l.attribute(sysBlock+device.Name+"/dm/uuid"), "-"); {
+	switch owner, _, _ := strings.Cut(in.Attribute(SysBlock+device.Name+"/dm/uuid"), "-"); {
 	case owner == "LVM":
 		device.Kind = stack.LogicalVolume
 		device.Group, device.LV = dmtable.SplitLVName(name)
@@ -129,10 +129,10 @@ func (g *deviceGraph) segment(target dmtable.Target) stack.Segment {
 	return segment
 }
 
-func (l *linux) poolUsage(name string) stack.Fact[stack.PoolUsage] {
-	text, err := l.source.Probe(probe.DMPools, "")
+func (in *Inspection) poolUsage(name string) stack.Fact[stack.PoolUsage] {
+	text, err := in.Probe(probe.DMPools, "")
 	if err != nil {
-		return stack.Missing[stack.PoolUsage](unreadable("dmsetup status", err))
+		return stack.Missing[stack.PoolUsage](Unreadable("dmsetup status", err))
 	}
 	pool, ok := dmtable.ParsePools(text)[name]
 	if !ok {

@@ -13,7 +13,8 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-const sysBlock = "/sys/class/block/"
+// SysBlock is where the kernel shows block devices.
+const SysBlock = "/sys/class/block/"
 
 // deviceGraph holds every block device with its layers.
 type deviceGraph struct {
@@ -37,41 +38,41 @@ type deviceGraph struct {
 	tangled bool
 }
 
-func (l *linux) readDevices() *deviceGraph {
+func (in *Inspection) readDevices() *deviceGraph {
 	g := &deviceGraph{
 		byName: map[string]*stack.Device{}, byNumber: map[string]*stack.Device{}, byPath: map[string]*stack.Device{},
 		sysfsDir: map[string]string{}, links: map[string][]string{}, paths: map[string][]string{},
 	}
-	listing, err := l.source.Probe(probe.SysfsEntries, path.Clean(sysBlock))
+	listing, err := in.Probe(probe.SysfsEntries, path.Clean(SysBlock))
 	if err != nil {
-		l.gap("No disk is shown, since %s.", unreadable(path.Clean(sysBlock), err))
+		in.Gap("No disk is shown, since %s.", Unreadable(path.Clean(SysBlock), err))
 	}
 	for _, name := range splitLines(listing) {
-		l.addDevice(g, name)
+		in.addDevice(g, name)
 	}
 	g.forgetSharedUUIDs()
-	l.readLinks(g)
+	in.readLinks(g)
 
-	mapper := l.readMapper(g)
+	mapper := in.readMapper(g)
 	for _, device := range g.all {
 		switch parent := g.byName[path.Base(path.Dir(g.sysfsDir[device.Name]))]; {
 		case parent != nil:
-			device.Kind, device.Origin = stack.Partition, sysBlock+device.Name
+			device.Kind, device.Origin = stack.Partition, SysBlock+device.Name
 			device.Segments = []stack.Segment{linearSegment(device.Size, parent)}
 		case strings.HasPrefix(device.Name, "dm-"):
-			l.describeMapping(g, device, mapper)
+			in.describeMapping(g, device, mapper)
 		case strings.HasPrefix(device.Name, "md"):
-			l.describeArray(g, device)
+			in.describeArray(g, device)
 		case strings.HasPrefix(g.sysfsDir[device.Name], "/sys/devices/virtual/block/"):
-			l.describeOtherLayer(g, device)
+			in.describeOtherLayer(g, device)
 		}
 	}
-	l.cutTangles(g)
+	in.cutTangles(g)
 	return g
 }
 
-func (l *linux) addDevice(g *deviceGraph, name string) {
-	number := l.attribute(sysBlock + name + "/dev")
+func (in *Inspection) addDevice(g *deviceGraph, name string) {
+	number := in.Attribute(SysBlock + name + "/dev")
 	if !dmtable.IsDeviceNumber(number) { // gone since the listing, or a hidden NVMe path
 		g.unnumbered = append(g.unnumbered, name)
 		return
@@ -79,17 +80,17 @@ func (l *linux) addDevice(g *deviceGraph, name string) {
 	if strings.HasPrefix(name, "ram") {
 		return
 	}
-	sectors, _ := strconv.ParseUint(l.attribute(sysBlock+name+"/size"), 10, 53)
+	sectors, _ := strconv.ParseUint(in.Attribute(SysBlock+name+"/size"), 10, 53)
 	if sectors == 0 && strings.HasPrefix(name, "loop") {
 		return
 	}
-	udev, _ := l.source.Probe(probe.Udev, number)
+	udev, _ := in.Probe(probe.Udev, number)
 	device := &stack.Device{
 		Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: units.Bytes(sectors) * units.Sector,
 		Content: keyvalue.Lookup(udev, "E:ID_FS_TYPE"), UUID: keyvalue.Lookup(udev, "E:ID_FS_UUID"),
 	}
-	if link, err := l.source.Probe(probe.SysfsLink, sysBlock+name); err == nil {
-		g.sysfsDir[name] = path.Join(sysBlock, link)
+	if link, err := in.Probe(probe.SysfsLink, SysBlock+name); err == nil {
+		g.sysfsDir[name] = path.Join(SysBlock, link)
 	}
 	g.all = append(g.all, device)
 	g.byName[name], g.byNumber[number], g.byPath[device.Path] = device, device, device
@@ -99,19 +100,19 @@ func (l *linux) addDevice(g *deviceGraph, name string) {
 }
 
 // addVanishedGap lists the disks once more, after all else has been read.
-func (l *linux) addVanishedGap() {
-	listing, err := l.source.Probe(probe.SysfsEntries, "/sys/block")
+func (in *Inspection) addVanishedGap() {
+	listing, err := in.Probe(probe.SysfsEntries, "/sys/block")
 	if err != nil {
 		return
 	}
-	names, present := slices.Clone(l.devices.unnumbered), splitLines(listing)
-	for _, device := range l.devices.all {
+	names, present := slices.Clone(in.devices.unnumbered), splitLines(listing)
+	for _, device := range in.devices.all {
 		if device.Kind == stack.WholeDisk {
 			names = append(names, device.Name)
 		}
 	}
 	if gone := slices.DeleteFunc(names, func(name string) bool { return slices.Contains(present, name) }); len(gone) > 0 {
-		l.gap("%s vanished while the host was read, so what is said of it may be out of date. See dmesg, and run sapwood again.", strings.Join(gone, ", "))
+		in.Gap("%s vanished while the host was read, so what is said of it may be out of date. See dmesg, and run sapwood again.", strings.Join(gone, ", "))
 	}
 }
 
@@ -128,9 +129,9 @@ func (g *deviceGraph) forgetSharedUUIDs() {
 	}
 }
 
-func (l *linux) readLinks(g *deviceGraph) {
+func (in *Inspection) readLinks(g *deviceGraph) {
 	for _, dir := range []string{"/dev/disk", "/dev/md"} {
-		for _, line := range l.lines(probe.DeviceLinks, dir) {
+		for _, line := range in.Lines(probe.DeviceLinks, dir) {
 			link, name, _ := strings.Cut(line, " ")
 			if device := g.byName[name]; device != nil {
 				g.byPath[link] = device
@@ -141,9 +142,9 @@ func (l *linux) readLinks(g *deviceGraph) {
 	}
 }
 
-func (l *linux) slaves(g *deviceGraph, device *stack.Device) []*stack.Device {
+func (in *Inspection) slaves(g *deviceGraph, device *stack.Device) []*stack.Device {
 	var slaves []*stack.Device
-	for _, name := range l.lines(probe.SysfsEntries, sysBlock+device.Name+"/slaves") {
+	for _, name := range in.Lines(probe.SysfsEntries, SysBlock+device.Name+"/slaves") {
 		if slave := g.byName[name]; slave != nil {
 			slaves = append(slaves, slave)
 		}
@@ -160,8 +161,8 @@ func setHelpers(device *stack.Device, slaves []*stack.Device) {
 }
 
 // describeOtherLayer covers drivers such as DRBD and bcache, which look like disks.
-func (l *linux) describeOtherLayer(g *deviceGraph, device *stack.Device) {
-	if slaves := l.slaves(g, device); len(slaves) > 0 {
+func (in *Inspection) describeOtherLayer(g *deviceGraph, device *stack.Device) {
+	if slaves := in.slaves(g, device); len(slaves) > 0 {
 		device.Kind, device.Origin = stack.OtherDevice, "sapwood does not model the driver of "+device.Path
 		device.Segments = []stack.Segment{{Layout: stack.UnknownLayout, Length: device.Size, Members: slaves}}
 	}
@@ -175,7 +176,7 @@ const (
 
 // cutTangles guards against damaged evidence: it forgets what lies under a
 // device that is stacked on itself, or beyond the bounds.
-func (l *linux) cutTangles(g *deviceGraph) {
+func (in *Inspection) cutTangles(g *deviceGraph) {
 	type extent struct{ layers, routes int }
 	extents := map[*stack.Device]extent{}
 	var measure func(*stack.Device) extent
@@ -195,7 +196,7 @@ func (l *linux) cutTangles(g *deviceGraph) {
 		}
 		if total.layers > maxLayers || total.routes > maxRoutes {
 			device.Segments, device.Helpers, total, g.tangled = nil, nil, extent{1, 1}, true
-			l.gap("Some disks under volumes are unknown, since devices are stacked in a loop, over %d deep or in over %d pieces.",
+			in.Gap("Some disks under volumes are unknown, since devices are stacked in a loop, over %d deep or in over %d pieces.",
 				maxLayers, maxRoutes)
 		}
 		extents[device] = total

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -15,107 +16,131 @@ import (
 // FoundDirectory is a database directory with the name that gave it away.
 type FoundDirectory struct {
 	stack.Directory
-	// Anchor is that name: /hana/log for /hana/log/HN1/mnt00001.
+	// Anchor is that name: ROOT/log for ROOT/log/SID/mnt00001.
 	Anchor string
 }
 
-type namedUse struct {
+// Paths say where a database keeps its files: in Root/SID/NAME or Root/NAME.
+type Paths struct {
+	// Root is empty for a database that does not run on Linux or AIX.
+	Root        string
+	Directories []PathPattern
+	// HomeRoot is set where a system's home is HomeRoot/SID and not Root/SID.
+	// Systems may then share a directory, as in Root/NAME/SID.
+	HomeRoot string
+	// Partition matches the subdirectories that hold all of a directory's files, if it has any.
+	Partition *regexp.Regexp
+	// NFSExport gives the SID and the use of a share by its name, in two groups, for when a mount hangs.
+	NFSExport *regexp.Regexp
+	// AIXMounts give a mount its role wherever it lies.
+	AIXMounts []PathPattern
+}
+
+// PathPattern gives a use to the directories of one name.
+type PathPattern struct {
 	name *regexp.Regexp
 	use  stack.Use
 }
 
-func named(pattern string, use stack.Use) namedUse {
-	return namedUse{regexp.MustCompile(`(?i)^(?:` + pattern + `)(?:[_-]?\d+)?$`), use}
+// Named matches whole names in any case, with or without a number at their end.
+// A group in the pattern, if it has one, is the SID.
+func Named(pattern string, use stack.Use) PathPattern {
+	return PathPattern{regexp.MustCompile(`(?i)^(?:` + pattern + `)(?:[_-]?\d+)?$`), use}
 }
 
-// The directories that SAP's installer makes, with their usual variants.
-var (
-	aseDirectories = []namedUse{
-		named(`sapdata`, stack.Data), named(`saplog`, stack.Log), named(`repdata`, stack.Queue),
-		named(`sybsystem|sybsecurity|sapdiag`, stack.System), named(`saptemp|sybtemp`, stack.Temp),
-		named(`backups?|dumps?|log_archives|saparch`, stack.Backup),
-	}
-	oracleDirectories = []namedUse{
-		named(`sapdata`, stack.Data), named(`(?:orig|mirr)log[A-Z]?`, stack.Log),
-		named(`oraarch`, stack.Archive), named(`saptemp`, stack.Temp), named(`backups?`, stack.Backup),
-	}
-	hanaDirectories = []namedUse{
-		named(`data`, stack.Data), named(`log`, stack.Log), named(`shared`, stack.Shared),
-		named(`(?:log|data)?_?backups?`, stack.Backup),
-	}
-	sidName       = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
-	hanaPartition = regexp.MustCompile(`^mnt\d{5}$`)
-	// hanaExport matches exports named as in Microsoft's guides: HN1-log-mnt00001.
-	hanaExport = regexp.MustCompile(`(?i)[/_-]([A-Z][A-Z0-9]{2})[_-](data|log)[_-]mnt\d{5}$`)
-)
+var sidName = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
 
-func (l *linux) findDirectories() []FoundDirectory {
-	found := slices.Concat(
-		l.findInstances("/sybase", stack.ASE, aseDirectories),
-		l.findInstances("/oracle", stack.Oracle, oracleDirectories),
-		l.findHANA())
-	found = slices.DeleteFunc(found, func(directory FoundDirectory) bool { return l.asleep(directory.Directory) })
-	return append(found, l.findByExport(found)...)
+// IsSID reports whether a name has the form of an SAP system's ID.
+func IsSID(name string) bool { return sidName.MatchString(name) }
+
+func (in *Inspection) findDirectories() []FoundDirectory {
+	// Reports have always named the roots from the end of the alphabet.
+	databases := slices.SortedFunc(slices.Values(in.options.Vendors.Databases), func(a, b Database) int { return cmp.Compare(b.Paths.Root, a.Paths.Root) })
+	databases = slices.DeleteFunc(databases, func(database Database) bool { return database.Paths.Root == "" })
+	// A recording that shows other roots but lacks this one is older than sapwood's knowledge of it.
+	showsRoots := slices.ContainsFunc(databases, func(database Database) bool { return in.showsDirectory(database.Paths.Root) })
+	var found []FoundDirectory
+	for _, database := range databases {
+		if _, err := in.resolve(database.Paths.Root); !showsRoots || !probe.Is(err, probe.NotRecorded) {
+			found = append(found, in.findUnderRoot(database)...)
+		}
+	}
+	found = slices.DeleteFunc(found, func(directory FoundDirectory) bool { return in.asleep(directory.Directory) })
+	for _, database := range databases {
+		found = append(found, in.findByExport(database, found)...)
+	}
+	return found
 }
 
-// findInstances covers the layouts ROOT/SID/NAME and ROOT/NAME of ASE and Oracle.
-func (l *linux) findInstances(root string, database stack.Database, uses []namedUse) []FoundDirectory {
-	found := l.findUses(root, database, "", uses)
-	for _, name := range l.namesIn(root) {
-		sid, home := strings.ToUpper(name), path.Join(root, name)
-		if !sidName.MatchString(sid) {
-			continue
+// showsDirectory reports whether the source looked at a directory, even in vain.
+func (in *Inspection) showsDirectory(dir string) bool {
+	place, err := in.resolve(dir)
+	if err == nil && place.isDir {
+		_, err = in.list(place.realPath)
+	}
+	return !probe.Is(err, probe.NotRecorded)
+}
+
+func (in *Inspection) findUnderRoot(database Database) []FoundDirectory {
+	paths, homeRole := database.Paths, stack.RoleOf(database.Kind, stack.Home)
+	found := in.findUses(paths.Root, database, "")
+	for _, name := range in.namesIn(paths.Root) {
+		if paths.HomeRoot == "" {
+			found = append(found, in.findInHome(database, name)...)
+		} else if IsSID(name) {
+			found = append(found, in.findUses(path.Join(paths.Root, name), database, name)...)
 		}
-		place, ok := l.find(home)
-		if !ok || !place.isDir {
-			continue
-		}
-		// "tmp" and "bin" are no SIDs: lower case counts only with database directories below.
-		if below := l.findUses(home, database, sid, uses); name == sid || len(below) > 0 {
-			own := byName(home, place, stack.RoleOf(database, stack.Home), sid)
-			content, err := l.list(place.realPath)
-			own.Empty = err == nil && !content.hasFiles && len(content.names) == 0
-			found = append(append(found, own), below...)
+	}
+	if paths.HomeRoot == "" {
+		return found
+	}
+	for _, sid := range (&Facts{Found: found}).SIDs(database.Kind) {
+		home := path.Join(paths.HomeRoot, sid)
+		if place, ok := in.find(home); ok {
+			found = append(found, byName(home, place, homeRole, sid))
 		}
 	}
 	return found
+}
+
+// findInHome returns Root/name with the directories below it, if that is a system's home.
+func (in *Inspection) findInHome(database Database, name string) []FoundDirectory {
+	sid, home := strings.ToUpper(name), path.Join(database.Paths.Root, name)
+	if !IsSID(sid) {
+		return nil
+	}
+	place, ok := in.find(home)
+	if !ok || !place.isDir {
+		return nil
+	}
+	below := in.findUses(home, database, sid)
+	if name != sid && len(below) == 0 { // "tmp" and "bin" are no SIDs
+		return nil
+	}
+	own := byName(home, place, stack.RoleOf(database.Kind, stack.Home), sid)
+	content, err := in.list(place.realPath)
+	own.Empty = err == nil && !content.hasFiles && len(content.names) == 0
+	return append([]FoundDirectory{own}, below...)
 }
 
 func byName(name string, place node, role stack.Role, sid string) FoundDirectory {
 	return FoundDirectory{stack.Directory{Path: name, RealPath: place.realPath, Role: role, SID: sid, Origin: "its path", OriginKind: stack.OriginInferred}, name}
 }
 
-func (l *linux) findHANA() []FoundDirectory {
-	found := l.findUses("/hana", stack.HANA, "", hanaDirectories)
-	for _, name := range l.namesIn("/hana") {
-		if sidName.MatchString(name) {
-			found = append(found, l.findUses("/hana/"+name, stack.HANA, name, hanaDirectories)...)
-		}
-	}
-	var sids []string
-	for _, directory := range found {
-		if directory.SID != "" && !slices.Contains(sids, directory.SID) {
-			sids = append(sids, directory.SID)
-		}
-	}
-	for _, sid := range sids {
-		if place, ok := l.find("/usr/sap/" + sid); ok {
-			found = append(found, byName("/usr/sap/"+sid, place, stack.RoleOf(stack.HANA, stack.Home), sid))
-		}
-	}
-	return found
-}
-
-func (l *linux) findUses(parent string, database stack.Database, sid string, uses []namedUse) []FoundDirectory {
+func (in *Inspection) findUses(parent string, database Database, sid string) []FoundDirectory {
 	var found []FoundDirectory
-	for _, name := range l.namesIn(parent) {
-		for _, candidate := range uses {
-			if !candidate.name.MatchString(name) {
+	for _, name := range in.namesIn(parent) {
+		for _, candidate := range database.Paths.Directories {
+			match := candidate.name.FindStringSubmatch(name)
+			if match == nil {
 				continue
 			}
 			anchor := path.Join(parent, name)
-			start := stack.Directory{Path: anchor, Role: stack.RoleOf(database, candidate.use), SID: sid, Origin: "its path", OriginKind: stack.OriginInferred}
-			for _, directory := range l.holders(start, nil) {
+			start := stack.Directory{Path: anchor, Role: stack.RoleOf(database.Kind, candidate.use), SID: sid, Origin: "its path", OriginKind: stack.OriginInferred}
+			if len(match) > 1 {
+				start.SID = cmp.Or(sid, strings.ToUpper(match[1]))
+			}
+			for _, directory := range in.holders(start, nil) {
 				found = append(found, FoundDirectory{directory, anchor})
 			}
 		}
@@ -124,65 +149,65 @@ func (l *linux) findUses(parent string, database stack.Database, sid string, use
 }
 
 // find resolves a path, and notes a gap unless the path is plainly not there.
-func (l *linux) find(name string) (node, bool) {
-	place, err := l.resolve(name)
-	l.reportUnseen(name, err)
+func (in *Inspection) find(name string) (node, bool) {
+	place, err := in.resolve(name)
+	in.reportUnseen(name, err)
 	return place, err == nil
 }
 
-func (l *linux) namesIn(dir string) []string {
-	place, ok := l.find(dir)
+func (in *Inspection) namesIn(dir string) []string {
+	place, ok := in.find(dir)
 	if !ok || !place.isDir {
 		return nil
 	}
-	content, err := l.list(place.realPath)
-	l.reportUnseen(dir, err)
+	content, err := in.list(place.realPath)
+	in.reportUnseen(dir, err)
 	return content.names
 }
 
 // reportUnseen notes a place that may hide database directories. A mount that
 // hangs has a gap of its own.
-func (l *linux) reportUnseen(name string, err error) {
+func (in *Inspection) reportUnseen(name string, err error) {
 	if err == nil || probe.Is(err, probe.Absent) || probe.Is(err, probe.TimedOut) {
 		return
 	}
-	known := l.unseen[err.Error()]
+	known := in.unseen[err.Error()]
 	if !slices.ContainsFunc(known, func(above string) bool { return stack.Within(name, above) }) {
-		l.unseen[err.Error()] = append(known, name)
+		in.unseen[err.Error()] = append(known, name)
 	}
 }
 
 // addUnseenGaps gives one gap for each cause.
-func (l *linux) addUnseenGaps() {
+func (in *Inspection) addUnseenGaps() {
 	const shown = 4
-	for _, why := range slices.Sorted(maps.Keys(l.unseen)) {
-		l.gap("Database directories at or below %s may be missing here, since %s.", prose.AtMost(shown, l.unseen[why]), why)
+	for _, why := range slices.Sorted(maps.Keys(in.unseen)) {
+		in.Gap("Database directories at or below %s may be missing here, since %s.", prose.AtMost(shown, in.unseen[why]), why)
 	}
 }
 
 // asleep reports a directory on an automount's trigger, which lies on no disk.
-func (l *linux) asleep(directory stack.Directory) bool {
-	if l.mounts.covering(directory.RealPath).FSType != "autofs" {
+func (in *Inspection) asleep(directory stack.Directory) bool {
+	if in.mounts.covering(directory.RealPath).FSType != "autofs" {
 		return false
 	}
-	l.reportUnseen(directory.Path, errAutomount)
+	in.reportUnseen(directory.Path, errAutomount)
 	return true
 }
 
 // findByExport gives a role to NFS mounts that a hung directory may link to.
-func (l *linux) findByExport(found []FoundDirectory) []FoundDirectory {
-	if len(l.hung) == 0 {
+func (in *Inspection) findByExport(database Database, found []FoundDirectory) []FoundDirectory {
+	if len(in.hung) == 0 || database.Paths.NFSExport == nil {
 		return nil
 	}
 	var more []FoundDirectory
-	for _, mount := range l.mounts.visible() {
-		match := hanaExport.FindStringSubmatch(mount.Source)
+	for _, mount := range in.mounts.visible() {
+		match := database.Paths.NFSExport.FindStringSubmatch(mount.Source)
 		if match == nil || slices.ContainsFunc(found, func(d FoundDirectory) bool { return stack.Within(d.RealPath, mount.Target) }) {
 			continue
 		}
-		role := stack.RoleOf(stack.HANA, stack.Use(strings.ToLower(match[2])))
+		role := stack.RoleOf(database.Kind, stack.Use(strings.ToLower(match[2])))
 		directory := byName(mount.Target, node{realPath: mount.Target}, role, strings.ToUpper(match[1]))
-		directory.Origin, directory.OriginKind = "the export's name", stack.OriginInferred
+		directory.Origin = "the export's name"
 		more = append(more, directory)
 	}
 	return more

@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,21 +13,21 @@ import (
 // pseudoDisk matches what nobody pays for, such as a generation 1 VM's floppy drive.
 var pseudoDisk = regexp.MustCompile(`^(?:fd|loop|zram|nbd)\d+$`)
 
-func (l *linux) disks(host *stack.Host) []stack.Disk {
+func (in *Inspection) disks(host *stack.Host, cloud *Cloud) []stack.Disk {
 	var secondPaths, underRoot, underVolumes []string
 	for _, volume := range host.Volumes {
 		if volume.FSType != "squashfs" {
 			underVolumes = append(underVolumes, volume.Device.DiskNames()...)
 		}
 	}
-	for _, paths := range l.devices.paths {
+	for _, paths := range in.devices.paths {
 		secondPaths = append(secondPaths, paths[1:]...)
 	}
 	if root := host.Volume("/"); root != nil {
 		underRoot = root.Device.DiskNames()
 	}
 	var disks []stack.Disk
-	for _, device := range l.devices.all {
+	for _, device := range in.devices.all {
 		if device.Kind != stack.WholeDisk || slices.Contains(secondPaths, device.Name) {
 			continue
 		}
@@ -36,7 +35,7 @@ func (l *linux) disks(host *stack.Host) []stack.Disk {
 			continue
 		}
 		disk := stack.Disk{
-			Name: device.Name, Paths: l.devices.paths[device.Name], Size: device.Size,
+			Name: device.Name, Paths: in.devices.paths[device.Name], Size: device.Size,
 			NVMe: strings.HasPrefix(device.Name, "nvme"), Kind: stack.DataDisk,
 			LUN: stack.Missing[int]("no udev link, VMBus ID or NVMe namespace gives the LUN of " + device.Name),
 		}
@@ -44,13 +43,13 @@ func (l *linux) disks(host *stack.Host) []stack.Disk {
 			disk.Kind = stack.OSDisk
 		}
 		if disk.NVMe {
-			disk.QueueDepth = l.number(sysBlock + disk.Name + "/queue/nr_requests")
+			disk.QueueDepth = in.Number(SysBlock + disk.Name + "/queue/nr_requests")
 		} else {
-			disk.QueueDepth = l.number(sysBlock + disk.Name + "/device/queue_depth")
+			disk.QueueDepth = in.Number(SysBlock + disk.Name + "/device/queue_depth")
 		}
-		sector := l.number(sysBlock + disk.Name + "/queue/logical_block_size")
+		sector := in.Number(SysBlock + disk.Name + "/queue/logical_block_size")
 		disk.SectorSize = stack.Fact[units.Bytes]{Value: units.Bytes(sector.Value), Known: sector.Known, Origin: sector.Origin}
-		l.locate(&disk, host.VM != nil)
+		in.locate(&disk, cloud)
 		disks = append(disks, disk)
 	}
 	forgetSharedLUNs(disks)
@@ -58,132 +57,73 @@ func (l *linux) disks(host *stack.Host) []stack.Disk {
 	return disks
 }
 
-// place is where Azure has put a disk.
-type place struct {
-	kind   stack.DiskKind
-	lun    int
-	origin string
+// DiskPlace is where a platform has put a disk.
+type DiskPlace struct {
+	Kind   stack.DiskKind
+	LUN    int
+	Origin string
 }
 
+// SysfsDir is a disk's directory under /sys/devices, whose path shows its controller.
+func (in *Inspection) SysfsDir(disk *stack.Disk) string { return in.devices.sysfsDir[disk.Name] }
+
 // locate never goes by the order of sdX names, which changes between boots.
-func (l *linux) locate(disk *stack.Disk, onAzure bool) {
+func (in *Inspection) locate(disk *stack.Disk, cloud *Cloud) {
 	if strings.HasPrefix(disk.Name, "sr") {
 		disk.Kind = stack.DVD
 		return
 	}
-	if links := l.linksOf(disk); disk.Paths == nil {
+	if links := in.LinksOf(disk); disk.Paths == nil {
 		if i := slices.IndexFunc(links, pathLink.MatchString); i >= 0 {
 			disk.PathLink = links[i]
 		}
 	}
-	places := l.placesByLink(disk)
-	if onAzure {
-		places = append(places, l.placeByController(disk)...)
+	var places []DiskPlace
+	for _, link := range in.LinksOf(disk) {
+		for _, platform := range in.options.Vendors.Platforms {
+			if platform.PlaceByLink == nil {
+				continue
+			}
+			if place, ok := platform.PlaceByLink(link); ok {
+				places, disk.Link = append(places, place), link
+			}
+		}
+	}
+	if cloud != nil {
+		places = append(places, cloud.PlaceByController(in, disk)...)
 	}
 	if len(places) == 0 {
 		return
 	}
 	first := places[0]
 	for _, other := range places[1:] {
-		if other.kind != first.kind || other.lun != first.lun {
-			disk.LUN, disk.Link = stack.Missing[int](first.origin+" and "+other.origin+" disagree on "+disk.Name), ""
+		if other.Kind != first.Kind || other.LUN != first.LUN {
+			disk.LUN, disk.Link = stack.Missing[int](first.Origin+" and "+other.Origin+" disagree on "+disk.Name), ""
 			return
 		}
 	}
-	disk.Kind = first.kind
-	if first.kind == stack.DataDisk {
-		disk.LUN = stack.Seen(first.lun, first.origin)
+	disk.Kind = first.Kind
+	if first.Kind == stack.DataDisk {
+		disk.LUN = stack.Seen(first.LUN, first.Origin)
 	}
 }
-
-// These are the links of WALinuxAgent, azure-vm-utils and cloud-init.
-var (
-	dataLink = regexp.MustCompile(`^/dev/disk/azure/(?:scsi[1-3]/lun|data/by-lun/)(\d{1,3})$`)
-	osLink   = regexp.MustCompile(`^/dev/disk/(?:azure/root|azure/os|cloud/azure_root)$`)
-	tempLink = regexp.MustCompile(`^/dev/disk/(?:azure/resource|azure/local/.+|cloud/azure_resource)$`)
-)
 
 // pathLink is made by systemd's own rules, which every host has.
-var pathLink = regexp.MustCompile(`^/dev/disk/by-path/\S+-(?:nvme|vmbus-[0-9a-f]+-lun)-(\d{1,4})$`)
+var pathLink = regexp.MustCompile(`^/dev/disk/by-path/\S+-(?:nvme|vmbus-[0-9a-f]+-lun)-\d{1,4}$`)
 
-func (l *linux) placesByLink(disk *stack.Disk) []place {
-	var places []place
-	for _, link := range l.linksOf(disk) {
-		found := place{origin: link}
-		switch match := dataLink.FindStringSubmatch(link); {
-		case match != nil:
-			found.kind = stack.DataDisk
-			found.lun, _ = strconv.Atoi(match[1])
-		case osLink.MatchString(link):
-			found.kind = stack.OSDisk
-		case tempLink.MatchString(link):
-			found.kind = stack.TempDisk
-		default:
-			continue
-		}
-		places, disk.Link = append(places, found), link
-	}
-	return places
-}
-
-// linksOf covers every path of a multipath disk, and its map.
-func (l *linux) linksOf(disk *stack.Disk) []string {
+// LinksOf covers every path of a multipath disk, and its map.
+func (in *Inspection) LinksOf(disk *stack.Disk) []string {
 	if disk.Paths == nil {
-		return l.devices.links[disk.Name]
+		return in.devices.links[disk.Name]
 	}
 	var links []string
-	for _, device := range l.devices.all {
+	for _, device := range in.devices.all {
 		if slices.Contains(disk.Paths, device.Name) ||
 			device.Kind == stack.Multipath && slices.Contains(device.DiskNames(), disk.Name) {
-			links = append(links, l.devices.links[device.Name]...)
+			links = append(links, in.devices.links[device.Name]...)
 		}
 	}
 	return links
-}
-
-var scsiAddress = regexp.MustCompile(`^(.+)/host\d+/target[\d:]+/\d+:\d+:\d+:(\d{1,3})/block/`)
-
-func (l *linux) placeByController(disk *stack.Disk) []place {
-	if disk.NVMe {
-		return l.placeByNamespace(disk)
-	}
-	match := scsiAddress.FindStringSubmatch(l.devices.sysfsDir[disk.Name])
-	if match == nil {
-		return nil
-	}
-	lun, _ := strconv.Atoi(match[2])
-	id := strings.ToLower(strings.TrimPrefix(l.attribute(path.Join(match[1], "device_id")), "{"))
-	origin := "VMBus controller " + id[:min(len(id), 13)]
-	switch controller, _, _ := strings.Cut(id, "-"); {
-	case strings.HasPrefix(id, "00000000-0000-"), controller == "f8b3781a" && lun == 0:
-		return []place{{kind: stack.OSDisk, origin: origin}}
-	case strings.HasPrefix(id, "00000000-0001-"), controller == "f8b3781a" && lun == 1:
-		return []place{{kind: stack.TempDisk, origin: origin}}
-	case controller == "f8b3781b", controller == "f8b3781c", controller == "f8b3781d":
-		return []place{{stack.DataDisk, lun, origin}}
-	default:
-		return nil
-	}
-}
-
-func (l *linux) placeByNamespace(disk *stack.Disk) []place {
-	model := l.attribute(sysBlock + disk.Name + "/device/model")
-	if strings.HasPrefix(model, "Microsoft NVMe Direct Disk") {
-		return []place{{kind: stack.TempDisk, origin: model}}
-	}
-	namespace := l.number(sysBlock + disk.Name + "/nsid")
-	if match := pathLink.FindStringSubmatch(disk.PathLink); match != nil && !namespace.Known {
-		number, _ := strconv.Atoi(match[1])
-		namespace = stack.Seen(number, disk.PathLink)
-	}
-	switch {
-	case model != "MSFT NVMe Accelerator v1.0", namespace.Value < 1:
-		return nil
-	case namespace.Value == 1:
-		return []place{{kind: stack.OSDisk, origin: namespace.Origin}}
-	default:
-		return []place{{stack.DataDisk, namespace.Value - stack.FirstDataNamespace, namespace.Origin}}
-	}
 }
 
 // forgetSharedLUNs keeps one disk's settings from being put on another.

@@ -12,15 +12,15 @@ import (
 // EFIDir exists on a host that booted through UEFI.
 const EFIDir = "/sys/firmware/efi"
 
-func (l *linux) bootState(os stack.OS) stack.Boot {
-	boot := stack.Boot{GRUB: l.grubVersion(os)}
-	text, err := l.source.Probe(probe.EFIState, EFIDir)
+func (in *Inspection) bootState(os stack.OS) stack.Boot {
+	boot := stack.Boot{GRUB: in.grubVersion(os)}
+	text, err := in.Probe(probe.EFIState, EFIDir)
 	lines := splitLines(text)
 	switch {
 	case probe.Is(err, probe.Absent):
 		boot.UEFI, boot.SecureBoot = stack.Seen(false, EFIDir), stack.Seen(false, "a boot without UEFI")
 	case err != nil:
-		boot.UEFI = stack.Missing[bool](unreadable("the state of UEFI", err))
+		boot.UEFI = stack.Missing[bool](Unreadable("the state of UEFI", err))
 		boot.SecureBoot = boot.UEFI
 	case slices.Contains(lines, "efivars empty"):
 		boot.UEFI, boot.SecureBoot = stack.Seen(true, EFIDir), stack.Missing[bool](EFIDir+"/efivars is not mounted")
@@ -32,7 +32,7 @@ func (l *linux) bootState(os stack.OS) stack.Boot {
 }
 
 // grubVersion opens the package database only on releases that shipped with BootHole.
-func (l *linux) grubVersion(os stack.OS) stack.Fact[string] {
+func (in *Inspection) grubVersion(os stack.OS) stack.Fact[string] {
 	fix, affected := boothole.FixFor(os)
 	if !affected {
 		return stack.Missing[string]("it was not asked for")
@@ -41,9 +41,9 @@ func (l *linux) grubVersion(os stack.OS) stack.Fact[string] {
 	if fix.Debian {
 		database = probe.DpkgDatabase
 	}
-	text, err := l.source.Probe(probe.GRUBPackages, database)
+	text, err := in.Probe(probe.GRUBPackages, database)
 	if err != nil {
-		return stack.Missing[string](unreadable("the list of packages", err))
+		return stack.Missing[string](Unreadable("the list of packages", err))
 	}
 	version := ""
 	for _, line := range splitLines(text) {

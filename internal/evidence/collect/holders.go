@@ -15,7 +15,8 @@ const maxDepth = 4
 
 // holderSearch walks one database directory.
 type holderSearch struct {
-	*linux
+	*Inspection
+	paths Paths
 	// others are paths with roles of their own, where the search stops.
 	others  []string
 	visited map[[2]string]bool
@@ -24,8 +25,17 @@ type holderSearch struct {
 // holders returns the places that really hold a directory's files: itself,
 // and whatever its links and the mounts below it lead to. A directory that
 // only leads to others holds nothing, wherever it lies.
-func (l *linux) holders(directory stack.Directory, others []string) []stack.Directory {
-	return holderSearch{l, others, map[[2]string]bool{}}.visit(directory, "", maxDepth)
+func (in *Inspection) holders(directory stack.Directory, others []string) []stack.Directory {
+	return holderSearch{in, in.pathsOf(directory.Role.Database()), others, map[[2]string]bool{}}.visit(directory, "", maxDepth)
+}
+
+func (in *Inspection) pathsOf(kind stack.Database) Paths {
+	for _, database := range in.options.Vendors.Databases {
+		if database.Kind == kind {
+			return database.Paths
+		}
+	}
+	return Paths{}
 }
 
 func (s holderSearch) visit(directory stack.Directory, parent string, depth int) []stack.Directory {
@@ -54,9 +64,9 @@ func (s holderSearch) visit(directory stack.Directory, parent string, depth int)
 
 // likelyThere trusts a path into a mount that is closed or hangs. On the root
 // file system it would take the OS disk for a database's on a guess.
-func (l *linux) likelyThere(place node, err error) bool {
+func (in *Inspection) likelyThere(place node, err error) bool {
 	unanswered := probe.Is(err, probe.Denied) || probe.Is(err, probe.TimedOut) || probe.Is(err, probe.NotRecorded)
-	return unanswered && len(l.mounts.covering(place.realPath).Target) > 1
+	return unanswered && len(in.mounts.covering(place.realPath).Target) > 1
 }
 
 func (s holderSearch) descend(directory stack.Directory, depth int) []stack.Directory {
@@ -64,7 +74,7 @@ func (s holderSearch) descend(directory stack.Directory, depth int) []stack.Dire
 	s.reportUnseen(directory.Path, err)
 	unreadMount := err != nil && s.mounts.covering(directory.RealPath).Target == directory.RealPath
 	ownFiles, structured := content.hasFiles || len(content.names) == 0 || unreadMount, false
-	isHANA, use := directory.Role.Database() == stack.HANA, directory.Role.Use()
+	use := directory.Role.Use()
 	var below []stack.Directory
 	for _, name := range content.names {
 		child, realPath := directory, path.Join(directory.RealPath, name)
@@ -73,9 +83,9 @@ func (s holderSearch) descend(directory stack.Directory, depth int) []stack.Dire
 		case slices.Contains(s.others, child.Path), slices.Contains(s.others, realPath):
 			ownFiles = ownFiles || use == stack.Shared || use == stack.Home
 			continue
-		case isHANA && directory.SID == "" && sidName.MatchString(name):
+		case s.paths.HomeRoot != "" && directory.SID == "" && IsSID(name):
 			child.SID, structured = name, true
-		case isHANA && hanaPartition.MatchString(name):
+		case s.paths.Partition != nil && s.paths.Partition.MatchString(name):
 			structured = true
 		case use == stack.Shared, use == stack.Home: // links and mounts here serve other ends
 			ownFiles = true
@@ -95,13 +105,13 @@ func (s holderSearch) descend(directory stack.Directory, depth int) []stack.Dire
 }
 
 // addConfigured resolves the user's own roles, and finds what holds their files.
-func (l *linux) addConfigured(facts *Facts, roles map[string]stack.Role) {
+func (in *Inspection) addConfigured(facts *Facts, roles map[string]stack.Role) {
 	var others []string
 	for _, found := range facts.Found {
 		others = append(others, found.Anchor)
 	}
 	for _, name := range slices.Sorted(maps.Keys(roles)) {
-		if directory, ok := l.configured(name, roles[name]); ok {
+		if directory, ok := in.configured(name, roles[name]); ok {
 			facts.Overrides = append(facts.Overrides, directory)
 			others = append(others, directory.Path, directory.RealPath)
 		}
@@ -110,22 +120,22 @@ func (l *linux) addConfigured(facts *Facts, roles map[string]stack.Role) {
 		if !directory.Role.IsDatabase() {
 			continue
 		}
-		holders := l.holders(directory, others)
-		if len(holders) == 0 && l.mounts.covering(directory.RealPath).Target == directory.RealPath {
+		holders := in.holders(directory, others)
+		if len(holders) == 0 && in.mounts.covering(directory.RealPath).Target == directory.RealPath {
 			holders = append(holders, directory) // the user named this very mount
 		}
 		facts.Configured = append(facts.Configured, holders...)
 	}
-	facts.Configured = slices.DeleteFunc(facts.Configured, l.asleep)
+	facts.Configured = slices.DeleteFunc(facts.Configured, in.asleep)
 }
 
-func (l *linux) configured(name string, role stack.Role) (stack.Directory, bool) {
-	place, err := l.resolve(name)
-	if err != nil && !l.likelyThere(place, err) {
+func (in *Inspection) configured(name string, role stack.Role) (stack.Directory, bool) {
+	place, err := in.resolve(name)
+	if err != nil && !in.likelyThere(place, err) {
 		if probe.Is(err, probe.NotRecorded) {
 			err = errors.New("the evidence does not hold it: collect again with the same sapwood.yaml")
 		}
-		l.gap("sapwood.yaml gives %s a role, but %v.", name, err)
+		in.Gap("sapwood.yaml gives %s a role, but %v.", name, err)
 		return stack.Directory{}, false
 	}
 	return stack.Directory{Path: name, RealPath: place.realPath, Role: role, Origin: "sapwood.yaml", OriginKind: stack.OriginConfigured}, true

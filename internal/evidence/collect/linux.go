@@ -45,8 +45,8 @@ type Facts struct {
 	Configured []stack.Directory
 	// DiskRoles repeats Options.DiskRoles.
 	DiskRoles []stack.DiskRole
-	// AzureGap is the one of Host.Gaps that an export of the VM closes.
-	AzureGap string
+	// PlatformGap is the one of Host.Gaps that an export of the VM closes.
+	PlatformGap string
 	// ComputerName is the host name that Azure gave the VM.
 	ComputerName string
 	// NICs are the IDs of the VM's network interfaces.
@@ -70,19 +70,23 @@ func (f *Facts) Directories() []stack.Directory {
 
 // Options say what to look at beyond the usual.
 type Options struct {
-	// AskMetadata asks the metadata service even if DMI does not say Azure.
+	// Vendors are the databases and platforms to look for.
+	Vendors Vendors
+	// AskMetadata asks the metadata services even if the firmware names no cloud.
 	AskMetadata bool
 	// Roles are the user's own database directories.
 	Roles map[string]stack.Role
-	// DiskRoles are the user's own names of Azure disks.
+	// DiskRoles are the user's own names of a cloud's disks.
 	DiskRoles []stack.DiskRole
 	// QueryDatabases runs the read-only scripts through the vendors' clients.
 	QueryDatabases bool
 }
 
-// linux holds what the parts of one collection share.
-type linux struct {
-	source  probe.Source
+// Inspection is one look at a running system, live or recorded. Its exported
+// methods are what a database's or platform's own collector works with.
+type Inspection struct {
+	probe.Source
+	options Options
 	gaps    []string
 	devices *deviceGraph
 	mounts  mountTable
@@ -105,52 +109,57 @@ func Host(source probe.Source, options Options) Facts {
 
 // Linux collects a Linux host, live or recorded.
 func Linux(source probe.Source, options Options) Facts {
-	l := &linux{source: source, unseen: map[string][]string{}}
-	platform := l.platform()
-	metadata := l.startMetadata(platform == stack.Azure || options.AskMetadata)
+	in := &Inspection{Source: source, options: options, unseen: map[string][]string{}}
+	platform := in.detectPlatform()
+	metadata := in.startMetadata(platform)
 
-	host := stack.Host{Name: l.attribute("/proc/sys/kernel/hostname"), Platform: platform, Inside: true}
-	host.Identity.BIOSUUID = l.attribute("/sys/class/dmi/id/product_uuid")
-	l.mounts = l.readMounts()
-	l.devices = l.readDevices()
-	host.OS = l.operatingSystem()
-	host.Fstab = l.readFstab()
-	host.Cluster = l.readCluster()
-	host.Swap = l.readSwap()
-	facts := Facts{View: Inside, DiskRoles: options.DiskRoles, Found: l.findDirectories()}
-	l.addConfigured(&facts, options.Roles)
-	l.addDatabases(&host, &facts, options)
-	l.addUnseenGaps()
-	host.Volumes = l.volumes(host.Cluster, facts)
+	host := stack.Host{Name: in.Attribute("/proc/sys/kernel/hostname"), Platform: platform.Name, Inside: true}
+	host.Identity.BIOSUUID = in.Attribute("/sys/class/dmi/id/product_uuid")
+	in.mounts = in.readMounts()
+	in.devices = in.readDevices()
+	host.OS = in.operatingSystem()
+	host.Fstab = in.readFstab()
+	host.Cluster = in.readCluster()
+	host.Swap = in.readSwap()
+	facts := Facts{View: Inside, DiskRoles: options.DiskRoles, Found: in.findDirectories()}
+	in.addConfigured(&facts, options.Roles)
+	in.addInstances(&host, &facts)
+	in.addUnseenGaps()
+	host.Volumes = in.volumes(host.Cluster, facts)
 
-	facts.AzureGap = l.addAzure(&host, <-metadata)
-	host.Disks = l.disks(&host)
-	l.addClaims(&host)
-	l.addOracle(&host)
-	l.addTuning(&host)
-	l.addGuest(&host)
-	l.addVanishedGap()
-	host.Gaps = l.gaps
+	reply := <-metadata
+	facts.PlatformGap = in.addMachine(&host, reply)
+	host.Disks = in.disks(&host, reply.cloud)
+	in.addClaims(&host)
+	in.addAliases(&host)
+	in.addTuning(&host)
+	if platform.Finish != nil && platform.Name == host.Platform {
+		platform.Finish(in, &host)
+	}
+	in.addVanishedGap()
+	host.Gaps = in.gaps
 	facts.Host = host
 	return facts
 }
 
-func (l *linux) gap(format string, arguments ...any) {
-	if text := fmt.Sprintf(format, arguments...); !slices.Contains(l.gaps, text) {
-		l.gaps = append(l.gaps, text)
+// Gap notes, once, what could not be seen.
+func (in *Inspection) Gap(format string, arguments ...any) {
+	if text := fmt.Sprintf(format, arguments...); !slices.Contains(in.gaps, text) {
+		in.gaps = append(in.gaps, text)
 	}
 }
 
-// attribute returns "" for a kernel attribute that cannot be read.
-func (l *linux) attribute(name string) string {
-	text, _ := l.source.Probe(probe.Attribute, name)
+// Attribute returns "" for a kernel attribute that cannot be read.
+func (in *Inspection) Attribute(name string) string {
+	text, _ := in.Probe(probe.Attribute, name)
 	return text
 }
 
-func (l *linux) number(name string) stack.Fact[int] {
-	text, err := l.source.Probe(probe.Attribute, name)
+// Number reads a kernel attribute that holds one.
+func (in *Inspection) Number(name string) stack.Fact[int] {
+	text, err := in.Probe(probe.Attribute, name)
 	if err != nil {
-		return stack.Missing[int](unreadable(name, err))
+		return stack.Missing[int](Unreadable(name, err))
 	}
 	number, err := strconv.Atoi(text)
 	if err != nil || number < 0 {
@@ -159,9 +168,9 @@ func (l *linux) number(name string) stack.Fact[int] {
 	return stack.Seen(number, name)
 }
 
-// lines returns no lines for a probe that failed.
-func (l *linux) lines(id probe.ID, argument string) []string {
-	text, _ := l.source.Probe(id, argument)
+// Lines returns no lines for a probe that failed.
+func (in *Inspection) Lines(id probe.ID, argument string) []string {
+	text, _ := in.Probe(id, argument)
 	return splitLines(text)
 }
 
@@ -169,32 +178,19 @@ func splitLines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func unreadable(what string, err error) string {
+// Unreadable says why something is unknown.
+func Unreadable(what string, err error) string {
 	return fmt.Sprintf("%s could not be read: %v", what, err)
 }
 
-// azureAssetTag is the chassis asset tag of every Azure VM.
-const azureAssetTag = "7783-7084-3265-9085-8269-3286-77"
-
-func (l *linux) platform() stack.Platform {
-	switch {
-	case l.attribute("/sys/class/dmi/id/chassis_asset_tag") == azureAssetTag:
-		return stack.Azure
-	case strings.HasPrefix(l.attribute("/sys/class/dmi/id/sys_vendor"), "VMware"):
-		return stack.VMware
-	default:
-		return stack.OtherPlatform
-	}
-}
-
-func (l *linux) operatingSystem() stack.OS {
-	release, _ := l.source.Probe(probe.Settings, "/etc/os-release")
-	_, err := l.source.Probe(probe.Stat, "/run/systemd/system")
+func (in *Inspection) operatingSystem() stack.OS {
+	release, _ := in.Probe(probe.Settings, "/etc/os-release")
+	_, err := in.Probe(probe.Stat, "/run/systemd/system")
 	return stack.OS{
 		Family:  stack.Linux,
 		ID:      keyvalue.Lookup(release, "ID"),
 		Version: keyvalue.Lookup(release, "VERSION_ID"),
-		Kernel:  l.attribute("/proc/sys/kernel/osrelease"),
+		Kernel:  in.Attribute("/proc/sys/kernel/osrelease"),
 		Systemd: err == nil,
 	}
 }

@@ -8,16 +8,16 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func (l *linux) describeArray(g *deviceGraph, device *stack.Device) {
-	dir := sysBlock + device.Name + "/md"
+func (in *Inspection) describeArray(g *deviceGraph, device *stack.Device) {
+	dir := SysBlock + device.Name + "/md"
 	device.Kind, device.Origin = stack.MDArray, dir
-	slaves := l.slaves(g, device)
+	slaves := in.slaves(g, device)
 	members := slices.DeleteFunc(slices.Clone(slaves), func(slave *stack.Device) bool {
-		slot := l.attribute(dir + "/dev-" + slave.Name + "/slot")
+		slot := in.Attribute(dir + "/dev-" + slave.Name + "/slot")
 		return slot == "none" || slot == "journal"
 	})
-	level := l.attribute(dir + "/level")
-	chunk := units.Bytes(l.number(dir + "/chunk_size").Value)
+	level := in.Attribute(dir + "/level")
+	chunk := units.Bytes(in.Number(dir + "/chunk_size").Value)
 	switch level {
 	case "linear":
 		for _, member := range members {
@@ -27,8 +27,8 @@ func (l *linux) describeArray(g *deviceGraph, device *stack.Device) {
 		device.Segments = raid0Zones(members, chunk)
 	default:
 		// A RAID 10's layout holds its near copies in one byte and its far copies in the next.
-		layout := l.number(dir + "/layout").Value
-		segment := raidSegment(level, l.number(dir+"/raid_disks").Value, (layout&0xff)*(layout>>8&0xff), chunk)
+		layout := in.Number(dir + "/layout").Value
+		segment := raidSegment(level, in.Number(dir+"/raid_disks").Value, (layout&0xff)*(layout>>8&0xff), chunk)
 		segment.Length, segment.Members = device.Size, members
 		device.Segments = []stack.Segment{segment}
 	}

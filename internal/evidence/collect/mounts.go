@@ -24,16 +24,16 @@ type mountTable struct {
 	children map[string][]*mounts.Mount
 }
 
-func (l *linux) readMounts() mountTable {
+func (in *Inspection) readMounts() mountTable {
 	const mountinfo = "/proc/self/mountinfo"
 	table := mountTable{children: map[string][]*mounts.Mount{}}
-	text, err := l.source.Probe(probe.Mountinfo, mountinfo)
+	text, err := in.Probe(probe.Mountinfo, mountinfo)
 	if err == nil {
 		table.all, err = mounts.ParseMountinfo(text)
 	}
 	if err != nil {
 		table.err = err
-		l.gap("No volume is shown, since %s.", unreadable(mountinfo, err))
+		in.Gap("No volume is shown, since %s.", Unreadable(mountinfo, err))
 	}
 	listed := map[string]bool{}
 	table.all = slices.DeleteFunc(table.all, func(mount mounts.Mount) bool {
@@ -85,25 +85,25 @@ func (t mountTable) visible() []mounts.Mount {
 	return slices.DeleteFunc(slices.Clone(t.reachable), func(mount mounts.Mount) bool { return mount.FSType == "autofs" })
 }
 
-func (l *linux) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
+func (in *Inspection) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
 	holdsDatabase := map[string]bool{}
 	for _, directory := range facts.Found {
-		holdsDatabase[l.mounts.covering(directory.RealPath).ID] = true
+		holdsDatabase[in.mounts.covering(directory.RealPath).ID] = true
 	}
 	for _, directory := range facts.Configured {
-		holdsDatabase[l.mounts.covering(directory.RealPath).ID] = true
+		holdsDatabase[in.mounts.covering(directory.RealPath).ID] = true
 	}
-	visible := l.mounts.visible()
-	owners := l.readOwners(cluster)
+	visible := in.mounts.visible()
+	owners := in.readOwners(cluster)
 	var volumes []stack.Volume
 	for i, mount := range visible {
 		volume := stack.Volume{
 			Mount: mount.Target, Source: mount.Source, FSType: mount.FSType, Options: mount.Options,
-			FileSystemID: mount.Number, Device: l.deviceOf(mount), BindSource: bindSource(visible, i),
+			FileSystemID: mount.Number, Device: in.deviceOf(mount), BindSource: bindSource(visible, i),
 			Owner: owners.of(mount), Usage: stack.Missing[stack.Usage]("its size was not asked for"),
 		}
 		if volume.Device != nil || holdsDatabase[mount.ID] {
-			volume.Usage = l.usage(mount.Target)
+			volume.Usage = in.usage(mount.Target)
 		}
 		volumes = append(volumes, volume)
 	}
@@ -111,11 +111,11 @@ func (l *linux) volumes(cluster *stack.Cluster, facts Facts) []stack.Volume {
 }
 
 // deviceOf falls back on the source for btrfs, whose device numbers are made up.
-func (l *linux) deviceOf(mount mounts.Mount) *stack.Device {
-	if device := l.devices.byNumber[mount.Number]; device != nil {
+func (in *Inspection) deviceOf(mount mounts.Mount) *stack.Device {
+	if device := in.devices.byNumber[mount.Number]; device != nil {
 		return device
 	}
-	return l.devices.byPath[mount.Source]
+	return in.devices.byPath[mount.Source]
 }
 
 func bindSource(visible []mounts.Mount, index int) string {
@@ -132,23 +132,23 @@ func bindSource(visible []mounts.Mount, index int) string {
 	return ""
 }
 
-func (l *linux) usage(mount string) stack.Fact[stack.Usage] {
-	text, err := l.touch(probe.Space, mount)
+func (in *Inspection) usage(mount string) stack.Fact[stack.Usage] {
+	text, err := in.Touch(probe.Space, mount)
 	var used, available units.Bytes
 	if _, scanErr := fmt.Sscan(text, &used, &available); err == nil && (scanErr != nil || used < 0 || available < 0) {
 		err = errors.New("the answer holds no sizes")
 	}
 	if err != nil {
-		return stack.Missing[stack.Usage](unreadable("the free space of "+mount, err))
+		return stack.Missing[stack.Usage](Unreadable("the free space of "+mount, err))
 	}
 	return stack.Seen(stack.Usage{Used: used, Available: available}, "statfs")
 }
 
-func (l *linux) readSwap() []*stack.Device {
+func (in *Inspection) readSwap() []*stack.Device {
 	var devices []*stack.Device
-	for _, line := range l.lines(probe.Attribute, "/proc/swaps") {
+	for _, line := range in.Lines(probe.Attribute, "/proc/swaps") {
 		name, _, _ := strings.Cut(line, " ")
-		if device := l.devices.byPath[strings.TrimSpace(name)]; device != nil {
+		if device := in.devices.byPath[strings.TrimSpace(name)]; device != nil {
 			devices = append(devices, device)
 		}
 	}

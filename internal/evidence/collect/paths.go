@@ -15,20 +15,20 @@ var (
 	errLinkLoop  = errors.New("its symbolic links form a loop")
 )
 
-// touch runs a probe on a path, unless that would trigger an automount or
+// Touch runs a probe on a path, unless that would trigger an automount or
 // wait for a mount that has already hung.
-func (l *linux) touch(id probe.ID, name string) (string, error) {
-	mount := l.mounts.covering(name)
+func (in *Inspection) Touch(id probe.ID, name string) (string, error) {
+	mount := in.mounts.covering(name)
 	if mount.FSType == "autofs" {
 		return "", errAutomount
 	}
-	if slices.Contains(l.hung, mount.ID) {
+	if slices.Contains(in.hung, mount.ID) {
 		return "", &probe.Error{Failure: probe.TimedOut}
 	}
-	text, err := l.source.Probe(id, name)
+	text, err := in.Probe(id, name)
 	if probe.Is(err, probe.TimedOut) {
-		l.hung = append(l.hung, mount.ID)
-		l.gap("%s did not answer in time. Roles there come from the names of mounts and exports.", mount.Target)
+		in.hung = append(in.hung, mount.ID)
+		in.Gap("%s did not answer in time. Roles there come from the names of mounts and exports.", mount.Target)
 	}
 	return text, err
 }
@@ -47,7 +47,7 @@ const maxLinks = 40
 
 // resolve follows symbolic links one step at a time, so that touch sees each.
 // With an error, realPath is where the path leads if no further link is on the way.
-func (l *linux) resolve(name string) (node, error) {
+func (in *Inspection) resolve(name string) (node, error) {
 	current := node{realPath: "/", isDir: true}
 	rest := strings.Split(name, "/")
 	for links := 0; len(rest) > 0; {
@@ -56,11 +56,11 @@ func (l *linux) resolve(name string) (node, error) {
 		if next == current.realPath {
 			continue
 		}
-		if l.mounts.leadsToMount(next) {
+		if in.mounts.leadsToMount(next) {
 			current = node{realPath: next, isDir: true}
 			continue
 		}
-		text, err := l.touch(probe.Stat, next)
+		text, err := in.Touch(probe.Stat, next)
 		if err != nil {
 			return node{realPath: path.Join(next, path.Join(rest...))}, err
 		}
@@ -68,7 +68,7 @@ func (l *linux) resolve(name string) (node, error) {
 		if kind != "link" {
 			current = node{realPath: next, isDir: kind == "dir"}
 			if number, owner, _ := strings.Cut(detail, " "); kind == "block" {
-				current.device, current.owner = l.devices.byNumber[number], owner
+				current.device, current.owner = in.devices.byNumber[number], owner
 			}
 			continue
 		}
@@ -83,8 +83,8 @@ func (l *linux) resolve(name string) (node, error) {
 	return current, nil
 }
 
-func (l *linux) realPathOr(name string) string {
-	if found, err := l.resolve(name); err == nil {
+func (in *Inspection) realPathOr(name string) string {
+	if found, err := in.resolve(name); err == nil {
 		return found.realPath
 	}
 	return name
@@ -100,8 +100,8 @@ type listing struct {
 
 // list adds what the mount table shows to what the directory does, so that a
 // directory that is closed to the user, or hangs, still gives its mounts.
-func (l *linux) list(dir string) (listing, error) {
-	text, err := l.touch(probe.Entries, dir)
+func (in *Inspection) list(dir string) (listing, error) {
+	text, err := in.Touch(probe.Entries, dir)
 	var content listing
 	for _, line := range splitLines(text) {
 		switch kind, name, _ := strings.Cut(line, " "); {
@@ -115,7 +115,7 @@ func (l *linux) list(dir string) (listing, error) {
 			content.names = append(content.names, name)
 		}
 	}
-	for _, mount := range l.mounts.reachable {
+	for _, mount := range in.mounts.reachable {
 		if below, ok := strings.CutPrefix(mount.Target, dir+"/"); ok {
 			name, _, _ := strings.Cut(below, "/")
 			content.names = append(content.names, name)

@@ -10,30 +10,30 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func (l *linux) addTuning(host *stack.Host) {
+func (in *Inspection) addTuning(host *stack.Host) {
 	tuning := &stack.Tuning{
 		Settings: map[stack.Setting]stack.Fact[[]uint64]{}, Schedulers: map[string]stack.Fact[string]{},
 		PartitionStarts: map[string]stack.Fact[units.Bytes]{}, NVMeTimeouts: map[string]stack.Fact[int]{},
-		TunedProfile: l.tunedProfile(), IOHistory: l.ioHistory(), Boot: l.bootState(host.OS),
-		PeriodicTrim: l.exists("/etc/systemd/system/timers.target.wants/fstrim.timer"),
-		Defender:     l.exists("/opt/microsoft/mdatp"),
+		TunedProfile: in.tunedProfile(), IOHistory: in.ioHistory(), Boot: in.bootState(host.OS),
+		PeriodicTrim: in.exists("/etc/systemd/system/timers.target.wants/fstrim.timer"),
+		Defender:     in.exists("/opt/microsoft/mdatp"),
 	}
 	settings := stack.StorageSettings
 	if slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.IsNFS() }) {
 		settings = slices.Concat(settings, stack.NFSSettings)
 	}
 	for _, setting := range settings {
-		tuning.Settings[setting] = l.setting(setting)
+		tuning.Settings[setting] = in.Setting(setting)
 	}
 	for _, disk := range host.Disks {
-		tuning.Schedulers[disk.Name] = l.scheduler(disk.Name)
+		tuning.Schedulers[disk.Name] = in.scheduler(disk.Name)
 		if disk.NVMe {
-			tuning.NVMeTimeouts[disk.Name] = l.nvmeTimeout(disk.Name)
+			tuning.NVMeTimeouts[disk.Name] = in.nvmeTimeout(disk.Name)
 		}
 	}
-	for _, device := range l.devices.all {
+	for _, device := range in.devices.all {
 		if device.Kind == stack.Partition && !strings.HasPrefix(device.Name, "dm-") {
-			start := l.number(sysBlock + device.Name + "/start")
+			start := in.Number(SysBlock + device.Name + "/start")
 			tuning.PartitionStarts[device.Name] = stack.Fact[units.Bytes]{Value: units.Bytes(start.Value) * units.Sector, Known: start.Known, Origin: start.Origin}
 		}
 	}
@@ -48,11 +48,12 @@ func SettingFile(setting stack.Setting) string {
 	return "/proc/sys/" + strings.ReplaceAll(string(setting), ".", "/")
 }
 
-func (l *linux) setting(setting stack.Setting) stack.Fact[[]uint64] {
+// Setting reads a setting of the kernel.
+func (in *Inspection) Setting(setting stack.Setting) stack.Fact[[]uint64] {
 	file := SettingFile(setting)
-	text, err := l.source.Probe(probe.Attribute, file)
+	text, err := in.Probe(probe.Attribute, file)
 	if err != nil && !probe.Is(err, probe.Absent) {
-		return stack.Missing[[]uint64](unreadable(file, err))
+		return stack.Missing[[]uint64](Unreadable(file, err))
 	}
 	var numbers []uint64
 	for field := range strings.FieldsSeq(text) {
@@ -66,11 +67,11 @@ func (l *linux) setting(setting stack.Setting) stack.Fact[[]uint64] {
 }
 
 // scheduler takes "bfq" from "none [bfq]". A device without a choice shows "none".
-func (l *linux) scheduler(device string) stack.Fact[string] {
-	file := sysBlock + device + "/queue/scheduler"
-	text, err := l.source.Probe(probe.Attribute, file)
+func (in *Inspection) scheduler(device string) stack.Fact[string] {
+	file := SysBlock + device + "/queue/scheduler"
+	text, err := in.Probe(probe.Attribute, file)
 	if err != nil {
-		return stack.Missing[string](unreadable(file, err))
+		return stack.Missing[string](Unreadable(file, err))
 	}
 	if _, chosen, ok := strings.Cut(text, "["); ok {
 		text, _, _ = strings.Cut(chosen, "]")
@@ -82,40 +83,40 @@ func (l *linux) scheduler(device string) stack.Fact[string] {
 }
 
 // nvmeTimeout prefers the disk's own, which a udev rule may have raised.
-func (l *linux) nvmeTimeout(disk string) stack.Fact[int] {
-	if own := l.number(sysBlock + disk + "/queue/io_timeout"); own.Known {
+func (in *Inspection) nvmeTimeout(disk string) stack.Fact[int] {
+	if own := in.Number(SysBlock + disk + "/queue/io_timeout"); own.Known {
 		return own
 	}
-	timeout := l.number("/sys/module/nvme_core/parameters/io_timeout")
+	timeout := in.Number("/sys/module/nvme_core/parameters/io_timeout")
 	timeout.Value *= 1000
 	return timeout
 }
 
-func (l *linux) exists(name string) stack.Fact[bool] {
-	_, err := l.touch(probe.Stat, name)
+func (in *Inspection) exists(name string) stack.Fact[bool] {
+	_, err := in.Touch(probe.Stat, name)
 	if err != nil && !probe.Is(err, probe.Absent) {
-		return stack.Missing[bool](unreadable(name, err))
+		return stack.Missing[bool](Unreadable(name, err))
 	}
 	return stack.Seen(err == nil, name)
 }
 
-func (l *linux) tunedProfile() stack.Fact[string] {
+func (in *Inspection) tunedProfile() stack.Fact[string] {
 	const file = "/etc/tuned/active_profile"
-	text, err := l.source.Probe(probe.TunedProfile, file)
+	text, err := in.Probe(probe.TunedProfile, file)
 	if err != nil && !probe.Is(err, probe.Absent) {
-		return stack.Missing[string](unreadable(file, err))
+		return stack.Missing[string](Unreadable(file, err))
 	}
 	return stack.Seen(text, file)
 }
 
-func (l *linux) ioHistory() stack.Fact[bool] {
+func (in *Inspection) ioHistory() stack.Fact[bool] {
 	history := stack.Seen(false, "/var/log/sa and /var/log/sysstat")
 	for _, dir := range []string{"/var/log/sa", "/var/log/sysstat"} {
-		switch entries, err := l.touch(probe.Entries, dir); {
+		switch entries, err := in.Touch(probe.Entries, dir); {
 		case err == nil && entries != "":
 			return stack.Seen(true, dir)
 		case err != nil && !probe.Is(err, probe.Absent):
-			history = stack.Missing[bool](unreadable(dir, err))
+			history = stack.Missing[bool](Unreadable(dir, err))
 		}
 	}
 	return history

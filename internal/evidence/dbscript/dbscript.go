@@ -1,4 +1,4 @@
-// Package dbscript holds the read-only scripts of "sapwood sql". Each is a list
+// Package dbscript writes the read-only scripts of "sapwood sql". Each is a list
 // of sections that print the rows which package tagged reads. They export raw
 // counters and bit masks; the arithmetic is done in Go.
 package dbscript
@@ -12,12 +12,23 @@ import (
 
 // Script is the questions for one database product.
 type Script struct {
-	// Product is "ase", "hana" or "oracle".
+	// Product names the database on the command line and in the output.
 	Product string
 	// Usage opens the script as comments: how to run it, and with which rights.
 	Usage    []string
+	Client   Client
 	Dialect  Dialect
 	Sections []Section
+}
+
+// Client says how a script is run on a live host. Its arguments are plain words, safe in a shell.
+type Client struct {
+	// Owners are the accounts that may own a system. The first that exists runs the client.
+	Owners func(sid string) []string
+	// Commands are tried in turn, with the script as their input. key names the stored login.
+	Commands func(sid, tenant, key string) []string
+	// StoreLogin tells the user how to store that login. It is empty where the owner needs none.
+	StoreLogin []string
 }
 
 // Dialect is what differs between the products' SQL and clients.
@@ -64,15 +75,8 @@ func Number(name, expression string) Column { return Column{name, expression, tr
 // Text is a column of text.
 func Text(name, expression string) Column { return Column{name, expression, false} }
 
-// For returns the script of a product.
-func For(product string) (Script, bool) {
-	for _, script := range []Script{ASE(), HANA(), Oracle()} {
-		if script.Product == product {
-			return script, true
-		}
-	}
-	return Script{}, false
-}
+// OneOf is the condition that a value is among the names.
+func OneOf(names ...string) string { return "in (\n  '" + strings.Join(names, "',\n  '") + "')" }
 
 // String is the text to hand to the vendor's client.
 func (s Script) String() string {

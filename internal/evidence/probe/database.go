@@ -15,10 +15,7 @@ import (
 // The probes of databases. docs/evidence.md describes each.
 const (
 	UserLookup     ID = "user-lookup"
-	SSSDConfig     ID = "sssd-config"
-	SSSDSnippets   ID = "sssd-snippets"
 	NameServices   ID = "name-services"
-	HANAConfig     ID = "hana-config"
 	Memory         ID = "memory"
 	DatabaseScript ID = "database-script"
 )
@@ -27,6 +24,12 @@ var (
 	passwdSources = regexp.MustCompile(`(?m)^[ \t]*passwd:[\w \t\[\]=!-]*`)
 	memoryTotal   = regexp.MustCompile(`MemTotal:\s+\d+ kB`)
 )
+
+// ScrubNameServices keeps nsswitch.conf's line for users.
+func ScrubNameServices(text string) string { return passwdSources.FindString(text) }
+
+// ScrubMemory keeps the total of /proc/meminfo.
+func ScrubMemory(text string) string { return memoryTotal.FindString(text) }
 
 // lookupDeadline ends before the child's own, so that a slow answer is a result and no hang.
 const lookupDeadline = 2 * time.Second
@@ -59,7 +62,7 @@ func timeLookup(id, user string, deadline time.Duration) (string, error) {
 }
 
 // ScriptArgument names a database for the DatabaseScript probe. The tenant is
-// empty but for HANA's further databases.
+// empty but for a system's further databases.
 func ScriptArgument(product, sid, tenant string) string {
 	return strings.TrimSpace(product + " " + sid + " " + tenant)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,7 +38,7 @@ const (
 
 // Only what matches these reaches a shell.
 var (
-	scriptArgument = regexp.MustCompile(`^(ase|hana|oracle) ([A-Z][A-Z0-9]{2})(?: ([A-Z]\w{0,63}))?$`)
+	scriptArgument = regexp.MustCompile(`^([a-z0-9]+) ([A-Z][A-Z0-9]{2})(?: ([A-Z]\w{0,63}))?$`)
 	plainKey       = regexp.MustCompile(`^\w{1,64}$`)
 )
 
@@ -49,27 +50,11 @@ type session struct {
 	uid      int
 	key      string
 	deadline time.Duration
+	scripts  []dbscript.Script
 }
 
-func liveSession() session {
-	return session{systemProgram("id"), systemProgram("su"), os.Geteuid(), cmp.Or(os.Getenv(KeyVariable), DefaultKey), scriptDeadline}
-}
-
-// client says who may own a database, and the commands to try in turn.
-func (s session) client(product, sid, tenant string) (owners, commands []string) {
-	const hdbsql, sqlplus = "hdbsql -a -x -j -I /dev/stdin -U ", "sqlplus -S -L / as sysdba"
-	lower := strings.ToLower(sid)
-	switch {
-	case product == "ase":
-		return []string{"syb" + lower}, []string{"isql -X -b -w 2000 -k " + s.key}
-	case product == "oracle":
-		// A RAC instance or a container database is not called as its directory, and the owner's profile knows its name.
-		return []string{"ora" + lower, "oracle"}, []string{"env ORACLE_SID=" + sid + " " + sqlplus, sqlplus}
-	case tenant == "":
-		return []string{lower + "adm"}, []string{hdbsql + s.key}
-	default:
-		return []string{lower + "adm"}, []string{hdbsql + s.key + "_" + tenant, hdbsql + s.key + " -d " + tenant}
-	}
+func liveSession(scripts []dbscript.Script) session {
+	return session{systemProgram("id"), systemProgram("su"), os.Geteuid(), cmp.Or(os.Getenv(KeyVariable), DefaultKey), scriptDeadline, scripts}
 }
 
 // query returns the tagged rows and the server's errors of one run of a script.
@@ -81,14 +66,17 @@ func (s session) query(argument string) (string, error) {
 	if !plainKey.MatchString(s.key) {
 		return "", &Error{Failed, KeyVariable + " may hold letters, digits and _ only"}
 	}
-	script, _ := dbscript.For(match[1])
-	owners, commands := s.client(match[1], match[2], match[3])
-	owner, shell, err := s.shellOf(owners)
+	at := slices.IndexFunc(s.scripts, func(script dbscript.Script) bool { return script.Product == match[1] })
+	if at < 0 {
+		return "", &Error{Failed, "sapwood has no script for it"}
+	}
+	script, sid, tenant := s.scripts[at], match[2], match[3]
+	owner, shell, err := s.shellOf(script.Client.Owners(sid))
 	if err != nil {
 		return "", err
 	}
 	var failures []string
-	for _, command := range commands {
+	for _, command := range script.Client.Commands(sid, tenant, s.key) {
 		output, err := s.run(append(shell, "exec "+command), script.String())
 		if tagged.Recognise([]byte(output), script.Product) {
 			return tagged.Scrub(output), nil
@@ -100,6 +88,10 @@ func (s session) query(argument string) (string, error) {
 	}
 	return "", &Error{Failed, strings.Join(failures, "; ")}
 }
+
+// ClientRan reports whether a failed DatabaseScript got as far as its client.
+// Recordings hold that only in the form of the detail, which opens with the quoted command.
+func ClientRan(err error) bool { return strings.HasPrefix(err.Error(), `"`) }
 
 // shellOf returns the first owner that exists, and the words that run a command as that user.
 func (s session) shellOf(owners []string) (owner string, shell []string, err error) {
@@ -136,8 +128,8 @@ func (s session) run(words []string, script string) (string, error) {
 		return "", err
 	}
 	defer input.Close()
-	// hdbsql opens /dev/stdin anew, which the owner may not do with root's pipe.
-	_ = input.Chmod(0o444) // systems that refuse this run no HANA
+	// A client may open /dev/stdin anew, which the owner may not do with root's pipe.
+	_ = input.Chmod(0o444) // systems that refuse this have no such client
 	go func() {
 		_, _ = io.WriteString(feed, script) // a client that ends early shows in its output
 		_ = feed.Close()

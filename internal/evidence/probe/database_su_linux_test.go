@@ -53,7 +53,7 @@ func realLogin(t *testing.T, shell, profile, settings, running string) session {
 			t.Fatal(err)
 		}
 	}
-	return session{id: home + "/in-id", su: home + "/in-su", key: DefaultKey, deadline: time.Minute}
+	return session{id: home + "/in-id", su: home + "/in-su", key: DefaultKey, deadline: time.Minute, scripts: TestVendors.Scripts}
 }
 
 func TestOracleIsFoundThroughRealLogins(t *testing.T) {

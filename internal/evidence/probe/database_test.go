@@ -5,6 +5,7 @@ package probe
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ func newStandIns(t *testing.T) (standIns, session) {
 	t.Setenv("NOTES", s.dir)
 	id := s.program("id", `case $2 in sybas1|hn1adm|oracle) echo 1001;; sybrt1) echo 0;; *) exit 1;; esac`)
 	su := s.program("su", `echo "$@" >>"$NOTES/calls"; echo "profile says hunter2"; exec /bin/sh -c "$4"`)
-	return s, session{id: id, su: su, key: DefaultKey, deadline: time.Minute}
+	return s, session{id: id, su: su, key: DefaultKey, deadline: time.Minute, scripts: TestVendors.Scripts}
 }
 
 func (s standIns) program(name, body string) string {
@@ -49,7 +50,7 @@ func TestClientsRunAsTheOwner(t *testing.T) {
 	} {
 		t.Run(argument, func(t *testing.T) {
 			clients, root := newStandIns(t)
-			script, _ := dbscript.For(strings.Fields(argument)[0])
+			script := root.scripts[slices.IndexFunc(root.scripts, func(s dbscript.Script) bool { return s.Product == strings.Fields(argument)[0] })]
 			row := "SW1|begin|" + script.Product + "|a|~"
 			for _, name := range []string{"isql", "hdbsql", "sqlplus"} {
 				clients.program(name, `case "$*" in *_QA) echo "* -10104: Invalid value for KEY"; exit 1;; esac; cat >"$NOTES/script"; echo ' `+row+`  '`)
@@ -72,6 +73,7 @@ func TestSkippedDatabasesSayWhy(t *testing.T) {
 		startsSU              bool
 	}{
 		{argument: "ase RT1", want: "runs no client as root"},
+		{argument: "other AS1", want: "has no script for it"},
 		{argument: "ase XX1", want: "there is no user sybxx1"},
 		{argument: "ase AS1", uid: 7, want: "must run as root or as sybas1"},
 		{argument: "hana HN1 A;B", want: "none that sapwood hands to a shell"},
@@ -90,6 +92,9 @@ func TestSkippedDatabasesSayWhy(t *testing.T) {
 			}
 			if _, err := s.query(c.argument); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 				t.Errorf("got %v", err)
+			}
+			if _, err := s.query(c.argument); ClientRan(err) != (c.startsSU || c.client != "") {
+				t.Errorf("ClientRan is wrong of %v", err)
 			}
 			if started := clients.note("calls") != ""; started != c.startsSU {
 				t.Errorf("su was started: %t", started)
@@ -119,11 +124,11 @@ func TestLookupIsTimed(t *testing.T) {
 
 func TestDatabaseFilesAreScrubbed(t *testing.T) {
 	for id, c := range map[ID][2]string{
-		SSSDConfig: {
+		"sssd-config": {
 			"[sssd]\n# hunter2\n[domain/a.example]\nldap_default_authtok = \"\"\"hunter2\n  hunter2\nidp_client_secret=hunter2\nEnumerate=true # hunter2\n[hunter2]\nenumerate = hunter2\n",
 			"[sssd]\n[domain/a.example]\nenumerate = true",
 		},
-		HANAConfig: {
+		"hana-config": {
 			"[communication]\npassword = hunter2\n[persistence]\nbasepath_logvolumes = /l # hunter2\nother = hunter2\n[fileio]\nnum_submit_queues[LOG]=8\n" +
 				"backup_token = hunter2\nnum_submit_queues[hunter2] = 1\nasync_read_submit = hunter2\n",
 			"[persistence]\nbasepath_logvolumes = /l\n[fileio]\nnum_submit_queues[log] = 8",
@@ -134,7 +139,7 @@ func TestDatabaseFilesAreScrubbed(t *testing.T) {
 		if err := os.WriteFile(file, []byte(c[0]), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := probeInChild(id, file); got != c[1] || err != nil {
+		if got, err := TestVendors.probeInChild(id, file); got != c[1] || err != nil {
 			t.Errorf("%s: got %q, %v", id, got, err)
 		}
 	}

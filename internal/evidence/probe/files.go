@@ -62,15 +62,14 @@ func listEntries(name string) (string, error) {
 	return strings.Join(append(lines, fmt.Sprint("files ", len(entries)-len(lines))), "\n"), nil
 }
 
-// The answers of the DiskHead probe. No byte of a disk enters the evidence.
+// The answers of the DiskHead probe, beside those of Vendors. No byte of a disk enters the evidence.
 const (
 	HeadBlank = "blank"
 	HeadSBD   = "sbd"
-	HeadASM   = "asm"
 	HeadData  = "data"
 )
 
-func diskHead(device string) (string, error) {
+func diskHead(device string, signatures []DiskSignature) (string, error) {
 	disk, err := os.Open(device)
 	if err != nil {
 		return "", err
@@ -78,18 +77,18 @@ func diskHead(device string) (string, error) {
 	defer disk.Close()
 	head := make([]byte, 1<<20)
 	read, err := io.ReadFull(disk, head)
-	switch {
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return "", err
-	case bytes.HasPrefix(head, []byte("SBD_SBD_")):
-		return HeadSBD, nil
-	case bytes.HasPrefix(head[32:], []byte("ORCLDISK")):
-		return HeadASM, nil
-	case bytes.Count(head[:read], []byte{0}) == read:
-		return HeadBlank, nil
-	default:
-		return HeadData, nil
 	}
+	for _, signature := range append([]DiskSignature{{HeadSBD, 0, "SBD_SBD_"}}, signatures...) {
+		if bytes.HasPrefix(head[signature.Offset:], []byte(signature.Magic)) {
+			return signature.Answer, nil
+		}
+	}
+	if bytes.Count(head[:read], []byte{0}) == read {
+		return HeadBlank, nil
+	}
+	return HeadData, nil
 }
 
 // openDevices gives a line "DEVICE PROGRAM" for each file under /dev that a

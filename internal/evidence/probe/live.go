@@ -1,11 +1,15 @@
 package probe
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Live is the Source for the machine that sapwood runs on. It reads the
 // kernel's own file systems itself, and all that can hang through a child.
 type Live struct {
-	// MetadataURL is the scheme and host of the metadata service.
+	Vendors Vendors
+	// MetadataURL, if set, replaces the scheme and host of every metadata service.
 	MetadataURL string
 	worker      worker
 }
@@ -16,10 +20,12 @@ func (l *Live) Probe(id ID, argument string) (string, error) {
 }
 
 func (l *Live) read(id ID, argument string) (string, error) {
-	if id == Metadata {
-		return fetchMetadata(l.MetadataURL, metadataDeadline, firstRetryPause)
+	for _, service := range l.Vendors.Services {
+		if service.ID == id {
+			return service.fetch(cmp.Or(l.MetadataURL, service.URL), metadataDeadline, firstRetryPause)
+		}
 	}
-	if found, ok := readers[id]; ok && !found.inChild {
+	if found, ok := l.Vendors.reader(id); ok && !found.inChild {
 		return found.read(argument)
 	}
 	return l.worker.ask(request{id, argument})
@@ -29,8 +35,8 @@ func (l *Live) read(id ID, argument string) (string, error) {
 func (l *Live) Close() { l.worker.stop() }
 
 // probeInChild runs the probes that touch a disk or a server.
-func probeInChild(id ID, argument string) (string, error) {
-	if found, ok := readers[id]; ok {
+func (v Vendors) probeInChild(id ID, argument string) (string, error) {
+	if found, ok := v.reader(id); ok {
 		return found.read(argument)
 	}
 	return "", fmt.Errorf("no such probe: %s", id)

@@ -12,7 +12,7 @@ import (
 // TestMain lets the test binary be its own child, as sapwood is.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == WorkerCommand {
-		if Serve(os.Stdin, os.Stdout) != nil {
+		if Serve(os.Stdin, os.Stdout, TestVendors) != nil {
 			os.Exit(1)
 		}
 		return
@@ -35,7 +35,7 @@ func write(t *testing.T, name, content string) string {
 }
 
 func newLive(t *testing.T) *Live {
-	live := &Live{worker: worker{deadline: time.Minute}}
+	live := &Live{Vendors: TestVendors, worker: worker{deadline: time.Minute}}
 	t.Cleanup(live.Close)
 	return live
 }
@@ -62,7 +62,7 @@ func TestLiveProbes(t *testing.T) {
 		{DeviceLinks, dir + "/db/sub", dir + "/db/sub/lun0 sdc"},
 		{DiskHead, write(t, dir+"/blank", zeros), HeadBlank},
 		{DiskHead, write(t, dir+"/sbd", "SBD_SBD_"+zeros), HeadSBD},
-		{DiskHead, write(t, dir+"/asm", zeros[:32]+"ORCLDISK"), HeadASM},
+		{DiskHead, write(t, dir+"/asm", zeros[:32]+"ORCLDISK"), "asm"},
 		{DiskHead, write(t, dir+"/data", zeros+"x"), HeadData},
 	} {
 		got, err := live.Probe(c.id, c.argument)

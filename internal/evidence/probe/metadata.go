@@ -7,18 +7,12 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	"sapwood/internal/platform/azure/imds"
 )
 
-// AzureMetadataURL is where every Azure VM finds its metadata service.
-const AzureMetadataURL = "http://169.254.169.254"
-
 const (
-	metadataPath     = "/metadata/instance/compute?api-version=2021-12-13"
 	metadataDeadline = 5 * time.Second
 	metadataMaxSize  = 4 << 20
-	// firstRetryPause keeps within the service's 5 requests a second.
+	// firstRetryPause keeps within a service's 5 requests a second.
 	firstRetryPause = 250 * time.Millisecond
 )
 
@@ -28,20 +22,20 @@ var metadataClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// fetchMetadata spends at most limit on all its tries together.
-func fetchMetadata(baseURL string, limit, firstPause time.Duration) (string, error) {
+// fetch spends at most limit on all its tries together.
+func (s Service) fetch(baseURL string, limit, firstPause time.Duration) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	deadline, _ := ctx.Deadline()
 	for pause := firstPause; ; pause *= 2 {
-		status, body, err := get(ctx, strings.TrimRight(baseURL, "/")+metadataPath)
+		status, body, err := s.get(ctx, strings.TrimRight(baseURL, "/")+s.Path)
 		switch {
 		case err != nil && ctx.Err() != nil:
 			return "", &Error{TimedOut, fmt.Sprintf("it did not answer within %g s", limit.Seconds())}
 		case err != nil:
 			return "", &Error{Failed, "it could not be reached"}
 		case status == http.StatusOK:
-			text, err := allowedFields(imds.Parse(body))
+			text, err := s.Scrub(body)
 			if err != nil {
 				return "", &Error{Failed, "its answer was unusable: " + err.Error()}
 			}
@@ -53,18 +47,20 @@ func fetchMetadata(baseURL string, limit, firstPause time.Duration) (string, err
 	}
 }
 
-// worthRetrying follows Microsoft's list; a booting VM can also get a 404.
+// worthRetrying includes 404 and 410, which a booting machine can get.
 func worthRetrying(status int) bool {
 	return status == http.StatusNotFound || status == http.StatusGone ||
 		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
-func get(ctx context.Context, url string) (status int, body []byte, err error) {
+func (s Service) get(ctx context.Context, url string) (status int, body []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return 0, nil, err
 	}
-	request.Header.Set("Metadata", "true")
+	for name, value := range s.Header {
+		request.Header.Set(name, value)
+	}
 	response, err := metadataClient.Do(request)
 	if err != nil {
 		return 0, nil, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -16,6 +17,10 @@ const computeAnswer = `{"vmSize": "Standard_E8s_v3", "tags": "pw:hunter2", "tags
 	"userData": "hunter2", "customData": "hunter2", "publicKeys": [{"keyData": "hunter2"}], "aLaterField": "hunter2",
 	"storageProfile": {"dataDisks": [{"lun": "0", "vhd": {"uri": "https://x/?sig=hunter2"}}],
 	"osDisk": {"encryptionSettings": {"diskEncryptionKey": {"secretUrl": "hunter2"}}}}}`
+
+func azureService() Service {
+	return TestVendors.Services[slices.IndexFunc(TestVendors.Services, func(s Service) bool { return s.ID == "azure-metadata" })]
+}
 
 // mockMetadata hands answer the number of each request, from 1.
 func mockMetadata(t *testing.T, answer func(w http.ResponseWriter, r *http.Request, try int32)) (string, *atomic.Int32) {
@@ -32,7 +37,7 @@ func mockMetadata(t *testing.T, answer func(w http.ResponseWriter, r *http.Reque
 
 func TestMetadataKeepsOnlyListedFields(t *testing.T) {
 	url, _ := mockMetadata(t, func(w http.ResponseWriter, _ *http.Request, _ int32) { fmt.Fprint(w, computeAnswer) })
-	text, err := (&Live{MetadataURL: url + "/"}).Probe(Metadata, "compute")
+	text, err := (&Live{Vendors: TestVendors, MetadataURL: url + "/"}).Probe("azure-metadata", "compute")
 	if err != nil || !strings.Contains(text, `"lun": "0"`) || strings.Contains(text, secret) {
 		t.Errorf("got %s, %v", text, err)
 	}
@@ -47,14 +52,14 @@ func TestMetadataRetries(t *testing.T) {
 			}
 			fmt.Fprint(w, computeAnswer)
 		})
-		_, err := fetchMetadata(url, time.Minute, time.Millisecond)
+		_, err := azureService().fetch(url, time.Minute, time.Millisecond)
 		if retried != (err == nil) || retried != (tries.Load() > 1) {
 			t.Errorf("%d: got %v after %d tries", status, err, tries.Load())
 		}
 
 		// No pause starts that the time left cannot hold.
 		tries.Store(0)
-		_, err = fetchMetadata(url, time.Minute, time.Minute)
+		_, err = azureService().fetch(url, time.Minute, time.Minute)
 		if want := fmt.Sprint("it answered ", status, " ", http.StatusText(status)); !Is(err, Failed) || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -73,7 +78,7 @@ func TestMetadataHasOneDeadline(t *testing.T) {
 			begin(w)
 			<-r.Context().Done()
 		})
-		if _, err := fetchMetadata(url, 50*time.Millisecond, time.Millisecond); !Is(err, TimedOut) || tries.Load() > 1 {
+		if _, err := azureService().fetch(url, 50*time.Millisecond, time.Millisecond); !Is(err, TimedOut) || tries.Load() > 1 {
 			t.Errorf("%s: got %v after %d tries", name, err, tries.Load())
 		}
 	}
@@ -82,7 +87,7 @@ func TestMetadataHasOneDeadline(t *testing.T) {
 func TestUnusableMetadataIsNotQuoted(t *testing.T) {
 	for _, body := range []string{"", "<html>" + secret, computeAnswer[:60], `{"userData": "hunter2"}`} {
 		url, _ := mockMetadata(t, func(w http.ResponseWriter, _ *http.Request, _ int32) { fmt.Fprint(w, body) })
-		if text, err := fetchMetadata(url, time.Minute, time.Millisecond); !Is(err, Failed) || strings.Contains(text+err.Error(), secret) {
+		if text, err := azureService().fetch(url, time.Minute, time.Millisecond); !Is(err, Failed) || strings.Contains(text+err.Error(), secret) {
 			t.Errorf("%q: got %q, %v", body, text, err)
 		}
 	}

@@ -27,7 +27,6 @@ const (
 	Stat         ID = "stat"
 	Entries      ID = "entries"
 	Space        ID = "space"
-	Metadata     ID = "azure-metadata"
 )
 
 // Source answers probes: a live host, or the recording of one.

@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 
-	"sapwood/internal/database/ase/sssd"
-	"sapwood/internal/database/hana/hanaini"
 	"sapwood/internal/evidence/parse/cib"
 )
 
@@ -17,7 +15,7 @@ type reader struct {
 	inChild bool
 }
 
-// readers holds every probe but Metadata, which needs the address in Live.
+// readers holds the probes that need nothing of a vendor.
 var readers = map[ID]reader{
 	Attribute:    {read: scrubbedFile(strings.TrimSpace)},
 	SysfsEntries: {read: namesEnding("")},
@@ -34,16 +32,11 @@ var readers = map[ID]reader{
 	Stat:         {inChild: true, read: stat},
 	Entries:      {inChild: true, read: listEntries},
 	Space:        {inChild: true, read: space},
-	DiskHead:     {inChild: true, read: diskHead},
 	OpenDevices:  {inChild: true, read: openDevices},
 
-	UserLookup:     {inChild: true, read: func(user string) (string, error) { return timeLookup(systemProgram("id"), user, lookupDeadline) }},
-	SSSDConfig:     {inChild: true, read: scrubbedFile(sssd.Scrub)},
-	SSSDSnippets:   {inChild: true, read: namesEnding(".conf")},
-	NameServices:   {inChild: true, read: scrubbedFile(passwdSources.FindString)},
-	HANAConfig:     {inChild: true, read: scrubbedFile(hanaini.Scrub)},
-	Memory:         {read: scrubbedFile(memoryTotal.FindString)},
-	DatabaseScript: {read: func(argument string) (string, error) { return liveSession().query(argument) }},
+	UserLookup:   {inChild: true, read: func(user string) (string, error) { return timeLookup(systemProgram("id"), user, lookupDeadline) }},
+	NameServices: {inChild: true, read: scrubbedFile(ScrubNameServices)},
+	Memory:       {read: scrubbedFile(ScrubMemory)},
 
 	TunedProfile: {inChild: true, read: scrubbedFile(profileNames.FindString)},
 	EFIState:     {inChild: true, read: efiState},
@@ -84,5 +77,5 @@ func clusterConfig(name string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	return allowedFields(cib.Parse(file))
+	return AllowedFields(cib.Parse(file))
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/database/hana/hanaini"
 	"sapwood/internal/evidence/parse/dmtable"
 	"sapwood/internal/evidence/parse/mounts"
 )
@@ -60,9 +59,9 @@ func scrubSource(source, fsType string) string {
 
 // rescrub takes out of a stored recording what its release let through.
 func (e *Evidence) rescrub() *Evidence {
-	for id, scrub := range map[ID]func(string) string{Fstab: ScrubFstab, Mountinfo: ScrubMountinfo, HANAConfig: hanaini.Scrub} {
+	for id, scrub := range map[ID]func(string) string{Fstab: ScrubFstab, Mountinfo: ScrubMountinfo} {
 		for argument, reply := range e.Probes[id] {
-			if reply.Err == nil && (id == HANAConfig || strings.Contains(reply.Text, "://")) {
+			if reply.Err == nil && strings.Contains(reply.Text, "://") {
 				e.Put(id, argument, Reply{Text: scrub(reply.Text)})
 			}
 		}
@@ -164,8 +163,8 @@ func scrubSettings(text string) string {
 	return strings.Join(kept, "\n")
 }
 
-// allowedFields writes a parsed document again. Only the fields of its type survive.
-func allowedFields[T any](parsed T, err error) (string, error) {
+// AllowedFields writes a parsed document again. Only the fields of its type survive.
+func AllowedFields[T any](parsed T, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}

@@ -44,13 +44,12 @@ func TestScrubbing(t *testing.T) {
 func TestAStoredRecordingIsScrubbedAgain(t *testing.T) {
 	evidence, err := Decode([]byte(`{"format": "sapwood-evidence", "version": 1, "collected": "2026-12-01T09:30:00Z", "probes": {
 		"fstab": {"/etc/fstab": ["https://a/hunter2 /c davfs ro,[scrubbed]", "/dev/sdc /a xfs"]},
-		"mountinfo": {"/proc/self/mountinfo": "9 1 0:5 / /c rw - fuse https://a/hunter2 rw"},
-		"hana-config": {"/g": ["[fileio]", "api_key = hunter2", "num_submit_queues = 8"]}}}`))
+		"mountinfo": {"/proc/self/mountinfo": "9 1 0:5 / /c rw - fuse https://a/hunter2 rw"}}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	encoded, _ := evidence.Encode()
-	if text := string(encoded); strings.Contains(text, "hunter2") || !strings.Contains(text, "/dev/sdc /a xfs") || !strings.Contains(text, "num_submit_queues = 8") {
+	if text := string(encoded); strings.Contains(text, "hunter2") || !strings.Contains(text, "/dev/sdc /a xfs") {
 		t.Errorf("got %s", text)
 	}
 }

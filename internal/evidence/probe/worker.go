@@ -28,7 +28,7 @@ type request struct {
 }
 
 // Serve answers requests until its input ends. It is the child's main loop.
-func Serve(in io.Reader, out io.Writer) error {
+func Serve(in io.Reader, out io.Writer, vendors Vendors) error {
 	decoder, encoder := json.NewDecoder(in), json.NewEncoder(out)
 	for {
 		var asked request
@@ -37,7 +37,7 @@ func Serve(in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		if err := encoder.Encode(newReply(probeInChild(asked.ID, asked.Argument))); err != nil {
+		if err := encoder.Encode(newReply(vendors.probeInChild(asked.ID, asked.Argument))); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -62,7 +63,7 @@ func TestArchivesPastALimitAreRefused(t *testing.T) {
 	} {
 		var before, now runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := recognise.Archive(bufio.NewReader(stream), collect.Options{})
+		_, err := recognise.Archive(bufio.NewReader(stream), collect.Options{Vendors: app.Collectors})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -16,13 +16,16 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/ulikunitz/xz"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 )
 
 func succeed[T any](value T, err error) T {
@@ -60,7 +63,7 @@ func withGzip(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }
 func withXZ(w io.Writer) io.WriteCloser { return succeed(xz.NewWriter(w)) }
 
 func readArchive(packed []byte) ([]collect.Facts, error) {
-	return recognise.Archive(bufio.NewReader(bytes.NewReader(packed)), collect.Options{})
+	return recognise.Archive(bufio.NewReader(bytes.NewReader(packed)), collect.Options{Vendors: app.Collectors})
 }
 
 func volumesOf(host *stack.Host) string {
@@ -90,7 +93,7 @@ func TestSupportconfigInEveryPacking(t *testing.T) {
 	succeed(0, txtar.Write(&txtar.Archive{Files: files}, dir))
 	for name, facts := range map[string][]collect.Facts{
 		"tar": succeed(readArchive(plain)), "gzip": succeed(readArchive(compressed(plain, withGzip))), "xz": succeed(readArchive(compressed(plain, withXZ))),
-		"unpacked": succeed(recognise.UnpackedArchive(os.DirFS(dir), collect.Options{})), "one text": succeed(recognise.Read(joined, collect.Options{})),
+		"unpacked": succeed(recognise.UnpackedArchive(os.DirFS(dir), collect.Options{Vendors: app.Collectors})), "one text": succeed(recognise.Read(joined, collect.Options{Vendors: app.Collectors})),
 	} {
 		host := assemble.Landscape(facts)[0]
 		if got := volumesOf(host); got != want {
@@ -108,10 +111,10 @@ func TestSupportconfigInEveryPacking(t *testing.T) {
 }
 
 func TestArchivesAreScrubbedLikeALiveHost(t *testing.T) {
-	source := succeed(archive.Read(bufio.NewReader(bytes.NewReader(tarOf(supportconfigFiles())))))
+	source := succeed(archive.Read(bufio.NewReader(bytes.NewReader(tarOf(supportconfigFiles()))), app.Collectors))
 	for id, argument := range map[probe.ID]string{
 		probe.Fstab: "/etc/fstab", probe.Mountinfo: "/proc/self/mountinfo", probe.DMTable: "",
-		probe.Metadata: "compute", probe.SSSDConfig: "/etc/sssd/sssd.conf",
+		azure.MetadataProbe: "compute", ase.SSSDConfigProbe: "/etc/sssd/sssd.conf",
 	} {
 		if text, err := source.Probe(id, argument); err != nil || text == "" || strings.Contains(text, "Sw0rdfish") {
 			t.Errorf("%s gives %q, %v", id, text, err)

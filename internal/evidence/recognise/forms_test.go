@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/collect"
@@ -35,7 +36,7 @@ func readHost(text string) ([]collect.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recognise.Read(decoded, collect.Options{})
+	return recognise.Read(decoded, collect.Options{Vendors: app.Collectors})
 }
 
 func readRuns(text string) (*results.File, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 
+	"sapwood/internal/database/oracle"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/database/oracle/sqlplus"
 	"sapwood/internal/evidence/collect"
@@ -19,7 +20,7 @@ func readOracleScript(text []byte, _ collect.Options) ([]collect.Facts, bool, er
 	var facts []collect.Facts
 	for _, output := range outputs {
 		if output.Product == "oracle" {
-			facts = append(facts, collect.OracleScript(output))
+			facts = append(facts, oracle.FromScript(output))
 		}
 	}
 	return facts, true, err
@@ -32,7 +33,7 @@ func readOracleReports(text []byte, _ collect.Options) ([]collect.Facts, bool, e
 	reports, err := awr.Parse(text)
 	var facts []collect.Facts
 	for _, report := range reports {
-		read := collect.OracleReport(report)
+		read := oracle.FromReport(report)
 		period := &read.Host.Instances[0].Oracle.Periods[0]
 		period.Length, period.DatabaseID, period.Instance, read.Source.LocalClock = report.Elapsed, report.ID, report.Instance, true
 		facts = append(facts, read)
@@ -57,7 +58,7 @@ func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, b
 		all = append(all, facts)
 	}
 	if trace, ok := aix.ParseTrace(text); ok {
-		all = append(all, collect.AIXTrace(trace))
+		all = append(all, oracle.FromAIXTrace(trace))
 	}
 	commits, commitsErr := sqlplus.WaitClasses(text)
 	size, sizeErr := sqlplus.RedoBlockSize(text)
@@ -65,10 +66,10 @@ func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, b
 		return nil, true, err
 	}
 	if commits != nil {
-		all = append(all, collect.OracleWaitClasses(commits))
+		all = append(all, oracle.FromWaitClasses(commits))
 	}
 	if size > 0 {
-		all = append(all, collect.OracleRedoBlock(size))
+		all = append(all, oracle.FromRedoBlock(size))
 	}
 	return all, len(all) > 0, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/recognise"
@@ -32,7 +33,7 @@ func outputs(t *testing.T) map[string]string {
 
 func kindsAndNotes(t *testing.T, text string) (kinds, notes []string) {
 	t.Helper()
-	all, err := recognise.Read([]byte(text), collect.Options{})
+	all, err := recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors})
 	if err != nil {
 		t.Errorf("%.40q: %v", text, err)
 	}

@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/ase"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/database/hana/hcmt"
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/collect"
@@ -46,18 +48,18 @@ var (
 var jsonFormats = []format{recordingFormat, vSphereFormat, exportFormat}
 
 var scriptFormats = []format{
-	{"output of sapwood sql ase", scriptOutput(stack.ASE, collect.ASEFromScript)},
-	{"output of sapwood sql hana", scriptOutput(stack.HANA, collect.HANAFromScript)},
+	{"output of sapwood sql ase", scriptOutput(stack.ASE, ase.FromScript)},
+	{"output of sapwood sql hana", scriptOutput(stack.HANA, hana.FromScript)},
 	{"output of sapwood sql oracle", readOracleScript},
 }
 
 // textFormats each pick their own lines from a text.
 var textFormats = []format{
-	{"saved isql session", savedText(maxSession, collect.ASEFromSession,
+	{"saved isql session", savedText(maxSession, ase.FromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
-	{"dev_sapdbctrl", savedText(maxSession, collect.ASEFromStartTrace, "saphostcontrol", "longer found", "after startup")},
-	{"sssd.conf", savedText(maxSettings, collect.SSSDFromFile, "[sssd", "[domain/")},
-	{"HANA's global.ini", savedText(maxSettings, collect.HANAFromINI, "[persistence", "[fileio")},
+	{"dev_sapdbctrl", savedText(maxSession, ase.FromStartTrace, "saphostcontrol", "longer found", "after startup")},
+	{"sssd.conf", savedText(maxSettings, ase.FromSSSDFile, "[sssd", "[domain/")},
+	{"HANA's global.ini", savedText(maxSettings, hana.FromINI, "[persistence", "[fileio")},
 	awrFormat,
 	{"AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", readOracleSession},
 	{"Power BI gateway log", readGatewayLog},

@@ -17,31 +17,33 @@ type span struct {
 	hosts bool
 }
 
-// place says where a probe keeps names: in its pattern's one group. An empty ID or argument stands for any.
-type place struct {
-	id       probe.ID
-	argument string
-	pattern  *regexp.Regexp
-	hosts    bool
+// Names say where recordings hold names.
+type Names struct {
+	Places []Place
+	// PublicDomains name a service and nobody, so they stay.
+	PublicDomains []string
+}
+
+// Place says where a probe keeps names: in its pattern's one group. An empty ID or argument stands for any.
+type Place struct {
+	ID       probe.ID
+	Argument string
+	Pattern  *regexp.Regexp
+	// Hosts is true for names that may have a domain.
+	Hosts bool
 }
 
 var wholeText = regexp.MustCompile(`(.+)`)
 
-// places must know each probe that can be the only one to show a name. Once
+// generalPlaces and the vendors' must know each probe that can be the only one to show a name. Once
 // found, a name is replaced in every probe.
-var places = []place{
+var generalPlaces = []Place{
 	{probe.Attribute, "/proc/sys/kernel/hostname", wholeText, true},
 	{probe.Attribute, "/sys/class/dmi/id/product_uuid", wholeText, false},
-	{probe.Metadata, "", regexp.MustCompile(`\A\{\s*"name":\s*"([^"]+)"`), true},
-	{probe.Metadata, "", regexp.MustCompile(`"(?:name|vmId|resourceGroupName|subscriptionId)":\s*"([^"]+)"`), false},
-	{"", "", regexp.MustCompile(`(?i)/(?:subscriptions|resourceGroups|providers/Microsoft\.\w+/\w+)/([^/"\s]+)`), false},
 	{probe.Fstab, "", regexp.MustCompile(`(?m)^\[?([\w.:-]+?)\]?:/`), true},
 	{probe.Fstab, "", regexp.MustCompile(`(?m)^//([\w.-]+)/`), true},
 	{probe.Mountinfo, "", regexp.MustCompile(` - \S+ \[?([\w.:-]+?)\]?:/`), true},
 	{probe.Mountinfo, "", regexp.MustCompile(` - \S+ //([\w.-]+)/`), true},
-	{probe.SSSDConfig, "", regexp.MustCompile(`(?im)^\[domain/(.+)\]`), false},
-	{probe.SSSDConfig, "", regexp.MustCompile(`(?im)^domains = (.+)`), false},
-	{probe.SSSDConfig, "", regexp.MustCompile(`@([\w.-]+)`), false},
 	{probe.AIXHost, "name", wholeText, true},
 	{probe.AIXMounts, "", regexp.MustCompile(`(?m)^(\w[\w.:-]*)\s+/`), true},
 	// An iSCSI disk's link names its portal, and its target's domain and host. Any file may
@@ -53,12 +55,12 @@ var places = []place{
 }
 
 // spansIn returns them in order, without overlaps.
-func spansIn(id probe.ID, argument, text string) []span {
+func (n Names) spansIn(id probe.ID, argument, text string) []span {
 	spans := hostColumns(text)
-	for _, p := range places {
-		if (p.id == "" || p.id == id) && (p.argument == "" || p.argument == argument) {
-			for _, match := range p.pattern.FindAllStringSubmatchIndex(text, -1) {
-				spans = append(spans, span{match[2], match[3], p.hosts})
+	for _, p := range n.Places {
+		if (p.ID == "" || p.ID == id) && (p.Argument == "" || p.Argument == argument) {
+			for _, match := range p.Pattern.FindAllStringSubmatchIndex(text, -1) {
+				spans = append(spans, span{match[2], match[3], p.Hosts})
 			}
 		}
 	}
@@ -100,7 +102,7 @@ func hostColumns(text string) []span {
 }
 
 // findNames returns each name once, in lower case.
-func findNames(evidence *probe.Evidence) []string {
+func (n Names) findNames(evidence *probe.Evidence) []string {
 	var names, texts []string
 	for id, replies := range evidence.Probes {
 		for argument, reply := range replies {
@@ -109,20 +111,20 @@ func findNames(evidence *probe.Evidence) []string {
 				around += "\n" + reply.Err.Detail
 			}
 			texts = append(texts, around, reply.Text)
-			names = append(append(names, namesIn(id, argument, reply.Text)...), namesIn("", "", around)...)
+			names = append(append(names, n.namesIn(id, argument, reply.Text)...), n.namesIn("", "", around)...)
 		}
 	}
-	names = append(names, hostsInDomains(lower(strings.Join(texts, "\n")), names)...)
+	names = append(names, n.hostsInDomains(lower(strings.Join(texts, "\n")), names)...)
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" || name == "localhost" })
 }
 
-func namesIn(id probe.ID, argument, text string) []string {
+func (n Names) namesIn(id probe.ID, argument, text string) []string {
 	var names []string
-	for _, found := range spansIn(id, argument, text) {
+	for _, found := range n.spansIn(id, argument, text) {
 		for _, name := range strings.FieldsFunc(lower(text[found.start:found.end]), func(r rune) bool { return strings.ContainsRune(", /", r) }) {
 			if found.hosts {
-				names = append(names, hostAndDomain(name)...)
+				names = append(names, n.hostAndDomain(name)...)
 			} else {
 				names = append(names, name)
 			}
@@ -132,13 +134,13 @@ func namesIn(id probe.ID, argument, text string) []string {
 }
 
 // hostAndDomain keeps a host's replacement the same with and without its domain.
-func hostAndDomain(name string) []string {
+func (n Names) hostAndDomain(name string) []string {
 	if _, err := netip.ParseAddr(name); err == nil {
 		return []string{name}
 	}
 	host, domain, _ := strings.Cut(name, ".")
-	if strings.HasSuffix(domain, "core.windows.net") {
-		return []string{host} // the rest says that it is Azure Files, and names nobody
+	if slices.ContainsFunc(n.PublicDomains, func(public string) bool { return strings.HasSuffix(domain, public) }) {
+		return []string{host}
 	}
 	return []string{host, domain}
 }
@@ -146,11 +148,11 @@ func hostAndDomain(name string) []string {
 var dottedName = regexp.MustCompile(`[\w-]+(?:\.[\w-]+){2,}`)
 
 // hostsInDomains finds further hosts by a domain that is known, such as in an error's text.
-func hostsInDomains(text string, known []string) []string {
+func (n Names) hostsInDomains(text string, known []string) []string {
 	var names []string
 	for _, name := range dottedName.FindAllString(text, -1) {
 		if slices.ContainsFunc(known, func(domain string) bool { return strings.Contains(domain, ".") && strings.HasSuffix(name, "."+domain) }) {
-			names = append(names, hostAndDomain(name)...)
+			names = append(names, n.hostAndDomain(name)...)
 		}
 	}
 	return names

@@ -1,4 +1,4 @@
-package redact
+package redact_test
 
 import (
 	"strings"
@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/probe"
+	"sapwood/internal/platform/azure"
 )
 
 // FuzzEvidence puts any text, with the host's name in it, where names are looked for.
@@ -15,8 +17,8 @@ func FuzzEvidence(f *testing.F) {
 		id       probe.ID
 		argument string
 	}{
-		{probe.Fstab, "/etc/fstab"}, {probe.Mountinfo, "/proc/self/mountinfo"}, {probe.Metadata, "compute"}, {probe.DeviceLinks, "/dev/disk"},
-		{probe.SSSDConfig, "/etc/sssd/sssd.conf"}, {probe.DatabaseScript, "hana HN1"}, {probe.AIXMounts, ""}, {"of-a-later-release", "x"},
+		{probe.Fstab, "/etc/fstab"}, {probe.Mountinfo, "/proc/self/mountinfo"}, {azure.MetadataProbe, "compute"}, {probe.DeviceLinks, "/dev/disk"},
+		{ase.SSSDConfigProbe, "/etc/sssd/sssd.conf"}, {probe.DatabaseScript, "hana HN1"}, {probe.AIXMounts, ""}, {"of-a-later-release", "x"},
 	}
 	for i, seed := range []string{
 		"filer:/a /mnt nfs rw", "90 24 0:60 / /c rw - nfs4 [fd00::4]:/c rw", `{"name": "vm1", "resourceGroupName": "İrg"}`,
@@ -30,7 +32,7 @@ func FuzzEvidence(f *testing.F) {
 		original, place := probe.NewEvidence(time.Unix(1e9, 0)), places[int(choice)%len(places)]
 		original.Put(probe.Attribute, "/proc/sys/kernel/hostname", probe.Reply{Text: name})
 		original.Put(place.id, place.argument, probe.Reply{Text: strings.ToValidUTF8(text, "?") + "\n" + name})
-		result, err := Evidence(original, []byte("key"), app.Rules)
+		result, err := app.Redact(original, []byte("key"))
 		if err != nil || len(result.Kept) > 0 {
 			return // both tell the user
 		}

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/judge/rules"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Result is a redacted recording.
@@ -19,22 +17,25 @@ type Result struct {
 	// Host is what the host is now called.
 	Host string
 	// Kept are names that the storage itself needs as words, such as a host
-	// called "hana". They are replaced only where they stand as a name.
+	// called "log". They are replaced only where they stand as a name.
 	Kept []string
 }
 
+// Judge returns all that a check concludes of a source, without a name in it, and the host's name.
+type Judge func(probe.Source) (conclusions, host string)
+
 // Evidence returns a redacted copy. Under one key a name has one replacement in every file.
-func Evidence(original *probe.Evidence, key []byte, set rules.Set) (Result, error) {
-	figures, err := catalog.Load("")
-	if err != nil {
-		return Result{}, err
+func Evidence(original *probe.Evidence, key []byte, judge Judge, vendors ...Names) (Result, error) {
+	n := Names{Places: slices.Clone(generalPlaces)}
+	for _, vendor := range vendors {
+		n.Places, n.PublicDomains = append(n.Places, vendor.Places...), append(n.PublicDomains, vendor.PublicDomains...)
 	}
-	names := findNames(original)
+	names := n.findNames(original)
 	all := newReplacer(key, names)
-	want, _ := replay(original, figures, set)
+	want, _ := replay(original, judge)
 	try := func(everywhere []string) (Result, bool) {
-		redacted := rewrite(original, all, newReplacer(key, everywhere))
-		got, host := replay(redacted, figures, set)
+		redacted := n.rewrite(original, all, newReplacer(key, everywhere))
+		got, host := replay(redacted, judge)
 		return Result{Evidence: redacted, Host: host}, got == want
 	}
 	// A name of digits alone cannot be told from a size.
@@ -59,14 +60,14 @@ func Evidence(original *probe.Evidence, key []byte, set rules.Set) (Result, erro
 }
 
 // rewrite applies one replacer where names were found, and the other to all else.
-func rewrite(original *probe.Evidence, inNames, elsewhere replacer) *probe.Evidence {
+func (n Names) rewrite(original *probe.Evidence, inNames, elsewhere replacer) *probe.Evidence {
 	redacted := probe.NewEvidence(original.Collected)
 	for id, replies := range original.Probes {
 		for _, argument := range slices.Sorted(maps.Keys(replies)) {
 			reply := replies[argument]
 			var text strings.Builder
 			done := 0
-			for _, found := range spansIn(id, argument, reply.Text) {
+			for _, found := range n.spansIn(id, argument, reply.Text) {
 				text.WriteString(elsewhere.replace(reply.Text[done:found.start]))
 				text.WriteString(inNames.replace(reply.Text[found.start:found.end]))
 				done = found.end

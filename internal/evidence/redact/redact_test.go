@@ -1,4 +1,4 @@
-package redact
+package redact_test
 
 import (
 	"os"
@@ -8,10 +8,13 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -31,7 +34,7 @@ func example(oldAndNew ...string) *probe.Evidence {
 }
 
 func factsOf(evidence *probe.Evidence) collect.Facts {
-	return collect.Host(evidence, collect.Options{AskMetadata: true, QueryDatabases: true})
+	return collect.Host(evidence, collect.Options{Vendors: app.Collectors, AskMetadata: true, QueryDatabases: true})
 }
 
 func findingsOf(evidence *probe.Evidence) []string {
@@ -57,7 +60,7 @@ func TestNoNameIsLeftInAnyProbe(t *testing.T) {
 		{probe.Mountinfo, "/proc/self/mountinfo", "90 24 0:60 / /mnt/c rw - nfs4 10.20.30.4:/c rw\n91 24 0:61 / /mnt/d rw - nfs4 [fd00:77::4]:/d rw"},
 		{probe.MountUnits, "/etc/systemd/system", `mnt-ledger\x2ddb.mount`},
 		{probe.DeviceLinks, "/dev/disk", "/dev/disk/by-path/ip-10.20.30.5:3260-iscsi-iqn.2006-04.quorum.local:fence-lun-0 sdz"},
-		{probe.SSSDConfig, "/etc/sssd/sssd.conf", "[sssd]\ndomains = ADWEST, forest.test\n[domain/forest.test/trusted.test]\nfilter_users = root@elsewhere.test"},
+		{ase.SSSDConfigProbe, "/etc/sssd/sssd.conf", "[sssd]\ndomains = ADWEST, forest.test\n[domain/forest.test/trusted.test]\nfilter_users = root@elsewhere.test"},
 		{probe.DatabaseScript, "hana HN1", "SW1|section|disks|type,host,path|~\nSW1|row|DATA|worker2|/hana/data/worker2|~"},
 		{probe.DatabaseScript, "ase AS2", "SW1|section|host|name|~\nSW1|row|virtualase|~"},
 		{probe.Stat, "/backup/LEDGER-DB", "link /mnt/worker2"},
@@ -70,7 +73,7 @@ func TestNoNameIsLeftInAnyProbe(t *testing.T) {
 	original.Put(probe.DatabaseScript, "oracle OR1", probe.Reply{Err: &probe.Error{Failure: probe.Failed, Detail: "no listener on Ledger-DB"}})
 	before := string(must(original.Encode()))
 
-	result := must(Evidence(original, []byte("key"), app.Rules))
+	result := must(app.Redact(original, []byte("key")))
 	text := strings.ToLower(string(must(result.Evidence.Encode())))
 	for _, name := range strings.Fields(subscription + ` ledger acme finance vault7 winshare 10.20.30 fd00:77 quorum adwest forest trusted
 		elsewhere worker2 virtualase power9lpar nimserver other9`) {
@@ -92,11 +95,11 @@ func TestNoNameIsLeftInAnyProbe(t *testing.T) {
 func TestANameThatIsAlsoAWordLeavesTheFindingsAlone(t *testing.T) {
 	for _, word := range []string{"sybase", "hana", "as1", "xfs", "sda", "name", "linear", "debian", "2048"} {
 		original := example("dbhost", word)
-		result := must(Evidence(original, []byte("key"), app.Rules))
+		result := must(app.Redact(original, []byte("key")))
 		if !slices.Equal(findingsOf(result.Evidence), findingsOf(original)) || !slices.Equal(result.Kept, []string{word}) {
 			t.Errorf("%s: the findings changed, or %v were kept", word, result.Kept)
 		}
-		if host := assemble.Host(factsOf(result.Evidence)); host.Name != pseudonym([]byte("key"), word) || host.VM.Name != host.Name || host.VM.ResourceGroup == "sap-rg" {
+		if host := assemble.Host(factsOf(result.Evidence)); host.Name != redact.Pseudonym([]byte("key"), word) || host.VM.Name != host.Name || host.VM.ResourceGroup == "sap-rg" {
 			t.Errorf("%s: the host is %s, its VM %+v", word, host.Name, host.VM)
 		}
 	}
@@ -104,13 +107,13 @@ func TestANameThatIsAlsoAWordLeavesTheFindingsAlone(t *testing.T) {
 
 func TestFilesOfOneKeyJoin(t *testing.T) {
 	// Only the UUID links these two: one has Azure's, the other the firmware's, in its own byte order.
-	azure, firmware := example(`\"vmSize\"`, `\"vmId\": \"0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9\", \"vmSize\"`), example("dbhost", "renamed")
-	delete(azure.Probes[probe.Attribute], "/sys/class/dmi/id/product_uuid")
-	delete(firmware.Probes, probe.Metadata)
+	inAzure, firmware := example(`\"vmSize\"`, `\"vmId\": \"0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9\", \"vmSize\"`), example("dbhost", "renamed")
+	delete(inAzure.Probes[probe.Attribute], "/sys/class/dmi/id/product_uuid")
+	delete(firmware.Probes, azure.MetadataProbe)
 	firmware.Put(probe.Attribute, "/sys/class/dmi/id/product_uuid", probe.Reply{Text: "3D2C1B0A-5F4E-7160-8293-A4B5C6D7E8F9"})
 	for key, want := range map[string]int{"one": 1, "another": 2} {
-		first, second := factsOf(must(Evidence(azure, []byte("one"), app.Rules)).Evidence), factsOf(must(Evidence(firmware, []byte(key), app.Rules)).Evidence)
-		first.Source.Collected, second.Source.Collected = azure.Collected, azure.Collected.AddDate(0, 1, 0)
+		first, second := factsOf(must(app.Redact(inAzure, []byte("one"))).Evidence), factsOf(must(app.Redact(firmware, []byte(key))).Evidence)
+		first.Source.Collected, second.Source.Collected = inAzure.Collected, inAzure.Collected.AddDate(0, 1, 0)
 		if got := len(assemble.Landscape([]collect.Facts{first, second})); got != want || strings.Contains(first.Host.Identity.VMID, "a4b5c6") {
 			t.Errorf("with the key %q there are %d hosts, want %d; the ID is %s", key, got, want, first.Host.Identity.VMID)
 		}
@@ -121,7 +124,7 @@ func TestFilesOfOneKeyJoin(t *testing.T) {
 func TestPseudonymsAreAStoredFormat(t *testing.T) {
 	const placeholder = "03000200-0400-0500-0006-000700080009"
 	for name, want := range map[string]string{"dbhost": "xdc9ef67639ca", placeholder: placeholder} {
-		if got := pseudonym([]byte("key"), name); got != want {
+		if got := redact.Pseudonym([]byte("key"), name); got != want {
 			t.Errorf("%s became %s, want %s", name, got, want)
 		}
 	}
@@ -138,7 +141,7 @@ func TestStorageTargetsAreReplacedWhereverTheyStand(t *testing.T) {
 	appendLine(original, probe.Udev, "8:240", "E:ID_SERIAL=1iqn.2006-04.example.inudev:e")
 	appendLine(original, probe.DeviceLinks, "/dev/disk", "/dev/disk/by-path/nvme-traddr=10.9.8.4-nqn.2014-08.example.fabric:f nvme9n1")
 	original.Put(probe.Stat, link("10.9.8.5", "asked:g"), probe.Reply{Err: &probe.Error{Failure: probe.Absent}})
-	text := string(must(must(Evidence(original, []byte("key"), app.Rules)).Evidence.Encode()))
+	text := string(must(must(app.Redact(original, []byte("key"))).Evidence.Encode()))
 	for _, name := range strings.Fields("10.9.8. fd00:98 portal7 san.example iqn. nqn. infstab first: second: incib inudev fabric asked") {
 		if strings.Contains(text, name) {
 			t.Errorf("%s is left", name)
@@ -154,7 +157,7 @@ func TestAHostThatOnlyItsNameMarksAsADatabasesIsRedacted(t *testing.T) {
 	if !slices.Contains(findingsOf(original), "disk-caching lun:5 warn") {
 		t.Fatalf("the name does not count: %v", findingsOf(original))
 	}
-	if text := string(must(must(Evidence(original, []byte("key"), app.Rules)).Evidence.Encode())); strings.Contains(text, "dbhost") {
+	if text := string(must(must(app.Redact(original, []byte("key"))).Evidence.Encode())); strings.Contains(text, "dbhost") {
 		t.Error("the name is left")
 	}
 }

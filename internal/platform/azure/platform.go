@@ -11,4 +11,6 @@ import (
 var Platform = platform.Platform{
 	Name:    stack.Azure,
 	Advisor: advisor.Advisor{},
+	Collect: collector,
+	Redact:  redactable,
 }

@@ -8,5 +8,6 @@ import (
 
 // Platform is vSphere.
 var Platform = platform.Platform{
-	Name: stack.VMware,
+	Name:    stack.VMware,
+	Collect: collector,
 }

@@ -35,7 +35,7 @@ func recording(example, name string, oldAndNew ...string) string {
 func judged(recordings ...string) check.Result {
 	var all []collect.Facts
 	for i, text := range recordings {
-		facts := must(recognise.Read([]byte(text), collect.Options{}))
+		facts := must(recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors}))
 		facts[0].Source.Input = fmt.Sprint(i+1, ".json")
 		// The examples were recorded on one machine.
 		facts[0].Host.Identity.BIOSUUID, facts[0].Host.Identity.VMID = "", ""

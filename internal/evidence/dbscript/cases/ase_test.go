@@ -5,8 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/dbscript/standin"
@@ -93,13 +95,13 @@ func TestASEFaults(t *testing.T) {
 func TestLatencyOfTheSampleHoldsAcrossAWrap(t *testing.T) {
 	server := aseCatalog(t, "update monIOQueue set IOTime = 2147473648 where IOType = 'User Data';")
 	server.DuringPause = "update monIOQueue set IOs = IOs + 2000, IOTime = IOTime + 30000 - 4294967296 where IOType = 'User Data'"
-	checked(t, record(t).String(), string(standin.Run(t, dbscript.ASE(), server))).
+	checked(t, record(t).String(), string(standin.Run(t, ase.Script, server))).
 		finds("ase-device-latency", rules.Warn, "15.0 ms on AS1_data_001", "The ceiling of /sybase/AS1/sapdata_1 is 15,000 IOPS")
 }
 
 func TestOnlyOpenUserDatabasesAreVisited(t *testing.T) {
-	choice := regexp.MustCompile(`(?s)min\(name\) (from master.*?)\nwhile`).FindStringSubmatch(dbscript.ASE().String())[1]
-	script := dbscript.ASE()
+	choice := regexp.MustCompile(`(?s)min\(name\) (from master.*?)\nwhile`).FindStringSubmatch(ase.Script.String())[1]
+	script := ase.Script
 	script.Sections = []dbscript.Section{{Name: "visited", Columns: []dbscript.Column{dbscript.Text("name", "name")}, From: choice}}
 	output := standin.Run(t, script, aseCatalog(t, "insert into sysdatabases values (6, 'offline', 0, 16, 0), (7, 'loading', 32, 0, 0), (8, 'saptools', 8, 0, 0);"))
 	if rows := regexp.MustCompile(`row\|(\w+)`).FindAllString(string(output), -1); strings.Join(rows, " ") != "row|AS1 row|saptools" {
@@ -119,7 +121,7 @@ func TestDevicesGiveRoles(t *testing.T) {
 
 	logInTemp := aseOutput(t, "delete from sysdevices where vdevno = 3; update sysdevices set phyname = '"+temp+"/log.dat' where vdevno = 2;")
 	checked(t, record(t).String(), logInTemp).hasRoles(temp, "ase-log")
-	configured := collect.Options{Roles: map[string]stack.Role{temp: "ase-temp"}}
+	configured := collect.Options{Vendors: app.Collectors, Roles: map[string]stack.Role{temp: "ase-temp"}}
 	checkedWith(t, configured, record(t).String(), logInTemp).hasRoles(temp, "ase-temp")
 
 	// Saved output cannot show that /db is a link, so the OS disk is not blamed.
@@ -150,7 +152,7 @@ func TestOutputCutAnywhereGivesNoWrongVerdict(t *testing.T) {
 		}
 	}
 	checked(t, cutBefore(output, "SW1|end|partitions")).finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
-	if _, err := recognise.Read([]byte(output[:firstRow-5]), collect.Options{}); err == nil || !strings.Contains(err.Error(), "first row") {
+	if _, err := recognise.Read([]byte(output[:firstRow-5]), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "first row") {
 		t.Errorf("a cut first row gives %v", err)
 	}
 }
@@ -194,7 +196,7 @@ func TestOversizedInputIsRefused(t *testing.T) {
 	const head = "SW1|begin|ase|devices|~\nSW1|section|devices|number,low,high,status,status2,name,path|~\n"
 	const row = "SW1|row|1|0|9|2|1|a|/a|~\n"
 	for _, text := range []string{head + strings.Repeat(row, 2001), head + strings.Repeat(row, 25001), "[sssd]\n" + strings.Repeat("# a comment of some length\n", 700000)} {
-		if _, err := recognise.Read([]byte(text), collect.Options{}); err == nil || !strings.Contains(err.Error(), "limit") {
+		if _, err := recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%d bytes give %v", len(text), err)
 		}
 	}

@@ -12,9 +12,10 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
+	"sapwood/internal/database/ase"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
@@ -51,12 +52,12 @@ func aseCatalog(t *testing.T, changes string) standin.Catalog {
 // aseOutput runs the script on the sound server, after some SQL has changed it.
 func aseOutput(t *testing.T, changes string) string {
 	t.Helper()
-	return string(standin.Run(t, dbscript.ASE(), aseCatalog(t, changes)))
+	return string(standin.Run(t, ase.Script, aseCatalog(t, changes)))
 }
 
 func hanaOutput(t *testing.T, changes string) string {
 	t.Helper()
-	return string(standin.Run(t, dbscript.HANA(), standin.Catalog{Tables: content(t, "testdata/hana.sql") + changes, Rewrite: []string{"sys.", ""}}))
+	return string(standin.Run(t, hana.Script, standin.Catalog{Tables: content(t, "testdata/hana.sql") + changes, Rewrite: []string{"sys.", ""}}))
 }
 
 // recording is the sound ASE host of the examples, with pairs of texts replaced.
@@ -116,7 +117,7 @@ type outcome struct {
 
 func checked(t *testing.T, inputs ...string) outcome {
 	t.Helper()
-	return checkedWith(t, collect.Options{}, inputs...)
+	return checkedWith(t, collect.Options{Vendors: app.Collectors}, inputs...)
 }
 
 func checkedWith(t *testing.T, options collect.Options, inputs ...string) outcome {

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/recognise"
@@ -45,7 +46,7 @@ func TestConflictNamesBothFilesUnlessOneIsNewer(t *testing.T) {
 	settings := func(age time.Duration) stack.Fact[map[string]int64] {
 		var all []collect.Facts
 		for i, text := range []string{strings.Replace(asyncOn, "1 1 switch", "0 0 switch", 1), asyncOn} {
-			facts, err := recognise.Read([]byte(text), collect.Options{})
+			facts, err := recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/database/hana"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/rules"
 )
@@ -20,7 +21,7 @@ func hanaHost(t *testing.T) recording {
 	return record(t, "/sybase/AS1", "/db", "sapdata_1", "one", "saplog_1", "two").
 		without(probe.Stat, "/sybase", probe.Absent).withFiles(globalINI, "/usr/sap/HN1/SYS/exe/hdb").
 		with(probe.Entries, "/usr/sap", "dir HN1\ndir hostctrl\nfiles 1").with(probe.Memory, "/proc/meminfo", "MemTotal:  268435456 kB").
-		with(probe.HANAConfig, globalINI, "[persistence]\nbasepath_datavolumes = /db/one\nbasepath_logvolumes = /db/two/\n[fileio]\nmax_parallel_io_requests[data] = 128")
+		with(hana.ConfigProbe, globalINI, "[persistence]\nbasepath_datavolumes = /db/one\nbasepath_logvolumes = /db/two/\n[fileio]\nmax_parallel_io_requests[data] = 128")
 }
 
 func TestSoundHANAStaysQuiet(t *testing.T) {

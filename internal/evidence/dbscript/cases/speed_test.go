@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/recognise"
 )
@@ -17,7 +18,7 @@ func BenchmarkTwentyThousandFactTables(b *testing.B) {
 	}
 	text := []byte(output.String())
 	for b.Loop() {
-		if _, err := recognise.Read(text, collect.Options{}); err != nil {
+		if _, err := recognise.Read(text, collect.Options{Vendors: app.Collectors}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -3,6 +3,7 @@ package cases_test
 import (
 	"testing"
 
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/rules"
 )
@@ -15,7 +16,7 @@ const (
 
 func withSSSD(t *testing.T, settings, lookup string) recording {
 	t.Helper()
-	return record(t).with(probe.SSSDConfig, mainFile, settings).without(probe.SSSDSnippets, snippets, probe.Absent).with(probe.UserLookup, "sybas1", lookup)
+	return record(t).with(ase.SSSDConfigProbe, mainFile, settings).without(ase.SSSDSnippetsProbe, snippets, probe.Absent).with(probe.UserLookup, "sybas1", lookup)
 }
 
 func TestFault127(t *testing.T) {
@@ -30,7 +31,7 @@ func TestFault127(t *testing.T) {
 	got.finds("sssd-enumeration", rules.Warn, "set subdomain_enumerate=none", "systemctl restart sssd")
 	got.finds("ase-user-lookup", rules.Warn, "no answer after 2001 ms", "asks sss before", "add sybas1, as1adm and sapadm to filter_users")
 
-	noSSSD := withSSSD(t, "", "exists 3").without(probe.SSSDConfig, mainFile, probe.Absent)
+	noSSSD := withSSSD(t, "", "exists 3").without(ase.SSSDConfigProbe, mainFile, probe.Absent)
 	got = checked(t, noSSSD.String(), trace)
 	got.finds("ase-start-fault", rules.Warn, "is not set up on this host")
 	got.finds("sssd-enumeration", "")
@@ -69,12 +70,12 @@ func TestSSSDSettings(t *testing.T) {
 
 func TestLastSnippetWins(t *testing.T) {
 	const on, off = "[domain/corp.example]\nenumerate = true", "[domain/corp.example]\nenumerate = false"
-	host := withSSSD(t, oneDomain+"enumerate = true", "exists 5").with(probe.SSSDSnippets, snippets, "20-b.conf\n10-a.conf\n.30-hidden.conf").
-		with(probe.SSSDConfig, snippets+"/10-a.conf", on).with(probe.SSSDConfig, snippets+"/20-b.conf", off)
+	host := withSSSD(t, oneDomain+"enumerate = true", "exists 5").with(ase.SSSDSnippetsProbe, snippets, "20-b.conf\n10-a.conf\n.30-hidden.conf").
+		with(ase.SSSDConfigProbe, snippets+"/10-a.conf", on).with(ase.SSSDConfigProbe, snippets+"/20-b.conf", off)
 	checked(t, host.String()).finds("sssd-enumeration", rules.Pass)
 	checked(t, host.String(), oneDomain+"enumerate = true").finds("sssd-enumeration", rules.Pass)
-	checked(t, host.with(probe.SSSDConfig, snippets+"/20-b.conf", on).String()).finds("sssd-enumeration", rules.Warn, "In /etc/sssd/conf.d/20-b.conf")
-	checked(t, host.without(probe.SSSDConfig, snippets+"/20-b.conf", probe.Denied).String()).finds("sssd-enumeration", rules.Unknown, "needs root")
+	checked(t, host.with(ase.SSSDConfigProbe, snippets+"/20-b.conf", on).String()).finds("sssd-enumeration", rules.Warn, "In /etc/sssd/conf.d/20-b.conf")
+	checked(t, host.without(ase.SSSDConfigProbe, snippets+"/20-b.conf", probe.Denied).String()).finds("sssd-enumeration", rules.Unknown, "needs root")
 }
 
 func TestPublishedSSSDConf(t *testing.T) {

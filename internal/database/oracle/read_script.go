@@ -1,4 +1,4 @@
-package collect
+package oracle
 
 import (
 	"cmp"
@@ -8,14 +8,16 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/parse/tagged"
 	"sapwood/internal/model/stack"
 )
 
 const oracleScript = "the script"
 
-// OracleScript collects one run of "sapwood sql oracle".
-func OracleScript(output *tagged.Output) Facts {
+// FromScript collects one run of "sapwood sql oracle".
+func FromScript(output *tagged.Output) collect.Facts {
 	oracle := &stack.OracleInstance{}
 	facts := oracleFacts("", oracle)
 	instance := facts.Host.Instances[0]
@@ -35,14 +37,14 @@ func OracleScript(output *tagged.Output) Facts {
 	if listed {
 		problem = ""
 	}
-	oracle.IOOptions = sectionFact(strings.ToUpper(options), problem, "parameters", oracleScript)
+	oracle.IOOptions = dbscript.SectionFact(strings.ToUpper(options), problem, "parameters", oracleScript)
 	oracle.DataBlock = dataBlock(parameters["db_block_size"], oracleScript)
 
 	blocks, problem := tagged.Rows(output, "redo_block", func(row *tagged.Row) units.Bytes { return units.Bytes(row.Int("bytes")) })
 	if len(blocks) == 1 && blocks[0] > 0 {
 		oracle.RedoBlock = stack.Seen(blocks[0], "V$LOG")
 	} else {
-		oracle.RedoBlock = sectionFact(units.Bytes(0), cmp.Or(problem, "it has no row"), "redo_block", "")
+		oracle.RedoBlock = dbscript.SectionFact(units.Bytes(0), cmp.Or(problem, "it has no row"), "redo_block", "")
 	}
 	oracle.RedoGroups, oracle.Switches, oracle.DiskGroups = redoGroups(output), logSwitches(output), diskGroups(output)
 	eachRow(output, "files", func(row *tagged.Row) {
@@ -95,7 +97,7 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 		if i := slices.IndexFunc(waits, func(wait stack.Wait) bool { return wait.Event == event }); i >= 0 {
 			return stack.Seen(waits[i], period.Origin)
 		}
-		return sectionFact(stack.Wait{Event: event}, problem, "waits", period.Origin)
+		return dbscript.SectionFact(stack.Wait{Event: event}, problem, "waits", period.Origin)
 	}
 	period.Commit, period.RedoWrite, period.BlockRead = find(awr.CommitEvent), find(awr.RedoWriteEvent), find(awr.BlockReadEvent)
 	if period.RedoWrite.Known && period.RedoWrite.Value.Count == 0 {
@@ -114,7 +116,7 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 	problem = eachRow(output, "standbys", func(row *tagged.Row) {
 		synchronous = synchronous || row.Text("mode") == "SYNCHRONOUS" || row.Text("mode") == "PARALLELSYNC"
 	})
-	period.SyncStandby = sectionFact(synchronous, problem, "standbys", period.Origin)
+	period.SyncStandby = dbscript.SectionFact(synchronous, problem, "standbys", period.Origin)
 	if cpu, problem := counters(output, "cpu"); problem == "" && cpu["idle_time"] > 0 {
 		period.CPUBusy = stack.Seen(cpu["busy_time"]/(cpu["busy_time"]+cpu["idle_time"]), period.Origin)
 	}
@@ -147,7 +149,7 @@ func redoGroups(output *tagged.Output) stack.Fact[[]stack.RedoGroup] {
 	if len(groups) == 0 {
 		problem = cmp.Or(problem, "it has no row")
 	}
-	return sectionFact(groups, problem, "redo_logs", "V$LOGFILE")
+	return dbscript.SectionFact(groups, problem, "redo_logs", "V$LOGFILE")
 }
 
 // logSwitches finds the busiest of all stretches of an hour.
@@ -170,7 +172,7 @@ func logSwitches(output *tagged.Output) stack.Fact[stack.LogSwitches] {
 		switches.PerHour = max(switches.PerHour, float64(i-first+1))
 		switches.Hurried = max(switches.Hurried, hurriedUpTo[i]-hurriedUpTo[first])
 	}
-	return sectionFact(switches, problem, "switches", "V$LOG_HISTORY, over the last week")
+	return dbscript.SectionFact(switches, problem, "switches", "V$LOG_HISTORY, over the last week")
 }
 
 var asmCopies = map[string]int{"EXTERN": 1, "NORMAL": 2, "HIGH": 3}

@@ -1,4 +1,4 @@
-package collect
+package hana
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/hana/hanaini"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
@@ -23,30 +24,42 @@ var basePathUses = map[string]stack.Use{
 	"basepath_databackup": stack.Backup, "basepath_logbackup": stack.Backup, "basepath_catalogbackup": stack.Backup,
 }
 
-func (l *linux) hanaInstances(facts *Facts, options Options) []*stack.Instance {
-	named := sidsOf(facts, stack.HANA)
+// ConfigProbe reads global.ini.
+const ConfigProbe probe.ID = "hana-config"
+
+var collector = collect.Database{
+	Paths: collect.Paths{
+		Root: "/hana", HomeRoot: "/usr/sap",
+		Directories: []collect.PathPattern{
+			collect.Named(`data`, stack.Data), collect.Named(`log`, stack.Log), collect.Named(`shared`, stack.Shared),
+			collect.Named(`(?:log|data)?_?backups?`, stack.Backup),
+		},
+		Partition: regexp.MustCompile(`^mnt\d{5}$`),
+		// Microsoft's guides name exports like HN1-log-mnt00001.
+		NFSExport: regexp.MustCompile(`(?i)[/_-]([A-Z][A-Z0-9]{2})[_-](data|log)[_-]mnt\d{5}$`),
+	},
+	Script:    &Script,
+	Instances: findInstances,
+	Probes:    []probe.File{{ID: ConfigProbe, Scrub: hanaini.Scrub}},
+}
+
+func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instance {
+	named := facts.SIDs(stack.HANA)
 	// A system whose base paths are not under /hana shows only by its global.ini.
-	sids := slices.Clone(named)
-	if place, err := l.resolve("/usr/sap"); err == nil {
-		content, _ := l.list(place.realPath)
-		sids = append(sids, slices.DeleteFunc(content.names, func(name string) bool {
-			return !sidName.MatchString(name) || slices.Contains(named, name)
-		})...)
-	}
+	sids := slices.Concat(named, slices.DeleteFunc(in.Names("/usr/sap"), func(name string) bool {
+		return !collect.IsSID(name) || slices.Contains(named, name)
+	}))
 	var instances []*stack.Instance
 	for _, sid := range sids {
-		hana := l.readGlobalINI(sid, slices.Contains(named, sid))
+		hana := readGlobalINI(in, sid, slices.Contains(named, sid))
 		if hana == nil {
 			continue
 		}
-		hana.Memory = l.hanaMemory()
-		own := []*stack.Instance{{Kind: stack.HANA, Name: sid, HANA: hana}}
-		if options.QueryDatabases {
-			// What the running system says goes before its file.
-			own = append(l.queryHANA(sid), own...)
-		}
+		hana.Memory = hanaMemory(in)
+		// What the running system says goes before its file.
+		own := append(queryHANA(in, sid), &stack.Instance{Kind: stack.HANA, Name: sid, HANA: hana})
 		for _, instance := range own {
-			l.locateBasePaths(facts, instance)
+			locateBasePaths(in, facts, instance)
 		}
 		instances = append(instances, own...)
 	}
@@ -54,29 +67,29 @@ func (l *linux) hanaInstances(facts *Facts, options Options) []*stack.Instance {
 }
 
 // readGlobalINI returns nil for a system that nothing shows to be HANA.
-func (l *linux) readGlobalINI(sid string, isHANA bool) *stack.HANAInstance {
+func readGlobalINI(in *collect.Inspection, sid string, isHANA bool) *stack.HANAInstance {
 	if !isHANA {
 		// This link is local. The global directory of an application server lies on NFS, and is left alone.
-		programs, err := l.resolve(path.Join("/usr/sap", sid, "SYS/exe"))
+		programs, err := in.RealPath(path.Join("/usr/sap", sid, "SYS/exe"))
 		if err == nil {
-			_, err = l.touch(probe.Stat, programs.realPath+"/hdb")
+			_, err = in.Touch(probe.Stat, programs+"/hdb")
 		}
 		if err != nil {
 			return nil
 		}
 	}
 	name := path.Join("/usr/sap", sid, "SYS", globalINI)
-	text, err := l.readThrough(probe.HANAConfig, name)
+	text, err := in.ReadThrough(ConfigProbe, name)
 	if probe.Is(err, probe.Absent) {
 		name = path.Join("/hana/shared", sid, globalINI)
-		text, err = l.readThrough(probe.HANAConfig, name)
+		text, err = in.ReadThrough(ConfigProbe, name)
 	}
 	var keys []hanaini.Key
 	if err == nil {
 		keys, err = hanaini.Parse(text)
 	}
 	if err != nil {
-		why := unreadable("global.ini", err)
+		why := collect.Unreadable("global.ini", err)
 		return &stack.HANAInstance{BasePaths: stack.Missing[[]stack.HANABasePath](why), FileIO: stack.Missing[[]stack.HANASetting](why)}
 	}
 	return hanaSettings(keys, "global.ini")
@@ -95,28 +108,28 @@ func hanaSettings(keys []hanaini.Key, origin string) *stack.HANAInstance {
 	return hana
 }
 
-func (l *linux) hanaMemory() stack.Fact[units.Bytes] {
+func hanaMemory(in *collect.Inspection) stack.Fact[units.Bytes] {
 	const name = "/proc/meminfo"
-	text, err := l.source.Probe(probe.Memory, name)
+	text, err := in.Probe(probe.Memory, name)
 	var kib units.Bytes
 	if err == nil {
 		_, err = fmt.Sscanf(text, "MemTotal: %d kB", &kib)
 	}
 	if err != nil {
-		return stack.Missing[units.Bytes](unreadable(name, err))
+		return stack.Missing[units.Bytes](collect.Unreadable(name, err))
 	}
 	return stack.Seen(kib*units.KiB, name)
 }
 
 // queryHANA asks the database of the stored login, and then each other that it lists.
-func (l *linux) queryHANA(sid string) []*stack.Instance {
-	output := l.query(stack.HANA, sid, "")
+func queryHANA(in *collect.Inspection, sid string) []*stack.Instance {
+	output := in.Query(Script, sid, "")
 	if output == nil {
 		return nil
 	}
-	first := HANAFromScript(output).Instances[0]
+	first := FromScript(output).Instances[0]
 	if first.Name != "" && first.Name != sid {
-		l.gap("HANA %s was skipped: its stored login leads to the system %s.", sid, first.Name)
+		in.Gap("HANA %s was skipped: its stored login leads to the system %s.", sid, first.Name)
 		return nil
 	}
 	instances := []*stack.Instance{first}
@@ -126,12 +139,12 @@ func (l *linux) queryHANA(sid string) []*stack.Instance {
 			continue
 		}
 		if !tenant.active {
-			l.gap("Tenant %s of HANA %s was skipped: it is stopped.", tenant.name, sid)
-		} else if output := l.query(stack.HANA, sid, tenant.name); output != nil {
-			if next := HANAFromScript(output).Instances[0]; next.Name == sid && slices.Contains(next.HANA.Answered, tenant.name) {
+			in.Gap("Tenant %s of HANA %s was skipped: it is stopped.", tenant.name, sid)
+		} else if output := in.Query(Script, sid, tenant.name); output != nil {
+			if next := FromScript(output).Instances[0]; next.Name == sid && slices.Contains(next.HANA.Answered, tenant.name) {
 				instances = append(instances, next)
 			} else {
-				l.gap("Tenant %s of HANA %s was skipped: its stored login leads to another database.", tenant.name, sid)
+				in.Gap("Tenant %s of HANA %s was skipped: its stored login leads to another database.", tenant.name, sid)
 			}
 		}
 	}
@@ -139,29 +152,19 @@ func (l *linux) queryHANA(sid string) []*stack.Instance {
 	return instances
 }
 
-func (l *linux) locateBasePaths(facts *Facts, instance *stack.Instance) {
+func locateBasePaths(in *collect.Inspection, facts *collect.Facts, instance *stack.Instance) {
 	for i := range instance.HANA.BasePaths.Value {
 		base := &instance.HANA.BasePaths.Value[i]
-		role := stack.RoleOf(stack.HANA, base.Use)
-		if _, ok := l.follow(&base.Place); !ok || isConfigured(facts, base.Place) {
-			continue
-		}
-		start := stack.Directory{Path: base.Path, Role: role, SID: instance.Name, Origin: base.Key + " in global.ini"}
-		for _, directory := range l.holders(start, nil) {
-			sameMount := func(found FoundDirectory) bool {
-				return found.Role == role && l.mounts.covering(found.RealPath).ID == l.mounts.covering(directory.RealPath).ID
-			}
-			if !slices.ContainsFunc(facts.Found, sameMount) && !l.asleep(directory) {
-				facts.Found = append(facts.Found, FoundDirectory{directory, base.Path})
-			}
+		if _, ok := in.Follow(&base.Place); ok && !facts.IsConfigured(base.Place) {
+			in.AddHolders(facts, stack.Directory{Path: base.Path, Role: stack.RoleOf(stack.HANA, base.Use), SID: instance.Name, Origin: base.Key + " in global.ini"})
 		}
 	}
 }
 
 var hanaBase = regexp.MustCompile(`/([A-Z][A-Z0-9]{2})$`)
 
-// HANAFromINI reads a copy of global.ini. It reports false for a text with no key that matters here.
-func HANAFromINI(text []byte) (stack.Host, bool) {
+// FromINI reads a copy of global.ini. It reports false for a text with no key that matters here.
+func FromINI(text []byte) (stack.Host, bool) {
 	keys, err := hanaini.Parse(string(text))
 	if err != nil || len(keys) == 0 {
 		return stack.Host{}, false

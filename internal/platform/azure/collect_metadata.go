@@ -1,4 +1,4 @@
-package collect
+package azure
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/imds"
@@ -13,63 +14,49 @@ import (
 
 const metadataOrigin = "Azure's metadata service"
 
-type metadataReply struct {
-	compute imds.Compute
-	err     error
+// MetadataProbe asks the metadata service.
+const MetadataProbe probe.ID = "azure-metadata"
+
+// assetTag is the chassis asset tag of every Azure VM.
+const assetTag = "7783-7084-3265-9085-8269-3286-77"
+
+var metadataService = probe.Service{
+	ID: MetadataProbe, Argument: "compute",
+	URL: "http://169.254.169.254", Path: "/metadata/instance/compute?api-version=2021-12-13", Header: map[string]string{"Metadata": "true"},
+	Scrub: func(answer []byte) (string, error) { return probe.AllowedFields(imds.Parse(answer)) },
 }
 
-// startMetadata asks beside the other probes, since the service can take seconds.
-func (l *linux) startMetadata(ask bool) <-chan metadataReply {
-	replies := make(chan metadataReply, 1)
-	go func() {
-		reply := metadataReply{err: &probe.Error{Failure: probe.NotRecorded}}
-		if ask {
-			var text string
-			if text, reply.err = l.source.Probe(probe.Metadata, "compute"); reply.err == nil {
-				reply.compute, reply.err = imds.Parse([]byte(text))
-			}
-		}
-		replies <- reply
-	}()
-	return replies
+var collector = collect.Platform{
+	Detect:      func(in *collect.Inspection) bool { return in.Attribute(collect.ChassisAssetTag) == assetTag },
+	PlaceByLink: placeByLink,
+	Cloud: &collect.Cloud{
+		Title: "Azure", Service: metadataService, Describe: describeVM, PlaceByController: placeByController,
+		CloseGap: `Add the output of "az vm show".`,
+	},
+	Archive: metadataInArchive,
 }
 
-// addAzure returns the gap that it has noted, if any.
-func (l *linux) addAzure(host *stack.Host, reply metadataReply) (gap string) {
-	switch {
-	case reply.err == nil:
-		host.Platform, host.VM = stack.Azure, vmFromMetadata(reply.compute)
-		host.Identity.VMID = reply.compute.VMID
-		if !host.VM.DataDisks.Known {
-			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
-		}
-	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded) && l.firmwareUnseen():
-		gap = "Nothing shows whether this is an Azure VM, so no ceiling is shown."
-	case host.Platform != stack.Azure && probe.Is(reply.err, probe.NotRecorded):
-		gap = "This is no Azure VM, so no published disk or VM limit applies and no ceiling is shown."
-	default:
-		why := unreadable(metadataOrigin, reply.err)
+func describeVM(in *collect.Inspection, host *stack.Host, answer string, err error) (gap string) {
+	var compute imds.Compute
+	if err == nil {
+		compute, err = imds.Parse([]byte(answer))
+	}
+	if err != nil {
+		why := collect.Unreadable(metadataOrigin, err)
 		gap = fmt.Sprintf("The VM size, disk types and cache settings are unknown, since %s.", why)
 		host.VM = &stack.VM{
 			Size:      stack.Missing[string](why),
 			OSDisk:    stack.Missing[stack.Attachment](why),
 			DataDisks: stack.Missing[[]stack.Attachment](why),
 		}
+	} else {
+		host.Platform, host.VM, host.Identity.VMID = stack.Azure, vmFromMetadata(compute), compute.VMID
+		if !host.VM.DataDisks.Known {
+			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
+		}
 	}
-	if gap != "" {
-		l.gap("%s", gap)
-	}
-	if host.VM != nil {
-		host.VM.AcceleratedNetworking = l.interfaces()
-	}
+	host.VM.AcceleratedNetworking = interfaces(in)
 	return gap
-}
-
-// firmwareUnseen is true of an archive that was made without its hardware part.
-func (l *linux) firmwareUnseen() bool {
-	_, tagErr := l.source.Probe(probe.Attribute, "/sys/class/dmi/id/chassis_asset_tag")
-	_, vendorErr := l.source.Probe(probe.Attribute, "/sys/class/dmi/id/sys_vendor")
-	return probe.Is(tagErr, probe.NotRecorded) && probe.Is(vendorErr, probe.NotRecorded)
 }
 
 func vmFromMetadata(compute imds.Compute) *stack.VM {
@@ -85,7 +72,7 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 		return vm
 	}
 	if disk := compute.StorageProfile.OSDisk; disk != nil {
-		vm.OSDisk = stack.Seen(attachment(*disk), metadataOrigin)
+		vm.OSDisk = stack.Seen(metadataAttachment(*disk), metadataOrigin)
 	}
 	if compute.StorageProfile.DataDisks == nil {
 		return vm
@@ -93,14 +80,14 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	vm.DataDisks = stack.Seen([]stack.Attachment{}, metadataOrigin)
 	for _, disk := range compute.StorageProfile.DataDisks {
 		if _, ok := disk.LUN.Int(); ok {
-			vm.DataDisks.Value = append(vm.DataDisks.Value, attachment(disk))
+			vm.DataDisks.Value = append(vm.DataDisks.Value, metadataAttachment(disk))
 		}
 	}
 	slices.SortStableFunc(vm.DataDisks.Value, func(a, b stack.Attachment) int { return a.LUN - b.LUN })
 	return vm
 }
 
-func attachment(disk imds.Disk) stack.Attachment {
+func metadataAttachment(disk imds.Disk) stack.Attachment {
 	lun, _ := disk.LUN.Int()
 	a := stack.Attachment{
 		LUN: int(lun), Name: disk.Name, ID: disk.ManagedDisk.ID, SKU: stack.SKU(disk.ManagedDisk.StorageAccountType),
@@ -125,21 +112,21 @@ func attachment(disk imds.Disk) stack.Attachment {
 }
 
 // interfaces pairs each synthetic interface with its hardware twin, which has the same MAC.
-func (l *linux) interfaces() stack.Fact[[]stack.Interface] {
+func interfaces(in *collect.Inspection) stack.Fact[[]stack.Interface] {
 	const dir = "/sys/class/net"
 	var synthetic []stack.Interface
 	var twins []string
-	for _, name := range l.lines(probe.SysfsEntries, dir) {
+	for _, name := range in.Lines(probe.SysfsEntries, dir) {
 		link := path.Join(dir, name, "device/driver")
-		driver, err := l.source.Probe(probe.SysfsLink, link)
+		driver, err := in.Probe(probe.SysfsLink, link)
 		if err != nil && !probe.Is(err, probe.Absent) {
-			return stack.Missing[[]stack.Interface](unreadable(link, err))
+			return stack.Missing[[]stack.Interface](collect.Unreadable(link, err))
 		}
 		driver = path.Base(driver)
 		if !slices.Contains([]string{"hv_netvsc", "mlx4_core", "mlx4_en", "mlx5_core", "mana"}, driver) {
 			continue
 		}
-		switch mac := l.attribute(path.Join(dir, name, "address")); {
+		switch mac := in.Attribute(path.Join(dir, name, "address")); {
 		case mac == "":
 			return stack.Missing[[]stack.Interface]("the address of " + name + " could not be read")
 		case driver == "hv_netvsc":

@@ -1,11 +1,15 @@
-package collect
+package oracle
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"sapwood/internal/evidence/collect"
+	aixtext "sapwood/internal/evidence/parse/aix"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/oracle/awr"
@@ -13,8 +17,8 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func oracleFacts(name string, oracle *stack.OracleInstance) Facts {
-	return Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: stack.Oracle, Name: name, Oracle: oracle}}}}
+func oracleFacts(name string, oracle *stack.OracleInstance) collect.Facts {
+	return collect.Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: stack.Oracle, Name: name, Oracle: oracle}}}}
 }
 
 func periodText(length time.Duration) string {
@@ -28,8 +32,8 @@ func periodText(length time.Duration) string {
 	}
 }
 
-// OracleReport collects an AWR or Statspack report.
-func OracleReport(report *awr.Report) Facts {
+// FromReport collects an AWR or Statspack report.
+func FromReport(report *awr.Report) collect.Facts {
 	kind := report.Kind + " report"
 	if report.Global {
 		kind = "RAC-wide " + kind
@@ -186,8 +190,8 @@ func microseconds(count float64) time.Duration {
 	return time.Duration(max(0, min(count, 1e15)) * float64(time.Microsecond))
 }
 
-// OracleWaitClasses collects queries of the waits by class, with a period for each row of commits.
-func OracleWaitClasses(rows []sqlplus.Commits) Facts {
+// FromWaitClasses collects queries of the waits by class, with a period for each row of commits.
+func FromWaitClasses(rows []sqlplus.Commits) collect.Facts {
 	oracle, lacks := &stack.OracleInstance{}, "a commit's average time"
 	for i, commits := range rows {
 		origin := "the wait classes since start-up"
@@ -222,8 +226,8 @@ func classPeriod(commits sqlplus.Commits, origin string) stack.WaitPeriod {
 	return period
 }
 
-// OracleRedoBlock collects a query of the redo block size.
-func OracleRedoBlock(size units.Bytes) Facts {
+// FromRedoBlock collects a query of the redo block size.
+func FromRedoBlock(size units.Bytes) collect.Facts {
 	facts := oracleFacts("", &stack.OracleInstance{RedoBlock: stack.Seen(size, "the query of the redo block size")})
 	facts.Source = stack.Source{Kind: "Oracle redo block size", Lacks: "commit time or the file system's block size"}
 	return facts
@@ -234,4 +238,27 @@ func setOracleSystem(host *stack.Host, name string) {
 	if name != "" {
 		host.Platform, host.OS.Family = stack.OtherPlatform, stack.FamilyIn(name)
 	}
+}
+
+// FromAIXTrace collects a report of trcrpt. What it counts is put down to Oracle,
+// since sapwood knows no other user of direct I/O on AIX.
+func FromAIXTrace(trace aixtext.Trace) collect.Facts {
+	var demotions stack.Demotions
+	for address, count := range trace.Demoted {
+		demotions.Count += count
+		if address != "" {
+			demotions.Files = append(demotions.Files, stack.DemotedFile{Address: address, Count: count})
+		}
+	}
+	slices.SortFunc(demotions.Files, func(a, b stack.DemotedFile) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Address, b.Address))
+	})
+	oracle := &stack.OracleInstance{Demotions: stack.Seen(demotions, "trcrpt")}
+	if trace.Events == 0 {
+		oracle.Demotions = stack.Missing[stack.Demotions]("the trace has no event of the hooks 59B and 59C: take it while the database commits")
+	}
+	facts := oracleFacts("", oracle)
+	facts.Host.Platform, facts.Host.OS.Family = stack.OtherPlatform, stack.AIX
+	facts.Source = stack.Source{Kind: "AIX trace", Lacks: "the files' names, block sizes, and how long an I/O took"}
+	return facts
 }

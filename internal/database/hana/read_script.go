@@ -1,4 +1,4 @@
-package collect
+package hana
 
 import (
 	"cmp"
@@ -9,16 +9,17 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/hana/hanaini"
+	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/parse/tagged"
 	"sapwood/internal/model/stack"
 )
 
 var hanaVolumeUses = map[string]stack.Use{"DATA": stack.Data, "LOG": stack.Log}
 
-// HANAFromScript reads the output of "sapwood sql hana" for one database, as a host with one instance.
-func HANAFromScript(output *tagged.Output) stack.Host {
+// FromScript reads the output of "sapwood sql hana" for one database, as a host with one instance.
+func FromScript(output *tagged.Output) stack.Host {
 	type identity struct{ sid, database, host, version string }
-	self, _ := onlyRow(output, "database", func(row *tagged.Row) identity {
+	self, _ := dbscript.OnlyRow(output, "database", func(row *tagged.Row) identity {
 		return identity{row.Text("sid"), row.Text("name"), row.Text("host"), row.Text("version")}
 	})
 	hana := hanaScriptSettings(output, self.host)
@@ -35,7 +36,7 @@ func HANAFromScript(output *tagged.Output) stack.Host {
 		}
 	}
 	if self.database == systemDB {
-		hana.Active = sectionFact(active, problem, "tenants", "M_DATABASES")
+		hana.Active = dbscript.SectionFact(active, problem, "tenants", "M_DATABASES")
 	}
 	hana.Memory, hana.Disks, hana.IO = hanaScriptMemory(output, self.host), hanaDisks(output, self.host), hanaIO(output, self.database)
 	for _, gap := range output.Gaps() {
@@ -50,7 +51,7 @@ type hanaDatabase struct {
 }
 
 func hanaDatabases(output *tagged.Output) ([]hanaDatabase, string) {
-	return filledRows(output, "tenants", func(row *tagged.Row) hanaDatabase {
+	return dbscript.FilledRows(output, "tenants", func(row *tagged.Row) hanaDatabase {
 		return hanaDatabase{row.Text("name"), strings.EqualFold(row.Text("active"), "YES")}
 	})
 }
@@ -64,7 +65,7 @@ func hanaScriptSettings(output *tagged.Output, host string) *stack.HANAInstance 
 		layer int
 		host  string
 	}
-	rows, problem := filledRows(output, "settings", func(row *tagged.Row) layered {
+	rows, problem := dbscript.FilledRows(output, "settings", func(row *tagged.Row) layered {
 		key := hanaini.Key{Section: row.Text("section"), Name: strings.ToLower(row.Text("key")), Value: row.Text("value")}
 		return layered{key, slices.Index(hanaLayers, row.Text("layer")), row.Text("host")}
 	})
@@ -78,13 +79,13 @@ func hanaScriptSettings(output *tagged.Output, host string) *stack.HANAInstance 
 	}
 	const origin = "M_INIFILE_CONTENTS"
 	hana := hanaSettings(keys, origin)
-	hana.BasePaths = sectionFact(hana.BasePaths.Value, problem, "settings", origin)
-	hana.FileIO = sectionFact(hana.FileIO.Value, problem, "settings", origin)
+	hana.BasePaths = dbscript.SectionFact(hana.BasePaths.Value, problem, "settings", origin)
+	hana.FileIO = dbscript.SectionFact(hana.FileIO.Value, problem, "settings", origin)
 	return hana
 }
 
 func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes] {
-	sizes, problem := filledRows(output, "memory", func(row *tagged.Row) units.Bytes {
+	sizes, problem := dbscript.FilledRows(output, "memory", func(row *tagged.Row) units.Bytes {
 		if row.Text("host") != host {
 			return 0
 		}
@@ -93,18 +94,18 @@ func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes
 	if own := slices.Max(append(sizes, 0)); own > 0 {
 		return stack.Seen(own, "M_HOST_RESOURCE_UTILIZATION")
 	}
-	return sectionFact(units.Bytes(0), cmp.Or(problem, "it has no row for this host"), "memory", "")
+	return dbscript.SectionFact(units.Bytes(0), cmp.Or(problem, "it has no row for this host"), "memory", "")
 }
 
 func hanaDisks(output *tagged.Output, host string) stack.Fact[[]stack.HANADisk] {
-	disks, problem := filledRows(output, "disks", func(row *tagged.Row) stack.HANADisk {
+	disks, problem := dbscript.FilledRows(output, "disks", func(row *tagged.Row) stack.HANADisk {
 		// Shared storage has no host.
 		if own := row.Text("host"); own != host && own != "" && own != "<all>" {
 			return stack.HANADisk{}
 		}
 		return stack.HANADisk{Use: hanaVolumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
 	})
-	return sectionFact(slices.DeleteFunc(disks, func(disk stack.HANADisk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
+	return dbscript.SectionFact(slices.DeleteFunc(disks, func(disk stack.HANADisk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
 }
 
 // leastForTrigger is what a volume must have moved for SAP's checks 330 and 331.
@@ -114,7 +115,7 @@ const leastForTrigger = units.GiB
 func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 	const origin = "M_VOLUME_IO_TOTAL_STATISTICS"
 	var unsound string
-	volumes, problem := filledRows(output, "io", func(row *tagged.Row) stack.HANAIO {
+	volumes, problem := dbscript.FilledRows(output, "io", func(row *tagged.Row) stack.HANAIO {
 		transfers := func(kind string) stack.HANATransfers {
 			done := stack.HANATransfers{
 				// Centuries of I/O time would overflow a Duration.
@@ -146,12 +147,12 @@ func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 			sums = append(sums, volume)
 		}
 	}
-	return sectionFact(withFailuresSinceReset(sums, output, database), cmp.Or(problem, unsound), "io", origin)
+	return dbscript.SectionFact(withFailuresSinceReset(sums, output, database), cmp.Or(problem, unsound), "io", origin)
 }
 
 // withFailuresSinceReset puts in the counts that SAP's checks 360 and 361 read, where the output has them whole.
 func withFailuresSinceReset(sums []stack.HANAIO, output *tagged.Output, database string) []stack.HANAIO {
-	counts, problem := filledRows(output, "failures", func(row *tagged.Row) stack.HANAIO {
+	counts, problem := dbscript.FilledRows(output, "failures", func(row *tagged.Row) stack.HANAIO {
 		// The view's other types are the kinds of backup.
 		return stack.HANAIO{
 			Database: database, Host: row.Text("host"), Use: cmp.Or(hanaVolumeUses[row.Text("type")], stack.Backup),

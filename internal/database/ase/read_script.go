@@ -1,4 +1,4 @@
-package collect
+package ase
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/ase/isql"
+	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/parse/tagged"
 	"sapwood/internal/model/stack"
 )
@@ -25,49 +26,31 @@ var aseSystemDatabases = []string{
 	"master", "model", "sybsystemprocs", "sybsystemdb", "sybsecurity", "sybmgmtdb", "sybpcidb", "sybsyntax", "dbccdb", "dbccalt", "saptools",
 }
 
-// ASEFromScript reads the output of "sapwood sql ase" as a host with one instance.
-func ASEFromScript(output *tagged.Output) stack.Host {
+// FromScript reads the output of "sapwood sql ase" as a host with one instance.
+func FromScript(output *tagged.Output) stack.Host {
 	ase := &stack.ASEInstance{}
 	instance := &stack.Instance{Kind: stack.ASE, ASE: ase}
-	pageSize, problem := onlyRow(output, "server", func(row *tagged.Row) units.Bytes {
+	pageSize, problem := dbscript.OnlyRow(output, "server", func(row *tagged.Row) units.Bytes {
 		instance.Name, ase.Version = row.Text("name"), aseRelease(row.Text("version"))
 		return units.Bytes(row.Int("page_bytes"))
 	})
 	if problem == "" && !slices.Contains([]units.Bytes{2 * units.KiB, 4 * units.KiB, 8 * units.KiB, 16 * units.KiB}, pageSize) {
 		problem = "its page size is none that ASE has"
 	}
-	ase.PageSize = sectionFact(pageSize, problem, "server", "@@maxpagesize")
-	mode, problem := onlyRow(output, "hadr", func(row *tagged.Row) int64 { return row.Int("mode") })
-	ase.InHADR = sectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
+	ase.PageSize = dbscript.SectionFact(pageSize, problem, "server", "@@maxpagesize")
+	mode, problem := dbscript.OnlyRow(output, "hadr", func(row *tagged.Row) int64 { return row.Int("mode") })
+	ase.InHADR = dbscript.SectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
 	ase.Devices, ase.Fragments = aseDevices(output), aseFragments(output, ase.PageSize)
 	ase.Settings, ase.FactTables, ase.IO = aseSettings(output), factTables(output), aseIO(output)
 	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) string {
 		return row.Text("database") + " " + row.Text("segment")
 	})
 	slices.Sort(expanding)
-	ase.Expanding = sectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
+	ase.Expanding = dbscript.SectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
 	instance.Name = cmp.Or(sidOfDevices(ase.Devices.Value), instance.Name)
-	hostName, _ := onlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })
+	hostName, _ := dbscript.OnlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })
 	instance.Gaps = output.Gaps()
 	return stack.Host{Name: hostName, Instances: []*stack.Instance{instance}}
-}
-
-// onlyRow reads a section that has one row, which is then all of it.
-func onlyRow[T any](output *tagged.Output, section string, convert func(*tagged.Row) T) (value T, problem string) {
-	rows, problem := tagged.Rows(output, section, convert)
-	if len(rows) == 0 {
-		return value, cmp.Or(problem, "it has no row")
-	}
-	return rows[0], ""
-}
-
-// filledRows reads a section that a running server never leaves empty.
-func filledRows[T any](output *tagged.Output, section string, convert func(*tagged.Row) T) ([]T, string) {
-	rows, problem := tagged.Rows(output, section, convert)
-	if len(rows) == 0 {
-		problem = cmp.Or(problem, "it has no row, as when the login lacks a right")
-	}
-	return rows, problem
 }
 
 // aseRelease takes "16.0 SP03 PL08" from @@version.
@@ -79,7 +62,7 @@ func aseRelease(version string) string {
 }
 
 func aseDevices(output *tagged.Output) stack.Fact[[]stack.ASEDevice] {
-	devices, problem := filledRows(output, "devices", func(row *tagged.Row) stack.ASEDevice {
+	devices, problem := dbscript.FilledRows(output, "devices", func(row *tagged.Row) stack.ASEDevice {
 		return stack.ASEDevice{
 			Place: stack.Place{Path: row.Text("path")}, Name: row.Text("name"), Number: row.Int("number"),
 			Size:  units.Bytes(max(row.Int("high")-row.Int("low")+1, 0)) * isql.VirtualPage,
@@ -87,11 +70,11 @@ func aseDevices(output *tagged.Output) stack.Fact[[]stack.ASEDevice] {
 			Raw: isRawPath(row.Text("path")),
 		}
 	})
-	return sectionFact(devices, problem, "devices", "sysdevices")
+	return dbscript.SectionFact(devices, problem, "devices", "sysdevices")
 }
 
 func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]stack.ASEFragment] {
-	fragments, problem := filledRows(output, "usages", func(row *tagged.Row) stack.ASEFragment {
+	fragments, problem := dbscript.FilledRows(output, "usages", func(row *tagged.Row) stack.ASEFragment {
 		segmap := row.Int("segmap")
 		fragment := stack.ASEFragment{
 			Database: row.Text("database"), Device: row.Int("device"), Size: units.Bytes(row.Int("pages")) * pageSize.Value,
@@ -107,7 +90,7 @@ func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack
 	if problem == "" && !pageSize.Known {
 		return stack.Fact[[]stack.ASEFragment]{Value: fragments, Origin: pageSize.Origin}
 	}
-	return sectionFact(fragments, problem, "usages", "sysusages")
+	return dbscript.SectionFact(fragments, problem, "usages", "sysusages")
 }
 
 func aseSettings(output *tagged.Output) stack.Fact[map[string]int64] {
@@ -115,14 +98,14 @@ func aseSettings(output *tagged.Output) stack.Fact[map[string]int64] {
 		name  string
 		value int64
 	}
-	rows, problem := filledRows(output, "settings", func(row *tagged.Row) setting {
+	rows, problem := dbscript.FilledRows(output, "settings", func(row *tagged.Row) setting {
 		return setting{strings.ToLower(row.Text("name")), row.Int("value")}
 	})
 	settings := map[string]int64{}
 	for _, row := range rows {
 		settings[row.name] = row.value
 	}
-	return sectionFact(settings, problem, "settings", "syscurconfigs")
+	return dbscript.SectionFact(settings, problem, "settings", "syscurconfigs")
 }
 
 // factTables ranks the tables, worst first.
@@ -136,7 +119,7 @@ func factTables(output *tagged.Output) stack.Fact[[]stack.FactTable] {
 	slices.SortStableFunc(tables, func(a, b stack.FactTable) int {
 		return cmp.Or(cmp.Compare(b.Empty, a.Empty), cmp.Compare(b.Partitions, a.Partitions), cmp.Compare(a.Name, b.Name))
 	})
-	return sectionFact(tables, problem, "partitions", "syspartitions and systabstats")
+	return dbscript.SectionFact(tables, problem, "partitions", "syspartitions and systabstats")
 }
 
 // ioCounter is a row of monIOQueue. Its counters have 32 bits and a sign.
@@ -149,7 +132,7 @@ func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
 	read := func(row *tagged.Row) ioCounter {
 		return ioCounter{row.Text("device"), row.Text("type"), row.Int("count"), row.Int("ms")}
 	}
-	first, problem := filledRows(output, "io", read)
+	first, problem := dbscript.FilledRows(output, "io", read)
 	laterRows, _ := tagged.Rows(output, "io_later", read)
 	later := map[[2]string]ioCounter{}
 	for _, counter := range laterRows {
@@ -177,5 +160,5 @@ func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
 		byDevice[counter.device] = io
 	}
 	devices := slices.SortedFunc(maps.Values(byDevice), func(a, b stack.ASEDeviceIO) int { return cmp.Compare(a.Device, b.Device) })
-	return sectionFact(devices, problem, "io", "monIOQueue")
+	return dbscript.SectionFact(devices, problem, "io", "monIOQueue")
 }

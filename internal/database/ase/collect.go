@@ -1,4 +1,4 @@
-package collect
+package ase
 
 import (
 	"path"
@@ -7,36 +7,50 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/database/ase/sssd"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
 
-func (l *linux) aseInstances(facts *Facts, options Options) []*stack.Instance {
-	sids := sidsOf(facts, stack.ASE)
+// collector finds ASE in the directories that SAP's installer makes, with their usual variants.
+var collector = collect.Database{
+	Paths: collect.Paths{Root: "/sybase", Directories: []collect.PathPattern{
+		collect.Named(`sapdata`, stack.Data), collect.Named(`saplog`, stack.Log), collect.Named(`repdata`, stack.Queue),
+		collect.Named(`sybsystem|sybsecurity|sapdiag`, stack.System), collect.Named(`saptemp|sybtemp`, stack.Temp),
+		collect.Named(`backups?|dumps?|log_archives|saparch`, stack.Backup),
+	}},
+	Script:     &Script,
+	Instances:  findInstances,
+	RawProgram: "dataserver",
+	Probes:     []probe.File{{ID: SSSDConfigProbe, Scrub: sssd.Scrub}, {ID: SSSDSnippetsProbe, Suffix: ".conf"}},
+	Archive:    sssdInArchive,
+}
+
+func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instance {
+	sids := facts.SIDs(stack.ASE)
 	if len(sids) == 0 {
 		return nil
 	}
-	nameService := l.readSSSD()
+	nameService := readSSSD(in)
 	var instances []*stack.Instance
 	for _, sid := range sids {
 		// The look-up comes first: running the script would fill SSSD's cache.
-		lookup := l.lookUp("syb" + strings.ToLower(sid))
+		lookup := lookUp(in, "syb"+strings.ToLower(sid))
 		instance := &stack.Instance{Kind: stack.ASE, ASE: &stack.ASEInstance{}}
-		if options.QueryDatabases {
-			if output := l.query(stack.ASE, sid, ""); output != nil {
-				instance = ASEFromScript(output).Instances[0]
-			}
+		if output := in.Query(Script, sid, ""); output != nil {
+			instance = FromScript(output).Instances[0]
 		}
 		instance.Name, instance.ASE.Lookup, instance.ASE.SSSD = sid, lookup, nameService
-		l.locateDevices(facts, instance)
+		locateDevices(in, facts, instance)
 		instances = append(instances, instance)
 	}
 	return instances
 }
 
-func (l *linux) lookUp(user string) stack.Fact[stack.UserLookup] {
+func lookUp(in *collect.Inspection, user string) stack.Fact[stack.UserLookup] {
 	origin := "id " + user
-	text, err := l.source.Probe(probe.UserLookup, user)
+	text, err := in.Probe(probe.UserLookup, user)
 	if err != nil {
 		return stack.Missing[stack.UserLookup](origin + " was not timed: " + err.Error())
 	}
@@ -52,22 +66,19 @@ func (l *linux) lookUp(user string) stack.Fact[stack.UserLookup] {
 }
 
 // locateDevices follows each device's path, and notes the places that no directory's name gave away.
-func (l *linux) locateDevices(facts *Facts, instance *stack.Instance) {
+func locateDevices(in *collect.Inspection, facts *collect.Facts, instance *stack.Instance) {
 	for i := range instance.ASE.Devices.Value {
 		device := &instance.ASE.Devices.Value[i]
-		found, ok := l.follow(&device.Place)
-		if found.device != nil {
-			device.Raw, l.rawDevices = true, append(l.rawDevices, found.device)
-		}
-		if !ok || device.Raw || isConfigured(facts, device.Place) {
+		raw, ok := in.Follow(&device.Place)
+		device.Raw = device.Raw || raw
+		if !ok || device.Raw || facts.IsConfigured(device.Place) {
 			continue
 		}
 		for _, use := range instance.ASE.UsesOf(*device, instance.Name) {
-			role, dir := stack.RoleOf(stack.ASE, use), path.Dir(device.RealPath)
-			if !hasRole(facts, dir, role) {
-				directory := stack.Directory{Path: dir, RealPath: dir, Role: role, SID: instance.Name, Origin: "ASE's device " + device.Name}
-				facts.Found = append(facts.Found, FoundDirectory{directory, dir})
-			}
+			dir := path.Dir(device.RealPath)
+			facts.AddDirectory(stack.Directory{
+				Path: dir, RealPath: dir, Role: stack.RoleOf(stack.ASE, use), SID: instance.Name, Origin: "ASE's device " + device.Name,
+			})
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package collect
+package ase
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/database/ase/isql"
 	"sapwood/internal/database/ase/sapdbctrl"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/pasted"
 	"sapwood/internal/model/stack"
 )
@@ -17,9 +18,9 @@ func aseHost(hostName, sid string, ase *stack.ASEInstance, gaps ...string) stack
 	return stack.Host{Name: hostName, Instances: []*stack.Instance{{Kind: stack.ASE, Name: sid, Gaps: gaps, ASE: ase}}}
 }
 
-// ASEFromSession reads whichever of sp_helpdevice, sp_configure, sp_sysmon and
+// FromSession reads whichever of sp_helpdevice, sp_configure, sp_sysmon and
 // "sap_status path" a saved session holds. It reports false if there is none.
-func ASEFromSession(text []byte) (stack.Host, bool) {
+func FromSession(text []byte) (stack.Host, bool) {
 	ase := &stack.ASEInstance{Devices: helpDevices(text), Sysmon: sysmon(text), HADRStatus: hadrStatus(text)}
 	if settings := isql.Settings(text); len(settings) > 0 {
 		ase.Settings = stack.Seen(settings, "sp_configure")
@@ -127,15 +128,15 @@ func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
 
 func sidOfPaths(paths []stack.HADRPath) string {
 	for _, path := range paths {
-		if sidName.MatchString(path.Database) {
+		if collect.IsSID(path.Database) {
 			return path.Database
 		}
 	}
 	return ""
 }
 
-// ASEFromStartTrace reads the host agent's log of a start. It reports false for another text.
-func ASEFromStartTrace(text []byte) (stack.Host, bool) {
+// FromStartTrace reads the host agent's log of a start. It reports false for another text.
+func FromStartTrace(text []byte) (stack.Host, bool) {
 	trace, ok := sapdbctrl.Parse(text)
 	start := stack.Seen(stack.StartTrace{Lost: trace.Lost, Error: trace.Error}, "the host agent's trace")
 	return aseHost("", trace.SID, &stack.ASEInstance{Start: start}), ok

@@ -1,0 +1,69 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/evidence/redact"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// Redact replaces the names in a recording by hashes under a key.
+func Redact(evidence *probe.Evidence, key []byte) (redact.Result, error) {
+	var names []redact.Names
+	for _, product := range Databases {
+		names = append(names, product.Redact)
+	}
+	for _, platform := range Platforms {
+		names = append(names, platform.Redact)
+	}
+	return redact.Evidence(evidence, key, conclude, names...)
+}
+
+// conclude returns all that a check concludes, without a name in it, and the host's name.
+func conclude(source probe.Source) (conclusions, name string) {
+	facts := collect.Host(source, collect.Options{Vendors: Collectors, AskMetadata: true, QueryDatabases: true})
+	host := assemble.Host(facts)
+	if host.VM != nil && !slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Holds() && volume.Directories[0].Role.Database() != "" }) {
+		host = assemble.Host(withoutCloudNames(facts))
+	}
+	host.Production = true
+	model := limits.New(host, catalog.Embedded())
+	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances))}
+	if vm := host.VM; vm != nil {
+		lines = append(lines, fmt.Sprintln(vm.Size.Value, vm.Location, vm.Zone, vm.Name == "", vm.ResourceGroup == "", vm.Subscription == ""))
+	}
+	for _, disk := range host.Disks {
+		attachment := disk.Attachment.Value
+		lines = append(lines, fmt.Sprintln(disk.Name, disk.Kind, disk.LUN.Value, attachment.SKU, attachment.Caching, attachment.Name == ""))
+	}
+	for _, volume := range host.Volumes {
+		lines = append(lines, fmt.Sprintln(volume.Roles(), volume.FSType, volume.Device.Stripes().Value, model.Ceiling(volume.Device).Rate))
+		for _, directory := range volume.Directories {
+			lines = append(lines, fmt.Sprintln(directory.Role, directory.SID))
+		}
+	}
+	for _, finding := range Rules.Judge(model) {
+		lines = append(lines, fmt.Sprintln(finding.Rule.ID, finding.Status))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, ""), host.Name
+}
+
+// withoutCloudNames leaves out of the comparison what the names of a VM and its
+// disks merely suggest of an unknown database: no pseudonym can keep that.
+func withoutCloudNames(facts collect.Facts) collect.Facts {
+	vm := *facts.Host.VM
+	vm.Name, vm.DataDisks.Value = "vm", slices.Clone(vm.DataDisks.Value)
+	for i := range vm.DataDisks.Value {
+		vm.DataDisks.Value[i].Name = "disk"
+	}
+	facts.Host.VM = &vm
+	return facts
+}

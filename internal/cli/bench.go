@@ -32,7 +32,7 @@ type benchFlags struct {
 }
 
 func (a *session) benchCommand() *cobra.Command {
-	f := benchFlags{profile: choice{bench.Profiles[0], bench.Profiles}, save: output{renews: recognise.KeptBench}}
+	f := benchFlags{profile: choice{bench.DefaultProfile, app.Bench.ProfileNames()}, save: output{renews: recognise.KeptBench}}
 	command := &cobra.Command{
 		Use:   "bench DIR",
 		Short: "Measure a volume with fio, and explain each result",
@@ -41,14 +41,7 @@ no name, and is gone when bench ends, however it ends. bench refuses devices,
 too little free space, and a host with a running database or cluster.
 
 Profiles:
-  ceiling    raise the depth until the IOPS and the throughput level off
-  ase        16 and 128 KiB scans, random pages, log writes
-  microsoft  8 KiB random reads by 4 jobs at depth 256 each
-  oracle     block reads and writes, a full scan, redo
-  hana       SAP's KPIs for the volume's role; hana-data or hana-log picks one
-  backup     backup and restore streams between DIR and --data-dir, and what
-             they do to the latency of queries and commits
-
+` + profileHelp() + `
 Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`,
 		Example: `  sudo sapwood bench /sybase/AS1/sapdata_1
   sudo sapwood bench /hana/log --profile hana --format html -o log.html
@@ -81,6 +74,16 @@ Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`
 	f.site.addConfig(command)
 	f.site.addMetadataURL(command)
 	return command
+}
+
+func profileHelp() string {
+	var text strings.Builder
+	for _, profile := range app.Bench.Profiles() {
+		if profile.Summary != "" {
+			fmt.Fprintf(&text, "  %-10s %s\n", profile.Name, strings.ReplaceAll(profile.Summary, "\n", "\n"+strings.Repeat(" ", 13)))
+		}
+	}
+	return text.String()
 }
 
 // completeBench turns the command line into options.
@@ -127,7 +130,7 @@ func (a *session) bench(f *benchFlags) error {
 		}
 	}
 	model := limits.New(host, site.catalog)
-	plan, err := bench.NewPlan(f.Options, model)
+	plan, err := app.Bench.NewPlan(f.Options, model)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
 )
 
@@ -19,4 +20,6 @@ type Product struct {
 	Collect collect.Database
 	// Redact is needed only where the probes of Collect record names.
 	Redact redact.Names
+	// Bench holds the processes by which bench sees it running, and any profiles.
+	Bench bench.Vendor
 }

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
 )
 
@@ -19,4 +20,6 @@ type Platform struct {
 	Collect collect.Platform
 	// Redact is needed only where the probes of Collect record names.
 	Redact redact.Names
+	// Bench holds its own profiles, if any.
+	Bench bench.Vendor
 }

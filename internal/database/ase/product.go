@@ -11,4 +11,5 @@ var Product = database.Product{
 	Kind:    stack.ASE,
 	Collect: collector,
 	Redact:  redactable,
+	Bench:   benchVendor,
 }

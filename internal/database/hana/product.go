@@ -11,4 +11,5 @@ var Product = database.Product{
 	Kind:    stack.HANA,
 	KPIs:    assessKPIs,
 	Collect: collector,
+	Bench:   benchVendor,
 }

@@ -10,4 +10,5 @@ import (
 var Product = database.Product{
 	Kind:    stack.Oracle,
 	Collect: collector,
+	Bench:   benchVendor,
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
@@ -25,7 +24,7 @@ func backupOptions(t *testing.T) Options {
 
 func backupOf(t *testing.T, result *results.Bench) Backup {
 	t.Helper()
-	verdicts := app.Explainer.All(result.Runs(), explain.Setting{})
+	verdicts := TestExplainer.All(result.Runs(), explain.Setting{})
 	Conclude(verdicts)
 	for _, v := range verdicts {
 		if v.Cause != explain.Unknown || len(v.Remedies) > 0 {
@@ -114,7 +113,7 @@ func TestBackupGuardsEveryDirectory(t *testing.T) {
 		{Options{Dir: roomy, LogDir: filepath.Join(roomy, "absent")}, "no such file"},
 	} {
 		c.options.Profile, c.options.Size, c.options.AllowLive = "backup", 16*units.MiB, true
-		plan, err := NewPlan(c.options, limits.New(&stack.Host{}, catalog.Embedded()))
+		plan, err := TestVendors.NewPlan(c.options, limits.New(&stack.Host{}, catalog.Embedded()))
 		if err == nil {
 			err = plan.Check()
 		}

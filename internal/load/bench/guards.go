@@ -57,7 +57,7 @@ func (p *Plan) checkLive() error {
 	if p.AllowLive {
 		return nil
 	}
-	return checkIdle(os.DirFS("/proc"))
+	return p.vendors.checkIdle(os.DirFS("/proc"))
 }
 
 // liveCheckEvery spaces the walks through /proc, in seconds, so that they take

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 
 func execute(ctx context.Context, options Options, progress func(Progress)) (*results.Bench, error) {
 	options.AllowLive = true // the machine that runs the tests may have a database
-	plan, err := NewPlan(options, limits.New(&stack.Host{}, catalog.Embedded()))
+	plan, err := TestVendors.NewPlan(options, limits.New(&stack.Host{}, catalog.Embedded()))
 	if err != nil {
 		return nil, err
 	}

@@ -10,16 +10,15 @@ import (
 	"strings"
 )
 
-// services are the programs that a saturated disk can harm: a database stalls,
-// and a cluster may fence the host. A name that ends in '_' is a prefix.
-var services = []struct {
-	title    string
-	programs []string
-}{
-	{"ASE", []string{"dataserver"}},
-	{"SAP Replication Server", []string{"repserver"}},
-	{"HANA", []string{"hdbdaemon", "hdbnameserver", "hdbindexserver"}},
-	{"Oracle", []string{"ora_pmon_", "asm_pmon_", "db_pmon_", "xe_pmon_"}},
+// Service is something that a saturated disk can harm: a database stalls, and a cluster may fence the host.
+type Service struct {
+	Title string
+	// Programs are the names of its processes. One that ends in '_' is a prefix.
+	Programs []string
+}
+
+// otherServices are those that no Vendor brings.
+var otherServices = []Service{
 	{"Db2", []string{"db2sysc"}},
 	{"MaxDB", []string{"dbmsrv", "x_server", "vserver"}},
 	{"SAP IQ", []string{"iqsrv16"}},
@@ -27,7 +26,6 @@ var services = []struct {
 	{"PostgreSQL", []string{"postgres", "postmaster"}},
 	{"MySQL", []string{"mysqld", "mariadbd"}},
 	{"a Pacemaker cluster", []string{"pacemakerd", "pacemaker-remoted", "corosync", "sbd"}},
-	{"Oracle Clusterware", []string{"ocssd.bin"}},
 	{"a Veritas cluster", []string{"had"}},
 	{"a Serviceguard cluster", []string{"cmcld"}},
 }
@@ -36,7 +34,7 @@ const liveAdvice = "bench saturates disks and limits that the whole VM shares, w
 	"node fenced. Use \"sapwood watch\", which adds no load, or pass --allow-live if this is meant"
 
 // checkIdle refuses a host that runs a database or cluster, given its /proc.
-func checkIdle(proc fs.FS) error {
+func (all Vendors) checkIdle(proc fs.FS) error {
 	entries, _ := fs.ReadDir(proc, ".")
 	var found, titles []string
 	sawInit := false
@@ -52,7 +50,7 @@ func checkIdle(proc fs.FS) error {
 		if first == "" { // a kernel thread, or a process that has ended
 			continue
 		}
-		title := serviceOf(path.Base(first), strings.TrimSpace(string(name)))
+		title := all.serviceOf(path.Base(first), strings.TrimSpace(string(name)))
 		if title != "" && !slices.Contains(titles, title) {
 			titles, found = append(titles, title), append(found, fmt.Sprintf("%s (process %s)", title, entry.Name()))
 		}
@@ -66,13 +64,17 @@ func checkIdle(proc fs.FS) error {
 	return nil
 }
 
-func serviceOf(names ...string) string {
+func (all Vendors) serviceOf(names ...string) string {
+	services := slices.Clip(otherServices)
+	for _, vendor := range all {
+		services = append(services, vendor.Services...)
+	}
 	for _, service := range services {
-		for _, program := range service.programs {
+		for _, program := range service.Programs {
 			if slices.ContainsFunc(names, func(name string) bool {
 				return name == program || strings.HasSuffix(program, "_") && strings.HasPrefix(name, program)
 			}) {
-				return service.title
+				return service.Title
 			}
 		}
 	}

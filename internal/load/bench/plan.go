@@ -60,16 +60,17 @@ type Plan struct {
 	Volume *stack.Volume
 	Jobs   []Job
 	// Notes say what was changed or left out, and what to expect.
-	Notes []string
-	model *limits.Model
+	Notes   []string
+	model   *limits.Model
+	vendors Vendors
 	// places has an entry for each fileID that the jobs use.
 	places []place
 }
 
 // NewPlan fits a profile to a host. Without Dir and ReadFile the plan can only be printed.
-func NewPlan(options Options, model *limits.Model) (*Plan, error) {
-	p := &Plan{Options: options, model: model}
-	p.Profile = cmp.Or(p.Profile, Profiles[0])
+func (all Vendors) NewPlan(options Options, model *limits.Model) (*Plan, error) {
+	p := &Plan{Options: options, model: model, vendors: all}
+	p.Profile = cmp.Or(p.Profile, DefaultProfile)
 	if err := cmp.Or(p.checkOptions(), p.checkBackupOptions()); err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func NewPlan(options Options, model *limits.Model) (*Plan, error) {
 			return nil, err
 		}
 	}
-	jobs, err := profileJobs(p.Profile, model.Host, p.Volume)
+	jobs, err := p.profileJobs()
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +185,7 @@ func (p *Plan) fit(job Job) Job {
 	return job
 }
 
-// bounds are the limits on a job's way when nothing hits the host cache.
+// bounds are the limits on a job's path when nothing hits the host cache.
 func (p *Plan) bounds(job Job, burst bool) limits.Bounds {
 	if p.Volume == nil {
 		return limits.Bounds{}

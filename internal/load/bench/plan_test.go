@@ -27,7 +27,7 @@ func expectError(t *testing.T, err error, want string) {
 
 func planFor(t *testing.T, options Options, host *stack.Host) *Plan {
 	t.Helper()
-	plan, err := NewPlan(options, limits.New(host, catalog.Embedded()))
+	plan, err := TestVendors.NewPlan(options, limits.New(host, catalog.Embedded()))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -177,9 +177,9 @@ func TestRunningDatabasesAndClusters(t *testing.T) {
 		{"less", "less\x00dataserver"}:                                 "",
 		{"dataserver", ""}:                                             "", // it has ended
 	} {
-		expectError(t, checkIdle(proc([2]string{"systemd", "/sbin/init"}, process)), want)
+		expectError(t, TestVendors.checkIdle(proc([2]string{"systemd", "/sbin/init"}, process)), want)
 	}
-	expectError(t, checkIdle(proc()), "processes are hidden")
+	expectError(t, TestVendors.checkIdle(proc()), "processes are hidden")
 }
 
 func TestParseStart(t *testing.T) {

@@ -2,38 +2,65 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/load/results"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 )
 
-// Profiles names the profiles, the default first.
-var Profiles = []string{"ceiling", "ase", "microsoft", "oracle", "hana", "hana-data", "hana-log", backupProfile}
+// Vendor is what a database or a platform adds to bench.
+type Vendor struct {
+	Profiles []Profile
+	// Services are those beside which bench refuses to run.
+	Services []Service
+}
 
-// profileJobs returns a profile's jobs before they are fitted to a volume, which may be nil.
-func profileJobs(profile string, host *stack.Host, volume *stack.Volume) ([]Job, error) {
-	switch profile {
-	case "ceiling":
-		return append(ladder("iops", 4*units.KiB, 1, 4, 16, 64, 256, 1024), ladder("throughput", 256*units.KiB, 1, 4, 16, 64, 256)...), nil
-	case "ase":
-		return aseJobs(host, volume), nil
-	case "microsoft":
-		return []Job{{Name: "random-8k", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1024, Threads: 4}}, nil
-	case "oracle":
-		return oracleJobs, nil
-	case "hana":
-		data := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Data))
-		log := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Log))
-		return hanaJobs(data || !log, log || !data), nil
-	case backupProfile:
-		return backupJobs(), nil
-	case "hana-data", "hana-log":
-		return hanaJobs(profile == "hana-data", profile == "hana-log"), nil
+// Profile is a named load.
+type Profile struct {
+	Name string
+	// Summary is for the help, which leaves out a profile without one.
+	Summary string
+	// Jobs returns the jobs before they are fitted to the volume, which may be nil.
+	Jobs func(*stack.Host, *stack.Volume) []Job
+}
+
+// Fixed is Profile.Jobs for jobs that are the same on every volume.
+func Fixed(jobs ...Job) func(*stack.Host, *stack.Volume) []Job {
+	return func(*stack.Host, *stack.Volume) []Job { return jobs }
+}
+
+// Vendors are all that bench knows.
+type Vendors []Vendor
+
+// DefaultProfile finds the ceilings.
+const DefaultProfile = "ceiling"
+
+// Profiles lists bench's own profiles around those of the vendors.
+func (all Vendors) Profiles() []Profile {
+	profiles := []Profile{{DefaultProfile, "raise the depth until the IOPS and the throughput level off",
+		Fixed(append(ladder("iops", 4*units.KiB, 1, 4, 16, 64, 256, 1024), ladder("throughput", 256*units.KiB, 1, 4, 16, 64, 256)...)...)}}
+	for _, vendor := range all {
+		profiles = append(profiles, vendor.Profiles...)
 	}
-	return nil, fmt.Errorf("there is no profile %q: use %s", profile, strings.Join(Profiles, ", "))
+	return append(profiles, Profile{backupProfile, "backup and restore streams between DIR and --data-dir, and what\nthey do to the latency of queries and commits", Fixed(backupJobs()...)})
+}
+
+// ProfileNames are the names of Profiles.
+func (all Vendors) ProfileNames() (names []string) {
+	for _, profile := range all.Profiles() {
+		names = append(names, profile.Name)
+	}
+	return names
+}
+
+func (p *Plan) profileJobs() ([]Job, error) {
+	names := p.vendors.ProfileNames()
+	if i := slices.Index(names, p.Profile); i >= 0 {
+		return p.vendors.Profiles()[i].Jobs(p.model.Host, p.Volume), nil
+	}
+	return nil, fmt.Errorf("there is no profile %q: use %s", p.Profile, strings.Join(names, ", "))
 }
 
 // ladder reads at random, which keeps the kernel from merging requests.
@@ -50,84 +77,4 @@ func ladder(series string, block units.Bytes, depths ...int) []Job {
 		jobs = append(jobs, job)
 	}
 	return jobs
-}
-
-const (
-	// aseDepth is ASE's default for "disk i/o structures".
-	aseDepth = 256
-	// deepestQueue is the depth of Azure's SCSI disks.
-	deepestQueue = 2048
-)
-
-func aseJobs(host *stack.Host, volume *stack.Volume) []Job {
-	depth := 0
-	if volume != nil {
-		for _, disk := range host.DisksOf(volume) {
-			if queue := disk.QueueDepth.Value; queue > 0 && (depth == 0 || queue < depth) {
-				depth = min(queue, deepestQueue)
-			}
-		}
-	}
-	if depth == 0 {
-		depth = aseDepth
-	}
-	return []Job{
-		{Name: "scan-16k", Pattern: measure.SeqRead, BlockSize: 16 * units.KiB, Depth: depth},
-		{Name: "scan-128k", Pattern: measure.SeqRead, BlockSize: 128 * units.KiB, Depth: depth},
-		{Name: "random-pages", Pattern: measure.RandomRead, BlockSize: 16 * units.KiB, Depth: min(depth, 64)},
-		{Name: "log-writes", Pattern: measure.SeqWrite, BlockSize: 16 * units.KiB, Depth: 1, Durable: true},
-	}
-}
-
-var oracleJobs = []Job{
-	{Name: "single-block", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1},
-	{Name: "block-reads", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 64},
-	{Name: "full-scan", Pattern: measure.SeqRead, BlockSize: units.MiB, Depth: 16},
-	{Name: "block-writes", Pattern: measure.RandomWrite, BlockSize: 8 * units.KiB, Depth: 64},
-	{Name: "redo", Pattern: measure.SeqWrite, BlockSize: 4 * units.KiB, Depth: 1, Durable: true},
-}
-
-// hanaDepth is HANA's default for max_parallel_io_requests.
-const hanaDepth = 64
-
-// hanaJobs has a job for each cell of SAP's KPI table. The initial writes come
-// last, since each empties the file.
-func hanaJobs(data, log bool) []Job {
-	var jobs []Job
-	add := func(volume stack.Use, access measure.HANAAccess, latency bool, blocks ...units.Bytes) {
-		for _, block := range blocks {
-			jobs = append(jobs, hanaJob(results.HANATest{Volume: volume, Access: access, LatencyOnly: latency}, block))
-		}
-	}
-	const k, m = units.KiB, units.MiB
-	if log {
-		add(stack.Log, measure.Overwrite, false, 4*k, 16*k, m)
-		add(stack.Log, measure.Overwrite, true, 4*k, 16*k)
-		add(stack.Log, measure.HANARead, false, m)
-	}
-	if data {
-		add(stack.Data, measure.Overwrite, false, 16*k, 64*k, m, 16*m, 64*m)
-		add(stack.Data, measure.HANARead, false, 64*k, m, 16*m, 64*m)
-		add(stack.Data, measure.InitialWrite, false, 16*k, 64*k, m, 16*m, 64*m)
-	}
-	return jobs
-}
-
-func hanaJob(test results.HANATest, block units.Bytes) Job {
-	job := Job{
-		Name:    fmt.Sprint(test.Volume, "-", strings.Fields(string(test.Access))[0], "-", strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(block.String(), " ", ""), "iB"))),
-		Pattern: measure.SeqWrite, BlockSize: block, Depth: hanaDepth, HANA: &test,
-	}
-	if test.Access == measure.HANARead {
-		job.Pattern = measure.SeqRead
-	}
-	if test.Volume == stack.Data {
-		job.Pattern = "rand" + job.Pattern
-	}
-	if test.LatencyOnly {
-		job.Name, job.Depth = job.Name+"-latency", 1
-	}
-	job.Initial = test.Access == measure.InitialWrite
-	job.Once = job.Initial
-	return job
 }

@@ -298,7 +298,7 @@ func TestEveryKindOfJobRunsAndRepeats(t *testing.T) {
 	t.Parallel()
 	dir := diskDir(t)
 	plan := planFor(t, Options{Dir: dir, Profile: "hana-data", Size: 2 * units.MiB, Runtime: MinRuntime, AllowLive: true}, &stack.Host{})
-	plan.Jobs = []Job{plan.fit(oracleJobs[4]), plan.Jobs[0], plan.Jobs[len(plan.Jobs)-1]}
+	plan.Jobs = []Job{plan.fit(Job{Name: "redo", Pattern: measure.SeqWrite, BlockSize: 4 * units.KiB, Depth: 1, Durable: true}), plan.Jobs[0], plan.Jobs[len(plan.Jobs)-1]}
 	fio, _ := FindFio(t.Context())
 	result, err := plan.Run(t.Context(), fio, results.Header{}, quiet)
 	must(t, err)

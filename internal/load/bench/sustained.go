@@ -7,11 +7,10 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/model/stack"
 )
 
 const (
-	// creditsLast is how long Azure's full credits last at full burst.
+	// creditsLast is how long a cloud's full credits last at full burst.
 	creditsLast = 30 * time.Minute
 	// longestWarmUp gives up on credits that drain only slowly.
 	longestWarmUp = 4 * creditsLast
@@ -25,9 +24,7 @@ const (
 
 // cached reports whether the host cache can answer the volume's reads.
 func (p *Plan) cached() bool {
-	return p.Volume != nil && slices.ContainsFunc(p.model.Host.DisksOf(p.Volume), func(disk *stack.Disk) bool {
-		return disk.Attachment.Value.Cached()
-	})
+	return p.Volume != nil && slices.ContainsFunc(p.model.Host.DisksOf(p.Volume), p.model.Caches)
 }
 
 // beyondCache is a file size that the host cache cannot flatter, or 0 if that is unknown.
@@ -88,7 +85,7 @@ func (p *Plan) sustainedNote() string {
 			continue
 		}
 		if warm.until == 0 {
-			return fmt.Sprintf("--sustained: this volume's limits are unknown, so bench warms up for %s, as long as Azure's credits last. "+
+			return fmt.Sprintf("--sustained: this volume's limits are unknown, so bench warms up for %s, as long as a cloud's burst credits last. "+
 				"It takes %s after the first write. Choose a --size well beyond any cache.", roughly(creditsLast), roughly(creditsLast+p.Length()))
 		}
 		warming += settledFor * time.Second

@@ -13,4 +13,5 @@ var Platform = platform.Platform{
 	Advisor: advisor.Advisor{},
 	Collect: collector,
 	Redact:  redactable,
+	Bench:   benchVendor,
 }

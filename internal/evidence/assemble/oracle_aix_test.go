@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -18,16 +19,16 @@ type jfs2 struct {
 }
 
 // aixMachine is sound, but for the file systems that replace those of their mount point.
-func aixMachine(changed ...jfs2) *machine {
-	m := bareMachine()
-	m.set(probe.AIXHost, "name", "oradb1")
+func aixMachine(changed ...jfs2) *collecttest.Machine {
+	m := collecttest.Bare()
+	m.Set(probe.AIXHost, "name", "oradb1")
 	for _, fs := range []jfs2{
 		{"/", "hd4", 4096, "hdisk0"}, {"/oracle/PR1", "lvhome", 4096, "hdisk1"}, {"/oracle/PR1/sapdata1", "lvdata", 4096, "hdisk2 hdisk3"},
 		{"/oracle/PR1/origlogA", "lvorigA", 512, "hdisk4"}, {"/oracle/PR1/mirrlogB", "lvmirrB", 512, "hdisk4"},
 		{"/oracle/PR1/origlogB", "lvorigB", 512, "hdisk5"}, {"/oracle/PR1/mirrlogA", "lvmirrA", 512, "hdisk5"},
 	} {
 		for _, other := range changed {
-			if other.mount == fs.mount {
+			if other.Mount == fs.mount {
 				fs = other
 			}
 		}
@@ -35,29 +36,29 @@ func aixMachine(changed ...jfs2) *machine {
 			m.addJFS2(fs)
 		}
 		if fs.mount != "/" {
-			m.files(fs.mount + "/file")
+			m.Files(fs.mount + "/file")
 		}
 	}
-	m.addLine(probe.AIXMounts, "all", "nfs1 /export/trans /usr/sap/trans nfs3 Mar 02 09:00 bg,hard")
+	m.AddLine(probe.AIXMounts, "all", "nfs1 /export/trans /usr/sap/trans nfs3 Mar 02 09:00 bg,hard")
 	return m
 }
 
-func (m *machine) addJFS2(fs jfs2) {
+func (m *collecttest.Machine) addJFS2(fs jfs2) {
 	disks, group := strings.Fields(fs.disks), "oravg"
 	if disks[0] == "hdisk0" {
 		group = "rootvg"
 	}
-	m.addLine(probe.AIXMounts, "all", fmt.Sprintf(" /dev/%s %s jfs2 Mar 02 09:00 rw,log=INLINE", fs.lv, fs.mount))
-	m.set(probe.AIXFileSystem, fs.mount, fmt.Sprintf("/dev/%s -- %s jfs2 2097152 rw yes no\n"+
+	m.AddLine(probe.AIXMounts, "all", fmt.Sprintf(" /dev/%s %s jfs2 Mar 02 09:00 rw,log=INLINE", fs.lv, fs.mount))
+	m.Set(probe.AIXFileSystem, fs.mount, fmt.Sprintf("/dev/%s -- %s jfs2 2097152 rw yes no\n"+
 		"  (lv size: 2097152, fs size: 2097152, block size: %d, sparse files: yes)", fs.lv, fs.mount, fs.block))
-	m.set(probe.AIXVolume, fs.lv, fmt.Sprintf("LOGICAL VOLUME: %s\nVOLUME GROUP: %s\nMAX LPs: 512\nPP SIZE: 256 megabyte(s)\nCOPIES: 1\nLPs: 4", fs.lv, group))
+	m.Set(probe.AIXVolume, fs.lv, fmt.Sprintf("LOGICAL VOLUME: %s\nVOLUME GROUP: %s\nMAX LPs: 512\nPP SIZE: 256 megabyte(s)\nCOPIES: 1\nLPs: 4", fs.lv, group))
 	if len(disks) > 1 {
-		m.addLine(probe.AIXVolume, fs.lv, fmt.Sprintf("\nSTRIPE WIDTH: %d\nSTRIPE SIZE: 1m", len(disks)))
+		m.AddLine(probe.AIXVolume, fs.lv, fmt.Sprintf("\nSTRIPE WIDTH: %d\nSTRIPE SIZE: 1m", len(disks)))
 	}
 	for _, disk := range disks {
-		m.addLine(probe.AIXPlacement, fs.lv, disk+" 004:000:000 100%")
-		m.set(probe.AIXDisk, disk, "PP SIZE: 256 megabyte(s)\nTOTAL PPs: 400")
-		m.set(probe.AIXAttributes, disk, "max_transfer 0x100000\nqueue_depth 32")
+		m.AddLine(probe.AIXPlacement, fs.lv, disk+" 004:000:000 100%")
+		m.Set(probe.AIXDisk, disk, "PP SIZE: 256 megabyte(s)\nTOTAL PPs: 400")
+		m.Set(probe.AIXAttributes, disk, "max_transfer 0x100000\nqueue_depth 32")
 	}
 }
 
@@ -65,7 +66,7 @@ const onAIX = "update v$database set platform_name = 'AIX-Based Systems (64-bit)
 
 func TestAIXFollowsAMountToItsDisks(t *testing.T) {
 	m := aixMachine()
-	m.set(probe.DatabaseScript, probe.ScriptArgument("oracle", "PR1", ""), string(oracleOutput(t, onAIX)))
+	m.Set(probe.DatabaseScript, probe.ScriptArgument("oracle", "PR1", ""), string(oracleOutput(t, onAIX)))
 	j := judgeOracle(t, m)
 	data := j.host.Volume("/oracle/PR1/sapdata1")
 	disks := j.host.DisksOf(data)
@@ -80,7 +81,7 @@ func TestAIXFollowsAMountToItsDisks(t *testing.T) {
 	}
 	j.wants("redo-separation", rules.Pass, "hdisk5")
 	j.wants("redo-mirror", rules.Pass)
-	expectGaps(t, j.host)
+	collecttest.ExpectGaps(t, j.host)
 }
 
 func TestRedoBlocksOnJFS2(t *testing.T) {
@@ -110,21 +111,21 @@ func TestRedoOnSharedHdisks(t *testing.T) {
 
 func TestAIXCommandsThatFailLeaveUnknowns(t *testing.T) {
 	m := aixMachine()
-	m.set(probe.AIXFileSystem, "/oracle/PR1/origlogA", "/dev/lvorigA -- /oracle/PR1/origlogA jfs2 2097152 rw yes no")
+	m.Set(probe.AIXFileSystem, "/oracle/PR1/origlogA", "/dev/lvorigA -- /oracle/PR1/origlogA jfs2 2097152 rw yes no")
 	for _, lv := range []string{"lvorigA", "lvorigB", "lvmirrB"} {
-		m.fail(probe.AIXVolume, lv, probe.TimedOut)
+		m.Fail(probe.AIXVolume, lv, probe.TimedOut)
 	}
 	j := judgeOracle(t, m, oracleOutput(t, onAIX))
 	j.wants("redo-block-size", rules.Unknown)
 	j.wants("redo-separation", rules.Unknown)
 	j.wants("redo-mirror", rules.Unknown)
-	expectGaps(t, j.host, "did not answer", "too many commands had hung")
+	collecttest.ExpectGaps(t, j.host, "did not answer", "too many commands had hung")
 }
 
 func TestCIOUnderTheOracleHome(t *testing.T) {
 	m := aixMachine()
 	listing, _ := m.Probe(probe.AIXMounts, "all")
-	m.set(probe.AIXMounts, "all", strings.ReplaceAll(listing, "rw,", "rw,cio,"))
+	m.Set(probe.AIXMounts, "all", strings.ReplaceAll(listing, "rw,", "rw,cio,"))
 	j := judgeOracle(t, m, oracleOutput(t, onAIX, "update v$parameter set value = 'asynch' where value = 'setall'"))
 	j.wants("cio-mount", rules.Warn, "mount:/oracle/PR1\n")
 	j.wants("filesystemio-options", rules.Pass)

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/database/oracle"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/limits"
@@ -69,13 +70,13 @@ func oracleWait(event string, waits int, ms float64) string {
 }
 
 // oracleMachine has Microsoft's minimum: redo logs that share two disks crosswise.
-func oracleMachine() *machine {
-	m := azureVM("sdb", "sdc", "sdd")
-	m.set("attribute", "/proc/sys/kernel/hostname", "oradb1")
+func oracleMachine() *collecttest.Machine {
+	m := collecttest.AzureVM("sdb", "sdc", "sdd")
+	m.Set("attribute", "/proc/sys/kernel/hostname", "oradb1")
 	for _, mount := range [][2]string{{"sapdata1", "sdb"}, {"origlogA", "sdc"}, {"mirrlogB", "sdc"}, {"origlogB", "sdd"}, {"mirrlogA", "sdd"}} {
-		m.mount("/oracle/PR1/"+mount[0], m.lv("vg-"+mount[0], "linear "+mount[1]+" 0"))
-		m.files("/oracle/PR1/" + mount[0] + "/file")
-		m.set("attribute", block+mount[1]+"/queue/logical_block_size", "512")
+		m.Mount("/oracle/PR1/"+mount[0], m.LV("vg-"+mount[0], "linear "+mount[1]+" 0"))
+		m.Files("/oracle/PR1/" + mount[0] + "/file")
+		m.Set("attribute", collecttest.Block+mount[1]+"/queue/logical_block_size", "512")
 	}
 	return m
 }
@@ -89,7 +90,7 @@ type judgedOracle struct {
 }
 
 // judgeOracle joins saved outputs, the newest first, to a machine, which may be nil.
-func judgeOracle(t *testing.T, m *machine, outputs ...[]byte) judgedOracle {
+func judgeOracle(t *testing.T, m *collecttest.Machine, outputs ...[]byte) judgedOracle {
 	t.Helper()
 	var inputs []collect.Facts
 	if m != nil {

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/limits"
@@ -24,7 +25,7 @@ import (
 func TestSoundOraclePassesSavedAndCollected(t *testing.T) {
 	output := oracleOutput(t)
 	queried := oracleMachine()
-	queried.set(probe.DatabaseScript, probe.ScriptArgument("oracle", "PR1", ""), string(output))
+	queried.Set(probe.DatabaseScript, probe.ScriptArgument("oracle", "PR1", ""), string(output))
 	for _, j := range []judgedOracle{judgeOracle(t, oracleMachine(), output), judgeOracle(t, queried)} {
 		j.wants("commit-time", rules.Pass, "db:PR1", "2 ms on average over 100,000 waits, 2% of database time", "10 days")
 		j.wants("redo-mirror", rules.Pass, "2 groups")
@@ -100,15 +101,15 @@ func TestRedoMirrors(t *testing.T) {
 	judgeOracle(t, nil, oracleOutput(t, "delete from v$logfile where member like '%mirrlog%'")).wants("redo-mirror", rules.Warn, "group 2 has one member")
 
 	linked := oracleMachine()
-	linked.link("/oracle/PR1/mirrlogC", "/oracle/PR1/origlogA/mirror")
-	linked.files("/oracle/PR1/origlogA/mirror/m2.dbf")
+	linked.Link("/oracle/PR1/mirrlogC", "/oracle/PR1/origlogA/mirror")
+	linked.Files("/oracle/PR1/origlogA/mirror/m2.dbf")
 	judgeOracle(t, linked, oracleOutput(t, "update v$logfile set member = '/oracle/PR1/mirrlogC/m2.dbf' where member like '%g11m2%'")).
 		wants("redo-mirror", rules.Fail, "the one file system /oracle/PR1/origlogA")
 }
 
 func TestOraclesFilesGiveRolesButNeverToTheRootByGuess(t *testing.T) {
 	m := oracleMachine()
-	m.mount("/u02", m.lv("vg-u02", "linear sdb 0"))
+	m.Mount("/u02", m.LV("vg-u02", "linear sdb 0"))
 	j := judgeOracle(t, m, oracleOutput(t, "insert into v$datafile values ('/u02/oradata/a.dbf'), ('/unseen/link/b.dbf')"))
 	if j.host.Volume("/u02").Role() != "oracle-data" || j.host.Volume("/").Holds(stack.Data) {
 		t.Errorf("%+v", j.host.Volumes)
@@ -127,7 +128,7 @@ func TestLogSwitches(t *testing.T) {
 func TestIOOptionsFollowTheSectorSize(t *testing.T) {
 	asynch := oracleOutput(t, "update v$parameter set value = 'ASYNCH' where name = 'filesystemio_options'")
 	native := oracleMachine()
-	native.set(probe.Attribute, block+"sdd/queue/logical_block_size", "4096")
+	native.Set(probe.Attribute, collecttest.Block+"sdd/queue/logical_block_size", "4096")
 	judgeOracle(t, oracleMachine(), asynch).wants("filesystemio-options", rules.Warn, "= SETALL SCOPE")
 	judgeOracle(t, native, asynch).wants("filesystemio-options", rules.Pass)
 	judgeOracle(t, nil, asynch).wants("filesystemio-options", rules.Unknown)
@@ -143,11 +144,11 @@ update v$datafile set name = '+DATA/PR1/DATAFILE/system.257.1'; update v$tempfil
 delete from v$logfile where member like '%mirrlog%'; update v$logfile set member = '+DATA/PR1/ONLINELOG/group_' || group_no`
 
 func TestDiskGroupsAreVolumes(t *testing.T) {
-	m := azureVM("sdb", "sdc")
-	m.set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
-	m.signature(m.partition("sdb", "sdb1"), "oracleasm")
-	m.signature(m.partition("sdc", "sdc1"), "oracleasm")
-	m.udevLink("/dev/disk/by-label/DATA2", "sdc1")
+	m := collecttest.AzureVM("sdb", "sdc")
+	m.Set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
+	m.Signature(m.Partition("sdb", "sdb1"), "oracleasm")
+	m.Signature(m.Partition("sdc", "sdc1"), "oracleasm")
+	m.UdevLink("/dev/disk/by-label/DATA2", "sdc1")
 	output := oracleOutput(t, oracleInASM)
 	j := judgeOracle(t, m, output)
 	group := j.host.Volume("+DATA")
@@ -164,10 +165,10 @@ func TestDiskGroupsAreVolumes(t *testing.T) {
 }
 
 func TestRunbooksNeverMountADiskGroup(t *testing.T) {
-	m := azureVM("sdb", "sdc")
-	m.set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
+	m := collecttest.AzureVM("sdb", "sdc")
+	m.Set(probe.Attribute, "/proc/sys/kernel/hostname", "oradb1")
 	metadata, _ := m.Probe(azure.MetadataProbe, "compute")
-	m.set(azure.MetadataProbe, "compute", strings.ReplaceAll(metadata, `"None"`, `"ReadWrite"`))
+	m.Set(azure.MetadataProbe, "compute", strings.ReplaceAll(metadata, `"None"`, `"ReadWrite"`))
 	j := judgeOracle(t, m, oracleOutput(t, oracleInASM, "update v$asm_disk_stat set path = '/dev/sdc' where path like 'ORCL%'"))
 	j.wants("disk-caching", rules.Fail, "Stop the VM", "!mount +DATA")
 	j.wants("vm-limit", rules.Warn, "!mount +DATA")

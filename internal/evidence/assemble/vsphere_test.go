@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vsphereexport"
@@ -25,27 +26,27 @@ var recordedAt = time.Date(2026, 12, 1, 9, 30, 0, 0, time.UTC)
 
 // vmwareGuest has the system on sda, the log on sdb and data on sdc, each of
 // 1 TiB. Linux has numbered the controllers otherwise than vSphere.
-func vmwareGuest(withWWNs bool) *machine {
-	m := bareMachine()
-	m.set(probe.Attribute, "/sys/class/dmi/id/chassis_asset_tag", "No Asset Tag")
-	m.set(probe.Attribute, "/sys/class/dmi/id/sys_vendor", "VMware, Inc.")
-	m.set(probe.Attribute, productUUID, "03020142-0504-0706-0809-0A0B0C0D0E0F") // in the firmware's byte order
-	m.set(probe.Attribute, "/proc/sys/kernel/hostname", "hana01")
+func vmwareGuest(withWWNs bool) *collecttest.Machine {
+	m := collecttest.Bare()
+	m.Set(probe.Attribute, "/sys/class/dmi/id/chassis_asset_tag", "No Asset Tag")
+	m.Set(probe.Attribute, "/sys/class/dmi/id/sys_vendor", "VMware, Inc.")
+	m.Set(probe.Attribute, productUUID, "03020142-0504-0706-0809-0A0B0C0D0E0F") // in the firmware's byte order
+	m.Set(probe.Attribute, "/proc/sys/kernel/hostname", "hana01")
 	for i, name := range []string{"sda", "sdb", "sdc"} {
-		m.device(name, fmt.Sprintf("/sys/devices/pci0000:00/0000:00:1%[1]d.0/host%[1]d/target%[1]d:0:0/%[1]d:0:0:0/block", i))
-		m.set(probe.Attribute, fmt.Sprintf("/sys/class/scsi_host/host%d/proc_name", i), "vmw_pvscsi")
+		m.Device(name, fmt.Sprintf("/sys/devices/pci0000:00/0000:00:1%[1]d.0/host%[1]d/target%[1]d:0:0/%[1]d:0:0:0/block", i))
+		m.Set(probe.Attribute, fmt.Sprintf("/sys/class/scsi_host/host%d/proc_name", i), "vmw_pvscsi")
 		if withWWNs {
-			m.udevLink(fmt.Sprint("/dev/disk/by-id/wwn-0x6000c29000000000000000000000000", []int{0, 2, 1}[i]), name)
+			m.UdevLink(fmt.Sprint("/dev/disk/by-id/wwn-0x6000c29000000000000000000000000", []int{0, 2, 1}[i]), name)
 		}
 	}
-	m.mount("/", m.partition("sda", "sda1"))
-	m.mount("/hana/log", m.lv("vg_log-lv", "linear sdb 2048"))
-	m.mount("/hana/data", m.lv("vg_data-lv", "linear sdc 2048"))
-	m.files("/hana/data/HN1/mnt00001/f", "/hana/log/HN1/mnt00001/f")
+	m.Mount("/", m.Partition("sda", "sda1"))
+	m.Mount("/hana/log", m.LV("vg_log-lv", "linear sdb 2048"))
+	m.Mount("/hana/data", m.LV("vg_data-lv", "linear sdc 2048"))
+	m.Files("/hana/data/HN1/mnt00001/f", "/hana/log/HN1/mnt00001/f")
 	return m
 }
 
-func (m *machine) facts() collect.Facts {
+func guestFacts(m *collecttest.Machine) collect.Facts {
 	facts := collect.Linux(m, collect.Options{Vendors: app.Collectors})
 	facts.Source = stack.Source{Input: "guest.json", Collected: recordedAt}
 	return facts
@@ -94,8 +95,8 @@ func pairs(inputs ...collect.Facts) []string {
 const allMatched = "hana01: sda=system sdc=data sdb=log"
 
 func TestAVMJoinsItsGuest(t *testing.T) {
-	withoutRoot := func(m *machine) *machine {
-		m.fail(probe.Attribute, productUUID, probe.Denied)
+	withoutRoot := func(m *collecttest.Machine) *collecttest.Machine {
+		m.Fail(probe.Attribute, productUUID, probe.Denied)
 		return m
 	}
 	namesake, clone, copied := virtualHANA(), virtualHANA(), virtualHANA()
@@ -103,7 +104,7 @@ func TestAVMJoinsItsGuest(t *testing.T) {
 	clone.Name, clone.HostName, clone.BIOSUUID = "clone", "hana02", namesake.BIOSUUID
 	copied.Name, copied.ID = "copy", "vm-2"
 	for name, test := range map[string]struct {
-		guest *machine
+		guest *collecttest.Machine
 		vms   []vsphereexport.VM
 		want  []string
 	}{
@@ -114,25 +115,27 @@ func TestAVMJoinsItsGuest(t *testing.T) {
 		"neither of two equal copies":  {vmwareGuest(true), []vsphereexport.VM{copied, virtualHANA()}, []string{"hana01:", "copy:", "HANA production:"}},
 		"no guess between equal disks": {vmwareGuest(false), []vsphereexport.VM{virtualHANA()}, []string{"hana01:"}},
 	} {
-		t.Run(name, func(t *testing.T) { expect(t, pairs(recordingOf(test.vms...), test.guest.facts()), test.want...) })
+		t.Run(name, func(t *testing.T) {
+			collecttest.Expect(t, pairs(recordingOf(test.vms...), guestFacts(test.guest)), test.want...)
+		})
 	}
 }
 
 func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 	m, vm := vmwareGuest(false), virtualHANA()
-	m.set(probe.Attribute, block+"sda/size", "2097152")
+	m.Set(probe.Attribute, collecttest.Block+"sda/size", "2097152")
 	vm.Disks[0].Size = units.GiB
-	host := assemble.Landscape([]collect.Facts{m.facts(), recordingOf(vm)})[0]
+	host := assemble.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
 	if !slices.ContainsFunc(host.Gaps, func(gap string) bool { return strings.Contains(gap, "matched to sdb, sdc. Set disk.EnableUUID") }) {
 		t.Errorf("the gaps are %q", host.Gaps)
 	}
 	// A second disk shows which controller is which.
-	m.device("sdd", "/sys/devices/pci0000:00/0000:00:12.0/host2/target2:0:1/2:0:1:0/block")
+	m.Device("sdd", "/sys/devices/pci0000:00/0000:00:12.0/host2/target2:0:1/2:0:1:0/block")
 	vm.Disks = append(vm.Disks, vsphereexport.Disk{Key: 2017, Label: "more", Controller: 1001, Unit: 1, Size: units.TiB})
-	expect(t, pairs(m.facts(), recordingOf(vm)), allMatched+" sdd=more")
+	collecttest.Expect(t, pairs(guestFacts(m), recordingOf(vm)), allMatched+" sdd=more")
 
-	m.fail(probe.Attribute, productUUID, probe.Denied)
-	host = assemble.Landscape([]collect.Facts{m.facts(), recordingOf(vm)})[0]
+	m.Fail(probe.Attribute, productUUID, probe.Denied)
+	host = assemble.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
 	if !slices.ContainsFunc(host.Gaps, func(gap string) bool { return strings.HasPrefix(gap, "No UUID shows") }) {
 		t.Errorf("a join by name and sizes is not disclosed: %q", host.Gaps)
 	}
@@ -140,7 +143,7 @@ func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 
 func TestTheNewestPolicyCounts(t *testing.T) {
 	failures := func(inputs ...collect.Facts) stack.Fact[int] {
-		hosts := assemble.Landscape(append(inputs, vmwareGuest(true).facts()))
+		hosts := assemble.Landscape(append(inputs, guestFacts(vmwareGuest(true))))
 		if len(hosts) != 1 {
 			t.Fatalf("got %d hosts", len(hosts))
 		}
@@ -167,8 +170,8 @@ func TestAListingNeverGuessesItsVM(t *testing.T) {
 		return exportOf(vsphereexport.Inventory{VMs: []vsphereexport.VM{vm}})
 	}
 	listing := exportOf(vsphereexport.Inventory{Listings: []vsphereexport.VM{{ID: "vm-7", Disks: []vsphereexport.Disk{{Key: 2000, Policy: new("")}}}}})
-	expect(t, pairs(devices("one"), listing), "one:")
-	expect(t, pairs(devices("one"), devices("two"), listing), "one:", "two:", "vm-7:")
+	collecttest.Expect(t, pairs(devices("one"), listing), "one:")
+	collecttest.Expect(t, pairs(devices("one"), devices("two"), listing), "one:", "two:", "vm-7:")
 }
 
 func TestTheClusterThatStoresADisk(t *testing.T) {
@@ -211,9 +214,9 @@ func BenchmarkJoining400GuestsTo2000VMs(b *testing.B) {
 		vms[i].HostName, vms[i].BIOSUUID = fmt.Sprint("host", i), fmt.Sprintf("42010203-0405-0607-0809-%012d", i)
 		if i < 400 {
 			m := vmwareGuest(true)
-			m.set(probe.Attribute, productUUID, vms[i].BIOSUUID)
-			m.set(probe.Attribute, "/proc/sys/kernel/hostname", vms[i].HostName)
-			inputs = append(inputs, m.facts())
+			m.Set(probe.Attribute, productUUID, vms[i].BIOSUUID)
+			m.Set(probe.Attribute, "/proc/sys/kernel/hostname", vms[i].HostName)
+			inputs = append(inputs, guestFacts(m))
 		}
 	}
 	inputs = append(inputs, recordingOf(vms...))

@@ -1,4 +1,4 @@
-package recognise_test
+package archive_test
 
 import (
 	"archive/tar"
@@ -23,7 +23,6 @@ import (
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
 )
@@ -63,7 +62,14 @@ func withGzip(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }
 func withXZ(w io.Writer) io.WriteCloser { return succeed(xz.NewWriter(w)) }
 
 func readArchive(packed []byte) ([]collect.Facts, error) {
-	return recognise.Archive(bufio.NewReader(bytes.NewReader(packed)), collect.Options{Vendors: app.Collectors})
+	return factsOf(archive.Read(bufio.NewReader(bytes.NewReader(packed)), app.Collectors))
+}
+
+func factsOf(host *archive.Host, err error) ([]collect.Facts, error) {
+	if err != nil {
+		return nil, err
+	}
+	return []collect.Facts{host.Facts(collect.Options{Vendors: app.Collectors})}, nil
 }
 
 func volumesOf(host *stack.Host) string {
@@ -93,7 +99,7 @@ func TestSupportconfigInEveryPacking(t *testing.T) {
 	succeed(0, txtar.Write(&txtar.Archive{Files: files}, dir))
 	for name, facts := range map[string][]collect.Facts{
 		"tar": succeed(readArchive(plain)), "gzip": succeed(readArchive(compressed(plain, withGzip))), "xz": succeed(readArchive(compressed(plain, withXZ))),
-		"unpacked": succeed(recognise.UnpackedArchive(os.DirFS(dir), collect.Options{Vendors: app.Collectors})), "one text": succeed(recognise.Read(joined, collect.Options{Vendors: app.Collectors})),
+		"unpacked": succeed(factsOf(archive.ReadUnpacked(os.DirFS(dir), app.Collectors))), "one text": succeed(factsOf(archive.ReadSections(joined, app.Collectors))),
 	} {
 		host := assemble.Landscape(facts)[0]
 		if got := volumesOf(host); got != want {

@@ -1,4 +1,4 @@
-package assemble_test
+package collect_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
@@ -31,14 +32,14 @@ func volumesOf(host *stack.Host) []string {
 }
 
 // withMounts is a VM with a disk for each mount.
-func withMounts(targets ...string) *machine {
+func withMounts(targets ...string) *collecttest.Machine {
 	var disks []string
 	for i := range targets {
 		disks = append(disks, fmt.Sprintf("sd%c", 'b'+i))
 	}
-	m := azureVM(disks...)
+	m := collecttest.AzureVM(disks...)
 	for i, target := range targets {
-		m.mount(target, disks[i])
+		m.Mount(target, disks[i])
 	}
 	return m
 }
@@ -106,41 +107,41 @@ func TestRoles(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := withMounts(strings.Fields(c.mounts)...)
-			m.files(strings.Fields(c.files)...)
+			m.Files(strings.Fields(c.files)...)
 			for name, target := range c.links {
-				m.link(name, target)
+				m.Link(name, target)
 			}
-			host := m.host(t, c.roles)
-			expect(t, volumesOf(host), c.want...)
-			expectGaps(t, host, c.gaps...)
+			host := hostOf(t, m, c.roles)
+			collecttest.Expect(t, volumesOf(host), c.want...)
+			collecttest.ExpectGaps(t, host, c.gaps...)
 		})
 	}
 }
 
 func TestHiddenMountHoldsNothing(t *testing.T) {
 	m := withMounts(sapdata, "/sybase/AS1")
-	delete(m.nodes, sapdata)
-	expect(t, volumesOf(m.host(t, nil)), "/ os", "/sybase/AS1 ase-home:AS1")
+	delete(m.Nodes, sapdata)
+	collecttest.Expect(t, volumesOf(hostOf(t, m, nil)), "/ os", "/sybase/AS1 ase-home:AS1")
 }
 
 func TestRolesConfiguredAfterCollecting(t *testing.T) {
 	m := withMounts("/db/log", "/db/data/1")
-	m.files("/db/log/ase/x", "/opt/tempdb/x")
-	m.host(t, nil)
-	host := assemble.Host(collect.Linux(m.evidence, collect.Options{
+	m.Files("/db/log/ase/x", "/opt/tempdb/x")
+	hostOf(t, m, nil)
+	host := assemble.Host(collect.Linux(m.Evidence, collect.Options{
 		Vendors: app.Collectors, Roles: roles{"/db/log/ase": "ase-log", "/db/data": "ase-data", "/opt/tempdb": "ase-temp"},
 	}))
-	expect(t, volumesOf(host), "/ os", "/db/data/1 ase-data", "/db/log ase-log")
-	expectGaps(t, host, "collect again with the same sapwood.yaml", "the evidence does not hold it")
+	collecttest.Expect(t, volumesOf(host), "/ os", "/db/data/1 ase-data", "/db/log ase-log")
+	collecttest.ExpectGaps(t, host, "collect again with the same sapwood.yaml", "the evidence does not hold it")
 }
 
 func TestEmptyMountPointAndBindMount(t *testing.T) {
 	m := withMounts("/big")
-	m.mountAs(sapdata, m.numbers["sdb"], "/as1", "xfs /dev/sdb")
-	m.files(sapdata + "/d.dat")
-	m.node("/sybase/AS1/saplog_1", "dir")
-	host := m.host(t, nil)
-	expect(t, []string{host.Volume(sapdata).BindSource, host.Volume("/big").BindSource, layoutOf(host)}, "/big/as1", "", "1x0 sdb")
+	m.MountAs(sapdata, m.Numbers["sdb"], "/as1", "xfs /dev/sdb")
+	m.Files(sapdata + "/d.dat")
+	m.Node("/sybase/AS1/saplog_1", "dir")
+	host := hostOf(t, m, nil)
+	collecttest.Expect(t, []string{host.Volume(sapdata).BindSource, host.Volume("/big").BindSource, layoutOf(host)}, "/big/as1", "", "1x0 sdb")
 	if log, data := host.Volume("/").Directories[1], host.Volume(sapdata).Directories[0]; !log.Empty || data.Empty {
 		t.Errorf("want only the first empty: %+v, %+v", log, data)
 	}
@@ -151,44 +152,44 @@ func TestEmptyMountPointAndBindMount(t *testing.T) {
 
 func TestClosedDirectories(t *testing.T) {
 	m := withMounts("/sybase/AS1", sapdata, "/hana/data/HN1/mnt00001", "/fast")
-	m.link("/hana/log", "/fast/hana/log")
+	m.Link("/hana/log", "/fast/hana/log")
 	for _, dir := range []string{"/sybase/AS1", "/hana/data/HN1", "/fast"} {
-		m.closed[dir] = probe.Denied
+		m.Closed[dir] = probe.Denied
 	}
-	host := m.host(t, nil)
-	expect(t, volumesOf(host), "/ os", "/fast hana-log:HN1", "/hana/data/HN1/mnt00001 hana-data:HN1",
+	host := hostOf(t, m, nil)
+	collecttest.Expect(t, volumesOf(host), "/ os", "/fast hana-log:HN1", "/hana/data/HN1/mnt00001 hana-data:HN1",
 		"/sybase/AS1 ase-home:AS1", sapdata+" ase-data:AS1")
-	expectGaps(t, host, "/sybase/AS1, /hana/data/HN1, /hana/log may be missing here, since it needs root")
+	collecttest.ExpectGaps(t, host, "/sybase/AS1, /hana/data/HN1, /hana/log may be missing here, since it needs root")
 }
 
 func TestHungNFSIsAskedOnce(t *testing.T) {
-	m := azureVM()
-	m.mountOther("/hana/shared", "nfs4 10.0.0.4:/shared")
-	m.mountOther("/mnt/a", "nfs4 10.0.0.4:/HN1-log-mnt00001")
-	m.closed["/hana/shared"] = probe.TimedOut
-	host := m.host(t, nil)
-	expect(t, volumesOf(host), "/ os", "/hana/shared hana-shared:HN1", "/mnt/a hana-log:HN1")
-	expectGaps(t, host, "/hana/shared did not answer in time")
-	expect(t, touched(m, "/hana/shared"), "entries /hana/shared")
+	m := collecttest.AzureVM()
+	m.MountOther("/hana/shared", "nfs4 10.0.0.4:/shared")
+	m.MountOther("/mnt/a", "nfs4 10.0.0.4:/HN1-log-mnt00001")
+	m.Closed["/hana/shared"] = probe.TimedOut
+	host := hostOf(t, m, nil)
+	collecttest.Expect(t, volumesOf(host), "/ os", "/hana/shared hana-shared:HN1", "/mnt/a hana-log:HN1")
+	collecttest.ExpectGaps(t, host, "/hana/shared did not answer in time")
+	collecttest.Expect(t, touched(m, "/hana/shared"), "entries /hana/shared")
 }
 
 func TestAutomountsStayAsleep(t *testing.T) {
 	m := withMounts(sapdata)
-	m.mountOther("/sybase/AS1/saplog_1", "autofs systemd-1")
-	m.mountOther("/sybase/AS2", "autofs /etc/auto.direct")
-	m.mountOther("/net", "autofs -hosts")
-	m.link("/sybase/AS1/backup", "/net/filer/dumps")
-	m.set(probe.Fstab, "/etc/fstab", "filer:/x /sybase/AS2/saplog_1 nfs defaults")
-	host := m.host(t, roles{"/sybase/AS1/saplog_1": "ase-log"})
-	expect(t, volumesOf(host), "/ ase-home:AS1", sapdata+" ase-data:AS1")
-	expectGaps(t, host, "/sybase/AS1/backup, /sybase/AS1/saplog_1, /sybase/AS2 may be missing here, since it is an automount")
-	expect(t, slices.Concat(touched(m, "/sybase/AS1/saplog_1"), touched(m, "/sybase/AS2"), touched(m, "/net")))
+	m.MountOther("/sybase/AS1/saplog_1", "autofs systemd-1")
+	m.MountOther("/sybase/AS2", "autofs /etc/auto.direct")
+	m.MountOther("/net", "autofs -hosts")
+	m.Link("/sybase/AS1/backup", "/net/filer/dumps")
+	m.Set(probe.Fstab, "/etc/fstab", "filer:/x /sybase/AS2/saplog_1 nfs defaults")
+	host := hostOf(t, m, roles{"/sybase/AS1/saplog_1": "ase-log"})
+	collecttest.Expect(t, volumesOf(host), "/ ase-home:AS1", sapdata+" ase-data:AS1")
+	collecttest.ExpectGaps(t, host, "/sybase/AS1/backup, /sybase/AS1/saplog_1, /sybase/AS2 may be missing here, since it is an automount")
+	collecttest.Expect(t, slices.Concat(touched(m, "/sybase/AS1/saplog_1"), touched(m, "/sybase/AS2"), touched(m, "/net")))
 }
 
 // touched lists the probes that went to a directory or below.
-func touched(m *machine, dir string) []string {
+func touched(m *collecttest.Machine, dir string) []string {
 	var probes []string
-	for id, replies := range m.evidence.Probes {
+	for id, replies := range m.Evidence.Probes {
 		for argument := range replies {
 			if stack.Within(argument, dir) {
 				probes = append(probes, string(id)+" "+argument)
@@ -200,6 +201,6 @@ func touched(m *machine, dir string) []string {
 
 func TestSAPsMountPointsNameNoDatabase(t *testing.T) {
 	m := withMounts("/db2/CRP/sapdata1", "/db2/CRP/log_dir", "/sapdb/LCP/saplog", "/srv/data", "/srv/log", "/srv/shared")
-	expect(t, volumesOf(m.host(t, nil)), "/ os", "/db2/CRP/log_dir log", "/db2/CRP/sapdata1 data", "/sapdb/LCP/saplog log",
+	collecttest.Expect(t, volumesOf(hostOf(t, m, nil)), "/ os", "/db2/CRP/log_dir log", "/db2/CRP/sapdata1 data", "/sapdb/LCP/saplog log",
 		"/srv/data other", "/srv/log other", "/srv/shared other")
 }

@@ -1,4 +1,4 @@
-package recognise_test
+package archive_test
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package recognise_test
+package archive_test
 
 import (
 	"archive/tar"
@@ -15,9 +15,8 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/assemble"
-	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/recognise"
 )
 
 // endless repeats its text.
@@ -63,7 +62,7 @@ func TestArchivesPastALimitAreRefused(t *testing.T) {
 	} {
 		var before, now runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := recognise.Archive(bufio.NewReader(stream), collect.Options{Vendors: app.Collectors})
+		_, err := archive.Read(bufio.NewReader(stream), app.Collectors)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -84,7 +84,7 @@ of several, or --fail-on with no host to judge.`,
 			if len(result.Hosts)+len(result.Notes) == 0 && out.format.value == "text" {
 				return nil
 			}
-			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result) })
+			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result, app.Reports) })
 		},
 	}
 	out.addFlags(command, report.Formats...)

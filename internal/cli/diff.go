@@ -50,7 +50,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 				sides[i] = check.Run(joined.hosts, joined.catalog, app.Rules, site.config.Waivers, a.now())
 				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(a.passedOver(input, flags.config), joined.notes)
 			}
-			result := diff.Results(sides[0], sides[1])
+			result := diff.Results(sides[0], sides[1], app.Diffs)
 			result.Notes = slices.Concat(site.catalogNotes(), result.Notes)
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)

@@ -70,9 +70,9 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 			case flags.emit.value != "":
 				return a.emitScript(out, &flags, result.Plan)
 			case out.format.value == "json":
-				return a.write(out, func(w io.Writer) error { return planreport.JSON(w, result) })
+				return a.write(out, func(w io.Writer) error { return planreport.JSON(w, result, app.Reports) })
 			}
-			return a.write(out, func(w io.Writer) error { return planreport.Text(w, result) })
+			return a.write(out, func(w io.Writer) error { return planreport.Text(w, result, app.Reports) })
 		},
 	}
 	flags.addTo(command.Flags())
@@ -115,7 +115,7 @@ func (a *session) planNew(s site, f *planFlags) (result planreport.Result, err e
 				assumed = append(assumed, "--"+name+" "+flag.DefValue)
 			}
 		}
-		result.Plan, result.HADR, err = hadr.Plan(s.catalog, needs, f.log.Size > 0, f.facts)
+		result.Plan, result.Side, err = hadr.Plan(s.catalog, needs, f.log.Size > 0, f.facts)
 	}
 	if err != nil {
 		return result, err

@@ -55,7 +55,7 @@ func (a *session) planVSAN(s site, f *planFlags) (result planreport.Result, err 
 	case f.set.Changed("memory") && f.database.value != string(stack.HANA):
 		return result, misuse("on vSAN, --memory sizes only HANA's volumes")
 	}
-	if result.Plan, result.VSAN, err = vsan.Plan(s.catalog, f.sizedNeeds(), request); err != nil {
+	if result.Plan, result.Side, err = vsan.Plan(s.catalog, f.sizedNeeds(), request); err != nil {
 		return result, err
 	}
 	if !f.set.Changed("architecture") {

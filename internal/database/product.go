@@ -5,10 +5,12 @@ package database
 import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/redact"
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 )
 
 // Product is a database. Each field serves one stage, which declares its type.
@@ -22,4 +24,7 @@ type Product struct {
 	Redact redact.Names
 	// Bench holds the processes by which bench sees it running, and any profiles.
 	Bench bench.Vendor
+	// Report and Diff are zero for a product with no section or settings of its own.
+	Report report.Database
+	Diff   diff.Database
 }

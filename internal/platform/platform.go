@@ -5,10 +5,12 @@ package platform
 import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/redact"
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 )
 
 // Platform is a cloud or a hypervisor. Each field serves one stage, which declares its type.
@@ -22,4 +24,7 @@ type Platform struct {
 	Redact redact.Names
 	// Bench holds its own profiles, if any.
 	Bench bench.Vendor
+	// Report and Diff are zero for a platform with no section or settings of its own.
+	Report report.Platform
+	Diff   diff.Platform
 }

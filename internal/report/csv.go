@@ -10,15 +10,14 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/judge/check"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
-// CSV writes one finding a line. A host's first line also names its inputs and
+// writeCSV writes one finding a line. A host's first line also names its inputs and
 // what was not seen. Lines without a rule follow for the errors and notes.
-func CSV(w io.Writer, result check.Result) error {
+func writeCSV(w io.Writer, result shownResult) error {
 	out := csv.NewWriter(w)
 	names := append(view.Each(findingsTable(nil, fixInWords).columns, func(c column) string { return c.name }), "inputs", "not_seen")
 	// A writer keeps its first error for Error.

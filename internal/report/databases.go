@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,36 +11,28 @@ import (
 )
 
 type databaseJSON struct {
-	Kind stack.Database `json:"kind"`
-	Name string         `json:"name,omitempty"`
-	Gaps []string       `json:"gaps,omitempty"`
-	oracleJSON
-	ASE  aseJSON  `json:"ase,omitzero"`
-	HANA hanaJSON `json:"hana,omitzero"`
+	Kind    stack.Database `json:"kind"`
+	Name    string         `json:"name,omitempty"`
+	Gaps    []string       `json:"gaps,omitempty"`
+	Product view.Inline    `json:"-"`
 }
 
-func databasesToJSON(host check.Host) []databaseJSON {
-	return view.Each(host.Instances, func(instance *stack.Instance) databaseJSON {
-		out := databaseJSON{Kind: instance.Kind, Name: instance.Name, Gaps: instance.Gaps, oracleJSON: oracleToJSON(instance.Oracle)}
-		if instance.ASE != nil {
-			out.ASE = aseToJSON(instance)
+func databasesToJSON(host Host) []view.Open[databaseJSON] {
+	return view.Each(host.Instances, func(instance *stack.Instance) view.Open[databaseJSON] {
+		out := databaseJSON{Kind: instance.Kind, Name: instance.Name, Gaps: instance.Gaps}
+		if own := host.databases[instance.Kind].JSON; own != nil {
+			out.Product = own(host.Host, instance)
 		}
-		if instance.HANA != nil {
-			out.HANA = hanaToJSON(host, instance.HANA)
-		}
-		return out
+		return view.Open[databaseJSON]{Value: out}
 	})
 }
 
-func writeDatabases(page *term.Page, host check.Host) {
+func writeDatabases(page *term.Page, host Host) {
 	for _, instance := range host.Instances {
-		switch {
-		case instance.ASE != nil:
-			writeASE(page, host, instance)
-		case instance.HANA != nil:
-			writeHANA(page, host, instance)
-		case instance.Oracle != nil:
-			writeOracle(page, host, instance)
+		if own := host.databases[instance.Kind].Text; own != nil {
+			own(page, host.Host, instance)
+		} else {
+			WriteInstanceHeading(page, instance)
 		}
 		for _, gap := range instance.Gaps {
 			page.Text(term.Span{Tone: term.Caution, Text: "  Not seen  "}, plain(gap))
@@ -49,7 +40,8 @@ func writeDatabases(page *term.Page, host check.Host) {
 	}
 }
 
-func writeInstanceHeading(page *term.Page, instance *stack.Instance, about ...string) {
+// WriteInstanceHeading opens a database's section.
+func WriteInstanceHeading(page *term.Page, instance *stack.Instance, about ...string) {
 	page.Line()
 	name := strings.TrimSpace(instance.Kind.Title() + " " + instance.Name)
 	if about = slices.DeleteFunc(about, func(text string) bool { return text == "" }); len(about) == 0 {
@@ -59,11 +51,9 @@ func writeInstanceHeading(page *term.Page, instance *stack.Instance, about ...st
 	}
 }
 
-// writeNotAsked says what a host's evidence alone leaves out.
-func writeNotAsked(page *term.Page, host check.Host, kind stack.Database, what string) {
+// WriteNotAsked says what a host's evidence alone leaves out.
+func WriteNotAsked(page *term.Page, host check.Host, kind stack.Database, what string) {
 	if host.Runs(kind) {
 		page.Text(plain("  "), faint(`For `+what+`, use "sapwood collect --db", or add the output of "sapwood sql `+string(kind)+`".`))
 	}
 }
-
-func orDash(text string) string { return cmp.Or(text, "-") }

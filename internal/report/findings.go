@@ -56,8 +56,8 @@ func groupFindings(findings []rules.Finding) []group {
 	return groups
 }
 
-func (g group) heading() string {
-	return strings.TrimSpace(g.Rule.ID + "  " + strings.Join(g.places, ", "))
+func (g group) heading(between string) string {
+	return prose.Join(between, g.Rule.ID, strings.Join(g.places, ", "))
 }
 
 func field(page *term.Page, name, text string) {
@@ -74,7 +74,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 	explained, shownFor := map[*rules.Rule]bool{}, map[string]string{}
 	for _, g := range groupFindings(findings[:firstPass]) {
 		page.Line()
-		page.Text(statusLabel(g.Status), strong(g.heading()))
+		page.Text(statusLabel(g.Status), strong(g.heading("  ")))
 		if g.Status == rules.Unknown {
 			field(page, "Unseen", g.Seen)
 			continue
@@ -95,7 +95,7 @@ func writeFindings(page *term.Page, findings []rules.Finding) {
 		if earlier, shown := shownFor[g.script]; shown {
 			field(page, "Fix", "The same as for "+earlier+", above.")
 		} else if g.Fix != nil {
-			shownFor[g.script] = strings.ReplaceAll(g.heading(), "  ", " on ")
+			shownFor[g.script] = g.heading(" on ")
 			writeFix(page, g.Fix)
 		}
 	}

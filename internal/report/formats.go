@@ -8,6 +8,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"sapwood/internal/judge/check"
+	"sapwood/internal/report/view"
 )
 
 // Formats names the forms of a result, the default first. "full" is text with
@@ -18,23 +19,24 @@ var Formats = []string{"text", "full", "json", "html", "xlsx", "csv"}
 const fewHosts = 3
 
 // Write writes a result in one of Formats.
-func Write(w io.Writer, format string, result check.Result) error {
+func Write(w io.Writer, format string, checked check.Result, vendors Vendors) error {
+	result := shownResult{checked, view.Each(checked.Hosts, vendors.Of)}
 	switch format {
 	case "json":
-		return JSON(w, result)
+		return writeJSON(w, result)
 	case "html":
-		return HTML(w, result)
+		return writeHTML(w, result)
 	case "csv":
-		return CSV(w, result)
+		return writeCSV(w, result)
 	case "xlsx":
 		if file, ok := w.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
 			return errors.New("a workbook cannot be shown on a terminal: add -o report.xlsx")
 		}
-		return XLSX(w, result)
+		return writeXLSX(w, result)
 	case "text":
 		if len(result.Hosts) > fewHosts {
-			return LandscapeText(w, result)
+			return writeLandscape(w, result)
 		}
 	}
-	return Text(w, result)
+	return writeText(w, result)
 }

@@ -13,9 +13,7 @@ import (
 	"time"
 
 	"sapwood/internal/base/prose"
-	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/view"
 )
 
@@ -59,8 +57,8 @@ type tileView struct {
 	Caption string
 }
 
-// HTML writes one page that needs no other file and no network.
-func HTML(w io.Writer, result check.Result) error {
+// writeHTML writes one page that needs no other file and no network.
+func writeHTML(w io.Writer, result shownResult) error {
 	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses}
 	shown.Tiles, shown.Rules = tilesOf(shown.landscape), rulesOf(shown.Members)
 	for _, t := range shown.Tasks {
@@ -88,13 +86,14 @@ func HTML(w io.Writer, result check.Result) error {
 	})
 }
 
-func frameOf(result check.Result, l landscape) view.Frame {
+func frameOf(result shownResult, l landscape) view.Frame {
 	frame := view.Frame{
 		Title: "Storage check: " + prose.Count(len(l.Members), "host"), Subtitle: "SAP database storage, " + l.Period(),
 		Links:  []view.Link{{Anchor: "first", Text: "What to do first"}, {Anchor: "overview", Text: "Hosts by rules"}, {Anchor: "hosts", Text: "Stacks and fixes"}},
 		Errors: InputErrors(result.Errors), Notes: result.Notes, Style: htmlStyle, Script: htmlScript,
-		Footer: "Ceilings follow from the vendors' published limits as of " + catalog.Date + ", and are not measurements.",
 	}
+	dates := distinctWords(view.Each(l.Members, func(host *member) string { return host.sections.LimitsDate() }))
+	frame.Footer = prose.Join(" as of ", "Ceilings follow from the vendors' published limits", prose.List(strings.Fields(dates))) + ", and are not measurements."
 	if len(l.Members) == 1 {
 		frame.Title = "Storage check: " + l.Members[0].Label
 	}

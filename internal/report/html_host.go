@@ -27,7 +27,7 @@ func (h hostView) PlatformTitle() string {
 	if h.ReportedPlatform() == stack.OtherPlatform || h.ReportedPlatform() == "" {
 		return "other or unknown"
 	}
-	return platformTitles[h.ReportedPlatform()]
+	return h.sections.Title()
 }
 
 // Size is the VM's size, or else the platform.
@@ -38,24 +38,23 @@ func (h hostView) Size() string {
 	if h.ReportedPlatform() == stack.OtherPlatform {
 		return ""
 	}
-	return platformTitles[h.ReportedPlatform()]
+	return h.sections.Title()
 }
 
-type factView struct{ Name, Value string }
-
-func (h hostView) Facts() []factView {
-	facts := []factView{{"Platform", h.PlatformTitle()}}
+func (h hostView) Facts() []Field {
+	facts := []Field{{"Platform", h.PlatformTitle()}}
 	if vm := h.VM; vm != nil {
-		facts = append(facts, factView{"Region", vm.Location}, factView{"Resource group", vm.ResourceGroup}, factView{"Subscription", vm.Subscription})
+		group, account := h.sections.Owner(h.Host.Host)
+		facts = append(facts, Field{"Region", vm.Location}, group, account)
 	}
-	facts = append(facts, factView{"System", strings.TrimSpace(h.OS.ID + " " + h.OS.Version)}, factView{"Kernel", h.OS.Kernel})
+	facts = append(facts, Field{"System", strings.TrimSpace(h.OS.ID + " " + h.OS.Version)}, Field{"Kernel", h.OS.Kernel})
 	if !h.Production {
-		facts = append(facts, factView{"Use", "not production"})
+		facts = append(facts, Field{"Use", "not production"})
 	}
 	if h.VM != nil && h.VM.Deallocated {
-		facts = append(facts, factView{"State", "deallocated"})
+		facts = append(facts, Field{"State", "deallocated"})
 	}
-	return slices.DeleteFunc(facts, func(fact factView) bool { return fact.Value == "" })
+	return slices.DeleteFunc(facts, func(fact Field) bool { return fact.Value == "" })
 }
 
 // Tally leaves out the statuses that call for nothing.

@@ -42,7 +42,11 @@ type ceilingView struct {
 
 // Stacks draws the same trees as the terminal.
 func (h hostView) Stacks() []volumeView {
-	return append(view.Each(shownVolumes(h.Host), h.stackOf), virtualDiskViews(h.Host)...)
+	stacks := view.Each(shownVolumes(h.Host), h.stackOf)
+	if loose := h.sections.Loose(h.Host.Host); len(loose.Children) > 0 {
+		stacks = append(stacks, volumeView{Mount: loose.Name, About: loose.About, Branches: boxOf(loose, nil).Children})
+	}
+	return stacks
 }
 
 func (h hostView) stackOf(volume *stack.Volume) volumeView {
@@ -54,7 +58,7 @@ func (h hostView) stackOf(volume *stack.Volume) volumeView {
 	}
 	about = slices.DeleteFunc(append(about, volume.FSType), func(text string) bool { return text == "" })
 	shown := volumeView{Mount: volume.Mount, About: strings.Join(about, ", ")}
-	ceilings, tree := h.Ceilings[volume], node{text: volume.Source}
+	ceilings, tree := h.Ceilings[volume], Node{Name: volume.Source}
 	if volume.Device != nil {
 		tree = deviceNode(h.Host, volume.Device, map[*stack.Device]bool{})
 	}
@@ -63,8 +67,8 @@ func (h hostView) stackOf(volume *stack.Volume) volumeView {
 	if h.Inferred { // nothing shows what lies between the role and its disks
 		shown.Branches = shown.Branches[0].Children
 	}
-	if text := vmText(h.Host, volume); text != "" {
-		shown.VM = new(boxOf(node{text: text}, nil))
+	if vm, ok := vmNode(h.Host, volume); ok {
+		shown.VM = new(boxOf(vm, nil))
 		shown.VM.Binds = onVM
 	}
 	for i, ceiling := range []limits.Ceiling{ceilings.Alone, ceilings.Write, ceilings.Together, ceilings.CacheHit, ceilings.Burst} {
@@ -139,8 +143,6 @@ func (h hostView) slowestDisks(volume *stack.Volume, id limits.ID) []string {
 	return names
 }
 
-// boxOf parts a line of the tree at its double space into a name and the rest.
-func boxOf(n node, binds map[string][]bindView) boxView {
-	name, about, _ := strings.Cut(n.text, "  ")
-	return boxView{name, about, binds[name], view.Each(n.children, func(child node) boxView { return boxOf(child, binds) })}
+func boxOf(n Node, binds map[string][]bindView) boxView {
+	return boxView{n.Name, n.About, binds[n.Name], view.Each(n.Children, func(child Node) boxView { return boxOf(child, binds) })}
 }

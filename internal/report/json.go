@@ -20,7 +20,7 @@ import (
 
 type resultJSON struct {
 	view.Envelope
-	Hosts []HostDocument `json:"hosts"`
+	Hosts []view.Open[HostDocument] `json:"hosts"`
 }
 
 // InputErrors converts them for an envelope or a frame.
@@ -28,21 +28,20 @@ func InputErrors(problems []check.InputError) []view.InputError {
 	return view.Each(problems, func(problem check.InputError) view.InputError { return view.InputError(problem) })
 }
 
-// HostDocument is a host in JSON.
+// HostDocument is a host in JSON, for a view.Open.
 type HostDocument struct {
-	Name          string         `json:"name,omitempty"`
-	Platform      stack.Platform `json:"platform"`
-	VMSize        string         `json:"vm_size,omitempty"`
-	Collected     time.Time      `json:"collected,omitzero"`
-	ResourceGroup string         `json:"resource_group,omitempty"`
-	Deallocated   bool           `json:"deallocated,omitempty"`
-	Inputs        []inputJSON    `json:"sources,omitempty"`
-	Gaps          []string       `json:"gaps,omitempty"`
-	Volumes       []volumeJSON   `json:"volumes"`
-	DataDisks     []dataDiskJSON `json:"data_disks,omitzero"`
-	VSphere       *vsphereJSON   `json:"vsphere,omitempty"`
-	Databases     []databaseJSON `json:"databases,omitempty"`
-	Findings      []findingJSON  `json:"findings"`
+	Name        string                    `json:"name,omitempty"`
+	Platform    stack.Platform            `json:"platform"`
+	VMSize      string                    `json:"vm_size,omitempty"`
+	Collected   time.Time                 `json:"collected,omitzero"`
+	Machine     view.Inline               `json:"-"`
+	Deallocated bool                      `json:"deallocated,omitempty"`
+	Inputs      []inputJSON               `json:"sources,omitempty"`
+	Gaps        []string                  `json:"gaps,omitempty"`
+	Volumes     []volumeJSON              `json:"volumes"`
+	Storage     view.Inline               `json:"-"`
+	Databases   []view.Open[databaseJSON] `json:"databases,omitempty"`
+	Findings    []findingJSON             `json:"findings"`
 }
 
 type inputJSON struct {
@@ -54,41 +53,29 @@ type inputJSON struct {
 }
 
 type volumeJSON struct {
-	Mount           string       `json:"mount"`
-	Role            stack.Role   `json:"role"`
-	Roles           []stack.Role `json:"roles"`
-	FileSystem      string       `json:"filesystem,omitempty"`
-	Source          string       `json:"source,omitempty"`
-	Inferred        bool         `json:"inferred,omitempty"`
-	Stripes         int          `json:"stripes,omitempty"`
-	StripeKiB       int64        `json:"stripe_kib,omitempty"`
-	Disks           []diskJSON   `json:"disks,omitempty"`
-	Ceiling         *ceilingJSON `json:"ceiling,omitempty"`
-	CacheHitCeiling *ceilingJSON `json:"cache_hit_ceiling,omitempty"`
-	TogetherCeiling *ceilingJSON `json:"together_ceiling,omitempty"`
-	BurstCeiling    *ceilingJSON `json:"burst_ceiling,omitempty"`
-	WriteCeiling    *ceilingJSON `json:"write_ceiling,omitempty"`
+	Mount           string                `json:"mount"`
+	Role            stack.Role            `json:"role"`
+	Roles           []stack.Role          `json:"roles"`
+	FileSystem      string                `json:"filesystem,omitempty"`
+	Source          string                `json:"source,omitempty"`
+	Inferred        bool                  `json:"inferred,omitempty"`
+	Stripes         int                   `json:"stripes,omitempty"`
+	StripeKiB       int64                 `json:"stripe_kib,omitempty"`
+	Disks           []view.Open[diskJSON] `json:"disks,omitempty"`
+	Ceiling         *ceilingJSON          `json:"ceiling,omitempty"`
+	CacheHitCeiling *ceilingJSON          `json:"cache_hit_ceiling,omitempty"`
+	TogetherCeiling *ceilingJSON          `json:"together_ceiling,omitempty"`
+	BurstCeiling    *ceilingJSON          `json:"burst_ceiling,omitempty"`
+	WriteCeiling    *ceilingJSON          `json:"write_ceiling,omitempty"`
 }
 
 type diskJSON struct {
-	Device     string        `json:"device,omitempty"`
-	Paths      []string      `json:"paths,omitempty"`
-	LUN        *int          `json:"lun,omitempty"`
-	Caching    stack.Caching `json:"caching,omitempty"`
-	QueueDepth *int          `json:"queue_depth,omitempty"`
-	vsphereDiskJSON
-}
-
-type dataDiskJSON struct {
-	LUN              int           `json:"lun"`
-	Name             string        `json:"name,omitempty"`
-	Caching          stack.Caching `json:"caching,omitempty"`
-	SKU              stack.SKU     `json:"sku,omitempty"`
-	Tier             string        `json:"tier,omitempty"`
-	SizeGiB          int64         `json:"size_gib,omitempty"`
-	IOPS             float64       `json:"iops,omitempty"`
-	MBps             float64       `json:"mbps,omitempty"`
-	WriteAccelerator *bool         `json:"write_accelerator,omitempty"`
+	Device     string      `json:"device,omitempty"`
+	Paths      []string    `json:"paths,omitempty"`
+	LUN        *int        `json:"lun,omitempty"`
+	Attachment view.Inline `json:"-"`
+	QueueDepth *int        `json:"queue_depth,omitempty"`
+	Below      view.Inline `json:"-"`
 }
 
 type ceilingJSON struct {
@@ -127,10 +114,10 @@ type moneyJSON struct {
 	Currency string  `json:"currency"`
 }
 
-// JSON writes a result for scripts.
-func JSON(w io.Writer, result check.Result) error {
+// writeJSON writes a result for scripts.
+func writeJSON(w io.Writer, result shownResult) error {
 	var frame bytes.Buffer
-	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), []HostDocument{}}, view.Literal); err != nil {
+	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), []view.Open[HostDocument]{}}, view.Literal); err != nil {
 		return err
 	}
 	// The hosts go into the last list one by one: a thousand are 250 MB of text.
@@ -144,7 +131,7 @@ func JSON(w io.Writer, result check.Result) error {
 		// An encoder that indents would grow a buffer of its own for each host.
 		encoder := json.NewEncoder(indenter{part, indent})
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(HostJSON(result.Hosts[i])); err != nil {
+		if err := encoder.Encode(view.Flat(HostJSON(result.Hosts[i]))); err != nil {
 			return err
 		}
 		if i < len(result.Hosts)-1 {
@@ -171,44 +158,36 @@ func (i indenter) Write(document []byte) (int, error) {
 }
 
 // HostJSON converts a judged host.
-func HostJSON(host check.Host) HostDocument {
+func HostJSON(host Host) HostDocument {
 	out := HostDocument{
 		Name: host.Name, Platform: host.ReportedPlatform(), Collected: host.Collected, Gaps: host.Gaps,
 		Inputs:  view.Each(host.Sources, func(s stack.Source) inputJSON { return inputJSON{s.Kind, s.Input, s.Collected, s.FileTime, s.Lacks} }),
-		Volumes: []volumeJSON{}, VSphere: vsphereToJSON(host), Databases: databasesToJSON(host),
+		Volumes: []volumeJSON{}, Databases: databasesToJSON(host),
 	}
+	out.Machine, out.Storage = host.sections.HostJSON(host.Host)
 	out.Findings = findingsToJSON(host.Findings)
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
 	}
 	if vm := host.VM; vm != nil {
-		out.VMSize, out.ResourceGroup, out.Deallocated = vm.Size.Value, vm.ResourceGroup, vm.Deallocated
-		if vm.DataDisks.Known {
-			out.DataDisks = view.Each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
-				rating := host.Model.Rate(disk).Value
-				return dataDiskJSON{
-					LUN: disk.LUN, Name: disk.Name, Caching: disk.Caching, SKU: disk.SKU, Tier: rating.Tier,
-					SizeGiB: disk.Size.CeilIn(units.GiB), IOPS: float64(rating.Rate.IOPS),
-					MBps: view.Rounded(rating.Rate.Throughput.In(units.MBps), 1), WriteAccelerator: view.IfKnown(disk.WriteAccelerator),
-				}
-			})
-		}
+		out.VMSize, out.Deallocated = vm.Size.Value, vm.Deallocated
 	}
 	return out
 }
 
-func volumeToJSON(host check.Host, volume *stack.Volume) volumeJSON {
+func volumeToJSON(host Host, volume *stack.Volume) volumeJSON {
 	ceilings := host.Ceilings[volume]
 	out := volumeJSON{
 		Mount: volume.Mount, Role: volume.Role(), Roles: volume.Roles(), FileSystem: volume.FSType, Source: volume.Source, Inferred: host.Inferred,
 		Ceiling: ceilingToJSON(ceilings.Alone), CacheHitCeiling: ceilingToJSON(ceilings.CacheHit),
 		TogetherCeiling: ceilingToJSON(ceilings.Together), BurstCeiling: ceilingToJSON(ceilings.Burst), WriteCeiling: ceilingToJSON(ceilings.Write),
-		Disks: view.Each(host.DisksOf(volume), func(disk *stack.Disk) diskJSON {
+		Disks: view.Each(host.DisksOf(volume), func(disk *stack.Disk) view.Open[diskJSON] {
 			device := disk.Name
 			if host.Inferred {
 				device = "" // only the kernel knows its name for a disk
 			}
-			return diskJSON{device, disk.Paths, view.IfKnown(disk.LUN), disk.Attachment.Value.Caching, view.IfKnown(disk.QueueDepth), vsphereDiskToJSON(host, disk)}
+			attachment, below := host.sections.DiskJSON(host.Host, disk)
+			return view.Open[diskJSON]{Value: diskJSON{device, disk.Paths, view.IfKnown(disk.LUN), attachment, view.IfKnown(disk.QueueDepth), below}}
 		}),
 	}
 	if stripes := volume.Device.Stripes(); stripes.Known {

@@ -25,7 +25,7 @@ type landscape struct {
 
 // member is a host among others.
 type member struct {
-	check.Host
+	Host
 	// Label tells it from another machine of the same name.
 	Label  string
 	Counts map[rules.Status]int
@@ -80,7 +80,7 @@ func (s spend) weight() (sum float64) {
 	return sum
 }
 
-func arrange(result check.Result) landscape {
+func arrange(result shownResult) landscape {
 	l := landscape{Members: membersOf(result)}
 	slices.SortStableFunc(l.Members, func(a, b *member) int {
 		return cmp.Or(a.Standing().Compare(b.Standing()), b.Counts[rules.Fail]-a.Counts[rules.Fail],
@@ -108,8 +108,8 @@ func arrange(result check.Result) landscape {
 }
 
 // membersOf keeps the result's order.
-func membersOf(result check.Result) []*member {
-	labels := check.Labels(result.Hosts)
+func membersOf(result shownResult) []*member {
+	labels := check.Labels(result.Result.Hosts)
 	members := make([]*member, len(result.Hosts))
 	for i, host := range result.Hosts {
 		members[i] = &member{Host: host, Label: labels[i], Counts: map[rules.Status]int{}}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sapwood/internal/base/prose"
-	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -48,15 +47,17 @@ func amountOf(money spend) (amount cell, currency string) {
 	return nil, money.String()
 }
 
+// hostColumns keep their released names for any platform's group and account.
 var hostColumns = []column{{"platform", 11}, {"vm_size", 22}, {"resource_group", 18}, {"subscription", 16}, {"collected", 17}}
 
 func hostCells(host *member) []cell {
 	vm := cmp.Or(host.VM, &stack.VM{})
+	group, account := host.sections.Owner(host.Host.Host)
 	var collected cell
 	if !host.Collected.IsZero() {
 		collected = host.Collected.UTC()
 	}
-	return []cell{string(host.ReportedPlatform()), vm.Size.Value, vm.ResourceGroup, vm.Subscription, collected}
+	return []cell{string(host.ReportedPlatform()), vm.Size.Value, group.Value, account.Value, collected}
 }
 
 func findingsTable[Text string | script](members []*member, fixText func(*fix.Fix) Text) table {
@@ -134,7 +135,7 @@ func volumesTable(members []*member) table {
 	}, slices.Values(rows)}
 }
 
-func notesTable(result check.Result, l landscape) table {
+func notesTable(result shownResult, l landscape) table {
 	var rows [][]cell
 	for _, problem := range result.Errors {
 		rows = append(rows, []cell{"not read", problem.Input + ": " + problem.Message})

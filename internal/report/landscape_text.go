@@ -24,8 +24,8 @@ const (
 	shownPlaces = 2
 )
 
-// LandscapeText writes many hosts grouped by rule, ranked by what to do first.
-func LandscapeText(w io.Writer, result check.Result) error {
+// writeLandscape writes many hosts grouped by rule, ranked by what to do first.
+func writeLandscape(w io.Writer, result shownResult) error {
 	l, page := arrange(result), term.NewPage(w)
 	page.Text(plain(""), strong(prose.Count(len(l.Members), "host")+", "+l.Period()))
 	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %s fail, %s warn, %s unknown, %s pass",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +17,8 @@ func plain(text string) term.Span  { return term.Span{Text: text} }
 func strong(text string) term.Span { return term.Span{Tone: term.Strong, Text: text} }
 func faint(text string) term.Span  { return term.Span{Tone: term.Faint, Text: text} }
 
-// Text writes a result for a person to read.
-func Text(w io.Writer, result check.Result) error {
+// writeText writes a result for a person to read.
+func writeText(w io.Writer, result shownResult) error {
 	page := term.NewPage(w)
 	for i, host := range result.Hosts {
 		if i > 0 {
@@ -28,9 +27,9 @@ func Text(w io.Writer, result check.Result) error {
 		}
 		writeHeading(page, host)
 		WriteVolumes(page, host)
-		if mayBeFaster(host) {
+		if remark := host.sections.Remark(host.Host); remark != "" {
 			page.Line()
-			page.Text(plain(""), faint("Azure does not tell a VM of performance plus or a raised performance tier. With either, a Premium SSD does more than shown."))
+			page.Text(plain(""), faint(remark))
 		}
 		writeDatabases(page, host)
 		if len(host.Gaps) > 0 {
@@ -58,32 +57,26 @@ func WriteLeftOut(page *term.Page, problems []check.InputError, notes []string) 
 	}
 }
 
-// mayBeFaster reports whether a Premium SSD is rated by its size alone.
-func mayBeFaster(host check.Host) bool {
-	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool {
-		attachment := disk.Attachment.Value
-		return disk.Kind == stack.DataDisk && attachment.SKU.Type() == stack.PremiumSSD && attachment.Tier == "" && !attachment.Provisioned.Known()
-	})
-}
-
 // WriteVolumes draws each database volume's tree with its ceilings.
-func WriteVolumes(page *term.Page, host check.Host) {
+func WriteVolumes(page *term.Page, host Host) {
 	for _, volume := range shownVolumes(host) {
 		page.Line()
 		writeVolume(page, host, volume)
 	}
-	writeVirtualDisks(page, host)
+	if loose := host.sections.Loose(host.Host); len(loose.Children) > 0 {
+		page.Line()
+		page.Text(strong(loose.Name+"  "), plain(loose.About))
+		writeNodes(page, "", loose.Children)
+	}
 }
 
-var platformTitles = map[stack.Platform]string{stack.Azure: "Azure", stack.VMware: "VMware", stack.Platform(stack.AIX): "AIX", stack.OtherPlatform: "platform not recognised"}
-
-func writeHeading(page *term.Page, host check.Host) {
-	about := platformTitles[host.ReportedPlatform()]
+func writeHeading(page *term.Page, host Host) {
+	about := host.sections.Title()
 	if host.VM != nil {
 		about += " " + cmp.Or(host.VM.Size.Value, "VM of unknown size")
 	}
-	if host.VM != nil && host.VM.ResourceGroup != "" {
-		about += " in " + host.VM.ResourceGroup
+	if group, _ := host.sections.Owner(host.Host); group.Value != "" {
+		about += " in " + group.Value
 	}
 	if host.VM != nil && host.VM.Deallocated {
 		about += ", deallocated"
@@ -126,7 +119,7 @@ func tally(findings []rules.Finding) string {
 }
 
 // shownVolumes puts data and log first. A host without a database shows all its volumes.
-func shownVolumes(host check.Host) []*stack.Volume {
+func shownVolumes(host Host) []*stack.Volume {
 	var volumes []*stack.Volume
 	seen := map[*stack.Volume]bool{}
 	for _, role := range stack.DatabaseRoles {

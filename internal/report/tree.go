@@ -6,20 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/judge/check"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
-// node is a line of a volume's tree.
-type node struct {
-	text     string
-	children []node
+// Node is a layer in a volume's tree.
+type Node struct {
+	Name, About string
+	Children    []Node
 }
 
-func writeVolume(page *term.Page, host check.Host, volume *stack.Volume) {
+func writeVolume(page *term.Page, host Host, volume *stack.Volume) {
 	var about []string
 	for _, role := range volume.Roles() {
 		if role.IsDatabase() {
@@ -41,42 +41,42 @@ func writeVolume(page *term.Page, host check.Host, volume *stack.Volume) {
 		page.Text(plain(""), strong(title+strings.Join(about, ", ")))
 	}
 
-	tree := node{text: volume.Source}
+	tree := Node{Name: volume.Source}
 	if volume.Device != nil {
 		tree = deviceNode(host, volume.Device, map[*stack.Device]bool{})
 	}
-	branches := []node{tree}
+	branches := []Node{tree}
 	if host.Inferred {
-		branches = tree.children
+		branches = tree.Children
 	}
-	if vm := vmText(host, volume); vm != "" {
-		branches = append(branches, node{text: vm})
+	if vm, ok := vmNode(host, volume); ok {
+		branches = append(branches, vm)
 	}
 	writeNodes(page, "", branches)
 	writeCeilings(page, host, volume)
 }
 
-func writeNodes(page *term.Page, margin string, nodes []node) {
+func writeNodes(page *term.Page, margin string, nodes []Node) {
 	for i, n := range nodes {
 		branch, below := "├─ ", "│  "
 		if i == len(nodes)-1 {
 			branch, below = "└─ ", "   "
 		}
-		page.Hang(faint(margin+branch), faint(margin+below), plain(n.text))
-		writeNodes(page, margin+below, n.children)
+		page.Hang(faint(margin+branch), faint(margin+below), plain(prose.Join("  ", n.Name, n.About)))
+		writeNodes(page, margin+below, n.Children)
 	}
 }
 
-func deviceNode(host check.Host, device *stack.Device, drawn map[*stack.Device]bool) node {
+func deviceNode(host Host, device *stack.Device, drawn map[*stack.Device]bool) Node {
 	if disk := host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
-		return node{diskText(host, disk), vsphereNodes(host, disk)}
+		return Node{disk.Name, diskText(host, disk), host.sections.Below(host.Host, disk)}
 	}
 	name := device.Path
 	if device.Kind == stack.LogicalVolume && device.LV != "" {
 		name = device.Group + "/" + device.LV
 	}
 	if drawn[device] {
-		return node{text: name + "  (as above)"}
+		return Node{Name: name, About: "(as above)"}
 	}
 	drawn[device] = true
 	about := []string{device.Size.String()}
@@ -88,16 +88,16 @@ func deviceNode(host check.Host, device *stack.Device, drawn map[*stack.Device]b
 	if len(device.Segments) > 1 {
 		about = append(about, fmt.Sprint(len(device.Segments), " segments"))
 	}
-	n := node{text: name + "  " + strings.Join(about, ", ")}
+	n := Node{Name: name, About: strings.Join(about, ", ")}
 	members := device.Members()
 	slices.SortStableFunc(members, func(a, b *stack.Device) int { return firstLUN(host, a) - firstLUN(host, b) })
 	for _, member := range members {
-		n.children = append(n.children, deviceNode(host, member, drawn))
+		n.Children = append(n.Children, deviceNode(host, member, drawn))
 	}
 	return n
 }
 
-func firstLUN(host check.Host, device *stack.Device) int {
+func firstLUN(host Host, device *stack.Device) int {
 	if disks := host.DisksUnder(device.DiskNames()); len(disks) > 0 {
 		return disks[0].LUN.Value
 	}
@@ -122,22 +122,15 @@ func layoutText(device *stack.Device, segment stack.Segment) string {
 
 var diskKindTitles = map[stack.DiskKind]string{stack.OSDisk: "OS disk", stack.TempDisk: "temp disk", stack.DVD: "DVD"}
 
-func diskText(host check.Host, disk *stack.Disk) string {
+func diskText(host Host, disk *stack.Disk) string {
 	var about []string
 	if disk.LUN.Known {
 		about = append(about, fmt.Sprint("LUN ", disk.LUN.Value))
 	} else if title := diskKindTitles[disk.Kind]; title != "" {
 		about = append(about, title)
 	}
-	if attachment := disk.Attachment.Value; disk.Attachment.Known {
-		tier := cmp.Or(host.Model.Rate(attachment).Value.Tier, attachment.SKU.Title(), "unknown type")
-		if attachment.Size > 0 {
-			tier += " of " + attachment.Size.String()
-		}
-		about = append(about, tier, "cache "+cmp.Or(string(attachment.Caching), "unknown"))
-		if attachment.WriteAccelerator.Value {
-			about = append(about, "Write Accelerator")
-		}
+	if disk.Attachment.Known {
+		about = append(about, host.sections.Attachment(host.Host, disk.Attachment.Value)...)
 	} else {
 		about = append(about, disk.Size.String())
 	}
@@ -147,21 +140,21 @@ func diskText(host check.Host, disk *stack.Disk) string {
 	if len(disk.Paths) > 1 {
 		about = append(about, fmt.Sprint(len(disk.Paths), " paths"))
 	}
-	return disk.Name + "  " + strings.Join(about, ", ")
+	return strings.Join(about, ", ")
 }
 
-func vmText(host check.Host, volume *stack.Volume) string {
+func vmNode(host Host, volume *stack.Volume) (Node, bool) {
 	if host.VM == nil || volume.Device == nil {
-		return ""
+		return Node{}, false
 	}
-	name := "VM " + cmp.Or(host.VM.Size.Value, "of unknown size")
-	if remote := host.Model.Size.Value.Rate; remote.Known() {
-		return name + "  uncached " + remote.String()
+	vm := Node{Name: "VM " + cmp.Or(host.VM.Size.Value, "of unknown size"), About: "limits unknown"}
+	if rate := host.Model.Size.Value.Rate; rate.Known() {
+		vm.About = "uncached " + rate.String()
 	}
-	return name + "  limits unknown"
+	return vm, true
 }
 
-func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
+func writeCeilings(page *term.Page, host Host, volume *stack.Volume) {
 	ceilings, table := host.Ceilings[volume], view.Table{Align: "lrlrl", Tight: true, Indent: "  "}
 	row := func(label string, ceiling limits.Ceiling, tone term.Tone) {
 		if !ceiling.Exists() {
@@ -201,10 +194,10 @@ func writeCeilings(page *term.Page, host check.Host, volume *stack.Volume) {
 	}
 }
 
-// shortLimit keeps the one ID that is too long for its column within the page.
+// shortLimit keeps a long ID, whose unit stands beside it, within the page.
 func shortLimit(id limits.ID) string {
-	if id == limits.WriteAcceleratorIOPS {
-		return "write-accelerator"
+	if len(id) > term.Width/4 {
+		return strings.TrimSuffix(string(id), "-iops")
 	}
 	return string(id)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/emit"
@@ -18,8 +17,8 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
-// XLSX writes a workbook whose first sheet has one finding a row.
-func XLSX(w io.Writer, result check.Result) (err error) {
+// writeXLSX writes a workbook whose first sheet has one finding a row.
+func writeXLSX(w io.Writer, result shownResult) (err error) {
 	// No folder for temporary files keeps the sheets in memory, so that Ctrl-C leaves none.
 	book := workbook{file: excelize.NewFile(excelize.Options{TmpDir: os.DevNull})}
 	defer func() { err = errors.Join(err, book.file.Close()) }()

@@ -4,6 +4,7 @@ package ase
 import (
 	"sapwood/internal/database"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 )
 
 // Product is SAP ASE.
@@ -12,4 +13,6 @@ var Product = database.Product{
 	Collect: collector,
 	Redact:  redactable,
 	Bench:   benchVendor,
+	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
+	Diff:    comparedSettings,
 }

@@ -4,6 +4,7 @@ package hana
 import (
 	"sapwood/internal/database"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 )
 
 // Product is SAP HANA.
@@ -12,4 +13,6 @@ var Product = database.Product{
 	KPIs:    assessKPIs,
 	Collect: collector,
 	Bench:   benchVendor,
+	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
+	Diff:    comparedSettings,
 }

@@ -4,6 +4,7 @@ package oracle
 import (
 	"sapwood/internal/database"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 )
 
 // Product is Oracle Database.
@@ -11,4 +12,6 @@ var Product = database.Product{
 	Kind:    stack.Oracle,
 	Collect: collector,
 	Bench:   benchVendor,
+	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
+	Diff:    comparedSettings,
 }

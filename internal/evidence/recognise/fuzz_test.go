@@ -27,7 +27,7 @@ func checked(text string) error {
 		return nil //nolint:nilerr // a refusal is a right answer
 	}
 	result := check.Run(assemble.Landscape(facts), catalog.Embedded(), app.Rules, nil, time.Now())
-	return errors.Join(report.JSON(io.Discard, result), report.Text(io.Discard, result))
+	return errors.Join(report.Write(io.Discard, "json", result, app.Reports), report.Write(io.Discard, "full", result, app.Reports))
 }
 
 // explained does the same for a measurement.

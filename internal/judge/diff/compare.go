@@ -20,8 +20,8 @@ func compare(first, second Side) Pair {
 	}
 	pair.compareFindings(rename)
 	for _, section := range sections[1:] {
-		a, aSeen := describers[section](first.Host)
-		b, bSeen := describers[section](second.Host)
+		a, aSeen := describers[section](first)
+		b, bSeen := describers[section](second)
 		switch {
 		case aSeen && bSeen:
 			pair.compareItems(section, a, b, rename)
@@ -76,8 +76,8 @@ func (p *Pair) compareItems(section Section, first, second []item, rename func(s
 func propertyNames(a, b item) []string {
 	var names []string
 	for _, property := range slices.Concat(a.properties, b.properties) {
-		if !slices.Contains(names, property.name) {
-			names = append(names, property.name)
+		if !slices.Contains(names, property.Name) {
+			names = append(names, property.Name)
 		}
 	}
 	return names

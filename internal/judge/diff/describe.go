@@ -1,12 +1,10 @@
 package diff
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -16,63 +14,61 @@ import (
 // and other things that differ without meaning are no part of it.
 type item struct {
 	subject, summary string
-	properties       []property
+	properties       []Property
 }
 
-// property has an empty value if it is unknown.
-type property struct{ name, value string }
+// Property has an empty value if it is unknown.
+type Property struct{ Name, Value string }
 
 func (i item) value(name string) string {
 	for _, property := range i.properties {
-		if property.name == name {
-			return property.value
+		if property.Name == name {
+			return property.Value
 		}
 	}
 	return ""
 }
 
 // describers report false where a host's inputs do not show the section.
-var describers = map[Section]func(check.Host) ([]item, bool){
+var describers = map[Section]func(Side) ([]item, bool){
 	Machine: describeMachine, Volumes: describeVolumes, Disks: describeDisks, Databases: describeDatabases, Settings: describeSettings,
 }
 
-func known[T any](fact stack.Fact[T]) string {
+// Known is a Property's value.
+func Known[T any](fact stack.Fact[T]) string {
 	if !fact.Known {
 		return ""
 	}
 	return fmt.Sprint(fact.Value)
 }
 
-func unlessZero[T comparable](value T) string {
+// UnlessZero takes zero for unknown.
+func UnlessZero[T comparable](value T) string {
 	var zero T
-	return known(stack.Fact[T]{Value: value, Known: value != zero})
+	return Known(stack.Fact[T]{Value: value, Known: value != zero})
 }
 
-func listed(words []string) string {
+// Listed sorts words, and has each once.
+func Listed(words []string) string {
 	words = slices.Sorted(slices.Values(words))
 	return strings.Join(slices.Compact(words), ", ")
 }
 
-func describeMachine(host check.Host) ([]item, bool) {
-	properties := []property{
+func describeMachine(host Side) ([]item, bool) {
+	properties := []Property{
 		{"platform", string(host.ReportedPlatform())}, {"system", strings.TrimSpace(host.OS.ID + " " + host.OS.Version)}, {"kernel", host.OS.Kernel},
 	}
 	if vm := host.VM; vm != nil {
-		accelerated := 0
-		for _, nic := range vm.AcceleratedNetworking.Value {
-			if nic.Accelerated {
-				accelerated++
-			}
+		properties = append(properties, Property{"VM size", Known(vm.Size)}, Property{"region", vm.Location}, Property{"zone", vm.Zone})
+		if own := host.platform().Machine; own != nil {
+			properties = append(properties, own(vm)...)
 		}
-		share := fmt.Sprintf("%d of %d interfaces", accelerated, len(vm.AcceleratedNetworking.Value))
-		properties = append(properties, property{"VM size", known(vm.Size)}, property{"region", vm.Location}, property{"zone", vm.Zone},
-			property{"accelerated networking", known(stack.Fact[string]{Value: share, Known: vm.AcceleratedNetworking.Known})},
-			property{"deallocated", fmt.Sprint(vm.Deallocated)})
+		properties = append(properties, Property{"deallocated", fmt.Sprint(vm.Deallocated)})
 	}
 	return []item{{subject: "host", properties: properties}}, true
 }
 
-func describeVolumes(host check.Host) ([]item, bool) {
+func describeVolumes(host Side) ([]item, bool) {
 	var items []item
 	for i := range host.Volumes {
 		volume := &host.Volumes[i]
@@ -83,7 +79,7 @@ func describeVolumes(host check.Host) ([]item, bool) {
 		for _, disk := range host.DisksOf(volume) {
 			disks = append(disks, disk.Size.String())
 			if disk.Attachment.Known {
-				types = append(types, attachmentInWords(host, disk.Attachment.Value))
+				types = append(types, host.describeDisk("", disk.Attachment.Value).summary)
 			}
 		}
 		if len(types) < len(disks) {
@@ -92,22 +88,22 @@ func describeVolumes(host check.Host) ([]item, bool) {
 		for _, layer := range volume.Device.Layers() {
 			layers = append(layers, string(layer.Kind))
 		}
-		properties := []property{
-			{"role", listed(roles)}, {"file system", volume.FSType}, {"block size", known(volume.BlockSize)},
+		properties := []Property{
+			{"role", Listed(roles)}, {"file system", volume.FSType}, {"block size", Known(volume.BlockSize)},
 			{"layers", strings.Join(slices.Compact(layers), " on ")}, {"stripes", stripesOf(volume)},
-			{"disks", tallied(disks)}, {"disk types", tallied(types)},
-			{"mount options", listed(volume.Options)}, {"ceiling", ceilingInWords(host.Ceilings[volume].Alone)},
-			{"fstab options", fstabOptions(host, volume)},
+			{"disks", Tallied(disks)}, {"disk types", Tallied(types)},
+			{"mount options", Listed(volume.Options)}, {"ceiling", ceilingInWords(host.Ceilings[volume].Alone)},
+			{"fstab options", fstabOptions(host.Host, volume)},
 		}
 		if volume.Device != nil {
-			properties = append(properties, property{"size", unlessZero(volume.Device.Size)})
+			properties = append(properties, Property{"size", UnlessZero(volume.Device.Size)})
 		} else {
-			properties = append(properties, property{"source", volume.Source})
+			properties = append(properties, Property{"source", volume.Source})
 		}
 		if volume.Usage.Known {
-			properties = append(properties, property{"used", fmt.Sprintf("%.0f%%", 100*volume.Usage.Value.Share())})
+			properties = append(properties, Property{"used", fmt.Sprintf("%.0f%%", 100*volume.Usage.Value.Share())})
 		}
-		summary := slices.DeleteFunc([]string{listed(roles), volume.FSType, tallied(disks)}, func(text string) bool { return text == "" })
+		summary := slices.DeleteFunc([]string{Listed(roles), volume.FSType, Tallied(disks)}, func(text string) bool { return text == "" })
 		items = append(items, item{"mount:" + volume.Mount, strings.Join(summary, ", "), properties})
 	}
 	return items, len(items) > 0 && !host.Inferred
@@ -127,9 +123,9 @@ func stripesOf(volume *stack.Volume) string {
 
 func fstabOptions(host check.Host, volume *stack.Volume) string {
 	if entries := host.FstabEntries(volume.Mount); len(entries) > 0 {
-		return listed(entries[0].Options)
+		return Listed(entries[0].Options)
 	}
-	return known(stack.Fact[string]{Value: "not in fstab", Known: host.Fstab.Known})
+	return Known(stack.Fact[string]{Value: "not in fstab", Known: host.Fstab.Known})
 }
 
 func ceilingInWords(ceiling limits.Ceiling) string {
@@ -146,13 +142,8 @@ func ceilingInWords(ceiling limits.Ceiling) string {
 	return strings.Join(sides, ", ")
 }
 
-func attachmentInWords(host check.Host, attachment stack.Attachment) string {
-	kind := cmp.Or(host.Model.Rate(attachment).Value.Tier, attachment.SKU.Title(), "unknown type")
-	return kind + " (cache " + cmp.Or(string(attachment.Caching), "unknown") + ")"
-}
-
-// tallied turns P40, P40, P30 into "1 x P30, 2 x P40".
-func tallied(words []string) string {
+// Tallied turns P40, P40, P30 into "1 x P30, 2 x P40".
+func Tallied(words []string) string {
 	counts := map[string]int{}
 	for _, word := range words {
 		counts[word]++
@@ -161,25 +152,37 @@ func tallied(words []string) string {
 	for word, count := range counts {
 		parts = append(parts, fmt.Sprintf("%d x %s", count, word))
 	}
-	return listed(parts)
+	return Listed(parts)
 }
 
-// describeDisks covers Azure's disks, which keep their LUN. Others show under their volumes.
-func describeDisks(host check.Host) ([]item, bool) {
+// describeDisks covers a cloud's disks, which keep their LUN. Others show under their volumes.
+func describeDisks(host Side) ([]item, bool) {
 	if host.VM == nil || !host.VM.DataDisks.Known {
 		return nil, false
 	}
-	describe := func(subject string, attachment stack.Attachment) item {
-		rating := host.Model.Rate(attachment).Value
-		return item{subject, attachmentInWords(host, attachment), []property{
-			{"type", string(attachment.SKU)}, {"size", unlessZero(attachment.Size)}, {"caching", string(attachment.Caching)},
-			{"limit", known(stack.Fact[units.Rate]{Value: rating.Rate, Known: rating.Rate.Known()})},
-			{"Write Accelerator", known(attachment.WriteAccelerator)},
-		}}
-	}
-	items := []item{describe("os-disk", host.VM.OSDisk.Value)}
+	items := []item{host.describeDisk("os-disk", host.VM.OSDisk.Value)}
 	for _, attachment := range host.VM.DataDisks.Value {
-		items = append(items, describe(fmt.Sprint("lun:", attachment.LUN), attachment))
+		items = append(items, host.describeDisk(fmt.Sprint("lun:", attachment.LUN), attachment))
 	}
 	return items, true
+}
+
+func (s Side) describeDisk(subject string, disk stack.Attachment) item {
+	if own := s.platform().Disk; own != nil {
+		summary, properties := own(s.Host, disk)
+		return item{subject, summary, properties}
+	}
+	return item{subject, string(disk.SKU), []Property{{"type", string(disk.SKU)}, {"size", UnlessZero(disk.Size)}}}
+}
+
+func describeDatabases(host Side) ([]item, bool) {
+	var items []item
+	for _, instance := range host.Instances {
+		properties := []Property{{"product", string(instance.Kind)}}
+		if own := host.vendors.Databases[instance.Kind]; own != nil {
+			properties = append(properties, own(instance)...)
+		}
+		items = append(items, item{subject: "db:" + instance.Name, summary: string(instance.Kind), properties: properties})
+	}
+	return items, len(items) > 0
 }

@@ -23,8 +23,28 @@ type Result struct {
 // Side is a host with the label that tells it from others of its input.
 type Side struct {
 	check.Host
-	Label string
+	Label   string
+	vendors Vendors
 }
+
+// Vendors say what else is worth comparing. Each may be missing.
+type Vendors struct {
+	Databases map[stack.Database]Database
+	Platforms map[stack.Platform]Platform
+}
+
+// Database lists the settings of one of a product's instances.
+type Database func(*stack.Instance) []Property
+
+// Platform describes a cloud's machine and disks. Each function may be nil.
+type Platform struct {
+	// Resource stays the same when a machine is made anew. It is empty if unknown.
+	Resource func(*stack.VM) string
+	Machine  func(*stack.VM) []Property
+	Disk     func(check.Host, stack.Attachment) (summary string, properties []Property)
+}
+
+func (s Side) platform() Platform { return s.vendors.Platforms[s.Platform] }
 
 // Pair is two hosts with their differences.
 type Pair struct {
@@ -94,8 +114,8 @@ func (r Result) Reaches(status rules.Status) bool {
 
 // Results compares one host with one host, whichever they are. Of more, it
 // compares each machine with itself.
-func Results(first, second check.Result) Result {
-	result := Result{OnlyFirst: sidesOf(first.Hosts), OnlySecond: sidesOf(second.Hosts), Errors: slices.Concat(first.Errors, second.Errors)}
+func Results(first, second check.Result, vendors Vendors) Result {
+	result := Result{OnlyFirst: sidesOf(first.Hosts, vendors), OnlySecond: sidesOf(second.Hosts, vendors), Errors: slices.Concat(first.Errors, second.Errors)}
 	result.Notes = slices.Compact(slices.Concat(first.Notes, second.Notes))
 	switch {
 	case len(result.Errors) == 0 && len(first.Hosts) == 1 && len(second.Hosts) == 1:
@@ -116,10 +136,10 @@ func Results(first, second check.Result) Result {
 	return result
 }
 
-func sidesOf(hosts []check.Host) []Side {
+func sidesOf(hosts []check.Host, vendors Vendors) []Side {
 	sides := make([]Side, len(hosts))
 	for i, label := range check.Labels(hosts) {
-		sides[i] = Side{hosts[i], label}
+		sides[i] = Side{hosts[i], label, vendors}
 	}
 	return sides
 }
@@ -130,8 +150,8 @@ func shortName(side Side) string {
 }
 
 func resourceOf(side Side) string {
-	if vm := side.VM; vm != nil && vm.ResourceGroup != "" && vm.Name != "" {
-		return vm.Subscription + "/" + vm.ResourceGroup + "/" + vm.Name
+	if resource := side.platform().Resource; resource != nil && side.VM != nil {
+		return resource(side.VM)
 	}
 	return ""
 }

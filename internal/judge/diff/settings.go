@@ -7,32 +7,31 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
 )
 
-func describeSettings(host check.Host) ([]item, bool) {
+func describeSettings(host Side) ([]item, bool) {
 	tuning := host.Tuning
 	if tuning == nil {
 		return nil, false
 	}
-	properties := []property{
-		{"tuned profile", knownOrNone(tuning.TunedProfile)}, {"periodic trim", known(tuning.PeriodicTrim)}, {"Defender", known(tuning.Defender)},
-		{"UEFI", known(tuning.Boot.UEFI)}, {"Secure Boot", known(tuning.Boot.SecureBoot)}, {"GRUB", knownOrNone(tuning.Boot.GRUB)},
+	properties := []Property{
+		{"tuned profile", KnownOrNone(tuning.TunedProfile)}, {"periodic trim", Known(tuning.PeriodicTrim)}, {"Defender", Known(tuning.Defender)},
+		{"UEFI", Known(tuning.Boot.UEFI)}, {"Secure Boot", Known(tuning.Boot.SecureBoot)}, {"GRUB", KnownOrNone(tuning.Boot.GRUB)},
 		{"schedulers", distinct(tuning.Schedulers)}, {"NVMe timeouts", distinct(tuning.NVMeTimeouts)},
 	}
 	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
 		numbers := tuning.Settings[name]
 		text := stack.Fact[string]{Value: strings.Trim(fmt.Sprint(numbers.Value), "[]"), Known: numbers.Known}
-		properties = append(properties, property{string(name), knownOrNone(text)})
+		properties = append(properties, Property{string(name), KnownOrNone(text)})
 	}
 	return []item{{subject: "host", properties: properties}}, true
 }
 
-// knownOrNone keeps what was seen to be empty from passing for unknown.
-func knownOrNone(fact stack.Fact[string]) string {
+// KnownOrNone keeps what was seen to be empty from passing for unknown.
+func KnownOrNone(fact stack.Fact[string]) string {
 	fact.Value = cmp.Or(fact.Value, "none")
-	return known(fact)
+	return Known(fact)
 }
 
 // distinct lists the values that occur, since their keys are kernel names. It is empty if one is unknown.
@@ -42,7 +41,7 @@ func distinct[T any](byDevice map[string]stack.Fact[T]) string {
 		if !fact.Known {
 			return ""
 		}
-		values = append(values, known(fact))
+		values = append(values, Known(fact))
 	}
-	return listed(values)
+	return Listed(values)
 }

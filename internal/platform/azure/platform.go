@@ -2,6 +2,7 @@
 package azure
 
 import (
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure/advisor"
@@ -14,4 +15,6 @@ var Platform = platform.Platform{
 	Collect: collector,
 	Redact:  redactable,
 	Bench:   benchVendor,
+	Report:  reportSections{"Azure"},
+	Diff:    diff.Platform{Resource: resourcePath, Machine: comparedMachine, Disk: comparedDisk},
 }

@@ -10,4 +10,5 @@ import (
 var Platform = platform.Platform{
 	Name:    stack.VMware,
 	Collect: collector,
+	Report:  reportSections{"VMware"},
 }

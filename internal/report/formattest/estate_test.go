@@ -64,7 +64,7 @@ func estate(size int) check.Result {
 func written(t testing.TB, format string, result check.Result) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := report.Write(&out, format, result); err != nil {
+	if err := report.Write(&out, format, result, app.Reports); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -93,7 +93,7 @@ func BenchmarkThousandHosts(b *testing.B) {
 	for _, format := range report.Formats {
 		b.Run(format, func(b *testing.B) {
 			for b.Loop() {
-				if err := report.Write(io.Discard, format, result); err != nil {
+				if err := report.Write(io.Discard, format, result, app.Reports); err != nil {
 					b.Fatal(err)
 				}
 			}

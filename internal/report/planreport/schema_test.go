@@ -1,12 +1,17 @@
-package planreport
+package planreport_test
 
 import (
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv/schematest"
-	"sapwood/internal/report/view"
+	"sapwood/internal/plan/hadr"
+	"sapwood/internal/platform/vsphere/vsan"
+	"sapwood/internal/report/planreport"
+	"sapwood/internal/report/reporttest"
 )
 
 func TestSchema(t *testing.T) {
-	schematest.Pin(t, "plan", "sapwood plan --format json", document{Envelope: view.NewEnvelope([]view.InputError{}, nil)})
+	samples := append(reporttest.Hosts(app.Reports), planreport.EmptyDocument(new(hadr.Design).JSON()), planreport.EmptyDocument(new(vsan.Design).JSON()))
+	schematest.Pin(t, "plan", "sapwood plan --format json", planreport.EmptyDocument(nil), samples...)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"sapwood/internal/model/stack"
@@ -76,6 +77,10 @@ func Flat(document any) any {
 			case field.Anonymous:
 				gather(value)
 			case field.Type != reflect.TypeFor[Inline]():
+				// As in encoding/json, a struct's own field hides that of the one that it embeds.
+				if i := slices.IndexFunc(fields, func(earlier reflect.StructField) bool { return earlier.Tag == field.Tag }); i >= 0 {
+					fields, values = slices.Delete(fields, i, i+1), slices.Delete(values, i, i+1)
+				}
 				fields, values = append(fields, reflect.StructField{Name: field.Name, Type: field.Type, Tag: field.Tag}), append(values, value)
 			case !value.IsNil():
 				gather(value.Elem())

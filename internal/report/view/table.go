@@ -2,6 +2,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -205,3 +206,6 @@ func (t Table) aligned(columns []int, cells [][]term.Span) [][]term.Span {
 	}
 	return cells
 }
+
+// OrDash marks an empty cell.
+func OrDash(text string) string { return cmp.Or(text, "-") }

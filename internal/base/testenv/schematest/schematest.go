@@ -19,10 +19,11 @@ import (
 )
 
 // Pin compares docs/schemas/NAME.json with a document's type. With
-// UPDATE_SCHEMAS=1 it writes the file anew, unless a field is lost.
-func Pin(t *testing.T, name, title string, document any) {
+// UPDATE_SCHEMAS=1 it writes the file anew, unless a field is lost. The
+// samples show which vendors' fields may stand in the place of a view.Inline.
+func Pin(t *testing.T, name, title string, document any, samples ...any) {
 	t.Helper()
-	file, current := testenv.Repository("docs", "schemas", name+".json"), reflected(document)
+	file, current := testenv.Repository("docs", "schemas", name+".json"), reflected(document, samples)
 	current.Title = title
 	text, err := json.MarshalIndent(current, "", " ")
 	if err != nil {
@@ -52,10 +53,32 @@ func Pin(t *testing.T, name, title string, document any) {
 	}
 }
 
-func reflected(document any) *jsonschema.Schema {
+// gatherInline notes, by the struct that holds them, the fields that are inlined anywhere in a value.
+func gatherInline(value reflect.Value, found map[reflect.Type][]reflect.StructField) {
+	switch value.Kind() {
+	case reflect.Slice:
+		for _, element := range value.Seq2() {
+			gatherInline(element, found)
+		}
+	case reflect.Struct:
+		for field, inner := range value.Fields() {
+			if inner.Kind() == reflect.Interface && field.Tag.Get("json") == "-" && !inner.IsNil() {
+				found[value.Type()] = slices.AppendSeq(found[value.Type()], inner.Elem().Type().Fields())
+			}
+			gatherInline(inner, found)
+		}
+	}
+}
+
+func reflected(document any, samples []any) *jsonschema.Schema {
+	inline := map[reflect.Type][]reflect.StructField{}
+	for _, sample := range samples {
+		gatherInline(reflect.ValueOf(sample), inline)
+	}
 	types := map[string]reflect.Type{}
 	reflector := jsonschema.Reflector{
 		Anonymous: true, AllowAdditionalProperties: true,
+		AdditionalFields: func(t reflect.Type) []reflect.StructField { return inline[t] },
 		Namer: func(t reflect.Type) string {
 			if t.Name() == "" {
 				return ""
@@ -91,7 +114,7 @@ func reflected(document any) *jsonschema.Schema {
 }
 
 // mayBeAbsent covers what the library takes for required: the fields of an
-// embedded pointer, and omitzero.
+// embedded pointer, omitzero, and what a vendor adds.
 func mayBeAbsent(owner reflect.Type, key string) bool {
 	for _, field := range reflect.VisibleFields(owner) {
 		if name, options, _ := strings.Cut(field.Tag.Get("json"), ","); name == key {
@@ -99,7 +122,7 @@ func mayBeAbsent(owner reflect.Type, key string) bool {
 			return nilOnTheWay != nil || strings.Contains(options, "omitzero")
 		}
 	}
-	return false
+	return true
 }
 
 // promises lists each field by its path and type, and again if it is always there.

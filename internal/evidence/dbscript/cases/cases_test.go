@@ -136,10 +136,10 @@ func checkedWith(t *testing.T, options collect.Options, inputs ...string) outcom
 	}
 	result := check.Run(hosts, catalog.Embedded(), app.Rules, nil, time.Now())
 	var text, json bytes.Buffer
-	if err := report.Text(&text, result); err != nil {
+	if err := report.Write(&text, "full", result, app.Reports); err != nil {
 		t.Fatal(err)
 	}
-	if err := report.JSON(&json, result); err != nil {
+	if err := report.Write(&json, "json", result, app.Reports); err != nil {
 		t.Fatal(err)
 	}
 	if strings.Contains(text.String(), "\x1b") {

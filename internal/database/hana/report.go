@@ -1,4 +1,4 @@
-package report
+package hana
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
@@ -41,6 +42,17 @@ type hanaIOJSON struct {
 	CeilingMiBps float64   `json:"ceiling_mibps,omitempty"`
 }
 
+type reportJSON struct {
+	HANA hanaJSON `json:"hana,omitzero"`
+}
+
+func instanceToJSON(host check.Host, instance *stack.Instance) any {
+	if instance.HANA == nil {
+		return reportJSON{}
+	}
+	return reportJSON{hanaToJSON(host, instance.HANA)}
+}
+
 func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 	out := hanaJSON{Version: hana.Version, MemoryGiB: view.Rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
 	for _, base := range hana.BasePaths.Value {
@@ -69,19 +81,22 @@ func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 	return out
 }
 
-func writeHANA(page *term.Page, host check.Host, instance *stack.Instance) {
+func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	hana := instance.HANA
+	if hana == nil {
+		return
+	}
 	about := []string{hana.Version}
 	if hana.Memory.Known {
 		about = append(about, hana.Memory.Value.String()+" of memory")
 	}
-	writeInstanceHeading(page, instance, about...)
+	report.WriteInstanceHeading(page, instance, about...)
 	if !hana.IO.Asked() {
-		writeNotAsked(page, host, stack.HANA, "its latency and throughput")
+		report.WriteNotAsked(page, host, stack.HANA, "its latency and throughput")
 	}
 	paths := view.Table{Align: "lll", Indent: "  ", Head: []string{"base path of", "is", "on"}}
 	for _, base := range hana.BasePaths.Value {
-		paths.Add(term.Plain, strings.TrimPrefix(base.Key, "basepath_"), base.Path, orDash(base.Mount))
+		paths.Add(term.Plain, strings.TrimPrefix(base.Key, "basepath_"), base.Path, view.OrDash(base.Mount))
 	}
 	paths.Write(page)
 	rows := view.Table{Align: "lrrrrr", Indent: "  ", Head: []string{"I/O since the start", "ms", "MiB/s", "ceiling", "trigger", "failed"}}

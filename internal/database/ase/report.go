@@ -1,4 +1,4 @@
-package report
+package ase
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
@@ -54,8 +55,15 @@ type hadrPathJSON struct {
 	LatencyMS *int64 `json:"latency_ms,omitempty"`
 }
 
-func aseToJSON(instance *stack.Instance) aseJSON {
+type reportJSON struct {
+	ASE aseJSON `json:"ase,omitzero"`
+}
+
+func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 	ase := instance.ASE
+	if ase == nil {
+		return reportJSON{}
+	}
 	out := aseJSON{Version: ase.Version, HADR: view.IfKnown(ase.InHADR), Devices: aseDevicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
 	if ase.PageSize.Known {
 		out.PageKiB = ase.PageSize.Value.CeilIn(units.KiB)
@@ -74,7 +82,7 @@ func aseToJSON(instance *stack.Instance) aseJSON {
 		}
 		out.HADRPaths = append(out.HADRPaths, row)
 	}
-	return out
+	return reportJSON{out}
 }
 
 // aseDevicesToJSON includes the devices that only sp_sysmon names.
@@ -114,8 +122,11 @@ func holesOf(ase *stack.ASEInstance) units.Bytes {
 	return holes
 }
 
-func writeASE(page *term.Page, host check.Host, instance *stack.Instance) {
+func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	ase := instance.ASE
+	if ase == nil {
+		return
+	}
 	devices := aseDevicesToJSON(instance)
 	if len(devices)+len(ase.HADRStatus.Value.Sites)+len(instance.Gaps) == 0 && ase.Version == "" && !host.Runs(stack.ASE) {
 		return
@@ -127,13 +138,13 @@ func writeASE(page *term.Page, host check.Host, instance *stack.Instance) {
 	if stack.Is(ase.InHADR, true) {
 		about = append(about, "HADR")
 	}
-	writeInstanceHeading(page, instance, about...)
+	report.WriteInstanceHeading(page, instance, about...)
 	if !ase.Devices.Asked() {
-		writeNotAsked(page, host, stack.ASE, "its devices, latency and empty partitions")
+		report.WriteNotAsked(page, host, stack.ASE, "its devices, latency and empty partitions")
 	}
 	writeASEDevices(page, devices)
 	if holes := holesOf(ase); holes > 0 {
-		page.Text(plain("  "), plain(holes.String()+" of sysusages are holes left by a shrink, and belong to no device."))
+		page.Text(term.Plain.Of("  "), term.Plain.Of(holes.String()+" of sysusages are holes left by a shrink, and belong to no device."))
 	}
 	writeFactTables(page, ase.FactTables.Value)
 	writeHADRStatus(page, ase.HADRStatus.Value)
@@ -161,9 +172,9 @@ func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
 			rate = units.Grouped(*device.IOPS)
 		}
 		uses := strings.Join(view.Each(device.Uses, func(use stack.Use) string { return string(use) }), "+")
-		row := rows.Add(term.Plain, "  "+device.Name, orDash(size), orDash(uses), orDash(device.Writes), orDash(latency), orDash(rate))
+		row := rows.Add(term.Plain, "  "+device.Name, view.OrDash(size), view.OrDash(uses), view.OrDash(device.Writes), view.OrDash(latency), view.OrDash(rate))
 		if i == 0 || placeOf(device) != placeOf(devices[i-1]) {
-			row.Above = plain(placeOf(device))
+			row.Above = term.Plain.Of(placeOf(device))
 		}
 	}
 	rows.Write(page)
@@ -191,17 +202,17 @@ func writeFactTables(page *term.Page, tables []stack.FactTable) {
 	if rest := len(tables) - len(rows.Rows); rest > 0 {
 		note += fmt.Sprintf(" Fact tables with nothing to drop: %d.", rest)
 	}
-	page.Text(plain("  "), faint(note))
+	page.Text(term.Plain.Of("  "), term.Faint.Of(note))
 }
 
 func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
 	sites := view.Table{Align: "lllll", Indent: "  ", Head: []string{"site", "host", "role", "mode", "state"}}
 	for _, site := range status.Sites {
-		sites.Add(term.Plain, site.Name, orDash(site.Host), orDash(site.Role), orDash(site.Mode), orDash(site.State))
+		sites.Add(term.Plain, site.Name, view.OrDash(site.Host), view.OrDash(site.Role), view.OrDash(site.Mode), view.OrDash(site.State))
 	}
 	paths := view.Table{Align: "llr", Indent: "  ", Head: []string{"path", "state", "latency"}}
 	for _, route := range status.Paths {
-		state, latency := orDash(route.State), "-"
+		state, latency := view.OrDash(route.State), "-"
 		fromStandby := slices.ContainsFunc(status.Sites, func(site stack.HADRSite) bool {
 			return site.Name == route.From && strings.EqualFold(site.Role, "Standby")
 		})

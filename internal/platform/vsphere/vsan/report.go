@@ -1,4 +1,4 @@
-package planreport
+package vsan
 
 import (
 	"fmt"
@@ -7,40 +7,48 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/hadr"
-	"sapwood/internal/platform/vsphere/vsan"
+	"sapwood/internal/report/planreport"
 )
 
-func (p page) vsan(d *vsan.Design) {
-	p.heading("Virtual disks, beside the OS disk at SCSI 0:0")
+// WriteOperation implements planreport.Side. vSAN adds no steps.
+func (*Design) WriteOperation(planreport.Page) {}
+
+// WriteLayout implements planreport.Side.
+func (d *Design) WriteLayout(p planreport.Page) {
+	p.Heading("Virtual disks, beside the OS disk at SCSI 0:0")
 	for _, volume := range d.Volumes {
-		p.field(volume.For, fmt.Sprintf("%d × %s GiB at SCSI %s, policy %q",
+		p.Remark(volume.For, fmt.Sprintf("%d × %s GiB at SCSI %s, policy %q",
 			len(volume.Units), units.Grouped(volume.DiskSize.In(units.GiB)), strings.Join(volume.Addresses(), " "), volume.Policy))
 	}
-	p.heading("Storage policies")
+	p.Heading("Storage policies")
 	for _, policy := range d.Policies {
-		p.field(string(policy.For), fmt.Sprintf("%q: %s, failures to tolerate %d, stripe width %d, checksum on, no IOPS limit",
+		p.Remark(string(policy.For), fmt.Sprintf("%q: %s, failures to tolerate %d, stripe width %d, checksum on, no IOPS limit",
 			policy.Name, policy, policy.Failures.Value, policy.StripeWidth.Value))
 	}
-	p.heading("Raw capacity and hosts")
+	p.Heading("Raw capacity and hosts")
 	for _, policy := range d.Policies {
-		p.field(string(policy.For), fmt.Sprintf("%s × %.3g = %s", policy.Usable, policy.Overhead, policy.Raw))
+		p.Remark(string(policy.For), fmt.Sprintf("%s × %.3g = %s", policy.Usable, policy.Overhead, policy.Raw))
 	}
-	p.field("total", fmt.Sprintf("%s, or %s with %.0f%% free; for full disks, without OS disks, swap and snapshots", d.Raw, d.Capacity, 100*vsan.FreeShare))
-	p.field("hosts", fmt.Sprintf("at least %d, and %d to rebuild after a failure; the figures are for %d", d.LeastHosts, d.LeastHosts+1, d.Hosts))
-	p.heading("Backups on vSAN, or on NFS")
-	for _, way := range d.Backup {
-		text := "With --backup-to " + way.To + "."
-		if way.Chosen {
+	p.Remark("total", fmt.Sprintf("%s, or %s with %.0f%% free; for full disks, without OS disks, swap and snapshots", d.Raw, d.Capacity, 100*FreeShare))
+	p.Remark("hosts", fmt.Sprintf("at least %d, and %d to rebuild after a failure; the figures are for %d", d.LeastHosts, d.LeastHosts+1, d.Hosts))
+	p.Heading("Backups on vSAN, or on NFS")
+	for _, target := range d.Backup {
+		text := "With --backup-to " + target.To + "."
+		if target.Chosen {
 			text = "This plan."
 		}
-		if way.Capacity > 0 {
-			text += fmt.Sprintf(" The cluster needs %s.", way.Capacity)
+		if target.Capacity > 0 {
+			text += fmt.Sprintf(" The cluster needs %s.", target.Capacity)
 		}
-		if way.Window > 0 {
-			text += " At your rate, a backup of a full data volume takes " + hadr.Hours(way.Window) + "."
+		if target.Window > 0 {
+			text += " At your rate, a backup of a full data volume takes " + hadr.Hours(target.Window) + "."
 		}
-		p.field(way.To, text+" "+way.Why)
+		p.Remark(target.To, text+" "+target.Why)
 	}
+}
+
+type sideJSON struct {
+	VSAN *vsanJSON `json:"vsan,omitempty"`
 }
 
 type vsanJSON struct {
@@ -51,7 +59,7 @@ type vsanJSON struct {
 	CapacityGiB  int64              `json:"raw_with_free_space_gib"`
 	LeastHosts   int                `json:"least_hosts"`
 	Hosts        int                `json:"hosts"`
-	Backup       []backupWayJSON    `json:"backup"`
+	Backup       []backupTargetJSON `json:"backup"`
 }
 
 type virtualDiskJSON struct {
@@ -74,7 +82,7 @@ type policyJSON struct {
 	RawGiB          int64      `json:"raw_gib"`
 }
 
-type backupWayJSON struct {
+type backupTargetJSON struct {
 	To          string `json:"to"`
 	Chosen      bool   `json:"chosen"`
 	CapacityGiB int64  `json:"raw_with_free_space_gib,omitempty"`
@@ -82,10 +90,8 @@ type backupWayJSON struct {
 	Why         string `json:"why"`
 }
 
-func vsanToJSON(d *vsan.Design) *vsanJSON {
-	if d == nil {
-		return nil
-	}
+// JSON implements planreport.Side.
+func (d *Design) JSON() any {
 	gib := func(size units.Bytes) int64 { return size.CeilIn(units.GiB) }
 	out := &vsanJSON{Architecture: d.Architecture, RawGiB: gib(d.Raw), CapacityGiB: gib(d.Capacity), LeastHosts: d.LeastHosts, Hosts: d.Hosts}
 	for _, volume := range d.Volumes {
@@ -98,8 +104,8 @@ func vsanToJSON(d *vsan.Design) *vsanJSON {
 			p.For, p.Name, p.Level().Value, p.Failures.Value, p.StripeWidth.Value, p.ReservedPercent.Value, p.Checksum.Value, gib(p.Usable), gib(p.Raw),
 		})
 	}
-	for _, way := range d.Backup {
-		out.Backup = append(out.Backup, backupWayJSON{way.To, way.Chosen, gib(way.Capacity), int64(way.Window.Seconds()), way.Why})
+	for _, target := range d.Backup {
+		out.Backup = append(out.Backup, backupTargetJSON{target.To, target.Chosen, gib(target.Capacity), int64(target.Window.Seconds()), target.Why})
 	}
-	return out
+	return sideJSON{out}
 }

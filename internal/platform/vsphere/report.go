@@ -1,4 +1,4 @@
-package report
+package vsphere
 
 import (
 	"cmp"
@@ -9,19 +9,21 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report"
 	"sapwood/internal/report/view"
-	"sapwood/internal/report/view/term"
 )
 
-// vsphereNodes returns what lies below a disk in vSphere.
-func vsphereNodes(host check.Host, disk *stack.Disk) []node {
+// reportSections show the virtual disks and their policies.
+type reportSections struct{ report.NoSections }
+
+func (reportSections) Below(host check.Host, disk *stack.Disk) []report.Node {
 	if virtual := host.VSphere.VirtualDisk(disk.Name); virtual != nil {
-		return []node{virtualDiskNode(virtual)}
+		return []report.Node{virtualDiskNode(virtual)}
 	}
 	return nil
 }
 
-func virtualDiskNode(disk *stack.VirtualDisk) node {
+func virtualDiskNode(disk *stack.VirtualDisk) report.Node {
 	var size, place, limit string
 	if disk.Device == "" && disk.Size > 0 {
 		size = disk.Size.String()
@@ -39,22 +41,22 @@ func virtualDiskNode(disk *stack.VirtualDisk) node {
 	if disk.Datastore.Name != "" {
 		storage = strings.TrimSuffix("on "+disk.Datastore.Name+" ("+storage+")", " ()")
 	}
-	n := node{text: disk.Label + "  " + prose.Join(", ", size, place, string(disk.Controller.Kind), limit, storage)}
+	n := report.Node{Name: disk.Label, About: prose.Join(", ", size, place, string(disk.Controller.Kind), limit, storage)}
 	if !stack.Is(disk.OnVSAN, false) || disk.Policy.Value.Name != "" {
-		n.children = []node{{text: policyText(disk.Policy)}}
+		n.Children = []report.Node{policyNode(disk.Policy)}
 	}
 	return n
 }
 
-func policyText(fact stack.Fact[stack.Policy]) string {
+func policyNode(fact stack.Fact[stack.Policy]) report.Node {
 	policy := fact.Value
 	switch {
 	case !fact.Known:
-		return "policy unknown"
+		return report.Node{Name: "policy unknown"}
 	case !policy.ForVSAN && policy.Name == "":
-		return "no policy"
+		return report.Node{Name: "no policy"}
 	case !policy.ForVSAN:
-		return "policy " + policy.Name + "  no vSAN rules"
+		return report.Node{Name: "policy " + policy.Name, About: "no vSAN rules"}
 	}
 	reserved := map[int]string{0: "thin", 100: "thick"}[policy.ReservedPercent.Value]
 	inSite, checksum, limit := "", "", ""
@@ -77,43 +79,25 @@ func policyText(fact stack.Fact[stack.Policy]) string {
 	if policy.AutoRAID {
 		auto = "Auto-RAID"
 	}
-	return "policy " + policy.Name + "  " + prose.Join(", ", auto,
+	return report.Node{Name: "policy " + policy.Name, About: prose.Join(", ", auto,
 		part(policy.Level().Known, "RAID", policy.Level().Value.String()),
 		part(policy.Failures.Known, "FTT", fmt.Sprint("FTT ", policy.Failures.Value, inSite)),
 		part(policy.ReservedPercent.Known, "reservation", cmp.Or(reserved, fmt.Sprint(policy.ReservedPercent.Value, "% reserved"))),
 		part(policy.StripeWidth.Known, "width", fmt.Sprint("width ", policy.StripeWidth.Value)),
-		part(policy.Checksum.Known, "checksum", checksum), part(policy.IOPSLimit.Known, "limit", limit))
+		part(policy.Checksum.Known, "checksum", checksum), part(policy.IOPSLimit.Known, "limit", limit))}
 }
 
-// looseVirtualDisks returns those that no disk of the guest leads to.
-func looseVirtualDisks(host check.Host) []node {
+func (reportSections) Loose(host check.Host) report.Node {
+	loose := report.Node{Name: "Virtual disks", About: "not matched to a disk of the guest"}
 	if host.VSphere == nil {
-		return nil
+		return loose
 	}
-	var nodes []node
 	for i := range host.VSphere.Disks.Value {
 		if disk := &host.VSphere.Disks.Value[i]; disk.Device == "" {
-			nodes = append(nodes, virtualDiskNode(disk))
+			loose.Children = append(loose.Children, virtualDiskNode(disk))
 		}
 	}
-	return nodes
-}
-
-const looseTitle, looseAbout = "Virtual disks", "not matched to a disk of the guest"
-
-func writeVirtualDisks(page *term.Page, host check.Host) {
-	if nodes := looseVirtualDisks(host); len(nodes) > 0 {
-		page.Line()
-		page.Text(strong(looseTitle+"  "), plain(looseAbout))
-		writeNodes(page, "", nodes)
-	}
-}
-
-func virtualDiskViews(host check.Host) []volumeView {
-	if nodes := looseVirtualDisks(host); len(nodes) > 0 {
-		return []volumeView{{Mount: looseTitle, About: looseAbout, Branches: view.Each(nodes, func(n node) boxView { return boxOf(n, nil) })}}
-	}
-	return nil
+	return loose
 }
 
 type vsphereJSON struct {
@@ -154,15 +138,20 @@ type policyJSON struct {
 	IOPSLimit       *units.IOPS `json:"iops_limit,omitempty"`
 }
 
-func vsphereToJSON(host check.Host) *vsphereJSON {
-	if host.VSphere == nil || !host.VSphere.Disks.Known {
-		return nil
-	}
-	return &vsphereJSON{host.VSphere.Name, view.Each(host.VSphere.Disks.Value, func(disk stack.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })}
+type hostStorageJSON struct {
+	VSphere *vsphereJSON `json:"vsphere,omitempty"`
 }
 
-func vsphereDiskToJSON(host check.Host, disk *stack.Disk) vsphereDiskJSON {
-	return vsphereDiskJSON{virtualDiskToJSON(host.VSphere.VirtualDisk(disk.Name))}
+func (reportSections) HostJSON(host check.Host) (machine, storage any) {
+	if host.VSphere == nil || !host.VSphere.Disks.Known {
+		return nil, hostStorageJSON{}
+	}
+	disks := view.Each(host.VSphere.Disks.Value, func(disk stack.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })
+	return nil, hostStorageJSON{&vsphereJSON{host.VSphere.Name, disks}}
+}
+
+func (reportSections) DiskJSON(host check.Host, disk *stack.Disk) (attachment, below any) {
+	return nil, vsphereDiskJSON{virtualDiskToJSON(host.VSphere.VirtualDisk(disk.Name))}
 }
 
 func virtualDiskToJSON(disk *stack.VirtualDisk) *virtualDiskJSON {

@@ -1,4 +1,4 @@
-package report
+package oracle
 
 import (
 	"cmp"
@@ -48,7 +48,8 @@ func judgedWait(oracle *stack.OracleInstance, kind stack.WaitKind) stack.Fact[st
 	return cmp.Or(oracle.Slowest(kind), oracle.Period()).Wait(kind)
 }
 
-func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
+func instanceToJSON(_ check.Host, instance *stack.Instance) any {
+	oracle := instance.Oracle
 	if oracle == nil {
 		return oracleJSON{}
 	}
@@ -79,15 +80,18 @@ func oracleToJSON(oracle *stack.OracleInstance) oracleJSON {
 // maxTracedFiles bounds the files of a trace that are listed.
 const maxTracedFiles = 4
 
-func writeOracle(page *term.Page, host check.Host, instance *stack.Instance) {
+func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	oracle := instance.Oracle
+	if oracle == nil {
+		return
+	}
 	row := func(label, text string) {
 		if text != "" {
-			page.Field(faint("  "+label), 14, plain(text))
+			page.Field(term.Faint.Of("  "+label), 14, term.Plain.Of(text))
 		}
 	}
 	page.Line()
-	page.Text(plain(""), strong(strings.Join(strings.Fields("Oracle "+instance.Name+" "+oracle.Release), " ")))
+	page.Text(term.Plain.Of(""), term.Strong.Of(strings.Join(strings.Fields("Oracle "+instance.Name+" "+oracle.Release), " ")))
 	if period := oracle.Period(); period != nil {
 		wait := func(label string, wait stack.Fact[stack.Wait]) {
 			if wait.Value.Count > 0 {

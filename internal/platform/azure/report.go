@@ -1,0 +1,97 @@
+package azure
+
+import (
+	"cmp"
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/report"
+	"sapwood/internal/report/view"
+)
+
+// reportSections say how Azure describes a VM and its disks.
+type reportSections struct{ report.NoSections }
+
+func (reportSections) LimitsDate() string { return catalog.Date }
+
+func (reportSections) Owner(host check.Host) (group, account report.Field) {
+	vm := cmp.Or(host.VM, &stack.VM{})
+	return report.Field{Name: "Resource group", Value: vm.ResourceGroup}, report.Field{Name: "Subscription", Value: vm.Subscription}
+}
+
+func (reportSections) Attachment(host check.Host, disk stack.Attachment) []string {
+	about := []string{report.SizedType(tierTitle(host, disk), disk), cacheText(disk)}
+	if disk.WriteAccelerator.Value {
+		about = append(about, "Write Accelerator")
+	}
+	return about
+}
+
+func tierTitle(host check.Host, disk stack.Attachment) string {
+	return cmp.Or(host.Model.Rate(disk).Value.Tier, disk.SKU.Title(), "unknown type")
+}
+
+func cacheText(disk stack.Attachment) string {
+	return "cache " + cmp.Or(string(disk.Caching), "unknown")
+}
+
+func (reportSections) Remark(host check.Host) string {
+	if !mayBeFaster(host) {
+		return ""
+	}
+	return "Azure does not tell a VM of performance plus or a raised performance tier. With either, a Premium SSD does more than shown."
+}
+
+// mayBeFaster reports whether a Premium SSD is rated by its size alone.
+func mayBeFaster(host check.Host) bool {
+	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool {
+		attachment := disk.Attachment.Value
+		return disk.Kind == stack.DataDisk && attachment.SKU.Type() == stack.PremiumSSD && attachment.Tier == "" && !attachment.Provisioned.Known()
+	})
+}
+
+type machineJSON struct {
+	ResourceGroup string `json:"resource_group,omitempty"`
+}
+
+type storageJSON struct {
+	DataDisks []dataDiskJSON `json:"data_disks,omitzero"`
+}
+
+type dataDiskJSON struct {
+	LUN              int           `json:"lun"`
+	Name             string        `json:"name,omitempty"`
+	Caching          stack.Caching `json:"caching,omitempty"`
+	SKU              stack.SKU     `json:"sku,omitempty"`
+	Tier             string        `json:"tier,omitempty"`
+	SizeGiB          int64         `json:"size_gib,omitempty"`
+	IOPS             float64       `json:"iops,omitempty"`
+	MBps             float64       `json:"mbps,omitempty"`
+	WriteAccelerator *bool         `json:"write_accelerator,omitempty"`
+}
+
+type attachmentJSON struct {
+	Caching stack.Caching `json:"caching,omitempty"`
+}
+
+func (reportSections) HostJSON(host check.Host) (machine, storage any) {
+	vm, out := cmp.Or(host.VM, &stack.VM{}), storageJSON{}
+	if vm.DataDisks.Known {
+		out.DataDisks = view.Each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
+			rating := host.Model.Rate(disk).Value
+			return dataDiskJSON{
+				LUN: disk.LUN, Name: disk.Name, Caching: disk.Caching, SKU: disk.SKU, Tier: rating.Tier,
+				SizeGiB: disk.Size.CeilIn(units.GiB), IOPS: float64(rating.Rate.IOPS),
+				MBps: view.Rounded(rating.Rate.Throughput.In(units.MBps), 1), WriteAccelerator: view.IfKnown(disk.WriteAccelerator),
+			}
+		})
+	}
+	return machineJSON{vm.ResourceGroup}, out
+}
+
+func (reportSections) DiskJSON(_ check.Host, disk *stack.Disk) (attachment, below any) {
+	return attachmentJSON{disk.Attachment.Value.Caching}, nil
+}

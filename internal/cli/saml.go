@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/spf13/cobra"
+	"sapwood/internal/app"
 
-	"sapwood/internal/database/hana/samlcert"
+	"github.com/spf13/cobra"
 )
 
 func (a *session) samlCertCommand() *cobra.Command {
 	var name string
 	var out output
-	form := choice{string(samlcert.PowerShell), []string{string(samlcert.PowerShell), string(samlcert.OpenSSL)}}
+	form := choice{app.SAMLForms[0], app.SAMLForms}
 	command := &cobra.Command{
 		Use:   "saml-cert --name CN",
 		Short: "Print a script that makes a Power BI gateway's SAML certificate",
@@ -25,7 +25,7 @@ specified". sapwood itself makes and holds no key.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var script bytes.Buffer
-			if err := samlcert.Write(&script, samlcert.Form(form.value), name); err != nil {
+			if err := app.WriteSAMLScript(&script, form.value, name); err != nil {
 				return usageError{err}
 			}
 			return a.write(out, func(w io.Writer) error {

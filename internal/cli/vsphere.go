@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/spf13/cobra"
+	"sapwood/internal/app"
 
-	"sapwood/internal/platform/vsphere/vcenter"
+	"github.com/spf13/cobra"
 )
 
 // vsphereFlags say which VMs to record from vCenter.
@@ -27,11 +27,11 @@ func (a *session) collectVSphere(command *cobra.Command, flags vsphereFlags, out
 	case given("db") || given("imds-url"):
 		return misuse("--db and --imds-url are for this host: collect it in a run without --vsphere")
 	}
-	login, err := vcenter.NewLogin(flags.url, os.Getenv)
+	login, err := app.VCenterLogin(flags.url, os.Getenv)
 	if err != nil {
 		return misuse("%v", err)
 	}
-	recording, err := vcenter.Record(command.Context(), login, flags.vms, a.now())
+	recording, err := app.RecordVCenter(command.Context(), login, flags.vms, a.now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", login.Host(), err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/parse/aix"
+	"sapwood/internal/evidence/parse/pasted"
 )
 
 // standInForAIX runs a probe's command line with a script in the place of AIX's program.
@@ -63,7 +64,12 @@ func TestAIXScrubbingDropsSecrets(t *testing.T) {
 func TestAIXScrubbingKeepsRealFileSystems(t *testing.T) {
 	for id, name := range map[ID]string{AIXMounts: "corpus/aix/mount-7.1.txt", AIXFileSystem: "field/aix-lsfs-q.txt"} {
 		sample := testenv.Shared(t, name)
-		text, _ := os.ReadFile(sample)
+		saved, _ := os.ReadFile(sample)
+		text := pasted.Plain(saved) // as the command printed it, before it was pasted
+		sample = filepath.Join(t.TempDir(), "output")
+		if err := os.WriteFile(sample, text, 0o600); err != nil {
+			t.Fatal(err)
+		}
 		kept, err := standInForAIX(t, id, "/bin/cat '"+sample+"'", "/oracle")
 		want, _ := aix.FileSystems(text)
 		got, _ := aix.FileSystems([]byte(kept))

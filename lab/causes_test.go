@@ -17,8 +17,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/layout"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 )
 
 var (

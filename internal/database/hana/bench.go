@@ -33,7 +33,7 @@ const defaultIODepth = 64
 // last, since each empties the file.
 func kpiJobs(data, log bool) []bench.Job {
 	var jobs []bench.Job
-	add := func(volume stack.Use, access measure.HANAAccess, latency bool, blocks ...units.Bytes) {
+	add := func(volume stack.Use, access measure.Access, latency bool, blocks ...units.Bytes) {
 		for _, block := range blocks {
 			jobs = append(jobs, kpiJob(results.HANATest{Volume: volume, Access: access, LatencyOnly: latency}, block))
 		}

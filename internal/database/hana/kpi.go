@@ -50,7 +50,7 @@ type assessment struct {
 // from the log, it does so against both.
 func assessKPIs(v *explain.Verdict, tested explain.Tested) {
 	t := assessment{v, tested}
-	test := t.Run.HANA
+	test := t.Run.KPITest
 	if test == nil {
 		return
 	}
@@ -91,7 +91,7 @@ func assessKPIs(v *explain.Verdict, tested explain.Tested) {
 
 // governing lists the settings behind a missed KPI, the likeliest first.
 func (t assessment) governing(metric explain.Metric, target explain.Target) []string {
-	test := t.Run.HANA
+	test := t.Run.KPITest
 	submit := []string{t.parameter("async_write_submit_active", "on"), t.parameter("async_write_submit_blocks", "all")}
 	if test.Access == measure.HANARead {
 		submit = []string{t.parameter("async_read_submit", "on")}
@@ -164,7 +164,7 @@ func (t assessment) stripeSize() (text string, known bool) {
 
 // parameter names a [fileio] parameter with its value in the test, and HANA 2's default if it differs.
 func (t assessment) parameter(name, usual string) string {
-	for _, setting := range t.Run.HANA.Settings {
+	for _, setting := range t.Run.KPITest.Settings {
 		switch {
 		case setting.Name != name:
 		case usual != "" && setting.Value != usual:

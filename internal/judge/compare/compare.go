@@ -90,8 +90,8 @@ func workloadOf(run *measure.Run) workload {
 	if run.Job.Synchronous() {
 		w.depth = run.Job.Jobs
 	}
-	if test := run.HANA; test != nil {
-		w.purpose = fmt.Sprint("HANA ", test.Volume, " ", test.Access)
+	if test := run.KPITest; test != nil {
+		w.purpose = fmt.Sprint(test.Standard.Product, " ", test.Volume, " ", test.Access)
 		if test.LatencyOnly {
 			w.purpose += " latency"
 		}

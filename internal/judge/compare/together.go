@@ -23,13 +23,14 @@ const (
 	Unproven Outcome = "unknown"
 )
 
-// Joint is hosts that were measured together against SAP's KPIs for HANA.
+// Joint is hosts that were measured together against a Standard.
 // Those that share storage must all meet them at the same time.
 type Joint struct {
-	Hosts   []string
-	Started time.Time
-	Outcome Outcome
-	KPIs    []JointKPI
+	Standard measure.Standard
+	Hosts    []string
+	Started  time.Time
+	Outcome  Outcome
+	KPIs     []JointKPI
 	// Doubts say why KPIs that were met prove nothing.
 	Doubts []string
 }
@@ -55,7 +56,7 @@ func attemptsOf(verdicts []explain.Verdict) []attempt {
 	var attempts []attempt
 	for i := range verdicts {
 		run := &verdicts[i].Run
-		if run.HANA == nil || len(run.Hosts) != 1 {
+		if run.KPITest == nil || len(run.Hosts) != 1 {
 			continue
 		}
 		if i == 0 || len(attempts) == 0 || verdicts[i-1].Run.Input != run.Input {
@@ -108,11 +109,11 @@ func Together(verdicts []explain.Verdict) []Joint {
 	return joints
 }
 
-// cell is one KPI of SAP's table.
+// cell is one KPI of a Standard.
 type cell struct {
 	volume stack.Use
 	block  units.Bytes
-	access measure.HANAAccess
+	access measure.Access
 	metric explain.Metric
 }
 
@@ -128,7 +129,7 @@ type reading struct {
 }
 
 func jointOf(group []attempt, alone []string) Joint {
-	joint := Joint{Hosts: hostsOf(group), Started: group[0].from, Outcome: Met}
+	joint := Joint{Standard: group[0].verdicts[0].Run.KPITest.Standard, Hosts: hostsOf(group), Started: group[0].from, Outcome: Met}
 	readings, volumes := map[cell][]reading{}, map[stack.Use]bool{}
 	var targets []explain.Target
 	for _, a := range group {
@@ -136,9 +137,9 @@ func jointOf(group []attempt, alone []string) Joint {
 			if v.Targets != nil { // a failed run has none
 				targets = v.Targets
 			}
-			volumes[v.Run.HANA.Volume] = true
+			volumes[v.Run.KPITest.Volume] = true
 			for _, kpi := range v.KPIs {
-				if c := (cell{kpi.Volume, v.Run.BlockSize(), v.Run.HANA.Access, kpi.Metric}); v.Run.Failure == "" {
+				if c := (cell{kpi.Volume, v.Run.BlockSize(), v.Run.KPITest.Access, kpi.Metric}); v.Run.Failure == "" {
 					readings[c], volumes[kpi.Volume] = append(readings[c], reading{kpi, a.host, &v.Run}), true
 				}
 			}
@@ -179,7 +180,7 @@ func jointOf(group []attempt, alone []string) Joint {
 	return joint
 }
 
-// cellsOf leaves out the trigger ratio, which tests HANA's I/O library and not the storage.
+// cellsOf leaves out the trigger ratio, which tests the database's I/O library and not the storage.
 func cellsOf(targets []explain.Target, volumes map[stack.Use]bool) []cell {
 	var cells []cell
 	for _, target := range targets {

@@ -20,7 +20,7 @@ func logTests(host string, second int64, share units.Throughput) []measure.Run {
 	var runs []measure.Run
 	for _, target := range hana.Targets() {
 		if target.Volume == stack.Log {
-			run := measure.HANARun(measure.HCMT, measure.HANATest{Volume: stack.Log, Access: target.Access, Latency: target.Latency / 2}, target.BlockSize)
+			run := measure.HANARun(measure.HCMT, measure.KPITest{Volume: stack.Log, Access: target.Access, Latency: target.Latency / 2}, target.BlockSize)
 			run.SetHANAResult(share*target.Throughput, 20*time.Second)
 			run.Input, run.Hosts, run.Started = fmt.Sprint(host, second), []string{host}, time.Unix(1e9+second+24*int64(len(runs)), 0)
 			runs = append(runs, run)

@@ -109,7 +109,7 @@ func (t *trial) idleJobs() bool {
 func (t *trial) serialCause() Cause {
 	flush := t.signs.flush
 	durable := t.run.Job.Sync && (flush.every == 0 || flush.eachWrite()) && t.run.ReadShare() < 0.1 && t.signs.depth <= max(t.run.Job.Jobs, 1)
-	if durable || t.run.HANA != nil && t.run.HANA.LatencyOnly && !t.run.Read.Active() {
+	if durable || t.run.KPITest != nil && t.run.KPITest.LatencyOnly && !t.run.Read.Active() {
 		return Latency
 	}
 	return QueueDepth

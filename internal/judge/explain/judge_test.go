@@ -184,8 +184,8 @@ func TestRealFioRunsTheCorrectedJob(t *testing.T) {
 	}
 }
 
-func hanaRun(volume stack.Use, access measure.HANAAccess, kib units.Bytes, mibps units.Throughput, latency time.Duration, ratio float64) measure.Run {
-	run := measure.HANARun(measure.HCMT, measure.HANATest{
+func hanaRun(volume stack.Use, access measure.Access, kib units.Bytes, mibps units.Throughput, latency time.Duration, ratio float64) measure.Run {
+	run := measure.HANARun(measure.HCMT, measure.KPITest{
 		Volume: volume, Access: access, Latency: latency, TriggerRatio: stack.Seen(ratio, ""),
 		Settings: []measure.Setting{{Name: "async_write_submit_active", Value: "off"}},
 	}, kib*units.KiB)

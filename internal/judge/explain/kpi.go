@@ -13,7 +13,7 @@ import (
 type Target struct {
 	Volume     stack.Use
 	BlockSize  units.Bytes
-	Access     measure.HANAAccess
+	Access     measure.Access
 	Throughput units.Throughput
 	// Latency is the most that a single request may take, or 0.
 	Latency time.Duration

@@ -53,8 +53,8 @@ func (s Setting) volumeOf(run *measure.Run) (*stack.Volume, string) {
 			return s.unlessOtherDisks(run, volume, false)
 		}
 	}
-	if run.HANA != nil && run.HANA.Volume != "" {
-		if volumes := host.DatabaseVolumes(run.HANA.Volume); len(volumes) == 1 {
+	if run.KPITest != nil && run.KPITest.Volume != "" {
+		if volumes := host.DatabaseVolumes(run.KPITest.Volume); len(volumes) == 1 {
 			return volumes[0], ""
 		}
 	}

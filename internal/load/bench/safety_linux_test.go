@@ -309,8 +309,8 @@ func TestEveryKindOfJobRunsAndRepeats(t *testing.T) {
 	if job := runs[1].Job; job.Pattern != measure.RandomWrite || job.DepthReached != 64 || job.BlockSize != 16*units.KiB {
 		t.Errorf("the overwrite ran as %+v", job)
 	}
-	if initial := runs[2]; initial.HANA.Access != measure.InitialWrite || initial.Write.Bytes > plan.Size {
-		t.Errorf("the initial write covered %s as %+v", initial.Write.Bytes, initial.HANA)
+	if initial := runs[2]; initial.KPITest.Access != measure.InitialWrite || initial.Write.Bytes > plan.Size {
+		t.Errorf("the initial write covered %s as %+v", initial.Write.Bytes, initial.KPITest)
 	}
 	expectNothingLeft(t, dir)
 

@@ -51,9 +51,9 @@ type Part struct {
 
 // HANATest names a cell of SAP's KPI table.
 type HANATest struct {
-	Volume      stack.Use          `json:"volume"`
-	Access      measure.HANAAccess `json:"access"`
-	LatencyOnly bool               `json:"latency_only,omitempty"`
+	Volume      stack.Use      `json:"volume"`
+	Access      measure.Access `json:"access"`
+	LatencyOnly bool           `json:"latency_only,omitempty"`
 }
 
 // Progress is how much fio had moved at a time since it began.
@@ -98,9 +98,9 @@ func (s Step) part(index int) measure.Run {
 	run.Name, run.Series, run.Started, run.JobFile = s.Name, s.Series, s.Started, s.JobFile
 	run.Failure, run.Notes = cmp.Or(s.Failure, run.Failure), append(run.Notes, s.Notes...)
 	if s.HANA != nil {
-		run.HANA = &measure.HANATest{Volume: s.HANA.Volume, Access: s.HANA.Access, LatencyOnly: s.HANA.LatencyOnly}
+		run.KPITest = &measure.KPITest{Standard: measure.HANAStandard, Volume: s.HANA.Volume, Access: s.HANA.Access, LatencyOnly: s.HANA.LatencyOnly}
 		if s.HANA.LatencyOnly {
-			run.HANA.Latency = run.Latency().Mean
+			run.KPITest.Latency = run.Latency().Mean
 		}
 	}
 	run.Samples = s.samples(&run)

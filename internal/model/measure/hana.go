@@ -8,12 +8,13 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// HANATest is one cell of SAP's storage test: a volume, a kind of access, and
+// KPITest is one cell of a vendor's storage test: a volume, a kind of access, and
 // the run's block size. The run's rate is that of the asynchronous pass.
-type HANATest struct {
+type KPITest struct {
+	Standard Standard
 	// Volume is stack.Data or stack.Log, and empty where the output does not say.
 	Volume stack.Use
-	Access HANAAccess
+	Access Access
 	// Latency is that of the pass with a single request in flight.
 	Latency time.Duration
 	// LatencyOnly marks a run that is that pass alone, so that no throughput KPI applies.
@@ -24,24 +25,38 @@ type HANATest struct {
 	Settings []Setting
 }
 
-// HANAAccess is a column of SAP's KPI table.
-type HANAAccess string
+// Access is a column of SAP's KPI table.
+type Access string
 
 // The kinds of access.
 const (
-	InitialWrite HANAAccess = "initial write"
-	Overwrite    HANAAccess = "overwrite"
-	HANARead     HANAAccess = "read"
+	InitialWrite Access = "initial write"
+	Overwrite    Access = "overwrite"
+	HANARead     Access = "read"
 )
 
 // Setting is a named parameter with its value as the tool printed it.
 type Setting struct{ Name, Value string }
 
+// Standard names a table of KPIs.
+type Standard struct {
+	Author, Product string
+	// Scope is a sentence on whom it binds.
+	Scope string
+}
+
+// Title is "SAP's KPIs for HANA".
+func (s Standard) Title() string { return s.Author + "'s KPIs for " + s.Product }
+
+// HANAStandard is that of SAP's tools, and of the stored results of bench.
+var HANAStandard = Standard{"SAP", "HANA", "They bind production systems only."}
+
 // HANARun starts the run of one of SAP's tools. It counts as failed until SetHANAResult.
-func HANARun(tool Tool, test HANATest, block units.Bytes) Run {
+func HANARun(tool Tool, test KPITest, block units.Bytes) Run {
+	test.Standard = HANAStandard
 	return Run{
 		Name: strings.TrimSpace(string(test.Volume) + " " + block.String() + " " + string(test.Access)),
-		Tool: tool, HANA: &test, Job: Job{BlockSize: block}, Failure: "the test gave no throughput",
+		Tool: tool, KPITest: &test, Job: Job{BlockSize: block}, Failure: "the test gave no throughput",
 	}
 }
 
@@ -51,7 +66,7 @@ func (r *Run) SetHANAResult(throughput units.Throughput, lasted time.Duration) {
 		return
 	}
 	direction := &r.Write
-	if r.HANA.Access == HANARead {
+	if r.KPITest.Access == HANARead {
 		direction = &r.Read
 	}
 	direction.Rate = units.Rate{IOPS: units.IOPS(throughput) / units.IOPS(r.Job.BlockSize), Throughput: throughput}

@@ -73,8 +73,8 @@ type Run struct {
 	Progress []units.Throughput
 	// Devices are the block devices that the tool reported, at every layer.
 	Devices []Device
-	// HANA is set on a test that SAP's storage KPIs apply to.
-	HANA *HANATest
+	// KPITest is set on a test that a vendor's storage KPIs apply to.
+	KPITest *KPITest
 	// Backup is set on a load of bench's backup profile.
 	Backup *BackupPart
 	// Notes say what the reader left out or assumed.

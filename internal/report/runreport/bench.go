@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/load/bench"
+	"sapwood/internal/model/measure"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
@@ -153,15 +154,16 @@ func missesKPI(v *explain.Verdict) bool {
 
 func missedKPIs(verdicts []explain.Verdict) string {
 	var names []string
+	var standard measure.Standard
 	for i := range verdicts {
-		if missesKPI(&verdicts[i]) {
-			names = append(names, Heading(&verdicts[i].Run))
+		if run := &verdicts[i].Run; missesKPI(&verdicts[i]) {
+			names, standard = append(names, Heading(run)), run.KPITest.Standard
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
-	return "SAP's KPIs for HANA were missed by " + strings.Join(names, ", ") + "."
+	return standard.Title() + " were missed by " + strings.Join(names, ", ") + "."
 }
 
 // WriteJSONWith writes a document, and inside it the stored result from which

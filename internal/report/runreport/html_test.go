@@ -17,7 +17,7 @@ func ladderAtADiskLimit(name string) []explain.Verdict {
 	for i, iops := range []units.IOPS{900, 4990, 5000} {
 		verdicts = append(verdicts, explain.Verdict{
 			Run: measure.Run{
-				Name: name, Series: "iops", Job: measure.Job{Pattern: measure.RandomRead, BlockSize: 4 * units.KiB, Depth: 1 << (3 * i)},
+				KPITest: &measure.KPITest{Standard: measure.HANAStandard}, Name: name, Series: "iops", Job: measure.Job{Pattern: measure.RandomRead, BlockSize: 4 * units.KiB, Depth: 1 << (3 * i)},
 				Read:         measure.Direction{Rate: units.Rate{IOPS: iops, Throughput: units.Throughput(iops) * 4096}},
 				Distribution: []measure.Bucket{{UpTo: time.Microsecond}, {UpTo: time.Millisecond, Share: 0.75}, {UpTo: measure.Forever, Share: 0.25}},
 			},

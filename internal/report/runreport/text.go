@@ -38,15 +38,15 @@ func AddText(page *term.Page, verdicts []explain.Verdict) {
 			p.Line()
 			p.Line(term.Span{Tone: term.Faint, Text: strings.Repeat("-", term.Width)})
 		}
-		if !bySAP(&verdicts[i]) {
+		if !ofSuite(&verdicts[i]) {
 			p.verdict(&verdicts[i])
 			continue
 		}
 		first := i
-		for i+1 < len(verdicts) && bySAP(&verdicts[i+1]) && verdicts[i+1].Run.Input == verdicts[i].Run.Input {
+		for i+1 < len(verdicts) && ofSuite(&verdicts[i+1]) && verdicts[i+1].Run.Input == verdicts[i].Run.Input {
 			i++
 		}
-		p.hanaTable(verdicts[first : i+1])
+		p.suite(verdicts[first : i+1])
 	}
 	p.kpiTotals(verdicts)
 	p.tables(together)

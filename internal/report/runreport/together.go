@@ -46,7 +46,7 @@ func togetherTables(verdicts []explain.Verdict) []summary {
 	var tables []summary
 	for _, joint := range compare.Together(verdicts) {
 		t := summary{
-			Title: fmt.Sprintf("SAP's KPIs for HANA on %d hosts at once: %s", len(joint.Hosts), strings.ToUpper(string(joint.Outcome))),
+			Title: fmt.Sprintf("%s on %d hosts at once: %s", joint.Standard.Title(), len(joint.Hosts), strings.ToUpper(string(joint.Outcome))),
 			Bad:   joint.Outcome == compare.Missed, Table: figuresTable("", "worst", "want", "missed by"),
 		}
 		hosts := "The hosts are " + strings.Join(joint.Hosts, ", ")

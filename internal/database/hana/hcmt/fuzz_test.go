@@ -23,7 +23,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("got %d runs and %v", len(runs), err)
 		}
 		for _, run := range runs {
-			if !(run.Rate().Throughput >= 0) || run.Duration < 0 || run.HANA.Latency < 0 {
+			if !(run.Rate().Throughput >= 0) || run.Duration < 0 || run.KPITest.Latency < 0 {
 				t.Errorf("got %+v", run)
 			}
 		}

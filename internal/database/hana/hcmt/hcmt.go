@@ -165,7 +165,7 @@ func (file result) runs() ([]measure.Run, error) {
 	var runs []measure.Run
 	for _, m := range file.Measures {
 		input := m.InputVector
-		test := measure.HANATest{Volume: stack.Data, Access: measure.InitialWrite, Settings: input.settings()}
+		test := measure.KPITest{Volume: stack.Data, Access: measure.InitialWrite, Settings: input.settings()}
 		if strings.EqualFold(m.ExecutionVariant.Hint, "Log") {
 			test.Volume = stack.Log
 		}
@@ -186,9 +186,9 @@ func (file result) runs() ([]measure.Run, error) {
 					return nil, fmt.Errorf("HCMT's result has a negative figure for %s", run.Name)
 				}
 				run.SetHANAResult(units.Throughput(min(r.ThroughputIO, 1e9))*units.MiBps, time.Duration(min(r.IOTime, 1e9)*float64(time.Second)))
-				run.HANA.Latency = time.Duration(min(r.Latency, 1e9) * float64(time.Microsecond))
+				run.KPITest.Latency = time.Duration(min(r.Latency, 1e9) * float64(time.Microsecond))
 				if r.RatioTriggerIoTime != nil {
-					run.HANA.TriggerRatio = stack.Seen(*r.RatioTriggerIoTime, "HCMT")
+					run.KPITest.TriggerRatio = stack.Seen(*r.RatioTriggerIoTime, "HCMT")
 				}
 			}
 			if host := m.ExecutionVariant.Host; host != "" && host != "localhost" {
@@ -205,7 +205,7 @@ func (file result) runs() ([]measure.Run, error) {
 	return runs, nil
 }
 
-func (v inputVector) pattern(access measure.HANAAccess) measure.Pattern {
+func (v inputVector) pattern(access measure.Access) measure.Pattern {
 	switch {
 	case access == measure.HANARead && v.RandomAccess:
 		return measure.RandomRead

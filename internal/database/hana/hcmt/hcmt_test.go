@@ -48,13 +48,13 @@ func TestArchive(t *testing.T) {
 	var got []string
 	for _, run := range runs {
 		got = append(got, fmt.Sprintf("%s|%s|%g|%g|%s|%v|%s", run.Name, run.Job.Pattern,
-			run.Read.Rate.Throughput.In(units.MiBps), run.Write.Rate.Throughput.In(units.MiBps), run.HANA.Latency, run.HANA.Settings, run.Failure))
+			run.Read.Rate.Throughput.In(units.MiBps), run.Write.Rate.Throughput.In(units.MiBps), run.KPITest.Latency, run.KPITest.Settings, run.Failure))
 	}
 	want := `log 4 KiB overwrite|write|0|66.5|228µs|[{max_parallel_io_requests 128}]|
 data 64 KiB initial write on s2|randwrite|0|90|0s|[]|
 1M Block on s3||0|0|0s|[]|the test gave no throughput
 data 1 MiB read|read|410|0|0s|[]|`
-	if strings.Join(got, "\n") != want || runs[0].HANA.TriggerRatio.Value != 0.25 || runs[1].HANA.TriggerRatio.Known {
+	if strings.Join(got, "\n") != want || runs[0].KPITest.TriggerRatio.Value != 0.25 || runs[1].KPITest.TriggerRatio.Known {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 	if alone, err := Parse([]byte(reads)); err != nil || len(alone) != 1 {

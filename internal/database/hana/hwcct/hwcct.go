@@ -86,14 +86,14 @@ func Parse(text []byte) ([]measure.Run, error) {
 				unread = append(unread, fmt.Errorf(`HWCCT's results of the %s test lack the heading "Output of Results for ... blocksize" above them`, match[accessGroup]))
 				continue
 			}
-			access := measure.HANAAccess(strings.ToLower(strings.Join(strings.Fields(match[accessGroup]), " ")))
-			runs, pass = append(runs, measure.HANARun(measure.HWCCT, measure.HANATest{Access: access}, block)), ""
+			access := measure.Access(strings.ToLower(strings.Join(strings.Fields(match[accessGroup]), " ")))
+			runs, pass = append(runs, measure.HANARun(measure.HWCCT, measure.KPITest{Access: access}, block)), ""
 			moved, rate = 0, 0
 		case len(runs) == 0 || skipping:
 		case match[passGroup] != "":
 			pass, moved, rate = strings.ToLower(match[passGroup]), 0, 0
 		case match[ratioGroup] != "":
-			runs[len(runs)-1].HANA.TriggerRatio = stack.Seen(value(ratioGroup), "HWCCT")
+			runs[len(runs)-1].KPITest.TriggerRatio = stack.Seen(value(ratioGroup), "HWCCT")
 		case match[stageGroup] != "" && !strings.EqualFold(match[stageGroup], "I/O"):
 			if value(throughputGroup) < largest {
 				moved = cmp.Or(moved, value(secondsGroup)*value(throughputGroup))
@@ -112,7 +112,7 @@ func Parse(text []byte) ([]measure.Run, error) {
 				contradiction("a block in %g us is not %g MB/s", value(latencyGroup), rate)
 				continue
 			}
-			runs[len(runs)-1].HANA.Latency = time.Duration(value(latencyGroup) * float64(time.Microsecond))
+			runs[len(runs)-1].KPITest.Latency = time.Duration(value(latencyGroup) * float64(time.Microsecond))
 		}
 	}
 	if len(runs)+len(unread) == 0 {

@@ -21,7 +21,7 @@ func summary(text string) string {
 	var lines []string
 	for _, run := range runs {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %.1f %s %g %s",
-			run.Name, run.Rate().Throughput.In(units.MiBps), run.HANA.Latency, run.HANA.TriggerRatio.Value, run.Failure)))
+			run.Name, run.Rate().Throughput.In(units.MiBps), run.KPITest.Latency, run.KPITest.TriggerRatio.Value, run.Failure)))
 	}
 	return strings.Join(lines, "; ")
 }

@@ -11,13 +11,13 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
-// bySAP reports whether one of SAP's own tools made the run.
-func bySAP(v *explain.Verdict) bool { return v.Run.Tool == measure.HWCCT || v.Run.Tool == measure.HCMT }
+// ofSuite reports whether a vendor's own tool made the run.
+func ofSuite(v *explain.Verdict) bool { return v.Run.KPITest != nil && v.Run.Tool != measure.Fio }
 
-// hanaTable gives a line to each of an input's tests, which are many, and
+// suite gives a line to each of an input's tests, which are many, and
 // details only to those that missed a KPI.
-func (p *printer) hanaTable(verdicts []explain.Verdict) {
-	p.Text(plain(""), term.Span{Tone: term.Strong, Text: verdicts[0].Run.Input + ": SAP's KPIs for HANA"})
+func (p *printer) suite(verdicts []explain.Verdict) {
+	p.Text(plain(""), term.Span{Tone: term.Strong, Text: verdicts[0].Run.Input + ": " + verdicts[0].Run.KPITest.Standard.Title()})
 	var places, unseen []string
 	for i := range verdicts {
 		v := &verdicts[i]
@@ -33,7 +33,7 @@ func (p *printer) hanaTable(verdicts []explain.Verdict) {
 			status = term.Span{Tone: term.Bad, Text: "FAIL"}
 		}
 		if slices.ContainsFunc(v.KPIs, func(k explain.KPI) bool { return k.Metric == explain.KPILatency }) {
-			figures += ", latency " + explain.Elapsed(v.Run.HANA.Latency)
+			figures += ", latency " + explain.Elapsed(v.Run.KPITest.Latency)
 		}
 		p.Field(status.Tone.Of(indent+status.Text), len(kpiIndent), plain(v.Run.Name+": "+figures))
 		for _, kpi := range missed {
@@ -82,7 +82,7 @@ func (p *printer) governs(kpi explain.KPI) {
 
 func (p *printer) kpis(v *explain.Verdict) {
 	if len(v.KPIs) > 0 {
-		p.title("SAP's KPIs for HANA")
+		p.title(v.Run.KPITest.Standard.Title())
 	}
 	for _, kpi := range v.KPIs {
 		status := term.Span{Tone: term.Good, Text: indent + "PASS "}
@@ -94,11 +94,15 @@ func (p *printer) kpis(v *explain.Verdict) {
 	}
 }
 
-// kpiTotals ends a report of several HANA tests with their count.
+// kpiTotals ends a report of several KPI tests with their count.
 func (p *printer) kpiTotals(verdicts []explain.Verdict) {
 	all, missed, failed := 0, 0, 0
+	var standard measure.Standard
 	for _, v := range verdicts {
-		if v.Run.HANA != nil && v.Run.Failure != "" {
+		if v.Run.KPITest == nil {
+			continue
+		}
+		if standard = v.Run.KPITest.Standard; v.Run.Failure != "" {
 			failed++
 		}
 		for _, kpi := range v.KPIs {
@@ -110,9 +114,9 @@ func (p *printer) kpiTotals(verdicts []explain.Verdict) {
 	if all == 0 || len(verdicts) == 1 {
 		return
 	}
-	totals := fmt.Sprintf("HANA KPIs: %d met, %d missed", all-missed, missed)
+	totals := fmt.Sprintf("%s KPIs: %d met, %d missed", standard.Product, all-missed, missed)
 	if failed > 0 {
 		totals += "; " + prose.Count(failed, "test") + " without a result"
 	}
-	p.title(totals + ". They bind production systems only.")
+	p.title(totals + ". " + standard.Scope)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/parse/pasted"
 )
 
 // Report is what one report says about commits and storage. A zero field was
@@ -106,7 +105,7 @@ var (
 
 // Recognise reports whether the text is a report, or an excerpt with its waits.
 func Recognise(text []byte) bool {
-	head := pasted.Plain(text[:min(len(text), headBytes)])
+	head := text[:min(len(text), headBytes)]
 	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) {
 		return false
 	}
@@ -122,7 +121,7 @@ func Recognise(text []byte) bool {
 // report that is cut short gives what it holds.
 func Parse(text []byte) ([]*Report, error) {
 	reader := &reader{draft: newDraft()}
-	if text = pasted.Plain(text); isHTML(text) {
+	if isHTML(text) {
 		scanHTML(text, reader)
 	} else {
 		scanText(text, reader)

@@ -18,6 +18,7 @@ import (
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/grow"
 	"sapwood/internal/plan/hadr"
+	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/report/emit"
 	"sapwood/internal/report/planreport"
 	"sapwood/internal/report/view/term"
@@ -193,11 +194,11 @@ func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	title := p.Title + ", by sapwood plan."
 	switch f.emit.value {
 	case "az":
-		err = emit.AzScript(&script, title, p.Work())
+		err = azurefix.AzScript(&script, title, p.Work())
 	case "powershell":
-		err = emit.PowerShellScript(&script, title, p.Work())
+		err = azurefix.PowerShellScript(&script, title, p.Work())
 	case "terraform":
-		err = emit.Terraform(&script, title, p.Work())
+		err = azurefix.Terraform(&script, title, p.Work())
 	case "host":
 		err = hostScript(&script, title, p, f.node)
 	case "sql":

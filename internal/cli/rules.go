@@ -20,7 +20,7 @@ func (a *session) rulesCommand() *cobra.Command {
   sapwood rules disk-caching`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, arguments []string) error {
-			chosen, text := app.Rules, report.RuleList
+			chosen, text := app.Rules.All, report.RuleList
 			if len(arguments) == 1 {
 				rule, ok := app.Rules.Named(arguments[0])
 				if !ok {

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 )
@@ -17,6 +18,10 @@ import (
 type Product struct {
 	Kind  stack.Database
 	Rules []rules.Rule
+	// Needs is what the general rules ask for it.
+	Needs rules.Needs
+	// Control stops and starts it in runbooks. Without one, they ask a person to.
+	Control fix.Control
 	// KPIs is nil unless the vendor has a test of storage.
 	KPIs    explain.Standard
 	Collect collect.Database

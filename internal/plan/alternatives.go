@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -79,7 +80,7 @@ func (s *search) variations(n Needs, c choice) []variation {
 // sizeThatKeepsUp finds the cheapest size for a plan without vm-limit's warning, if this one has it.
 func (s *search) sizeThatKeepsUp(n Needs, c choice) (string, bool) {
 	keepsUp := func(c choice) bool {
-		return rules.VMKeepsUp(limits.New(s.unjudged(c, n.Places[0]).Host.Host, s.figures))
+		return azurerules.VMKeepsUp(limits.New(s.unjudged(c, n.Places[0]).Host.Host, s.figures))
 	}
 	if keepsUp(c) || s.node(c, n.Places[0]).Finding(vmLimit).Status != rules.Warn {
 		return "", false

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/database/hana"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -28,12 +29,12 @@ func (n Needs) partsOn(size catalog.VMSize) []Part {
 		return parts
 	}
 	for i, part := range parts {
-		rate := Higher(rules.HANARecommended(part.Role, size), hanaKPIs(part.Role))
+		rate := Higher(azurerules.HANARecommended(part.Role, size), hanaKPIs(part.Role))
 		// Microsoft certifies sizes whose Write Accelerator stays below the KPIs. One that the user has fixed is planned, with a warning.
 		if types, _ := n.types(); n.VM != "" && part.Fast && size.WriteAcceleratorIOPS > 0 && len(types) == 1 && types[0] == stack.PremiumSSD {
 			rate.IOPS = min(rate.IOPS, size.WriteAcceleratorIOPS)
 		}
-		parts[i].Rate, parts[i].Visible = Higher(part.Rate, rate), rules.HANALeastOn(part.Role, size, stack.PremiumSSD)
+		parts[i].Rate, parts[i].Visible = Higher(part.Rate, rate), azurerules.HANALeastOn(part.Role, size, stack.PremiumSSD)
 	}
 	return parts
 }

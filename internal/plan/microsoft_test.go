@@ -9,8 +9,8 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
@@ -63,7 +63,7 @@ func TestNoDearerThanMicrosoft(t *testing.T) {
 			}
 			part, disk := n.part("", use, "/volume", 0), disks[0]
 			if disk.Caching = stack.CacheNone; disk.Cachable() {
-				disk.Caching, disk.WriteAccelerator.Value = rules.WantedCaching(part.Role), part.Fast
+				disk.Caching, disk.WriteAccelerator.Value = azurerules.WantedCaching(part.Role), part.Fast
 			}
 			set, _ := s.Set(disk, len(disks))
 			theirs += set.Cost()

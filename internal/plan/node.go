@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/report/emit"
@@ -20,7 +21,7 @@ const planned = "the plan"
 // Node is one host as it will be, with the work that gets it there.
 type Node struct {
 	check.Host
-	Azure  emit.DiskWork
+	Azure  azurefix.DiskWork
 	Layout emit.HostLayout
 	Cost   Cost
 }
@@ -60,7 +61,7 @@ var azureDisks = emit.DiskFinder{
 
 // NewNode starts the work on a host, which it then changes.
 func NewNode(host *stack.Host) *Node {
-	return &Node{Host: check.Host{Host: host}, Azure: emit.DiskWork{VM: host.VM}, Layout: emit.HostLayout{Finder: azureDisks}}
+	return &Node{Host: check.Host{Host: host}, Azure: azurefix.DiskWork{VM: host.VM}, Layout: emit.HostLayout{Finder: azureDisks}}
 }
 
 // Attach adds a set's disks at the LUNs, and returns them as devices.
@@ -74,7 +75,7 @@ func (n *Node) Attach(role stack.Role, set Set, luns []int) (members []*stack.De
 			Name: name, Kind: stack.DataDisk, Size: disk.Size, NVMe: n.VM.NVMe, LUN: stack.Seen(lun, planned),
 			Attachment: stack.Seen(disk, planned), Claim: stack.Seen(stack.Claim{By: role.Title()}, planned),
 		})
-		n.Azure.New = append(n.Azure.New, emit.NewDisk{Attachment: disk, Purpose: role.Title()})
+		n.Azure.New = append(n.Azure.New, azurefix.NewDisk{Attachment: disk, Purpose: role.Title()})
 		members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size})
 		ids = append(ids, strconv.Itoa(lun))
 	}

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -53,7 +54,7 @@ func (p Part) hot() bool {
 
 // on raises the part's rate to the least that the rules accept on a disk type.
 func (p Part) on(sku stack.SKU) Part {
-	p.Rate = Higher(p.Rate, rules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
+	p.Rate = Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
 	return p
 }
 

@@ -9,8 +9,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/catalog"
-	"sapwood/internal/report/emit"
 )
 
 // Plan is what to build or change. All its texts are whole sentences.
@@ -36,8 +36,8 @@ type Plan struct {
 type Remark struct{ About, Text string }
 
 // Work lists what each node needs from Azure.
-func (p *Plan) Work() []emit.DiskWork {
-	var work []emit.DiskWork
+func (p *Plan) Work() []azurefix.DiskWork {
+	var work []azurefix.DiskWork
 	for _, node := range p.Nodes {
 		work = append(work, node.Azure)
 	}

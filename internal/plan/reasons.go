@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -69,7 +70,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	for _, sku := range AllTypes {
 		if j := slices.IndexFunc(usable, func(other Set) bool { return other.Disk.SKU == sku }); j >= 0 && sku != set.Disk.SKU {
 			rival := fmt.Sprintf("%s %s", sku.Title(), s.Money(usable[j].Cost(), true).Value)
-			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && rules.WantedCaching(part.Role) != stack.CacheNone {
+			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && azurerules.WantedCaching(part.Role) != stack.CacheNone {
 				rival += " (disks too large to be cached, since this size's cached limit is unknown)"
 			}
 			rivals = append(rivals, rival)
@@ -83,7 +84,7 @@ func (s *search) whySet(n Needs, c choice, i int, offered []Set) string {
 	default:
 		say("The cheapest disks that meet the need.")
 	}
-	if asked := rules.HANARecommended(part.Role, c.size.VMSize); asked.Throughput > 0 {
+	if asked := azurerules.HANARecommended(part.Role, c.size.VMSize); asked.Throughput > 0 {
 		say("For %s of memory Microsoft asks for %s MB/s and %s, and SAP's KPIs for %s.",
 			c.size.Memory, units.Grouped(asked.Throughput.In(units.MBps)), asked.IOPS, RateText(hanaKPIs(part.Role)))
 	}

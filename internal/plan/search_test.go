@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -76,7 +77,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 				for _, gib := range []units.Bytes{tier.Size, min(tier.Size, 4095*units.GiB)} {
 					disk := stack.Attachment{SKU: sku, Size: gib, Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, "")}
 					if disk.Cachable() {
-						disk.Caching = rules.WantedCaching(part.Role)
+						disk.Caching = azurerules.WantedCaching(part.Role)
 					}
 					disks = append(disks, disk)
 					disk.PerformancePlus = true
@@ -183,7 +184,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 		for use, need := range map[stack.Use]Part{stack.Data: {Size: n.Data, Rate: n.DataRate}, stack.Log: {Size: n.Log, Rate: n.LogRate}} {
 			volume := node.DatabaseVolumes(use)[0]
 			disks, ceiling := node.DisksOf(volume), node.Ceilings[volume].Alone
-			need.Rate = Higher(need.Rate, rules.HANARecommended(volume.Role(), size))
+			need.Rate = Higher(need.Rate, azurerules.HANARecommended(volume.Role(), size))
 			if !Meets(ceiling.Rate, need.Rate) || len(ceiling.Unknown) > 0 || disks[0].Size*units.Bytes(len(disks)) < need.Size {
 				t.Errorf("seed %d: %s has %d disks of %s for %+v, and needs %s at %s", seed, use, len(disks), disks[0].Size, ceiling, need.Size, need.Rate)
 			}

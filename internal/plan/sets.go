@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/platform/azure/whatif"
@@ -157,7 +158,7 @@ func (s *Shop) disks(part Part, sku stack.SKU, size units.Bytes, rate units.Rate
 		}
 		disk := stack.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, planned)}
 		if disk.Cachable() {
-			disk.Caching = rules.WantedCaching(part.Role)
+			disk.Caching = azurerules.WantedCaching(part.Role)
 		}
 		disks = append(disks, disk)
 		if disk.Caching != stack.CacheNone && tier.Size == stack.UncachableFrom {

@@ -16,7 +16,7 @@ import (
 // Platform is a cloud or a hypervisor. Each field serves one stage, which declares its type.
 type Platform struct {
 	Name  stack.Platform
-	Rules []rules.Rule
+	Rules rules.Platform
 	// Advisor is nil for a platform that publishes no limits.
 	Advisor explain.Advisor
 	Collect collect.Platform

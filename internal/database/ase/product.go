@@ -3,6 +3,7 @@ package ase
 
 import (
 	"sapwood/internal/database"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 )
@@ -10,6 +11,9 @@ import (
 // Product is SAP ASE.
 var Product = database.Product{
 	Kind:    stack.ASE,
+	Rules:   aseRules,
+	Needs:   storageNeeds,
+	Control: fix.HostAgent("syb"),
 	Collect: collector,
 	Redact:  redactable,
 	Bench:   benchVendor,

@@ -10,6 +10,9 @@ import (
 // Product is SAP HANA.
 var Product = database.Product{
 	Kind:    stack.HANA,
+	Rules:   hanaRules,
+	Needs:   storageNeeds,
+	Control: control{},
 	KPIs:    assessKPIs,
 	Collect: collector,
 	Bench:   benchVendor,

@@ -10,6 +10,9 @@ import (
 // Product is Oracle Database.
 var Product = database.Product{
 	Kind:    stack.Oracle,
+	Rules:   oracleRules,
+	Needs:   storageNeeds,
+	Control: hostAgent,
 	Collect: collector,
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},

@@ -17,13 +17,13 @@ var barrierOption = Rule{
 	Verdicts: "On XFS, barrier or nobarrier fails where the mount is refused: SLES from 15 SP2, RHEL from 8, otherwise " +
 		"Linux from 4.19. Where barriers are really off (ext3, ext4, XFS before Linux 4.10, SLES 12 SP4 or RHEL 7.6), " +
 		"it fails on a ReadWrite cache. Every other use warns. Both fstab and the running mounts are read.",
-	Sources: []Source{manual("xfs", "5"), manual("ext4", "5"), suseBarriers},
-	check: func(a *audit) {
+	Sources: []Source{ManPage("xfs", "5"), ManPage("ext4", "5"), suseBarriers},
+	Check: func(a *Audit) {
 		for _, mount := range a.bootMounts() {
-			volume, entries := a.host.Volume(mount), a.host.FstabEntries(mount)
+			volume, entries := a.Host.Volume(mount), a.Host.FstabEntries(mount)
 			finding := a.judgeBarriers(volume, entries)
 			if finding.Status != Pass || volume != nil && volume.Holds() && volume.Device != nil {
-				a.onMount(mount, finding)
+				a.OnMount(mount, finding)
 			}
 		}
 	},
@@ -38,8 +38,8 @@ const (
 	barriersRefused
 )
 
-// release turns "15.2" into 1502, for comparing.
-func release(version string) (int, bool) {
+// ReleaseNumber turns "15.2" into 1502, for comparing.
+func ReleaseNumber(version string) (int, bool) {
 	var major, minor int
 	read, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)
 	return 100*major + minor, read > 0
@@ -47,7 +47,7 @@ func release(version string) (int, bool) {
 
 // xfsBarriers goes by the distribution first, since vendors backport the change.
 func xfsBarriers(os stack.OS) xfsBarrierOptions {
-	version, ok := release(os.Version)
+	version, ok := ReleaseNumber(os.Version)
 	ignoredFrom, refusedFrom := 0, 0
 	switch {
 	case ok && strings.HasPrefix(os.ID, "sles"):
@@ -56,7 +56,7 @@ func xfsBarriers(os stack.OS) xfsBarrierOptions {
 		ignoredFrom, refusedFrom = 706, 800
 	default:
 		ignoredFrom, refusedFrom = 410, 419
-		version, ok = release(os.Kernel)
+		version, ok = ReleaseNumber(os.Kernel)
 	}
 	switch {
 	case !ok:
@@ -70,43 +70,43 @@ func xfsBarriers(os stack.OS) xfsBarrierOptions {
 	}
 }
 
-// unwanted returns the barrier options that should go.
-func (a *audit) unwanted(fsType string, options []string) []string {
+// unwantedBarrierOptions returns the barrier options that should go.
+func (a *Audit) unwantedBarrierOptions(fsType string, options []string) []string {
 	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
 		off := option == "nobarrier" || option == "barrier=0"
 		if fsType == "xfs" {
-			return !off && !strings.HasPrefix(option, "barrier=") && (option != "barrier" || xfsBarriers(a.host.OS) == barriersObeyed)
+			return !off && !strings.HasPrefix(option, "barrier=") && (option != "barrier" || xfsBarriers(a.Host.OS) == barriersObeyed)
 		}
 		return !off
 	})
 }
 
-func (a *audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) Finding {
+func (a *Audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) Finding {
 	finding := Finding{Status: Pass, Got: "no such option", Want: "no barrier option", Seen: "/proc/self/mountinfo and /etc/fstab"}
 	var fsType string
 	var live, found []string
 	var device *stack.Device
 	if volume != nil {
-		fsType, device, live = volume.FSType, volume.Device, a.unwanted(volume.FSType, volume.Options)
+		fsType, device, live = volume.FSType, volume.Device, a.unwantedBarrierOptions(volume.FSType, volume.Options)
 	}
 	var edits []fix.Action
 	for _, entry := range entries {
 		if volume == nil {
 			fsType, device = entry.FSType, entry.Device.Value
 		}
-		for _, option := range a.unwanted(fsType, entry.Options) {
+		for _, option := range a.unwantedBarrierOptions(fsType, entry.Options) {
 			found, finding.Seen = append(found, option), fmt.Sprint("/etc/fstab, line ", entry.Line)
 			edits = append(edits, fix.EditFstabLine{Entry: entry, DropOption: option})
 		}
 	}
 	switch {
 	case len(found) > 0:
-		finding.Fix = fix.Fstab(a.host, "Take the option out.", edits...)
+		finding.Fix = fix.Fstab(a.Host, "Take the option out.", edits...)
 	case len(live) > 0:
 		found, finding.Seen = live, "/proc/self/mountinfo"
 		finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("Take the option out of whatever mounts the volume: fstab does not have it.")}}
-	case !a.host.Fstab.Known && volume != nil && volume.Holds():
-		return unknown(a.host.Fstab.Origin)
+	case !a.Host.Fstab.Known && volume != nil && volume.Holds():
+		return NotSeen(a.Host.Fstab.Origin)
 	default:
 		return finding
 	}
@@ -119,13 +119,14 @@ func (a *audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) 
 	return finding
 }
 
-func (a *audit) barrierHarm(fsType, options string, device *stack.Device) (Status, string) {
+func (a *Audit) barrierHarm(fsType, options string, device *stack.Device) (Status, string) {
 	effect := barriersObeyed
 	if fsType == "xfs" {
-		effect = xfsBarriers(a.host.OS)
+		effect = xfsBarriers(a.Host.OS)
 	}
-	writeCached := slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
-		return disk.Attachment.Value.Caching == stack.CacheReadWrite
+	writeCached := slices.ContainsFunc(a.Host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
+		_, holdsWrites := a.Cache(disk)
+		return holdsWrites
 	})
 	switch {
 	case effect == barriersRefused || fsType == "xfs" && strings.Contains(options, "="):

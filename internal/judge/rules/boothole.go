@@ -13,29 +13,29 @@ var bootHole = Rule{
 	Why:   "With the flaw, whoever can write grub.cfg gets past Secure Boot. Without Secure Boot there is nothing to get past.",
 	Verdicts: "A package older than its distribution's first fixed one fails where Secure Boot is on, and informs where it is off. " +
 		"Releases younger than the fix pass. A pass says nothing about later flaws in GRUB.",
-	Sources: []Source{{"CVE-2020-10713", "https://www.cve.org/CVERecord?id=CVE-2020-10713"}, microsoft("Trusted launch", "virtual-machines/trusted-launch")},
-	check:   func(a *audit) { a.onHost(nil, a.judgeBootHole()) },
+	Sources: []Source{{"CVE-2020-10713", "https://www.cve.org/CVERecord?id=CVE-2020-10713"}, Microsoft("Trusted launch", "virtual-machines/trusted-launch")},
+	Check:   func(a *Audit) { a.OnHost(nil, a.judgeBootHole()) },
 }
 
-func (a *audit) judgeBootHole() Finding {
-	os, boot := a.host.OS, a.host.Tuning.Boot
+func (a *Audit) judgeBootHole() Finding {
+	os, boot := a.Host.OS, a.Host.Tuning.Boot
 	first, affected := boothole.FixFor(os)
 	switch {
 	case boothole.CameFixed(os):
 		return Finding{Status: Pass, Got: os.ID + " " + os.Version, Want: "a release or package with the fix", Seen: "/etc/os-release"}
 	case os.ID == "":
-		return unknown("the distribution was not seen")
+		return NotSeen("the distribution was not seen")
 	case !affected:
-		return unknown(fmt.Sprintf("no fixed package is known for the distribution %q, version %q", os.ID, os.Version))
+		return NotSeen(fmt.Sprintf("no fixed package is known for the distribution %q, version %q", os.ID, os.Version))
 	case !boot.GRUB.Known:
-		return unknown(boot.GRUB.Origin)
+		return NotSeen(boot.GRUB.Origin)
 	case boot.GRUB.Value == "":
-		return unknown("no GRUB package is installed, so the boot loader's version is not known")
+		return NotSeen("no GRUB package is installed, so the boot loader's version is not known")
 	}
 	finding := Finding{Status: Pass, Got: boot.GRUB.Value, Want: first.Version + " or later (" + first.Advisory + ")", Seen: boot.GRUB.Origin}
 	switch fixed, err := first.In(boot.GRUB.Value); {
 	case err != nil:
-		return unknown("GRUB's " + err.Error())
+		return NotSeen("GRUB's " + err.Error())
 	case fixed:
 		return finding
 	case !boot.SecureBoot.Known:
@@ -48,7 +48,7 @@ func (a *audit) judgeBootHole() Finding {
 	update := fix.Run("yum", "update", "grub2*", "shim*", "kernel")
 	if first.Debian {
 		update = fix.Run("apt-get", "install", "--only-upgrade", "grub-common", "shim-signed")
-	} else if a.onSLES() {
+	} else if OnSLES(a.Host) {
 		update = fix.Run("zypper", "update", "grub2*", "shim", "kernel-default")
 	}
 	finding.Fix = &fix.Fix{Downtime: "The host must reboot.", Steps: []fix.Step{

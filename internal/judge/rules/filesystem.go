@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,32 +19,32 @@ var filesystemType = Rule{
 	Verdicts: "XFS and NFS pass, as do GPFS under HANA, and ext4, OCFS2 and ACFS under Oracle. ext3 and ext4 inform " +
 		"under ASE and warn under HANA. A file system in memory, SMB, FAT or FUSE fails; any other warns. " +
 		"Data, logs, queues and system databases are judged.",
-	Sources: []Source{sapNote("405827"), sapNote("2972496"), aseGuide},
-	check: func(a *audit) {
+	Sources: []Source{SAPNote("405827"), SAPNote("2972496"), ASEGuide},
+	Check: func(a *Audit) {
 		uses := []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System}
-		for _, volume := range a.host.DatabaseVolumes(uses...) {
-			directories := a.directories(volume, uses...)
-			if a.misplaced(volume) || len(directories) == 0 {
+		for _, volume := range a.Host.DatabaseVolumes(uses...) {
+			directories := a.Directories(volume, uses...)
+			if a.Misplaced(volume) || len(directories) == 0 {
 				continue
 			}
 			finding := Finding{Status: Pass, Got: volume.FSType, Want: "xfs", Seen: "/proc/self/mountinfo"}
 			for _, directory := range directories {
-				finding.Status = worse(finding.Status, judgeFilesystem(volume, directory.Role.Database()))
+				finding.Status = Worse(finding.Status, cmp.Or(a.Set.NeedsOf(directory.Role.Database()).FileSystems[volume.FSType], judgeFilesystem(volume)))
 			}
 			if finding.Status == Warn || finding.Status == Fail {
-				finding.Fix = a.moveOut(volume, directories[0])
+				finding.Fix = a.MoveOut(volume, directories[0])
 			}
-			a.onMount(volume.Mount, finding)
+			a.OnMount(volume.Mount, finding)
 		}
 	},
 }
 
-func judgeFilesystem(volume *stack.Volume, database stack.Database) Status {
+func judgeFilesystem(volume *stack.Volume) Status {
 	is := func(types ...string) bool { return slices.Contains(types, volume.FSType) }
 	switch {
-	case is("xfs") || volume.IsNFS(), database == stack.HANA && is("gpfs"), database == stack.Oracle && is("ext4", "ocfs2", "acfs"):
+	case is("xfs") || volume.IsNFS():
 		return Pass
-	case database != stack.HANA && is("ext3", "ext4"):
+	case is("ext3", "ext4"):
 		return Info
 	case is("tmpfs", "ramfs", "devtmpfs", "cifs", "smb3", "vfat", "exfat") || strings.HasPrefix(volume.FSType, "fuse"):
 		return Fail
@@ -59,10 +60,10 @@ var volumeFull = Rule{
 	Verdicts: "A file system warns from 90% and fails from 98%; one that holds only files of fixed size (ASE devices, " +
 		"Oracle redo) at most warns. A thin pool's data or metadata warns from 80% and fails from 95%. " +
 		"These thresholds are sapwood's own.",
-	Sources: []Source{manual("lvmthin", "7")},
-	check: func(a *audit) {
-		for i := range a.host.Volumes {
-			if volume := &a.host.Volumes[i]; volume.Holds() || volume.Mount == "/" {
+	Sources: []Source{ManPage("lvmthin", "7")},
+	Check: func(a *Audit) {
+		for i := range a.Host.Volumes {
+			if volume := &a.Host.Volumes[i]; volume.Holds() || volume.Mount == "/" {
 				finding := a.judgeSpace(volume)
 				for _, layer := range volume.Device.Layers() {
 					if layer.Pool != nil {
@@ -71,7 +72,7 @@ var volumeFull = Rule{
 						}
 					}
 				}
-				a.onMount(volume.Mount, finding)
+				a.OnMount(volume.Mount, finding)
 			}
 		}
 	},
@@ -88,11 +89,9 @@ func byShare(share, warnFrom, failFrom float64) Status {
 	}
 }
 
-var fixedSizeRoles = []stack.Role{"ase-data", "ase-log", "ase-queue", "ase-system", "ase-temp", "oracle-log"}
-
-func (a *audit) judgeSpace(volume *stack.Volume) Finding {
+func (a *Audit) judgeSpace(volume *stack.Volume) Finding {
 	if !volume.Usage.Known {
-		return unknown(volume.Usage.Origin)
+		return NotSeen(volume.Usage.Origin)
 	}
 	usage := volume.Usage.Value
 	finding := Finding{
@@ -102,7 +101,7 @@ func (a *audit) judgeSpace(volume *stack.Volume) Finding {
 	if finding.Status == Pass {
 		return finding
 	}
-	if !slices.ContainsFunc(volume.Roles(), func(role stack.Role) bool { return !slices.Contains(fixedSizeRoles, role) }) {
+	if !slices.ContainsFunc(volume.Roles(), func(role stack.Role) bool { return !a.need(role).FixedSize }) {
 		finding.Status = Warn
 		finding.Details = []string{"These files have a fixed size, so this matters only when one is added or expands."}
 	}
@@ -124,7 +123,7 @@ func (a *audit) judgeSpace(volume *stack.Volume) Finding {
 
 func judgePool(pool *stack.Device) Finding {
 	if !pool.Pool.Known {
-		return unknown(pool.Pool.Origin)
+		return NotSeen(pool.Pool.Origin)
 	}
 	usage := pool.Pool.Value
 	finding := Finding{
@@ -156,8 +155,8 @@ var xfsGeometry = Rule{
 		"size, the database's large requests cross stripes and count twice.",
 	Verdicts: "A stripe unit that is no multiple of the volume's warns. Any other difference, or no geometry at all, informs. " +
 		"An unstriped volume gets no finding.",
-	Sources: []Source{manual("xfs", "5"), manual("mkfs.xfs", "8")},
-	check: func(a *audit) {
+	Sources: []Source{ManPage("xfs", "5"), ManPage("mkfs.xfs", "8")},
+	Check: func(a *Audit) {
 		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
 			stripes := volume.Device.Stripes()
 			if volume.FSType != "xfs" || !stripes.Known || len(stripes.Value) > 1 || stripes.Value[0].Width == 1 ||
@@ -165,10 +164,10 @@ var xfsGeometry = Rule{
 				return Finding{}, false
 			}
 			if !slices.ContainsFunc(volume.Options, func(option string) bool { return strings.HasPrefix(option, "inode") }) {
-				return unknown("the mount's own options were not seen"), true
+				return NotSeen("the mount's own options were not seen"), true
 			}
 			stripe := stripes.Value[0]
-			unit, width := units.Bytes(numberOption(volume, "sunit"))*units.Sector, units.Bytes(numberOption(volume, "swidth"))*units.Sector
+			unit, width := units.Bytes(MountNumber(volume, "sunit"))*units.Sector, units.Bytes(MountNumber(volume, "swidth"))*units.Sector
 			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: "/proc/self/mountinfo"}
 			if unit > 0 && stripe.Chunk > 0 {
 				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); finding.Got == finding.Want {
@@ -182,8 +181,8 @@ var xfsGeometry = Rule{
 	},
 }
 
-// option returns the value of a mount option such as rsize=262144.
-func option(volume *stack.Volume, name string) (string, bool) {
+// MountOption returns the value of a mount option such as rsize=262144.
+func MountOption(volume *stack.Volume, name string) (string, bool) {
 	for _, option := range volume.Options {
 		if value, ok := strings.CutPrefix(option, name+"="); ok {
 			return value, true
@@ -192,8 +191,9 @@ func option(volume *stack.Volume, name string) (string, bool) {
 	return "", false
 }
 
-func numberOption(volume *stack.Volume, name string) int64 {
-	value, _ := option(volume, name)
+// MountNumber is a mount option's number, or 0.
+func MountNumber(volume *stack.Volume, name string) int64 {
+	value, _ := MountOption(volume, name)
 	number, _ := strconv.ParseInt(value, 10, 32)
 	return number
 }

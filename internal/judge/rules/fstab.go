@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,12 +12,12 @@ import (
 
 // bootMounts lists what is mounted and what fstab would mount, each once. A
 // bad line stops the boot whether or not a database needs it.
-func (a *audit) bootMounts() []string {
+func (a *Audit) bootMounts() []string {
 	var mounts []string
-	for _, volume := range a.host.Volumes {
+	for _, volume := range a.Host.Volumes {
 		mounts = append(mounts, volume.Mount)
 	}
-	for _, entry := range a.host.Fstab.Value {
+	for _, entry := range a.Host.Fstab.Value {
 		if !slices.Contains(mounts, entry.Mount) {
 			mounts = append(mounts, entry.Mount)
 		}
@@ -31,39 +32,43 @@ var fstabDevice = Rule{
 		"and the host mounts the wrong one or does not come up.",
 	Verdicts: "/dev/sdX, /dev/nvmeXnY and /dev/dm-N fail. So does a line that names another device than the mounted one, " +
 		"or a device that is gone, unless it has nofail or noauto and nothing is mounted there. A link by SCSI LUN warns: it is lost in a move to NVMe.",
-	Sources: []Source{attachGuide, nvmeGuide, manual("fstab", "5")},
-	check: func(a *audit) {
-		if !a.host.Fstab.Known {
-			a.onHost(a.host.DatabaseVolumes(), unknown(a.host.Fstab.Origin))
+	Sources: []Source{attachGuide, NVMeGuide, ManPage("fstab", "5")},
+	Check: func(a *Audit) {
+		if !a.Host.Fstab.Known {
+			a.OnHost(a.Host.DatabaseVolumes(), NotSeen(a.Host.Fstab.Origin))
 			return
 		}
 		for _, mount := range a.bootMounts() {
 			var findings []Finding
-			for _, entry := range a.host.FstabEntries(mount) {
+			for _, entry := range a.Host.FstabEntries(mount) {
 				if entry.Device.Known || strings.HasPrefix(entry.Source, "/dev/") || strings.Contains(entry.Source, "=") {
 					findings = append(findings, a.judgeSource(entry))
 				}
 			}
 			if len(findings) > 0 {
-				a.onMount(mount, slices.MinFunc(findings, func(x, y Finding) int { return x.Status.Compare(y.Status) }))
+				a.OnMount(mount, slices.MinFunc(findings, func(x, y Finding) int { return x.Status.Compare(y.Status) }))
 			}
 		}
 	},
 }
 
-func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
+func (a *Audit) judgeSource(entry stack.FstabEntry) Finding {
 	finding := Finding{Status: Pass, Got: entry.Source, Want: "a UUID or a logical volume", Seen: fmt.Sprint("/etc/fstab, line ", entry.Line)}
 	// Only what is in use now shows which device the line means.
 	var meant *stack.Device
-	if volume := a.host.Volume(entry.Mount); volume != nil {
+	if volume := a.Host.Volume(entry.Mount); volume != nil {
 		meant = volume.Device
-	} else if entry.FSType == "swap" && slices.Contains(a.host.Swap, entry.Device.Value) {
+	} else if entry.FSType == "swap" && slices.Contains(a.Host.Swap, entry.Device.Value) {
 		meant = entry.Device.Value
 	}
 	optional := slices.Contains(entry.Options, "nofail") || slices.Contains(entry.Options, "noauto")
 	named := entry.Device.Value
-	// The temp disk is formatted anew after a move, so its link is the stable name.
-	onTempDisk := strings.Contains(entry.Source, "azure_resource") || strings.Contains(entry.Source, "azure/resource")
+	var fragile string
+	for _, platform := range a.Set.platforms {
+		if platform.FragileLink != nil {
+			fragile = cmp.Or(fragile, platform.FragileLink(entry.Source))
+		}
+	}
 	switch {
 	case fix.UnstableName(entry.Source):
 		finding.Status = Fail
@@ -74,14 +79,14 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 		finding.Status, finding.Want, finding.Details = Fail, "a device that exists", []string{"No such device is there."}
 	case namesAnother(entry, meant):
 		finding.Status, finding.Details = Fail, []string{fmt.Sprintf("That is %s, but %s is mounted there.", named.Path, meant.Path)}
-	case strings.HasPrefix(entry.Source, "/dev/disk/azure/scsi") && !onTempDisk:
-		finding.Status, finding.Details = Warn, []string{"This link holds only while the disk keeps its LUN and the VM its SCSI controller."}
+	case fragile != "":
+		finding.Status, finding.Details = Warn, []string{fragile}
 	default:
 		return finding
 	}
 	source := fix.StableSource(meant)
 	if source == "" || a.onTempDisk(meant) {
-		finding.Fix = fix.Fstab(a.host, "Find the device that the line means, and write its UUID there by hand; the temp disk's UUID "+
+		finding.Fix = fix.Fstab(a.Host, "Find the device that the line means, and write its UUID there by hand; the temp disk's UUID "+
 			"changes, so leave its mount to cloud-init or Azure's agent. If the device is gone for good, remove the line.", fix.Run("lsblk", "--fs"))
 		return finding
 	}
@@ -90,7 +95,7 @@ func (a *audit) judgeSource(entry stack.FstabEntry) Finding {
 	if entry.FSType != "swap" {
 		edits = slices.Insert(edits, 0, fix.Action(fix.StillMounted(source, entry.Mount)))
 	}
-	finding.Fix = fix.Fstab(a.host, "Name the device that is in use now.", edits...)
+	finding.Fix = fix.Fstab(a.Host, "Name the device that is in use now.", edits...)
 	return finding
 }
 
@@ -100,8 +105,8 @@ func namesAnother(entry stack.FstabEntry, inUse *stack.Device) bool {
 	return entry.Device.Known && inUse != nil && named != inUse && (named == nil || entry.FSType != "btrfs")
 }
 
-func (a *audit) onTempDisk(device *stack.Device) bool {
-	return slices.ContainsFunc(a.host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
+func (a *Audit) onTempDisk(device *stack.Device) bool {
+	return slices.ContainsFunc(a.Host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
 }
 
 var fstabMissing = Rule{
@@ -110,31 +115,31 @@ var fstabMissing = Rule{
 	Why:   "A volume that was mounted by hand is gone after the next boot. The database then does not start, or writes to the disk below.",
 	Verdicts: "A volume that is not in fstab, or whose line names another device or none, fails; one with noauto informs. A mount that Pacemaker, autofs or a systemd " +
 		"unit owns passes: it does not belong in fstab. The volume behind a bind mount is judged too.",
-	Sources: []Source{attachGuide, manual("fstab", "5")},
-	check: func(a *audit) {
-		needed := a.host.DatabaseVolumes()
+	Sources: []Source{attachGuide, ManPage("fstab", "5")},
+	Check: func(a *Audit) {
+		needed := a.Host.DatabaseVolumes()
 		for i := 0; i < len(needed); i++ {
-			if source := a.host.Covering(needed[i].BindSource); source != nil && !slices.Contains(needed, source) {
+			if source := a.Host.Covering(needed[i].BindSource); source != nil && !slices.Contains(needed, source) {
 				needed = append(needed, source)
 			}
 		}
 		for _, volume := range needed {
 			if volume.Mount != "/" && (volume.Device != nil || volume.IsNFS()) && !a.onTempDisk(volume.Device) {
-				a.onMount(volume.Mount, a.judgeBoot(volume))
+				a.OnMount(volume.Mount, a.judgeBoot(volume))
 			}
 		}
 	},
 }
 
-func (a *audit) judgeBoot(volume *stack.Volume) Finding {
-	entries := a.host.FstabEntries(volume.Mount)
+func (a *Audit) judgeBoot(volume *stack.Volume) Finding {
+	entries := a.Host.FstabEntries(volume.Mount)
 	atBoot := slices.DeleteFunc(slices.Clone(entries), func(entry stack.FstabEntry) bool { return slices.Contains(entry.Options, "noauto") })
 	finding := Finding{Status: Pass, Got: "in fstab", Want: "in fstab, or with another owner", Seen: "/etc/fstab"}
 	switch {
 	case volume.Owner.Value != stack.NoOwner:
 		finding.Got, finding.Seen = "mounted by "+string(volume.Owner.Value), volume.Owner.Origin
-	case !a.host.Fstab.Known:
-		return unknown(a.host.Fstab.Origin)
+	case !a.Host.Fstab.Known:
+		return NotSeen(a.Host.Fstab.Origin)
 	case len(atBoot) > 0:
 		if !slices.ContainsFunc(atBoot, func(entry stack.FstabEntry) bool { return !namesAnother(entry, volume.Device) }) {
 			finding.Status, finding.Got, finding.Fix = Fail, "in fstab as "+atBoot[0].Source+", which is not its device", a.judgeSource(atBoot[0]).Fix
@@ -142,7 +147,7 @@ func (a *audit) judgeBoot(volume *stack.Volume) Finding {
 	case len(entries) > 0:
 		finding.Status, finding.Got = Info, "in fstab with noauto"
 	case !volume.Owner.Known:
-		return unknown(volume.Owner.Origin)
+		return NotSeen(volume.Owner.Origin)
 	default:
 		finding.Status, finding.Got = Fail, "not in fstab"
 		finding.Fix = a.addToFstab(volume)
@@ -150,27 +155,27 @@ func (a *audit) judgeBoot(volume *stack.Volume) Finding {
 	return finding
 }
 
-func (a *audit) addToFstab(volume *stack.Volume) *fix.Fix {
+func (a *Audit) addToFstab(volume *stack.Volume) *fix.Fix {
 	entry := fix.EntryFor(volume)
 	entry.Options = append(entry.Options, "nofail")
 	var runbook *fix.Fix
 	if entry.Source == "" || strings.HasPrefix(entry.Source, "[scrubbed") {
-		runbook = fix.Fstab(a.host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
+		runbook = fix.Fstab(a.Host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
 	} else {
 		mounted := fix.Run("mountpoint", volume.Mount)
 		if volume.Device != nil && volume.BindSource == "" {
 			mounted = fix.StillMounted(entry.Source, volume.Mount)
 		}
 		edits := []fix.Action{mounted, fix.AddFstabLine{Entry: entry}}
-		for _, below := range a.host.Fstab.Value {
+		for _, below := range a.Host.Fstab.Value {
 			if stack.Within(below.Mount, volume.Mount) || slices.Contains(below.Options, "bind") && stack.Within(below.Source, volume.Mount) {
 				edits = append(edits, fix.MoveFstabLineDown{Entry: below})
 			}
 		}
-		runbook = fix.Fstab(a.host, "Add the volume as it is mounted now.", edits...)
+		runbook = fix.Fstab(a.Host, "Add the volume as it is mounted now.", edits...)
 	}
-	shared := slices.ContainsFunc(a.host.DisksOf(volume), func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared })
-	if a.host.Cluster != nil || shared {
+	shared := slices.ContainsFunc(a.Host.DisksOf(volume), func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared })
+	if a.Host.Cluster != nil || shared {
 		runbook.Notes = []string{"Do this only if no other node ever mounts the volume: two at once destroy it."}
 	}
 	return runbook

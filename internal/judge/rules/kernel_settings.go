@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,41 +10,44 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// wantedSetting is one row of a table of kernel settings.
-type wantedSetting struct {
+// WantedSetting is one row of a table of kernel settings.
+type WantedSetting struct {
 	name stack.Setting
 	want []uint64
 	// orMore accepts a higher value.
 	orMore bool
 	status Status
 	// applies may be nil.
-	applies func(*audit) bool
+	applies func(*Audit) bool
 }
 
-func exactly(name stack.Setting, status Status, want ...uint64) wantedSetting {
-	return wantedSetting{name: name, want: want, status: status}
+// SettingIs wants exactly these numbers.
+func SettingIs(name stack.Setting, status Status, want ...uint64) WantedSetting {
+	return WantedSetting{name: name, want: want, status: status}
 }
 
-func atLeast(name stack.Setting, status Status, want ...uint64) wantedSetting {
-	return wantedSetting{name: name, want: want, orMore: true, status: status}
+// SettingAtLeast wants these numbers, or higher ones.
+func SettingAtLeast(name stack.Setting, status Status, want ...uint64) WantedSetting {
+	return WantedSetting{name: name, want: want, orMore: true, status: status}
 }
 
-func (w wantedSetting) where(applies func(*audit) bool) wantedSetting {
+// Where keeps a row to some hosts.
+func (w WantedSetting) Where(applies func(*Audit) bool) WantedSetting {
 	w.applies = applies
 	return w
 }
 
 func numbersText(numbers []uint64) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
 
-// judgeSettings makes one finding of a table. It reports false if no row applies.
-func (a *audit) judgeSettings(table []wantedSetting, name string) (Finding, bool) {
+// JudgeSettings makes one finding of a table. It reports false if no row applies.
+func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool) {
 	finding := Finding{Status: Pass, Seen: "/proc/sys and /sys/module"}
 	var right, got, want, sysctls, modules, unseen []string
 	for _, row := range table {
 		if row.applies != nil && !row.applies(a) {
 			continue
 		}
-		value := a.host.Tuning.Settings[row.name]
+		value := a.Host.Tuning.Settings[row.name]
 		switch {
 		case !value.Known:
 			unseen = append(unseen, string(row.name))
@@ -54,7 +55,7 @@ func (a *audit) judgeSettings(table []wantedSetting, name string) (Finding, bool
 		case slices.EqualFunc(value.Value, row.want, func(is, wanted uint64) bool { return is == wanted || row.orMore && is > wanted }):
 			right = append(right, string(row.name))
 		default:
-			finding.Status = worse(finding.Status, row.status)
+			finding.Status = Worse(finding.Status, row.status)
 			got = append(got, fmt.Sprint(row.name, "=", numbersText(value.Value)))
 			want = append(want, fmt.Sprint(row.name, "=", numbersText(row.want)))
 			if module, parameter, ok := strings.Cut(string(row.name), ":"); ok {
@@ -65,11 +66,11 @@ func (a *audit) judgeSettings(table []wantedSetting, name string) (Finding, bool
 		}
 	}
 	if len(unseen) > 0 && finding.Status != Warn {
-		return unknown("the value of " + prose.List(unseen) + " was not seen"), true
+		return NotSeen("the value of " + prose.List(unseen) + " was not seen"), true
 	}
 	finding.Got, finding.Want = strings.Join(got, ", "), strings.Join(want, ", ")
 	if finding.Status == Pass {
-		finding.Got, finding.Want = count(len(right), "setting")+" as wanted", "the same"
+		finding.Got, finding.Want = Count(len(right), "setting")+" as wanted", "the same"
 		return finding, len(right) > 0
 	}
 	finding.Fix = &fix.Fix{Notes: []string{"If saptune or tuned manages this host, change it there instead."}}
@@ -84,22 +85,12 @@ func (a *audit) judgeSettings(table []wantedSetting, name string) (Finding, bool
 	return finding, true
 }
 
-func runsHANA(a *audit) bool { return a.runs(stack.HANA) }
+func onSLES(a *Audit) bool { return OnSLES(a.Host) }
 
-func hanaOnSLES(a *audit) bool { return a.onSLES() && a.runs(stack.HANA) }
-
-func storvscLocksUp(a *audit) bool {
-	return hanaOnSLES(a) && a.host.VM != nil && a.host.OS.Version == "12.4"
-}
-
-var storageSettings = []wantedSetting{
-	atLeast("fs.aio-max-nr", Warn, math.MaxUint64).where(runsHANA),
-	atLeast("fs.file-max", Warn, 20_000_000).where(runsHANA),
-	exactly("vm.dirty_bytes", Info, 629_145_600).where((*audit).onSLES),
-	exactly("vm.dirty_background_bytes", Info, 314_572_800).where((*audit).onSLES),
-	exactly("vm.pagecache_limit_mb", Info, 0).where((*audit).onSLES),
-	exactly("hv_storvsc:storvsc_ringbuffer_size", Warn, 131_072).where(storvscLocksUp),
-	exactly("hv_storvsc:storvsc_vcpus_per_sub_channel", Warn, 1024).where(storvscLocksUp),
+var slesSettings = []WantedSetting{
+	SettingIs("vm.dirty_bytes", Info, 629_145_600).Where(onSLES),
+	SettingIs("vm.dirty_background_bytes", Info, 314_572_800).Where(onSLES),
+	SettingIs("vm.pagecache_limit_mb", Info, 0).Where(onSLES),
 }
 
 var kernelSettings = Rule{
@@ -108,79 +99,30 @@ var kernelSettings = Rule{
 	Why:   "HANA fails when it runs out of asynchronous requests or files, and a large backlog of dirty pages stalls every writer.",
 	Verdicts: "Under HANA, a low fs.aio-max-nr or fs.file-max warns, as does the Hyper-V storage queue's default on SLES 12 SP4. " +
 		"On SLES, other limits for dirty pages or the page cache inform.",
-	Sources: []Source{sapNote("1868829"), sapNote("2578899"), suseKB("000020248"), saptune},
-	check: func(a *audit) {
-		if finding, applies := a.judgeSettings(storageSettings, "storage"); applies && a.runsAny() {
-			a.onHost(nil, finding)
+	Sources: []Source{SAPNote("1868829"), SAPNote("2578899"), SUSEKB("000020248"), Saptune},
+	Check: func(a *Audit) {
+		var wanted []WantedSetting
+		for _, needs := range a.running() {
+			wanted = append(wanted, needs.Settings...)
+		}
+		if finding, applies := a.JudgeSettings(slices.Concat(wanted, slesSettings, a.platform.Settings), "storage"); applies && a.RunsAny() {
+			a.OnHost(nil, finding)
 		}
 	},
 }
 
-var tunedProfile = Rule{
-	ID:       "tuned-profile",
-	Title:    "HANA on Red Hat runs with the sap-hana profile",
-	Why:      "On Red Hat this profile sets the I/O scheduler and the kernel's limits for HANA.",
-	Verdicts: "Any other profile, or none, warns.",
-	Sources:  []Source{sapNote("2777782"), hanaGuide},
-	check: func(a *audit) {
-		profile := a.host.Tuning.TunedProfile
-		finding := Finding{Status: Pass, Got: cmp.Or(profile.Value, "none"), Want: "sap-hana", Seen: profile.Origin}
-		switch {
-		case a.host.OS.ID != "rhel" || !a.runs(stack.HANA):
-			return
-		case !profile.Known:
-			finding = unknown(profile.Origin)
-		case !strings.Contains(profile.Value, "sap-hana"):
-			finding.Status = Warn
-			finding.Fix = advice("Unless the active profile includes it, install tuned-profiles-sap-hana and switch.", fix.Run("tuned-adm", "profile", "sap-hana"))
-		}
-		a.onHost(nil, finding)
-	},
-}
-
-// judgeSwitch reports a yes or no about the host.
-func (a *audit) judgeSwitch(fact stack.Fact[bool], want bool, words map[bool]string, otherwise Finding) {
+// JudgeSwitch reports a yes or no about the host.
+func (a *Audit) JudgeSwitch(fact stack.Fact[bool], want bool, words map[bool]string, otherwise Finding) {
 	switch {
 	case !fact.Known:
-		otherwise = unknown(fact.Origin)
+		otherwise = NotSeen(fact.Origin)
 	case fact.Value == want:
 		otherwise = Finding{Status: Pass}
 		fallthrough
 	default:
 		otherwise.Got, otherwise.Want, otherwise.Seen = words[fact.Value], words[want], fact.Origin
 	}
-	a.onHost(nil, otherwise)
-}
-
-var periodicTrim = Rule{
-	ID:       "periodic-trim",
-	Title:    "No weekly fstrim runs under HANA on Azure",
-	Why:      "Trimming a large file system can hold up its I/O for long enough to stall HANA.",
-	Verdicts: "An enabled fstrim.timer warns on SLES, and informs elsewhere, where Microsoft's checks disagree.",
-	Sources:  []Source{suseKB("000019447"), qualityCheck},
-	check: func(a *audit) {
-		if a.host.VM != nil && len(a.hanaOnAzureDisks()) > 0 {
-			a.judgeSwitch(a.host.Tuning.PeriodicTrim, false, map[bool]string{true: "fstrim.timer enabled", false: "fstrim.timer disabled"}, Finding{
-				Status: map[bool]Status{true: Warn, false: Info}[a.onSLES()],
-				Fix:    advice(`Switch it off. The way back is "enable".`, fix.Run("systemctl", "disable", "--now", "fstrim.timer")),
-			})
-		}
-	},
-}
-
-var ioHistory = Rule{
-	ID:       "io-history",
-	Title:    "sysstat keeps a history of HANA's I/O",
-	Why:      `Without one, nobody can tell afterwards whether storage was slow. "sapwood explain" reads it through sar -d.`,
-	Verdicts: "A HANA host without sysstat's files informs.",
-	Sources:  []Source{sapNote("2376233"), healthChecks},
-	check: func(a *audit) {
-		if a.runs(stack.HANA) {
-			a.judgeSwitch(a.host.Tuning.IOHistory, true, map[bool]string{true: "files of sysstat", false: "no files of sysstat"}, Finding{
-				Status: Info, Fix: advice("Install sysstat, then start it.", fix.Run("systemctl", "enable", "--now", "sysstat")),
-			})
-		}
-	},
+	a.OnHost(nil, otherwise)
 }
 
 var antivirus = Rule{
@@ -189,15 +131,16 @@ var antivirus = Rule{
 	Why:      "A scanner that opens data and log files adds its own reads and delays to every write.",
 	Verdicts: "It informs where Microsoft Defender is installed. Its exclusions are not read, and other scanners are not looked for.",
 	Sources:  []Source{{"Microsoft, Defender for SAP on Linux", "https://learn.microsoft.com/defender-endpoint/mde-linux-deployment-on-sap"}},
-	check: func(a *audit) {
-		if defender := a.host.Tuning.Defender; defender.Value && a.runsAny() {
-			a.onHost(a.host.DatabaseVolumes(stack.Data, stack.Log), Finding{Status: Info, Got: "Microsoft Defender", Want: "exclusions for data and log",
-				Seen: defender.Origin, Fix: advice("See whether the volumes are excluded.", fix.Run("mdatp", "exclusion", "list"))})
+	Check: func(a *Audit) {
+		if defender := a.Host.Tuning.Defender; defender.Value && a.RunsAny() {
+			a.OnHost(a.Host.DatabaseVolumes(stack.Data, stack.Log), Finding{Status: Info, Got: "Microsoft Defender", Want: "exclusions for data and log",
+				Seen: defender.Origin, Fix: Advice("See whether the volumes are excluded.", fix.Run("mdatp", "exclusion", "list"))})
 		}
 	},
 }
 
-func moduleFix(lines []string, name string) *fix.Fix {
+// ModuleFix sets a kernel module's options.
+func ModuleFix(lines []string, name string) *fix.Fix {
 	return &fix.Fix{Downtime: "It takes effect at the next reboot.", Steps: moduleSteps(lines, name)}
 }
 

@@ -252,7 +252,7 @@ func TestSoundHostsPass(t *testing.T) {
 }
 
 func TestEveryRuleHasItsManual(t *testing.T) {
-	for _, rule := range app.Rules {
+	for _, rule := range app.Rules.All {
 		if rule.Title == "" || rule.Why == "" || rule.Verdicts == "" || len(rule.Sources) == 0 {
 			t.Errorf("%s lacks a title, reason, verdicts or source", rule.ID)
 		}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 
 	"sapwood/internal/base/units"
@@ -9,19 +8,14 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// HANA can spread a system's data over several file systems, which it writes in
+// A database may spread a system's data over several file systems, which it writes in
 // turn. These data volume partitions stand in for a stripe.
 
-var (
-	hanaNode    = regexp.MustCompile(`/mnt\d{5}\b`)
-	hanaService = regexp.MustCompile(`/hdb\d{5}[.\d]*`)
-)
-
-// partitionsOf returns the volumes that share a volume's HANA data, itself
+// PartitionsOf returns the volumes that share a volume's data, itself
 // included. Any other volume stands alone.
-func (a *audit) partitionsOf(volume *stack.Volume) []*stack.Volume {
+func (a *Audit) PartitionsOf(volume *stack.Volume) []*stack.Volume {
 	partitions := []*stack.Volume{volume}
-	for _, other := range a.host.DatabaseVolumes(stack.Data) {
+	for _, other := range a.Host.DatabaseVolumes(stack.Data) {
 		taken := slices.ContainsFunc(partitions, func(partition *stack.Volume) bool { return sameStorage(partition, other) })
 		if !taken && a.sharesData(volume, other) {
 			partitions = append(partitions, other)
@@ -37,26 +31,21 @@ func sameStorage(x, y *stack.Volume) bool {
 	return slices.ContainsFunc(x.Device.DiskNames(), func(name string) bool { return slices.Contains(y.Device.DiskNames(), name) })
 }
 
-func (a *audit) sharesData(x, y *stack.Volume) bool {
-	if a.misplaced(x) || a.misplaced(y) || x.Holds(stack.Log) || y.Holds(stack.Log) {
+func (a *Audit) sharesData(x, y *stack.Volume) bool {
+	if a.Misplaced(x) || a.Misplaced(y) || x.Holds(stack.Log) || y.Holds(stack.Log) {
 		return false
 	}
-	return slices.ContainsFunc(a.directories(x, stack.Data), func(own stack.Directory) bool {
-		return slices.ContainsFunc(a.directories(y, stack.Data), func(other stack.Directory) bool { return arePartitions(own, other) })
+	return slices.ContainsFunc(a.Directories(x, stack.Data), func(own stack.Directory) bool {
+		return slices.ContainsFunc(a.Directories(y, stack.Data), func(other stack.Directory) bool {
+			shares := a.Set.NeedsOf(own.Role.Database()).Partitions
+			return shares != nil && shares(own, other)
+		})
 	})
 }
 
-// arePartitions is false for the volumes of two systems, nodes or services, and
-// for an empty one beside one in use.
-func arePartitions(x, y stack.Directory) bool {
-	xNode, yNode := hanaNode.FindString(x.Path), hanaNode.FindString(y.Path)
-	return x.Role == "hana-data" && y.Role == x.Role && x.SID == y.SID && x.Empty == y.Empty && !x.File && !y.File &&
-		(xNode == yNode || xNode == "" || yNode == "") && hanaService.FindString(x.Path) == hanaService.FindString(y.Path)
-}
-
-// partitionedCeiling is what partitions deliver together. As in a stripe, the
+// PartitionedCeiling is what partitions deliver together. As in a stripe, the
 // slowest sets the pace. For one volume it is that volume's ceiling.
-func partitionedCeiling(model *limits.Model, partitions []*stack.Volume) limits.Ceiling {
+func PartitionedCeiling(model *limits.Model, partitions []*stack.Volume) limits.Ceiling {
 	if len(partitions) == 1 {
 		return model.VolumeCeiling(partitions[0])
 	}
@@ -86,29 +75,37 @@ func partitionedCeiling(model *limits.Model, partitions []*stack.Volume) limits.
 	return total
 }
 
-// shareOf is what each of the partitions must deliver for all to reach a rate.
-func shareOf(rate units.Rate, partitions []*stack.Volume) units.Rate {
+// ShareOf is what each of the partitions must deliver for all to reach a rate.
+func ShareOf(rate units.Rate, partitions []*stack.Volume) units.Rate {
 	return units.Rate{IOPS: rate.IOPS / units.IOPS(len(partitions)), Throughput: rate.Throughput / units.Throughput(len(partitions))}
 }
 
 // judgePartition warns of a partition whose disks hold back those of another.
-func (a *audit) judgePartition(volume *stack.Volume) (finding Finding, lags bool) {
-	disks := a.model.DisksOnly()
+func (a *Audit) judgePartition(volume *stack.Volume) (finding Finding, lags bool) {
+	disks := a.Model.DisksOnly()
 	own := disks.Ceiling(volume.Device)
 	if !own.Exists() || len(own.MissingFigures()) > 0 {
 		return Finding{}, false
 	}
-	for _, partition := range a.partitionsOf(volume)[1:] {
+	for _, partition := range a.PartitionsOf(volume)[1:] {
 		if partition.Device == nil {
 			continue
 		}
-		if other := disks.Ceiling(partition.Device); len(other.MissingFigures()) == 0 && !reaches(own.Rate, other.Rate) {
+		if other := disks.Ceiling(partition.Device); len(other.MissingFigures()) == 0 && !Reaches(own.Rate, other.Rate) {
 			return Finding{
 				Status: Warn, Got: own.Rate.String(), Want: other.Rate.String() + ", as " + partition.Mount, Seen: "the disks' ceilings",
-				Details: []string{"HANA writes its data volume partitions in turn, as a stripe does its disks."},
-				Fix:     advice("Give all partitions disks of one type and speed."),
+				Details: []string{a.mainRole(volume).Database().Title() + " writes its data volume partitions in turn, as a stripe does its disks."},
+				Fix:     Advice("Give all partitions disks of one type and speed."),
 			}, true
 		}
 	}
 	return Finding{}, false
+}
+
+// Slack is the shortfall that is lost in the throttle's own tolerance.
+const Slack = 0.02
+
+// Reaches reports whether a rate meets a goal, within Slack.
+func Reaches(rate, goal units.Rate) bool {
+	return rate.IOPS >= goal.IOPS*(1-Slack) && rate.Throughput >= goal.Throughput*(1-Slack)
 }

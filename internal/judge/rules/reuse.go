@@ -10,9 +10,9 @@ import (
 
 // reuse moves a directory to the volume that was meant for it, if that stands
 // empty under another SID. It returns nil where no such volume is involved.
-func (a *audit) reuse(from *stack.Volume, directory stack.Directory) *fix.Fix {
+func (a *Audit) reuse(from *stack.Volume, directory stack.Directory) *fix.Fix {
 	if len(from.Directories) > 0 && a.standsEmpty(from, directory.Role) {
-		return advice("The volume is empty, and its SID has no files on this host: there is nothing to copy. " +
+		return Advice("The volume is empty, and its SID has no files on this host: there is nothing to copy. " +
 			"If it is needed, build it anew before a database uses it.")
 	}
 	empty, dir := a.intendedVolume(from, directory)
@@ -20,19 +20,17 @@ func (a *audit) reuse(from *stack.Volume, directory stack.Directory) *fix.Fix {
 		return nil
 	}
 	// Several directories can lie in dir, such as mnt00001 and mnt00002.
-	key := empty.Mount + " to " + dir
-	if a.moves[key] == nil {
-		runbook := fix.Reuse(a.host, from, dir, empty)
+	return a.Once(empty.Mount+" to "+dir, func() *fix.Fix {
+		runbook := fix.Reuse(a.Site(), from, dir, empty)
 		runbook.Notes = []string{"No new disk is needed: " + empty.Mount + " stands empty, under a SID that has no files on this host. " +
 			"Ask first whether it waits for a system " + empty.Directories[0].SID + " that is yet to be installed."}
-		a.moves[key] = runbook
-	}
-	return a.moves[key]
+		return runbook
+	})
 }
 
 // intendedVolume also returns where the volume belongs: its mount point, with the directory's SID.
-func (a *audit) intendedVolume(from *stack.Volume, directory stack.Directory) (*stack.Volume, string) {
-	for _, volume := range a.onDataDisks(directory.Role.Use()) {
+func (a *Audit) intendedVolume(from *stack.Volume, directory stack.Directory) (*stack.Volume, string) {
+	for _, volume := range a.OnDataDisks(directory.Role.Use()) {
 		if !a.standsEmpty(volume, directory.Role) {
 			continue
 		}
@@ -58,8 +56,8 @@ func placeOf(volume, from *stack.Volume, directory stack.Directory) string {
 }
 
 // wantedByAnother is true where a second system lacks the same volume: nothing says whose it is.
-func (a *audit) wantedByAnother(volume *stack.Volume, sid string) bool {
-	return slices.ContainsFunc(a.host.DatabaseVolumes(), func(from *stack.Volume) bool {
+func (a *Audit) wantedByAnother(volume *stack.Volume, sid string) bool {
+	return slices.ContainsFunc(a.Host.DatabaseVolumes(), func(from *stack.Volume) bool {
 		return slices.ContainsFunc(from.Directories, func(other stack.Directory) bool {
 			return other.SID != sid && !other.Empty && placeOf(volume, from, other) != ""
 		})
@@ -67,19 +65,19 @@ func (a *audit) wantedByAnother(volume *stack.Volume, sid string) bool {
 }
 
 // standsEmpty reports whether a volume was made for a role, and nothing uses or manages it.
-func (a *audit) standsEmpty(volume *stack.Volume, role stack.Role) bool {
+func (a *Audit) standsEmpty(volume *stack.Volume, role stack.Role) bool {
 	first := volume.Directories[0]
-	return first.Role == role && a.host.IsStraySID(role.Database(), first.SID) && volume.Owner.Value == stack.NoOwner &&
+	return first.Role == role && a.Host.IsStraySID(role.Database(), first.SID) && volume.Owner.Value == stack.NoOwner &&
 		!slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool { return !d.Empty || d.SID != first.SID }) &&
-		!slices.ContainsFunc(a.host.Volumes, func(other stack.Volume) bool {
+		!slices.ContainsFunc(a.Host.Volumes, func(other stack.Volume) bool {
 			return other.Mount != volume.Mount && (other.Device == volume.Device || stack.Within(other.Mount, volume.Mount))
 		})
 }
 
 // withIntendedVolume returns the earliest directory that an empty volume waits for, or else the first.
-func (a *audit) withIntendedVolume(candidates ...placed) placed {
-	return candidates[max(0, slices.IndexFunc(candidates, func(candidate placed) bool {
-		empty, _ := a.intendedVolume(candidate.volume, candidate.Directory)
+func (a *Audit) withIntendedVolume(candidates ...PlacedDirectory) PlacedDirectory {
+	return candidates[max(0, slices.IndexFunc(candidates, func(candidate PlacedDirectory) bool {
+		empty, _ := a.intendedVolume(candidate.Volume, candidate.Directory)
 		return empty != nil
 	}))]
 }

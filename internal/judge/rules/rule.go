@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 // Rule is one check.
@@ -18,31 +19,41 @@ type Rule struct {
 	// Verdicts says which status goes with what.
 	Verdicts string
 	Sources  []Source
-	check    func(*audit)
+	Check    func(*Audit)
 	// rank is the rule's place in its Set.
 	rank int
 }
 
-// General lists the rules of this package.
-var General = slices.Concat(azureRules, onlyWithMounts(layoutRules), tuningRules, vsanRules, aseRules, hanaRules, oracleRules)
+// General lists the rules of no one vendor.
+var General = slices.Concat([]Rule{unusedDisk},
+	WithMounts(lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
+		volumeSeparation, filesystemType, barrierOption, fstabDevice, fstabMissing, osDisk, volumeFull),
+	WithTuning(sectorSize, ioScheduler, partitionAlignment, xfsGeometry, kernelDefects, kernelSettings, antivirus, nfsOptions, bootHole))
 
-var azureRules = []Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, unusedDisk}
-
-var layoutRules = []Rule{
-	lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
-	volumeSeparation, volumeNaming, filesystemType, barrierOption, fstabDevice, fstabMissing,
-	osDisk, tempDisk, volumeFull,
+// Only keeps rules to some hosts.
+func Only(applies func(*stack.Host) bool, rules ...Rule) []Rule {
+	return wrapped(rules, func(a *Audit, check func(*Audit)) {
+		if applies(a.Host) {
+			check(a)
+		}
+	})
 }
 
-// onlyWithMounts keeps rules to hosts that were seen from inside Linux.
-func onlyWithMounts(rules []Rule) []Rule {
+// WithMounts keeps rules to hosts that were seen from inside Linux, and to their mounted volumes.
+func WithMounts(rules ...Rule) []Rule {
+	return Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutASM)...)
+}
+
+// WithTuning also demands that the kernel's settings were read. Such rules cover the checks of
+// other tools, as docs/peers.md maps them; a value that rests only on such a tool never fails a host.
+func WithTuning(rules ...Rule) []Rule {
+	return Only(func(host *stack.Host) bool { return host.Tuning != nil }, WithMounts(rules...)...)
+}
+
+func wrapped(rules []Rule, around func(a *Audit, check func(*Audit))) []Rule {
 	kept := slices.Clone(rules)
 	for i, rule := range rules {
-		kept[i].check = func(a *audit) {
-			if a.host.SeesLinux() {
-				a.withoutASM(rule.check)
-			}
-		}
+		kept[i].Check = func(a *Audit) { around(a, rule.Check) }
 	}
 	return kept
 }
@@ -72,7 +83,8 @@ func (s Status) Compare(other Status) int {
 	return slices.Index(Statuses, s) - slices.Index(Statuses, other)
 }
 
-func worse(a, b Status) Status {
+// Worse returns the worse of two statuses.
+func Worse(a, b Status) Status {
 	if b.Compare(a) < 0 {
 		return b
 	}

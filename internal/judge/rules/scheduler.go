@@ -14,35 +14,35 @@ var ioScheduler = Rule{
 	Why:   "The storage behind a virtual disk orders requests itself. Ordering them again in the guest only delays log writes.",
 	Verdicts: "none and noop pass. deadline and mq-deadline inform, since SAP's checks accept them, except under HANA on " +
 		"SLES on Azure, where Microsoft asks for none. Any other scheduler warns. Physical hosts get no finding.",
-	Sources: []Source{hanaGuide, sapNote("2578899"), sapNote("2161991"), saptune},
-	check: func(a *audit) {
-		if a.host.VM == nil && a.host.Platform != stack.VMware {
+	Sources: []Source{HANAGuide, SAPNote("2578899"), SAPNote("2161991"), Saptune},
+	Check: func(a *Audit) {
+		if a.platform.Hosts == nil {
 			return
 		}
-		for _, volume := range a.onDataDisks(stack.Data, stack.Log) {
+		for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
 			finding := Finding{Status: Pass}
-			for i, disk := range a.host.DisksOf(volume) {
-				if next := a.judgeScheduler(volume, a.host.Tuning.Schedulers[disk.Name]); i == 0 || next.Status.Compare(finding.Status) < 0 {
+			for i, disk := range a.Host.DisksOf(volume) {
+				if next := a.judgeScheduler(volume, a.Host.Tuning.Schedulers[disk.Name]); i == 0 || next.Status.Compare(finding.Status) < 0 {
 					finding = next
 				}
 			}
 			// Under multipath the map's scheduler counts, and the paths' are left alone.
 			if finding.Seen != "" && volume.Device.Layer(stack.Multipath) == nil {
-				a.onMount(volume.Mount, finding)
+				a.OnMount(volume.Mount, finding)
 			}
 		}
 	},
 }
 
-func (a *audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string]) Finding {
+func (a *Audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string]) Finding {
 	finding := Finding{Status: Warn, Got: scheduler.Value, Want: "none", Seen: scheduler.Origin}
-	strict := a.host.VM != nil && a.onSLES() && a.mainRole(volume).Database() == stack.HANA
-	if version, ok := release(a.host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
+	strict := a.need(a.mainRole(volume)).NoScheduler
+	if version, ok := ReleaseNumber(a.Host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
 		finding.Want = "noop" // its name before blk-mq
 	}
 	switch {
 	case !scheduler.Known:
-		return unknown("the scheduler of a disk was not seen")
+		return NotSeen("the scheduler of a disk was not seen")
 	case scheduler.Value == "none" || scheduler.Value == "noop":
 		finding.Status, finding.Want = Pass, scheduler.Value
 		return finding

@@ -15,20 +15,20 @@ var sectorSize = Rule{
 	Why: "A volume takes the largest sector of its disks. If it grows onto disks with 4,096-byte sectors, a file system " +
 		"or database that was made for 512 no longer opens.",
 	Verdicts: "Mixed sizes warn. HANA on Premium SSD v2 with 512-byte sectors informs: Microsoft's checks expect 4,096 there.",
-	Sources:  []Source{microsoft("disk types", "virtual-machines/disks-types"), qualityCheck},
-	check: func(a *audit) {
-		for _, volume := range a.onDataDisks(stack.Data, stack.Log) {
-			a.onMount(volume.Mount, a.judgeSectors(volume))
+	Sources:  []Source{Microsoft("disk types", "virtual-machines/disks-types"), QualityCheck},
+	Check: func(a *Audit) {
+		for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
+			a.OnMount(volume.Mount, a.judgeSectors(volume))
 		}
 	},
 }
 
-func (a *audit) judgeSectors(volume *stack.Volume) Finding {
+func (a *Audit) judgeSectors(volume *stack.Volume) Finding {
 	var sizes []string
-	disks := a.host.DisksOf(volume)
+	disks := a.Host.DisksOf(volume)
 	for _, disk := range disks {
 		if !disk.SectorSize.Known {
-			return unknown("the sector size of a disk was not seen")
+			return NotSeen("the sector size of a disk was not seen")
 		}
 		if size := fmt.Sprint(int64(disk.SectorSize.Value)); !slices.Contains(sizes, size) {
 			sizes = append(sizes, size)
@@ -37,11 +37,13 @@ func (a *audit) judgeSectors(volume *stack.Volume) Finding {
 	finding := Finding{Status: Pass, Got: prose.List(sizes) + " bytes", Want: "one size", Seen: "/sys/block"}
 	switch {
 	case len(sizes) == 0:
-		return unknown("nothing shows which disks lie under " + volume.Device.Path)
+		return NotSeen("nothing shows which disks lie under " + volume.Device.Path)
 	case len(sizes) > 1:
 		finding.Status, finding.Fix = Warn, a.rebuild(volume)
-	case sizes[0] == "512" && a.mainRole(volume).Database() == stack.HANA && disks[0].Attachment.Value.SKU.Type() == stack.PremiumSSDv2:
-		finding.Status, finding.Want = Info, "4096 bytes on new disks"
+	case a.platform.Disks != nil:
+		if wanted := a.platform.Disks.WantedSector(a.mainRole(volume), disks[0]); disks[0].SectorSize.Value < wanted {
+			finding.Status, finding.Want = Info, fmt.Sprint(int64(wanted), " bytes on new disks")
+		}
 	}
 	return finding
 }
@@ -51,14 +53,14 @@ var partitionAlignment = Rule{
 	Title:    "Partitions under data and log start on a 4 KiB boundary",
 	Why:      "Otherwise every page straddles two of the disk's blocks, and each write becomes a read and two writes.",
 	Verdicts: "Any other start warns, such as sector 63 from an old fdisk. A volume without partitions gets no finding.",
-	Sources:  []Source{manual("fdisk", "8")},
-	check: func(a *audit) {
+	Sources:  []Source{ManPage("fdisk", "8")},
+	Check: func(a *Audit) {
 		a.judgeLayout(func(volume *stack.Volume) (finding Finding, applies bool) {
 			for _, layer := range volume.Device.Layers() {
-				start, isPartition := a.host.Tuning.PartitionStarts[layer.Name]
+				start, isPartition := a.Host.Tuning.PartitionStarts[layer.Name]
 				next := Finding{Status: Pass, Got: fmt.Sprintf("%s starts at sector %d", layer.Path, start.Value/units.Sector), Want: "a multiple of 8", Seen: start.Origin}
 				if !start.Known {
-					next = unknown(start.Origin)
+					next = NotSeen(start.Origin)
 				} else if start.Value%(4*units.KiB) != 0 {
 					next.Status = Warn
 				}

@@ -1,9 +1,7 @@
 package rules
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/model/stack"
@@ -17,34 +15,34 @@ var volumeSeparation = Rule{
 	Verdicts: "Data with a log on one file system or disk fails in production on Azure, and warns elsewhere. " +
 		"An Oracle redo log that shares a disk with its own mirror fails. " +
 		"Data or log that shares with binaries, backups or archives warns.",
-	Sources: []Source{databaseGuide, oracleGuide, hanaGuide},
-	check: func(a *audit) {
-		for _, volume := range a.host.DatabaseVolumes(stack.Data, stack.Log) {
-			if !a.misplaced(volume) && len(a.directories(volume, stack.Data, stack.Log)) > 0 {
-				a.onMount(volume.Mount, a.judgeSeparation(volume))
+	Sources: []Source{DatabaseGuide, OracleGuide, HANAGuide},
+	Check: func(a *Audit) {
+		for _, volume := range a.Host.DatabaseVolumes(stack.Data, stack.Log) {
+			if !a.Misplaced(volume) && len(a.Directories(volume, stack.Data, stack.Log)) > 0 {
+				a.OnMount(volume.Mount, a.judgeSeparation(volume))
 			}
 		}
 	},
 }
 
-// placed is a directory with its volume.
-type placed struct {
+// PlacedDirectory is a directory with its volume.
+type PlacedDirectory struct {
 	stack.Directory
-	volume *stack.Volume
+	Volume *stack.Volume
 }
 
-func (a *audit) judgeSeparation(volume *stack.Volume) Finding {
+func (a *Audit) judgeSeparation(volume *stack.Volume) Finding {
 	if volume.Device != nil && len(volume.Device.DiskNames()) == 0 {
-		return unknown("nothing shows which disks lie under " + volume.Device.Path)
+		return NotSeen("nothing shows which disks lie under " + volume.Device.Path)
 	}
 	finding := Finding{Status: Pass, Got: "not shared", Want: "disks of its own", Seen: "/proc/self/mountinfo and /sys/block"}
-	var mover placed
+	var mover PlacedDirectory
 	var sharers []string
-	for _, directory := range a.directories(volume, stack.Data, stack.Log) {
-		for _, other := range a.neighbours(volume) {
-			status, moves := a.clash(placed{directory, volume}, other)
+	for _, directory := range a.Directories(volume, stack.Data, stack.Log) {
+		for _, other := range a.Neighbours(volume) {
+			status, moves := a.clash(PlacedDirectory{directory, volume}, other)
 			if status.Compare(finding.Status) < 0 {
-				finding.Status, mover = status, a.withIntendedVolume(moves, placed{directory, volume}, other)
+				finding.Status, mover = status, a.withIntendedVolume(moves, PlacedDirectory{directory, volume}, other)
 			}
 			if sharer := other.Role.Title() + " in " + other.Path; status != Pass && !slices.Contains(sharers, sharer) {
 				sharers = append(sharers, sharer)
@@ -53,19 +51,19 @@ func (a *audit) judgeSeparation(volume *stack.Volume) Finding {
 	}
 	if finding.Status != Pass {
 		finding.Got = "shared with " + prose.List(sharers)
-		finding.Fix = a.moveOut(mover.volume, mover.Directory)
+		finding.Fix = a.MoveOut(mover.Volume, mover.Directory)
 	}
 	return finding
 }
 
-// neighbours returns the directories on the volume, and on all that share a disk with it.
-func (a *audit) neighbours(volume *stack.Volume) []placed {
-	var found []placed
-	sharing := a.host.VolumesOn(a.host.DisksOf(volume)...)
-	for _, other := range a.host.DatabaseVolumes() {
+// Neighbours returns the directories on the volume, and on all that share a disk with it.
+func (a *Audit) Neighbours(volume *stack.Volume) []PlacedDirectory {
+	var found []PlacedDirectory
+	sharing := a.Host.VolumesOn(a.Host.DisksOf(volume)...)
+	for _, other := range a.Host.DatabaseVolumes() {
 		if other == volume || slices.Contains(sharing, other) {
-			for _, directory := range a.directories(other) {
-				found = append(found, placed{directory, other})
+			for _, directory := range a.Directories(other) {
+				found = append(found, PlacedDirectory{directory, other})
 			}
 		}
 	}
@@ -73,16 +71,16 @@ func (a *audit) neighbours(volume *stack.Volume) []placed {
 }
 
 // clash judges two directories that share storage, and says which should move.
-func (a *audit) clash(own, other placed) (Status, placed) {
+func (a *Audit) clash(own, other PlacedDirectory) (Status, PlacedDirectory) {
 	uses := []stack.Use{own.Role.Use(), other.Role.Use()}
 	switch {
-	case mirrors(own.Directory, other.Directory):
+	case a.Set.mirrors(own.Directory, other.Directory):
 		return Fail, own
-	case mirrors(other.Directory, own.Directory):
+	case a.Set.mirrors(other.Directory, own.Directory):
 		return Fail, other
 	case slices.Contains(uses, stack.Data) && slices.Contains(uses, stack.Log):
-		log := []placed{own, other}[slices.Index(uses, stack.Log)]
-		if a.host.VM != nil && a.host.Production {
+		log := []PlacedDirectory{own, other}[slices.Index(uses, stack.Log)]
+		if a.need(log.Role).Apart {
 			return Fail, log
 		}
 		return Warn, log
@@ -93,10 +91,4 @@ func (a *audit) clash(own, other placed) (Status, placed) {
 	default:
 		return Pass, own
 	}
-}
-
-// mirrors reports whether a directory is mirrlogX to the other's origlogX.
-func mirrors(mirror, original stack.Directory) bool {
-	group, isMirror := strings.CutPrefix(strings.ToLower(path.Base(mirror.Path)), "mirrlog")
-	return isMirror && mirror.SID == original.SID && strings.ToLower(path.Base(original.Path)) == "origlog"+group
 }

@@ -8,22 +8,40 @@ import (
 	"sapwood/internal/judge/limits"
 )
 
-// Set is the rules that judge a host, in the order of the manual.
-type Set []Rule
+// Set is the rules that judge a host, with what they need to know of the vendors.
+type Set struct {
+	// All is in the order of the manual.
+	All       []Rule
+	databases []Database
+	platforms []Platform
+}
 
-// NewSet ranks rules in the order given.
-func NewSet(groups ...[]Rule) Set {
-	set := slices.Concat(groups...)
-	for i := range set {
-		set[i].rank = i
+// NewSet adds the vendors' rules to the general ones. Those that order does not name follow it.
+func NewSet(order []string, databases []Database, platforms []Platform) Set {
+	all := slices.Clone(General)
+	for _, platform := range platforms {
+		all = append(all, platform.Rules...)
 	}
-	return set
+	for _, database := range databases {
+		all = append(all, database.Rules...)
+	}
+	place := func(rule Rule) int {
+		if i := slices.Index(order, rule.ID); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	slices.SortStableFunc(all, func(x, y Rule) int { return place(x) - place(y) })
+	for i := range all {
+		all[i].rank = i
+	}
+	return Set{all, databases, platforms}
 }
 
 // IDs names all rules.
 func (s Set) IDs() []string {
 	var ids []string
-	for _, rule := range s {
+	for _, rule := range s.All {
 		ids = append(ids, rule.ID)
 	}
 	return ids
@@ -32,7 +50,7 @@ func (s Set) IDs() []string {
 // Named finds a rule by its ID, in any letter case.
 func (s Set) Named(id string) (Rule, bool) {
 	if i := slices.Index(s.IDs(), strings.ToLower(id)); i >= 0 {
-		return s[i], true
+		return s.All[i], true
 	}
 	return Rule{}, false
 }
@@ -40,10 +58,10 @@ func (s Set) Named(id string) (Rule, bool) {
 // Judge applies every rule to a host, but for those with the skipped IDs. It
 // returns the findings, worst first.
 func (s Set) Judge(model *limits.Model, skipped ...string) []Finding {
-	a := newAudit(model)
-	for i := range s {
-		if a.rule = &s[i]; !slices.Contains(skipped, a.rule.ID) {
-			a.rule.check(a)
+	a := s.Audit(model)
+	for i := range s.All {
+		if a.rule = &s.All[i]; !slices.Contains(skipped, a.rule.ID) {
+			a.rule.Check(a)
 		}
 	}
 	Sort(a.findings)

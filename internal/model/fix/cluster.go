@@ -1,6 +1,9 @@
 package fix
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The order of the steps is that of SAPHanaSR_maintenance_examples(7) for crm,
 // and that of Red Hat's guides to SAP HANA clusters for pcs.
@@ -12,14 +15,16 @@ func (o outage) usesCRM() bool {
 // settled waits until the cluster has no action pending.
 var settled = Run("crm_resource", "--wait")
 
-// onHANAResources gives a crm command for the multi-state resource of each HANA system.
-func (o outage) onHANAResources(verb string, rest ...string) []Action {
+// replicated returns the systems that have a multi-state resource.
+func (o outage) replicated() []controlled {
+	return slices.DeleteFunc(o.systems(), func(s controlled) bool { _, ok := s.control.(Replicated); return !ok })
+}
+
+// onResources gives a crm command for each of them.
+func (o outage) onResources(verb string, rest ...string) []Action {
 	var actions []Action
-	for _, database := range o.systems() {
-		if database.replicated {
-			resource := Ask(inputName("HANA_RESOURCE", database.sid), database.title()+"'s multi-state resource (msl_... or mst_... in crm_mon -1r)")
-			actions = append(actions, Run("crm", "resource", verb).With(resource).And(rest...))
-		}
+	for _, s := range o.replicated() {
+		actions = append(actions, Run("crm", "resource", verb).With(s.control.(Replicated).Resource(s.System)).And(rest...))
 	}
 	return actions
 }
@@ -30,7 +35,7 @@ func (o outage) enterMaintenance() Step {
 	case o.host.Cluster == nil:
 		return Do("Confirm that no cluster is active. If there is one, keep it in maintenance until the end.", ExpectNoActiveCluster{})
 	case o.usesCRM():
-		actions := append([]Action{Run("crm_mon", "-1r"), settled}, o.onHANAResources("maintenance", "on")...)
+		actions := append([]Action{Run("crm_mon", "-1r"), settled}, o.onResources("maintenance", "on")...)
 		return Do(say, append(actions, Run("crm", "maintenance", "on"))...)
 	default:
 		return Do(say, Run("pcs", "status", "--full"), settled, Run("pcs", "property", "set", "maintenance-mode=true"))
@@ -53,18 +58,18 @@ func (o outage) leaveMaintenance() []Step {
 	const refresh, end = "Let the cluster detect the state of its resources.", "End the maintenance."
 	verify := ByHand("See that all nodes are online, and that each resource has the state and role that it had before.")
 	status := Run("crm_mon", "-1r")
-	switch hana := o.onHANAResources("refresh"); {
+	switch replicated := o.replicated(); {
 	case !o.usesCRM():
 		status = Run("pcs", "status", "--full")
 		return []Step{Do(refresh, Run("pcs", "resource", "refresh"), settled, status), verify,
 			Do(end, Run("pcs", "property", "set", "maintenance-mode=false"), status)}
-	case len(hana) == 0:
+	case len(replicated) == 0:
 		return []Step{Do(refresh, Run("crm", "resource", "refresh"), settled, status), verify, Do(end, Run("crm", "maintenance", "off"), status)}
 	default:
 		return []Step{
-			Do("Make the cluster ready for operations. HANA's resource stays in maintenance.", Run("crm", "maintenance", "off"), settled),
-			Do(refresh, append(hana, settled, status, Run("SAPHanaSR-showAttr"))...), verify,
-			Do(end, append(o.onHANAResources("maintenance", "off"), status)...),
+			Do("Make the cluster ready for operations. "+replicated[0].Kind.Title()+"'s resource stays in maintenance.", Run("crm", "maintenance", "off"), settled),
+			Do(refresh, append(o.onResources("refresh"), settled, status, replicated[0].control.(Replicated).ShowReplication())...), verify,
+			Do(end, append(o.onResources("maintenance", "off"), status)...),
 		}
 	}
 }

@@ -8,58 +8,97 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-const hostAgent = "/usr/sap/hostctrl/exe/"
+// HostAgentDir holds the programs of the SAP Host Agent on Linux and AIX.
+const HostAgentDir = "/usr/sap/hostctrl/exe/"
 
 // SID is asked for where no evidence names the system.
 var SID = Input{"SID", "the database's system ID"}
 
-// hostAgentTypes are the SAP Host Agent's words for the databases.
-var hostAgentTypes = map[stack.Database]string{stack.ASE: "syb", stack.HANA: "hdb", stack.Oracle: "ora"}
-
-// StopDatabase has the SAP Host Agent stop a database with its services, such as Oracle's listener.
-func StopDatabase(kind stack.Database, sid Word) Command {
-	return hostControl("StopDatabase", kind, sid)
+// Site is a host with the way to stop and start each database.
+type Site struct {
+	*stack.Host
+	Controls map[stack.Database]Control
 }
+
+// Control stops and starts a database. Where it gives no action, a person is asked to.
+type Control interface {
+	Stop(System) []Action
+	Start(System) []Action
+}
+
+// Replicated is the Control of a database that Pacemaker runs as a multi-state resource.
+type Replicated interface {
+	Resource(System) Word
+	// ShowReplication prints the state of each node.
+	ShowReplication() Action
+}
+
+// System is one database on a host.
+type System struct {
+	Host *stack.Host
+	Kind stack.Database
+	// SID is empty if it was not seen; unseen then asks for it.
+	SID    string
+	unseen Input
+}
+
+// Title names the system in prose.
+func (s System) Title() string { return cmp.Or(strings.ToUpper(s.SID), s.Kind.Title()) }
+
+// Ask is a value of this system that only the user knows.
+func (s System) Ask(name, means string) Word { return Ask(inputName(name, s.SID), means) }
+
+// HostAgent is the SAP Host Agent's word for a database, such as "syb". It is a Control for Linux and AIX.
+type HostAgent string
+
+// Stop implements Control.
+func (h HostAgent) Stop(s System) []Action { return h.unlessWindows(s, h.StopDatabase) }
+
+// Start implements Control.
+func (h HostAgent) Start(s System) []Action { return h.unlessWindows(s, h.StartDatabase) }
+
+func (HostAgent) unlessWindows(s System, command func(Word) Command) []Action {
+	if s.Host.OS.Family == stack.Windows {
+		return nil
+	}
+	return []Action{command(Known(s.SID, s.unseen))}
+}
+
+// StopDatabase stops a database with its services, such as a listener.
+func (h HostAgent) StopDatabase(sid Word) Command { return h.call("StopDatabase", sid) }
 
 // StartDatabase undoes StopDatabase.
-func StartDatabase(kind stack.Database, sid Word) Command {
-	return hostControl("StartDatabase", kind, sid)
+func (h HostAgent) StartDatabase(sid Word) Command { return h.call("StartDatabase", sid) }
+
+// call follows ClusterLabs' sapdb.sh, less its -force: here a stop may be refused.
+func (h HostAgent) call(function string, sid Word) Command {
+	return Run(HostAgentDir+"saphostctrl", "-function", function, "-dbname").With(sid).And("-dbtype", string(h), "-service")
 }
 
-// hostControl follows ClusterLabs' sapdb.sh, less its -force: here a stop may be refused.
-func hostControl(function string, kind stack.Database, sid Word) Command {
-	return Run(hostAgent+"saphostctrl", "-function", function, "-dbname").With(sid).And("-dbtype", hostAgentTypes[kind], "-service")
-}
-
-// system is one database on the host.
-type system struct {
-	kind stack.Database
-	// sid is empty if it was not seen; unseen then asks for it.
-	sid    string
-	unseen Input
-	// replicated is true for HANA in a cluster, which SAPHanaSR's procedure stops by sapcontrol.
-	replicated bool
+type controlled struct {
+	System
+	control Control
 }
 
 // systems returns the databases that must stop, each once.
-func (o outage) systems() []system {
-	var systems []system
+func (o outage) systems() []controlled {
+	var systems []controlled
 	for _, directory := range o.databases {
 		kind := directory.Role.Database()
-		if hostAgentTypes[kind] == "" {
+		if o.host.Controls[kind] == nil {
 			continue
 		}
 		// A directory that names no system may serve any of them.
 		sids := []string{directory.SID}
-		if seen := sidsOn(o.host, kind); directory.SID == "" && len(seen) > 0 {
+		if seen := sidsOn(o.host.Host, kind); directory.SID == "" && len(seen) > 0 {
 			sids = seen
 		}
 		for _, sid := range sids {
-			if o.host.IsStraySID(kind, sid) || slices.ContainsFunc(systems, func(s system) bool { return s.kind == kind && s.sid == sid }) {
+			if o.host.IsStraySID(kind, sid) || slices.ContainsFunc(systems, func(s controlled) bool { return s.Kind == kind && s.SID == sid }) {
 				continue
 			}
-			found := system{kind, sid, Input{SID.Name, "the system ID of " + kind.Title()}, kind == stack.HANA && o.host.Cluster != nil}
-			if slices.ContainsFunc(systems, func(s system) bool { return s.sid == "" }) {
+			found := controlled{System{o.host.Host, kind, sid, Input{SID.Name, "the system ID of " + kind.Title()}}, o.host.Controls[kind]}
+			if slices.ContainsFunc(systems, func(s controlled) bool { return s.SID == "" }) {
 				found.unseen.Name = inputName(SID.Name, string(kind))
 			}
 			systems = append(systems, found)
@@ -86,26 +125,11 @@ func sidsOn(host *stack.Host, kind stack.Database) []string {
 	return slices.Compact(sids)
 }
 
-func (s system) stop() []Action {
-	if s.replicated {
-		return []Action{s.sapcontrol("StopSystem", "HDB"), s.sapcontrol("WaitforStopped", hanaPatience, "10")}
+// each gathers the actions that stop, or start, every system.
+func (o outage) each(do func(Control, System) []Action) []Action {
+	var actions []Action
+	for _, s := range o.systems() {
+		actions = append(actions, do(s.control, s.System)...)
 	}
-	return []Action{StopDatabase(s.kind, Known(s.sid, s.unseen))}
+	return actions
 }
-
-func (s system) start() []Action {
-	if s.replicated {
-		return []Action{s.sapcontrol("StartSystem", "HDB"), s.sapcontrol("WaitforStarted", hanaPatience, "10")}
-	}
-	return []Action{StartDatabase(s.kind, Known(s.sid, s.unseen))}
-}
-
-// hanaPatience is in seconds. StopSystem and StartSystem return before the work is done.
-const hanaPatience = "3600"
-
-func (s system) sapcontrol(function ...string) Command {
-	number := Ask(inputName("INSTANCE_NUMBER", s.sid), "the two digits of "+s.title()+"'s instance")
-	return Run(hostAgent+"sapcontrol", "-nr").With(number).And("-function").And(function...)
-}
-
-func (s system) title() string { return cmp.Or(strings.ToUpper(s.sid), s.kind.Title()) }

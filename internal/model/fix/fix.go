@@ -32,22 +32,23 @@ type Step struct {
 	Optional bool
 }
 
-// Do makes a step. Its actions are all for the host, or all for Azure.
+// Do makes a step. Its actions are all for the host, or all for its platform.
 func Do(say string, actions ...Action) Step { return Step{Say: say, Do: actions} }
 
 // ByHand makes a step that no command can carry out or verify, and that later ones depend on.
 func ByHand(say string) Step { return Step{Say: say, ByHand: true} }
 
-// Action is one of the types of this package.
+// Action is one of the types of this package, or a platform's own.
 type Action interface{ isAction() }
 
-type action struct{}
+// IsAction makes the type that embeds it an Action.
+type IsAction struct{}
 
-func (action) isAction() {}
+func (IsAction) isAction() {}
 
 // Command is a program with its arguments, for root on the host.
 type Command struct {
-	action
+	IsAction
 	Words []Word
 }
 
@@ -72,14 +73,14 @@ func Statement(format string, values ...Word) Command {
 
 // AddFstabLine appends a line to /etc/fstab.
 type AddFstabLine struct {
-	action
+	IsAction
 	Entry stack.FstabEntry
 }
 
 // EditFstabLine changes the line for a mount point.
 // One of the other fields is set.
 type EditFstabLine struct {
-	action
+	IsAction
 	Entry      stack.FstabEntry
 	NewSource  string
 	DropOption string
@@ -88,104 +89,17 @@ type EditFstabLine struct {
 
 // MoveFstabLineDown moves a line to the end of the file.
 type MoveFstabLineDown struct {
-	action
+	IsAction
 	Entry stack.FstabEntry
 }
 
 // WriteFile writes a configuration file whose name is sapwood's own.
 type WriteFile struct {
-	action
+	IsAction
 	Path  string
 	Lines []string
 	// Append keeps what an earlier fix wrote.
 	Append bool
-}
-
-// SetPerformance gives a disk the Tier or the Provisioned rate of Disk, online.
-type SetPerformance struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-// ShowDisks lists the VM's data disks as Azure knows them.
-type ShowDisks struct {
-	action
-	VM *stack.VM
-}
-
-// Reattach gives a data disk the caching of Disk, unless that is empty. Every
-// other setting stays as Azure has it then, whatever the evidence showed.
-type Reattach struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-	// SetAccelerator also gives it the Write Accelerator of Disk.
-	SetAccelerator bool
-	// Released is true if the host has let go of the disk, so that the VM may run.
-	Released bool
-}
-
-// AddDisk creates an empty managed disk and attaches it.
-type AddDisk struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-// Detach takes a disk from the VM, and keeps it.
-type Detach struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-// Attach gives the VM a disk that exists.
-type Attach struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-// SetDiskType converts a disk to the SKU of Disk.
-type SetDiskType struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-// SetOSDiskCaching changes the host cache of the OS disk.
-type SetOSDiskCaching struct {
-	action
-	VM      *stack.VM
-	Caching stack.Caching
-}
-
-// AccelerateNetworking switches it on for all the VM's interfaces.
-type AccelerateNetworking struct {
-	action
-	VM *stack.VM
-}
-
-// ListSizes shows whether a size is on offer where the VM stands.
-type ListSizes struct {
-	action
-	VM   *stack.VM
-	Size string
-}
-
-// Resize changes the VM's size and, unless Controller is empty, its disk controller.
-type Resize struct {
-	action
-	VM               *stack.VM
-	Size, Controller string
-}
-
-// Power starts the VM, or stops and deallocates it.
-type Power struct {
-	action
-	VM *stack.VM
-	On bool
 }
 
 // NewVolume is a logical volume to be built on disks of its own.
@@ -193,8 +107,8 @@ type NewVolume struct {
 	Group, LV string
 	// Paths are the new disks' names under /dev.
 	Paths []Word
-	// Disks are the same disks as Azure will know them; none on other platforms.
-	Disks []stack.Attachment
+	// Add has the platform add them. Without it, a person does.
+	Add   []Action
 	Chunk units.Bytes
 }
 

@@ -103,3 +103,5 @@ func FstabWarning(host *stack.Host) []Step {
 func StillMounted(source, mount string) Command {
 	return Run("findmnt", "--source", source, "--mountpoint", mount)
 }
+
+var verifyFstab = Do("Make sure that the host will mount everything again.", Run("findmnt", "--verify"))

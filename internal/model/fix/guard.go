@@ -7,13 +7,13 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// A guard is an action that changes nothing, and fails if the host or Azure is
+// A guard is an action that changes nothing, and fails if the host is
 // no longer as the evidence showed it.
 
 // ExpectNoLine fails if a command prints a line, or an error. Matching and
 // Except are extended regular expressions; at most one is set.
 type ExpectNoLine struct {
-	action
+	IsAction
 	Of       Command
 	Matching Word
 	Except   string
@@ -22,94 +22,20 @@ type ExpectNoLine struct {
 
 // ExpectClosed fails if a process has a device, a directory or a file below it open.
 type ExpectClosed struct {
-	action
+	IsAction
 	Path Word
 }
 
 // ExpectInFstab fails unless the line of fstab for a mount point is sound.
 type ExpectInFstab struct {
-	action
+	IsAction
 	Mount string
 	// SameDevice also demands that the line names the device that is mounted now.
 	SameDevice bool
 }
 
 // ExpectNoActiveCluster fails if Pacemaker runs, and is not in maintenance.
-type ExpectNoActiveCluster struct{ action }
-
-// ExpectDeallocated fails unless the VM is off.
-type ExpectDeallocated struct {
-	action
-	VM *stack.VM
-}
-
-// ExpectSize fails if the VM has been resized.
-type ExpectSize struct {
-	action
-	VM *stack.VM
-}
-
-// ExpectDisk fails unless the LUN holds the named disk.
-type ExpectDisk struct {
-	action
-	VM   *stack.VM
-	LUN  int
-	Name string
-}
-
-// ExpectFreeLUN fails if the LUN holds a disk.
-type ExpectFreeLUN struct {
-	action
-	VM  *stack.VM
-	LUN int
-}
-
-// ExpectFreeName fails if a disk has the name: creating it would change that disk.
-type ExpectFreeName struct {
-	action
-	VM   *stack.VM
-	Name string
-}
-
-// ExpectNoFaster fails if the disk is faster already than Disk would make it.
-type ExpectNoFaster struct {
-	action
-	VM   *stack.VM
-	Disk stack.Attachment
-}
-
-func expectDisk(vm *stack.VM, disk stack.Attachment) ExpectDisk {
-	return ExpectDisk{VM: vm, LUN: disk.LUN, Name: disk.Name}
-}
-
-// Guards returns what must hold before an action, in whichever runbook it stands. They are comparable.
-func Guards(of Action) []Action {
-	switch a := of.(type) {
-	case Reattach:
-		if a.Released {
-			return []Action{expectDisk(a.VM, a.Disk)}
-		}
-		return []Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}
-	case Detach:
-		return []Action{expectDisk(a.VM, a.Disk)}
-	case Attach:
-		return []Action{ExpectFreeLUN{VM: a.VM, LUN: a.Disk.LUN}}
-	case AddDisk:
-		return []Action{ExpectFreeLUN{VM: a.VM, LUN: a.Disk.LUN}, ExpectFreeName{VM: a.VM, Name: a.Disk.Name}}
-	case SetPerformance:
-		return []Action{expectDisk(a.VM, a.Disk), ExpectNoFaster{VM: a.VM, Disk: a.Disk}}
-	case SetDiskType:
-		return []Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}
-	case SetOSDiskCaching:
-		return []Action{ExpectDeallocated{VM: a.VM}}
-	case AccelerateNetworking:
-		return []Action{ExpectDeallocated{VM: a.VM}}
-	case Resize:
-		return []Action{ExpectDeallocated{VM: a.VM}}
-	default:
-		return nil
-	}
-}
+type ExpectNoActiveCluster struct{ IsAction }
 
 func lastingLink(disk *stack.Disk) string { return cmp.Or(disk.Link, disk.PathLink) }
 

@@ -13,7 +13,7 @@ import (
 // Move is the runbook that builds a volume on new disks, copies a directory
 // to it and mounts it in the directory's place. The old data stays untouched.
 // dir is the mount point of from, or a directory on it.
-func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
+func Move(host Site, from *stack.Volume, dir string, to NewVolume) *Fix {
 	whole := dir == from.Mount
 	var below []*stack.Volume
 	for i := range host.Volumes {
@@ -48,7 +48,7 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 				Do("Confirm what is to be moved, and that a current backup exists.",
 					Run("mountpoint", from.Mount), Run("findmnt", "--target", dir)),
 				{Say: "See how much it holds.", Do: []Action{Run("du", "-shx", dir)}, Optional: true},
-				addDisks(host, to),
+				addDisks(to),
 			},
 			build(to, staging),
 			o.begin(),
@@ -66,17 +66,6 @@ func Move(host *stack.Host, from *stack.Volume, dir string, to NewVolume) *Fix {
 			". If the database has run since, the old files are stale: copy the new ones back first. " +
 			"Remove the old files or disks only after a good backup.")},
 	}
-}
-
-func addDisks(host *stack.Host, to NewVolume) Step {
-	if len(to.Disks) == 0 {
-		return Do("Add new, empty disks of one size and speed: " + strconv.Itoa(len(to.Paths)) + " of them.")
-	}
-	step := Do("Add new disks.")
-	for _, disk := range to.Disks {
-		step.Do = append(step.Do, AddDisk{VM: host.VM, Disk: disk})
-	}
-	return step
 }
 
 // build forces nothing, so LVM and mkfs still refuse a disk that is in use.
@@ -128,6 +117,13 @@ func takeOver(o outage, from *stack.Volume, dir string, to NewVolume, below []*s
 	}) {
 		say += " The old line, which stays as a comment, has further options: carry over those that still apply."
 	}
-	return append(fstabSteps(o.host, say, edits...),
+	return append(fstabSteps(o.host.Host, say, edits...),
 		Do("Mount the new volume.", append([]Action{Run("mount", dir)}, o.mounts(below)...)...))
+}
+
+func addDisks(to NewVolume) Step {
+	if len(to.Add) == 0 {
+		return Do("Add new, empty disks of one size and speed: " + strconv.Itoa(len(to.Paths)) + " of them.")
+	}
+	return Do("Add new disks.", to.Add...)
 }

@@ -10,7 +10,7 @@ import (
 
 // outage is what has to stop for a change, and how it comes back.
 type outage struct {
-	host *stack.Host
+	host Site
 	// volumes are to be unmounted; a parent comes before what is mounted below it.
 	volumes []*stack.Volume
 	// databases are the directories whose databases must stop.
@@ -20,7 +20,7 @@ type outage struct {
 }
 
 // newOutage adds to the volumes all that is mounted below them or repeats them.
-func newOutage(host *stack.Host, volumes []*stack.Volume) outage {
+func newOutage(host Site, volumes []*stack.Volume) outage {
 	o := outage{host: host}
 	for i := range host.Volumes {
 		candidate := &host.Volumes[i]
@@ -34,7 +34,7 @@ func newOutage(host *stack.Host, volumes []*stack.Volume) outage {
 	return o
 }
 
-func wholeHost(host *stack.Host) outage {
+func wholeHost(host Site) outage {
 	o := outage{host: host, reboots: true}
 	for _, volume := range host.Volumes {
 		o.databases = append(o.databases, volume.Directories...)
@@ -68,13 +68,12 @@ func (o outage) confirmFstab() []Step {
 
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
-	var stops []Action
-	for _, database := range o.systems() {
-		stops = append(stops, database.stop()...)
-	}
+	stops := o.each(Control.Stop)
 	steps := append(o.confirmFstab(), o.enterMaintenance())
-	unnamed := func(d stack.Directory) bool { return d.Role.Database() == "" && d.Role.Use() == stack.Data }
-	if len(stops) == 0 || slices.ContainsFunc(o.databases, unnamed) {
+	uncontrolled := func(d stack.Directory) bool {
+		return o.host.Controls[d.Role.Database()] == nil && d.Role.Use() == stack.Data
+	}
+	if len(stops) == 0 || slices.ContainsFunc(o.databases, uncontrolled) {
 		steps = append(steps, ByHand("Stop the SAP system, then the database and all else that uses the disks."))
 	}
 	if len(stops) > 0 {
@@ -98,9 +97,7 @@ func (o outage) end() []Step {
 			start.Do = append(start.Do, Run("mountpoint", volume.Mount))
 		}
 	}
-	for _, database := range o.systems() {
-		start.Do = append(start.Do, database.start()...)
-	}
+	start.Do = append(start.Do, o.each(Control.Start)...)
 	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{Do("Verify the change.", Run("sapwood", "check"))})
 }
 
@@ -112,7 +109,7 @@ func heldByServices(volume *stack.Volume) bool {
 }
 
 // Remount is the runbook that mounts a volume afresh, after a change that edit describes.
-func Remount(host *stack.Host, volume *stack.Volume, edit Step) *Fix {
+func Remount(host Site, volume *stack.Volume, edit Step) *Fix {
 	o := newOutage(host, []*stack.Volume{volume})
 	if slices.ContainsFunc(o.volumes, heldByServices) {
 		o = wholeHost(host)
@@ -157,7 +154,7 @@ func (o outage) mounts(volumes []*stack.Volume) []Action {
 			actions = append(actions, Run("mount", volume.Mount))
 		default:
 			actions = append(actions, Run("mount", "-t", entry.FSType, "-o", strings.Join(entry.Options, ",")).
-				With(Known(cmp.Or(entry.Source, stablePath(o.host, volume)), Input{
+				With(Known(cmp.Or(entry.Source, stablePath(o.host.Host, volume)), Input{
 					Name: inputName("DEVICE", volume.Mount), Means: "the device that holds " + volume.Mount + ", as UUID=..."})).And(volume.Mount))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // Reuse is the runbook that copies a directory of from to an empty volume, and
 // mounts that in the directory's place. The old data stays untouched.
-func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume) *Fix {
+func Reuse(host Site, from *stack.Volume, dir string, empty *stack.Volume) *Fix {
 	o := outage{host: host}
 	var below []*stack.Volume
 	for i := range host.Volumes {
@@ -25,7 +25,7 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 	}
 	o.volumes = below
 	entry := EntryFor(empty)
-	entry.Source, entry.Target = cmp.Or(entry.Source, stablePath(host, empty)), dir
+	entry.Source, entry.Target = cmp.Or(entry.Source, stablePath(host.Host, empty)), dir
 	entry.Options = append(entry.Options, "nofail")
 	stillEmpty := []Action{
 		StillMounted(entry.Source, empty.Mount),
@@ -50,7 +50,7 @@ func Reuse(host *stack.Host, from *stack.Volume, dir string, empty *stack.Volume
 				Do("Unmount the volume, and set the old directory aside.",
 					Run("umount", empty.Mount), Run("rmdir", empty.Mount), Run("mv", "--no-clobber", "-T", dir, dir+".old"), Run("mkdir", dir)),
 			},
-			fstabSteps(host, "Enter the volume under its right name.", renameInFstab(host, empty, entry, below)...),
+			fstabSteps(host.Host, "Enter the volume under its right name.", renameInFstab(host.Host, empty, entry, below)...),
 			[]Step{Do("Mount it there.", append([]Action{Run("mount", dir)}, o.mounts(below)...)...)},
 			o.end()),
 		Asides: []Step{Do("The way back: stop the database, unmount " + dir + ", remove the empty directory, rename " + dir + ".old, make " +

@@ -6,9 +6,10 @@ import (
 	"strconv"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/emit"
 )
@@ -155,7 +156,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 	group, detaches := emit.VolumeGroup{Work: emit.ResizeGroup, DiskSize: size}, false
 	for _, disk := range disks {
 		before := disk.Attachment.Value
-		change(node, disk, func(c *emit.DiskChange) {
+		change(node, disk, func(c *azurefix.DiskChange) {
 			// From Microsoft's expand-disks page; v2 and Ultra are exempt.
 			c.Detach = !c.SKU.Provisioned() && c.Size <= stack.UncachableFrom && size >= stack.UncachableFrom
 			if tier, ok := g.figures.TierNamed(c.Tier); ok && tier.Size < size {
@@ -210,7 +211,7 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	}
 	// One GiB of each disk is left for LVM's header, whatever the group's extent size.
 	_, volume := plan.NewVolume(role, g.SID, first.Mount, first.Device.LV)
-	rate = plan.Higher(rate, rules.HANALeastOn(role, catalog.Of(g.model(node)).Size.Value, like.disk.SKU))
+	rate = plan.Higher(rate, azurerules.HANALeastOn(role, catalog.Of(g.model(node)).Size.Value, like.disk.SKU))
 	disks, err := g.setLike(like, plan.Part{
 		Title: string(use), Role: role, Size: (set.perDisk(each) + units.GiB) * units.Bytes(like.width), Rate: rate,
 		Groups: []plan.Group{{Volumes: []plan.Volume{volume}}},

@@ -10,9 +10,9 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
-	"sapwood/internal/report/emit"
 )
 
 // speed is a rate that all volumes of a use must sustain.
@@ -46,11 +46,11 @@ func (g *growth) withinReach(model *limits.Model) []string {
 }
 
 // change edits a disk, in the node's model and in its work.
-func change(node *plan.Node, disk *stack.Disk, edit func(*emit.DiskChange)) {
+func change(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) {
 	atLUN := func(lun int) bool { return lun == disk.LUN.Value }
-	i := slices.IndexFunc(node.Azure.Changes, func(c emit.DiskChange) bool { return atLUN(c.LUN) })
+	i := slices.IndexFunc(node.Azure.Changes, func(c azurefix.DiskChange) bool { return atLUN(c.LUN) })
 	if i < 0 {
-		i, node.Azure.Changes = len(node.Azure.Changes), append(node.Azure.Changes, emit.DiskChange{Attachment: disk.Attachment.Value})
+		i, node.Azure.Changes = len(node.Azure.Changes), append(node.Azure.Changes, azurefix.DiskChange{Attachment: disk.Attachment.Value})
 	}
 	edit(&node.Azure.Changes[i])
 	disk.Attachment.Value = node.Azure.Changes[i].Attachment
@@ -103,7 +103,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 				Nearest: []string{speed.within(most), "a move to new disks, by sapwood plan without --grow"},
 			}
 		}
-		change(node, disk, func(c *emit.DiskChange) { c.Attachment, c.Rate = faster, most })
+		change(node, disk, func(c *azurefix.DiskChange) { c.Attachment, c.Rate = faster, most })
 		if faster.SKU.Provisioned() {
 			g.reason(string(speed.use), "Every disk of %s is provisioned with at least %s and %.0f MB/s, online. Azure allows four changes in 24 hours.",
 				volume.Mount, most.IOPS, most.Throughput.In(units.MBps))

@@ -6,11 +6,13 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure/advisor"
+	"sapwood/internal/platform/azure/azurerules"
 )
 
 // Platform is Azure.
 var Platform = platform.Platform{
 	Name:    stack.Azure,
+	Rules:   azurerules.Platform,
 	Advisor: advisor.Advisor{},
 	Collect: collector,
 	Redact:  redactable,

@@ -4,11 +4,13 @@ package vsphere
 import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
+	"sapwood/internal/platform/vsphere/vsphererules"
 )
 
 // Platform is vSphere.
 var Platform = platform.Platform{
 	Name:    stack.VMware,
+	Rules:   vsphererules.Platform,
 	Collect: collector,
 	Report:  reportSections{"VMware"},
 }

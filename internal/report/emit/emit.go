@@ -1,4 +1,5 @@
-// Package emit writes a fix as commands for the shell, az and PowerShell.
+// Package emit writes a fix as commands for the host's shell, and lets a
+// platform's actions write theirs.
 package emit
 
 import (
@@ -16,11 +17,28 @@ type Command []string
 
 func (c Command) String() string { return strings.Join(c, " ") }
 
+// Remote is an action that is carried out off the host's shell.
+type Remote interface{ API() API }
+
+// API writes the actions of one platform.
+type API interface {
+	// Tool names its program for the shell.
+	Tool() string
+	// Guards returns what must hold before an action. They are comparable.
+	Guards(fix.Action) []fix.Action
+	// Lasts reports whether a guard, once passed, holds to the end of a runbook.
+	Lasts(guard fix.Action) bool
+	// Write takes a whole step, so that its changes can go in one request.
+	Write(step []fix.Action, inputs *Inputs) (tool, powerShell []Command)
+}
+
 // Step is a step of a fix. Az and PowerShell do the same thing. Each of the
 // three is one statement, which ends at the first command that fails.
 type Step struct {
 	Say                   string
 	Shell, Az, PowerShell []Command
+	// Tool is the program that Az calls.
+	Tool string
 }
 
 // Runbook is a fix as commands.
@@ -46,9 +64,9 @@ func Of(f *fix.Fix) Runbook {
 	for _, step := range asides {
 		runbook.Asides = append(runbook.Asides, step.finish(gate{}))
 	}
-	var inputs asked
+	var inputs Inputs
 	for _, step := range slices.Concat(steps, asides) {
-		inputs.add(step.inputs...)
+		inputs.Add(step.inputs...)
 	}
 	if len(inputs) > 0 {
 		runbook.Notes = append(runbook.Notes, inputs.request())
@@ -59,50 +77,58 @@ func Of(f *fix.Fix) Runbook {
 // draft is a step whose commands are not yet joined into a statement.
 type draft struct {
 	fix.Step
-	shell, az, powerShell []Command
-	inputs                asked
+	api                     API
+	shell, tool, powerShell []Command
+	inputs                  Inputs
 }
 
 func drafts(steps []fix.Step, gated bool) []draft {
 	all := make([]draft, len(steps))
 	var confirmed []fix.Action
 	for i, step := range steps {
+		d := &all[i]
+		d.Step = step
 		var guards []fix.Action
 		for _, action := range step.Do {
-			if disk, ok := action.(fix.ExpectDisk); ok && gated {
-				confirmed = append(confirmed, disk)
+			remote, ok := action.(Remote)
+			if !ok {
+				d.shell = append(d.shell, d.inputs.shell(action)...)
+				continue
 			}
-			for _, guard := range fix.Guards(action) {
+			if d.api = remote.API(); gated && d.api.Lasts(action) {
+				confirmed = append(confirmed, action)
+			}
+			for _, guard := range d.api.Guards(action) {
 				if !slices.Contains(guards, guard) && !slices.Contains(confirmed, guard) {
 					guards = append(guards, guard)
 				}
 			}
 		}
-		d, actions := &all[i], slices.Concat(guards, step.Do)
-		d.Step, d.powerShell = step, powerShell(actions, &d.inputs)
-		for _, action := range actions {
-			d.shell = append(d.shell, d.inputs.shell(action)...)
-			d.az = append(d.az, d.inputs.az(action)...)
+		if d.remote() {
+			d.tool, d.powerShell = d.api.Write(slices.Concat(guards, step.Do), &d.inputs)
 		}
 	}
 	return all
 }
 
-func (d draft) inAzure() bool { return len(d.az) > 0 }
+func (d draft) remote() bool { return d.api != nil }
 
 // askEarly lets the first step that needs a value demand all that its side
 // will need, so that none turns out to be missing halfway.
 func askEarly(steps []draft) {
 	for i, step := range steps {
-		first := slices.IndexFunc(steps, func(other draft) bool { return len(other.inputs) > 0 && other.inAzure() == step.inAzure() })
+		first := slices.IndexFunc(steps, func(other draft) bool { return len(other.inputs) > 0 && other.remote() == step.remote() })
 		if first >= 0 && first < i {
-			steps[first].inputs.add(step.inputs...)
+			steps[first].inputs.Add(step.inputs...)
 		}
 	}
 }
 
 func (d draft) finish(g gate) Step {
-	step := Step{Say: d.Say, Shell: g.chain(d.inputs, d.shell), Az: g.chain(d.inputs, d.az), PowerShell: g.block(d.inputs, d.powerShell)}
+	step := Step{Say: d.Say, Shell: g.chain(d.inputs, d.shell), Az: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell)}
+	if d.remote() {
+		step.Tool = d.api.Tool()
+	}
 	if d.ByHand && g.done != "" {
 		step.Say += " Once this and all before it is done, enter " + g.handover() + "."
 	}
@@ -129,7 +155,7 @@ func Lines(f *fix.Fix) []string {
 			lines = append(lines, prefix+command.String())
 		}
 		if len(step.PowerShell) > 0 {
-			comment("In PowerShell, in place of az:")
+			comment("In PowerShell, in place of " + step.Tool + ":")
 		}
 		for _, command := range step.PowerShell {
 			comment("  " + command.String())

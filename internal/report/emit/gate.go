@@ -26,7 +26,7 @@ func gatesOf(steps []draft) []gate {
 	// The mark keeps one runbook's progress from counting for another.
 	mark := crc32.NewIEEE()
 	for _, step := range steps {
-		_, _ = fmt.Fprint(mark, step.Say, step.shell, step.az)
+		_, _ = fmt.Fprint(mark, step.Say, step.shell, step.tool)
 	}
 	gates, last := make([]gate, len(steps)), -1
 	for i, step := range steps {
@@ -36,7 +36,7 @@ func gatesOf(steps []draft) []gate {
 		gates[i] = gate{number: i + 1, done: fmt.Sprintf("%06x-%d", mark.Sum32()>>8, i+1)}
 		if last >= 0 {
 			gates[i].after = gates[last].done
-			gates[last].handsOver = !step.ByHand && step.inAzure() != steps[last].inAzure()
+			gates[last].handsOver = !step.ByHand && step.remote() != steps[last].remote()
 		}
 		last = i
 	}
@@ -48,7 +48,7 @@ func (g gate) handover() string {
 }
 
 // chain joins commands for bash and ksh.
-func (g gate) chain(inputs asked, commands []Command) []Command {
+func (g gate) chain(inputs Inputs, commands []Command) []Command {
 	if len(commands) == 0 {
 		return nil
 	}
@@ -75,28 +75,28 @@ func (g gate) chain(inputs asked, commands []Command) []Command {
 }
 
 // complain prints a message, and fails.
-func complain(problem string) string { return "! echo " + shellLiteral(problem) + " >&2" }
+func complain(problem string) string { return "! echo " + ShellLiteral(problem) + " >&2" }
 
-// orRefuse makes a test say why it fails.
-func orRefuse(test Command, problem string) Command {
+// OrRefuse makes a test say why it fails.
+func OrRefuse(test Command, problem string) Command {
 	return slices.Concat(Command{"{ " + test[0]}, test[1:], Command{"||", complain(problem) + "; }"})
 }
 
 // block joins commands for PowerShell, in the caller's scope.
-func (g gate) block(inputs asked, commands []Command) []Command {
+func (g gate) block(inputs Inputs, commands []Command) []Command {
 	if len(commands) == 0 {
 		return nil
 	}
 	lines := []Command{{". { $ErrorActionPreference = 'Stop'"}}
 	switch {
 	case g.after != "":
-		lines = append(lines, throwIf(Command{"$DONE -ne " + literal(g.after)}, "The step before is not done."))
+		lines = append(lines, ThrowIf(Command{"$DONE -ne " + PowerShellLiteral(g.after)}, "The step before is not done."))
 	case g.done != "":
 		lines = append(lines, Command{"$DONE = ''"})
 	}
 	lines = slices.Concat(lines, inputs.powerShellChecks(), commands)
 	if g.done != "" {
-		lines = append(lines, Command{"$DONE = " + literal(g.done)})
+		lines = append(lines, Command{"$DONE = " + PowerShellLiteral(g.done)})
 	}
 	if g.handsOver {
 		lines = append(lines, Command{`"On the host: DONE=$DONE"`})
@@ -104,8 +104,9 @@ func (g gate) block(inputs asked, commands []Command) []Command {
 	return append(lines, Command{"}"})
 }
 
-func throwIf(condition Command, problem string) Command {
+// ThrowIf ends a PowerShell step if a condition holds.
+func ThrowIf(condition Command, problem string) Command {
 	command := slices.Concat(Command{"if (" + condition[0]}, condition[1:])
 	command[len(command)-1] += ")"
-	return append(command, "{ throw "+literal(problem)+" }")
+	return append(command, "{ throw "+PowerShellLiteral(problem)+" }")
 }

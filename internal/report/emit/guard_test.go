@@ -58,7 +58,7 @@ func TestAnFstabLineMustNameTheMountedDevice(t *testing.T) {
 		"/dev/null /proc proc":                             false,
 		"proc /sys proc":                                   false,
 	} {
-		t.Setenv("LIBMOUNT_FSTAB", saved(t, "fstab", line+" nofail 0 0\n"))
+		t.Setenv("LIBMOUNT_FSTAB", testenv.Saved(t, "fstab", line+" nofail 0 0\n"))
 		if got := passes(t, fix.ExpectInFstab{Mount: "/proc", SameDevice: true}); got != want {
 			t.Errorf("%q passes: %v", line, got)
 		}

@@ -1,11 +1,14 @@
 package emit
 
 import (
+	_ "embed"
 	"fmt"
 	"io"
 	"regexp"
+	"text/template"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/report/view/term"
 )
 
 // HostLayout is the storage that the host script builds. It knows no platform:
@@ -77,6 +80,19 @@ var (
 	mountPath = regexp.MustCompile(`^(/\w[\w.+-]*)+$`)
 )
 
+// ScriptFuncs quote texts and round sizes in a script's template.
+var ScriptFuncs = template.FuncMap{
+	"sh": ShellLiteral, "ps": PowerShellLiteral, "comment": term.Clean,
+	"gib": func(size units.Bytes) int64 { return size.CeilIn(units.GiB) },
+	"mib": func(size units.Bytes) int64 { return size.CeilIn(units.MiB) },
+	"kib": func(size units.Bytes) int64 { return size.CeilIn(units.KiB) },
+}
+
+//go:embed script_host.tmpl
+var hostTemplate string
+
+var hostScript = template.Must(template.New("").Funcs(ScriptFuncs).Parse(hostTemplate))
+
 // HostScript writes the script that builds a layout, as root on the host.
 func HostScript(w io.Writer, title string, layout HostLayout) error {
 	script := struct {
@@ -94,7 +110,7 @@ func HostScript(w io.Writer, title string, layout HostLayout) error {
 		script.Creates = script.Creates || len(group.Volumes) > 0
 		script.Extends = script.Extends || len(group.Extensions) > 0
 	}
-	return scripts.ExecuteTemplate(w, "script_host.tmpl", script)
+	return hostScript.Execute(w, script)
 }
 
 func (g VolumeGroup) checkNames() error {

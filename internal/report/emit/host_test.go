@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
 	"sapwood/internal/report/emit"
 )
@@ -36,9 +37,9 @@ func TestHostScript(t *testing.T) {
 			if found := forcing.FindString(script.String()); found != "" {
 				t.Errorf("the script has %q", found)
 			}
-			path := saved(t, "host.sh", script.String())
-			accepted(t, "shellcheck", path)
-			accepted(t, "ksh", "-n", path)
+			path := testenv.Saved(t, "host.sh", script.String())
+			testenv.Accepted(t, "shellcheck", path)
+			testenv.Accepted(t, "ksh", "-n", path)
 		})
 	}
 }

@@ -5,10 +5,12 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf16"
+
+	"sapwood/internal/report/view/term"
 )
 
 // ShellText quotes a text as one word for bash and ksh.
-func ShellText(text string) string { return words(text)[0] }
+func ShellText(text string) string { return Words(text)[0] }
 
 var notASCII = regexp.MustCompile(`[^ -~]+`)
 
@@ -16,7 +18,7 @@ var notASCII = regexp.MustCompile(`[^ -~]+`)
 // PowerShell reads a saved script as ANSI, where UTF-8 can turn into quotes.
 func PowerShellText(text string) string {
 	if !notASCII.MatchString(text) {
-		return literal(text)
+		return PowerShellLiteral(text)
 	}
 	return "('" + notASCII.ReplaceAllStringFunc(strings.ReplaceAll(text, "'", "''"), func(run string) string {
 		spelt := "'"
@@ -25,4 +27,17 @@ func PowerShellText(text string) string {
 		}
 		return spelt + " + '"
 	}) + "')"
+}
+
+// PowerShell ends a string at typographic quotes too.
+var doubledQuotes = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+
+// PowerShellLiteral quotes a text for a PowerShell that reads UTF-8.
+func PowerShellLiteral(text string) string {
+	return "'" + doubledQuotes.Replace(term.Clean(text)) + "'"
+}
+
+// ShellLiteral quotes even a plain name, so that it stays safe when a person edits it.
+func ShellLiteral(text string) string {
+	return "'" + strings.ReplaceAll(term.Clean(text), "'", `'\''`) + "'"
 }

@@ -16,8 +16,8 @@ const fstab = "/etc/fstab"
 
 const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:/+=-"
 
-// words quotes a command for bash and ksh.
-func words(args ...string) Command {
+// Words quotes a command for bash and ksh.
+func Words(args ...string) Command {
 	command := make(Command, len(args))
 	for i, arg := range args {
 		// After a command's name, "=" needs no quotes.
@@ -31,22 +31,22 @@ func words(args ...string) Command {
 	return command
 }
 
-func (a *asked) command(run fix.Command) Command {
-	command := words(run.Words[0].String())
+func (a *Inputs) command(run fix.Command) Command {
+	command := Words(run.Words[0].String())
 	afterOption := false
 	for _, word := range run.Words[1:] {
 		option := strings.HasPrefix(word.String(), "-")
 		if afterOption && !option { // an option stays on one line with its value
-			command[len(command)-1] += " " + a.sh(word)
+			command[len(command)-1] += " " + a.Sh(word)
 		} else {
-			command = append(command, a.sh(word))
+			command = append(command, a.Sh(word))
 		}
 		afterOption = option
 	}
 	return command
 }
 
-func (a *asked) shell(action fix.Action) []Command {
+func (a *Inputs) shell(action fix.Action) []Command {
 	switch do := action.(type) {
 	case fix.Command:
 		return []Command{a.command(do)}
@@ -55,11 +55,11 @@ func (a *asked) shell(action fix.Action) []Command {
 	case fix.ExpectClosed:
 		// find complains of each process that ends meanwhile.
 		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
-		return []Command{{"now=$(realpath", a.sh(do.Path) + ")"}, orRefuse(users, "A process has it open.")}
+		return []Command{{"now=$(realpath", a.Sh(do.Path) + ")"}, OrRefuse(users, "A process has it open.")}
 	case fix.ExpectInFstab:
 		return expectInFstab(do)
 	case fix.ExpectNoActiveCluster:
-		return []Command{orRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
+		return []Command{OrRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
 			"Pacemaker runs, and is not in maintenance.")}
 	default:
 		return fileEdit(action)
@@ -71,19 +71,19 @@ func expectInFstab(guard fix.ExpectInFstab) []Command {
 	at := "--mountpoint " + ShellText(guard.Mount)
 	commands := []Command{{"now=$(findmnt --fstab -fno SOURCE", at + ")"}}
 	if guard.SameDevice {
-		commands = append(commands, orRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
+		commands = append(commands, OrRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
 	}
 	return append(commands, Command{"findmnt --verify", at})
 }
 
-func (a *asked) expectNoLine(guard fix.ExpectNoLine) Command {
+func (a *Inputs) expectNoLine(guard fix.ExpectNoLine) Command {
 	filter := "grep ."
 	if guard.Matching != nil {
-		filter = "grep -E " + a.sh(guard.Matching)
+		filter = "grep -E " + a.Sh(guard.Matching)
 	} else if guard.Except != "" {
-		filter = "grep -vE " + a.sh(fix.Text(guard.Except))
+		filter = "grep -vE " + a.Sh(fix.Text(guard.Except))
 	}
-	return orRefuse(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
+	return OrRefuse(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
 }
 
 func fileEdit(action fix.Action) []Command {
@@ -93,12 +93,12 @@ func fileEdit(action fix.Action) []Command {
 		if strings.HasPrefix(a.Entry.FSType, "ext") {
 			pass = "2"
 		}
-		entered := words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(a.Entry.Target))+`/?\s`, fstab)
+		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(a.Entry.Target))+`/?\s`, fstab)
 		// The leading newline ends a last line that lacks one.
-		return []Command{orRefuse(append(Command{"!"}, entered...), "fstab has such a line already."), append(words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
+		return []Command{OrRefuse(append(Command{"!"}, entered...), "fstab has such a line already."), append(Words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
 			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
 	case fix.WriteFile:
-		return []Command{append(words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+words(a.Path)[0])}
+		return []Command{append(Words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+Words(a.Path)[0])}
 	case fix.EditFstabLine:
 		return []Command{sed(append(onlyLineOf(a), edits(a)...)...)}
 	case fix.MoveFstabLineDown:
@@ -109,9 +109,9 @@ func fileEdit(action fix.Action) []Command {
 }
 
 func sed(scripts ...string) Command {
-	command := words("sed", "-i", "-E")
+	command := Words("sed", "-i", "-E")
 	for _, script := range scripts {
-		command = append(command, "-e "+words(script)[0])
+		command = append(command, "-e "+Words(script)[0])
 	}
 	return append(command, fstab)
 }

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/vsphere/vsphererules"
 )
 
 // BackupWay is one place for the backups.
@@ -112,7 +112,7 @@ func (p planner) notes() []string {
 			"Set disk.EnableUUID to TRUE, by which check matches disks. Then run the script of --emit host on the VM.",
 	}
 	if p.needs.Database == stack.HANA {
-		notes = append(notes, fmt.Sprintf("Put vmw_pvscsi.cmd_per_lun=%d and vmw_pvscsi.ring_pages=%d on the kernel's command line.", rules.PVSCSIQueueDepth, rules.PVSCSIRingPages))
+		notes = append(notes, fmt.Sprintf("Put vmw_pvscsi.cmd_per_lun=%d and vmw_pvscsi.ring_pages=%d on the kernel's command line.", vsphererules.PVSCSIQueueDepth, vsphererules.PVSCSIRingPages))
 	}
 	if p.BackupOnNFS {
 		notes = append(notes, fmt.Sprintf("Mount a share of %s for the backups yourself: the host script makes none.", p.needs.Backup))

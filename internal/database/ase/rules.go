@@ -1,0 +1,32 @@
+package ase
+
+import (
+	"strings"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+var aseRules = append(rules.WithMounts(volumeNaming),
+	aseDeviceSeparation, aseDeviceSync, aseAutogrow, aseIOSettings, aseDelayedIO, aseDeviceLatency, aseEmptyPartitions,
+	hadrDrift, hadrLogSize, hadrState, aseStartFault, aseUserLookup, sssdEnumeration)
+
+var (
+	aseManuals      = rules.Source{Name: "SAP, ASE 16 reference and tuning manuals", URL: "https://help.sap.com/docs/SAP_ASE"}
+	fieldPartitions = rules.Source{Name: "it-implementor.co.uk, empty BW partitions on ASE", URL: rules.FieldLayout.URL}
+	fieldHADR       = rules.Source{Name: "it-implementor.co.uk, ASE HADR with a DR node", URL: rules.FieldLayout.URL}
+	fieldFault127   = rules.Source{Name: "it-implementor.co.uk, ASE process no longer found after startup", URL: rules.FieldLayout.URL}
+)
+
+// tsql makes a string literal of Transact-SQL.
+func tsql(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// perServer judges each instance that has spoken for itself.
+func perServer(judge func(*rules.Audit, *stack.Instance) rules.Finding) func(*rules.Audit) {
+	return rules.PerInstance(stack.ASE, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+		if instance.ASE == nil {
+			return rules.Finding{}
+		}
+		return judge(a, instance)
+	})
+}

@@ -1,0 +1,190 @@
+package hana
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var miniChecks = rules.SAPNote("1969700")
+
+// SAP's mini-checks judge no smaller sample.
+const (
+	enoughIOTime  = 200 * time.Second
+	enoughIOBytes = 10e9
+)
+
+// hanaFlow is one direction of one database's I/O to one kind of volume.
+type hanaFlow struct {
+	stack.HANATransfers
+	io     stack.HANAIO
+	writes bool
+}
+
+func (f hanaFlow) is(use stack.Use, writes bool) bool { return f.io.Use == use && f.writes == writes }
+
+func (f hanaFlow) name(hana *stack.HANAInstance) string {
+	name := string(f.io.Use) + map[bool]string{false: " reads", true: " writes"}[f.writes]
+	if f.io.Database != "" {
+		name += " of " + f.io.Database
+	}
+	if f.io.Host != hana.Host {
+		name += " on " + f.io.Host
+	}
+	return name
+}
+
+// flowRule judges each flow of a HANA system by one measure.
+type flowRule struct {
+	want string
+	// judge returns no status for a flow that the measure is not for, and Unknown for too small a sample.
+	judge func(hanaFlow) (status rules.Status, figure string)
+	fix   func() *fix.Fix
+	// besideCeiling sets a slow flow beside what its volume can deliver.
+	besideCeiling bool
+}
+
+func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding {
+	hana := instance.HANA
+	finding := rules.Finding{Status: rules.Pass, Want: r.want}
+	figures := map[bool][]string{}
+	for _, io := range hana.IO.Value {
+		for _, flow := range []hanaFlow{{io.Reads, io, false}, {io.Writes, io, true}} {
+			status, figure := r.judge(flow)
+			if status == "" || status == rules.Unknown {
+				continue
+			}
+			figures[status == rules.Pass] = append(figures[status == rules.Pass], figure+" for "+flow.name(hana))
+			if finding.Status = rules.Worse(finding.Status, status); status != rules.Pass {
+				finding.Mounts = rules.WithMount(finding.Mounts, io.Place)
+				if sentence := besideCeiling(a, flow); r.besideCeiling && sentence != "" && !slices.Contains(finding.Details, sentence) {
+					finding.Details = append(finding.Details, sentence)
+				}
+			}
+		}
+	}
+	finding.Got = rules.FirstFew(figures[finding.Status == rules.Pass])
+	switch unanswered := hana.Unanswered(); {
+	case finding.Status != rules.Pass:
+		finding.Fix = r.fix()
+	case hana.IO.Known && len(unanswered) > 0:
+		return rules.NotSeen("no input has the I/O of " + prose.List(unanswered) + ": run the script there too")
+	case hana.IO.Known && finding.Got == "":
+		return rules.NotSeen("there was too little I/O since the start to judge")
+	}
+	return rules.RestingOn(hana.IO, finding)
+}
+
+func besideCeiling(a *rules.Audit, flow hanaFlow) string {
+	volume := a.Host.Volume(flow.io.Mount)
+	if volume == nil {
+		return ""
+	}
+	ceiling := a.Model.Ceiling(volume.Device)
+	if ceiling.Throughput == 0 {
+		return ""
+	}
+	return fmt.Sprintf("While under way, %s %s ran at %s: %.0f%% of the ceiling of %s, which is %s (%s).",
+		flow.io.Use, map[bool]string{false: "reads", true: "writes"}[flow.writes], flow.Throughput(),
+		100*flow.Throughput().In(ceiling.Throughput), volume.Mount, ceiling.Throughput, ceiling.ThroughputLimit)
+}
+
+var hanaIOLatency = rules.Rule{
+	ID:    "hana-io-latency",
+	Title: "HANA's log writes and data reads are quick",
+	Why:   "Every commit waits for a log write, and every page that is not in memory for a data read.",
+	Verdicts: "Averages since the start warn above 5 ms for log writes and 10 ms for data reads. " +
+		"They need 200 s of I/O time, and reads that average over 10 MB are not judged.",
+	Sources: []rules.Source{miniChecks},
+	Check: perSystem(flowRule{
+		want: "log writes within 5 ms, data reads within 10 ms", fix: rules.WatchUnderLoad, besideCeiling: true,
+		judge: func(flow hanaFlow) (rules.Status, string) {
+			limitMS := 5.0
+			if flow.is(stack.Data, false) && float64(flow.Bytes) <= 10e6*float64(flow.Count) {
+				limitMS = 10
+			} else if !flow.is(stack.Log, true) {
+				return "", ""
+			}
+			if flow.Time < enoughIOTime || flow.Count <= 0 {
+				return rules.Unknown, ""
+			}
+			return rules.WarnIf(flow.AverageMS() > limitMS), fmt.Sprintf("%.1f ms", flow.AverageMS())
+		},
+	}.check),
+}
+
+var hanaIOThroughput = rules.Rule{
+	ID:    "hana-io-throughput",
+	Title: "HANA writes its data fast enough",
+	Why:   "Savepoints and delta merges last as long as their writes, and hold up other work for a part of that time.",
+	Verdicts: "Data writes that average less than 100 MB/s while under way warn, given 200 s of I/O time or 10 GB. " +
+		"Reads and the log are shown but not judged: SAP's figure for reads holds during a reload only.",
+	Sources: []rules.Source{miniChecks},
+	Check: perSystem(flowRule{
+		want: "data writes of at least 100 MB/s (95 MiB/s)", fix: rules.WatchUnderLoad, besideCeiling: true,
+		judge: func(flow hanaFlow) (rules.Status, string) {
+			if !flow.is(stack.Data, true) || flow.Time <= 0 || flow.Time < enoughIOTime && flow.Bytes < enoughIOBytes {
+				return "", ""
+			}
+			return rules.WarnIf(flow.Throughput() < 100*units.MBps), flow.Throughput().String()
+		},
+	}.check),
+}
+
+var hanaTriggerRatio = rules.Rule{
+	ID:    "hana-trigger-ratio",
+	Title: "HANA's asynchronous I/O is asynchronous in fact",
+	Why: "The trigger ratio is the share of an I/O's time that went into submitting it. Near 1, the file system makes HANA " +
+		"wait, and requests do not overlap.",
+	Verdicts: "Above 0.5 warns, for data reads, data writes and log writes, on the worst volume that has moved over 1 GiB that way.",
+	Sources:  []rules.Source{miniChecks},
+	Check: perSystem(flowRule{
+		want: "at most 0.5",
+		judge: func(flow hanaFlow) (rules.Status, string) {
+			if flow.is(stack.Log, false) || !flow.Trigger.Known {
+				return "", ""
+			}
+			return rules.WarnIf(flow.Trigger.Value > 0.5), fmt.Sprintf("%.2f", flow.Trigger.Value)
+		},
+		fix: func() *fix.Fix {
+			return &fix.Fix{Downtime: "HANA may need a restart for a new [fileio] setting.", Steps: []fix.Step{
+				fix.Do("In global.ini under [fileio], see that async_read_submit = on, async_write_submit_active = on and async_write_submit_blocks = all."),
+				fix.Do("If they are, ask the storage vendor for the file system and mount options that it certified."),
+			}}
+		},
+	}.check),
+}
+
+var hanaFailedIO = rules.Rule{
+	ID:    "hana-failed-io",
+	Title: "None of HANA's reads and writes has failed",
+	Why:   "A failed request means a full file system, or a fault on the way to the disk.",
+	Verdicts: "A failed write of data or log fails; a failed read, or a backup's failed write, warns. They count from the last reset of " +
+		"M_VOLUME_IO_TOTAL_STATISTICS_RESET, or from the start where the output lacks that view.",
+	Sources: []rules.Source{miniChecks},
+	Check: perSystem(flowRule{
+		want: "none failed",
+		judge: func(flow hanaFlow) (rules.Status, string) {
+			status := rules.WarnIf(flow.Failed > 0)
+			if status == rules.Warn && flow.writes && flow.io.Use != stack.Backup {
+				status = rules.Fail
+			}
+			return status, units.Grouped(float64(flow.Failed)) + " failed"
+		},
+		fix: func() *fix.Fix {
+			return &fix.Fix{Steps: []fix.Step{
+				fix.Do("Look for a full file system, and for the kernel's I/O errors.", fix.Run("df", "-h"), fix.Run("journalctl", "-k", "-p", "err")),
+				fix.Do("Find the time and the file in the trace of the database's indexserver or nameserver."),
+				fix.Do("Once the cause is mended, take a full data backup, which checks every page that it reads."),
+				fix.Do("Then clear the count in that database, and run this release's script again: " +
+					"ALTER SYSTEM RESET MONITORING VIEW SYS.M_VOLUME_IO_TOTAL_STATISTICS_RESET;"),
+			}}
+		},
+	}.check),
+}

@@ -1,0 +1,81 @@
+package oracle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+var oracleRules = []rules.Rule{
+	commitTime, blockReadTime, writeTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
+}
+
+var (
+	fieldCommitTime = rules.Source{Name: "it-implementor.co.uk, Oracle commit time and file system alignment", URL: rules.FieldLayout.URL}
+	oracleOnAIX     = rules.Source{Name: "Oracle, Administrator's Reference for UNIX, appendix on AIX", URL: "https://docs.oracle.com/en/database/oracle/oracle-database/19/unxar/"}
+)
+
+// oracleSystem returns the instance that a directory belongs to, or an empty one.
+func oracleSystem(a *rules.Audit, sid string) *stack.OracleInstance {
+	instances := a.Host.InstancesOf(stack.Oracle)
+	for _, instance := range instances {
+		if strings.EqualFold(instance.Name, sid) || sid == "" && len(instances) == 1 {
+			return instance.Oracle
+		}
+	}
+	return &stack.OracleInstance{}
+}
+
+// oracleVolumes returns the volumes with one of the uses for a system, or for any if sid is empty.
+func oracleVolumes(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volume {
+	return slices.DeleteFunc(a.Host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
+		return !slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool {
+			return d.Role.Database() == stack.Oracle && slices.Contains(uses, d.Role.Use()) &&
+				(sid == "" || d.SID == "" || strings.EqualFold(d.SID, sid))
+		})
+	})
+}
+
+// oracleDirectory returns the first of a volume's Oracle directories with a use.
+func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
+	role := stack.RoleOf(stack.Oracle, use)
+	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
+}
+
+// noteOtherWaits keeps an average from hiding a slow instance, and names the periods that were not judged.
+func noteOtherWaits(finding *rules.Finding, oracle *stack.OracleInstance, judged *stack.WaitPeriod, kind stack.WaitKind, limit time.Duration) {
+	isSlow := func(wait stack.Wait) bool { return wait.Telling() && wait.Average > limit }
+	for _, node := range judged.Nodes {
+		if node.Kind == kind && isSlow(node.Wait) {
+			finding.Status = rules.Warn
+			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, rules.WaitTime(node.Average)))
+		}
+	}
+	var others []string
+	worst := judged
+	for i := range oracle.Periods {
+		period := &oracle.Periods[i]
+		wait := period.Wait(kind).Value
+		if isSlow(wait) && wait.Average > worst.Wait(kind).Value.Average {
+			worst = period
+		}
+		if wait.Count > 0 && period.Origin+rules.WaitText(wait) != judged.Origin+rules.WaitText(judged.Wait(kind).Value) {
+			others = append(others, rules.WaitTime(wait.Average)+" in "+period.Origin)
+		}
+	}
+	if worst != judged {
+		finding.Status = rules.Worse(finding.Status, rules.Info)
+		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
+			worst.Origin, rules.WaitTime(worst.Wait(kind).Value.Average)))
+	}
+	if len(others) > 1 || len(others) == 1 && worst == judged {
+		finding.Details = append(finding.Details, "Also read: "+rules.FirstFew(others)+".")
+	}
+}
+
+func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }

@@ -1,0 +1,75 @@
+package rules
+
+import (
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+// Platform is what the rules know of a cloud or hypervisor. All but Hosts is optional.
+type Platform struct {
+	Hosts func(*stack.Host) bool
+	Rules []Rule
+	// Adjust changes what a role needs on a host of this platform.
+	Adjust   func(*stack.Host, stack.Role, Need) Need
+	Settings []WantedSetting
+	// OnNetApp reports whether an NFS volume can be nothing but NetApp's.
+	OnNetApp func(*Audit, *stack.Volume) bool
+	// Disks is nil where sapwood can neither rate nor order them.
+	Disks Disks
+
+	// The rest is asked on any host, since such a name shows its platform.
+
+	// FragileLink says why a link under /dev may not last, or returns "".
+	FragileLink func(source string) string
+	// JudgeShare adds to what is wrong with an NFS volume anywhere.
+	JudgeShare func(*Audit, *stack.Volume) []Objection
+}
+
+// Disks is a platform's knowledge of the disks that it sells.
+type Disks interface {
+	// Kind is equal for those disks of a stripe that run alike.
+	Kind(a *Audit, disk *stack.Disk, stripe []*stack.Disk) stack.Fact[string]
+	// Cache returns the mode of the cache outside the guest, and whether it holds writes.
+	Cache(*stack.Disk) (mode string, holdsWrites bool)
+	// AlignCaches gives the disks of one stripe the same mode.
+	AlignCaches(*Audit, []*stack.Disk) *fix.Fix
+	// FastAlone reports whether speed is bought apart from size, so that no stripe is needed.
+	FastAlone(*stack.Disk) bool
+	// WantedSector is zero where there is no advice.
+	WantedSector(stack.Role, *stack.Disk) units.Bytes
+	// Buy chooses the disks of a new volume, fills in its Paths and Add, and says what they cost and give.
+	Buy(*Audit, Order, *fix.NewVolume) (notes []string)
+	// Detach takes a disk from the host after the steps of prepare. The price is monthly, and zero if unknown.
+	Detach(a *Audit, disk *stack.Disk, prepare []fix.Step) (*fix.Fix, units.Money)
+}
+
+// Order asks for the disks to which a role moves.
+type Order struct {
+	From *stack.Volume
+	Role stack.Role
+	// Whole is true if they replace all of From.
+	Whole bool
+	// Width is the number of stripes that From has, or 1 if it stays.
+	Width int
+	// Partitions share the load, From included.
+	Partitions []*stack.Volume
+}
+
+// platformOf is zero for a physical host, and for an unknown platform.
+func (s Set) platformOf(host *stack.Host) Platform {
+	if i := slices.IndexFunc(s.platforms, func(platform Platform) bool { return platform.Hosts(host) }); i >= 0 {
+		return s.platforms[i]
+	}
+	return Platform{}
+}
+
+// Cache is Disks.Cache on a platform that has any.
+func (a *Audit) Cache(disk *stack.Disk) (mode string, holdsWrites bool) {
+	if a.platform.Disks == nil {
+		return "", false
+	}
+	return a.platform.Disks.Cache(disk)
+}

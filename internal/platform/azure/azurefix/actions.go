@@ -1,0 +1,113 @@
+package azurefix
+
+import (
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/emit"
+)
+
+// SetPerformance gives a disk the Tier or the Provisioned rate of Disk, online.
+type SetPerformance struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// ShowDisks lists the VM's data disks as Azure knows them.
+type ShowDisks struct {
+	inAzure
+	VM *stack.VM
+}
+
+// Reattach gives a data disk the caching of Disk, unless that is empty. Every
+// other setting stays as Azure has it then, whatever the evidence showed.
+type Reattach struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+	// SetAccelerator also gives it the Write Accelerator of Disk.
+	SetAccelerator bool
+	// Released is true if the host has let go of the disk, so that the VM may run.
+	Released bool
+}
+
+// AddDisk creates an empty managed disk and attaches it.
+type AddDisk struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Detach takes a disk from the VM, and keeps it.
+type Detach struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// Attach gives the VM a disk that exists.
+type Attach struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetDiskType converts a disk to the SKU of Disk.
+type SetDiskType struct {
+	inAzure
+	VM   *stack.VM
+	Disk stack.Attachment
+}
+
+// SetOSDiskCaching changes the host cache of the OS disk.
+type SetOSDiskCaching struct {
+	inAzure
+	VM      *stack.VM
+	Caching stack.Caching
+}
+
+// AccelerateNetworking switches it on for all the VM's interfaces.
+type AccelerateNetworking struct {
+	inAzure
+	VM *stack.VM
+}
+
+// ListSizes shows whether a size is on offer where the VM stands.
+type ListSizes struct {
+	inAzure
+	VM   *stack.VM
+	Size string
+}
+
+// Resize changes the VM's size and, unless Controller is empty, its disk controller.
+type Resize struct {
+	inAzure
+	VM               *stack.VM
+	Size, Controller string
+}
+
+// Power starts the VM, or stops and deallocates it.
+type Power struct {
+	inAzure
+	VM *stack.VM
+	On bool
+}
+
+// inAzure marks an action that Azure carries out.
+type inAzure struct{ fix.IsAction }
+
+// API implements emit.Remote.
+func (inAzure) API() emit.API { return api{} }
+
+// api writes actions for az and the Az module.
+type api struct{}
+
+func (api) Tool() string { return "az" }
+
+func (api) Write(step []fix.Action, inputs *emit.Inputs) (tool, module []emit.Command) {
+	module = powerShell(step, inputs)
+	for _, action := range step {
+		tool = append(tool, az(inputs, action)...)
+	}
+	return tool, module
+}

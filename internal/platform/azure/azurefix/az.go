@@ -1,0 +1,209 @@
+package azurefix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/emit"
+)
+
+// options quotes pairs of option and value, and keeps each pair on one line.
+func options(pairs ...string) emit.Command {
+	var command emit.Command
+	for pair := range slices.Chunk(pairs, 2) {
+		command = append(command, emit.Words(pair...).String())
+	}
+	return command
+}
+
+// azCommand names the subscription, since the default one may hold a VM of the same name.
+func azCommand(vm *stack.VM, verb string, target emit.Command, pairs ...string) emit.Command {
+	if vm.Subscription != "" {
+		pairs = slices.Concat(pairs, []string{"--subscription", vm.Subscription})
+	}
+	return slices.Concat(emit.Command{"az " + verb}, target, options(pairs...))
+}
+
+func azVM(a *emit.Inputs, vm *stack.VM, verb string, pairs ...string) emit.Command {
+	return azCommand(vm, "vm "+verb, emit.Command{"-g " + a.Sh(groupOf(vm)), "-n " + a.Sh(nameOf(vm))}, pairs...)
+}
+
+func azDisk(a *emit.Inputs, vm *stack.VM, disk stack.Attachment, verb string, pairs ...string) emit.Command {
+	return azCommand(vm, "disk "+verb, emit.Command{"-g " + a.Sh(diskGroup(vm, disk)), "-n " + a.Sh(diskName(disk))}, pairs...)
+}
+
+func azVMDisk(a *emit.Inputs, vm *stack.VM, verb string, disk fix.Word) emit.Command {
+	return azCommand(vm, "vm disk "+verb, emit.Command{"-g " + a.Sh(groupOf(vm)), "--vm-name " + a.Sh(nameOf(vm)), "--name " + a.Sh(disk)})
+}
+
+func az(a *emit.Inputs, action fix.Action) []emit.Command {
+	switch do := action.(type) {
+	case ShowDisks:
+		return []emit.Command{azVM(a, do.VM, "show", "-o", "table", "--query", "storageProfile.dataDisks")}
+	case Reattach:
+		return []emit.Command{azReattach(a, do)}
+	case AddDisk:
+		return []emit.Command{azCreate(a, do.VM, do.Disk), azAttach(a, do.VM, do.Disk)}
+	case Detach:
+		return []emit.Command{azVMDisk(a, do.VM, "detach", diskName(do.Disk))}
+	case Attach:
+		return []emit.Command{azAttach(a, do.VM, do.Disk)}
+	case SetDiskType:
+		return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--sku", string(do.Disk.SKU))}
+	case SetPerformance:
+		if do.Disk.SKU.Provisioned() {
+			return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--disk-iops-read-write", wholeIOPS(do.Disk), "--disk-mbps-read-write", wholeMBps(do.Disk))}
+		}
+		return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--set", "tier="+do.Disk.Tier)}
+	case SetOSDiskCaching:
+		return []emit.Command{azVM(a, do.VM, "update", "--set", setCaching("storageProfile.osDisk", do.Caching))}
+	case AccelerateNetworking:
+		list := azVM(a, do.VM, "show", "-o", "tsv", "--query", "networkProfile.networkInterfaces[].id")
+		return []emit.Command{append(list, "| az network nic update", "--ids @-", "--accelerated-networking true")}
+	case ListSizes:
+		return []emit.Command{azCommand(do.VM, "vm list-skus", emit.Command{"-l " + a.Sh(regionOf(do.VM))}, "--size", do.Size, "-o", "table")}
+	case Resize:
+		return azResize(a, do)
+	case Power:
+		if do.On {
+			return []emit.Command{azVM(a, do.VM, "start")}
+		}
+		return []emit.Command{azVM(a, do.VM, "deallocate")}
+	default:
+		return azGuard(a, action)
+	}
+}
+
+// The guards' complaints, which az and PowerShell share.
+const (
+	notDeallocated = "The VM is not deallocated."
+	resized        = "The VM has another size now."
+	nameTaken      = "A disk has that name already."
+	fasterAlready  = "The disk is faster already."
+)
+
+func otherDisk(lun int) string { return fmt.Sprintf("LUN %d does not hold that disk.", lun) }
+func lunTaken(lun int) string  { return fmt.Sprintf("LUN %d is taken.", lun) }
+
+// azGuard asks Azure, and tests the answer. A question that fails ends the step too.
+func azGuard(a *emit.Inputs, action fix.Action) []emit.Command {
+	expect := func(question emit.Command, test, problem string) []emit.Command {
+		question = append(question, "-o tsv)")
+		question[0] = "now=$(" + question[0]
+		return []emit.Command{question, emit.OrRefuse(emit.Command{test}, problem)}
+	}
+	hasLine := func(word fix.Word) string { return `echo "$now" | grep -qixF -- ` + a.Sh(word) }
+	atLUN := func(vm *stack.VM, lun int) emit.Command {
+		return azVM(a, vm, "show", "--query", fmt.Sprintf("storageProfile.dataDisks[?lun==`%d`].name", lun))
+	}
+	switch guard := action.(type) {
+	case ExpectDeallocated:
+		return expect(azVM(a, guard.VM, "get-instance-view", "--query", "instanceView.statuses[].code"), hasLine(fix.Text("PowerState/deallocated")), notDeallocated)
+	case ExpectSize:
+		return expect(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), hasLine(fix.Text(guard.VM.Size.Value)), resized)
+	case ExpectDisk:
+		return expect(atLUN(guard.VM, guard.LUN), hasLine(diskName(stack.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
+	case ExpectFreeLUN:
+		return expect(atLUN(guard.VM, guard.LUN), `[ -z "$now" ]`, lunTaken(guard.LUN))
+	case ExpectFreeName:
+		return expect(azCommand(guard.VM, "disk list", emit.Command{"-g " + a.Sh(groupOf(guard.VM))}, "--query", "[].name"), "! "+hasLine(fix.Text(guard.Name)), nameTaken)
+	case ExpectNoFaster:
+		show := func(query string) emit.Command { return azDisk(a, guard.VM, guard.Disk, "show", "--query", query) }
+		if !guard.Disk.SKU.Provisioned() {
+			return expect(show("tier"), `[ "${now#P}" -le `+tierNumber(guard.Disk)+" ]", fasterAlready)
+		}
+		return slices.Concat(
+			expect(show("diskIOPSReadWrite || diskIopsReadWrite"), `[ "$now" -le `+wholeIOPS(guard.Disk)+" ]", fasterAlready),
+			expect(show("diskMBpsReadWrite || diskMbpsReadWrite"), `[ "$now" -le `+wholeMBps(guard.Disk)+" ]", fasterAlready))
+	default:
+		return nil
+	}
+}
+
+// tierNumber rises with a Premium SSD tier's speed.
+func tierNumber(disk stack.Attachment) string {
+	number, _ := strconv.Atoi(strings.TrimPrefix(disk.Tier, "P"))
+	return strconv.Itoa(number)
+}
+
+// azReattach has az read the VM and write it back with only the named settings
+// changed. Detaching and attaching would reset the others, and --disk-caching
+// rejects valid LUNs in some versions.
+func azReattach(a *emit.Inputs, change Reattach) emit.Command {
+	disk, pairs := fmt.Sprintf("storageProfile.dataDisks[lun=%d]", change.Disk.LUN), []string{"-o", "none"}
+	if change.Disk.Caching != "" {
+		pairs = append(pairs, "--set", setCaching(disk, change.Disk.Caching))
+	}
+	if change.SetAccelerator {
+		pairs = append(pairs, "--set", fmt.Sprint(disk, ".writeAcceleratorEnabled=", change.Disk.WriteAccelerator.Value))
+	}
+	return azVM(a, change.VM, "update", pairs...)
+}
+
+// setCaching quotes the mode as JSON: az reads a bare None as Python's, and sends no mode at all.
+func setCaching(disk string, mode stack.Caching) string {
+	return fmt.Sprintf("%s.caching=%q", disk, mode)
+}
+
+func azAttach(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command {
+	name := diskName(disk)
+	if inOtherGroup(vm, disk) != "" {
+		name = fix.Text(disk.ID)
+	}
+	command := append(azVMDisk(a, vm, "attach", name), fmt.Sprint("--lun ", disk.LUN), "--caching "+a.Sh(cachingOf(disk)))
+	if disk.WriteAccelerator.Value {
+		command = append(command, "--enable-write-accelerator")
+	}
+	return command
+}
+
+func azCreate(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command {
+	pairs := []string{"--size-gb", fmt.Sprint(disk.Size.CeilIn(units.GiB)), "--sku", string(disk.SKU)}
+	if vm.Zone != "" {
+		pairs = append(pairs, "--zone", vm.Zone)
+	}
+	if disk.SKU.Provisioned() {
+		pairs = append(pairs, "--disk-iops-read-write", wholeIOPS(disk), "--disk-mbps-read-write", wholeMBps(disk),
+			"--logical-sector-size", sectorSize(disk))
+	}
+	if disk.Tier != "" {
+		pairs = append(pairs, "--tier", disk.Tier)
+	}
+	if disk.PerformancePlus {
+		pairs = append(pairs, "--performance-plus", "true")
+	}
+	return append(azDisk(a, vm, disk, "create", pairs...), "-l "+a.Sh(regionOf(vm)))
+}
+
+// sectorSize defaults to 512, which every database takes, and not to Azure's 4,096.
+func sectorSize(disk stack.Attachment) string {
+	return fmt.Sprint(int64(cmp.Or(disk.SectorSize, units.Sector)))
+}
+
+func wholeIOPS(disk stack.Attachment) string {
+	return fmt.Sprintf("%.0f", float64(disk.Provisioned.IOPS))
+}
+
+func wholeMBps(disk stack.Attachment) string {
+	return fmt.Sprintf("%.0f", disk.Provisioned.Throughput.In(units.MBps))
+}
+
+const bothControllers = "SCSI, NVMe"
+
+func azResize(a *emit.Inputs, resize Resize) []emit.Command {
+	vm := resize.VM
+	if resize.Controller == "" {
+		return []emit.Command{azVM(a, vm, "resize", "--size", resize.Size)}
+	}
+	osDisk := emit.Command{"-g " + a.Sh(diskGroup(vm, vm.OSDisk.Value)), "-n " + a.Sh(osDiskName(vm))}
+	return []emit.Command{
+		azCommand(vm, "disk update", osDisk, "--set", "supportedCapabilities.diskControllerTypes="+bothControllers),
+		azVM(a, vm, "update", "--size", resize.Size, "--disk-controller-type", resize.Controller),
+	}
+}

@@ -1,0 +1,49 @@
+package azurefix
+
+import (
+	"fmt"
+	"strings"
+
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+func groupOf(vm *stack.VM) fix.Word {
+	return fix.Known(vm.ResourceGroup, fix.Input{Name: "RESOURCE_GROUP", Means: "the VM's resource group"})
+}
+
+func nameOf(vm *stack.VM) fix.Word {
+	return fix.Known(vm.Name, fix.Input{Name: "VM_NAME", Means: "the VM's name in Azure"})
+}
+
+func regionOf(vm *stack.VM) fix.Word {
+	return fix.Known(vm.Location, fix.Input{Name: "REGION", Means: "the VM's region, such as westeurope"})
+}
+
+func diskName(disk stack.Attachment) fix.Word {
+	return fix.Known(disk.Name, fix.Input{Name: fmt.Sprint("DISK_AT_LUN_", disk.LUN), Means: fmt.Sprint("Azure's name of the disk at LUN ", disk.LUN)})
+}
+
+func osDiskName(vm *stack.VM) fix.Word {
+	return fix.Known(vm.OSDisk.Value.Name, fix.Input{Name: "OS_DISK", Means: "Azure's name of the OS disk"})
+}
+
+func cachingOf(disk stack.Attachment) fix.Word {
+	return fix.Known(string(disk.Caching), fix.Input{Name: "CACHING", Means: "the cache mode that the disk had"})
+}
+
+// inOtherGroup returns the disk's own resource group, or "" if it is the VM's.
+func inOtherGroup(vm *stack.VM, disk stack.Attachment) string {
+	parts := strings.Split(disk.ID, "/")
+	if len(parts) > 4 && strings.EqualFold(parts[3], "resourceGroups") && !strings.EqualFold(parts[4], vm.ResourceGroup) {
+		return parts[4]
+	}
+	return ""
+}
+
+func diskGroup(vm *stack.VM, disk stack.Attachment) fix.Word {
+	if group := inOtherGroup(vm, disk); group != "" {
+		return fix.Text(group)
+	}
+	return groupOf(vm)
+}

@@ -1,0 +1,190 @@
+package azurefix
+
+import (
+	"fmt"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/emit"
+)
+
+func parameter(name, value string) string { return "-" + name + " " + emit.PowerShellLiteral(value) }
+
+// psScript gathers one step's changes to a VM, to send them in one update.
+type psScript struct {
+	vm       *stack.VM
+	commands []emit.Command
+	editing  bool
+	// read is true once $vm holds the VM.
+	read   bool
+	inputs *emit.Inputs
+}
+
+func powerShell(actions []fix.Action, inputs *emit.Inputs) []emit.Command {
+	script := psScript{inputs: inputs}
+	for _, action := range actions {
+		script.add(action)
+	}
+	if script.editing {
+		script.run(script.vm, "Update-AzVM", script.named("ResourceGroupName", groupOf(script.vm)), "-VM $vm")
+	}
+	return script.commands
+}
+
+func (s *psScript) run(vm *stack.VM, command ...string) {
+	if s.vm == nil && vm.Subscription != "" {
+		s.commands = append(s.commands, emit.Command{"$null = Set-AzContext", parameter("Subscription", vm.Subscription)})
+	}
+	s.vm, s.commands = vm, append(s.commands, command)
+}
+
+func (s *psScript) onVM(vm *stack.VM, cmdlet string) {
+	s.run(vm, cmdlet, s.named("ResourceGroupName", groupOf(vm)), s.named("Name", nameOf(vm)))
+}
+
+func (s *psScript) onDisk(vm *stack.VM, disk stack.Attachment, cmdlet string, rest ...string) {
+	s.run(vm, append([]string{cmdlet, s.named("ResourceGroupName", diskGroup(vm, disk)), s.named("DiskName", diskName(disk))}, rest...)...)
+}
+
+func (s *psScript) named(name string, value fix.Word) string {
+	return "-" + name + " " + s.inputs.PS(value)
+}
+
+func (s *psScript) withVM(vm *stack.VM, command ...string) {
+	if !s.read {
+		s.onVM(vm, "$vm = Get-AzVM")
+	}
+	s.read = true
+	s.run(vm, command...)
+}
+
+func (s *psScript) edit(vm *stack.VM, command ...string) {
+	s.editing = true
+	s.withVM(vm, command...)
+}
+
+// readLUN puts the VM's entry for a LUN in $held.
+func (s *psScript) readLUN(vm *stack.VM, lun int) {
+	s.withVM(vm, "$held = $vm.StorageProfile.DataDisks", fmt.Sprint("| Where-Object Lun -eq ", lun))
+}
+
+// reattach always states Write Accelerator: left out, Set-AzVMDataDisk switches it off.
+func (s *psScript) reattach(change Reattach) {
+	command := emit.Command{"$vm = Set-AzVMDataDisk -VM $vm", fmt.Sprint("-Lun ", change.Disk.LUN)}
+	if change.Disk.Caching != "" {
+		command = append(command, "-Caching "+string(change.Disk.Caching))
+	}
+	accelerator := fmt.Sprint("$", change.Disk.WriteAccelerator.Value)
+	if !change.SetAccelerator {
+		s.readLUN(change.VM, change.Disk.LUN)
+		accelerator = "([bool]$held.WriteAcceleratorEnabled)"
+	}
+	s.edit(change.VM, append(command, "-WriteAccelerator:"+accelerator)...)
+}
+
+func (s *psScript) attach(vm *stack.VM, disk stack.Attachment) {
+	s.edit(vm, "$vm = Add-AzVMDataDisk -VM $vm", s.named("Name", diskName(disk)), "-CreateOption Attach", "-ManagedDiskId $disk.Id",
+		fmt.Sprint("-Lun ", disk.LUN), s.named("Caching", cachingOf(disk)), fmt.Sprint("-WriteAccelerator:$", disk.WriteAccelerator.Value))
+}
+
+func (s *psScript) guard(action fix.Action) {
+	refuse := func(condition, problem string) {
+		s.commands = append(s.commands, emit.ThrowIf(emit.Command{condition}, problem))
+	}
+	switch a := action.(type) {
+	case ExpectDeallocated:
+		s.onVM(a.VM, "$now = Get-AzVM -Status")
+		refuse("$now.Statuses.Code -notcontains 'PowerState/deallocated'", notDeallocated)
+	case ExpectSize:
+		s.withVM(a.VM, "$now = $vm.HardwareProfile.VmSize")
+		refuse("$now -ne "+emit.PowerShellLiteral(a.VM.Size.Value), resized)
+	case ExpectDisk:
+		s.readLUN(a.VM, a.LUN)
+		refuse("$held.Name -ne "+s.inputs.PS(diskName(stack.Attachment{LUN: a.LUN, Name: a.Name})), otherDisk(a.LUN))
+	case ExpectFreeLUN:
+		s.readLUN(a.VM, a.LUN)
+		refuse("$held", lunTaken(a.LUN))
+	case ExpectFreeName:
+		s.run(a.VM, "$now = Get-AzDisk", s.named("ResourceGroupName", groupOf(a.VM)))
+		refuse("$now.Name -contains "+emit.PowerShellLiteral(a.Name), nameTaken)
+	case ExpectNoFaster:
+		s.onDisk(a.VM, a.Disk, "$now = Get-AzDisk")
+		if a.Disk.SKU.Provisioned() {
+			refuse("$now.DiskIOPSReadWrite -gt "+wholeIOPS(a.Disk)+" -or $now.DiskMBpsReadWrite -gt "+wholeMBps(a.Disk), fasterAlready)
+		} else {
+			refuse("[int]$now.Tier.Substring(1) -gt "+tierNumber(a.Disk), fasterAlready)
+		}
+	}
+}
+
+func (s *psScript) add(action fix.Action) {
+	switch a := action.(type) {
+	case ShowDisks:
+		s.withVM(a.VM, "$vm.StorageProfile.DataDisks", "| Format-Table Lun,Name,Caching,WriteAcceleratorEnabled,DeleteOption")
+	case Reattach:
+		s.reattach(a)
+	case AddDisk:
+		s.run(a.VM, s.diskConfig(a.VM, a.Disk)...)
+		s.onDisk(a.VM, a.Disk, "$disk = New-AzDisk", "-Disk $config")
+		s.attach(a.VM, a.Disk)
+	case Attach:
+		s.onDisk(a.VM, a.Disk, "$disk = Get-AzDisk")
+		s.attach(a.VM, a.Disk)
+	case Detach:
+		s.edit(a.VM, "$vm = Remove-AzVMDataDisk -VM $vm", s.named("DataDiskNames", diskName(a.Disk)))
+	case SetDiskType:
+		s.run(a.VM, "$update = New-AzDiskUpdateConfig", parameter("SkuName", string(a.Disk.SKU)))
+		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
+	case SetPerformance:
+		wanted := []string{parameter("Tier", a.Disk.Tier)}
+		if a.Disk.SKU.Provisioned() {
+			wanted = []string{"-DiskIOPSReadWrite " + wholeIOPS(a.Disk), "-DiskMBpsReadWrite " + wholeMBps(a.Disk)}
+		}
+		s.run(a.VM, append([]string{"$update = New-AzDiskUpdateConfig"}, wanted...)...)
+		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
+	case SetOSDiskCaching:
+		s.edit(a.VM, "$vm.StorageProfile.OsDisk.Caching =", emit.PowerShellLiteral(string(a.Caching)))
+	case AccelerateNetworking:
+		s.onVM(a.VM, "$vm = Get-AzVM")
+		s.run(a.VM, "foreach ($id in $vm.NetworkProfile.NetworkInterfaces.Id) {", "$nic = Get-AzNetworkInterface -ResourceId $id;",
+			"$nic.EnableAcceleratedNetworking = $true;", "$nic | Set-AzNetworkInterface }")
+	case ListSizes:
+		s.run(a.VM, "Get-AzComputeResourceSku", s.named("Location", regionOf(a.VM)), "| Where-Object Name -eq", emit.PowerShellLiteral(a.Size))
+	case Resize:
+		if a.Controller != "" {
+			s.run(a.VM, "$disk = Get-AzDisk", s.named("ResourceGroupName", diskGroup(a.VM, a.VM.OSDisk.Value)), s.named("DiskName", osDiskName(a.VM)))
+			s.run(a.VM, "$disk.SupportedCapabilities =", "@{DiskControllerTypes = "+emit.PowerShellLiteral(bothControllers)+"}")
+			s.run(a.VM, "$disk | Update-AzDisk")
+			s.edit(a.VM, "$vm.StorageProfile.DiskControllerType =", emit.PowerShellLiteral(a.Controller))
+		}
+		s.edit(a.VM, "$vm.HardwareProfile.VmSize =", emit.PowerShellLiteral(a.Size))
+	case Power:
+		if a.On {
+			s.onVM(a.VM, "Start-AzVM")
+		} else {
+			// Its question would take the next pasted line for the answer.
+			s.onVM(a.VM, "Stop-AzVM -Force")
+		}
+	default:
+		s.guard(action)
+	}
+}
+
+func (s *psScript) diskConfig(vm *stack.VM, disk stack.Attachment) emit.Command {
+	command := emit.Command{"$config = New-AzDiskConfig", s.named("Location", regionOf(vm)), "-CreateOption Empty",
+		fmt.Sprint("-DiskSizeGB ", disk.Size.CeilIn(units.GiB)), parameter("SkuName", string(disk.SKU))}
+	if vm.Zone != "" {
+		command = append(command, parameter("Zone", vm.Zone))
+	}
+	if disk.SKU.Provisioned() {
+		command = append(command, "-DiskIOPSReadWrite "+wholeIOPS(disk), "-DiskMBpsReadWrite "+wholeMBps(disk), "-LogicalSectorSize "+sectorSize(disk))
+	}
+	if disk.Tier != "" {
+		command = append(command, parameter("Tier", disk.Tier))
+	}
+	if disk.PerformancePlus {
+		command = append(command, "-PerformancePlus $true")
+	}
+	return command
+}

@@ -1,0 +1,117 @@
+package azurerules
+
+import (
+	"fmt"
+	"slices"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+var writeAccelerator = rules.Rule{
+	ID:    "write-accelerator",
+	Title: "A HANA log on Premium SSD has Write Accelerator, on every disk",
+	Why: "Premium SSD alone misses HANA's log latency of under 1 ms. A stripe is as slow as its slowest disk, " +
+		"and data would use up the accelerator's IOPS, which the whole VM shares.",
+	Verdicts: "A HANA log on Premium SSD without it fails in production, and informs elsewhere; Premium SSD v2 and " +
+		"Ultra need none. It warns under HANA data, and where only a part of any other volume has it.",
+	Sources: []rules.Source{rules.HANAPremiumGuide, acceleratorGuide},
+	Check: func(a *rules.Audit) {
+		for _, disk := range databaseDisks(a) {
+			finding, applies := judgeAccelerator(a, disk)
+			if !applies {
+				continue
+			}
+			if _, change := wantedAccelerator(a, disk); change {
+				finding.Fix = reattach(a, disk)
+			} else if finding.Status == rules.Fail {
+				finding.Details = append(finding.Details, acceleratorObstacle(a, disk))
+				finding.Fix = moveLog(a, disk)
+			}
+			a.OnDisk(disk, finding)
+		}
+	},
+}
+
+var onOff = map[bool]string{true: "on", false: "off"}
+
+func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, applies bool) {
+	attachment, roles := disk.Attachment.Value, a.RolesOn(disk)
+	on := attachment.WriteAccelerator.Value
+	finding = rules.Finding{Status: rules.Pass, Got: onOff[on], Want: "on", Seen: disk.Attachment.Origin}
+	anyOn := slices.ContainsFunc(a.Peers(disk), func(peer *stack.Disk) bool { return peer.Attachment.Value.WriteAccelerator.Value })
+	wanted := slices.ContainsFunc(roles, wantsAccelerator)
+	switch {
+	case !wanted && !anyOn:
+		return finding, false
+	case !disk.Attachment.Known:
+		return rules.NotSeen(disk.Attachment.Origin), true
+	case attachment.SKU.Provisioned():
+		finding.Want = "off: " + attachment.SKU.Title() + " needs none"
+	case attachment.SKU.Type() != stack.PremiumSSD:
+		return finding, false
+	case !attachment.WriteAccelerator.Known:
+		return rules.NotSeen(attachment.WriteAccelerator.Origin), true
+	case wanted && !on && !a.Host.Production:
+		finding.Status, finding.Details = rules.Info, []string{"This is allowed outside production only."}
+	case wanted && !on:
+		finding.Status = rules.Fail
+	case acceleratorUnwanted(roles):
+		if finding.Want = "off"; on {
+			finding.Status, finding.Details = rules.Warn, []string{"The disk holds " + rules.RoleTitles(barring(roles)) + "."}
+		}
+	case !on:
+		finding.Status, finding.Details = rules.Warn, []string{"Other disks of the same volume have it."}
+	}
+	return finding, true
+}
+
+// wantedAccelerator reports whether the setting should and can change, and to what.
+func wantedAccelerator(a *rules.Audit, disk *stack.Disk) (on, change bool) {
+	finding, applies := judgeAccelerator(a, disk)
+	if !applies || finding.Status != rules.Fail && finding.Status != rules.Warn {
+		return false, false
+	}
+	on = !acceleratorUnwanted(a.RolesOn(disk))
+	return on, !on || acceleratorObstacle(a, disk) == ""
+}
+
+// acceleratorObstacle says why the disk and its peers cannot all have it, or returns "".
+func acceleratorObstacle(a *rules.Audit, disk *stack.Disk) string {
+	size := catalog.Of(a.Model).Size.Value
+	if size.WriteAccelerator == catalog.SupportNo {
+		return size.Name + " offers no Write Accelerator: the log needs Premium SSD v2 or Ultra."
+	}
+	if data := barring(a.RolesOn(disk)); len(data) > 0 {
+		return "The disk holds " + rules.RoleTitles(data) + " too: the log needs disks of its own first."
+	}
+	peers, needed := a.Peers(disk), 0
+	for i := range a.Host.Disks {
+		if other := &a.Host.Disks[i]; other.Attachment.Value.WriteAccelerator.Value || slices.Contains(peers, other) {
+			needed++
+		}
+	}
+	if size.WriteAcceleratorDisks > 0 && needed > size.WriteAcceleratorDisks {
+		return fmt.Sprintf("%s accelerates only %s, and this takes %d.", size.Name, rules.Count(size.WriteAcceleratorDisks, "disk"), needed)
+	}
+	return ""
+}
+
+func moveLog(a *rules.Audit, disk *stack.Disk) *fix.Fix {
+	for _, volume := range a.Host.VolumesOn(disk) {
+		if logs := a.Directories(volume, stack.Log); len(logs) > 0 {
+			return a.MoveOut(volume, logs[0])
+		}
+	}
+	return nil
+}
+
+func barring(roles []stack.Role) []stack.Role {
+	return slices.DeleteFunc(slices.Clone(roles), func(role stack.Role) bool { return !barsAccelerator(role) })
+}
+
+func acceleratorUnwanted(roles []stack.Role) bool {
+	return !slices.ContainsFunc(roles, wantsAccelerator) && slices.ContainsFunc(roles, barsAccelerator)
+}

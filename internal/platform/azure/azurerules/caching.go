@@ -1,0 +1,171 @@
+package azurerules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+var diskCaching = rules.Rule{
+	ID:    "disk-caching",
+	Title: "Each disk has the host cache mode that its content needs",
+	Why: "A write cache confirms a write before the disk has it, so a crash of the physical server can lose " +
+		"committed transactions. A read cache speeds up ASE's data, and only slows a log.",
+	Verdicts: "ReadWrite fails under data, logs, queues, system databases, archives and raw database disks. " +
+		"Logs want None. ASE data wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
+		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +
+		"On a disk with several roles the log decides. Disks that cannot be cached pass. " +
+		"On a likely database host (by a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
+	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.CachingGuide},
+	Check: func(a *rules.Audit) {
+		for _, disk := range databaseDisks(a) {
+			finding := judgeCaching(a, disk)
+			if finding.Status == rules.Fail || finding.Status == rules.Warn {
+				finding.Fix = reattach(a, disk)
+			}
+			a.OnDisk(disk, finding)
+		}
+		for i := range a.Host.Disks {
+			disk := &a.Host.Disks[i]
+			if finding, risky := judgeCachingWithoutRole(a, disk); risky {
+				finding.Fix = reattach(a, disk)
+				a.OnDisk(disk, finding)
+			} else if a.Host.Inferred && disk.Kind == stack.DataDisk && len(a.Carried[disk.Name]) == 0 {
+				a.OnDisk(disk, rules.NotSeen("the disk's name gives no role"))
+			}
+		}
+	},
+}
+
+func (c cacheAdvice) on(mode stack.Caching) rules.Status {
+	return cmp.Or(map[stack.Caching]rules.Status{stack.CacheNone: c.none, stack.CacheReadOnly: c.readOnly, stack.CacheReadWrite: c.readWrite}[mode], rules.Pass)
+}
+
+// cacheAdviceFor puts the deciding role first. A disk whose role no path shows counts as data.
+func cacheAdviceFor(a *rules.Audit, roles []stack.Role) []cacheAdvice {
+	if len(roles) == 0 {
+		return []cacheAdvice{defaultCaches[stack.Data]}
+	}
+	var all []cacheAdvice
+	size := a.Model.Size.Value.Name
+	for _, role := range slices.SortedStableFunc(slices.Values(roles), func(x, y stack.Role) int {
+		// Within one use, None sorts before ReadOnly.
+		return cmp.Or(slices.Index(cachePrecedence, x.Use())-slices.Index(cachePrecedence, y.Use()), cmp.Compare(WantedCaching(x), WantedCaching(y)))
+	}) {
+		advice := cacheAdviceOf(role)
+		if advice.noneOnMv3 && strings.HasPrefix(size, "Standard_M") && strings.HasSuffix(size, "_v3") {
+			advice.none = rules.Pass
+		}
+		all = append(all, advice)
+	}
+	return all
+}
+
+func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
+	attachment, roles := disk.Attachment.Value, a.RolesOn(disk)
+	switch {
+	case !disk.Attachment.Known:
+		return rules.NotSeen(disk.Attachment.Origin)
+	case attachment.Caching == "":
+		return rules.NotSeen(cmp.Or(attachment.Conflict, "Azure gives no cache mode for the disk"))
+	}
+	advice := cacheAdviceFor(a, roles)
+	finding := rules.Finding{Status: rules.Pass, Got: string(attachment.Caching), Want: string(advice[0].want), Seen: disk.Attachment.Origin}
+	if (!attachment.Cachable() || attachment.Shared) && attachment.Caching == stack.CacheNone {
+		finding.Want = string(stack.CacheNone)
+		return finding
+	}
+	if attachment.Caching != advice[0].want {
+		for _, row := range advice {
+			if status := row.on(attachment.Caching); row.on(advice[0].want) == rules.Pass || status == rules.Fail {
+				finding.Status = rules.Worse(finding.Status, status)
+			}
+		}
+	}
+	if finding.Status != rules.Pass && len(roles) > 0 {
+		finding.Details = []string{"The disk holds " + rules.RoleTitles(roles) + map[bool]string{true: ", as inferred from its name"}[a.Host.Inferred] + "."}
+	}
+	return finding
+}
+
+// reattach is the one runbook for cache mode and Write Accelerator, so that
+// the fix of one never undoes that of the other.
+func reattach(a *rules.Audit, disk *stack.Disk) *fix.Fix {
+	peers := a.Peers(disk)
+	if _, risky := judgeCachingWithoutRole(a, disk); risky {
+		peers = riskyWithoutRole(a) // nothing shows which of them form a stripe
+	}
+	return a.Once("reattach "+strings.Join(rules.DiskNames(peers), " "), func() *fix.Fix { return reattachAll(a, peers) })
+}
+
+func reattachAll(a *rules.Audit, peers []*stack.Disk) *fix.Fix {
+	var disks []*stack.Disk
+	var wanted []stack.Attachment
+	for _, peer := range peers {
+		attachment := peer.Attachment.Value
+		if caching := judgeCaching(a, peer); caching.Status == rules.Fail || caching.Status == rules.Warn {
+			attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
+		}
+		if on, change := wantedAccelerator(a, peer); change {
+			attachment.WriteAccelerator.Value = on
+		}
+		if attachment != peer.Attachment.Value {
+			disks, wanted = append(disks, peer), append(wanted, attachment)
+		}
+	}
+	after := whatif.Change{}.Apply(a.Model)
+	for i, disk := range disks {
+		after.Host.Disk(disk.Name).Attachment.Value = wanted[i]
+	}
+	runbook := azurefix.Reattachment(a.Site(), disks, wanted)
+	runbook.Notes = []string{limits.Downside(limits.Lowered(a.Model, after))}
+	return runbook
+}
+
+// AlignCaches gives the disks of one stripe the same cache mode.
+func (managedDisks) AlignCaches(a *rules.Audit, disks []*stack.Disk) *fix.Fix {
+	mode := cacheAdviceFor(a, a.RolesOn(disks[0]))[0].want
+	if slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return !disk.Attachment.Value.Cachable() }) {
+		mode = stack.CacheNone
+	}
+	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return disk.Attachment.Value.Caching == mode })
+	change := whatif.Change{Disks: rules.DiskNames(odd), Caching: mode}
+	runbook := runbookFor(a, change)
+	runbook.Notes = []string{limits.Downside(whatif.Try(a.Model, change).Lowered)}
+	return runbook
+}
+
+var osDiskCaching = rules.Rule{
+	ID:       "os-disk-caching",
+	Title:    "The OS disk has a ReadWrite host cache",
+	Why:      "The OS disk is small and slow, and the cache hides that from booting, logging and paging.",
+	Verdicts: "Another mode warns. An ephemeral OS disk passes, since it can only be ReadOnly.",
+	Sources:  []rules.Source{rules.CachingGuide},
+	Check: func(a *rules.Audit) {
+		vm := a.Host.VM
+		disk := vm.OSDisk.Value
+		if !vm.OSDisk.Known || disk.Caching == "" {
+			a.OnHost(nil, rules.NotSeen(cmp.Or(disk.Conflict, vm.OSDisk.Origin)))
+			return
+		}
+		finding := rules.Finding{Status: rules.Pass, Got: string(disk.Caching), Want: string(stack.CacheReadWrite), Seen: vm.OSDisk.Origin}
+		if disk.Caching != stack.CacheReadWrite && !disk.Ephemeral && disk.Cachable() {
+			finding.Status = rules.Warn
+			finding.Fix = azurefix.WithVMStopped(a.Site(), nil,
+				fix.Do("Change the setting.", azurefix.SetOSDiskCaching{VM: vm, Caching: stack.CacheReadWrite}),
+				"caching "+string(disk.Caching))
+			finding.Fix.Notes = []string{"The OS disk then counts against the VM's cached limit, with every other cached disk."}
+			if slices.ContainsFunc(a.Host.DatabaseVolumes(stack.Data, stack.Log), func(v *stack.Volume) bool { return a.Host.Lies(v, stack.OSDisk) }) {
+				finding.Fix.Notes = append(finding.Fix.Notes, "First apply the fix of os-disk: no database file may lie under a write cache.")
+			}
+		}
+		a.OnHost(nil, finding)
+	},
+}

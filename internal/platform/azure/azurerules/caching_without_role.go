@@ -1,0 +1,68 @@
+package azurerules
+
+import (
+	"regexp"
+	"slices"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+// noDatabaseFiles matches the names of disks and mounts that are known to hold something else.
+var noDatabaseFiles = regexp.MustCompile(`(?i)usr[/_-]?sap|sapmnt|swap|pagefile`)
+
+// judgeCachingWithoutRole warns of a write cache on a disk that has no role, and may yet hold a database's files.
+func judgeCachingWithoutRole(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, risky bool) {
+	attachment := disk.Attachment.Value
+	if disk.Kind != stack.DataDisk || attachment.Caching != stack.CacheReadWrite || !mayHoldDatabase(a, disk) {
+		return rules.Finding{}, false
+	}
+	finding = rules.Finding{Status: rules.Warn, Got: string(attachment.Caching), Want: string(stack.CacheNone), Seen: disk.Attachment.Origin}
+	switch sign := databaseSign(a); {
+	case sign != "":
+		finding.Details = []string{"The disk's role is unknown, but the VM is likely a database host, by " + sign + ". None is safe under data and log alike."}
+	case !a.Host.HasOtherJob() && slices.Contains(stack.Words(attachment.Name), "log"):
+		finding.Details = []string{"No database is known on this VM, but the disk's name suggests a log."}
+	default:
+		return rules.Finding{}, false
+	}
+	return finding, true
+}
+
+func databaseSign(a *rules.Audit) string {
+	if sign := a.Host.DatabaseSign(); sign != "" || !a.RunsAny() {
+		return sign
+	}
+	return "its other disks"
+}
+
+// mayHoldDatabase is false for a disk with a role, and for one whose other use is known.
+func mayHoldDatabase(a *rules.Audit, disk *stack.Disk) bool {
+	volumes := a.Carried[disk.Name]
+	if slices.ContainsFunc(volumes, func(volume *stack.Volume) bool { return volume.Holds() }) || disk.Claim.Value.IsDatabase() {
+		return false
+	}
+	if a.Host.Inferred {
+		return len(volumes) == 0 && !noDatabaseFiles.MatchString(disk.Attachment.Value.Name)
+	}
+	if located(a, stack.Data) && located(a, stack.Log) {
+		return false
+	}
+	return len(volumes) == 0 || slices.ContainsFunc(volumes, func(volume *stack.Volume) bool {
+		return volume.Role() != stack.RoleOS && !noDatabaseFiles.MatchString(volume.Mount)
+	})
+}
+
+func located(a *rules.Audit, use stack.Use) bool {
+	return slices.ContainsFunc(a.Host.DatabaseVolumes(use), func(volume *stack.Volume) bool { return len(a.Directories(volume, use)) > 0 })
+}
+
+func riskyWithoutRole(a *rules.Audit) []*stack.Disk {
+	var disks []*stack.Disk
+	for i := range a.Host.Disks {
+		if _, risky := judgeCachingWithoutRole(a, &a.Host.Disks[i]); risky {
+			disks = append(disks, &a.Host.Disks[i])
+		}
+	}
+	return disks
+}

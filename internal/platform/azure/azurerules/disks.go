@@ -1,0 +1,74 @@
+package azurerules
+
+import (
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+// databaseDisks returns the data disks that hold database files, raw or
+// in a file system.
+func databaseDisks(a *rules.Audit) []*stack.Disk {
+	var disks []*stack.Disk
+	for i := range a.Host.Disks {
+		disk := &a.Host.Disks[i]
+		if disk.Kind == stack.DataDisk && (len(a.RolesOn(disk)) > 0 || disk.Claim.Value.IsDatabase()) {
+			disks = append(disks, disk)
+		}
+	}
+	return disks
+}
+
+// managedDisks implements rules.Disks.
+type managedDisks struct{}
+
+func (managedDisks) Kind(a *rules.Audit, disk *stack.Disk, stripe []*stack.Disk) stack.Fact[string] {
+	attachment := disk.Attachment.Value
+	if !disk.Attachment.Known {
+		return stack.Missing[string](disk.Attachment.Origin)
+	}
+	rating := a.Model.Rate(attachment)
+	otherType := func(other *stack.Disk) bool { return other.Attachment.Value.SKU != attachment.SKU }
+	if !rating.Known && (attachment.SKU == "" || !slices.ContainsFunc(stripe, otherType)) {
+		return stack.Missing[string](rating.Origin)
+	}
+	kind := strings.TrimSpace(string(attachment.SKU) + " " + rating.Value.Tier)
+	if attachment.Provisioned.Known() {
+		kind += " " + attachment.Provisioned.String()
+	}
+	return stack.Seen(kind, disk.Attachment.Origin)
+}
+
+func (managedDisks) Cache(disk *stack.Disk) (string, bool) {
+	mode := disk.Attachment.Value.Caching
+	return string(mode), mode == stack.CacheReadWrite
+}
+
+func (managedDisks) FastAlone(disk *stack.Disk) bool { return disk.Attachment.Value.SKU.Provisioned() }
+
+func (managedDisks) WantedSector(role stack.Role, disk *stack.Disk) units.Bytes {
+	if disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 {
+		return 0
+	}
+	return guidanceFor[role.Database()].v2Sector
+}
+
+func (managedDisks) Detach(a *rules.Audit, disk *stack.Disk, prepare []fix.Step) (*fix.Fix, units.Money) {
+	vm, attachment := a.Host.VM, disk.Attachment.Value
+	price, priced := whatif.DiskPrice(a.Model, attachment)
+	if !priced {
+		price = units.Money{}
+	}
+	return &fix.Fix{
+		Gated: true,
+		Steps: append(prepare, azurefix.ConfirmDisks(a.Host, []*stack.Disk{disk}),
+			fix.Do("Detach it. It is billed until you delete it, which can wait until nobody has missed it.", azurefix.Detach{VM: vm, Disk: attachment})),
+		Asides: []fix.Step{fix.Do("The way back: attach it again. Add Write Accelerator or a delete option if the list of settings showed one.", azurefix.Attach{VM: vm, Disk: attachment})},
+	}, price
+}

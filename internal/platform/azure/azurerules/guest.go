@@ -1,0 +1,57 @@
+package azurerules
+
+import (
+	"strings"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var periodicTrim = rules.Rule{
+	ID:       "periodic-trim",
+	Title:    "No weekly fstrim runs under HANA on Azure",
+	Why:      "Trimming a large file system can hold up its I/O for long enough to stall HANA.",
+	Verdicts: "An enabled fstrim.timer warns on SLES, and informs elsewhere, where Microsoft's checks disagree.",
+	Sources:  []rules.Source{rules.SUSEKB("000019447"), rules.QualityCheck},
+	Check: func(a *rules.Audit) {
+		if len(hanaOnAzureDisks(a)) > 0 {
+			a.JudgeSwitch(a.Host.Tuning.PeriodicTrim, false, map[bool]string{true: "fstrim.timer enabled", false: "fstrim.timer disabled"}, rules.Finding{
+				Status: map[bool]rules.Status{true: rules.Warn, false: rules.Info}[rules.OnSLES(a.Host)],
+				Fix:    rules.Advice(`Switch it off. The way back is "enable".`, fix.Run("systemctl", "disable", "--now", "fstrim.timer")),
+			})
+		}
+	},
+}
+
+var tempDisk = rules.Rule{
+	ID:       "temp-disk",
+	Title:    "Nothing that must last lies on the temp disk",
+	Why:      "The temp disk belongs to the physical server. It is wiped whenever the VM is deallocated, resized or moved, and Azure moves VMs by itself.",
+	Verdicts: "A temporary database informs, backups warn, and every other directory fails.",
+	Sources:  []rules.Source{rules.DatabaseGuide, rules.DisksGuide},
+	Check: func(a *rules.Audit) {
+		a.JudgePlacement(stack.TempDisk, "the temp disk", func(use stack.Use) rules.Status {
+			if status, ok := (map[stack.Use]rules.Status{stack.Temp: rules.Info, stack.Backup: rules.Warn})[use]; ok {
+				return status
+			}
+			return rules.Fail
+		})
+	},
+}
+
+var storvscSettings = []rules.WantedSetting{
+	rules.SettingIs("hv_storvsc:storvsc_ringbuffer_size", rules.Warn, 131_072).Where(storvscLocksUp),
+	rules.SettingIs("hv_storvsc:storvsc_vcpus_per_sub_channel", rules.Warn, 1024).Where(storvscLocksUp),
+}
+
+func storvscLocksUp(a *rules.Audit) bool {
+	return rules.OnSLES(a.Host) && a.Host.OS.Version == "12.4" && a.Runs(stack.HANA)
+}
+
+func fragileLink(source string) string {
+	if strings.HasPrefix(source, "/dev/disk/azure/scsi") {
+		return "This link holds only while the disk keeps its LUN and the VM its SCSI controller."
+	}
+	return ""
+}

@@ -1,0 +1,95 @@
+package azurerules
+
+import (
+	"cmp"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// guidance is Microsoft's advice for one database. What it leaves out goes by the default, or gets no advice.
+type guidance struct {
+	// caches outrank defaultCaches.
+	caches map[stack.Use]cacheAdvice
+	// stripes outrank the database's own.
+	stripes map[stack.Use]rules.StripeRange
+	// distributions are the IDs of os-release that SAP supports.
+	distributions []string
+	// noStandardSSD holds outside production too.
+	noStandardSSD bool
+	// acceleratedLog wants Write Accelerator under a log on Premium SSD, and never under data.
+	acceleratedLog bool
+	// v2Sector is the sector size for Premium SSD v2.
+	v2Sector          units.Bytes
+	noSchedulerOnSLES bool
+	// rates gives a use's rates on a size.
+	rates func(stack.Use, catalog.VMSize) volumeRates
+}
+
+var guidanceFor = map[stack.Database]guidance{
+	stack.ASE: {
+		caches: map[stack.Use]cacheAdvice{
+			stack.Data: {want: stack.CacheReadOnly, none: rules.Warn, readWrite: rules.Fail, noneOnMv3: true},
+			stack.Home: {want: stack.CacheReadOnly, none: rules.Info},
+		},
+		distributions: []string{"sles", "rhel"},
+	},
+	stack.HANA: {
+		stripes:       map[stack.Use]rules.StripeRange{stack.Data: rules.StripeOf(256*units.KiB, rules.Warn), stack.Log: rules.StripeOf(64*units.KiB, rules.Warn)},
+		distributions: []string{"sles", "rhel"},
+		noStandardSSD: true, acceleratedLog: true, v2Sector: 4 * units.KiB, noSchedulerOnSLES: true, rates: hanaRates,
+	},
+	stack.Oracle: {
+		caches:        map[stack.Use]cacheAdvice{stack.Data: {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail}},
+		distributions: []string{"ol"},
+	},
+}
+
+// cacheAdvice is the wanted mode for a role, and the verdict on each mode that does not pass.
+type cacheAdvice struct {
+	want                      stack.Caching
+	none, readOnly, readWrite rules.Status
+	// noneOnMv3 lets None pass on M v3 sizes, where it can be faster.
+	noneOnMv3 bool
+}
+
+var defaultCaches = map[stack.Use]cacheAdvice{
+	stack.Log:     {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
+	stack.Queue:   {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
+	stack.Data:    {want: stack.CacheNone, readWrite: rules.Fail},
+	stack.System:  {want: stack.CacheReadOnly, none: rules.Info, readWrite: rules.Fail},
+	stack.Archive: {want: stack.CacheNone, readOnly: rules.Info, readWrite: rules.Fail},
+	stack.Shared:  {want: stack.CacheReadOnly, none: rules.Warn, readWrite: rules.Warn},
+	stack.Temp:    {want: stack.CacheReadOnly, readWrite: rules.Warn},
+	stack.Backup:  {want: stack.CacheNone, readWrite: rules.Warn},
+	stack.Home:    {want: stack.CacheReadOnly},
+}
+
+// cachePrecedence says which use decides on a disk with several.
+var cachePrecedence = []stack.Use{stack.Log, stack.Queue, stack.Data, stack.System, stack.Archive, stack.Shared, stack.Temp, stack.Backup, stack.Home}
+
+func cacheAdviceOf(role stack.Role) cacheAdvice {
+	return cmp.Or(guidanceFor[role.Database()].caches[role.Use()], defaultCaches[role.Use()])
+}
+
+// WantedCaching is the cache mode for a disk that holds one role and can be cached.
+func WantedCaching(role stack.Role) stack.Caching {
+	return cmp.Or(cacheAdviceOf(role).want, stack.CacheNone)
+}
+
+func wantsAccelerator(role stack.Role) bool {
+	return role.Use() == stack.Log && guidanceFor[role.Database()].acceleratedLog
+}
+
+func barsAccelerator(role stack.Role) bool {
+	return role.Use() == stack.Data && guidanceFor[role.Database()].acceleratedLog
+}
+
+func adjustNeed(host *stack.Host, role stack.Role, need rules.Need) rules.Need {
+	advice := guidanceFor[role.Database()]
+	need.Stripe = cmp.Or(advice.stripes[role.Use()], need.Stripe)
+	need.Apart, need.NoScheduler = host.Production, advice.noSchedulerOnSLES && rules.OnSLES(host)
+	return need
+}

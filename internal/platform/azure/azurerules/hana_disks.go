@@ -1,0 +1,155 @@
+package azurerules
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+func hanaOnAzureDisks(a *rules.Audit) []*stack.Volume {
+	return slices.DeleteFunc(a.VolumesOf(stack.HANA), func(volume *stack.Volume) bool {
+		return volume.Device == nil || a.Misplaced(volume)
+	})
+}
+
+var hanaDiskType = rules.Rule{
+	ID:       "hana-disk-type",
+	Title:    "On D and E v6 sizes, HANA lies on Premium SSD v2",
+	Why:      "These sizes were certified for HANA with Premium SSD v2 and NetApp Files only.",
+	Verdicts: "Another type warns. On other sizes, disk-type and write-accelerator cover the choice.",
+	Sources:  []rules.Source{rules.QualityCheck, rules.HANAGuide},
+	Check: func(a *rules.Audit) {
+		name := strings.TrimPrefix(a.Model.Size.Value.Name, "Standard_")
+		if !strings.HasSuffix(name, "_v6") || !strings.ContainsAny(name[:1], "DE") {
+			return
+		}
+		for _, volume := range hanaOnAzureDisks(a) {
+			finding := rules.Finding{Status: rules.Pass, Got: string(stack.PremiumSSDv2), Want: string(stack.PremiumSSDv2), Seen: "Azure's list of disks"}
+			for _, disk := range a.Host.DisksOf(volume) {
+				if sku := disk.Attachment.Value.SKU; sku.Type() == "" && finding.Status == rules.Pass {
+					finding = rules.NotSeen("the type of " + disk.Label() + " was not seen")
+				} else if sku.Type() != "" && sku.Type() != stack.PremiumSSDv2 {
+					finding = rules.Finding{Status: rules.Warn, Got: string(sku), Want: string(stack.PremiumSSDv2), Seen: disk.Attachment.Origin,
+						Fix: rules.Advice(`Build the volume anew on Premium SSD v2: "sapwood plan --db hana --disk-types v2" sizes it.`)}
+				}
+			}
+			a.OnMount(volume.Mount, finding)
+		}
+	},
+}
+
+var hanaPerformance = rules.Rule{
+	ID:    "hana-performance",
+	Title: "HANA's data and log reach Microsoft's rates for the VM's memory",
+	Why:   "Below them, savepoints, starts and large commits take too long for that much memory, or miss the KPIs for which the size was certified.",
+	Verdicts: "On Premium SSD v2 and Ultra, data needs from 425 MB/s and 3,000 IOPS below 1 TiB to 2,000 MB/s or more from 14 TiB, and the log " +
+		"275 to 600 MB/s. On Premium SSD, Microsoft's layouts count: 400 to 2,000 MB/s for data, which also holds for a share, and 250 to 600 for the log. " +
+		"A log needs 250 MB/s on a share, and below 1 TiB on Ultra. The volume's ceiling counts, the VM's limit included, and data volume partitions count together. " +
+		"It informs if only bursting gets there, as in Microsoft's small layouts, or if only the host cache's limit is in the way, and warns otherwise.",
+	Sources: []rules.Source{rules.HANAGuide, rules.HANAPremiumGuide,
+		rules.Microsoft("HANA on Premium SSD v2", "sap/workloads/hana-vm-premium-ssd-v2"), rules.Microsoft("HANA on Ultra Disk", "sap/workloads/hana-vm-ultra-disk")},
+	Check: func(a *rules.Audit) {
+		for _, volume := range a.VolumesOf(stack.HANA) {
+			if !a.Misplaced(volume) && (volume.Device != nil || volume.IsNFS()) {
+				a.OnMount(volume.Mount, judgeHANAPerformance(a, volume))
+			}
+		}
+	},
+}
+
+// hanaNeedOf is the highest rate that any of a volume's roles needs on any of its disks.
+func hanaNeedOf(a *rules.Audit, volume *stack.Volume) (least units.Rate) {
+	skus := []stack.SKU{stack.PremiumSSD}
+	for _, disk := range a.Host.DisksOf(volume) {
+		skus = append(skus, disk.Attachment.Value.SKU)
+	}
+	for _, role := range volume.Roles() {
+		for _, sku := range skus {
+			rate := HANALeastOn(role, hanaSize(a), sku)
+			if volume.IsNFS() && role == "hana-log" {
+				rate.Throughput = HANALeast(role)
+			}
+			least = units.Rate{IOPS: max(least.IOPS, rate.IOPS), Throughput: max(least.Throughput, rate.Throughput)}
+		}
+	}
+	return least
+}
+
+// onlyCacheHolds is true where the read cache, which Microsoft allows under HANA's
+// data, is all that keeps a volume below its need, and still lets the minimum through.
+func onlyCacheHolds(a *rules.Audit, partitions []*stack.Volume, ceiling limits.Ceiling, least units.Rate) bool {
+	return ceiling.ThroughputLimit == limits.VMCachedThroughput && rules.Reaches(ceiling.Rate, units.Rate{Throughput: HANALeast("hana-data")}) &&
+		rules.Reaches(rules.PartitionedCeiling(a.Model.DisksOnly(), partitions).Rate, least)
+}
+
+func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
+	least, partitions := hanaNeedOf(a, volume), a.PartitionsOf(volume)
+	text := func(rate units.Rate) string {
+		throughput := units.Grouped(rate.Throughput.In(units.MBps)) + " MB/s"
+		if least.IOPS == 0 {
+			return throughput
+		}
+		return throughput + " and " + rate.IOPS.String()
+	}
+	ceiling, share := rules.PartitionedCeiling(a.Model, partitions), rules.ShareOf(least, partitions)
+	finding := rules.Finding{Status: rules.Pass, Got: text(ceiling.Rate), Want: text(least), Seen: "the volume's ceiling"}
+	if len(partitions) > 1 {
+		finding.Seen = fmt.Sprintf("the ceiling of %d data volume partitions together", len(partitions))
+	}
+	memory := hanaSize(a).Memory
+	if memory > 0 {
+		finding.Want += " for " + memory.String() + " of memory"
+	}
+	switch {
+	case !ceiling.Exists() || rules.Reaches(ceiling.Rate, least) && ceiling.Basis == limits.AtMost:
+		return rules.NotSeen(strings.Join(ceiling.Unknown.Reasons(), "; "))
+	case rules.Reaches(ceiling.Rate, least) && memory == 0:
+		return rules.NotSeen("the VM's memory, which the rates follow, was not seen")
+	case rules.Reaches(ceiling.Rate, least):
+	case len(partitions) > 1 && rules.Reaches(a.Model.VolumeCeiling(volume).Rate, share) && !ceiling.BoundByVM():
+		finding.Status, finding.Details = rules.Info, []string{"This partition does its share; a slower one sets the pace."}
+	case rules.Reaches(a.Model.BurstCeiling(volume.Device).Rate, share) && (len(partitions) == 1 || !ceiling.BoundByVM()):
+		finding.Status, finding.Details = rules.Info, []string{"It gets there only while burst credits last, 30 minutes at most."}
+	case volume.IsNFS():
+		finding.Status, finding.Fix = rules.Warn, rules.Advice("Raise the share's quota or service level, which NetApp Files does online.")
+	case onlyCacheHolds(a, partitions, ceiling, least):
+		finding.Status, finding.Details = rules.Info, []string{"The disks get there, but the VM's cached limit holds them back. Caching None, which Microsoft also allows, escapes it."}
+	default:
+		finding.Status, finding.Fix = rules.Warn, speedUp(a, volume, share)
+	}
+	return finding
+}
+
+// speedUp finds the cheapest online change that gets a volume to a rate.
+func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) *fix.Fix {
+	changes := whatif.FasterDisks(a.Model, volume.Device)
+	if disks := a.Host.DisksOf(volume); len(disks) > 0 && disks[0].Attachment.Value.Provisioned.Known() && disks[0].Attachment.Value.SKU.Provisioned() {
+		now, width := disks[0].Attachment.Value.Provisioned, float64(len(disks))
+		each := units.Rate{Throughput: max(now.Throughput, units.Throughput(math.Ceil(least.Throughput.In(units.MBps)/width))*units.MBps)}
+		// Azure gives a quarter of a MB/s for each IOPS at most.
+		each.IOPS = max(now.IOPS, units.IOPS(math.Ceil(float64(least.IOPS)/width)), units.IOPS(4*each.Throughput.In(units.MBps)))
+		if changes = nil; rules.Reaches(whatif.MostProvisioned(disks[0].Attachment.Value.SKU, disks[0].Attachment.Value.Size), each) {
+			changes = []whatif.Change{{Disks: rules.DiskNames(disks), Provisioned: each}}
+		}
+	}
+	for _, change := range changes {
+		if outcome := whatif.Try(a.Model, change); rules.Reaches(outcome.After.Ceiling(volume.Device).Rate, least) {
+			step := fix.Do("Make the change. A Premium SSD's tier can be lowered again after 12 hours.")
+			for _, disk := range outcome.After.Host.DisksUnder(change.Disks) {
+				step.Do = append(step.Do, azurefix.SetPerformance{VM: a.Host.VM, Disk: disk.Attachment.Value})
+			}
+			note := fmt.Sprintf("The cheapest way: %s; %s. %s", change, limits.PriceText(outcome.PerMonth), limits.Downside(outcome.Lowered))
+			return &fix.Fix{Notes: []string{note}, Steps: []fix.Step{step}}
+		}
+	}
+	return rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
+}

@@ -1,0 +1,33 @@
+// Package azurerules judges a VM and its managed disks, and gives the general rules Microsoft's guidance.
+package azurerules
+
+import (
+	"slices"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+// Platform is Azure for the rules.
+var Platform = rules.Platform{
+	Hosts: onAzure,
+	Rules: rules.Only(onAzure, slices.Concat(
+		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, hanaDiskType, hanaPerformance},
+		rules.WithMounts(tempDisk), rules.WithTuning(osSupport, nvmeTimeout, nvmeReadiness, periodicTrim))...),
+	Adjust:      adjustNeed,
+	Settings:    storvscSettings,
+	OnNetApp:    onNetAppFiles,
+	Disks:       managedDisks{},
+	FragileLink: fragileLink,
+	JudgeShare:  judgeShare,
+}
+
+// onAzure includes a host that may be a VM, and whose metadata service was silent.
+func onAzure(host *stack.Host) bool { return host.VM != nil }
+
+var (
+	storageGuide     = rules.Microsoft("storage types for SAP", "sap/workloads/planning-guide-storage")
+	limitsGuide      = rules.Microsoft("VM and disk performance", "virtual-machines/disks-performance")
+	acceleratorGuide = rules.Microsoft("Write Accelerator", "virtual-machines/how-to-enable-write-accelerator")
+	networkGuide     = rules.Microsoft("accelerated networking", "virtual-network/accelerated-networking-how-it-works")
+)

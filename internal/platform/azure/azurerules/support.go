@@ -1,0 +1,70 @@
+package azurerules
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+var vmSupport = rules.Rule{
+	ID:    "vm-support",
+	Title: "SAP supports the VM's size, and certifies it for HANA",
+	Why:   "On any other size SAP may decline a support case, and HANA's storage has not been shown to meet its KPIs.",
+	Verdicts: "The lists come from SAP's and Microsoft's checking tools, since SAP's notes need a login. So a size that they " +
+		"rule out only warns, or informs outside production, and one that they omit or disagree on is unknown.",
+	Sources: []rules.Source{rules.SAPNote("1928533"), rules.QualityCheck, rules.HealthChecks},
+	Check: func(a *rules.Audit) {
+		if !a.RunsAny() {
+			return
+		}
+		size := catalog.Of(a.Model).Size.Value
+		approval, want := size.SAPSupported, "a size that SAP supports"
+		if a.Runs(stack.HANA) {
+			approval, want = size.HANACertified, "a size certified for HANA"
+		}
+		finding := rules.Finding{Status: rules.Pass, Got: size.Name, Want: want, Seen: "the catalog of " + catalog.Date}
+		switch {
+		case !a.Model.Size.Known:
+			finding = rules.NotSeen(catalog.Of(a.Model).Size.Origin)
+		case approval == catalog.SupportNo && !a.Host.Production:
+			finding.Status = rules.Info
+		case approval == catalog.SupportNo || size.X86 == catalog.SupportNo:
+			finding.Status = rules.Warn
+			finding.Fix = rules.Advice(`Confirm it in SAP note 1928533 and SAP's directory of certified hardware. "sapwood plan" finds a size that is listed.`)
+		case approval == catalog.SupportUnknown:
+			finding = rules.NotSeen("the catalog does not say whether " + size.Name + " is " + want + ": see SAP note 1928533")
+		}
+		a.OnHost(nil, finding)
+	},
+}
+
+var osSupport = rules.Rule{
+	ID:       "os-support",
+	Title:    "On Azure, the distribution suits the database",
+	Why:      "SAP supports ASE and HANA there on SUSE and Red Hat, and Oracle on Oracle Linux only.",
+	Verdicts: "One of these three under the wrong database warns. Any other distribution is unknown.",
+	Sources:  []rules.Source{rules.SAPNote("1928533"), rules.OracleGuide, rules.QualityCheck},
+	Check: func(a *rules.Audit) {
+		if !a.RunsAny() {
+			return
+		}
+		id := strings.TrimSuffix(a.Host.OS.ID, "_sap")
+		if !slices.Contains([]string{"sles", "rhel", "ol"}, id) {
+			a.OnHost(nil, rules.NotSeen(fmt.Sprintf("sapwood knows of no SAP support for the distribution %q: see SAP note 1928533", id)))
+			return
+		}
+		finding := rules.Finding{Status: rules.Pass, Got: a.Host.OS.ID, Want: a.Host.OS.ID, Seen: "/etc/os-release"}
+		for _, database := range slices.Sorted(maps.Keys(guidanceFor)) {
+			if supported := guidanceFor[database].distributions; a.Runs(database) && supported != nil && !slices.Contains(supported, id) {
+				finding.Status, finding.Want = rules.Warn, strings.Join(supported, " or ")+" for "+database.Title()
+				finding.Fix = rules.Advice("Confirm it in SAP note 1928533, and plan a move to a supported distribution.")
+			}
+		}
+		a.OnHost(nil, finding)
+	},
+}

@@ -1,0 +1,167 @@
+package azurerules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+var vmLimit = rules.Rule{
+	ID:    "vm-limit",
+	Title: "The VM lets through what its disks can deliver",
+	Why: "Azure caps a VM's disk traffic apart from each disk's. Whatever the disks could do above that cap is " +
+		"paid for and never arrives, and faster disks change nothing.",
+	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
+		"database volumes are busy, or only on Premium SSD v2's free share. The spend is the disks' price times the mean of the IOPS share and the " +
+		"throughput share that cannot be reached; the same money also buys their capacity. " +
+		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory. " +
+		"They suit the VM's generation, and keep a temp disk that the database uses.",
+	Sources: []rules.Source{limitsGuide, rules.SAPNote("1928533"), rules.NVMeGuide},
+	Check: func(a *rules.Audit) {
+		all := a.OnDataDisks()
+		if len(all) == 0 {
+			return
+		}
+		hot, everything := bottleneckOf(a, a.OnDataDisks(stack.Data, stack.Log)), bottleneckOf(a, all)
+		switch {
+		case hot.binds() && losesOnlyFreeSpeed(a, hot):
+			finding := describeBottleneck(a, hot, rules.Info, "the data and log disks")
+			finding.Wasted, finding.Details = units.Money{}, []string{"What cannot be reached comes free with these disks."}
+			a.OnHost(hot.volumes, finding)
+		case hot.binds():
+			finding := describeBottleneck(a, hot, rules.Warn, "the data and log disks")
+			finding.Fix = liftVMLimit(a, hot)
+			a.OnHost(hot.volumes, finding)
+		case len(hot.unknown) > 0:
+			a.OnHost(hot.volumes, rules.NotSeen(strings.Join(hot.unknown, "; ")))
+		case everything.binds():
+			finding := describeBottleneck(a, everything, rules.Info, "all database disks together")
+			finding.Details = append(finding.Details, "Data and log alone stay within the VM's limits.")
+			a.OnHost(all, finding)
+		case len(everything.unknown) > 0:
+			a.OnHost(all, rules.NotSeen(strings.Join(everything.unknown, "; ")))
+		default:
+			a.OnHost(all, rules.Finding{Status: rules.Pass, Got: "the VM lets through all " + everything.disks.String(), Want: everything.disks.String(), Seen: "the catalog"})
+		}
+	},
+}
+
+// VMKeepsUp reports whether vm-limit is known not to warn, without the work of its fix.
+func VMKeepsUp(model *limits.Model) bool {
+	a := rules.Set{}.Audit(model)
+	hot := bottleneckOf(a, a.OnDataDisks(stack.Data, stack.Log))
+	return len(hot.unknown) == 0 && (!hot.binds() || losesOnlyFreeSpeed(a, hot))
+}
+
+// losesOnlyFreeSpeed reports whether every disk is a Premium SSD v2, and the VM
+// lets through each side that was raised above the free share.
+func losesOnlyFreeSpeed(a *rules.Audit, s vmBottleneck) bool {
+	free := catalog.FreeShare
+	var names []string
+	for _, device := range s.devices {
+		names = append(names, device.DiskNames()...)
+	}
+	var bought units.Rate
+	for _, disk := range a.Host.DisksUnder(names) {
+		rate := disk.Attachment.Value.Provisioned
+		if disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || !rate.Known() {
+			return false
+		}
+		if rate.IOPS > free.IOPS {
+			bought.IOPS += rate.IOPS
+		}
+		if rate.Throughput > free.Throughput {
+			bought.Throughput += rate.Throughput
+		}
+	}
+	return rules.Reaches(s.through, bought)
+}
+
+// vmBottleneck compares what volumes deliver together with what their disks could.
+type vmBottleneck struct {
+	volumes        []*stack.Volume
+	devices        []*stack.Device
+	disks, through units.Rate
+	limits         []limits.ID
+	doubtful       bool
+	unknown        []string
+	// The search for a lift fills these three. pastCache bounds what the cached limit does not.
+	uncaching whatif.Change
+	pastCache units.Rate
+	tried     map[trial][]limits.Ceiling
+}
+
+func bottleneckOf(a *rules.Audit, volumes []*stack.Volume) vmBottleneck {
+	s := vmBottleneck{volumes: volumes}
+	for _, device := range limits.Devices(volumes) {
+		// Without the disks' own figures, nothing shows that the VM is the lower limit.
+		bare := a.Model.DisksOnly().Ceiling(device)
+		if s.noteUnknown(bare); len(bare.MissingFigures()) == 0 {
+			s.devices = append(s.devices, device)
+		}
+	}
+	s.disks = a.Model.DisksOnly().Total(s.devices)
+	for _, ceiling := range a.Model.Together(s.devices) {
+		s.through = s.through.Plus(ceiling.Rate)
+		s.noteUnknown(ceiling)
+		s.doubtful = s.doubtful || ceiling.Basis == limits.Doubtful
+		for _, id := range []limits.ID{ceiling.IOPSLimit, ceiling.ThroughputLimit} {
+			if id != "" && id.OfVM() && !slices.Contains(s.limits, id) {
+				s.limits = append(s.limits, id)
+			}
+		}
+	}
+	return s
+}
+
+func (s *vmBottleneck) noteUnknown(ceiling limits.Ceiling) {
+	for _, why := range ceiling.MissingFigures() {
+		if !slices.Contains(s.unknown, why) {
+			s.unknown = append(s.unknown, why)
+		}
+	}
+}
+
+func (s vmBottleneck) binds() bool { return !rules.Reaches(s.through, s.disks) }
+
+func describeBottleneck(a *rules.Audit, s vmBottleneck, status rules.Status, what string) rules.Finding {
+	var ids, names []string
+	for _, id := range s.limits {
+		ids = append(ids, string(id))
+	}
+	for _, device := range s.devices {
+		names = append(names, device.DiskNames()...)
+	}
+	finding := rules.Finding{
+		Status: status,
+		Seen:   "the catalog of " + catalog.Date,
+		Want:   fmt.Sprintf("%s, which %s could do", s.disks, what),
+	}
+	lostIOPS, lostBytes := 1-float64(s.through.IOPS/s.disks.IOPS), 1-float64(s.through.Throughput/s.disks.Throughput)
+	var lost, through []string
+	if lostIOPS > rules.Slack {
+		lost, through = append(lost, fmt.Sprintf("%.0f%% of their IOPS", 100*lostIOPS)), append(through, s.through.IOPS.String())
+	}
+	if lostBytes > rules.Slack {
+		lost, through = append(lost, fmt.Sprintf("%.0f%% of their throughput", 100*lostBytes)), append(through, s.through.Throughput.String())
+	}
+	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.Model.Size.Value.Name, prose.List(through), prose.List(ids))
+	spend := prose.List(lost) + " cannot be reached"
+	if price, ok := whatif.DisksPrice(a.Model, a.Host.DisksUnder(names)); ok {
+		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
+		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, catalog.Of(a.Model).PriceBasis())
+	}
+	finding.Details = []string{spend + "."}
+	if s.doubtful {
+		finding.Details = append(finding.Details, "The VM's cached limit is a doubtful figure: measure before you act on it.")
+	}
+	return finding
+}

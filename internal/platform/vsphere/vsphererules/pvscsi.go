@@ -1,0 +1,136 @@
+package vsphererules
+
+import (
+	"cmp"
+	"slices"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+var pvscsiController = rules.Rule{
+	ID:    "pvscsi-controller",
+	Title: "Data and log each have a PVSCSI controller of their own",
+	Why: "The disks of a controller share its queue, so log writes wait behind a savepoint. An emulated controller " +
+		"also has a shorter queue, and takes more CPU for each request.",
+	Verdicts: "An emulated controller warns, as does one that carries both data and log, or either with the operating " +
+		"system. A virtual NVMe controller counts as PVSCSI does. The guest's evidence is enough.",
+	Sources: []rules.Source{vxRailGuide, rules.HealthChecks},
+	Check: func(a *rules.Audit) {
+		if a.Host.VSphere == nil {
+			return
+		}
+		for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
+			a.OnMount(volume.Mount, judgeControllers(a, volume))
+		}
+	},
+}
+
+// controllerOf prefers vSphere's name, by which the fix is made.
+func controllerOf(a *rules.Audit, disk string) (controller stack.Controller, origin string) {
+	vm := a.Host.VSphere
+	controller, origin = vm.Guest[disk].Controller, "/sys/class/scsi_host"
+	if virtual := vm.VirtualDisk(disk); virtual != nil && virtual.Controller.Name != "" {
+		return stack.Controller{Name: virtual.Controller.Name, Kind: cmp.Or(virtual.Controller.Kind, controller.Kind)}, vm.Disks.Origin
+	}
+	return controller, origin
+}
+
+// shareController compares two disks as one side saw both.
+func shareController(a *rules.Audit, one, other string) stack.Fact[bool] {
+	vm := a.Host.VSphere
+	first, second := vm.Guest[one].Controller.Name, vm.Guest[other].Controller.Name
+	if x, y := vm.VirtualDisk(one), vm.VirtualDisk(other); x != nil && y != nil && x.Controller.Name != "" && y.Controller.Name != "" {
+		first, second = x.Controller.Name, y.Controller.Name
+	}
+	return stack.Fact[bool]{Value: first == second, Known: first != "" && second != ""}
+}
+
+// rivalsOf returns the volumes that should not share a queue with one.
+func rivalsOf(a *rules.Audit, volume *stack.Volume) []*stack.Volume {
+	var rivals []*stack.Volume
+	if root := a.Host.Volume("/"); root != nil {
+		rivals = append(rivals, root)
+	}
+	for _, other := range a.OnDataDisks(stack.Data, stack.Log) {
+		if other != volume && (volume.Holds(stack.Log) && other.Holds(stack.Data) || volume.Holds(stack.Data) && other.Holds(stack.Log)) {
+			rivals = append(rivals, other)
+		}
+	}
+	return rivals
+}
+
+func judgeControllers(a *rules.Audit, volume *stack.Volume) rules.Finding {
+	finding := rules.Finding{Status: rules.Pass, Want: "a PVSCSI controller of its own"}
+	var names, sharers []string
+	disks, rivals := volume.Device.DiskNames(), rivalsOf(a, volume)
+	unseen := len(disks) == 0
+	for _, disk := range disks {
+		var controller stack.Controller
+		controller, finding.Seen = controllerOf(a, disk)
+		if name := controller.Name + " (" + cmp.Or(string(controller.Kind), "type unknown") + ")"; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		if controller.Kind == "" {
+			unseen = true
+		} else if controller.Kind != stack.PVSCSI && controller.Kind != stack.VirtualNVMe {
+			finding.Status = rules.Warn
+		}
+		for _, rival := range rivals {
+			for _, other := range rival.Device.DiskNames() {
+				if shared := shareController(a, disk, other); !shared.Known {
+					unseen = true
+				} else if shared.Value && !slices.Contains(sharers, rival.Mount) {
+					sharers = append(sharers, rival.Mount)
+				}
+			}
+		}
+	}
+	if finding.Got = prose.List(names); len(sharers) > 0 {
+		finding.Status, finding.Got = rules.Warn, finding.Got+", shared with "+prose.List(sharers)
+	}
+	switch {
+	case finding.Status == rules.Warn:
+		finding.Fix = &fix.Fix{Downtime: "The VM is shut down while its disks move.", Steps: []fix.Step{
+			fix.Do("Make sure that fstab names no /dev/sd device and no by-path link: these names change."),
+			fix.Do("Stop the database and shut the VM down. In its settings, add a SCSI controller of the type VMware Paravirtual; a VM can have four."),
+			fix.Do("Set the Virtual Device Node of the disks under " + volume.Mount + " to that controller, and start the VM. " +
+				"The way back is to set the old nodes."),
+		}}
+	case unseen:
+		return rules.NotSeen("the controller of a disk was not seen")
+	}
+	return finding
+}
+
+// The least queue settings under HANA.
+const (
+	PVSCSIQueueDepth = 254
+	PVSCSIRingPages  = 32
+)
+
+var pvscsiSettings = []rules.WantedSetting{rules.SettingAtLeast(stack.PVSCSIQueueDepth, rules.Warn, PVSCSIQueueDepth), rules.SettingAtLeast(stack.PVSCSIRingPages, rules.Warn, PVSCSIRingPages)}
+
+var pvscsiQueues = rules.Rule{
+	ID:       "pvscsi-queues",
+	Title:    "The PVSCSI driver's queues are deep enough for HANA",
+	Why:      "HANA keeps hundreds of requests in flight. Those beyond the driver's queues wait in the guest.",
+	Verdicts: "cmd_per_lun below 254 or ring_pages below 32 warns. Only root can read them.",
+	Sources:  []rules.Source{{Name: "VMware KB 2053145", URL: "https://kb.vmware.com/s/article/2053145"}, rules.HealthChecks},
+	Check: func(a *rules.Audit) {
+		if a.Host.VSphere == nil || a.Host.Tuning == nil {
+			return
+		}
+		volumes := slices.DeleteFunc(a.VolumesOf(stack.HANA), func(volume *stack.Volume) bool {
+			return !slices.ContainsFunc(volume.Device.DiskNames(), func(disk string) bool {
+				controller, _ := controllerOf(a, disk)
+				return controller.Kind == stack.PVSCSI || controller.Kind == ""
+			})
+		})
+		if finding, applies := a.JudgeSettings(pvscsiSettings, "pvscsi"); applies && len(volumes) > 0 {
+			a.OnHost(volumes, finding)
+		}
+	},
+}

@@ -1,0 +1,173 @@
+// Package vsphererules judges a guest's virtual disks, their controllers and vSAN.
+package vsphererules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+// Platform is vSphere for the rules.
+var Platform = rules.Platform{Hosts: func(host *stack.Host) bool { return host.Platform == stack.VMware }, Rules: all}
+
+var all = []rules.Rule{
+	vsanPolicy, vsanCompliance, vsanFailures, vsanRAID, vsanChecksum, vsanIOPSLimit, vsanReservation, vsanStripeWidth,
+	vsanDeduplication, vsanHosts, vsanDatastore, vsanPerformanceService, pvscsiController, pvscsiQueues,
+}
+
+var (
+	vsanPolicyGuide = rules.Source{Name: "VMware, vSAN policies", URL: "https://docs.vmware.com/en/VMware-vSphere/7.0/com.vmware.vsphere.vsan.doc/GUID-08911FD3-2462-4C1C-AE81-0D4DBC8F7990.html"}
+	vxRailGuide     = rules.Source{Name: "Dell, HANA on VxRail", URL: "https://infohub.delltechnologies.com/l/validation-guide-dell-emc-vxrail-hyperconverged-infrastructure-on-sap-hana-4/sap-hana-persistence-18"}
+	vsanStudy       = rules.Source{Name: "VMware, HANA on all-flash vSAN 6.2", URL: "https://blogs.vmware.com/virtualblocks/2016/07/06/sap-hana-on-vmware-all-flash-virtual-san/"}
+	hciBench        = rules.Source{Name: "VMware's HCIBench", URL: "https://github.com/vmware-labs/hci-benchmark-appliance"}
+)
+
+// virtualSet is the virtual disks behind one subject.
+type virtualSet struct {
+	subject, where string
+	mounts         []string
+	// roles is empty where the guest was not seen, and for a raw disk.
+	roles []stack.Role
+	disks []*stack.VirtualDisk
+	// unmatched names the guest's disks for which no virtual disk was found.
+	unmatched []string
+}
+
+func (s virtualSet) holds(uses ...stack.Use) bool {
+	return slices.ContainsFunc(s.roles, func(role stack.Role) bool { return slices.Contains(uses, role.Use()) })
+}
+
+// virtualSets returns the database's volumes and raw disks. Where the guest's
+// evidence does not lead to all their virtual disks, each one left is a set too.
+func virtualSets(a *rules.Audit) []virtualSet {
+	vm := a.Host.VSphere
+	if vm == nil || !vm.Disks.Known {
+		return nil
+	}
+	var sets []virtualSet
+	mayBeOnVSAN := len(vm.Disks.Value) == 0 || slices.ContainsFunc(vm.Disks.Value, func(disk stack.VirtualDisk) bool { return !stack.Is(disk.OnVSAN, false) })
+	add := func(set virtualSet, names []string) {
+		for _, name := range names {
+			if disk := vm.VirtualDisk(name); disk != nil {
+				set.disks = append(set.disks, disk)
+			} else if mayBeOnVSAN {
+				set.unmatched = append(set.unmatched, name)
+			}
+		}
+		sets = append(sets, set)
+	}
+	for _, volume := range a.Host.DatabaseVolumes() {
+		set := virtualSet{subject: "mount:" + volume.Mount, where: volume.Mount, mounts: []string{volume.Mount}}
+		for _, directory := range a.Directories(volume) {
+			set.roles = append(set.roles, directory.Role)
+		}
+		if names := volume.Device.NeededDiskNames(); len(set.roles) > 0 && len(names) > 0 {
+			add(set, names)
+		} else if len(set.roles) > 0 && volume.Device != nil {
+			add(set, []string{volume.Device.Path})
+		}
+	}
+	for _, disk := range a.Host.Disks {
+		if disk.Claim.Value.IsDatabase() && len(a.Carried[disk.Name]) == 0 {
+			add(virtualSet{subject: "disk:" + disk.Name, where: disk.Name}, []string{disk.Name})
+		}
+	}
+	lost := len(a.Host.Disks) == 0 || slices.ContainsFunc(sets, func(set virtualSet) bool { return len(set.unmatched) > 0 })
+	for i := range vm.Disks.Value {
+		if disk := &vm.Disks.Value[i]; lost && disk.Device == "" {
+			sets = append(sets, virtualSet{subject: "disk:" + disk.Label, where: disk.Label, disks: []*stack.VirtualDisk{disk}})
+		}
+	}
+	return sets
+}
+
+// judgeVirtual gives each set the worst verdict of its disks. A disk to which
+// the rule does not apply gives the zero Finding.
+func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virtualSet, *stack.VirtualDisk) rules.Finding) {
+	for _, set := range virtualSets(a) {
+		if !applies(set) {
+			continue
+		}
+		var worst rules.Finding
+		var culprits []string
+		for _, disk := range set.disks {
+			switch next := judge(set, disk); {
+			case next.Status == "":
+			case worst.Status == "" || next.Status.Compare(worst.Status) < 0:
+				worst, culprits = next, []string{disk.Label}
+			case next.Status == worst.Status:
+				culprits = append(culprits, disk.Label)
+			}
+		}
+		if len(set.unmatched) > 0 && worst.Status != rules.Fail && worst.Status != rules.Warn {
+			worst = rules.NotSeen("no virtual disk was matched to " + prose.List(set.unmatched))
+		}
+		if worst.Fix != nil {
+			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(a.Host.VSphere.Name, a.Host.Name)))
+		}
+		if worst.Status != "" {
+			a.Report(set.subject, set.where, set.mounts, worst)
+		}
+	}
+}
+
+func anySet(virtualSet) bool { return true }
+
+func holding(uses ...stack.Use) func(virtualSet) bool {
+	return func(set virtualSet) bool { return set.holds(uses...) }
+}
+
+// byPolicy makes the check of a rule that reads a vSAN disk's policy.
+func byPolicy(applies func(virtualSet) bool, judge func(virtualSet, *stack.VirtualDisk, stack.Policy) rules.Finding) func(*rules.Audit) {
+	return func(a *rules.Audit) {
+		judgeVirtual(a, applies, func(set virtualSet, disk *stack.VirtualDisk) rules.Finding {
+			switch {
+			case stack.Is(disk.OnVSAN, false):
+				return rules.Finding{}
+			case !disk.Policy.Known:
+				return rules.NotSeen(disk.Policy.Origin)
+			case !disk.Policy.Value.ForVSAN:
+				return rules.NotSeen("the disk has no policy with vSAN rules, and its datastore's default was not seen")
+			default:
+				return judge(set, disk, disk.Policy.Value)
+			}
+		})
+	}
+}
+
+// byArchitecture needs the architecture only where the two verdicts differ.
+func byArchitecture(disk *stack.VirtualDisk, osa, esa rules.Finding) rules.Finding {
+	switch architecture := disk.Cluster.Architecture; {
+	case stack.Is(architecture, stack.ESA):
+		return esa
+	case architecture.Known, osa.Status == rules.Pass && esa.Status == rules.Pass:
+		return osa
+	default:
+		return rules.NotSeen("the advice differs between OSA and ESA, and " + cmp.Or(architecture.Origin, "the cluster was not seen"))
+	}
+}
+
+// policyFix never edits a policy in place, which would rebuild every disk that has it.
+func policyFix(policy stack.Policy, change string) *fix.Fix {
+	return &fix.Fix{
+		Notes: []string{"vSAN may rebuild the disks in the background, which takes free space and bandwidth: choose a quiet time."},
+		Steps: []fix.Step{
+			fix.Do(fmt.Sprintf("In the vSphere Client, clone the storage policy %q, and in the clone %s.", policy.Name, change)),
+			fix.Do("Give the clone to these disks under VM Policies, Edit VM Storage Policies, and wait until they are compliant. " +
+				"The way back is to give them the old policy."),
+		},
+	}
+}
+
+func manualFix(steps ...string) *fix.Fix {
+	change := &fix.Fix{}
+	for _, step := range steps {
+		change.Steps = append(change.Steps, fix.Do(step))
+	}
+	return change
+}

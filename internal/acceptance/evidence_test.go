@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/limits"
@@ -42,7 +41,7 @@ func (s thinned) Probe(id probe.ID, argument string) (string, error) {
 type verdict struct{ rule, subject string }
 
 func judge(source probe.Source, figures *catalog.Catalog) map[verdict]rules.Status {
-	host := assemble.Host(collect.Host(source, collect.Options{Vendors: app.Collectors, AskMetadata: true}))
+	host := app.Joiner.Host(collect.Host(source, collect.Options{Vendors: app.Collectors, AskMetadata: true}))
 	statuses := map[verdict]rules.Status{}
 	for _, finding := range app.Rules.Judge(limits.New(host, figures)) {
 		statuses[verdict{finding.Rule.ID, finding.Subject}] = finding.Status

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/redact"
@@ -29,9 +28,9 @@ func Redact(evidence *probe.Evidence, key []byte) (redact.Result, error) {
 // conclude returns all that a check concludes, without a name in it, and the host's name.
 func conclude(source probe.Source) (conclusions, name string) {
 	facts := collect.Host(source, collect.Options{Vendors: Collectors, AskMetadata: true, QueryDatabases: true})
-	host := assemble.Host(facts)
+	host := Joiner.Host(facts)
 	if host.VM != nil && !slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Holds() && volume.Directories[0].Role.Database() != "" }) {
-		host = assemble.Host(withoutCloudNames(facts))
+		host = Joiner.Host(withoutCloudNames(facts))
 	}
 	host.Production = true
 	model := limits.New(host, catalog.Embedded())

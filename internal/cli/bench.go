@@ -12,8 +12,8 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/load/bench"
@@ -32,7 +32,7 @@ type benchFlags struct {
 }
 
 func (a *session) benchCommand() *cobra.Command {
-	f := benchFlags{profile: choice{bench.DefaultProfile, app.Bench.ProfileNames()}, save: output{renews: recognise.KeptBench}}
+	f := benchFlags{profile: choice{bench.DefaultProfile, app.Bench.ProfileNames()}, save: output{renews: input.KeptBench}}
 	command := &cobra.Command{
 		Use:   "bench DIR",
 		Short: "Measure a volume with fio, and explain each result",

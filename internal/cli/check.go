@@ -13,8 +13,10 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 )
 
@@ -63,18 +65,15 @@ of several, or --fail-on with no host to judge.`,
 			if err != nil {
 				return err
 			}
-			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments)
+			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments, failOn.value != "")
 			if err != nil {
 				return err
 			}
-			if failOn.value != "" {
-				a.requireHost(&joined, arguments)
-			}
-			budgetMemory(len(joined.hosts))
-			result := check.Run(joined.hosts, joined.catalog, app.Rules, site.config.Waivers, a.now())
-			result.Errors = joined.problems
-			result.PriceUnattached(joined.unattached, joined.catalog)
-			result.Notes = slices.Concat(site.catalogNotes(), a.passedOver(arguments, flags.config), joined.notes, result.Notes, check.UnusedShares(joined.hosts, site.config.Shares))
+			budgetMemory(len(joined.Hosts))
+			result := check.Run(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
+			result.Errors = joined.Problems
+			result.PriceUnattached(joined.Unattached, joined.Catalog)
+			result.Notes = slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, result.Notes, check.UnusedShares(joined.Hosts, site.config.Shares))
 			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
@@ -109,18 +108,18 @@ func budgetMemory(hosts int) {
 }
 
 // checkedLandscape is the inputs with Azure's list, or this machine if there is neither.
-func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags, arguments []string) (landscape, error) {
+func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags, arguments []string, isGate bool) (app.Landscape, error) {
 	if len(arguments) == 0 && !azure.on {
-		hosts, _, err := a.hosts(s, nil)
-		return landscape{hosts: hosts, catalog: s.catalog}, err
+		host, _, err := a.liveHost(s)
+		return app.Landscape{Hosts: []*stack.Host{host}, Catalog: s.catalog}, err
 	}
-	readings := a.readAll(s, arguments)
+	var listed []input.Reading
 	if azure.on {
-		readings = append(readings, a.readAzure(ctx, s, azure)...)
+		listed = a.loader(s).FromAzure(ctx, app.AzureQuery{Subscriptions: azure.subscriptions, Endpoint: azure.endpoint})
 	}
-	joined := a.landscapeOf(s, readings)
-	if len(joined.hosts) == 0 && len(joined.problems) == 0 && joined.catalog != s.catalog {
-		joined.notes = append(joined.notes, `No input shows a host. To check this one by these limits: sapwood collect | sapwood check - FILE`)
+	joined := a.landscape(s, arguments, isGate, listed...)
+	if len(joined.Hosts) == 0 && len(joined.Problems) == 0 && joined.Catalog != s.catalog {
+		joined.Notes = append(joined.Notes, `No input shows a host. To check this one by these limits: sapwood collect | sapwood check - FILE`)
 	}
 	return joined, nil
 }

@@ -6,14 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/app"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/report/view/term"
 )
 
 func (a *session) collectCommand() *cobra.Command {
 	var flags siteFlags
-	out := output{renews: recognise.KeptRecording}
+	out := output{renews: input.KeptRecording}
 	var queryDatabases bool
 	var redaction redactFlags
 	var vsphere vsphereFlags

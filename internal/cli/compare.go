@@ -36,7 +36,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			given := arguments
 			if len(arguments) == 1 {
-				files, err := a.filesOf(arguments[0])
+				files, err := a.files().In(arguments[0])
 				if err != nil {
 					return fmt.Errorf("%s: %w", arguments[0], err)
 				}
@@ -58,7 +58,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
-			return a.compare(site, where, out, arguments, append(site.catalogNotes(), a.passedOver(given, flags.config)...))
+			return a.compare(site, where, out, arguments, func() []string { return a.inputNotes(site, where, given, flags.config) })
 		},
 	}
 	command.Flags().SortFlags = false
@@ -70,8 +70,8 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	return command
 }
 
-func (a *session) compare(s site, where settingFlags, out output, arguments, notes []string) error {
-	page := runreport.Page{Command: "compare", Notes: notes}
+func (a *session) compare(s site, where settingFlags, out output, arguments []string, notes func() []string) error {
+	page := runreport.Page{Command: "compare"}
 	explained := make([][]explain.Verdict, len(arguments))
 	for i := range arguments {
 		verdicts, problems, err := a.explained(s, where, arguments[i:i+1])
@@ -80,7 +80,7 @@ func (a *session) compare(s site, where settingFlags, out output, arguments, not
 		}
 		explained[i], page.Errors = verdicts, append(page.Errors, problems...)
 	}
-	page.Verdicts = slices.Concat(explained...)
+	page.Verdicts, page.Notes = slices.Concat(explained...), notes()
 	var sides []compare.Side
 	next := 0
 	for i, verdicts := range explained {

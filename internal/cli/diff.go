@@ -41,14 +41,12 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			var sides [2]check.Result
 			for i := range sides {
 				input := arguments[i : i+1]
-				joined := a.landscapeOf(site, a.readAll(site, input))
-				if failOn.value != "" {
-					a.requireHost(&joined, input)
-				} else if len(joined.hosts)+len(joined.problems) == 0 {
-					joined.notes = append(joined.notes, input[0]+" shows no host.")
+				joined := a.landscape(site, input, failOn.value != "")
+				if len(joined.Hosts)+len(joined.Problems) == 0 {
+					joined.Notes = append(joined.Notes, input[0]+" shows no host.")
 				}
-				sides[i] = check.Run(joined.hosts, joined.catalog, app.Rules, site.config.Waivers, a.now())
-				sides[i].Errors, sides[i].Notes = joined.problems, slices.Concat(a.passedOver(input, flags.config), joined.notes)
+				sides[i] = check.Run(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
+				sides[i].Errors, sides[i].Notes = joined.Problems, slices.Concat(a.files().PassedOver(input, flags.config), joined.Notes)
 			}
 			result := diff.Results(sides[0], sides[1], app.Diffs)
 			result.Notes = slices.Concat(site.catalogNotes(), result.Notes)

@@ -53,7 +53,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil || len(verdicts) == 0 && out.format.value != "json" {
 				return err
 			}
-			page := runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems, Notes: append(site.catalogNotes(), a.passedOver(arguments, flags.config)...)}
+			page := runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems, Notes: a.inputNotes(site, where, arguments, flags.config)}
 			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.value, page) })
 		},
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -10,12 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/app"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/load/bench"
-	"sapwood/internal/load/results"
+	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/runreport"
 )
@@ -26,8 +28,8 @@ const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse
   - a result of sapwood bench (--format json) or sapwood watch`
 
 // readRuns lists what can be read below the error of a text that cannot.
-func readRuns(text []byte) (*results.File, error) {
-	file, err := recognise.Runs(text)
+func readRuns(text []byte) (*input.Measurement, error) {
+	file, err := app.Reader.Runs(text)
 	if err != nil && file == nil {
 		return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
 	}
@@ -35,11 +37,17 @@ func readRuns(text []byte) (*results.File, error) {
 }
 
 // settingFlags say where a run was made.
-type settingFlags struct{ host, mount, vm, disks, caching, stripe string }
+type settingFlags struct {
+	host, mount, vm, disks, caching, stripe, hostName string
+	// loaded is what --host names, read once for all runs.
+	loaded *app.Landscape
+}
 
 func (f *settingFlags) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.host, "host", "", "it ran on the host recorded in `EVIDENCE`")
+	f.loaded = &app.Landscape{}
+	flags.StringVar(&f.host, "host", "", "it ran on the host in `INPUT`, as check reads it")
+	flags.StringVar(&f.hostName, "host-name", "", "the one called `NAME`, if that has several")
 	flags.StringVar(&f.mount, "mount", "", "on that host's volume at `DIR`")
 	flags.StringVar(&f.vm, "vm", "", "it ran on a VM of this `SIZE`, such as E8s_v3")
 	flags.StringVar(&f.disks, "disks", "", "on disks: `SPEC` is 3xP40 or 1xUltra:1TiB:5000:200")
@@ -53,35 +61,46 @@ func (f *settingFlags) describes() bool { return cmp.Or(f.vm, f.disks, f.caching
 // stop the others. Without flags, a result of bench or watch brings its own host.
 func (a *session) explained(s site, flags settingFlags, arguments []string) ([]explain.Verdict, []runreport.InputError, error) {
 	given, err := a.setting(s, flags)
-	if err != nil {
+	_, several := errors.AsType[severalHostsError](err)
+	if err != nil && !several {
 		return nil, nil, err
 	}
 	var verdicts []explain.Verdict
 	var problems []runreport.InputError
-	fail := func(in input, err error) {
-		a.complain(in.problem(err))
+	fail := func(in app.Text, err error) {
+		a.complain(fmt.Errorf("%s: %w", in.Name, err))
 		message, _, _ := strings.Cut(err.Error(), "\n")
-		problems = append(problems, runreport.InputError{Input: in.name, Message: message})
+		problems = append(problems, runreport.InputError{Input: in.Name, Message: message})
 	}
-	for in := range a.inputs(arguments) {
-		var file *results.File
-		if in.err == nil {
-			file, in.err = readRuns(in.text)
+	for in := range a.files().Texts(arguments) {
+		var file *input.Measurement
+		if in.Err == nil {
+			file, in.Err = readRuns(in.Content)
 		}
 		// A damaged part of a file leaves the runs of its sound parts.
-		if in.err != nil {
-			fail(in, in.err)
+		if in.Err != nil {
+			fail(in, in.Err)
 		}
 		if file == nil {
 			continue
 		}
-		setting, unused, err := s.settingOf(file, given, flags)
+		var own *stack.Host
+		if file.Evidence != nil {
+			own = a.loader(s).Recorded(file.Evidence)
+		}
+		if several {
+			if given, err = flags.on(hostsOfRuns(flags.loaded.Hosts, own, file.Runs)); err != nil {
+				fail(in, err)
+				continue
+			}
+		}
+		setting, unused, err := s.settingOf(own, file, given, flags)
 		if err != nil {
 			fail(in, err)
 			continue
 		}
 		for i := range file.Runs {
-			file.Runs[i].Input = in.name
+			file.Runs[i].Input = in.Name
 		}
 		judged := app.Explainer.All(file.Runs, setting)
 		for i := range judged {
@@ -97,28 +116,82 @@ func (a *session) setting(s site, flags settingFlags) (explain.Setting, error) {
 	switch {
 	case flags.describes() && (flags.host != "" || flags.mount != ""):
 		return explain.Setting{}, misuse("give --host and --mount, or describe the volume with --vm, --disks, --caching and --stripe, but not both")
+	case flags.host == "" && flags.hostName != "":
+		return explain.Setting{}, misuse("--host-name needs --host")
 	case flags.describes():
 		return flags.described(s)
 	case flags.host == "":
 		return explain.Setting{}, nil
 	}
-	in := a.read(flags.host)
-	var host *stack.Host
-	if in.err == nil {
-		host, in.err = s.recordedHost(in.text)
+	if flags.loaded.Hosts == nil {
+		*flags.loaded = a.loader(s).Landscape([]string{flags.host})
+		for i, problem := range flags.loaded.Problems {
+			err := fmt.Errorf("--host %s: %s", problem.Input, problem.Message)
+			if len(flags.loaded.Hosts) == 0 && i == len(flags.loaded.Problems)-1 {
+				return explain.Setting{}, err
+			}
+			a.complain(err)
+		}
+		if len(flags.loaded.Hosts) == 0 {
+			return explain.Setting{}, fmt.Errorf("--host %s: it shows no host", flags.host)
+		}
 	}
-	if in.err != nil {
-		return explain.Setting{}, fmt.Errorf("--host %w", in.problem(in.err))
+	if flags.hostName == "" {
+		return flags.on(flags.loaded.Hosts)
 	}
-	model := limits.New(host, s.catalog)
-	if flags.mount == "" {
+	named := slices.DeleteFunc(slices.Clone(flags.loaded.Hosts), func(host *stack.Host) bool { return !explain.SameName(host.Name, flags.hostName) })
+	if len(named) != 1 {
+		return explain.Setting{}, fmt.Errorf("--host-name: %d hosts in %s are called %q. It has %s", len(named), flags.host, flags.hostName, namesOf(flags.loaded.Hosts))
+	}
+	return flags.on(named)
+}
+
+// severalHostsError says that nothing picks one of the hosts that --host shows.
+type severalHostsError struct{ error }
+
+// on is the setting on the only one of the candidates.
+func (f *settingFlags) on(candidates []*stack.Host) (explain.Setting, error) {
+	if len(candidates) != 1 {
+		return explain.Setting{}, severalHostsError{fmt.Errorf("--host %s shows several hosts, and the run names no single one of them: pick one of %s with --host-name",
+			f.host, namesOf(f.loaded.Hosts))}
+	}
+	model := limits.New(candidates[0], f.loaded.Catalog)
+	if f.mount == "" {
 		return explain.Setting{Model: model}, nil
 	}
-	return onMount(model, flags.mount)
+	return onMount(model, f.mount)
+}
+
+// hostsOfRuns returns the hosts that are a result's own, or that its runs name.
+func hostsOfRuns(hosts []*stack.Host, own *stack.Host, runs []measure.Run) []*stack.Host {
+	return slices.DeleteFunc(slices.Clone(hosts), func(host *stack.Host) bool {
+		if own != nil {
+			return !sameMachine(own, host)
+		}
+		return !slices.ContainsFunc(runs, func(run measure.Run) bool {
+			return slices.ContainsFunc(run.Hosts, func(name string) bool { return explain.SameName(name, host.Name) })
+		})
+	})
+}
+
+func namesOf(hosts []*stack.Host) string {
+	var names []string
+	for _, host := range hosts {
+		names = append(names, cmp.Or(host.Name, "an unnamed host"))
+	}
+	return prose.AtMost(10, names)
+}
+
+// inputNotes say what was not read of the arguments, and of --host.
+func (a *session) inputNotes(s site, flags settingFlags, arguments []string, configFile string) []string {
+	return slices.Concat(s.catalogNotes(), a.files().PassedOver(append(slices.Clip(arguments), flags.host), configFile), flags.loaded.Notes)
 }
 
 func onMount(model *limits.Model, directory string) (explain.Setting, error) {
 	directory = path.Clean(directory)
+	if volume := model.Host.Volume("(" + directory + ")"); volume != nil { // an export's volumes go by their roles
+		return explain.Setting{Model: model, Volume: volume}, nil
+	}
 	// Every path lies under the root, a mistyped one too.
 	if volume := model.Host.Covering(directory); volume != nil && (volume.Mount != "/" || directory == "/") {
 		return explain.Setting{Model: model, Volume: volume}, nil

@@ -6,22 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/load/results"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 )
 
 // settingOf completes what the flags gave by what a stored result knows, and
 // names whichever of the two gave way.
-func (s site) settingOf(file *results.File, setting explain.Setting, flags settingFlags) (explain.Setting, []explain.Unused, error) {
+func (s site) settingOf(own *stack.Host, file *input.Measurement, setting explain.Setting, flags settingFlags) (explain.Setting, []explain.Unused, error) {
 	var unused []explain.Unused
 	giveWay := func(reason measure.Reason, name, format string, values ...any) {
 		unused = append(unused, explain.Unused{Reason: reason, Names: []string{name}, Text: fmt.Sprintf(format, values...)})
 	}
-	if file.Evidence != nil {
-		own := s.host(file.Evidence, file.Evidence, true)
+	if own != nil {
 		recorded := explain.Setting{Model: limits.New(own, s.catalog), Recorded: true}
 		switch {
 		case setting.Model == nil:

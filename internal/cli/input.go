@@ -2,45 +2,33 @@ package cli
 
 import (
 	"fmt"
-	"iter"
+	"strings"
 
-	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/app"
+	"sapwood/internal/evidence/input"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
 )
 
-// input is one file's text, or why there is none.
-type input struct {
-	name string
-	text []byte
-	err  error
+func (a *session) files() app.Files { return app.Files{Stdin: a.stdin, Stdout: streamInfo(a.stdout)} }
+
+func (a *session) loader(s site) app.Loader {
+	return app.Loader{Files: a.files(), Config: s.config, Catalog: s.catalog, Now: a.now, Progress: a.newProgress}
 }
 
-// problem names the input in front of an error.
-func (i input) problem(err error) error { return fmt.Errorf("%s: %w", i.name, err) }
-
-// inputs reads the arguments one at a time. A folder stands for the files
-// directly in it, and "-" for standard input.
-func (a *session) inputs(arguments []string) iter.Seq[input] {
-	return func(yield func(input) bool) {
-		for _, argument := range arguments {
-			names, err := a.filesOf(argument)
-			if err != nil && !yield(input{name: argument, err: err}) {
-				return
-			}
-			for _, name := range names {
-				if !yield(a.read(name)) {
-					return
-				}
-			}
-		}
-	}
+func (a *session) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
+	return a.loader(s).Live(s.metadataURL, s.queryDatabases)
 }
 
-func (a *session) read(name string) input {
-	if name == "-" {
-		text, err := textfile.Read(a.stdin, recognise.MaxLoadSize)
-		return input{"standard input", text, err}
+// landscape loads the arguments, and complains of the bad ones. A gate needs a
+// host, so that one that judged nothing does not pass.
+func (a *session) landscape(s site, arguments []string, isGate bool, more ...input.Reading) app.Landscape {
+	joined := a.loader(s).Landscape(arguments, more...)
+	if isGate && len(joined.Hosts)+len(joined.Problems) == 0 {
+		joined.Reject(strings.Join(arguments, ", "), "it shows no host, so --fail-on has nothing to judge: add a recording, an archive or an export of the VMs")
 	}
-	text, err := textfile.ReadFile(name, recognise.MaxLoadSize)
-	return input{name, text, err}
+	for _, problem := range joined.Problems {
+		a.complain(fmt.Errorf("%s: %s", problem.Input, problem.Message))
+	}
+	return joined
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"sapwood/internal/app"
+
 	"github.com/mattn/go-isatty"
 	"github.com/schollz/progressbar/v3"
 )
@@ -24,7 +26,7 @@ type progress struct {
 	bar         *progressbar.ProgressBar
 }
 
-func (a *session) newProgress(title string) *progress {
+func (a *session) newProgress(title string) app.Progress {
 	p := &progress{title: title, from: time.Now().Add(patience)}
 	if file, ok := a.stderr.(*os.File); ok && isatty.IsTerminal(file.Fd()) {
 		p.terminal = file
@@ -32,7 +34,8 @@ func (a *session) newProgress(title string) *progress {
 	return p
 }
 
-func (p *progress) set(done, total int64) {
+// Set says how far the work is.
+func (p *progress) Set(done, total int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.done, p.total = done, total
@@ -59,8 +62,8 @@ func (p *progress) draw() {
 	_ = p.bar.Set64(min(p.done, p.total-1)) // a bar that cannot be drawn must not stop the work
 }
 
-// close wipes the bar from the terminal.
-func (p *progress) close() {
+// Close wipes the bar from the terminal.
+func (p *progress) Close() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
 	}

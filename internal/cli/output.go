@@ -16,7 +16,7 @@ import (
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/evidence/input"
 )
 
 // output is where a command's result goes, and in which format. It is the
@@ -25,7 +25,7 @@ type output struct {
 	file   string
 	format choice
 	// renews is the one kind of kept file that this output may replace.
-	renews recognise.Kept
+	renews input.Kept
 }
 
 func (o *output) String() string { return o.file }

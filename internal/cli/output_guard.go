@@ -11,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/archive"
-	"sapwood/internal/evidence/recognise"
 )
 
 // guardOutputs runs before any work. It settles each output's format, and
@@ -63,7 +62,7 @@ func (a *session) spareInputs(out *output, inputs []string) error {
 		return nil
 	}
 	for _, input := range inputs {
-		if input == "-" && os.SameFile(target, streamInfo(a.stdin)) || a.contains(input, target) {
+		if input == "-" && os.SameFile(target, streamInfo(a.stdin)) || a.files().Contains(input, target) {
 			return fmt.Errorf("%s is an input of this command, and sapwood never writes over one: name another file", name)
 		}
 	}
@@ -72,24 +71,6 @@ func (a *session) spareInputs(out *output, inputs []string) error {
 
 func holdsSomething(info fs.FileInfo) bool {
 	return info != nil && info.Mode().IsRegular() && info.Size() > 0
-}
-
-// contains reports whether an input is the file, or a folder from which it would be read.
-func (a *session) contains(input string, file fs.FileInfo) (found bool) {
-	if !archive.IsUnpacked(input) {
-		listed, _ := a.listFolder(input)
-		return slices.ContainsFunc(listed.files, func(name string) bool {
-			info, _ := os.Stat(name)
-			return os.SameFile(info, file)
-		})
-	}
-	tree := os.DirFS(input)
-	_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed is not read either
-		info, err := fs.Stat(tree, name)
-		found = found || err == nil && os.SameFile(info, file)
-		return nil
-	})
-	return found
 }
 
 // checkDestination finds a place that cannot take a result, or must not.
@@ -108,7 +89,7 @@ func (o *output) checkDestination() error {
 	case info.Mode()&(fs.ModeDevice|fs.ModeCharDevice) == fs.ModeDevice:
 		return fmt.Errorf("%s: this is a block device: sapwood writes to none", o.file)
 	case holdsSomething(info):
-		kind, err := keptAs(o.file)
+		kind, err := app.KeptAs(o.file)
 		if err != nil {
 			return fmt.Errorf("%s is not replaced, since what it holds cannot be seen (%w): name another file, or remove it first", o.file, err)
 		}
@@ -117,18 +98,6 @@ func (o *output) checkDestination() error {
 		}
 	}
 	return nil
-}
-
-func keptAs(name string) (recognise.Kept, error) {
-	if filepath.Base(name) == config.DefaultFile {
-		return "a site's settings", nil
-	}
-	file, content, err := openWhole(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return recognise.KeptAs(content)
 }
 
 // wouldReplace reports whether writing would take the place of an earlier file.

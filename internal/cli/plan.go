@@ -66,7 +66,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 				return err
 			}
 			result.Warnings = append(result.Warnings, flags.idleFlags()...)
-			noteInputs(result.Plan, a.passedOver(slices.Concat(flags.grow, flags.from), where.config))
+			noteInputs(result.Plan, a.files().PassedOver(slices.Concat(flags.grow, flags.from), where.config))
 			switch {
 			case flags.emit.value != "":
 				return a.emitScript(out, &flags, result.Plan)
@@ -141,20 +141,20 @@ func (a *session) planNew(s site, f *planFlags) (result planreport.Result, err e
 }
 
 func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
-	joined := a.landscapeOf(s, a.readAll(s, f.grow))
-	s.catalog = joined.catalog
+	joined := a.landscape(s, f.grow, false)
+	s.catalog = joined.Catalog
 	// An export from Azure adds facts to the recorded hosts. Its other VMs are no nodes.
 	var hosts []*stack.Host
 	var others []string
-	for _, host := range joined.hosts {
+	for _, host := range joined.Hosts {
 		if host.Inferred || len(host.Disks) == 0 {
 			others = append(others, host.Name)
 		} else {
 			hosts = append(hosts, host)
 		}
 	}
-	if len(joined.problems) > 0 || len(hosts) == 0 {
-		return result, errors.New("--grow needs the evidence of every node, as sapwood collect records it")
+	if len(joined.Problems) > 0 || len(hosts) == 0 {
+		return result, errors.New("--grow needs the evidence of every node, as sapwood collect records it or a supportconfig or sos archive holds it: an export alone shows no mounts or stripes")
 	}
 	measured, err := a.takeMeasured(s, f, hosts)
 	if err != nil {
@@ -173,9 +173,9 @@ func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, er
 	}
 	result.Add(s.catalog, measured)
 	if len(others) > 0 {
-		joined.notes = append(joined.notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
+		joined.Notes = append(joined.Notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
 	}
-	noteInputs(result.Plan, joined.notes)
+	noteInputs(result.Plan, joined.Notes)
 	return result, nil
 }
 

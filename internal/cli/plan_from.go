@@ -9,16 +9,15 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 )
 
 // demandsOf recognises a file of --from by its content. nodes are the hosts that are to grow.
-func (s site) demandsOf(text []byte, nodes []*stack.Host) ([]plan.Demand, error) {
+func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.Demand, error) {
 	var reported []plan.Demand
-	file, err := recognise.Runs(text)
+	file, err := app.Reader.Runs(text)
 	if awr.Recognise(text) {
 		var problem error
 		reported, problem = reportedIn(text)
@@ -38,7 +37,7 @@ func (s site) demandsOf(text []byte, nodes []*stack.Host) ([]plan.Demand, error)
 	}
 	var recorded *stack.Host
 	if file.Evidence != nil {
-		recorded = s.host(file.Evidence, file.Evidence, true)
+		recorded = a.loader(s).Recorded(file.Evidence)
 	}
 	observed, err := plan.Observed(app.Explainer, s.catalog, file.Runs, recorded, nodes)
 	return append(reported, observed...), err
@@ -55,7 +54,7 @@ func reportedIn(text []byte) ([]plan.Demand, error) {
 		return nil, err
 	}
 	others := measure.Omission{Reason: measure.HostFacts}
-	parts, _ := recognise.Read(text, collect.Options{Vendors: app.Collectors})
+	parts, _ := app.Reader.Read(text, collect.Options{Vendors: app.Collectors})
 	for _, part := range parts {
 		kind := part.Source.Kind
 		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(reports, func(report *awr.Report) bool { return kind == report.Kind+" report" }) {
@@ -71,16 +70,16 @@ func reportedIn(text []byte) ([]plan.Demand, error) {
 // takeMeasured reads all of --from, and fills in the needs that no flag gives.
 func (a *session) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.Measured, error) {
 	var demands []plan.Demand
-	for in := range a.inputs(f.from) {
+	for in := range a.files().Texts(f.from) {
 		var found []plan.Demand
-		if in.err == nil {
-			found, in.err = s.demandsOf(in.text, nodes)
+		if in.Err == nil {
+			found, in.Err = a.demandsOf(s, in.Content, nodes)
 		}
-		if in.err != nil {
-			return plan.Measured{}, fmt.Errorf("--from %w", in.problem(in.err))
+		if in.Err != nil {
+			return plan.Measured{}, fmt.Errorf("--from %s: %w", in.Name, in.Err)
 		}
 		for _, demand := range found {
-			demand.Input = in.name
+			demand.Input = in.Name
 			demands = append(demands, demand)
 		}
 	}

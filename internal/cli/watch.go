@@ -12,7 +12,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/recognise"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/load/results"
@@ -114,7 +114,7 @@ func (a *session) watch(f *watchFlags) error {
 		return errors.Join(failure, err)
 	}
 	if isStream(f.out.file, journal) && f.out.format.value == "json" {
-		f.out.renews = recognise.KeptWatch
+		f.out.renews = input.KeptWatch
 	}
 	verdicts := []explain.Verdict{app.Explainer.Explain(run, setting)}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {

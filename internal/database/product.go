@@ -3,7 +3,9 @@
 package database
 
 import (
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/explain"
@@ -25,6 +27,8 @@ type Product struct {
 	// KPIs is nil unless the vendor has a test of storage.
 	KPIs    explain.Standard
 	Collect collect.Database
+	Formats []input.Format
+	Join    assemble.Database
 	// Redact is needed only where the probes of Collect record names.
 	Redact redact.Names
 	// Bench holds the processes by which bench sees it running, and any profiles.

@@ -3,7 +3,9 @@
 package platform
 
 import (
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/explain"
@@ -20,6 +22,8 @@ type Platform struct {
 	// Advisor is nil for a platform that publishes no limits.
 	Advisor explain.Advisor
 	Collect collect.Platform
+	Formats []input.Format
+	Join    assemble.Platform
 	// Redact is needed only where the probes of Collect record names.
 	Redact redact.Names
 	// Bench holds its own profiles, if any.

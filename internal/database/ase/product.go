@@ -15,6 +15,8 @@ var Product = database.Product{
 	Needs:   storageNeeds,
 	Control: fix.HostAgent("syb"),
 	Collect: collector,
+	Formats: formats,
+	Join:    instanceJoin,
 	Redact:  redactable,
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},

@@ -15,6 +15,8 @@ var Product = database.Product{
 	Control: control{},
 	KPIs:    assessKPIs,
 	Collect: collector,
+	Formats: formats,
+	Join:    instanceJoin,
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,

@@ -14,6 +14,8 @@ var Product = database.Product{
 	Needs:   storageNeeds,
 	Control: hostAgent,
 	Collect: collector,
+	Formats: formats,
+	Join:    instanceJoin,
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,

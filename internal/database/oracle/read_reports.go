@@ -63,7 +63,7 @@ func FromReport(report *awr.Report) collect.Facts {
 	facts.Host.Collected = report.End
 	facts.Host.Name = strings.Join(report.Hosts, "+")
 	facts.Host.Instances[0].Gaps = slices.Concat(report.Doubts, reportGaps(report, kind))
-	facts.Source = stack.Source{Kind: kind, Lacks: lacks}
+	facts.Source = stack.Source{Kind: kind, Lacks: lacks, LocalClock: true}
 	return facts
 }
 
@@ -117,7 +117,8 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 		}
 	}
 	period := stack.WaitPeriod{
-		Origin: origin, End: report.End, Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
+		Origin: origin, End: report.End, Length: report.Elapsed, DatabaseID: report.ID, Instance: report.Instance,
+		Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
 		Load: report.Load.Total(), Redo: report.Load.Redo,
 	}
 	if report.Commit == nil && report.AllWaitsListed && report.Unread[awr.CommitEvent] == "" {

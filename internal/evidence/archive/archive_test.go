@@ -20,7 +20,6 @@ import (
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/archive"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
@@ -101,7 +100,7 @@ func TestSupportconfigInEveryPacking(t *testing.T) {
 		"tar": succeed(readArchive(plain)), "gzip": succeed(readArchive(compressed(plain, withGzip))), "xz": succeed(readArchive(compressed(plain, withXZ))),
 		"unpacked": succeed(factsOf(archive.ReadUnpacked(os.DirFS(dir), app.Collectors))), "one text": succeed(factsOf(archive.ReadSections(joined, app.Collectors))),
 	} {
-		host := assemble.Landscape(facts)[0]
+		host := app.Joiner.Landscape(facts)[0]
 		if got := volumesOf(host); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
 		}
@@ -154,7 +153,7 @@ func TestBadArchivesNameTheCause(t *testing.T) {
 func TestSOSOfAnotherSystem(t *testing.T) {
 	sample := func(name string) []byte { return succeed(os.ReadFile(testenv.Shared(t, "corpus/"+name))) }
 	const crypt = "/dev/mapper/crypt-88244ad9-372d-427e-9d82-c411c73d900a"
-	host := assemble.Landscape(succeed(readArchive(tarOf([]txtar.File{
+	host := app.Joiner.Landscape(succeed(readArchive(tarOf([]txtar.File{
 		{Name: "var/tmp/sos/sos_commands/block/lsblk", Data: sample("linux/sos-lsblk.txt")},
 		{Name: "var/tmp/sos/sos_commands/devicemapper/dmsetup_table", Data: sample("linux/sos-dmsetup-table.txt")},
 		{Name: "var/tmp/sos/sos_commands/azure/instance_metadata.json", Data: []byte("curl: (7) Failed to connect")},

@@ -16,7 +16,6 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/archive"
-	"sapwood/internal/evidence/assemble"
 )
 
 // endless repeats its text.
@@ -88,7 +87,7 @@ func FuzzArchive(f *testing.F) {
 		})
 		for _, packed := range [][]byte{content, tarOf(files)} {
 			facts, err := readArchive(packed)
-			if hosts := assemble.Landscape(facts); (err == nil) != (len(hosts) == 1) {
+			if hosts := app.Joiner.Landscape(facts); (err == nil) != (len(hosts) == 1) {
 				t.Errorf("got %d hosts and the error %v", len(hosts), err)
 			}
 		}

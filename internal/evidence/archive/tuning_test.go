@@ -8,7 +8,6 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -16,7 +15,7 @@ import (
 )
 
 func hostIn(files []txtar.File) *stack.Host {
-	return assemble.Landscape(succeed(readArchive(tarOf(files))))[0]
+	return app.Joiner.Landscape(succeed(readArchive(tarOf(files))))[0]
 }
 
 func bootHoleOf(host *stack.Host) rules.Status {

@@ -1,4 +1,4 @@
-// Package assemble joins collected facts into hosts: disks with their Azure
+// Package assemble joins collected facts into hosts: disks with their cloud's
 // attachments, and volumes with their roles.
 package assemble
 
@@ -13,18 +13,22 @@ import (
 )
 
 // Host joins one input's facts.
-func Host(facts collect.Facts) *stack.Host { return Landscape([]collect.Facts{facts})[0] }
+func (v Vendors) Host(facts collect.Facts) *stack.Host { return v.Landscape([]collect.Facts{facts})[0] }
 
 // build makes a host of facts that are joined already.
-func build(facts collect.Facts) *stack.Host {
+func (v Vendors) build(facts collect.Facts) *stack.Host {
 	host := facts.Host
 	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
-	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
-		inferStack(&host, facts)
-	} else {
-		attachDisks(&host)
+	if host.VM != nil {
+		host.VM = new(*host.VM)
+		host.VM.NamedForDatabase = len(v.databasesIn(host.VM.Name)) > 0
 	}
-	assignRoles(&host, facts)
+	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
+		v.inferStack(&host, facts)
+	} else {
+		v.attachDisks(&host)
+	}
+	v.assignRoles(&host, facts)
 	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
 		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
 		return facts.View == collect.Inside && !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
@@ -33,16 +37,16 @@ func build(facts collect.Facts) *stack.Host {
 	return &host
 }
 
-func attachDisks(host *stack.Host) {
-	vm := host.VM
+func (v Vendors) attachDisks(host *stack.Host) {
+	vm, cloud := host.VM, v.cloudOf(host)
 	osDisks := slices.DeleteFunc(slices.Clone(host.Disks), func(disk stack.Disk) bool { return disk.Kind != stack.OSDisk })
 	for i := range host.Disks {
 		disk := &host.Disks[i]
 		switch {
 		case vm == nil:
-			disk.Attachment = stack.Missing[stack.Attachment]("this is no Azure VM")
+			disk.Attachment = stack.Missing[stack.Attachment]("this is no " + cloud + " VM")
 		case disk.Kind == stack.OSDisk && len(osDisks) > 1:
-			disk.Attachment = stack.Missing[stack.Attachment]("the root file system spans disks, and nothing shows which is Azure's OS disk")
+			disk.Attachment = stack.Missing[stack.Attachment]("the root file system spans disks, and nothing shows which is " + cloud + "'s OS disk")
 		case disk.Kind == stack.OSDisk:
 			disk.Attachment = vm.OSDisk
 		case disk.Kind != stack.DataDisk:
@@ -64,7 +68,7 @@ func attachDisks(host *stack.Host) {
 		return
 	}
 	for _, lun := range host.UnmatchedLUNs() {
-		host.Gaps = append(host.Gaps, fmt.Sprintf("Azure lists a disk at LUN %d, but no disk in Linux was matched to it.", lun))
+		host.Gaps = append(host.Gaps, fmt.Sprintf("%s lists a disk at LUN %d, but no disk in Linux was matched to it.", cloud, lun))
 	}
 }
 

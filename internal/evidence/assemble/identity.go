@@ -13,18 +13,19 @@ import (
 // identity is what one input says about which machine it shows, in one
 // spelling. /etc/machine-id and file system UUIDs are no part of it, since a
 // system copy keeps them.
-type identity struct{ bios, vmID, subscription, group, vmName string }
+type identity struct{ bios, vmID, account, group, vmName string }
 
 func identityOf(facts *collect.Facts) identity {
-	id := identity{bios: canonicalUUID(facts.Host.Identity.BIOSUUID), vmID: canonicalUUID(facts.Host.Identity.VMID)}
+	given := facts.Host.Identity
+	id := identity{bios: CanonicalUUID(given.BIOSUUID), vmID: CanonicalUUID(given.VMID), account: strings.ToLower(given.Account), group: strings.ToLower(given.Group)}
 	if vm := facts.Host.VM; vm != nil {
-		id.subscription, id.group, id.vmName = strings.ToLower(vm.Subscription), strings.ToLower(vm.ResourceGroup), strings.ToLower(vm.Name)
+		id.vmName = strings.ToLower(vm.Name)
 	}
 	return id
 }
 
-// keys are the names under which another input can find the machine. Azure's
-// vmId is also its guest's BIOS UUID.
+// keys are the names under which another input can find the machine. A cloud's
+// ID for a VM may also be its guest's BIOS UUID.
 func (id identity) keys() []string {
 	keys := []string{id.bios, id.vmID}
 	if id.group != "" && id.vmName != "" {
@@ -34,24 +35,24 @@ func (id identity) keys() []string {
 }
 
 func (id identity) contradicts(other identity) bool {
-	return differ(id.bios, other.bios) || differ(id.vmID, other.vmID) ||
-		differ(id.subscription, other.subscription) || differ(id.group, other.group) || differ(id.vmName, other.vmName)
+	return Differ(id.bios, other.bios) || Differ(id.vmID, other.vmID) ||
+		Differ(id.account, other.account) || Differ(id.group, other.group) || Differ(id.vmName, other.vmName)
 }
 
-// isVague is true of a VM's name and group alone, which each subscription may have.
-func (id identity) isVague() bool { return id.bios+id.vmID+id.subscription == "" }
+// isVague is true of a VM's name and group alone, which each account may have.
+func (id identity) isVague() bool { return id.bios+id.vmID+id.account == "" }
 
 // areClones tells apart two views from inside that may share a BIOS UUID, by
-// their host names or systems. Azure gives no clone its source's vmId.
+// their host names or systems. A cloud gives no clone its source's ID.
 func areClones(a, b *collect.Facts) bool {
 	if a.View != collect.Inside || b.View != collect.Inside {
 		return false
 	}
 	twoNames := a.Host.Name != "" && b.Host.Name != "" && !sameName(a.Host.Name, b.Host.Name)
 	if x, y := identityOf(a), identityOf(b); x.vmID+y.vmID != "" && cmp.Or(x.vmID, x.bios) == cmp.Or(y.vmID, y.bios) {
-		return twoNames && sameAge(a.Source, b.Source)
+		return twoNames && SameAge(a.Source, b.Source)
 	}
-	return twoNames || (&machine{inputs: []*collect.Facts{a}}).runsOtherSystems(b)
+	return twoNames || (&Machine{Inputs: []*collect.Facts{a}}).runsOtherSystems(b)
 }
 
 // sameName compares the domains only where both names have one.
@@ -59,16 +60,17 @@ func sameName(a, b string) bool {
 	if strings.Contains(a, ".") && strings.Contains(b, ".") {
 		return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
 	}
-	return a != "" && shortName(a) == shortName(b)
+	return a != "" && ShortName(a) == ShortName(b)
 }
 
-func differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
+// Differ reports whether two names are both known, and not the same.
+func Differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
 var hexUUID = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
-// canonicalUUID is the same for both byte orders in which firmware and kernels
+// CanonicalUUID is the same for both byte orders in which firmware and kernels
 // print a UUID's first three groups, and is empty for a firmware's placeholder.
-func canonicalUUID(text string) string {
+func CanonicalUUID(text string) string {
 	digits := strings.ToLower(strings.NewReplacer("-", "", " ", "").Replace(text))
 	if !hexUUID.MatchString(digits) {
 		return digits // a redacted one
@@ -83,8 +85,8 @@ func canonicalUUID(text string) string {
 	return min(digits, swapped.String()+digits[16:])
 }
 
-// shortName is a host name without its domain, in lower case.
-func shortName(name string) string {
+// ShortName is a host name without its domain, in lower case.
+func ShortName(name string) string {
 	if strings.Trim(name, "0123456789.") != "" {
 		name, _, _ = strings.Cut(name, ".")
 	}

@@ -9,24 +9,24 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// host joins the machine's inputs, and once more for each that may be newer than it seems.
-func (m *machine) host(azure *resources) *stack.Host {
+// hostOf joins the machine's inputs, and once more for each that may be newer than it seems.
+func (v Vendors) hostOf(m *Machine, pools []Pool) *stack.Host {
 	repeats := map[stack.Source]int{}
-	for i, facts := range m.inputs {
+	for i, facts := range m.Inputs {
 		if facts.View != collect.Fragment {
-			m.inputs[i] = new(*facts)
-			m.inputs[i].Source.Repeat = repeats[facts.Source]
+			m.Inputs[i] = new(*facts)
+			m.Inputs[i].Source.Repeat = repeats[facts.Source]
 			repeats[facts.Source]++
 		}
-		if source := facts.Source; source.Impossible && !source.FileTime && len(m.inputs) > 1 {
+		if source := facts.Source; source.Impossible && !source.FileTime && len(m.Inputs) > 1 {
 			m.addGap("The date in " + source.Label() + " cannot be right, so it does not show which input is newer: check that machine's clock.")
 		}
 	}
-	r := &referee{}
-	host := m.join(azure, r)
+	r := &Referee{}
+	host := v.join(m, pools, r)
 	const maxRivals = 50 // each costs a join of all inputs
 	for _, source := range r.overruled[:min(len(r.overruled), maxRivals)] {
-		host.Rivals = append(host.Rivals, m.join(azure, &referee{favoured: source}))
+		host.Rivals = append(host.Rivals, v.join(m, pools, &Referee{favoured: source}))
 	}
 	if len(r.overruled) > maxRivals {
 		addGap(host, fmt.Sprintf("Of %d undated inputs that overlap, only %d are judged by themselves: check the others apart.", len(r.overruled), maxRivals))
@@ -36,9 +36,10 @@ func (m *machine) host(azure *resources) *stack.Host {
 
 // join makes one host. The first view from inside is taken whole: filling its
 // gaps from an older one would show a layout that may be gone.
-func (m *machine) join(azure *resources, r *referee) *stack.Host {
-	inputs := slices.SortedStableFunc(slices.Values(m.inputs), func(a, b *collect.Facts) int { return r.order(a.Source, b.Source) })
-	overruleAlike(r, inputs)
+func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
+	inputs := slices.SortedStableFunc(slices.Values(m.Inputs), func(a, b *collect.Facts) int { return r.Order(a.Source, b.Source) })
+	r.OverruleAlike(inputs, func(host *stack.Host) bool { return len(host.Volumes) > 0 })
+	r.OverruleAlike(inputs, func(host *stack.Host) bool { return len(host.Instances) > 0 })
 	base := inputs[0]
 	for _, facts := range inputs {
 		if rank(facts) > rank(base) {
@@ -47,58 +48,51 @@ func (m *machine) join(azure *resources, r *referee) *stack.Host {
 	}
 	joined := *base
 	joined.Host.Volumes, joined.Host.Instances = slices.Clone(base.Host.Volumes), nil
-	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.gaps)
+	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.Gaps)
 	for _, facts := range inputs {
 		if facts.Source.Repeat == 0 {
 			joined.Host.Sources = append(joined.Host.Sources, facts.Source)
 		}
 		joined.Host.Instances = append(joined.Host.Instances, instancesIn(facts)...)
 		if facts != base {
-			add(&joined, facts, r.order(facts.Source, base.Source) < 0)
+			add(&joined, facts, r.Order(facts.Source, base.Source) < 0)
 		}
 		switch {
 		case facts == base || facts.View != collect.Inside:
-		case rank(facts) == rank(base) && r.ties(base.Source, facts.Source):
+		case rank(facts) == rank(base) && r.Ties(base.Source, facts.Source):
 			forgetConflicts(&joined, facts)
 		default:
 			joined.Host.Gaps = append(joined.Host.Gaps, fmt.Sprintf(`The mounts and disks shown are those in %s, not those in %s: "sapwood diff" compares the two.`,
 				base.Source.Label(), facts.Source.Label()))
 		}
 	}
-	joinVM(&joined, inputs, azure, r)
+	for _, pool := range pools {
+		pool.Join(&joined, inputs, r)
+	}
 	slices.SortStableFunc(joined.Host.Sources, func(a, b stack.Source) int { return b.Collected.Compare(a.Collected) })
-	host := build(joined)
-	joinVSphere(host, inputs)
+	host := v.build(joined)
 	host.Platform = cmp.Or(host.Platform, stack.OtherPlatform)
-	joinInstances(host, r)
-	joinOracle(host)
+	v.joinInstances(host, r)
 	if base.View == collect.Inside {
-		assignDiskRoles(host, base.DiskRoles)
+		v.assignDiskRoles(host, base.DiskRoles)
 		if m.any(func(facts *collect.Facts) bool { return facts.View == collect.Outside && facts.Host.VM != nil }) {
-			host.Outside = outsideView(host, joined)
+			host.Outside = v.outsideView(host, joined)
 		}
 	}
 	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 {
-		host.Gaps = append(host.Gaps, "No database directory was found under /sybase, /hana or /oracle. "+
-			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: ase-log}.")
+		host.Gaps = append(host.Gaps, "No database directory was found under "+v.roots()+". "+
+			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: "+v.exampleRole()+"}.")
 	}
 	return host
 }
 
-// overruleAlike finds the inputs of which an earlier one hides a whole part.
-// Azure's settings are settled one by one instead.
-func overruleAlike(r *referee, inputs []*collect.Facts) {
-	for _, shows := range []func(*stack.Host) bool{
-		func(host *stack.Host) bool { return len(host.Volumes) > 0 },
-		func(host *stack.Host) bool { return host.VSphere != nil && host.VSphere.Disks.Known },
-		func(host *stack.Host) bool { return len(host.Instances) > 0 },
-	} {
-		alike := slices.DeleteFunc(slices.Clone(inputs), func(facts *collect.Facts) bool { return !shows(&facts.Host) })
-		for i, facts := range alike {
-			for _, earlier := range alike[:i] {
-				if r.overrule(earlier.Source, facts.Source) {
-					break
-				}
+// OverruleAlike finds the inputs of which an earlier one hides a whole part, which both show.
+func (r *Referee) OverruleAlike(inputs []*collect.Facts, shows func(*stack.Host) bool) {
+	alike := slices.DeleteFunc(slices.Clone(inputs), func(facts *collect.Facts) bool { return !shows(&facts.Host) })
+	for i, facts := range alike {
+		for _, earlier := range alike[:i] {
+			if r.overrule(earlier.Source, facts.Source) {
+				break
 			}
 		}
 	}

@@ -8,46 +8,46 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// sighting is a value as one input shows it.
-type sighting[T any] struct {
-	value  T
-	source stack.Source
+// Sighting is a value as one input shows it.
+type Sighting[T any] struct {
+	Value  T
+	Source stack.Source
 }
 
-// settle returns the first value that read finds in the referee's order, and the sighting that gave
+// Settle returns the first value that read finds in the referee's order, and the sighting that gave
 // it. The fact is unknown if one of the same age differs, and then its origin names both.
-func settle[S any, T comparable](r *referee, what string, sightings []sighting[S], read func(S) T) (stack.Fact[T], *sighting[S]) {
+func Settle[S any, T comparable](r *Referee, what string, sightings []Sighting[S], read func(S) T) (stack.Fact[T], *Sighting[S]) {
 	var none T
-	sightings = inOrder(r, sightings)
-	first := slices.IndexFunc(sightings, func(s sighting[S]) bool { return read(s.value) != none })
+	sightings = InOrder(r, sightings)
+	first := slices.IndexFunc(sightings, func(s Sighting[S]) bool { return read(s.Value) != none })
 	if first < 0 {
 		return stack.Fact[T]{}, nil
 	}
 	newest := &sightings[first]
-	value := read(newest.value)
+	value := read(newest.Value)
 	for _, other := range sightings[first+1:] {
-		rival := read(other.value)
+		rival := read(other.Value)
 		if rival == none || rival == value {
 			continue
 		}
-		both := fmt.Sprintf("%v in %s, but %v in %s", value, newest.source.Label(), rival, other.source.Label())
-		if r.ties(newest.source, other.source) {
-			r.gaps = append(r.gaps, fmt.Sprintf("Inputs of one age disagree, so %s is unknown: it is %s.", what, both))
+		both := fmt.Sprintf("%v in %s, but %v in %s", value, newest.Source.Label(), rival, other.Source.Label())
+		if r.Ties(newest.Source, other.Source) {
+			r.Gaps = append(r.Gaps, fmt.Sprintf("Inputs of one age disagree, so %s is unknown: it is %s.", what, both))
 			return stack.Missing[T](what + " is " + both), nil
 		}
-		r.disagree(what, "it is "+both, newest.source, other.source)
+		r.Disagree(what, "it is "+both, newest.Source, other.Source)
 	}
-	return stack.Seen(value, newest.source.Label()), newest
+	return stack.Seen(value, newest.Source.Label()), newest
 }
 
-// disagree names a difference between two inputs that is not that of two dates.
-func (r *referee) disagree(what, how string, winner, loser stack.Source) {
+// Disagree names a difference between two inputs that is not that of two dates.
+func (r *Referee) Disagree(what, how string, winner, loser stack.Source) {
 	switch {
 	case r.overrule(winner, loser):
-		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. A file's time does not show which is newer, so both are judged: "+
+		r.Gaps = append(r.Gaps, fmt.Sprintf("Inputs disagree on %s: %s. A file's time does not show which is newer, so both are judged: "+
 			"leave out the one that is out of date.", what, how))
 	case loser.FileTime:
-		r.gaps = append(r.gaps, fmt.Sprintf("Inputs disagree on %s: %s. The first counts, since it was made after the other was saved.", what, how))
+		r.Gaps = append(r.Gaps, fmt.Sprintf("Inputs disagree on %s: %s. The first counts, since it was made after the other was saved.", what, how))
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 
 // Landscape joins the inputs that belong to one machine, and returns the hosts
 // in the order in which the inputs show them.
-func Landscape(inputs []collect.Facts) []*stack.Host {
-	hosts, _ := Survey(inputs)
+func (v Vendors) Landscape(inputs []collect.Facts) []*stack.Host {
+	hosts, _ := v.Survey(inputs)
 	return hosts
 }
 
@@ -26,18 +26,29 @@ type Leftovers struct {
 	Partial    []PartialList
 }
 
+// PartialList is an input that holds some pages of a list, whose other pages no input holds.
+type PartialList struct {
+	Input string
+	// Why says what is missing, and how to get it.
+	Why string
+}
+
 // Survey is Landscape with what is left over.
-func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
-	azure := newResources()
-	g := grouping{byKey: map[string][]*machine{}}
-	var vague, cut, loose, inventories []*collect.Facts
+func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
+	var pools []Pool
+	for _, platform := range v.Platforms {
+		pools = append(pools, platform.NewPool())
+	}
+	inputs = slices.Clone(inputs)
+	g := Grouping{vendors: v, byKey: map[string][]*Machine{}}
+	var vague, cut, loose []*collect.Facts
 	for i := range inputs {
 		facts := &inputs[i]
+		if vm := facts.Host.VM; vm != nil && vm.Tags != nil {
+			facts.Host.VM = v.withTagsRead(*vm)
+		}
 		switch {
-		case facts.Resources != nil:
-			azure.add(facts)
-		case facts.Inventory != nil:
-			inventories = append(inventories, facts)
+		case slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Take(facts) }):
 		case facts.View == collect.Fragment:
 			loose = append(loose, facts)
 		case facts.View == collect.Outside && facts.Host.VM != nil && len(identityOf(facts).keys()) == 0:
@@ -45,29 +56,32 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 		case facts.View == collect.Outside && identityOf(facts).isVague():
 			vague = append(vague, facts)
 		default:
-			g.addByIdentity(facts)
+			g.AddByIdentity(facts)
 		}
 	}
 	for _, facts := range vague { // last, so that all the machines that it fits are known
-		g.addByIdentity(facts)
+		g.AddByIdentity(facts)
 	}
-	g.machines = slices.DeleteFunc(g.machines, func(m *machine) bool { return len(m.inputs) == 0 })
+	g.Machines = slices.DeleteFunc(g.Machines, func(m *Machine) bool { return len(m.Inputs) == 0 })
 	g.addCutExports(cut)
-	if len(g.machines) == 0 {
-		for _, facts := range azure.owners() {
-			g.addByIdentity(facts)
-		}
+	for _, pool := range pools {
+		rest.Notes = append(rest.Notes, pool.Group(&g)...)
 	}
-	notes := g.addVSphere(inventories)
 	g.addLoose(loose)
-	for _, m := range g.machines {
-		hosts = append(hosts, m.host(azure))
+	for _, m := range g.Machines {
+		hosts = append(hosts, v.hostOf(m, pools))
 	}
 	noteNamesakes(hosts)
 	noteClones(hosts)
-	linkPeers(hosts)
-	rest = azure.leftovers()
-	rest.Notes = append(notes, rest.Notes...)
+	for _, database := range v.Databases {
+		if database.Link != nil {
+			database.Link(hosts)
+		}
+	}
+	for _, pool := range pools {
+		left := pool.Leftovers()
+		rest = Leftovers{append(rest.Notes, left.Notes...), append(rest.Unattached, left.Unattached...), append(rest.Partial, left.Partial...)}
+	}
 	return hosts, rest
 }
 
@@ -75,11 +89,11 @@ func Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Leftovers) {
 func noteNamesakes(hosts []*stack.Host) {
 	ids := map[string][]identity{}
 	for _, host := range hosts {
-		ids[shortName(host.Name)] = append(ids[shortName(host.Name)], identityOf(&collect.Facts{Host: *host}))
+		ids[ShortName(host.Name)] = append(ids[ShortName(host.Name)], identityOf(&collect.Facts{Host: *host}))
 	}
 	for _, host := range hosts {
 		own, undecided := identityOf(&collect.Facts{Host: *host}), 0
-		for _, id := range ids[shortName(host.Name)] {
+		for _, id := range ids[ShortName(host.Name)] {
 			if !id.contradicts(own) {
 				undecided++
 			}
@@ -95,14 +109,14 @@ func noteNamesakes(hosts []*stack.Host) {
 func noteClones(hosts []*stack.Host) {
 	names := map[string][]string{}
 	for _, host := range hosts {
-		if uuid := canonicalUUID(host.Identity.BIOSUUID); uuid != "" {
+		if uuid := CanonicalUUID(host.Identity.BIOSUUID); uuid != "" {
 			names[uuid] = append(names[uuid], host.Name)
 		}
 	}
 	for _, host := range hosts {
-		if twins := names[canonicalUUID(host.Identity.BIOSUUID)]; len(twins) > 1 {
+		if twins := names[CanonicalUUID(host.Identity.BIOSUUID)]; len(twins) > 1 {
 			addGap(host, fmt.Sprintf("%s share one BIOS UUID, as clones can, and are judged apart. "+
-				"If they are one machine that was renamed, leave out the older input.", prose.AtMost(shownNames, twins)))
+				"If they are one machine that was renamed, leave out the older input.", prose.AtMost(ShownNames, twins)))
 		}
 	}
 }
@@ -113,25 +127,28 @@ func addGap(host *stack.Host, gap string) {
 	}
 }
 
-// machine holds the inputs of one host.
-type machine struct {
-	inputs []*collect.Facts
-	// gaps say where the join is less than certain.
-	gaps []string
+// Machine holds the inputs of one host.
+type Machine struct {
+	Inputs []*collect.Facts
+	// Gaps say where the join is less than certain.
+	Gaps []string
 }
 
-func (m *machine) any(test func(*collect.Facts) bool) bool {
-	return slices.ContainsFunc(m.inputs, test)
+func (m *Machine) any(test func(*collect.Facts) bool) bool {
+	return slices.ContainsFunc(m.Inputs, test)
 }
 
-func (m *machine) isNamed(name string) bool {
+func (m *Machine) isNamed(v Vendors, name string) bool {
 	return m.any(func(facts *collect.Facts) bool {
-		answersTo := func(instance *stack.Instance) bool { return instance.HANA != nil && sameName(instance.HANA.Host, name) }
+		answersTo := func(instance *stack.Instance) bool {
+			hostName := v.database(instance.Kind).HostName
+			return hostName != nil && sameName(hostName(instance), name)
+		}
 		return sameName(facts.Host.Name, name) || sameName(facts.ComputerName, name) || slices.ContainsFunc(facts.Host.Instances, answersTo)
 	})
 }
 
-func (m *machine) sharesSID(other *collect.Facts) bool {
+func (m *Machine) sharesSID(other *collect.Facts) bool {
 	wanted := sidsOf(other)
 	return m.any(func(facts *collect.Facts) bool {
 		return slices.ContainsFunc(sidsOf(facts), func(sid string) bool { return slices.Contains(wanted, sid) })
@@ -139,7 +156,7 @@ func (m *machine) sharesSID(other *collect.Facts) bool {
 }
 
 // rejects reports whether an input cannot be of this machine.
-func (m *machine) rejects(other *collect.Facts) bool {
+func (m *Machine) rejects(other *collect.Facts) bool {
 	id := identityOf(other)
 	return m.any(func(facts *collect.Facts) bool {
 		return areClones(facts, other) || identityOf(facts).contradicts(id) || !platformsAgree(&facts.Host, &other.Host)
@@ -148,9 +165,9 @@ func (m *machine) rejects(other *collect.Facts) bool {
 
 // runsOtherSystems reports whether both show systems, and none in common. The
 // name of an instance may go on after its SID, as in RAC.
-func (m *machine) runsOtherSystems(other *collect.Facts) bool {
+func (m *Machine) runsOtherSystems(other *collect.Facts) bool {
 	var own []string
-	for _, facts := range m.inputs {
+	for _, facts := range m.Inputs {
 		own = append(own, sidsOf(facts)...)
 	}
 	theirs := sidsOf(other)
@@ -160,57 +177,58 @@ func (m *machine) runsOtherSystems(other *collect.Facts) bool {
 }
 
 // assume joins an input that names no machine to the only one, and says so.
-func (m *machine) assume(facts *collect.Facts) {
+func (m *Machine) assume(facts *collect.Facts) {
 	if m.any(func(other *collect.Facts) bool {
 		return other.Host.Name != "" && other.Source.Input != facts.Source.Input
 	}) {
 		m.addGap(facts.Source.Input + " names no machine, and is taken to be of this one: no other here fits it.")
 	}
-	m.inputs = append(m.inputs, facts)
+	m.Inputs = append(m.Inputs, facts)
 }
 
-func (m *machine) addGap(gap string) {
-	if !slices.Contains(m.gaps, gap) {
-		m.gaps = append(m.gaps, gap)
+func (m *Machine) addGap(gap string) {
+	if !slices.Contains(m.Gaps, gap) {
+		m.Gaps = append(m.Gaps, gap)
 	}
 }
 
-// grouping sorts inputs into machines.
-type grouping struct {
-	machines []*machine
-	byKey    map[string][]*machine
+// Grouping sorts inputs into machines.
+type Grouping struct {
+	vendors  Vendors
+	Machines []*Machine
+	byKey    map[string][]*Machine
 }
 
-func (g *grouping) newMachine(facts *collect.Facts) *machine {
-	m := &machine{inputs: []*collect.Facts{facts}}
-	g.machines = append(g.machines, m)
+func (g *Grouping) newMachine(facts *collect.Facts) *Machine {
+	m := &Machine{Inputs: []*collect.Facts{facts}}
+	g.Machines = append(g.Machines, m)
 	return m
 }
 
-// addByIdentity also unites machines that only this input shows to be one, as
+// AddByIdentity also unites machines that only this input shows to be one, as
 // an export does for a recording without root and an archive without metadata.
-func (g *grouping) addByIdentity(facts *collect.Facts) {
+func (g *Grouping) AddByIdentity(facts *collect.Facts) {
 	keys := identityOf(facts).keys()
-	var matches []*machine
+	var matches []*Machine
 	for _, key := range keys {
 		for _, m := range g.byKey[key] {
-			if len(m.inputs) > 0 && !slices.Contains(matches, m) && !m.rejects(facts) {
+			if len(m.Inputs) > 0 && !slices.Contains(matches, m) && !m.rejects(facts) {
 				matches = append(matches, m)
 			}
 		}
 	}
-	ambiguous := slices.ContainsFunc(matches, func(m *machine) bool { return m != matches[0] && m.any(matches[0].rejects) })
-	var home *machine
+	ambiguous := slices.ContainsFunc(matches, func(m *Machine) bool { return m != matches[0] && m.any(matches[0].rejects) })
+	var home *Machine
 	if len(matches) == 0 || ambiguous {
 		home = g.newMachine(facts)
 	} else {
 		home = matches[0]
-		home.inputs = append(home.inputs, facts)
+		home.Inputs = append(home.Inputs, facts)
 		for _, other := range matches[1:] {
-			home.inputs, other.inputs = append(home.inputs, other.inputs...), nil
+			home.Inputs, other.Inputs = append(home.Inputs, other.Inputs...), nil
 		}
 	}
-	for _, input := range home.inputs {
+	for _, input := range home.Inputs {
 		for _, key := range identityOf(input).keys() {
 			if !slices.Contains(g.byKey[key], home) {
 				g.byKey[key] = append(g.byKey[key], home)
@@ -221,10 +239,10 @@ func (g *grouping) addByIdentity(facts *collect.Facts) {
 
 // addCutExports places the exports whose query has dropped the VM's ID. The IDs
 // of their disks may still tell. One that names nothing belongs to the only host.
-func (g *grouping) addCutExports(cut []*collect.Facts) {
-	byDisk := map[string][]*machine{}
-	index := func(m *machine) {
-		for _, facts := range m.inputs {
+func (g *Grouping) addCutExports(cut []*collect.Facts) {
+	byDisk := map[string][]*Machine{}
+	index := func(m *Machine) {
+		for _, facts := range m.Inputs {
 			for _, id := range diskIDs(facts) {
 				if !slices.Contains(byDisk[id], m) {
 					byDisk[id] = append(byDisk[id], m)
@@ -232,26 +250,26 @@ func (g *grouping) addCutExports(cut []*collect.Facts) {
 			}
 		}
 	}
-	for _, m := range g.machines {
+	for _, m := range g.Machines {
 		if len(cut) > 0 {
 			index(m)
 		}
 	}
 	for _, facts := range cut {
-		var holders []*machine
+		var holders []*Machine
 		for _, id := range diskIDs(facts) {
 			holders = append(holders, byDisk[id]...)
 		}
 		holders = slices.Compact(holders)
-		if len(holders) == 0 && len(cut) == 1 && len(g.machines) == 1 && facts.Host.Name == "" &&
-			!g.machines[0].any(func(other *collect.Facts) bool { return len(diskIDs(other)) > 0 && len(diskIDs(facts)) > 0 }) {
-			if !g.machines[0].rejects(facts) {
-				g.machines[0].assume(facts)
+		if len(holders) == 0 && len(cut) == 1 && len(g.Machines) == 1 && facts.Host.Name == "" &&
+			!g.Machines[0].any(func(other *collect.Facts) bool { return len(diskIDs(other)) > 0 && len(diskIDs(facts)) > 0 }) {
+			if !g.Machines[0].rejects(facts) {
+				g.Machines[0].assume(facts)
 				continue
 			}
 		}
 		// One file does not show a VM twice, so a disk under two of its VMs is a shared one.
-		holders = fitting(holders, facts, func(m *machine) bool {
+		holders = fitting(holders, facts, func(m *Machine) bool {
 			return !m.any(func(other *collect.Facts) bool { return other.Source == facts.Source })
 		})
 		if !addToOnly(holders, facts) {
@@ -262,8 +280,8 @@ func (g *grouping) addCutExports(cut []*collect.Facts) {
 
 // addLoose places the inputs that have no machine's ID. Those whose host name is
 // known go first, so that the others see every machine that they may belong to.
-func (g *grouping) addLoose(loose []*collect.Facts) {
-	given := len(g.machines)
+func (g *Grouping) addLoose(loose []*collect.Facts) {
+	given := len(g.Machines)
 	var nameless []*collect.Facts
 	for _, facts := range loose {
 		if facts.Host.Name == "" {
@@ -278,28 +296,28 @@ func (g *grouping) addLoose(loose []*collect.Facts) {
 }
 
 // addNamed never goes by the SID alone, which a standby and a system copy have too.
-func (g *grouping) addNamed(facts *collect.Facts, given int) {
-	isNamesake := func(m *machine) bool { return m.isNamed(facts.Host.Name) }
-	hasSID := func(m *machine) bool { return m.sharesSID(facts) }
-	namesakes := fitting(g.machines[:given], facts, isNamesake)
+func (g *Grouping) addNamed(facts *collect.Facts, given int) {
+	isNamesake := func(m *Machine) bool { return m.isNamed(g.vendors, facts.Host.Name) }
+	hasSID := func(m *Machine) bool { return m.sharesSID(facts) }
+	namesakes := fitting(g.Machines[:given], facts, isNamesake)
 	if addToOnly(namesakes, facts) || addToOnly(fitting(namesakes, facts, hasSID), facts) ||
-		addToOnly(fitting(g.machines[given:], facts, isNamesake), facts) {
+		addToOnly(fitting(g.Machines[given:], facts, isNamesake), facts) {
 		return
 	}
 	m := g.addUnplaced(facts, len(namesakes))
-	if bySID := fitting(g.machines[:given], facts, hasSID); len(namesakes) == 0 && len(bySID) == 1 {
+	if bySID := fitting(g.Machines[:given], facts, hasSID); len(namesakes) == 0 && len(bySID) == 1 {
 		m.addGap(fmt.Sprintf(`%s names the host %s, so it is not joined to %s, which has the same SID. If that is a virtual name of it, `+
-			`run "sapwood collect --db" there.`, facts.Source.Label(), facts.Host.Name, cmp.Or(bySID[0].inputs[0].Host.Name, "the unnamed host")))
+			`run "sapwood collect --db" there.`, facts.Source.Label(), facts.Host.Name, cmp.Or(bySID[0].Inputs[0].Host.Name, "the unnamed host")))
 	}
 }
 
-func (g *grouping) addNameless(facts *collect.Facts, given int) {
-	mayRun := func(m *machine) bool { return !m.runsOtherSystems(facts) }
-	candidates := fitting(g.machines, facts, func(m *machine) bool { return m.sharesSID(facts) })
-	if len(g.machines) == 1 {
-		candidates = fitting(g.machines, facts, mayRun)
+func (g *Grouping) addNameless(facts *collect.Facts, given int) {
+	mayRun := func(m *Machine) bool { return !m.runsOtherSystems(facts) }
+	candidates := fitting(g.Machines, facts, func(m *Machine) bool { return m.sharesSID(facts) })
+	if len(g.Machines) == 1 {
+		candidates = fitting(g.Machines, facts, mayRun)
 	}
-	unnamed := fitting(g.machines[given:], facts, func(m *machine) bool {
+	unnamed := fitting(g.Machines[given:], facts, func(m *Machine) bool {
 		return mayRun(m) && !m.any(func(other *collect.Facts) bool { return other.Host.Name != "" })
 	})
 	if len(candidates) == 1 {
@@ -309,22 +327,25 @@ func (g *grouping) addNameless(facts *collect.Facts, given int) {
 	}
 }
 
-func (g *grouping) addUnplaced(facts *collect.Facts, candidates int) *machine {
+func (g *Grouping) addUnplaced(facts *collect.Facts, candidates int) *Machine {
 	m := g.newMachine(facts)
 	if candidates > 1 {
-		m.gaps = append(m.gaps, fmt.Sprintf("%s fits %d hosts, so it is joined to none. Check it together with its own host alone.",
+		m.Gaps = append(m.Gaps, fmt.Sprintf("%s fits %d hosts, so it is joined to none. Check it together with its own host alone.",
 			facts.Source.Label(), candidates))
 	}
 	return m
 }
 
-func fitting(machines []*machine, facts *collect.Facts, test func(*machine) bool) []*machine {
-	return slices.DeleteFunc(slices.Clone(machines), func(m *machine) bool { return !test(m) || m.rejects(facts) })
+func fitting(machines []*Machine, facts *collect.Facts, test func(*Machine) bool) []*Machine {
+	return slices.DeleteFunc(slices.Clone(machines), func(m *Machine) bool { return !test(m) || m.rejects(facts) })
 }
 
-func addToOnly(machines []*machine, facts *collect.Facts) bool {
+func addToOnly(machines []*Machine, facts *collect.Facts) bool {
 	if len(machines) == 1 {
-		machines[0].inputs = append(machines[0].inputs, facts)
+		machines[0].Inputs = append(machines[0].Inputs, facts)
 	}
 	return len(machines) == 1
 }
+
+// ShownNames is how many names a note lists.
+const ShownNames = 5

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/azure/azureexport"
 )
 
@@ -31,7 +31,7 @@ func exported(t *testing.T, input string, age time.Duration, text string, patter
 	if err != nil {
 		t.Fatal(err)
 	}
-	facts := collect.Export(export, collect.Options{Vendors: app.Collectors, DiskRoles: patterns})
+	facts := azure.ExportFacts(export, collect.Options{Vendors: app.Collectors, DiskRoles: patterns})
 	for i := range facts {
 		facts[i].Source = stack.Source{Input: input, Collected: today.Add(age), FileTime: true}
 	}
@@ -68,7 +68,7 @@ func databaseOutput(host, sid string) []collect.Facts {
 
 func onlyHost(t *testing.T, inputs ...[]collect.Facts) *stack.Host {
 	t.Helper()
-	hosts := assemble.Landscape(slices.Concat(inputs...))
+	hosts := app.Joiner.Landscape(slices.Concat(inputs...))
 	if len(hosts) != 1 {
 		t.Fatalf("got %d hosts, want 1", len(hosts))
 	}
@@ -109,7 +109,7 @@ func TestWhichInputsJoin(t *testing.T) {
 		"outputs alone": {[][]collect.Facts{databaseOutput("", ""), databaseOutput("", "AS1")}, "sql::+sql::AS1"},
 	} {
 		var groups []string
-		for _, host := range assemble.Landscape(slices.Concat(c.inputs...)) {
+		for _, host := range app.Joiner.Landscape(slices.Concat(c.inputs...)) {
 			var inputs []string
 			for _, source := range host.Sources {
 				inputs = append(inputs, source.Input)
@@ -157,7 +157,7 @@ func TestADiskExportCompletesADeallocatedVM(t *testing.T) {
 	const disks = `[{"id": "ID/disks/SAPLOG", "sku": {"name": "PremiumV2_LRS"}, "diskSizeGb": 256, "diskIopsReadWrite": 5000, "diskMbpsReadWrite": 200,
 		"diskState": "Reserved", "creationData": {"logicalSectorSize": 512}},
 		{"id": "ID/disks/spare", "diskState": "Unattached", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024}, {"id": "ID/disks/far", "diskState": "Attached"}]`
-	hosts, rest := assemble.Survey(slices.Concat(exported(t, "disks", 0, disks), exported(t, "vm", 0, vmWithLog("None"))))
+	hosts, rest := app.Joiner.Survey(slices.Concat(exported(t, "disks", 0, disks), exported(t, "vm", 0, vmWithLog("None"))))
 	notes := rest.Notes
 	disk := hosts[0].Disks[0].Attachment.Value
 	if disk.SKU != stack.PremiumSSDv2 || disk.Size>>30 != 256 || disk.Provisioned.IOPS != 5000 || disk.Provisioned.Throughput != 200e6 ||

@@ -9,11 +9,9 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/database/oracle"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/dbscript/standin"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -97,14 +95,14 @@ func judgeOracle(t *testing.T, m *collecttest.Machine, outputs ...[]byte) judged
 		inputs = append(inputs, collect.Host(m, collect.Options{Vendors: app.Collectors, QueryDatabases: len(outputs) == 0}))
 	}
 	for i, output := range outputs {
-		facts, err := recognise.Read(output, collect.Options{Vendors: app.Collectors})
+		facts, err := app.Reader.Read(output, collect.Options{Vendors: app.Collectors})
 		if err != nil {
 			t.Fatal(err)
 		}
 		facts[0].Source.Collected = time.Unix(int64(-i), 0)
 		inputs = append(inputs, facts...)
 	}
-	hosts := assemble.Landscape(inputs)
+	hosts := app.Joiner.Landscape(inputs)
 	if len(hosts) != 1 {
 		t.Fatalf("%d hosts", len(hosts))
 	}

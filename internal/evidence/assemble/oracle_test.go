@@ -10,11 +10,9 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -186,11 +184,11 @@ func TestCutScriptOutputGivesWhatItHolds(t *testing.T) {
 	output := oracleOutput(t, oracleWait("log file sync", 100000, 33))
 	commitRow := bytes.Index(output, []byte("log file sync|~")) + len("log file sync|~")
 	for end := bytes.IndexByte(output, '\n'); end < len(output)-2; end += 7 {
-		facts, err := recognise.Read(output[:end], collect.Options{Vendors: app.Collectors})
+		facts, err := app.Reader.Read(output[:end], collect.Options{Vendors: app.Collectors})
 		if err != nil {
 			t.Fatalf("cut at %d: %v", end, err)
 		}
-		host := assemble.Landscape(facts)[0]
+		host := app.Joiner.Landscape(facts)[0]
 		instance := host.Instances[0]
 		commit := instance.Oracle.Period().Commit
 		if commit.Known != (end >= commitRow) || commit.Known && math.Abs(float64(commit.Value.Average-33*time.Millisecond)) > 1 ||

@@ -11,35 +11,37 @@ import (
 // saved and copied in any order within one sitting.
 const fileTimeSlack = 10 * time.Minute
 
-func sameAge(a, b stack.Source) bool {
+// SameAge reports whether two inputs count as made at one time.
+func SameAge(a, b stack.Source) bool {
 	if !a.Dated() && !b.Dated() {
 		return a.Collected.Sub(b.Collected).Abs() <= fileTimeSlack
 	}
 	return a.Dated() == b.Dated() && a.Collected.Equal(b.Collected)
 }
 
-// supersedes reports whether a is surely newer than b. A file's content is no
+// Supersedes reports whether a is surely newer than b. A file's content is no
 // newer than its time, but may be far older, since a copy gets a new time.
-func supersedes(a, b stack.Source) bool {
+func Supersedes(a, b stack.Source) bool {
 	if !b.Dated() {
 		return a.Dated() && !b.Impossible && a.Collected.Sub(b.Collected) > fileTimeSlack
 	}
 	return a.Dated() && a.Collected.After(b.Collected)
 }
 
-// referee settles the facts of one host, and keeps what is worth saying of them.
-type referee struct {
+// Referee settles the facts of one host, and keeps what is worth saying of them.
+type Referee struct {
 	// favoured is the input to take as the newest, if any.
 	favoured stack.Source
 	// overruled are the inputs that gave way to one that is not surely newer.
 	overruled []stack.Source
-	gaps      []string
-	sources   []stack.Source
+	// Gaps and Sources are what a platform's join has to add to the host's.
+	Gaps    []string
+	Sources []stack.Source
 }
 
-// order puts the favoured input first, then those with a date of their own, then
+// Order puts the favoured input first, then those with a date of their own, then
 // those with only a file's time, each the newest first.
-func (r *referee) order(a, b stack.Source) int {
+func (r *Referee) Order(a, b stack.Source) int {
 	class := func(source stack.Source) int {
 		switch {
 		case source == r.favoured && source != stack.Source{}:
@@ -57,18 +59,18 @@ func (r *referee) order(a, b stack.Source) int {
 }
 
 // overrule notes that one input went before another, and reports whether only a file's time can have decided.
-func (r *referee) overrule(winner, loser stack.Source) bool {
-	doubtful := winner != loser && (!winner.Dated() || !loser.Dated()) && !supersedes(winner, loser)
+func (r *Referee) overrule(winner, loser stack.Source) bool {
+	doubtful := winner != loser && (!winner.Dated() || !loser.Dated()) && !Supersedes(winner, loser)
 	if doubtful && !slices.Contains(r.overruled, loser) {
 		r.overruled = append(r.overruled, loser)
 	}
 	return doubtful
 }
 
-// ties reports whether two inputs are of one age, so that what they disagree on is
+// Ties reports whether two inputs are of one age, so that what they disagree on is
 // unknown. Two files' times prove no such thing, so each is also judged as the newer.
-func (r *referee) ties(first, other stack.Source) bool {
-	if !sameAge(first, other) || first == r.favoured && first != other && !first.Dated() {
+func (r *Referee) Ties(first, other stack.Source) bool {
+	if !SameAge(first, other) || first == r.favoured && first != other && !first.Dated() {
 		return false
 	}
 	r.overrule(first, other)
@@ -76,8 +78,9 @@ func (r *referee) ties(first, other stack.Source) bool {
 	return true
 }
 
-func inOrder[T any](r *referee, sightings []sighting[T]) []sighting[T] {
-	return slices.SortedStableFunc(slices.Values(sightings), func(a, b sighting[T]) int { return r.order(a.source, b.source) })
+// InOrder sorts sightings by the referee's Order.
+func InOrder[T any](r *Referee, sightings []Sighting[T]) []Sighting[T] {
+	return slices.SortedStableFunc(slices.Values(sightings), func(a, b Sighting[T]) int { return r.Order(a.Source, b.Source) })
 }
 
 // DoubtDate marks a date that cannot be right: one after now, or that of a clock that was never set.

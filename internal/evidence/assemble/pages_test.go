@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 )
@@ -40,7 +40,7 @@ func TestAListIsWholeOnlyWithAllItsPages(t *testing.T) {
 		for i, file := range c.files {
 			inputs = append(inputs, exported(t, fmt.Sprint(i), 0, rows.Replace(file))...)
 		}
-		if _, rest := assemble.Survey(inputs); len(rest.Partial) != c.partial {
+		if _, rest := app.Joiner.Survey(inputs); len(rest.Partial) != c.partial {
 			t.Errorf("%s: got %+v, want %d", c.files, rest.Partial, c.partial)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // assignRoles puts each database directory on the volume that holds it. The
 // configuration wins over what a path's name suggests.
-func assignRoles(host *stack.Host, facts collect.Facts) {
+func (v Vendors) assignRoles(host *stack.Host, facts collect.Facts) {
 	directories := slices.Clone(facts.Configured)
 	for i := range directories {
 		directories[i].SID = cmp.Or(directories[i].SID, sidByPlace(directories[i], facts.Found))
@@ -37,14 +37,13 @@ func assignRoles(host *stack.Host, facts collect.Facts) {
 			volume.Directories = append(volume.Directories, directory)
 		}
 	}
-	host.Instances = slices.DeleteFunc(slices.Clone(host.Instances), func(instance *stack.Instance) bool { return isMountPointOnly(host, instance) })
+	host.Instances = slices.DeleteFunc(slices.Clone(host.Instances), func(instance *stack.Instance) bool { return v.isMountPointOnly(host, instance) })
 }
 
 // isMountPointOnly finds a system that nothing shows but empty volumes under its SID.
-func isMountPointOnly(host *stack.Host, instance *stack.Instance) bool {
-	spoke := instance.Oracle != nil || instance.HANA != nil && (instance.HANA.BasePaths.Known || instance.HANA.IO.Asked()) ||
-		instance.ASE != nil && (instance.ASE.Devices.Asked() || instance.ASE.Lookup.Value.Exists)
-	return !spoke && host.IsStraySID(instance.Kind, instance.Name)
+func (v Vendors) isMountPointOnly(host *stack.Host, instance *stack.Instance) bool {
+	spoke := v.database(instance.Kind).Spoke
+	return (spoke == nil || !spoke(instance)) && host.IsUnusedSID(instance.Kind, instance.Name)
 }
 
 // overrides keeps a role for /sybase/AS1 from swallowing sapdata_1 below it.

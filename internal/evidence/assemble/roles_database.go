@@ -9,7 +9,7 @@ import (
 
 // databaseOf names the VM's one database, from the firmest sign that is
 // particular to it. Signs of one rank that disagree name none.
-func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
+func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	var byInstance, byMounts, byDisks, byTag []stack.Database
 	for _, instance := range host.Instances {
 		byInstance = append(byInstance, instance.Kind)
@@ -32,7 +32,7 @@ func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	ranks := [][]stack.Database{byInstance, byMounts, byDisks}
 	// The servers around a database often bear its name.
 	if !host.HasOtherJob() {
-		ranks = append(ranks, byTag, databasesInNames(host), suggestedDatabases(host, hints))
+		ranks = append(ranks, byTag, v.databasesInNames(host), v.suggestedDatabases(host, hints))
 	}
 	for _, named := range ranks {
 		if slices.Sort(named); len(slices.Compact(named)) == 1 {
@@ -44,23 +44,25 @@ func databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	return ""
 }
 
-func databasesInNames(host *stack.Host) []stack.Database {
+func (v Vendors) databasesInNames(host *stack.Host) []stack.Database {
 	names := []string{host.VM.Name}
 	for _, disk := range host.Disks {
 		names = append(names, disk.Attachment.Value.Name)
 	}
-	return stack.DatabasesIn(strings.Join(names, " "))
+	return v.databasesIn(strings.Join(names, " "))
 }
 
 // suggestedDatabases holds the signs that count only where no product is spelt out.
-func suggestedDatabases(host *stack.Host, hints []nameHint) []stack.Database {
-	var suggested []stack.Database
-	if slices.ContainsFunc(hints, func(hint nameHint) bool { return hint.redo }) {
-		suggested = append(suggested, stack.Oracle)
+func (v Vendors) suggestedDatabases(host *stack.Host, hints []nameHint) []stack.Database {
+	var words []string
+	for _, hint := range hints {
+		words = append(words, hint.word)
 	}
-	// In "bwhdb01" the H may end a SID, so it takes HANA's shared volume too.
-	if strings.Contains(strings.ToLower(host.VM.Name), "hdb") && slices.ContainsFunc(hints, func(hint nameHint) bool { return hint.use == stack.Shared }) {
-		suggested = append(suggested, stack.HANA)
+	var suggested []stack.Database
+	for _, database := range v.Databases {
+		if suggests := database.Words.Suggests; suggests != nil && suggests(strings.ToLower(host.VM.Name), words) {
+			suggested = append(suggested, database.Kind)
+		}
 	}
 	return suggested
 }

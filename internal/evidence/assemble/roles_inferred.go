@@ -15,7 +15,8 @@ import (
 
 const noLayout = "an export does not show mounts or stripes"
 
-func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
+// InferredDisk is a data disk that only an export shows.
+func InferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
 	const why = "an export does not show the inside of the VM"
 	return stack.Disk{
 		Name: cmp.Or(attachment.Value.Name, fmt.Sprint("lun", lun.Value)), Kind: stack.DataDisk, Size: attachment.Value.Size,
@@ -26,35 +27,35 @@ func inferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) 
 
 // inferStack gives a VM that was seen only from outside its disks, and one
 // volume of unknown layout for each role that their names suggest.
-func inferStack(host *stack.Host, facts collect.Facts) {
+func (v Vendors) inferStack(host *stack.Host, facts collect.Facts) {
 	vm := host.VM
 	host.Fstab = stack.Missing[[]stack.FstabEntry](noLayout)
 	if vm.OSDisk.Known {
-		disk := inferredDisk(vm.OSDisk, stack.Missing[int]("the OS disk has no LUN"))
+		disk := InferredDisk(vm.OSDisk, stack.Missing[int]("the OS disk has no LUN"))
 		disk.Name, disk.Kind = cmp.Or(vm.OSDisk.Value.Name, "os"), stack.OSDisk
 		host.Disks = append(host.Disks, disk)
 	}
 	addListedDisks(host)
-	inferVolumes(host, host.Disks, facts.DiskRoles)
+	v.inferVolumes(host, host.Disks, facts.DiskRoles)
 }
 
 // outsideView is the host as an export alone shows it, or nil if the view from
-// inside has all of Azure's disks. Else an old recording would hide a new disk's failure.
-func outsideView(host *stack.Host, facts collect.Facts) *stack.Host {
+// inside has all of the cloud's disks. Else an old recording would hide a new disk's failure.
+func (v Vendors) outsideView(host *stack.Host, facts collect.Facts) *stack.Host {
 	if host.VM == nil || len(host.UnmatchedLUNs()) == 0 {
 		return nil
 	}
 	outside := &stack.Host{Name: host.Name, Platform: host.Platform, OS: stack.OS{Family: host.OS.Family}, VM: host.VM, Inferred: true}
-	inferStack(outside, facts)
+	v.inferStack(outside, facts)
 	return outside
 }
 
-// addListedDisks adds a disk for each of Azure's LUNs.
+// addListedDisks adds a disk for each LUN that the cloud lists.
 func addListedDisks(host *stack.Host) {
 	vm := host.VM
 	for _, attachment := range vm.DataDisks.Value {
 		origin := cmp.Or(attachment.Origin, vm.DataDisks.Origin)
-		disk := inferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
+		disk := InferredDisk(stack.Seen(attachment, origin), stack.Seen(attachment.LUN, origin))
 		if host.Disk(disk.Name) != nil { // disks of two resource groups
 			disk.Name += fmt.Sprint("-lun", attachment.LUN)
 		}
@@ -62,11 +63,11 @@ func addListedDisks(host *stack.Host) {
 	}
 }
 
-func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRole) {
+func (v Vendors) inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRole) {
 	if len(disks) == 0 {
 		return
 	}
-	roles := rolesByDiskName(host, patterns)
+	roles := v.rolesByDiskName(host, patterns)
 	var unnamed []string
 	for _, disk := range disks {
 		if disk.Kind == stack.DataDisk && !roles[disk.Name].Known {
@@ -97,19 +98,19 @@ func inferVolumes(host *stack.Host, disks []stack.Disk, patterns []stack.DiskRol
 		}
 	}
 	if len(unnamed) > 0 {
-		host.Gaps = append(host.Gaps, "The names of some disks give no role, so they are not judged as a database's: "+prose.AtMost(shownNames, unnamed)+
-			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ase-log}.`)
+		host.Gaps = append(host.Gaps, "The names of some disks give no role, so they are not judged as a database's: "+prose.AtMost(ShownNames, unnamed)+
+			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": `+v.exampleRole()+"}.")
 	}
 }
 
 // assignDiskRoles is the last resort for a volume without a role. The usual
 // names count only on a host where no path gave a database away.
-func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
+func (v Vendors) assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
 	guess := len(host.DatabaseVolumes()) == 0
 	if host.VM == nil || !guess && len(patterns) == 0 {
 		return
 	}
-	roles := rolesByDiskName(host, patterns)
+	roles := v.rolesByDiskName(host, patterns)
 	for i := range host.Volumes {
 		volume := &host.Volumes[i]
 		names := volume.Device.DiskNames()
@@ -119,7 +120,7 @@ func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
 		role := roles[names[0]]
 		agreed := !slices.ContainsFunc(names, func(name string) bool { return !stack.Is(roles[name], role.Value) })
 		if !agreed && guess {
-			role, agreed = roleByMount(host, volume.Mount), true
+			role, agreed = v.roleByMount(host, volume.Mount), true
 		}
 		if agreed && role.Value.IsDatabase() && (guess || role.OriginKind() == stack.OriginConfigured) {
 			volume.Directories = []stack.Directory{{Path: volume.Mount, RealPath: volume.Mount, Role: role.Value, Origin: role.Origin, OriginKind: role.OriginKind()}}
@@ -130,10 +131,10 @@ func assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
 var sapMount = regexp.MustCompile(`(?i)^(?:sapdata|saplog|log_dir)[_-]?\d*$`)
 
 // roleByMount knows the directories that SAP's installer makes under several databases.
-func roleByMount(host *stack.Host, mount string) stack.Fact[stack.Role] {
+func (v Vendors) roleByMount(host *stack.Host, mount string) stack.Fact[stack.Role] {
 	name := path.Base(mount)
 	if !sapMount.MatchString(name) {
 		return stack.Fact[stack.Role]{}
 	}
-	return stack.Given(stack.OriginInferred, hintOf(name).role(databaseOf(host, nil)), byMount)
+	return stack.Given(stack.OriginInferred, v.roleOf(v.hintOf(name), v.databaseOf(host, nil)), byMount)
 }

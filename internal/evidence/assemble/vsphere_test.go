@@ -9,7 +9,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -73,14 +72,18 @@ func recordingOf(vms ...vsphereexport.VM) collect.Facts {
 	return facts
 }
 
+func inventoryIn(facts collect.Facts) *vsphereexport.Inventory {
+	return facts.Payload.(*vsphereexport.Inventory)
+}
+
 func exportOf(inventory vsphereexport.Inventory) collect.Facts {
-	return collect.Facts{View: collect.Outside, Inventory: &inventory, Source: stack.Source{Input: "export.json", Collected: recordedAt}}
+	return collect.Facts{View: collect.Outside, Payload: &inventory, Source: stack.Source{Input: "export.json", Collected: recordedAt}}
 }
 
 // pairs lists each host as NAME: DEVICE=LABEL ...
 func pairs(inputs ...collect.Facts) []string {
 	var lines []string
-	for _, host := range assemble.Landscape(inputs) {
+	for _, host := range app.Joiner.Landscape(inputs) {
 		line := host.Name + ":"
 		for _, disk := range host.VSphere.Disks.Value {
 			if disk.Device != "" {
@@ -125,7 +128,7 @@ func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 	m, vm := vmwareGuest(false), virtualHANA()
 	m.Set(probe.Attribute, collecttest.Block+"sda/size", "2097152")
 	vm.Disks[0].Size = units.GiB
-	host := assemble.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
+	host := app.Joiner.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
 	if !slices.ContainsFunc(host.Gaps, func(gap string) bool { return strings.Contains(gap, "matched to sdb, sdc. Set disk.EnableUUID") }) {
 		t.Errorf("the gaps are %q", host.Gaps)
 	}
@@ -135,7 +138,7 @@ func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 	collecttest.Expect(t, pairs(guestFacts(m), recordingOf(vm)), allMatched+" sdd=more")
 
 	m.Fail(probe.Attribute, productUUID, probe.Denied)
-	host = assemble.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
+	host = app.Joiner.Landscape([]collect.Facts{guestFacts(m), recordingOf(vm)})[0]
 	if !slices.ContainsFunc(host.Gaps, func(gap string) bool { return strings.HasPrefix(gap, "No UUID shows") }) {
 		t.Errorf("a join by name and sizes is not disclosed: %q", host.Gaps)
 	}
@@ -143,7 +146,7 @@ func TestDisksWithoutUUIDsMatchBySizeAndController(t *testing.T) {
 
 func TestTheNewestPolicyCounts(t *testing.T) {
 	failures := func(inputs ...collect.Facts) stack.Fact[int] {
-		hosts := assemble.Landscape(append(inputs, guestFacts(vmwareGuest(true))))
+		hosts := app.Joiner.Landscape(append(inputs, guestFacts(vmwareGuest(true))))
 		if len(hosts) != 1 {
 			t.Fatalf("got %d hosts", len(hosts))
 		}
@@ -152,8 +155,8 @@ func TestTheNewestPolicyCounts(t *testing.T) {
 	exported := exportOf(vsphereexport.Inventory{VMs: []vsphereexport.VM{virtualHANA()}, Policies: logPolicy("1")})
 	for name, first := range map[string]collect.Facts{"recordings": recordingOf(virtualHANA()), "exports": exported} {
 		second := first
-		second.Inventory = new(*first.Inventory)
-		second.Inventory.Policies = logPolicy("0")
+		second.Payload = new(*inventoryIn(first))
+		inventoryIn(second).Policies = logPolicy("0")
 		if got := failures(first, second); got.Known {
 			t.Errorf("%s of one age disagree, yet give %+v", name, got)
 		}
@@ -188,9 +191,9 @@ func TestTheClusterThatStoresADisk(t *testing.T) {
 		"a mounted datastore":      {"8.0.2.0", []vsphereexport.Cluster{own, remote}, stack.ESA},
 	} {
 		facts := recordingOf(vm)
-		facts.Inventory.APIVersion, facts.Inventory.Clusters = test.version, test.clusters
-		facts.Inventory.Datastores = []vsphereexport.Datastore{{ID: "ds", Type: "vsan", URL: "ds:///vmfs/volumes/vsan:52-aa01/"}}
-		if got := assemble.Host(facts).VSphere.Disks.Value[0].Cluster.Architecture; got.Value != test.want {
+		inventoryIn(facts).APIVersion, inventoryIn(facts).Clusters = test.version, test.clusters
+		inventoryIn(facts).Datastores = []vsphereexport.Datastore{{ID: "ds", Type: "vsan", URL: "ds:///vmfs/volumes/vsan:52-aa01/"}}
+		if got := app.Joiner.Host(facts).VSphere.Disks.Value[0].Cluster.Architecture; got.Value != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -199,8 +202,8 @@ func TestTheClusterThatStoresADisk(t *testing.T) {
 func TestAnOddHostStateIsUnknown(t *testing.T) {
 	for state, want := range map[string]string{"connected": "true []", "notResponding": "true [esx1]", "": "false []", "asleep": "false []"} {
 		facts := recordingOf(vsphereexport.VM{Cluster: "c", Disks: make([]vsphereexport.Disk, 1)})
-		facts.Inventory.Clusters = []vsphereexport.Cluster{{ID: "c", Hosts: []vsphereexport.Host{{Name: "esx1", State: state}}}}
-		if got := assemble.Host(facts).VSphere.Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
+		inventoryIn(facts).Clusters = []vsphereexport.Cluster{{ID: "c", Hosts: []vsphereexport.Host{{Name: "esx1", State: state}}}}
+		if got := app.Joiner.Host(facts).VSphere.Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
 			t.Errorf("%q gives %+v", state, got)
 		}
 	}
@@ -221,7 +224,7 @@ func BenchmarkJoining400GuestsTo2000VMs(b *testing.B) {
 	}
 	inputs = append(inputs, recordingOf(vms...))
 	for b.Loop() {
-		if hosts := assemble.Landscape(inputs); len(hosts) != len(vms) {
+		if hosts := app.Joiner.Landscape(inputs); len(hosts) != len(vms) {
 			b.Fatalf("got %d hosts", len(hosts))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -61,12 +60,12 @@ func TestEachReplyDamaged(t *testing.T) {
 		for argument, whole := range maps.Clone(replies) {
 			for _, text := range []string{"", "-1", "link", "dir \nlink ..", strings.Repeat("9", 30), whole.Text[:len(whole.Text)/2]} {
 				replies[argument] = probe.Reply{Text: text}
-				for _, volume := range assemble.Host(collect.Linux(m.Evidence, collect.Options{Vendors: app.Collectors})).Volumes {
+				for _, volume := range app.Joiner.Host(collect.Linux(m.Evidence, collect.Options{Vendors: app.Collectors})).Volumes {
 					volume.Device.Stripes()
 				}
 			}
 			delete(replies, argument)
-			host := assemble.Host(collect.Linux(m.Evidence, collect.Options{Vendors: app.Collectors}))
+			host := app.Joiner.Host(collect.Linux(m.Evidence, collect.Options{Vendors: app.Collectors}))
 			for _, disk := range host.Disks {
 				if disk.Claim.Known && (disk.Claim.Value.By == "" || disk.Claim.Value.Idle) {
 					t.Errorf("without %s %s, %s is %+v", id, argument, disk.Name, disk.Claim)

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -20,7 +19,7 @@ func hostOf(t *testing.T, m *collecttest.Machine, configured roles) *stack.Host 
 	t.Helper()
 	options := collect.Options{Vendors: app.Collectors, Roles: configured}
 	recorder := probe.NewRecorder(m, time.Now())
-	live := assemble.Host(collect.Linux(recorder, options))
+	live := app.Joiner.Host(collect.Linux(recorder, options))
 	file, err := recorder.Evidence.Encode()
 	if err == nil {
 		m.Evidence, err = probe.Decode(file)
@@ -28,7 +27,7 @@ func hostOf(t *testing.T, m *collecttest.Machine, configured roles) *stack.Host 
 	if err != nil {
 		t.Fatal(err)
 	}
-	if replayed := assemble.Host(collect.Linux(m.Evidence, options)); !reflect.DeepEqual(live, replayed) {
+	if replayed := app.Joiner.Host(collect.Linux(m.Evidence, options)); !reflect.DeepEqual(live, replayed) {
 		t.Errorf("the replay differs:\n live %+v\nagain %+v", live, replayed)
 	}
 	return live

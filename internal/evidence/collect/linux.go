@@ -11,8 +11,6 @@ import (
 	"sapwood/internal/evidence/parse/keyvalue"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azureexport"
-	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
 // View is the side from which an input sees a machine.
@@ -32,7 +30,7 @@ const (
 type Facts struct {
 	// View says how much of a machine the input shows.
 	View View
-	// Source describes the input. Package recognise fills what a reader leaves empty.
+	// Source describes the input. Package input fills what a reader leaves empty.
 	Source stack.Source
 	// Host lacks roles and the disks' attachments. Its volumes are all
 	// visible mounts, those of the kernel's own file systems too.
@@ -49,14 +47,10 @@ type Facts struct {
 	PlatformGap string
 	// ComputerName is the host name that Azure gave the VM.
 	ComputerName string
-	// NICs are the IDs of the VM's network interfaces.
-	NICs []string
 	// PassedOver names the parts of the input that no reader took.
 	PassedOver []string
-	// Resources is set, and Host is empty, for the part of an export that is no VM.
-	Resources *azureexport.Export
-	// Inventory is set, and Host is empty, for what vSphere says of any number of VMs.
-	Inventory *vsphereexport.Inventory
+	// Payload is for the platform's own join alone. Host is empty where it tells of no single machine.
+	Payload any
 }
 
 // Directories lists the configured directories, then those that were found.

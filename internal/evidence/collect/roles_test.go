@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -128,7 +127,7 @@ func TestRolesConfiguredAfterCollecting(t *testing.T) {
 	m := withMounts("/db/log", "/db/data/1")
 	m.Files("/db/log/ase/x", "/opt/tempdb/x")
 	hostOf(t, m, nil)
-	host := assemble.Host(collect.Linux(m.Evidence, collect.Options{
+	host := app.Joiner.Host(collect.Linux(m.Evidence, collect.Options{
 		Vendors: app.Collectors, Roles: roles{"/db/log/ase": "ase-log", "/db/data": "ase-data", "/opt/tempdb": "ase-temp"},
 	}))
 	collecttest.Expect(t, volumesOf(host), "/ os", "/db/data/1 ase-data", "/db/log ase-log")

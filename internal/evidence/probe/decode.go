@@ -26,9 +26,6 @@ type envelope struct {
 
 // Decode reads an evidence file. Its errors give the place and the cause.
 func Decode(text []byte) (*Evidence, error) {
-	if evidence := decodeSound(text); evidence != nil {
-		return evidence.rescrub(), nil
-	}
 	file, err := decodeEnvelope(text)
 	switch {
 	case err != nil:
@@ -54,19 +51,6 @@ func Decode(text []byte) (*Evidence, error) {
 
 // objectStart passes over a shell's ${HOME}.
 var objectStart = regexp.MustCompile(`\{(?:\s|")`)
-
-// decodeSound reads a faultless file in a third of the time that it takes to
-// place a fault. It returns nil for any other.
-func decodeSound(text []byte) *Evidence {
-	var file Evidence
-	if !bytes.Contains(text[:min(len(text), 100)], []byte(evidenceFormat)) || json.Unmarshal(text, &file) != nil ||
-		file.Format != evidenceFormat || file.Version != evidenceVersion || file.Collected.IsZero() || len(file.Probes) == 0 {
-		return nil
-	}
-	evidence := NewEvidence(file.Collected)
-	evidence.Probes = file.Probes
-	return evidence
-}
 
 func decodeEnvelope(text []byte) (envelope, error) {
 	var file envelope

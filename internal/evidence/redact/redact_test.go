@@ -9,7 +9,6 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/database/ase"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/redact"
@@ -39,7 +38,7 @@ func factsOf(evidence *probe.Evidence) collect.Facts {
 
 func findingsOf(evidence *probe.Evidence) []string {
 	var findings []string
-	for _, finding := range app.Rules.Judge(limits.New(assemble.Host(factsOf(evidence)), must(catalog.Load("")))) {
+	for _, finding := range app.Rules.Judge(limits.New(app.Joiner.Host(factsOf(evidence)), must(catalog.Load("")))) {
 		findings = append(findings, finding.Rule.ID+" "+finding.Subject+" "+string(finding.Status))
 	}
 	return findings
@@ -99,7 +98,7 @@ func TestANameThatIsAlsoAWordLeavesTheFindingsAlone(t *testing.T) {
 		if !slices.Equal(findingsOf(result.Evidence), findingsOf(original)) || !slices.Equal(result.Kept, []string{word}) {
 			t.Errorf("%s: the findings changed, or %v were kept", word, result.Kept)
 		}
-		if host := assemble.Host(factsOf(result.Evidence)); host.Name != redact.Pseudonym([]byte("key"), word) || host.VM.Name != host.Name || host.VM.ResourceGroup == "sap-rg" {
+		if host := app.Joiner.Host(factsOf(result.Evidence)); host.Name != redact.Pseudonym([]byte("key"), word) || host.VM.Name != host.Name || host.VM.ResourceGroup == "sap-rg" {
 			t.Errorf("%s: the host is %s, its VM %+v", word, host.Name, host.VM)
 		}
 	}
@@ -114,7 +113,7 @@ func TestFilesOfOneKeyJoin(t *testing.T) {
 	for key, want := range map[string]int{"one": 1, "another": 2} {
 		first, second := factsOf(must(app.Redact(inAzure, []byte("one"))).Evidence), factsOf(must(app.Redact(firmware, []byte(key))).Evidence)
 		first.Source.Collected, second.Source.Collected = inAzure.Collected, inAzure.Collected.AddDate(0, 1, 0)
-		if got := len(assemble.Landscape([]collect.Facts{first, second})); got != want || strings.Contains(first.Host.Identity.VMID, "a4b5c6") {
+		if got := len(app.Joiner.Landscape([]collect.Facts{first, second})); got != want || strings.Contains(first.Host.Identity.VMID, "a4b5c6") {
 			t.Errorf("with the key %q there are %d hosts, want %d; the ID is %s", key, got, want, first.Host.Identity.VMID)
 		}
 	}

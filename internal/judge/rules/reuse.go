@@ -67,7 +67,7 @@ func (a *Audit) wantedByAnother(volume *stack.Volume, sid string) bool {
 // standsEmpty reports whether a volume was made for a role, and nothing uses or manages it.
 func (a *Audit) standsEmpty(volume *stack.Volume, role stack.Role) bool {
 	first := volume.Directories[0]
-	return first.Role == role && a.Host.IsStraySID(role.Database(), first.SID) && volume.Owner.Value == stack.NoOwner &&
+	return first.Role == role && a.Host.IsUnusedSID(role.Database(), first.SID) && volume.Owner.Value == stack.NoOwner &&
 		!slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool { return !d.Empty || d.SID != first.SID }) &&
 		!slices.ContainsFunc(a.Host.Volumes, func(other stack.Volume) bool {
 			return other.Mount != volume.Mount && (other.Device == volume.Device || stack.Within(other.Mount, volume.Mount))

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 
+	"sapwood/internal/evidence/input"
+
 	"sapwood/internal/evidence/parse/jsonlist"
 	"sapwood/internal/evidence/parse/pasted"
 	"sapwood/internal/evidence/probe"
@@ -51,13 +53,9 @@ func (h Header) hosts() []string {
 	return []string{h.Host}
 }
 
-// File is a stored result, read into the model.
-type File struct {
-	Runs []measure.Run
-	// Evidence is nil if the result holds none.
-	Evidence *probe.Evidence
-	// Mount is the volume that bench measured, if it was found.
-	Mount string
+// Reader lets package input read the results.
+var Reader = input.Results{
+	Kinds: map[string]input.Kept{BenchFormat: input.KeptBench, WatchFormat: input.KeptWatch}, Recognise: Recognise, Read: Read, Around: Around,
 }
 
 var formatField = regexp.MustCompile(`"format"\s*:\s*"sapwood-(?:bench|watch)"`)
@@ -91,7 +89,7 @@ func Around(text []byte) []byte {
 }
 
 // Read reads a stored result, or a JSON report that holds one under "recording".
-func Read(text []byte) (*File, error) {
+func Read(text []byte) (*input.Measurement, error) {
 	var top struct {
 		Header
 		Recording json.RawMessage `json:"recording"`
@@ -122,7 +120,7 @@ func Read(text []byte) (*File, error) {
 	return file, nil
 }
 
-func readBody(format string, first, rest []byte, linesAbove int) (*File, error) {
+func readBody(format string, first, rest []byte, linesAbove int) (*input.Measurement, error) {
 	switch format {
 	case BenchFormat:
 		var bench Bench
@@ -138,7 +136,7 @@ func readBody(format string, first, rest []byte, linesAbove int) (*File, error) 
 		if len(bench.Steps) == 0 {
 			return nil, errors.New("it holds no step")
 		}
-		return &File{Runs: bench.Runs(), Mount: bench.Mount}, nil
+		return &input.Measurement{Runs: bench.Runs(), Mount: bench.Mount}, nil
 	case WatchFormat:
 		var watch Watch
 		if err := decode(first, maxWatchItems, &watch); err != nil {
@@ -148,7 +146,7 @@ func readBody(format string, first, rest []byte, linesAbove int) (*File, error) 
 			return nil, err
 		}
 		run, err := watch.Run()
-		return &File{Runs: []measure.Run{run}}, err
+		return &input.Measurement{Runs: []measure.Run{run}}, err
 	}
 	return nil, fmt.Errorf("its format is %q", format)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/input"
 )
 
 // The files were written in the lab. They stand for users' old results: never record them anew.
@@ -20,7 +21,7 @@ func stored(t *testing.T, name string) string {
 	return string(text)
 }
 
-func read(t *testing.T, text string) *File {
+func read(t *testing.T, text string) *input.Measurement {
 	t.Helper()
 	file, err := Read([]byte(text))
 	if err != nil || !Recognise([]byte(text)) {

@@ -94,7 +94,7 @@ func (o outage) systems() []controlled {
 			sids = seen
 		}
 		for _, sid := range sids {
-			if o.host.IsStraySID(kind, sid) || slices.ContainsFunc(systems, func(s controlled) bool { return s.Kind == kind && s.SID == sid }) {
+			if o.host.IsUnusedSID(kind, sid) || slices.ContainsFunc(systems, func(s controlled) bool { return s.Kind == kind && s.SID == sid }) {
 				continue
 			}
 			found := controlled{System{o.host.Host, kind, sid, Input{SID.Name, "the system ID of " + kind.Title()}}, o.host.Controls[kind]}

@@ -19,36 +19,7 @@ func Words(name string) []string {
 	return words
 }
 
-// productWords match the words that are particular to one database. The empty
-// Database stands for those that sapwood has no rules for.
-var productWords = map[Database]*regexp.Regexp{
-	// "dhdb" is how Microsoft's deployment framework names a HANA host.
-	HANA:   regexp.MustCompile(`(?:^|[^g])hana|^(?:sap)?hdb|dhdb$`),
-	ASE:    regexp.MustCompile(`sybase|^(?:sap)?(?:ase|syb)(?:db)?$`),
-	Oracle: regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
-	"":     regexp.MustCompile(`sql|maxdb|livecache|postgres|mariadb|^sdb$`),
-}
-
-// DatabasesIn returns the databases that a name or a tag's value spells out, each
-// once. The empty Database is one that sapwood has no rules for.
-func DatabasesIn(name string) []Database {
-	var named []Database
-	words := Words(name)
-	for database, pattern := range productWords {
-		if slices.ContainsFunc(words, pattern.MatchString) {
-			named = append(named, database)
-		}
-	}
-	// Beside another product, "db2" is a second host, as in hana-db2.
-	if len(named) == 0 && db2.MatchString(name) {
-		return []Database{""}
-	}
-	slices.Sort(named)
-	return named
-}
-
 var (
-	db2 = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:ibm)?db[26](?:\D|$)`)
 	// databaseEnding is for names that run together, as in azweuecpdb01.
 	databaseEnding = regexp.MustCompile(`(?:db|dbms|database|syb|ora|ase)(?:host|server|srv|vm|node|pr?o?d|qas|dev)?$|^db`)
 	englishEnding  = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
@@ -97,7 +68,7 @@ func (h *Host) DatabaseSign() string {
 	switch {
 	case h.HasOtherJob():
 		return ""
-	case len(DatabasesIn(vm.Name)) > 0 || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
+	case vm.NamedForDatabase || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
 		return "its name"
 	case strings.HasPrefix(strings.ToLower(vm.Size.Value), "standard_m"):
 		return "its M size"

@@ -70,8 +70,10 @@ func (s Source) Age(now time.Time) string {
 type Identity struct {
 	// BIOSUUID is DMI's product UUID, which a hypervisor knows too.
 	BIOSUUID string
-	// VMID is Azure's vmId.
+	// VMID is the cloud's ID for the VM.
 	VMID string
+	// Account and Group are the cloud's scopes, within which a VM's name is its own.
+	Account, Group string
 }
 
 // DiskRole gives a role to the Azure disks whose names match a pattern.

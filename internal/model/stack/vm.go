@@ -13,11 +13,18 @@ type VM struct {
 	DataDisks Fact[[]Attachment]
 	// ExportedGeneration is what Azure says. Host.Generation also asks the guest.
 	ExportedGeneration Fact[Generation]
+	// Tags are there only until the inputs are joined, since they can hold secrets.
+	Tags []Tag
+	// NamedForDatabase is true if its name spells out a product.
+	NamedForDatabase bool
 	// Purpose is what the VM's tags say that it is for. Its origin names the tag's key, never its value.
 	Purpose Fact[Purpose]
 	// Database is the product that a tag names: empty, yet known, for one that sapwood has no rules for.
 	Database Fact[Database]
 }
+
+// Tag is a label that its owner gave a VM.
+type Tag struct{ Key, Value string }
 
 // Interface is a synthetic network interface.
 type Interface struct {

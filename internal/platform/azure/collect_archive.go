@@ -27,7 +27,7 @@ var metadataInArchive = collect.Extract{
 	Amend: func(copies collect.Copies, host *stack.Host) {
 		for _, document := range archivedMetadata(copies) {
 			if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 && host.VM != nil {
-				host.VM.Purpose, host.VM.Database, host.VM.ExportedGeneration = export.VMs[0].Purpose, export.VMs[0].Database, export.VMs[0].Generation
+				host.VM.Tags, host.VM.ExportedGeneration = export.VMs[0].Tags, export.VMs[0].Generation
 				return
 			}
 		}

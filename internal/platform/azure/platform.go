@@ -15,6 +15,8 @@ var Platform = platform.Platform{
 	Rules:   azurerules.Platform,
 	Advisor: advisor.Advisor{},
 	Collect: collector,
+	Formats: formats,
+	Join:    machineJoin,
 	Redact:  redactable,
 	Bench:   benchVendor,
 	Report:  reportSections{"Azure"},

@@ -12,5 +12,7 @@ var Platform = platform.Platform{
 	Name:    stack.VMware,
 	Rules:   vsphererules.Platform,
 	Collect: collector,
+	Formats: formats,
+	Join:    machineJoin,
 	Report:  reportSections{"VMware"},
 }

@@ -11,9 +11,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report"
@@ -35,13 +33,13 @@ func recording(example, name string, oldAndNew ...string) string {
 func judged(recordings ...string) check.Result {
 	var all []collect.Facts
 	for i, text := range recordings {
-		facts := must(recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors}))
+		facts := must(app.Reader.Read([]byte(text), collect.Options{Vendors: app.Collectors}))
 		facts[0].Source.Input = fmt.Sprint(i+1, ".json")
 		// The examples were recorded on one machine.
 		facts[0].Host.Identity.BIOSUUID, facts[0].Host.Identity.VMID = "", ""
 		all = append(all, facts...)
 	}
-	hosts := assemble.Landscape(all)
+	hosts := app.Joiner.Landscape(all)
 	for _, host := range hosts {
 		host.Production = true
 	}

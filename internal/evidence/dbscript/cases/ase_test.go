@@ -13,7 +13,6 @@ import (
 	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
@@ -152,7 +151,7 @@ func TestOutputCutAnywhereGivesNoWrongVerdict(t *testing.T) {
 		}
 	}
 	checked(t, cutBefore(output, "SW1|end|partitions")).finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
-	if _, err := recognise.Read([]byte(output[:firstRow-5]), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "first row") {
+	if _, err := app.Reader.Read([]byte(output[:firstRow-5]), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "first row") {
 		t.Errorf("a cut first row gives %v", err)
 	}
 }
@@ -196,7 +195,7 @@ func TestOversizedInputIsRefused(t *testing.T) {
 	const head = "SW1|begin|ase|devices|~\nSW1|section|devices|number,low,high,status,status2,name,path|~\n"
 	const row = "SW1|row|1|0|9|2|1|a|/a|~\n"
 	for _, text := range []string{head + strings.Repeat(row, 2001), head + strings.Repeat(row, 25001), "[sssd]\n" + strings.Repeat("# a comment of some length\n", 700000)} {
-		if _, err := recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "limit") {
+		if _, err := app.Reader.Read([]byte(text), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%d bytes give %v", len(text), err)
 		}
 	}

@@ -14,11 +14,9 @@ import (
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/database/ase"
 	"sapwood/internal/database/hana"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -124,13 +122,13 @@ func checkedWith(t *testing.T, options collect.Options, inputs ...string) outcom
 	t.Helper()
 	var all []collect.Facts
 	for i, input := range inputs {
-		facts, err := recognise.Read([]byte(input), options)
+		facts, err := app.Reader.Read([]byte(input), options)
 		if err != nil {
 			t.Fatalf("input %d: %v", i+1, err)
 		}
 		all = append(all, facts...)
 	}
-	hosts := assemble.Landscape(all)
+	hosts := app.Joiner.Landscape(all)
 	for _, host := range hosts {
 		host.Production = true
 	}

@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/recognise"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
@@ -46,14 +44,14 @@ func TestConflictNamesBothFilesUnlessOneIsNewer(t *testing.T) {
 	settings := func(age time.Duration) stack.Fact[map[string]int64] {
 		var all []collect.Facts
 		for i, text := range []string{strings.Replace(asyncOn, "1 1 switch", "0 0 switch", 1), asyncOn} {
-			facts, err := recognise.Read([]byte(text), collect.Options{Vendors: app.Collectors})
+			facts, err := app.Reader.Read([]byte(text), collect.Options{Vendors: app.Collectors})
 			if err != nil {
 				t.Fatal(err)
 			}
 			facts[0].Source = stack.Source{Input: []string{"before.txt", "after.txt"}[i], Collected: now.Add(time.Duration(i) * age), FileTime: true}
 			all = append(all, facts...)
 		}
-		return assemble.Landscape(all)[0].Instances[0].ASE.Settings
+		return app.Joiner.Landscape(all)[0].Instances[0].ASE.Settings
 	}
 	if got := settings(time.Minute); got.Known || !strings.Contains(got.Origin, "1 in after.txt") || !strings.Contains(got.Origin, "0 in before.txt") {
 		t.Errorf("a minute apart: got %+v", got)

@@ -7,7 +7,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
-	"sapwood/internal/evidence/recognise"
 )
 
 func BenchmarkTwentyThousandFactTables(b *testing.B) {
@@ -18,7 +17,7 @@ func BenchmarkTwentyThousandFactTables(b *testing.B) {
 	}
 	text := []byte(output.String())
 	for b.Loop() {
-		if _, err := recognise.Read(text, collect.Options{Vendors: app.Collectors}); err != nil {
+		if _, err := app.Reader.Read(text, collect.Options{Vendors: app.Collectors}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -21,8 +21,7 @@ type VM struct {
 	NVMe, Deallocated        bool
 	OS                       stack.OSFamily
 	Generation               stack.Fact[stack.Generation]
-	Purpose                  stack.Fact[stack.Purpose]
-	Database                 stack.Fact[stack.Database]
+	Tags                     []stack.Tag
 	OSDisk                   *stack.Attachment
 	DataDisks                []stack.Attachment
 	// NICs are the IDs of its network interfaces.
@@ -43,7 +42,7 @@ func readVM(o object) (VM, error) {
 		Resource: ParseID(o.text("id", "resourceid")), VMID: o.text("vmid"), Location: o.text("location"), Zone: o.text("zone"),
 		ComputerName: cmp.Or(o.child("osprofile").text("computername"), o.text("computername")),
 		Size:         cmp.Or(o.child("hardwareprofile").text("vmsize"), o.text("vmsize")),
-		Deallocated:  isDeallocated(o), Generation: readGeneration(o), Purpose: readPurpose(o), Database: readDatabase(o),
+		Deallocated:  isDeallocated(o), Generation: readGeneration(o), Tags: readTags(o),
 	}
 	vm.Name = cmp.Or(o.text("name", "vm", "vmname"), vm.Name)
 	vm.Group = cmp.Or(o.text("resourcegroup", "resourcegroupname", "rg"), vm.Group)

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"sapwood/internal/app"
-	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/pasted/pastedtest"
 	"sapwood/internal/judge/limits"
@@ -66,7 +65,7 @@ func TestExportsSayWhatTheRecordingSays(t *testing.T) {
 		for _, name := range names {
 			session += "$ govc\n" + texts[name+".json"]
 		}
-		disks := assemble.Host(collect.Facts{Inventory: parse(t, session)}).VSphere.Disks.Value
+		disks := app.Joiner.Host(collect.Facts{Payload: parse(t, session)}).VSphere.Disks.Value
 		for i := range disks { // no export shows the hosts
 			disks[i].Cluster.Hosts, disks[i].Cluster.Disconnected = stack.Fact[int]{}, stack.Fact[[]string]{}
 		}
@@ -142,7 +141,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, host := range assemble.Landscape([]collect.Facts{{Inventory: inventory}}) {
+		for _, host := range app.Joiner.Landscape([]collect.Facts{{Payload: inventory}}) {
 			for _, finding := range app.Rules.Judge(limits.New(host, catalog.Embedded())) {
 				if finding.Status == rules.Unknown && finding.Seen == "" {
 					t.Errorf("%s is unknown without a reason", finding.Rule.ID)

@@ -1,0 +1,77 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
+	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+// Catalog holds the platforms' limits and prices.
+type Catalog = *catalog.Catalog
+
+// LoadCatalog lays a folder, if one is named, over the built-in figures. The notes name what it passed over.
+func LoadCatalog(folder string) (figures Catalog, notes []string, err error) {
+	if figures, err = catalog.Load(folder); err == nil && len(figures.Unread()) > 0 {
+		notes = []string{"--catalog reads only " + catalog.FileNames() + ", and not " + prose.List(figures.Unread()) + "."}
+	}
+	return figures, notes, err
+}
+
+// Live probes this machine, and returns it with the recording of the probes.
+// With a metadataURL, the service is asked on any machine.
+func (l Loader) Live(metadataURL string, queryDatabases bool) (*stack.Host, *probe.Evidence, error) {
+	if runtime.GOOS != "linux" && runtime.GOOS != "aix" {
+		return nil, nil, errors.New(`only a Linux or AIX host can be probed: run "sapwood collect -o FILE" there, and name that file here`)
+	}
+	live := &probe.Live{Vendors: Collectors.Probes(), MetadataURL: metadataURL}
+	defer live.Close()
+	recorder, options := probe.NewRecorder(live, l.Now()), l.options()
+	options.AskMetadata, options.QueryDatabases = metadataURL != "", queryDatabases
+	facts := collect.Host(recorder, options)
+	facts.Host.Collected = recorder.Evidence.Collected
+	input.Describe(&facts, "live host")
+	return l.hostOf(facts), recorder.Evidence, nil
+}
+
+// Recorded is the host that a stored result holds.
+func (l Loader) Recorded(evidence *probe.Evidence) *stack.Host {
+	return l.hostOf(input.Replay(evidence, l.options()))
+}
+
+// AzureQuery says which VMs to list from Azure.
+type AzureQuery = azure.Query
+
+// FromAzure asks Resource Graph, with the user's login.
+func (l Loader) FromAzure(ctx context.Context, query AzureQuery) []input.Reading {
+	bar := l.Progress("Asking Azure")
+	defer bar.Close()
+	return query.Read(ctx, l.options(), l.Now(), func(rows, total int) { bar.Set(int64(rows), int64(total)) })
+}
+
+func (l Loader) hostOf(facts collect.Facts) *stack.Host {
+	host := Joiner.Host(facts)
+	l.configure(host)
+	return host
+}
+
+// options are those for reading a file.
+func (l Loader) options() collect.Options {
+	return collect.Options{Vendors: Collectors, AskMetadata: true, QueryDatabases: true, Roles: l.Config.Roles, DiskRoles: l.Config.DiskRoles}
+}
+
+func (l Loader) configure(hosts ...*stack.Host) {
+	for _, host := range hosts {
+		host.Production = l.Config.Production
+		if host.Tuning != nil {
+			host.Tuning.Shares = l.Config.Shares
+		}
+	}
+}

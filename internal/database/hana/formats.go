@@ -1,0 +1,32 @@
+package hana
+
+import (
+	"bytes"
+
+	"sapwood/internal/database/hana/hcmt"
+	"sapwood/internal/database/hana/hwcct"
+	"sapwood/internal/evidence/input"
+	"sapwood/internal/evidence/parse/tagged"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+var formats = []input.Format{
+	input.ScriptOutput(stack.HANA, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }),
+	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, FromINI, "[persistence", "[fileio")},
+	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
+	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive},
+	{Name: "HWCCT", Shape: input.Measured, ReadRuns: hwcct.Parse, Foreign: hwcct.ErrNoResult, Late: true},
+}
+
+// readGatewayLog knows a log by the one error that sapwood can cure.
+func readGatewayLog(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+	before, _, found := bytes.Cut(bytes.ToLower(text), []byte("invalid provider type specified"))
+	if !found {
+		return nil, false, nil
+	}
+	// The name keeps the gateway from being joined to a database host.
+	host := stack.Host{Name: "Power BI gateway", Tuning: &stack.Tuning{GatewayFault: 1 + bytes.Count(before, []byte("\n"))}}
+	return []collect.Facts{{Host: host}}, true, nil
+}

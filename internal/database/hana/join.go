@@ -1,0 +1,125 @@
+package hana
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/model/stack"
+)
+
+var instanceJoin = assemble.Database{
+	Root: "/hana",
+	Words: assemble.Words{
+		// "dhdb" is how Microsoft's deployment framework names a HANA host.
+		Product:  regexp.MustCompile(`(?:^|[^g])hana|^(?:sap)?hdb|dhdb$`),
+		Prefixes: []string{"hana", "hdb"},
+		// In "bwhdb01" the H may end a SID, so it takes HANA's shared volume too.
+		Suggests: func(machine string, useWords []string) bool {
+			return strings.Contains(machine, "hdb") && slices.Contains(useWords, "shared")
+		},
+	},
+	Merge: mergeHANA, Settle: settleDisputes, Place: placeFiles,
+	Spoke: func(instance *stack.Instance) bool {
+		return instance.HANA != nil && (instance.HANA.BasePaths.Known || instance.HANA.IO.Asked())
+	},
+	HostName: func(instance *stack.Instance) string { return cmp.Or(instance.HANA, &stack.HANAInstance{}).Host },
+}
+
+func mergeHANA(instance, input *stack.Instance) {
+	from := input.HANA
+	if from == nil {
+		return
+	}
+	into := cmp.Or(instance.HANA, &stack.HANAInstance{})
+	instance.HANA = into
+	into.Version, into.Host = cmp.Or(into.Version, from.Version), cmp.Or(into.Host, from.Host)
+	assemble.Fill(&into.Memory, from.Memory)
+	assemble.FillList(&into.BasePaths, from.BasePaths)
+	assemble.FillList(&into.Disks, from.Disks)
+	assemble.FillList(&into.Active, from.Active)
+	if len(from.Answered) == 0 || len(into.Answered) == 0 {
+		assemble.FillList(&into.FileIO, from.FileIO)
+		assemble.FillList(&into.IO, from.IO)
+		into.Answered = append(into.Answered, from.Answered...)
+		return
+	}
+	// Each database has I/O and settings of its own.
+	if !slices.Contains(into.Answered, from.Answered[0]) {
+		into.Answered = append(into.Answered, from.Answered...)
+		unite(&into.IO, from.IO)
+		unite(&into.FileIO, from.FileIO)
+	} else if slices.ContainsFunc(from.IO.Value, func(io stack.HANAIO) bool { return !slices.Contains(into.IO.Value, io) }) {
+		assemble.AddGaps(instance, assemble.SeveralPeriods)
+	}
+}
+
+// unite makes a list that is whole only if both are.
+func unite[T comparable](into *stack.Fact[[]T], from stack.Fact[[]T]) {
+	for _, item := range from.Value {
+		if !slices.Contains(into.Value, item) {
+			into.Value = append(into.Value, item)
+		}
+	}
+	if into.Known && !from.Known {
+		into.Known, into.Origin = false, from.Origin
+	}
+}
+
+func settleDisputes(d assemble.Dispute) {
+	if d.Joined.HANA == nil {
+		return
+	}
+	type in = *stack.Instance
+	// Each database has settings of its own, and a copy of global.ini is one layer of them.
+	of := func(i in) string { return " of " + cmp.Or(strings.Join(i.HANA.Answered, ", "), "global.ini") }
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.HANASetting] { return &i.HANA.FileIO }, func(i in, settings []stack.HANASetting) assemble.Claims {
+		found := assemble.Claims{}
+		for _, setting := range settings {
+			found[setting.Key+of(i)] = strings.ToLower(setting.Value)
+		}
+		return found
+	})
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.HANABasePath] { return &i.HANA.BasePaths }, func(i in, paths []stack.HANABasePath) assemble.Claims {
+		found := assemble.Claims{}
+		for _, base := range paths {
+			found[base.Key+of(i)] = base.Path
+		}
+		return found
+	})
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.HANA.Memory }, assemble.Single[units.Bytes]("the memory"))
+}
+
+func placeFiles(host *stack.Host, instance *stack.Instance) {
+	hana := instance.HANA
+	if hana == nil {
+		return
+	}
+	for i := range hana.BasePaths.Value {
+		placeBasePath(host, instance.Name, &hana.BasePaths.Value[i])
+	}
+	for i := range hana.IO.Value {
+		if io := &hana.IO.Value[i]; io.Host == hana.Host {
+			assemble.FindVolume(host, &io.Place)
+		}
+	}
+}
+
+func placeBasePath(host *stack.Host, sid string, base *stack.HANABasePath) {
+	role := stack.RoleOf(stack.HANA, base.Use)
+	// The volume may be mounted below the base path, at mnt00001.
+	for _, volume := range host.VolumesOf(sid, role) {
+		if slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role && stack.Within(d.Path, base.Path) }) {
+			base.Mount = volume.Mount
+			return
+		}
+	}
+	// A path that the host itself resolved has its directories already.
+	if volume, realPath := assemble.FindVolume(host, &base.Place); volume != nil && base.RealPath == "" && !assemble.HasDirectoryFor(volume, realPath, role) {
+		volume.Directories = append(volume.Directories,
+			stack.Directory{Path: base.Path, RealPath: realPath, Role: role, SID: sid, Origin: base.Key + " in global.ini"})
+	}
+}

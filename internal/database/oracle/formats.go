@@ -1,0 +1,98 @@
+package oracle
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+
+	"sapwood/internal/evidence/input"
+	"sapwood/internal/model/stack"
+
+	"sapwood/internal/database/oracle/awr"
+	"sapwood/internal/database/oracle/sqlplus"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/parse/aix"
+)
+
+var formats = []input.Format{
+	input.ScriptOutput(stack.Oracle, FromScript),
+	{Name: "AWR or Statspack report", Read: readOracleReports, Find: findReports},
+	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readOracleSession},
+}
+
+var (
+	reportStart = regexp.MustCompile(`(?im)<!doctype html|<html[\s>]|^[ \t\f]*(?:WORKLOAD REPOSITORY|STATSPACK) `)
+	textEnd     = regexp.MustCompile(`(?m)^[ \t]*End of Report.*`)
+	htmlEnd     = regexp.MustCompile(`(?i)</html>|\z`)
+)
+
+// findReports leaves a text report that is cut short. Text and HTML are read apart.
+func findReports(text []byte) [][]input.Span {
+	if !bytes.Contains(text, []byte("End of Report")) && !bytes.Contains(text, []byte("WORKLOAD REPOSITORY")) {
+		return nil
+	}
+	found := map[*regexp.Regexp][]input.Span{}
+	for at := 0; ; {
+		start := reportStart.FindIndex(text[at:])
+		if start == nil {
+			break
+		}
+		from, mark := at+start[0], textEnd
+		if text[from] == '<' {
+			mark = htmlEnd
+		}
+		end := mark.FindIndex(text[from:])
+		if end == nil {
+			break
+		}
+		if at = from + end[1]; awr.Recognise(text[from:at]) {
+			found[mark] = append(found[mark], input.Span{From: from, To: at})
+		}
+	}
+	return [][]input.Span{found[textEnd], found[htmlEnd]}
+}
+
+func readOracleReports(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+	if !awr.Recognise(text) {
+		return nil, false, nil
+	}
+	reports, err := awr.Parse(text)
+	var facts []collect.Facts
+	for _, report := range reports {
+		facts = append(facts, FromReport(report))
+	}
+	return facts, true, err
+}
+
+// sessionWords spare other large files the readers below, which go line by line.
+var sessionWords = regexp.MustCompile(`(?i)JFS2|ELAPSED_SEC|Nodename|mounted over|LV NAME|WAIT_CLASS|BLOCK_?SIZE|LEBSZ`)
+
+// readOracleSession takes all that one terminal's log holds of several commands.
+func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
+	if !sessionWords.Match(text[:min(len(text), 1<<20)]) {
+		return nil, false, nil
+	}
+	var all []collect.Facts
+	if aix.ListsFileSystems(text) {
+		facts, err := collect.AIXFileSystems(text, options)
+		if err != nil {
+			return nil, true, err
+		}
+		all = append(all, facts)
+	}
+	if trace, ok := aix.ParseTrace(text); ok {
+		all = append(all, FromAIXTrace(trace))
+	}
+	commits, commitsErr := sqlplus.WaitClasses(text)
+	size, sizeErr := sqlplus.RedoBlockSize(text)
+	if err := cmp.Or(commitsErr, sizeErr); err != nil {
+		return nil, true, err
+	}
+	if commits != nil {
+		all = append(all, FromWaitClasses(commits))
+	}
+	if size > 0 {
+		all = append(all, FromRedoBlock(size))
+	}
+	return all, len(all) > 0, nil
+}

@@ -1,0 +1,154 @@
+package oracle
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/model/stack"
+)
+
+var instanceJoin = assemble.Database{
+	Root: "/oracle",
+	Words: assemble.Words{
+		Product:  regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
+		Prefixes: []string{"oracle", "ora"}, Programs: []string{"oracle"},
+		Uses: map[stack.Use]*regexp.Regexp{stack.Log: regexp.MustCompile(`^(?:orig|mirr)log[a-d]?$`)},
+		Suggests: func(_ string, useWords []string) bool {
+			return slices.Contains(useWords, "redo") || slices.Contains(useWords, "redolog")
+		},
+	},
+	Merge: mergeOracle, Settle: settleDisputes, Place: placeFiles,
+	Spoke: func(instance *stack.Instance) bool { return instance.Oracle != nil },
+}
+
+// mergeOracle takes from an older input what the newer lacks, and keeps the waits of both.
+func mergeOracle(instance, input *stack.Instance) {
+	instance.Oracle = cmp.Or(instance.Oracle, &stack.OracleInstance{})
+	into, from := instance.Oracle, input.Oracle
+	into.Release = cmp.Or(into.Release, from.Release)
+	for _, period := range from.Periods {
+		if input.Source.Impossible {
+			period.End = time.Time{}
+		}
+		// A longer period's average hides a busy hour here too.
+		if !period.End.IsZero() && from.Switches.Value.PerHour > into.Switches.Value.PerHour &&
+			!slices.ContainsFunc(into.Periods, func(later stack.WaitPeriod) bool { return later.End.IsZero() || later.SetsAside(period) }) {
+			into.Switches = from.Switches
+		}
+		into.Periods = append(into.Periods, period)
+	}
+	assemble.Fill(&into.RedoBlock, from.RedoBlock)
+	assemble.Fill(&into.DataBlock, from.DataBlock)
+	assemble.FillList(&into.RedoGroups, from.RedoGroups)
+	assemble.Fill(&into.Switches, from.Switches)
+	assemble.Fill(&into.IOOptions, from.IOOptions)
+	assemble.Fill(&into.Demotions, from.Demotions)
+	if len(into.DataFiles) == 0 {
+		into.DataFiles, into.TempFiles = from.DataFiles, from.TempFiles
+	}
+	if len(into.DiskGroups) == 0 {
+		into.DiskGroups = from.DiskGroups
+	}
+}
+
+// placeFiles makes volumes of the ASM disk groups, and puts each file on its volume.
+func placeFiles(host *stack.Host, instance *stack.Instance) {
+	oracle := instance.Oracle
+	for _, group := range oracle.DiskGroups {
+		if host.Volume("+"+group.Name) == nil {
+			host.Volumes = append(host.Volumes, asmVolume(host, group))
+		}
+	}
+	placeOracleFiles(host, instance.Name, stack.Data, oracle.DataFiles)
+	placeOracleFiles(host, instance.Name, stack.Temp, oracle.TempFiles)
+	for _, group := range oracle.RedoGroups.Value {
+		placeOracleFiles(host, instance.Name, stack.Log, group.Members)
+	}
+}
+
+func placeOracleFiles(host *stack.Host, sid string, use stack.Use, files []stack.Place) {
+	role := stack.RoleOf(stack.Oracle, use)
+	for i, file := range files {
+		volume, directory := volumeOfFile(host, file)
+		if volume == nil {
+			continue
+		}
+		files[i].Mount = volume.Mount
+		named := slices.ContainsFunc(volume.Directories, func(other stack.Directory) bool {
+			// SAP keeps temporary files among the data files.
+			sameUse := other.Role == role || use == stack.Temp && other.Role.Use() == stack.Data
+			configured := other.OriginKind == stack.OriginConfigured && other.Role.Use() != stack.Home && stack.Within(directory.RealPath, other.RealPath)
+			return configured || sameUse && (other.SID == "" || strings.EqualFold(other.SID, sid))
+		})
+		if !named {
+			directory.Role, directory.SID, directory.Origin, directory.OriginKind = role, strings.ToUpper(sid), "the database", stack.OriginObserved
+			volume.Directories = append(volume.Directories, directory)
+		}
+	}
+}
+
+// volumeOfFile finds the volume of a file. A path whose links nobody
+// followed is not put on the root file system, nor on a mount from a list that
+// may lack the right one.
+func volumeOfFile(host *stack.Host, file stack.Place) (*stack.Volume, stack.Directory) {
+	if file.InASM() {
+		group, _, _ := strings.Cut(strings.ToUpper(file.Path), "/")
+		return host.Volume(group), stack.Directory{Path: group, RealPath: group}
+	}
+	directory := stack.Directory{Path: path.Dir(file.Path), RealPath: path.Dir(cmp.Or(file.RealPath, file.Path))}
+	followed := file.RealPath != ""
+	if !followed {
+		if known := deepestNamed(host, file.Path); known.Path != "" {
+			directory.RealPath, followed = path.Join(known.RealPath, strings.TrimPrefix(directory.Path, known.Path)), true
+			if known.File {
+				directory.RealPath = path.Dir(known.RealPath)
+			}
+		}
+	}
+	volume := host.Covering(directory.RealPath)
+	if volume == nil || !followed && (volume.Mount == "/" || host.Volume("/") == nil && volume.Mount != directory.RealPath) {
+		return nil, directory
+	}
+	return volume, directory
+}
+
+// deepestNamed returns the known data or log directory that a path lies in, whose links were followed.
+func deepestNamed(host *stack.Host, name string) stack.Directory {
+	var deepest stack.Directory
+	for _, volume := range host.Volumes {
+		for _, directory := range volume.Directories {
+			if directory.Role.Use() != stack.Home && stack.Within(name, directory.Path) && len(directory.Path) > len(deepest.Path) {
+				deepest = directory
+			}
+		}
+	}
+	return deepest
+}
+
+func settleDisputes(d assemble.Dispute) {
+	type in = *stack.Instance
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.Oracle.RedoBlock }, assemble.Single[units.Bytes]("the redo block size"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.Oracle.DataBlock }, assemble.Single[units.Bytes]("the data block size"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[string] { return &i.Oracle.IOOptions }, func(_ in, options string) assemble.Claims {
+		return assemble.Claims{"FILESYSTEMIO_OPTIONS": cmp.Or(options, "not set")}
+	})
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.RedoGroup] { return &i.Oracle.RedoGroups }, func(_ in, groups []stack.RedoGroup) assemble.Claims {
+		found := assemble.Claims{}
+		for _, group := range groups {
+			var paths []string
+			for _, member := range group.Members {
+				paths = append(paths, member.Path)
+			}
+			slices.Sort(paths)
+			found[fmt.Sprint("redo group ", group.Number)] = fmt.Sprintf("%s at %s", group.Size, strings.Join(paths, ", "))
+		}
+		return found
+	})
+}

@@ -1,0 +1,165 @@
+package assemble
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/stack"
+)
+
+// Words say how the names of machines and disks, and tags, speak of a database.
+// All are held against the lower-case words of stack.Words.
+type Words struct {
+	// Product matches a word that is particular to the database.
+	Product *regexp.Regexp
+	// Weak matches a whole name, which counts only if it spells out no other product. It may be nil.
+	Weak *regexp.Regexp
+	// Prefixes name the database before a use, as in "hanalog" and "ase-data". The longer goes first.
+	Prefixes []string
+	// Programs are the words that, last in a disk's name, make it the home.
+	Programs []string
+	// Uses match the words that tell both a use and the database.
+	Uses map[stack.Use]*regexp.Regexp
+	// Suggests is a sign that counts only where no product is spelt out. It gets
+	// the machine's name, and the word that gave each disk its use. It may be nil.
+	Suggests func(machine string, useWords []string) bool
+}
+
+var (
+	// otherProducts are the databases that sapwood has no rules for, unless a product claims the word.
+	otherProducts = regexp.MustCompile(`sql|maxdb|livecache|postgres|mariadb|^sdb$`)
+	// Beside another product, "db2" is a second host, as in hana-db2.
+	weakOtherProduct = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:ibm)?db[26](?:\D|$)`)
+)
+
+// databasesIn returns the databases that a name or a tag's value spells out, each
+// once. The empty Database is one that sapwood has no rules for.
+func (v Vendors) databasesIn(name string) (named []stack.Database) {
+	for _, word := range stack.Words(name) {
+		before := len(named)
+		for _, database := range v.Databases {
+			if database.Words.Product.MatchString(word) {
+				named = append(named, database.Kind)
+			}
+		}
+		if len(named) == before && otherProducts.MatchString(word) {
+			named = append(named, "")
+		}
+	}
+	for _, database := range v.Databases {
+		if len(named) == 0 && database.Words.Weak != nil && database.Words.Weak.MatchString(name) {
+			return []stack.Database{database.Kind}
+		}
+	}
+	if len(named) == 0 && weakOtherProduct.MatchString(name) {
+		return []stack.Database{""}
+	}
+	slices.Sort(named)
+	return slices.Compact(named)
+}
+
+// useWords tell what a disk holds. The earlier wins, so that "log-backup" is a backup and "data-log" a log.
+var useWords = []struct {
+	use   stack.Use
+	words []string
+}{
+	{stack.Backup, []string{"backup"}}, {stack.Archive, []string{"arch", "archive", "archives"}},
+	{stack.Log, []string{"redo", "redolog", "log", "logs"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
+	{stack.Temp, []string{"temp", "tempdb"}}, {stack.System, []string{"system", "security", "diag"}},
+	{stack.Data, []string{"data"}}, {stack.Home, []string{"home", "bin"}},
+}
+
+var (
+	backupWord = regexp.MustCompile(`^(?:log|data)?(?:backups?|bku?ps?|bak|bck|bckp|bk|dumps?)$`)
+	// notDatabase matches the names of what the system, or a program beside the database, keeps.
+	notDatabase = regexp.MustCompile(`(?:^| )(?:var|usr) (?:\d+ )?(?:logs?|temp|bin|data|lib)\b|` +
+		`(?:^| )(?:sys|system|os|audit|trace|event|error|access|app|agent|install) logs?\b|\blogs? (?:audit|trace)\b`)
+)
+
+// nameHint is what one disk's name says.
+type nameHint struct {
+	use      stack.Use
+	database stack.Database
+	// word gave the use.
+	word string
+	// firm is false for a bare "data", which a cloud's tools call every disk.
+	firm bool
+}
+
+// readUse returns a word's hint and its rank, in which the lower wins. The rank is nil for a word of no use.
+func (v Vendors) readUse(word string) (hint nameHint, rank []int) {
+	if backupWord.MatchString(word) {
+		word = "backup"
+	}
+	for i, known := range useWords {
+		for _, database := range v.Databases {
+			if own := database.Words.Uses[known.use]; own != nil && own.MatchString(word) {
+				return nameHint{use: known.use, database: database.Kind, word: word}, []int{i, -1}
+			}
+		}
+		if j := slices.Index(known.words, word); j >= 0 {
+			return nameHint{use: known.use, word: word}, []int{i, j}
+		}
+	}
+	return nameHint{}, nil
+}
+
+// cutPrefix splits a word such as "hanalog", and names the database of its prefix.
+func (v Vendors) cutPrefix(word string) (prefix, rest string, kind stack.Database) {
+	for _, database := range append(slices.Clip(v.Databases), Database{Words: Words{Prefixes: []string{"sap", "db"}}}) {
+		for _, prefix := range database.Words.Prefixes {
+			if rest, ok := strings.CutPrefix(word, prefix); ok {
+				return prefix, rest, database.Kind
+			}
+		}
+	}
+	return "", word, ""
+}
+
+func (v Vendors) hintOf(name string) (hint nameHint) {
+	words := stack.Words(name)
+	if notDatabase.MatchString(strings.Join(words, " ")) {
+		return hint
+	}
+	var best []int
+	for i, word := range words {
+		prefix, core, database := v.cutPrefix(word)
+		core, endsInDisk := strings.CutSuffix(core, "disk")
+		generic := core == "data" && (endsInDisk || i+1 < len(words) && words[i+1] == "disk")
+		found, rank := v.readUse(core)
+		if rank == nil || best != nil && slices.Compare(rank, best) >= 0 || generic && database == "" && prefix != "sap" {
+			continue
+		}
+		if prefix == "" && i > 0 {
+			if before, rest, kind := v.cutPrefix(words[i-1]); rest == "" {
+				prefix, database = before, kind
+			}
+		}
+		hint, best = found, rank
+		hint.database = cmp.Or(hint.database, database)
+		hint.firm = core != "data" || hint.database != "" || prefix == "sap"
+	}
+	letters := slices.DeleteFunc(words, func(word string) bool { return word[0] <= '9' || word == "disk" })
+	for _, database := range v.Databases {
+		if hint.use == "" && len(letters) > 0 && slices.Contains(database.Words.Programs, letters[len(letters)-1]) {
+			return nameHint{use: stack.Home, database: database.Kind, firm: true}
+		}
+	}
+	return hint
+}
+
+// roleOf is the hint's role on a host whose database may be unknown. It is
+// empty if that database has no such use, but an archive is a backup at least.
+func (v Vendors) roleOf(hint nameHint, database stack.Database) stack.Role {
+	database = cmp.Or(hint.database, database)
+	switch role := stack.RoleOf(database, hint.use); {
+	case role.IsDatabase():
+		return role
+	case hint.use == stack.Archive:
+		return stack.RoleOf(database, stack.Backup)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,122 @@
+// Package input decodes a text once, tells its parts apart by their content, and hands each to its format.
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"unicode/utf8"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/archive"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/parse/jsonlist"
+	"sapwood/internal/evidence/parse/pasted"
+	"sapwood/internal/evidence/probe"
+)
+
+// Recording is the kind of a file made by "sapwood collect".
+const Recording = "sapwood recording"
+
+// RecordingFormat goes before all others, since a recording can hold their text.
+var RecordingFormat = Format{Name: Recording, Shape: Document, Read: readRecording, Alone: true, Stored: "sapwood-evidence"}
+
+// The most that one input may hold.
+const (
+	MaxSize = 64 * units.MiB
+	// MaxLoadSize is for iostat and sar as text, and has room for iostat.MaxReadings of their widest rows.
+	MaxLoadSize = 192 * units.MiB
+	// maxRecording is 500 times that of a host with 30 disks.
+	maxRecording = 32 * units.MiB
+	// maxListItems is above what MaxSize holds of the densest export, that of az vm list-skus.
+	maxListItems = 1_500_000
+)
+
+var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
+
+// Read turns one input into facts about one host or several. If the text shows
+// no host, the error says what it is. If only a part is damaged, there are facts and an error.
+func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, error) {
+	text, err := r.plain(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("the file is empty")
+	}
+	if facts, recognised, err := r.readFacts(text, options); recognised {
+		return facts, err
+	}
+	if file, err := r.readRuns(text); err == nil {
+		return nil, noHost(file)
+	}
+	return nil, refuseUnsupported(text, fmt.Errorf(`%w, nor another input that "sapwood check --help" lists`, probe.ErrNotEvidence))
+}
+
+// plain is where pasted text becomes what its tool printed, for all readers.
+func (r Reader) plain(content []byte) ([]byte, error) {
+	switch head := content[:min(len(content), 4<<10)]; {
+	case r.isPacked(content), archive.HasSections(content):
+		return content, nil
+	case bytes.IndexByte(head, 0) >= 0 && !utf8.Valid(head): // either alone also occurs in text
+		return nil, refuseUnsupported(head, nil)
+	}
+	// JSON that is still valid was not mangled, and a no-break space in the fstab that it records is a finding.
+	if text := pasted.Plain(content); len(text) == len(content) || !json.Valid(content) {
+		return text, nil
+	}
+	return content, nil
+}
+
+var jsonStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*"|\[\s*[\[{])`)
+
+func (r Reader) readFacts(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error) {
+	// A result of bench or watch has a recording in it, which alone is no input.
+	if r.Results.Recognise(text) {
+		return nil, false, nil
+	}
+	if start := jsonStart.FindIndex(text[:min(len(text), tellingHead)]); start != nil {
+		if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListItems}, text[start[0]:]); err != nil {
+			return nil, true, err
+		}
+	}
+	return r.readParts(text, options).result()
+}
+
+// Describe fills what a reader has left empty of its source.
+func Describe(facts *collect.Facts, kind string) {
+	source := &facts.Source
+	source.Kind = cmp.Or(source.Kind, kind)
+	if source.Collected.IsZero() {
+		source.Collected = facts.Host.Collected
+	}
+	switch {
+	case facts.View == collect.Outside:
+		source.Lacks = cmp.Or(source.Lacks, "mounts, stripes, file systems and fstab")
+	case facts.View == collect.Fragment && len(facts.Host.Volumes)+len(facts.Host.Disks) == 0:
+		source.Lacks = cmp.Or(source.Lacks, "disks, mounts and the VM")
+	}
+}
+
+func readRecording(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
+	if len(text) > int(maxRecording) && bytes.Contains(text, []byte(`"sapwood-evidence"`)) {
+		return nil, true, fmt.Errorf("larger than the limit of %s for a recording", maxRecording)
+	}
+	evidence, err := probe.Decode(text)
+	if err != nil {
+		return nil, !errors.Is(err, probe.ErrNotEvidence), err
+	}
+	return []collect.Facts{Replay(evidence, options)}, true, nil
+}
+
+// Replay returns what a recording shows.
+func Replay(evidence *probe.Evidence, options collect.Options) collect.Facts {
+	options.AskMetadata, options.QueryDatabases = true, true
+	facts := collect.Host(evidence, options)
+	facts.Host.Collected = evidence.Collected
+	Describe(&facts, Recording)
+	return facts
+}

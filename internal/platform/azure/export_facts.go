@@ -1,0 +1,73 @@
+package azure
+
+import (
+	"cmp"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azureexport"
+)
+
+// ExportFacts turns an export from Azure into Facts for each VM, and one more with
+// its other resources.
+func ExportFacts(export azureexport.Export, options collect.Options) []collect.Facts {
+	all := make([]collect.Facts, 0, len(export.VMs)+1)
+	for _, vm := range export.VMs {
+		all = append(all, exportedVM(vm, options))
+	}
+	if export.VMs = nil; len(export.Disks)+len(export.NICs)+len(export.Sizes)+len(export.Pages)+export.Unused() > 0 {
+		all = append(all, collect.Facts{View: collect.Outside, Payload: &export, DiskRoles: options.DiskRoles})
+	}
+	return all
+}
+
+func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts {
+	const origin = "the export"
+	vm := &stack.VM{
+		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
+		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
+		ExportedGeneration: exported.Generation, Tags: exported.Tags,
+		Size:                  stack.Missing[string]("the export names no VM size"),
+		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),
+		DataDisks:             stack.Missing[[]stack.Attachment]("the export lists no data disks"),
+		AcceleratedNetworking: stack.Missing[[]stack.Interface](`a VM's export does not show it: add the output of "az network nic list"`),
+	}
+	if exported.Size != "" {
+		vm.Size = stack.Seen(exported.Size, origin)
+	}
+	complete := func(disk *stack.Attachment) {
+		disk.WriteAccelerator.Origin = origin
+		if !disk.WriteAccelerator.Known {
+			disk.WriteAccelerator.Origin = "the export does not give the Write Accelerator setting"
+		}
+		if !disk.SKU.Provisioned() {
+			disk.Provisioned = units.Rate{}
+		}
+	}
+	if exported.OSDisk != nil {
+		complete(exported.OSDisk)
+		vm.OSDisk = stack.Seen(*exported.OSDisk, origin)
+	}
+	if exported.DataDisks != nil {
+		for i := range exported.DataDisks {
+			complete(&exported.DataDisks[i])
+		}
+		vm.DataDisks = stack.Seen(exported.DataDisks, origin)
+	}
+	facts := collect.Facts{
+		View: collect.Outside, DiskRoles: options.DiskRoles, Payload: interfaceIDs(exported.NICs), ComputerName: exported.ComputerName,
+		Host: stack.Host{
+			Name: cmp.Or(exported.Name, exported.ComputerName), Platform: stack.Azure, VM: vm, OS: stack.OS{Family: exported.OS},
+			Identity: stack.Identity{VMID: exported.VMID},
+		},
+	}
+	if exported.Shallow {
+		facts.Host.Gaps = append(facts.Host.Gaps,
+			"The export lacks the disks' types and IDs, since -Depth was too low: export again with ConvertTo-Json -Depth 10.")
+	}
+	if exported.Unmanaged {
+		facts.Host.Gaps = append(facts.Host.Gaps, "The VM has unmanaged disks, whose type is that of their storage account and is not exported.")
+	}
+	return facts
+}

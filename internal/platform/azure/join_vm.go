@@ -1,0 +1,268 @@
+package azure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azureexport"
+)
+
+// vmJoin makes one VM of all that the inputs say about it, the newest first.
+type vmJoin struct {
+	*assemble.Referee
+	pool  *resources
+	views []assemble.Sighting[*stack.VM]
+	vm    *stack.VM
+}
+
+// Join makes one VM of all the inputs.
+func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *assemble.Referee) {
+	j := vmJoin{Referee: judge, pool: r}
+	var nics interfaceIDs
+	for _, facts := range inputs {
+		if facts.Host.VM != nil {
+			j.views = append(j.views, assemble.Sighting[*stack.VM]{Value: facts.Host.VM, Source: facts.Source})
+		}
+		if nics == nil {
+			nics, _ = facts.Payload.(interfaceIDs)
+		}
+	}
+	if len(j.views) == 0 {
+		return
+	}
+	vm := *j.views[0].Value
+	j.vm, joined.Host.VM = &vm, &vm
+	j.joinNames()
+	j.joinSize()
+	j.joinOSDisk()
+	j.joinDataDisks()
+	j.joinInterfaces(nics)
+
+	host := &joined.Host
+	identify(host)
+	if vm.DataDisks.Known {
+		host.Gaps = slices.DeleteFunc(host.Gaps, func(gap string) bool { return gap == joined.PlatformGap })
+	}
+	if vm.Deallocated {
+		host.Gaps = append(host.Gaps, "The VM is deallocated.")
+	}
+	untyped := func(disk stack.Attachment) bool {
+		return disk.ID != "" && disk.Conflict == "" && (disk.SKU == "" || disk.Size == 0)
+	}
+	if joined.View == collect.Outside && slices.ContainsFunc(vm.DataDisks.Value, untyped) {
+		host.Gaps = append(host.Gaps, `Azure gives no type or size for some disks, as it does while a VM is deallocated: add the output of "az disk list".`)
+	}
+	host.Gaps = append(host.Gaps, j.Gaps...)
+	for _, source := range j.Sources {
+		if !slices.Contains(host.Sources, source.File()) {
+			host.Sources = append(host.Sources, source.File())
+		}
+	}
+}
+
+func (j *vmJoin) joinNames() {
+	vm := j.vm
+	for _, view := range j.views[1:] {
+		vm.Name, vm.ResourceGroup = cmp.Or(vm.Name, view.Value.Name), cmp.Or(vm.ResourceGroup, view.Value.ResourceGroup)
+		vm.Subscription = cmp.Or(vm.Subscription, view.Value.Subscription)
+		vm.Location, vm.Zone = cmp.Or(vm.Location, view.Value.Location), cmp.Or(vm.Zone, view.Value.Zone)
+		if !vm.ExportedGeneration.Known {
+			vm.ExportedGeneration = view.Value.ExportedGeneration
+		}
+		if !vm.Database.Known {
+			vm.Database = view.Value.Database
+		}
+		if !vm.Purpose.Known {
+			vm.Purpose = view.Value.Purpose
+		}
+	}
+}
+
+func (j *vmJoin) joinSize() {
+	if len(j.views) == 1 {
+		return
+	}
+	spellings := map[string]string{} // letter case is no difference
+	size, _ := assemble.Settle(j.Referee, "the VM size", j.views, func(vm *stack.VM) string {
+		key := strings.ToLower(vm.Size.Value)
+		spellings[key] = cmp.Or(spellings[key], vm.Size.Value)
+		return spellings[key]
+	})
+	if size.Asked() {
+		j.vm.Size = size
+	}
+}
+
+func (j *vmJoin) joinOSDisk() {
+	var seen []assemble.Sighting[stack.Attachment]
+	for _, view := range j.views {
+		if view.Value.OSDisk.Known {
+			if len(seen) == 0 {
+				j.vm.OSDisk = view.Value.OSDisk
+			}
+			seen = append(seen, assemble.Sighting[stack.Attachment]{Value: view.Value.OSDisk.Value, Source: view.Source})
+		}
+	}
+	if len(seen) > 0 {
+		disk := j.joinAttachment("the OS disk", seen)
+		j.vm.OSDisk = stack.Seen(disk, cmp.Or(disk.Origin, j.vm.OSDisk.Origin))
+		if own := j.pool.disksLike(disk, j.vm); len(own) > 0 && !j.vm.ExportedGeneration.Known {
+			j.vm.ExportedGeneration = own[0].Value.Generation
+		}
+	}
+}
+
+// joinDataDisks takes the LUNs of the first list, and of those that may be as new.
+func (j *vmJoin) joinDataDisks() {
+	lists := slices.DeleteFunc(slices.Clone(j.views), func(view assemble.Sighting[*stack.VM]) bool { return !view.Value.DataDisks.Known })
+	if len(lists) == 0 {
+		return
+	}
+	var luns []int
+	byLUN := map[int][]assemble.Sighting[stack.Attachment]{}
+	for _, list := range lists {
+		for _, disk := range list.Value.DataDisks.Value {
+			switch first := lists[0].Source; {
+			case byLUN[disk.LUN] != nil:
+			case assemble.SameAge(list.Source, first), first.Dated() != list.Source.Dated() && !assemble.Supersedes(first, list.Source):
+				luns = append(luns, disk.LUN)
+			default:
+				j.Disagree(fmt.Sprint("LUN ", disk.LUN), fmt.Sprintf("%s lists no disk there, but %s does", first.Label(), list.Source.Label()), first, list.Source)
+			}
+			byLUN[disk.LUN] = append(byLUN[disk.LUN], assemble.Sighting[stack.Attachment]{Value: disk, Source: list.Source})
+		}
+	}
+	slices.Sort(luns)
+	j.vm.DataDisks = stack.Seen(make([]stack.Attachment, len(luns)), lists[0].Value.DataDisks.Origin)
+	if len(j.views) > 1 {
+		j.vm.DataDisks.Origin = lists[0].Source.Label()
+	}
+	for i, lun := range luns {
+		j.vm.DataDisks.Value[i] = j.joinAttachment(fmt.Sprint("LUN ", lun), byLUN[lun])
+	}
+}
+
+// joinAttachment settles each field by itself: a deallocated VM's export has
+// the cache mode, and only the disk's own has its type.
+func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[stack.Attachment]) stack.Attachment {
+	newest := seen[0]
+	seen = slices.DeleteFunc(seen, func(other assemble.Sighting[stack.Attachment]) bool {
+		replaced := assemble.Differ(other.Value.Name, newest.Value.Name) && !assemble.SameAge(other.Source, newest.Source)
+		switch {
+		case replaced && !assemble.Supersedes(newest.Source, other.Source):
+			j.Disagree(label, fmt.Sprintf("it is the disk %s in %s, but %s in %s", newest.Value.Name, newest.Source.Label(),
+				other.Value.Name, other.Source.Label()), newest.Source, other.Source)
+		case replaced:
+			j.Gaps = append(j.Gaps, fmt.Sprintf("Since %s, the disk %s has taken the place of %s as %s, so what lies on it may have changed.",
+				other.Source.Label(), newest.Value.Name, other.Value.Name, label))
+		}
+		return replaced
+	})
+	disk := newest.Value
+	for _, other := range seen {
+		disk.Name, disk.ID = cmp.Or(disk.Name, other.Value.Name), cmp.Or(disk.ID, other.Value.ID)
+	}
+	own := assemble.InOrder(j.Referee, j.pool.disksLike(disk, j.vm))
+	if len(j.views) == 1 && len(own) == 0 {
+		return disk
+	}
+	for _, resource := range own {
+		seen = append(seen, assemble.Sighting[stack.Attachment]{Value: resource.Value.Attachment, Source: resource.Source})
+		j.Sources = append(j.Sources, resource.Source)
+	}
+	field := attachmentJoin{Referee: j.Referee, label: label, seen: seen}
+	disk.Caching = settleField(&field, "cache mode", func(a stack.Attachment) stack.Caching { return a.Caching })
+	disk.SKU = settleField(&field, "disk type", func(a stack.Attachment) stack.SKU { return a.SKU })
+	disk.Size = settleField(&field, "size", func(a stack.Attachment) units.Bytes { return a.Size })
+	if disk.SKU.Provisioned() {
+		bought := func(a stack.Attachment) units.Rate {
+			if a.SKU != disk.SKU {
+				return units.Rate{}
+			}
+			return a.Provisioned
+		}
+		disk.Provisioned.IOPS = settleField(&field, "IOPS", func(a stack.Attachment) units.IOPS { return bought(a).IOPS })
+		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a stack.Attachment) units.Throughput { return bought(a).Throughput })
+	}
+	if accelerator, _ := assemble.Settle(j.Referee, "Write Accelerator on "+label, field.seen,
+		func(a stack.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
+		disk.WriteAccelerator = stack.Fact[bool]{Value: accelerator.Value == "on", Known: accelerator.Known, Origin: accelerator.Origin}
+	}
+	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), strings.Join(field.conflicts, "; ")
+	if len(own) > 0 {
+		j.addOwnFields(&disk, own[0])
+	}
+	return disk
+}
+
+// addOwnFields takes what only the disk's own export shows.
+func (j *vmJoin) addOwnFields(disk *stack.Attachment, own assemble.Sighting[azureexport.Disk]) {
+	disk.ID, disk.Shared = cmp.Or(disk.ID, own.Value.ID), disk.Shared || own.Value.Shared
+	disk.SectorSize, disk.PerformancePlus = own.Value.SectorSize, own.Value.PerformancePlus
+	// A tier from before the disk grew or was converted no longer holds.
+	if own.Value.SKU == disk.SKU && own.Value.Size == disk.Size && disk.SKU.Type() == stack.PremiumSSD {
+		disk.Tier = own.Value.Tier
+	}
+	if first := j.views[0].Source; own.Value.Reserved && (j.Order(own.Source, first) < 0 || assemble.SameAge(own.Source, first)) {
+		j.vm.Deallocated = true
+	}
+}
+
+type attachmentJoin struct {
+	*assemble.Referee
+	label              string
+	seen               []assemble.Sighting[stack.Attachment]
+	origins, conflicts []string
+}
+
+func settleField[T comparable](j *attachmentJoin, name string, read func(stack.Attachment) T) T {
+	switch fact, _ := assemble.Settle(j.Referee, "the "+name+" of "+j.label, j.seen, read); {
+	case fact.Known:
+		if !slices.Contains(j.origins, fact.Origin) {
+			j.origins = append(j.origins, fact.Origin)
+		}
+		return fact.Value
+	case fact.Asked():
+		j.conflicts = append(j.conflicts, fact.Origin)
+	}
+	var unknown T
+	return unknown
+}
+
+func onOrOff(fact stack.Fact[bool]) string {
+	switch {
+	case !fact.Known:
+		return ""
+	case fact.Value:
+		return "on"
+	default:
+		return "off"
+	}
+}
+
+func (j *vmJoin) joinInterfaces(ids []string) {
+	var seen []assemble.Sighting[stack.Fact[[]stack.Interface]]
+	for _, view := range j.views {
+		seen = append(seen, assemble.Sighting[stack.Fact[[]stack.Interface]]{Value: view.Value.AcceleratedNetworking, Source: view.Source})
+	}
+	if exported, ok := j.pool.interfacesOf(j.Referee, j.vm, ids); ok {
+		j.Sources = append(j.Sources, exported.Source)
+		j.vm.AcceleratedNetworking, seen = exported.Value, append(seen, exported)
+	}
+	verdict, from := assemble.Settle(j.Referee, "accelerated networking", seen, func(nics stack.Fact[[]stack.Interface]) string {
+		return onOrOff(stack.Fact[bool]{Value: !slices.ContainsFunc(nics.Value, isSlow), Known: nics.Known})
+	})
+	if from != nil {
+		j.vm.AcceleratedNetworking = from.Value
+	} else if verdict.Asked() {
+		j.vm.AcceleratedNetworking = stack.Missing[[]stack.Interface](verdict.Origin)
+	}
+}
+
+func isSlow(nic stack.Interface) bool { return !nic.Accelerated }

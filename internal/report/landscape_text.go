@@ -106,8 +106,8 @@ func writeTask(page *term.Page, rank int, t *task) {
 
 // placeOf leaves out the kernel's name of a disk with a LUN.
 func placeOf(finding rules.Finding) string {
-	if lun, ok := strings.CutPrefix(finding.Subject, "lun:"); ok {
-		return "LUN " + lun
+	if finding.About.Kind == rules.AboutLUN {
+		return "LUN " + finding.About.Name
 	}
 	return finding.Where
 }

@@ -75,7 +75,7 @@ func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding 
 		finding.Fix = r.fix()
 	case hana.IO.Known && len(unanswered) > 0:
 		return rules.NotSeen("no input has the I/O of " + prose.List(unanswered) + ": run the script there too")
-	case hana.IO.Known && finding.Got == "":
+	case hana.IO.Known && len(figures) == 0:
 		return rules.NotSeen("there was too little I/O since the start to judge")
 	}
 	return rules.RestingOn(hana.IO, finding)

@@ -7,7 +7,6 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
@@ -95,7 +94,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	if period := oracle.Period(); period != nil {
 		wait := func(label string, wait stack.Fact[stack.Wait]) {
 			if wait.Value.Count > 0 {
-				row(label, rules.WaitText(wait.Value))
+				row(label, WaitText(wait.Value))
 			}
 		}
 		wait("commit", period.Commit)

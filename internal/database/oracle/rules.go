@@ -2,10 +2,13 @@ package oracle
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -53,7 +56,7 @@ func noteOtherWaits(finding *rules.Finding, oracle *stack.OracleInstance, judged
 	for _, node := range judged.Nodes {
 		if node.Kind == kind && isSlow(node.Wait) {
 			finding.Status = rules.Warn
-			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, rules.WaitTime(node.Average)))
+			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, WaitTime(node.Average)))
 		}
 	}
 	var others []string
@@ -64,14 +67,14 @@ func noteOtherWaits(finding *rules.Finding, oracle *stack.OracleInstance, judged
 		if isSlow(wait) && wait.Average > worst.Wait(kind).Value.Average {
 			worst = period
 		}
-		if wait.Count > 0 && period.Origin+rules.WaitText(wait) != judged.Origin+rules.WaitText(judged.Wait(kind).Value) {
-			others = append(others, rules.WaitTime(wait.Average)+" in "+period.Origin)
+		if wait.Count > 0 && (wait != judged.Wait(kind).Value || period.Origin != judged.Origin) {
+			others = append(others, WaitTime(wait.Average)+" in "+period.Origin)
 		}
 	}
 	if worst != judged {
 		finding.Status = rules.Worse(finding.Status, rules.Info)
 		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
-			worst.Origin, rules.WaitTime(worst.Wait(kind).Value.Average)))
+			worst.Origin, WaitTime(worst.Wait(kind).Value.Average)))
 	}
 	if len(others) > 1 || len(others) == 1 && worst == judged {
 		finding.Details = append(finding.Details, "Also read: "+rules.FirstFew(others)+".")
@@ -79,3 +82,29 @@ func noteOtherWaits(finding *rules.Finding, oracle *stack.OracleInstance, judged
 }
 
 func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
+
+// WaitTime writes a wait in milliseconds, to three digits.
+func WaitTime(wait time.Duration) string {
+	if wait == 0 {
+		return "under 0.5 ms"
+	}
+	ms := wait.Seconds() * 1000
+	scale := math.Pow10(max(0, 2-int(math.Floor(math.Log10(ms)))))
+	return strconv.FormatFloat(math.Round(ms*scale)/scale, 'f', -1, 64) + " ms"
+}
+
+// WaitText writes a wait's average, count and share.
+func WaitText(wait stack.Wait) string {
+	text := WaitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
+	if wait.Share > 0 {
+		text += ", " + shareText(wait.Share) + " of database time"
+	}
+	return text
+}
+
+func shareText(share float64) string {
+	if share < 0.001 {
+		return "under 0.1%"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", share*100), ".0") + "%"
+}

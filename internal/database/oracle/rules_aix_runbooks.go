@@ -24,7 +24,7 @@ type redoMove struct {
 	// wholeMount is true if dir is a file system that holds nothing else.
 	wholeMount bool
 	block      units.Bytes
-	copies     string
+	copies     int
 	options    []string
 }
 
@@ -57,7 +57,7 @@ func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Dir
 			move.size = fix.Text(fmt.Sprint((device.Size + device.Size/100).CeilIn(units.MiB), "M"))
 		}
 		if len(device.Segments) == 1 && device.Segments[0].Layout == stack.Mirrored {
-			move.copies, _, _ = strings.Cut(device.Segments[0].Type, " ")
+			move.copies = device.Segments[0].Copies
 		}
 	}
 	if move.wholeMount {
@@ -94,9 +94,9 @@ func (m redoMove) runbook() *fix.Fix {
 	fresh, old := fix.Fill("%s.new", m.dir), fix.Fill("%s.old", m.dir)
 	mklv := fix.Run("mklv", "-t", "jfs2", "-y").With(m.lv)
 	disks := []fix.Word{fix.Ask("HDISK", "the hdisk for it")}
-	if copies, err := strconv.Atoi(m.copies); err == nil {
-		mklv = mklv.And("-c", m.copies)
-		for i := 1; i < copies; i++ {
+	if m.copies > 1 {
+		mklv = mklv.And("-c", strconv.Itoa(m.copies))
+		for i := 1; i < m.copies; i++ {
 			disks = append(disks, fix.Ask(fmt.Sprint("MIRROR_HDISK_", i), "the hdisk for a further copy"))
 		}
 	}

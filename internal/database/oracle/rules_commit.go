@@ -45,7 +45,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 	}
 	commit := period.Commit.Value
 	finding := rules.Finding{
-		Status: rules.Pass, Got: rules.WaitText(commit), Want: "at most " + rules.WaitTime(sapWaitLimit), Seen: period.Origin,
+		Status: rules.Pass, Got: WaitText(commit), Want: "at most " + WaitTime(sapWaitLimit), Seen: period.Origin,
 		Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Log)),
 	}
 	if !commit.Telling() {
@@ -66,7 +66,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 	if farLonger {
 		finding.Want += ", and about the time of the redo write"
 	}
-	split := fmt.Sprintf("The redo write takes %s and the rest %s", rules.WaitTime(write), rules.WaitTime(rest))
+	split := fmt.Sprintf("The redo write takes %s and the rest %s", WaitTime(write), WaitTime(rest))
 	switch {
 	case !period.RedoWrite.Known:
 		finding.Details = []string{"The redo write's part is unknown: " + period.RedoWrite.Origin + "."}
@@ -75,7 +75,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 				"and check its output.", fix.Run("sapwood", "sql", "oracle"))}}
 		}
 	case rest <= 0:
-		finding.Details = []string{"The redo write takes " + rules.WaitTime(write) + ", which covers the commit."}
+		finding.Details = []string{"The redo write takes " + WaitTime(write) + ", which covers the commit."}
 	default:
 		finding.Details = []string{split + "."}
 	}
@@ -104,7 +104,7 @@ func blameCommits(a *rules.Audit, finding *rules.Finding, instance *stack.Instan
 	}
 	finding.Details = append(finding.Details, verdict)
 	if period.WakeUp.Known && commit > writesInACommit*write {
-		finding.Details = append(finding.Details, "Sessions run again "+rules.WaitTime(period.WakeUp.Value)+" after their redo is written.")
+		finding.Details = append(finding.Details, "Sessions run again "+WaitTime(period.WakeUp.Value)+" after their redo is written.")
 	}
 	finding.Fix = &fix.Fix{Steps: steps}
 }
@@ -157,7 +157,7 @@ func cpuSuspect(period *stack.WaitPeriod) commitSuspect {
 	const busy = 0.8
 	seen := "its load is not in the input"
 	if period.CPUBusy.Known {
-		seen = "the host was " + rules.ShareText(period.CPUBusy.Value) + " busy on average"
+		seen = "the host was " + shareText(period.CPUBusy.Value) + " busy on average"
 	}
 	return newSuspect("CPU", period.CPUBusy.Value >= busy, seen,
 		`A run queue (r) above the number of CPUs confirms it, as does a "redo synch time overhead (usec)" in V$SYSSTAT `+
@@ -170,7 +170,7 @@ func pollingSuspect(period *stack.WaitPeriod) commitSuspect {
 	if period.Polled.Known {
 		seen = "no commit polled"
 		if period.Polled.Value > 0 {
-			seen = rules.ShareText(period.Polled.Value) + " of the commits polled"
+			seen = shareText(period.Polled.Value) + " of the commits polled"
 		}
 	}
 	return newSuspect("Log writer polling", period.Polled.Value >= often, seen,
@@ -185,7 +185,7 @@ func standbySuspect(period *stack.WaitPeriod) commitSuspect {
 	seen := "the input does not show whether there is one"
 	switch {
 	case period.StandbyWrite.Known:
-		seen = fmt.Sprintf("%q takes %s", wait.Event, rules.WaitTime(wait.Average))
+		seen = fmt.Sprintf("%q takes %s", wait.Event, WaitTime(wait.Average))
 		likely = wait.Count >= period.RedoWrite.Value.Count/10 && farLongerWrites*wait.Average >= period.Commit.Value.Average-period.RedoWrite.Value.Average
 	case period.SyncStandby.Value:
 		seen = "one is set up"

@@ -61,7 +61,7 @@ func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind stack.WaitKind
 	}
 	wait := period.Wait(kind).Value
 	finding := rules.Finding{
-		Status: rules.WarnIf(wait.Average > limit), Got: rules.WaitText(wait), Want: "at most " + rules.WaitTime(limit), Seen: period.Origin,
+		Status: rules.WarnIf(wait.Average > limit), Got: WaitText(wait), Want: "at most " + WaitTime(limit), Seen: period.Origin,
 		Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
 	}
 	if noteOtherWaits(&finding, instance.Oracle, period, kind, limit); finding.Status == rules.Warn {
@@ -87,8 +87,8 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		}
 		period = &instance.Oracle.Periods[i]
 		return rules.Finding{
-			Status: rules.Warn, Got: "sessions wait for the database writer for " + rules.ShareText(period.StallShare()) + " of database time",
-			Want: "under " + rules.ShareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
+			Status: rules.Warn, Got: "sessions wait for the database writer for " + shareText(period.StallShare()) + " of database time",
+			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
 			Details: append(stallDetails(period), "The writes' own time was not seen: a whole report has it among the background events."),
 			Fix:     &fix.Fix{Steps: []fix.Step{watchDataDisks(a, "updates")}},
 		}
@@ -110,7 +110,7 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 func stallDetails(period *stack.WaitPeriod) []string {
 	var details []string
 	for _, stall := range period.Stalls {
-		details = append(details, fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, rules.WaitText(stall)))
+		details = append(details, fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, WaitText(stall)))
 	}
 	return details
 }

@@ -220,14 +220,14 @@ var filesystemIOOptions = rules.Rule{
 const largeSector = 4 * units.KiB
 
 func judgeIOOptions(a *rules.Audit, oracle *stack.OracleInstance, volumes []*stack.Volume) rules.Finding {
-	got := oracle.IOOptions.Value
-	finding := rules.Finding{Status: rules.Pass, Got: got, Want: "SETALL", Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
+	got, want := oracle.IOOptions.Value, "SETALL"
+	finding := rules.Finding{Status: rules.Pass, Got: got, Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
 	if got == "" {
 		finding.Got = "not set"
 	}
 	if a.Host.OS.Family == stack.AIX {
 		if got == "ASYNCH" && len(volumes) > 0 && !slices.ContainsFunc(volumes, func(v *stack.Volume) bool { return !slices.Contains(v.Options, "cio") }) {
-			finding.Want = got
+			want = got
 		}
 		finding.Details = []string{"On AIX, SETALL opens files for concurrent I/O, which needs redo-block-size to pass."}
 	} else {
@@ -236,17 +236,17 @@ func judgeIOOptions(a *rules.Audit, oracle *stack.OracleInstance, volumes []*sta
 			return rules.NotSeen("it is " + finding.Got + `, but the disks' sector size is unknown: check this with the file from "sapwood collect"`)
 		}
 		if sector >= largeSector {
-			finding.Want = "ASYNCH"
+			want = "ASYNCH"
 		}
 		finding.Details = []string{"The disks have sectors of up to " + byteCount(sector) + " bytes."}
 	}
-	if got != finding.Want {
+	if finding.Want = want; got != want {
 		finding.Status = rules.Warn
 		finding.Fix = &fix.Fix{Downtime: "The database must restart.", Steps: []fix.Step{
-			fix.Do("As SYSDBA: ALTER SYSTEM SET filesystemio_options = " + finding.Want + " SCOPE = SPFILE;"),
+			fix.Do("As SYSDBA: ALTER SYSTEM SET filesystemio_options = " + want + " SCOPE = SPFILE;"),
 			fix.Do("Restart the database. With SETALL the file cache no longer backs Oracle's own, so see that the buffer cache is large enough."),
 		}}
-		if finding.Want != "SETALL" {
+		if want != "SETALL" {
 			finding.Fix.Steps[1].Say = "Restart the database."
 		}
 	}

@@ -167,7 +167,7 @@ func aixSegment(lv aixtext.LogicalVolume, members []*stack.Device) stack.Segment
 		segment.Type = "spread in partitions of " + lv.PartitionSize.String()
 	}
 	if lv.Copies > 1 {
-		segment.Layout, segment.Type = stack.Mirrored, strconv.Itoa(lv.Copies)+" copies"
+		segment.Layout, segment.Copies, segment.Type = stack.Mirrored, lv.Copies, strconv.Itoa(lv.Copies)+" copies"
 	}
 	return segment
 }

@@ -3,7 +3,6 @@
 package check
 
 import (
-	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -80,7 +79,7 @@ func findingsOf(set rules.Set, model *limits.Model) []rules.Finding {
 		outside.Production = model.Host.Production
 		luns := model.Host.UnmatchedLUNs()
 		for _, finding := range set.Judge(model.For(outside)) {
-			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.Subject == fmt.Sprint("lun:", lun) })
+			unmatched := slices.ContainsFunc(luns, func(lun int) bool { return finding.About == rules.LUNSubject(lun) })
 			judged := slices.ContainsFunc(findings, func(other rules.Finding) bool { return other.Rule == finding.Rule && other.Subject == finding.Subject })
 			if unmatched && !judged {
 				findings = append(findings, finding)

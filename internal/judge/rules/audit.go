@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -42,26 +41,26 @@ func (s Set) Audit(model *limits.Model) *Audit {
 }
 
 // Report files a finding of the rule at hand.
-func (a *Audit) Report(subject, where string, mounts []string, finding Finding) {
-	finding.Rule, finding.Subject, finding.Where, finding.Mounts = a.rule, subject, where, mounts
+func (a *Audit) Report(about Subject, where string, mounts []string, finding Finding) {
+	finding.Rule, finding.About, finding.Subject, finding.Where, finding.Mounts = a.rule, about, about.String(), where, mounts
 	a.findings = append(a.findings, finding)
 }
 
 // OnHost reports on the host, and names the volumes affected.
 func (a *Audit) OnHost(volumes []*stack.Volume, finding Finding) {
-	a.Report("host", "", MountsOf(volumes), finding)
+	a.Report(Subject{Kind: AboutHost}, "", MountsOf(volumes), finding)
 }
 
 // OnMount reports on a volume.
 func (a *Audit) OnMount(mount string, finding Finding) {
-	a.Report("mount:"+mount, mount, []string{mount}, finding)
+	a.Report(Subject{AboutMount, mount}, mount, []string{mount}, finding)
 }
 
 // OnDisk reports on a disk, by its LUN if it has one.
 func (a *Audit) OnDisk(disk *stack.Disk, finding Finding) {
-	subject := "disk:" + disk.Name
+	subject := Subject{AboutDisk, disk.Name}
 	if disk.LUN.Known {
-		subject = fmt.Sprint("lun:", disk.LUN.Value)
+		subject = LUNSubject(disk.LUN.Value)
 	}
 	a.Report(subject, disk.Label(), MountsOf(a.Carried[disk.Name]), finding)
 }
@@ -69,7 +68,7 @@ func (a *Audit) OnDisk(disk *stack.Disk, finding Finding) {
 // OnInstance reports on a database.
 func (a *Audit) OnInstance(instance *stack.Instance, finding Finding) {
 	name := cmp.Or(instance.Name, string(instance.Kind))
-	a.Report("db:"+name, instance.Kind.Title()+" "+instance.Name, finding.Mounts, finding)
+	a.Report(Subject{AboutDatabase, name}, instance.Kind.Title()+" "+instance.Name, finding.Mounts, finding)
 }
 
 // OnSLES reports whether a host runs SUSE Linux Enterprise.

@@ -114,12 +114,12 @@ func (a *Audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) 
 		finding.Fix.Steps = slices.Insert(finding.Fix.Steps, 0, fix.Do("Switch barriers on now.", fix.Run("mount", "-o", "remount,barrier", volume.Mount)))
 	}
 	finding.Got = strings.Join(found, ",")
-	status, detail := a.barrierHarm(fsType, finding.Got, device)
+	status, detail := a.barrierHarm(fsType, found, device)
 	finding.Status, finding.Details = status, []string{detail}
 	return finding
 }
 
-func (a *Audit) barrierHarm(fsType, options string, device *stack.Device) (Status, string) {
+func (a *Audit) barrierHarm(fsType string, options []string, device *stack.Device) (Status, string) {
 	effect := barriersObeyed
 	if fsType == "xfs" {
 		effect = xfsBarriers(a.Host.OS)
@@ -129,7 +129,7 @@ func (a *Audit) barrierHarm(fsType, options string, device *stack.Device) (Statu
 		return holdsWrites
 	})
 	switch {
-	case effect == barriersRefused || fsType == "xfs" && strings.Contains(options, "="):
+	case effect == barriersRefused || fsType == "xfs" && slices.ContainsFunc(options, func(option string) bool { return strings.HasPrefix(option, "barrier=") }):
 		return Fail, "This system's XFS refuses the option: the next mount will fail, and the boot with it."
 	case effect == barriersIgnored:
 		return Warn, "This system's XFS ignores the option; after an upgrade the mount will fail."

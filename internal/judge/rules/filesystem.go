@@ -170,7 +170,7 @@ var xfsGeometry = Rule{
 			unit, width := units.Bytes(MountNumber(volume, "sunit"))*units.Sector, units.Bytes(MountNumber(volume, "swidth"))*units.Sector
 			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: "/proc/self/mountinfo"}
 			if unit > 0 && stripe.Chunk > 0 {
-				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); finding.Got == finding.Want {
+				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); unit == stripe.Chunk && int(width/unit) == stripe.Width {
 					finding.Status = Pass
 				} else if unit%stripe.Chunk != 0 {
 					finding.Status = Warn

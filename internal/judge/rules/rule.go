@@ -4,6 +4,7 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
@@ -91,10 +92,39 @@ func Worse(a, b Status) Status {
 	return a
 }
 
+// SubjectKind is what a finding can be about.
+type SubjectKind string
+
+// The kinds of subject. A disk that has a LUN goes by that.
+const (
+	AboutHost     SubjectKind = "host"
+	AboutMount    SubjectKind = "mount"
+	AboutLUN      SubjectKind = "lun"
+	AboutDisk     SubjectKind = "disk"
+	AboutDatabase SubjectKind = "db"
+)
+
+// Subject is one thing on a host, or the host, which needs no name.
+type Subject struct {
+	Kind SubjectKind
+	Name string
+}
+
+// LUNSubject is the disk at a LUN.
+func LUNSubject(lun int) Subject { return Subject{AboutLUN, strconv.Itoa(lun)} }
+
+func (s Subject) String() string {
+	if s.Kind == AboutHost {
+		return string(s.Kind)
+	}
+	return string(s.Kind) + ":" + s.Name
+}
+
 // Finding is one rule's verdict on one subject.
 type Finding struct {
-	Rule *Rule
-	// Subject is "host", "mount:PATH", "lun:N", "db:NAME", or "disk:NAME" without a LUN.
+	Rule  *Rule
+	About Subject
+	// Subject is About as reports and waivers spell it.
 	Subject string
 	// Where is the subject in prose.
 	Where  string

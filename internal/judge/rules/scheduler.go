@@ -20,14 +20,14 @@ var ioScheduler = Rule{
 			return
 		}
 		for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
-			finding := Finding{Status: Pass}
+			var finding Finding
 			for i, disk := range a.Host.DisksOf(volume) {
 				if next := a.judgeScheduler(volume, a.Host.Tuning.Schedulers[disk.Name]); i == 0 || next.Status.Compare(finding.Status) < 0 {
 					finding = next
 				}
 			}
 			// Under multipath the map's scheduler counts, and the paths' are left alone.
-			if finding.Seen != "" && volume.Device.Layer(stack.Multipath) == nil {
+			if finding.Status != "" && volume.Device.Layer(stack.Multipath) == nil {
 				a.OnMount(volume.Mount, finding)
 			}
 		}
@@ -35,11 +35,12 @@ var ioScheduler = Rule{
 }
 
 func (a *Audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string]) Finding {
-	finding := Finding{Status: Warn, Got: scheduler.Value, Want: "none", Seen: scheduler.Origin}
+	want := "none"
 	strict := a.need(a.mainRole(volume)).NoScheduler
 	if version, ok := ReleaseNumber(a.Host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
-		finding.Want = "noop" // its name before blk-mq
+		want = "noop" // its name before blk-mq
 	}
+	finding := Finding{Status: Warn, Got: scheduler.Value, Want: want, Seen: scheduler.Origin}
 	switch {
 	case !scheduler.Known:
 		return NotSeen("the scheduler of a disk was not seen")
@@ -54,7 +55,7 @@ func (a *Audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string
 	finding.Fix = &fix.Fix{
 		Notes: []string{"If saptune or tuned manages this host, change it there instead."},
 		Steps: []fix.Step{fix.Do("Set it for every disk, now and at each boot. The way back is to remove the file and reboot.",
-			fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + finding.Want + `"`}},
+			fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + want + `"`}},
 			fix.Run("udevadm", "control", "--reload"), fix.Run("udevadm", "trigger", "--subsystem-match=block", "--action=change"))},
 	}
 	return finding

@@ -142,7 +142,7 @@ var stripeSize = Rule{
 					}
 				}
 			}
-			return finding, finding.Got != ""
+			return finding, stripes.Value[len(stripes.Value)-1].Width > 1
 		})
 	},
 }

@@ -65,6 +65,8 @@ type Segment struct {
 	Length units.Bytes
 	// Width counts the members that hold distinct data.
 	Width int
+	// Copies is set where a volume manager keeps several of each block.
+	Copies int
 	// Chunk is the stripe size, where Width is above 1.
 	Chunk   units.Bytes
 	Members []*Device

@@ -29,8 +29,8 @@ var (
 
 // virtualSet is the virtual disks behind one subject.
 type virtualSet struct {
-	subject, where string
-	mounts         []string
+	subject rules.Subject
+	mounts  []string
 	// roles is empty where the guest was not seen, and for a raw disk.
 	roles []stack.Role
 	disks []*stack.VirtualDisk
@@ -62,7 +62,7 @@ func virtualSets(a *rules.Audit) []virtualSet {
 		sets = append(sets, set)
 	}
 	for _, volume := range a.Host.DatabaseVolumes() {
-		set := virtualSet{subject: "mount:" + volume.Mount, where: volume.Mount, mounts: []string{volume.Mount}}
+		set := virtualSet{subject: rules.Subject{Kind: rules.AboutMount, Name: volume.Mount}, mounts: []string{volume.Mount}}
 		for _, directory := range a.Directories(volume) {
 			set.roles = append(set.roles, directory.Role)
 		}
@@ -74,13 +74,13 @@ func virtualSets(a *rules.Audit) []virtualSet {
 	}
 	for _, disk := range a.Host.Disks {
 		if disk.Claim.Value.IsDatabase() && len(a.Carried[disk.Name]) == 0 {
-			add(virtualSet{subject: "disk:" + disk.Name, where: disk.Name}, []string{disk.Name})
+			add(virtualSet{subject: rules.Subject{Kind: rules.AboutDisk, Name: disk.Name}}, []string{disk.Name})
 		}
 	}
 	lost := len(a.Host.Disks) == 0 || slices.ContainsFunc(sets, func(set virtualSet) bool { return len(set.unmatched) > 0 })
 	for i := range vm.Disks.Value {
 		if disk := &vm.Disks.Value[i]; lost && disk.Device == "" {
-			sets = append(sets, virtualSet{subject: "disk:" + disk.Label, where: disk.Label, disks: []*stack.VirtualDisk{disk}})
+			sets = append(sets, virtualSet{subject: rules.Subject{Kind: rules.AboutDisk, Name: disk.Label}, disks: []*stack.VirtualDisk{disk}})
 		}
 	}
 	return sets
@@ -111,7 +111,7 @@ func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virt
 			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(a.Host.VSphere.Name, a.Host.Name)))
 		}
 		if worst.Status != "" {
-			a.Report(set.subject, set.where, set.mounts, worst)
+			a.Report(set.subject, set.subject.Name, set.mounts, worst)
 		}
 	}
 }

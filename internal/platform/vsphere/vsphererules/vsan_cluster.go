@@ -30,7 +30,7 @@ func byCluster(judge func(*stack.VirtualDisk) rules.Finding) func(*rules.Audit) 
 			}
 		}
 		if worst.Status != "" {
-			a.Report("host", "", slices.Compact(mounts), worst)
+			a.Report(rules.Subject{Kind: rules.AboutHost}, "", slices.Compact(mounts), worst)
 		}
 	}
 }

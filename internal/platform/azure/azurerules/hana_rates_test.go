@@ -1,10 +1,12 @@
-package rules_test
+package azurerules_test
 
 import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 )
 
 func TestMicrosoftsHANALayoutsDoNotWarn(t *testing.T) {
@@ -21,21 +23,21 @@ func TestMicrosoftsHANALayoutsDoNotWarn(t *testing.T) {
 		"M832is_16_v3 4xv2:4560GiB:15000:1000 v2:500GiB:10000:600", "M896ixds_32_v3 2xv2:18240GiB:40000:1000 v2:500GiB:10000:600",
 	} {
 		words := strings.Fields(row)
-		f := hanaOn(words[0], words[1], words[2])(t)
+		f := ruletest.HANAOn(words[0], words[1], words[2])(t)
 		expect := func(subject string) {
-			if got := f.finding("hana-performance", subject); got.Status != rules.Pass && got.Status != rules.Info {
+			if got := f.Finding("hana-performance", subject); got.Status != rules.Pass && got.Status != rules.Info {
 				t.Errorf("%s: %s is %s: %s, want %s", row, subject, got.Status, got.Got, got.Want)
 			}
 		}
-		expect(hanaData)
-		expect(hanaLog)
+		expect(ruletest.OnHANAData)
+		expect(ruletest.OnHANALog)
 		// Microsoft allows a read cache under the data.
 		for _, disk := range f.DisksOf(f.Volume("/hana/data")) {
 			if disk.Attachment.Value.Cachable() {
-				disk.Attachment.Value.Caching = readOnly
+				disk.Attachment.Value.Caching = stack.CacheReadOnly
 			}
 		}
-		expect(hanaData)
+		expect(ruletest.OnHANAData)
 	}
 }
 
@@ -49,11 +51,17 @@ func TestHANARatesFollowTheMemory(t *testing.T) {
 		{"M624s_12_v3", data, log, "1,300 MB/s and 40,000 IOPS", "600 MB/s and 6,000 IOPS"},
 		{"M416ms_v2", "4xP30", "P40", "1,000 MB/s", "375 MB/s"},
 	} {
-		f := hanaOn(c.size, c.data, c.log)(t)
-		for subject, want := range map[string]string{hanaData: c.wantData, hanaLog: c.wantLog} {
-			if got := f.finding("hana-performance", subject); got.Status != rules.Warn || !strings.HasPrefix(got.Want, want+" for ") {
+		f := ruletest.HANAOn(c.size, c.data, c.log)(t)
+		for subject, want := range map[string]string{ruletest.OnHANAData: c.wantData, ruletest.OnHANALog: c.wantLog} {
+			if got := f.Finding("hana-performance", subject); got.Status != rules.Warn || !strings.HasPrefix(got.Want, want+" for ") {
 				t.Errorf("%s: %s is %s and wants %s; want a warning for %s", c.size, subject, got.Status, got.Want, want)
 			}
 		}
 	}
+}
+
+func TestASlowHANAVolumeIsSpedUpOnline(t *testing.T) {
+	ruletest.InOrder(t, ruletest.Script(ruletest.HANAOn("M64s", "4xP15", "v2:512GiB:3000:125")(t).Finding("hana-performance", ruletest.OnHANALog)),
+		"more a month", "--disk-iops-read-write 4000 --disk-mbps-read-write 300")
+	ruletest.InOrder(t, ruletest.Script(ruletest.HANAOn("M64s", "2xP15", "3xP15")(t).Finding("hana-performance", ruletest.OnHANAData)), "--set tier=P40")
 }

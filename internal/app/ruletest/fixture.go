@@ -1,4 +1,5 @@
-package rules_test
+// Package ruletest builds hosts for the tests of rules in any folder, and judges them by all rules.
+package ruletest
 
 import (
 	"fmt"
@@ -16,52 +17,54 @@ import (
 	"sapwood/internal/report/emit"
 )
 
+// The mounts of ASE's hosts, and the subjects of findings on data and log.
 const (
-	none      = stack.CacheNone
-	readOnly  = stack.CacheReadOnly
-	readWrite = stack.CacheReadWrite
-
-	aseData = "/sybase/AS1/sapdata_1"
-	aseLog  = "/sybase/AS1/saplog_1"
+	ASEData    = "/sybase/AS1/sapdata_1"
+	ASELog     = "/sybase/AS1/saplog_1"
+	OnASEData  = "mount:" + ASEData
+	OnASELog   = "mount:" + ASELog
+	OnHANAData = "mount:/hana/data"
+	OnHANALog  = "mount:/hana/log"
 )
 
-// fixture is a host that is sound until a test changes it.
-type fixture struct {
+// Fixture is a host that is sound until a test changes it.
+type Fixture struct {
 	*stack.Host
-	t testing.TB
+	T testing.TB
 }
 
-func newFixture(t testing.TB, size string) fixture {
+// New is a production VM of a size, such as "M64s", with its OS disk only.
+func New(t testing.TB, size string) Fixture {
 	host := layout.Host("Standard_" + size)
 	host.Name, host.Production, host.OS = "dbhost", true, stack.OS{Family: stack.Linux, ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
 	host.Inside, host.Fstab = true, stack.Seen[[]stack.FstabEntry](nil, "/etc/fstab")
 	vm := host.VM
 	vm.Name, vm.ResourceGroup, vm.Subscription, vm.Location = "dbhost", "sap-rg", "sub-1", "westeurope"
-	vm.OSDisk = stack.Seen(stack.Attachment{Name: "os", SKU: stack.PremiumSSD, Size: 128 * units.GiB, Caching: readWrite}, "test")
+	vm.OSDisk = stack.Seen(stack.Attachment{Name: "os", SKU: stack.PremiumSSD, Size: 128 * units.GiB, Caching: stack.CacheReadWrite}, "test")
 	vm.AcceleratedNetworking = stack.Seen([]stack.Interface{{Name: "eth0", Accelerated: true}}, "test")
 	host.Disks = []stack.Disk{{Name: "sda", Kind: stack.OSDisk, Attachment: vm.OSDisk}}
 	host.Volumes = []stack.Volume{{
 		Mount: "/", FSType: "xfs", Device: &stack.Device{Name: "sda", Path: "/dev/sda", Kind: stack.WholeDisk},
 		Usage: stack.Seen(stack.Usage{Used: units.GiB, Available: 9 * units.GiB}, "test"),
 	}}
-	return fixture{host, t}
+	return Fixture{host, t}
 }
 
-// mount adds a volume on disks of its own, with its line in fstab.
-func (f fixture) mount(dir string, role stack.Role, spec string, mode stack.Caching, stripeKiB units.Bytes) fixture {
-	f.t.Helper()
+// Mount adds a volume on disks of its own, with its line in fstab.
+func (f Fixture) Mount(dir string, role stack.Role, spec string, mode stack.Caching, stripeKiB units.Bytes) Fixture {
+	f.T.Helper()
 	disks, err := layout.ParseDisks(spec, catalog.Embedded())
 	if err == nil {
 		disks, err = layout.WithCaching(disks, mode)
 	}
 	if err != nil {
-		f.t.Fatal(err)
+		f.T.Fatal(err)
 	}
 	for i := range disks {
 		disks[i].Name = layout.DiskName(len(f.VM.DataDisks.Value) + i)
 	}
-	directory := directoryAt(dir, role)
-	group, lv, ok := rules.ConventionalNames(directory)
+	directory := DirectoryAt(dir, role)
+	group, lv, ok := app.Rules.ConventionalNames(directory)
 	if !ok {
 		group, lv = "vg_"+path.Base(dir), "lv"
 	}
@@ -78,47 +81,40 @@ func (f fixture) mount(dir string, role stack.Role, spec string, mode stack.Cach
 	return f
 }
 
-func directoryAt(dir string, role stack.Role) stack.Directory {
+// DirectoryAt is a directory of the system AS1.
+func DirectoryAt(dir string, role stack.Role) stack.Directory {
 	return stack.Directory{Path: dir, RealPath: dir, Role: role, SID: "AS1"}
 }
 
-// place puts a directory on whichever volume covers it.
-func (f fixture) place(dir string, role stack.Role) *stack.Directory {
+// Place puts a directory on whichever volume covers it.
+func (f Fixture) Place(dir string, role stack.Role) *stack.Directory {
 	volume := f.Covering(dir)
-	volume.Directories = append(volume.Directories, directoryAt(dir, role))
+	volume.Directories = append(volume.Directories, DirectoryAt(dir, role))
 	return &volume.Directories[len(volume.Directories)-1]
 }
 
-func (f fixture) lun(number int) *stack.Attachment {
+// LUN returns a data disk's settings, to be changed.
+func (f Fixture) LUN(number int) *stack.Attachment {
 	return &f.Disk(layout.DiskName(number)).Attachment.Value
 }
 
-func (f fixture) accelerate(luns ...int) fixture {
+// Accelerate switches Write Accelerator on.
+func (f Fixture) Accelerate(luns ...int) Fixture {
 	for _, number := range luns {
-		f.lun(number).WriteAccelerator.Value = true
+		f.LUN(number).WriteAccelerator.Value = true
 		f.VM.DataDisks.Value[number].WriteAccelerator.Value = true
 	}
 	return f
 }
 
-// ase has data on LUNs 0 to 2 and the log on LUN 3.
-func ase(t testing.TB) fixture {
-	return newFixture(t, "E64s_v3").mount(aseData, "ase-data", "3xP30", readOnly, 128).mount(aseLog, "ase-log", "P20", none, 0)
-}
-
-// hana has data on LUNs 0 to 3 and the log on LUNs 4 to 6.
-func hana(t testing.TB) fixture {
-	return newFixture(t, "M64s").mount("/hana/data", "hana-data", "4xP15", none, 256).
-		mount("/hana/log", "hana-log", "3xP15", none, 64).accelerate(4, 5, 6)
-}
-
-func (f fixture) judge() []rules.Finding {
+// Judge applies all rules.
+func (f Fixture) Judge() []rules.Finding {
 	return app.Rules.Judge(limits.New(f.Host, catalog.Embedded()))
 }
 
-// finding returns the zero Finding if there is none.
-func (f fixture) finding(rule, subject string) rules.Finding {
-	for _, finding := range f.judge() {
+// Finding returns the zero Finding if there is none.
+func (f Fixture) Finding(rule, subject string) rules.Finding {
+	for _, finding := range f.Judge() {
 		if finding.Rule.ID == rule && finding.Subject == subject {
 			return finding
 		}
@@ -126,10 +122,11 @@ func (f fixture) finding(rule, subject string) rules.Finding {
 	return rules.Finding{}
 }
 
-func script(finding rules.Finding) string { return strings.Join(emit.Lines(finding.Fix), "\n") }
+// Script is a finding's fix as a shell script.
+func Script(finding rules.Finding) string { return strings.Join(emit.Lines(finding.Fix), "\n") }
 
-// inOrder demands the parts in the text, one after the other.
-func inOrder(t *testing.T, text string, parts ...string) {
+// InOrder demands the parts in the text, one after the other.
+func InOrder(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	rest := text
 	for _, part := range parts {

@@ -1,10 +1,11 @@
-package rules_test
+package vsphererules_test
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -14,12 +15,12 @@ func seen[T any](value T) stack.Fact[T] { return stack.Seen(value, "test") }
 
 // virtualHANA passes every rule of vSphere. It has the system on sda, data on
 // lun0 and lun1, the log on lun2 and backups on lun3.
-func virtualHANA(t testing.TB, architecture stack.Architecture) fixture {
-	f := newFixture(t, "M64s").mount("/hana/data", "hana-data", "2xP30", none, 256).
-		mount("/hana/log", "hana-log", "P20", none, 0).mount("/hana/backup", "hana-backup", "P30", none, 0).tuned()
+func virtualHANA(t testing.TB, architecture stack.Architecture) ruletest.Fixture {
+	f := ruletest.New(t, "M64s").Mount("/hana/data", "hana-data", "2xP30", stack.CacheNone, 256).
+		Mount("/hana/log", "hana-log", "P20", stack.CacheNone, 0).Mount("/hana/backup", "hana-backup", "P30", stack.CacheNone, 0).Tuned()
 	f.VM, f.Platform, f.VSphere = nil, stack.VMware, &stack.VSphereVM{Name: "hana01", Guest: map[string]stack.GuestDisk{}}
-	f.set(stack.PVSCSIQueueDepth, 254)
-	f.set(stack.PVSCSIRingPages, 32)
+	f.Set(stack.PVSCSIQueueDepth, 254)
+	f.Set(stack.PVSCSIRingPages, 32)
 	policy := stack.DefaultPolicy("HANA", "test")
 	if architecture == stack.OSA {
 		policy.ReservedPercent, policy.StripeWidth = seen(100), seen(8)
@@ -43,9 +44,9 @@ func virtualHANA(t testing.TB, architecture stack.Architecture) fixture {
 }
 
 // complaints lists the findings of vSphere's rules that are no pass.
-func (f fixture) complaints() (text string, passes int) {
+func complaints(f ruletest.Fixture) (text string, passes int) {
 	var lines []string
-	for _, finding := range f.judge() {
+	for _, finding := range f.Judge() {
 		switch id := finding.Rule.ID; {
 		case !strings.HasPrefix(id, "vsan-") && !strings.HasPrefix(id, "pvscsi-"):
 		case finding.Status == rules.Pass:
@@ -109,11 +110,11 @@ func TestVSANRules(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := virtualHANA(t, test.architecture)
-			if got, passes := f.complaints(); got != "" || passes < 28 {
+			if got, passes := complaints(f); got != "" || passes < 28 {
 				t.Fatalf("the healthy twin has %d passes and %q", passes, got)
 			}
 			test.change(f.VSphere.VirtualDisk(test.device))
-			if got, _ := f.complaints(); got != test.want {
+			if got, _ := complaints(f); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -129,7 +130,7 @@ func TestAnUnseenPolicyNeverPasses(t *testing.T) {
 		f := virtualHANA(t, stack.OSA)
 		change(f.VSphere.VirtualDisk("lun1"))
 		for _, rule := range []string{"compliance", "failures", "raid", "checksum", "iops-limit", "reservation", "stripe-width"} {
-			if got := f.finding("vsan-"+rule, "mount:/hana/data"); got.Status != rules.Unknown || got.Seen == "" {
+			if got := f.Finding("vsan-"+rule, "mount:/hana/data"); got.Status != rules.Unknown || got.Seen == "" {
 				t.Errorf("%s: vsan-%s is %q, since %q", name, rule, got.Status, got.Seen)
 			}
 		}
@@ -140,12 +141,12 @@ func TestAnUnmatchedDiskIsStillJudged(t *testing.T) {
 	f := virtualHANA(t, stack.OSA)
 	disk := f.VSphere.VirtualDisk("lun2")
 	disk.Device, disk.Policy.Value.Failures, disk.Policy.Value.Name = "", seen(0), "x\n$(reboot)"
-	finding := f.finding("vsan-failures", "disk:Hard disk 4")
+	finding := f.Finding("vsan-failures", "disk:Hard disk 4")
 	if finding.Status != rules.Fail {
 		t.Fatalf("got %+v", finding)
 	}
-	inOrder(t, script(finding), "Hard disk 4 of the VM hana01", "clone", "$(reboot)", "way back")
-	for line := range strings.Lines(script(finding)) {
+	ruletest.InOrder(t, ruletest.Script(finding), "Hard disk 4 of the VM hana01", "clone", "$(reboot)", "way back")
+	for line := range strings.Lines(ruletest.Script(finding)) {
 		if !strings.HasPrefix(line, "# ") {
 			t.Errorf("a policy's name has left its comment: %s", line)
 		}
@@ -157,7 +158,7 @@ func TestAGuestAloneShowsItsControllers(t *testing.T) {
 	f.VSphere.Disks = stack.Missing[[]stack.VirtualDisk]("not collected")
 	expect := func(want string) {
 		t.Helper()
-		if got, _ := f.complaints(); got != want {
+		if got, _ := complaints(f); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -165,7 +166,7 @@ func TestAGuestAloneShowsItsControllers(t *testing.T) {
 	f.VSphere.Guest["lun2"] = stack.GuestDisk{Controller: stack.Controller{Name: "host2"}}
 	expect("unknown vsan-policy host; unknown pvscsi-controller mount:/hana/log")
 	f.VSphere.Guest["lun2"] = f.VSphere.Guest["sda"]
-	f.set(stack.PVSCSIRingPages, 8)
+	f.Set(stack.PVSCSIRingPages, 8)
 	expect("warn pvscsi-controller mount:/hana/log; warn pvscsi-queues host; unknown vsan-policy host")
-	inOrder(t, script(f.finding("pvscsi-queues", "host")), "options vmw_pvscsi ring_pages=32", "dracut")
+	ruletest.InOrder(t, ruletest.Script(f.Finding("pvscsi-queues", "host")), "options vmw_pvscsi ring_pages=32", "dracut")
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var formats = withinLimits(
-	input.ScriptOutput(stack.ASE, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }),
+	input.ScriptOutput(stack.ASE, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }, `\(return status`),
 	input.Format{Name: "saved isql session", Read: input.SavedText(input.MaxSession, FromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
 	input.Format{Name: "dev_sapdbctrl", Read: input.SavedText(input.MaxSession, FromStartTrace, "saphostcontrol", "longer found", "after startup")},

@@ -13,7 +13,8 @@ import (
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(stack.HANA, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }),
+	input.ScriptOutput(stack.HANA, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} },
+		`Welcome to the SAP HANA|Type: +\\h|\\q to quit`),
 	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, FromINI, "[persistence", "[fileio")},
 	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
 	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive},

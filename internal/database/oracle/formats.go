@@ -15,7 +15,7 @@ import (
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(stack.Oracle, FromScript),
+	input.ScriptOutput(stack.Oracle, FromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
 	{Name: "AWR or Statspack report", Read: readOracleReports, Find: findReports},
 	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readOracleSession},
 }

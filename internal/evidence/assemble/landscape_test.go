@@ -2,12 +2,14 @@ package assemble_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
@@ -243,5 +245,31 @@ func TestADisksNameIsTheLastResortOnALinuxHost(t *testing.T) {
 	inside[0].Found, inside[0].Host.Volumes[0].Mount = nil, "/db/tx"
 	if volume := onlyHost(t, inside, exported(t, "vm", 0, vmWithLog("None"))).Volumes[0]; volume.Role() != "log" || volume.Directories[0].Origin != "the disk's name" {
 		t.Errorf("got %+v", volume)
+	}
+}
+
+func TestADatabaseBringsItsOwnWords(t *testing.T) {
+	joiner := app.Joiner
+	joiner.Databases = append(slices.Clip(joiner.Databases), assemble.Database{
+		Kind: "pg", Words: assemble.Words{Product: regexp.MustCompile(`^postgres$`), Prefixes: []string{"pg"}},
+	})
+	facts := exported(t, "vm", 0, `{"id": "ID/virtualMachines/a", "tags": {"Role": "pg", "Database": "Postgres"}}`)
+	if vm := joiner.Landscape(facts)[0].VM; !stack.Is(vm.Database, "pg") || vm.Purpose.Origin != `its tag "role"` {
+		t.Errorf("got %+v and %+v", vm.Database, vm.Purpose)
+	}
+	if vm := onlyHost(t, facts).VM; !stack.Is(vm.Database, "") {
+		t.Errorf("without the product, got %+v", vm.Database)
+	}
+}
+
+func TestEachExportOfADiskInOneFileIsJudged(t *testing.T) {
+	const disk = `{"id": "ID/disks/saplog", "sku": {"name": "%s"}}`
+	host := onlyHost(t, exported(t, "all", 0, "["+vmWithLog("None")+fmt.Sprintf(","+disk+","+disk+"]", stack.PremiumSSD, stack.StandardHDD)))
+	var types []stack.SKU
+	for _, rival := range host.Rivals {
+		types = append(types, rival.Disks[0].Attachment.Value.SKU)
+	}
+	if !slices.Contains(types, stack.PremiumSSD) || !slices.Contains(types, stack.StandardHDD) || len(host.Sources) != 1 {
+		t.Errorf("got %v from %v", types, host.Sources)
 	}
 }

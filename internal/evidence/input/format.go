@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"sapwood/internal/base/units"
@@ -43,6 +44,8 @@ type Format struct {
 	// Late puts a format that accepts much behind those that are not.
 	Late bool
 	Read ReadFunc
+	// Chatter may match the lines of its tool that hold no output, and so are not named as passed over.
+	Chatter *regexp.Regexp
 
 	// Find may return parts whose ends are plain to see. They are cut out before
 	// any other reader trips over them, and each group is read as one text.
@@ -88,9 +91,11 @@ func (r Reader) isPacked(content []byte) bool {
 	return slices.ContainsFunc(r.Formats, func(format Format) bool { return format.IsPacked != nil && format.IsPacked(content) })
 }
 
-// ScriptOutput reads each run of a product's script that a file holds.
-func ScriptOutput(kind stack.Database, read func(*tagged.Output) collect.Facts) Format {
-	return Format{Name: "output of sapwood sql " + string(kind), Shape: Script, Read: func(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+// ScriptOutput reads each run of a product's script that a file holds. chatter
+// is a pattern for the start of the lines that its client adds.
+func ScriptOutput(kind stack.Database, read func(*tagged.Output) collect.Facts, chatter string) Format {
+	name, lines := "output of sapwood sql "+string(kind), regexp.MustCompile(`^\s*(?:`+chatter+`)`)
+	return Format{Name: name, Shape: Script, Chatter: lines, Read: func(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 		if !tagged.Recognise(text, string(kind)) {
 			return nil, false, nil
 		}

@@ -21,10 +21,13 @@ const (
 	shownRanges  = 5
 )
 
-// filler matches a line that holds no output: a rule, comment, prompt, setting, or a database client's chatter.
+// filler matches a line that holds no output: a rule, comment, prompt, setting, or what any database client says.
 var filler = regexp.MustCompile(`^\s*(?:[\W_]*$|[#;]|\[[^\]]*\]|\S*[$#>%](?:\s|$)|PS \S*>|[\w.\[\]-]+\s*=|"?\w*"?\s*$|` +
-	`\(?\d+ rows? (?:affected|selected)|\(return status|no rows selected|PL/SQL procedure|SQL\*Plus|Copyright|Connected to|Disconnected from|` +
-	`Oracle Database|Version \d|Last Successful login|Welcome to the SAP HANA|Type: +\\h|\\q to quit)`)
+	`\(?\d+ rows? (?:affected|selected)|Copyright|Connected to|Disconnected from|Version \d)`)
+
+func (r Reader) isFiller(line []byte) bool {
+	return filler.Match(line) || slices.ContainsFunc(r.Formats, func(format Format) bool { return format.Chatter != nil && format.Chatter.Match(line) })
+}
 
 // remainder names what no reader took. It quotes none of it, since it may be secret.
 func (p *parts) remainder() (notes []string) {
@@ -63,7 +66,7 @@ func (p *parts) unreadText() []string {
 	if what := unsupportedIn(unread); len(what) > 0 {
 		notes = append(notes, strings.Join(what, ", ")+", which sapwood does not read")
 	}
-	if ranges := substanceIn(unread); len(notes) == 0 && len(ranges) > 0 {
+	if ranges := p.reader.substanceIn(unread); len(notes) == 0 && len(ranges) > 0 {
 		notes = append(notes, "lines "+prose.AtMost(shownRanges, ranges)+", which hold nothing that sapwood reads")
 	}
 	return notes
@@ -87,7 +90,7 @@ func (p *parts) linesOf(format Format) Span {
 	last := min(sort.Search(len(starts), func(i int) bool { return suffices(Span{0, starts[i]}) }), len(starts)-1)
 	first := max(sort.Search(last, func(i int) bool { return !suffices(Span{starts[i], starts[last]}) })-1, 0)
 	// A table's other rows belong to it.
-	isRow := func(line int) bool { return !filler.Match(p.rest[starts[line]:starts[line+1]]) }
+	isRow := func(line int) bool { return !p.reader.isFiller(p.rest[starts[line]:starts[line+1]]) }
 	for first > 0 && first < last && isRow(first) && isRow(first-1) {
 		first--
 	}
@@ -98,7 +101,7 @@ func (p *parts) linesOf(format Format) Span {
 }
 
 // substanceIn lists the ranges of lines that hold more than filler.
-func substanceIn(text []byte) (ranges []string) {
+func (r Reader) substanceIn(text []byte) (ranges []string) {
 	const maxFiller = 3
 	first, last, count, number := 0, 0, 0, 0
 	closeRange := func() {
@@ -108,7 +111,7 @@ func substanceIn(text []byte) (ranges []string) {
 		count = 0
 	}
 	for line := range bytes.Lines(text) {
-		if number++; filler.Match(line[:min(len(line), 200)]) {
+		if number++; r.isFiller(line[:min(len(line), 200)]) {
 			continue
 		}
 		if number-last > maxFiller+1 {

@@ -26,7 +26,7 @@ var Reader = func() input.Reader {
 // Joiner makes hosts of what the inputs show.
 var Joiner = func() (vendors assemble.Vendors) {
 	for _, product := range Databases {
-		product.Join.Kind = product.Kind
+		product.Join.Kind, product.Join.Uses, product.Join.Root = product.Kind, product.Uses, product.Collect.Paths.Root
 		vendors.Databases = append(vendors.Databases, product.Join)
 	}
 	for _, platform := range Platforms {

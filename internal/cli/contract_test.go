@@ -14,7 +14,6 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
 )
 
 // TestContract pins the words that scripts rely on. -update adds lines to the
@@ -44,7 +43,7 @@ func TestContract(t *testing.T) {
 
 func contract() []string {
 	lines := []string{fmt.Sprint("exit ran ", exitRan), fmt.Sprint("exit fail-on ", exitFailOn), fmt.Sprint("exit error ", exitError)}
-	lines = slices.Concat(lines, named("rule", app.Rules.IDs()), named("status", rules.Statuses), named("limit", limits.IDs), named("role", stack.DatabaseRoles))
+	lines = slices.Concat(lines, named("rule", app.Rules.IDs()), named("status", rules.Statuses), named("limit", limits.IDs), named("role", app.Joiner.Roles()))
 	commands := slices.DeleteFunc((&session{}).rootCommand().Commands(), func(command *cobra.Command) bool { return command.Hidden })
 	for _, command := range commands {
 		lines = append(lines, command.CommandPath())

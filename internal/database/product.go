@@ -18,7 +18,9 @@ import (
 
 // Product is a database. Each field serves one stage, which declares its type.
 type Product struct {
-	Kind  stack.Database
+	Kind stack.Database
+	// Uses are what it keeps in directories. Each makes a role, as in "ase-log".
+	Uses  []stack.Use
 	Rules []rules.Rule
 	// Needs is what the general rules ask for it.
 	Needs rules.Needs

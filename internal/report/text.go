@@ -122,7 +122,7 @@ func tally(findings []rules.Finding) string {
 func shownVolumes(host Host) []*stack.Volume {
 	var volumes []*stack.Volume
 	seen := map[*stack.Volume]bool{}
-	for _, role := range stack.DatabaseRoles {
+	for _, role := range stack.DatabaseRolesOn(host.DatabaseVolumes()...) {
 		for _, volume := range host.DatabaseVolumes() {
 			if volume.HasRole(role) && !seen[volume] {
 				seen[volume], volumes = true, append(volumes, volume)

@@ -41,20 +41,26 @@ type Waiver struct {
 	Line  int
 }
 
+// Known are the words that a file may use.
+type Known struct {
+	RuleIDs []string
+	// Roles are those of database directories.
+	Roles []stack.Role
+}
+
 // Load reads the named file or, for "", DefaultFile if there is one.
-// ruleIDs are the rules that a waiver may name.
-func Load(name string, ruleIDs []string) (Config, error) {
+func Load(name string, known Known) (Config, error) {
 	if name == "" {
 		// A working directory that the user cannot search shows no file either.
 		if _, err := os.Lstat(DefaultFile); err != nil {
-			return Parse(nil, ruleIDs)
+			return Parse(nil, known)
 		}
 		name = DefaultFile
 	}
 	text, err := textfile.ReadFile(name, maxSize)
 	var config Config
 	if err == nil {
-		config, err = Parse(text, ruleIDs)
+		config, err = Parse(text, known)
 	}
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", name, err)
@@ -63,16 +69,20 @@ func Load(name string, ruleIDs []string) (Config, error) {
 }
 
 // Parse reads the text of a configuration. Its errors name the line.
-func Parse(text []byte, ruleIDs []string) (Config, error) {
+func Parse(text []byte, known Known) (Config, error) {
 	config := Config{Production: true, Roles: map[string]stack.Role{}}
 	root, err := decode(text)
 	if err == nil && root != nil {
 		err = readFields(root, []field{
 			{"production", truth(&config.Production)},
-			{"roles", func(value *yaml.Node) error { return eachPair(value, config.addRole) }},
-			{"disk_roles", func(value *yaml.Node) error { return eachPair(value, config.addDiskRole) }},
+			{"roles", func(value *yaml.Node) error {
+				return eachPair(value, func(key, role *yaml.Node) error { return config.addRole(key, role, known) })
+			}},
+			{"disk_roles", func(value *yaml.Node) error {
+				return eachPair(value, func(key, role *yaml.Node) error { return config.addDiskRole(key, role, known) })
+			}},
 			{"shares", func(value *yaml.Node) error { return eachPair(value, config.addShare) }},
-			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, ruleIDs) }},
+			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, known.RuleIDs) }},
 		})
 	}
 	if err != nil {
@@ -81,39 +91,49 @@ func Parse(text []byte, ruleIDs []string) (Config, error) {
 	return config, nil
 }
 
-func (c *Config) addRole(key, value *yaml.Node) (err error) {
+func (c *Config) addRole(key, value *yaml.Node, known Known) (err error) {
 	dir := path.Clean(key.Value)
 	switch {
 	case !path.IsAbs(dir):
-		return errorAt(key, "%q is no absolute path; write roles as {/db/log: ase-log}, and disks' names under disk_roles", key.Value)
+		return errorAt(key, "%q is no absolute path; write roles as {/db/log: %s}, and disks' names under disk_roles", key.Value, known.exampleRole())
 	case c.Roles[dir] != "":
 		return errorAt(key, "%q has a role already", dir)
 	}
-	c.Roles[dir], err = readRole(value)
+	c.Roles[dir], err = known.readRole(value)
 	return err
 }
 
-func (c *Config) addDiskRole(key, value *yaml.Node) error {
+func (c *Config) addDiskRole(key, value *yaml.Node, known Known) error {
 	pattern := strings.ToLower(strings.TrimSpace(key.Value))
 	if _, err := path.Match(pattern, ""); err != nil || pattern == "" || path.IsAbs(pattern) {
-		return errorAt(key, `%q is no pattern of a disk's name; write disk_roles as {"*-dblog*": ase-log}`, key.Value)
+		return errorAt(key, `%q is no pattern of a disk's name; write disk_roles as {"*-dblog*": %s}`, key.Value, known.exampleRole())
 	}
-	role, err := readRole(value)
+	role, err := known.readRole(value)
 	c.DiskRoles = append(c.DiskRoles, stack.DiskRole{Pattern: pattern, Role: role})
 	return err
 }
 
-func readRole(value *yaml.Node) (stack.Role, error) {
+func (k Known) readRole(value *yaml.Node) (stack.Role, error) {
 	role := stack.Role(strings.ToLower(value.Value))
-	if role.IsDatabase() || role == stack.RoleOther || role == stack.RoleOS {
+	if slices.Contains(k.Roles, role) || role == stack.RoleOther || role == stack.RoleOS {
 		return role, nil
 	}
 	var names []string
-	for _, known := range stack.DatabaseRoles {
+	for _, known := range k.Roles {
 		names = append(names, string(known))
 	}
 	slices.Sort(names)
 	return "", errorAt(value, "%q is no role; the roles are %s, os and other", value.Value, strings.Join(names, ", "))
+}
+
+// exampleRole is the first database's log.
+func (k Known) exampleRole() stack.Role {
+	for _, role := range k.Roles {
+		if role.Use() == stack.Log {
+			return role
+		}
+	}
+	return stack.Role(stack.Log)
 }
 
 func (c *Config) addWaivers(list *yaml.Node, ruleIDs []string) error {

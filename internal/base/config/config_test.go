@@ -13,7 +13,7 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-var ruleIDs = []string{"stripe-size"}
+var known = Known{RuleIDs: []string{"stripe-size"}, Roles: []stack.Role{"ase-data", "ase-log", "hana-log", "ase-backup", "archive"}}
 
 const clean = `production: false
 roles: {/db/log: ase-log}
@@ -26,7 +26,7 @@ func load(t *testing.T, text string) (Config, error) {
 	if err := os.WriteFile(DefaultFile, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Load("", ruleIDs)
+	return Load("", known)
 }
 
 func TestAsPeopleSaveIt(t *testing.T) {
@@ -52,10 +52,10 @@ func TestAsPeopleSaveIt(t *testing.T) {
 
 func TestDefaults(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if got, err := Load("", ruleIDs); err != nil || !got.Production {
+	if got, err := Load("", known); err != nil || !got.Production {
 		t.Errorf("without a file: got %+v, %v", got, err)
 	}
-	if _, err := Load("typo.yaml", ruleIDs); err == nil || !strings.HasPrefix(err.Error(), "typo.yaml: ") {
+	if _, err := Load("typo.yaml", known); err == nil || !strings.HasPrefix(err.Error(), "typo.yaml: ") {
 		t.Errorf("a named file that is missing gives %v", err)
 	}
 	for _, text := range []string{"", "# nothing\n", "---\n", "roles:\nwaivers:\n"} {
@@ -131,7 +131,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		config, err := Parse(text, ruleIDs)
+		config, err := Parse(text, known)
 		if err != nil && !strings.HasPrefix(err.Error(), "line ") && !strings.Contains(err.Error(), "anchor") {
 			t.Errorf("the error names no line: %v", err)
 		}
@@ -141,7 +141,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		for _, waiver := range config.Waivers {
-			if waiver.Rule != ruleIDs[0] || waiver.Reason == "" {
+			if waiver.Rule != known.RuleIDs[0] || waiver.Reason == "" {
 				t.Errorf("got the waiver %+v", waiver)
 			}
 		}

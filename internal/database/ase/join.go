@@ -12,7 +12,6 @@ import (
 )
 
 var instanceJoin = assemble.Database{
-	Root: "/sybase",
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`sybase|^(?:sap)?(?:ase|syb)(?:db)?$`),
 		Prefixes: []string{"ase", "sybase", "syb"}, Programs: []string{"ase", "sybase"},

@@ -11,6 +11,7 @@ import (
 // Product is SAP ASE.
 var Product = database.Product{
 	Kind:    stack.ASE,
+	Uses:    []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System, stack.Temp, stack.Home, stack.Backup},
 	Rules:   aseRules,
 	Needs:   storageNeeds,
 	Control: fix.HostAgent("syb"),

@@ -12,7 +12,6 @@ import (
 )
 
 var instanceJoin = assemble.Database{
-	Root: "/hana",
 	Words: assemble.Words{
 		// "dhdb" is how Microsoft's deployment framework names a HANA host.
 		Product:  regexp.MustCompile(`(?:^|[^g])hana|^(?:sap)?hdb|dhdb$`),

@@ -10,6 +10,7 @@ import (
 // Product is SAP HANA.
 var Product = database.Product{
 	Kind:    stack.HANA,
+	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Shared, stack.Home, stack.Backup},
 	Rules:   hanaRules,
 	Needs:   storageNeeds,
 	Control: control{},

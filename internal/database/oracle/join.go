@@ -15,7 +15,6 @@ import (
 )
 
 var instanceJoin = assemble.Database{
-	Root: "/oracle",
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
 		Prefixes: []string{"oracle", "ora"}, Programs: []string{"oracle"},

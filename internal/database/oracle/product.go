@@ -10,6 +10,7 @@ import (
 // Product is Oracle Database.
 var Product = database.Product{
 	Kind:    stack.Oracle,
+	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Archive, stack.Home, stack.Backup},
 	Rules:   oracleRules,
 	Needs:   storageNeeds,
 	Control: hostAgent,

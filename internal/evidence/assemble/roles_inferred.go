@@ -74,7 +74,7 @@ func (v Vendors) inferVolumes(host *stack.Host, disks []stack.Disk, patterns []s
 			unnamed = append(unnamed, disk.Name)
 		}
 	}
-	for _, role := range append(slices.Clone(stack.DatabaseRoles), stack.RoleOther) {
+	for _, role := range append(v.Roles(), stack.RoleOther) {
 		label := "(" + string(role) + ")"
 		segment := stack.Segment{Layout: stack.UnknownLayout}
 		var origin string

@@ -17,11 +17,11 @@ type Vendors struct {
 
 // Database is a product's part in the join. One that no input speaks for has only Words.
 type Database struct {
-	// Kind is set by whoever lists the databases.
+	// Kind, Uses and Root, the directory in which it is looked for, are set by whoever lists the databases.
 	Kind  stack.Database
+	Uses  []stack.Use
+	Root  string
 	Words Words
-	// Root is the directory in which a user expects it to be found, if any.
-	Root string
 	// Merge adds an input to the joined instance. The inputs come newest first.
 	Merge func(joined, input *stack.Instance)
 	// Settle runs after the last Merge, and calls Arbitrate for each fact that can be disputed.
@@ -64,6 +64,18 @@ func (v Vendors) database(kind stack.Database) Database {
 		return v.Databases[i]
 	}
 	return Database{}
+}
+
+// Roles lists every role of a database directory, in the order of stack.CompareRoles.
+func (v Vendors) Roles() []stack.Role {
+	var roles []stack.Role
+	for _, database := range append([]Database{{Uses: stack.BareUses}}, v.Databases...) {
+		for _, use := range database.Uses {
+			roles = append(roles, stack.RoleOf(database.Kind, use))
+		}
+	}
+	slices.SortFunc(roles, stack.CompareRoles)
+	return roles
 }
 
 // cloudOf names the host's cloud, or all if it is not known to be on one.

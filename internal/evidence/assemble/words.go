@@ -154,9 +154,13 @@ func (v Vendors) hintOf(name string) (hint nameHint) {
 // empty if that database has no such use, but an archive is a backup at least.
 func (v Vendors) roleOf(hint nameHint, database stack.Database) stack.Role {
 	database = cmp.Or(hint.database, database)
-	switch role := stack.RoleOf(database, hint.use); {
-	case role.IsDatabase():
-		return role
+	uses := stack.BareUses
+	if database != "" {
+		uses = v.database(database).Uses
+	}
+	switch {
+	case slices.Contains(uses, hint.use):
+		return stack.RoleOf(database, hint.use)
 	case hint.use == stack.Archive:
 		return stack.RoleOf(database, stack.Backup)
 	default:

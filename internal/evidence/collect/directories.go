@@ -50,6 +50,9 @@ func Named(pattern string, use stack.Use) PathPattern {
 
 var sidName = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
 
+// Use is what the directories hold.
+func (p PathPattern) Use() stack.Use { return p.use }
+
 // IsSID reports whether a name has the form of an SAP system's ID.
 func IsSID(name string) bool { return sidName.MatchString(name) }
 

@@ -100,7 +100,7 @@ func (a *Audit) RunsAny() bool { return len(a.Host.DatabaseVolumes(stack.Data, s
 
 func (a *Audit) mainRole(volume *stack.Volume) stack.Role {
 	return slices.MinFunc(a.Directories(volume), func(x, y stack.Directory) int {
-		return slices.Index(stack.DatabaseRoles, x.Role) - slices.Index(stack.DatabaseRoles, y.Role)
+		return stack.CompareRoles(x.Role, y.Role)
 	}).Role
 }
 

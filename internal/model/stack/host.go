@@ -278,15 +278,24 @@ func (v *Volume) Roles() []Role {
 	if v.Mount == "/" || v.Mount == "/usr" || v.Mount == "/var" || Within(v.Mount, "/boot") {
 		roles = append(roles, RoleOS)
 	}
-	for _, role := range DatabaseRoles {
-		if v.HasRole(role) {
-			roles = append(roles, role)
-		}
-	}
-	if len(roles) == 0 {
+	if roles = append(roles, DatabaseRolesOn(v)...); len(roles) == 0 {
 		return []Role{RoleOther}
 	}
 	return roles
+}
+
+// DatabaseRolesOn lists the roles of the volumes' database directories, each once, in the order of CompareRoles.
+func DatabaseRolesOn(volumes ...*Volume) []Role {
+	var roles []Role
+	for _, volume := range volumes {
+		for _, directory := range volume.Directories {
+			if directory.Role.IsDatabase() {
+				roles = append(roles, directory.Role)
+			}
+		}
+	}
+	slices.SortFunc(roles, CompareRoles)
+	return slices.Compact(roles)
 }
 
 // Role is the role that names the volume.

@@ -50,15 +50,30 @@ const (
 	RoleOther Role = "other"
 )
 
-// DatabaseRoles lists every role of a database directory. A volume with
-// several is named after the earliest.
-var DatabaseRoles = []Role{
-	"ase-data", "hana-data", "oracle-data", "ase-log", "hana-log", "oracle-log",
-	"ase-queue", "ase-system", "ase-temp", "hana-temp", "oracle-temp", "oracle-archive",
-	"hana-shared", "ase-home", "hana-home", "oracle-home",
-	"ase-backup", "hana-backup", "oracle-backup",
-	"data", "log", "temp", "archive", "home", "backup",
+// uses are in the order in which they name a volume.
+var uses = []Use{Data, Log, Queue, System, Temp, Archive, Shared, Home, Backup}
+
+// BareUses are those that a directory can have whose database is unknown.
+var BareUses = []Use{Data, Log, Temp, Archive, Home, Backup}
+
+// CompareRoles puts first the role that names a volume with both: that of a
+// known database, then by use. Roles of no database come last.
+func CompareRoles(a, b Role) int {
+	rank := func(role Role) int {
+		switch {
+		case !role.IsDatabase():
+			return 2 * len(uses)
+		case role.Database() == "":
+			return len(uses) + slices.Index(uses, role.Use())
+		default:
+			return slices.Index(uses, role.Use())
+		}
+	}
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b))
 }
+
+// IsDatabase reports whether the role is that of a database's directory.
+func (r Role) IsDatabase() bool { return slices.Contains(uses, r.Use()) }
 
 // RoleOf joins a database, which may be unknown, and a use.
 func RoleOf(database Database, use Use) Role {
@@ -67,9 +82,6 @@ func RoleOf(database Database, use Use) Role {
 	}
 	return Role(string(database) + "-" + string(use))
 }
-
-// IsDatabase reports whether the role is one of DatabaseRoles.
-func (r Role) IsDatabase() bool { return slices.Contains(DatabaseRoles, r) }
 
 // Database is empty for a role that names none.
 func (r Role) Database() Database {

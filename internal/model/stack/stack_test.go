@@ -62,3 +62,12 @@ func TestCached(t *testing.T) {
 		}
 	}
 }
+
+func TestRolesOfAnyDatabaseHaveAnOrder(t *testing.T) {
+	want := []Role{"ase-data", "zeta-data", "ase-log", "zeta-archive", "hana-shared", "ase-backup", "data", "backup", RoleOther}
+	got := slices.Clone(want)
+	slices.Reverse(got)
+	if slices.SortFunc(got, CompareRoles); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -36,6 +36,7 @@ func VirtualMachines(inventory *vsphereexport.Inventory) []collect.Facts {
 		name = cmp.Or(name, vm.ID)
 		all[i] = collect.Facts{View: collect.Outside, ComputerName: vm.HostName, Host: stack.Host{
 			Name: name, Platform: stack.VMware, Collected: inventory.Collected, Identity: stack.Identity{BIOSUUID: vm.BIOSUUID},
+			OS:      stack.OS{Family: stack.FamilyIn(vm.GuestFamily)},
 			VSphere: &stack.VSphereVM{Name: name, Disks: stack.Seen(disks, "the VM's hardware in vSphere")}, Gaps: slices.Clone(inventory.Gaps),
 		}}
 	}

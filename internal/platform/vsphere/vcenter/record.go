@@ -147,7 +147,7 @@ func (r *recorder) readVMs(ctx context.Context, patterns []string) (map[string]s
 		return nil, err
 	}
 	// Annotations and extraConfig are never asked for: people keep passwords there.
-	vms, err := retrieve[mo.VirtualMachine](ctx, r, chosen, "name", "config.uuid", "config.template", "config.hardware.device", "guest.hostName", "runtime.host")
+	vms, err := retrieve[mo.VirtualMachine](ctx, r, chosen, "name", "config.uuid", "config.template", "config.hardware.device", "guest.hostName", "guest.guestFamily", "runtime.host")
 	if err != nil {
 		return nil, errors.New("the VMs could not be read, since " + cause(err))
 	}
@@ -161,7 +161,7 @@ func (r *recorder) readVMs(ctx context.Context, patterns []string) (map[string]s
 		}
 		vm := vsphereexport.VM{ID: found.Self.Value, Name: found.Name, BIOSUUID: found.Config.Uuid}
 		if found.Guest != nil {
-			vm.HostName = found.Guest.HostName
+			vm.HostName, vm.GuestFamily = found.Guest.HostName, found.Guest.GuestFamily
 		}
 		if found.Runtime.Host != nil {
 			hosts[vm.ID] = found.Runtime.Host.Value

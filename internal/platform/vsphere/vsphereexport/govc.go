@@ -29,7 +29,7 @@ type export struct {
 			Template bool
 			Hardware struct{ Device []device }
 		}
-		Guest struct{ HostName string }
+		Guest struct{ HostName, GuestFamily string }
 	}
 	Policies []struct{ Profile profile }
 	Clusters []struct {
@@ -104,7 +104,7 @@ func (i *Inventory) addExport(document json.RawMessage) error {
 		case vm.Config.Template:
 			i.Gaps = append(i.Gaps, fmt.Sprintf("%s is a template, and is not judged.", vm.Name))
 		default:
-			i.VMs = append(i.VMs, withDevices(VM{ID: vm.Self.Value, Name: vm.Name, BIOSUUID: vm.Config.UUID, HostName: vm.Guest.HostName}, vm.Config.Hardware.Device))
+			i.VMs = append(i.VMs, withDevices(VM{ID: vm.Self.Value, Name: vm.Name, BIOSUUID: vm.Config.UUID, HostName: vm.Guest.HostName, GuestFamily: vm.Guest.GuestFamily}, vm.Config.Hardware.Device))
 		}
 	}
 	for _, policy := range e.Policies {

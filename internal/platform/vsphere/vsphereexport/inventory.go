@@ -46,7 +46,9 @@ type VM struct {
 	Name     string `json:"name"`
 	BIOSUUID string `json:"bios_uuid,omitempty"`
 	// HostName is the guest's, as VMware Tools report it.
-	HostName    string       `json:"host_name,omitempty"`
+	HostName string `json:"host_name,omitempty"`
+	// GuestFamily is like "linuxGuest", and empty while VMware Tools do not run.
+	GuestFamily string       `json:"guest_family,omitempty"`
 	Cluster     string       `json:"cluster,omitempty"`
 	Controllers []Controller `json:"controllers"`
 	Disks       []Disk       `json:"disks"`

@@ -3,7 +3,6 @@ package ase
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"sapwood/internal/base/units"
@@ -40,8 +39,8 @@ func settleDisputes(d assemble.Dispute) {
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]string] { return &i.ASE.Expanding }, func(_ in, segments []string) assemble.Claims {
-		return assemble.Claims{"automatic expansion": cmp.Or(strings.Join(slices.Sorted(slices.Values(segments)), ", "), "off")}
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.ASESegment] { return &i.ASE.Expanding }, func(_ in, segments []stack.ASESegment) assemble.Claims {
+		return assemble.Claims{"automatic expansion": cmp.Or(strings.Join(segmentNames(segments), ", "), "off")}
 	})
 	assemble.Arbitrate(d, func(i in) *stack.Fact[stack.HADRStatus] { return &i.ASE.HADRStatus }, func(_ in, status stack.HADRStatus) assemble.Claims {
 		found := assemble.Claims{}

@@ -42,10 +42,10 @@ func FromScript(output *tagged.Output) stack.Host {
 	ase.InHADR = dbscript.SectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
 	ase.Devices, ase.Fragments = aseDevices(output), aseFragments(output, ase.PageSize)
 	ase.Settings, ase.FactTables, ase.IO = aseSettings(output), factTables(output), aseIO(output)
-	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) string {
-		return row.Text("database") + " " + row.Text("segment")
+	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) stack.ASESegment {
+		return stack.ASESegment{Database: row.Text("database"), Name: row.Text("segment")}
 	})
-	slices.Sort(expanding)
+	slices.SortFunc(expanding, func(x, y stack.ASESegment) int { return cmp.Compare(x.String(), y.String()) })
 	ase.Expanding = dbscript.SectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
 	instance.Name = cmp.Or(sidOfDevices(ase.Devices.Value), instance.Name)
 	hostName, _ := dbscript.OnlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })

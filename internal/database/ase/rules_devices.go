@@ -136,16 +136,23 @@ var aseAutogrow = rules.Rule{
 		segments := instance.ASE.Expanding.Value
 		finding := rules.Finding{Status: rules.Pass, Got: "off", Want: "off under HADR"}
 		if len(segments) > 0 {
-			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(segments)
+			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(segmentNames(segments))
 		}
 		if len(segments) > 0 && underHADR(a, instance) {
 			finding.Status, finding.Fix = rules.Warn, &fix.Fix{Notes: []string{"From then on, watch the free space, and grow all nodes by the same amount."}}
 			for _, segment := range segments {
-				database, name, _ := strings.Cut(segment, " ")
+				database, name := segment.Database, segment.Name
 				finding.Fix.Steps = append(finding.Fix.Steps,
 					fix.Do(fmt.Sprintf("In isql, in %s: sp_dbextend 'clear', 'threshold', %s, %s", database, tsql(database), tsql(name))))
 			}
 		}
 		return rules.RestingOn(instance.ASE.Expanding, finding)
 	}),
+}
+
+func segmentNames(segments []stack.ASESegment) (names []string) {
+	for _, segment := range segments {
+		names = append(names, segment.String())
+	}
+	return names
 }

@@ -82,7 +82,7 @@ func expectAllForms[T any](t *testing.T, read func(string) (T, error), texts map
 
 func TestEveryFormOfAHostReadsAlike(t *testing.T) {
 	expectAllForms(t, readHost, hostTexts, "examples/ase-faulty.json", "internal/database/oracle/awr/testdata/19c.txt",
-		"internal/database/oracle/awr/testdata/10g.html", "internal/evidence/dbscript/cases/testdata/sap_status.txt")
+		"internal/database/oracle/awr/testdata/10g.html", "internal/database/ase/testdata/sap_status.txt")
 }
 
 func TestEveryFormOfARunReadsAlike(t *testing.T) {

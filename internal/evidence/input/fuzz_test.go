@@ -54,7 +54,7 @@ func fuzz(f *testing.F, seeds map[string]string, follow func(string) error) {
 }
 
 func FuzzCheck(f *testing.F) {
-	testenv.Seed(f, "examples/ase-faulty.json", "internal/database/oracle/awr/testdata/*.txt", "internal/evidence/dbscript/cases/testdata/sap_status.txt")
+	testenv.Seed(f, "examples/ase-faulty.json", "internal/database/oracle/awr/testdata/*.txt", "internal/database/ase/testdata/sap_status.txt")
 	fuzz(f, hostTexts, checked)
 }
 

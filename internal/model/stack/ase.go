@@ -18,8 +18,8 @@ type ASEInstance struct {
 	Fragments Fact[[]ASEFragment]
 	// Settings are the values in force, by their names in lower case.
 	Settings Fact[map[string]int64]
-	// Expanding names the segments that grow by themselves, as "AS1 logsegment".
-	Expanding  Fact[[]string]
+	// Expanding names the segments that grow by themselves.
+	Expanding  Fact[[]ASESegment]
 	FactTables Fact[[]FactTable]
 	IO         Fact[[]ASEDeviceIO]
 	Sysmon     Fact[Sysmon]
@@ -275,3 +275,8 @@ func (d ASEDevice) Writes() string {
 		return "cached"
 	}
 }
+
+// ASESegment is a segment of a database, such as its logsegment.
+type ASESegment struct{ Database, Name string }
+
+func (s ASESegment) String() string { return s.Database + " " + s.Name }

@@ -7,7 +7,7 @@ import (
 )
 
 func FuzzSession(f *testing.F) {
-	testenv.Seed(f, "internal/evidence/dbscript/cases/testdata/sap_status.txt")
+	testenv.Seed(f, "internal/database/ase/testdata/sap_status.txt")
 	f.Add("master /m.dat special, dsync on, physical disk 3 0 0 0 1023\n(1 row affected)\nnumber of devices 10 #5 20 20 number dynamic\n")
 	f.Add("Disk I/O Management\nDevice:\n/d.dat\nd\nTotal I/Os 1.5 2.0 30 100.0 %\nServer Config Limit n/a n/a 0 n/a\n")
 	f.Fuzz(func(t *testing.T, text string) {

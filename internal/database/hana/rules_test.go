@@ -1,10 +1,12 @@
-package cases_test
+package hana_test
 
 import (
 	"strings"
 	"testing"
 
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/database/hana"
+	"sapwood/internal/evidence/dbscript/standin"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/rules"
 )
@@ -16,21 +18,21 @@ const (
 )
 
 // hanaHost keeps data (3 TiB) and log (1 TiB) where only global.ini tells.
-func hanaHost(t *testing.T) recording {
+func hanaHost(t *testing.T) ruletest.Recording {
 	t.Helper()
-	return record(t, "/sybase/AS1", "/db", "sapdata_1", "one", "saplog_1", "two").
-		without(probe.Stat, "/sybase", probe.Absent).withFiles(globalINI, "/usr/sap/HN1/SYS/exe/hdb").
-		with(probe.Entries, "/usr/sap", "dir HN1\ndir hostctrl\nfiles 1").with(probe.Memory, "/proc/meminfo", "MemTotal:  268435456 kB").
-		with(hana.ConfigProbe, globalINI, "[persistence]\nbasepath_datavolumes = /db/one\nbasepath_logvolumes = /db/two/\n[fileio]\nmax_parallel_io_requests[data] = 128")
+	return ruletest.Record(t, "/sybase/AS1", "/db", "sapdata_1", "one", "saplog_1", "two").
+		Without(probe.Stat, "/sybase", probe.Absent).WithFiles(globalINI, "/usr/sap/HN1/SYS/exe/hdb").
+		With(probe.Entries, "/usr/sap", "dir HN1\ndir hostctrl\nfiles 1").With(probe.Memory, "/proc/meminfo", "MemTotal:  268435456 kB").
+		With(hana.ConfigProbe, globalINI, "[persistence]\nbasepath_datavolumes = /db/one\nbasepath_logvolumes = /db/two/\n[fileio]\nmax_parallel_io_requests[data] = 128")
 }
 
 func TestSoundHANAStaysQuiet(t *testing.T) {
-	got := checked(t, hanaOutput(t, ""))
-	got.quiet()
+	got := ruletest.Checked(t, hanaOutput(t, ""))
+	got.Quiet()
 	for _, rule := range []string{"hana-volume-size", "hana-fileio", "hana-io-latency", "hana-io-throughput", "hana-trigger-ratio", "hana-failed-io"} {
-		got.finds(rule, rules.Pass)
+		got.Finds(rule, rules.Pass)
 	}
-	got.shows("HANA HN1 2.00.089.00, 256 GiB of memory", "datavolumes /hana/data/HN1",
+	got.Shows("HANA HN1 2.00.089.00, 256 GiB of memory", "datavolumes /hana/data/HN1",
 		"HN1 data reads 3.00 341 - 0.02 0", "HN1 data writes 4.00 256 - 0.30 0", "HN1 log writes 0.80 13 - 0.05 0")
 }
 
@@ -65,24 +67,26 @@ func TestHANAFaults(t *testing.T) {
 		{"no column", "alter table m_volume_io_total_statistics drop column trigger_read_ratio", "hana-io-latency", rules.Unknown, "* 259: no such column"},
 		{"tenant not asked", asSystem, "hana-failed-io", rules.Unknown, "HN1 and QA"},
 	} {
-		t.Run(c.name, func(t *testing.T) { checked(t, hanaOutput(t, c.changes+";")).finds(c.rule, c.status, c.phrase) })
+		t.Run(c.name, func(t *testing.T) {
+			ruletest.Checked(t, hanaOutput(t, c.changes+";")).Finds(c.rule, c.status, c.phrase)
+		})
 	}
 }
 
 func TestGlobalINIGivesRolesAndSizes(t *testing.T) {
-	got := checked(t, hanaHost(t).String())
-	got.hasRoles("/db/one", "hana-data")
-	got.hasRoles("/db/two", "hana-log")
-	got.finds("hana-fileio", rules.Info, "max_parallel_io_requests[data] = 128 (default 64)")
-	got.finds("hana-volume-size", rules.Pass, "data 3 TiB and log 1 TiB")
-	got.finds("hana-io-latency", "")
-	checked(t, hanaHost(t).with(probe.Memory, "/proc/meminfo", "MemTotal: 4294967296 kB").String()).finds("hana-volume-size", rules.Warn, "Grow the data volume by 1 TiB")
+	got := ruletest.Checked(t, hanaHost(t).String())
+	got.HasRoles("/db/one", "hana-data")
+	got.HasRoles("/db/two", "hana-log")
+	got.Finds("hana-fileio", rules.Info, "max_parallel_io_requests[data] = 128 (default 64)")
+	got.Finds("hana-volume-size", rules.Pass, "data 3 TiB and log 1 TiB")
+	got.Finds("hana-io-latency", "")
+	ruletest.Checked(t, hanaHost(t).With(probe.Memory, "/proc/meminfo", "MemTotal: 4294967296 kB").String()).Finds("hana-volume-size", rules.Warn, "Grow the data volume by 1 TiB")
 
-	applicationServer := hanaHost(t).without(probe.Stat, "/usr/sap/HN1/SYS/exe/hdb", probe.Absent)
-	if instances := checked(t, applicationServer.String()).Hosts[0].Instances; len(instances) > 0 {
+	applicationServer := hanaHost(t).Without(probe.Stat, "/usr/sap/HN1/SYS/exe/hdb", probe.Absent)
+	if instances := ruletest.Checked(t, applicationServer.String()).Hosts[0].Instances; len(instances) > 0 {
 		t.Errorf("an application server has the database %v", instances[0])
 	}
-	checked(t, "[Persistence]\r\nbasepath_logvolumes='/hana/log/HN1'\r\n").shows("HANA HN1", "logvolumes /hana/log/HN1")
+	ruletest.Checked(t, "[Persistence]\r\nbasepath_logvolumes='/hana/log/HN1'\r\n").Shows("HANA HN1", "logvolumes /hana/log/HN1")
 }
 
 func TestEveryTenantIsAskedOrNamed(t *testing.T) {
@@ -90,21 +94,26 @@ func TestEveryTenantIsAskedOrNamed(t *testing.T) {
 		update m_inifile_contents set "VALUE" = replace(replace("VALUE", '/hana/data/HN1', '/db/one'), '/hana/log/HN1', '/db/two');`
 	system := hanaOutput(t, moved+asSystem)
 	tenant := hanaOutput(t, moved+"update m_volume_io_total_statistics set total_write_size = total_write_size / 4;")
-	host := hanaHost(t).with(probe.DatabaseScript, "hana HN1", system).with(probe.DatabaseScript, "hana HN1 HN1", tenant)
+	host := hanaHost(t).With(probe.DatabaseScript, "hana HN1", system).With(probe.DatabaseScript, "hana HN1 HN1", tenant)
 	host.Put(probe.DatabaseScript, "hana HN1 QA", probe.Reply{Err: &probe.Error{Failure: probe.Failed, Detail: "* 10: authentication failed"}})
-	got := checked(t, host.String())
-	got.finds("hana-io-throughput", rules.Warn, "64 MiB/s for data writes of HN1", "11% of the ceiling of /db/one, which is 572 MiB/s (disk-throughput)")
-	got.finds("hana-failed-io", rules.Unknown, "QA")
-	got.shows("SYSTEMDB data writes 4.00 256 572", "HN1 data writes 4.00 64 572",
+	got := ruletest.Checked(t, host.String())
+	got.Finds("hana-io-throughput", rules.Warn, "64 MiB/s for data writes of HN1", "11% of the ceiling of /db/one, which is 572 MiB/s (disk-throughput)")
+	got.Finds("hana-failed-io", rules.Unknown, "QA")
+	got.Shows("SYSTEMDB data writes 4.00 256 572", "HN1 data writes 4.00 64 572",
 		"Tenant QA of HANA HN1 was skipped: * 10: authentication failed", "Tenant OLD of HANA HN1 was skipped: it is stopped")
 
-	got = checked(t, host.with(probe.DatabaseScript, "hana HN1 QA", system).String())
-	got.shows("Tenant QA of HANA HN1 was skipped: its stored login leads to another database")
+	got = ruletest.Checked(t, host.With(probe.DatabaseScript, "hana HN1 QA", system).String())
+	got.Shows("Tenant QA of HANA HN1 was skipped: its stored login leads to another database")
 
 	// Saved outputs join likewise, in one file or several, and one given twice counts once.
-	got = checked(t, system+tenant, strings.Replace(tenant, "|HN1|HN1|", "|HN1|QA|", 1), tenant)
-	got.finds("hana-failed-io", rules.Pass)
-	if flows := len(got.instance().HANA.IO.Value); flows != 6 {
+	got = ruletest.Checked(t, system+tenant, strings.Replace(tenant, "|HN1|HN1|", "|HN1|QA|", 1), tenant)
+	got.Finds("hana-failed-io", rules.Pass)
+	if flows := len(got.Instance().HANA.IO.Value); flows != 6 {
 		t.Errorf("%d rows of I/O, want data and log of three databases", flows)
 	}
+}
+
+func hanaOutput(t *testing.T, changes string) string {
+	t.Helper()
+	return string(standin.Run(t, hana.Script, standin.Catalog{Tables: ruletest.Content(t, "testdata/hana.sql") + changes, Rewrite: []string{"sys.", ""}}))
 }

@@ -1,4 +1,4 @@
-package cases_test
+package ase_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package cases_test
+package app_test
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -29,11 +30,11 @@ func TestInputsOfOneAgeThatConflictAreUnknownInEitherOrder(t *testing.T) {
 		{"BLOCKSIZE\n---------\n512\n", "512", "4096", "redo-block-size", "the redo block size"},
 	} {
 		other := strings.Replace(c.text, c.old, c.changed, 1)
-		for _, got := range []outcome{checked(t, c.text, other), checked(t, other, c.text)} {
-			got.finds(c.rule, rules.Unknown, c.claim, ", but ")
-			got.shows("Inputs of one age disagree")
+		for _, got := range []ruletest.Outcome{ruletest.Checked(t, c.text, other), ruletest.Checked(t, other, c.text)} {
+			got.Finds(c.rule, rules.Unknown, c.claim, ", but ")
+			got.Shows("Inputs of one age disagree")
 		}
-		if gaps := checked(t, c.text, c.text).instance().Gaps; len(gaps) > 0 {
+		if gaps := ruletest.Checked(t, c.text, c.text).Instance().Gaps; len(gaps) > 0 {
 			t.Errorf("%s: a copy conflicts: %v", c.rule, gaps)
 		}
 	}
@@ -65,7 +66,7 @@ func TestTheWorstPeriodOfOneAgeCounts(t *testing.T) {
 	const calm = "Disk I/O Management\nI/Os Delayed by\nDisk I/O Structures n/a n/a 0 n/a\nServer Config Limit n/a n/a 0 n/a\n" +
 		"Engine Config Limit n/a n/a 0 n/a\nOperating System Limit n/a n/a 0 n/a\n"
 	busy := strings.Replace(calm, "n/a 0", "n/a 77", 1)
-	checked(t, calm).finds("ase-delayed-io", rules.Pass)
-	checked(t, calm, busy).finds("ase-delayed-io", rules.Warn, "77")
-	checked(t, busy, calm).finds("ase-delayed-io", rules.Warn, "77")
+	ruletest.Checked(t, calm).Finds("ase-delayed-io", rules.Pass)
+	ruletest.Checked(t, calm, busy).Finds("ase-delayed-io", rules.Warn, "77")
+	ruletest.Checked(t, busy, calm).Finds("ase-delayed-io", rules.Warn, "77")
 }

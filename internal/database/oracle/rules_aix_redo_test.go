@@ -1,4 +1,4 @@
-package assemble_test
+package oracle_test
 
 import (
 	"fmt"
@@ -28,12 +28,12 @@ func aixMachine(changed ...jfs2) *collecttest.Machine {
 		{"/oracle/PR1/origlogB", "lvorigB", 512, "hdisk5"}, {"/oracle/PR1/mirrlogA", "lvmirrA", 512, "hdisk5"},
 	} {
 		for _, other := range changed {
-			if other.Mount == fs.mount {
+			if other.mount == fs.mount {
 				fs = other
 			}
 		}
 		if fs.lv != "" {
-			m.addJFS2(fs)
+			addJFS2(m, fs)
 		}
 		if fs.mount != "/" {
 			m.Files(fs.mount + "/file")
@@ -43,7 +43,7 @@ func aixMachine(changed ...jfs2) *collecttest.Machine {
 	return m
 }
 
-func (m *collecttest.Machine) addJFS2(fs jfs2) {
+func addJFS2(m *collecttest.Machine, fs jfs2) {
 	disks, group := strings.Fields(fs.disks), "oravg"
 	if disks[0] == "hdisk0" {
 		group = "rootvg"
@@ -88,7 +88,7 @@ func TestRedoBlocksOnJFS2(t *testing.T) {
 	large := aixMachine(jfs2{"/oracle/PR1/origlogA", "lvorigA", 4096, "hdisk4"})
 	const crfs = "crfs -v jfs2 -d rpr1origlogA -m /oracle/PR1/origlogA.new -A yes -a agblksize=512 -a logname=INLINE"
 	judgeOracle(t, large, oracleOutput(t, onAIX)).wants("redo-block-size", rules.Fail,
-		"mount:/oracle/PR1/origlogA", "mklv -t jfs2 -y rpr1origlogA oravg 1035M HDISK", crfs, "trace -aj 59B,59C", "umount /oracle/PR1/origlogA\n", "!assumed")
+		"mount:/oracle/PR1/origlogA", `mklv -t jfs2 -y rpr1origlogA oravg 1035M "${HDISK:?}"`, crfs, "trace -aj 59B,59C", "umount /oracle/PR1/origlogA &&", "!assumed")
 	judgeOracle(t, large).wants("redo-block-size", rules.Warn, "512 bytes is assumed", "1. Confirm the redo block size", crfs)
 	judgeOracle(t, large, oracleOutput(t, onAIX, "update v$parameter set value = 'asynch' where value = 'setall'")).
 		wants("redo-block-size", rules.Warn, "Direct I/O is off")
@@ -97,7 +97,7 @@ func TestRedoBlocksOnJFS2(t *testing.T) {
 		wants("redo-block-size", rules.Warn, "mount:/oracle/PR1/sapdata1", "agblksize=2048")
 	// The home must stay mounted: only the directory moves.
 	judgeOracle(t, aixMachine(jfs2{mount: "/oracle/PR1/origlogA"})).
-		wants("redo-block-size", rules.Warn, "mv /oracle/PR1/origlogA /oracle/PR1/origlogA.old", "!umount /oracle/PR1\n")
+		wants("redo-block-size", rules.Warn, "mv /oracle/PR1/origlogA /oracle/PR1/origlogA.old", "!umount /oracle/PR1 &&")
 }
 
 func TestRedoOnSharedHdisks(t *testing.T) {
@@ -105,7 +105,7 @@ func TestRedoOnSharedHdisks(t *testing.T) {
 		return judgeOracle(t, aixMachine(jfs2{"/oracle/PR1/origlogA", "lvorigA", 512, disk}))
 	}
 	redoOn("hdisk5").wants("redo-separation", rules.Fail, "shares hdisk5 with Oracle log in /oracle/PR1/origlogA")
-	redoOn("hdisk2").wants("redo-separation", rules.Warn, "Oracle data", "migratepv -l lvorigA hdisk2 NEW_HDISK")
+	redoOn("hdisk2").wants("redo-separation", rules.Warn, "Oracle data", `migratepv -l lvorigA hdisk2 "${NEW_HDISK:?}"`)
 	redoOn("hdisk0").wants("redo-separation", rules.Warn, "rootvg", "crfs", "!migratepv")
 }
 

@@ -1,4 +1,4 @@
-package assemble_test
+package oracle_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package cases_test
+package ase_test
 
 import (
 	"regexp"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/ase"
@@ -21,25 +22,25 @@ func TestSoundASEStaysQuiet(t *testing.T) {
 	output := aseOutput(t, "")
 	for name, inputs := range map[string][]string{
 		"alone":           {output},
-		"beside evidence": {record(t).String(), output},
-		"within evidence": {record(t).with(probe.DatabaseScript, "ase AS1", output).String()},
+		"beside evidence": {ruletest.Record(t).String(), output},
+		"within evidence": {ruletest.Record(t).With(probe.DatabaseScript, "ase AS1", output).String()},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := checked(t, inputs...)
-			got.quiet()
+			got := ruletest.Checked(t, inputs...)
+			got.Quiet()
 			if len(got.Hosts) != 1 || len(got.Hosts[0].Instances) != 1 || got.Hosts[0].Name != "dbhost" {
-				t.Fatalf("want one host with one instance:\n%s", got.text)
+				t.Fatalf("want one host with one instance:\n%s", got.Text)
 			}
 			for _, rule := range []string{"ase-device-separation", "ase-device-sync", "ase-autogrow", "ase-io-settings", "ase-device-latency", "ase-empty-partitions"} {
-				got.finds(rule, rules.Pass)
+				got.Finds(rule, rules.Pass)
 			}
-			got.finds("hadr-drift", "")
-			got.shows("ASE AS1 16.0 SP03 PL08, pages of 16 KiB", "/sybase/AS1/sapdata_1 AS1_data_001 200 GiB data directio 3.5 ms",
+			got.Finds("hadr-drift", "")
+			got.Shows("ASE AS1 16.0 SP03 PL08, pages of 16 KiB", "/sybase/AS1/sapdata_1 AS1_data_001 200 GiB data directio 3.5 ms",
 				"/sybase/AS1/saplog_1 AS1_log_001 40 GiB log directio 2.0 ms", "8 GiB temp cached", "master 400 MiB system dsync -", "8 GiB of sysusages are holes")
-			if log := got.instance().ASE.LogSizes("AS1").Value["AS1"]; log != 32*units.GiB {
+			if log := got.Instance().ASE.LogSizes("AS1").Value["AS1"]; log != 32*units.GiB {
 				t.Errorf("the log has %s, want 32 GiB without its hole", log)
 			}
-			if mount := got.instance().ASE.Devices.Value[2].Mount; name != "alone" && mount != "/sybase/AS1/saplog_1" {
+			if mount := got.Instance().ASE.Devices.Value[2].Mount; name != "alone" && mount != "/sybase/AS1/saplog_1" {
 				t.Errorf("the log device is on %q", mount)
 			}
 		})
@@ -47,12 +48,12 @@ func TestSoundASEStaysQuiet(t *testing.T) {
 }
 
 func TestEmptyPartitionsAreRanked(t *testing.T) {
-	got := checked(t, aseOutput(t, `insert into made values
+	got := ruletest.Checked(t, aseOutput(t, `insert into made values
 		(101, '/BIC/FSMALL', 3, 0, 9, 3), (102, '/BIC/FA_NAME_OF_MORE_THAN_20', 4, 1, 1300, 1201), (103, '/BI0/F0TCT_C01', 3, 0, 80, 60),
 		(104, '/BIC/ESALES', 3, 0, 500, 500), (105, '/BIC/FSALES', 4, 0, 5, 0);
 		insert into AS1_systabstats select id, 0, partitionid, 0 from AS1_systabstats where id = 102 and indid = 1;`))
-	got.finds("ase-empty-partitions", rules.Warn, "1,264 empty partitions in 3 of 5 fact tables, about 1,261 droppable", "SAP_DROP_EMPTY_FPARTITIONS")
-	got.shows("/BIC/FA_NAME_OF_MORE_THAN_20 1,300 1,201 1,200 AS1.SAPBW1", "/BI0/F0TCT_C01 80 60 59 AS1.SAPSR3", "/BIC/FSMALL 9 3 2", "nothing to drop: 2")
+	got.Finds("ase-empty-partitions", rules.Warn, "1,264 empty partitions in 3 of 5 fact tables, about 1,261 droppable", "SAP_DROP_EMPTY_FPARTITIONS")
+	got.Shows("/BIC/FA_NAME_OF_MORE_THAN_20 1,300 1,201 1,200 AS1.SAPBW1", "/BI0/F0TCT_C01 80 60 59 AS1.SAPSR3", "/BIC/FSMALL 9 3 2", "nothing to drop: 2")
 }
 
 func TestASEFaults(t *testing.T) {
@@ -82,10 +83,10 @@ func TestASEFaults(t *testing.T) {
 		{"no column", "alter table sysdevices drop column status2", "ase-device-sync", rules.Unknown, "no such column: status2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := checked(t, aseOutput(t, c.changes+";"))
-			got.finds(c.rule, c.status, c.phrase)
+			got := ruletest.Checked(t, aseOutput(t, c.changes+";"))
+			got.Finds(c.rule, c.status, c.phrase)
 			if c.rule != "ase-io-settings" {
-				got.finds("ase-io-settings", rules.Pass)
+				got.Finds("ase-io-settings", rules.Pass)
 			}
 		})
 	}
@@ -94,8 +95,8 @@ func TestASEFaults(t *testing.T) {
 func TestLatencyOfTheSampleHoldsAcrossAWrap(t *testing.T) {
 	server := aseCatalog(t, "update monIOQueue set IOTime = 2147473648 where IOType = 'User Data';")
 	server.DuringPause = "update monIOQueue set IOs = IOs + 2000, IOTime = IOTime + 30000 - 4294967296 where IOType = 'User Data'"
-	checked(t, record(t).String(), string(standin.Run(t, ase.Script, server))).
-		finds("ase-device-latency", rules.Warn, "15.0 ms on AS1_data_001", "The ceiling of /sybase/AS1/sapdata_1 is 15,000 IOPS")
+	ruletest.Checked(t, ruletest.Record(t).String(), string(standin.Run(t, ase.Script, server))).
+		Finds("ase-device-latency", rules.Warn, "15.0 ms on AS1_data_001", "The ceiling of /sybase/AS1/sapdata_1 is 15,000 IOPS")
 }
 
 func TestOnlyOpenUserDatabasesAreVisited(t *testing.T) {
@@ -114,43 +115,43 @@ func TestDevicesGiveRoles(t *testing.T) {
 		return aseOutput(t, "update sysdevices set phyname = '"+to+"' where vdevno = 2;")
 	}
 
-	got := checked(t, record(t).String(), moved(data+"/log.dat"))
-	got.hasRoles(data, "ase-data", "ase-log")
-	got.finds("volume-separation", rules.Fail)
+	got := ruletest.Checked(t, ruletest.Record(t).String(), moved(data+"/log.dat"))
+	got.HasRoles(data, "ase-data", "ase-log")
+	got.Finds("volume-separation", rules.Fail)
 
 	logInTemp := aseOutput(t, "delete from sysdevices where vdevno = 3; update sysdevices set phyname = '"+temp+"/log.dat' where vdevno = 2;")
-	checked(t, record(t).String(), logInTemp).hasRoles(temp, "ase-log")
+	ruletest.Checked(t, ruletest.Record(t).String(), logInTemp).HasRoles(temp, "ase-log")
 	configured := collect.Options{Vendors: app.Collectors, Roles: map[string]stack.Role{temp: "ase-temp"}}
-	checkedWith(t, configured, record(t).String(), logInTemp).hasRoles(temp, "ase-temp")
+	ruletest.CheckedWith(t, configured, ruletest.Record(t).String(), logInTemp).HasRoles(temp, "ase-temp")
 
 	// Saved output cannot show that /db is a link, so the OS disk is not blamed.
-	checked(t, record(t).String(), moved("/db/log.dat")).hasRoles("/", stack.RoleOS)
-	live := record(t).with(probe.DatabaseScript, "ase AS1", moved("/db/log.dat")).withFiles("/db/log.dat", data+"/log.dat")
-	checked(t, live.String()).hasRoles("/", stack.RoleOS, "ase-log")
-	got = checked(t, live.with(probe.Stat, "/db", "link "+data).String())
-	got.hasRoles(data, "ase-data", "ase-log")
-	got.hasRoles(log, "ase-log")
+	ruletest.Checked(t, ruletest.Record(t).String(), moved("/db/log.dat")).HasRoles("/", stack.RoleOS)
+	live := ruletest.Record(t).With(probe.DatabaseScript, "ase AS1", moved("/db/log.dat")).WithFiles("/db/log.dat", data+"/log.dat")
+	ruletest.Checked(t, live.String()).HasRoles("/", stack.RoleOS, "ase-log")
+	got = ruletest.Checked(t, live.With(probe.Stat, "/db", "link "+data).String())
+	got.HasRoles(data, "ase-data", "ase-log")
+	got.HasRoles(log, "ase-log")
 }
 
 func TestOutputCutAnywhereGivesNoWrongVerdict(t *testing.T) {
 	output := aseOutput(t, "insert into made values (101, '/BIC/FX', 3, 0, 300, 200); update sysdevices set status2 = 0 where vdevno = 2;")
 	whole := map[string]rules.Status{}
-	for _, finding := range checked(t, output).Hosts[0].Findings {
+	for _, finding := range ruletest.Checked(t, output).Hosts[0].Findings {
 		whole[finding.Rule.ID] = finding.Status
 	}
 	firstRow := strings.Index(output, "\n")
 	for end := firstRow; end < len(output)-2; end += 7 {
-		got := checked(t, output[:end])
-		if !strings.Contains(strings.Join(got.instance().Gaps, " "), "cut short") {
-			t.Fatalf("cut at %d, nothing says so:\n%s", end, got.text)
+		got := ruletest.Checked(t, output[:end])
+		if !strings.Contains(strings.Join(got.Instance().Gaps, " "), "cut short") {
+			t.Fatalf("cut at %d, nothing says so:\n%s", end, got.Text)
 		}
 		for _, finding := range got.Hosts[0].Findings {
 			if finding.Status != rules.Unknown && finding.Status != whole[finding.Rule.ID] {
-				t.Fatalf("cut at %d, %s is %s:\n%s", end, finding.Rule.ID, finding.Status, got.text)
+				t.Fatalf("cut at %d, %s is %s:\n%s", end, finding.Rule.ID, finding.Status, got.Text)
 			}
 		}
 	}
-	checked(t, cutBefore(output, "SW1|end|partitions")).finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
+	ruletest.Checked(t, cutBefore(output, "SW1|end|partitions")).Finds("ase-empty-partitions", rules.Warn, "199 droppable", "There may be more")
 	if _, err := app.Reader.Read([]byte(output[:firstRow-5]), collect.Options{Vendors: app.Collectors}); err == nil || !strings.Contains(err.Error(), "first row") {
 		t.Errorf("a cut first row gives %v", err)
 	}
@@ -163,30 +164,30 @@ func cutBefore(text, phrase string) string {
 
 func sample(t *testing.T, name string) string {
 	t.Helper()
-	return content(t, testenv.Shared(t, name))
+	return ruletest.Content(t, testenv.Shared(t, name))
 }
 
 func TestSavedSessions(t *testing.T) {
 	devices, sysmon := sample(t, "corpus/ase/sp_helpdevice.txt"), sample(t, "corpus/ase/sp_sysmon-disk.txt")
-	got := checked(t, devices)
-	got.finds("ase-device-sync", rules.Pass)
-	got.finds("ase-device-separation", rules.Unknown)
-	got.shows("master 60 MiB system dsync", "mh_one_device1 20.5 MiB - directio")
-	if count := len(got.instance().ASE.Devices.Value); count != 12 {
+	got := ruletest.Checked(t, devices)
+	got.Finds("ase-device-sync", rules.Pass)
+	got.Finds("ase-device-separation", rules.Unknown)
+	got.Shows("master 60 MiB system dsync", "mh_one_device1 20.5 MiB - directio")
+	if count := len(got.Instance().ASE.Devices.Value); count != 12 {
 		t.Errorf("%d devices, want 12 without the tapes", count)
 	}
-	checked(t, strings.Replace(devices, "directio on", "directio off", 1)).finds("ase-device-sync", rules.Fail, "mh_one_device1")
-	checked(t, devices[:len(devices)/2]).finds("ase-device-sync", rules.Unknown, "cut short")
+	ruletest.Checked(t, strings.Replace(devices, "directio on", "directio off", 1)).Finds("ase-device-sync", rules.Fail, "mh_one_device1")
+	ruletest.Checked(t, devices[:len(devices)/2]).Finds("ase-device-sync", rules.Unknown, "cut short")
 
-	got = checked(t, sysmon)
-	got.finds("ase-delayed-io", rules.Pass)
-	got.finds("ase-io-settings", rules.Warn, "20,608 of 20,608")
-	got.shows("demodb_01_log - - - - 416")
+	got = ruletest.Checked(t, sysmon)
+	got.Finds("ase-delayed-io", rules.Pass)
+	got.Finds("ase-io-settings", rules.Warn, "20,608 of 20,608")
+	got.Shows("demodb_01_log - - - - 416")
 	delayed := regexp.MustCompile(`(Structures +n/a +n/a +)0`).ReplaceAllString(sysmon, "${1}1234")
-	checked(t, delayed, aseOutput(t, "")).finds("ase-delayed-io", rules.Warn, "1,234 by disk i/o structures", "'disk i/o structures', 16384")
-	checked(t, cutBefore(sysmon, "Engine Config")).finds("ase-delayed-io", rules.Unknown)
+	ruletest.Checked(t, delayed, aseOutput(t, "")).Finds("ase-delayed-io", rules.Warn, "1,234 by disk i/o structures", "'disk i/o structures', 16384")
+	ruletest.Checked(t, cutBefore(sysmon, "Engine Config")).Finds("ase-delayed-io", rules.Unknown)
 
-	if value := checked(t, sample(t, "corpus/ase/sp_configure.txt")).instance().ASE.Settings.Value["number of devices"]; value != 15 {
+	if value := ruletest.Checked(t, sample(t, "corpus/ase/sp_configure.txt")).Instance().ASE.Settings.Value["number of devices"]; value != 15 {
 		t.Errorf("number of devices is %d, want the later value, 15", value)
 	}
 }
@@ -199,4 +200,22 @@ func TestOversizedInputIsRefused(t *testing.T) {
 			t.Errorf("%d bytes give %v", len(text), err)
 		}
 	}
+}
+
+func aseCatalog(t *testing.T, changes string) standin.Catalog {
+	t.Helper()
+	global := func(name string) string { return "(select " + name + " from globals)" }
+	return standin.Catalog{
+		Tables: ruletest.Content(t, "testdata/ase.sql") + changes, Databases: []string{"AS1"},
+		Rewrite: []string{
+			"master..", "", "AS1..", "AS1_", "asehostname()", global("host"), "@@servername", global("servername"),
+			"@@maxpagesize", global("page_bytes"), "@@version", global("version"), "@@hadr_mode", global("hadr_mode"),
+		},
+	}
+}
+
+// aseOutput runs the script on the sound server, after some SQL has changed it.
+func aseOutput(t *testing.T, changes string) string {
+	t.Helper()
+	return string(standin.Run(t, ase.Script, aseCatalog(t, changes)))
 }

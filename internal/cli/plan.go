@@ -160,7 +160,7 @@ func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, er
 	if err != nil {
 		return result, err
 	}
-	request := grow.Request{
+	request := grow.Growth{
 		Rules:    app.Rules,
 		Database: stack.Database(f.database.value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
 		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,

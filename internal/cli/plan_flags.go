@@ -80,10 +80,10 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.types, "disk-types", nil, "weigh only this `LIST` of premium,v2,ultra")
 	flags.StringVar(&f.place.Region, "region", "westeurope", "Azure `REGION`")
 	flags.Var(&f.zone, "zone", "the VM's zone (default 1)")
-	flags.StringVar(&f.place.AvailabilitySet, "availability-set", "", "the VM is in the set `NAME`, not in a zone")
+	flags.StringVar(&f.place.Set, "availability-set", "", "the VM is in the set `NAME`, not in a zone")
 	flags.StringVar(&f.place.Name, "name", "", "the VM's `NAME` (default SID-db)")
-	flags.StringVar(&f.place.ResourceGroup, "resource-group", "", "its group's `NAME` (default SID-rg)")
-	flags.StringVar(&f.place.Subscription, "subscription", "", "its subscription's `ID`")
+	flags.StringVar(&f.place.Group, "resource-group", "", "its group's `NAME` (default SID-rg)")
+	flags.StringVar(&f.place.Account, "subscription", "", "its subscription's `ID`")
 	flags.StringArrayVar(&f.grow, "grow", nil, "grow the host in `EVIDENCE`; once for each node")
 	flags.BoolVar(&f.online, "online", false, "with --grow: add disks, and enlarge none")
 	flags.StringVar(&f.node, "node", "", "with --grow: the host script for this `NAME`")
@@ -126,7 +126,7 @@ func (f *planFlags) checkCombination() error {
 		{database != "" && database != stack.Oracle, []string{"archive"}, "is for Oracle"},
 		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
 		{f.emit.value != "", []string{"format"}, "is for the report, and does not go with --emit"},
-		{f.place.AvailabilitySet != "" && f.zone.value != "none", []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},
+		{f.place.Set != "" && f.zone.value != "none", []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},
 	} {
 		if err := f.refuse(rule.flags, rule.why); rule.applies && err != nil {
 			return err
@@ -194,20 +194,20 @@ const (
 func (f *planFlags) places() ([]plan.Place, error) {
 	short := func(region string) string { return strings.ToLower(strings.ReplaceAll(region, " ", "")) }
 	first, sid := f.place, strings.ToLower(f.needs.SID)
-	first.Name, first.ResourceGroup = cmp.Or(first.Name, sid+"-db"), cmp.Or(first.ResourceGroup, sid+"-rg")
+	first.Name, first.Group = cmp.Or(first.Name, sid+"-db"), cmp.Or(first.Group, sid+"-rg")
 	first.Region = short(first.Region)
 	drRegion := cmp.Or(short(f.drRegion), first.Region)
 	for _, name := range []struct{ flag, value, pattern string }{
-		{"name", first.Name, vmNamePattern}, {"resource-group", first.ResourceGroup, groupNamePattern}, {"region", first.Region, regionPattern},
-		{"dr-region", drRegion, regionPattern}, {"subscription", first.Subscription, subscriptionName},
-		{"availability-set", cmp.Or(first.AvailabilitySet, "none"), vmNamePattern},
+		{"name", first.Name, vmNamePattern}, {"resource-group", first.Group, groupNamePattern}, {"region", first.Region, regionPattern},
+		{"dr-region", drRegion, regionPattern}, {"subscription", first.Account, subscriptionName},
+		{"availability-set", cmp.Or(first.Set, "none"), vmNamePattern},
 	} {
 		if !regexp.MustCompile(name.pattern).MatchString(name.value) {
 			return nil, misuse("--%s: %q is no such name in Azure", name.flag, name.value)
 		}
 	}
 	switch zone := f.zone.value; {
-	case zone == "none" || first.AvailabilitySet != "":
+	case zone == "none" || first.Set != "":
 	case plan.HasZones(first.Region):
 		first.Zone = cmp.Or(zone, "1")
 	case zone != "":
@@ -224,7 +224,7 @@ func (f *planFlags) places() ([]plan.Place, error) {
 		}
 	}
 	if dr := &places[len(places)-1]; drRegion != first.Region {
-		if dr.Region, dr.AvailabilitySet, dr.Zone = drRegion, "", ""; plan.HasZones(drRegion) {
+		if dr.Region, dr.Set, dr.Zone = drRegion, "", ""; plan.HasZones(drRegion) {
 			dr.Zone = "1"
 		}
 	}

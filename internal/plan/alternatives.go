@@ -14,18 +14,6 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 )
 
-// Alternative is another plan, in brief.
-type Alternative struct {
-	// Flags ask for it, added to the others or in their place. Their --data includes the growth.
-	Flags string
-	// What names its VM and data disks, and Gain what it does better or worse.
-	What, Gain string
-	// More is the added cost of a node per month; it is negative for a saving.
-	More stack.Fact[units.Money]
-	// Needs are those that it meets.
-	Needs Needs
-}
-
 const mostAlternatives = 3
 
 // variation is a change of the needs, and what it is good for beyond its figures.
@@ -52,7 +40,7 @@ func (s *search) variations(n Needs, c choice) []variation {
 	speed := fmt.Sprintf("--iops %.0f --mibps %.0f", iops, mibps)
 	vary(speed, "", faster)
 
-	allowed, _ := n.types()
+	allowed, _ := n.allowedTypes()
 	onlyType := func(sku stack.SKU, merit string) {
 		if slices.Contains(allowed, sku) {
 			vary("--disk-types "+TypeWords[sku], merit, func(other *Needs) { other.Types = []stack.SKU{sku} })

@@ -18,8 +18,8 @@ type Demand struct {
 	// Input names the file, and Of the host or database, where the file says.
 	Input, Of string
 	Data, Log units.Rate
-	// Oracle is set for an AWR or Statspack report.
-	Oracle *OracleLoad
+	// Instance is set for an AWR or Statspack report.
+	Instance *InstanceLoad
 	// Basis says which figures of the source these are, as in "the 95th percentile of 600 samples".
 	// It is empty for a part of the input that shows no load.
 	Basis string
@@ -27,8 +27,8 @@ type Demand struct {
 	Doubts, Unused []string
 }
 
-// OracleLoad is what an instance, or a whole RAC, took of its hosts.
-type OracleLoad struct {
+// InstanceLoad is what an instance, or a whole RAC, took of its hosts.
+type InstanceLoad struct {
 	// Instance is empty for a whole RAC.
 	Instance string
 	End      time.Time
@@ -72,13 +72,13 @@ func Measure(demands []Demand, headroom float64) Measured {
 		if loads++; d.Of != "" && !slices.ContainsFunc(sources, func(other string) bool { return explain.SameName(other, d.Of) }) {
 			sources = append(sources, d.Of)
 		}
-		if d.Oracle != nil {
+		if d.Instance != nil {
 			whole, apart := d.withOtherInstances(demands)
 			if apart {
 				warn(fmt.Sprintf("The instances of %s were reported over different periods, so their loads are not added up: give reports of one period, or a global one.", d.Of))
 			}
 			added, d = added || whole.Data != d.Data, whole
-			cpus, m.Machine.Memory = max(cpus, d.Oracle.CPUs), max(m.Machine.Memory, d.Oracle.Memory)
+			cpus, m.Machine.Memory = max(cpus, d.Instance.CPUs), max(m.Machine.Memory, d.Instance.Memory)
 		}
 		m.Data, m.Log = Higher(m.Data, d.Data), Higher(m.Log, d.Log)
 	}
@@ -105,15 +105,15 @@ func Measure(demands []Demand, headroom float64) Measured {
 // withOtherInstances adds the demands of a RAC's other instances over the same
 // period, and reports whether any instance has none for it.
 func (d Demand) withOtherInstances(all []Demand) (whole Demand, apart bool) {
-	own := *d.Oracle
+	own := *d.Instance
 	sum := own
 	counted := []string{own.Instance}
 	others := slices.DeleteFunc(slices.Clone(all), func(other Demand) bool {
-		return other.Oracle == nil || other.Basis == "" || d.Of == "" || other.Of != d.Of || own.Instance == "" || other.Oracle.Instance == ""
+		return other.Instance == nil || other.Basis == "" || d.Of == "" || other.Of != d.Of || own.Instance == "" || other.Instance.Instance == ""
 	})
 	slices.SortStableFunc(others, func(a, b Demand) int { return cmp.Compare(b.Data.Throughput, a.Data.Throughput) })
 	for _, other := range others {
-		load := other.Oracle
+		load := other.Instance
 		slack := min(own.Elapsed, load.Elapsed) / 4
 		if slices.Contains(counted, load.Instance) || own.End.IsZero() || own.End.Sub(load.End).Abs() > slack || (own.Elapsed-load.Elapsed).Abs() > slack {
 			continue
@@ -122,8 +122,8 @@ func (d Demand) withOtherInstances(all []Demand) (whole Demand, apart bool) {
 		d.Data, d.Log = d.Data.Plus(other.Data), d.Log.Plus(other.Log)
 		sum.CPUs, sum.Memory = sum.CPUs+load.CPUs, sum.Memory+load.Memory
 	}
-	d.Oracle = &sum
-	return d, slices.ContainsFunc(others, func(other Demand) bool { return !slices.Contains(counted, other.Oracle.Instance) })
+	d.Instance = &sum
+	return d, slices.ContainsFunc(others, func(other Demand) bool { return !slices.Contains(counted, other.Instance.Instance) })
 }
 
 func (d Demand) describe() string {

@@ -38,7 +38,7 @@ func reported(report *awr.Report) Demand {
 	if demand.Data.Throughput == 0 {
 		return Demand{Of: report.Database, Unused: []string{"One report shows no I/O, and is not used."}}
 	}
-	load := OracleLoad{End: report.End, Elapsed: report.Elapsed}
+	load := InstanceLoad{End: report.End, Elapsed: report.Elapsed}
 	if !report.Global {
 		load.Instance = report.Instance
 	}
@@ -59,7 +59,7 @@ func reported(report *awr.Report) Demand {
 	case report.Memory > 0:
 		load.Memory, seen = report.Memory, append(seen, report.Memory.String()+" of memory")
 	}
-	demand.Oracle, demand.Basis = &load, fmt.Sprintf("the average of all files over the %s report's %s", report.Kind, explain.Elapsed(report.Elapsed))
+	demand.Instance, demand.Basis = &load, fmt.Sprintf("the average of all files over the %s report's %s", report.Kind, explain.Elapsed(report.Elapsed))
 	if len(seen) > 0 {
 		demand.Basis += ", with " + prose.List(seen)
 	}

@@ -16,7 +16,7 @@ func hanaKPIs(role stack.Role) (rate units.Rate) {
 	for _, target := range hana.Targets() {
 		if role == stack.RoleOf(stack.HANA, target.Volume) {
 			// A stripe splits the larger requests.
-			rate = Higher(rate, inRequestsOf(min(target.BlockSize, rules.BestStripe(role)), target.Throughput))
+			rate = Higher(rate, InRequestsOf(min(target.BlockSize, rules.BestStripe(role)), target.Throughput))
 		}
 	}
 	return rate
@@ -31,7 +31,7 @@ func (n Needs) partsOn(size catalog.VMSize) []Part {
 	for i, part := range parts {
 		rate := Higher(azurerules.HANARecommended(part.Role, size), hanaKPIs(part.Role))
 		// Microsoft certifies sizes whose Write Accelerator stays below the KPIs. One that the user has fixed is planned, with a warning.
-		if types, _ := n.types(); n.VM != "" && part.Fast && size.WriteAcceleratorIOPS > 0 && len(types) == 1 && types[0] == stack.PremiumSSD {
+		if types, _ := n.allowedTypes(); n.VM != "" && part.Fast && size.WriteAcceleratorIOPS > 0 && len(types) == 1 && types[0] == stack.PremiumSSD {
 			rate.IOPS = min(rate.IOPS, size.WriteAcceleratorIOPS)
 		}
 		parts[i].Rate, parts[i].Visible = Higher(part.Rate, rate), azurerules.HANALeastOn(part.Role, size, stack.PremiumSSD)
@@ -50,8 +50,8 @@ func (s *search) missedKPIs(c choice) (warnings []string) {
 	return warnings
 }
 
-// rateText gives HANA's rates in Microsoft's unit too.
-func (p Part) rateText() string {
+// partRateText gives HANA's rates in Microsoft's unit too.
+func (p Part) partRateText() string {
 	if p.Role.Database() != stack.HANA || p.Rate.Throughput == 0 {
 		return RateText(p.Rate)
 	}

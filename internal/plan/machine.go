@@ -1,20 +1,18 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/agext/levenshtein"
+
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
 )
-
-// Machine is the least that a VM has. A zero side is unknown.
-type Machine struct {
-	VCPUs  int
-	Memory units.Bytes
-}
-
-func (m Machine) String() string { return fmt.Sprintf("%d vCPUs and %s of memory", m.VCPUs, m.Memory) }
 
 // examples are Microsoft's machines by the size of the database; the last holds for all larger ones.
 // ASE's are from dbms-guide-sapase. The guide for Oracle has none, so its rows are those for AnyDB
@@ -75,14 +73,20 @@ func (m Machine) AtLeastSmallest() Machine {
 	return m
 }
 
-// Add puts what was measured into a plan, and warns if its VM has less than was in use.
-func (p *Plan) Add(figures *catalog.Catalog, m Measured) {
-	p.Needs, p.Warnings = append(p.Needs, m.Remarks...), append(p.Warnings, m.Warnings...)
-	size, known := figures.VM(p.Nodes[0].VM.Size.Value)
-	if known && size.VCPUs < m.Machine.VCPUs {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs))
+// SizeNamed finds a VM size, or names the closest ones.
+func SizeNamed(figures *catalog.Catalog, name string) (catalog.VMSize, error) {
+	if size, ok := figures.VM(name); ok {
+		return size, nil
 	}
-	if known && size.Memory < m.Machine.Memory {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory))
+	bare := func(text string) string {
+		return strings.NewReplacer("standard", "", "_", "", " ", "").Replace(strings.ToLower(text))
 	}
+	typed := bare(name[:min(len(name), 64)])
+	distance := map[string]int{}
+	var names []string
+	for _, size := range figures.VMs() {
+		names, distance[size.Name] = append(names, size.Name), levenshtein.Distance(typed, bare(size.Name), nil)
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distance[a]-distance[b], strings.Compare(a, b)) })
+	return catalog.VMSize{}, fmt.Errorf("the catalog has no VM size %.64q. The closest are %s; --catalog adds others", name, prose.List(names[:3]))
 }

@@ -61,7 +61,7 @@ func TestNoDearerThanMicrosoft(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			part, disk := n.part("", use, "/volume", 0), disks[0]
+			part, disk := n.Part("", use, "/volume", 0), disks[0]
 			if disk.Caching = stack.CacheNone; disk.Cachable() {
 				disk.Caching, disk.WriteAccelerator.Value = azurerules.WantedCaching(part.Role), part.Fast
 			}

@@ -3,15 +3,12 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/agext/levenshtein"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
@@ -117,24 +114,6 @@ func CheckSID(sid string) error {
 		return fmt.Errorf("SAP reserves %s, so it is no SID: choose another, such as %s1", sid, sid[:2])
 	}
 	return nil
-}
-
-// SizeNamed finds a VM size, or names the closest ones.
-func SizeNamed(figures *catalog.Catalog, name string) (catalog.VMSize, error) {
-	if size, ok := figures.VM(name); ok {
-		return size, nil
-	}
-	bare := func(text string) string {
-		return strings.NewReplacer("standard", "", "_", "", " ", "").Replace(strings.ToLower(text))
-	}
-	typed := bare(name[:min(len(name), 64)])
-	distance := map[string]int{}
-	var names []string
-	for _, size := range figures.VMs() {
-		names, distance[size.Name] = append(names, size.Name), levenshtein.Distance(typed, bare(size.Name), nil)
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(distance[a]-distance[b], strings.Compare(a, b)) })
-	return catalog.VMSize{}, fmt.Errorf("the catalog has no VM size %.64q. The closest are %s; --catalog adds others", name, prose.List(names[:3]))
 }
 
 // Meets reports whether a rate is no lower than a need on either side.

@@ -8,8 +8,6 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurerules"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Part is one choice of disks: a set for each of its groups, all alike.
@@ -46,45 +44,31 @@ type Volume struct {
 	Like string
 }
 
-// hot parts are those whose speed counts: a transaction waits for them, or they have a rate to keep.
-func (p Part) hot() bool {
+// Hot parts are those whose speed counts: a transaction waits for them, or they have a rate to keep.
+func (p Part) Hot() bool {
 	use := p.Role.Use()
 	return use == stack.Data || use == stack.Log || use == stack.Queue || p.Rate.Throughput > 0
 }
 
-// on raises the part's rate to the least that the rules accept on a disk type.
-func (p Part) on(sku stack.SKU) Part {
-	p.Rate = Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
-	return p
-}
-
-// over adds the IOPS that the part's throughput takes on a number of disks: no request is larger than a stripe.
-func (p Part) over(count int) Part {
-	if count > 1 {
-		p.Rate = Higher(p.Rate, inRequestsOf(rules.BestStripe(p.Role), p.Rate.Throughput))
-	}
-	return p
-}
-
-func inRequestsOf(size units.Bytes, throughput units.Throughput) units.Rate {
+func InRequestsOf(size units.Bytes, throughput units.Throughput) units.Rate {
 	return units.Rate{IOPS: units.IOPS(math.Ceil(float64(throughput) / float64(size))), Throughput: throughput}
 }
 
 // Microsoft gives Premium SSD "single-digit" milliseconds, and the other types
 // and Write Accelerator less than one.
 const (
-	PremiumLatency = 5 * time.Millisecond
-	FastLatency    = time.Millisecond
+	UsualLatency = 5 * time.Millisecond
+	FastLatency  = time.Millisecond
 )
 
 // FastLog reports whether the log's writes must take under a millisecond.
 func (n Needs) FastLog() bool {
-	return n.Database == stack.HANA || n.LogLatency > 0 && n.LogLatency < PremiumLatency
+	return n.Database == stack.HANA || n.LogLatency > 0 && n.LogLatency < UsualLatency
 }
 
 // NewVolume names the volume for a directory: ASE's by its convention, others as given.
 func NewVolume(role stack.Role, sid, path, name string) (group string, volume Volume) {
-	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: planned, OriginKind: stack.OriginPlanned}}
+	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: Planned, OriginKind: stack.OriginPlanned}}
 	if group, conventional, ok := rules.ConventionalNames(volume.Directory); ok {
 		volume.Name = conventional
 		return group, volume
@@ -92,8 +76,8 @@ func NewVolume(role stack.Role, sid, path, name string) (group string, volume Vo
 	return "vg_" + string(role.Database()) + "_" + string(role.Use()), volume
 }
 
-// part makes a part of one group with one volume.
-func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) Part {
+// Part makes a part of one group with one volume.
+func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) Part {
 	role := stack.RoleOf(n.Database, use)
 	group, volume := NewVolume(role, n.SID, path, "lv_"+string(use)+n.SID)
 	part := Part{Title: title, Role: role, Size: size, Groups: []Group{{group, []Volume{volume}}}}
@@ -111,8 +95,8 @@ func (n Needs) part(title string, use stack.Use, path string, size units.Bytes) 
 	if stream := n.Stream.highest(); stream > 0 && (use == stack.Data || use == stack.Backup) {
 		part.Rate.Throughput = max(part.Rate.Throughput, stream)
 	}
-	if part.hot() && n.duringStream() > 0 {
-		part.Rate, part.Shared = Higher(part.Rate, inRequestsOf(streamRequest, part.Rate.Throughput)), n.duringStream()
+	if part.Hot() && n.duringStream() > 0 {
+		part.Rate, part.Shared = Higher(part.Rate, InRequestsOf(StreamRequest, part.Rate.Throughput)), n.duringStream()
 	}
 	return part
 }
@@ -126,29 +110,29 @@ func (n Needs) Parts() []Part {
 		parts, backups = n.aseParts(), "/sybase/"+n.SID+"/backups"
 	case stack.HANA:
 		parts, backups = []Part{
-			n.part("data", stack.Data, "/hana/data", n.Data),
-			n.part("log", stack.Log, "/hana/log", n.Log),
-			n.part("shared", stack.Shared, "/hana/shared", min(n.Memory, units.TiB)),
-			n.part("/usr/sap", stack.Home, "/usr/sap/"+n.SID, homeSize),
+			n.Part("data", stack.Data, "/hana/data", n.Data),
+			n.Part("log", stack.Log, "/hana/log", n.Log),
+			n.Part("shared", stack.Shared, "/hana/shared", min(n.Memory, units.TiB)),
+			n.Part("/usr/sap", stack.Home, "/usr/sap/"+n.SID, HomeSize),
 		}, "/hana/backup"
 	case stack.Oracle:
 		parts, backups = n.oracleParts(), "/oracle/"+n.SID+"/backups"
 	}
 	if n.Backup > 0 {
-		parts = append(parts, n.part("backups", stack.Backup, backups, n.Backup))
+		parts = append(parts, n.Part("backups", stack.Backup, backups, n.Backup))
 	}
 	return parts
 }
 
 const (
-	homeSize = 64 * units.GiB
+	HomeSize = 64 * units.GiB
 	// largeTemp is the size above which SAP's temp database gets disks of its own.
 	largeTemp = 256 * units.GiB
 )
 
 func (n Needs) aseParts() []Part {
 	home := "/sybase/" + n.SID
-	system := n.part("system", stack.System, home+"/sybsystem", 8*units.GiB)
+	system := n.Part("system", stack.System, home+"/sybsystem", 8*units.GiB)
 	system.Groups[0].Volumes[0].Size = system.Size
 	beside := func(use stack.Use, name string, size units.Bytes) {
 		_, volume := NewVolume(stack.RoleOf(stack.ASE, use), n.SID, home+"/"+name, "")
@@ -161,7 +145,7 @@ func (n Needs) aseParts() []Part {
 	beside(stack.Temp, "sybtemp", 16*units.GiB)
 	var further []Part
 	if n.Temp > largeTemp || n.Queue > 0 {
-		temp := n.part("temp", stack.Temp, home+"/saptemp", n.Temp)
+		temp := n.Part("temp", stack.Temp, home+"/saptemp", n.Temp)
 		temp.Groups[0].Name = "vg_saptemp"
 		further = append(further, temp)
 	} else {
@@ -170,12 +154,12 @@ func (n Needs) aseParts() []Part {
 	volumes := system.Groups[0].Volumes
 	volumes[len(volumes)-1].Size = 0
 	if n.Queue > 0 {
-		further = append(further, n.part("queue", stack.Queue, home+"/repdata", n.Queue))
+		further = append(further, n.Part("queue", stack.Queue, home+"/repdata", n.Queue))
 	}
 	return append([]Part{
-		n.part("home", stack.Home, home, homeSize),
-		n.part("data", stack.Data, home+"/sapdata_1", n.Data),
-		n.part("log", stack.Log, home+"/saplog_1", n.Log),
+		n.Part("home", stack.Home, home, HomeSize),
+		n.Part("data", stack.Data, home+"/sapdata_1", n.Data),
+		n.Part("log", stack.Log, home+"/saplog_1", n.Log),
 		system,
 	}, further...)
 }
@@ -183,7 +167,7 @@ func (n Needs) aseParts() []Part {
 // oracleParts pairs the redo logs crosswise, so that no log shares a disk with its mirror.
 func (n Needs) oracleParts() []Part {
 	home := "/oracle/" + n.SID
-	redo := n.part("redo", stack.Log, "", max(n.Log, 2*units.GiB))
+	redo := n.Part("redo", stack.Log, "", max(n.Log, 2*units.GiB))
 	redo.Groups = nil
 	for _, pair := range [][2]string{{"A", "B"}, {"B", "A"}} {
 		_, original := NewVolume(redo.Role, n.SID, home+"/origlog"+pair[0], "lv_origlog"+pair[0])
@@ -192,10 +176,10 @@ func (n Needs) oracleParts() []Part {
 		redo.Groups = append(redo.Groups, Group{"vg_oracle_redo" + pair[0], []Volume{original, mirror}})
 	}
 	return []Part{
-		n.part("home", stack.Home, home, homeSize),
-		n.part("data", stack.Data, home+"/sapdata1", n.Data),
+		n.Part("home", stack.Home, home, HomeSize),
+		n.Part("data", stack.Data, home+"/sapdata1", n.Data),
 		redo,
-		n.part("archive", stack.Archive, home+"/oraarch", n.archiveSize()),
+		n.Part("archive", stack.Archive, home+"/oraarch", n.archiveSize()),
 	}
 }
 

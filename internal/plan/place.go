@@ -8,23 +8,14 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 )
 
-// Place is one VM: what it is called, and where it stands.
-type Place struct {
-	Name, ResourceGroup, Subscription string
-	// Region is Azure's short name, such as westeurope.
-	Region string
-	// Zone is empty for a VM outside the zones, as in an availability set.
-	Zone, AvailabilitySet string
-}
-
 // HasZones is false for the regions that are known to have none.
 func HasZones(region string) bool {
 	listed, known := catalog.RegionNamed(region)
 	return !known || listed.HasZones
 }
 
-// offer says where the place's region has a provisioned disk type, if the region is listed.
-func (p Place) offer(sku stack.SKU) (catalog.Offer, bool) {
+// regionOffer says where the place's region has a provisioned disk type, if the region is listed.
+func (p Place) regionOffer(sku stack.SKU) (catalog.Offer, bool) {
 	region, known := catalog.RegionNamed(p.Region)
 	if sku == stack.UltraDisk {
 		return region.Ultra, known
@@ -32,22 +23,12 @@ func (p Place) offer(sku stack.SKU) (catalog.Offer, bool) {
 	return region.PremiumV2, known
 }
 
-func (p Place) String() string {
-	switch {
-	case p.Zone != "":
-		return p.Region + ", zone " + p.Zone
-	case p.AvailabilitySet != "":
-		return p.Region + ", availability set " + p.AvailabilitySet
-	}
-	return p.Region + ", no zone"
-}
-
 // forbids says why the place does not allow a disk type, or returns "". In a
 // region that is not on the lists, the user's asking for the type counts.
 func (p Place) forbids(sku stack.SKU, asked bool) string {
-	switch offer, listed := p.offer(sku); {
+	switch offer, listed := p.regionOffer(sku); {
 	case !sku.Provisioned():
-	case p.AvailabilitySet != "" && (sku == stack.UltraDisk || HasZones(p.Region)):
+	case p.Set != "" && (sku == stack.UltraDisk || HasZones(p.Region)):
 		return "it is not offered in an availability set in " + p.Region
 	case !listed && !asked:
 		return fmt.Sprintf("sapwood does not know whether %s has it; name it in --disk-types if so", p.Region)
@@ -69,7 +50,7 @@ const allZones = 3
 func (n Needs) scarceTypes(sets []Set) (warnings []string) {
 	for _, set := range sets {
 		for _, place := range n.Places {
-			offer, _ := place.offer(set.Disk.SKU)
+			offer, _ := place.regionOffer(set.Disk.SKU)
 			text := fmt.Sprintf("Only %d of the zones of %s can have %s, and their numbers differ by subscription: check with az vm list-skus before you create a VM.",
 				offer.Zones, place.Region, set.Disk.SKU.Title())
 			if set.Disk.SKU.Provisioned() && place.Zone != "" && offer.Zones > 0 && offer.Zones < allZones && !slices.Contains(warnings, text) {
@@ -86,8 +67,8 @@ var AllTypes = []stack.SKU{stack.PremiumSSD, stack.PremiumSSDv2, stack.UltraDisk
 // TypeWords are the disk types as --disk-types names them.
 var TypeWords = map[stack.SKU]string{stack.PremiumSSD: "premium", stack.PremiumSSDv2: "v2", stack.UltraDisk: "ultra"}
 
-// types returns the wanted disk types that every place allows, and a sentence on each other.
-func (n Needs) types() (allowed []stack.SKU, leftOut []string) {
+// allowedTypes returns the wanted disk types that every place allows, and a sentence on each other.
+func (n Needs) allowedTypes() (allowed []stack.SKU, leftOut []string) {
 	for _, sku := range AllTypes {
 		asked := slices.Contains(n.Types, sku)
 		if len(n.Types) > 0 && !asked {

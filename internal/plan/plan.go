@@ -2,14 +2,9 @@ package plan
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -35,111 +30,26 @@ type Plan struct {
 // Remark is a text with the word that it stands under.
 type Remark struct{ About, Text string }
 
-// Work lists what each node needs from Azure.
-func (p *Plan) Work() []azurefix.DiskWork {
-	var work []azurefix.DiskWork
-	for _, node := range p.Nodes {
-		work = append(work, node.Azure)
-	}
-	return work
+// Alternative is another plan, in brief.
+type Alternative struct {
+	// Flags ask for it, added to the others or in their place. Their --data includes the growth.
+	Flags string
+	// What names its VM and data disks, and Gain what it does better or worse.
+	What, Gain string
+	// More is the added cost of a node per month; it is negative for a saving.
+	More stack.Fact[units.Money]
+	// Needs are those that it meets.
+	Needs Needs
 }
 
-// Cheapest plans complete needs. Where nothing meets them, the error is a *Refusal.
-func Cheapest(figures *catalog.Catalog, n Needs) (*Plan, error) {
-	if n.LogLatency > 0 && n.LogLatency < FastLatency {
-		return nil, &Refusal{"Azure promises no disk a shorter latency than under 1 ms", []string{"--log-latency 1ms, and a measurement with sapwood bench"}}
+// Add puts what was measured into a plan, and warns if its VM has less than was in use.
+func (p *Plan) Add(figures *catalog.Catalog, m Measured) {
+	p.Needs, p.Warnings = append(p.Needs, m.Remarks...), append(p.Warnings, m.Warnings...)
+	size, known := figures.VM(p.Nodes[0].VM.Size.Value)
+	if known && size.VCPUs < m.Machine.VCPUs {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs))
 	}
-	s := newSearch(figures, n.Rules, n.Database)
-	best, found := s.cheapest(n)
-	if !found {
-		return nil, s.refuse(n)
+	if known && size.Memory < m.Machine.Memory {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory))
 	}
-	p := &Plan{
-		Title: fmt.Sprintf("%s %s on %s", n.Database.Title(), n.SID, best.size.Name), PriceBasis: figures.PriceBasis(),
-		Needs: restate(n, best), Reasons: s.reasons(n, best), Alternatives: s.alternatives(n, best),
-	}
-	for _, place := range n.Places {
-		p.Nodes = append(p.Nodes, s.node(best, place))
-	}
-	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
-	}
-	p.Warnings = slices.Concat(p.Warnings, s.missedKPIs(best), n.scarceTypes(best.sets))
-	if n.Database == stack.HANA && n.Data < n.Memory {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("A data volume of %s cannot hold a database that fills %s of memory. Microsoft advises 1.2 times the memory: leave out --data.", n.Data, n.Memory))
-	}
-	p.Notes = s.notes(n, best, p.Nodes[0])
-	return p, nil
-}
-
-// NodeCost is the price of one node for complete needs, without the rest of a plan.
-func NodeCost(figures *catalog.Catalog, n Needs) stack.Fact[units.Money] {
-	s := newSearch(figures, n.Rules, n.Database)
-	best, found := s.cheapest(n)
-	return s.Money(best.cost(), found && best.size.priced)
-}
-
-func restate(n Needs, c choice) []Remark {
-	var needs, places []string
-	for _, part := range c.parts {
-		if !part.hot() {
-			continue
-		}
-		text := part.Title + " " + part.Size.String()
-		if rate := part.rateText(); rate != "" {
-			text += " at " + rate
-		}
-		if part.Fast {
-			text += ", writes under 1 ms"
-		} else if part.Role.Use() == stack.Log && n.LogLatency > 0 {
-			text += fmt.Sprintf(", writes within %s", n.LogLatency)
-		}
-		needs = append(needs, text)
-	}
-	if n.Memory > 0 {
-		needs = append(needs, n.Memory.String()+" of memory")
-	}
-	if n.VCPUs > 0 {
-		needs = append(needs, fmt.Sprint(n.VCPUs, " vCPUs"))
-	}
-	for _, place := range n.Places {
-		places = append(places, fmt.Sprintf("%s in %s", place.Name, place))
-	}
-	if places = append(places, "resource group "+n.Places[0].ResourceGroup); n.Places[0].Subscription != "" {
-		places = append(places, "subscription "+n.Places[0].Subscription)
-	}
-	return []Remark{{"Needs", strings.Join(needs, "; ")}, {"Place", strings.Join(places, "; ")}}
-}
-
-func (s *search) notes(n Needs, c choice, node *Node) []string {
-	uses := func(has func(stack.Attachment) bool) bool { return slices.ContainsFunc(node.VM.DataDisks.Value, has) }
-	vm := "Create the VM first, with accelerated networking and a ReadWrite cache on its OS disk"
-	if node.VM.NVMe {
-		vm += ", from an image that boots on NVMe"
-	}
-	notes := []string{vm + ". Then run the script of --emit az, powershell or terraform, and on the VM that of --emit host."}
-	if uses(func(disk stack.Attachment) bool { return disk.SKU == stack.UltraDisk }) {
-		notes = append(notes, fmt.Sprintf("The VM needs Ultra Disk support switched on, which not every size has in every zone: look for UltraSSDAvailable in az vm list-skus -l %s --size %s.",
-			n.Places[0].Region, c.size.Name))
-	}
-	if uses(func(disk stack.Attachment) bool { return disk.SKU.Provisioned() || disk.PerformancePlus }) {
-		notes = append(notes, "Azure does not tell a VM about performance plus, or what was provisioned for a Premium SSD v2, so check on the host cannot confirm those ceilings.")
-	}
-	if node.Finding(vmLimit).Status == rules.Warn {
-		notes = append(notes, fmt.Sprintf("%s warns, as it will in check: the VM lets each need through, but not all that these disks could do, and no slower disks cost less. "+
-			"To accept that, put in sapwood.yaml: waivers: [{rule: %[1]s, host: %s, reason: the need is met}]", vmLimit, node.Name))
-	}
-	for i, part := range c.parts {
-		ceilings := node.Ceilings[node.Volume(part.Groups[0].Volumes[0].Directory.Path)]
-		if part.hot() && !Meets(ceilings.Together.Rate, part.Rate) && Meets(s.Ceiling(c.size.VMSize, part, c.sets[i]).Rate, part.Rate) {
-			notes = append(notes, fmt.Sprintf("The %s volume meets its need on its own, but not while all volumes are busy and share the VM's limit.", part.Title))
-		}
-	}
-	if example := n.exampleMachine(); c.size.VCPUs < example.VCPUs && c.size.Memory < example.Memory {
-		notes = append(notes, fmt.Sprintf("The VM is smaller than Microsoft's example for %s of data, which has %s.", n.Data, example))
-	}
-	if n.Backup == 0 {
-		notes = append(notes, "There is no volume for backups; --backup SIZE adds one.")
-	}
-	return notes
 }

@@ -21,7 +21,7 @@ func (s *search) reasons(n Needs, c choice) []Remark {
 	var others []string
 	spare := 0
 	for i, part := range c.parts {
-		if part.hot() {
+		if part.Hot() {
 			reasons = append(reasons, Remark{part.Title, s.whySet(n, c, i, o.sets[i])})
 		} else {
 			others = append(others, fmt.Sprintf("%s %s", part.Title, part.Size))
@@ -33,7 +33,7 @@ func (s *search) reasons(n Needs, c choice) []Remark {
 	reasons = append(reasons,
 		Remark{"others", "The cheapest of the fewest disks that hold " + prose.List(others) + ", each apart from data and log, and no slower than a " + leastTier + "."},
 		Remark{"LUNs", fmt.Sprintf("%d of %d are taken, and one --grow needs at most %d more.", c.luns-spare, c.size.MaxDataDisks, spare)})
-	if _, leftOut := n.types(); len(leftOut) > 0 {
+	if _, leftOut := n.allowedTypes(); len(leftOut) > 0 {
 		reasons = append(reasons, Remark{"types", strings.Join(leftOut, " ")})
 	}
 	return reasons

@@ -33,7 +33,7 @@ type pricedSize struct {
 
 // search holds what is the same for all needs of one command.
 type search struct {
-	*Shop
+	*SetFinder
 	// sizes are all that may be proposed, the cheapest first.
 	sizes []pricedSize
 	// offered spares working out a part's sets again for each size.
@@ -41,7 +41,7 @@ type search struct {
 }
 
 func newSearch(figures *catalog.Catalog, set rules.Set, database stack.Database) *search {
-	s := &search{Shop: NewShop(figures, set), offered: map[offer][]Set{}}
+	s := &search{SetFinder: NewSetFinder(figures, set), offered: map[offer][]Set{}}
 	for _, size := range figures.VMs() {
 		if priced := s.priced(size); priced.priced && DoubtsAbout(size, database) == nil {
 			s.sizes = append(s.sizes, priced)
@@ -111,7 +111,7 @@ type offer struct {
 
 // offersFor takes the size, since HANA's rates follow it. The zero size asks the least.
 func (s *search) offersFor(n Needs, size catalog.VMSize) offers {
-	types, _ := n.types()
+	types, _ := n.allowedTypes()
 	o := offers{parts: n.partsOn(size)}
 	for _, part := range o.parts {
 		key := offer{part.Role, part.Size, part.Rate, part.Visible, part.Fast, fmt.Sprint(types)}
@@ -197,7 +197,7 @@ func (c choice) stripedIfFree(sets []Set) choice {
 	if one.Count > 1 || j < 0 {
 		return c
 	}
-	if luns := c.luns + part.luns(sets[j]) - part.luns(one); luns <= min(c.size.MaxDataDisks, layout.MaxDisks) {
+	if luns := c.luns + part.lunsFor(sets[j]) - part.lunsFor(one); luns <= min(c.size.MaxDataDisks, layout.MaxDisks) {
 		c.sets, c.luns = slices.Clone(c.sets), luns
 		c.sets[i] = sets[j]
 	}
@@ -222,7 +222,7 @@ func extend(choices []choice, part Part, sets []Set) []choice {
 			next := before
 			next.sets = append(slices.Clip(before.sets), set)
 			next.disks += set.Cost() * float64(len(part.Groups))
-			next.luns += part.luns(set)
+			next.luns += part.lunsFor(set)
 			longer = append(longer, next)
 		}
 	}
@@ -236,7 +236,7 @@ func extend(choices []choice, part Part, sets []Set) []choice {
 	return kept
 }
 
-func (p Part) luns(set Set) int {
+func (p Part) lunsFor(set Set) int {
 	if p.Spare {
 		return 2 * set.Count * len(p.Groups)
 	}
@@ -246,7 +246,7 @@ func (p Part) luns(set Set) int {
 // through keeps the sets whose rate the size lets through. A limit without a
 // figure promises nothing, so it passes only on a size that the user has fixed.
 func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelerated int, fixed bool) ([]Set, obstacle) {
-	if !part.hot() && len(offered) > 0 {
+	if !part.Hot() && len(offered) > 0 {
 		return offered, nil
 	}
 	why := because("no disks of the allowed types hold %s of %s at %s", part.Size, part.Title, cmp.Or(RateText(part.Rate), "any rate"))
@@ -254,7 +254,7 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 		part.Rate = Higher(part.Rate, s.least.Rate)
 	}
 	// Each set meets the need itself, so the VM treats all of one kind alike.
-	ceilings, shared := map[kind]limits.Ceiling{}, map[kind]limits.Bound{}
+	ceilings, shared := map[diskKind]limits.Ceiling{}, map[diskKind]limits.Bound{}
 	var sets []Set
 	var nearest float64
 	for _, set := range offered {
@@ -273,7 +273,7 @@ func (s *search) through(size catalog.VMSize, part Part, offered []Set, accelera
 			}
 		}
 		bound := shared[kindOf(set.Disk)]
-		switch reached, text := Shortfall(ceiling, part.on(set.Disk.SKU)); {
+		switch reached, text := Shortfall(ceiling, part.onType(set.Disk.SKU)); {
 		case reached < 1 && reached > nearest:
 			nearest, why = reached, because("on %s, %s", size.Name, text)
 		case reached < 1:

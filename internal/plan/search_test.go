@@ -18,7 +18,7 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 )
 
-var zonal = []Place{{Name: "db", ResourceGroup: "rg", Region: "westeurope", Zone: "1"}}
+var zonal = []Place{{Name: "db", Group: "rg", Region: "westeurope", Zone: "1"}}
 
 func complete(t testing.TB, n Needs) Needs {
 	n.Rules = app.Rules
@@ -63,14 +63,14 @@ var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
 // everySet tries each disk at each width on the size, and rules out none unseen.
 func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Set {
 	need := Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
-	if part.hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
+	if part.Hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
 		types = slices.DeleteFunc(slices.Clone(types), func(sku stack.SKU) bool { return sku != stack.PremiumSSDv2 })
 	}
 	var sets []Set
-	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.hot()]; count++ {
+	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.Hot()]; count++ {
 		var disks []stack.Attachment
 		for _, sku := range types {
-			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(Higher(need, part.over(count).Rate), count)); ok && sku.Provisioned() {
+			if disk, ok := Provision(sku, WholeGiB(part.Size/units.Bytes(count)), Share(Higher(need, part.stripedOver(count).Rate), count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
@@ -90,11 +90,11 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
 			switch {
-			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(Higher(need, part.over(count).Rate), count)):
-			case premium && part.hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
+			case disk.Size*units.Bytes(count) < part.Size, !Meets(set.Rate, Share(Higher(need, part.stripedOver(count).Rate), count)):
+			case premium && part.Hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
 			case premium && !Meets(s.plainRate(disk), Share(part.Visible, count)):
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
-			case !part.hot():
+			case !part.Hot():
 				sets = append(sets, set)
 			default:
 				if ceiling := s.Ceiling(size, part, set); len(ceiling.Unknown) == 0 && Meets(ceiling.Rate, need) {
@@ -108,7 +108,7 @@ func everySet(s *search, size catalog.VMSize, part Part, types []stack.SKU) []Se
 
 func bruteForce(s *search, n Needs) float64 {
 	best := math.Inf(1)
-	types, _ := n.types()
+	types, _ := n.allowedTypes()
 	for _, size := range s.sizes {
 		if size.Memory < n.Memory || size.VCPUs < n.VCPUs {
 			continue
@@ -119,7 +119,7 @@ func bruteForce(s *search, n Needs) float64 {
 			next := map[int]float64{}
 			for _, set := range everySet(s, size.VMSize, part, types) {
 				for luns, cost := range cheapest {
-					luns, cost = luns+part.luns(set), cost+set.Cost()*float64(len(part.Groups))
+					luns, cost = luns+part.lunsFor(set), cost+set.Cost()*float64(len(part.Groups))
 					if old, ok := next[luns]; luns <= size.MaxDataDisks && (!ok || cost < old) {
 						next[luns] = cost
 					}
@@ -202,7 +202,7 @@ func TestGreaterNeedNeverCostsLess(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(300) {
 		s, n, random := randomCase(t, seed)
-		more, d := n, pick(random, dials...)
+		more, d := n, pick(random, adjustables...)
 		d.set(&more, math.Ceil(d.get(n)*(1+2*random.Float64())))
 		if less, greater := costOf(s, n), costOf(s, more); greater < less-1e-6 {
 			t.Errorf("seed %d: %s %.0f costs %.2f, and %.0f only %.2f", seed, d.flag, d.get(n), less, d.get(more), greater)
@@ -249,9 +249,9 @@ func TestProvision(t *testing.T) {
 func TestPlacementDecidesTheTypes(t *testing.T) {
 	for place, want := range map[Place]int{
 		{Region: "westeurope", Zone: "2"}: 3, {Region: "westeurope"}: 2, {Region: "uaenorth"}: 1, {Region: "norwayeast", Zone: "1"}: 2, {Region: "swedencentral"}: 2, {Region: "westus"}: 3,
-		{Region: "swedencentral", AvailabilitySet: "set"}: 1, {Region: "westus", AvailabilitySet: "set"}: 2, {Region: "atlantis", Zone: "1"}: 1,
+		{Region: "swedencentral", Set: "set"}: 1, {Region: "westus", Set: "set"}: 2, {Region: "atlantis", Zone: "1"}: 1,
 	} {
-		if got, _ := (Needs{Places: []Place{place}}).types(); !slices.Equal(got, AllTypes[:want]) {
+		if got, _ := (Needs{Places: []Place{place}}).allowedTypes(); !slices.Equal(got, AllTypes[:want]) {
 			t.Errorf("%s allows %v", place, got)
 		}
 	}

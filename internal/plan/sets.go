@@ -52,60 +52,60 @@ const (
 	leastTier = "P10"
 )
 
-// Shop offers sets of disks from a catalog.
-type Shop struct {
+// SetFinder offers sets of disks from a catalog.
+type SetFinder struct {
 	figures *catalog.Catalog
 	rules   rules.Set
 	model   *limits.Model
 	least   catalog.Tier
 	// verdicts spares asking the rules twice about one kind of volume.
-	verdicts map[shape]*rules.Finding
+	verdicts map[volumeShape]*rules.Finding
 }
 
-// shape is all that the rules look at, of a set that meets its need on a size.
-type shape struct {
+// volumeShape is all that the rules look at, of a set that meets its need on a size.
+type volumeShape struct {
 	size    string
 	role    stack.Role
-	kind    kind
+	kind    diskKind
 	striped bool
 }
 
-// kind is all of a disk that decides which of a VM's limits it meets.
-type kind struct {
+// diskKind is all of a disk that decides which of a VM's limits it meets.
+type diskKind struct {
 	sku         stack.SKU
 	caching     stack.Caching
 	accelerated bool
 }
 
-func kindOf(disk stack.Attachment) kind {
-	return kind{disk.SKU, disk.Caching, disk.WriteAccelerator.Value}
+func kindOf(disk stack.Attachment) diskKind {
+	return diskKind{disk.SKU, disk.Caching, disk.WriteAccelerator.Value}
 }
 
-// NewShop opens a catalog.
-func NewShop(figures *catalog.Catalog, set rules.Set) *Shop {
+// NewSetFinder opens a catalog.
+func NewSetFinder(figures *catalog.Catalog, set rules.Set) *SetFinder {
 	least, _ := figures.TierNamed(leastTier)
-	return &Shop{figures, set, limits.New(&stack.Host{VM: &stack.VM{}}, figures), least, map[shape]*rules.Finding{}}
+	return &SetFinder{figures, set, limits.New(&stack.Host{VM: &stack.VM{}}, figures), least, map[volumeShape]*rules.Finding{}}
 }
 
 // Sets lists the sets that meet a part's needs behind a VM that limits nothing,
 // and that the rules accept: for each width and kind of disk, the cheapest.
-func (s *Shop) Sets(part Part, types []stack.SKU) []Set {
+func (s *SetFinder) Sets(part Part, types []stack.SKU) []Set {
 	widest := 1
-	if part.hot() {
+	if part.Hot() {
 		widest = usualWidth
 	}
 	var sets []Set
 	for count := 1; count <= layout.MaxDisks && (count <= widest || len(sets) == 0); count++ {
 		for _, sku := range types {
-			sets = append(sets, s.SetsOf(part.over(count), sku, count)...)
+			sets = append(sets, s.SetsOf(part.stripedOver(count), sku, count)...)
 		}
 	}
 	return sets
 }
 
 // SetsOf is Sets for one disk type and width.
-func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
-	part = part.on(sku)
+func (s *SetFinder) SetsOf(part Part, sku stack.SKU, count int) []Set {
+	part = part.onType(sku)
 	size := WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
 	each := Share(Higher(part.Rate, s.least.Rate), count)
 	var sets []Set
@@ -124,7 +124,7 @@ func (s *Shop) SetsOf(part Part, sku stack.SKU, count int) []Set {
 	return sets
 }
 
-func (s *Shop) plainRate(disk stack.Attachment) units.Rate {
+func (s *SetFinder) plainRate(disk stack.Attachment) units.Rate {
 	disk.PerformancePlus = false
 	return s.model.Rate(disk).Value.Rate
 }
@@ -135,7 +135,7 @@ func Share(rate units.Rate, count int) units.Rate {
 }
 
 // Set rates and prices disks. It reports false if the catalog has no price.
-func (s *Shop) Set(disk stack.Attachment, count int) (Set, bool) {
+func (s *SetFinder) Set(disk stack.Attachment, count int) (Set, bool) {
 	rating := s.model.Rate(disk).Value
 	price, ok := whatif.DiskPrice(s.model, disk)
 	return Set{Disk: disk, Count: count, Tier: rating.Tier, Rate: rating.Rate, Price: price.Amount}, ok
@@ -143,7 +143,7 @@ func (s *Shop) Set(disk stack.Attachment, count int) (Set, bool) {
 
 // disks lists the disks of a type that hold a size, the plainer first. A higher
 // performance tier is not among them: it costs what the larger disk does.
-func (s *Shop) disks(part Part, sku stack.SKU, size units.Bytes, rate units.Rate) []stack.Attachment {
+func (s *SetFinder) disks(part Part, sku stack.SKU, size units.Bytes, rate units.Rate) []stack.Attachment {
 	if sku.Provisioned() {
 		disk, ok := Provision(sku, size, rate)
 		if !ok {
@@ -153,10 +153,10 @@ func (s *Shop) disks(part Part, sku stack.SKU, size units.Bytes, rate units.Rate
 	}
 	var disks []stack.Attachment
 	for _, tier := range s.figures.Tiers(string(sku)) {
-		if tier.Size < size || part.hot() && tier.Size < s.least.Size {
+		if tier.Size < size || part.Hot() && tier.Size < s.least.Size {
 			continue
 		}
-		disk := stack.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, planned)}
+		disk := stack.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, Planned)}
 		if disk.Cachable() {
 			disk.Caching = azurerules.WantedCaching(part.Role)
 		}
@@ -214,19 +214,19 @@ func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachme
 	}
 	return stack.Attachment{
 		SKU: sku, Size: size, Provisioned: rate, SectorSize: units.Sector,
-		Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, planned),
+		Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, Planned),
 	}, true
 }
 
 // alone models one volume of a part on a VM of a size, or of none.
-func (s *Shop) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *stack.Device) {
+func (s *SetFinder) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *stack.Device) {
 	directory := part.Groups[0].Volumes[0].Directory
 	host := layout.Host(size.Name, layout.Volume{
 		Mount: directory.Path, Disks: slices.Repeat([]stack.Attachment{set.Disk}, set.Count),
 		Stripe: rules.BestStripe(part.Role), Directories: []stack.Directory{directory},
 	})
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
-	host.Production, host.VM.NVMe, host.Fstab = true, onlyNVMe(size), stack.Missing[[]stack.FstabEntry](planned)
+	host.Production, host.VM.NVMe, host.Fstab = true, onlyNVMe(size), stack.Missing[[]stack.FstabEntry](Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }
@@ -234,7 +234,7 @@ func (s *Shop) alone(size catalog.VMSize, part Part, set Set) (*limits.Model, *s
 func onlyNVMe(size catalog.VMSize) bool { return size.NVMe && !size.SCSI }
 
 // Ceiling is what a set sustains on a VM of a size.
-func (s *Shop) Ceiling(size catalog.VMSize, part Part, set Set) limits.Ceiling {
+func (s *SetFinder) Ceiling(size catalog.VMSize, part Part, set Set) limits.Ceiling {
 	model, device := s.alone(size, part, set)
 	return model.Ceiling(device)
 }
@@ -245,8 +245,8 @@ const vmLimit = "vm-limit"
 
 // objection asks the rules about a volume on the set, on a VM of a size or of
 // none. What they say of the size itself is for DoubtsAbout.
-func (s *Shop) objection(size catalog.VMSize, part Part, set Set) *rules.Finding {
-	key := shape{size.Name, part.Role, kindOf(set.Disk), set.Count > 1}
+func (s *SetFinder) objection(size catalog.VMSize, part Part, set Set) *rules.Finding {
+	key := volumeShape{size.Name, part.Role, kindOf(set.Disk), set.Count > 1}
 	verdict, asked := s.verdicts[key]
 	if !asked {
 		model, _ := s.alone(size, part, set)
@@ -267,4 +267,18 @@ func compareCosts(a, b float64) int {
 		return 0
 	}
 	return cmp.Compare(a, b)
+}
+
+// onType raises the part's rate to the least that the rules accept on a disk type.
+func (p Part) onType(sku stack.SKU) Part {
+	p.Rate = Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
+	return p
+}
+
+// stripedOver adds the IOPS that the part's throughput takes on a number of disks: no request is larger than a stripe.
+func (p Part) stripedOver(count int) Part {
+	if count > 1 {
+		p.Rate = Higher(p.Rate, InRequestsOf(rules.BestStripe(p.Role), p.Rate.Throughput))
+	}
+	return p
 }

@@ -123,8 +123,8 @@ func (g *growth) addUnit(use stack.Use, size units.Bytes, rate units.Rate) error
 		if owner := lasts[i].Owner.Value; owner != stack.NoOwner {
 			g.warn("%s is mounted by %s, and the script puts the new volume in fstab: move it there.", lasts[i].Mount, owner)
 		}
-		node.Build(role, group, work, set, luns)
-		node.Cost.Items = append(node.Cost.Items, plan.Item{For: part.Title, What: set.String(), Price: g.shop.Money(set.Cost(), true)})
+		node.BuildGroup(role, group, work, set, luns)
+		node.Cost.Items = append(node.Cost.Items, plan.Item{For: part.Title, What: set.String(), Price: g.finder.Money(set.Cost(), true)})
 	}
 	g.reason(part.Title, "%s is a new volume on %s: no narrower and no slower than the last, whose stripes stay untouched. This needs no downtime.", mount, set)
 	g.addDevices(use, mount, number, size)

@@ -225,8 +225,8 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	if disks.Disk.Cachable() && like.disk.Caching != "" {
 		disks.Disk.Caching = like.disk.Caching
 	}
-	members, ids := node.Attach(role, disks, freeLUNs([]*plan.Node{node}, disks.Count))
-	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.shop.Money(disks.Cost(), true)})
+	members, ids := node.AttachSet(role, disks, freeLUNs([]*plan.Node{node}, disks.Count))
+	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.finder.Money(disks.Cost(), true)})
 	g.reason(string(use), "%s is extended over %s, with the same stripes and no slower. This needs no downtime.", first.Mount, disks)
 	set.extend(node, emit.VolumeGroup{Work: emit.ExtendGroup, Disks: ids, DiskSize: disks.Disk.Size}, members, disks.Disk.Size-units.GiB)
 	return nil

@@ -19,8 +19,8 @@ import (
 	"sapwood/internal/platform/azure/whatif"
 )
 
-// Request says what is to grow. Zero fields stay as they are.
-type Request struct {
+// Growth says what is to grow. Zero fields stay as they are.
+type Growth struct {
 	// Rules are those that the grown hosts must pass.
 	Rules rules.Set
 	// Database and SID are needed only on a host with several.
@@ -43,9 +43,9 @@ type Amount struct {
 
 // growth is a plan in the making.
 type growth struct {
-	Request
+	Growth
 	figures *catalog.Catalog
-	shop    *plan.Shop
+	finder  *plan.SetFinder
 	before  []*stack.Host
 	plan    *plan.Plan
 	// disruptive is true once a step needs a detach.
@@ -53,8 +53,8 @@ type growth struct {
 }
 
 // Plan works out the growth. Where a limit is in the way, the error is a *plan.Refusal.
-func Plan(figures *catalog.Catalog, hosts []*stack.Host, request Request) (*plan.Plan, error) {
-	g := &growth{Request: request, figures: figures, shop: plan.NewShop(figures, request.Rules), before: hosts}
+func Plan(figures *catalog.Catalog, hosts []*stack.Host, request Growth) (*plan.Plan, error) {
+	g := &growth{Growth: request, figures: figures, finder: plan.NewSetFinder(figures, request.Rules), before: hosts}
 	if err := g.begin(); err != nil {
 		return nil, err
 	}
@@ -247,7 +247,7 @@ func (g *growth) finish() {
 }
 
 func (g *growth) offerOnline() {
-	request := g.Request
+	request := g.Growth
 	request.Online = true
 	online, err := Plan(g.figures, g.before, request)
 	if err != nil {

@@ -46,7 +46,7 @@ func built(t *testing.T, nodes int, n plan.Needs) []*stack.Host {
 
 func more(gib units.Bytes) grow.Amount { return grow.Amount{Size: gib * units.GiB, Added: true} }
 
-func grown(t *testing.T, hosts []*stack.Host, request grow.Request) *plan.Plan {
+func grown(t *testing.T, hosts []*stack.Host, request grow.Growth) *plan.Plan {
 	t.Helper()
 	request.Rules = app.Rules
 	p, err := grow.Plan(catalog.Embedded(), hosts, request)
@@ -84,7 +84,7 @@ func expectWork(t *testing.T, p *plan.Plan, want string) {
 
 func TestBoundaryOf4095GiB(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 16 * units.TiB, Types: premium})
-	expectWork(t, grown(t, hosts, grow.Request{Log: more(1)}), "7: change 512 None")
+	expectWork(t, grown(t, hosts, grow.Growth{Log: more(1)}), "7: change 512 None")
 	hosts = built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 14 * units.TiB, Types: premium})
 	for _, disk := range hosts[0].DisksOf(hosts[0].Volume("/hana/data")) {
 		disk.Attachment.Value.Caching = stack.CacheReadOnly
@@ -92,19 +92,19 @@ func TestBoundaryOf4095GiB(t *testing.T) {
 	if size := hosts[0].Disks[0].Size; size != 2*units.TiB {
 		t.Fatalf("the case starts from disks of %s", size)
 	}
-	within := grown(t, hosts, grow.Request{Data: more(7 * 2047)})
+	within := grown(t, hosts, grow.Growth{Data: more(7 * 2047)})
 	if expectWork(t, within, "7: change 4095 ReadOnly"); len(within.Warnings) > 0 {
 		t.Errorf("an online step warns: %q", within.Warnings)
 	}
 
-	beyond := grown(t, hosts, grow.Request{Data: more(7*2047 + 1)})
+	beyond := grown(t, hosts, grow.Growth{Data: more(7*2047 + 1)})
 	expectWork(t, beyond, "7: detach 4096 None")
 	for i, want := range []string{"NEEDS DOWNTIME", "ends host caching", "--online"} {
 		if len(beyond.Warnings) != 3 || !strings.Contains(beyond.Warnings[i], want) {
 			t.Errorf("want %q in %q", want, beyond.Warnings)
 		}
 	}
-	online := grown(t, hosts, grow.Request{Data: more(7*2047 + 1), Online: true})
+	online := grown(t, hosts, grow.Growth{Data: more(7*2047 + 1), Online: true})
 	expectWork(t, online, "7: new HANA data 4 TiB ReadOnly")
 	if stripes := online.Nodes[0].Volume("/hana/data").Device.Stripes().Value; !slices.Equal(stripes, []stack.Stripe{{Width: 7, Chunk: 256 * units.KiB}}) {
 		t.Errorf("the stripes are now %v", stripes)
@@ -113,7 +113,7 @@ func TestBoundaryOf4095GiB(t *testing.T) {
 
 func TestOracleRedoGrowsWithItsMirrors(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.Oracle, Log: 32 * units.GiB, Types: v2})
-	p := grown(t, hosts, grow.Request{Log: grow.Amount{Size: 64 * units.GiB}})
+	p := grown(t, hosts, grow.Growth{Log: grow.Amount{Size: 64 * units.GiB}})
 	expectWork(t, p, "2: change 64 None")
 	for _, volume := range p.Nodes[0].DatabaseVolumes(stack.Log) {
 		if was := hosts[0].Volume(volume.Mount).Device.Size; volume.Device.Size != 32*units.GiB || was != 16*units.GiB {
@@ -130,7 +130,7 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 		}
 	}
 	hosts[2].VM.DataDisks.Value = append(hosts[2].VM.DataDisks.Value, stack.Attachment{LUN: 6})
-	p := grown(t, hosts, grow.Request{Log: more(100)})
+	p := grown(t, hosts, grow.Growth{Log: more(100)})
 	expectWork(t, p, "2: new ASE log 105 GiB None; new ASE queue 130 GiB None")
 	for _, node := range p.Nodes {
 		disk, group := node.Azure.New[0], node.Layout.Groups[1]
@@ -138,14 +138,14 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 			t.Errorf("%s gets %+v and %+v", node.Name, disk, group)
 		}
 	}
-	if alone := grown(t, hosts[:1], grow.Request{Data: more(1)}); len(alone.Warnings) != 1 || !strings.Contains(alone.Warnings[0], "every node must grow alike") {
+	if alone := grown(t, hosts[:1], grow.Growth{Data: more(1)}); len(alone.Warnings) != 1 || !strings.Contains(alone.Warnings[0], "every node must grow alike") {
 		t.Errorf("one node alone: %q", alone.Warnings)
 	}
 }
 
 func TestASEDevicesStayBelow4TiB(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.ASE, VM: "E32ds_v5", Types: v2})
-	sql := strings.Join(grown(t, hosts, grow.Request{Data: more(5000)}).SQL, "\n")
+	sql := strings.Join(grown(t, hosts, grow.Growth{Data: more(5000)}).SQL, "\n")
 	for _, want := range []string{"alter database AS1 on AS1_data_2_001 = '4095G'", "alter database AS1 on AS1_data_2_002 = '905G'"} {
 		if !strings.Contains(sql, want) {
 			t.Errorf("want %s in\n%s", want, sql)
@@ -155,8 +155,8 @@ func TestASEDevicesStayBelow4TiB(t *testing.T) {
 
 func TestNoFreeLUN(t *testing.T) {
 	hosts := built(t, 1, plan.Needs{Database: stack.ASE, VM: "E4s_v3", Types: premium})
-	once := grown(t, hosts, grow.Request{Data: more(100), Log: more(10)})
-	_, err := grow.Plan(catalog.Embedded(), []*stack.Host{once.Nodes[0].Host.Host}, grow.Request{Rules: app.Rules, Data: more(100)})
+	once := grown(t, hosts, grow.Growth{Data: more(100), Log: more(10)})
+	_, err := grow.Plan(catalog.Embedded(), []*stack.Host{once.Nodes[0].Host.Host}, grow.Growth{Rules: app.Rules, Data: more(100)})
 	if text := fmt.Sprint(err); !strings.Contains(text, "this takes 10 LUNs, and the size has 8") || !strings.Contains(text, "--vm Standard_") {
 		t.Error(text)
 	}

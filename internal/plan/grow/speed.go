@@ -172,25 +172,25 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 			was.Provisioned, is.Provisioned = catalog.FreeShare, plan.Higher(is.Provisioned, catalog.FreeShare)
 			g.note("What was provisioned for the disks is unknown; the added cost takes it to be the least.")
 		}
-		old, oldPriced := g.shop.Set(was, 1)
-		set, priced := g.shop.Set(is, 1)
+		old, oldPriced := g.finder.Set(was, 1)
+		set, priced := g.finder.Set(is, 1)
 		what := fmt.Sprintf("%s at tier %s", is.Size, set.Tier)
 		if is.SKU.Provisioned() {
 			what = fmt.Sprintf("%s of %s", is.SKU.Title(), is.Size)
 		}
-		item := plan.Item{For: "changed", What: what, Price: g.shop.Money(set.Price-old.Price, priced && oldPriced)}
+		item := plan.Item{For: "changed", What: what, Price: g.finder.Money(set.Price-old.Price, priced && oldPriced)}
 		if item != last {
 			last, count, node.Cost.Items = item, 0, append(node.Cost.Items, item)
 		}
 		count++
 		node.Cost.Items[len(node.Cost.Items)-1] = plan.Item{
-			For: item.For, What: fmt.Sprintf("%d × now %s", count, what), Price: g.shop.Money(item.Price.Value.Amount*float64(count), item.Price.Known),
+			For: item.For, What: fmt.Sprintf("%d × now %s", count, what), Price: g.finder.Money(item.Price.Value.Amount*float64(count), item.Price.Known),
 		}
 	}
 	node.Cost.VM.Value, node.Cost.VM.Known = g.figures.VMPrice(node.VM.Size.Value)
-	node.Cost.Disks = g.shop.Money(0, true)
+	node.Cost.Disks = g.finder.Money(0, true)
 	for _, disk := range node.VM.DataDisks.Value {
-		set, priced := g.shop.Set(disk, 1)
-		node.Cost.Disks = g.shop.Money(node.Cost.Disks.Value.Amount+set.Price, node.Cost.Disks.Known && priced)
+		set, priced := g.finder.Set(disk, 1)
+		node.Cost.Disks = g.finder.Money(node.Cost.Disks.Value.Amount+set.Price, node.Cost.Disks.Known && priced)
 	}
 }

@@ -76,9 +76,9 @@ func (g *growth) setLike(like likeness, part plan.Part) (plan.Set, error) {
 		sku = stack.PremiumSSD
 	}
 	part.Rate, part.Fast = plan.Higher(part.Rate, like.rate), like.disk.WriteAccelerator.Value || part.Role == "hana-log"
-	sets := g.shop.SetsOf(part, sku, like.width)
+	sets := g.finder.SetsOf(part, sku, like.width)
 	if len(sets) == 0 && like.width == 1 && g.Database == stack.ASE {
-		sets = g.shop.SetsOf(part, sku, 2) // the rules want data striped
+		sets = g.finder.SetsOf(part, sku, 2) // the rules want data striped
 	}
 	if g.Database != stack.ASE { // the new disks join the old in one volume
 		sets = slices.DeleteFunc(sets, func(set plan.Set) bool { return like.disk.Cached() && !set.Disk.Cachable() })

@@ -22,7 +22,7 @@ const nearby = 2 * time.Millisecond
 
 func (f Facts) modes(node *plan.Node) []Mode {
 	// A synchronous commit gains one round trip and one write to the queue.
-	write := plan.PremiumLatency
+	write := plan.UsualLatency
 	if disk := node.DisksOf(node.DatabaseVolumes(stack.Queue)[0])[0].Attachment.Value; disk.SKU.Provisioned() || disk.WriteAccelerator.Value {
 		write = plan.FastLatency
 	}

@@ -12,8 +12,8 @@ import (
 	"sapwood/internal/platform/vsphere/vsphererules"
 )
 
-// BackupWay is one place for the backups.
-type BackupWay struct {
+// BackupPlace is one place for the backups.
+type BackupPlace struct {
 	// To is "vsan" or "nfs".
 	To     string
 	Chosen bool
@@ -24,8 +24,8 @@ type BackupWay struct {
 	Why    string
 }
 
-func (p planner) backupWays(d *Design) []BackupWay {
-	ways := []BackupWay{
+func (p planner) backupPlaces(d *Design) []BackupPlace {
+	ways := []BackupPlace{
 		{To: "vsan", Why: "In VMware's study of four VMs on vSAN 6.2, this had the shorter window: over 3 times the speed of NFS, and recovery in a quarter of the time. " +
 			"But it slowed running queries more. These backups are lost with the cluster: copy them elsewhere."},
 		{To: "nfs", Why: "In that study it had less effect on running queries, for a longer window. The backups outlast the cluster."},

@@ -40,7 +40,7 @@ type Design struct {
 	Raw, Capacity units.Bytes
 	// LeastHosts hold the policies. Hosts is the cluster that Raw is for.
 	LeastHosts, Hosts int
-	Backup            []BackupWay
+	Backup            []BackupPlace
 }
 
 // Volume is the equal virtual disks of one volume group.
@@ -66,7 +66,7 @@ func Plan(figures *catalog.Catalog, needs plan.Needs, request Request) (*plan.Pl
 	if err != nil {
 		return nil, nil, err
 	}
-	design.Backup = p.backupWays(design)
+	design.Backup = p.backupPlaces(design)
 	result := &plan.Plan{
 		Title: fmt.Sprintf("%s %s on vSAN %s", needs.Database.Title(), needs.SID, request.Architecture),
 		Nodes: []*plan.Node{node}, Needs: p.restate(assumed), Reasons: p.reasons(design), Alternatives: p.alternatives(design), Notes: p.notes(),

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +15,6 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/plan/grow"
-	"sapwood/internal/plan/hadr"
-	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/report/emit"
 	"sapwood/internal/report/planreport"
 	"sapwood/internal/report/view/term"
@@ -58,18 +54,18 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 			planner := a.planNew
 			if len(flags.grow) > 0 {
 				planner = a.planGrowth
-			} else if flags.platform.value == "vsan" {
-				planner = a.planVSAN
 			}
 			result, err := planner(site, &flags)
-			if err != nil {
+			if _, misused := errors.AsType[plan.MisuseError](err); misused {
+				return usageError{err}
+			} else if err != nil {
 				return err
 			}
 			result.Warnings = append(result.Warnings, flags.idleFlags()...)
-			noteInputs(result.Plan, a.files().PassedOver(slices.Concat(flags.grow, flags.from), where.config))
+			result.NoteInputs(a.files().PassedOver(slices.Concat(flags.grow, flags.from), where.config))
 			switch {
 			case flags.emit.value != "":
-				return a.emitScript(out, &flags, result.Plan)
+				return a.emitScript(out, &flags, result)
 			case out.format.value == "json":
 				return a.write(out, func(w io.Writer) error { return planreport.JSON(w, result, app.Reports) })
 			}
@@ -86,64 +82,28 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 // assumedLogRate stands in for a figure that HADR cannot be sized without.
 const assumedLogRate = 5 * units.MiBps
 
-func (a *session) planNew(s site, f *planFlags) (result planreport.Result, err error) {
+func (a *session) planNew(s site, f *planFlags) (*plan.Plan, error) {
 	measured, err := a.takeMeasured(s, f, nil)
 	if err != nil {
-		return result, err
+		return nil, err
 	}
-	needs, err := f.newNeeds()
-	if err != nil {
-		return result, err
+	p, err := f.planner().plan(f.request(s.catalog, measured))
+	if err != nil || f.hadr.value == "" {
+		return p, err
 	}
-	needs, assumed, err := needs.Complete(s.catalog)
-	if err != nil {
-		return result, err
+	if f.needs.LogRate.Throughput == 0 {
+		p.Warn("The log, the queue and all times rest on an assumed log rate of %s: give yours with --log-mibps.", assumedLogRate)
 	}
-	var warnings []string
-	if f.hadr.value == "" {
-		result.Plan, err = plan.Cheapest(s.catalog, needs)
-	} else {
-		f.facts.WithDR, f.facts.LogRate = f.hadr.value == "dr", cmp.Or(needs.LogRate.Throughput, assumedLogRate)
-		if needs.LogRate.Throughput == 0 {
-			warnings = append(warnings, fmt.Sprintf("The log, the queue and all times rest on an assumed log rate of %s: give yours with --log-mibps.", assumedLogRate))
-		}
-		if f.facts.WithDR && f.drRegion == "" {
-			warnings = append(warnings, "The DR node stands in the primary's region: name its own with --dr-region.")
-		}
-		assumed = slices.DeleteFunc(assumed, func(text string) bool { return strings.HasPrefix(text, "--log ") })
-		for _, name := range hadrFlags {
-			if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (f.facts.WithDR || name != "dr-rpo") {
-				assumed = append(assumed, "--"+name+" "+flag.DefValue)
-			}
-		}
-		result.Plan, result.Side, err = hadr.Plan(s.catalog, needs, f.log.Size > 0, f.facts)
+	if f.replication.WithDR && f.replication.DRRegion == "" {
+		p.Warn("The DR node stands in the primary's region: name its own with --dr-region.")
 	}
-	if err != nil {
-		return result, err
-	}
-	result.Add(s.catalog, measured)
-	if f.needs.Growth > 0 {
-		result.Needs = append(result.Needs, plan.Remark{About: "Growth", Text: fmt.Sprintf("The data's size includes %.0f%% of room.", 100*f.needs.Growth)})
-		for i, other := range result.Alternatives {
-			if strings.Contains(other.Flags, "--data") {
-				result.Alternatives[i].Flags += " --growth 0"
-			}
-		}
-	}
-	if needs.Places[0].Zone != "" && f.zone.value == "" {
-		assumed = append(assumed, "--zone 1")
-	}
-	if len(assumed) > 0 {
-		result.Needs = append(result.Needs, plan.Remark{About: "Assumed", Text: strings.Join(assumed, "; ")})
-	}
-	result.Warnings = append(result.Warnings, warnings...)
-	return result, nil
+	return p, nil
 }
 
-func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, err error) {
+func (a *session) planGrowth(s site, f *planFlags) (result *plan.Plan, err error) {
 	joined := a.landscape(s, f.grow, false)
 	s.catalog = joined.Catalog
-	// An export from Azure adds facts to the recorded hosts. Its other VMs are no nodes.
+	// An export adds facts to the recorded hosts. Its other VMs are no nodes.
 	var hosts []*stack.Host
 	var others []string
 	for _, host := range joined.Hosts {
@@ -160,31 +120,30 @@ func (a *session) planGrowth(s site, f *planFlags) (result planreport.Result, er
 	if err != nil {
 		return result, err
 	}
-	request := grow.Growth{
-		Rules:    app.Rules,
+	request := plan.Growth{
+		Rules: app.Rules, Layouts: app.Layouts,
 		Database: stack.Database(f.database.value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
 		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,
 	}
 	if f.data.Size+f.log.Size+f.queue.Size == 0 && request.DataRate.Plus(request.LogRate) == (units.Rate{}) {
 		return result, misuse("say what is to grow, as in --data +500GiB, --log 1TiB, --iops 20000 or --from FILE")
 	}
-	if result.Plan, err = grow.Plan(s.catalog, hosts, request); err != nil {
+	if result, err = f.planner().Grow(s.catalog, hosts, request); err != nil {
 		return result, err
 	}
-	result.Add(s.catalog, measured)
+	result.Add(measured)
 	if len(others) > 0 {
 		joined.Notes = append(joined.Notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
 	}
-	noteInputs(result.Plan, joined.Notes)
+	result.NoteInputs(joined.Notes)
 	return result, nil
 }
 
-const aboutInputs = "Inputs"
-
-func noteInputs(p *plan.Plan, notes []string) {
-	for _, note := range notes {
-		p.Needs = append(p.Needs, plan.Remark{About: aboutInputs, Text: note})
+func scriptOf(platform plan.Platform, word string) (plan.Script, bool) {
+	if i := slices.IndexFunc(platform.Scripts, func(script plan.Script) bool { return script.Word == word }); i >= 0 {
+		return platform.Scripts[i], true
 	}
+	return plan.Script{}, false
 }
 
 // emitScript writes a whole script or none, and beside it the plan's warnings and what became of its inputs.
@@ -192,19 +151,14 @@ func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	var script bytes.Buffer
 	var err error
 	title := p.Title + ", by sapwood plan."
-	switch f.emit.value {
-	case "az":
-		err = azurefix.AzScript(&script, title, p.Work())
-	case "powershell":
-		err = azurefix.PowerShellScript(&script, title, p.Work())
-	case "terraform":
-		err = azurefix.Terraform(&script, title, p.Work())
-	case "host":
+	switch own, ok := scriptOf(f.planner().Platform, f.emit.value); {
+	case ok:
+		err = own.Write(&script, title, p)
+	case f.emit.value == "host":
 		err = hostScript(&script, title, p, f.node)
-	case "sql":
-		if len(p.SQL) == 0 {
-			return errors.New("--emit sql: only --grow of ASE's data or log has statements")
-		}
+	case len(p.SQL) == 0:
+		err = errors.New("--emit sql: only --grow of the data or log has statements, for a database that grows by new devices")
+	default:
 		script.WriteString(strings.Join(p.SQL, "\n") + "\n")
 	}
 	if err != nil {
@@ -213,10 +167,8 @@ func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	for _, warning := range p.Warnings {
 		fmt.Fprintln(a.stderr, "sapwood: beware:", term.Clean(warning))
 	}
-	for _, remark := range p.Needs {
-		if remark.About == plan.AboutMeasured || remark.About == aboutInputs {
-			fmt.Fprintln(a.stderr, "sapwood:", term.Clean(remark.Text))
-		}
+	for _, remark := range p.OfInputs {
+		fmt.Fprintln(a.stderr, "sapwood:", term.Clean(remark.Text))
 	}
 	return a.write(out, func(w io.Writer) error {
 		_, err := script.WriteTo(w)

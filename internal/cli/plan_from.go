@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sapwood/internal/app"
-	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -16,15 +15,14 @@ import (
 
 // demandsOf recognises a file of --from by its content. nodes are the hosts that are to grow.
 func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.Demand, error) {
-	var reported []plan.Demand
+	reported, err := reportedIn(text)
+	if err != nil {
+		return nil, err
+	}
 	file, err := app.Reader.Runs(text)
-	if awr.Recognise(text) {
-		var problem error
-		reported, problem = reportedIn(text)
-		// iostat's output may be pasted beside a report.
-		if problem != nil || file == nil && !errors.As(err, new(measure.Unread)) {
-			return reported, problem
-		}
+	// iostat's output may be pasted beside a report.
+	if reported != nil && file == nil && !errors.As(err, new(measure.Unread)) {
+		return reported, nil
 	}
 	if err != nil {
 		why, _, _ := strings.Cut(err.Error(), "\n")
@@ -43,21 +41,25 @@ func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.De
 	return append(reported, observed...), err
 }
 
-// reportedIn reads the AWR reports of a text, and names whatever else it holds for check.
-func reportedIn(text []byte) ([]plan.Demand, error) {
-	reports, err := awr.Parse(text)
-	if err != nil {
-		return nil, err
+// reportedIn reads the databases' own reports in a text, and names whatever else it holds for check.
+func reportedIn(text []byte) (demands []plan.Demand, err error) {
+	for _, product := range app.Databases {
+		if product.Layout != nil && product.Layout.Demands != nil {
+			found, err := product.Layout.Demands(text)
+			if err != nil {
+				return nil, err
+			}
+			demands = append(demands, found...)
+		}
 	}
-	demands, err := plan.Reported(reports)
-	if err != nil {
-		return nil, err
+	if demands == nil {
+		return nil, nil
 	}
 	others := measure.Omission{Reason: measure.HostFacts}
 	parts, _ := app.Reader.Read(text, collect.Options{Vendors: app.Collectors})
 	for _, part := range parts {
 		kind := part.Source.Kind
-		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(reports, func(report *awr.Report) bool { return kind == report.Kind+" report" }) {
+		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(demands, func(demand plan.Demand) bool { return kind == demand.Source }) {
 			others.Names = append(others.Names, kind)
 		}
 	}
@@ -105,10 +107,10 @@ func (f *planFlags) take(m *plan.Measured) {
 	take("mibps", func() { f.needs.DataRate.Throughput = m.Data.Throughput })
 	take("log-iops", func() { f.needs.LogRate.IOPS = m.Log.IOPS })
 	take("log-mibps", func() { f.needs.LogRate.Throughput = m.Log.Throughput })
-	switch least := m.Machine.AtLeastSmallest(); {
+	switch least := m.Machine.AtLeast(f.planner().Smallest); {
 	case m.Machine == plan.Machine{}:
-	case f.database.value != string(stack.Oracle) && f.database.value != "":
-		last.Text += " Oracle's CPUs and memory do not size another database's VM."
+	case f.database.value != string(m.Database) && f.database.value != "":
+		last.Text += " " + m.Database.Title() + "'s CPUs and memory do not size another database's VM."
 		m.Machine = plan.Machine{}
 	case len(f.grow) == 0 && f.needs.VM == "":
 		take("vcpus", func() { f.needs.VCPUs = least.VCPUs })

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
 	"sapwood/internal/report"
 )
 
@@ -38,4 +39,6 @@ type Product struct {
 	// Report and Diff are zero for a product with no section or settings of its own.
 	Report report.Database
 	Diff   diff.Database
+	// Layout is nil for a database that plan does not offer.
+	Layout *plan.Layout
 }

@@ -11,14 +11,17 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/stack"
 )
 
 // Demand is the load of one machine over one stretch of time.
 type Demand struct {
 	// Input names the file, and Of the host or database, where the file says.
 	Input, Of string
+	// Source is the kind of input, as stack.Source has it, of a database's own report.
+	Source    string
 	Data, Log units.Rate
-	// Instance is set for an AWR or Statspack report.
+	// Instance is set for a database's own report.
 	Instance *InstanceLoad
 	// Basis says which figures of the source these are, as in "the 95th percentile of 600 samples".
 	// It is empty for a part of the input that shows no load.
@@ -27,9 +30,10 @@ type Demand struct {
 	Doubts, Unused []string
 }
 
-// InstanceLoad is what an instance, or a whole RAC, took of its hosts.
+// InstanceLoad is what an instance, or a whole cluster, took of its hosts.
 type InstanceLoad struct {
-	// Instance is empty for a whole RAC.
+	Database stack.Database
+	// Instance is empty for a whole cluster.
 	Instance string
 	End      time.Time
 	Elapsed  time.Duration
@@ -40,17 +44,16 @@ type InstanceLoad struct {
 // Measured is what demands ask of a plan, headroom included.
 type Measured struct {
 	Data, Log units.Rate
-	Machine   Machine
+	// Machine is what the instances of Database took.
+	Machine  Machine
+	Database stack.Database
 	// Remarks name every demand, and say how they were joined.
 	Remarks  []Remark
 	Warnings []string
 }
 
-// AboutMeasured heads each remark on a demand.
-const AboutMeasured = "Measured"
-
 // Measure takes the highest of the demands on each side. Only the instances of
-// one RAC over one period are added up, since nothing else shows that loads meet.
+// one cluster over one period are added up, since nothing else shows that loads meet.
 func Measure(demands []Demand, headroom float64) Measured {
 	var m Measured
 	var sources []string
@@ -62,7 +65,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 		}
 	}
 	for _, d := range demands {
-		m.Remarks = append(m.Remarks, Remark{AboutMeasured, d.describe()})
+		m.Remarks = append(m.Remarks, Remark{"Measured", d.describe()})
 		for _, doubt := range d.Doubts {
 			warn(doubt)
 		}
@@ -78,6 +81,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 				warn(fmt.Sprintf("The instances of %s were reported over different periods, so their loads are not added up: give reports of one period, or a global one.", d.Of))
 			}
 			added, d = added || whole.Data != d.Data, whole
+			m.Database = d.Instance.Database
 			cpus, m.Machine.Memory = max(cpus, d.Instance.CPUs), max(m.Machine.Memory, d.Instance.Memory)
 		}
 		m.Data, m.Log = Higher(m.Data, d.Data), Higher(m.Log, d.Log)
@@ -102,7 +106,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 	return m
 }
 
-// withOtherInstances adds the demands of a RAC's other instances over the same
+// withOtherInstances adds the demands of a cluster's other instances over the same
 // period, and reports whether any instance has none for it.
 func (d Demand) withOtherInstances(all []Demand) (whole Demand, apart bool) {
 	own := *d.Instance

@@ -1,5 +1,5 @@
-// Package plan searches for the cheapest VM and disks that meet a database's
-// needs. The result is a stack.Host, which the usual rules and limits judge.
+// Package plan holds what every plan has: a database's needs and parts, and nodes
+// that the usual rules and limits judge. A Platform finds the machine and the disks.
 package plan
 
 import (
@@ -14,14 +14,16 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Needs are what a database asks of its host. Complete fills in the zero ones.
 type Needs struct {
 	// Rules are those that the plan must pass.
-	Rules    rules.Set
+	Rules rules.Set
+	// Site is a bare host of the platform, where that has advice of its own for the rules.
+	Site     *stack.Host
 	Database stack.Database
+	Layout   Layout
 	SID      string
 	// The sizes are those of volumes. Backup and Queue exist only where they are given.
 	Data, Log, Temp, Archive, Backup, Queue units.Bytes
@@ -41,58 +43,71 @@ type Needs struct {
 	Types []stack.SKU
 	// Places has one entry for each of the equal nodes.
 	Places []Place
+	// Assumed lists what was filled in.
+	Assumed Assumptions
 }
 
 const defaultData = 256 * units.GiB
 
-// Complete returns the needs with growth added and defaults filled in, and a
-// sentence for each thing that it assumed.
-func (n Needs) Complete(figures *catalog.Catalog) (Needs, []string, error) {
+// Complete returns the needs with growth added and defaults filled in. Unless the
+// database is sized by its memory, machine fills in the VM's size, if it is not nil.
+func (n Needs) Complete(machine func(*Needs)) (Needs, error) {
 	if err := CheckSID(n.SID); err != nil {
-		return n, nil, err
+		return n, err
 	}
-	var assumed []string
-	assume := func(size *units.Bytes, value units.Bytes, flag, why string) {
-		if *size == 0 {
-			*size = WholeGiB(value)
-			assumed = append(assumed, fmt.Sprintf("%s %s%s", flag, *size, why))
+	if n.Layout.FromMemory != nil {
+		if n.Memory == 0 && n.Data == 0 {
+			return n, fmt.Errorf("%s is sized by its memory: give --memory, --vm or --data", n.Database.Title())
 		}
+		n.Layout.FromMemory(&n)
 	}
-	if n.VM != "" {
-		size, err := SizeNamed(figures, n.VM)
-		if err != nil {
-			return n, nil, err
-		}
-		if n.VM = size.Name; n.Database == stack.HANA && n.Memory == 0 {
-			n.Memory = size.Memory
-		}
-	}
-	switch {
-	case n.Database == stack.HANA && n.Memory == 0 && n.Data == 0:
-		return n, nil, fmt.Errorf("HANA is sized by its memory: give --memory, --vm or --data")
-	case n.Database == stack.HANA:
-		// Microsoft's hana-vm-premium-ssd-v2 page.
-		assume(&n.Memory, n.Data*5/6, "--memory", " (the data volume over 1.2)")
-		assume(&n.Data, n.Memory*6/5, "--data", " (1.2 times the memory)")
-		assume(&n.Log, min(n.Memory/2, 512*units.GiB), "--log", " (half the memory, up to 512 GiB)")
-	}
-	assume(&n.Data, defaultData, "--data", "")
-	if n.Database != stack.HANA && n.VM == "" {
-		assumed = append(assumed, n.assumeMachine()...)
+	n.Assume(&n.Data, defaultData, "--data", "")
+	if n.Layout.FromMemory == nil && machine != nil {
+		machine(&n)
 	}
 	n.Data, n.Growth = WholeGiB(Scale(n.Data, 1+n.Growth)), 0
-	switch n.Database {
-	case stack.ASE:
-		assume(&n.Log, min(max(n.Data/10, 64*units.GiB), 512*units.GiB), "--log", " (a tenth of the data, 64 to 512 GiB)")
-		assume(&n.Temp, max(n.Data/10, 32*units.GiB), "--temp", " (a tenth of the data, at least 32 GiB)")
-	case stack.Oracle:
-		assume(&n.Log, 32*units.GiB, "--log", "")
-		assume(&n.Archive, n.archiveSize(), "--archive", " (a tenth of the data, 4 hours of redo, at least 128 GiB)")
+	if n.Layout.Defaults != nil {
+		n.Layout.Defaults(&n)
 	}
-	return n, assumed, nil
+	return n, nil
 }
 
-// WholeGiB rounds a size up to what Azure sells.
+// Assume gives one of the needs' sizes a value, unless it has one. why may be empty.
+func (n *Needs) Assume(size *units.Bytes, value units.Bytes, flag, why string) {
+	if *size == 0 {
+		*size = WholeGiB(value)
+		n.Assumed.Add(flag, size.String(), why)
+	}
+}
+
+// Assumption is the value that was taken for a flag, and perhaps why.
+type Assumption struct{ Flag, Value, Why string }
+
+// Assumptions are in the order in which they were made.
+type Assumptions []Assumption
+
+// Add notes one more.
+func (all *Assumptions) Add(flag, value, why string) {
+	*all = append(slices.Clip(*all), Assumption{flag, value, why})
+}
+
+// Remarks puts them all in one, or none.
+func (all Assumptions) Remarks() []Remark {
+	if len(all) == 0 {
+		return nil
+	}
+	var texts []string
+	for _, one := range all {
+		text := one.Flag + " " + one.Value
+		if one.Why != "" {
+			text += " (" + one.Why + ")"
+		}
+		texts = append(texts, text)
+	}
+	return []Remark{{"Assumed", strings.Join(texts, "; ")}}
+}
+
+// WholeGiB rounds a size up to what platforms sell.
 func WholeGiB(size units.Bytes) units.Bytes { return units.Bytes(size.CeilIn(units.GiB)) * units.GiB }
 
 // Scale multiplies a size.

@@ -6,19 +6,20 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurefix"
-	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/emit"
 )
 
+// Planned is the origin of what a plan makes up.
 const Planned = "the plan"
 
 // Node is one host as it will be, with the work that gets it there.
 type Node struct {
 	check.Host
-	Azure  azurefix.DiskWork
+	// Work is what the platform must do first, in a type of its own.
+	Work   any
 	Layout emit.HostLayout
 	Cost   Cost
 }
@@ -54,10 +55,10 @@ func Stripe(members []*stack.Device, chunk, length units.Bytes) stack.Segment {
 }
 
 // Mount stripes a group's volumes over equal disks, which the host script finds by their IDs.
-func (n *Node) Mount(role stack.Role, group Group, work emit.GroupWork, members []*stack.Device, ids []string) {
+func (n *Node) Mount(stripe units.Bytes, group Group, work emit.GroupWork, members []*stack.Device, ids []string) {
 	script := emit.VolumeGroup{Name: group.Name, Work: work, Disks: ids, DiskSize: members[0].Size}
 	if len(members) > 1 {
-		script.Stripe = rules.BestStripe(role)
+		script.Stripe = stripe
 	}
 	left := script.DiskSize * units.Bytes(len(members))
 	for _, volume := range group.Volumes {
@@ -85,7 +86,7 @@ func (n *Node) Mount(role stack.Role, group Group, work emit.GroupWork, members 
 }
 
 // Judge gives the node its ceilings and findings, as check would.
-func (n *Node) Judge(figures *catalog.Catalog, set rules.Set) {
+func (n *Node) Judge(figures limits.Platform, set rules.Set) {
 	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, set, nil, time.Time{}).Hosts[0]
 }
 

@@ -17,9 +17,13 @@ type Part struct {
 	// Size and Rate are what each group must hold and sustain.
 	Size units.Bytes
 	Rate units.Rate
-	// Visible is what it must sustain without performance plus, which check cannot see on the host.
+	// KPIs is the rate that meets the storage test of the database's vendor, if there is one.
+	KPIs units.Rate
+	// Stripe is the stripe size, should it get several disks.
+	Stripe units.Bytes
+	// Visible is what it must sustain by the settings that check can see on the host.
 	Visible units.Rate
-	// Shared is what the VM must let through on the part's way, for it and for all that are busy with it.
+	// Shared is what the VM must let through on the part's path, for it and for all that are busy with it.
 	Shared units.Throughput
 	// Fast asks for writes in under a millisecond.
 	Fast   bool
@@ -50,12 +54,12 @@ func (p Part) Hot() bool {
 	return use == stack.Data || use == stack.Log || use == stack.Queue || p.Rate.Throughput > 0
 }
 
+// InRequestsOf is a throughput with the IOPS that it takes.
 func InRequestsOf(size units.Bytes, throughput units.Throughput) units.Rate {
 	return units.Rate{IOPS: units.IOPS(math.Ceil(float64(throughput) / float64(size))), Throughput: throughput}
 }
 
-// Microsoft gives Premium SSD "single-digit" milliseconds, and the other types
-// and Write Accelerator less than one.
+// A cloud promises its usual disks "single-digit" milliseconds, and its fast ones less than one.
 const (
 	UsualLatency = 5 * time.Millisecond
 	FastLatency  = time.Millisecond
@@ -63,13 +67,13 @@ const (
 
 // FastLog reports whether the log's writes must take under a millisecond.
 func (n Needs) FastLog() bool {
-	return n.Database == stack.HANA || n.LogLatency > 0 && n.LogLatency < UsualLatency
+	return n.Layout.FastLog || n.LogLatency > 0 && n.LogLatency < UsualLatency
 }
 
-// NewVolume names the volume for a directory: ASE's by its convention, others as given.
-func NewVolume(role stack.Role, sid, path, name string) (group string, volume Volume) {
+// NewVolume names the volume for a directory: by its database's convention, or else as given.
+func NewVolume(set rules.Set, role stack.Role, sid, path, name string) (group string, volume Volume) {
 	volume = Volume{Name: name, Directory: stack.Directory{Path: path, RealPath: path, Role: role, SID: sid, Origin: Planned, OriginKind: stack.OriginPlanned}}
-	if group, conventional, ok := rules.ConventionalNames(volume.Directory); ok {
+	if group, conventional, ok := set.ConventionalNames(volume.Directory); ok {
 		volume.Name = conventional
 		return group, volume
 	}
@@ -79,17 +83,17 @@ func NewVolume(role stack.Role, sid, path, name string) (group string, volume Vo
 // Part makes a part of one group with one volume.
 func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) Part {
 	role := stack.RoleOf(n.Database, use)
-	group, volume := NewVolume(role, n.SID, path, "lv_"+string(use)+n.SID)
-	part := Part{Title: title, Role: role, Size: size, Groups: []Group{{group, []Volume{volume}}}}
+	group, volume := NewVolume(n.Rules, role, n.SID, path, "lv_"+string(use)+n.SID)
+	part := Part{Title: title, Role: role, Size: size, Stripe: n.Rules.NeedOf(cmp.Or(n.Site, &stack.Host{}), role).Stripe.ToBuild(), Groups: []Group{{group, []Volume{volume}}}}
 	switch use {
 	case stack.Data:
 		part.Rate, part.Spare = n.DataRate, true
 	case stack.Log:
-		part.Rate, part.Fast, part.Spare = n.LogRate, n.FastLog(), n.Database == stack.ASE
+		part.Rate, part.Fast, part.Spare = n.LogRate, n.FastLog(), n.Layout.Units != nil
 	case stack.Queue:
 		part.Rate, part.Fast, part.Spare = n.QueueRate, n.FastLog(), true
 	case stack.Archive:
-		// All redo ends up here.
+		// All of the log ends up here.
 		part.Rate.Throughput = n.LogRate.Throughput
 	}
 	if stream := n.Stream.highest(); stream > 0 && (use == stack.Data || use == stack.Backup) {
@@ -103,90 +107,12 @@ func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) 
 
 // Parts lists what the database needs disks for, a mount before those below it.
 func (n Needs) Parts() []Part {
-	var parts []Part
-	var backups string
-	switch n.Database {
-	case stack.ASE:
-		parts, backups = n.aseParts(), "/sybase/"+n.SID+"/backups"
-	case stack.HANA:
-		parts, backups = []Part{
-			n.Part("data", stack.Data, "/hana/data", n.Data),
-			n.Part("log", stack.Log, "/hana/log", n.Log),
-			n.Part("shared", stack.Shared, "/hana/shared", min(n.Memory, units.TiB)),
-			n.Part("/usr/sap", stack.Home, "/usr/sap/"+n.SID, HomeSize),
-		}, "/hana/backup"
-	case stack.Oracle:
-		parts, backups = n.oracleParts(), "/oracle/"+n.SID+"/backups"
-	}
+	parts := n.Layout.Parts(n)
 	if n.Backup > 0 {
-		parts = append(parts, n.Part("backups", stack.Backup, backups, n.Backup))
+		parts = append(parts, n.Part("backups", stack.Backup, n.Layout.Backups(n.SID), n.Backup))
 	}
 	return parts
 }
 
-const (
-	HomeSize = 64 * units.GiB
-	// largeTemp is the size above which SAP's temp database gets disks of its own.
-	largeTemp = 256 * units.GiB
-)
-
-func (n Needs) aseParts() []Part {
-	home := "/sybase/" + n.SID
-	system := n.Part("system", stack.System, home+"/sybsystem", 8*units.GiB)
-	system.Groups[0].Volumes[0].Size = system.Size
-	beside := func(use stack.Use, name string, size units.Bytes) {
-		_, volume := NewVolume(stack.RoleOf(stack.ASE, use), n.SID, home+"/"+name, "")
-		volume.Size = size
-		system.Groups[0].Volumes = append(system.Groups[0].Volumes, volume)
-		system.Size += size
-	}
-	beside(stack.System, "sybsecurity", 8*units.GiB)
-	beside(stack.System, "sapdiag", 16*units.GiB)
-	beside(stack.Temp, "sybtemp", 16*units.GiB)
-	var further []Part
-	if n.Temp > largeTemp || n.Queue > 0 {
-		temp := n.Part("temp", stack.Temp, home+"/saptemp", n.Temp)
-		temp.Groups[0].Name = "vg_saptemp"
-		further = append(further, temp)
-	} else {
-		beside(stack.Temp, "saptemp", n.Temp)
-	}
-	volumes := system.Groups[0].Volumes
-	volumes[len(volumes)-1].Size = 0
-	if n.Queue > 0 {
-		further = append(further, n.Part("queue", stack.Queue, home+"/repdata", n.Queue))
-	}
-	return append([]Part{
-		n.Part("home", stack.Home, home, HomeSize),
-		n.Part("data", stack.Data, home+"/sapdata_1", n.Data),
-		n.Part("log", stack.Log, home+"/saplog_1", n.Log),
-		system,
-	}, further...)
-}
-
-// oracleParts pairs the redo logs crosswise, so that no log shares a disk with its mirror.
-func (n Needs) oracleParts() []Part {
-	home := "/oracle/" + n.SID
-	redo := n.Part("redo", stack.Log, "", max(n.Log, 2*units.GiB))
-	redo.Groups = nil
-	for _, pair := range [][2]string{{"A", "B"}, {"B", "A"}} {
-		_, original := NewVolume(redo.Role, n.SID, home+"/origlog"+pair[0], "lv_origlog"+pair[0])
-		_, mirror := NewVolume(redo.Role, n.SID, home+"/mirrlog"+pair[1], "lv_mirrlog"+pair[1])
-		original.Size = redo.Size / 2 / units.GiB * units.GiB
-		redo.Groups = append(redo.Groups, Group{"vg_oracle_redo" + pair[0], []Volume{original, mirror}})
-	}
-	return []Part{
-		n.Part("home", stack.Home, home, HomeSize),
-		n.Part("data", stack.Data, home+"/sapdata1", n.Data),
-		redo,
-		n.Part("archive", stack.Archive, home+"/oraarch", n.archiveSize()),
-	}
-}
-
-// archiveHolds is the time in which a failed backup of the archive must be mended, or the database stops.
-const archiveHolds = 4 * time.Hour
-
-func (n Needs) archiveSize() units.Bytes {
-	redo := units.Bytes(float64(n.LogRate.Throughput) * archiveHolds.Seconds())
-	return cmp.Or(n.Archive, WholeGiB(max(n.Data/10, 128*units.GiB, redo)))
-}
+// HomeSize holds a database's programs.
+const HomeSize = 64 * units.GiB

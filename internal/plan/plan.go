@@ -2,10 +2,10 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Plan is what to build or change. All its texts are whole sentences.
@@ -15,14 +15,20 @@ type Plan struct {
 	Warnings []string
 	// Needs restates what was asked, measured and assumed.
 	Needs []Remark
-	Nodes []*Node
+	// OfInputs are those of Needs that say what became of the inputs.
+	OfInputs []Remark
+	Nodes    []*Node
 	// Added is true if the nodes' items are what a change adds to the bill.
 	Added bool
 	// PriceBasis is empty on a platform without prices.
 	PriceBasis   string
 	Reasons      []Remark
 	Alternatives []Alternative
-	// SQL is for isql, once the volumes are mounted.
+	// Side is what a vendor plans besides the volumes: nil, or a planreport.Side.
+	Side any
+	// Assumed is what was filled in, until it is added to Needs.
+	Assumed Assumptions
+	// SQL is for the database, once the volumes are mounted.
 	SQL   []string
 	Notes []string
 }
@@ -32,8 +38,10 @@ type Remark struct{ About, Text string }
 
 // Alternative is another plan, in brief.
 type Alternative struct {
-	// Flags ask for it, added to the others or in their place. Their --data includes the growth.
+	// Flags ask for it, added to the others or in their place.
 	Flags string
+	// SetsData is true if they give the data's size, which includes the growth.
+	SetsData bool
 	// What names its VM and data disks, and Gain what it does better or worse.
 	What, Gain string
 	// More is the added cost of a node per month; it is negative for a saving.
@@ -43,13 +51,57 @@ type Alternative struct {
 }
 
 // Add puts what was measured into a plan, and warns if its VM has less than was in use.
-func (p *Plan) Add(figures *catalog.Catalog, m Measured) {
+func (p *Plan) Add(m Measured) {
 	p.Needs, p.Warnings = append(p.Needs, m.Remarks...), append(p.Warnings, m.Warnings...)
-	size, known := figures.VM(p.Nodes[0].VM.Size.Value)
+	p.OfInputs = append(p.OfInputs, m.Remarks...)
+	size, known := p.Nodes[0].Model.Size.Value, p.Nodes[0].Model.Size.Known
 	if known && size.VCPUs < m.Machine.VCPUs {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs))
 	}
 	if known && size.Memory < m.Machine.Memory {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory))
+	}
+}
+
+// Warn adds a warning, unless an equal node has.
+func (p *Plan) Warn(format string, values ...any) {
+	addOnce(&p.Warnings, fmt.Sprintf(format, values...))
+}
+
+// Note adds a note likewise.
+func (p *Plan) Note(format string, values ...any) {
+	addOnce(&p.Notes, fmt.Sprintf(format, values...))
+}
+
+// Reason adds a reason likewise.
+func (p *Plan) Reason(about, format string, values ...any) {
+	addOnce(&p.Reasons, Remark{About: about, Text: fmt.Sprintf(format, values...)})
+}
+
+// addOnce keeps equal nodes from repeating a text.
+func addOnce[T comparable](list *[]T, item T) {
+	if !slices.Contains(*list, item) {
+		*list = append(*list, item)
+	}
+}
+
+// Restate adds to the needs what was measured, the room for growth, and all that was assumed.
+func (p *Plan) Restate(r Request) {
+	p.Add(r.Measured)
+	if r.Needs.Growth > 0 {
+		p.Needs = append(p.Needs, Remark{"Growth", fmt.Sprintf("The data's size includes %.0f%% of room.", 100*r.Needs.Growth)})
+		for i, other := range p.Alternatives {
+			if other.SetsData {
+				p.Alternatives[i].Flags += " --growth 0"
+			}
+		}
+	}
+	p.Needs = append(p.Needs, slices.Concat(p.Assumed, r.Defaults).Remarks()...)
+}
+
+// NoteInputs adds what was passed over in the inputs.
+func (p *Plan) NoteInputs(notes []string) {
+	for _, note := range notes {
+		p.Needs, p.OfInputs = append(p.Needs, Remark{"Inputs", note}), append(p.OfInputs, Remark{"Inputs", note})
 	}
 }

@@ -15,8 +15,8 @@ func (r *Refusal) Error() string {
 	if len(r.Nearest) > 0 {
 		lines = append(lines, "The nearest that works:")
 	}
-	for _, way := range r.Nearest {
-		lines = append(lines, "  "+way)
+	for _, change := range r.Nearest {
+		lines = append(lines, "  "+change)
 	}
 	return strings.Join(lines, "\n")
 }

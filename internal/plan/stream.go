@@ -8,7 +8,7 @@ type Stream struct{ Dump, Load units.Throughput }
 
 func (s Stream) highest() units.Throughput { return max(s.Dump, s.Load) }
 
-// StreamRequest is ASE's large I/O, and the stripe size of its volumes.
+// StreamRequest is the size of a dump's requests, and the stripe size of its volumes.
 const StreamRequest = 128 * units.KiB
 
 // StreamPasses counts how often a stream passes the VM's limit. Without a volume for backups, its other end is the network.
@@ -19,6 +19,7 @@ func (n Needs) StreamPasses() units.Throughput {
 	return 1
 }
 
+// BesideStream is what goes on during a dump or load.
 func (n Needs) BesideStream() units.Throughput { return n.LogRate.Throughput + n.QueueRate.Throughput }
 
 // duringStream is what passes the VM during a dump or load, and zero if none is planned for.

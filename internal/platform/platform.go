@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
 	"sapwood/internal/report"
 )
 
@@ -31,4 +32,6 @@ type Platform struct {
 	// Report and Diff are zero for a platform with no section or settings of its own.
 	Report report.Platform
 	Diff   diff.Platform
+	// Plan is nil for a platform that plan does not offer.
+	Plan *plan.Platform
 }

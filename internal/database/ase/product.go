@@ -22,4 +22,5 @@ var Product = database.Product{
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,
+	Layout:  &layout,
 }

@@ -20,4 +20,5 @@ var Product = database.Product{
 	Bench:   benchVendor,
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,
+	Layout:  &layout,
 }

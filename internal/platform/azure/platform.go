@@ -21,4 +21,5 @@ var Platform = platform.Platform{
 	Bench:   benchVendor,
 	Report:  reportSections{"Azure"},
 	Diff:    diff.Platform{Resource: resourcePath, Machine: comparedMachine, Disk: comparedDisk},
+	Plan:    &planning,
 }

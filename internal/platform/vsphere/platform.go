@@ -4,6 +4,7 @@ package vsphere
 import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
+	"sapwood/internal/platform/vsphere/vsan"
 	"sapwood/internal/platform/vsphere/vsphererules"
 )
 
@@ -15,4 +16,5 @@ var Platform = platform.Platform{
 	Formats: formats,
 	Join:    machineJoin,
 	Report:  reportSections{"VMware"},
+	Plan:    &vsan.Platform,
 }

@@ -77,13 +77,13 @@ func RemarksJSON(remarks []plan.Remark) []RemarkJSON {
 }
 
 // JSON writes a plan as check writes its hosts, with the plan's own fields added.
-func JSON(w io.Writer, result Result, vendors report.Vendors) error {
+func JSON(w io.Writer, result *plan.Plan, vendors report.Vendors) error {
 	out := document{
 		Envelope: view.NewEnvelope([]view.InputError{}, nil), Title: result.Title, Warnings: result.Warnings, Needs: RemarksJSON(result.Needs),
 		Reasons: RemarksJSON(result.Reasons), SQL: result.SQL, Notes: result.Notes,
 	}
-	if result.Side != nil {
-		out.Side = result.Side.JSON()
+	if side, ok := result.Side.(Side); ok {
+		out.Side = side.JSON()
 	}
 	for _, node := range result.Nodes {
 		cost := &costJSON{

@@ -5,7 +5,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv/schematest"
-	"sapwood/internal/plan/hadr"
+	"sapwood/internal/database/ase/hadr"
 	"sapwood/internal/platform/vsphere/vsan"
 	"sapwood/internal/report/planreport"
 	"sapwood/internal/report/reporttest"

@@ -17,12 +17,6 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
-// Result is a plan, with its vendor's own side if it has one.
-type Result struct {
-	*plan.Plan
-	Side Side
-}
-
 // Side is what a database or a platform plans besides the volumes.
 type Side interface {
 	// WriteLayout comes after the volumes, and WriteOperation after the alternatives.
@@ -63,7 +57,7 @@ func (p Page) Steps(steps []string) {
 }
 
 // Text writes a plan for a person to read.
-func Text(w io.Writer, result Result, vendors report.Vendors) error {
+func Text(w io.Writer, result *plan.Plan, vendors report.Vendors) error {
 	p := Page{term.NewPage(w)}
 	p.Text(term.Span{}, term.Span{Tone: term.Strong, Text: result.Title})
 	for _, warning := range result.Warnings {
@@ -83,16 +77,16 @@ func Text(w io.Writer, result Result, vendors report.Vendors) error {
 		p.findings(node.Findings)
 		p.cost(result, node, len(result.Nodes)-len(shown)+1)
 	}
-	if result.Side != nil {
-		result.Side.WriteLayout(p)
+	if side, ok := result.Side.(Side); ok {
+		side.WriteLayout(p)
 	}
 	if len(result.Reasons) > 0 {
 		p.Heading("Why")
 		p.Remarks(result.Reasons)
 	}
 	p.alternatives(result.Alternatives, result.PriceBasis != "")
-	if result.Side != nil {
-		result.Side.WriteOperation(p)
+	if side, ok := result.Side.(Side); ok {
+		side.WriteOperation(p)
 	}
 	if len(result.SQL) > 0 {
 		p.Heading("In isql")
@@ -130,7 +124,7 @@ func PriceText(price stack.Fact[units.Money]) string {
 	return price.Value.String()
 }
 
-func (p Page) cost(result Result, node *plan.Node, nodes int) {
+func (p Page) cost(result *plan.Plan, node *plan.Node, nodes int) {
 	if len(node.Cost.Items) == 0 {
 		return
 	}

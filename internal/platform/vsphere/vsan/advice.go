@@ -17,7 +17,7 @@ type BackupPlace struct {
 	// To is "vsan" or "nfs".
 	To     string
 	Chosen bool
-	// Capacity is the cluster's with this way, and zero if it cannot be planned.
+	// Capacity is the cluster's with this place, and zero if it cannot be planned.
 	Capacity units.Bytes
 	// Window is a backup of the whole data volume, and zero without a measured rate.
 	Window time.Duration
@@ -25,36 +25,33 @@ type BackupPlace struct {
 }
 
 func (p planner) backupPlaces(d *Design) []BackupPlace {
-	ways := []BackupPlace{
+	places := []BackupPlace{
 		{To: "vsan", Why: "In VMware's study of four VMs on vSAN 6.2, this had the shorter window: over 3 times the speed of NFS, and recovery in a quarter of the time. " +
 			"But it slowed running queries more. These backups are lost with the cluster: copy them elsewhere."},
 		{To: "nfs", Why: "In that study it had less effect on running queries, for a longer window. The backups outlast the cluster."},
 	}
 	for i, rate := range []units.Throughput{p.ToVSAN, p.ToNFS} {
-		way, other := &ways[i], p
-		other.BackupOnNFS = way.To == "nfs"
-		if way.Chosen = other.BackupOnNFS == p.BackupOnNFS; way.Chosen {
-			way.Capacity = d.Capacity
+		place, other := &places[i], p
+		other.BackupOnNFS = place.To == "nfs"
+		if place.Chosen = other.BackupOnNFS == p.BackupOnNFS; place.Chosen {
+			place.Capacity = d.Capacity
 		} else if _, design, err := other.design(); err == nil {
-			way.Capacity = design.Capacity
+			place.Capacity = design.Capacity
 		}
 		if rate > 0 {
-			way.Window = time.Duration(min(float64(p.needs.Data)/float64(rate), 1e9)) * time.Second
+			place.Window = time.Duration(min(float64(p.needs.Data)/float64(rate), 1e9)) * time.Second
 		}
 	}
-	return ways
+	return places
 }
 
-func (p planner) restate(assumed []string) []plan.Remark {
+func (p planner) restate() []plan.Remark {
 	n := p.needs
 	remarks := []plan.Remark{
 		{About: "Needs", Text: fmt.Sprintf("data %s; log %s; backups %s", n.Data, n.Log, n.Backup)},
 		{About: "Cluster", Text: fmt.Sprintf("%s; failures to tolerate: %d; equal VMs: %d", p.Architecture, p.Failures, p.VMs)},
 	}
-	if len(assumed) > 0 {
-		remarks = append(remarks, plan.Remark{About: "Assumed", Text: strings.Join(assumed, "; ")})
-	}
-	return remarks
+	return append(remarks, n.Assumed.Remarks()...)
 }
 
 func (p planner) reasons(d *Design) []plan.Remark {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/report/emit"
@@ -30,7 +31,8 @@ var (
 type group struct {
 	Volume
 	plan.Group
-	role stack.Role
+	role   stack.Role
+	stripe units.Bytes
 	// class is the use whose policy it has.
 	class stack.Use
 }
@@ -59,7 +61,7 @@ func (p planner) groups() ([]group, error) {
 				}
 			}
 			size := plan.WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
-			groups = append(groups, group{Volume{part.Title, controllers[use], free[:count], size, p.policyName(class)}, volumes, part.Role, class})
+			groups = append(groups, group{Volume{part.Title, controllers[use], free[:count], size, p.policyName(class)}, volumes, part.Role, part.Stripe, class})
 			free = free[count:]
 		}
 	}
@@ -69,10 +71,10 @@ func (p planner) groups() ([]group, error) {
 // node builds the host with these policies, and has the rules of check judge it.
 func (p planner) node(groups []group, policies []Policy) *plan.Node {
 	vm := &stack.VSphereVM{Name: p.Name, Planned: true, Disks: stack.Seen[[]stack.VirtualDisk](nil, origin)}
-	node := plan.NewNode(&stack.Host{
+	node := &plan.Node{Host: check.Host{Host: &stack.Host{
 		Name: p.Name, Platform: stack.VMware, Production: true, VSphere: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
 		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
-	})
+	}}}
 	node.Layout.Finder = emit.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
 	cluster := stack.VSANCluster{
 		Architecture: stack.Seen(p.Architecture, origin), Deduplication: stack.Seen(false, origin),
@@ -95,7 +97,7 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 			members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: g.DiskSize})
 			ids = append(ids, strconv.Itoa(unit))
 		}
-		node.Mount(g.role, g.Group, emit.CreateGroup, members, ids)
+		node.Mount(g.stripe, g.Group, emit.CreateGroup, members, ids)
 	}
 	node.Judge(p.figures, p.needs.Rules)
 	return node

@@ -6,7 +6,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/plan/hadr"
+	"sapwood/internal/plan"
 	"sapwood/internal/report/planreport"
 )
 
@@ -41,7 +41,7 @@ func (d *Design) WriteLayout(p planreport.Page) {
 			text += fmt.Sprintf(" The cluster needs %s.", target.Capacity)
 		}
 		if target.Window > 0 {
-			text += " At your rate, a backup of a full data volume takes " + hadr.Hours(target.Window) + "."
+			text += " At your rate, a backup of a full data volume takes " + plan.Hours(target.Window) + "."
 		}
 		p.Remark(target.To, text+" "+target.Why)
 	}

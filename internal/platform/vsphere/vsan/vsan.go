@@ -4,13 +4,14 @@ package vsan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Request is what the cluster is to be, beside the database's needs.
@@ -56,8 +57,8 @@ type Volume struct {
 const FreeShare = 0.3
 
 // Plan plans a database on vSAN. Where the cluster cannot hold it, the error is a *plan.Refusal.
-func Plan(figures *catalog.Catalog, needs plan.Needs, request Request) (*plan.Plan, *Design, error) {
-	needs, assumed, err := complete(figures, needs)
+func Plan(figures limits.Platform, needs plan.Needs, request Request) (*plan.Plan, *Design, error) {
+	needs, err := complete(needs)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,7 +70,8 @@ func Plan(figures *catalog.Catalog, needs plan.Needs, request Request) (*plan.Pl
 	design.Backup = p.backupPlaces(design)
 	result := &plan.Plan{
 		Title: fmt.Sprintf("%s %s on vSAN %s", needs.Database.Title(), needs.SID, request.Architecture),
-		Nodes: []*plan.Node{node}, Needs: p.restate(assumed), Reasons: p.reasons(design), Alternatives: p.alternatives(design), Notes: p.notes(),
+		Nodes: []*plan.Node{node}, Needs: p.restate(), Reasons: p.reasons(design), Alternatives: p.alternatives(design), Notes: p.notes(),
+		Side: design,
 	}
 	if request.Hosts == design.LeastHosts {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts))
@@ -80,30 +82,22 @@ func Plan(figures *catalog.Catalog, needs plan.Needs, request Request) (*plan.Pl
 	return result, design, nil
 }
 
-// complete has other defaults than Azure: Dell's for HANA's data, and a backup volume.
-func complete(figures *catalog.Catalog, n plan.Needs) (plan.Needs, []string, error) {
-	var first []string
-	switch {
-	case n.Database != stack.HANA:
-		n.Memory, n.VCPUs = units.GiB, 1 // no size follows from them, so none is assumed
-	case n.Memory == 0 && n.Data == 0:
-		return n, nil, fmt.Errorf("HANA is sized by its memory: give --memory or --data")
-	case n.Data == 0:
-		n.Data = plan.WholeGiB(2 * n.Memory)
-		first = []string{fmt.Sprintf("--data %s (twice the memory)", n.Data)}
-	case n.Memory == 0:
-		n.Memory = plan.WholeGiB(n.Data / 2)
-		first = []string{fmt.Sprintf("--memory %s (half the data volume)", n.Memory)}
+// complete has defaults of its own: Dell's for HANA's data, and a backup volume.
+func complete(n plan.Needs) (plan.Needs, error) {
+	if n.Database == stack.HANA {
+		if n.Memory == 0 && n.Data == 0 {
+			return n, errors.New("HANA is sized by its memory: give --memory or --data")
+		}
+		n.Assume(&n.Data, 2*n.Memory, "--data", "twice the memory")
+		n.Assume(&n.Memory, n.Data/2, "--memory", "half the data volume")
 	}
-	n, assumed, err := n.Complete(figures)
-	if n.Backup == 0 {
-		n.Backup, assumed = n.Data, append(assumed, fmt.Sprintf("--backup %s (one copy of the data)", n.Data))
-	}
-	return n, append(first, assumed...), err
+	n, err := n.Complete(nil)
+	n.Assume(&n.Backup, n.Data, "--backup", "one copy of the data")
+	return n, err
 }
 
 type planner struct {
-	figures *catalog.Catalog
+	figures limits.Platform
 	needs   plan.Needs
 	Request
 }

@@ -10,10 +10,10 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/vsphere/vsan"
 )
 
@@ -26,7 +26,7 @@ var hana = plan.Needs{
 func planned(t *testing.T, needs plan.Needs, request vsan.Request) (*plan.Plan, *vsan.Design) {
 	t.Helper()
 	request.VMs, request.Failures = max(request.VMs, 1), max(request.Failures, 1)
-	p, design, err := vsan.Plan(catalog.Embedded(), needs, request)
+	p, design, err := vsan.Plan(limits.Platforms{}, withLayout(needs), request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,9 +102,14 @@ func TestRefusals(t *testing.T) {
 		hosts int
 		want  string
 	}{{hana, 4, "--hosts 5\n  --failures 1"}, {huge, 0, "at most 62 TiB"}} {
-		_, _, err := vsan.Plan(catalog.Embedded(), c.needs, vsan.Request{Architecture: stack.OSA, VMs: 1, Failures: 2, Hosts: c.hosts})
+		_, _, err := vsan.Plan(limits.Platforms{}, withLayout(c.needs), vsan.Request{Architecture: stack.OSA, VMs: 1, Failures: 2, Hosts: c.hosts})
 		if _, refused := errors.AsType[*plan.Refusal](err); !refused || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
+}
+
+func withLayout(needs plan.Needs) plan.Needs {
+	needs.Layout = app.Layouts[needs.Database]
+	return needs
 }

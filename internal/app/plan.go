@@ -1,0 +1,27 @@
+package app
+
+import (
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
+)
+
+// Layouts are those of the databases that can be planned.
+var Layouts = func() map[stack.Database]plan.Layout {
+	layouts := map[stack.Database]plan.Layout{}
+	for _, product := range Databases {
+		if product.Layout != nil {
+			layouts[product.Kind] = *product.Layout
+		}
+	}
+	return layouts
+}()
+
+// Planners are those of the platforms that can be planned for, the default first.
+var Planners = func() (planners []plan.Platform) {
+	for _, platform := range Platforms {
+		if platform.Plan != nil {
+			planners = append(planners, *platform.Plan)
+		}
+	}
+	return planners
+}()

@@ -1,0 +1,47 @@
+package planner
+
+import (
+	"testing"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/database/hana"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+func TestHANAPlansMeetEveryKPI(t *testing.T) {
+	t.Parallel()
+	s := newSearch(catalog.Embedded(), TestRules, stack.HANA)
+	for _, gib := range []units.Bytes{64, 256, 1000, 1024, 2000, 2048, 4096, 5700, 11_000} {
+		for i := range AllTypes {
+			n := complete(t, plan.Needs{Database: stack.HANA, Memory: gib * units.GiB, Types: AllTypes[i : i+1]})
+			best, found := s.cheapest(n)
+			if !found {
+				t.Errorf("%d GiB on %s: %v", gib, AllTypes[i], s.refuse(n))
+				continue
+			}
+			node := s.node(best, n.Places[0])
+			for _, target := range hana.Targets() {
+				load := limits.Workload{BlockSize: target.BlockSize}
+				if target.Access == measure.HANARead {
+					load.ReadShare = 1
+				}
+				bound, _ := node.Model.Bounds(node.DatabaseVolumes(target.Volume)[0].Device, load).Lowest()
+				if !plan.Meets(bound.Rate, units.Rate{Throughput: target.Throughput}) {
+					t.Errorf("%d GiB on %s: %s gives %s for %+v", gib, AllTypes[i], bound.ID, bound.Rate.Throughput, target)
+				}
+			}
+			// This is all that check sees on the host.
+			for j := range node.Disks {
+				node.Disks[j].Attachment.Value.PerformancePlus = false
+			}
+			if node.Judge(s.figures, TestRules); node.Finding("hana-performance").Status != rules.Pass {
+				t.Errorf("%d GiB on %s: %+v", gib, AllTypes[i], node.Finding("hana-performance"))
+			}
+		}
+	}
+}

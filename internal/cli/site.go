@@ -53,7 +53,7 @@ func (f *siteFlags) load() (site, error) {
 		loaded.metadataURL = address.Scheme + "://" + address.Host
 	}
 	var err error
-	if loaded.config, err = config.Load(f.config, config.Known{RuleIDs: app.Rules.IDs(), Roles: app.Joiner.Roles()}); err != nil {
+	if loaded.config, err = config.Load(f.config, app.ConfigWords); err != nil {
 		return site{}, err
 	}
 	if loaded.catalog, loaded.unreadFigures, err = app.LoadCatalog(f.catalog); err != nil {

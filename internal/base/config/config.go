@@ -46,6 +46,8 @@ type Known struct {
 	RuleIDs []string
 	// Roles are those of database directories.
 	Roles []stack.Role
+	// ShareLevels are the service levels whose throughput follows from a quota.
+	ShareLevels []string
 }
 
 // Load reads the named file or, for "", DefaultFile if there is one.
@@ -81,7 +83,9 @@ func Parse(text []byte, known Known) (Config, error) {
 			{"disk_roles", func(value *yaml.Node) error {
 				return eachPair(value, func(key, role *yaml.Node) error { return config.addDiskRole(key, role, known) })
 			}},
-			{"shares", func(value *yaml.Node) error { return eachPair(value, config.addShare) }},
+			{"shares", func(value *yaml.Node) error {
+				return eachPair(value, func(key, share *yaml.Node) error { return config.addShare(key, share, known.ShareLevels) })
+			}},
 			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, known.RuleIDs) }},
 		})
 	}

@@ -13,7 +13,10 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-var known = Known{RuleIDs: []string{"stripe-size"}, Roles: []stack.Role{"ase-data", "ase-log", "hana-log", "ase-backup", "archive"}}
+var known = Known{
+	RuleIDs: []string{"stripe-size"}, ShareLevels: []string{"premium", "standard", "ultra"},
+	Roles: []stack.Role{"ase-data", "ase-log", "hana-log", "ase-backup", "archive"},
+}
 
 const clean = `production: false
 roles: {/db/log: ase-log}

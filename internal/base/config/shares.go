@@ -1,30 +1,28 @@
 package config
 
 import (
-	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/evidence/parse/pasted"
-	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 )
 
-func (c *Config) addShare(key, value *yaml.Node) error {
+func (c *Config) addShare(key, value *yaml.Node, levels []string) error {
 	mount := path.Clean(key.Value)
 	switch {
 	case !path.IsAbs(mount):
-		return errorAt(key, "%q is no mount point; write shares as {/hana/data: {level: ultra, quota: 4TiB}}", key.Value)
+		return errorAt(key, "%q is no mount point; write shares as {/db/data: {level: ultra, quota: 4TiB}}", key.Value)
 	case c.Shares[mount] != nil:
 		return errorAt(key, "the share %q is given twice", mount)
 	}
 	share := &stack.Share{NetApp: true}
 	err := readFields(value, []field{
-		{"level", serviceLevel(&share.Level)}, {"quota", quota(&share.Quota)},
+		{"level", serviceLevel(&share.Level, levels)}, {"quota", quota(&share.Quota)},
 		{"mibps", throughput(&share.Throughput)}, {"netapp", truth(&share.NetApp)},
 	})
 	switch {
@@ -47,11 +45,11 @@ func (c *Config) addShare(key, value *yaml.Node) error {
 
 const flexibleLevel = "flexible"
 
-func serviceLevel(target *string) func(*yaml.Node) error {
+func serviceLevel(target *string, levels []string) func(*yaml.Node) error {
 	return func(value *yaml.Node) error {
-		if *target = strings.ToLower(value.Value); limits.ServiceLevels[*target] == 0 && *target != flexibleLevel {
+		if *target = strings.ToLower(value.Value); !slices.Contains(levels, *target) && *target != flexibleLevel {
 			return errorAt(value, "%q is no service level; the levels are %s and %s", value.Value,
-				strings.Join(slices.Sorted(maps.Keys(limits.ServiceLevels)), ", "), flexibleLevel)
+				strings.Join(levels, ", "), flexibleLevel)
 		}
 		return nil
 	}
@@ -69,8 +67,8 @@ func quota(target *units.Bytes) func(*yaml.Node) error {
 
 func throughput(target *units.Throughput) func(*yaml.Node) error {
 	return func(value *yaml.Node) error {
-		number, ok := pasted.Number(value.Value)
-		if !ok || !(number >= 1 && number <= 1e6) {
+		number, err := strconv.ParseFloat(strings.Replace(value.Value, ",", ".", 1), 64)
+		if err != nil || !(number >= 1 && number <= 1e6) {
 			return errorAt(value, "%q is no throughput; write mibps as a number of MiB/s, like 300", value.Value)
 		}
 		*target = units.Throughput(number) * units.MiBps

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"sapwood/internal/evidence/probe"
-	"sapwood/internal/judge/boothole"
+	"sapwood/internal/model/boothole"
 	"sapwood/internal/model/stack"
 )
 

@@ -103,7 +103,7 @@ func hash(key, text []byte) []byte {
 }
 
 // pseudoUUID keeps two byte orders of one UUID the two byte orders of one UUID,
-// since firmware and Azure can differ in that and must still join.
+// since firmware and a cloud can differ in that and must still join.
 func pseudoUUID(key []byte, name string) string {
 	id, _ := hex.DecodeString(strings.ReplaceAll(name, "-", "")) // uuidPattern has matched
 	if bytes.Count(id, id[:1]) == len(id) || strings.HasSuffix(name, "0006-000700080009") {

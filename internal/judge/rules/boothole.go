@@ -3,7 +3,7 @@ package rules
 import (
 	"fmt"
 
-	"sapwood/internal/judge/boothole"
+	"sapwood/internal/model/boothole"
 	"sapwood/internal/model/fix"
 )
 

@@ -3,7 +3,7 @@ package boothole_test
 import (
 	"testing"
 
-	"sapwood/internal/judge/boothole"
+	"sapwood/internal/model/boothole"
 	"sapwood/internal/model/stack"
 )
 

@@ -142,7 +142,7 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 	}
 	for i, step := range steps {
 		page.Text(faint(label(i)), plain(step.Say))
-		for _, command := range slices.Concat(step.Shell, step.Az) {
+		for _, command := range slices.Concat(step.Shell, step.CLI) {
 			writeCommand(page, margin(i), command, ` \`)
 		}
 	}

@@ -162,7 +162,7 @@ func stepToView(step emit.Step) stepView {
 	lines := func(commands []emit.Command) string {
 		return strings.Join(view.Each(commands, emit.Command.String), "\n")
 	}
-	return stepView{step.Say, lines(step.Shell), lines(step.Az), lines(step.PowerShell)}
+	return stepView{step.Say, lines(step.Shell), lines(step.CLI), lines(step.PowerShell)}
 }
 
 // Passes names each rule that passed, with the number of its subjects.

@@ -95,10 +95,10 @@ func runOn(t *testing.T, commands []emit.Command, program string, arguments ...s
 func ShellsAccept(t *testing.T, cases []Case) {
 	var commands []emit.Command
 	for _, step := range everyStep(t, cases) {
-		if len(step.Shell) > 0 && len(step.Az) > 0 || (len(step.Az) > 0) != (len(step.PowerShell) > 0) {
+		if len(step.Shell) > 0 && len(step.CLI) > 0 || (len(step.CLI) > 0) != (len(step.PowerShell) > 0) {
 			t.Errorf("no one shell can run all of %q", step.Say)
 		}
-		commands = slices.Concat(commands, step.Shell, step.Az)
+		commands = slices.Concat(commands, step.Shell, step.CLI)
 	}
 	// The notes left out are on names that stay text, and on lines that only this test puts side by side.
 	t.Run("shellcheck", func(t *testing.T) {

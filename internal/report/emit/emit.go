@@ -32,12 +32,12 @@ type API interface {
 	Write(step []fix.Action, inputs *Inputs) (tool, powerShell []Command)
 }
 
-// Step is a step of a fix. Az and PowerShell do the same thing. Each of the
+// Step is a step of a fix. CLI and PowerShell do the same thing. Each of the
 // three is one statement, which ends at the first command that fails.
 type Step struct {
-	Say                   string
-	Shell, Az, PowerShell []Command
-	// Tool is the program that Az calls.
+	Say                    string
+	Shell, CLI, PowerShell []Command
+	// Tool is the program that CLI calls.
 	Tool string
 }
 
@@ -125,7 +125,7 @@ func askEarly(steps []draft) {
 }
 
 func (d draft) finish(g gate) Step {
-	step := Step{Say: d.Say, Shell: g.chain(d.inputs, d.shell), Az: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell)}
+	step := Step{Say: d.Say, Shell: g.chain(d.inputs, d.shell), CLI: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell)}
 	if d.remote() {
 		step.Tool = d.api.Tool()
 	}
@@ -151,7 +151,7 @@ func Lines(f *fix.Fix) []string {
 		comment(note)
 	}
 	add := func(step Step, prefix string) {
-		for _, command := range append(step.Shell, step.Az...) {
+		for _, command := range append(step.Shell, step.CLI...) {
 			lines = append(lines, prefix+command.String())
 		}
 		if len(step.PowerShell) > 0 {

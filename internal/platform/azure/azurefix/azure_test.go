@@ -20,7 +20,7 @@ import (
 func TestAzureCLIKeepsUnseenSettings(t *testing.T) {
 	t.Parallel()
 	change := azurefix.Reattach{VM: &stack.VM{Name: "db", ResourceGroup: "rg"}, Disk: stack.Attachment{LUN: 0, Name: "log", Caching: stack.CacheNone}}
-	commands := emit.Of(&fix.Fix{Steps: []fix.Step{fix.Do("Change.", change)}}).Steps[0].Az
+	commands := emit.Of(&fix.Fix{Steps: []fix.Step{fix.Do("Change.", change)}}).Steps[0].CLI
 	script := fmt.Sprintf("az() { '%s' testdata/update_vm.py \"$@\"; }\n%s", azurePython(t), commands[len(commands)-1])
 	const want = `[{"caching": "ReadOnly", "lun": 3}, {"caching": "None", "delete_option": "Delete", "lun": 0, "write_accelerator_enabled": true}]` + "\n"
 	if got := testenv.Accepted(t, "bash", "-c", script); got != want {

@@ -17,7 +17,7 @@ import (
 
 // This file finds the cheapest ways to lift the limit that vm-limit reports.
 
-// lift is a change with what the squeezed volumes deliver after it.
+// lift is a change with what the volumes at the limit deliver after it.
 type lift struct {
 	whatif.Outcome
 	through  units.Rate

@@ -8,13 +8,13 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// squeezed has more disks than any SCSI size with its temp disk lets through.
-func squeezed(t *testing.T) ruletest.Fixture {
+// heldBackByVM has more disks than any SCSI size with its temp disk lets through.
+func heldBackByVM(t *testing.T) ruletest.Fixture {
 	return ruletest.New(t, "E16ds_v5").Mount("/sybase/AS1/sapdata_1", "ase-data", "16xP40", stack.CacheNone, 128)
 }
 
 func TestAResizeChecksAnUnknownGenerationFirst(t *testing.T) {
-	f := squeezed(t)
+	f := heldBackByVM(t)
 	f.Tuning = nil
 	text := ruletest.Script(f.Finding("vm-limit", "host"))
 	ruletest.InOrder(t, text, "only if the VM is of generation 2", "ls -d /sys/firmware/efi", "az vm list-skus", "az vm deallocate")
@@ -26,7 +26,7 @@ func TestAResizeChecksAnUnknownGenerationFirst(t *testing.T) {
 }
 
 func TestAResizeTakesTheTempDiskOutOfFstab(t *testing.T) {
-	f := squeezed(t)
+	f := heldBackByVM(t)
 	f.Fstab.Value = append(f.Fstab.Value, stack.FstabEntry{Source: "/dev/disk/cloud/azure_resource-part1", Target: "/mnt", Mount: "/mnt", FSType: "auto"})
 	ruletest.InOrder(t, ruletest.Script(f.Finding("vm-limit", "host")), "ResourceDisk.EnableSwap", `/mnt\s%!b`, "az vm deallocate")
 }

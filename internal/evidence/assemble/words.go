@@ -12,7 +12,7 @@ import (
 // Words say how the names of machines and disks, and tags, speak of a database.
 // All are held against the lower-case words of stack.Words.
 type Words struct {
-	// Product matches a word that is particular to the database.
+	// Product matches a word that is particular to the database. It may be nil.
 	Product *regexp.Regexp
 	// Weak matches a whole name, which counts only if it spells out no other product. It may be nil.
 	Weak *regexp.Regexp
@@ -40,7 +40,7 @@ func (v Vendors) databasesIn(name string) (named []stack.Database) {
 	for _, word := range stack.Words(name) {
 		before := len(named)
 		for _, database := range v.Databases {
-			if database.Words.Product.MatchString(word) {
+			if database.Words.Product != nil && database.Words.Product.MatchString(word) {
 				named = append(named, database.Kind)
 			}
 		}

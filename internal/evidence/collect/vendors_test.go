@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/database/hana"
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -111,5 +112,16 @@ func TestTheCloudThatAnswersDescribesTheMachine(t *testing.T) {
 	host := collect.Host(m, collect.Options{AskMetadata: true, Vendors: collect.Vendors{Platforms: append(slices.Clone(app.Collectors.Platforms), second)}}).Host
 	if host.Platform != "second" || host.OS.Family != stack.Linux || host.VM.Name != "vm2" || !stack.Is(host.Disks[0].LUN, 7) {
 		t.Errorf("got %+v", host)
+	}
+}
+
+func TestPathsAloneGiveVolumesTheirRoles(t *testing.T) {
+	joiner := app.Joiner
+	joiner.Databases = append(slices.Clone(joiner.Databases), assemble.Database{Kind: "alpha", Uses: []stack.Use{stack.Data, stack.Log, stack.Home}})
+	facts := collect.Host(withMounts("/alpha/AB1/sapdata1", "/alpha/AB1/log_dir"), withPathsAlone())
+	facts.Host.VM.Name = "dbhost"
+	host := joiner.Host(facts)
+	if data, log := host.Volume("/alpha/AB1/sapdata1").Role(), host.Volume("/alpha/AB1/log_dir").Role(); data != "alpha-data" || log != "alpha-log" {
+		t.Errorf("got %s and %s", data, log)
 	}
 }

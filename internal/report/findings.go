@@ -57,7 +57,7 @@ func groupFindings(findings []rules.Finding) []group {
 }
 
 func (g group) heading(between string) string {
-	return prose.Join(between, g.Rule.ID, strings.Join(g.places, ", "))
+	return prose.Join(between, g.Rule.ID, strings.TrimSpace(strings.Join(g.places, ", ")))
 }
 
 func field(page *term.Page, name, text string) {
@@ -154,7 +154,7 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 			continue
 		}
 		if !begun {
-			page.Line(faint("  In PowerShell, in place of az:"))
+			page.Line(faint("  In PowerShell, in place of " + step.Tool + ":"))
 		}
 		begun = true
 		page.Line(faint(commandMargin + "# " + stepName(i, runbook, step)))

@@ -57,9 +57,9 @@ func writeRanking(page *term.Page, tasks []*task) {
 		page.Line(plain("No rule found anything to act on."))
 		return
 	}
-	table := view.Table{Align: "rllrrr", Head: []string{"", "", "", "hosts", "findings", "a month"}}
+	table := view.Table{Align: "llrrr", Indent: " ", Head: []string{"", "", "hosts", "findings", "a month"}}
 	for i, t := range tasks {
-		table.AddSpans(faint(fmt.Sprint(i+1, ".")), statusTones[t.Status].Of(strings.ToUpper(string(t.Status))), plain(t.Rule.ID),
+		table.AddSpans(statusTones[t.Status].Of(fmt.Sprint(i+1, ". ", strings.ToUpper(string(t.Status)))), plain(t.Rule.ID),
 			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), plain(t.Wasted.String()))
 	}
 	page.Line(strong("What to do first"))

@@ -128,7 +128,7 @@ func TestOneHostInTheBrowser(t *testing.T) {
 	p.press(kb.ArrowRight)
 	p.tabTo(".fix > summary")
 	p.press(kb.Enter)
-	p.expect(count("pre.az"), 0)
+	p.expect(count("pre.tool"), 0)
 	p.tabTo(".for-powershell button")
 	p.press(kb.Enter)
 	p.expect("document.activeElement.textContent", "Copied")

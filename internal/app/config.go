@@ -2,11 +2,18 @@ package app
 
 import (
 	"maps"
-	"slices"
 
 	"sapwood/internal/base/config"
-	"sapwood/internal/judge/limits"
+	"sapwood/internal/base/units"
 )
 
 // ConfigWords are those that sapwood.yaml may use.
-var ConfigWords = config.Known{RuleIDs: Rules.IDs(), Roles: Joiner.Roles(), ShareLevels: slices.Sorted(maps.Keys(limits.ServiceLevels))}
+var ConfigWords = config.Known{RuleIDs: Rules.IDs(), Roles: Joiner.Roles(), ShareLevels: shareLevels()}
+
+func shareLevels() map[string]units.Throughput {
+	levels := map[string]units.Throughput{}
+	for _, platform := range Platforms {
+		maps.Copy(levels, platform.ShareLevels)
+	}
+	return levels
+}

@@ -17,7 +17,6 @@ import (
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure"
 )
 
 // Loader makes hosts of inputs, for every command.
@@ -73,7 +72,7 @@ func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 		joined.Reject(list.Input, list.Why)
 	}
 	l.configure(hosts...)
-	figures, notes := azure.RefreshedBy(all, l.Catalog, l.Now())
+	figures, notes := refreshed(l.Catalog, all, l.Now())
 	joined.Hosts, joined.Unattached, joined.Catalog, joined.Notes = hosts, rest.Unattached, figures, slices.Concat(joined.Notes, rest.Notes, notes)
 	return joined
 }

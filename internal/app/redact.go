@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Redact replaces the names in a recording by hashes under a key.
@@ -33,7 +32,8 @@ func conclude(source probe.Source) (conclusions, name string) {
 		host = Joiner.Host(withoutCloudNames(facts))
 	}
 	host.Production = true
-	model := limits.New(host, catalog.Embedded())
+	builtIn, _, _ := LoadCatalog("") // only a folder can fail
+	model := limits.New(host, builtIn)
 	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances))}
 	if vm := host.VM; vm != nil {
 		lines = append(lines, fmt.Sprintln(vm.Size.Value, vm.Location, vm.Zone, vm.Name == "", vm.ResourceGroup == "", vm.Subscription == ""))

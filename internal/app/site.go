@@ -5,25 +5,12 @@ import (
 	"errors"
 	"runtime"
 
-	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
-	"sapwood/internal/platform/azure/catalog"
 )
-
-// Catalog holds the platforms' limits and prices.
-type Catalog = *catalog.Catalog
-
-// LoadCatalog lays a folder, if one is named, over the built-in figures. The notes name what it passed over.
-func LoadCatalog(folder string) (figures Catalog, notes []string, err error) {
-	if figures, err = catalog.Load(folder); err == nil && len(figures.Unread()) > 0 {
-		notes = []string{"--catalog reads only " + catalog.FileNames() + ", and not " + prose.List(figures.Unread()) + "."}
-	}
-	return figures, notes, err
-}
 
 // Live probes this machine, and returns it with the recording of the probes.
 // With a metadataURL, the service is asked on any machine.

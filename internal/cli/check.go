@@ -118,7 +118,7 @@ func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags
 		listed = a.loader(s).FromAzure(ctx, app.AzureQuery{Subscriptions: azure.subscriptions, Endpoint: azure.endpoint})
 	}
 	joined := a.landscape(s, arguments, isGate, listed...)
-	if len(joined.Hosts) == 0 && len(joined.Problems) == 0 && joined.Catalog != s.catalog {
+	if len(joined.Hosts) == 0 && len(joined.Problems) == 0 && !slices.Equal(joined.Catalog, s.catalog) {
 		joined.Notes = append(joined.Notes, `No input shows a host. To check this one by these limits: sapwood collect | sapwood check - FILE`)
 	}
 	return joined, nil

@@ -58,7 +58,7 @@ func (s site) settingOf(own *stack.Host, file *input.Measurement, setting explai
 	return setting, unused, nil
 }
 
-// sameMachine lets Azure's ID decide where both have one, since hosts are renamed and names reused.
+// sameMachine lets the platform's ID decide where both have one, since hosts are renamed and names reused.
 func sameMachine(a, b *stack.Host) bool {
 	differ := func(x, y string) bool { return x != "" && y != "" && !strings.EqualFold(x, y) }
 	if a.Identity.VMID != "" && b.Identity.VMID != "" {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/app"
 	"sapwood/internal/report/view/term"
 )
 
@@ -129,5 +129,5 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = info.Main.Version
 	}
-	return cmp.Or(name, "unknown") + ", catalog of " + catalog.Date
+	return cmp.Or(name, "unknown") + ", catalog of " + app.CatalogDate()
 }

@@ -3,12 +3,16 @@
 package platform
 
 import (
+	"time"
+
+	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
@@ -34,4 +38,18 @@ type Platform struct {
 	Diff   diff.Platform
 	// Plan is nil for a platform that plan does not offer.
 	Plan *plan.Platform
+	// Figures is nil for a platform that publishes no limits.
+	Figures *Figures
+	// ShareLevels give the throughput of its NFS shares for each TiB of quota, by service level.
+	ShareLevels map[string]units.Throughput
+}
+
+// Figures are a platform's published limits and prices.
+type Figures struct {
+	// Date is that of the built-in ones.
+	Date string
+	// Load lays a folder, if one is named, over those. The notes name what it passed over.
+	Load func(folder string) (figures limits.Platform, notes []string, err error)
+	// Refresh lays over what Load gave the limits that inputs hold. Without any, it returns the same value.
+	Refresh func(inputs []collect.Facts, figures limits.Platform, now time.Time) (limits.Platform, []string)
 }

@@ -46,8 +46,8 @@ type Known struct {
 	RuleIDs []string
 	// Roles are those of database directories.
 	Roles []stack.Role
-	// ShareLevels are the service levels whose throughput follows from a quota.
-	ShareLevels []string
+	// ShareLevels give the throughput for each TiB of quota, by service level.
+	ShareLevels map[string]units.Throughput
 }
 
 // Load reads the named file or, for "", DefaultFile if there is one.

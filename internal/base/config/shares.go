@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func (c *Config) addShare(key, value *yaml.Node, levels []string) error {
+func (c *Config) addShare(key, value *yaml.Node, levels map[string]units.Throughput) error {
 	mount := path.Clean(key.Value)
 	switch {
 	case !path.IsAbs(mount):
@@ -22,7 +23,7 @@ func (c *Config) addShare(key, value *yaml.Node, levels []string) error {
 	}
 	share := &stack.Share{NetApp: true}
 	err := readFields(value, []field{
-		{"level", serviceLevel(&share.Level, levels)}, {"quota", quota(&share.Quota)},
+		{"level", serviceLevel(&share.Level, slices.Sorted(maps.Keys(levels)))}, {"quota", quota(&share.Quota)},
 		{"mibps", throughput(&share.Throughput)}, {"netapp", truth(&share.NetApp)},
 	})
 	switch {
@@ -39,7 +40,7 @@ func (c *Config) addShare(key, value *yaml.Node, levels []string) error {
 	if c.Shares == nil {
 		c.Shares = map[string]*stack.Share{}
 	}
-	c.Shares[mount] = share
+	share.PerTiB, c.Shares[mount] = levels[share.Level], share
 	return nil
 }
 

@@ -66,6 +66,8 @@ type Share struct {
 	// Level is NetApp Files' service level, and Quota the volume's.
 	Level string
 	Quota units.Bytes
-	// Throughput is set under manual QoS, and outranks the two.
+	// PerTiB is what the level gives for each TiB of the quota.
+	PerTiB units.Throughput
+	// Throughput is set under manual QoS, and outranks the others.
 	Throughput units.Throughput
 }

@@ -3,15 +3,11 @@ package azure
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
 
 	"sapwood/internal/evidence/input"
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/platform/azure/azureexport"
-	"sapwood/internal/platform/azure/catalog"
 )
 
 // Late, since any JSON with a VM's size or disks passes for an export.
@@ -41,18 +37,4 @@ func describeExport(export azureexport.Export, kind string, options collect.Opti
 		input.Describe(&all[i], cmp.Or(kind, content))
 	}
 	return all
-}
-
-// RefreshedBy lays the VM sizes that the inputs list over a catalog, and says so.
-func RefreshedBy(inputs []collect.Facts, figures *catalog.Catalog, now time.Time) (refreshed *catalog.Catalog, notes []string) {
-	lists := slices.DeleteFunc(slices.Clone(inputs), func(facts collect.Facts) bool {
-		return resourcesIn(&facts) == nil || len(resourcesIn(&facts).Sizes) == 0
-	})
-	// The oldest goes first, so that the newest lies on top.
-	slices.SortStableFunc(lists, func(a, b collect.Facts) int { return a.Source.Collected.Compare(b.Source.Collected) })
-	for _, facts := range lists {
-		figures = figures.Refreshed(resourcesIn(&facts).Sizes)
-		notes = append(notes, fmt.Sprintf("VM limits come from %s, %s, for the sizes that it lists.", facts.Source.Label(), facts.Source.Age(now)))
-	}
-	return figures, notes
 }

@@ -3,6 +3,7 @@ package azurerules_test
 import (
 	"testing"
 
+	"sapwood/internal/app"
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -90,8 +91,8 @@ var cases = []ruletest.Case{
 	{"a slow v2", ruletest.HANAOn("M64s", "4xP15", "v2:512GiB:3000:125"), ruletest.Keep, "hana-performance", ruletest.OnHANALog, rules.Warn},
 	{"Ultra short of IOPS", ruletest.HANAOn("M64s", "4xP15", "Ultra:512GiB:1800:250"), ruletest.Keep, "hana-performance", ruletest.OnHANALog, rules.Warn},
 	{"a share of unknown level", ruletest.HANAOnNFS, ruletest.Keep, "hana-performance", ruletest.OnHANAData, rules.Unknown},
-	{"a small share", ruletest.HANAOnNFS, share(stack.Share{NetApp: true, Level: "Premium", Quota: 4 * units.TiB}), "hana-performance", ruletest.OnHANAData, rules.Warn},
-	{"a fast share", ruletest.HANAOnNFS, share(stack.Share{NetApp: true, Level: "ultra", Quota: 4 * units.TiB}), "hana-performance", ruletest.OnHANAData, rules.Pass},
+	{"a small share", ruletest.HANAOnNFS, share(stack.Share{NetApp: true, PerTiB: app.ConfigWords.ShareLevels["premium"], Quota: 4 * units.TiB}), "hana-performance", ruletest.OnHANAData, rules.Warn},
+	{"a fast share", ruletest.HANAOnNFS, share(stack.Share{NetApp: true, PerTiB: app.ConfigWords.ShareLevels["ultra"], Quota: 4 * units.TiB}), "hana-performance", ruletest.OnHANAData, rules.Pass},
 
 	{"30 s", ruletest.TunedASE, nvme(30_000), "nvme-timeout", "host", rules.Warn},
 	{"240 s", ruletest.TunedASE, nvme(240_000), "nvme-timeout", "host", rules.Pass},

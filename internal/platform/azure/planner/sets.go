@@ -252,7 +252,7 @@ func (s *SetFinder) objection(size catalog.VMSize, part plan.Part, set Set) *rul
 	if !asked {
 		model, _ := s.alone(size, part, set)
 		findings := s.rules.Judge(model, vmLimit)
-		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return objects(f) && f.Subject != "host" }); i >= 0 {
+		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return objects(f) && f.About.Kind != rules.AboutHost }); i >= 0 {
 			verdict = &findings[i]
 		}
 		s.verdicts[key] = verdict

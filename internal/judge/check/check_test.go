@@ -1,0 +1,69 @@
+package check_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+var today = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+func cachedLog(t *testing.T) []*stack.Host {
+	return []*stack.Host{ruletest.New(t, "E32ds_v5").Mount(ruletest.ASELog, "ase-log", "2xP30", stack.CacheReadWrite, 32).Host}
+}
+
+func TestAWaiverHoldsThroughItsLastDay(t *testing.T) {
+	for days, want := range map[int]rules.Status{0: rules.Waived, -1: rules.Fail} {
+		waiver := config.Waiver{Rule: "disk-caching", Host: "DBHOST", Subject: "lun:0", Until: today.AddDate(0, 0, days)}
+		result := check.Run(cachedLog(t), catalog.Embedded(), app.Rules, []config.Waiver{waiver}, today)
+		got := map[string]rules.Status{}
+		for _, finding := range result.Hosts[0].Findings {
+			if finding.Rule.ID == waiver.Rule {
+				got[finding.Subject] = finding.Status
+			}
+		}
+		if got["lun:0"] != want || got["lun:1"] != rules.Fail || strings.Contains(strings.Join(result.Notes, ""), "expired") != (days < 0) {
+			t.Errorf("%d days left: got %v and %q", days, got, result.Notes)
+		}
+	}
+}
+
+func TestOnlyAPlatformWithMetersGivesACeiling(t *testing.T) {
+	for want, figures := range map[units.IOPS]limits.Platforms{10_000: {catalog.Embedded()}, 0: {}} {
+		host := check.Run(cachedLog(t), figures, rules.Set{}, nil, today).Hosts[0]
+		if got := host.Ceilings[host.Volume(ruletest.ASELog)].Alone; got.IOPS != want || (host.PriceBasis() == "") != (want == 0) {
+			t.Errorf("got %+v and %q, want %s", got, host.PriceBasis(), want)
+		}
+	}
+}
+
+func TestUnattachedDisksAreAddedUp(t *testing.T) {
+	var result check.Result
+	p30 := stack.Attachment{SKU: stack.PremiumSSD, Size: units.TiB}
+	one, _ := catalog.Embedded().TierPrice("P30", string(stack.PremiumSSD))
+	result.PriceUnattached([]stack.Attachment{p30, {}, p30}, limits.Platforms{catalog.Embedded()})
+	if want := []units.Money{{Amount: 2 * one.Amount, Currency: "USD"}}; one.Amount == 0 || !slices.Equal(result.Unattached, want) {
+		t.Errorf("got %v, want %v", result.Unattached, want)
+	}
+}
+
+func TestNoTwoLabelsReadAlike(t *testing.T) {
+	var hosts []check.Host
+	for _, name := range []string{"db", "DB", "app", ""} {
+		hosts = append(hosts, check.Host{Host: &stack.Host{Name: name}})
+	}
+	if got, want := check.Labels(hosts), []string{"db #1", "DB #2", "app", "unnamed host"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -8,8 +8,8 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/report/emit"
 )
 
 // Planned is the origin of what a plan makes up.
@@ -20,7 +20,7 @@ type Node struct {
 	check.Host
 	// Work is what the platform must do first, in a type of its own.
 	Work   any
-	Layout emit.HostLayout
+	Layout lvm.HostLayout
 	Cost   Cost
 }
 
@@ -55,8 +55,8 @@ func Stripe(members []*stack.Device, chunk, length units.Bytes) stack.Segment {
 }
 
 // Mount stripes a group's volumes over equal disks, which the host script finds by their IDs.
-func (n *Node) Mount(stripe units.Bytes, group Group, work emit.GroupWork, members []*stack.Device, ids []string) {
-	script := emit.VolumeGroup{Name: group.Name, Work: work, Disks: ids, DiskSize: members[0].Size}
+func (n *Node) Mount(stripe units.Bytes, group Group, work lvm.GroupWork, members []*stack.Device, ids []string) {
+	script := lvm.VolumeGroup{Name: group.Name, Work: work, Disks: ids, DiskSize: members[0].Size}
 	if len(members) > 1 {
 		script.Stripe = stripe
 	}
@@ -80,7 +80,7 @@ func (n *Node) Mount(stripe units.Bytes, group Group, work emit.GroupWork, membe
 			Line: len(n.Fstab.Value) + 1, Source: "UUID=(new)", Target: mount, Mount: mount, FSType: "xfs",
 			Options: []string{"defaults", "nofail"}, Device: stack.Seen(device, Planned),
 		})
-		script.Volumes = append(script.Volumes, emit.LogicalVolume{Name: volume.Name, Mount: mount, Size: volume.Size, Like: volume.Like})
+		script.Volumes = append(script.Volumes, lvm.LogicalVolume{Name: volume.Name, Mount: mount, Size: volume.Size, Like: volume.Like})
 	}
 	n.Layout.Groups = append(n.Layout.Groups, script)
 }

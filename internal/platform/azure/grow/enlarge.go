@@ -6,13 +6,13 @@ import (
 	"strconv"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
-	"sapwood/internal/report/emit"
 )
 
 // stripeSet is the disks under the end of one or more volumes.
@@ -104,7 +104,7 @@ func (s stripeSet) perDisk(each units.Bytes) units.Bytes {
 }
 
 // extend spreads what each disk has gained over the set's volumes.
-func (s stripeSet) extend(node *plan.Node, group emit.VolumeGroup, members []*stack.Device, gained units.Bytes) {
+func (s stripeSet) extend(node *plan.Node, group lvm.VolumeGroup, members []*stack.Device, gained units.Bytes) {
 	length := gained / units.Bytes(len(s.volumes)) / units.GiB * units.GiB * units.Bytes(len(members))
 	for _, volume := range s.volumes {
 		device := *volume.Device
@@ -116,7 +116,7 @@ func (s stripeSet) extend(node *plan.Node, group emit.VolumeGroup, members []*st
 			device.Segments = append(device.Segments, plan.Stripe(members, s.chunk, length))
 		}
 		group.Name, group.Stripe = device.Group, s.chunk
-		group.Extensions = append(group.Extensions, emit.Extension{Name: device.LV, Mount: volume.Mount, UUID: device.UUID, Size: device.Size})
+		group.Extensions = append(group.Extensions, lvm.Extension{Name: device.LV, Mount: volume.Mount, UUID: device.UUID, Size: device.Size})
 		replaceDevice(node.Host.Host, volume.Device, &device, length)
 	}
 	node.Layout.Groups = append(node.Layout.Groups, group)
@@ -154,7 +154,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 			Nearest: []string{"--online, which adds a second set of disks"},
 		}
 	}
-	group, detaches := emit.VolumeGroup{Work: emit.ResizeGroup, DiskSize: size}, false
+	group, detaches := lvm.VolumeGroup{Work: lvm.ResizeGroup, DiskSize: size}, false
 	for _, disk := range disks {
 		before := disk.Attachment.Value
 		change(node, disk, func(c *azurefix.DiskChange) {
@@ -229,6 +229,6 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	members, ids := planner.AttachSet(node, role, disks, freeLUNs([]*plan.Node{node}, disks.Count))
 	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.finder.Money(disks.Cost(), true)})
 	g.plan.Reason(string(use), "%s is extended over %s, with the same stripes and no slower. This needs no downtime.", first.Mount, disks)
-	set.extend(node, emit.VolumeGroup{Work: emit.ExtendGroup, Disks: ids, DiskSize: disks.Disk.Size}, members, disks.Disk.Size-units.GiB)
+	set.extend(node, lvm.VolumeGroup{Work: lvm.ExtendGroup, Disks: ids, DiskSize: disks.Disk.Size}, members, disks.Disk.Size-units.GiB)
 	return nil
 }

@@ -9,12 +9,12 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/grow"
 	"sapwood/internal/platform/azure/planner"
-	"sapwood/internal/report/emit"
 )
 
 var premium, v2 = planner.AllTypes[:1], planner.AllTypes[1:2]
@@ -136,7 +136,7 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 	expectWork(t, p, "2: new ASE log 105 GiB None; new ASE queue 130 GiB None")
 	for _, node := range p.Nodes {
 		disk, group := planner.WorkOf(node).New[0], node.Layout.Groups[1]
-		if disk.LUN != 7 || disk.SectorSize != 4*units.KiB || group.Name != "vg_asehadr" || group.Work != emit.ExtendGroup || group.Volumes[0].Name != "lv_repdataAS1_2" {
+		if disk.LUN != 7 || disk.SectorSize != 4*units.KiB || group.Name != "vg_asehadr" || group.Work != lvm.ExtendGroup || group.Volumes[0].Name != "lv_repdataAS1_2" {
 			t.Errorf("%s gets %+v and %+v", node.Name, disk, group)
 		}
 	}

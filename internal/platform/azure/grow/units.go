@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/planner"
-	"sapwood/internal/report/emit"
 )
 
 // deviceShare is the part of a volume that a database may fill; XFS reserves some of the rest.
@@ -82,9 +82,9 @@ func (g *growth) addUnit(use stack.Use, size units.Bytes, rate units.Rate) error
 	luns := freeLUNs(g.plan.Nodes, set.Count)
 	for i, node := range g.plan.Nodes {
 		volume.Like = lasts[i].Mount
-		group, work := plan.Group{Name: fmt.Sprint(name, "_", number), Volumes: []plan.Volume{volume}}, emit.CreateGroup
+		group, work := plan.Group{Name: fmt.Sprint(name, "_", number), Volumes: []plan.Volume{volume}}, lvm.CreateGroup
 		if device := lasts[i].Device; device.Kind == stack.LogicalVolume && device.Group != "" {
-			group.Name, work = device.Group, emit.ExtendGroup
+			group.Name, work = device.Group, lvm.ExtendGroup
 		}
 		if slices.ContainsFunc(lasts[i].Device.Layers(), func(layer *stack.Device) bool { return layer.Kind == stack.Crypt }) {
 			g.plan.Warn("%s is encrypted by dm-crypt, and the new volume is not.", lasts[i].Mount)

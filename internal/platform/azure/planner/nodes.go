@@ -7,12 +7,12 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
-	"sapwood/internal/report/emit"
 )
 
 // Money makes a price in the catalog's currency.
@@ -21,14 +21,14 @@ func (s *SetFinder) Money(amount float64, known bool) stack.Fact[units.Money] {
 }
 
 // azureDisks follows the udev rules of WALinuxAgent and azure-vm-utils.
-var azureDisks = emit.DiskFinder{
+var azureDisks = lvm.DiskFinder{
 	Noun: "LUN", Links: []string{"/dev/disk/azure/scsi1/lun", "/dev/disk/azure/data/by-lun/"},
 	NVMeModel: "MSFT NVMe Accelerator", NVMeOffset: 2,
 }
 
 // NewNode starts the work on a host, which it then changes.
 func NewNode(host *stack.Host) *plan.Node {
-	return &plan.Node{Host: check.Host{Host: host}, Work: &azurefix.DiskWork{VM: host.VM}, Layout: emit.HostLayout{Finder: azureDisks}}
+	return &plan.Node{Host: check.Host{Host: host}, Work: &azurefix.DiskWork{VM: host.VM}, Layout: lvm.HostLayout{Finder: azureDisks}}
 }
 
 // AttachSet adds a set's disks at the LUNs, and returns them as devices.
@@ -51,7 +51,7 @@ func AttachSet(n *plan.Node, role stack.Role, set Set, luns []int) (members []*s
 }
 
 // BuildGroup attaches a set's disks, and mounts the group's volumes on them.
-func BuildGroup(n *plan.Node, part plan.Part, group plan.Group, work emit.GroupWork, set Set, luns []int) {
+func BuildGroup(n *plan.Node, part plan.Part, group plan.Group, work lvm.GroupWork, set Set, luns []int) {
 	members, ids := AttachSet(n, part.Role, set, luns)
 	n.Mount(part.Stripe, group, work, members, ids)
 }
@@ -82,7 +82,7 @@ func (s *search) unjudged(c choice, place plan.Place) *plan.Node {
 			for j := range luns {
 				luns[j] = len(host.Disks) + j
 			}
-			BuildGroup(n, part, group, emit.CreateGroup, set, luns)
+			BuildGroup(n, part, group, lvm.CreateGroup, set, luns)
 			n.Cost.Items = append(n.Cost.Items, plan.Item{For: part.Title, What: set.String(), Price: s.Money(set.Cost(), true)})
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/report/emit"
 )
 
 const (
@@ -75,7 +75,7 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 		Name: p.Name, Platform: stack.VMware, Production: true, VSphere: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
 		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
 	}}}
-	node.Layout.Finder = emit.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
+	node.Layout.Finder = lvm.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
 	cluster := stack.VSANCluster{
 		Architecture: stack.Seen(p.Architecture, origin), Deduplication: stack.Seen(false, origin),
 		Hosts: stack.Fact[int]{Value: p.Hosts, Known: p.Hosts > 0, Origin: origin},
@@ -97,7 +97,7 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 			members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: g.DiskSize})
 			ids = append(ids, strconv.Itoa(unit))
 		}
-		node.Mount(g.stripe, g.Group, emit.CreateGroup, members, ids)
+		node.Mount(g.stripe, g.Group, lvm.CreateGroup, members, ids)
 	}
 	node.Judge(p.figures, p.needs.Rules)
 	return node

@@ -50,7 +50,7 @@ func Side(id limits.ID, rate units.Rate) string {
 // limitTitle names a limit or its burst figure.
 func limitTitle(id limits.ID, burst bool) string {
 	if burst {
-		return strings.TrimSuffix(id.Title(), "limit") + "burst limit"
+		return id.BurstTitle()
 	}
 	return id.Title()
 }

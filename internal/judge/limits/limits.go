@@ -29,15 +29,26 @@ var IDs = []ID{
 	VMCachedIOPS, VMCachedThroughput, WriteAcceleratorIOPS, ShareThroughput,
 }
 
-var titles = map[ID]string{
-	DiskIOPS: "the disks' IOPS limit", DiskThroughput: "the disks' throughput limit",
-	VMUncachedIOPS: "the VM's uncached IOPS limit", VMUncachedThroughput: "the VM's uncached throughput limit",
-	VMCachedIOPS: "the VM's cached IOPS limit", VMCachedThroughput: "the VM's cached throughput limit",
-	WriteAcceleratorIOPS: "Write Accelerator's IOPS limit", ShareThroughput: "the share's throughput limit",
+// subjects say whose limit each is, and of what.
+var subjects = map[ID]string{
+	DiskIOPS: "the disks' IOPS", DiskThroughput: "the disks' throughput",
+	VMUncachedIOPS: "the VM's uncached IOPS", VMUncachedThroughput: "the VM's uncached throughput",
+	VMCachedIOPS: "the VM's cached IOPS", VMCachedThroughput: "the VM's cached throughput",
+	WriteAcceleratorIOPS: "Write Accelerator's IOPS", ShareThroughput: "the share's throughput",
 }
 
 // Title is the limit in prose.
-func (id ID) Title() string { return titles[id] }
+func (id ID) Title() string { return id.titled("limit") }
+
+// BurstTitle is its burst figure in prose.
+func (id ID) BurstTitle() string { return id.titled("burst limit") }
+
+func (id ID) titled(noun string) string {
+	if id == "" {
+		return ""
+	}
+	return subjects[id] + " " + noun
+}
 
 // CountsBytes tells a throughput limit from a limit on requests.
 func (id ID) CountsBytes() bool {

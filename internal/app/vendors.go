@@ -4,6 +4,7 @@ import (
 	"sapwood/internal/database"
 	"sapwood/internal/database/ase"
 	"sapwood/internal/database/hana"
+	"sapwood/internal/database/mssql"
 	"sapwood/internal/database/oracle"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure"
@@ -15,6 +16,7 @@ var Databases = []database.Product{
 	ase.Product,
 	hana.Product,
 	oracle.Product,
+	mssql.Product,
 }
 
 // Platforms are those that sapwood knows.

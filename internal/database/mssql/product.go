@@ -1,0 +1,24 @@
+// Package mssql holds all that is particular to Microsoft SQL Server. SAP
+// supports it on Windows only, so sapwood sees it through exports alone.
+package mssql
+
+import (
+	"sapwood/internal/database"
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+)
+
+// Kind names SQL Server in roles, flags and JSON.
+const Kind stack.Database = "mssql"
+
+// Product is SQL Server.
+var Product = database.Product{
+	Kind: Kind,
+	Uses: []stack.Use{stack.Data, stack.Log, stack.System, stack.Temp, stack.Home, stack.Backup},
+	// Proportional fill spreads the load over data files on several disks.
+	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
+	Collect: collect.Database{NoPaths: true, NoScript: true},
+	Join:    assemble.Database{Words: words},
+}

@@ -16,6 +16,17 @@ var Layouts = func() map[stack.Database]plan.Layout {
 	return layouts
 }()
 
+// Unplanned says why each other database cannot be, by its word.
+var Unplanned = func() map[string]string {
+	reasons := map[string]string{}
+	for _, product := range Databases {
+		if product.NoLayout != "" {
+			reasons[string(product.Kind)] = product.NoLayout
+		}
+	}
+	return reasons
+}()
+
 // Planners are those of the platforms that can be planned for, the default first.
 var Planners = func() (planners []plan.Platform) {
 	for _, platform := range Platforms {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 		flags.Var(flagvalue.New(&target.RPO, "TIME", rpo, flagvalue.Time), prefix+"rpo", "HADR: work that it may lose")
 	}
 
-	flags.Var(&f.database, "db", "the database")
+	flags.Var(databaseChoice{&f.database}, "db", "the database")
 	flags.StringVar(&f.needs.SID, "sid", "", "its system ID, a `SID` such as AS1")
 	flags.Var(&f.platform, "platform", "where")
 	flags.Var(flagvalue.New(&f.data, "SIZE", "", flagvalue.Amount), "data", "data volume; with --grow, +SIZE adds")
@@ -149,6 +150,16 @@ func (f *planFlags) checkPlatform() error {
 		}
 	}
 	return nil
+}
+
+// databaseChoice says why a database that sapwood knows is not among the choices.
+type databaseChoice struct{ *choice }
+
+func (c databaseChoice) Set(text string) error {
+	if why, ok := app.Unplanned[strings.ToLower(text)]; ok {
+		return errors.New(why)
+	}
+	return c.choice.Set(text)
 }
 
 // checkDatabase refuses what is another database's.

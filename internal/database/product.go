@@ -39,6 +39,7 @@ type Product struct {
 	// Report and Diff are zero for a product with no section or settings of its own.
 	Report report.Database
 	Diff   diff.Database
-	// Layout is nil for a database that plan does not offer.
-	Layout *plan.Layout
+	// Layout is nil for a database that plan does not offer, and NoLayout then says why.
+	Layout   *plan.Layout
+	NoLayout string
 }

@@ -21,4 +21,6 @@ var Product = database.Product{
 	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
 	Collect: collect.Database{NoPaths: true, NoScript: true},
 	Join:    assemble.Database{Words: words},
+	NoLayout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +
+		"sapwood check judges it from an export",
 }

@@ -3,7 +3,9 @@ package app
 import (
 	"sapwood/internal/database"
 	"sapwood/internal/database/ase"
+	"sapwood/internal/database/db2"
 	"sapwood/internal/database/hana"
+	"sapwood/internal/database/maxdb"
 	"sapwood/internal/database/mssql"
 	"sapwood/internal/database/oracle"
 	"sapwood/internal/platform"
@@ -14,7 +16,9 @@ import (
 // Databases are those that sapwood knows.
 var Databases = []database.Product{
 	ase.Product,
+	db2.Product,
 	hana.Product,
+	maxdb.Product,
 	oracle.Product,
 	mssql.Product,
 }

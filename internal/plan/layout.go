@@ -21,6 +21,8 @@ type Layout struct {
 	FastLog bool
 	// IsMirror tells a volume that repeats another, and so adds no space.
 	IsMirror func(*stack.Volume) bool
+	// EvenData is true if the database fills all its data volumes at one pace, so that they must grow alike.
+	EvenData bool
 	// Units is set for a database that grows by new volumes. Others have theirs enlarged.
 	Units *Units
 	// Replicate plans equal nodes, for --hadr.

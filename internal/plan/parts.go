@@ -114,5 +114,14 @@ func (n Needs) Parts() []Part {
 	return parts
 }
 
+// archiveHolds is the time in which a failed backup of the archive must be mended, or the database stops.
+const archiveHolds = 4 * time.Hour
+
+// ArchiveSize is that of the volume for archived logs, given or not.
+func (n Needs) ArchiveSize() units.Bytes {
+	logged := units.Bytes(float64(n.LogRate.Throughput) * archiveHolds.Seconds())
+	return cmp.Or(n.Archive, WholeGiB(max(n.Data/10, 128*units.GiB, logged)))
+}
+
 // HomeSize holds a database's programs.
 const HomeSize = 64 * units.GiB

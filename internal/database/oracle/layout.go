@@ -1,10 +1,8 @@
 package oracle
 
 import (
-	"cmp"
 	"path"
 	"strings"
-	"time"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -15,7 +13,7 @@ var layout = plan.Layout{
 	Parts: layoutParts, Backups: func(sid string) string { return "/oracle/" + sid + "/backups" },
 	Defaults: func(n *plan.Needs) {
 		n.Assume(&n.Log, 32*units.GiB, "--log", "")
-		n.Assume(&n.Archive, archiveSize(*n), "--archive", "a tenth of the data, 4 hours of redo, at least 128 GiB")
+		n.Assume(&n.Archive, n.ArchiveSize(), "--archive", "a tenth of the data, 4 hours of redo, at least 128 GiB")
 	},
 	Optional: []stack.Use{stack.Archive}, Demands: demandsIn,
 	IsMirror: func(volume *stack.Volume) bool {
@@ -38,14 +36,6 @@ func layoutParts(n plan.Needs) []plan.Part {
 		n.Part("home", stack.Home, home, plan.HomeSize),
 		n.Part("data", stack.Data, home+"/sapdata1", n.Data),
 		redo,
-		n.Part("archive", stack.Archive, home+"/oraarch", archiveSize(n)),
+		n.Part("archive", stack.Archive, home+"/oraarch", n.ArchiveSize()),
 	}
-}
-
-// archiveHolds is the time in which a failed backup of the archive must be mended, or the database stops.
-const archiveHolds = 4 * time.Hour
-
-func archiveSize(n plan.Needs) units.Bytes {
-	redo := units.Bytes(float64(n.LogRate.Throughput) * archiveHolds.Seconds())
-	return cmp.Or(n.Archive, plan.WholeGiB(max(n.Data/10, 128*units.GiB, redo)))
 }

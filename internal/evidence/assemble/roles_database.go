@@ -10,15 +10,13 @@ import (
 // databaseOf names the VM's one database, from the firmest sign that is
 // particular to it. Signs of one rank that disagree name none.
 func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
-	var byInstance, byMounts, byDisks, byTag []stack.Database
+	var byInstance, byDisks, byTag []stack.Database
 	for _, instance := range host.Instances {
 		byInstance = append(byInstance, instance.Kind)
 	}
 	for _, volume := range host.Volumes {
 		if volume.Holds() {
 			byInstance = append(byInstance, volume.Directories[0].Role.Database())
-		} else if stack.Within(volume.Mount, "/db2") || stack.Within(volume.Mount, "/sapdb") {
-			byMounts = append(byMounts, "")
 		}
 	}
 	for _, hint := range hints {
@@ -29,7 +27,7 @@ func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	if host.VM.Database.Known {
 		byTag = append(byTag, host.VM.Database.Value)
 	}
-	ranks := [][]stack.Database{byInstance, byMounts, byDisks}
+	ranks := [][]stack.Database{byInstance, byDisks}
 	// The servers around a database often bear its name.
 	if !host.HasOtherJob() {
 		ranks = append(ranks, byTag, v.databasesInNames(host), v.suggestedDatabases(host, hints))

@@ -18,10 +18,14 @@ const noLayout = "an export does not show mounts or stripes"
 // InferredDisk is a data disk that only an export shows.
 func InferredDisk(attachment stack.Fact[stack.Attachment], lun stack.Fact[int]) stack.Disk {
 	const why = "an export does not show the inside of the VM"
+	sector := stack.Missing[units.Bytes](why)
+	if attachment.Value.SectorSize > 0 {
+		sector = stack.Seen(attachment.Value.SectorSize, attachment.Origin)
+	}
 	return stack.Disk{
 		Name: cmp.Or(attachment.Value.Name, fmt.Sprint("lun", lun.Value)), Kind: stack.DataDisk, Size: attachment.Value.Size,
 		LUN: lun, Attachment: attachment, QueueDepth: stack.Missing[int](why), Claim: stack.Missing[stack.Claim](why),
-		SectorSize: stack.Missing[units.Bytes](why),
+		SectorSize: sector,
 	}
 }
 

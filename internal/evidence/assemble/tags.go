@@ -35,7 +35,7 @@ func (v Vendors) withTagsRead(vm stack.VM) *stack.VM {
 
 // taggedPurpose lets a role outrank the other tags: every VM of a system may carry its database and SID.
 func (v Vendors) taggedPurpose(tags map[string][]string) stack.Fact[stack.Purpose] {
-	names := []string{"db", "dbms", "database", "maxdb", "sql", "mssql"}
+	names := []string{"db", "dbms", "database", "sql", "mssql"}
 	for _, database := range v.Databases {
 		names = append(names, database.Words.Prefixes...)
 	}
@@ -72,7 +72,14 @@ func (v Vendors) taggedPurpose(tags map[string][]string) stack.Fact[stack.Purpos
 // taggedDatabase passes over a SID, which may spell a product by chance.
 func (v Vendors) taggedDatabase(tags map[string][]string) stack.Fact[stack.Database] {
 	for _, key := range slices.Concat(databaseKeys, roleKeys) {
-		if named := v.databasesIn(strings.Join(tags[key], " ")); len(named) == 1 {
+		value := strings.Join(tags[key], " ")
+		named := v.databasesIn(value)
+		for _, database := range v.Databases {
+			if own := database.Words.Tag; len(named) == 0 && own != nil && slices.Contains(databaseKeys, key) && own.MatchString(value) {
+				named = append(named, database.Kind)
+			}
+		}
+		if len(named) == 1 {
 			return stack.Seen(named[0], `its tag "`+key+`"`)
 		}
 	}

@@ -16,6 +16,10 @@ type Words struct {
 	Product *regexp.Regexp
 	// Weak matches a whole name, which counts only if it spells out no other product. It may be nil.
 	Weak *regexp.Regexp
+	// Tag matches the value of a tag for the database, where the same in a name could be chance. It may be nil.
+	Tag *regexp.Regexp
+	// Disks match a disk's whole name, less its machine's, where several words tell both a use and the database.
+	Disks map[stack.Use]*regexp.Regexp
 	// Prefixes name the database before a use, as in "hanalog" and "ase-data". The longer goes first.
 	Prefixes []string
 	// Programs are the words that, last in a disk's name, make it the home.
@@ -29,9 +33,7 @@ type Words struct {
 
 var (
 	// otherProducts are the databases that sapwood has no rules for, unless a product claims the word.
-	otherProducts = regexp.MustCompile(`sql|maxdb|livecache|postgres|mariadb|^sdb$`)
-	// Beside another product, "db2" is a second host, as in hana-db2.
-	weakOtherProduct = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:ibm)?db[26](?:\D|$)`)
+	otherProducts = regexp.MustCompile(`sql|postgres|mariadb`)
 )
 
 // databasesIn returns the databases that a name or a tag's value spells out, each
@@ -53,9 +55,6 @@ func (v Vendors) databasesIn(name string) (named []stack.Database) {
 			return []stack.Database{database.Kind}
 		}
 	}
-	if len(named) == 0 && weakOtherProduct.MatchString(name) {
-		return []stack.Database{""}
-	}
 	slices.Sort(named)
 	return slices.Compact(named)
 }
@@ -65,8 +64,8 @@ var useWords = []struct {
 	use   stack.Use
 	words []string
 }{
-	{stack.Backup, []string{"backup"}}, {stack.Archive, []string{"arch", "archive", "archives"}},
-	{stack.Log, []string{"redo", "redolog", "log", "logs"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
+	{stack.Backup, []string{"backup"}}, {stack.Archive, []string{"arch", "archive", "archives", "logarch", "logarchive", "archlog", "archivelog", "offline"}},
+	{stack.Log, []string{"redo", "redolog", "log", "logs", "logdir"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
 	{stack.Temp, []string{"temp", "tempdb"}}, {stack.System, []string{"system", "security", "diag"}},
 	{stack.Data, []string{"data"}}, {stack.Home, []string{"home", "bin"}},
 }
@@ -123,10 +122,20 @@ func (v Vendors) hintOf(name string) (hint nameHint) {
 	if notDatabase.MatchString(strings.Join(words, " ")) {
 		return hint
 	}
+	for _, known := range useWords {
+		for _, database := range v.Databases {
+			if own := database.Words.Disks[known.use]; own != nil && own.MatchString(strings.ToLower(name)) {
+				return nameHint{use: known.use, database: database.Kind, firm: true}
+			}
+		}
+	}
 	var best []int
 	for i, word := range words {
 		prefix, core, database := v.cutPrefix(word)
 		core, endsInDisk := strings.CutSuffix(core, "disk")
+		if prefix == "sap" && core == "tmp" { // a bare "tmp" is the system's
+			core = "temp"
+		}
 		generic := core == "data" && (endsInDisk || i+1 < len(words) && words[i+1] == "disk")
 		found, rank := v.readUse(core)
 		if rank == nil || best != nil && slices.Compare(rank, best) >= 0 || generic && database == "" && prefix != "sap" {

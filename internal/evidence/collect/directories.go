@@ -28,6 +28,8 @@ type Paths struct {
 	// HomeRoot is set where a system's home is HomeRoot/SID and not Root/SID.
 	// Systems may then share a directory, as in Root/NAME/SID.
 	HomeRoot string
+	// FurtherHomes are the places beside Root/SID that hold a system's programs and traces.
+	FurtherHomes func(sid string) []string
 	// Partition matches the subdirectories that hold all of a directory's files, if it has any.
 	Partition *regexp.Regexp
 	// NFSExport gives the SID and the use of a share by its name, in two groups, for when a mount hangs.
@@ -123,7 +125,25 @@ func (in *Inspection) findInHome(database Database, name string) []FoundDirector
 	own := byName(home, place, stack.RoleOf(database.Kind, stack.Home), sid)
 	content, err := in.list(place.realPath)
 	own.Empty = err == nil && !content.hasFiles && len(content.names) == 0
-	return append([]FoundDirectory{own}, below...)
+	return append(in.withFurtherHomes(own, database.Paths), below...)
+}
+
+// withFurtherHomes adds those that lie on other mounts, one for each.
+func (in *Inspection) withFurtherHomes(home FoundDirectory, paths Paths) []FoundDirectory {
+	homes := []FoundDirectory{home}
+	if paths.FurtherHomes == nil {
+		return homes
+	}
+	for _, name := range paths.FurtherHomes(home.SID) {
+		place, err := in.resolve(name)
+		sameMount := func(other FoundDirectory) bool {
+			return in.mounts.covering(other.RealPath).ID == in.mounts.covering(place.realPath).ID
+		}
+		if err == nil && place.isDir && !slices.ContainsFunc(homes, sameMount) {
+			homes = append(homes, byName(name, place, home.Role, home.SID))
+		}
+	}
+	return homes
 }
 
 func byName(name string, place node, role stack.Role, sid string) FoundDirectory {

@@ -199,7 +199,7 @@ func touched(m *collecttest.Machine, dir string) []string {
 }
 
 func TestSAPsMountPointsNameNoDatabase(t *testing.T) {
-	m := withMounts("/db2/CRP/sapdata1", "/db2/CRP/log_dir", "/sapdb/LCP/saplog", "/srv/data", "/srv/log", "/srv/shared")
-	collecttest.Expect(t, volumesOf(hostOf(t, m, nil)), "/ os", "/db2/CRP/log_dir log", "/db2/CRP/sapdata1 data", "/sapdb/LCP/saplog log",
+	m := withMounts("/db/CRP/sapdata1", "/db/LCP/saplog", "/srv/data", "/srv/log", "/srv/shared")
+	collecttest.Expect(t, volumesOf(hostOf(t, m, nil)), "/ os", "/db/CRP/sapdata1 data", "/db/LCP/saplog log",
 		"/srv/data other", "/srv/log other", "/srv/shared other")
 }

@@ -16,10 +16,10 @@ var filesystemType = Rule{
 	ID:    "filesystem-type",
 	Title: "Database files lie on XFS or another supported file system",
 	Why:   "XFS is what SAP and Microsoft test with, and it lets many direct writes into one file run at once.",
-	Verdicts: "XFS and NFS pass, as do GPFS under HANA, and ext4, OCFS2 and ACFS under Oracle. ext3 and ext4 inform " +
-		"under ASE and warn under HANA. A file system in memory, SMB, FAT or FUSE fails; any other warns. " +
+	Verdicts: "XFS and NFS pass, as do GPFS under HANA, ext3 under Db2, and ext4, OCFS2 and ACFS under Oracle. " +
+		"Otherwise ext3 and ext4 inform, but warn under HANA; GPFS informs under Db2. A file system in memory, SMB, FAT or FUSE fails; any other warns. " +
 		"Data, logs, queues and system databases are judged.",
-	Sources: []Source{SAPNote("405827"), SAPNote("2972496"), ASEGuide},
+	Sources: []Source{SAPNote("405827"), SAPNote("2972496"), ASEGuide, Db2Guide},
 	Check: func(a *Audit) {
 		uses := []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System}
 		for _, volume := range a.Host.DatabaseVolumes(uses...) {
@@ -58,7 +58,7 @@ var volumeFull = Rule{
 	Title: "File systems and thin pools have room left",
 	Why:   "A database stops when it cannot write. A full thin pool does that to file systems that still show free space, and can damage them.",
 	Verdicts: "A file system warns from 90% and fails from 98%; one that holds only files of fixed size (ASE devices, " +
-		"Oracle redo) at most warns. A thin pool's data or metadata warns from 80% and fails from 95%. " +
+		"Oracle redo, MaxDB volumes) at most warns. A thin pool's data or metadata warns from 80% and fails from 95%. " +
 		"These thresholds are sapwood's own.",
 	Sources: []Source{ManPage("lvmthin", "7")},
 	Check: func(a *Audit) {

@@ -45,6 +45,8 @@ type Need struct {
 	FixedSize bool
 	// Spreads is true if files on several volumes stand in for a stripe.
 	Spreads bool
+	// OneDiskSuffices is true where the vendor asks for stripes only if one disk is too slow.
+	OneDiskSuffices bool
 	// OneDisk builds a new volume without stripes, unless the platform chooses its disks.
 	OneDisk bool
 	// Apart makes a log fail, and not only warn, on the disks of data.

@@ -35,8 +35,9 @@ var nfsOptions = Rule{
 	Title: "NFS under a database is mounted as its vendor asks",
 	Why:   "A soft mount gives up on a slow server and can lose writes. The version and the transfer size decide locking and throughput.",
 	Verdicts: "Under data or log, soft fails, and so does Azure Files. On NetApp Files, HANA's data or log fails below NFS 4.1, and " +
-		"transfer sizes other than 262144 warn. nconnect only informs there, since Microsoft's framework and SAP's checks disagree.",
-	Sources: []Source{ManPage("nfs", "5"), DatabaseGuide, NetAppGuide, netappMounts},
+		"transfer sizes other than 262144 warn. nconnect only informs there, since Microsoft's framework and SAP's checks disagree. " +
+		"On Azure, Db2's data or log fails below NFS 4.1 or without sync, and where the rest of them lies on disks.",
+	Sources: []Source{ManPage("nfs", "5"), DatabaseGuide, NetAppGuide, Db2Guide, netappMounts},
 	Check: func(a *Audit) {
 		for _, volume := range a.Host.DatabaseVolumes() {
 			if volume.IsNFS() {

@@ -28,6 +28,8 @@ var (
 	DatabaseGuide    = Microsoft("DBMS deployment for SAP", "sap/workloads/dbms-guide-general")
 	ASEGuide         = Microsoft("SAP ASE on Azure", "sap/workloads/dbms-guide-sapase")
 	OracleGuide      = Microsoft("Oracle for SAP on Azure", "sap/workloads/dbms-guide-oracle")
+	Db2Guide         = Microsoft("Db2 for SAP on Azure", "sap/workloads/dbms-guide-ibm")
+	MaxDBGuide       = Microsoft("MaxDB on Azure", "sap/workloads/dbms-guide-maxdb")
 	HANAGuide        = Microsoft("HANA storage configurations", "sap/workloads/hana-vm-operations-storage")
 	HANAPremiumGuide = Microsoft("HANA on Premium SSD", "sap/workloads/hana-vm-premium-ssd-v1")
 	CachingGuide     = Microsoft("premium storage performance", "virtual-machines/premium-storage-performance")

@@ -12,7 +12,11 @@ import (
 // judgeLayout gives each data and log volume on data disks a finding, where
 // judge has one, with the runbook that builds the volume anew.
 func (a *Audit) judgeLayout(judge func(*stack.Volume) (finding Finding, applies bool)) {
-	for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
+	a.judgeVolumes(a.OnDataDisks(stack.Data, stack.Log), judge)
+}
+
+func (a *Audit) judgeVolumes(volumes []*stack.Volume, judge func(*stack.Volume) (finding Finding, applies bool)) {
+	for _, volume := range volumes {
 		if finding, applies := judge(volume); applies {
 			if finding.Status == Warn || finding.Status == Fail {
 				finding.Fix = a.rebuild(volume)
@@ -26,7 +30,7 @@ var lvmUsed = Rule{
 	ID:    "lvm-used",
 	Title: "Data and log lie on a logical volume",
 	Why:   "A volume manager lets a volume be striped, grown and moved to other disks. A file system on a bare disk can do none of that.",
-	Verdicts: "A bare disk or partition warns under ASE, and informs under HANA and Oracle. " +
+	Verdicts: "A bare disk or partition warns under ASE, and informs under any other database. " +
 		"An md array passes, as Microsoft stripes with either.",
 	Sources: []Source{ASEGuide, DatabaseGuide, FieldLayout},
 	Check: func(a *Audit) {
@@ -53,8 +57,8 @@ var stripeCount = Rule{
 	Why: "A stripe adds up its disks' IOPS and throughput. Disks that are only chained together fill one after " +
 		"the other, so a busy table gets the speed of one.",
 	Verdicts: "Data or log that is chained over several disks warns. So does data on one Premium or Standard SSD, " +
-		"unless it is spread over several volumes: HANA's data volume partitions, or the files of any database but ASE. One Premium SSD v2 or Ultra Disk passes, as does a log " +
-		"on one disk. Off Azure, one disk only informs.",
+		"unless it is spread over several volumes: HANA's data volume partitions, or the files of any database but ASE. One Premium SSD v2 or Ultra Disk passes, as do a log " +
+		"and the data of Db2 or MaxDB on one disk. Off Azure, one disk only informs.",
 	Sources: []Source{ASEGuide, HANAPremiumGuide, FieldLayout},
 	Check:   func(a *Audit) { a.judgeLayout(a.judgeStripeCount) },
 }
@@ -72,7 +76,7 @@ func (a *Audit) judgeStripeCount(volume *stack.Volume) (Finding, bool) {
 		finding.Status, finding.Got = Warn, "1 stripe, chained over "+Count(len(disks), "disk")
 	case len(partitions) > 1:
 		finding.Got, finding.Want = "1 of "+Count(len(partitions), "data volume partition"), "2 or more stripes or partitions"
-	case role.Use() == stack.Log, a.platform.Disks != nil && a.platform.Disks.FastAlone(disks[0]), a.need(role).Spreads && a.spreadOverDisks(role):
+	case role.Use() == stack.Log, a.need(role).OneDiskSuffices, a.platform.Disks != nil && a.platform.Disks.FastAlone(disks[0]), a.need(role).Spreads && a.spreadOverDisks(role):
 		finding.Want = "1 or more"
 	case a.platform.Disks == nil:
 		finding.Status, finding.Details = Info, []string{"The storage behind the disk may stripe by itself."}
@@ -119,12 +123,13 @@ var stripeSize = Rule{
 		"With too wide a stripe, one disk does all of a log's work.",
 	Verdicts: "It warns outside 64 to 256 KiB for ASE data, above 128 KiB for an ASE log, and at anything but 256 KiB " +
 		"for HANA data or 64 KiB for a HANA log on Azure; elsewhere HANA only informs. No size is required for Oracle: " +
-		"an unusual one informs. An unstriped volume gets no finding.",
-	Sources: []Source{ASEGuide, HANAGuide, FieldLayout},
+		"an unusual one informs. Db2 on Azure wants 256 KiB for data and 64 KiB for the log, and another size than 128 KiB for temporary space informs. " +
+		"Where no vendor gives a size, as for MaxDB, there is no finding. An unstriped volume gets no finding.",
+	Sources: []Source{ASEGuide, HANAGuide, Db2Guide, FieldLayout},
 	Check: func(a *Audit) {
-		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
+		a.judgeVolumes(a.OnDataDisks(stack.Data, stack.Log, stack.Temp), func(volume *stack.Volume) (Finding, bool) {
 			stripes, role := volume.Device.Stripes(), a.mainRole(volume)
-			if role.Database() == "" {
+			if role.Database() == "" && role.Use() != stack.Temp {
 				return NotSeen("the right size depends on the database, which is unknown"), len(volume.Device.DiskNames()) != 1
 			}
 			accepted := a.need(role).Stripe

@@ -19,8 +19,6 @@ type Service struct {
 
 // otherServices are those that no Vendor brings.
 var otherServices = []Service{
-	{"Db2", []string{"db2sysc"}},
-	{"MaxDB", []string{"dbmsrv", "x_server", "vserver"}},
 	{"SAP IQ", []string{"iqsrv16"}},
 	{"SQL Server", []string{"sqlservr"}},
 	{"PostgreSQL", []string{"postgres", "postmaster"}},

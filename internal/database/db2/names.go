@@ -1,0 +1,48 @@
+package db2
+
+import (
+	"regexp"
+	"strings"
+
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+const root = "/db2"
+
+// collector finds Db2 in the directories of SAP's installer and of Microsoft's guide and framework.
+var collector = collect.Database{
+	Paths: collect.Paths{
+		Root: root,
+		Directories: []collect.PathPattern{
+			collect.Named(`sapdata`, stack.Data), collect.Named(`log_?dir`, stack.Log), collect.Named(`sapte?mp`, stack.Temp),
+			collect.Named(`offline_log_?dir|log_arch(?:ive)?|log_retrieve`, stack.Archive), collect.Named(`backups?`, stack.Backup),
+		},
+		FurtherHomes: func(sid string) []string {
+			home, instance := root+"/"+sid, "/db2"+strings.ToLower(sid)
+			return []string{root + instance, home + instance, home + "/db2_software", home + "/db2dump"}
+		},
+	},
+	NoScript: true,
+}
+
+// lastInName matches a word that only a number or "disk" follows.
+func lastInName(word string) *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^a-z])(?:` + word + `)(?:[^a-z]|disk)*$`)
+}
+
+// numberedHost has a number of its own after "db2", or begins with it.
+var numberedHost = regexp.MustCompile(`db2[-_]\d+$|^db2[-_]?[a-z]`)
+
+// join takes a bare "db2" from a tag alone: in a name it is as often the second database host, or its second disk.
+var join = assemble.Database{Words: assemble.Words{
+	Tag:  regexp.MustCompile(`(?:^|[^a-z])(?:ibm|sap)?db[26](?:\D|$)`),
+	Weak: regexp.MustCompile(`(?i)(?:^|[^a-z])(?:ibm[-_ ]?db2|db2[-_ ]?luw|db2(?:data|log))`),
+	Disks: map[stack.Use]*regexp.Regexp{
+		stack.Archive: lastInName(`offline[-_]?log[-_]?dir|log_retrieve`),
+		stack.Log:     lastInName(`log_dir`),
+		stack.Home:    lastInName(`db2(?:home|inst|dump|_software)`),
+	},
+	Suggests: func(machine string, _ []string) bool { return numberedHost.MatchString(machine) },
+}}

@@ -1,0 +1,33 @@
+package maxdb
+
+import (
+	"regexp"
+
+	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/stack"
+)
+
+const root = "/sapdb"
+
+var collector = collect.Database{
+	Paths: collect.Paths{
+		Root: root,
+		Directories: []collect.PathPattern{
+			collect.Named(`sapdata`, stack.Data), collect.Named(`saplog`, stack.Log), collect.Named(`backups?|saparch`, stack.Backup),
+		},
+		// A directory called "data" holds the software's settings and traces.
+		FurtherHomes: func(sid string) []string {
+			return []string{root + "/programs", root + "/data", root + "/" + sid + "/db", root + "/" + sid + "/data"}
+		},
+	},
+	NoScript: true,
+}
+
+// join takes "sdb" and "sapdb" from a tag alone: in a name they are a Linux disk and any database of SAP's.
+var join = assemble.Database{Words: assemble.Words{
+	Product:  regexp.MustCompile(`maxdb|livecache`),
+	Weak:     regexp.MustCompile(`(?i)maxdb|livecache`),
+	Tag:      regexp.MustCompile(`^(?:sdb|sapdb|ada)$|max[-_ ]db|live[-_ ]cache`),
+	Prefixes: []string{"maxdb"}, Programs: []string{"maxdb"},
+}}

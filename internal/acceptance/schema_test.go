@@ -34,7 +34,7 @@ func TestOutputFitsItsSchema(t *testing.T) {
 	const results = "internal/load/results/testdata/"
 	for _, line := range []string{
 		"check examples/ase-faulty.json examples/exports examples/awr.txt",
-		"check internal/platform/vsphere/vsphereexport/testdata/guest.json internal/platform/vsphere/testdata/recording.json",
+		"check internal/platform/vsphere/vsphereexport/testdata/guest.json internal/platform/vsphere/vsphereexport/testdata/recording.json",
 		"explain examples/fio-8k.txt examples/iostat-week.txt --disks 3xP40 --caching ReadOnly",
 		"explain " + results + "watch-1.jsonl " + results + "bench-1-sustained.json",
 		"compare " + results + "bench-1-burst.json " + results + "bench-1-sustained.json",

@@ -56,8 +56,8 @@ func contract() []string {
 			if option.Shorthand != "" {
 				lines = append(lines, command.CommandPath()+" -"+option.Shorthand+" is --"+option.Name)
 			}
-			if words, ok := option.Value.(*choice); ok {
-				lines = append(lines, named(command.CommandPath()+" --"+option.Name, words.allowed)...)
+			if words := strings.Split(option.Value.Type(), "|"); len(words) > 1 {
+				lines = append(lines, named(command.CommandPath()+" --"+option.Name, words)...)
 			}
 		})
 	}

@@ -126,7 +126,7 @@ func splitLines(text string) []string {
 	for i, line := range lines {
 		if strings.ContainsAny(line, "\x1b\u00a0\ufeff") {
 			// The dots keep the blanks at both ends, which matter in a wrapped row.
-			plain := pasted.AllLines([]byte("." + line + "."))[0]
+			plain := string(pasted.Plain([]byte("." + line + ".")))
 			lines[i] = plain[1 : len(plain)-1]
 		}
 	}

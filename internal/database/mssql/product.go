@@ -19,6 +19,7 @@ var Product = database.Product{
 	Uses: []stack.Use{stack.Data, stack.Log, stack.System, stack.Temp, stack.Home, stack.Backup},
 	// Proportional fill spreads the load over data files on several disks.
 	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
+	Control: services{},
 	Collect: collect.Database{NoPaths: true, NoScript: true},
 	Join:    assemble.Database{Words: words},
 	NoLayout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +

@@ -50,6 +50,8 @@ func (IsAction) isAction() {}
 type Command struct {
 	IsAction
 	Words []Word
+	// Windows does the same there. It may be nil.
+	Windows *PowerShell
 }
 
 // Run makes a Command.
@@ -68,7 +70,8 @@ func (c Command) With(words ...Word) Command { return Command{Words: slices.Conc
 
 // Statement prints a statement for a database's client, which has no variables of its own.
 func Statement(format string, values ...Word) Command {
-	return Run("printf", `%s\n`).With(Fill(format, values...))
+	statement := Fill(format, values...)
+	return Run("printf", `%s\n`).With(statement).OrOnWindows(Script("Write-Output %s", statement))
 }
 
 // AddFstabLine appends a line to /etc/fstab.

@@ -25,7 +25,7 @@ func releasing(host Site, disks []*stack.Disk) (o outage, groups []string, ok bo
 	}
 	o = newOutage(host, volumes)
 	// Without a link, no command can tell that the disk at a LUN is idle.
-	ok = !host.Inferred && host.OS.Family != stack.Windows && !slices.ContainsFunc(o.volumes, heldByServices) &&
+	ok = !host.Inferred && !host.OnWindows() && !slices.ContainsFunc(o.volumes, heldByServices) &&
 		!slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
 			return len(host.VolumesOn(disk)) == 0 || lastingLink(disk) == "" || disk.Attachment.Value.Shared
 		})
@@ -59,15 +59,11 @@ func Release(host Site, disks []*stack.Disk) (before, after []Step, ok bool) {
 }
 
 // Restart gives the steps around a change for which the whole host goes down.
-// A host whose system was not seen gets those for Linux.
+// A host whose system was not seen gets those for Linux, unless its database rules that out.
 func Restart(host Site) (before, after []Step) {
 	o := wholeHost(host)
-	if host.OS.Family != stack.Windows {
-		return slices.Concat(FstabWarning(host.Host), []Step{verifyFstab}, o.begin()), slices.Concat(o.mountsAfterBoot(), o.end())
+	if host.OnWindows() {
+		return o.restartWindows()
 	}
-	before = []Step{ByHand("Move any cluster roles to another node. Stop the SAP system, then the database.")}
-	if stops := o.each(Control.Stop); len(stops) > 0 {
-		before = []Step{ByHand("Move any cluster roles to another node, and stop the SAP system."), Do("Stop the database.", stops...)}
-	}
-	return before, []Step{Do("See that all drives are back. Start the database, then the SAP system.", o.each(Control.Start)...)}
+	return slices.Concat(FstabWarning(host.Host), []Step{verifyFstab}, o.begin()), slices.Concat(o.mountsAfterBoot(), o.end())
 }

@@ -32,11 +32,11 @@ type API interface {
 	Write(step []fix.Action, inputs *Inputs) (tool, powerShell []Command)
 }
 
-// Step is a step of a fix. CLI and PowerShell do the same thing. Each of the
-// three is one statement, which ends at the first command that fails.
+// Step is a step of a fix. CLI and PowerShell do the same thing. Windows is the
+// host's PowerShell. Each of the four is one statement, which ends at the first command that fails.
 type Step struct {
-	Say                    string
-	Shell, CLI, PowerShell []Command
+	Say                             string
+	Shell, Windows, CLI, PowerShell []Command
 	// Tool is the program that CLI calls.
 	Tool string
 }
@@ -77,9 +77,9 @@ func Of(f *fix.Fix) Runbook {
 // draft is a step whose commands are not yet joined into a statement.
 type draft struct {
 	fix.Step
-	api                     API
-	shell, tool, powerShell []Command
-	inputs                  Inputs
+	api                              API
+	shell, windows, tool, powerShell []Command
+	inputs                           Inputs
 }
 
 func drafts(steps []fix.Step, gated bool) []draft {
@@ -90,6 +90,10 @@ func drafts(steps []fix.Step, gated bool) []draft {
 		d.Step = step
 		var guards []fix.Action
 		for _, action := range step.Do {
+			if statement, ok := action.(fix.PowerShell); ok {
+				d.windows = append(d.windows, d.inputs.windows(statement))
+				continue
+			}
 			remote, ok := action.(Remote)
 			if !ok {
 				d.shell = append(d.shell, d.inputs.shell(action)...)
@@ -125,7 +129,10 @@ func askEarly(steps []draft) {
 }
 
 func (d draft) finish(g gate) Step {
-	step := Step{Say: d.Say, Shell: g.chain(d.inputs, d.shell), CLI: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell)}
+	step := Step{
+		Say: d.Say, Shell: g.chain(d.inputs, d.shell), Windows: g.block(d.inputs, d.windows),
+		CLI: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell),
+	}
 	if d.remote() {
 		step.Tool = d.api.Tool()
 	}
@@ -154,10 +161,13 @@ func Lines(f *fix.Fix) []string {
 		for _, command := range append(step.Shell, step.CLI...) {
 			lines = append(lines, prefix+command.String())
 		}
+		if len(step.Windows) > 0 {
+			comment(OnWindows + ":")
+		}
 		if len(step.PowerShell) > 0 {
 			comment("In PowerShell, in place of " + step.Tool + ":")
 		}
-		for _, command := range step.PowerShell {
+		for _, command := range append(step.Windows, step.PowerShell...) {
 			comment("  " + command.String())
 		}
 	}

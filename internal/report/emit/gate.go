@@ -20,6 +20,8 @@ type gate struct {
 	after, done string
 	// handsOver is true if the next step is for the other side.
 	handsOver bool
+	// windows is true if the host's side is PowerShell.
+	windows bool
 }
 
 func gatesOf(steps []draft) []gate {
@@ -28,12 +30,13 @@ func gatesOf(steps []draft) []gate {
 	for _, step := range steps {
 		_, _ = fmt.Fprint(mark, step.Say, step.shell, step.tool)
 	}
+	windows := slices.ContainsFunc(steps, func(step draft) bool { return len(step.windows) > 0 })
 	gates, last := make([]gate, len(steps)), -1
 	for i, step := range steps {
 		if step.Optional || !step.ByHand && len(step.Do) == 0 {
 			continue
 		}
-		gates[i] = gate{number: i + 1, done: fmt.Sprintf("%06x-%d", mark.Sum32()>>8, i+1)}
+		gates[i] = gate{number: i + 1, done: fmt.Sprintf("%06x-%d", mark.Sum32()>>8, i+1), windows: windows}
 		if last >= 0 {
 			gates[i].after = gates[last].done
 			gates[last].handsOver = !step.ByHand && step.remote() != steps[last].remote()
@@ -98,7 +101,10 @@ func (g gate) block(inputs Inputs, commands []Command) []Command {
 	if g.done != "" {
 		lines = append(lines, Command{"$DONE = " + PowerShellLiteral(g.done)})
 	}
-	if g.handsOver {
+	switch {
+	case g.handsOver && g.windows:
+		lines = append(lines, Command{PowerShellLiteral("In the next shell: " + g.handover())})
+	case g.handsOver:
 		lines = append(lines, Command{`"On the host: DONE=$DONE"`})
 	}
 	return append(lines, Command{"}"})

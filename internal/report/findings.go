@@ -145,6 +145,12 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 		for _, command := range slices.Concat(step.Shell, step.CLI) {
 			writeCommand(page, margin(i), command, ` \`)
 		}
+		if len(step.Windows) > 0 {
+			page.Line(faint(commandMargin + "# " + emit.OnWindows))
+		}
+		for _, command := range step.Windows {
+			writeCommand(page, margin(i), command, " `")
+		}
 	}
 	// PowerShell comes in one block, so that it does not break up the steps.
 	begun := false

@@ -134,7 +134,7 @@ type findingView struct {
 	Steps, Asides []stepView
 }
 
-type stepView struct{ Say, Tool, Shell, CLI, PowerShell string }
+type stepView struct{ Say, Tool, Shell, Windows, CLI, PowerShell string }
 
 // Concerns are the findings that are no pass.
 func (h hostView) Concerns() []*findingView {
@@ -162,7 +162,7 @@ func stepToView(step emit.Step) stepView {
 	lines := func(commands []emit.Command) string {
 		return strings.Join(view.Each(commands, emit.Command.String), "\n")
 	}
-	return stepView{step.Say, step.Tool, lines(step.Shell), lines(step.CLI), lines(step.PowerShell)}
+	return stepView{step.Say, step.Tool, lines(step.Shell), lines(step.Windows), lines(step.CLI), lines(step.PowerShell)}
 }
 
 // Passes names each rule that passed, with the number of its subjects.

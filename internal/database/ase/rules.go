@@ -1,15 +1,17 @@
 package ase
 
 import (
+	"slices"
 	"strings"
 
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
 
-var aseRules = append(rules.WithMounts(volumeNaming),
-	aseDeviceSeparation, aseDeviceSync, aseAutogrow, aseIOSettings, aseDelayedIO, aseDeviceLatency, aseEmptyPartitions,
-	hadrDrift, hadrLogSize, hadrState, aseStartFault, aseUserLookup, sssdEnumeration)
+var aseRules = slices.Concat(rules.WithMounts(volumeNaming),
+	[]rules.Rule{aseDeviceSeparation, aseDeviceSync, aseAutogrow, aseIOSettings, aseDelayedIO, aseDeviceLatency, aseEmptyPartitions,
+		hadrDrift, hadrLogSize, hadrState},
+	rules.NotOnWindows(aseStartFault, aseUserLookup, sssdEnumeration))
 
 var (
 	aseManuals      = rules.Source{Name: "SAP, ASE 16 reference and tuning manuals", URL: "https://help.sap.com/docs/SAP_ASE"}

@@ -14,9 +14,8 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-var oracleRules = []rules.Rule{
-	commitTime, blockReadTime, writeTime, redoBlockSize, redoMirror, redoSeparation, logSwitchRate, filesystemIOOptions, cioMount,
-}
+var oracleRules = append([]rules.Rule{commitTime, blockReadTime, writeTime, redoMirror, redoSeparation, logSwitchRate},
+	rules.NotOnWindows(redoBlockSize, filesystemIOOptions, cioMount)...)
 
 var (
 	fieldCommitTime = rules.Source{Name: "it-implementor.co.uk, Oracle commit time and file system alignment", URL: rules.FieldLayout.URL}

@@ -72,7 +72,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 		finding.Details = []string{"The redo write's part is unknown: " + period.RedoWrite.Origin + "."}
 		if slow {
 			finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("Before changing anything, find the redo write's part: run this script, "+
-				"and check its output.", fix.Run("sapwood", "sql", "oracle"))}}
+				"and check its output.", fix.Run("sapwood", "sql", "oracle").OrOnWindows(fix.Script("sapwood sql oracle")))}}
 		}
 	case rest <= 0:
 		finding.Details = []string{"The redo write takes " + WaitTime(write) + ", which covers the commit."}
@@ -122,7 +122,7 @@ func redoStorageSteps(a *rules.Audit, instance *stack.Instance) []fix.Step {
 		return append(steps, traceStep("Trace a second of commits for demoted I/O, which makes each redo write many times slower."),
 			fix.Do(`See the redo disks' write times, and whether "sqfull" shows a full queue.`, fix.Run("iostat", "-Dl", "5", "12")))
 	}
-	return append(steps, fix.Do("While commits are slow, see whether the redo disks are at a limit.", fix.Run("sapwood", "watch", "--duration", "10m")))
+	return append(steps, fix.Do("While commits are slow, see whether the redo disks are at a limit.", fix.WatchDisks))
 }
 
 // commitSuspect is a cause outside storage, with what the input says of it and what confirms it.
@@ -161,7 +161,7 @@ func cpuSuspect(period *stack.WaitPeriod) commitSuspect {
 	}
 	return newSuspect("CPU", period.CPUBusy.Value >= busy, seen,
 		`A run queue (r) above the number of CPUs confirms it, as does a "redo synch time overhead (usec)" in V$SYSSTAT `+
-			`that is most of "redo synch time (usec)".`, fix.Run("vmstat", "5", "12"))
+			`that is most of "redo synch time (usec)".`, fix.Run("vmstat", "5", "12").OrOnWindows(fix.Counters(12, `\System\Processor Queue Length`)))
 }
 
 func pollingSuspect(period *stack.WaitPeriod) commitSuspect {

@@ -71,7 +71,7 @@ func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind stack.WaitKind
 }
 
 func watchDataDisks(a *rules.Audit, what string) fix.Step {
-	watch := fix.Run("sapwood", "watch", "--duration", "10m")
+	watch := fix.WatchDisks
 	if a.Host.OS.Family == stack.AIX {
 		watch = fix.Run("iostat", "-Dl", "5", "12")
 	}

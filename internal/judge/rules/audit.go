@@ -43,6 +43,9 @@ func (s Set) Audit(model *limits.Model) *Audit {
 // Report files a finding of the rule at hand.
 func (a *Audit) Report(about Subject, where string, mounts []string, finding Finding) {
 	finding.Rule, finding.About, finding.Subject, finding.Where, finding.Mounts = a.rule, about, about.String(), where, mounts
+	if a.Host.OS.Family == stack.Windows {
+		finding.Fix = finding.Fix.ForWindows()
+	}
 	a.findings = append(a.findings, finding)
 }
 

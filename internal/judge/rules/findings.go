@@ -87,7 +87,7 @@ func WithMount(mounts []string, place stack.Place) []string {
 // WatchUnderLoad is the fix for slow I/O of unknown cause.
 func WatchUnderLoad() *fix.Fix {
 	return &fix.Fix{Steps: []fix.Step{
-		fix.Do("On the host, while it is slow, find the limit that the disks run into.", fix.Run("sapwood", "watch", "--duration", "10m")),
+		fix.Do("On the host, while it is slow, find the limit that the disks run into.", fix.WatchDisks),
 	}}
 }
 

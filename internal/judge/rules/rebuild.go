@@ -37,6 +37,12 @@ func (a *Audit) move(from *stack.Volume, directory stack.Directory) *fix.Fix {
 	if runbook, ok := a.runbooks[dir]; ok {
 		return runbook
 	}
+	if a.Site().OnWindows() {
+		return &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
+			fix.Do("Build a new volume on other disks, in Storage Spaces if they are several: a simple space with one column for each disk."),
+			fix.Do("Stop the SAP system and the database, and copy the files to it. Keep the old disks until the next good backup."),
+		}}
+	}
 	if a.Host.Inferred {
 		return &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
 			fix.Do("The volume has to be built anew on other disks. Check the host itself for the steps.", fix.Run("sapwood", "check")),

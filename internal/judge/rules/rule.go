@@ -40,6 +40,11 @@ func Only(applies func(*stack.Host) bool, rules ...Rule) []Rule {
 	})
 }
 
+// NotOnWindows keeps rules from hosts that are known to run it.
+func NotOnWindows(rules ...Rule) []Rule {
+	return Only(func(host *stack.Host) bool { return host.OS.Family != stack.Windows }, rules...)
+}
+
 // WithMounts keeps rules to hosts that were seen from inside Linux, and to their mounted volumes.
 func WithMounts(rules ...Rule) []Rule {
 	return Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutASM)...)

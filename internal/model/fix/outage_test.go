@@ -67,8 +67,12 @@ func TestWindowsGetsNoStepForLinux(t *testing.T) {
 	host := nestedHost()
 	host.OS.Family = stack.Windows
 	before, after := fix.Restart(host)
-	if steps := slices.Concat(before, after); len(steps) != 2 || !steps[0].ByHand || len(steps[0].Do)+len(steps[1].Do) > 0 {
-		t.Errorf("the steps are %+v", steps)
+	for _, step := range slices.Concat(before, after) {
+		for _, action := range step.Do {
+			if _, ok := action.(fix.PowerShell); !ok {
+				t.Errorf("%q has %+v", step.Say, action)
+			}
+		}
 	}
 	if _, _, ok := fix.Release(host, host.DisksOf(host.Volume(dataDir))); ok {
 		t.Error("Windows is to unmount")

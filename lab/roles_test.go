@@ -14,14 +14,14 @@ func TestRoles(t *testing.T) {
 	accelerated := P30
 	accelerated.WriteAccelerator = true
 	g := Boot(t, VM{Size: "Standard_M64s", Disks: slices.Concat(
-		P30.At(0, 1), accelerated.At(2), P30.At(Range(3, 11)...),
+		P30.At(0, 1), accelerated.At(2), P30.At(Range(3, 18)...),
 	)})
 
 	// Each step adds to the host that the one before it left.
 	t.Run("no SAP mount", func(t *testing.T) { testNoSAPMount(t, g) })
 	t.Run("OS on LVM", func(t *testing.T) { testOSOnLVM(t, g) })
 	t.Run("one mount for HANA", func(t *testing.T) { testOneHANAMount(t, g) })
-	t.Run("three databases", func(t *testing.T) { testDatabases(t, g) })
+	t.Run("five databases", func(t *testing.T) { testDatabases(t, g) })
 	t.Run("without root", func(t *testing.T) { testWithoutRoot(t, g) })
 	for _, command := range []string{"check", "collect"} {
 		t.Run(command+" only reads", func(t *testing.T) { testOnlyReads(t, g, "/tmp/out", Sapwood(command, "-o", "/tmp/out/result")...) })
@@ -66,6 +66,8 @@ func testOneHANAMount(t *testing.T, g *Guest) {
 
 func testDatabases(t *testing.T, g *Guest) {
 	g.Script(t, "layouts/databases.sh")
+	g.Script(t, "layouts/db2.sh")
+	g.Script(t, "layouts/maxdb.sh")
 	host := checkTwice(t, g)
 
 	oneP30, twoP30 := boundByDisks(5000, 200), boundByDisks(10000, 400)
@@ -77,6 +79,13 @@ func testDatabases(t *testing.T, g *Guest) {
 		{"Oracle archive", "/oracle/OR1/oraarch", "oracle-archive", 1, 0, []int{4}, oneP30, nil},
 		{"Oracle data", "/oracle/OR1/sapdata1", "oracle-data", 1, 0, []int{5}, oneP30, nil},
 		{"Oracle redo", "/oracle/OR1/origlogA", "oracle-log", 1, 0, []int{6}, oneP30, nil},
+		{"Db2 home", "/db2", "db2-home", 1, 0, []int{12}, oneP30, nil},
+		{"Db2 archive", "/db2/DB1/offline_log_dir", "db2-archive", 1, 0, []int{12}, oneP30, nil},
+		{"Db2 data", "/db2/DB1/sapdata", "db2-data", 2, 256, Range(13, 14), twoP30, verdicts{"stripe-size": "pass", "db2-sector-size": "pass"}},
+		{"Db2 log", "/db2/DB1/log_dir", "db2-log", 1, 0, []int{15}, oneP30, verdicts{"volume-separation": "pass"}},
+		{"MaxDB software", "/sapdb/data", "maxdb-home", 1, 0, []int{16}, oneP30, nil},
+		{"MaxDB data", "/sapdb/MX1/sapdata", "maxdb-data", 1, 0, []int{17}, oneP30, verdicts{"stripe-count": "pass", "stripe-size": "none"}},
+		{"MaxDB log", "/sapdb/MX1/saplog", "maxdb-log", 1, 0, []int{18}, oneP30, verdicts{"volume-separation": "pass"}},
 		{"sapdata without a number", ase + "/sapdata", "ase-data", 1, 0, []int{7}, oneP30, nil},
 		{"symbolic link", "/mnt/fast", "ase-log", 1, 0, []int{8}, oneP30, verdicts{"os-disk": accepted}},
 		{"bind mount of a second SID", "/sybase/AS2/sapdata_1", "ase-data", 1, 0, []int{9}, oneP30, verdicts{"fstab-missing": "pass", "fstab-device": accepted}},

@@ -16,7 +16,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
@@ -108,7 +108,7 @@ func (r trial) run(t *testing.T, g *Guest) string {
 func (r trial) predicted(t *testing.T, dir string) units.Throughput {
 	figures, err := catalog.Load(dir)
 	must(t, err)
-	disks := slices.Repeat([]stack.Attachment{{SKU: stack.PremiumSSD, Size: units.TiB, Caching: stack.Caching(r.caching)}}, r.stripes)
+	disks := slices.Repeat([]azurevm.Attachment{{SKU: azurevm.PremiumSSD, Size: units.TiB, Caching: azurevm.Caching(r.caching)}}, r.stripes)
 	host := layout.Host(throttledSize, layout.Volume{Disks: disks, Stripe: units.Bytes(r.stripeKiB) * units.KiB})
 	load := limits.Workload{BlockSize: units.Bytes(r.blockKiB) * units.KiB, ReadShare: map[string]float64{"randread": 1, "randrw": 0.5}[r.rw]}
 	lowest, _ := limits.New(host, figures).Bounds(host.Volumes[0].Device, load).Lowest()

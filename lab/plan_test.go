@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/report/emit"
 )
 
@@ -121,11 +122,11 @@ func testOtherControllers(t *testing.T, g *Guest) {
 	g.Run(t, "timeout", "60", "sh", "-c", `modprobe -a nvme vmw_pvscsi; echo 1 >/sys/bus/pci/rescan
 		until [ -b /dev/nvme0n1 ] && [ -e /sys/class/scsi_disk/*:0:5:0/device/block ]; do sleep 0.2; done`)
 	var script strings.Builder
-	must(t, emit.HostScript(&script, "Controllers", emit.HostLayout{
-		Finder: emit.DiskFinder{Noun: "disk", NVMeModel: "QEMU NVMe", NVMeOffset: 1, SCSIDriver: "vmw_pvscsi"},
-		Groups: []emit.VolumeGroup{{
-			Name: "vg_other", Work: emit.CreateGroup, Disks: []string{"0", "5"}, DiskSize: units.GiB, Stripe: 64 * units.KiB,
-			Volumes: []emit.LogicalVolume{{Name: "lv", Mount: "/mnt/other"}},
+	must(t, emit.HostScript(&script, "Controllers", lvm.HostLayout{
+		Finder: lvm.DiskFinder{Noun: "disk", NVMeModel: "QEMU NVMe", NVMeOffset: 1, SCSIDriver: "vmw_pvscsi"},
+		Groups: []lvm.VolumeGroup{{
+			Name: "vg_other", Work: lvm.CreateGroup, Disks: []string{"0", "5"}, DiskSize: units.GiB, Stripe: 64 * units.KiB,
+			Volumes: []lvm.LogicalVolume{{Name: "lv", Mount: "/mnt/other"}},
 		}},
 	}))
 	g.WriteFile(t, planScript, script.String())

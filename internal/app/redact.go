@@ -36,11 +36,11 @@ func conclude(source probe.Source) (conclusions, name string) {
 	model := limits.New(host, builtIn)
 	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances))}
 	if vm := host.VM; vm != nil {
-		lines = append(lines, fmt.Sprintln(vm.Size.Value, vm.Location, vm.Zone, vm.Name == "", vm.ResourceGroup == "", vm.Subscription == ""))
+		lines = append(lines, fmt.Sprintln(vm.Size.Value, vm.Location, vm.Zone, vm.Name == "", host.Identity.Group == "", host.Identity.Account == ""))
 	}
 	for _, disk := range host.Disks {
 		attachment := disk.Attachment.Value
-		lines = append(lines, fmt.Sprintln(disk.Name, disk.Kind, disk.LUN.Value, attachment.SKU, attachment.Caching, attachment.Name == ""))
+		lines = append(lines, fmt.Sprintln(disk.Name, disk.Kind, disk.LUN.Value, attachment.Type, model.Caches(&disk), attachment.Name == ""))
 	}
 	for _, volume := range host.Volumes {
 		lines = append(lines, fmt.Sprintln(volume.Roles(), volume.FSType, volume.Device.Stripes().Value, model.Ceiling(volume.Device).Rate))

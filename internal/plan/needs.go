@@ -40,7 +40,7 @@ type Needs struct {
 	// VM fixes the size, which may then be any of the catalog's.
 	VM string
 	// Types are the disk types to weigh; none stands for all.
-	Types []stack.SKU
+	Types []string
 	// Places has one entry for each of the equal nodes.
 	Places []Place
 	// Assumed lists what was filled in.

@@ -60,7 +60,7 @@ func (NoSections) Owner(check.Host) (group, account Field) { return group, accou
 
 // Attachment implements Platform.
 func (NoSections) Attachment(_ check.Host, disk stack.Attachment) []string {
-	return []string{SizedType(string(disk.SKU), disk)}
+	return []string{SizedType(disk.Type, disk)}
 }
 
 // Below implements Platform.

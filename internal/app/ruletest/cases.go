@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
@@ -65,7 +66,7 @@ func everyStep(t *testing.T, cases []Case) []emit.Step {
 	var steps []emit.Step
 	for _, c := range cases {
 		f := c.Host(t)
-		f.VM.Name, f.VM.ResourceGroup = "db’host $(touch pwned)", "it's `rg`"
+		f.VM.Name, azurevm.Of(f.VM).ResourceGroup = "db’host $(touch pwned)", "it's `rg`"
 		c.Apply(f)
 		if runbook := f.Finding(c.Rule, c.Subject).Fix; runbook != nil {
 			emitted := emit.Of(runbook)

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/report/emit"
@@ -39,9 +40,11 @@ func New(t testing.TB, size string) Fixture {
 	host.Name, host.Production, host.OS = "dbhost", true, stack.OS{Family: stack.Linux, ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
 	host.Inside, host.Fstab = true, stack.Seen[[]stack.FstabEntry](nil, "/etc/fstab")
 	vm := host.VM
-	vm.Name, vm.ResourceGroup, vm.Subscription, vm.Location = "dbhost", "sap-rg", "sub-1", "westeurope"
-	vm.OSDisk = stack.Seen(stack.Attachment{Name: "os", SKU: stack.PremiumSSD, Size: 128 * units.GiB, Caching: stack.CacheReadWrite}, "test")
-	vm.AcceleratedNetworking = stack.Seen([]stack.Interface{{Name: "eth0", Accelerated: true}}, "test")
+	vm.Name, vm.Location, host.Identity = "dbhost", "westeurope", stack.Identity{Account: "sub-1", Group: "sap-rg"}
+	vm.Own = &azurevm.Facts{
+		ResourceGroup: "sap-rg", Subscription: "sub-1", AcceleratedNetworking: stack.Seen([]azurevm.Interface{{Name: "eth0", Accelerated: true}}, "test"),
+	}
+	vm.OSDisk = stack.Seen(azurevm.Attachment{Name: "os", SKU: azurevm.PremiumSSD, Size: 128 * units.GiB, Caching: azurevm.CacheReadWrite}.Listed(), "test")
 	host.Disks = []stack.Disk{{Name: "sda", Kind: stack.OSDisk, Attachment: vm.OSDisk}}
 	host.Volumes = []stack.Volume{{
 		Mount: "/", FSType: "xfs", Device: &stack.Device{Name: "sda", Path: "/dev/sda", Kind: stack.WholeDisk},
@@ -51,7 +54,7 @@ func New(t testing.TB, size string) Fixture {
 }
 
 // Mount adds a volume on disks of its own, with its line in fstab.
-func (f Fixture) Mount(dir string, role stack.Role, spec string, mode stack.Caching, stripeKiB units.Bytes) Fixture {
+func (f Fixture) Mount(dir string, role stack.Role, spec string, mode azurevm.Caching, stripeKiB units.Bytes) Fixture {
 	f.T.Helper()
 	disks, err := layout.ParseDisks(spec, catalog.Embedded())
 	if err == nil {
@@ -98,11 +101,16 @@ func (f Fixture) LUN(number int) *stack.Attachment {
 	return &f.Disk(layout.DiskName(number)).Attachment.Value
 }
 
+// Cache sets a data disk's cache mode.
+func (f Fixture) Cache(lun int, mode azurevm.Caching) {
+	azurevm.Edit(f.LUN(lun), func(disk *azurevm.Attachment) { disk.Caching = mode })
+}
+
 // Accelerate switches Write Accelerator on.
 func (f Fixture) Accelerate(luns ...int) Fixture {
 	for _, number := range luns {
-		f.LUN(number).WriteAccelerator.Value = true
-		f.VM.DataDisks.Value[number].WriteAccelerator.Value = true
+		azurevm.Edit(f.LUN(number), func(disk *azurevm.Attachment) { disk.WriteAccelerator.Value = true })
+		f.VM.DataDisks.Value[number] = *f.LUN(number)
 	}
 	return f
 }

@@ -8,32 +8,33 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // ASE has data on LUNs 0 to 2 and the log on LUN 3.
 func ASE(t testing.TB) Fixture {
-	return New(t, "E64s_v3").Mount(ASEData, "ase-data", "3xP30", stack.CacheReadOnly, 128).Mount(ASELog, "ase-log", "P20", stack.CacheNone, 0)
+	return New(t, "E64s_v3").Mount(ASEData, "ase-data", "3xP30", azurevm.CacheReadOnly, 128).Mount(ASELog, "ase-log", "P20", azurevm.CacheNone, 0)
 }
 
 // HANA has data on LUNs 0 to 3 and the log on LUNs 4 to 6.
 func HANA(t testing.TB) Fixture {
-	return New(t, "M64s").Mount("/hana/data", "hana-data", "4xP15", stack.CacheNone, 256).
-		Mount("/hana/log", "hana-log", "3xP15", stack.CacheNone, 64).Accelerate(4, 5, 6)
+	return New(t, "M64s").Mount("/hana/data", "hana-data", "4xP15", azurevm.CacheNone, 256).
+		Mount("/hana/log", "hana-log", "3xP15", azurevm.CacheNone, 64).Accelerate(4, 5, 6)
 }
 
 // Oracle has data on LUNs 0 and 1 and redo on LUN 2.
 func Oracle(t testing.TB) Fixture {
-	return New(t, "E32ds_v5").Mount("/oracle/AS1/sapdata1", "oracle-data", "P30", stack.CacheNone, 0).
-		Mount("/oracle/AS1/sapdata2", "oracle-data", "P30", stack.CacheNone, 0).Mount("/oracle/AS1/origlogA", "oracle-log", "P10", stack.CacheNone, 0)
+	return New(t, "E32ds_v5").Mount("/oracle/AS1/sapdata1", "oracle-data", "P30", azurevm.CacheNone, 0).
+		Mount("/oracle/AS1/sapdata2", "oracle-data", "P30", azurevm.CacheNone, 0).Mount("/oracle/AS1/origlogA", "oracle-log", "P10", azurevm.CacheNone, 0)
 }
 
 // FieldCase is an ASE host that its VM holds back.
 func FieldCase(t testing.TB) Fixture {
-	return New(t, "E8s_v3").Mount(ASEData, "ase-data", "3xP40", stack.CacheReadOnly, 64).Mount(ASELog, "ase-log", "P20", stack.CacheNone, 0)
+	return New(t, "E8s_v3").Mount(ASEData, "ase-data", "3xP40", azurevm.CacheReadOnly, 64).Mount(ASELog, "ase-log", "P20", azurevm.CacheNone, 0)
 }
 
 // Spare gives ASE's host a disk at LUN 4 that nothing mounts.
-func Spare(claim stack.Fact[stack.Claim], mode stack.Caching) func(Fixture) {
+func Spare(claim stack.Fact[stack.Claim], mode azurevm.Caching) func(Fixture) {
 	return func(f Fixture) {
 		f.Mount("/spare", "ase-home", "P20", mode, 0)
 		f.Volumes, f.Fstab.Value, f.Disk("lun4").Claim = f.Volumes[:3], f.Fstab.Value[:2], claim
@@ -79,7 +80,7 @@ func TunedHANA(t testing.TB) Fixture { return HANA(t).Tuned() }
 // HANAOn is a tuned HANA host with a size and disks of choice.
 func HANAOn(size, data, log string) func(testing.TB) Fixture {
 	return func(t testing.TB) Fixture {
-		return New(t, size).Mount("/hana/data", "hana-data", data, stack.CacheNone, 256).Mount("/hana/log", "hana-log", log, stack.CacheNone, 64).Tuned()
+		return New(t, size).Mount("/hana/data", "hana-data", data, azurevm.CacheNone, 256).Mount("/hana/log", "hana-log", log, azurevm.CacheNone, 64).Tuned()
 	}
 }
 

@@ -203,7 +203,7 @@ func describeVolume(items map[string]string, node hadrNode, volume *stack.Volume
 		}
 		attached := disk.Attachment.Value
 		mode, _ := node.audit.Cache(disk)
-		kinds[fmt.Sprintf("%s of %s with cache %s", attached.SKU, attached.Size, mode)]++
+		kinds[fmt.Sprintf("%s of %s with cache %s", attached.Type, attached.Size, mode)]++
 	}
 	var disks []string
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {

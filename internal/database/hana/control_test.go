@@ -5,11 +5,13 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestClusterProcedures(t *testing.T) {
 	f := ruletest.HANA(t)
-	f.LUN(5).WriteAccelerator.Value, f.Cluster = false, &stack.Cluster{}
+	azurevm.Edit(f.LUN(5), func(d *azurevm.Attachment) { d.WriteAccelerator.Value = false })
+	f.Cluster = &stack.Cluster{}
 	const resource, sapcontrol = `"${HANA_RESOURCE_AS1:?}"`, `sapcontrol -nr "${INSTANCE_NUMBER_AS1:?}" -function `
 	ruletest.InOrder(t, ruletest.Script(f.Finding("write-accelerator", "lun:5")), "crm_mon -1r", "crm resource maintenance "+resource+" on", "crm maintenance on",
 		sapcontrol+"StopSystem HDB", sapcontrol+"WaitforStopped", "crm cluster run 'crm cluster stop'", "az vm deallocate", "az vm start",

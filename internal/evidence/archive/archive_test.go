@@ -24,6 +24,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func succeed[T any](value T, err error) T {
@@ -77,7 +78,7 @@ func volumesOf(host *stack.Host) string {
 		volume := &host.Volumes[i]
 		line := fmt.Sprint(volume.Mount, " ", volume.Role(), " ", volume.Device.Kind, " ", volume.Device.Stripes().Value)
 		for _, disk := range host.DisksOf(volume) {
-			line += fmt.Sprint(" ", disk.Label(), " ", disk.Attachment.Value.Caching)
+			line += fmt.Sprint(" ", disk.Label(), " ", azurevm.Behind(disk).Caching)
 		}
 		lines = append(lines, strings.TrimSpace(line))
 	}
@@ -105,7 +106,7 @@ func TestSupportconfigInEveryPacking(t *testing.T) {
 			t.Errorf("%s: got\n%s\nwant\n%s", name, got, want)
 		}
 		got := fmt.Sprint(host.Name, " ", host.OS.Version, " ", host.VM.Size.Value, " ", host.Identity.BIOSUUID[:8], " ", host.Collected,
-			" ", host.Volume("/hana/data").Usage.Value.Share(), " ", host.VM.AcceleratedNetworking.Value)
+			" ", host.Volume("/hana/data").Usage.Value.Share(), " ", azurevm.Of(host.VM).AcceleratedNetworking.Value)
 		if want := "hana1 15.5 Standard_M32ts 12345678 2026-12-01 09:30:00 +0000 UTC 0.75 [{eth0 00:0d:3a:00:00:01 true}]"; got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

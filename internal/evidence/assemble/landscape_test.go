@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 var today = time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)
@@ -130,7 +131,7 @@ func TestTheNewestWinsInAnyOrder(t *testing.T) {
 	for range 2 {
 		host := onlyHost(t, inputs...)
 		disk := host.Disk("sdc").Attachment
-		if disk.Value.Caching != stack.CacheReadWrite || !strings.HasPrefix(disk.Origin, "new of") || host.Inferred || host.Sources[0].Input != "new" {
+		if azurevm.DiskOf(disk.Value).Caching != azurevm.CacheReadWrite || !strings.HasPrefix(disk.Origin, "new of") || host.Inferred || host.Sources[0].Input != "new" {
 			t.Errorf("got %+v from %+v", disk, host.Sources)
 		}
 		if !strings.Contains(strings.Join(host.Gaps, ""), "but None in old of") {
@@ -144,7 +145,7 @@ func TestConflictsOfOneAgeAreUnknown(t *testing.T) {
 	other := strings.ReplaceAll(vmWithLog("ReadWrite"), "E8s", "E16s")
 	host := onlyHost(t, exported(t, "a", 0, vmWithLog("None")), exported(t, "b", -time.Minute, other))
 	const want = "the cache mode of LUN 0 is None in a of 2026-12-01 09:00 UTC, but ReadWrite in b of 2026-12-01 08:59 UTC"
-	if disk := host.Disks[0].Attachment.Value; disk.Caching != "" || disk.Conflict != want || host.VM.Size.Known {
+	if disk := azurevm.Behind(&host.Disks[0]); disk.Caching != "" || disk.Conflict != want || host.VM.Size.Known {
 		t.Errorf("got %+v on %+v", disk, host.VM.Size)
 	}
 
@@ -161,8 +162,8 @@ func TestADiskExportCompletesADeallocatedVM(t *testing.T) {
 		{"id": "ID/disks/spare", "diskState": "Unattached", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024}, {"id": "ID/disks/far", "diskState": "Attached"}]`
 	hosts, rest := app.Joiner.Survey(slices.Concat(exported(t, "disks", 0, disks), exported(t, "vm", 0, vmWithLog("None"))))
 	notes := rest.Notes
-	disk := hosts[0].Disks[0].Attachment.Value
-	if disk.SKU != stack.PremiumSSDv2 || disk.Size>>30 != 256 || disk.Provisioned.IOPS != 5000 || disk.Provisioned.Throughput != 200e6 ||
+	disk := azurevm.Behind(&hosts[0].Disks[0])
+	if disk.SKU != azurevm.PremiumSSDv2 || disk.Size>>30 != 256 || disk.Provisioned.IOPS != 5000 || disk.Provisioned.Throughput != 200e6 ||
 		disk.SectorSize != 512 || !hosts[0].VM.Deallocated || len(hosts[0].Sources) != 2 {
 		t.Errorf("got %+v from %+v", disk, hosts[0].Sources)
 	}
@@ -176,7 +177,7 @@ func TestAcceleratedNetworkingPassesOnlyIfEveryInterfaceWasSeen(t *testing.T) {
 		return fmt.Sprintf(`{"id": "ID/nics/%s", "enableAcceleratedNetworking": %t}`+"\n", name, on)
 	}
 	for nics, want := range map[string]int{nic("a", true) + nic("b", true): 2, nic("a", true): 0, nic("a", false): 1, nic("c", true): 0} {
-		got := onlyHost(t, exported(t, "vm", 0, vmWithLog("None")), exported(t, "nics", 0, nics)).VM.AcceleratedNetworking
+		got := azurevm.Of(onlyHost(t, exported(t, "vm", 0, vmWithLog("None")), exported(t, "nics", 0, nics)).VM).AcceleratedNetworking
 		if len(got.Value) != want || got.Known != (want > 0) {
 			t.Errorf("%s: got %+v, want %d known", nics, got, want)
 		}
@@ -185,7 +186,7 @@ func TestAcceleratedNetworkingPassesOnlyIfEveryInterfaceWasSeen(t *testing.T) {
 
 func TestDisksAloneNameTheirVM(t *testing.T) {
 	host := onlyHost(t, exported(t, "disks", 0, `{"id": "ID/disks/hanalog", "managedBy": "ID/virtualMachines/db", "sku": {"name": "Standard_LRS"}}`))
-	if disk := host.Disks[0]; host.Name != "db" || disk.LUN.Known || disk.Attachment.Value.SKU != stack.StandardHDD || host.Volumes[0].Role() != "hana-log" {
+	if disk := host.Disks[0]; host.Name != "db" || disk.LUN.Known || azurevm.Behind(&disk).SKU != azurevm.StandardHDD || host.Volumes[0].Role() != "hana-log" {
 		t.Errorf("got %s with %+v", host.Name, disk)
 	}
 }
@@ -264,12 +265,12 @@ func TestADatabaseBringsItsOwnWords(t *testing.T) {
 
 func TestEachExportOfADiskInOneFileIsJudged(t *testing.T) {
 	const disk = `{"id": "ID/disks/saplog", "sku": {"name": "%s"}}`
-	host := onlyHost(t, exported(t, "all", 0, "["+vmWithLog("None")+fmt.Sprintf(","+disk+","+disk+"]", stack.PremiumSSD, stack.StandardHDD)))
-	var types []stack.SKU
+	host := onlyHost(t, exported(t, "all", 0, "["+vmWithLog("None")+fmt.Sprintf(","+disk+","+disk+"]", azurevm.PremiumSSD, azurevm.StandardHDD)))
+	var types []azurevm.SKU
 	for _, rival := range host.Rivals {
-		types = append(types, rival.Disks[0].Attachment.Value.SKU)
+		types = append(types, azurevm.DiskOf(rival.Disks[0].Attachment.Value).SKU)
 	}
-	if !slices.Contains(types, stack.PremiumSSD) || !slices.Contains(types, stack.StandardHDD) || len(host.Sources) != 1 {
+	if !slices.Contains(types, azurevm.PremiumSSD) || !slices.Contains(types, azurevm.StandardHDD) || len(host.Sources) != 1 {
 		t.Errorf("got %v from %v", types, host.Sources)
 	}
 }

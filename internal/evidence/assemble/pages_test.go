@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestAListIsWholeOnlyWithAllItsPages(t *testing.T) {
@@ -48,10 +49,10 @@ func TestAListIsWholeOnlyWithAllItsPages(t *testing.T) {
 
 func TestTheOSDiskGivesTheGeneration(t *testing.T) {
 	vm := exported(t, "vm", 0, `{"id": "ID/virtualMachines/db", "storageProfile": {"osDisk": {"managedDisk": {"id": "ID/disks/os"}}}}`)
-	if got := onlyHost(t, vm).Generation(); got.Known {
+	if got := azurevm.GenerationOf(onlyHost(t, vm)); got.Known {
 		t.Errorf("got %+v from nothing", got)
 	}
-	if got := onlyHost(t, vm, exported(t, "disks", 0, `{"id": "ID/disks/os", "hyperVGeneration": "V1"}`)).Generation(); !stack.Is(got, stack.Generation1) {
+	if got := azurevm.GenerationOf(onlyHost(t, vm, exported(t, "disks", 0, `{"id": "ID/disks/os", "hyperVGeneration": "V1"}`))); !stack.Is(got, azurevm.Generation1) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestMetadataCostsOnlyItsFacts(t *testing.T) {
@@ -38,8 +39,8 @@ func TestAttachment(t *testing.T) {
 	m.Set(azure.MetadataProbe, "compute", `{"vmSize": "x", "storageProfile": {"dataDisks": [{"lun": "0", "caching": "none",
 		"diskSizeGB": "", "writeAcceleratorEnabled": "", "opsPerSecondThrottle": "5000", "bytesPerSecondThrottle": "200000000",
 		"managedDisk": {"storageAccountType": "UltraSSD_LRS"}}]}}`)
-	got := hostOf(t, m, nil).Disk("sdb").Attachment.Value
-	if got.Caching != stack.CacheNone || got.Size != units.TiB || got.WriteAccelerator.Known ||
+	got := azurevm.Behind(hostOf(t, m, nil).Disk("sdb"))
+	if got.Caching != azurevm.CacheNone || got.Size != units.TiB || got.WriteAccelerator.Known ||
 		got.Provisioned != (units.Rate{IOPS: 5000, Throughput: 200 * units.MBps}) {
 		t.Errorf("got %+v", got)
 	}

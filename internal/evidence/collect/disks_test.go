@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // disksOf gives each disk's label, kind and name in Azure.
@@ -152,7 +153,7 @@ func TestOffAzure(t *testing.T) {
 
 func TestAcceleratedNetworking(t *testing.T) {
 	m := collecttest.AzureVM()
-	if hostOf(t, m, nil).VM.AcceleratedNetworking.Known {
+	if azurevm.Of(hostOf(t, m, nil).VM).AcceleratedNetworking.Known {
 		t.Error("known without any interface")
 	}
 	for _, nic := range [][3]string{
@@ -165,12 +166,12 @@ func TestAcceleratedNetworking(t *testing.T) {
 			m.Set(probe.SysfsLink, "/sys/class/net/"+nic[0]+"/device/driver", "../../../bus/any/drivers/"+nic[1])
 		}
 	}
-	want := []stack.Interface{{Name: "eth0", MAC: "aa", Accelerated: true}, {Name: "eth1", MAC: "bb"}, {Name: "eth2", MAC: "cc", Accelerated: true}}
-	if got := hostOf(t, m, nil).VM.AcceleratedNetworking; !slices.Equal(got.Value, want) {
+	want := []azurevm.Interface{{Name: "eth0", MAC: "aa", Accelerated: true}, {Name: "eth1", MAC: "bb"}, {Name: "eth2", MAC: "cc", Accelerated: true}}
+	if got := azurevm.Of(hostOf(t, m, nil).VM).AcceleratedNetworking; !slices.Equal(got.Value, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	m.Fail(probe.SysfsLink, "/sys/class/net/enP1s1/device/driver", probe.NotRecorded)
-	if got := hostOf(t, m, nil).VM.AcceleratedNetworking; got.Known {
+	if got := azurevm.Of(hostOf(t, m, nil).VM).AcceleratedNetworking; got.Known {
 		t.Errorf("got %+v, though eth0's twin was not seen", got)
 	}
 }

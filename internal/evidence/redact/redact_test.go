@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -98,7 +99,7 @@ func TestANameThatIsAlsoAWordLeavesTheFindingsAlone(t *testing.T) {
 		if !slices.Equal(findingsOf(result.Evidence), findingsOf(original)) || !slices.Equal(result.Kept, []string{word}) {
 			t.Errorf("%s: the findings changed, or %v were kept", word, result.Kept)
 		}
-		if host := app.Joiner.Host(factsOf(result.Evidence)); host.Name != redact.Pseudonym([]byte("key"), word) || host.VM.Name != host.Name || host.VM.ResourceGroup == "sap-rg" {
+		if host := app.Joiner.Host(factsOf(result.Evidence)); host.Name != redact.Pseudonym([]byte("key"), word) || host.VM.Name != host.Name || azurevm.Of(host.VM).ResourceGroup == "sap-rg" {
 			t.Errorf("%s: the host is %s, its VM %+v", word, host.Name, host.VM)
 		}
 	}

@@ -14,13 +14,14 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 var today = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 
 func cachedLog(t *testing.T) []*stack.Host {
-	return []*stack.Host{ruletest.New(t, "E32ds_v5").Mount(ruletest.ASELog, "ase-log", "2xP30", stack.CacheReadWrite, 32).Host}
+	return []*stack.Host{ruletest.New(t, "E32ds_v5").Mount(ruletest.ASELog, "ase-log", "2xP30", azurevm.CacheReadWrite, 32).Host}
 }
 
 func TestAWaiverHoldsThroughItsLastDay(t *testing.T) {
@@ -50,9 +51,9 @@ func TestOnlyAPlatformWithMetersGivesACeiling(t *testing.T) {
 
 func TestUnattachedDisksAreAddedUp(t *testing.T) {
 	var result check.Result
-	p30 := stack.Attachment{SKU: stack.PremiumSSD, Size: units.TiB}
-	one, _ := catalog.Embedded().TierPrice("P30", string(stack.PremiumSSD))
-	result.PriceUnattached([]stack.Attachment{p30, {}, p30}, limits.Platforms{catalog.Embedded()})
+	p30 := azurevm.Attachment{SKU: azurevm.PremiumSSD, Size: units.TiB}
+	one, _ := catalog.Embedded().TierPrice("P30", string(azurevm.PremiumSSD))
+	result.PriceUnattached([]stack.Attachment{p30.Listed(), {}, p30.Listed()}, limits.Platforms{catalog.Embedded()})
 	if want := []units.Money{{Amount: 2 * one.Amount, Currency: "USD"}}; one.Amount == 0 || !slices.Equal(result.Unattached, want) {
 		t.Errorf("got %v, want %v", result.Unattached, want)
 	}

@@ -7,15 +7,15 @@ import (
 )
 
 // Labels names each host so that no two read alike: machines of one name, such
-// as a system and its copy, get their resource group and then a number.
+// as a system and its copy, get their cloud's group and then a number.
 func Labels(hosts []Host) []string {
 	labels := make([]string, len(hosts))
 	for i, host := range hosts {
 		labels[i] = cmp.Or(host.Name, "unnamed host")
 	}
 	qualifyTwins(labels, func(i, _ int) string {
-		if vm := hosts[i].VM; vm != nil && vm.ResourceGroup != "" {
-			return " (" + vm.ResourceGroup + ")"
+		if group := hosts[i].Identity.Group; group != "" {
+			return " (" + group + ")"
 		}
 		return ""
 	})

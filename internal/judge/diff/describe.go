@@ -172,7 +172,7 @@ func (s Side) describeDisk(subject string, disk stack.Attachment) item {
 		summary, properties := own(s.Host, disk)
 		return item{subject, summary, properties}
 	}
-	return item{subject, string(disk.SKU), []Property{{"type", string(disk.SKU)}, {"size", UnlessZero(disk.Size)}}}
+	return item{subject, disk.Type, []Property{{"type", disk.Type}, {"size", UnlessZero(disk.Size)}}}
 }
 
 func describeDatabases(host Side) ([]item, bool) {

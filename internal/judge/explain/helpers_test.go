@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
@@ -25,7 +26,7 @@ func described(t testing.TB, text string) explain.Setting {
 	words := strings.Fields(text)
 	disks, err := layout.ParseDisks(words[1], catalog.Embedded())
 	if err == nil {
-		caching, _ := stack.ParseCaching(words[2])
+		caching, _ := azurevm.ParseCaching(words[2])
 		disks, err = layout.WithCaching(disks, caching)
 	}
 	if err != nil {

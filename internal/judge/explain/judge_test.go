@@ -19,13 +19,14 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 func TestUnseenProvisioningIsTakenForTheFreeShareOnlyWhereThatFits(t *testing.T) {
 	setting := described(t, "E32s_v3 3xPremiumV2:1t:5000:200 None")
 	for i := range setting.Model.Host.Disks {
-		setting.Model.Host.Disks[i].Attachment.Value.Provisioned = units.Rate{}
+		azurevm.Edit(&setting.Model.Host.Disks[i].Attachment.Value, func(d *azurevm.Attachment) { d.Provisioned = units.Rate{} })
 	}
 	for iops, want := range map[float64]string{9000: "disk-iops throttled", 15000: "throttled"} {
 		if v := app.Explainer.Explain(reads(iops, 4, 256, flat), setting); causes(v) != want {
@@ -126,8 +127,8 @@ func TestTheBindingLimitIsAlwaysNamed(t *testing.T) {
 
 func TestRemediesHaveGainAndPrice(t *testing.T) {
 	v := app.Explainer.Explain(reads(5000, 4, 64), described(t, "E32s_v3 1xP30 None"))
-	before, _ := catalog.Embedded().TierPrice("P30", string(stack.PremiumSSD))
-	after, _ := catalog.Embedded().TierPrice("P40", string(stack.PremiumSSD))
+	before, _ := catalog.Embedded().TierPrice("P30", string(azurevm.PremiumSSD))
+	after, _ := catalog.Embedded().TierPrice("P40", string(azurevm.PremiumSSD))
 	if len(v.Remedies) != 1 || !strings.Contains(v.Remedies[0].Text, "P40") || v.Remedies[0].Gain != 1.5 ||
 		v.Remedies[0].PerMonth.Value.Amount != after.Amount-before.Amount {
 		t.Errorf("got %+v", v.Remedies)

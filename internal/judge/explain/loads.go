@@ -74,7 +74,7 @@ func takeBusiest(v *Verdict, disks []*watched, host *stack.Host) {
 	}
 	busiest := slices.SortedStableFunc(slices.Values(disks), func(a, b *watched) int { return cmp.Compare(moved[b], moved[a]) })
 	// A VM alone is described with one disk of no known type, which stands for all.
-	if len(host.Disks) == 1 && host.Disks[0].Attachment.Value.SKU == "" {
+	if len(host.Disks) == 1 && host.Disks[0].Attachment.Value.Type == "" {
 		for _, w := range disks {
 			w.disk = &host.Disks[0]
 		}

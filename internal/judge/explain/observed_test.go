@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // disk reads 4 KiB requests at one rate a second, with a queue of a length.
@@ -68,7 +69,7 @@ func TestEveryDiskOfAHostIsJudged(t *testing.T) {
 	host.Disks[0].Paths = []string{"sdc", "sdd"}
 	host.Volumes[0].Directories = []stack.Directory{{Role: "ase-data"}}
 	host.Disks = append(host.Disks, stack.Disk{Name: "sda", Kind: stack.OSDisk, Attachment: stack.Seen(
-		stack.Attachment{SKU: stack.PremiumSSD, Size: 64 * units.GiB, Caching: stack.CacheNone}, "")})
+		azurevm.Attachment{SKU: azurevm.PremiumSSD, Size: 64 * units.GiB, Caching: azurevm.CacheNone}.Listed(), "")})
 
 	v := app.Explainer.Explain(observed(disk("sda", 20, held(240)...), disk("sdc", 1, held(500)...), disk("sdd", 1, held(500)...), disk("mpatha", 2, held(1000)...)), setting)
 	var got []string

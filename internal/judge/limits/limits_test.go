@@ -8,11 +8,12 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
 
-func disks(t testing.TB, spec string, mode stack.Caching) []stack.Attachment {
+func disks(t testing.TB, spec string, mode azurevm.Caching) []azurevm.Attachment {
 	t.Helper()
 	parsed, err := layout.ParseDisks(spec, catalog.Embedded())
 	if err == nil {
@@ -24,7 +25,7 @@ func disks(t testing.TB, spec string, mode stack.Caching) []stack.Attachment {
 	return parsed
 }
 
-func model(size string, volumes ...[]stack.Attachment) (*limits.Model, []*stack.Device) {
+func model(size string, volumes ...[]azurevm.Attachment) (*limits.Model, []*stack.Device) {
 	host := layout.Host(size)
 	var devices []*stack.Device
 	for i, members := range volumes {
@@ -55,7 +56,7 @@ func byDisks(iops, mbps float64) ceiling {
 }
 
 func TestCeiling(t *testing.T) {
-	none, readOnly := stack.CacheNone, stack.CacheReadOnly
+	none, readOnly := azurevm.CacheNone, azurevm.CacheReadOnly
 	accelerated := disks(t, "4xP40", none)
 	for i := range accelerated {
 		accelerated[i].WriteAccelerator.Value = true
@@ -66,7 +67,7 @@ func TestCeiling(t *testing.T) {
 	plus[0].PerformancePlus = true
 	for _, c := range []struct {
 		name, size string
-		disks      []stack.Attachment
+		disks      []azurevm.Attachment
 		want       ceiling
 	}{
 		{"the field case", "E8s_v3", disks(t, "3xP40", readOnly), ceiling{12800, limits.VMUncachedIOPS, 134, limits.VMCachedThroughput, limits.Published}},
@@ -90,21 +91,21 @@ func TestCeiling(t *testing.T) {
 }
 
 func TestCacheHitsAndBursts(t *testing.T) {
-	m, devices := model("E8s_v3", disks(t, "3xP40", stack.CacheReadOnly), disks(t, "P10", stack.CacheNone))
+	m, devices := model("E8s_v3", disks(t, "3xP40", azurevm.CacheReadOnly), disks(t, "P10", azurevm.CacheNone))
 	expect(t, m.CacheHitCeiling(devices[0]), ceiling{16000, limits.VMCachedIOPS, 134, limits.VMCachedThroughput, limits.Published})
 	if m.CacheHitCeiling(devices[1]).Exists() {
 		t.Error("an uncached volume has a cache-hit ceiling")
 	}
 	expect(t, m.BurstCeiling(devices[1]), byDisks(3500, 170))
 
-	m, devices = model("D8ds_v4", disks(t, "P30", stack.CacheReadOnly))
+	m, devices = model("D8ds_v4", disks(t, "P30", azurevm.CacheReadOnly))
 	if basis := m.CacheHitCeiling(devices[0]).Basis; basis != limits.Doubtful {
 		t.Errorf("a ceiling set by the temp disk's figure is %s", basis)
 	}
 }
 
 func TestV2HasItsOwnVMLimit(t *testing.T) {
-	m, devices := model("E32bds_v5", disks(t, "4xUltra:1024GiB:80000:2000", stack.CacheNone))
+	m, devices := model("E32bds_v5", disks(t, "4xUltra:1024GiB:80000:2000", azurevm.CacheNone))
 	if got, remote := m.Ceiling(devices[0]).Rate, catalog.Of(m).Remote(); got != remote.UltraV2 || got == remote.Uncached {
 		t.Errorf("got %s, want %s", got, remote.UltraV2)
 	}
@@ -125,26 +126,26 @@ func TestLayouts(t *testing.T) {
 		{stack.Parity, 3, byDisks(20000, 800), byDisks(5000, 200)},
 	} {
 		t.Run(string(c.layout), func(t *testing.T) {
-			m, devices := model("E64s_v3", disks(t, "4xP30", stack.CacheNone))
+			m, devices := model("E64s_v3", disks(t, "4xP30", azurevm.CacheNone))
 			devices[0].Segments[0].Layout, devices[0].Segments[0].Width = c.layout, c.width
 			expect(t, m.Ceiling(devices[0]), c.read)
 			expect(t, m.WriteCeiling(devices[0]), c.write)
 		})
 	}
 	t.Run("a mirror's writes pass the VM twice", func(t *testing.T) {
-		m, devices := model("E8s_v3", disks(t, "2xP40", stack.CacheNone))
+		m, devices := model("E8s_v3", disks(t, "2xP40", azurevm.CacheNone))
 		devices[0].Segments[0].Layout, devices[0].Segments[0].Width = stack.Mirrored, 1
 		expect(t, m.WriteCeiling(devices[0]), ceiling{6400, limits.VMUncachedIOPS, 96, limits.VMUncachedThroughput, limits.Published})
 	})
 	t.Run("an unknown layout gives the sum at most", func(t *testing.T) {
-		m, devices := model("E64s_v3", slices.Concat(disks(t, "P30", stack.CacheNone), disks(t, "P10", stack.CacheNone)))
+		m, devices := model("E64s_v3", slices.Concat(disks(t, "P30", azurevm.CacheNone), disks(t, "P10", azurevm.CacheNone)))
 		devices[0].Segments[0].Layout = stack.UnknownLayout
 		expect(t, m.Ceiling(devices[0]), ceiling{5500, limits.DiskIOPS, 300, limits.DiskThroughput, limits.AtMost})
 	})
 }
 
 func TestSplitRequestsCountSeveralTimes(t *testing.T) {
-	m, devices := model("E64s_v3", disks(t, "2xP10", stack.CacheNone), disks(t, "P10", stack.CacheNone))
+	m, devices := model("E64s_v3", disks(t, "2xP10", azurevm.CacheNone), disks(t, "P10", azurevm.CacheNone))
 	for _, c := range []struct {
 		device *stack.Device
 		size   units.Bytes
@@ -161,7 +162,7 @@ func TestSplitRequestsCountSeveralTimes(t *testing.T) {
 }
 
 func TestWritesPassAReadOnlyCacheAndTheDisk(t *testing.T) {
-	m, devices := model("E8s_v3", disks(t, "P10", stack.CacheReadOnly))
+	m, devices := model("E8s_v3", disks(t, "P10", azurevm.CacheReadOnly))
 	bounds := m.Bounds(devices[0], limits.Workload{BlockSize: 8 * units.KiB, CacheHitShare: 1})
 	lowest, _ := bounds.Lowest()
 	if _, cached := bounds.Of(limits.VMCachedIOPS); !cached || lowest.ID != limits.DiskIOPS {
@@ -170,7 +171,7 @@ func TestWritesPassAReadOnlyCacheAndTheDisk(t *testing.T) {
 }
 
 func TestTogether(t *testing.T) {
-	m, devices := model("E8s_v3", disks(t, "3xP40", stack.CacheNone), disks(t, "P20", stack.CacheNone))
+	m, devices := model("E8s_v3", disks(t, "3xP40", azurevm.CacheNone), disks(t, "P20", azurevm.CacheNone))
 	ceilings := m.Together(append(devices, devices[1]))
 	expect(t, ceilings[0], ceiling{10500, limits.VMUncachedIOPS, 64, limits.VMUncachedThroughput, limits.Published})
 	expect(t, ceilings[1], ceiling{1150, limits.DiskIOPS, 64, limits.VMUncachedThroughput, limits.Published})

@@ -7,16 +7,16 @@ import (
 	"testing"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 var tiers = []string{"P10", "P15", "P20", "P30", "P40"}
 
-func randomDisks(t *testing.T, random *rand.Rand) []stack.Attachment {
-	var members []stack.Attachment
+func randomDisks(t *testing.T, random *rand.Rand) []azurevm.Attachment {
+	var members []azurevm.Attachment
 	for range 1 + random.IntN(5) {
-		mode := []stack.Caching{stack.CacheNone, stack.CacheReadOnly, stack.CacheReadWrite}[random.IntN(3)]
+		mode := []azurevm.Caching{azurevm.CacheNone, azurevm.CacheReadOnly, azurevm.CacheReadWrite}[random.IntN(3)]
 		members = append(members, disks(t, tiers[random.IntN(len(tiers))], mode)...)
 	}
 	return members
@@ -38,7 +38,7 @@ func TestFasterPartsNeverLowerACeiling(t *testing.T) {
 		faster[random.IntN(len(faster))].Tier = "P50"
 		for _, variant := range []struct {
 			size  string
-			disks []stack.Attachment
+			disks []azurevm.Attachment
 		}{{sizes[size], faster}, {sizes[size+1], members}} {
 			m, devices = model(variant.size, variant.disks)
 			if after := m.Ceiling(devices[0]).Rate; below(after, before) {

@@ -7,8 +7,8 @@ import (
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -19,7 +19,7 @@ func TestADatabaseMayGiveNoAdvice(t *testing.T) {
 	if ids := set.IDs(); ids[0] != "disk-type" || ids[len(ids)-1] != later.ID {
 		t.Errorf("the order is %v", ids)
 	}
-	f := ruletest.New(t, "E64s_v3").Mount("/newdb/data", "newdb-data", "3xP30", stack.CacheReadWrite, 8)
+	f := ruletest.New(t, "E64s_v3").Mount("/newdb/data", "newdb-data", "3xP30", azurevm.CacheReadWrite, 8)
 	found := map[string]rules.Finding{}
 	for _, finding := range set.Judge(limits.New(f.Host, catalog.Embedded())) {
 		found[finding.Rule.ID] = finding

@@ -5,7 +5,7 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestDataVolumePartitionsStandInForAStripe(t *testing.T) {
@@ -24,7 +24,7 @@ func TestDataVolumePartitionsStandInForAStripe(t *testing.T) {
 		{name: "not in use", second: "/hana/data2/AS1", disk: "P30", count: rules.Warn,
 			change: func(f ruletest.Fixture, second string) { f.Volume(second).Directories[0].Empty = true }},
 	} {
-		f := ruletest.New(t, "M64s").Mount(first, "hana-data", "P30", stack.CacheNone, 0).Mount(c.second, "hana-data", c.disk, stack.CacheNone, 0)
+		f := ruletest.New(t, "M64s").Mount(first, "hana-data", "P30", azurevm.CacheNone, 0).Mount(c.second, "hana-data", c.disk, azurevm.CacheNone, 0)
 		if c.change != nil {
 			c.change(f, c.second)
 		}

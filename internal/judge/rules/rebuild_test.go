@@ -6,11 +6,11 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/base/units"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestRebuildsCopyToNewDisks(t *testing.T) {
-	f := ruletest.ASE(t).Mount("/sybase/AS1/sapdata_2", "ase-data", "P40", stack.CacheReadOnly, 0)
+	f := ruletest.ASE(t).Mount("/sybase/AS1/sapdata_2", "ase-data", "P40", azurevm.CacheReadOnly, 0)
 	f.Volume(ruletest.ASEData).Device.Segments[0].Chunk = 8 * units.KiB
 	first, second := ruletest.Script(f.Finding("stripe-count", "mount:/sybase/AS1/sapdata_2")), ruletest.Script(f.Finding("stripe-size", ruletest.OnASEData))
 	ruletest.InOrder(t, first, "New: 2 × P", "This lowers no", "az disk create", "--lun 5 --caching ReadOnly", "--lun 6",

@@ -6,11 +6,12 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // withEmptyVolume mounts an empty volume under the SID PV1.
 func withEmptyVolume(f ruletest.Fixture, dir string, role stack.Role) ruletest.Fixture {
-	directory := &f.Mount(dir, role, "P30", stack.CacheNone, 0).Volume(dir).Directories[0]
+	directory := &f.Mount(dir, role, "P30", azurevm.CacheNone, 0).Volume(dir).Directories[0]
 	directory.SID, directory.Empty = "PV1", true
 	return f
 }
@@ -37,7 +38,7 @@ func TestAnEmptyVolumeUnderAnotherSIDIsUsed(t *testing.T) {
 }
 
 func TestTheDirectoryWithAnEmptyVolumeIsTheOneToMove(t *testing.T) {
-	f := withEmptyVolume(ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-home", "P30", stack.CacheNone, 0), "/sybase/PV1/sapdata_1", "ase-data")
+	f := withEmptyVolume(ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-home", "P30", azurevm.CacheNone, 0), "/sybase/PV1/sapdata_1", "ase-data")
 	f.Place(ruletest.ASEData, "ase-data")
 	f.Place(ruletest.ASELog, "ase-log")
 	ruletest.InOrder(t, ruletest.Script(f.Finding("volume-separation", "mount:/sybase/AS1")), ruletest.ASEData+"/. /sybase/PV1/sapdata_1/")

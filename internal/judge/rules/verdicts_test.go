@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func fstabLine(source string, device *stack.Device, options ...string) func(ruletest.Fixture) {
@@ -21,9 +22,10 @@ func fstabLine(source string, device *stack.Device, options ...string) func(rule
 
 var sameDevice = &stack.Device{Name: "same"}
 
-func barrier(os stack.OS, fsType, option string, mode stack.Caching) func(ruletest.Fixture) {
+func barrier(os stack.OS, fsType, option string, mode azurevm.Caching) func(ruletest.Fixture) {
 	return func(f ruletest.Fixture) {
-		f.OS, f.Volume(ruletest.ASELog).FSType, f.Fstab.Value[1].Options, f.LUN(3).Caching = os, fsType, []string{"noatime", option}, mode
+		f.Cache(3, mode)
+		f.OS, f.Volume(ruletest.ASELog).FSType, f.Fstab.Value[1].Options = os, fsType, []string{"noatime", option}
 	}
 }
 
@@ -78,8 +80,8 @@ var cases = []ruletest.Case{
 	{"a bare disk", ruletest.ASE, bare(ruletest.ASELog), "lvm-used", ruletest.OnASELog, rules.Warn},
 	{"a bare disk under Oracle", ruletest.Oracle, bare("/oracle/AS1/sapdata1"), "lvm-used", "mount:/oracle/AS1/sapdata1", rules.Info},
 
-	{"data on one disk", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/d", "ase-data", "P30", stack.CacheReadOnly, 0) }, "stripe-count", "mount:/d", rules.Warn},
-	{"data on one v2", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/d", "ase-data", "v2:512GiB:3000:125", stack.CacheNone, 0) }, "stripe-count", "mount:/d", rules.Pass},
+	{"data on one disk", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/d", "ase-data", "P30", azurevm.CacheReadOnly, 0) }, "stripe-count", "mount:/d", rules.Warn},
+	{"data on one v2", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/d", "ase-data", "v2:512GiB:3000:125", azurevm.CacheNone, 0) }, "stripe-count", "mount:/d", rules.Pass},
 	{"Oracle over two volumes", ruletest.Oracle, ruletest.Keep, "stripe-count", "mount:/oracle/AS1/sapdata1", rules.Pass},
 	{"unseen without root", ruletest.ASE, func(f ruletest.Fixture) { f.Volume(ruletest.ASEData).Device.Segments[0].Layout = stack.UnknownLayout }, "stripe-count", ruletest.OnASEData, rules.Unknown},
 
@@ -89,7 +91,7 @@ var cases = []ruletest.Case{
 	{"unstriped", ruletest.ASE, ruletest.Keep, "stripe-size", ruletest.OnASELog, ""},
 
 	{"a smaller member", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(1).Size = 512 * units.GiB }, "stripe-members", ruletest.OnASEData, rules.Warn},
-	{"an uncached member", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(1).Caching = stack.CacheNone }, "stripe-members", ruletest.OnASEData, rules.Warn},
+	{"an uncached member", ruletest.ASE, func(f ruletest.Fixture) { f.Cache(1, azurevm.CacheNone) }, "stripe-members", ruletest.OnASEData, rules.Warn},
 	{"grown onto fewer disks", ruletest.ASE, grown(2), "stripe-segments", ruletest.OnASEData, rules.Warn},
 	{"grown alike", ruletest.ASE, grown(3), "stripe-segments", ruletest.OnASEData, rules.Pass},
 
@@ -104,14 +106,14 @@ var cases = []ruletest.Case{
 		f.Volume(ruletest.ASELog).FSType, f.Volume(ruletest.ASELog).Device = "tmpfs", nil
 	}, "filesystem-type", ruletest.OnASELog, rules.Fail},
 
-	{"SLES 15 SP2", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles_sap", Version: "15.2"}, "xfs", "barrier", stack.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
-	{"SLES 15 SP1", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "15.1", Kernel: "4.12.14"}, "xfs", "nobarrier", stack.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Warn},
-	{"RHEL 8 with its old kernel number", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "rhel", Version: "8.6", Kernel: "4.18.0"}, "xfs", "nobarrier", stack.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
-	{"SLES 12 SP3, uncached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "12.3"}, "xfs", "nobarrier", stack.CacheNone), "barrier-option", ruletest.OnASELog, rules.Warn},
-	{"SLES 12 SP3, write-cached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "12.3"}, "xfs", "nobarrier", stack.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Fail},
-	{"by the kernel", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "debian", Version: "12", Kernel: "6.1.0"}, "xfs", "nobarrier", stack.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
-	{"ext4, write-cached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux}, "ext4", "barrier=0", stack.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Fail},
-	{"ext4 with barriers", ruletest.ASE, barrier(stack.OS{Family: stack.Linux}, "ext4", "barrier=1", stack.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Pass},
+	{"SLES 15 SP2", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles_sap", Version: "15.2"}, "xfs", "barrier", azurevm.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
+	{"SLES 15 SP1", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "15.1", Kernel: "4.12.14"}, "xfs", "nobarrier", azurevm.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Warn},
+	{"RHEL 8 with its old kernel number", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "rhel", Version: "8.6", Kernel: "4.18.0"}, "xfs", "nobarrier", azurevm.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
+	{"SLES 12 SP3, uncached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "12.3"}, "xfs", "nobarrier", azurevm.CacheNone), "barrier-option", ruletest.OnASELog, rules.Warn},
+	{"SLES 12 SP3, write-cached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "sles", Version: "12.3"}, "xfs", "nobarrier", azurevm.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Fail},
+	{"by the kernel", ruletest.ASE, barrier(stack.OS{Family: stack.Linux, ID: "debian", Version: "12", Kernel: "6.1.0"}, "xfs", "nobarrier", azurevm.CacheNone), "barrier-option", ruletest.OnASELog, rules.Fail},
+	{"ext4, write-cached", ruletest.ASE, barrier(stack.OS{Family: stack.Linux}, "ext4", "barrier=0", azurevm.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Fail},
+	{"ext4 with barriers", ruletest.ASE, barrier(stack.OS{Family: stack.Linux}, "ext4", "barrier=1", azurevm.CacheReadWrite), "barrier-option", ruletest.OnASELog, rules.Pass},
 
 	{"a kernel name", ruletest.ASE, fstabLine("/dev/sdf1", sameDevice), "fstab-device", ruletest.OnASELog, rules.Fail},
 	{"a LUN link", ruletest.ASE, fstabLine("/dev/disk/azure/scsi1/lun3", sameDevice), "fstab-device", ruletest.OnASELog, rules.Warn},
@@ -128,9 +130,9 @@ var cases = []ruletest.Case{
 		f.Place("/sybase/AS2/saplog_1", "ase-log").Empty = true
 		f.Cluster = &stack.Cluster{Mounts: stack.Seen([]string{"/sybase/AS2/saplog_1"}, "")}
 	}, "os-disk", "mount:/", rules.Info},
-	{"blank", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{}, "test"), stack.CacheNone), "unused-disk", "lun:4", rules.Warn},
-	{"idle", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: "data", Idle: true}, "test"), stack.CacheNone), "unused-disk", "lun:4", rules.Info},
-	{"unseen", ruletest.ASE, ruletest.Spare(stack.Missing[stack.Claim]("it needs root"), stack.CacheNone), "unused-disk", "lun:4", rules.Unknown},
+	{"blank", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{}, "test"), azurevm.CacheNone), "unused-disk", "lun:4", rules.Warn},
+	{"idle", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: "data", Idle: true}, "test"), azurevm.CacheNone), "unused-disk", "lun:4", rules.Info},
+	{"unseen", ruletest.ASE, ruletest.Spare(stack.Missing[stack.Claim]("it needs root"), azurevm.CacheNone), "unused-disk", "lun:4", rules.Unknown},
 
 	{"a full HANA log", ruletest.HANA, filled("/hana/log", 99), "volume-full", "mount:/hana/log", rules.Fail},
 	{"a full volume of ASE devices", ruletest.ASE, filled(ruletest.ASEData, 99), "volume-full", ruletest.OnASEData, rules.Warn},

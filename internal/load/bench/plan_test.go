@@ -15,6 +15,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -35,14 +36,14 @@ func planFor(t *testing.T, options Options, host *stack.Host) *Plan {
 }
 
 // azurePlan puts a directory on one Premium SSD of an E8s_v3.
-func azurePlan(t *testing.T, options Options, gib units.Bytes, caching stack.Caching, role stack.Role) *Plan {
+func azurePlan(t *testing.T, options Options, gib units.Bytes, caching azurevm.Caching, role stack.Role) *Plan {
 	t.Helper()
 	options.Dir = "."
 	return planFor(t, options, &stack.Host{
-		VM: &stack.VM{Size: stack.Seen("Standard_E8s_v3", "")},
+		VM: &stack.VM{Own: &azurevm.Facts{}, Size: stack.Seen("Standard_E8s_v3", "")},
 		Disks: []stack.Disk{{
 			Name: "sdc", Kind: stack.DataDisk, QueueDepth: stack.Seen(2048, ""),
-			Attachment: stack.Seen(stack.Attachment{SKU: stack.PremiumSSD, Size: gib * units.GiB, Caching: caching}, ""),
+			Attachment: stack.Seen(azurevm.Attachment{SKU: azurevm.PremiumSSD, Size: gib * units.GiB, Caching: caching}.Listed(), ""),
 		}},
 		Volumes: []stack.Volume{{
 			Mount: workingDirectory(t), Device: &stack.Device{Name: "sdc", Kind: stack.WholeDisk}, Directories: []stack.Directory{{Role: role}},
@@ -62,11 +63,11 @@ func TestDepthFollowsDeviceFileAndLimits(t *testing.T) {
 		want []int
 	}{
 		// 192 MB/s are 1,464 large reads a second.
-		"ASE on a P40":       {azurePlan(t, Options{Profile: "ase"}, 2048, stack.CacheNone, ""), []int{2048, 1464, 64, 1}},
+		"ASE on a P40":       {azurePlan(t, Options{Profile: "ase"}, 2048, azurevm.CacheNone, ""), []int{2048, 1464, 64, 1}},
 		"ASE anywhere":       {planFor(t, Options{Profile: "ase"}, &stack.Host{}), []int{256, 256, 64, 1}},
 		"a small file":       {planFor(t, Options{Profile: "ase", Size: units.MiB}, &stack.Host{}), []int{64, 8, 64, 1}},
-		"ceiling of a P10":   {azurePlan(t, Options{}, 128, stack.CacheNone, ""), []int{1, 4, 16, 64, 256, 500, 1, 4, 16, 64, 256}},
-		"Microsoft's, as is": {azurePlan(t, Options{Profile: "microsoft"}, 2048, stack.CacheNone, ""), []int{1024}},
+		"ceiling of a P10":   {azurePlan(t, Options{}, 128, azurevm.CacheNone, ""), []int{1, 4, 16, 64, 256, 500, 1, 4, 16, 64, 256}},
+		"Microsoft's, as is": {azurePlan(t, Options{Profile: "microsoft"}, 2048, azurevm.CacheNone, ""), []int{1024}},
 	} {
 		if got := depths(c.plan); !slices.Equal(got, c.want) {
 			t.Errorf("%s: depths %v, want %v", name, got, c.want)
@@ -80,7 +81,7 @@ func TestDepthFollowsDeviceFileAndLimits(t *testing.T) {
 func TestHANAHasEveryKPI(t *testing.T) {
 	names := func(role stack.Role) string {
 		var all []string
-		for _, job := range azurePlan(t, Options{Profile: "hana"}, 2048, stack.CacheNone, role).Jobs {
+		for _, job := range azurePlan(t, Options{Profile: "hana"}, 2048, azurevm.CacheNone, role).Jobs {
 			all = append(all, job.Name)
 			if job.HANA.LatencyOnly != (job.Depth == 1) || job.Pattern.Random() != (job.HANA.Volume == stack.Data) {
 				t.Errorf("%+v", job)
@@ -102,8 +103,8 @@ func TestHANAHasEveryKPI(t *testing.T) {
 func TestSustainedSaysHowLong(t *testing.T) {
 	options := Options{Profile: "microsoft", Sustained: true}
 	for want, plan := range map[string]*Plan{
-		"about 31 min: 11 s to write 1 GiB, 30 min to spend burst credits": azurePlan(t, options, 128, stack.CacheNone, ""),
-		"1 h 47 min to write 800 GiB, no time to spend":                    azurePlan(t, options, 2048, stack.CacheReadOnly, ""),
+		"about 31 min: 11 s to write 1 GiB, 30 min to spend burst credits": azurePlan(t, options, 128, azurevm.CacheNone, ""),
+		"1 h 47 min to write 800 GiB, no time to spend":                    azurePlan(t, options, 2048, azurevm.CacheReadOnly, ""),
 		"limits are unknown, so bench warms up for 30 min":                 planFor(t, options, &stack.Host{}),
 	} {
 		if got := strings.Join(plan.Notes, " "); !strings.Contains(got, want) {
@@ -113,7 +114,7 @@ func TestSustainedSaysHowLong(t *testing.T) {
 }
 
 func TestWarmUpEndsWhenTheRateHasFallen(t *testing.T) {
-	warm, wanted := azurePlan(t, Options{Profile: "microsoft", Sustained: true}, 128, stack.CacheNone, "").warmUpFor(0)
+	warm, wanted := azurePlan(t, Options{Profile: "microsoft", Sustained: true}, 128, azurevm.CacheNone, "").warmUpFor(0)
 	seen := []traffic{{}}
 	for second := 1; !warm.settled(seen) && second < 1000; second++ {
 		iops := units.Bytes(3500)
@@ -125,7 +126,7 @@ func TestWarmUpEndsWhenTheRateHasFallen(t *testing.T) {
 	if last := seen[len(seen)-1].elapsed; !wanted || last != 110*time.Second {
 		t.Errorf("wanted: %t; ended after %s", wanted, last)
 	}
-	if _, wanted := azurePlan(t, Options{Profile: "microsoft"}, 128, stack.CacheNone, "").warmUpFor(0); wanted {
+	if _, wanted := azurePlan(t, Options{Profile: "microsoft"}, 128, azurevm.CacheNone, "").warmUpFor(0); wanted {
 		t.Error("a warm-up without --sustained")
 	}
 }

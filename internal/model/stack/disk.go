@@ -32,7 +32,7 @@ type Disk struct {
 	QueueDepth Fact[int]
 	// SectorSize is the logical one.
 	SectorSize Fact[units.Bytes]
-	// LUN is the number by which Azure knows a data disk.
+	// LUN is the number by which the cloud knows a data disk.
 	LUN Fact[int]
 	// Link is a name under /dev that outlasts a reboot, if there is one.
 	Link string
@@ -84,97 +84,16 @@ const (
 // IsDatabase reports whether a database is known to use the disk raw.
 func (c Claim) IsDatabase() bool { return c.By == ByASM || c.By == ByRawDatabase }
 
-// Caching is a mode of Azure's host cache.
-type Caching string
-
-// The host cache modes. The empty Caching is unknown.
-const (
-	CacheNone      Caching = "None"
-	CacheReadOnly  Caching = "ReadOnly"
-	CacheReadWrite Caching = "ReadWrite"
-)
-
-// ParseCaching reads a cache mode in any letter case.
-func ParseCaching(text string) (Caching, bool) {
-	for _, mode := range []Caching{CacheNone, CacheReadOnly, CacheReadWrite} {
-		if strings.EqualFold(text, string(mode)) {
-			return mode, true
-		}
-	}
-	return "", false
-}
-
-// SKU is an Azure disk type with its redundancy, such as Premium_LRS.
-type SKU string
-
-// The locally redundant SKUs.
-const (
-	PremiumSSD   SKU = "Premium_LRS"
-	PremiumSSDv2 SKU = "PremiumV2_LRS"
-	UltraDisk    SKU = "UltraSSD_LRS"
-	StandardSSD  SKU = "StandardSSD_LRS"
-	StandardHDD  SKU = "Standard_LRS"
-)
-
-var skuTitles = map[SKU]string{
-	PremiumSSD: "Premium SSD", PremiumSSDv2: "Premium SSD v2", UltraDisk: "Ultra Disk",
-	StandardSSD: "Standard SSD", StandardHDD: "Standard HDD",
-}
-
-// Type returns the locally redundant SKU of the same disk type, or "" for a
-// type that sapwood does not know.
-func (s SKU) Type() SKU {
-	if _, known := skuTitles[s]; known {
-		return s
-	}
-	name, _, _ := strings.Cut(string(s), "_")
-	for known := range skuTitles {
-		if strings.EqualFold(name+"_LRS", string(known)) {
-			return known
-		}
-	}
-	return ""
-}
-
-// Title is the disk type in prose.
-func (s SKU) Title() string { return cmp.Or(skuTitles[s.Type()], string(s)) }
-
-// Provisioned reports whether performance is bought apart from size.
-func (s SKU) Provisioned() bool { return s.Type() == PremiumSSDv2 || s.Type() == UltraDisk }
-
-// UncachableFrom is the size from which Azure caches no disk.
-const UncachableFrom = 4096 * units.GiB
-
-// Attachment is a managed disk with the settings by which a VM holds it.
-// Empty and zero fields are unknown.
+// Attachment is a disk as a cloud lists it on a VM. Empty and zero fields are unknown.
 type Attachment struct {
-	LUN              int
-	Name, ID         string
-	SKU              SKU
-	Size             units.Bytes
-	Caching          Caching
-	WriteAccelerator Fact[bool]
-	// Tier is a performance tier above the one that Size gives.
-	Tier string
-	// PerformancePlus is set when a disk of 513 GiB or more is created.
-	PerformancePlus bool
-	// SectorSize is the logical one of a Premium SSD v2 or Ultra Disk.
-	SectorSize units.Bytes
-	// Provisioned is what was bought for a Premium SSD v2 or Ultra Disk.
-	Provisioned units.Rate
-	Shared      bool
-	// Ephemeral marks an OS disk that lives on the physical server.
-	Ephemeral bool
+	LUN int
+	// Name, ID and Type are in the cloud's words.
+	Name, ID, Type string
+	// SectorSize is the logical one.
+	Size, SectorSize units.Bytes
+	Shared           bool
 	// Origin names the inputs that it was joined from, if there are several.
 	Origin string
-	// Conflict says which of its fields are unknown because inputs of one age disagree.
-	Conflict string
-}
-
-// Cachable reports whether Azure offers a host cache for the disk.
-func (a Attachment) Cachable() bool { return !a.SKU.Provisioned() && a.Size < UncachableFrom }
-
-// Cached reports whether the disk's I/O goes through the host cache.
-func (a Attachment) Cached() bool {
-	return a.Cachable() && (a.Caching == CacheReadOnly || a.Caching == CacheReadWrite)
+	// Own is what only its cloud has, in a comparable type of that platform's.
+	Own any
 }

@@ -31,14 +31,14 @@ type Host struct {
 	Sources []Source
 	// Inside is true if the running system was seen, live or recorded, or is planned down to its mounts.
 	Inside bool
-	// Inferred is true if only Azure's side was seen. Its volumes then stand
+	// Inferred is true if only the cloud's side was seen. Its volumes then stand
 	// for the roles that the disks' names suggest, and are no mounts.
 	Inferred bool
 	// Outside is the inferred host, if an export lists disks that the view from inside lacks.
 	Outside *Host
 	// Rivals are the host as other orders of its inputs show it, where only a file's time says which is newer.
 	Rivals []*Host
-	// VM is nil unless the host is, or may be, an Azure VM.
+	// VM is nil unless the host is, or may be, a cloud's VM.
 	VM      *VM
 	Disks   []Disk
 	Volumes []Volume
@@ -127,7 +127,7 @@ func (h *Host) Disk(name string) *Disk {
 	return nil
 }
 
-// UnmatchedLUNs returns the LUNs of Azure's data disks that no disk of the host has.
+// UnmatchedLUNs returns the LUNs of the cloud's data disks that no disk of the host has.
 func (h *Host) UnmatchedLUNs() []int {
 	var luns []int
 	for _, attachment := range h.VM.DataDisks.Value {

@@ -76,7 +76,7 @@ type Identity struct {
 	Account, Group string
 }
 
-// DiskRole gives a role to the Azure disks whose names match a pattern.
+// DiskRole gives a role to the cloud's disks whose names match a pattern.
 type DiskRole struct {
 	// Pattern is in lower case, for path.Match. With a slash it is "vm/disk".
 	Pattern string

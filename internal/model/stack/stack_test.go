@@ -50,19 +50,6 @@ func TestRolesInOrder(t *testing.T) {
 	}
 }
 
-func TestCached(t *testing.T) {
-	for attachment, want := range map[Attachment]bool{
-		{SKU: "premium_zrs", Size: 4095 * units.GiB, Caching: CacheReadOnly}: true,
-		{SKU: PremiumSSD, Size: 4096 * units.GiB, Caching: CacheReadOnly}:    false,
-		{SKU: "premiumv2_lrs", Size: units.GiB, Caching: CacheReadWrite}:     false,
-		{SKU: PremiumSSD, Size: units.GiB, Caching: CacheNone}:               false,
-	} {
-		if attachment.Cached() != want {
-			t.Errorf("%+v: want %v", attachment, want)
-		}
-	}
-}
-
 func TestRolesOfAnyDatabaseHaveAnOrder(t *testing.T) {
 	want := []Role{"ase-data", "zeta-data", "ase-log", "zeta-archive", "hana-shared", "ase-backup", "data", "backup", RoleOther}
 	got := slices.Clone(want)

@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // metadataInArchive passes the archive's copy of the metadata through the live probe's allow-list.
@@ -26,8 +27,8 @@ var metadataInArchive = collect.Extract{
 	// The copy shows tags and the generation, which the live probe leaves out.
 	Amend: func(copies collect.Copies, host *stack.Host) {
 		for _, document := range archivedMetadata(copies) {
-			if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 && host.VM != nil {
-				host.VM.Tags, host.VM.ExportedGeneration = export.VMs[0].Tags, export.VMs[0].Generation
+			if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 && azurevm.Is(host) {
+				host.VM.Tags, azurevm.Of(host.VM).ExportedGeneration = export.VMs[0].Tags, export.VMs[0].Generation
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/imds"
 )
 
@@ -45,6 +46,7 @@ func describeVM(in *collect.Inspection, host *stack.Host, answer string, err err
 		why := collect.Unreadable(metadataOrigin, err)
 		gap = fmt.Sprintf("The VM size, disk types and cache settings are unknown, since %s.", why)
 		host.VM = &stack.VM{
+			Own:       &azurevm.Facts{},
 			Size:      stack.Missing[string](why),
 			OSDisk:    stack.Missing[stack.Attachment](why),
 			DataDisks: stack.Missing[[]stack.Attachment](why),
@@ -55,7 +57,7 @@ func describeVM(in *collect.Inspection, host *stack.Host, answer string, err err
 			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
 		}
 	}
-	host.VM.AcceleratedNetworking = interfaces(in)
+	azurevm.Of(host.VM).AcceleratedNetworking = interfaces(in)
 	return gap
 }
 
@@ -63,7 +65,7 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	const noDisks = metadataOrigin + " listed no disks"
 	vm := &stack.VM{
 		Size: stack.Seen(compute.VMSize, metadataOrigin),
-		Name: compute.Name, ResourceGroup: compute.ResourceGroupName, Subscription: compute.SubscriptionID,
+		Name: compute.Name, Own: &azurevm.Facts{ResourceGroup: compute.ResourceGroupName, Subscription: compute.SubscriptionID},
 		Location: compute.Location, Zone: compute.Zone,
 		OSDisk:    stack.Missing[stack.Attachment](noDisks),
 		DataDisks: stack.Missing[[]stack.Attachment](noDisks),
@@ -72,7 +74,7 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 		return vm
 	}
 	if disk := compute.StorageProfile.OSDisk; disk != nil {
-		vm.OSDisk = stack.Seen(metadataAttachment(*disk), metadataOrigin)
+		vm.OSDisk = stack.Seen(metadataAttachment(*disk).Listed(), metadataOrigin)
 	}
 	if compute.StorageProfile.DataDisks == nil {
 		return vm
@@ -80,24 +82,24 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	vm.DataDisks = stack.Seen([]stack.Attachment{}, metadataOrigin)
 	for _, disk := range compute.StorageProfile.DataDisks {
 		if _, ok := disk.LUN.Int(); ok {
-			vm.DataDisks.Value = append(vm.DataDisks.Value, metadataAttachment(disk))
+			vm.DataDisks.Value = append(vm.DataDisks.Value, metadataAttachment(disk).Listed())
 		}
 	}
 	slices.SortStableFunc(vm.DataDisks.Value, func(a, b stack.Attachment) int { return a.LUN - b.LUN })
 	return vm
 }
 
-func metadataAttachment(disk imds.Disk) stack.Attachment {
+func metadataAttachment(disk imds.Disk) azurevm.Attachment {
 	lun, _ := disk.LUN.Int()
-	a := stack.Attachment{
-		LUN: int(lun), Name: disk.Name, ID: disk.ManagedDisk.ID, SKU: stack.SKU(disk.ManagedDisk.StorageAccountType),
+	a := azurevm.Attachment{
+		LUN: int(lun), Name: disk.Name, ID: disk.ManagedDisk.ID, SKU: azurevm.SKU(disk.ManagedDisk.StorageAccountType),
 		Ephemeral:        disk.DiffDiskSettings.Option != "",
 		WriteAccelerator: stack.Missing[bool](metadataOrigin + " did not give the Write Accelerator setting"),
 	}
 	if gib, ok := disk.DiskSizeGB.Int(); ok && gib < 1<<20 {
 		a.Size = units.Bytes(gib) * units.GiB
 	}
-	a.Caching, _ = stack.ParseCaching(disk.Caching)
+	a.Caching, _ = azurevm.ParseCaching(disk.Caching)
 	a.Shared, _ = disk.IsSharedDisk.Bool()
 	if on, ok := disk.WriteAcceleratorEnabled.Bool(); ok {
 		a.WriteAccelerator = stack.Seen(on, metadataOrigin)
@@ -112,15 +114,15 @@ func metadataAttachment(disk imds.Disk) stack.Attachment {
 }
 
 // interfaces pairs each synthetic interface with its hardware twin, which has the same MAC.
-func interfaces(in *collect.Inspection) stack.Fact[[]stack.Interface] {
+func interfaces(in *collect.Inspection) stack.Fact[[]azurevm.Interface] {
 	const dir = "/sys/class/net"
-	var synthetic []stack.Interface
+	var synthetic []azurevm.Interface
 	var twins []string
 	for _, name := range in.Lines(probe.SysfsEntries, dir) {
 		link := path.Join(dir, name, "device/driver")
 		driver, err := in.Probe(probe.SysfsLink, link)
 		if err != nil && !probe.Is(err, probe.Absent) {
-			return stack.Missing[[]stack.Interface](collect.Unreadable(link, err))
+			return stack.Missing[[]azurevm.Interface](collect.Unreadable(link, err))
 		}
 		driver = path.Base(driver)
 		if !slices.Contains([]string{"hv_netvsc", "mlx4_core", "mlx4_en", "mlx5_core", "mana"}, driver) {
@@ -128,9 +130,9 @@ func interfaces(in *collect.Inspection) stack.Fact[[]stack.Interface] {
 		}
 		switch mac := in.Attribute(path.Join(dir, name, "address")); {
 		case mac == "":
-			return stack.Missing[[]stack.Interface]("the address of " + name + " could not be read")
+			return stack.Missing[[]azurevm.Interface]("the address of " + name + " could not be read")
 		case driver == "hv_netvsc":
-			synthetic = append(synthetic, stack.Interface{Name: name, MAC: mac})
+			synthetic = append(synthetic, azurevm.Interface{Name: name, MAC: mac})
 		default:
 			twins = append(twins, mac)
 		}
@@ -139,7 +141,7 @@ func interfaces(in *collect.Inspection) stack.Fact[[]stack.Interface] {
 		synthetic[i].Accelerated = slices.Contains(twins, found.MAC)
 	}
 	if len(synthetic) == 0 {
-		return stack.Missing[[]stack.Interface](dir + " shows no Hyper-V network interface")
+		return stack.Missing[[]azurevm.Interface](dir + " shows no Hyper-V network interface")
 	}
 	return stack.Seen(synthetic, dir)
 }

@@ -7,28 +7,29 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func resourcePath(vm *stack.VM) string {
-	if vm.ResourceGroup == "" || vm.Name == "" {
+	if azurevm.Of(vm).ResourceGroup == "" || vm.Name == "" {
 		return ""
 	}
-	return vm.Subscription + "/" + vm.ResourceGroup + "/" + vm.Name
+	return azurevm.Of(vm).Subscription + "/" + azurevm.Of(vm).ResourceGroup + "/" + vm.Name
 }
 
 func comparedMachine(vm *stack.VM) []diff.Property {
 	accelerated := 0
-	for _, nic := range vm.AcceleratedNetworking.Value {
+	for _, nic := range azurevm.Of(vm).AcceleratedNetworking.Value {
 		if nic.Accelerated {
 			accelerated++
 		}
 	}
-	share := fmt.Sprintf("%d of %d interfaces", accelerated, len(vm.AcceleratedNetworking.Value))
-	return []diff.Property{{Name: "accelerated networking", Value: diff.Known(stack.Fact[string]{Value: share, Known: vm.AcceleratedNetworking.Known})}}
+	share := fmt.Sprintf("%d of %d interfaces", accelerated, len(azurevm.Of(vm).AcceleratedNetworking.Value))
+	return []diff.Property{{Name: "accelerated networking", Value: diff.Known(stack.Fact[string]{Value: share, Known: azurevm.Of(vm).AcceleratedNetworking.Known})}}
 }
 
-func comparedDisk(host check.Host, disk stack.Attachment) (string, []diff.Property) {
-	rate := host.Model.Rate(disk).Value.Rate
+func comparedDisk(host check.Host, listed stack.Attachment) (string, []diff.Property) {
+	disk, rate := azurevm.DiskOf(listed), host.Model.Rate(listed).Value.Rate
 	return tierTitle(host, disk) + " (" + cacheText(disk) + ")", []diff.Property{
 		{Name: "type", Value: string(disk.SKU)}, {Name: "size", Value: diff.UnlessZero(disk.Size)}, {Name: "caching", Value: string(disk.Caching)},
 		{Name: "limit", Value: diff.Known(stack.Fact[units.Rate]{Value: rate, Known: rate.Known()})},

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // ExportFacts turns an export from Azure into Facts for each VM, and one more with
@@ -25,18 +26,20 @@ func ExportFacts(export azureexport.Export, options collect.Options) []collect.F
 func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts {
 	const origin = "the export"
 	vm := &stack.VM{
-		Name: exported.Name, ResourceGroup: exported.Group, Subscription: exported.Subscription,
+		Name: exported.Name, Tags: exported.Tags,
 		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
-		ExportedGeneration: exported.Generation, Tags: exported.Tags,
-		Size:                  stack.Missing[string]("the export names no VM size"),
-		OSDisk:                stack.Missing[stack.Attachment]("the export shows no OS disk"),
-		DataDisks:             stack.Missing[[]stack.Attachment]("the export lists no data disks"),
-		AcceleratedNetworking: stack.Missing[[]stack.Interface](`a VM's export does not show it: add the output of "az network nic list"`),
+		Size:      stack.Missing[string]("the export names no VM size"),
+		OSDisk:    stack.Missing[stack.Attachment]("the export shows no OS disk"),
+		DataDisks: stack.Missing[[]stack.Attachment]("the export lists no data disks"),
+		Own: &azurevm.Facts{
+			ResourceGroup: exported.Group, Subscription: exported.Subscription, ExportedGeneration: exported.Generation,
+			AcceleratedNetworking: stack.Missing[[]azurevm.Interface](`a VM's export does not show it: add the output of "az network nic list"`),
+		},
 	}
 	if exported.Size != "" {
 		vm.Size = stack.Seen(exported.Size, origin)
 	}
-	complete := func(disk *stack.Attachment) {
+	complete := func(disk azurevm.Attachment) stack.Attachment {
 		disk.WriteAccelerator.Origin = origin
 		if !disk.WriteAccelerator.Known {
 			disk.WriteAccelerator.Origin = "the export does not give the Write Accelerator setting"
@@ -44,16 +47,16 @@ func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts 
 		if !disk.SKU.Provisioned() {
 			disk.Provisioned = units.Rate{}
 		}
+		return disk.Listed()
 	}
 	if exported.OSDisk != nil {
-		complete(exported.OSDisk)
-		vm.OSDisk = stack.Seen(*exported.OSDisk, origin)
+		vm.OSDisk = stack.Seen(complete(*exported.OSDisk), origin)
 	}
 	if exported.DataDisks != nil {
-		for i := range exported.DataDisks {
-			complete(&exported.DataDisks[i])
+		vm.DataDisks = stack.Seen(make([]stack.Attachment, len(exported.DataDisks)), origin)
+		for i, disk := range exported.DataDisks {
+			vm.DataDisks.Value[i] = complete(disk)
 		}
-		vm.DataDisks = stack.Seen(exported.DataDisks, origin)
 	}
 	facts := collect.Facts{
 		View: collect.Outside, DiskRoles: options.DiskRoles, Payload: interfaceIDs(exported.NICs), ComputerName: exported.ComputerName,

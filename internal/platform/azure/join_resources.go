@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // resources holds the exported disks and network interfaces, which belong to
@@ -38,8 +39,8 @@ func resourcesIn(facts *collect.Facts) *azureexport.Export {
 }
 
 func identify(host *stack.Host) {
-	if host.VM != nil {
-		host.Identity.Account, host.Identity.Group = host.VM.Subscription, host.VM.ResourceGroup
+	if azurevm.Is(host) {
+		host.Identity.Account, host.Identity.Group = azurevm.Of(host.VM).Subscription, azurevm.Of(host.VM).ResourceGroup
 	}
 }
 
@@ -115,13 +116,13 @@ func withSighting[T any](seen []assemble.Sighting[T], resource T, source stack.S
 }
 
 // disksLike returns the exports of an attached disk, the newest first.
-func (r *resources) disksLike(disk stack.Attachment, vm *stack.VM) []assemble.Sighting[azureexport.Disk] {
+func (r *resources) disksLike(disk azurevm.Attachment, vm *stack.VM) []assemble.Sighting[azureexport.Disk] {
 	if len(r.disks) == 0 {
 		return nil
 	}
 	found := r.disks[strings.ToLower(disk.ID)]
 	if found == nil {
-		found = r.disks[vmKey(vm.Subscription, vm.ResourceGroup, vm.Name)+"/"+strings.ToLower(disk.Name)]
+		found = r.disks[vmKey(azurevm.Of(vm).Subscription, azurevm.Of(vm).ResourceGroup, vm.Name)+"/"+strings.ToLower(disk.Name)]
 	}
 	if found != nil {
 		r.used[diskKey(found[0].Value)] = true
@@ -130,12 +131,12 @@ func (r *resources) disksLike(disk stack.Attachment, vm *stack.VM) []assemble.Si
 }
 
 // interfacesOf finds a VM's interfaces by the IDs that its export lists, or else by their own word.
-func (r *resources) interfacesOf(judge *assemble.Referee, vm *stack.VM, ids []string) (result assemble.Sighting[stack.Fact[[]stack.Interface]], ok bool) {
-	owner := vmKey(vm.Subscription, vm.ResourceGroup, vm.Name)
+func (r *resources) interfacesOf(judge *assemble.Referee, vm *stack.VM, ids []string) (result assemble.Sighting[stack.Fact[[]azurevm.Interface]], ok bool) {
+	owner := vmKey(azurevm.Of(vm).Subscription, azurevm.Of(vm).ResourceGroup, vm.Name)
 	if ids == nil {
 		ids = slices.DeleteFunc(slices.Clone(r.nicsOf[owner]), func(id string) bool { return ownerKey(r.nics[id][0].Value.VM) != owner })
 	}
-	var interfaces []stack.Interface
+	var interfaces []azurevm.Interface
 	var doubt string
 	for _, id := range ids {
 		name, seen := azureexport.ParseID(id).Name, r.nics[strings.ToLower(id)]
@@ -154,7 +155,7 @@ func (r *resources) interfacesOf(judge *assemble.Referee, vm *stack.VM, ids []st
 	}
 	result.Value = stack.Seen(interfaces, result.Source.Label())
 	if doubt != "" && !slices.ContainsFunc(interfaces, isSlow) {
-		result.Value = stack.Missing[[]stack.Interface](doubt)
+		result.Value = stack.Missing[[]azurevm.Interface](doubt)
 	}
 	return result, ok
 }
@@ -168,9 +169,11 @@ func (r *resources) owners() []*collect.Facts {
 		if name := azureexport.ParseID(id); byKey[ownerKey(id)] == nil {
 			facts := &collect.Facts{View: collect.Outside, Source: source.File(), DiskRoles: input.DiskRoles, Host: stack.Host{
 				Name: name.Name, Platform: stack.Azure, VM: &stack.VM{
-					Name: name.Name, ResourceGroup: name.Group, Subscription: name.Subscription,
-					Size: stack.Missing[string](why), OSDisk: stack.Missing[stack.Attachment](why), DataDisks: stack.Missing[[]stack.Attachment](why),
-					AcceleratedNetworking: stack.Missing[[]stack.Interface](`no export shows it: add the output of "az network nic list"`),
+					Name: name.Name, Size: stack.Missing[string](why), OSDisk: stack.Missing[stack.Attachment](why), DataDisks: stack.Missing[[]stack.Attachment](why),
+					Own: &azurevm.Facts{
+						ResourceGroup: name.Group, Subscription: name.Subscription,
+						AcceleratedNetworking: stack.Missing[[]azurevm.Interface](`no export shows it: add the output of "az network nic list"`),
+					},
 				},
 			}}
 			owners, byKey[ownerKey(id)] = append(owners, facts), facts
@@ -187,7 +190,7 @@ func (r *resources) owners() []*collect.Facts {
 			r.used[key] = true
 			if host := owner(disk.ManagedBy, input, source); !disk.IsOS {
 				disk.WriteAccelerator.Origin = why
-				host.Disks = append(host.Disks, assemble.InferredDisk(stack.Seen(disk.Attachment, source.Label()), stack.Missing[int](why)))
+				host.Disks = append(host.Disks, assemble.InferredDisk(stack.Seen(disk.Attachment.Listed(), source.Label()), stack.Missing[int](why)))
 			}
 		}
 		for _, nic := range resourcesIn(input).NICs {
@@ -207,7 +210,7 @@ func (r *resources) Leftovers() assemble.Leftovers {
 		switch disk := r.disks[key][0].Value; {
 		case key != diskKey(disk) || r.used[key]:
 		case disk.Unattached:
-			idle = append(idle, disk.Attachment)
+			idle = append(idle, disk.Attachment.Listed())
 			unattached = append(unattached, fmt.Sprintf("%s (%s, %s)", disk.Name, disk.SKU, disk.Size))
 		default:
 			unmatched = append(unmatched, disk.Name)

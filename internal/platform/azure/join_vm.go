@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // vmJoin makes one VM of all that the inputs say about it, the newest first.
@@ -26,7 +27,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 	j := vmJoin{Referee: judge, pool: r}
 	var nics interfaceIDs
 	for _, facts := range inputs {
-		if facts.Host.VM != nil {
+		if azurevm.Is(&facts.Host) {
 			j.views = append(j.views, assemble.Sighting[*stack.VM]{Value: facts.Host.VM, Source: facts.Source})
 		}
 		if nics == nil {
@@ -37,6 +38,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 		return
 	}
 	vm := *j.views[0].Value
+	vm.Own = new(*azurevm.Of(&vm))
 	j.vm, joined.Host.VM = &vm, &vm
 	j.joinNames()
 	j.joinSize()
@@ -52,10 +54,10 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 	if vm.Deallocated {
 		host.Gaps = append(host.Gaps, "The VM is deallocated.")
 	}
-	untyped := func(disk stack.Attachment) bool {
+	untyped := func(disk azurevm.Attachment) bool {
 		return disk.ID != "" && disk.Conflict == "" && (disk.SKU == "" || disk.Size == 0)
 	}
-	if joined.View == collect.Outside && slices.ContainsFunc(vm.DataDisks.Value, untyped) {
+	if joined.View == collect.Outside && slices.ContainsFunc(azurevm.DataDisks(&vm), untyped) {
 		host.Gaps = append(host.Gaps, `Azure gives no type or size for some disks, as it does while a VM is deallocated: add the output of "az disk list".`)
 	}
 	host.Gaps = append(host.Gaps, j.Gaps...)
@@ -67,13 +69,14 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 }
 
 func (j *vmJoin) joinNames() {
-	vm := j.vm
+	vm, own := j.vm, azurevm.Of(j.vm)
 	for _, view := range j.views[1:] {
-		vm.Name, vm.ResourceGroup = cmp.Or(vm.Name, view.Value.Name), cmp.Or(vm.ResourceGroup, view.Value.ResourceGroup)
-		vm.Subscription = cmp.Or(vm.Subscription, view.Value.Subscription)
+		other := azurevm.Of(view.Value)
+		vm.Name, own.ResourceGroup = cmp.Or(vm.Name, view.Value.Name), cmp.Or(own.ResourceGroup, other.ResourceGroup)
+		own.Subscription = cmp.Or(own.Subscription, other.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.Value.Location), cmp.Or(vm.Zone, view.Value.Zone)
-		if !vm.ExportedGeneration.Known {
-			vm.ExportedGeneration = view.Value.ExportedGeneration
+		if !own.ExportedGeneration.Known {
+			own.ExportedGeneration = other.ExportedGeneration
 		}
 		if !vm.Database.Known {
 			vm.Database = view.Value.Database
@@ -100,20 +103,20 @@ func (j *vmJoin) joinSize() {
 }
 
 func (j *vmJoin) joinOSDisk() {
-	var seen []assemble.Sighting[stack.Attachment]
+	var seen []assemble.Sighting[azurevm.Attachment]
 	for _, view := range j.views {
 		if view.Value.OSDisk.Known {
 			if len(seen) == 0 {
 				j.vm.OSDisk = view.Value.OSDisk
 			}
-			seen = append(seen, assemble.Sighting[stack.Attachment]{Value: view.Value.OSDisk.Value, Source: view.Source})
+			seen = append(seen, assemble.Sighting[azurevm.Attachment]{Value: azurevm.DiskOf(view.Value.OSDisk.Value), Source: view.Source})
 		}
 	}
 	if len(seen) > 0 {
 		disk := j.joinAttachment("the OS disk", seen)
-		j.vm.OSDisk = stack.Seen(disk, cmp.Or(disk.Origin, j.vm.OSDisk.Origin))
-		if own := j.pool.disksLike(disk, j.vm); len(own) > 0 && !j.vm.ExportedGeneration.Known {
-			j.vm.ExportedGeneration = own[0].Value.Generation
+		j.vm.OSDisk = stack.Seen(disk.Listed(), cmp.Or(disk.Origin, j.vm.OSDisk.Origin))
+		if own := j.pool.disksLike(disk, j.vm); len(own) > 0 && !azurevm.Of(j.vm).ExportedGeneration.Known {
+			azurevm.Of(j.vm).ExportedGeneration = own[0].Value.Generation
 		}
 	}
 }
@@ -125,9 +128,9 @@ func (j *vmJoin) joinDataDisks() {
 		return
 	}
 	var luns []int
-	byLUN := map[int][]assemble.Sighting[stack.Attachment]{}
+	byLUN := map[int][]assemble.Sighting[azurevm.Attachment]{}
 	for _, list := range lists {
-		for _, disk := range list.Value.DataDisks.Value {
+		for _, disk := range azurevm.DataDisks(list.Value) {
 			switch first := lists[0].Source; {
 			case byLUN[disk.LUN] != nil:
 			case assemble.SameAge(list.Source, first), first.Dated() != list.Source.Dated() && !assemble.Supersedes(first, list.Source):
@@ -135,7 +138,7 @@ func (j *vmJoin) joinDataDisks() {
 			default:
 				j.Disagree(fmt.Sprint("LUN ", disk.LUN), fmt.Sprintf("%s lists no disk there, but %s does", first.Label(), list.Source.Label()), first, list.Source)
 			}
-			byLUN[disk.LUN] = append(byLUN[disk.LUN], assemble.Sighting[stack.Attachment]{Value: disk, Source: list.Source})
+			byLUN[disk.LUN] = append(byLUN[disk.LUN], assemble.Sighting[azurevm.Attachment]{Value: disk, Source: list.Source})
 		}
 	}
 	slices.Sort(luns)
@@ -144,15 +147,15 @@ func (j *vmJoin) joinDataDisks() {
 		j.vm.DataDisks.Origin = lists[0].Source.Label()
 	}
 	for i, lun := range luns {
-		j.vm.DataDisks.Value[i] = j.joinAttachment(fmt.Sprint("LUN ", lun), byLUN[lun])
+		j.vm.DataDisks.Value[i] = j.joinAttachment(fmt.Sprint("LUN ", lun), byLUN[lun]).Listed()
 	}
 }
 
 // joinAttachment settles each field by itself: a deallocated VM's export has
 // the cache mode, and only the disk's own has its type.
-func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[stack.Attachment]) stack.Attachment {
+func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[azurevm.Attachment]) azurevm.Attachment {
 	newest := seen[0]
-	seen = slices.DeleteFunc(seen, func(other assemble.Sighting[stack.Attachment]) bool {
+	seen = slices.DeleteFunc(seen, func(other assemble.Sighting[azurevm.Attachment]) bool {
 		replaced := assemble.Differ(other.Value.Name, newest.Value.Name) && !assemble.SameAge(other.Source, newest.Source)
 		switch {
 		case replaced && !assemble.Supersedes(newest.Source, other.Source):
@@ -173,25 +176,25 @@ func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[stack.Att
 		return disk
 	}
 	for _, resource := range own {
-		seen = append(seen, assemble.Sighting[stack.Attachment]{Value: resource.Value.Attachment, Source: resource.Source})
+		seen = append(seen, assemble.Sighting[azurevm.Attachment]{Value: resource.Value.Attachment, Source: resource.Source})
 		j.Sources = append(j.Sources, resource.Source)
 	}
 	field := attachmentJoin{Referee: j.Referee, label: label, seen: seen}
-	disk.Caching = settleField(&field, "cache mode", func(a stack.Attachment) stack.Caching { return a.Caching })
-	disk.SKU = settleField(&field, "disk type", func(a stack.Attachment) stack.SKU { return a.SKU })
-	disk.Size = settleField(&field, "size", func(a stack.Attachment) units.Bytes { return a.Size })
+	disk.Caching = settleField(&field, "cache mode", func(a azurevm.Attachment) azurevm.Caching { return a.Caching })
+	disk.SKU = settleField(&field, "disk type", func(a azurevm.Attachment) azurevm.SKU { return a.SKU })
+	disk.Size = settleField(&field, "size", func(a azurevm.Attachment) units.Bytes { return a.Size })
 	if disk.SKU.Provisioned() {
-		bought := func(a stack.Attachment) units.Rate {
+		bought := func(a azurevm.Attachment) units.Rate {
 			if a.SKU != disk.SKU {
 				return units.Rate{}
 			}
 			return a.Provisioned
 		}
-		disk.Provisioned.IOPS = settleField(&field, "IOPS", func(a stack.Attachment) units.IOPS { return bought(a).IOPS })
-		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a stack.Attachment) units.Throughput { return bought(a).Throughput })
+		disk.Provisioned.IOPS = settleField(&field, "IOPS", func(a azurevm.Attachment) units.IOPS { return bought(a).IOPS })
+		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a azurevm.Attachment) units.Throughput { return bought(a).Throughput })
 	}
 	if accelerator, _ := assemble.Settle(j.Referee, "Write Accelerator on "+label, field.seen,
-		func(a stack.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
+		func(a azurevm.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
 		disk.WriteAccelerator = stack.Fact[bool]{Value: accelerator.Value == "on", Known: accelerator.Known, Origin: accelerator.Origin}
 	}
 	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), strings.Join(field.conflicts, "; ")
@@ -202,11 +205,11 @@ func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[stack.Att
 }
 
 // addOwnFields takes what only the disk's own export shows.
-func (j *vmJoin) addOwnFields(disk *stack.Attachment, own assemble.Sighting[azureexport.Disk]) {
+func (j *vmJoin) addOwnFields(disk *azurevm.Attachment, own assemble.Sighting[azureexport.Disk]) {
 	disk.ID, disk.Shared = cmp.Or(disk.ID, own.Value.ID), disk.Shared || own.Value.Shared
 	disk.SectorSize, disk.PerformancePlus = own.Value.SectorSize, own.Value.PerformancePlus
 	// A tier from before the disk grew or was converted no longer holds.
-	if own.Value.SKU == disk.SKU && own.Value.Size == disk.Size && disk.SKU.Type() == stack.PremiumSSD {
+	if own.Value.SKU == disk.SKU && own.Value.Size == disk.Size && disk.SKU.Type() == azurevm.PremiumSSD {
 		disk.Tier = own.Value.Tier
 	}
 	if first := j.views[0].Source; own.Value.Reserved && (j.Order(own.Source, first) < 0 || assemble.SameAge(own.Source, first)) {
@@ -217,11 +220,11 @@ func (j *vmJoin) addOwnFields(disk *stack.Attachment, own assemble.Sighting[azur
 type attachmentJoin struct {
 	*assemble.Referee
 	label              string
-	seen               []assemble.Sighting[stack.Attachment]
+	seen               []assemble.Sighting[azurevm.Attachment]
 	origins, conflicts []string
 }
 
-func settleField[T comparable](j *attachmentJoin, name string, read func(stack.Attachment) T) T {
+func settleField[T comparable](j *attachmentJoin, name string, read func(azurevm.Attachment) T) T {
 	switch fact, _ := assemble.Settle(j.Referee, "the "+name+" of "+j.label, j.seen, read); {
 	case fact.Known:
 		if !slices.Contains(j.origins, fact.Origin) {
@@ -247,22 +250,22 @@ func onOrOff(fact stack.Fact[bool]) string {
 }
 
 func (j *vmJoin) joinInterfaces(ids []string) {
-	var seen []assemble.Sighting[stack.Fact[[]stack.Interface]]
+	var seen []assemble.Sighting[stack.Fact[[]azurevm.Interface]]
 	for _, view := range j.views {
-		seen = append(seen, assemble.Sighting[stack.Fact[[]stack.Interface]]{Value: view.Value.AcceleratedNetworking, Source: view.Source})
+		seen = append(seen, assemble.Sighting[stack.Fact[[]azurevm.Interface]]{Value: azurevm.Of(view.Value).AcceleratedNetworking, Source: view.Source})
 	}
 	if exported, ok := j.pool.interfacesOf(j.Referee, j.vm, ids); ok {
 		j.Sources = append(j.Sources, exported.Source)
-		j.vm.AcceleratedNetworking, seen = exported.Value, append(seen, exported)
+		azurevm.Of(j.vm).AcceleratedNetworking, seen = exported.Value, append(seen, exported)
 	}
-	verdict, from := assemble.Settle(j.Referee, "accelerated networking", seen, func(nics stack.Fact[[]stack.Interface]) string {
+	verdict, from := assemble.Settle(j.Referee, "accelerated networking", seen, func(nics stack.Fact[[]azurevm.Interface]) string {
 		return onOrOff(stack.Fact[bool]{Value: !slices.ContainsFunc(nics.Value, isSlow), Known: nics.Known})
 	})
 	if from != nil {
-		j.vm.AcceleratedNetworking = from.Value
+		azurevm.Of(j.vm).AcceleratedNetworking = from.Value
 	} else if verdict.Asked() {
-		j.vm.AcceleratedNetworking = stack.Missing[[]stack.Interface](verdict.Origin)
+		azurevm.Of(j.vm).AcceleratedNetworking = stack.Missing[[]azurevm.Interface](verdict.Origin)
 	}
 }
 
-func isSlow(nic stack.Interface) bool { return !nic.Accelerated }
+func isSlow(nic azurevm.Interface) bool { return !nic.Accelerated }

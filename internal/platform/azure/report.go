@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view"
@@ -19,22 +20,23 @@ func (reportSections) LimitsDate() string { return catalog.Date }
 
 func (reportSections) Owner(host check.Host) (group, account report.Field) {
 	vm := cmp.Or(host.VM, &stack.VM{})
-	return report.Field{Name: "Resource group", Value: vm.ResourceGroup}, report.Field{Name: "Subscription", Value: vm.Subscription}
+	return report.Field{Name: "Resource group", Value: azurevm.Of(vm).ResourceGroup}, report.Field{Name: "Subscription", Value: azurevm.Of(vm).Subscription}
 }
 
-func (reportSections) Attachment(host check.Host, disk stack.Attachment) []string {
-	about := []string{report.SizedType(tierTitle(host, disk), disk), cacheText(disk)}
+func (reportSections) Attachment(host check.Host, listed stack.Attachment) []string {
+	disk := azurevm.DiskOf(listed)
+	about := []string{report.SizedType(tierTitle(host, disk), listed), cacheText(disk)}
 	if disk.WriteAccelerator.Value {
 		about = append(about, "Write Accelerator")
 	}
 	return about
 }
 
-func tierTitle(host check.Host, disk stack.Attachment) string {
-	return cmp.Or(host.Model.Rate(disk).Value.Tier, disk.SKU.Title(), "unknown type")
+func tierTitle(host check.Host, disk azurevm.Attachment) string {
+	return cmp.Or(host.Model.Rate(disk.Listed()).Value.Tier, disk.SKU.Title(), "unknown type")
 }
 
-func cacheText(disk stack.Attachment) string {
+func cacheText(disk azurevm.Attachment) string {
 	return "cache " + cmp.Or(string(disk.Caching), "unknown")
 }
 
@@ -48,8 +50,8 @@ func (reportSections) Remark(host check.Host) string {
 // mayBeFaster reports whether a Premium SSD is rated by its size alone.
 func mayBeFaster(host check.Host) bool {
 	return slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool {
-		attachment := disk.Attachment.Value
-		return disk.Kind == stack.DataDisk && attachment.SKU.Type() == stack.PremiumSSD && attachment.Tier == "" && !attachment.Provisioned.Known()
+		attachment := azurevm.Behind(&disk)
+		return disk.Kind == stack.DataDisk && attachment.SKU.Type() == azurevm.PremiumSSD && attachment.Tier == "" && !attachment.Provisioned.Known()
 	})
 }
 
@@ -62,26 +64,26 @@ type storageJSON struct {
 }
 
 type dataDiskJSON struct {
-	LUN              int           `json:"lun"`
-	Name             string        `json:"name,omitempty"`
-	Caching          stack.Caching `json:"caching,omitempty"`
-	SKU              stack.SKU     `json:"sku,omitempty"`
-	Tier             string        `json:"tier,omitempty"`
-	SizeGiB          int64         `json:"size_gib,omitempty"`
-	IOPS             float64       `json:"iops,omitempty"`
-	MBps             float64       `json:"mbps,omitempty"`
-	WriteAccelerator *bool         `json:"write_accelerator,omitempty"`
+	LUN              int             `json:"lun"`
+	Name             string          `json:"name,omitempty"`
+	Caching          azurevm.Caching `json:"caching,omitempty"`
+	SKU              azurevm.SKU     `json:"sku,omitempty"`
+	Tier             string          `json:"tier,omitempty"`
+	SizeGiB          int64           `json:"size_gib,omitempty"`
+	IOPS             float64         `json:"iops,omitempty"`
+	MBps             float64         `json:"mbps,omitempty"`
+	WriteAccelerator *bool           `json:"write_accelerator,omitempty"`
 }
 
 type attachmentJSON struct {
-	Caching stack.Caching `json:"caching,omitempty"`
+	Caching azurevm.Caching `json:"caching,omitempty"`
 }
 
 func (reportSections) HostJSON(host check.Host) (machine, storage any) {
 	vm, out := cmp.Or(host.VM, &stack.VM{}), storageJSON{}
 	if vm.DataDisks.Known {
-		out.DataDisks = view.Each(vm.DataDisks.Value, func(disk stack.Attachment) dataDiskJSON {
-			rating := host.Model.Rate(disk).Value
+		out.DataDisks = view.Each(azurevm.DataDisks(vm), func(disk azurevm.Attachment) dataDiskJSON {
+			rating := host.Model.Rate(disk.Listed()).Value
 			return dataDiskJSON{
 				LUN: disk.LUN, Name: disk.Name, Caching: disk.Caching, SKU: disk.SKU, Tier: rating.Tier,
 				SizeGiB: disk.Size.CeilIn(units.GiB), IOPS: float64(rating.Rate.IOPS),
@@ -89,9 +91,9 @@ func (reportSections) HostJSON(host check.Host) (machine, storage any) {
 			}
 		})
 	}
-	return machineJSON{vm.ResourceGroup}, out
+	return machineJSON{azurevm.Of(vm).ResourceGroup}, out
 }
 
 func (reportSections) DiskJSON(_ check.Host, disk *stack.Disk) (attachment, below any) {
-	return attachmentJSON{disk.Attachment.Value.Caching}, nil
+	return attachmentJSON{azurevm.Behind(disk).Caching}, nil
 }

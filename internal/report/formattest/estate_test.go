@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report"
 )
@@ -78,7 +79,7 @@ var shownName = strings.NewReplacer("\x1b", "?", "\u202e", "?").Replace(hostileN
 func hostile() check.Result {
 	result := estate(4)
 	host := result.Hosts[0]
-	host.Name, host.VM.ResourceGroup, host.Gaps = hostileName, hostileName, []string{hostileName}
+	host.Name, azurevm.Of(host.VM).ResourceGroup, host.Gaps = hostileName, hostileName, []string{hostileName}
 	host.Volume("/sybase/AS1/backups").Mount = hostileName
 	host.Findings[0].Got, host.Findings[0].Where = hostileName, hostileName
 	host.Findings[0].Fix.Steps[0].Say = hostileName

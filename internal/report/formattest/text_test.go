@@ -73,7 +73,7 @@ func TestMachinesOfOneNameStayApart(t *testing.T) {
 	if text := string(written(t, "text", result)); !strings.Contains(text, "on db (copy-rg), db (sap-rg)") {
 		t.Error(text)
 	}
-	result.Hosts[0].VM.ResourceGroup, result.Hosts[1].VM.ResourceGroup = "", ""
+	result.Hosts[0].Identity.Group, result.Hosts[1].Identity.Group = "", ""
 	result.Hosts[0].Name, result.Hosts[1].Name = "x", "X"
 	if labels := check.Labels(result.Hosts); labels[0] != "x #1" || labels[1] != "X #2" {
 		t.Error(labels)

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
 )
@@ -58,7 +59,7 @@ func TestVolumesDeliverTheRatesThatSizeTheLog(t *testing.T) {
 			Rules:    app.Rules,
 			Database: stack.ASE, Layout: app.Layouts[stack.ASE], SID: "AS1", Data: data, Backup: pick(random, 0, data, 2*data), Memory: pick(random, 0, 32*units.GiB),
 			VM: pick(random, "", "", "", "E16s_v5", "E32s_v3"), Places: []plan.Place{{Region: "westeurope", Zone: "1"}},
-			Types: pick(random, nil, nil, planner.AllTypes[:1], planner.AllTypes[2:]),
+			Types: pick(random, nil, nil, []string{string(azurevm.PremiumSSD)}, []string{string(azurevm.UltraDisk)}),
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/platform/azure/whatif"
@@ -31,11 +32,11 @@ func (Advisor) Describe(figures limits.Platform, given explain.Description) (*li
 	if given.Machine != "" && !known {
 		return nil, fmt.Errorf("--vm: the catalog has no size %q; add it with --catalog, or leave it out", given.Machine)
 	}
-	caching, known := stack.ParseCaching(given.Caching)
+	caching, known := azurevm.ParseCaching(given.Caching)
 	if given.Caching != "" && !known {
 		return nil, fmt.Errorf("--caching takes None, ReadOnly or ReadWrite, not %q", given.Caching)
 	}
-	volume := layout.Volume{Disks: []stack.Attachment{{}}, Stripe: given.Stripe}
+	volume := layout.Volume{Disks: []azurevm.Attachment{{}}, Stripe: given.Stripe}
 	var err error
 	if given.Disks != "" {
 		if volume.Disks, err = layout.ParseDisks(given.Disks, catalog.In(figures)); err != nil {
@@ -53,12 +54,12 @@ func (Advisor) Describe(figures limits.Platform, given explain.Description) (*li
 
 // Kind is the disk's tier, or else its type.
 func (Advisor) Kind(m *limits.Model, disk *stack.Disk) string {
-	return cmp.Or(m.Rate(disk.Attachment.Value).Value.Tier, disk.Attachment.Value.SKU.Title())
+	return cmp.Or(m.Rate(disk.Attachment.Value).Value.Tier, azurevm.Behind(disk).SKU.Title())
 }
 
 // Cache names the mode of the host cache.
 func (Advisor) Cache(disk *stack.Disk) string {
-	if mode := disk.Attachment.Value.Caching; mode != "" {
+	if mode := azurevm.Behind(disk).Caching; mode != "" {
 		return "caching " + string(mode)
 	}
 	return ""
@@ -66,23 +67,23 @@ func (Advisor) Cache(disk *stack.Disk) string {
 
 // CachesWrites is true for ReadWrite.
 func (Advisor) CachesWrites(disk *stack.Disk) bool {
-	return disk.Attachment.Value.Caching == stack.CacheReadWrite
+	return azurevm.Behind(disk).Caching == azurevm.CacheReadWrite
 }
 
 // WithCache takes an unknown mode for ReadOnly.
 func (Advisor) WithCache(m *limits.Model, device *stack.Device) (*limits.Model, bool) {
 	if !slices.ContainsFunc(m.Host.DisksUnder(device.DiskNames()), func(d *stack.Disk) bool {
-		return d.Attachment.Known && d.Attachment.Value.Caching == "" && d.Attachment.Value.Cachable()
+		return d.Attachment.Known && azurevm.Behind(d).Caching == "" && azurevm.Behind(d).Cachable()
 	}) {
 		return nil, false
 	}
-	return whatif.Change{Disks: device.DiskNames(), Caching: stack.CacheReadOnly}.Apply(m), true
+	return whatif.Change{Disks: device.DiskNames(), Caching: azurevm.CacheReadOnly}.Apply(m), true
 }
 
 // Baseline gives Premium SSD v2 its free share. A VM cannot see whether more was bought.
 func (Advisor) Baseline(m *limits.Model, device *stack.Device) (*limits.Model, bool) {
 	if slices.ContainsFunc(m.Host.DisksUnder(device.DiskNames()), func(disk *stack.Disk) bool {
-		return disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || disk.Attachment.Value.Provisioned.Known()
+		return azurevm.Behind(disk).SKU.Type() != azurevm.PremiumSSDv2 || azurevm.Behind(disk).Provisioned.Known()
 	}) {
 		return nil, false
 	}

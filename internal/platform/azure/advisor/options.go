@@ -3,7 +3,7 @@ package advisor
 import (
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -20,7 +20,7 @@ func (Advisor) DiskOptions() []explain.DiskOption {
 		ID: PerformancePlus, Title: "performance plus",
 		Test:      "Read creationData.performancePlus with az disk show. A higher performance tier shows there too, as tier.",
 		AtVMLimit: "On-demand bursting or a higher performance tier would let the disks reach that limit too.",
-		Apply: onEachDisk(func(disk *stack.Attachment, tier catalog.Tier) bool {
+		Apply: onEachDisk(func(disk *azurevm.Attachment, tier catalog.Tier) bool {
 			offered := tier.PerformancePlus.Known() && !disk.PerformancePlus && !disk.Provisioned.Known()
 			disk.PerformancePlus = true
 			return offered
@@ -28,7 +28,7 @@ func (Advisor) DiskOptions() []explain.DiskOption {
 	}, {
 		ID: OnDemandBursting, Title: "on-demand bursting", Bursts: true,
 		Test: "Read burstingEnabled with az disk show. On-demand bursting does not run out, but is billed by use.",
-		Apply: onEachDisk(func(disk *stack.Attachment, tier catalog.Tier) bool {
+		Apply: onEachDisk(func(disk *azurevm.Attachment, tier catalog.Tier) bool {
 			disk.Provisioned = tier.Burst
 			return tier.BurstModel == catalog.BurstOnDemand
 		}),
@@ -36,16 +36,17 @@ func (Advisor) DiskOptions() []explain.DiskOption {
 }
 
 // onEachDisk sets an option on copies of the disks. set reports whether the disk's tier offers it.
-func onEachDisk(set func(*stack.Attachment, catalog.Tier) bool) func(*limits.Model, []string) (*limits.Model, bool) {
+func onEachDisk(set func(*azurevm.Attachment, catalog.Tier) bool) func(*limits.Model, []string) (*limits.Model, bool) {
 	return func(m *limits.Model, names []string) (*limits.Model, bool) {
 		with := whatif.Change{}.Apply(m)
 		disks := with.Host.DisksUnder(names)
 		for _, disk := range disks {
-			attachment := &disk.Attachment.Value
+			attachment := azurevm.Behind(disk)
 			// The disk's size decides what is offered, not a performance tier above it.
-			if tier, _ := catalog.Of(m).Tier(string(attachment.SKU), attachment.Size); !set(attachment, tier) {
+			if tier, _ := catalog.Of(m).Tier(string(attachment.SKU), attachment.Size); !set(&attachment, tier) {
 				return nil, false
 			}
+			disk.Attachment.Value = attachment.Listed()
 		}
 		return with, len(disks) > 0
 	}

@@ -8,16 +8,17 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 // Disk is a managed disk as its own resource. It knows no LUN and no cache mode.
 type Disk struct {
-	stack.Attachment
+	azurevm.Attachment
 	// ManagedBy is the ID of the VM that holds it.
 	ManagedBy  string
 	IsOS       bool
-	Generation stack.Fact[stack.Generation]
+	Generation stack.Fact[azurevm.Generation]
 	// Unattached disks have no VM, and a Reserved one's is deallocated.
 	Unattached, Reserved bool
 }
@@ -25,7 +26,7 @@ type Disk struct {
 func readDisk(o object) Disk {
 	creation, state := o.child("creationdata"), strings.ToLower(o.text("diskstate"))
 	disk := Disk{
-		Attachment: stack.Attachment{
+		Attachment: azurevm.Attachment{
 			Name: o.text("name"), ID: o.text("id"), Size: readSize(o), Tier: o.text("tier"),
 			SKU: readSKU(cmp.Or(o.child("sku").text("name"), o.text("sku", "accounttype"))), Provisioned: readProvisioned(o),
 			SectorSize: units.Bytes(creation.number(1<<16, "logicalsectorsize")), Shared: o.number(1e3, "maxshares") > 1,
@@ -40,7 +41,7 @@ func readDisk(o object) Disk {
 
 // NIC is a network interface as its own resource.
 type NIC struct {
-	stack.Interface
+	azurevm.Interface
 	// VM is the ID of the VM that holds it.
 	ID, VM string
 	// Known is false if a query has dropped whether it is accelerated.

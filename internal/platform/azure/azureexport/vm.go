@@ -11,6 +11,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // VM is a virtual machine. What the export leaves out is empty or nil.
@@ -20,10 +21,10 @@ type VM struct {
 	Location, Zone           string
 	NVMe, Deallocated        bool
 	OS                       stack.OSFamily
-	Generation               stack.Fact[stack.Generation]
+	Generation               stack.Fact[azurevm.Generation]
 	Tags                     []stack.Tag
-	OSDisk                   *stack.Attachment
-	DataDisks                []stack.Attachment
+	OSDisk                   *azurevm.Attachment
+	DataDisks                []azurevm.Attachment
 	// NICs are the IDs of its network interfaces.
 	NICs []string
 	// Shallow is true if too low a -Depth has cut off the disks' types and IDs.
@@ -103,56 +104,56 @@ func isDeallocated(o object) bool {
 }
 
 // readGeneration reads a VM or its OS disk. Trusted Launch and confidential VMs are all of generation 2.
-func readGeneration(o object) stack.Fact[stack.Generation] {
+func readGeneration(o object) stack.Fact[azurevm.Generation] {
 	const key = "hypervgeneration"
 	stated := cmp.Or(o.text(key), o.child("instanceview").text(key), o.child("extended").child("instanceview").text(key))
 	switch security := strings.ToLower(o.child("securityprofile").text("securitytype")); {
 	case strings.EqualFold(stated, "V1"):
-		return stack.Seen(stack.Generation1, "Azure's hyperVGeneration")
+		return stack.Seen(azurevm.Generation1, "Azure's hyperVGeneration")
 	case strings.EqualFold(stated, "V2"):
-		return stack.Seen(stack.Generation2, "Azure's hyperVGeneration")
+		return stack.Seen(azurevm.Generation2, "Azure's hyperVGeneration")
 	case security == "trustedlaunch", strings.HasPrefix(security, "confidentialvm"):
-		return stack.Seen(stack.Generation2, "the VM's security type")
+		return stack.Seen(azurevm.Generation2, "the VM's security type")
 	default:
-		return stack.Fact[stack.Generation]{}
+		return stack.Fact[azurevm.Generation]{}
 	}
 }
 
 const maxLUN = 255
 
 func (vm *VM) readDataDisks(disks []object) error {
-	vm.DataDisks = make([]stack.Attachment, 0, len(disks))
+	vm.DataDisks = make([]azurevm.Attachment, 0, len(disks))
 	for _, disk := range disks {
 		attachment := vm.readAttachment(disk)
 		lun, err := strconv.Atoi(disk.text("lun"))
 		switch {
 		case err != nil || lun < 0 || lun > maxLUN:
 			return fmt.Errorf("the data disk %.80q has no lun from 0 to %d", attachment.Name, maxLUN)
-		case slices.ContainsFunc(vm.DataDisks, func(other stack.Attachment) bool { return other.LUN == lun }):
+		case slices.ContainsFunc(vm.DataDisks, func(other azurevm.Attachment) bool { return other.LUN == lun }):
 			return fmt.Errorf("LUN %d is listed twice: if these are the disks of several VMs, keep each VM's id in the query", lun)
 		}
 		attachment.LUN = lun
 		vm.DataDisks = append(vm.DataDisks, attachment)
 	}
-	slices.SortFunc(vm.DataDisks, func(a, b stack.Attachment) int { return a.LUN - b.LUN })
+	slices.SortFunc(vm.DataDisks, func(a, b azurevm.Attachment) int { return a.LUN - b.LUN })
 	return nil
 }
 
 // cachingByNumber follows the .NET enum CachingTypes.
-var cachingByNumber = map[string]stack.Caching{"0": stack.CacheNone, "1": stack.CacheReadOnly, "2": stack.CacheReadWrite}
+var cachingByNumber = map[string]azurevm.Caching{"0": azurevm.CacheNone, "1": azurevm.CacheReadOnly, "2": azurevm.CacheReadWrite}
 
-func (vm *VM) readAttachment(o object) stack.Attachment {
+func (vm *VM) readAttachment(o object) azurevm.Attachment {
 	managed := o.child("manageddisk")
 	vm.Shallow = vm.Shallow || isCutOff(o["manageddisk"])
 	vm.Unmanaged = vm.Unmanaged || o.child("vhd").text("uri") != ""
-	a := stack.Attachment{
+	a := azurevm.Attachment{
 		Name: o.text("name", "diskname", "disk"), ID: managed.text("id"), Size: readSize(o),
 		SKU:       readSKU(cmp.Or(managed.text("storageaccounttype"), o.text("storageaccounttype", "sku", "type"))),
 		Ephemeral: o.child("diffdisksettings").text("option") != "",
 	}
 	a.Name = cmp.Or(a.Name, ParseID(a.ID).Name)
 	caching := o.text("caching", "cache")
-	if a.Caching, _ = stack.ParseCaching(caching); a.Caching == "" {
+	if a.Caching, _ = azurevm.ParseCaching(caching); a.Caching == "" {
 		a.Caching = cachingByNumber[caching]
 	}
 	a.Shared, _ = o.truth("isshareddisk")
@@ -180,16 +181,16 @@ func readProvisioned(o object) units.Rate {
 var skuName = regexp.MustCompile(`(?i)^([a-z0-9]+?)_?([LZ]RS)$`)
 
 // readSKU also takes the spelling PremiumLRS of older PowerShell modules.
-func readSKU(text string) stack.SKU {
+func readSKU(text string) azurevm.SKU {
 	match := skuName.FindStringSubmatch(text)
 	if match == nil {
 		return ""
 	}
-	known := stack.SKU(match[1]).Type()
+	known := azurevm.SKU(match[1]).Type()
 	if known == "" {
-		return stack.SKU(text)
+		return azurevm.SKU(text)
 	}
-	return stack.SKU(strings.TrimSuffix(string(known), "LRS") + strings.ToUpper(match[2]))
+	return azurevm.SKU(strings.TrimSuffix(string(known), "LRS") + strings.ToUpper(match[2]))
 }
 
 // osTypes has the numbers too, which PowerShell writes for the names.

@@ -3,6 +3,7 @@ package azurefix
 import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
@@ -10,7 +11,7 @@ import (
 type SetPerformance struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
 // ShowDisks lists the VM's data disks as Azure knows them.
@@ -24,7 +25,7 @@ type ShowDisks struct {
 type Reattach struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 	// SetAccelerator also gives it the Write Accelerator of Disk.
 	SetAccelerator bool
 	// Released is true if the host has let go of the disk, so that the VM may run.
@@ -35,35 +36,35 @@ type Reattach struct {
 type AddDisk struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
 // Detach takes a disk from the VM, and keeps it.
 type Detach struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
 // Attach gives the VM a disk that exists.
 type Attach struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
 // SetDiskType converts a disk to the SKU of Disk.
 type SetDiskType struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
 // SetOSDiskCaching changes the host cache of the OS disk.
 type SetOSDiskCaching struct {
 	inAzure
 	VM      *stack.VM
-	Caching stack.Caching
+	Caching azurevm.Caching
 }
 
 // AccelerateNetworking switches it on for all the VM's interfaces.

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
@@ -24,8 +25,8 @@ func options(pairs ...string) emit.Command {
 
 // azCommand names the subscription, since the default one may hold a VM of the same name.
 func azCommand(vm *stack.VM, verb string, target emit.Command, pairs ...string) emit.Command {
-	if vm.Subscription != "" {
-		pairs = slices.Concat(pairs, []string{"--subscription", vm.Subscription})
+	if azurevm.Of(vm).Subscription != "" {
+		pairs = slices.Concat(pairs, []string{"--subscription", azurevm.Of(vm).Subscription})
 	}
 	return slices.Concat(emit.Command{"az " + verb}, target, options(pairs...))
 }
@@ -34,7 +35,7 @@ func azVM(a *emit.Inputs, vm *stack.VM, verb string, pairs ...string) emit.Comma
 	return azCommand(vm, "vm "+verb, emit.Command{"-g " + a.Sh(groupOf(vm)), "-n " + a.Sh(nameOf(vm))}, pairs...)
 }
 
-func azDisk(a *emit.Inputs, vm *stack.VM, disk stack.Attachment, verb string, pairs ...string) emit.Command {
+func azDisk(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment, verb string, pairs ...string) emit.Command {
 	return azCommand(vm, "disk "+verb, emit.Command{"-g " + a.Sh(diskGroup(vm, disk)), "-n " + a.Sh(diskName(disk))}, pairs...)
 }
 
@@ -108,7 +109,7 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Command {
 	case ExpectSize:
 		return expect(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), hasLine(fix.Text(guard.VM.Size.Value)), resized)
 	case ExpectDisk:
-		return expect(atLUN(guard.VM, guard.LUN), hasLine(diskName(stack.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
+		return expect(atLUN(guard.VM, guard.LUN), hasLine(diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
 	case ExpectFreeLUN:
 		return expect(atLUN(guard.VM, guard.LUN), `[ -z "$now" ]`, lunTaken(guard.LUN))
 	case ExpectFreeName:
@@ -127,7 +128,7 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Command {
 }
 
 // tierNumber rises with a Premium SSD tier's speed.
-func tierNumber(disk stack.Attachment) string {
+func tierNumber(disk azurevm.Attachment) string {
 	number, _ := strconv.Atoi(strings.TrimPrefix(disk.Tier, "P"))
 	return strconv.Itoa(number)
 }
@@ -147,11 +148,11 @@ func azReattach(a *emit.Inputs, change Reattach) emit.Command {
 }
 
 // setCaching quotes the mode as JSON: az reads a bare None as Python's, and sends no mode at all.
-func setCaching(disk string, mode stack.Caching) string {
+func setCaching(disk string, mode azurevm.Caching) string {
 	return fmt.Sprintf("%s.caching=%q", disk, mode)
 }
 
-func azAttach(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command {
+func azAttach(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	name := diskName(disk)
 	if inOtherGroup(vm, disk) != "" {
 		name = fix.Text(disk.ID)
@@ -163,7 +164,7 @@ func azAttach(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command 
 	return command
 }
 
-func azCreate(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command {
+func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	pairs := []string{"--size-gb", fmt.Sprint(disk.Size.CeilIn(units.GiB)), "--sku", string(disk.SKU)}
 	if vm.Zone != "" {
 		pairs = append(pairs, "--zone", vm.Zone)
@@ -182,15 +183,15 @@ func azCreate(a *emit.Inputs, vm *stack.VM, disk stack.Attachment) emit.Command 
 }
 
 // sectorSize defaults to 512, which every database takes, and not to Azure's 4,096.
-func sectorSize(disk stack.Attachment) string {
+func sectorSize(disk azurevm.Attachment) string {
 	return fmt.Sprint(int64(cmp.Or(disk.SectorSize, units.Sector)))
 }
 
-func wholeIOPS(disk stack.Attachment) string {
+func wholeIOPS(disk azurevm.Attachment) string {
 	return fmt.Sprintf("%.0f", float64(disk.Provisioned.IOPS))
 }
 
-func wholeMBps(disk stack.Attachment) string {
+func wholeMBps(disk azurevm.Attachment) string {
 	return fmt.Sprintf("%.0f", disk.Provisioned.Throughput.In(units.MBps))
 }
 
@@ -201,7 +202,7 @@ func azResize(a *emit.Inputs, resize Resize) []emit.Command {
 	if resize.Controller == "" {
 		return []emit.Command{azVM(a, vm, "resize", "--size", resize.Size)}
 	}
-	osDisk := emit.Command{"-g " + a.Sh(diskGroup(vm, vm.OSDisk.Value)), "-n " + a.Sh(osDiskName(vm))}
+	osDisk := emit.Command{"-g " + a.Sh(diskGroup(vm, azurevm.DiskOf(vm.OSDisk.Value))), "-n " + a.Sh(osDiskName(vm))}
 	return []emit.Command{
 		azCommand(vm, "disk update", osDisk, "--set", "supportedCapabilities.diskControllerTypes="+bothControllers),
 		azVM(a, vm, "update", "--size", resize.Size, "--disk-controller-type", resize.Controller),

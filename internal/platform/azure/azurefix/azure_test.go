@@ -13,13 +13,14 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
 // TestAzureCLIKeepsUnseenSettings has azure-cli's own code apply the printed --set to a VM.
 func TestAzureCLIKeepsUnseenSettings(t *testing.T) {
 	t.Parallel()
-	change := azurefix.Reattach{VM: &stack.VM{Name: "db", ResourceGroup: "rg"}, Disk: stack.Attachment{LUN: 0, Name: "log", Caching: stack.CacheNone}}
+	change := azurefix.Reattach{VM: &stack.VM{Name: "db", Own: &azurevm.Facts{ResourceGroup: "rg"}}, Disk: azurevm.Attachment{LUN: 0, Name: "log", Caching: azurevm.CacheNone}}
 	commands := emit.Of(&fix.Fix{Steps: []fix.Step{fix.Do("Change.", change)}}).Steps[0].CLI
 	script := fmt.Sprintf("az() { '%s' testdata/update_vm.py \"$@\"; }\n%s", azurePython(t), commands[len(commands)-1])
 	const want = `[{"caching": "ReadOnly", "lun": 3}, {"caching": "None", "delete_option": "Delete", "lun": 0, "write_accelerator_enabled": true}]` + "\n"
@@ -30,7 +31,7 @@ func TestAzureCLIKeepsUnseenSettings(t *testing.T) {
 
 func TestScriptsRefuseToRunWithoutUnseenNames(t *testing.T) {
 	t.Parallel()
-	work := []azurefix.DiskWork{{VM: &stack.VM{Name: "db"}, Changes: []azurefix.DiskChange{{Attachment: stack.Attachment{LUN: 2, Size: units.TiB}, Enlarge: true}}}}
+	work := []azurefix.DiskWork{{VM: &stack.VM{Name: "db"}, Changes: []azurefix.DiskChange{{Attachment: azurevm.Attachment{LUN: 2, Size: units.TiB}, Enlarge: true}}}}
 	written := func(name string, write func(io.Writer, string, []azurefix.DiskWork) error) (path, text string) {
 		var script strings.Builder
 		if err := write(&script, "Title", work); err != nil {
@@ -62,15 +63,15 @@ func TestTextBesideAnInputStaysText(t *testing.T) {
 
 func TestGuardsOfAzure(t *testing.T) {
 	t.Parallel()
-	vm := &stack.VM{Name: "db", ResourceGroup: "rg", Location: "westeurope"}
-	v2 := func(iops units.IOPS) stack.Attachment {
-		return stack.Attachment{LUN: 7, Name: "v2", SKU: stack.PremiumSSDv2, Provisioned: units.Rate{IOPS: iops, Throughput: 200 * units.MBps}}
+	vm := &stack.VM{Name: "db", Own: &azurevm.Facts{ResourceGroup: "rg"}, Location: "westeurope"}
+	v2 := func(iops units.IOPS) azurevm.Attachment {
+		return azurevm.Attachment{LUN: 7, Name: "v2", SKU: azurevm.PremiumSSDv2, Provisioned: units.Rate{IOPS: iops, Throughput: 200 * units.MBps}}
 	}
-	tier := func(name string) stack.Attachment {
-		return stack.Attachment{LUN: 6, Name: "tiered", SKU: stack.PremiumSSD, Tier: name}
+	tier := func(name string) azurevm.Attachment {
+		return azurevm.Attachment{LUN: 6, Name: "tiered", SKU: azurevm.PremiumSSD, Tier: name}
 	}
-	fresh := func(lun int, name string) stack.Attachment {
-		return stack.Attachment{LUN: lun, Name: name, SKU: stack.PremiumSSD, Size: units.TiB, Caching: stack.CacheNone}
+	fresh := func(lun int, name string) azurevm.Attachment {
+		return azurevm.Attachment{LUN: lun, Name: name, SKU: azurevm.PremiumSSD, Size: units.TiB, Caching: azurevm.CacheNone}
 	}
 	for _, c := range []struct {
 		action  fix.Action

@@ -3,6 +3,7 @@ package azurefix
 import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // ExpectDeallocated fails unless the VM is off.
@@ -43,10 +44,10 @@ type ExpectFreeName struct {
 type ExpectNoFaster struct {
 	inAzure
 	VM   *stack.VM
-	Disk stack.Attachment
+	Disk azurevm.Attachment
 }
 
-func expectDisk(vm *stack.VM, disk stack.Attachment) ExpectDisk {
+func expectDisk(vm *stack.VM, disk azurevm.Attachment) ExpectDisk {
 	return ExpectDisk{VM: vm, LUN: disk.LUN, Name: disk.Name}
 }
 

@@ -6,10 +6,11 @@ import (
 
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func groupOf(vm *stack.VM) fix.Word {
-	return fix.Known(vm.ResourceGroup, fix.Input{Name: "RESOURCE_GROUP", Means: "the VM's resource group"})
+	return fix.Known(azurevm.Of(vm).ResourceGroup, fix.Input{Name: "RESOURCE_GROUP", Means: "the VM's resource group"})
 }
 
 func nameOf(vm *stack.VM) fix.Word {
@@ -20,7 +21,7 @@ func regionOf(vm *stack.VM) fix.Word {
 	return fix.Known(vm.Location, fix.Input{Name: "REGION", Means: "the VM's region, such as westeurope"})
 }
 
-func diskName(disk stack.Attachment) fix.Word {
+func diskName(disk azurevm.Attachment) fix.Word {
 	return fix.Known(disk.Name, fix.Input{Name: fmt.Sprint("DISK_AT_LUN_", disk.LUN), Means: fmt.Sprint("Azure's name of the disk at LUN ", disk.LUN)})
 }
 
@@ -28,20 +29,20 @@ func osDiskName(vm *stack.VM) fix.Word {
 	return fix.Known(vm.OSDisk.Value.Name, fix.Input{Name: "OS_DISK", Means: "Azure's name of the OS disk"})
 }
 
-func cachingOf(disk stack.Attachment) fix.Word {
+func cachingOf(disk azurevm.Attachment) fix.Word {
 	return fix.Known(string(disk.Caching), fix.Input{Name: "CACHING", Means: "the cache mode that the disk had"})
 }
 
 // inOtherGroup returns the disk's own resource group, or "" if it is the VM's.
-func inOtherGroup(vm *stack.VM, disk stack.Attachment) string {
+func inOtherGroup(vm *stack.VM, disk azurevm.Attachment) string {
 	parts := strings.Split(disk.ID, "/")
-	if len(parts) > 4 && strings.EqualFold(parts[3], "resourceGroups") && !strings.EqualFold(parts[4], vm.ResourceGroup) {
+	if len(parts) > 4 && strings.EqualFold(parts[3], "resourceGroups") && !strings.EqualFold(parts[4], azurevm.Of(vm).ResourceGroup) {
 		return parts[4]
 	}
 	return ""
 }
 
-func diskGroup(vm *stack.VM, disk stack.Attachment) fix.Word {
+func diskGroup(vm *stack.VM, disk azurevm.Attachment) fix.Word {
 	if group := inOtherGroup(vm, disk); group != "" {
 		return fix.Text(group)
 	}

@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
@@ -33,8 +34,8 @@ func powerShell(actions []fix.Action, inputs *emit.Inputs) []emit.Command {
 }
 
 func (s *psScript) run(vm *stack.VM, command ...string) {
-	if s.vm == nil && vm.Subscription != "" {
-		s.commands = append(s.commands, emit.Command{"$null = Set-AzContext", parameter("Subscription", vm.Subscription)})
+	if s.vm == nil && azurevm.Of(vm).Subscription != "" {
+		s.commands = append(s.commands, emit.Command{"$null = Set-AzContext", parameter("Subscription", azurevm.Of(vm).Subscription)})
 	}
 	s.vm, s.commands = vm, append(s.commands, command)
 }
@@ -43,7 +44,7 @@ func (s *psScript) onVM(vm *stack.VM, cmdlet string) {
 	s.run(vm, cmdlet, s.named("ResourceGroupName", groupOf(vm)), s.named("Name", nameOf(vm)))
 }
 
-func (s *psScript) onDisk(vm *stack.VM, disk stack.Attachment, cmdlet string, rest ...string) {
+func (s *psScript) onDisk(vm *stack.VM, disk azurevm.Attachment, cmdlet string, rest ...string) {
 	s.run(vm, append([]string{cmdlet, s.named("ResourceGroupName", diskGroup(vm, disk)), s.named("DiskName", diskName(disk))}, rest...)...)
 }
 
@@ -83,7 +84,7 @@ func (s *psScript) reattach(change Reattach) {
 	s.edit(change.VM, append(command, "-WriteAccelerator:"+accelerator)...)
 }
 
-func (s *psScript) attach(vm *stack.VM, disk stack.Attachment) {
+func (s *psScript) attach(vm *stack.VM, disk azurevm.Attachment) {
 	s.edit(vm, "$vm = Add-AzVMDataDisk -VM $vm", s.named("Name", diskName(disk)), "-CreateOption Attach", "-ManagedDiskId $disk.Id",
 		fmt.Sprint("-Lun ", disk.LUN), s.named("Caching", cachingOf(disk)), fmt.Sprint("-WriteAccelerator:$", disk.WriteAccelerator.Value))
 }
@@ -101,7 +102,7 @@ func (s *psScript) guard(action fix.Action) {
 		refuse("$now -ne "+emit.PowerShellLiteral(a.VM.Size.Value), resized)
 	case ExpectDisk:
 		s.readLUN(a.VM, a.LUN)
-		refuse("$held.Name -ne "+s.inputs.PS(diskName(stack.Attachment{LUN: a.LUN, Name: a.Name})), otherDisk(a.LUN))
+		refuse("$held.Name -ne "+s.inputs.PS(diskName(azurevm.Attachment{LUN: a.LUN, Name: a.Name})), otherDisk(a.LUN))
 	case ExpectFreeLUN:
 		s.readLUN(a.VM, a.LUN)
 		refuse("$held", lunTaken(a.LUN))
@@ -153,7 +154,7 @@ func (s *psScript) add(action fix.Action) {
 		s.run(a.VM, "Get-AzComputeResourceSku", s.named("Location", regionOf(a.VM)), "| Where-Object Name -eq", emit.PowerShellLiteral(a.Size))
 	case Resize:
 		if a.Controller != "" {
-			s.run(a.VM, "$disk = Get-AzDisk", s.named("ResourceGroupName", diskGroup(a.VM, a.VM.OSDisk.Value)), s.named("DiskName", osDiskName(a.VM)))
+			s.run(a.VM, "$disk = Get-AzDisk", s.named("ResourceGroupName", diskGroup(a.VM, azurevm.DiskOf(a.VM.OSDisk.Value))), s.named("DiskName", osDiskName(a.VM)))
 			s.run(a.VM, "$disk.SupportedCapabilities =", "@{DiskControllerTypes = "+emit.PowerShellLiteral(bothControllers)+"}")
 			s.run(a.VM, "$disk | Update-AzDisk")
 			s.edit(a.VM, "$vm.StorageProfile.DiskControllerType =", emit.PowerShellLiteral(a.Controller))
@@ -171,7 +172,7 @@ func (s *psScript) add(action fix.Action) {
 	}
 }
 
-func (s *psScript) diskConfig(vm *stack.VM, disk stack.Attachment) emit.Command {
+func (s *psScript) diskConfig(vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	command := emit.Command{"$config = New-AzDiskConfig", s.named("Location", regionOf(vm)), "-CreateOption Empty",
 		fmt.Sprint("-DiskSizeGB ", disk.Size.CeilIn(units.GiB)), parameter("SkuName", string(disk.SKU))}
 	if vm.Zone != "" {

@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // ConfirmDisks refuses to go on if a LUN holds another disk than the evidence
@@ -17,7 +18,7 @@ import (
 func ConfirmDisks(host *stack.Host, disks []*stack.Disk) fix.Step {
 	step := fix.Do("Read the disks' settings, and confirm that each LUN still holds the disk that this report names.", ShowDisks{VM: host.VM})
 	for _, disk := range disks {
-		step.Do = append(step.Do, expectDisk(host.VM, disk.Attachment.Value))
+		step.Do = append(step.Do, expectDisk(host.VM, azurevm.Behind(disk)))
 	}
 	return step
 }
@@ -61,7 +62,7 @@ func SettingsOf(disks []*stack.Disk) string {
 	var settings []string
 	luns := map[string][]string{}
 	for _, disk := range disks {
-		attachment := disk.Attachment.Value
+		attachment := azurevm.Behind(disk)
 		setting := "caching " + cmp.Or(string(attachment.Caching), "as it was read")
 		if attachment.WriteAccelerator.Value {
 			setting += " with Write Accelerator"
@@ -79,13 +80,13 @@ func SettingsOf(disks []*stack.Disk) string {
 
 // Reattachment is the runbook that gives disks the settings of wanted, which
 // has one attachment for each.
-func Reattachment(host fix.Site, disks []*stack.Disk, wanted []stack.Attachment) *fix.Fix {
+func Reattachment(host fix.Site, disks []*stack.Disk, wanted []azurevm.Attachment) *fix.Fix {
 	back := SettingsOf(disks)
 	before, after, online := fix.Release(host, disks)
 	online = online && !host.VM.Deallocated
 	changes := make([]Reattach, len(disks))
 	for i, disk := range disks {
-		now := disk.Attachment.Value
+		now := azurevm.Behind(disk)
 		changes[i] = Reattach{VM: host.VM, Disk: wanted[i], SetAccelerator: wanted[i].WriteAccelerator.Value != now.WriteAccelerator.Value}
 		if wanted[i].Caching == now.Caching {
 			changes[i].Disk.Caching = ""

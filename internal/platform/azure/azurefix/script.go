@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
@@ -24,7 +25,7 @@ type DiskWork struct {
 
 // NewDisk is a managed disk to be created.
 type NewDisk struct {
-	stack.Attachment
+	azurevm.Attachment
 	// Purpose says in a few words what it will hold.
 	Purpose string
 }
@@ -32,7 +33,7 @@ type NewDisk struct {
 // DiskChange enlarges or speeds up a disk that exists. No script lowers a figure.
 type DiskChange struct {
 	// Attachment is the disk afterwards.
-	stack.Attachment
+	azurevm.Attachment
 	// Enlarge is true if Size is new.
 	Enlarge bool
 	// Detach is true if Azure enlarges the disk only while no VM holds it.
@@ -46,9 +47,9 @@ var scriptFiles embed.FS
 
 var scripts = template.Must(template.New("").Funcs(emit.ScriptFuncs).Funcs(template.FuncMap{
 	"shWord": shellWord, "psWord": func(word fix.Word) string { return new(emit.Inputs).PS(word) },
-	"iops":  func(rate units.Rate) string { return wholeIOPS(stack.Attachment{Provisioned: rate}) },
-	"mbps":  func(rate units.Rate) string { return wholeMBps(stack.Attachment{Provisioned: rate}) },
-	"group": groupOf, "name": nameOf, "region": regionOf, "diskGroup": diskGroup, "diskName": diskName, "sector": sectorSize,
+	"iops":  func(rate units.Rate) string { return wholeIOPS(azurevm.Attachment{Provisioned: rate}) },
+	"mbps":  func(rate units.Rate) string { return wholeMBps(azurevm.Attachment{Provisioned: rate}) },
+	"azure": azurevm.Of, "group": groupOf, "name": nameOf, "region": regionOf, "diskGroup": diskGroup, "diskName": diskName, "sector": sectorSize,
 }).ParseFS(scriptFiles, "*.tmpl"))
 
 func shellWord(word fix.Word) string {
@@ -95,7 +96,7 @@ func newAzureScript(title string, work []DiskWork) azureScript {
 // AddsUltra reports whether the VM must have Ultra Disk support switched on.
 func (w DiskWork) AddsUltra() bool {
 	for _, disk := range w.New {
-		if disk.SKU.Type() == stack.UltraDisk {
+		if disk.SKU.Type() == azurevm.UltraDisk {
 			return true
 		}
 	}

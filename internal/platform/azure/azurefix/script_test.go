@@ -18,6 +18,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // awkwardName would run a command or end a string, if any script let it.
@@ -25,22 +26,22 @@ const awkwardName = "it's $(touch ran) `x` ${y} \"z\""
 
 // allWork calls for every function of the Azure scripts.
 func allWork() []azurefix.DiskWork {
-	disk := func(name string, lun int, sku stack.SKU, gib units.Bytes) stack.Attachment {
-		return stack.Attachment{Name: name, LUN: lun, SKU: sku, Size: gib * units.GiB, Caching: stack.CacheNone}
+	disk := func(name string, lun int, sku azurevm.SKU, gib units.Bytes) azurevm.Attachment {
+		return azurevm.Attachment{Name: name, LUN: lun, SKU: sku, Size: gib * units.GiB, Caching: azurevm.CacheNone}
 	}
 	rate := func(iops units.IOPS, mbps units.Throughput) units.Rate {
 		return units.Rate{IOPS: iops, Throughput: mbps * units.MBps}
 	}
-	plus, ultra, tiered := disk(awkwardName, 0, stack.PremiumSSD, 1024), disk("ultra", 1, stack.UltraDisk, 64), disk("tiered", 6, stack.PremiumSSD, 1024)
-	plus.PerformancePlus, plus.Caching, plus.WriteAccelerator.Value = true, stack.CacheReadOnly, true
+	plus, ultra, tiered := disk(awkwardName, 0, azurevm.PremiumSSD, 1024), disk("ultra", 1, azurevm.UltraDisk, 64), disk("tiered", 6, azurevm.PremiumSSD, 1024)
+	plus.PerformancePlus, plus.Caching, plus.WriteAccelerator.Value = true, azurevm.CacheReadOnly, true
 	ultra.Provisioned, tiered.Tier = rate(2000, 250), "P40"
 	return []azurefix.DiskWork{{
-		VM:  &stack.VM{Name: "db", ResourceGroup: "rg (1)", Subscription: "sub", Location: "westeurope", Zone: "2", Size: stack.Seen("Standard_M64s", "")},
+		VM:  &stack.VM{Name: "db", Own: &azurevm.Facts{ResourceGroup: "rg (1)", Subscription: "sub"}, Location: "westeurope", Zone: "2", Size: stack.Seen("Standard_M64s", "")},
 		New: []azurefix.NewDisk{{Attachment: plus, Purpose: "data\nexit 3"}, {Attachment: ultra, Purpose: "log"}},
 		Changes: []azurefix.DiskChange{
-			{Attachment: disk("big", 5, stack.PremiumSSD, 8192), Enlarge: true, Detach: true},
+			{Attachment: disk("big", 5, azurevm.PremiumSSD, 8192), Enlarge: true, Detach: true},
 			{Attachment: tiered, Rate: rate(7500, 250)},
-			{Attachment: disk("v2", 7, stack.PremiumSSDv2, 200), Enlarge: true, Rate: rate(5000, 200)},
+			{Attachment: disk("v2", 7, azurevm.PremiumSSDv2, 200), Enlarge: true, Rate: rate(5000, 200)},
 		},
 	}}
 }

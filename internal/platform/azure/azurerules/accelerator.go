@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -38,10 +39,10 @@ var writeAccelerator = rules.Rule{
 var onOff = map[bool]string{true: "on", false: "off"}
 
 func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, applies bool) {
-	attachment, roles := disk.Attachment.Value, a.RolesOn(disk)
+	attachment, roles := azurevm.Behind(disk), a.RolesOn(disk)
 	on := attachment.WriteAccelerator.Value
 	finding = rules.Finding{Status: rules.Pass, Got: onOff[on], Want: "on", Seen: disk.Attachment.Origin}
-	anyOn := slices.ContainsFunc(a.Peers(disk), func(peer *stack.Disk) bool { return peer.Attachment.Value.WriteAccelerator.Value })
+	anyOn := slices.ContainsFunc(a.Peers(disk), func(peer *stack.Disk) bool { return azurevm.Behind(peer).WriteAccelerator.Value })
 	wanted := slices.ContainsFunc(roles, wantsAccelerator)
 	switch {
 	case !wanted && !anyOn:
@@ -50,7 +51,7 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 		return rules.NotSeen(disk.Attachment.Origin), true
 	case attachment.SKU.Provisioned():
 		finding.Want = "off: " + attachment.SKU.Title() + " needs none"
-	case attachment.SKU.Type() != stack.PremiumSSD:
+	case attachment.SKU.Type() != azurevm.PremiumSSD:
 		return finding, false
 	case !attachment.WriteAccelerator.Known:
 		return rules.NotSeen(attachment.WriteAccelerator.Origin), true
@@ -89,7 +90,7 @@ func acceleratorObstacle(a *rules.Audit, disk *stack.Disk) string {
 	}
 	peers, needed := a.Peers(disk), 0
 	for i := range a.Host.Disks {
-		if other := &a.Host.Disks[i]; other.Attachment.Value.WriteAccelerator.Value || slices.Contains(peers, other) {
+		if other := &a.Host.Disks[i]; azurevm.Behind(other).WriteAccelerator.Value || slices.Contains(peers, other) {
 			needed++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -44,8 +45,8 @@ var diskCaching = rules.Rule{
 	},
 }
 
-func (c cacheAdvice) on(mode stack.Caching) rules.Status {
-	return cmp.Or(map[stack.Caching]rules.Status{stack.CacheNone: c.none, stack.CacheReadOnly: c.readOnly, stack.CacheReadWrite: c.readWrite}[mode], rules.Pass)
+func (c cacheAdvice) on(mode azurevm.Caching) rules.Status {
+	return cmp.Or(map[azurevm.Caching]rules.Status{azurevm.CacheNone: c.none, azurevm.CacheReadOnly: c.readOnly, azurevm.CacheReadWrite: c.readWrite}[mode], rules.Pass)
 }
 
 // cacheAdviceFor puts the deciding role first. A disk whose role no path shows counts as data.
@@ -69,7 +70,7 @@ func cacheAdviceFor(a *rules.Audit, roles []stack.Role) []cacheAdvice {
 }
 
 func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
-	attachment, roles := disk.Attachment.Value, a.RolesOn(disk)
+	attachment, roles := azurevm.Behind(disk), a.RolesOn(disk)
 	switch {
 	case !disk.Attachment.Known:
 		return rules.NotSeen(disk.Attachment.Origin)
@@ -78,8 +79,8 @@ func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
 	}
 	advice := cacheAdviceFor(a, roles)
 	finding := rules.Finding{Status: rules.Pass, Got: string(attachment.Caching), Want: string(advice[0].want), Seen: disk.Attachment.Origin}
-	if (!attachment.Cachable() || attachment.Shared) && attachment.Caching == stack.CacheNone {
-		finding.Want = string(stack.CacheNone)
+	if (!attachment.Cachable() || attachment.Shared) && attachment.Caching == azurevm.CacheNone {
+		finding.Want = string(azurevm.CacheNone)
 		return finding
 	}
 	if attachment.Caching != advice[0].want {
@@ -107,22 +108,22 @@ func reattach(a *rules.Audit, disk *stack.Disk) *fix.Fix {
 
 func reattachAll(a *rules.Audit, peers []*stack.Disk) *fix.Fix {
 	var disks []*stack.Disk
-	var wanted []stack.Attachment
+	var wanted []azurevm.Attachment
 	for _, peer := range peers {
-		attachment := peer.Attachment.Value
+		attachment := azurevm.Behind(peer)
 		if caching := judgeCaching(a, peer); caching.Status == rules.Fail || caching.Status == rules.Warn {
 			attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
 		}
 		if on, change := wantedAccelerator(a, peer); change {
 			attachment.WriteAccelerator.Value = on
 		}
-		if attachment != peer.Attachment.Value {
+		if attachment != azurevm.Behind(peer) {
 			disks, wanted = append(disks, peer), append(wanted, attachment)
 		}
 	}
 	after := whatif.Change{}.Apply(a.Model)
 	for i, disk := range disks {
-		after.Host.Disk(disk.Name).Attachment.Value = wanted[i]
+		after.Host.Disk(disk.Name).Attachment.Value = wanted[i].Listed()
 	}
 	runbook := azurefix.Reattachment(a.Site(), disks, wanted)
 	runbook.Notes = []string{limits.Downside(limits.Lowered(a.Model, after))}
@@ -132,10 +133,10 @@ func reattachAll(a *rules.Audit, peers []*stack.Disk) *fix.Fix {
 // AlignCaches gives the disks of one stripe the same cache mode.
 func (managedDisks) AlignCaches(a *rules.Audit, disks []*stack.Disk) *fix.Fix {
 	mode := cacheAdviceFor(a, a.RolesOn(disks[0]))[0].want
-	if slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return !disk.Attachment.Value.Cachable() }) {
-		mode = stack.CacheNone
+	if slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return !azurevm.Behind(disk).Cachable() }) {
+		mode = azurevm.CacheNone
 	}
-	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return disk.Attachment.Value.Caching == mode })
+	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return azurevm.Behind(disk).Caching == mode })
 	change := whatif.Change{Disks: rules.DiskNames(odd), Caching: mode}
 	runbook := runbookFor(a, change)
 	runbook.Notes = []string{limits.Downside(whatif.Try(a.Model, change).Lowered)}
@@ -150,16 +151,16 @@ var osDiskCaching = rules.Rule{
 	Sources:  []rules.Source{rules.CachingGuide},
 	Check: func(a *rules.Audit) {
 		vm := a.Host.VM
-		disk := vm.OSDisk.Value
+		disk := azurevm.DiskOf(vm.OSDisk.Value)
 		if !vm.OSDisk.Known || disk.Caching == "" {
 			a.OnHost(nil, rules.NotSeen(cmp.Or(disk.Conflict, vm.OSDisk.Origin)))
 			return
 		}
-		finding := rules.Finding{Status: rules.Pass, Got: string(disk.Caching), Want: string(stack.CacheReadWrite), Seen: vm.OSDisk.Origin}
-		if disk.Caching != stack.CacheReadWrite && !disk.Ephemeral && disk.Cachable() {
+		finding := rules.Finding{Status: rules.Pass, Got: string(disk.Caching), Want: string(azurevm.CacheReadWrite), Seen: vm.OSDisk.Origin}
+		if disk.Caching != azurevm.CacheReadWrite && !disk.Ephemeral && disk.Cachable() {
 			finding.Status = rules.Warn
 			finding.Fix = azurefix.WithVMStopped(a.Site(), nil,
-				fix.Do("Change the setting.", azurefix.SetOSDiskCaching{VM: vm, Caching: stack.CacheReadWrite}),
+				fix.Do("Change the setting.", azurefix.SetOSDiskCaching{VM: vm, Caching: azurevm.CacheReadWrite}),
 				"caching "+string(disk.Caching))
 			finding.Fix.Notes = []string{"The OS disk then counts against the VM's cached limit, with every other cached disk."}
 			if slices.ContainsFunc(a.Host.DatabaseVolumes(stack.Data, stack.Log), func(v *stack.Volume) bool { return a.Host.Lies(v, stack.OSDisk) }) {

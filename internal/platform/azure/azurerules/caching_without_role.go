@@ -6,6 +6,7 @@ import (
 
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // noDatabaseFiles matches the names of disks and mounts that are known to hold something else.
@@ -13,11 +14,11 @@ var noDatabaseFiles = regexp.MustCompile(`(?i)usr[/_-]?sap|sapmnt|swap|pagefile`
 
 // judgeCachingWithoutRole warns of a write cache on a disk that has no role, and may yet hold a database's files.
 func judgeCachingWithoutRole(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, risky bool) {
-	attachment := disk.Attachment.Value
-	if disk.Kind != stack.DataDisk || attachment.Caching != stack.CacheReadWrite || !mayHoldDatabase(a, disk) {
+	attachment := azurevm.Behind(disk)
+	if disk.Kind != stack.DataDisk || attachment.Caching != azurevm.CacheReadWrite || !mayHoldDatabase(a, disk) {
 		return rules.Finding{}, false
 	}
-	finding = rules.Finding{Status: rules.Warn, Got: string(attachment.Caching), Want: string(stack.CacheNone), Seen: disk.Attachment.Origin}
+	finding = rules.Finding{Status: rules.Warn, Got: string(attachment.Caching), Want: string(azurevm.CacheNone), Seen: disk.Attachment.Origin}
 	switch sign := databaseSign(a); {
 	case sign != "":
 		finding.Details = []string{"The disk's role is unknown, but the VM is likely a database host, by " + sign + ". None is safe under data and log alike."}

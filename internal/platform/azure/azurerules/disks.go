@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -29,12 +30,12 @@ func databaseDisks(a *rules.Audit) []*stack.Disk {
 type managedDisks struct{}
 
 func (managedDisks) Kind(a *rules.Audit, disk *stack.Disk, stripe []*stack.Disk) stack.Fact[string] {
-	attachment := disk.Attachment.Value
+	attachment := azurevm.Behind(disk)
 	if !disk.Attachment.Known {
 		return stack.Missing[string](disk.Attachment.Origin)
 	}
-	rating := a.Model.Rate(attachment)
-	otherType := func(other *stack.Disk) bool { return other.Attachment.Value.SKU != attachment.SKU }
+	rating := a.Model.Rate(attachment.Listed())
+	otherType := func(other *stack.Disk) bool { return azurevm.Behind(other).SKU != attachment.SKU }
 	if !rating.Known && (attachment.SKU == "" || !slices.ContainsFunc(stripe, otherType)) {
 		return stack.Missing[string](rating.Origin)
 	}
@@ -46,21 +47,23 @@ func (managedDisks) Kind(a *rules.Audit, disk *stack.Disk, stripe []*stack.Disk)
 }
 
 func (managedDisks) Cache(disk *stack.Disk) (string, bool) {
-	mode := disk.Attachment.Value.Caching
-	return string(mode), mode == stack.CacheReadWrite
+	mode := azurevm.Behind(disk).Caching
+	return string(mode), mode == azurevm.CacheReadWrite
 }
 
-func (managedDisks) FastAlone(disk *stack.Disk) bool { return disk.Attachment.Value.SKU.Provisioned() }
+func (managedDisks) FastAlone(disk *stack.Disk) bool {
+	return azurevm.Behind(disk).SKU.Provisioned()
+}
 
 func (managedDisks) WantedSector(role stack.Role, disk *stack.Disk) units.Bytes {
-	if disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 {
+	if azurevm.Behind(disk).SKU.Type() != azurevm.PremiumSSDv2 {
 		return 0
 	}
 	return guidanceFor[role.Database()].v2Sector
 }
 
 func (managedDisks) Detach(a *rules.Audit, disk *stack.Disk, prepare []fix.Step) (*fix.Fix, units.Money) {
-	vm, attachment := a.Host.VM, disk.Attachment.Value
+	vm, attachment := a.Host.VM, azurevm.Behind(disk)
 	price, priced := whatif.DiskPrice(a.Model, attachment)
 	if !priced {
 		price = units.Money{}

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -33,7 +34,7 @@ var diskType = rules.Rule{
 }
 
 func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
-	sku, roles := disk.Attachment.Value.SKU, a.RolesOn(disk)
+	sku, roles := azurevm.Behind(disk).SKU, a.RolesOn(disk)
 	if !disk.Attachment.Known {
 		return rules.NotSeen(disk.Attachment.Origin)
 	}
@@ -42,12 +43,12 @@ func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
 	strict := slices.ContainsFunc(roles, func(role stack.Role) bool { return guidanceFor[role.Database()].noStandardSSD })
 	switch {
 	case sku.Type() == "":
-		return rules.NotSeen(cmp.Or(disk.Attachment.Value.Conflict, "Azure gives no disk type that sapwood knows"))
+		return rules.NotSeen(cmp.Or(azurevm.Behind(disk).Conflict, "Azure gives no disk type that sapwood knows"))
 	case onlyBackups:
 		finding.Want = "any type, for backups"
-	case sku.Type() == stack.StandardSSD && !strict && !a.Host.Production:
+	case sku.Type() == azurevm.StandardSSD && !strict && !a.Host.Production:
 		finding.Status, finding.Details = rules.Info, []string{"This is allowed outside production only."}
-	case sku.Type() == stack.StandardSSD || sku.Type() == stack.StandardHDD:
+	case sku.Type() == azurevm.StandardSSD || sku.Type() == azurevm.StandardHDD:
 		finding.Status = rules.Fail
 	}
 	return finding
@@ -57,14 +58,14 @@ func convertToPremium(a *rules.Audit, disk *stack.Disk) *fix.Fix {
 	disks := slices.DeleteFunc(a.Peers(disk), func(peer *stack.Disk) bool { return judgeType(a, peer).Status != rules.Fail })
 	change := fix.Do("Convert the disks.")
 	var back []string
-	var premium stack.SKU
+	var premium azurevm.SKU
 	for _, disk := range disks {
-		converted := disk.Attachment.Value
+		converted := azurevm.Behind(disk)
 		_, redundancy, _ := strings.Cut(string(converted.SKU), "_")
-		premium = stack.SKU("Premium_" + strings.ToUpper(redundancy))
+		premium = azurevm.SKU("Premium_" + strings.ToUpper(redundancy))
 		converted.SKU = premium
 		change.Do = append(change.Do, azurefix.SetDiskType{VM: a.Host.VM, Disk: converted})
-		back = append(back, string(disk.Attachment.Value.SKU)+" for "+disk.Label())
+		back = append(back, string(azurevm.Behind(disk).SKU)+" for "+disk.Label())
 	}
 	runbook := azurefix.WithVMStopped(a.Site(), []fix.Step{azurefix.ConfirmDisks(a.Host, disks)}, change, prose.List(back))
 	outcome := whatif.Try(a.Model, whatif.Change{Disks: rules.DiskNames(disks), SKU: premium})

@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -31,8 +32,8 @@ type guidance struct {
 var guidanceFor = map[stack.Database]guidance{
 	stack.ASE: {
 		caches: map[stack.Use]cacheAdvice{
-			stack.Data: {want: stack.CacheReadOnly, none: rules.Warn, readWrite: rules.Fail, noneOnMv3: true},
-			stack.Home: {want: stack.CacheReadOnly, none: rules.Info},
+			stack.Data: {want: azurevm.CacheReadOnly, none: rules.Warn, readWrite: rules.Fail, noneOnMv3: true},
+			stack.Home: {want: azurevm.CacheReadOnly, none: rules.Info},
 		},
 		distributions: []string{"sles", "rhel"},
 	},
@@ -42,29 +43,29 @@ var guidanceFor = map[stack.Database]guidance{
 		noStandardSSD: true, acceleratedLog: true, v2Sector: 4 * units.KiB, noSchedulerOnSLES: true, rates: hanaRates,
 	},
 	stack.Oracle: {
-		caches:        map[stack.Use]cacheAdvice{stack.Data: {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail}},
+		caches:        map[stack.Use]cacheAdvice{stack.Data: {want: azurevm.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail}},
 		distributions: []string{"ol"},
 	},
 }
 
 // cacheAdvice is the wanted mode for a role, and the verdict on each mode that does not pass.
 type cacheAdvice struct {
-	want                      stack.Caching
+	want                      azurevm.Caching
 	none, readOnly, readWrite rules.Status
 	// noneOnMv3 lets None pass on M v3 sizes, where it can be faster.
 	noneOnMv3 bool
 }
 
 var defaultCaches = map[stack.Use]cacheAdvice{
-	stack.Log:     {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
-	stack.Queue:   {want: stack.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
-	stack.Data:    {want: stack.CacheNone, readWrite: rules.Fail},
-	stack.System:  {want: stack.CacheReadOnly, none: rules.Info, readWrite: rules.Fail},
-	stack.Archive: {want: stack.CacheNone, readOnly: rules.Info, readWrite: rules.Fail},
-	stack.Shared:  {want: stack.CacheReadOnly, none: rules.Warn, readWrite: rules.Warn},
-	stack.Temp:    {want: stack.CacheReadOnly, readWrite: rules.Warn},
-	stack.Backup:  {want: stack.CacheNone, readWrite: rules.Warn},
-	stack.Home:    {want: stack.CacheReadOnly},
+	stack.Log:     {want: azurevm.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
+	stack.Queue:   {want: azurevm.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
+	stack.Data:    {want: azurevm.CacheNone, readWrite: rules.Fail},
+	stack.System:  {want: azurevm.CacheReadOnly, none: rules.Info, readWrite: rules.Fail},
+	stack.Archive: {want: azurevm.CacheNone, readOnly: rules.Info, readWrite: rules.Fail},
+	stack.Shared:  {want: azurevm.CacheReadOnly, none: rules.Warn, readWrite: rules.Warn},
+	stack.Temp:    {want: azurevm.CacheReadOnly, readWrite: rules.Warn},
+	stack.Backup:  {want: azurevm.CacheNone, readWrite: rules.Warn},
+	stack.Home:    {want: azurevm.CacheReadOnly},
 }
 
 // cachePrecedence says which use decides on a disk with several.
@@ -75,8 +76,8 @@ func cacheAdviceOf(role stack.Role) cacheAdvice {
 }
 
 // WantedCaching is the cache mode for a disk that holds one role and can be cached.
-func WantedCaching(role stack.Role) stack.Caching {
-	return cmp.Or(cacheAdviceOf(role).want, stack.CacheNone)
+func WantedCaching(role stack.Role) azurevm.Caching {
+	return cmp.Or(cacheAdviceOf(role).want, azurevm.CacheNone)
 }
 
 func wantsAccelerator(role stack.Role) bool {

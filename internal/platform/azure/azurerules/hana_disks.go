@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -33,12 +34,12 @@ var hanaDiskType = rules.Rule{
 			return
 		}
 		for _, volume := range hanaOnAzureDisks(a) {
-			finding := rules.Finding{Status: rules.Pass, Got: string(stack.PremiumSSDv2), Want: string(stack.PremiumSSDv2), Seen: "Azure's list of disks"}
+			finding := rules.Finding{Status: rules.Pass, Got: string(azurevm.PremiumSSDv2), Want: string(azurevm.PremiumSSDv2), Seen: "Azure's list of disks"}
 			for _, disk := range a.Host.DisksOf(volume) {
-				if sku := disk.Attachment.Value.SKU; sku.Type() == "" && finding.Status == rules.Pass {
+				if sku := azurevm.Behind(disk).SKU; sku.Type() == "" && finding.Status == rules.Pass {
 					finding = rules.NotSeen("the type of " + disk.Label() + " was not seen")
-				} else if sku.Type() != "" && sku.Type() != stack.PremiumSSDv2 {
-					finding = rules.Finding{Status: rules.Warn, Got: string(sku), Want: string(stack.PremiumSSDv2), Seen: disk.Attachment.Origin,
+				} else if sku.Type() != "" && sku.Type() != azurevm.PremiumSSDv2 {
+					finding = rules.Finding{Status: rules.Warn, Got: string(sku), Want: string(azurevm.PremiumSSDv2), Seen: disk.Attachment.Origin,
 						Fix: rules.Advice(`Build the volume anew on Premium SSD v2: "sapwood plan --db hana --disk-types v2" sizes it.`)}
 				}
 			}
@@ -68,9 +69,9 @@ var hanaPerformance = rules.Rule{
 
 // hanaNeedOf is the highest rate that any of a volume's roles needs on any of its disks.
 func hanaNeedOf(a *rules.Audit, volume *stack.Volume) (least units.Rate) {
-	skus := []stack.SKU{stack.PremiumSSD}
+	skus := []azurevm.SKU{azurevm.PremiumSSD}
 	for _, disk := range a.Host.DisksOf(volume) {
-		skus = append(skus, disk.Attachment.Value.SKU)
+		skus = append(skus, azurevm.Behind(disk).SKU)
 	}
 	for _, role := range volume.Roles() {
 		for _, sku := range skus {
@@ -132,12 +133,12 @@ func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
 // speedUp finds the cheapest online change that gets a volume to a rate.
 func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) *fix.Fix {
 	changes := whatif.FasterDisks(a.Model, volume.Device)
-	if disks := a.Host.DisksOf(volume); len(disks) > 0 && disks[0].Attachment.Value.Provisioned.Known() && disks[0].Attachment.Value.SKU.Provisioned() {
-		now, width := disks[0].Attachment.Value.Provisioned, float64(len(disks))
+	if disks := a.Host.DisksOf(volume); len(disks) > 0 && azurevm.Behind(disks[0]).Provisioned.Known() && azurevm.Behind(disks[0]).SKU.Provisioned() {
+		now, width := azurevm.Behind(disks[0]).Provisioned, float64(len(disks))
 		each := units.Rate{Throughput: max(now.Throughput, units.Throughput(math.Ceil(least.Throughput.In(units.MBps)/width))*units.MBps)}
 		// Azure gives a quarter of a MB/s for each IOPS at most.
 		each.IOPS = max(now.IOPS, units.IOPS(math.Ceil(float64(least.IOPS)/width)), units.IOPS(4*each.Throughput.In(units.MBps)))
-		if changes = nil; rules.Reaches(whatif.MostProvisioned(disks[0].Attachment.Value.SKU, disks[0].Attachment.Value.Size), each) {
+		if changes = nil; rules.Reaches(whatif.MostProvisioned(azurevm.Behind(disks[0]).SKU, disks[0].Attachment.Value.Size), each) {
 			changes = []whatif.Change{{Disks: rules.DiskNames(disks), Provisioned: each}}
 		}
 	}
@@ -145,7 +146,7 @@ func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) *fix.Fix {
 		if outcome := whatif.Try(a.Model, change); rules.Reaches(outcome.After.Ceiling(volume.Device).Rate, least) {
 			step := fix.Do("Make the change. A Premium SSD's tier can be lowered again after 12 hours.")
 			for _, disk := range outcome.After.Host.DisksUnder(change.Disks) {
-				step.Do = append(step.Do, azurefix.SetPerformance{VM: a.Host.VM, Disk: disk.Attachment.Value})
+				step.Do = append(step.Do, azurefix.SetPerformance{VM: a.Host.VM, Disk: azurevm.Behind(disk)})
 			}
 			note := fmt.Sprintf("The cheapest way: %s; %s. %s", change, limits.PriceText(outcome.PerMonth), limits.Downside(outcome.Lowered))
 			return &fix.Fix{Notes: []string{note}, Steps: []fix.Step{step}}

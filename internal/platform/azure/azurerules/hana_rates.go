@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -76,12 +77,12 @@ func HANARecommended(role stack.Role, size catalog.VMSize) units.Rate {
 
 // HANALeastOn is the least that hana-performance accepts on a size and disk
 // type: the recommended rate, unless a layout of Microsoft's own has less.
-func HANALeastOn(role stack.Role, size catalog.VMSize, sku stack.SKU) units.Rate {
+func HANALeastOn(role stack.Role, size catalog.VMSize, sku azurevm.SKU) units.Rate {
 	rate := HANARecommended(role, size)
 	switch {
 	case !sku.Provisioned():
 		return units.Rate{Throughput: min(rate.Throughput, ratesFor(role, size).premium*units.MBps)}
-	case sku.Type() == stack.UltraDisk && role == "hana-log" && size.Memory < units.TiB:
+	case sku.Type() == azurevm.UltraDisk && role == "hana-log" && size.Memory < units.TiB:
 		return smallUltraLog
 	}
 	return rate

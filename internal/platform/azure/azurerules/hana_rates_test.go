@@ -6,7 +6,7 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestMicrosoftsHANALayoutsDoNotWarn(t *testing.T) {
@@ -33,8 +33,8 @@ func TestMicrosoftsHANALayoutsDoNotWarn(t *testing.T) {
 		expect(ruletest.OnHANALog)
 		// Microsoft allows a read cache under the data.
 		for _, disk := range f.DisksOf(f.Volume("/hana/data")) {
-			if disk.Attachment.Value.Cachable() {
-				disk.Attachment.Value.Caching = stack.CacheReadOnly
+			if azurevm.Behind(disk).Cachable() {
+				azurevm.Edit(&disk.Attachment.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheReadOnly })
 			}
 		}
 		expect(ruletest.OnHANAData)

@@ -5,6 +5,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -18,7 +19,7 @@ var acceleratedNetworking = rules.Rule{
 	Sources: []rules.Source{rules.DatabaseGuide, networkGuide, rules.SAPNote("2015553")},
 	Check: func(a *rules.Audit) {
 		vm := a.Host.VM
-		interfaces := vm.AcceleratedNetworking
+		interfaces := azurevm.Of(vm).AcceleratedNetworking
 		if !interfaces.Known || len(interfaces.Value) == 0 {
 			a.OnHost(nil, rules.NotSeen(interfaces.Origin))
 			return

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 const leastNVMeTimeoutMS = 240_000
@@ -53,7 +54,7 @@ var nvmeReadiness = rules.Rule{
 			return
 		}
 		var obstacles []string
-		if stack.Is(a.Host.Generation(), stack.Generation1) {
+		if stack.Is(azurevm.GenerationOf(a.Host), azurevm.Generation1) {
 			obstacles = append(obstacles, "a generation 1 VM")
 		}
 		if slices.ContainsFunc(a.Host.Volumes, func(volume stack.Volume) bool { return volume.Device.Layer(stack.Crypt) != nil }) {

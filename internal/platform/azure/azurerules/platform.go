@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // Platform is Azure for the rules.
 var Platform = rules.Platform{
-	Hosts: onAzure,
-	Rules: rules.Only(onAzure, slices.Concat(
+	Hosts: azurevm.Is,
+	Rules: rules.Only(azurevm.Is, slices.Concat(
 		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, hanaDiskType, hanaPerformance},
 		rules.WithMounts(tempDisk), rules.WithTuning(osSupport, nvmeTimeout, nvmeReadiness, periodicTrim))...),
 	Adjust:      adjustNeed,
@@ -21,9 +21,6 @@ var Platform = rules.Platform{
 	FragileLink: fragileLink,
 	JudgeShare:  judgeShare,
 }
-
-// onAzure includes a host that may be a VM, and whose metadata service was silent.
-func onAzure(host *stack.Host) bool { return host.VM != nil }
 
 var (
 	storageGuide     = rules.Microsoft("storage types for SAP", "sap/workloads/planning-guide-storage")

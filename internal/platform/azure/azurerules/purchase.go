@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -19,7 +20,7 @@ type diskNeed struct {
 	width int
 	size  units.Bytes
 	rate  units.Rate
-	sku   stack.SKU
+	sku   azurevm.SKU
 }
 
 const (
@@ -36,34 +37,34 @@ func (managedDisks) Buy(a *rules.Audit, order rules.Order, to *fix.NewVolume) []
 
 func needOf(a *rules.Audit, order rules.Order) diskNeed {
 	from, role, partitions := order.From, order.Role, order.Partitions
-	n := diskNeed{width: order.Width, sku: stack.PremiumSSD, size: from.Usage.Value.Used + from.Usage.Value.Used/4}
+	n := diskNeed{width: order.Width, sku: azurevm.PremiumSSD, size: from.Usage.Value.Used + from.Usage.Value.Used/4}
 	if role.Use() == stack.Log {
 		n.size = usualLog
 	}
 	if order.Whole {
 		n.size, n.rate = from.Device.Size, a.Model.DisksOnly().Ceiling(from.Device).Rate
 		disks := a.Host.DisksOf(from)
-		if len(disks) > 0 && disks[0].Attachment.Value.SKU.Provisioned() {
-			n.sku = disks[0].Attachment.Value.SKU.Type()
+		if len(disks) > 0 && azurevm.Behind(disks[0]).SKU.Provisioned() {
+			n.sku = azurevm.Behind(disks[0]).SKU.Type()
 		}
 	}
 	size := catalog.Of(a.Model).Size.Value
-	if wantsAccelerator(role) && n.sku == stack.PremiumSSD && size.WriteAccelerator != catalog.SupportYes {
-		n.sku, n.width = stack.PremiumSSDv2, 1
+	if wantsAccelerator(role) && n.sku == azurevm.PremiumSSD && size.WriteAccelerator != catalog.SupportYes {
+		n.sku, n.width = azurevm.PremiumSSDv2, 1
 	}
 	least := rules.ShareOf(HANALeastOn(role, hanaSize(a), n.sku), partitions)
 	n.rate = units.Rate{IOPS: max(n.rate.IOPS, least.IOPS), Throughput: max(n.rate.Throughput, least.Throughput)}
-	if n.sku == stack.PremiumSSD && len(partitions) == 1 && (role.Use() == stack.Data || wantsAccelerator(role)) {
+	if n.sku == azurevm.PremiumSSD && len(partitions) == 1 && (role.Use() == stack.Data || wantsAccelerator(role)) {
 		n.width = max(n.width, 2)
 	}
-	if wantsAccelerator(role) && n.sku == stack.PremiumSSD && size.WriteAcceleratorDisks > 0 {
+	if wantsAccelerator(role) && n.sku == azurevm.PremiumSSD && size.WriteAcceleratorDisks > 0 {
 		n.width = min(n.width, size.WriteAcceleratorDisks)
 	}
 	return n
 }
 
 // diskFor returns the smallest disk of which need.width meet the need.
-func diskFor(a *rules.Audit, n diskNeed, role stack.Role) stack.Attachment {
+func diskFor(a *rules.Audit, n diskNeed, role stack.Role) azurevm.Attachment {
 	width := units.Bytes(n.width)
 	each := units.Rate{IOPS: n.rate.IOPS / units.IOPS(n.width), Throughput: n.rate.Throughput / units.Throughput(n.width)}
 	// The extra GiB is for LVM's own header.
@@ -71,7 +72,7 @@ func diskFor(a *rules.Audit, n diskNeed, role stack.Role) stack.Attachment {
 	if size*width <= n.size {
 		size += units.GiB
 	}
-	disk := stack.Attachment{SKU: n.sku, Size: size, Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, "")}
+	disk := azurevm.Attachment{SKU: n.sku, Size: size, Caching: azurevm.CacheNone, WriteAccelerator: stack.Seen(false, "")}
 	if n.sku.Provisioned() {
 		disk.Provisioned = units.Rate{IOPS: max(catalog.FreeShare.IOPS, each.IOPS), Throughput: max(catalog.FreeShare.Throughput, each.Throughput)}
 		return disk
@@ -82,7 +83,7 @@ func diskFor(a *rules.Audit, n diskNeed, role stack.Role) stack.Attachment {
 			break
 		}
 	}
-	if disk.Size == stack.UncachableFrom && size < stack.UncachableFrom {
+	if disk.Size == azurevm.UncachableFrom && size < azurevm.UncachableFrom {
 		disk.Size -= units.GiB
 	}
 	if disk.Cachable() {
@@ -92,7 +93,7 @@ func diskFor(a *rules.Audit, n diskNeed, role stack.Role) stack.Attachment {
 	return disk
 }
 
-func addDisks(a *rules.Audit, to *fix.NewVolume, n diskNeed, role stack.Role) (disks []stack.Attachment, notes []string) {
+func addDisks(a *rules.Audit, to *fix.NewVolume, n diskNeed, role stack.Role) (disks []azurevm.Attachment, notes []string) {
 	vm := a.Host.VM
 	for i := range n.width {
 		disk := diskFor(a, n, role)
@@ -118,17 +119,17 @@ func addDisks(a *rules.Audit, to *fix.NewVolume, n diskNeed, role stack.Role) (d
 const mostLUNs = 64
 
 // effectOf gives the new volume's price, and its ceiling beside the old one.
-func effectOf(a *rules.Audit, disks []stack.Attachment, stripe units.Bytes, from *stack.Volume) string {
+func effectOf(a *rules.Audit, disks []azurevm.Attachment, stripe units.Bytes, from *stack.Volume) string {
 	host := *a.Host
 	host.Disks = nil
 	segment := stack.Segment{Layout: stack.Striped, Width: len(disks), Chunk: stripe}
 	for _, attachment := range disks {
-		host.Disks = append(host.Disks, stack.Disk{Name: attachment.Name, Kind: stack.DataDisk, Attachment: stack.Seen(attachment, "")})
+		host.Disks = append(host.Disks, stack.Disk{Name: attachment.Name, Kind: stack.DataDisk, Attachment: stack.Seen(attachment.Listed(), "")})
 		segment.Members = append(segment.Members, &stack.Device{Name: attachment.Name, Kind: stack.WholeDisk})
 	}
 	model, device := a.Model.For(&host), &stack.Device{Segments: []stack.Segment{segment}}
 	disk := disks[0]
-	text := fmt.Sprintf("New: %d × %s of %s", len(disks), cmp.Or(model.Rate(disk).Value.Tier, disk.SKU.Title()), disk.Size)
+	text := fmt.Sprintf("New: %d × %s of %s", len(disks), cmp.Or(model.Rate(disk.Listed()).Value.Tier, disk.SKU.Title()), disk.Size)
 	if price, ok := whatif.DisksPrice(model, host.DisksUnder(device.DiskNames())); ok {
 		text += fmt.Sprintf(", %s a month", price)
 	}

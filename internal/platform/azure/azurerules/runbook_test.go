@@ -7,11 +7,13 @@ import (
 
 	"sapwood/internal/app/ruletest"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func TestCachingRunbookInACluster(t *testing.T) {
 	f := ruletest.ASE(t)
-	f.LUN(3).Caching, f.Cluster = stack.CacheReadWrite, &stack.Cluster{}
+	f.Cache(3, azurevm.CacheReadWrite)
+	f.Cluster = &stack.Cluster{}
 	f.Fstab.Value, f.Volume(ruletest.ASELog).Owner.Value = f.Fstab.Value[:1], stack.Pacemaker
 	text := ruletest.Script(f.Finding("disk-caching", "lun:3"))
 	if !strings.HasPrefix(text, "# Needs downtime.") {
@@ -28,18 +30,18 @@ func TestCachingRunbookInACluster(t *testing.T) {
 }
 
 func TestNestedMountsComeOffFirst(t *testing.T) {
-	f := ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-system", "P10", stack.CacheReadWrite, 0).Mount(ruletest.ASELog, "ase-log", "P20", stack.CacheNone, 0)
+	f := ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-system", "P10", azurevm.CacheReadWrite, 0).Mount(ruletest.ASELog, "ase-log", "P20", azurevm.CacheNone, 0)
 	ruletest.InOrder(t, ruletest.Script(f.Finding("disk-caching", "lun:0")),
 		"umount "+ruletest.ASELog, "umount /sybase/AS1 ", "\nmount /sybase/AS1 ", "mount "+ruletest.ASELog)
 }
 
 func TestVolumesThatServicesHoldStopTheVM(t *testing.T) {
-	home := ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-home", "P10", stack.CacheReadWrite, 0)
+	home := ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-home", "P10", azurevm.CacheReadWrite, 0)
 	home.Place("/sybase/AS1/sybsystem", "ase-system")
 	for name, f := range map[string]ruletest.Fixture{
 		"home":                home,
-		"shared":              ruletest.New(t, "M64s").Mount("/hana/shared", "hana-shared", "P10", stack.CacheReadWrite, 0),
-		"a home below a disk": ruletest.New(t, "M64s").Mount("/oracle", "oracle-data", "P10", stack.CacheReadWrite, 0).Mount("/oracle/AS1/19", "oracle-home", "P10", stack.CacheReadOnly, 0),
+		"shared":              ruletest.New(t, "M64s").Mount("/hana/shared", "hana-shared", "P10", azurevm.CacheReadWrite, 0),
+		"a home below a disk": ruletest.New(t, "M64s").Mount("/oracle", "oracle-data", "P10", azurevm.CacheReadWrite, 0).Mount("/oracle/AS1/19", "oracle-home", "P10", azurevm.CacheReadOnly, 0),
 	} {
 		if text := ruletest.Script(f.Finding("disk-caching", "lun:0")); strings.Contains(text, "umount") || !strings.Contains(text, "az vm deallocate") {
 			t.Errorf("%s is changed under a running VM:\n%s", name, text)
@@ -49,18 +51,20 @@ func TestVolumesThatServicesHoldStopTheVM(t *testing.T) {
 
 func TestAnUnnamedDirectoryTakesTheHostsSID(t *testing.T) {
 	f := ruletest.ASE(t)
-	f.LUN(3).Caching, f.Volume(ruletest.ASELog).Directories[0].SID = stack.CacheReadWrite, ""
+	f.Cache(3, azurevm.CacheReadWrite)
+	f.Volume(ruletest.ASELog).Directories[0].SID = ""
 	ruletest.InOrder(t, ruletest.Script(f.Finding("disk-caching", "lun:3")), "StopDatabase -dbname AS1 ")
 }
 
 func TestWriteAcceleratorStopsTheVM(t *testing.T) {
 	f := ruletest.HANA(t)
-	f.LUN(5).WriteAccelerator.Value, f.LUN(6).WriteAccelerator.Value = false, false
+	azurevm.Edit(f.LUN(5), func(d *azurevm.Attachment) { d.WriteAccelerator.Value = false })
+	azurevm.Edit(f.LUN(6), func(d *azurevm.Attachment) { d.WriteAccelerator.Value = false })
 	ruletest.InOrder(t, ruletest.Script(f.Finding("write-accelerator", "lun:5")), "-dbtype hdb", "az vm deallocate", "[lun=5].writeAcceleratorEnabled=true", "[lun=6].writeAcceleratorEnabled=true", "az vm start")
 }
 
 func TestDiskTypeFixSaysWhatItLowers(t *testing.T) {
-	f := ruletest.ASE(t).Mount("/sybase/AS1/sybsystem", "ase-system", "E4", stack.CacheReadOnly, 0)
+	f := ruletest.ASE(t).Mount("/sybase/AS1/sybsystem", "ase-system", "E4", azurevm.CacheReadOnly, 0)
 	ruletest.InOrder(t, ruletest.Script(f.Finding("disk-type", "lun:4")), "more a month", "lowers /sybase/AS1/sybsystem from 500 to 120 IOPS", "--sku Premium_LRS")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func onAzureFiles(volume *stack.Volume) bool {
@@ -23,7 +24,7 @@ func judgeShare(a *rules.Audit, volume *stack.Volume) (objections []rules.Object
 	if volume.Holds(stack.Data, stack.Log) && onAzureFiles(volume) {
 		return []rules.Objection{{Status: rules.Fail, Got: "Azure Files", Want: "managed disks or NetApp Files", Unfit: true}}
 	}
-	if !onAzure(a.Host) || !a.OnNetApp(volume) {
+	if !azurevm.Is(a.Host) || !a.OnNetApp(volume) {
 		return nil
 	}
 	object := func(status rules.Status, got, want string) {

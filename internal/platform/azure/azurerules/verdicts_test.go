@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func onTemp(role stack.Role) func(ruletest.Fixture) {
@@ -30,51 +31,59 @@ func nvme(timeoutMS int) func(ruletest.Fixture) {
 }
 
 var cases = []ruletest.Case{
-	{"Standard SSD in production", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).SKU = stack.StandardSSD }, "disk-type", "lun:3", rules.Fail},
-	{"Standard SSD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).SKU, f.Production = stack.StandardSSD, false }, "disk-type", "lun:3", rules.Info},
-	{"Standard SSD under HANA", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(0).SKU, f.Production = stack.StandardSSD, false }, "disk-type", "lun:0", rules.Fail},
-	{"HDD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).SKU, f.Production = stack.StandardHDD, false }, "disk-type", "lun:3", rules.Fail},
-	{"HDD for backups", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/backup", "ase-backup", "S30", stack.CacheNone, 0) }, "disk-type", "lun:4", rules.Pass},
-	{"a new disk type", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).SKU = "Quantum_LRS" }, "disk-type", "lun:3", rules.Unknown},
+	{"Standard SSD in production", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = string(azurevm.StandardSSD) }, "disk-type", "lun:3", rules.Fail},
+	{"Standard SSD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type, f.Production = string(azurevm.StandardSSD), false }, "disk-type", "lun:3", rules.Info},
+	{"Standard SSD under HANA", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(0).Type, f.Production = string(azurevm.StandardSSD), false }, "disk-type", "lun:0", rules.Fail},
+	{"HDD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type, f.Production = string(azurevm.StandardHDD), false }, "disk-type", "lun:3", rules.Fail},
+	{"HDD for backups", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/backup", "ase-backup", "S30", azurevm.CacheNone, 0) }, "disk-type", "lun:4", rules.Pass},
+	{"a new disk type", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = "Quantum_LRS" }, "disk-type", "lun:3", rules.Unknown},
 
-	{"write cache under a log", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Caching = stack.CacheReadWrite }, "disk-caching", "lun:3", rules.Fail},
-	{"read cache under a log", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Caching = stack.CacheReadOnly }, "disk-caching", "lun:3", rules.Warn},
-	{"ASE data uncached", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(0).Caching = stack.CacheNone }, "disk-caching", "lun:0", rules.Warn},
-	{"ASE data too large to cache", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(0).Caching, f.LUN(0).Size = stack.CacheNone, 4*units.TiB }, "disk-caching", "lun:0", rules.Pass},
-	{"ASE home write-cached", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/sybase/AS1", "ase-home", "P10", stack.CacheReadWrite, 0) }, "disk-caching", "lun:4", rules.Pass},
+	{"write cache under a log", ruletest.ASE, func(f ruletest.Fixture) { f.Cache(3, azurevm.CacheReadWrite) }, "disk-caching", "lun:3", rules.Fail},
+	{"read cache under a log", ruletest.ASE, func(f ruletest.Fixture) { f.Cache(3, azurevm.CacheReadOnly) }, "disk-caching", "lun:3", rules.Warn},
+	{"ASE data uncached", ruletest.ASE, func(f ruletest.Fixture) { f.Cache(0, azurevm.CacheNone) }, "disk-caching", "lun:0", rules.Warn},
+	{"ASE data too large to cache", ruletest.ASE, func(f ruletest.Fixture) { f.Cache(0, azurevm.CacheNone); f.LUN(0).Size = 4 * units.TiB }, "disk-caching", "lun:0", rules.Pass},
+	{"ASE home write-cached", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/sybase/AS1", "ase-home", "P10", azurevm.CacheReadWrite, 0) }, "disk-caching", "lun:4", rules.Pass},
 	{"the same with a device on it", ruletest.ASE, func(f ruletest.Fixture) {
-		f.Mount("/sybase/AS1", "ase-home", "P10", stack.CacheReadWrite, 0).Place("/sybase/AS1/sybsystem", "ase-system")
+		f.Mount("/sybase/AS1", "ase-home", "P10", azurevm.CacheReadWrite, 0).Place("/sybase/AS1/sybsystem", "ase-system")
 	}, "disk-caching", "lun:4", rules.Fail},
 	{"data beside a log", ruletest.ASE, func(f ruletest.Fixture) { f.Place(ruletest.ASELog+"/data", "ase-data") }, "disk-caching", "lun:3", rules.Pass},
-	{"HANA data read-cached", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(0).Caching = stack.CacheReadOnly }, "disk-caching", "lun:0", rules.Pass},
-	{"ASM write-cached", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: stack.ByASM}, ""), stack.CacheReadWrite), "disk-caching", "lun:4", rules.Fail},
+	{"HANA data read-cached", ruletest.HANA, func(f ruletest.Fixture) { f.Cache(0, azurevm.CacheReadOnly) }, "disk-caching", "lun:0", rules.Pass},
+	{"ASM write-cached", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: stack.ByASM}, ""), azurevm.CacheReadWrite), "disk-caching", "lun:4", rules.Fail},
 	{"no metadata", ruletest.ASE, func(f ruletest.Fixture) { f.Disk("lun3").Attachment = stack.Missing[stack.Attachment]("silent") }, "disk-caching", "lun:3", rules.Unknown},
 	{"off Azure", ruletest.ASE, func(f ruletest.Fixture) { f.VM = nil }, "disk-caching", "lun:3", ""},
 
-	{"OS disk uncached", ruletest.ASE, func(f ruletest.Fixture) { f.VM.OSDisk.Value.Caching = stack.CacheNone }, "os-disk-caching", "host", rules.Warn},
+	{"OS disk uncached", ruletest.ASE, func(f ruletest.Fixture) {
+		azurevm.Edit(&f.VM.OSDisk.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheNone })
+	}, "os-disk-caching", "host", rules.Warn},
 	{"ephemeral OS disk", ruletest.ASE, func(f ruletest.Fixture) {
-		f.VM.OSDisk.Value.Caching, f.VM.OSDisk.Value.Ephemeral = stack.CacheReadOnly, true
+		azurevm.Edit(&f.VM.OSDisk.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheReadOnly })
+		azurevm.Edit(&f.VM.OSDisk.Value, func(d *azurevm.Attachment) { d.Ephemeral = true })
 	}, "os-disk-caching", "host", rules.Pass},
 
-	{"one log disk lacks it", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(5).WriteAccelerator.Value = false }, "write-accelerator", "lun:5", rules.Fail},
-	{"outside production", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(5).WriteAccelerator.Value, f.Production = false, false }, "write-accelerator", "lun:5", rules.Info},
-	{"on a size without it", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/hana/log", "hana-log", "P20", stack.CacheNone, 0) }, "write-accelerator", "lun:4", rules.Fail},
-	{"on v2", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/hana/log", "hana-log", "v2:512GiB:3000:275", stack.CacheNone, 0) }, "write-accelerator", "lun:4", rules.Pass},
+	{"one log disk lacks it", ruletest.HANA, func(f ruletest.Fixture) {
+		azurevm.Edit(f.LUN(5), func(d *azurevm.Attachment) { d.WriteAccelerator.Value = false })
+	}, "write-accelerator", "lun:5", rules.Fail},
+	{"outside production", ruletest.HANA, func(f ruletest.Fixture) {
+		azurevm.Edit(f.LUN(5), func(d *azurevm.Attachment) { d.WriteAccelerator.Value = false })
+		f.Production = false
+	}, "write-accelerator", "lun:5", rules.Info},
+	{"on a size without it", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/hana/log", "hana-log", "P20", azurevm.CacheNone, 0) }, "write-accelerator", "lun:4", rules.Fail},
+	{"on v2", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/hana/log", "hana-log", "v2:512GiB:3000:275", azurevm.CacheNone, 0) }, "write-accelerator", "lun:4", rules.Pass},
 	{"under HANA data", ruletest.HANA, func(f ruletest.Fixture) { f.Accelerate(0) }, "write-accelerator", "lun:0", rules.Warn},
 	{"under an ASE log", ruletest.ASE, ruletest.Keep, "write-accelerator", "lun:3", ""},
 
-	{"a plain interface", ruletest.ASE, func(f ruletest.Fixture) { f.VM.AcceleratedNetworking.Value[0].Accelerated = false }, "accelerated-networking", "host", rules.Warn},
+	{"a plain interface", ruletest.ASE, func(f ruletest.Fixture) { azurevm.Of(f.VM).AcceleratedNetworking.Value[0].Accelerated = false }, "accelerated-networking", "host", rules.Warn},
 
 	{"the field case", ruletest.FieldCase, ruletest.Keep, "vm-limit", "host", rules.Warn},
-	{"only with backups busy", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/backup", "ase-backup", "4xP40", stack.CacheNone, 128) }, "vm-limit", "host", rules.Info},
+	{"only with backups busy", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/backup", "ase-backup", "4xP40", azurevm.CacheNone, 128) }, "vm-limit", "host", rules.Info},
 	{"on v2's free share", func(t testing.TB) ruletest.Fixture {
-		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:3000:125", stack.CacheNone, 128)
+		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:3000:125", azurevm.CacheNone, 128)
 	}, ruletest.Keep, "vm-limit", "host", rules.Info},
 	{"with v2's bought side let through", func(t testing.TB) ruletest.Fixture {
-		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:6000:125", stack.CacheNone, 128)
+		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:6000:125", azurevm.CacheNone, 128)
 	}, ruletest.Keep, "vm-limit", "host", rules.Info},
 	{"with v2's bought side held back", func(t testing.TB) ruletest.Fixture {
-		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:3000:200", stack.CacheNone, 128)
+		return ruletest.New(t, "E8s_v3").Mount(ruletest.ASEData, "ase-data", "2xv2:512GiB:3000:200", azurevm.CacheNone, 128)
 	}, ruletest.Keep, "vm-limit", "host", rules.Warn},
 	{"an unknown size", ruletest.ASE, func(f ruletest.Fixture) { f.VM.Size.Value = "Standard_X1" }, "vm-limit", "host", rules.Unknown},
 

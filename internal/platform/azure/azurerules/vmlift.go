@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -35,7 +36,7 @@ const noticeable = 1.25
 // trial names a change that the search has modelled.
 type trial struct {
 	size    string
-	caching stack.Caching
+	caching azurevm.Caching
 }
 
 func tryLift(a *rules.Audit, s vmBottleneck, change whatif.Change, enough func(units.Rate) bool) (lift, bool) {
@@ -163,7 +164,7 @@ func liftVMLimit(a *rules.Audit, s vmBottleneck) *fix.Fix {
 	if slices.ContainsFunc(ways, func(w lift) bool { return w.ToNVMe }) {
 		runbook.Notes = append(runbook.Notes, nvmePrerequisites(a.Host))
 	}
-	if stack.Is(a.Host.Generation(), stack.Generation1) {
+	if stack.Is(azurevm.GenerationOf(a.Host), azurevm.Generation1) {
 		runbook.Notes = append(runbook.Notes, "This is a generation 1 VM, so sizes that need generation 2 are left out.")
 	}
 	for i, w := range ways {
@@ -188,9 +189,9 @@ func describeLift(a *rules.Audit, w lift) string {
 	return strings.Join(append([]string{text}, w.Cautions()...), " ")
 }
 
-func recached(a *rules.Audit, change whatif.Change) (disks []*stack.Disk, wanted []stack.Attachment) {
+func recached(a *rules.Audit, change whatif.Change) (disks []*stack.Disk, wanted []azurevm.Attachment) {
 	for _, disk := range a.Host.DisksUnder(change.Disks) {
-		attachment := disk.Attachment.Value
+		attachment := azurevm.Behind(disk)
 		attachment.Caching = change.Caching
 		disks, wanted = append(disks, disk), append(wanted, attachment)
 	}

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -71,8 +72,8 @@ func losesOnlyFreeSpeed(a *rules.Audit, s vmBottleneck) bool {
 	}
 	var bought units.Rate
 	for _, disk := range a.Host.DisksUnder(names) {
-		rate := disk.Attachment.Value.Provisioned
-		if disk.Attachment.Value.SKU.Type() != stack.PremiumSSDv2 || !rate.Known() {
+		rate := azurevm.Behind(disk).Provisioned
+		if azurevm.Behind(disk).SKU.Type() != azurevm.PremiumSSDv2 || !rate.Known() {
 			return false
 		}
 		if rate.IOPS > free.IOPS {

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // Machine is a VM with its row of the catalog. It implements limits.Meters.
@@ -19,7 +20,7 @@ type Machine struct {
 
 // Meters implements limits.Platform.
 func (c *Catalog) Meters(host *stack.Host) limits.Meters {
-	if host.VM == nil {
+	if !azurevm.Is(host) {
 		return nil
 	}
 	m := &Machine{Catalog: c, vm: host.VM}
@@ -73,7 +74,9 @@ func (m *Machine) Machine() stack.Fact[limits.Machine] {
 }
 
 // Caches reports whether the disk's I/O goes through the host cache.
-func (m *Machine) Caches(disk *stack.Disk) bool { return disk.Attachment.Value.Cached() }
+func (m *Machine) Caches(disk *stack.Disk) bool {
+	return azurevm.Behind(disk).Cached()
+}
 
 // Platform figures from Microsoft's disks-types and how-to-enable-write-accelerator pages.
 const (
@@ -100,7 +103,7 @@ func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter
 			}
 		}
 	}
-	vm, attachment := &m.Size.Value, disk.Attachment.Value
+	vm, attachment := &m.Size.Value, azurevm.Behind(disk)
 	passCache := func() {
 		pass("", vm.Cached, vm.CachedBurst, 1, m.lacks("cached limit"), limits.VMCachedIOPS, limits.VMCachedThroughput)
 	}
@@ -117,13 +120,13 @@ func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter
 	missed := 1.0
 	if attachment.Cached() {
 		passCache()
-		if request.Reading || attachment.Caching == stack.CacheReadWrite {
+		if request.Reading || attachment.Caching == azurevm.CacheReadWrite {
 			missed -= request.CacheHitShare
 		}
 	} else if attachment.Caching == "" && attachment.Cachable() && !request.DisksOnly {
 		gaps = append(gaps, limits.Gap{Why: "the cache mode is unknown"})
 	}
-	rating := m.Rate(attachment)
+	rating := m.Rate(attachment.Listed())
 	pass(disk.Name, rating.Value.Rate, rating.Value.Burst, missed, func() limits.Gap {
 		if unseen(attachment) {
 			return limits.Gap{Kind: limits.UnseenDisk, Why: rating.Origin}

@@ -6,13 +6,15 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // FreeShare is what every Premium SSD v2 has at least, and gets for nothing.
 var FreeShare = units.Rate{IOPS: 3000, Throughput: 125 * units.MBps}
 
 // Rate returns a managed disk's own limits.
-func (c *Catalog) Rate(attachment stack.Attachment) stack.Fact[limits.Rating] {
+func (c *Catalog) Rate(listed stack.Attachment) stack.Fact[limits.Rating] {
+	attachment := azurevm.DiskOf(listed)
 	if attachment.SKU.Provisioned() {
 		if !attachment.Provisioned.Known() {
 			return stack.Missing[limits.Rating]("Azure does not tell a VM what was provisioned for its " + attachment.SKU.Title())
@@ -47,7 +49,7 @@ func higher(a, b units.Rate) units.Rate {
 	return units.Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}
 }
 
-func unseen(attachment stack.Attachment) bool {
+func unseen(attachment azurevm.Attachment) bool {
 	return !attachment.SKU.Provisioned() && (attachment.SKU == "" || attachment.Size == 0)
 }
 
@@ -57,9 +59,9 @@ func (c *Catalog) DiskPrice(attachment stack.Attachment) (units.Money, bool) {
 	switch {
 	case !rating.Known:
 		return units.Money{}, false
-	case attachment.SKU.Provisioned():
-		return c.ProvisionedPrice(string(attachment.SKU), attachment.Size, rating.Value.Rate)
+	case azurevm.SKU(attachment.Type).Provisioned():
+		return c.ProvisionedPrice(attachment.Type, attachment.Size, rating.Value.Rate)
 	default:
-		return c.TierPrice(rating.Value.Tier, string(attachment.SKU))
+		return c.TierPrice(rating.Value.Tier, attachment.Type)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
 )
@@ -146,7 +147,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 	for _, disk := range disks {
 		largest = max(largest, disk.Attachment.Value.Size)
 	}
-	sku := disks[0].Attachment.Value.SKU
+	sku := azurevm.Behind(disks[0]).SKU
 	size, ok := g.soldSize(sku, largest+set.perDisk(each))
 	if !ok {
 		return &plan.Refusal{
@@ -156,15 +157,15 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 	}
 	group, detaches := lvm.VolumeGroup{Work: lvm.ResizeGroup, DiskSize: size}, false
 	for _, disk := range disks {
-		before := disk.Attachment.Value
+		before := azurevm.Behind(disk)
 		change(node, disk, func(c *azurefix.DiskChange) {
 			// From Microsoft's expand-disks page; v2 and Ultra are exempt.
-			c.Detach = !c.SKU.Provisioned() && c.Size <= stack.UncachableFrom && size >= stack.UncachableFrom
+			c.Detach = !c.SKU.Provisioned() && c.Size <= azurevm.UncachableFrom && size >= azurevm.UncachableFrom
 			if tier, ok := g.figures.TierNamed(c.Tier); ok && tier.Size < size {
 				c.Tier = ""
 			}
 			if c.Size, c.Enlarge = size, true; !c.Cachable() {
-				c.Caching = stack.CacheNone
+				c.Caching = azurevm.CacheNone
 			}
 			if tier, ok := g.figures.Tier(string(c.SKU), size); ok && !plan.Meets(c.Provisioned, tier.Rate) {
 				c.Provisioned = units.Rate{} // Azure's record of the old tier
@@ -174,7 +175,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 		if detaches {
 			g.plan.Warn("NEEDS DOWNTIME. The disks of %s pass 4,095 GiB, for which Azure must detach them: stop the database and deallocate the VM first.", mount)
 		}
-		if before.Cached() && !disk.Attachment.Value.Cached() {
+		if before.Cached() && !azurevm.Behind(disk).Cached() {
 			g.plan.Warn("This ends host caching under %s, for good: no disk above 4,095 GiB is cached, and none can shrink.", mount)
 		}
 		group.Disks = append(group.Disks, strconv.Itoa(disk.LUN.Value))
@@ -194,7 +195,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 }
 
 // soldSize rounds a size up to all that its price buys.
-func (g *growth) soldSize(sku stack.SKU, size units.Bytes) (units.Bytes, bool) {
+func (g *growth) soldSize(sku azurevm.SKU, size units.Bytes) (units.Bytes, bool) {
 	if sku.Provisioned() {
 		disk, ok := planner.Provision(sku.Type(), size, units.Rate{})
 		return disk.Size, ok

@@ -15,6 +15,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
 	"sapwood/internal/platform/azure/whatif"
@@ -59,7 +60,7 @@ func (g *growth) begin() error {
 	for _, host := range g.before {
 		name := cmp.Or(host.Name, "the host")
 		switch {
-		case host.VM == nil:
+		case !azurevm.Is(host):
 			return fmt.Errorf("%s is no Azure VM, and --grow plans Azure's disks only", name)
 		case !host.VM.DataDisks.Known || host.VM.Name == "":
 			return fmt.Errorf("the evidence of %s lacks Azure's list of its disks, so no LUN is known to be free: collect it again where the metadata service answers", name)

@@ -12,12 +12,13 @@ import (
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/grow"
 	"sapwood/internal/platform/azure/planner"
 )
 
-var premium, v2 = planner.AllTypes[:1], planner.AllTypes[1:2]
+var premium, v2 = []string{string(azurevm.PremiumSSD)}, []string{string(azurevm.PremiumSSDv2)}
 
 // built returns hosts as a plan would have left them.
 func built(t *testing.T, nodes int, n plan.Needs) []*stack.Host {
@@ -89,7 +90,7 @@ func TestBoundaryOf4095GiB(t *testing.T) {
 	expectWork(t, grown(t, hosts, plan.Growth{Log: more(1)}), "7: change 512 None")
 	hosts = built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 14 * units.TiB, Types: premium})
 	for _, disk := range hosts[0].DisksOf(hosts[0].Volume("/hana/data")) {
-		disk.Attachment.Value.Caching = stack.CacheReadOnly
+		azurevm.Edit(&disk.Attachment.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheReadOnly })
 	}
 	if size := hosts[0].Disks[0].Size; size != 2*units.TiB {
 		t.Fatalf("the case starts from disks of %s", size)
@@ -131,7 +132,7 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 			host.Disks[i].SectorSize = stack.Seen(4*units.KiB, "")
 		}
 	}
-	hosts[2].VM.DataDisks.Value = append(hosts[2].VM.DataDisks.Value, stack.Attachment{LUN: 6})
+	hosts[2].VM.DataDisks.Value = append(hosts[2].VM.DataDisks.Value, azurevm.Attachment{LUN: 6}.Listed())
 	p := grown(t, hosts, plan.Growth{Log: more(100)})
 	expectWork(t, p, "2: new ASE log 105 GiB None; new ASE queue 130 GiB None")
 	for _, node := range p.Nodes {

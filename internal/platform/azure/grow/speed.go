@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
 	"sapwood/internal/platform/azure/whatif"
@@ -51,10 +52,10 @@ func change(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) 
 	atLUN := func(lun int) bool { return lun == disk.LUN.Value }
 	i := slices.IndexFunc(planner.WorkOf(node).Changes, func(c azurefix.DiskChange) bool { return atLUN(c.LUN) })
 	if i < 0 {
-		i, planner.WorkOf(node).Changes = len(planner.WorkOf(node).Changes), append(planner.WorkOf(node).Changes, azurefix.DiskChange{Attachment: disk.Attachment.Value})
+		i, planner.WorkOf(node).Changes = len(planner.WorkOf(node).Changes), append(planner.WorkOf(node).Changes, azurefix.DiskChange{Attachment: azurevm.Behind(disk)})
 	}
 	edit(&planner.WorkOf(node).Changes[i])
-	disk.Attachment.Value = planner.WorkOf(node).Changes[i].Attachment
+	disk.Attachment.Value = planner.WorkOf(node).Changes[i].Attachment.Listed()
 	disk.Size = disk.Attachment.Value.Size
 	if j := slices.IndexFunc(node.VM.DataDisks.Value, func(a stack.Attachment) bool { return atLUN(a.LUN) }); j >= 0 {
 		node.VM.DataDisks.Value[j] = disk.Attachment.Value
@@ -96,7 +97,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 		if rating.Known && plan.Meets(rating.Value.Rate, each) {
 			continue
 		}
-		faster, most := g.faster(model, disk.Attachment.Value, plan.Higher(each, rating.Value.Rate))
+		faster, most := g.faster(model, azurevm.Behind(disk), plan.Higher(each, rating.Value.Rate))
 		if !plan.Meets(most, each) {
 			most = units.Rate{IOPS: most.IOPS * units.IOPS(width), Throughput: most.Throughput * units.Throughput(width)}
 			return &plan.Refusal{
@@ -118,7 +119,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 
 // faster returns the disk at its cheapest setting for a rate, with what it then
 // delivers. If no setting is enough, that is the most it can.
-func (g *growth) faster(model *limits.Model, disk stack.Attachment, rate units.Rate) (stack.Attachment, units.Rate) {
+func (g *growth) faster(model *limits.Model, disk azurevm.Attachment, rate units.Rate) (azurevm.Attachment, units.Rate) {
 	if disk.SKU.Provisioned() {
 		wanted, ok := planner.Provision(disk.SKU.Type(), disk.Size, rate)
 		if most := whatif.MostProvisioned(disk.SKU, disk.Size); !ok || !plan.Meets(most, wanted.Provisioned) {
@@ -127,14 +128,14 @@ func (g *growth) faster(model *limits.Model, disk stack.Attachment, rate units.R
 		disk.Provisioned = wanted.Provisioned
 		return disk, disk.Provisioned
 	}
-	most := model.Rate(disk).Value.Rate
+	most := model.Rate(disk.Listed()).Value.Rate
 	for _, tier := range g.figures.Tiers(string(disk.SKU)) {
 		// Only Premium SSD has performance tiers, and those above P50 need a disk above 4 TiB.
-		if disk.SKU.Type() != stack.PremiumSSD || tier.Size < disk.Size || tier.Size > stack.UncachableFrom && disk.Size <= stack.UncachableFrom {
+		if disk.SKU.Type() != azurevm.PremiumSSD || tier.Size < disk.Size || tier.Size > azurevm.UncachableFrom && disk.Size <= azurevm.UncachableFrom {
 			continue
 		}
 		disk.Tier, disk.Provisioned = tier.Name, units.Rate{}
-		if most = model.Rate(disk).Value.Rate; plan.Meets(most, rate) {
+		if most = model.Rate(disk.Listed()).Value.Rate; plan.Meets(most, rate) {
 			break
 		}
 	}
@@ -168,7 +169,7 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 	count := 0
 	for _, after := range planner.WorkOf(node).Changes {
 		i := slices.IndexFunc(before.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, after.LUN) })
-		was, is := before.Disks[i].Attachment.Value, after.Attachment
+		was, is := azurevm.Behind(&before.Disks[i]), after.Attachment
 		if was.SKU.Provisioned() && !was.Provisioned.Known() {
 			was.Provisioned, is.Provisioned = catalog.FreeShare, plan.Higher(is.Provisioned, catalog.FreeShare)
 			g.plan.Note("What was provisioned for the disks is unknown; the added cost takes it to be the least.")
@@ -191,7 +192,7 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 	node.Cost.VM.Value, node.Cost.VM.Known = g.figures.VMPrice(node.VM.Size.Value)
 	node.Cost.Disks = g.finder.Money(0, true)
 	for _, disk := range node.VM.DataDisks.Value {
-		set, priced := g.finder.Set(disk, 1)
+		set, priced := g.finder.Set(azurevm.DiskOf(disk), 1)
 		node.Cost.Disks = g.finder.Money(node.Cost.Disks.Value.Amount+set.Price, node.Cost.Disks.Known && priced)
 	}
 }

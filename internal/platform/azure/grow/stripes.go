@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/platform/azure/planner"
@@ -25,7 +26,7 @@ func managedDisks(host *stack.Host, volume *stack.Volume) ([]*stack.Disk, error)
 		switch {
 		case disk.Kind != stack.DataDisk:
 			return nil, fmt.Errorf("%s lies on the %s disk: move it first, as sapwood check says", volume.Mount, disk.Kind)
-		case !disk.Attachment.Known || !disk.LUN.Known || disk.Attachment.Value.SKU.Type() == "":
+		case !disk.Attachment.Known || !disk.LUN.Known || azurevm.Behind(disk).SKU.Type() == "":
 			return nil, fmt.Errorf("the evidence does not show which managed disk %s under %s is", disk.Label(), volume.Mount)
 		case disk.Attachment.Value.Shared:
 			return nil, fmt.Errorf("%s under %s is shared between VMs, which --grow does not plan for", disk.Label(), volume.Mount)
@@ -43,7 +44,7 @@ func (g *growth) withoutMirrors(volumes []*stack.Volume) []*stack.Volume {
 
 // likeness is what new disks must have to stand beside a volume's.
 type likeness struct {
-	disk  stack.Attachment
+	disk  azurevm.Attachment
 	width int
 	// rate is what the volume sustains today.
 	rate units.Rate
@@ -58,7 +59,7 @@ func (g *growth) likenessOf(node *plan.Node, volume *stack.Volume) (likeness, er
 	if !stripes.Known {
 		return likeness{}, fmt.Errorf("the stripes of %s are unknown: %s", volume.Mount, stripes.Origin)
 	}
-	like := likeness{disk: last.Attachment.Value, width: stripes.Value[len(stripes.Value)-1].Width}
+	like := likeness{disk: azurevm.Behind(last), width: stripes.Value[len(stripes.Value)-1].Width}
 	like.disk.SectorSize = cmp.Or(last.SectorSize.Value, like.disk.SectorSize)
 	if model := g.model(node); model.DisksOnly().Ceiling(volume.Device).Basis == limits.Published {
 		like.rate = model.Ceiling(volume.Device).Rate
@@ -73,7 +74,7 @@ func (g *growth) likenessOf(node *plan.Node, volume *stack.Volume) (likeness, er
 func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 	sku := like.disk.SKU.Type()
 	if !sku.Provisioned() {
-		sku = stack.PremiumSSD
+		sku = azurevm.PremiumSSD
 	}
 	part.Rate, part.Fast = plan.Higher(part.Rate, like.rate), like.disk.WriteAccelerator.Value || g.layout.FastLog && part.Role.Use() == stack.Log
 	sets := g.finder.SetsOf(part, sku, like.width)
@@ -99,7 +100,7 @@ func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 	}
 	if like.disk.Cached() && !set.Disk.Cachable() {
 		g.plan.Warn("The new %s disks are larger than 4,095 GiB, so they have no host cache. To keep it, add at most %d GiB at a time.",
-			part.Title, plan.Scale(units.Bytes(set.Count)*(stack.UncachableFrom-units.GiB), deviceShare)/units.GiB-1)
+			part.Title, plan.Scale(units.Bytes(set.Count)*(azurevm.UncachableFrom-units.GiB), deviceShare)/units.GiB-1)
 	}
 	return set, nil
 }
@@ -145,7 +146,7 @@ func (g *growth) checkVMs() error {
 func (g *growth) obstacle(model *limits.Model) string {
 	size, disks, accelerated := catalog.Of(model).Size.Value, model.Host.VM.DataDisks.Value, 0
 	for _, disk := range disks {
-		if disk.WriteAccelerator.Value {
+		if azurevm.DiskOf(disk).WriteAccelerator.Value {
 			accelerated++
 		}
 		if disk.LUN >= layout.MaxDisks {

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 const origin = "described"
@@ -15,7 +16,7 @@ const origin = "described"
 type Volume struct {
 	Mount string
 	// Disks are its members. Add gives them their LUNs.
-	Disks []stack.Attachment
+	Disks []azurevm.Attachment
 	// Stripe is the stripe size. At 0 no request is taken to cross a stripe.
 	Stripe units.Bytes
 	// Group and LV name the logical volume.
@@ -25,7 +26,7 @@ type Volume struct {
 
 // Host returns an Azure VM with the volumes. An empty size is unknown.
 func Host(size string, volumes ...Volume) *stack.Host {
-	vm := &stack.VM{Size: stack.Seen(size, origin), DataDisks: stack.Seen[[]stack.Attachment](nil, origin)}
+	vm := &stack.VM{Size: stack.Seen(size, origin), DataDisks: stack.Seen[[]stack.Attachment](nil, origin), Own: &azurevm.Facts{}}
 	if size == "" {
 		vm.Size = stack.Missing[string]("the VM's size was not given")
 	}
@@ -46,10 +47,10 @@ func Add(host *stack.Host, volume Volume) {
 	for i, attachment := range volume.Disks {
 		attachment.LUN = len(host.VM.DataDisks.Value)
 		name := DiskName(attachment.LUN)
-		host.VM.DataDisks.Value = append(host.VM.DataDisks.Value, attachment)
+		host.VM.DataDisks.Value = append(host.VM.DataDisks.Value, attachment.Listed())
 		host.Disks = append(host.Disks, stack.Disk{
 			Name: name, Kind: stack.DataDisk, Size: attachment.Size, LUN: stack.Seen(attachment.LUN, origin),
-			Attachment: stack.Seen(attachment, origin), Claim: stack.Seen(stack.Claim{By: volume.Mount}, origin),
+			Attachment: stack.Seen(attachment.Listed(), origin), Claim: stack.Seen(stack.Claim{By: volume.Mount}, origin),
 		})
 		segment.Members = append(segment.Members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: attachment.Size})
 		if i == 0 || attachment.Size < smallest {

@@ -6,7 +6,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
-	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -46,15 +46,15 @@ func TestBadDisks(t *testing.T) {
 func TestWithCaching(t *testing.T) {
 	for _, c := range []struct {
 		disks      string
-		mode, want stack.Caching
+		mode, want azurevm.Caching
 		refused    bool
 	}{
-		{"P40", "", "", false}, {"P50", stack.CacheReadOnly, stack.CacheReadOnly, false}, {"P60", "", stack.CacheNone, false},
-		{"P60", stack.CacheReadOnly, "", true}, {"Ultra:1t:5000:200", stack.CacheReadWrite, "", true},
+		{"P40", "", "", false}, {"P50", azurevm.CacheReadOnly, azurevm.CacheReadOnly, false}, {"P60", "", azurevm.CacheNone, false},
+		{"P60", azurevm.CacheReadOnly, "", true}, {"Ultra:1t:5000:200", azurevm.CacheReadWrite, "", true},
 	} {
 		disks, _ := ParseDisks(c.disks, catalog.Embedded())
 		got, err := WithCaching(disks, c.mode)
-		if (err != nil) != c.refused || err == nil && (got[0].Caching != c.want || got[0].Cached() != (c.want == stack.CacheReadOnly)) {
+		if (err != nil) != c.refused || err == nil && (got[0].Caching != c.want || got[0].Cached() != (c.want == azurevm.CacheReadOnly)) {
 			t.Errorf("%+v: got %+v, %v", c, got, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -44,13 +45,13 @@ func (s *search) variations(n plan.Needs, c choice) []variation {
 	vary(speed, "", faster)
 
 	allowed, _ := allowedTypes(n)
-	onlyType := func(sku stack.SKU, merit string) {
+	onlyType := func(sku azurevm.SKU, merit string) {
 		if slices.Contains(allowed, sku) {
-			vary("--disk-types "+TypeWords[sku], merit, func(other *plan.Needs) { other.Types = []stack.SKU{sku} })
+			vary("--disk-types "+TypeWords[sku], merit, func(other *plan.Needs) { other.Types = []string{string(sku)} })
 		}
 	}
-	onlyType(stack.PremiumSSD, "fits any placement, and has a host cache")
-	onlyType(stack.PremiumSSDv2, "writes in under 1 ms, and changes speed online")
+	onlyType(azurevm.PremiumSSD, "fits any placement, and has a host cache")
+	onlyType(azurevm.PremiumSSDv2, "writes in under 1 ms, and changes speed online")
 	if n.VM != "" {
 		// The cheapest size with no less of anything, and one that is faster too.
 		free := func(other *plan.Needs) { other.VM, other.Memory, other.VCPUs = "", c.size.Memory, c.size.VCPUs }
@@ -60,7 +61,7 @@ func (s *search) variations(n plan.Needs, c choice) []variation {
 	memory := plan.WholeGiB(c.size.Memory * 3 / 2)
 	vary(fmt.Sprintf("--memory %dGiB", memory/units.GiB), "", func(other *plan.Needs) { other.Memory = memory })
 	all[len(all)-1].setsMemory = true
-	onlyType(stack.UltraDisk, "has the highest limits for one disk, and changes speed online")
+	onlyType(azurevm.UltraDisk, "has the highest limits for one disk, and changes speed online")
 	if n.Queue == 0 { // under HADR the sizes follow from each other
 		vary("", "", func(other *plan.Needs) { other.Data *= 2 })
 		vary("", "", func(other *plan.Needs) { other.Data *= 4 })

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -18,7 +19,7 @@ func TestHANAPlansMeetEveryKPI(t *testing.T) {
 	s := newSearch(catalog.Embedded(), TestRules, stack.HANA)
 	for _, gib := range []units.Bytes{64, 256, 1000, 1024, 2000, 2048, 4096, 5700, 11_000} {
 		for i := range AllTypes {
-			n := complete(t, plan.Needs{Database: stack.HANA, Memory: gib * units.GiB, Types: AllTypes[i : i+1]})
+			n := complete(t, plan.Needs{Database: stack.HANA, Memory: gib * units.GiB, Types: []string{string(AllTypes[i])}})
 			best, found := s.cheapest(n)
 			if !found {
 				t.Errorf("%d GiB on %s: %v", gib, AllTypes[i], s.refuse(n))
@@ -37,7 +38,7 @@ func TestHANAPlansMeetEveryKPI(t *testing.T) {
 			}
 			// This is all that check sees on the host.
 			for j := range node.Disks {
-				node.Disks[j].Attachment.Value.PerformancePlus = false
+				azurevm.Edit(&node.Disks[j].Attachment.Value, func(d *azurevm.Attachment) { d.PerformancePlus = false })
 			}
 			if node.Judge(s.figures, TestRules); node.Finding("hana-performance").Status != rules.Pass {
 				t.Errorf("%d GiB on %s: %+v", gib, AllTypes[i], node.Finding("hana-performance"))

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
@@ -62,7 +63,7 @@ func TestNoDearerThanMicrosoft(t *testing.T) {
 				t.Fatal(err)
 			}
 			part, disk := n.Part("", use, "/volume", 0), disks[0]
-			if disk.Caching = stack.CacheNone; disk.Cachable() {
+			if disk.Caching = azurevm.CacheNone; disk.Cachable() {
 				disk.Caching, disk.WriteAccelerator.Value = azurerules.WantedCaching(part.Role), part.Fast
 			}
 			set, _ := s.Set(disk, len(disks))

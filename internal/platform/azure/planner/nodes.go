@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 )
@@ -37,10 +38,10 @@ func AttachSet(n *plan.Node, role stack.Role, set Set, luns []int) (members []*s
 		disk := set.Disk
 		disk.LUN, disk.Name = lun, fmt.Sprintf("%s-%s-lun%d", n.VM.Name, role.Use(), lun)
 		name := layout.DiskName(lun)
-		n.VM.DataDisks.Value = append(n.VM.DataDisks.Value, disk)
+		n.VM.DataDisks.Value = append(n.VM.DataDisks.Value, disk.Listed())
 		n.Disks = append(n.Disks, stack.Disk{
 			Name: name, Kind: stack.DataDisk, Size: disk.Size, NVMe: n.VM.NVMe, LUN: stack.Seen(lun, plan.Planned),
-			Attachment: stack.Seen(disk, plan.Planned), Claim: stack.Seen(stack.Claim{By: role.Title()}, plan.Planned),
+			Attachment: stack.Seen(disk.Listed(), plan.Planned), Claim: stack.Seen(stack.Claim{By: role.Title()}, plan.Planned),
 		})
 		WorkOf(n).New = append(WorkOf(n).New, azurefix.NewDisk{Attachment: disk, Purpose: role.Title()})
 		members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size})
@@ -68,10 +69,10 @@ func (s *search) unjudged(c choice, place plan.Place) *plan.Node {
 	host.Name, host.Production, host.Fstab = place.Name, true, stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, plan.Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
 	vm := host.VM
-	vm.Name, vm.ResourceGroup, vm.Subscription = place.Name, place.Group, place.Account
+	vm.Name, azurevm.Of(vm).ResourceGroup, azurevm.Of(vm).Subscription = place.Name, place.Group, place.Account
 	vm.Location, vm.Zone, vm.NVMe = place.Region, place.Zone, onlyNVMe(c.size.VMSize)
-	vm.OSDisk = stack.Seen(stack.Attachment{SKU: stack.PremiumSSD, Caching: stack.CacheReadWrite}, plan.Planned)
-	vm.AcceleratedNetworking = stack.Seen([]stack.Interface{{Name: "eth0", Accelerated: c.size.AcceleratedNetworking != catalog.SupportNo}}, plan.Planned)
+	vm.OSDisk = stack.Seen(azurevm.Attachment{SKU: azurevm.PremiumSSD, Caching: azurevm.CacheReadWrite}.Listed(), plan.Planned)
+	azurevm.Of(vm).AcceleratedNetworking = stack.Seen([]azurevm.Interface{{Name: "eth0", Accelerated: c.size.AcceleratedNetworking != catalog.SupportNo}}, plan.Planned)
 
 	n := NewNode(host)
 	n.Cost = plan.Cost{VM: s.Money(c.size.price, c.size.priced), Disks: s.Money(c.disks, true)}

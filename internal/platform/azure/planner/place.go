@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -16,9 +16,9 @@ func HasZones(region string) bool {
 }
 
 // regionOffer says where the place's region has a provisioned disk type, if the region is listed.
-func regionOffer(p plan.Place, sku stack.SKU) (catalog.Offer, bool) {
+func regionOffer(p plan.Place, sku azurevm.SKU) (catalog.Offer, bool) {
 	region, known := catalog.RegionNamed(p.Region)
-	if sku == stack.UltraDisk {
+	if sku == azurevm.UltraDisk {
 		return region.Ultra, known
 	}
 	return region.PremiumV2, known
@@ -26,10 +26,10 @@ func regionOffer(p plan.Place, sku stack.SKU) (catalog.Offer, bool) {
 
 // forbids says why the place does not allow a disk type, or returns "". In a
 // region that is not on the lists, the user's asking for the type counts.
-func forbids(p plan.Place, sku stack.SKU, asked bool) string {
+func forbids(p plan.Place, sku azurevm.SKU, asked bool) string {
 	switch offer, listed := regionOffer(p, sku); {
 	case !sku.Provisioned():
-	case p.Set != "" && (sku == stack.UltraDisk || HasZones(p.Region)):
+	case p.Set != "" && (sku == azurevm.UltraDisk || HasZones(p.Region)):
 		return "it is not offered in an availability set in " + p.Region
 	case !listed && !asked:
 		return fmt.Sprintf("sapwood does not know whether %s has it; name it in --disk-types if so", p.Region)
@@ -63,15 +63,15 @@ func scarceTypes(n plan.Needs, sets []Set) (warnings []string) {
 }
 
 // AllTypes are the disk types that a plan weighs.
-var AllTypes = []stack.SKU{stack.PremiumSSD, stack.PremiumSSDv2, stack.UltraDisk}
+var AllTypes = []azurevm.SKU{azurevm.PremiumSSD, azurevm.PremiumSSDv2, azurevm.UltraDisk}
 
 // TypeWords are the disk types as --disk-types names them.
-var TypeWords = map[stack.SKU]string{stack.PremiumSSD: "premium", stack.PremiumSSDv2: "v2", stack.UltraDisk: "ultra"}
+var TypeWords = map[azurevm.SKU]string{azurevm.PremiumSSD: "premium", azurevm.PremiumSSDv2: "v2", azurevm.UltraDisk: "ultra"}
 
 // allowedTypes returns the wanted disk types that every place allows, and a sentence on each other.
-func allowedTypes(n plan.Needs) (allowed []stack.SKU, leftOut []string) {
+func allowedTypes(n plan.Needs) (allowed []azurevm.SKU, leftOut []string) {
 	for _, sku := range AllTypes {
-		asked := slices.Contains(n.Types, sku)
+		asked := slices.Contains(n.Types, string(sku))
 		if len(n.Types) > 0 && !asked {
 			continue
 		}

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -19,8 +20,8 @@ import (
 type Search struct{ Figures *catalog.Catalog }
 
 // WriteLatency follows Microsoft's disks-types and Write Accelerator pages.
-func (Search) WriteLatency(disk stack.Attachment) time.Duration {
-	if disk.SKU.Provisioned() || disk.WriteAccelerator.Value {
+func (Search) WriteLatency(listed stack.Attachment) time.Duration {
+	if disk := azurevm.DiskOf(listed); disk.SKU.Provisioned() || disk.WriteAccelerator.Value {
 		return plan.FastLatency
 	}
 	return plan.UsualLatency
@@ -94,17 +95,19 @@ func restate(n plan.Needs, c choice) []plan.Remark {
 }
 
 func (s *search) notes(n plan.Needs, c choice, node *plan.Node) []string {
-	uses := func(has func(stack.Attachment) bool) bool { return slices.ContainsFunc(node.VM.DataDisks.Value, has) }
+	uses := func(has func(azurevm.Attachment) bool) bool {
+		return slices.ContainsFunc(azurevm.DataDisks(node.VM), has)
+	}
 	vm := "Create the VM first, with accelerated networking and a ReadWrite cache on its OS disk"
 	if node.VM.NVMe {
 		vm += ", from an image that boots on NVMe"
 	}
 	notes := []string{vm + ". Then run the script of --emit az, powershell or terraform, and on the VM that of --emit host."}
-	if uses(func(disk stack.Attachment) bool { return disk.SKU == stack.UltraDisk }) {
+	if uses(func(disk azurevm.Attachment) bool { return disk.SKU == azurevm.UltraDisk }) {
 		notes = append(notes, fmt.Sprintf("The VM needs Ultra Disk support switched on, which not every size has in every zone: look for UltraSSDAvailable in az vm list-skus -l %s --size %s.",
 			n.Places[0].Region, c.size.Name))
 	}
-	if uses(func(disk stack.Attachment) bool { return disk.SKU.Provisioned() || disk.PerformancePlus }) {
+	if uses(func(disk azurevm.Attachment) bool { return disk.SKU.Provisioned() || disk.PerformancePlus }) {
 		notes = append(notes, "Azure does not tell a VM about performance plus, or what was provisioned for a Premium SSD v2, so check on the host cannot confirm those ceilings.")
 	}
 	if node.Finding(vmLimit).Status == rules.Warn {

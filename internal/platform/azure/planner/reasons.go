@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -70,7 +71,7 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	for _, sku := range AllTypes {
 		if j := slices.IndexFunc(usable, func(other Set) bool { return other.Disk.SKU == sku }); j >= 0 && sku != set.Disk.SKU {
 			rival := fmt.Sprintf("%s %s", sku.Title(), s.Money(usable[j].Cost(), true).Value)
-			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && azurerules.WantedCaching(part.Role) != stack.CacheNone {
+			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && azurerules.WantedCaching(part.Role) != azurevm.CacheNone {
 				rival += " (disks too large to be cached, since this size's cached limit is unknown)"
 			}
 			rivals = append(rivals, rival)
@@ -94,7 +95,7 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	switch {
 	case set.Count > usualWidth:
 		say("No %d disks meet the need.", usualWidth)
-	case set.Count > 1 && set.Disk.SKU == stack.PremiumSSDv2:
+	case set.Count > 1 && set.Disk.SKU == azurevm.PremiumSSDv2:
 		say("Each of the %d disks brings %s and %.0f MB/s for nothing.", set.Count, catalog.FreeShare.IOPS, catalog.FreeShare.Throughput.In(units.MBps))
 	case set.Tier == leastTier:
 		say("No tier below %s is used.", leastTier)
@@ -102,7 +103,7 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	if set.Disk.PerformancePlus {
 		say("Performance plus is free, but can be set only at creation.")
 	}
-	if set.Disk.Size == stack.UncachableFrom-units.GiB && !set.Disk.SKU.Provisioned() {
+	if set.Disk.Size == azurevm.UncachableFrom-units.GiB && !set.Disk.SKU.Provisioned() {
 		say("At 4,095 GiB a disk can still be cached.")
 	}
 	if set.Disk.WriteAccelerator.Value {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -40,15 +40,15 @@ func New(r plan.Request) (p *plan.Plan, err error) {
 	return p, nil
 }
 
-func typesOf(lists []string) (types []stack.SKU, err error) {
+func typesOf(lists []string) (types []string, err error) {
 	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " ")) {
-		i := slices.IndexFunc(AllTypes, func(sku stack.SKU) bool {
+		i := slices.IndexFunc(AllTypes, func(sku azurevm.SKU) bool {
 			return strings.EqualFold(word, TypeWords[sku]) || strings.EqualFold(word, string(sku))
 		})
 		if i < 0 {
 			return nil, plan.Misuse("--disk-types takes premium, v2 and ultra, with commas between them, and not %q", word)
 		}
-		types = append(types, AllTypes[i])
+		types = append(types, string(AllTypes[i]))
 	}
 	return types, nil
 }

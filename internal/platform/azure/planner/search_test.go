@@ -15,8 +15,11 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
+
+const premium, v2, ultra = string(azurevm.PremiumSSD), string(azurevm.PremiumSSDv2), string(azurevm.UltraDisk)
 
 var zonal = []plan.Place{{Name: "db", Group: "rg", Region: "westeurope", Zone: "1"}}
 
@@ -50,7 +53,7 @@ func randomCase(t *testing.T, seed uint64) (*search, plan.Needs, *rand.Rand) {
 		DataRate:   units.Rate{IOPS: units.IOPS(between(random, 300, 60_000)), Throughput: units.Throughput(between(random, 30, 1200)) * units.MiBps},
 		LogRate:    units.Rate{IOPS: units.IOPS(between(random, 100, 9000)), Throughput: units.Throughput(between(random, 2, 300)) * units.MiBps},
 		LogLatency: pick(random, 0, 0, time.Millisecond), Backup: pick(random, 0, units.TiB),
-		Types: pick(random, nil, nil, AllTypes[:1], AllTypes[:1], AllTypes[1:2], AllTypes[2:], []stack.SKU{stack.PremiumSSD, stack.UltraDisk}),
+		Types: pick(random, nil, nil, []string{premium}, []string{premium}, []string{v2}, []string{ultra}, []string{premium, ultra}),
 	})
 	s := newSearch(catalog.Embedded(), n.Rules, n.Database)
 	kept := random.Perm(len(s.sizes))[:4]
@@ -62,21 +65,21 @@ func randomCase(t *testing.T, seed uint64) (*search, plan.Needs, *rand.Rand) {
 var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
 
 // everySet tries each disk at each width on the size, and rules out none unseen.
-func everySet(s *search, size catalog.VMSize, part plan.Part, types []stack.SKU) []Set {
+func everySet(s *search, size catalog.VMSize, part plan.Part, types []azurevm.SKU) []Set {
 	need := plan.Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
 	if part.Hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
-		types = slices.DeleteFunc(slices.Clone(types), func(sku stack.SKU) bool { return sku != stack.PremiumSSDv2 })
+		types = slices.DeleteFunc(slices.Clone(types), func(sku azurevm.SKU) bool { return sku != azurevm.PremiumSSDv2 })
 	}
 	var sets []Set
 	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.Hot()]; count++ {
-		var disks []stack.Attachment
+		var disks []azurevm.Attachment
 		for _, sku := range types {
 			if disk, ok := Provision(sku, plan.WholeGiB(part.Size/units.Bytes(count)), Share(plan.Higher(need, stripedOver(part, count).Rate), count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
 				for _, gib := range []units.Bytes{tier.Size, min(tier.Size, 4095*units.GiB)} {
-					disk := stack.Attachment{SKU: sku, Size: gib, Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, "")}
+					disk := azurevm.Attachment{SKU: sku, Size: gib, Caching: azurevm.CacheNone, WriteAccelerator: stack.Seen(part.Fast, "")}
 					if disk.Cachable() {
 						disk.Caching = azurerules.WantedCaching(part.Role)
 					}
@@ -86,7 +89,7 @@ func everySet(s *search, size catalog.VMSize, part plan.Part, types []stack.SKU)
 				}
 			}
 		}
-		slices.SortFunc(disks, func(a, b stack.Attachment) int { return int(a.Size - b.Size) })
+		slices.SortFunc(disks, func(a, b azurevm.Attachment) int { return int(a.Size - b.Size) })
 		for _, disk := range slices.Compact(disks) {
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
@@ -213,7 +216,7 @@ func TestGreaterNeedNeverCostsLess(t *testing.T) {
 
 func TestMoreThanEightDisksOnlyOnDemand(t *testing.T) {
 	for tib, want := range map[units.Bytes]string{250: "8 × P80", 300: "10 × P80"} {
-		n := complete(t, plan.Needs{Database: stack.Oracle, Data: tib * units.TiB, Types: AllTypes[:1]})
+		n := complete(t, plan.Needs{Database: stack.Oracle, Data: tib * units.TiB, Types: []string{premium}})
 		best, _ := newSearch(catalog.Embedded(), n.Rules, n.Database).cheapest(n)
 		if got := best.sets[best.index(stack.Data)].String(); got != want {
 			t.Errorf("%d TiB lie on %s, want %s", tib, got, want)
@@ -223,19 +226,19 @@ func TestMoreThanEightDisksOnlyOnDemand(t *testing.T) {
 
 func TestProvision(t *testing.T) {
 	for _, c := range []struct {
-		sku             stack.SKU
+		sku             azurevm.SKU
 		gib, iops, mbps float64
 		want            string
 	}{
-		{stack.PremiumSSDv2, 100, 0, 0, "100 3000 125"},
-		{stack.PremiumSSDv2, 100, 0, 1000, "100 4000 1000"}, // 0.25 MB/s for each IOPS
-		{stack.PremiumSSDv2, 10, 20_000, 0, "40 20000 125"}, // 500 IOPS for each GiB
-		{stack.PremiumSSDv2, 1000, 80_001, 0, "none"},
-		{stack.PremiumSSDv2, 1000, 0, 2001, "none"},
-		{stack.PremiumSSDv2, 65_537, 0, 0, "none"},
-		{stack.UltraDisk, 1, 0, 0, "4 100 1"},
-		{stack.UltraDisk, 300, 0, 250, "300 1000 250"},
-		{stack.UltraDisk, 2049, 100_000, 0, "2049 100000 1"},
+		{azurevm.PremiumSSDv2, 100, 0, 0, "100 3000 125"},
+		{azurevm.PremiumSSDv2, 100, 0, 1000, "100 4000 1000"}, // 0.25 MB/s for each IOPS
+		{azurevm.PremiumSSDv2, 10, 20_000, 0, "40 20000 125"}, // 500 IOPS for each GiB
+		{azurevm.PremiumSSDv2, 1000, 80_001, 0, "none"},
+		{azurevm.PremiumSSDv2, 1000, 0, 2001, "none"},
+		{azurevm.PremiumSSDv2, 65_537, 0, 0, "none"},
+		{azurevm.UltraDisk, 1, 0, 0, "4 100 1"},
+		{azurevm.UltraDisk, 300, 0, 250, "300 1000 250"},
+		{azurevm.UltraDisk, 2049, 100_000, 0, "2049 100000 1"},
 	} {
 		got := "none"
 		if disk, ok := Provision(c.sku, units.Bytes(c.gib)*units.GiB, units.Rate{IOPS: units.IOPS(c.iops), Throughput: units.Throughput(c.mbps) * units.MBps}); ok {

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/platform/azure/whatif"
@@ -19,7 +20,7 @@ import (
 
 // Set is a number of equal disks under one volume group.
 type Set struct {
-	Disk  stack.Attachment
+	Disk  azurevm.Attachment
 	Count int
 	// Tier is empty for Premium SSD v2 and Ultra.
 	Tier string
@@ -73,24 +74,24 @@ type volumeShape struct {
 
 // diskKind is all of a disk that decides which of a VM's limits it meets.
 type diskKind struct {
-	sku         stack.SKU
-	caching     stack.Caching
+	sku         azurevm.SKU
+	caching     azurevm.Caching
 	accelerated bool
 }
 
-func kindOf(disk stack.Attachment) diskKind {
+func kindOf(disk azurevm.Attachment) diskKind {
 	return diskKind{disk.SKU, disk.Caching, disk.WriteAccelerator.Value}
 }
 
 // NewSetFinder opens a catalog.
 func NewSetFinder(figures *catalog.Catalog, set rules.Set) *SetFinder {
 	least, _ := figures.TierNamed(leastTier)
-	return &SetFinder{figures, set, limits.New(&stack.Host{VM: &stack.VM{}}, figures), least, map[volumeShape]*rules.Finding{}}
+	return &SetFinder{figures, set, limits.New(layout.Host(""), figures), least, map[volumeShape]*rules.Finding{}}
 }
 
 // Sets lists the sets that meet a part's needs behind a VM that limits nothing,
 // and that the rules accept: for each width and kind of disk, the cheapest.
-func (s *SetFinder) Sets(part plan.Part, types []stack.SKU) []Set {
+func (s *SetFinder) Sets(part plan.Part, types []azurevm.SKU) []Set {
 	widest := 1
 	if part.Hot() {
 		widest = usualWidth
@@ -105,7 +106,7 @@ func (s *SetFinder) Sets(part plan.Part, types []stack.SKU) []Set {
 }
 
 // SetsOf is Sets for one disk type and width.
-func (s *SetFinder) SetsOf(part plan.Part, sku stack.SKU, count int) []Set {
+func (s *SetFinder) SetsOf(part plan.Part, sku azurevm.SKU, count int) []Set {
 	part = onType(part, sku)
 	size := plan.WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
 	each := Share(plan.Higher(part.Rate, s.least.Rate), count)
@@ -125,9 +126,9 @@ func (s *SetFinder) SetsOf(part plan.Part, sku stack.SKU, count int) []Set {
 	return sets
 }
 
-func (s *SetFinder) plainRate(disk stack.Attachment) units.Rate {
+func (s *SetFinder) plainRate(disk azurevm.Attachment) units.Rate {
 	disk.PerformancePlus = false
-	return s.model.Rate(disk).Value.Rate
+	return s.model.Rate(disk.Listed()).Value.Rate
 }
 
 // Share is what each of a stripe's disks must deliver of a rate.
@@ -136,36 +137,36 @@ func Share(rate units.Rate, count int) units.Rate {
 }
 
 // Set rates and prices disks. It reports false if the catalog has no price.
-func (s *SetFinder) Set(disk stack.Attachment, count int) (Set, bool) {
-	rating := s.model.Rate(disk).Value
+func (s *SetFinder) Set(disk azurevm.Attachment, count int) (Set, bool) {
+	rating := s.model.Rate(disk.Listed()).Value
 	price, ok := whatif.DiskPrice(s.model, disk)
 	return Set{Disk: disk, Count: count, Tier: rating.Tier, Rate: rating.Rate, Price: price.Amount}, ok
 }
 
 // disks lists the disks of a type that hold a size, the plainer first. A higher
 // performance tier is not among them: it costs what the larger disk does.
-func (s *SetFinder) disks(part plan.Part, sku stack.SKU, size units.Bytes, rate units.Rate) []stack.Attachment {
+func (s *SetFinder) disks(part plan.Part, sku azurevm.SKU, size units.Bytes, rate units.Rate) []azurevm.Attachment {
 	if sku.Provisioned() {
 		disk, ok := Provision(sku, size, rate)
 		if !ok {
 			return nil
 		}
-		return []stack.Attachment{disk}
+		return []azurevm.Attachment{disk}
 	}
-	var disks []stack.Attachment
+	var disks []azurevm.Attachment
 	for _, tier := range s.figures.Tiers(string(sku)) {
 		if tier.Size < size || part.Hot() && tier.Size < s.least.Size {
 			continue
 		}
-		disk := stack.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: stack.CacheNone, WriteAccelerator: stack.Seen(part.Fast, plan.Planned)}
+		disk := azurevm.Attachment{SKU: sku, Size: CachableSize(tier, size), Caching: azurevm.CacheNone, WriteAccelerator: stack.Seen(part.Fast, plan.Planned)}
 		if disk.Cachable() {
 			disk.Caching = azurerules.WantedCaching(part.Role)
 		}
 		disks = append(disks, disk)
-		if disk.Caching != stack.CacheNone && tier.Size == stack.UncachableFrom {
+		if disk.Caching != azurevm.CacheNone && tier.Size == azurevm.UncachableFrom {
 			// The full size escapes the VM's cached limit.
 			full := disk
-			full.Size, full.Caching = tier.Size, stack.CacheNone
+			full.Size, full.Caching = tier.Size, azurevm.CacheNone
 			disks = append(disks, full)
 		}
 	}
@@ -181,7 +182,7 @@ func (s *SetFinder) disks(part plan.Part, sku stack.SKU, size units.Bytes, rate 
 // CachableSize is all that a tier holds, but one GiB less where that keeps the
 // host cache and still holds the size.
 func CachableSize(tier catalog.Tier, size units.Bytes) units.Bytes {
-	if tier.Size == stack.UncachableFrom && size < tier.Size {
+	if tier.Size == azurevm.UncachableFrom && size < tier.Size {
 		return tier.Size - units.GiB
 	}
 	return tier.Size
@@ -196,26 +197,26 @@ const (
 
 // Provision returns the least Premium SSD v2 or Ultra Disk that holds a size
 // and delivers a rate. It reports false if none does.
-func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachment, bool) {
+func Provision(sku azurevm.SKU, size units.Bytes, rate units.Rate) (azurevm.Attachment, bool) {
 	smallest := whatif.MostProvisioned(sku, units.GiB)
 	perIO := smallest.Throughput / units.Throughput(smallest.IOPS)
-	if sku == stack.PremiumSSDv2 {
+	if sku == azurevm.PremiumSSDv2 {
 		rate = plan.Higher(rate, catalog.FreeShare)
 	}
 	rate.Throughput = units.Throughput(math.Ceil(rate.Throughput.In(units.MBps)-1e-9)) * units.MBps
 	rate.IOPS = units.IOPS(math.Ceil(max(float64(rate.IOPS), float64(rate.Throughput/perIO)) - 1e-9))
 	if size > largestProvisioned || !plan.Meets(whatif.MostProvisioned(sku, largestProvisioned), rate) {
-		return stack.Attachment{}, false
+		return azurevm.Attachment{}, false
 	}
 	for !plan.Meets(whatif.MostProvisioned(sku, size), rate) {
 		size += units.GiB
 	}
-	if sku == stack.UltraDisk {
+	if sku == azurevm.UltraDisk {
 		size, rate = max(size, leastUltraSize), plan.Higher(rate, units.Rate{IOPS: leastUltraIOPS, Throughput: units.MBps})
 	}
-	return stack.Attachment{
+	return azurevm.Attachment{
 		SKU: sku, Size: size, Provisioned: rate, SectorSize: units.Sector,
-		Caching: stack.CacheNone, WriteAccelerator: stack.Seen(false, plan.Planned),
+		Caching: azurevm.CacheNone, WriteAccelerator: stack.Seen(false, plan.Planned),
 	}, true
 }
 
@@ -223,7 +224,7 @@ func Provision(sku stack.SKU, size units.Bytes, rate units.Rate) (stack.Attachme
 func (s *SetFinder) alone(size catalog.VMSize, part plan.Part, set Set) (*limits.Model, *stack.Device) {
 	directory := part.Groups[0].Volumes[0].Directory
 	host := layout.Host(size.Name, layout.Volume{
-		Mount: directory.Path, Disks: slices.Repeat([]stack.Attachment{set.Disk}, set.Count),
+		Mount: directory.Path, Disks: slices.Repeat([]azurevm.Attachment{set.Disk}, set.Count),
 		Stripe: part.Stripe, Directories: []stack.Directory{directory},
 	})
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
@@ -271,7 +272,7 @@ func compareCosts(a, b float64) int {
 }
 
 // onType raises the part's rate to the least that the rules accept on a disk type.
-func onType(p plan.Part, sku stack.SKU) plan.Part {
+func onType(p plan.Part, sku azurevm.SKU) plan.Part {
 	p.Rate = plan.Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
 	return p
 }

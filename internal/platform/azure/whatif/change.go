@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -23,8 +24,8 @@ type Change struct {
 	TempDisk          TempDiskFate
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
-	Caching stack.Caching
-	SKU     stack.SKU
+	Caching azurevm.Caching
+	SKU     azurevm.SKU
 	// Tier is a higher performance tier of Premium SSD.
 	Tier string
 	// Provisioned is a new rate for each Premium SSD v2 or Ultra Disk.
@@ -73,7 +74,7 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 		host.VM = &vm
 	}
 	for _, disk := range host.DisksUnder(c.Disks) {
-		attachment := &disk.Attachment.Value
+		attachment := azurevm.Behind(disk)
 		if c.Caching != "" {
 			attachment.Caching = c.Caching
 		}
@@ -86,6 +87,7 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 		if c.Provisioned.Known() {
 			attachment.Provisioned = c.Provisioned
 		}
+		disk.Attachment.Value = attachment.Listed()
 	}
 	return m.For(&host)
 }

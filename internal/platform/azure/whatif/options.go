@@ -6,15 +6,16 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 // Uncaching is the change that takes the host cache off the devices' data disks.
 func Uncaching(m *limits.Model, devices ...*stack.Device) (Change, bool) {
-	change := Change{Caching: stack.CacheNone}
+	change := Change{Caching: azurevm.CacheNone}
 	for _, device := range devices {
 		for _, disk := range m.Host.DisksUnder(device.DiskNames()) {
-			if disk.Kind == stack.DataDisk && disk.Attachment.Value.Cached() && !slices.Contains(change.Disks, disk.Name) {
+			if disk.Kind == stack.DataDisk && azurevm.Behind(disk).Cached() && !slices.Contains(change.Disks, disk.Name) {
 				change.Disks = append(change.Disks, disk.Name)
 			}
 		}
@@ -90,7 +91,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 	var fastest units.Rate
 	for _, disk := range disks {
 		rating := m.Rate(disk.Attachment.Value)
-		if !rating.Known || disk.Attachment.Value.SKU != disks[0].Attachment.Value.SKU {
+		if !rating.Known || azurevm.Behind(disk).SKU != azurevm.Behind(disks[0]).SKU {
 			return nil
 		}
 		fastest = units.Rate{IOPS: max(fastest.IOPS, rating.Value.Rate.IOPS), Throughput: max(fastest.Throughput, rating.Value.Rate.Throughput)}
@@ -98,10 +99,10 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 	if len(disks) == 0 {
 		return nil
 	}
-	first := disks[0].Attachment.Value
+	first := azurevm.Behind(disks[0])
 	var changes []Change
 	switch first.SKU.Type() {
-	case stack.PremiumSSD:
+	case azurevm.PremiumSSD:
 		for _, tier := range catalog.Of(m).Tiers(string(first.SKU)) {
 			offered := !slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
 				size := disk.Attachment.Value.Size
@@ -111,7 +112,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 				changes = append(changes, Change{Disks: device.DiskNames(), Tier: tier.Name})
 			}
 		}
-	case stack.PremiumSSDv2, stack.UltraDisk:
+	case azurevm.PremiumSSDv2, azurevm.UltraDisk:
 		most := MostProvisioned(first.SKU, first.Size)
 		for _, wanted := range []units.Rate{
 			{IOPS: 2 * fastest.IOPS, Throughput: fastest.Throughput},
@@ -126,10 +127,10 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 }
 
 // MostProvisioned is the most that a Premium SSD v2 or Ultra Disk of a size can be given.
-func MostProvisioned(sku stack.SKU, size units.Bytes) units.Rate {
+func MostProvisioned(sku azurevm.SKU, size units.Bytes) units.Rate {
 	gib := units.IOPS(size.CeilIn(units.GiB))
 	iops, throughput := min(80_000, max(catalog.FreeShare.IOPS, 500*gib)), 2000*units.MBps
-	if sku.Type() == stack.UltraDisk {
+	if sku.Type() == azurevm.UltraDisk {
 		iops, throughput = min(400_000, 1000*gib), 10_000*units.MBps
 	}
 	return units.Rate{IOPS: iops, Throughput: min(throughput, units.Throughput(iops)*throughputPerIO)}

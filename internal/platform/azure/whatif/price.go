@@ -4,19 +4,20 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 // DiskPrice is what a managed disk costs a month.
-func DiskPrice(m *limits.Model, attachment stack.Attachment) (units.Money, bool) {
-	return catalog.Of(m).DiskPrice(attachment)
+func DiskPrice(m *limits.Model, attachment azurevm.Attachment) (units.Money, bool) {
+	return catalog.Of(m).DiskPrice(attachment.Listed())
 }
 
 // DisksPrice adds up DiskPrice. It is unknown if any disk's is.
 func DisksPrice(m *limits.Model, disks []*stack.Disk) (units.Money, bool) {
 	total := units.Money{Currency: catalog.Of(m).Currency()}
 	for _, disk := range disks {
-		price, ok := DiskPrice(m, disk.Attachment.Value)
+		price, ok := DiskPrice(m, azurevm.Behind(disk))
 		if !ok {
 			return units.Money{}, false
 		}

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -15,7 +16,7 @@ func Resize(m *limits.Model, size catalog.VMSize) Change {
 	return Change{
 		Size:              size.Name,
 		ToNVMe:            size.NVMe && !size.SCSI && !m.Host.VM.NVMe,
-		UnsureGeneration2: needsGeneration2(&size) && !m.Host.Generation().Known,
+		UnsureGeneration2: needsGeneration2(&size) && !azurevm.GenerationOf(m.Host).Known,
 		TempDisk:          tempDiskFate(m, &size),
 	}
 }
@@ -43,13 +44,13 @@ func needsGeneration2(size *catalog.VMSize) bool {
 func Barrier(m *limits.Model, size catalog.VMSize) string { return barriers(m)(&size) }
 
 func barriers(m *limits.Model) func(*catalog.VMSize) string {
-	generation, tempUsed := m.Host.Generation(), databaseOnTempDisk(m.Host)
+	generation, tempUsed := azurevm.GenerationOf(m.Host), databaseOnTempDisk(m.Host)
 	return func(size *catalog.VMSize) string {
 		tempChanges := tempDiskFate(m, size) != TempDiskKept
 		switch {
-		case stack.Is(generation, stack.Generation1) && needsGeneration2(size):
+		case stack.Is(generation, azurevm.Generation1) && needsGeneration2(size):
 			return "the size takes only generation 2 VMs, and this one is of generation 1"
-		case stack.Is(generation, stack.Generation2) && size.Generation2 == catalog.SupportNo:
+		case stack.Is(generation, azurevm.Generation2) && size.Generation2 == catalog.SupportNo:
 			return "the size takes only generation 1 VMs, and this one is of generation 2"
 		case size.X86 == catalog.SupportNo && catalog.Of(m).Size.Value.X86 == catalog.SupportYes:
 			return "the size has Arm processors, and the VM's system is for x86"
@@ -95,7 +96,7 @@ func Resizes(m *limits.Model) []Change {
 func fitting(m *limits.Model) func(*catalog.VMSize) bool {
 	now, host := &catalog.Of(m).Size.Value, m.Host
 	hana, accelerated := host.Runs(stack.HANA), 0
-	for _, attachment := range host.VM.DataDisks.Value {
+	for _, attachment := range azurevm.DataDisks(host.VM) {
 		if attachment.WriteAccelerator.Value {
 			accelerated++
 		}

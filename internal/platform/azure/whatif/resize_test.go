@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -31,24 +32,24 @@ func withTempDisk(m *limits.Model, directories ...stack.Directory) *stack.Device
 
 func TestResizesFollowTheGeneration(t *testing.T) {
 	for _, c := range []struct {
-		generation      stack.Generation
+		generation      azurevm.Generation
 		size            string
 		offered, unsure bool
 	}{
-		{stack.Generation1, "E16s_v5", true, false},
-		{stack.Generation1, "M64s", true, false},
-		{stack.Generation1, "E16s_v6", false, false},
-		{stack.Generation1, "M64s_v2", false, false},
-		{stack.Generation1, "M12s_v3", false, false},
-		{stack.Generation2, "M12s_v3", true, false},
+		{azurevm.Generation1, "E16s_v5", true, false},
+		{azurevm.Generation1, "M64s", true, false},
+		{azurevm.Generation1, "E16s_v6", false, false},
+		{azurevm.Generation1, "M64s_v2", false, false},
+		{azurevm.Generation1, "M12s_v3", false, false},
+		{azurevm.Generation2, "M12s_v3", true, false},
 		{0, "M12s_v3", true, true},
 		{0, "E16s_v6", true, true},
 		{0, "E16s_v5", true, false},
-		{stack.Generation2, "M832ixs", false, false}, // its limits are unknown
+		{azurevm.Generation2, "M832ixs", false, false}, // its limits are unknown
 	} {
-		m := model(t, "E8s_v3", "3xP40", stack.CacheNone, "ase-data")
+		m := model(t, "E8s_v3", "3xP40", azurevm.CacheNone, "ase-data")
 		if c.generation != 0 {
-			m.Host.VM.ExportedGeneration = stack.Seen(c.generation, "an export")
+			azurevm.Of(m.Host.VM).ExportedGeneration = stack.Seen(c.generation, "an export")
 		}
 		if change, ok := offered(m, c.size); ok != c.offered || change.UnsureGeneration2 != c.unsure {
 			t.Errorf("%+v: got %+v", c, change)
@@ -57,8 +58,8 @@ func TestResizesFollowTheGeneration(t *testing.T) {
 }
 
 func TestLiftsOfAGeneration1VM(t *testing.T) {
-	m := model(t, "E8s_v3", "3xP40", stack.CacheReadOnly, "ase-data")
-	m.Host.VM.ExportedGeneration = stack.Seen(stack.Generation1, "an export")
+	m := model(t, "E8s_v3", "3xP40", azurevm.CacheReadOnly, "ase-data")
+	azurevm.Of(m.Host.VM).ExportedGeneration = stack.Seen(azurevm.Generation1, "an export")
 	var sizes []string
 	for _, lift := range whatif.Lifts(m, m.Host.Volumes[0].Device, limits.Workload{BlockSize: 128 * units.KiB, ReadShare: 1}, 0) {
 		sizes = append(sizes, lift.Size)
@@ -79,7 +80,7 @@ func TestWhatBecomesOfTheTempDisk(t *testing.T) {
 		{"E8ds_v6", "E16ds_v6", whatif.TempDiskKept},
 		{"E8ds_v6", "M16bds_v3", whatif.TempDiskTurnsSCSI},
 	} {
-		m := model(t, c.from, "3xP40", stack.CacheNone, "ase-data")
+		m := model(t, c.from, "3xP40", azurevm.CacheNone, "ase-data")
 		if change, ok := offered(m, c.to); !ok || change.TempDisk != c.want {
 			t.Errorf("%+v: got %+v", c, change)
 		}
@@ -97,7 +98,7 @@ func TestWhatBecomesOfTheTempDisk(t *testing.T) {
 }
 
 func TestFstabOnTempDisk(t *testing.T) {
-	m := model(t, "E8s_v3", "3xP40", stack.CacheNone, "ase-data")
+	m := model(t, "E8s_v3", "3xP40", azurevm.CacheNone, "ase-data")
 	temp := withTempDisk(m)
 	m.Host.Fstab.Value = []stack.FstabEntry{
 		{Line: 1, Source: "/dev/vg/db", Device: stack.Seen(m.Host.Volumes[0].Device, "")},

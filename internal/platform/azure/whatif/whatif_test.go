@@ -8,12 +8,13 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
 	"sapwood/internal/platform/azure/whatif"
 )
 
-func model(t *testing.T, size, spec string, mode stack.Caching, role stack.Role) *limits.Model {
+func model(t *testing.T, size, spec string, mode azurevm.Caching, role stack.Role) *limits.Model {
 	t.Helper()
 	disks, err := layout.ParseDisks(spec, catalog.Embedded())
 	if err == nil {
@@ -31,7 +32,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 		"ase-data":  func(size catalog.VMSize) catalog.Support { return size.SAPSupported },
 		"hana-data": func(size catalog.VMSize) catalog.Support { return size.HANACertified },
 	} {
-		m := model(t, "E32ds_v4", "20xP30", stack.CacheNone, role)
+		m := model(t, "E32ds_v4", "20xP30", azurevm.CacheNone, role)
 		resizes, last := whatif.Resizes(m), 0.0
 		if len(resizes) < 10 {
 			t.Fatalf("%s: only %d sizes", role, len(resizes))
@@ -56,7 +57,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 }
 
 func TestUncachingSaysWhatItLowers(t *testing.T) {
-	m := model(t, "E8s_v3", "3xP40", stack.CacheReadOnly, "ase-data")
+	m := model(t, "E8s_v3", "3xP40", azurevm.CacheReadOnly, "ase-data")
 	change, _ := whatif.Uncaching(m, m.Host.Volumes[0].Device)
 	outcome := whatif.Try(m, change)
 	if got, want := limits.Downside(outcome.Lowered), "This lowers cached reads on /db from 16,000 to 12,800 IOPS."; got != want {
@@ -65,7 +66,7 @@ func TestUncachingSaysWhatItLowers(t *testing.T) {
 	if got := limits.PriceText(outcome.PerMonth); got != "no added cost" {
 		t.Errorf("the price is %q", got)
 	}
-	if m.Host.Disks[0].Attachment.Value.Caching != stack.CacheReadOnly {
+	if azurevm.DiskOf(m.Host.Disks[0].Attachment.Value).Caching != azurevm.CacheReadOnly {
 		t.Error("trying a change altered the host")
 	}
 }
@@ -74,14 +75,14 @@ func TestLiftsAddressTheBindingLimit(t *testing.T) {
 	small, large := limits.Workload{BlockSize: 8 * units.KiB, ReadShare: 1}, limits.Workload{BlockSize: 128 * units.KiB, ReadShare: 1}
 	for _, c := range []struct {
 		size, disks string
-		mode        stack.Caching
+		mode        azurevm.Caching
 		load        limits.Workload
 		want        []string
 	}{
-		{"E64s_v3", "2xP30", stack.CacheNone, small, []string{"run the 2 disks at performance tier P40"}},
-		{"E64s_v3", "2xP50", stack.CacheNone, small, nil}, // P60 needs more than 4,096 GiB
-		{"E64s_v3", "PremiumV2:100GiB:3000:125", stack.CacheNone, small, []string{"provision 6,000 IOPS and 125 MB/s"}},
-		{"E8s_v3", "3xP40", stack.CacheReadOnly, large, []string{
+		{"E64s_v3", "2xP30", azurevm.CacheNone, small, []string{"run the 2 disks at performance tier P40"}},
+		{"E64s_v3", "2xP50", azurevm.CacheNone, small, nil}, // P60 needs more than 4,096 GiB
+		{"E64s_v3", "PremiumV2:100GiB:3000:125", azurevm.CacheNone, small, []string{"provision 6,000 IOPS and 125 MB/s"}},
+		{"E8s_v3", "3xP40", azurevm.CacheReadOnly, large, []string{
 			"set caching None", "resize the VM to Standard_E8as_v6", "resize the VM to Standard_D16s_v6", "resize the VM to Standard_E8as_v4 and",
 		}},
 	} {

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 func seen[T any](value T) stack.Fact[T] { return stack.Seen(value, "test") }
@@ -16,8 +17,8 @@ func seen[T any](value T) stack.Fact[T] { return stack.Seen(value, "test") }
 // virtualHANA passes every rule of vSphere. It has the system on sda, data on
 // lun0 and lun1, the log on lun2 and backups on lun3.
 func virtualHANA(t testing.TB, architecture stack.Architecture) ruletest.Fixture {
-	f := ruletest.New(t, "M64s").Mount("/hana/data", "hana-data", "2xP30", stack.CacheNone, 256).
-		Mount("/hana/log", "hana-log", "P20", stack.CacheNone, 0).Mount("/hana/backup", "hana-backup", "P30", stack.CacheNone, 0).Tuned()
+	f := ruletest.New(t, "M64s").Mount("/hana/data", "hana-data", "2xP30", azurevm.CacheNone, 256).
+		Mount("/hana/log", "hana-log", "P20", azurevm.CacheNone, 0).Mount("/hana/backup", "hana-backup", "P30", azurevm.CacheNone, 0).Tuned()
 	f.VM, f.Platform, f.VSphere = nil, stack.VMware, &stack.VSphereVM{Name: "hana01", Guest: map[string]stack.GuestDisk{}}
 	f.Set(stack.PVSCSIQueueDepth, 254)
 	f.Set(stack.PVSCSIRingPages, 32)

@@ -1,0 +1,58 @@
+// Package azurevm holds what only Azure says of a VM and its disks.
+package azurevm
+
+import "sapwood/internal/model/stack"
+
+// Facts are Azure's part of a stack.VM. Copies of the VM share them.
+type Facts struct {
+	ResourceGroup, Subscription string
+	AcceleratedNetworking       stack.Fact[[]Interface]
+	// ExportedGeneration is what Azure says. GenerationOf also asks the guest.
+	ExportedGeneration stack.Fact[Generation]
+}
+
+// Of returns a VM's facts. Those of another cloud's VM, or of none, are all unknown.
+func Of(vm *stack.VM) *Facts {
+	if vm != nil {
+		if facts, ok := vm.Own.(*Facts); ok {
+			return facts
+		}
+	}
+	return &Facts{}
+}
+
+// Is includes a host that may be an Azure VM, and whose metadata service was silent.
+func Is(host *stack.Host) bool { return host.VM != nil && host.VM.Own == Of(host.VM) }
+
+// Interface is a synthetic network interface.
+type Interface struct {
+	Name, MAC   string
+	Accelerated bool
+}
+
+// Generation is a VM's Hyper-V generation, which no resize changes.
+type Generation int
+
+// The generations: 1 boots through BIOS, and 2 through UEFI.
+const (
+	Generation1 Generation = 1
+	Generation2 Generation = 2
+)
+
+// GenerationOf is the Hyper-V generation of an Azure VM.
+func GenerationOf(h *stack.Host) stack.Fact[Generation] {
+	switch {
+	case !Is(h):
+		return stack.Missing[Generation]("this is no Azure VM")
+	case h.Tuning != nil && stack.Is(h.Tuning.Boot.UEFI, true):
+		return stack.Seen(Generation2, "a boot through UEFI")
+	case h.Tuning != nil && stack.Is(h.Tuning.Boot.UEFI, false):
+		return stack.Seen(Generation1, "a boot without UEFI")
+	case Of(h.VM).ExportedGeneration.Known:
+		return Of(h.VM).ExportedGeneration
+	case h.VM.NVMe:
+		return stack.Seen(Generation2, "its NVMe controller")
+	default:
+		return stack.Missing[Generation](`no input shows the VM's generation: add the output of "az disk list"`)
+	}
+}

@@ -106,6 +106,9 @@ func (v variation) flagsFor(n plan.Needs, size catalog.VMSize) (flags string, se
 		if other.Temp > 0 {
 			gib("--temp", other.Temp)
 		}
+		if other.Archive > 0 {
+			gib("--archive", other.Archive)
+		}
 	}
 	// The default machine follows the data, and each of its sides the other.
 	if !byMemory && other.VM == "" && n.VM == "" && (resized || other.Memory != n.Memory) {

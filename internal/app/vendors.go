@@ -23,6 +23,14 @@ var Databases = []database.Product{
 	mssql.Product,
 }
 
+// DatabaseTitles names them in prose.
+func DatabaseTitles() (titles []string) {
+	for _, product := range Databases {
+		titles = append(titles, product.Kind.Title())
+	}
+	return titles
+}
+
 // Platforms are those that sapwood knows.
 var Platforms = []platform.Platform{
 	azure.Platform,

@@ -86,7 +86,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	flags.Var(flagvalue.New(&f.data, "SIZE", "", flagvalue.Amount), "data", "data volume; with --grow, +SIZE adds")
 	flags.Var(flagvalue.New(&f.log, "SIZE", "", flagvalue.Amount), "log", "log volume, likewise")
 	flags.Var(flagvalue.New(&f.queue, "SIZE", "", flagvalue.Amount), "queue", "ASE's replication queue, likewise")
-	size(&f.needs.Temp, "temp", "ASE's saptemp volume")
+	size(&f.needs.Temp, "temp", "the volume for temporary space")
 	size(&f.needs.Archive, "archive", "the volume for archived logs")
 	size(&f.needs.Backup, "backup", "add a volume for backups")
 	flags.Var(flagvalue.New(&f.needs.Growth, "PERCENT", "", flagvalue.Percent), "growth", "room for the data to grow")

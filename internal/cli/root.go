@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/app"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/report/view/term"
 )
 
@@ -73,9 +74,9 @@ func (a *session) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sapwood",
 		Short: "Check, measure and explain the storage under SAP databases",
-		Long: `sapwood follows every database directory of ASE, HANA and Oracle down to the
-limit that binds it, says what is wrong and why, and prints the fix. It never
-applies one.
+		Long: `sapwood follows every database directory of an SAP system down to the limit that
+binds it, says what is wrong and why, and prints the fix. It never applies one.
+It knows ` + prose.List(app.DatabaseTitles()) + `.
 
 Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage, or something could
 not be read or done.`,

@@ -21,6 +21,8 @@ type Part struct {
 	KPIs units.Rate
 	// Stripe is the stripe size, should it get several disks.
 	Stripe units.Bytes
+	// StripeAdvised is false where no vendor gives a size.
+	StripeAdvised bool
 	// Visible is what it must sustain by the settings that check can see on the host.
 	Visible units.Rate
 	// Shared is what the VM must let through on the part's path, for it and for all that are busy with it.
@@ -84,7 +86,8 @@ func NewVolume(set rules.Set, role stack.Role, sid, path, name string) (group st
 func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) Part {
 	role := stack.RoleOf(n.Database, use)
 	group, volume := NewVolume(n.Rules, role, n.SID, path, "lv_"+string(use)+n.SID)
-	part := Part{Title: title, Role: role, Size: size, Stripe: n.Rules.NeedOf(cmp.Or(n.Site, &stack.Host{}), role).Stripe.ToBuild(), Groups: []Group{{group, []Volume{volume}}}}
+	stripe := n.Rules.NeedOf(cmp.Or(n.Site, &stack.Host{}), role).Stripe
+	part := Part{Title: title, Role: role, Size: size, Stripe: stripe.ToBuild(), StripeAdvised: stripe.Best > 0, Groups: []Group{{group, []Volume{volume}}}}
 	switch use {
 	case stack.Data:
 		part.Rate, part.Spare = n.DataRate, true

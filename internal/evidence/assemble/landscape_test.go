@@ -201,7 +201,7 @@ func TestRolesFromDiskNames(t *testing.T) {
 		"x00dhdb00l0 x00dhdb00l0-data0=hana-data x00dhdb00l0-log0=hana-log",
 		"vm vm-data0= vm-log0= vm-shared=",
 		"vm vm-sapdata1=mssql-data vm-saplog1=mssql-log vm-tempdb=mssql-temp",
-		"crpdb2-01 crpdb2-01-sapdata1=data crpdb2-01-log_dir1=log crpdb2-01-log_archive=archive crpdb2-01-db2home=home",
+		"crpdb2-01 crpdb2-01-sapdata1=db2-data crpdb2-01-log_dir1=db2-log crpdb2-01-log_archive=db2-archive crpdb2-01-db2home=db2-home",
 		"bwhdb01 bwhdb01-data0=data bwhdb01-log0=log",
 		"s4phdb01 s4phdb01-data0=hana-data s4phdb01-log0=hana-log s4phdb01-shared=hana-shared",
 		"hana-db2 hana-db2-data0=hana-data hana-db2-log0=hana-log",

@@ -172,6 +172,8 @@ func TestRunningDatabasesAndClusters(t *testing.T) {
 	for process, want := range map[[2]string]string{
 		{"dataserver", "/sybase/AS1/ASE-16_0/bin/dataserver\x00-sAS1"}: "running ASE (process 2)",
 		{"hdbindexserver", "hdbindexserver\x00-port\x0030003"}:         "running HANA",
+		{"db2sysc", "db2sysc 0"}:                                       "running Db2",
+		{"kernel", "/sapdb/MX1/db/pgm/kernel\x00MX1"}:                  "running MaxDB",
 		{"oracle", "ora_pmon_AS1\x00"}:                                 "running Oracle",
 		{"pacemaker-remot", "/usr/sbin/pacemaker-remoted"}:             "Pacemaker",
 		{"sbd", "sbd: inquisitor"}:                                     "Pacemaker",

@@ -17,8 +17,9 @@ var writeAccelerator = rules.Rule{
 	Why: "Premium SSD alone misses HANA's log latency of under 1 ms. A stripe is as slow as its slowest disk, " +
 		"and data would use up the accelerator's IOPS, which the whole VM shares.",
 	Verdicts: "A HANA log on Premium SSD without it fails in production, and informs elsewhere; Premium SSD v2 and " +
-		"Ultra need none. It warns under HANA data, and where only a part of any other volume has it.",
-	Sources: []rules.Source{rules.HANAPremiumGuide, acceleratorGuide},
+		"Ultra need none. It warns under HANA data, and where only a part of any other volume has it. " +
+		"A Db2 log without it informs, on a size that has it.",
+	Sources: []rules.Source{rules.HANAPremiumGuide, rules.Db2Guide, acceleratorGuide},
 	Check: func(a *rules.Audit) {
 		for _, disk := range databaseDisks(a) {
 			finding, applies := judgeAccelerator(a, disk)
@@ -45,6 +46,8 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 	anyOn := slices.ContainsFunc(a.Peers(disk), func(peer *stack.Disk) bool { return azurevm.Behind(peer).WriteAccelerator.Value })
 	wanted := slices.ContainsFunc(roles, wantsAccelerator)
 	switch {
+	case !wanted && !anyOn && acceleratorWouldHelp(a, disk):
+		finding.Status, finding.Details = rules.Info, []string{"Microsoft advises it for this log: writes become several times faster."}
 	case !wanted && !anyOn:
 		return finding, false
 	case !disk.Attachment.Known:
@@ -67,6 +70,13 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 		finding.Status, finding.Details = rules.Warn, []string{"Other disks of the same volume have it."}
 	}
 	return finding, true
+}
+
+// acceleratorWouldHelp finds a log that may do without it, on a disk and a size that could have it.
+func acceleratorWouldHelp(a *rules.Audit, disk *stack.Disk) bool {
+	attachment, roles := azurevm.Behind(disk), a.RolesOn(disk)
+	return slices.ContainsFunc(roles, gainsByAccelerator) && !slices.ContainsFunc(roles, func(role stack.Role) bool { return role.Use() == stack.Data }) &&
+		attachment.SKU.Type() == azurevm.PremiumSSD && attachment.WriteAccelerator.Known && catalog.Of(a.Model).Size.Value.WriteAccelerator == catalog.SupportYes
 }
 
 // wantedAccelerator reports whether the setting should and can change, and to what.

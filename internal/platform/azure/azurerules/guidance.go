@@ -22,6 +22,10 @@ type guidance struct {
 	noStandardSSD bool
 	// acceleratedLog wants Write Accelerator under a log on Premium SSD, and never under data.
 	acceleratedLog bool
+	// acceleratorHelps advises it under such a log, on the sizes that have it.
+	acceleratorHelps bool
+	// strictNFS allows data and log on NFS only together, from version 4.1 and with sync.
+	strictNFS bool
 	// v2Sector is the sector size for Premium SSD v2.
 	v2Sector          units.Bytes
 	noSchedulerOnSLES bool
@@ -32,11 +36,23 @@ type guidance struct {
 var guidanceFor = map[stack.Database]guidance{
 	stack.ASE: {
 		caches: map[stack.Use]cacheAdvice{
-			stack.Data: {want: azurevm.CacheReadOnly, none: rules.Warn, readWrite: rules.Fail, noneOnMv3: true},
+			stack.Data: cachedData,
 			stack.Home: {want: azurevm.CacheReadOnly, none: rules.Info},
 		},
 		distributions: []string{"sles", "rhel"},
 	},
+	"db2": {
+		caches: map[stack.Use]cacheAdvice{
+			stack.Data:    cachedData,
+			stack.Temp:    {want: azurevm.CacheNone, readWrite: rules.Warn},
+			stack.Archive: {want: azurevm.CacheNone, readWrite: rules.Fail},
+		},
+		stripes: map[stack.Use]rules.StripeRange{
+			stack.Data: rules.StripeOf(256*units.KiB, rules.Warn), stack.Log: rules.StripeOf(64*units.KiB, rules.Warn), stack.Temp: rules.StripeOf(128*units.KiB, rules.Info),
+		},
+		distributions: []string{"sles", "rhel"}, acceleratorHelps: true, strictNFS: true,
+	},
+	"maxdb": {caches: map[stack.Use]cacheAdvice{stack.Data: cachedData}},
 	stack.HANA: {
 		stripes:       map[stack.Use]rules.StripeRange{stack.Data: rules.StripeOf(256*units.KiB, rules.Warn), stack.Log: rules.StripeOf(64*units.KiB, rules.Warn)},
 		distributions: []string{"sles", "rhel"},
@@ -55,6 +71,9 @@ type cacheAdvice struct {
 	// noneOnMv3 lets None pass on M v3 sizes, where it can be faster.
 	noneOnMv3 bool
 }
+
+// cachedData is the general guide's advice, which those of several databases repeat or refer to.
+var cachedData = cacheAdvice{want: azurevm.CacheReadOnly, none: rules.Warn, readWrite: rules.Fail, noneOnMv3: true}
 
 var defaultCaches = map[stack.Use]cacheAdvice{
 	stack.Log:     {want: azurevm.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail},
@@ -82,6 +101,10 @@ func WantedCaching(role stack.Role) azurevm.Caching {
 
 func wantsAccelerator(role stack.Role) bool {
 	return role.Use() == stack.Log && guidanceFor[role.Database()].acceleratedLog
+}
+
+func gainsByAccelerator(role stack.Role) bool {
+	return role.Use() == stack.Log && guidanceFor[role.Database()].acceleratorHelps
 }
 
 func barsAccelerator(role stack.Role) bool {

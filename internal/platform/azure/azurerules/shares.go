@@ -20,12 +20,39 @@ func onNetAppFiles(a *rules.Audit, volume *stack.Volume) bool {
 	return !onAzureFiles(volume) && slices.Contains(a.VolumesOf(stack.HANA), volume)
 }
 
+// judgeStrictShare has the demands of the databases with strictNFS.
+func judgeStrictShare(a *rules.Audit, volume *stack.Volume) (objections []rules.Objection) {
+	directories := a.Directories(volume, stack.Data, stack.Log)
+	i := slices.IndexFunc(directories, func(d stack.Directory) bool { return guidanceFor[d.Role.Database()].strictNFS })
+	if i < 0 {
+		return nil
+	}
+	for _, use := range []stack.Use{stack.Data, stack.Log} {
+		for _, other := range a.Host.VolumesOf(directories[i].SID, stack.RoleOf(directories[i].Role.Database(), use)) {
+			if other.Device != nil && !a.Misplaced(other) {
+				return []rules.Objection{{Status: rules.Fail, Got: "NFS, with " + other.Mount + " on disks", Want: "data and log on one kind of storage", Unfit: true}}
+			}
+		}
+	}
+	version, _ := rules.MountOption(volume, "vers")
+	if number, _ := rules.ReleaseNumber(version); number < 401 {
+		objections = append(objections, rules.Objection{Status: rules.Fail, Got: "vers=" + version, Want: "vers=4.1"})
+	}
+	if !slices.Contains(volume.Options, "sync") {
+		objections = append(objections, rules.Objection{Status: rules.Fail, Got: "async", Want: "sync"})
+	}
+	return objections
+}
+
 func judgeShare(a *rules.Audit, volume *stack.Volume) (objections []rules.Objection) {
 	if volume.Holds(stack.Data, stack.Log) && onAzureFiles(volume) {
 		return []rules.Objection{{Status: rules.Fail, Got: "Azure Files", Want: "managed disks or NetApp Files", Unfit: true}}
 	}
-	if !azurevm.Is(a.Host) || !a.OnNetApp(volume) {
+	if !azurevm.Is(a.Host) {
 		return nil
+	}
+	if objections = judgeStrictShare(a, volume); !a.OnNetApp(volume) {
+		return objections
 	}
 	object := func(status rules.Status, got, want string) {
 		objections = append(objections, rules.Objection{Status: status, Got: got, Want: want})

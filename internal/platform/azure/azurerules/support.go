@@ -46,11 +46,14 @@ var vmSupport = rules.Rule{
 var osSupport = rules.Rule{
 	ID:       "os-support",
 	Title:    "On Azure, the distribution suits the database",
-	Why:      "SAP supports ASE and HANA there on SUSE and Red Hat, and Oracle on Oracle Linux only.",
-	Verdicts: "One of these three under the wrong database warns. Any other distribution is unknown.",
+	Why:      "SAP supports ASE, Db2 and HANA there on SUSE and Red Hat, and Oracle on Oracle Linux only.",
+	Verdicts: "One of these three under the wrong database warns. Any other distribution is unknown. A database without such a list, as MaxDB, gets no finding.",
 	Sources:  []rules.Source{rules.SAPNote("1928533"), rules.OracleGuide, rules.QualityCheck},
 	Check: func(a *rules.Audit) {
-		if !a.RunsAny() {
+		listed := slices.DeleteFunc(slices.Sorted(maps.Keys(guidanceFor)), func(database stack.Database) bool {
+			return !a.Runs(database) || guidanceFor[database].distributions == nil
+		})
+		if len(listed) == 0 {
 			return
 		}
 		id := strings.TrimSuffix(a.Host.OS.ID, "_sap")
@@ -59,8 +62,8 @@ var osSupport = rules.Rule{
 			return
 		}
 		finding := rules.Finding{Status: rules.Pass, Got: a.Host.OS.ID, Want: a.Host.OS.ID, Seen: "/etc/os-release"}
-		for _, database := range slices.Sorted(maps.Keys(guidanceFor)) {
-			if supported := guidanceFor[database].distributions; a.Runs(database) && supported != nil && !slices.Contains(supported, id) {
+		for _, database := range listed {
+			if supported := guidanceFor[database].distributions; !slices.Contains(supported, id) {
 				finding.Status, finding.Want = rules.Warn, strings.Join(supported, " or ")+" for "+database.Title()
 				finding.Fix = rules.Advice("Confirm it in SAP note 1928533, and plan a move to a supported distribution.")
 			}

@@ -39,7 +39,7 @@ func (g *growth) enlarge() error {
 				break
 			}
 			volumes := g.volumes(node.Host.Host, part.use)
-			if part.use == stack.Data {
+			if part.use == stack.Data && !g.layout.EvenData {
 				volumes = volumes[len(volumes)-1:] // new data files go to the last
 			}
 			each := plan.WholeGiB(added / units.Bytes(max(1, len(g.withoutMirrors(volumes)))))

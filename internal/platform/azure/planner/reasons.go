@@ -90,7 +90,7 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 			c.size.Memory, units.Grouped(asked.Throughput.In(units.MBps)), asked.IOPS, plan.RateText(part.KPIs))
 	}
 	if part.Role.Use() == stack.Archive {
-		say("It takes the redo as fast as that is written.")
+		say("It takes the log as fast as that is written.")
 	}
 	switch {
 	case set.Count > usualWidth:
@@ -114,8 +114,12 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	} else {
 		say("Caching %s is what disk-caching wants here.", set.Disk.Caching)
 	}
-	if set.Count > 1 {
+	switch {
+	case set.Count == 1:
+	case part.StripeAdvised:
 		say("Stripes of %s suit %s.", part.Stripe, part.Role.Title())
+	default:
+		say("No vendor gives a stripe size for %s, so it gets the usual %s.", part.Role.Title(), part.Stripe)
 	}
 	if len(part.Groups) > 1 {
 		say("Two such groups keep each log apart from its mirror.")

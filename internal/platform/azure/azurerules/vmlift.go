@@ -27,7 +27,8 @@ type lift struct {
 
 // covers reports whether w goes as far as other, and asks no more of the host.
 func (w lift) covers(other lift) bool {
-	return rules.Reaches(w.through, other.through) && (!w.Conditional() || other.Conditional()) && (w.Caching == "" || other.Caching != "")
+	return rules.Reaches(w.through, other.through) && (!w.Conditional() || other.Conditional()) && (w.Caching == "" || other.Caching != "") &&
+		(w.Licences.AddedVCPUs == 0 || other.Licences.AddedVCPUs > 0)
 }
 
 // noticeable is the least gain for which a partial lift is worth naming.
@@ -93,6 +94,7 @@ func mostThrough(size catalog.VMSize) units.Rate {
 // lifts returns the distinct answers, cheapest first: no cache, the cheapest
 // size that helps more, the cheapest that lifts the limit whole, and the cheapest
 // that does so, or else helps, with no condition on the VM and, if possible, the same caches.
+// Where licences go by cores, it also seeks sizes that add none.
 func lifts(a *rules.Audit, s vmBottleneck) []lift {
 	whole := func(rate units.Rate) bool { return rules.Reaches(rate, s.disks) }
 	today := s.through
@@ -127,6 +129,11 @@ func lifts(a *rules.Audit, s vmBottleneck) []lift {
 	resizes := whatif.Resizes(a.Model)
 	add(cheapestResize(a, s, resizes, true, helps))
 	add(cheapestResize(a, s, resizes, true, whole))
+	if addsLicences := func(c whatif.Change) bool { return c.Licences.AddedVCPUs > 0 }; slices.ContainsFunc(resizes, addsLicences) {
+		sameCores := slices.DeleteFunc(slices.Clone(resizes), addsLicences)
+		add(cheapestResize(a, s, sameCores, true, helps))
+		add(cheapestResize(a, s, sameCores, true, whole))
+	}
 	certain := slices.DeleteFunc(resizes, whatif.Change.Conditional)
 	plain, ok := cheapestResize(a, s, certain, false, whole)
 	if !ok {
@@ -139,14 +146,9 @@ func lifts(a *rules.Audit, s vmBottleneck) []lift {
 	return ways
 }
 
-func nvmePrerequisites(host *stack.Host) string {
-	const first = "On a size marked NVMe only, the host will not boot unless it first has: a generation 2 VM without Azure Disk Encryption, "
-	if host.OS.Family == stack.Windows {
-		return first + "and the driver stornvme set to start at boot."
-	}
-	return first + "the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 on the kernel's command line, " +
-		"and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
-}
+const nvmePrerequisites = "On a size marked NVMe only, the host will not boot unless it first has: a generation 2 VM without Azure Disk Encryption, " +
+	"the nvme driver in the initial RAM disk, nvme_core.io_timeout=240 on the kernel's command line, " +
+	"and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
 
 func liftVMLimit(a *rules.Audit, s vmBottleneck) *fix.Fix {
 	ways := lifts(a, s)
@@ -162,7 +164,7 @@ func liftVMLimit(a *rules.Audit, s vmBottleneck) *fix.Fix {
 	}
 	runbook := runbookFor(a, ways[chosen].Change)
 	if slices.ContainsFunc(ways, func(w lift) bool { return w.ToNVMe }) {
-		runbook.Notes = append(runbook.Notes, nvmePrerequisites(a.Host))
+		runbook.Notes = append(runbook.Notes, nvmePrerequisites)
 	}
 	if stack.Is(azurevm.GenerationOf(a.Host), azurevm.Generation1) {
 		runbook.Notes = append(runbook.Notes, "This is a generation 1 VM, so sizes that need generation 2 are left out.")
@@ -236,7 +238,7 @@ func beforeResize(a *rules.Audit, change whatif.Change) []fix.Step {
 	if change.UnsureGeneration2 {
 		const say = "Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI."
 		step := fix.Do(say, fix.Run("ls", "-d", "/sys/firmware/efi"))
-		if a.Host.OS.Family == stack.Windows || a.Host.VM.Deallocated {
+		if a.Site().OnWindows() || a.Host.VM.Deallocated {
 			step = fix.ByHand(say)
 		}
 		steps = append(steps, step)

@@ -24,7 +24,8 @@ var vmLimit = rules.Rule{
 		"database volumes are busy, or only on Premium SSD v2's free share. The spend is the disks' price times the mean of the IOPS share and the " +
 		"throughput share that cannot be reached; the same money also buys their capacity. " +
 		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory. " +
-		"They suit the VM's generation, and keep a temp disk that the database uses.",
+		"They suit the VM's generation, and keep a temp disk that the database uses. A Windows VM keeps its kind of temp disk and its " +
+		"SCSI controller, and no price holds a licence.",
 	Sources: []rules.Source{limitsGuide, rules.SAPNote("1928533"), rules.NVMeGuide},
 	Check: func(a *rules.Audit) {
 		all := a.OnDataDisks()

@@ -22,6 +22,7 @@ type Change struct {
 	// UnsureGeneration2 is true if Size needs generation 2, and the VM's generation is unknown.
 	UnsureGeneration2 bool
 	TempDisk          TempDiskFate
+	Licences          Licences
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
 	Caching azurevm.Caching

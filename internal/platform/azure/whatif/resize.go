@@ -15,16 +15,24 @@ import (
 func Resize(m *limits.Model, size catalog.VMSize) Change {
 	return Change{
 		Size:              size.Name,
-		ToNVMe:            size.NVMe && !size.SCSI && !m.Host.VM.NVMe,
+		ToNVMe:            turnsNVMe(m, &size),
 		UnsureGeneration2: needsGeneration2(&size) && !azurevm.GenerationOf(m.Host).Known,
 		TempDisk:          tempDiskFate(m, &size),
+		Licences:          licencesFor(m, &size),
 	}
 }
+
+// turnsNVMe knows that a VM on a size without SCSI uses NVMe, even if no input names its controller.
+func turnsNVMe(m *limits.Model, size *catalog.VMSize) bool {
+	return onlyNVMe(size) && !m.Host.VM.NVMe && !onlyNVMe(&catalog.Of(m).Size.Value)
+}
+
+func onlyNVMe(size *catalog.VMSize) bool { return size.NVMe && !size.SCSI }
 
 // Conditional reports whether the VM may turn out to be unable to boot on the new size.
 func (c Change) Conditional() bool { return c.ToNVMe || c.UnsureGeneration2 }
 
-// Cautions says, a sentence each, what the host needs before a resize, other than NVMe's driver and names.
+// Cautions says, a sentence each, what the host needs before a resize, other than NVMe's driver and names, and what its price leaves out.
 func (c Change) Cautions() []string {
 	var cautions []string
 	if c.UnsureGeneration2 {
@@ -33,11 +41,14 @@ func (c Change) Cautions() []string {
 	if caution := c.TempDisk.Caution(); caution != "" {
 		cautions = append(cautions, caution)
 	}
+	if c.Licences.Of != "" {
+		cautions = append(cautions, c.Licences.caution())
+	}
 	return cautions
 }
 
 func needsGeneration2(size *catalog.VMSize) bool {
-	return size.Generation1 == catalog.SupportNo || size.NVMe && !size.SCSI
+	return size.Generation1 == catalog.SupportNo || onlyNVMe(size)
 }
 
 // Barrier says why a host cannot be resized to a size, or returns "".
@@ -45,6 +56,7 @@ func Barrier(m *limits.Model, size catalog.VMSize) string { return barriers(m)(&
 
 func barriers(m *limits.Model) func(*catalog.VMSize) string {
 	generation, tempUsed := azurevm.GenerationOf(m.Host), databaseOnTempDisk(m.Host)
+	_, windows := licensedOn(m.Host)
 	return func(size *catalog.VMSize) string {
 		tempChanges := tempDiskFate(m, size) != TempDiskKept
 		switch {
@@ -54,12 +66,12 @@ func barriers(m *limits.Model) func(*catalog.VMSize) string {
 			return "the size takes only generation 1 VMs, and this one is of generation 2"
 		case size.X86 == catalog.SupportNo && catalog.Of(m).Size.Value.X86 == catalog.SupportYes:
 			return "the size has Arm processors, and the VM's system is for x86"
-		case m.Host.OS.Family == stack.Windows && m.Size.Known && tempDiskOf(size) != tempDiskOf(&catalog.Of(m).Size.Value):
-			return "Azure resizes a Windows VM only to a size with the same kind of temp disk"
+		case windows && windowsBarrier(m, size) != "":
+			return windowsBarrier(m, size)
 		case tempUsed != nil && tempChanges:
 			return tempUsed.Mount + " lies on the temp disk, and the size has none of that kind: move it to a data disk first"
 		}
-		return ""
+		return AdviceAgainst(m.Host, size.Name)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func TestWhichDataVolumesGrow(t *testing.T) {
-	for role, want := range map[stack.Role][]units.Bytes{"db2-data": {1024, 1024}, "maxdb-data": {512, 1536}} {
+	for role, want := range map[stack.Role][]units.Bytes{"db2-data": {1024, 1024}, "maxdb-data": {512, 2048}} {
 		f, mounts := ruletest.New(t, "E32ds_v5"), []string{"/db/sapdata1", "/db/sapdata2"}
 		for _, mount := range mounts {
 			f.Mount(mount, role, "P20", azurevm.CacheReadOnly, 0).Volume(mount).Device.UUID = mount

@@ -17,7 +17,7 @@ var writeAccelerator = rules.Rule{
 	Why: "Premium SSD alone misses HANA's log latency of under 1 ms. A stripe is as slow as its slowest disk, " +
 		"and data would use up the accelerator's IOPS, which the whole VM shares.",
 	Verdicts: "A HANA log on Premium SSD without it fails in production, and informs elsewhere; Premium SSD v2 and " +
-		"Ultra need none. It warns under HANA data, and where only a part of any other volume has it. " +
+		"Ultra need none. It warns under the data of HANA or SQL Server, and where only a part of any other volume has it. " +
 		"A Db2 log without it informs, on a size that has it.",
 	Sources: []rules.Source{rules.HANAPremiumGuide, rules.Db2Guide, acceleratorGuide},
 	Check: func(a *rules.Audit) {

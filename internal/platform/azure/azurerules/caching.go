@@ -20,11 +20,11 @@ var diskCaching = rules.Rule{
 	Why: "A write cache confirms a write before the disk has it, so a crash of the physical server can lose " +
 		"committed transactions. A read cache speeds up some databases' data, and only slows a log.",
 	Verdicts: "ReadWrite fails under data, logs, queues, system databases, archives and raw database disks. " +
-		"Logs want None. The data of ASE, Db2 and MaxDB wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
+		"Logs want None. The data of ASE, Db2, MaxDB and SQL Server wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
 		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +
 		"On a disk with several roles the log decides. Disks that cannot be cached pass. " +
 		"On a likely database host (by a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
-	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.Db2Guide, rules.MaxDBGuide, rules.CachingGuide},
+	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.Db2Guide, rules.MaxDBGuide, sqlServerGuide, rules.CachingGuide},
 	Check: func(a *rules.Audit) {
 		for _, disk := range databaseDisks(a) {
 			finding := judgeCaching(a, disk)

@@ -24,6 +24,8 @@ type guidance struct {
 	acceleratedLog bool
 	// acceleratorHelps advises it under such a log, on the sizes that have it.
 	acceleratorHelps bool
+	// plainData keeps it from under data, and leaves the log free to have it.
+	plainData bool
 	// strictNFS allows data and log on NFS only together, from version 4.1 and with sync.
 	strictNFS bool
 	// v2Sector is the sector size for Premium SSD v2.
@@ -52,6 +54,7 @@ var guidanceFor = map[stack.Database]guidance{
 		},
 		distributions: []string{"sles", "rhel"}, acceleratorHelps: true, strictNFS: true,
 	},
+	"mssql": {caches: map[stack.Use]cacheAdvice{stack.Data: cachedData}, plainData: true},
 	"maxdb": {caches: map[stack.Use]cacheAdvice{stack.Data: cachedData}},
 	stack.HANA: {
 		stripes:       map[stack.Use]rules.StripeRange{stack.Data: rules.StripeOf(256*units.KiB, rules.Warn), stack.Log: rules.StripeOf(64*units.KiB, rules.Warn)},
@@ -108,7 +111,8 @@ func gainsByAccelerator(role stack.Role) bool {
 }
 
 func barsAccelerator(role stack.Role) bool {
-	return role.Use() == stack.Data && guidanceFor[role.Database()].acceleratedLog
+	advice := guidanceFor[role.Database()]
+	return role.Use() == stack.Data && (advice.acceleratedLog || advice.plainData)
 }
 
 func adjustNeed(host *stack.Host, role stack.Role, need rules.Need) rules.Need {

@@ -26,5 +26,6 @@ var (
 	storageGuide     = rules.Microsoft("storage types for SAP", "sap/workloads/planning-guide-storage")
 	limitsGuide      = rules.Microsoft("VM and disk performance", "virtual-machines/disks-performance")
 	acceleratorGuide = rules.Microsoft("Write Accelerator", "virtual-machines/how-to-enable-write-accelerator")
+	sqlServerGuide   = rules.Microsoft("SQL Server for SAP on Azure", "sap/workloads/dbms-guide-sqlserver")
 	networkGuide     = rules.Microsoft("accelerated networking", "virtual-network/accelerated-networking-how-it-works")
 )

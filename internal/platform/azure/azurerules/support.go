@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
 )
 
 var vmSupport = rules.Rule{
@@ -16,8 +17,9 @@ var vmSupport = rules.Rule{
 	Title: "SAP supports the VM's size, and certifies it for HANA",
 	Why:   "On any other size SAP may decline a support case, and HANA's storage has not been shown to meet its KPIs.",
 	Verdicts: "The lists come from SAP's and Microsoft's checking tools, since SAP's notes need a login. So a size that they " +
-		"rule out only warns, or informs outside production, and one that they omit or disagree on is unknown.",
-	Sources: []rules.Source{rules.SAPNote("1928533"), rules.QualityCheck, rules.HealthChecks},
+		"rule out only warns, or informs outside production, and one that they omit or disagree on is unknown. " +
+		"The M v3 sizes that Microsoft advises against for SQL Server warn under it.",
+	Sources: []rules.Source{rules.SAPNote("1928533"), rules.QualityCheck, rules.HealthChecks, sqlServerGuide},
 	Check: func(a *rules.Audit) {
 		if !a.RunsAny() {
 			return
@@ -28,14 +30,21 @@ var vmSupport = rules.Rule{
 			approval, want = size.HANACertified, "a size certified for HANA"
 		}
 		finding := rules.Finding{Status: rules.Pass, Got: size.Name, Want: want, Seen: "the catalog of " + catalog.Date}
-		switch {
+		switch against := whatif.AdviceAgainst(a.Host, size.Name); {
 		case !a.Model.Size.Known:
 			finding = rules.NotSeen(catalog.Of(a.Model).Size.Origin)
+		case against != "":
+			finding.Status, finding.Want, finding.Details = rules.Warn, "a size that suits the database", []string{against + "."}
+			finding.Fix = rules.Advice("Choose one of the sizes that Microsoft's guide names in its place. Azure resizes Windows only to one with the same kind of temp disk.")
 		case approval == catalog.SupportNo && !a.Host.Production:
 			finding.Status = rules.Info
 		case approval == catalog.SupportNo || size.X86 == catalog.SupportNo:
 			finding.Status = rules.Warn
-			finding.Fix = rules.Advice(`Confirm it in SAP note 1928533 and SAP's directory of certified hardware. "sapwood plan" finds a size that is listed.`)
+			advice := "Confirm it in SAP note 1928533 and SAP's directory of certified hardware."
+			if !a.Site().OnWindows() {
+				advice += ` "sapwood plan" finds a size that is listed.`
+			}
+			finding.Fix = rules.Advice(advice)
 		case approval == catalog.SupportUnknown:
 			finding = rules.NotSeen("the catalog does not say whether " + size.Name + " is " + want + ": see SAP note 1928533")
 		}

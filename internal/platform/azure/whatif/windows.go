@@ -17,6 +17,7 @@ var windowsDatabases = []struct {
 	unfit *regexp.Regexp
 	why   string
 }{
+	// Microsoft's checking tools spell the M832 sizes in further ways.
 	{"mssql", regexp.MustCompile(`^Standard_M(176d?s_[34]|624d?s_12|832i?d?s_1[26])_v3$`), "its NUMA nodes have more than 64 vCPUs"},
 }
 

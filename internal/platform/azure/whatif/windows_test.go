@@ -29,7 +29,7 @@ func TestResizesOnWindows(t *testing.T) {
 		{stack.Windows, "oracle-data", "M64ms", "M176ds_4_v3", false, "adds 112 vCPUs, whose licences of Windows are not"},
 		{stack.Windows, "mssql-data", "M64ms", "M416ms_v2", false, "adds 352 vCPUs"},
 		{stack.Windows, "mssql-data", "E8s_v6", "E16s_v6", false, "adds 8 vCPUs, whose licences of Windows and "},
-		{stack.Windows, "mssql-data", "E8ds_v5", "E8bds_v5", false, "Licences of Windows and "},
+		{stack.Windows, "mssql-data", "E8s_v3", "E8ds_v5", false, "Licences of Windows and "},
 	} {
 		m := model(t, c.from, "3xP40", azurevm.CacheNone, c.role)
 		m.Host.OS.Family = c.family

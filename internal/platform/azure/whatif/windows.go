@@ -41,7 +41,7 @@ type Licences struct {
 
 func (l Licences) caution() string {
 	if l.AddedVCPUs > 0 {
-		return fmt.Sprintf("It adds %d vCPUs, whose licences of %s are not in the catalog, and not in this price.", l.AddedVCPUs, l.Of)
+		return fmt.Sprintf("It adds %d vCPUs, whose licences of %s are not in the catalog, and so not in the price.", l.AddedVCPUs, l.Of)
 	}
 	return "Licences of " + l.Of + " are not in the price."
 }

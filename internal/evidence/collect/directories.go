@@ -202,7 +202,7 @@ func (in *Inspection) reportUnseen(name string, err error) {
 
 // addUnseenGaps gives one gap for each cause.
 func (in *Inspection) addUnseenGaps() {
-	const shown = 4
+	shown := max(4, len(in.options.Vendors.Databases)) // no root goes unnamed
 	for _, why := range slices.Sorted(maps.Keys(in.unseen)) {
 		in.Gap("Database directories at or below %s may be missing here, since %s.", prose.AtMost(shown, in.unseen[why]), why)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/app/ruletest"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -52,7 +53,7 @@ func TestConflictNamesBothFilesUnlessOneIsNewer(t *testing.T) {
 			facts[0].Source = stack.Source{Input: []string{"before.txt", "after.txt"}[i], Collected: now.Add(time.Duration(i) * age), FileTime: true}
 			all = append(all, facts...)
 		}
-		return app.Joiner.Landscape(all)[0].Instances[0].ASE.Settings
+		return ase.Of(app.Joiner.Landscape(all)[0].Instances[0]).Settings
 	}
 	if got := settings(time.Minute); got.Known || !strings.Contains(got.Origin, "1 in after.txt") || !strings.Contains(got.Origin, "0 in before.txt") {
 		t.Errorf("a minute apart: got %+v", got)

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/database/maxdb"
 	"sapwood/internal/database/mssql"
 	"sapwood/internal/database/oracle"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/vsphere"
@@ -35,4 +36,12 @@ func DatabaseTitles() (titles []string) {
 var Platforms = []platform.Platform{
 	azure.Platform,
 	vsphere.Platform,
+}
+
+func init() {
+	titles := map[stack.Database]string{}
+	for _, product := range Databases {
+		titles[product.Kind] = product.Title
+	}
+	stack.NameDatabases(titles)
 }

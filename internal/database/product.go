@@ -20,6 +20,8 @@ import (
 // Product is a database. Each field serves one stage, which declares its type.
 type Product struct {
 	Kind stack.Database
+	// Title is its name in prose.
+	Title string
 	// Uses are what it keeps in directories. Each makes a role, as in "ase-log".
 	Uses  []stack.Use
 	Rules []rules.Rule

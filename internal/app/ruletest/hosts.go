@@ -50,7 +50,7 @@ func (f Fixture) Tuned() Fixture {
 		TunedProfile: stack.Seen("", "test"), PeriodicTrim: seen(false), IOHistory: seen(true), Defender: seen(false),
 		Boot: stack.Boot{UEFI: seen(true), SecureBoot: seen(true)},
 	}
-	for _, name := range slices.Concat(stack.StorageSettings, stack.NFSSettings) {
+	for _, name := range slices.Concat(stack.StorageSettings, stack.NFSSettings, []stack.Setting{azurevm.RingBufferSize, azurevm.VCPUsPerChannel}) {
 		f.Set(name)
 	}
 	f.Set("fs.aio-max-nr", math.MaxUint64)

@@ -28,7 +28,7 @@ var collector = collect.Database{
 }
 
 func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instance {
-	sids := facts.SIDs(stack.ASE)
+	sids := facts.SIDs(Kind)
 	if len(sids) == 0 {
 		return nil
 	}
@@ -37,29 +37,29 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 	for _, sid := range sids {
 		// The look-up comes first: running the script would fill SSSD's cache.
 		lookup := lookUp(in, "syb"+strings.ToLower(sid))
-		instance := &stack.Instance{Kind: stack.ASE, ASE: &stack.ASEInstance{}}
+		instance := &stack.Instance{Kind: Kind, Own: &Server{}}
 		if output := in.Query(Script, sid, ""); output != nil {
 			instance = FromScript(output).Instances[0]
 		}
-		instance.Name, instance.ASE.Lookup, instance.ASE.SSSD = sid, lookup, nameService
+		instance.Name, Of(instance).Lookup, Of(instance).SSSD = sid, lookup, nameService
 		locateDevices(in, facts, instance)
 		instances = append(instances, instance)
 	}
 	return instances
 }
 
-func lookUp(in *collect.Inspection, user string) stack.Fact[stack.UserLookup] {
+func lookUp(in *collect.Inspection, user string) stack.Fact[UserLookup] {
 	origin := "id " + user
 	text, err := in.Probe(probe.UserLookup, user)
 	if err != nil {
-		return stack.Missing[stack.UserLookup](origin + " was not timed: " + err.Error())
+		return stack.Missing[UserLookup](origin + " was not timed: " + err.Error())
 	}
 	answer, digits, _ := strings.Cut(text, " ")
 	milliseconds, err := strconv.ParseUint(digits, 10, 31)
 	if err != nil || answer != probe.UserExists && answer != probe.UserMissing && answer != probe.UserUnanswered {
-		return stack.Missing[stack.UserLookup]("the record of " + origin + " is damaged")
+		return stack.Missing[UserLookup]("the record of " + origin + " is damaged")
 	}
-	return stack.Seen(stack.UserLookup{
+	return stack.Seen(UserLookup{
 		User: user, Took: time.Duration(milliseconds) * time.Millisecond,
 		Answered: answer != probe.UserUnanswered, Exists: answer == probe.UserExists,
 	}, origin)
@@ -67,17 +67,17 @@ func lookUp(in *collect.Inspection, user string) stack.Fact[stack.UserLookup] {
 
 // locateDevices follows each device's path, and notes the places that no directory's name gave away.
 func locateDevices(in *collect.Inspection, facts *collect.Facts, instance *stack.Instance) {
-	for i := range instance.ASE.Devices.Value {
-		device := &instance.ASE.Devices.Value[i]
+	for i := range Of(instance).Devices.Value {
+		device := &Of(instance).Devices.Value[i]
 		raw, ok := in.Follow(&device.Place)
 		device.Raw = device.Raw || raw
 		if !ok || device.Raw || facts.IsConfigured(device.Place) {
 			continue
 		}
-		for _, use := range instance.ASE.UsesOf(*device, instance.Name) {
+		for _, use := range Of(instance).UsesOf(*device, instance.Name) {
 			dir := path.Dir(device.RealPath)
 			facts.AddDirectory(stack.Directory{
-				Path: dir, RealPath: dir, Role: stack.RoleOf(stack.ASE, use), SID: instance.Name, Origin: "ASE's device " + device.Name,
+				Path: dir, RealPath: dir, Role: stack.RoleOf(Kind, use), SID: instance.Name, Origin: "ASE's device " + device.Name,
 			})
 		}
 	}
@@ -86,7 +86,7 @@ func locateDevices(in *collect.Inspection, facts *collect.Facts, instance *stack
 var aseHome = regexp.MustCompile(`^/sybase/([A-Z][A-Z0-9]{2})/`)
 
 // sidOfDevices returns the system in whose directory the first device lies, or "".
-func sidOfDevices(devices []stack.ASEDevice) string {
+func sidOfDevices(devices []Device) string {
 	for _, device := range devices {
 		if match := aseHome.FindStringSubmatch(device.Path); match != nil {
 			return match[1]

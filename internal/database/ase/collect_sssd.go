@@ -53,7 +53,7 @@ var sssdInArchive = collect.Extract{
 }
 
 // readSSSD is unknown if any of the files is, since the last of them may undo all others.
-func readSSSD(in *collect.Inspection) stack.Fact[stack.SSSD] {
+func readSSSD(in *collect.Inspection) stack.Fact[SSSD] {
 	names := []string{sssdMainFile}
 	listing, listErr := in.Probe(SSSDSnippetsProbe, sssdSnippets)
 	for _, name := range slices.Sorted(slices.Values(strings.FieldsFunc(listing, func(r rune) bool { return r == '\n' }))) {
@@ -65,12 +65,12 @@ func readSSSD(in *collect.Inspection) stack.Fact[stack.SSSD] {
 	for _, name := range names {
 		text, err := in.Probe(SSSDConfigProbe, name)
 		if err != nil && !probe.Is(err, probe.Absent) {
-			return stack.Missing[stack.SSSD](collect.Unreadable(name, err))
+			return stack.Missing[SSSD](collect.Unreadable(name, err))
 		}
 		files = append(files, sssd.File{Name: name, Text: text})
 	}
 	if listErr != nil && !probe.Is(listErr, probe.Absent) {
-		return stack.Missing[stack.SSSD](collect.Unreadable(sssdSnippets, listErr))
+		return stack.Missing[SSSD](collect.Unreadable(sssdSnippets, listErr))
 	}
 	settings := sssdOf(files, "/etc/sssd")
 	line, _ := in.Probe(probe.NameServices, "/etc/nsswitch.conf")
@@ -83,18 +83,18 @@ func readSSSD(in *collect.Inspection) stack.Fact[stack.SSSD] {
 	return settings
 }
 
-func sssdOf(files []sssd.File, origin string) stack.Fact[stack.SSSD] {
+func sssdOf(files []sssd.File, origin string) stack.Fact[SSSD] {
 	config, err := sssd.Parse(files)
 	if err != nil {
-		return stack.Missing[stack.SSSD](collect.Unreadable(origin, err))
+		return stack.Missing[SSSD](collect.Unreadable(origin, err))
 	}
-	settings := stack.SSSD{Filtered: config.Get("nss", "filter_users").List()}
+	settings := SSSD{Filtered: config.Get("nss", "filter_users").List()}
 	for _, name := range config.Domains {
-		get := func(key string) stack.SSSDSetting {
+		get := func(key string) SSSDSetting {
 			setting := config.Get("domain/"+name, key)
-			return stack.SSSDSetting{Value: strings.ToLower(setting.Value), File: setting.File}
+			return SSSDSetting{Value: strings.ToLower(setting.Value), File: setting.File}
 		}
-		settings.Domains = append(settings.Domains, stack.SSSDDomain{
+		settings.Domains = append(settings.Domains, SSSDDomain{
 			Name: name, Enumerate: get("enumerate"), SubdomainEnumerate: get("subdomain_enumerate"), Referrals: get("ldap_referrals"),
 			LDAPToAD:           get("id_provider").Value == "ldap" && get("ldap_schema").Value == "ad",
 			IgnoreGroupMembers: get("ignore_group_members").Value == "true",
@@ -111,5 +111,5 @@ func FromSSSDFile(text []byte) (stack.Host, bool) {
 	}
 	settings := sssdOf([]sssd.File{{Name: sssdMainFile, Text: string(text)}}, "a copy of sssd.conf")
 	settings.Value.SnippetsUnseen = true
-	return aseHost("", "", &stack.ASEInstance{SSSD: settings}), true
+	return aseHost("", "", &Server{SSSD: settings}), true
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func comparedSettings(instance *stack.Instance) []diff.Property {
-	ase := instance.ASE
+	ase := Of(instance)
 	if ase == nil {
 		return nil
 	}

@@ -7,11 +7,10 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/parse/tagged"
-	"sapwood/internal/model/stack"
 )
 
 var formats = withinLimits(
-	input.ScriptOutput(stack.ASE, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }, `\(return status`),
+	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }, `\(return status`),
 	input.Format{Name: "saved isql session", Read: input.SavedText(input.MaxSession, FromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
 	input.Format{Name: "dev_sapdbctrl", Read: input.SavedText(input.MaxSession, FromStartTrace, "saphostcontrol", "longer found", "after startup")},
@@ -25,7 +24,7 @@ func withinLimits(formats ...input.Format) []input.Format {
 		formats[i].Read = func(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
 			all, recognised, err := format.Read(text, options)
 			for _, facts := range all {
-				ase := facts.Host.Instances[0].ASE
+				ase := Of(facts.Host.Instances[0])
 				if ase != nil && max(len(ase.Devices.Value), len(ase.Sysmon.Value.Devices), len(ase.HADRStatus.Value.Sites), len(ase.HADRStatus.Value.Paths)) > maxListed {
 					return nil, true, cmp.Or(err, fmt.Errorf("it lists more devices or paths than the limit of %d", maxListed))
 				}

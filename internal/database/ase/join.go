@@ -19,17 +19,17 @@ var instanceJoin = assemble.Database{
 	},
 	Merge: mergeASE, Settle: settleDisputes, Place: placeDevices, Link: linkPeers,
 	Spoke: func(instance *stack.Instance) bool {
-		return instance.ASE != nil && (instance.ASE.Devices.Asked() || instance.ASE.Lookup.Value.Exists)
+		return Of(instance) != nil && (Of(instance).Devices.Asked() || Of(instance).Lookup.Value.Exists)
 	},
 }
 
 func mergeASE(instance, input *stack.Instance) {
-	from := input.ASE
+	from := Of(input)
 	if from == nil {
 		return
 	}
-	into := cmp.Or(instance.ASE, &stack.ASEInstance{})
-	instance.ASE = into
+	into := cmp.Or(Of(instance), &Server{})
+	instance.Own = into
 	if into.Devices.Known && from.Devices.Known && !maps.Equal(deviceSizes(into), deviceSizes(from)) {
 		assemble.AddGaps(instance, `Two inputs list different devices. If they are of two nodes, use "sapwood sql ase", whose output names its host.`)
 	}
@@ -59,7 +59,7 @@ func mergeASE(instance, input *stack.Instance) {
 	into.Settings.Value = settings
 }
 
-func deviceSizes(ase *stack.ASEInstance) map[string]int64 {
+func deviceSizes(ase *Server) map[string]int64 {
 	sizes := map[string]int64{}
 	for _, device := range ase.Devices.Value {
 		sizes[device.Name] = int64(device.Size)
@@ -72,13 +72,13 @@ func deviceSizes(ase *stack.ASEInstance) map[string]int64 {
 func linkPeers(hosts []*stack.Host) {
 	nodes, replicated := map[string][]*stack.Host{}, map[string]bool{}
 	for _, host := range hosts {
-		for _, instance := range host.InstancesOf(stack.ASE) {
-			if instance.Name == "" || instance.ASE == nil || stack.Is(instance.ASE.InHADR, false) {
+		for _, instance := range host.InstancesOf(Kind) {
+			if instance.Name == "" || Of(instance) == nil || stack.Is(Of(instance).InHADR, false) {
 				continue
 			}
-			replicated[instance.Name] = replicated[instance.Name] || instance.ASE.InHADR.Known || len(host.QueueVolumes(instance.Name)) > 0
+			replicated[instance.Name] = replicated[instance.Name] || Of(instance).InHADR.Known || len(queueVolumes(host, instance.Name)) > 0
 			// An input that shows no storage, such as sap_status, is no node to compare.
-			if host.Runs(stack.ASE) || instance.ASE.Devices.Asked() {
+			if host.Runs(Kind) || Of(instance).Devices.Asked() {
 				nodes[instance.Name] = append(nodes[instance.Name], host)
 			}
 		}
@@ -95,7 +95,7 @@ func linkPeers(hosts []*stack.Host) {
 }
 
 func placeDevices(host *stack.Host, instance *stack.Instance) {
-	ase := instance.ASE
+	ase := Of(instance)
 	if ase == nil {
 		return
 	}
@@ -111,7 +111,7 @@ func placeDevices(host *stack.Host, instance *stack.Instance) {
 		}
 		usesAt[realPath] = ase.UsesOf(*device, instance.Name)
 		for _, use := range usesAt[realPath] {
-			if role, dir := stack.RoleOf(stack.ASE, use), path.Dir(realPath); !assemble.HasDirectoryFor(volume, realPath, role) {
+			if role, dir := stack.RoleOf(Kind, use), path.Dir(realPath); !assemble.HasDirectoryFor(volume, realPath, role) {
 				volume.Directories = append(volume.Directories,
 					stack.Directory{Path: dir, RealPath: dir, Role: role, SID: instance.Name, Origin: "ASE's device " + device.Name})
 			}
@@ -131,7 +131,7 @@ func placeDevices(host *stack.Host, instance *stack.Instance) {
 // misnamed reports a directory whose devices all serve other uses than its name says.
 func misnamed(directory stack.Directory, usesAt map[string][]stack.Use) bool {
 	use := directory.Role.Use()
-	if directory.Role.Database() != stack.ASE || directory.OriginKind == stack.OriginConfigured ||
+	if directory.Role.Database() != Kind || directory.OriginKind == stack.OriginConfigured ||
 		!slices.Contains([]stack.Use{stack.Data, stack.Log, stack.Temp, stack.System}, use) {
 		return false
 	}

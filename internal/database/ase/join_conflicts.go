@@ -11,11 +11,11 @@ import (
 )
 
 func settleDisputes(d assemble.Dispute) {
-	if d.Joined.ASE == nil {
+	if Of(d.Joined) == nil {
 		return
 	}
 	type in = *stack.Instance
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.ASEDevice] { return &i.ASE.Devices }, func(_ in, devices []stack.ASEDevice) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]Device] { return &Of(i).Devices }, func(_ in, devices []Device) assemble.Claims {
 		found := assemble.Claims{"the number of devices": fmt.Sprint(len(devices))}
 		for _, device := range devices {
 			found["the device "+device.Name] = fmt.Sprintf("%s at %s", device.Size, device.Path)
@@ -25,24 +25,24 @@ func settleDisputes(d assemble.Dispute) {
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[map[string]int64] { return &i.ASE.Settings }, func(_ in, settings map[string]int64) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[map[string]int64] { return &Of(i).Settings }, func(_ in, settings map[string]int64) assemble.Claims {
 		found := assemble.Claims{}
 		for name, value := range settings {
 			found["'"+name+"'"] = fmt.Sprint(value)
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.ASEFragment] { return &i.ASE.Fragments }, func(i in, _ []stack.ASEFragment) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]Fragment] { return &Of(i).Fragments }, func(i in, _ []Fragment) assemble.Claims {
 		found := assemble.Claims{}
-		for database, size := range i.ASE.LogSizes(d.Joined.Name).Value {
+		for database, size := range Of(i).LogSizes(d.Joined.Name).Value {
 			found["the log of "+database] = size.String()
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.ASESegment] { return &i.ASE.Expanding }, func(_ in, segments []stack.ASESegment) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]Segment] { return &Of(i).Expanding }, func(_ in, segments []Segment) assemble.Claims {
 		return assemble.Claims{"automatic expansion": cmp.Or(strings.Join(segmentNames(segments), ", "), "off")}
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[stack.HADRStatus] { return &i.ASE.HADRStatus }, func(_ in, status stack.HADRStatus) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[HADRStatus] { return &Of(i).HADRStatus }, func(_ in, status HADRStatus) assemble.Claims {
 		found := assemble.Claims{}
 		for _, site := range status.Sites {
 			found["the site "+site.Name] = strings.TrimSpace(site.Role + " " + site.Activity)
@@ -52,10 +52,10 @@ func settleDisputes(d assemble.Dispute) {
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[stack.SSSD] { return &i.ASE.SSSD }, func(_ in, sssd stack.SSSD) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[SSSD] { return &Of(i).SSSD }, func(_ in, sssd SSSD) assemble.Claims {
 		found := assemble.Claims{}
 		// The host's own view, with conf.d, outranks a copy of the one file.
-		if sssd.SnippetsUnseen == d.Joined.ASE.SSSD.Value.SnippetsUnseen {
+		if sssd.SnippetsUnseen == Of(d.Joined).SSSD.Value.SnippetsUnseen {
 			for _, domain := range sssd.Domains {
 				found["enumerate of "+domain.Name] = cmp.Or(domain.Enumerate.Value, "false")
 				found["subdomain_enumerate of "+domain.Name] = cmp.Or(domain.SubdomainEnumerate.Value, "none")
@@ -63,33 +63,33 @@ func settleDisputes(d assemble.Dispute) {
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[bool] { return &i.ASE.InHADR }, assemble.Single[bool]("whether HADR is on"))
-	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.ASE.PageSize }, assemble.Single[units.Bytes]("the page size"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[bool] { return &Of(i).InHADR }, assemble.Single[bool]("whether HADR is on"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &Of(i).PageSize }, assemble.Single[units.Bytes]("the page size"))
 	keepWorst(d.Joined, d.Inputs)
 }
 
 // keepWorst lets the worst of several periods or starts of one age count, so
 // that the order in which they were named decides nothing.
 func keepWorst(joined *stack.Instance, inputs []*stack.Instance) {
-	joined.ASE.Start = worstOfOneAge(inputs, func(ase *stack.ASEInstance) stack.Fact[stack.StartTrace] { return ase.Start },
-		func(a, b stack.StartTrace) bool { return a.Lost && !b.Lost || a.Lost == b.Lost && a.Error > b.Error })
-	trouble := func(sysmon stack.Sysmon) (count int64) {
+	Of(joined).Start = worstOfOneAge(inputs, func(ase *Server) stack.Fact[StartTrace] { return ase.Start },
+		func(a, b StartTrace) bool { return a.Lost && !b.Lost || a.Lost == b.Lost && a.Error > b.Error })
+	trouble := func(sysmon Sysmon) (count int64) {
 		for _, delayed := range sysmon.Delayed {
 			count += delayed.Count
 		}
 		return count
 	}
-	joined.ASE.Sysmon = worstOfOneAge(inputs, func(ase *stack.ASEInstance) stack.Fact[stack.Sysmon] { return ase.Sysmon },
-		func(a, b stack.Sysmon) bool {
+	Of(joined).Sysmon = worstOfOneAge(inputs, func(ase *Server) stack.Fact[Sysmon] { return ase.Sysmon },
+		func(a, b Sysmon) bool {
 			return cmp.Or(cmp.Compare(trouble(a), trouble(b)), cmp.Compare(a.Synchronous.Value, b.Synchronous.Value)) > 0
 		})
 }
 
-func worstOfOneAge[T any](inputs []*stack.Instance, read func(*stack.ASEInstance) stack.Fact[T], worse func(a, b T) bool) stack.Fact[T] {
+func worstOfOneAge[T any](inputs []*stack.Instance, read func(*Server) stack.Fact[T], worse func(a, b T) bool) stack.Fact[T] {
 	var found stack.Fact[T]
 	var newest stack.Source
 	for _, input := range inputs {
-		if fact := read(input.ASE); !found.Known {
+		if fact := read(Of(input)); !found.Known {
 			assemble.Fill(&found, fact)
 			newest = input.Source
 		} else if fact.Known && assemble.SameAge(newest, input.Source) && worse(fact.Value, found.Value) {

@@ -24,7 +24,7 @@ func layoutParts(n plan.Needs) []plan.Part {
 	system := n.Part("system", stack.System, home+"/sybsystem", 8*units.GiB)
 	system.Groups[0].Volumes[0].Size = system.Size
 	beside := func(use stack.Use, name string, size units.Bytes) {
-		_, volume := plan.NewVolume(n.Rules, stack.RoleOf(stack.ASE, use), n.SID, home+"/"+name, "")
+		_, volume := plan.NewVolume(n.Rules, stack.RoleOf(Kind, use), n.SID, home+"/"+name, "")
 		volume.Size = size
 		system.Groups[0].Volumes = append(system.Groups[0].Volumes, volume)
 		system.Size += size

@@ -8,9 +8,13 @@ import (
 	"sapwood/internal/report"
 )
 
+// Kind names ASE in roles, flags and JSON.
+const Kind stack.Database = "ase"
+
 // Product is SAP ASE.
 var Product = database.Product{
-	Kind:    stack.ASE,
+	Kind:    Kind,
+	Title:   "ASE",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System, stack.Temp, stack.Home, stack.Backup},
 	Rules:   aseRules,
 	Needs:   storageNeeds,

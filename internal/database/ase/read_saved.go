@@ -14,14 +14,14 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func aseHost(hostName, sid string, ase *stack.ASEInstance, gaps ...string) stack.Host {
-	return stack.Host{Name: hostName, Instances: []*stack.Instance{{Kind: stack.ASE, Name: sid, Gaps: gaps, ASE: ase}}}
+func aseHost(hostName, sid string, ase *Server, gaps ...string) stack.Host {
+	return stack.Host{Name: hostName, Instances: []*stack.Instance{{Kind: Kind, Name: sid, Gaps: gaps, Own: ase}}}
 }
 
 // FromSession reads whichever of sp_helpdevice, sp_configure, sp_sysmon and
 // "sap_status path" a saved session holds. It reports false if there is none.
 func FromSession(text []byte) (stack.Host, bool) {
-	ase := &stack.ASEInstance{Devices: helpDevices(text), Sysmon: sysmon(text), HADRStatus: hadrStatus(text)}
+	ase := &Server{Devices: helpDevices(text), Sysmon: sysmon(text), HADRStatus: hadrStatus(text)}
 	if settings := isql.Settings(text); len(settings) > 0 {
 		ase.Settings = stack.Seen(settings, "sp_configure")
 	}
@@ -39,28 +39,28 @@ func FromSession(text []byte) (stack.Host, bool) {
 	if ase.HADRStatus.Known {
 		ase.InHADR = stack.Seen(true, ase.HADRStatus.Origin)
 		// Any node may have printed it: only by itself does it go to the primary.
-		if i := slices.IndexFunc(status.Sites, stack.HADRSite.IsPrimary); i >= 0 && !ase.Devices.Asked() && !ase.Sysmon.Asked() && !ase.Settings.Asked() {
+		if i := slices.IndexFunc(status.Sites, HADRSite.IsPrimary); i >= 0 && !ase.Devices.Asked() && !ase.Sysmon.Asked() && !ase.Settings.Asked() {
 			hostName = status.Sites[i].Host
 		}
 	}
-	var active []stack.ASEDevice
+	var active []Device
 	for _, device := range ase.Sysmon.Value.Devices {
-		active = append(active, stack.ASEDevice{Place: stack.Place{Path: device.Path}})
+		active = append(active, Device{Place: stack.Place{Path: device.Path}})
 	}
 	return aseHost(hostName, cmp.Or(sidOfDevices(ase.Devices.Value), sidOfDevices(active), sidOfPaths(status.Paths)), ase, gaps...), true
 }
 
-func helpDevices(text []byte) stack.Fact[[]stack.ASEDevice] {
+func helpDevices(text []byte) stack.Fact[[]Device] {
 	rows, whole, found := isql.Devices(text)
 	if !found {
-		return stack.Fact[[]stack.ASEDevice]{}
+		return stack.Fact[[]Device]{}
 	}
-	devices := stack.Fact[[]stack.ASEDevice]{Known: whole, Origin: "sp_helpdevice"}
+	devices := stack.Fact[[]Device]{Known: whole, Origin: "sp_helpdevice"}
 	if !whole {
 		devices.Origin = "the output of sp_helpdevice is cut short, has a row that cannot be read, or is for one device only"
 	}
 	for _, row := range rows {
-		devices.Value = append(devices.Value, stack.ASEDevice{
+		devices.Value = append(devices.Value, Device{
 			Place: stack.Place{Path: row.Path}, Name: row.Name, Number: row.Number, Size: row.Size,
 			DirectIO: row.DirectIO, DSync: row.DSync, FlagsInWords: true, Raw: row.Raw || isRawPath(row.Path),
 		})
@@ -68,16 +68,16 @@ func helpDevices(text []byte) stack.Fact[[]stack.ASEDevice] {
 	return devices
 }
 
-func sysmon(text []byte) stack.Fact[stack.Sysmon] {
+func sysmon(text []byte) stack.Fact[Sysmon] {
 	const origin = "sp_sysmon"
 	section, found := isql.DiskSection(text)
 	if !found {
-		return stack.Fact[stack.Sysmon]{}
+		return stack.Fact[Sysmon]{}
 	}
-	report := stack.Sysmon{Whole: len(section.Delayed) == len(isql.DelayCauses)}
+	report := Sysmon{Whole: len(section.Delayed) == len(isql.DelayCauses)}
 	for _, cause := range isql.DelayCauses {
 		if count, ok := section.Delayed[cause]; ok {
-			report.Delayed = append(report.Delayed, stack.DelayedIO{Cause: cause, Count: count})
+			report.Delayed = append(report.Delayed, DelayedIO{Cause: cause, Count: count})
 		}
 	}
 	if count, ok := section.Completed[isql.Synchronous]; ok {
@@ -87,16 +87,16 @@ func sysmon(text []byte) stack.Fact[stack.Sysmon] {
 		report.Asynchronous = stack.Seen(count, origin)
 	}
 	for _, device := range section.Devices {
-		report.Devices = append(report.Devices, stack.SysmonDevice(device))
+		report.Devices = append(report.Devices, SysmonDevice(device))
 	}
 	return stack.Seen(report, origin)
 }
 
-func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
+func hadrStatus(text []byte) stack.Fact[HADRStatus] {
 	const origin = "sap_status path"
 	rows, whole, found := isql.Status(text)
 	if !found {
-		return stack.Fact[stack.HADRStatus]{}
+		return stack.Fact[HADRStatus]{}
 	}
 	var names []string
 	listed, values := map[string]bool{}, map[[2]string]string{}
@@ -106,11 +106,11 @@ func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
 		}
 		values[[2]string{row.Path, row.Name}] = row.Value
 	}
-	status := stack.HADRStatus{Whole: whole}
+	status := HADRStatus{Whole: whole}
 	for _, name := range names {
 		value := func(key string) string { return values[[2]string{name, key}] }
 		if parts := strings.SplitN(name, ".", 3); len(parts) == 3 {
-			path := stack.HADRPath{From: parts[0], To: parts[1], Database: parts[2], State: value("state")}
+			path := HADRPath{From: parts[0], To: parts[1], Database: parts[2], State: value("state")}
 			if milliseconds, ok := pasted.Number(value("latency")); ok && milliseconds >= 0 && milliseconds < 1e12 {
 				path.Latency = stack.Seen(time.Duration(milliseconds*float64(time.Millisecond)), origin)
 			}
@@ -118,7 +118,7 @@ func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
 			continue
 		}
 		role, activity, _ := strings.Cut(value("hadr status"), ":")
-		status.Sites = append(status.Sites, stack.HADRSite{
+		status.Sites = append(status.Sites, HADRSite{
 			Name: name, Host: value("hostname"), Role: strings.TrimSpace(role), Activity: strings.TrimSpace(activity),
 			Mode: value("synchronization mode"), State: value("synchronization state"), ReplicationServer: value("replication server status"),
 		})
@@ -126,7 +126,7 @@ func hadrStatus(text []byte) stack.Fact[stack.HADRStatus] {
 	return stack.Seen(status, origin)
 }
 
-func sidOfPaths(paths []stack.HADRPath) string {
+func sidOfPaths(paths []HADRPath) string {
 	for _, path := range paths {
 		if collect.IsSID(path.Database) {
 			return path.Database
@@ -138,6 +138,6 @@ func sidOfPaths(paths []stack.HADRPath) string {
 // FromStartTrace reads the host agent's log of a start. It reports false for another text.
 func FromStartTrace(text []byte) (stack.Host, bool) {
 	trace, ok := sapdbctrl.Parse(text)
-	start := stack.Seen(stack.StartTrace{Lost: trace.Lost, Error: trace.Error}, "the host agent's trace")
-	return aseHost("", trace.SID, &stack.ASEInstance{Start: start}), ok
+	start := stack.Seen(StartTrace{Lost: trace.Lost, Error: trace.Error}, "the host agent's trace")
+	return aseHost("", trace.SID, &Server{Start: start}), ok
 }

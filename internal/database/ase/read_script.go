@@ -28,8 +28,8 @@ var aseSystemDatabases = []string{
 
 // FromScript reads the output of "sapwood sql ase" as a host with one instance.
 func FromScript(output *tagged.Output) stack.Host {
-	ase := &stack.ASEInstance{}
-	instance := &stack.Instance{Kind: stack.ASE, ASE: ase}
+	ase := &Server{}
+	instance := &stack.Instance{Kind: Kind, Own: ase}
 	pageSize, problem := dbscript.OnlyRow(output, "server", func(row *tagged.Row) units.Bytes {
 		instance.Name, ase.Version = row.Text("name"), aseRelease(row.Text("version"))
 		return units.Bytes(row.Int("page_bytes"))
@@ -42,10 +42,10 @@ func FromScript(output *tagged.Output) stack.Host {
 	ase.InHADR = dbscript.SectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
 	ase.Devices, ase.Fragments = aseDevices(output), aseFragments(output, ase.PageSize)
 	ase.Settings, ase.FactTables, ase.IO = aseSettings(output), factTables(output), aseIO(output)
-	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) stack.ASESegment {
-		return stack.ASESegment{Database: row.Text("database"), Name: row.Text("segment")}
+	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) Segment {
+		return Segment{Database: row.Text("database"), Name: row.Text("segment")}
 	})
-	slices.SortFunc(expanding, func(x, y stack.ASESegment) int { return cmp.Compare(x.String(), y.String()) })
+	slices.SortFunc(expanding, func(x, y Segment) int { return cmp.Compare(x.String(), y.String()) })
 	ase.Expanding = dbscript.SectionFact(slices.Compact(expanding), problem, "expansion", "systhresholds")
 	instance.Name = cmp.Or(sidOfDevices(ase.Devices.Value), instance.Name)
 	hostName, _ := dbscript.OnlyRow(output, "host", func(row *tagged.Row) string { return row.Text("name") })
@@ -61,9 +61,9 @@ func aseRelease(version string) string {
 	return version
 }
 
-func aseDevices(output *tagged.Output) stack.Fact[[]stack.ASEDevice] {
-	devices, problem := dbscript.FilledRows(output, "devices", func(row *tagged.Row) stack.ASEDevice {
-		return stack.ASEDevice{
+func aseDevices(output *tagged.Output) stack.Fact[[]Device] {
+	devices, problem := dbscript.FilledRows(output, "devices", func(row *tagged.Row) Device {
+		return Device{
 			Place: stack.Place{Path: row.Text("path")}, Name: row.Text("name"), Number: row.Int("number"),
 			Size:  units.Bytes(max(row.Int("high")-row.Int("low")+1, 0)) * isql.VirtualPage,
 			DSync: row.Int("status")&statusDSync != 0, DirectIO: row.Has("status2") && row.Int("status2")&status2DirectIO != 0,
@@ -73,10 +73,10 @@ func aseDevices(output *tagged.Output) stack.Fact[[]stack.ASEDevice] {
 	return dbscript.SectionFact(devices, problem, "devices", "sysdevices")
 }
 
-func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]stack.ASEFragment] {
-	fragments, problem := dbscript.FilledRows(output, "usages", func(row *tagged.Row) stack.ASEFragment {
+func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]Fragment] {
+	fragments, problem := dbscript.FilledRows(output, "usages", func(row *tagged.Row) Fragment {
 		segmap := row.Int("segmap")
-		fragment := stack.ASEFragment{
+		fragment := Fragment{
 			Database: row.Text("database"), Device: row.Int("device"), Size: units.Bytes(row.Int("pages")) * pageSize.Value,
 			Use: stack.Data, HoldsData: segmap&^segmapLog != 0, HoldsLog: segmap&segmapLog != 0,
 		}
@@ -88,7 +88,7 @@ func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack
 		return fragment
 	})
 	if problem == "" && !pageSize.Known {
-		return stack.Fact[[]stack.ASEFragment]{Value: fragments, Origin: pageSize.Origin}
+		return stack.Fact[[]Fragment]{Value: fragments, Origin: pageSize.Origin}
 	}
 	return dbscript.SectionFact(fragments, problem, "usages", "sysusages")
 }
@@ -109,14 +109,14 @@ func aseSettings(output *tagged.Output) stack.Fact[map[string]int64] {
 }
 
 // factTables ranks the tables, worst first.
-func factTables(output *tagged.Output) stack.Fact[[]stack.FactTable] {
-	tables, problem := tagged.Rows(output, "partitions", func(row *tagged.Row) stack.FactTable {
-		return stack.FactTable{
+func factTables(output *tagged.Output) stack.Fact[[]FactTable] {
+	tables, problem := tagged.Rows(output, "partitions", func(row *tagged.Row) FactTable {
+		return FactTable{
 			Database: row.Text("database"), Owner: row.Text("owner"), Name: row.Text("table"),
 			Partitions: row.Int("partitions"), Empty: row.Int("empty"), Uncounted: row.Int("uncounted"),
 		}
 	})
-	slices.SortStableFunc(tables, func(a, b stack.FactTable) int {
+	slices.SortStableFunc(tables, func(a, b FactTable) int {
 		return cmp.Or(cmp.Compare(b.Empty, a.Empty), cmp.Compare(b.Partitions, a.Partitions), cmp.Compare(a.Name, b.Name))
 	})
 	return dbscript.SectionFact(tables, problem, "partitions", "syspartitions and systabstats")
@@ -128,7 +128,7 @@ type ioCounter struct {
 	count, milliseconds int64
 }
 
-func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
+func aseIO(output *tagged.Output) stack.Fact[[]DeviceIO] {
 	read := func(row *tagged.Row) ioCounter {
 		return ioCounter{row.Text("device"), row.Text("type"), row.Int("count"), row.Int("ms")}
 	}
@@ -138,11 +138,11 @@ func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
 	for _, counter := range laterRows {
 		later[[2]string{counter.device, counter.kind}] = counter
 	}
-	byDevice := map[string]stack.ASEDeviceIO{}
+	byDevice := map[string]DeviceIO{}
 	for _, counter := range first {
 		io, seen := byDevice[counter.device]
 		if !seen {
-			io = stack.ASEDeviceIO{Device: counter.device, SinceStart: stack.Seen(stack.IOTime{}, "monIOQueue")}
+			io = DeviceIO{Device: counter.device, SinceStart: stack.Seen(stack.IOTime{}, "monIOQueue")}
 		}
 		if counter.count < 0 || counter.milliseconds < 0 {
 			io.SinceStart = stack.Missing[stack.IOTime]("its counters have wrapped")
@@ -159,6 +159,6 @@ func aseIO(output *tagged.Output) stack.Fact[[]stack.ASEDeviceIO] {
 		}
 		byDevice[counter.device] = io
 	}
-	devices := slices.SortedFunc(maps.Values(byDevice), func(a, b stack.ASEDeviceIO) int { return cmp.Compare(a.Device, b.Device) })
+	devices := slices.SortedFunc(maps.Values(byDevice), func(a, b DeviceIO) int { return cmp.Compare(a.Device, b.Device) })
 	return dbscript.SectionFact(devices, problem, "io", "monIOQueue")
 }

@@ -60,7 +60,7 @@ type reportJSON struct {
 }
 
 func instanceToJSON(_ check.Host, instance *stack.Instance) any {
-	ase := instance.ASE
+	ase := Of(instance)
 	if ase == nil {
 		return reportJSON{}
 	}
@@ -87,7 +87,7 @@ func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 
 // aseDevicesToJSON includes the devices that only sp_sysmon names.
 func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
-	ase := instance.ASE
+	ase := Of(instance)
 	var devices []aseDeviceJSON
 	for _, device := range ase.Devices.Value {
 		devices = append(devices, aseDeviceJSON{
@@ -112,7 +112,7 @@ func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
 	return devices
 }
 
-func holesOf(ase *stack.ASEInstance) units.Bytes {
+func holesOf(ase *Server) units.Bytes {
 	var holes units.Bytes
 	for _, fragment := range ase.Fragments.Value {
 		if fragment.IsHole() {
@@ -123,12 +123,12 @@ func holesOf(ase *stack.ASEInstance) units.Bytes {
 }
 
 func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
-	ase := instance.ASE
+	ase := Of(instance)
 	if ase == nil {
 		return
 	}
 	devices := aseDevicesToJSON(instance)
-	if len(devices)+len(ase.HADRStatus.Value.Sites)+len(instance.Gaps) == 0 && ase.Version == "" && !host.Runs(stack.ASE) {
+	if len(devices)+len(ase.HADRStatus.Value.Sites)+len(instance.Gaps) == 0 && ase.Version == "" && !host.Runs(Kind) {
 		return
 	}
 	about := []string{ase.Version}
@@ -140,7 +140,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	}
 	report.WriteInstanceHeading(page, instance, about...)
 	if !ase.Devices.Asked() {
-		report.WriteNotAsked(page, host, stack.ASE, "its devices, latency and empty partitions")
+		report.WriteNotAsked(page, host, Kind, "its devices, latency and empty partitions")
 	}
 	writeASEDevices(page, devices)
 	if holes := holesOf(ase); holes > 0 {
@@ -180,7 +180,7 @@ func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
 	rows.Write(page)
 }
 
-func writeFactTables(page *term.Page, tables []stack.FactTable) {
+func writeFactTables(page *term.Page, tables []FactTable) {
 	if len(tables) == 0 {
 		return
 	}
@@ -205,7 +205,7 @@ func writeFactTables(page *term.Page, tables []stack.FactTable) {
 	page.Text(term.Plain.Of("  "), term.Faint.Of(note))
 }
 
-func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
+func writeHADRStatus(page *term.Page, status HADRStatus) {
 	sites := view.Table{Align: "lllll", Indent: "  ", Head: []string{"site", "host", "role", "mode", "state"}}
 	for _, site := range status.Sites {
 		sites.Add(term.Plain, site.Name, view.OrDash(site.Host), view.OrDash(site.Role), view.OrDash(site.Mode), view.OrDash(site.State))
@@ -213,7 +213,7 @@ func writeHADRStatus(page *term.Page, status stack.HADRStatus) {
 	paths := view.Table{Align: "llr", Indent: "  ", Head: []string{"path", "state", "latency"}}
 	for _, route := range status.Paths {
 		state, latency := view.OrDash(route.State), "-"
-		fromStandby := slices.ContainsFunc(status.Sites, func(site stack.HADRSite) bool {
+		fromStandby := slices.ContainsFunc(status.Sites, func(site HADRSite) bool {
 			return site.Name == route.From && strings.EqualFold(site.Role, "Standby")
 		})
 		if fromStandby && strings.EqualFold(state, "Suspended") {

@@ -25,8 +25,8 @@ func tsql(text string) string { return "'" + strings.ReplaceAll(text, "'", "''")
 
 // perServer judges each instance that has spoken for itself.
 func perServer(judge func(*rules.Audit, *stack.Instance) rules.Finding) func(*rules.Audit) {
-	return rules.PerInstance(stack.ASE, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		if instance.ASE == nil {
+	return rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+		if Of(instance) == nil {
 			return rules.Finding{}
 		}
 		return judge(a, instance)

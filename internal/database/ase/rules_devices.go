@@ -24,13 +24,13 @@ var aseDeviceSeparation = rules.Rule{
 }
 
 func judgeDeviceSeparation(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	ase := instance.ASE
+	ase := Of(instance)
 	finding := rules.Finding{Status: rules.Pass, Got: "apart", Want: "log devices of their own, on a volume of their own"}
 	var mixed, dataDirs []string
-	var logs []stack.ASEDevice
+	var logs []Device
 	for _, device := range ase.Devices.Value {
 		uses := ase.UsesOf(device, instance.Name)
-		holdsLog := slices.ContainsFunc(ase.FragmentsOn(device), func(f stack.ASEFragment) bool { return f.Use == stack.Data && f.HoldsLog })
+		holdsLog := slices.ContainsFunc(ase.FragmentsOn(device), func(f Fragment) bool { return f.Use == stack.Data && f.HoldsLog })
 		switch holdsData := slices.Contains(uses, stack.Data); {
 		case holdsData && holdsLog:
 			mixed, finding.Mounts = append(mixed, device.Name), rules.WithMount(finding.Mounts, device.Place)
@@ -67,7 +67,7 @@ func judgeDeviceSeparation(a *rules.Audit, instance *stack.Instance) rules.Findi
 	}
 }
 
-func directoryOf(device stack.ASEDevice) string {
+func directoryOf(device Device) string {
 	if device.RealPath != "" {
 		return path.Dir(device.RealPath)
 	}
@@ -103,7 +103,7 @@ var aseDeviceSync = rules.Rule{
 		"the status bit for directio. Raw devices and those of temporary databases need neither.",
 	Sources: []rules.Source{aseManuals},
 	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
-		ase := instance.ASE
+		ase := Of(instance)
 		finding := rules.Finding{Status: rules.Pass, Got: "directio or dsync on all", Want: "directio on"}
 		var cached []string
 		var steps []fix.Step
@@ -133,7 +133,7 @@ var aseAutogrow = rules.Rule{
 	Verdicts: "A threshold that calls sp_dbxt_extend_db informs, and warns under HADR.",
 	Sources:  []rules.Source{rules.ASEGuide, rules.SAPNote("1815695"), fieldHADR},
 	Check: perServer(func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		segments := instance.ASE.Expanding.Value
+		segments := Of(instance).Expanding.Value
 		finding := rules.Finding{Status: rules.Pass, Got: "off", Want: "off under HADR"}
 		if len(segments) > 0 {
 			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(segmentNames(segments))
@@ -146,11 +146,11 @@ var aseAutogrow = rules.Rule{
 					fix.Do(fmt.Sprintf("In isql, in %s: sp_dbextend 'clear', 'threshold', %s, %s", database, tsql(database), tsql(name))))
 			}
 		}
-		return rules.RestingOn(instance.ASE.Expanding, finding)
+		return rules.RestingOn(Of(instance).Expanding, finding)
 	}),
 }
 
-func segmentNames(segments []stack.ASESegment) (names []string) {
+func segmentNames(segments []Segment) (names []string) {
 	for _, segment := range segments {
 		names = append(names, segment.String())
 	}

@@ -18,18 +18,18 @@ import (
 type hadrNode struct {
 	name  string
 	host  *stack.Host
-	ase   *stack.ASEInstance
+	ase   *Server
 	audit *rules.Audit
 }
 
 // hadrNodes returns the system's nodes, this host among them, in the same order for each.
 func hadrNodes(a *rules.Audit, instance *stack.Instance) (nodes []hadrNode, peers []string) {
 	for _, host := range append([]*stack.Host{a.Host}, a.Host.Peers...) {
-		for _, other := range host.InstancesOf(stack.ASE) {
-			if other.Name != instance.Name || other.ASE == nil || stack.Is(other.ASE.InHADR, false) {
+		for _, other := range host.InstancesOf(Kind) {
+			if other.Name != instance.Name || Of(other) == nil || stack.Is(Of(other).InHADR, false) {
 				continue
 			}
-			node := hadrNode{cmp.Or(host.Name, "unnamed host"), host, other.ASE, a}
+			node := hadrNode{cmp.Or(host.Name, "unnamed host"), host, Of(other), a}
 			if nodes = append(nodes, node); host != a.Host {
 				peers = append(peers, node.name)
 			}
@@ -42,16 +42,16 @@ func hadrNodes(a *rules.Audit, instance *stack.Instance) (nodes []hadrNode, peer
 
 // underHADR takes the server's word, and without it goes by a queue directory or a peer.
 func underHADR(a *rules.Audit, instance *stack.Instance) bool {
-	if said := instance.ASE.InHADR; said.Known {
+	if said := Of(instance).InHADR; said.Known {
 		return said.Value
 	}
 	_, peers := hadrNodes(a, instance)
-	return len(peers) > 0 || len(a.Host.QueueVolumes(instance.Name)) > 0
+	return len(peers) > 0 || len(queueVolumes(a.Host, instance.Name)) > 0
 }
 
 // isHADRNode leaves out an input that shows no storage, such as sap_status alone.
 func isHADRNode(a *rules.Audit, instance *stack.Instance) bool {
-	return underHADR(a, instance) && (a.Host.Runs(stack.ASE) || instance.ASE.Devices.Asked())
+	return underHADR(a, instance) && (a.Host.Runs(Kind) || Of(instance).Devices.Asked())
 }
 
 var hadrLogSize = rules.Rule{
@@ -101,7 +101,7 @@ func judgeHADRLog(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		}
 		queues = append(queues, size.String()+" on "+node.name)
 	}
-	finding.Got, finding.Mounts = "log "+prose.List(logs), rules.MountsOf(a.Host.QueueVolumes(instance.Name))
+	finding.Got, finding.Mounts = "log "+prose.List(logs), rules.MountsOf(queueVolumes(a.Host, instance.Name))
 	if len(queues) > 0 {
 		finding.Got += "; queue volume " + prose.List(queues)
 	}
@@ -128,7 +128,7 @@ func (n hadrNode) logSize(sid string) (units.Bytes, bool) {
 
 // queueSize is zero if unknown. On a volume that is not its own, the queue may be far smaller.
 func (n hadrNode) queueSize(sid string) (size units.Bytes, own bool) {
-	volumes := n.host.QueueVolumes(sid)
+	volumes := queueVolumes(n.host, sid)
 	size, _ = rules.CapacityOf(volumes)
 	return size, !slices.ContainsFunc(volumes, func(volume *stack.Volume) bool { return len(volume.Roles()) > 1 })
 }
@@ -146,7 +146,7 @@ var hadrState = rules.Rule{
 }
 
 func judgeHADRState(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	fact := instance.ASE.HADRStatus
+	fact := Of(instance).HADRStatus
 	status := fact.Value
 	finding := rules.Finding{Status: rules.Pass, Want: "one primary, in its mode, with all its paths active"}
 	_, finding.Peers = hadrNodes(a, instance)
@@ -194,7 +194,7 @@ func judgeHADRState(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		}
 	}
 	if fact.Known && !status.Whole {
-		fact = stack.Missing[stack.HADRStatus]("the output of sap_status path is cut short, so paths from the primary may be missing")
+		fact = stack.Missing[HADRStatus]("the output of sap_status path is cut short, so paths from the primary may be missing")
 	} else if fact.Known && finding.Status == rules.Pass && len(active) == 0 {
 		return rules.NotSeen("the output of sap_status path has no path from the primary")
 	}

@@ -171,7 +171,7 @@ func storageOf(node hadrNode, sid string) (map[string]string, bool) {
 		items["VM size"] = vm.Size.Value
 	}
 	for _, use := range []stack.Use{stack.Data, stack.Log, stack.Queue, stack.Temp} {
-		volumes := node.host.VolumesOf(sid, stack.RoleOf(stack.ASE, use))
+		volumes := node.host.VolumesOf(sid, stack.RoleOf(Kind, use))
 		if len(volumes) == 0 {
 			continue
 		}
@@ -180,7 +180,7 @@ func storageOf(node hadrNode, sid string) (map[string]string, bool) {
 			describeVolume(items, node, volume)
 		}
 	}
-	return items, node.host.Runs(stack.ASE) && (node.host.VM == nil || node.host.VM.DataDisks.Known)
+	return items, node.host.Runs(Kind) && (node.host.VM == nil || node.host.VM.DataDisks.Known)
 }
 
 func describeVolume(items map[string]string, node hadrNode, volume *stack.Volume) {

@@ -27,7 +27,7 @@ var aseIOSettings = rules.Rule{
 		"A limit on asynchronous I/Os below 'disk i/o structures' informs: ase-delayed-io tells whether any limit is reached.",
 	Sources: []rules.Source{aseManuals},
 	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
-		settings, sysmon := instance.ASE.Settings, instance.ASE.Sysmon
+		settings, sysmon := Of(instance).Settings, Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "asynchronous", Want: "asynchronous I/O"}
 		allowed, seen := settings.Value[settingAsync]
 		synchronous, asynchronous := sysmon.Value.Synchronous, sysmon.Value.Asynchronous
@@ -74,7 +74,7 @@ var aseDelayedIO = rules.Rule{
 	Verdicts: "Any count under \"I/Os Delayed by\" in sp_sysmon warns. It speaks for its sample only, so take that under load.",
 	Sources:  []rules.Source{aseManuals},
 	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
-		sysmon := instance.ASE.Sysmon
+		sysmon := Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "none delayed", Want: "none delayed"}
 		var delays []string
 		runbook := &fix.Fix{}
@@ -84,7 +84,7 @@ var aseDelayedIO = rules.Rule{
 			}
 			delays = append(delays, units.Grouped(float64(delayed.Count))+" by "+delayed.Cause)
 			name, ofASE := delaySettings[delayed.Cause]
-			switch now, known := instance.ASE.Settings.Value[name]; {
+			switch now, known := Of(instance).Settings.Value[name]; {
 			case !ofASE:
 				runbook.Steps = append(runbook.Steps,
 					fix.Do("Compare the kernel's slots in use with their limit, and raise fs.aio-max-nr.", fix.Run("sysctl", "fs.aio-nr", "fs.aio-max-nr")))
@@ -102,7 +102,7 @@ var aseDelayedIO = rules.Rule{
 			finding.Status, finding.Got, finding.Fix = rules.Warn, "I/Os delayed: "+prose.List(delays), runbook
 		}
 		if sysmon.Known && !sysmon.Value.Whole {
-			sysmon = stack.Missing[stack.Sysmon](`the output of sp_sysmon lacks lines under "I/Os Delayed by"`)
+			sysmon = stack.Missing[Sysmon](`the output of sp_sysmon lacks lines under "I/Os Delayed by"`)
 		}
 		return rules.RestingOn(sysmon, finding)
 	}),
@@ -121,19 +121,19 @@ var aseDeviceLatency = rules.Rule{
 }
 
 func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	ase := instance.ASE
-	average := func(io stack.ASEDeviceIO) float64 {
+	ase := Of(instance)
+	average := func(io DeviceIO) float64 {
 		figures, _, _ := io.Best()
 		return figures.AverageMS()
 	}
-	judged := slices.DeleteFunc(slices.Clone(ase.IO.Value), func(io stack.ASEDeviceIO) bool {
+	judged := slices.DeleteFunc(slices.Clone(ase.IO.Value), func(io DeviceIO) bool {
 		_, _, ok := io.Best()
 		return !ok
 	})
 	if len(judged) == 0 && ase.IO.Known {
 		return rules.NotSeen("no device had enough I/Os for an average: run the script under load")
 	}
-	slices.SortStableFunc(judged, func(x, y stack.ASEDeviceIO) int { return cmp.Compare(average(y), average(x)) })
+	slices.SortStableFunc(judged, func(x, y DeviceIO) int { return cmp.Compare(average(y), average(x)) })
 	finding := rules.Finding{Status: rules.Pass, Want: fmt.Sprint("at most ", slowDeviceMS, " ms")}
 	var slow []string
 	sinceStart := false
@@ -146,7 +146,7 @@ func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding 
 		if average(io) > slowDeviceMS {
 			finding.Status = rules.Warn
 		}
-		if d := slices.IndexFunc(ase.Devices.Value, func(device stack.ASEDevice) bool { return device.Name == io.Device }); d >= 0 {
+		if d := slices.IndexFunc(ase.Devices.Value, func(device Device) bool { return device.Name == io.Device }); d >= 0 {
 			finding.Mounts = rules.WithMount(finding.Mounts, ase.Devices.Value[d].Place)
 		}
 	}
@@ -162,7 +162,7 @@ func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding 
 			finding.Details = append(finding.Details, "Totals since the start went into this, and they mislead once a counter has wrapped.")
 		}
 	}
-	wrapped := func(io stack.ASEDeviceIO) bool {
+	wrapped := func(io DeviceIO) bool {
 		_, _, ok := io.Best()
 		return !ok && !io.SinceStart.Known
 	}

@@ -47,7 +47,7 @@ var numberedDirectory = regexp.MustCompile(`^([a-z]+)(_\d+)?$`)
 
 // conventionalNames gives the volume group and logical volume of an ASE directory.
 func conventionalNames(directory stack.Directory) (group, lv string, ok bool) {
-	if directory.Role.Database() != stack.ASE || directory.SID == "" {
+	if directory.Role.Database() != Kind || directory.SID == "" {
 		return "", "", false
 	}
 	if directory.Role.Use() == stack.Home {

@@ -27,11 +27,11 @@ var aseStartFault = rules.Rule{
 	Verdicts: "\"ASE process no longer found after startup\" in dev_sapdbctrl warns. Another error there is unknown to sapwood.",
 	Sources:  []rules.Source{fieldFault127},
 	Check: perServer(func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		start := instance.ASE.Start
+		start := Of(instance).Start
 		finding := rules.Finding{Status: rules.Pass, Got: "no error", Want: "a start without fault 127"}
 		if start.Value.Lost {
 			finding.Status, finding.Got = rules.Warn, "fault 127: ASE process no longer found after startup"
-			finding.Details, finding.Fix = []string{suspicion(instance.ASE)}, traceSlowStart(a, instance)
+			finding.Details, finding.Fix = []string{suspicion(Of(instance))}, traceSlowStart(a, instance)
 		} else if start.Value.Error != "" {
 			return rules.NotSeen(fmt.Sprintf("the trace has no fault 127, but an error that sapwood does not know: %.200s", start.Value.Error))
 		}
@@ -40,7 +40,7 @@ var aseStartFault = rules.Rule{
 }
 
 // suspicion weighs SSSD against what the host showed.
-func suspicion(ase *stack.ASEInstance) string {
+func suspicion(ase *Server) string {
 	faults, _ := sssdFaults(ase.SSSD.Value)
 	switch lookup := ase.Lookup.Value; {
 	case ase.SSSD.Known && len(ase.SSSD.Value.Domains) == 0:
@@ -92,7 +92,7 @@ var aseUserLookup = rules.Rule{
 		"A user that does not exist informs.",
 	Sources: []rules.Source{fieldFault127, sssdManual},
 	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
-		ase := instance.ASE
+		ase := Of(instance)
 		lookup := ase.Lookup.Value
 		finding := rules.Finding{Status: rules.Pass, Got: fmt.Sprint(lookup.Took.Milliseconds(), " ms"), Want: "under 1 s"}
 		if lookup.Took < slowLookup {
@@ -113,7 +113,7 @@ var aseUserLookup = rules.Rule{
 }
 
 func speedUpLookup(instance *stack.Instance) *fix.Fix {
-	settings, user := instance.ASE.SSSD, instance.ASE.Lookup.Value.User
+	settings, user := Of(instance).SSSD, Of(instance).Lookup.Value.User
 	if settings.Known && len(settings.Value.Domains) == 0 {
 		return &fix.Fix{Steps: []fix.Step{fix.Do("SSSD is not set up here. See which other name services are asked.",
 			fix.Run("grep", "-E", "^(passwd|group|initgroups):", "/etc/nsswitch.conf"))}}
@@ -123,7 +123,7 @@ func speedUpLookup(instance *stack.Instance) *fix.Fix {
 		steps = append(steps, fix.Do(fmt.Sprintf("If they are local accounts, add %s, %sadm and sapadm to filter_users under [nss] in sssd.conf, and keep root there.",
 			user, strings.ToLower(instance.Name))))
 	}
-	if slices.ContainsFunc(settings.Value.Domains, func(domain stack.SSSDDomain) bool { return !domain.IgnoreGroupMembers }) {
+	if slices.ContainsFunc(settings.Value.Domains, func(domain SSSDDomain) bool { return !domain.IgnoreGroupMembers }) {
 		steps = append(steps, fix.Do("Where groups are large and nothing lists their members, set ignore_group_members = true for the domain."))
 	}
 	return &fix.Fix{Steps: append(steps, restartSSSD(), fix.Do("Time it again.", fix.Run("sapwood", "check")))}
@@ -143,13 +143,13 @@ var sssdEnumeration = rules.Rule{
 		"and referrals for an ldap provider with Active Directory's schema. That subdomain_enumerate is absent is no fault: none is its default.",
 	Sources: []rules.Source{sssdManual, fieldFault127},
 	Check: func(a *rules.Audit) {
-		instances := slices.DeleteFunc(a.Host.InstancesOf(stack.ASE), func(instance *stack.Instance) bool { return instance.ASE == nil })
+		instances := slices.DeleteFunc(a.Host.InstancesOf(Kind), func(instance *stack.Instance) bool { return Of(instance) == nil })
 		// The settings are the host's, whichever instance carries them.
-		if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return instance.ASE.SSSD.Asked() }); i >= 0 {
-			if settings := instances[i].ASE.SSSD; !settings.Known || len(settings.Value.Domains) > 0 {
+		if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return Of(instance).SSSD.Asked() }); i >= 0 {
+			if settings := Of(instances[i]).SSSD; !settings.Known || len(settings.Value.Domains) > 0 {
 				a.OnHost(nil, judgeSSSD(settings))
 			}
-		} else if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return instance.ASE.Start.Value.Lost }); i >= 0 {
+		} else if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return Of(instance).Start.Value.Lost }); i >= 0 {
 			finding := rules.NotSeen(`SSSD is the suspect for fault 127, but no input shows its settings: run "sapwood check" as root on the host`)
 			finding.Fix = traceSlowStart(a, instances[i])
 			a.OnHost(nil, finding)
@@ -157,7 +157,7 @@ var sssdEnumeration = rules.Rule{
 	},
 }
 
-func judgeSSSD(settings stack.Fact[stack.SSSD]) rules.Finding {
+func judgeSSSD(settings stack.Fact[SSSD]) rules.Finding {
 	finding := rules.Finding{Status: rules.Pass, Got: "no enumeration", Want: "no enumeration"}
 	faults, steps := sssdFaults(settings.Value)
 	if len(faults) > 0 {
@@ -174,9 +174,9 @@ func judgeSSSD(settings stack.Fact[stack.SSSD]) rules.Finding {
 }
 
 // sssdFaults returns the settings that slow a look-up, each with the step that changes it where it counts.
-func sssdFaults(settings stack.SSSD) (faults []string, steps []fix.Step) {
+func sssdFaults(settings SSSD) (faults []string, steps []fix.Step) {
 	for _, domain := range settings.Domains {
-		fault := func(key string, setting stack.SSSDSetting, want string) {
+		fault := func(key string, setting SSSDSetting, want string) {
 			faults = append(faults, fmt.Sprintf("%s = %s for %s", key, cmp.Or(setting.Value, "true by default"), domain.Name))
 			steps = append(steps, fix.Do(fmt.Sprintf("In %s, under [domain/%s], set %s=%s",
 				cmp.Or(setting.File, "/etc/sssd/sssd.conf"), domain.Name, key, want)))

@@ -37,10 +37,10 @@ func TestSoundASEStaysQuiet(t *testing.T) {
 			got.Finds("hadr-drift", "")
 			got.Shows("ASE AS1 16.0 SP03 PL08, pages of 16 KiB", "/sybase/AS1/sapdata_1 AS1_data_001 200 GiB data directio 3.5 ms",
 				"/sybase/AS1/saplog_1 AS1_log_001 40 GiB log directio 2.0 ms", "8 GiB temp cached", "master 400 MiB system dsync -", "8 GiB of sysusages are holes")
-			if log := got.Instance().ASE.LogSizes("AS1").Value["AS1"]; log != 32*units.GiB {
+			if log := ase.Of(got.Instance()).LogSizes("AS1").Value["AS1"]; log != 32*units.GiB {
 				t.Errorf("the log has %s, want 32 GiB without its hole", log)
 			}
-			if mount := got.Instance().ASE.Devices.Value[2].Mount; name != "alone" && mount != "/sybase/AS1/saplog_1" {
+			if mount := ase.Of(got.Instance()).Devices.Value[2].Mount; name != "alone" && mount != "/sybase/AS1/saplog_1" {
 				t.Errorf("the log device is on %q", mount)
 			}
 		})
@@ -173,7 +173,7 @@ func TestSavedSessions(t *testing.T) {
 	got.Finds("ase-device-sync", rules.Pass)
 	got.Finds("ase-device-separation", rules.Unknown)
 	got.Shows("master 60 MiB system dsync", "mh_one_device1 20.5 MiB - directio")
-	if count := len(got.Instance().ASE.Devices.Value); count != 12 {
+	if count := len(ase.Of(got.Instance()).Devices.Value); count != 12 {
 		t.Errorf("%d devices, want 12 without the tapes", count)
 	}
 	ruletest.Checked(t, strings.Replace(devices, "directio on", "directio off", 1)).Finds("ase-device-sync", rules.Fail, "mh_one_device1")
@@ -187,7 +187,7 @@ func TestSavedSessions(t *testing.T) {
 	ruletest.Checked(t, delayed, aseOutput(t, "")).Finds("ase-delayed-io", rules.Warn, "1,234 by disk i/o structures", "'disk i/o structures', 16384")
 	ruletest.Checked(t, cutBefore(sysmon, "Engine Config")).Finds("ase-delayed-io", rules.Unknown)
 
-	if value := ruletest.Checked(t, sample(t, "corpus/ase/sp_configure.txt")).Instance().ASE.Settings.Value["number of devices"]; value != 15 {
+	if value := ase.Of(ruletest.Checked(t, sample(t, "corpus/ase/sp_configure.txt")).Instance()).Settings.Value["number of devices"]; value != 15 {
 		t.Errorf("number of devices is %d, want the later value, 15", value)
 	}
 }

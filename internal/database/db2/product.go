@@ -14,6 +14,7 @@ const kind stack.Database = "db2"
 // Product is Db2.
 var Product = database.Product{
 	Kind:    kind,
+	Title:   "Db2",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Archive, stack.Home, stack.Backup},
 	Rules:   []rules.Rule{sectorSize},
 	Needs:   storageNeeds,

@@ -21,8 +21,8 @@ var benchVendor = bench.Vendor{
 }
 
 func kpiJobsFor(_ *stack.Host, volume *stack.Volume) []bench.Job {
-	data := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Data))
-	log := volume != nil && volume.HasRole(stack.RoleOf(stack.HANA, stack.Log))
+	data := volume != nil && volume.HasRole(stack.RoleOf("hana", stack.Data))
+	log := volume != nil && volume.HasRole(stack.RoleOf("hana", stack.Log))
 	return kpiJobs(data || !log, log || !data)
 }
 
@@ -35,7 +35,7 @@ func kpiJobs(data, log bool) []bench.Job {
 	var jobs []bench.Job
 	add := func(volume stack.Use, access measure.Access, latency bool, blocks ...units.Bytes) {
 		for _, block := range blocks {
-			jobs = append(jobs, kpiJob(results.HANATest{Volume: volume, Access: access, LatencyOnly: latency}, block))
+			jobs = append(jobs, kpiJob(results.KPITest{Volume: volume, Access: access, LatencyOnly: latency}, block))
 		}
 	}
 	const k, m = units.KiB, units.MiB
@@ -52,10 +52,10 @@ func kpiJobs(data, log bool) []bench.Job {
 	return jobs
 }
 
-func kpiJob(test results.HANATest, block units.Bytes) bench.Job {
+func kpiJob(test results.KPITest, block units.Bytes) bench.Job {
 	job := bench.Job{
 		Name:    fmt.Sprint(test.Volume, "-", strings.Fields(string(test.Access))[0], "-", strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(block.String(), " ", ""), "iB"))),
-		Pattern: measure.SeqWrite, BlockSize: block, Depth: defaultIODepth, HANA: &test,
+		Pattern: measure.SeqWrite, BlockSize: block, Depth: defaultIODepth, KPI: &test,
 	}
 	if test.Access == measure.HANARead {
 		job.Pattern = measure.SeqRead

@@ -44,7 +44,7 @@ var collector = collect.Database{
 }
 
 func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instance {
-	named := facts.SIDs(stack.HANA)
+	named := facts.SIDs(Kind)
 	// A system whose base paths are not under /hana shows only by its global.ini.
 	sids := slices.Concat(named, slices.DeleteFunc(in.Names("/usr/sap"), func(name string) bool {
 		return !collect.IsSID(name) || slices.Contains(named, name)
@@ -57,7 +57,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 		}
 		hana.Memory = hanaMemory(in)
 		// What the running system says goes before its file.
-		own := append(queryHANA(in, sid), &stack.Instance{Kind: stack.HANA, Name: sid, HANA: hana})
+		own := append(queryHANA(in, sid), &stack.Instance{Kind: Kind, Name: sid, Own: hana})
 		for _, instance := range own {
 			locateBasePaths(in, facts, instance)
 		}
@@ -67,7 +67,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 }
 
 // readGlobalINI returns nil for a system that nothing shows to be HANA.
-func readGlobalINI(in *collect.Inspection, sid string, isHANA bool) *stack.HANAInstance {
+func readGlobalINI(in *collect.Inspection, sid string, isHANA bool) *System {
 	if !isHANA {
 		// This link is local. The global directory of an application server lies on NFS, and is left alone.
 		programs, err := in.RealPath(path.Join("/usr/sap", sid, "SYS/exe"))
@@ -90,19 +90,19 @@ func readGlobalINI(in *collect.Inspection, sid string, isHANA bool) *stack.HANAI
 	}
 	if err != nil {
 		why := collect.Unreadable("global.ini", err)
-		return &stack.HANAInstance{BasePaths: stack.Missing[[]stack.HANABasePath](why), FileIO: stack.Missing[[]stack.HANASetting](why)}
+		return &System{BasePaths: stack.Missing[[]BasePath](why), FileIO: stack.Missing[[]Setting](why)}
 	}
 	return hanaSettings(keys, "global.ini")
 }
 
-func hanaSettings(keys []hanaini.Key, origin string) *stack.HANAInstance {
-	hana := &stack.HANAInstance{BasePaths: stack.Seen([]stack.HANABasePath(nil), origin), FileIO: stack.Seen([]stack.HANASetting(nil), origin)}
+func hanaSettings(keys []hanaini.Key, origin string) *System {
+	hana := &System{BasePaths: stack.Seen([]BasePath(nil), origin), FileIO: stack.Seen([]Setting(nil), origin)}
 	for _, key := range keys {
 		if key.Section == hanaini.FileIO {
-			hana.FileIO.Value = append(hana.FileIO.Value, stack.HANASetting{Key: key.Name, Value: key.Value})
+			hana.FileIO.Value = append(hana.FileIO.Value, Setting{Key: key.Name, Value: key.Value})
 		} else if use, ok := basePathUses[key.Name]; ok && path.IsAbs(key.Value) {
 			place := stack.Place{Path: path.Clean(key.Value)}
-			hana.BasePaths.Value = append(hana.BasePaths.Value, stack.HANABasePath{Place: place, Key: key.Name, Use: use})
+			hana.BasePaths.Value = append(hana.BasePaths.Value, BasePath{Place: place, Key: key.Name, Use: use})
 		}
 	}
 	return hana
@@ -135,13 +135,13 @@ func queryHANA(in *collect.Inspection, sid string) []*stack.Instance {
 	instances := []*stack.Instance{first}
 	tenants, _ := hanaDatabases(output)
 	for _, tenant := range tenants {
-		if slices.Contains(first.HANA.Answered, tenant.name) {
+		if slices.Contains(Of(first).Answered, tenant.name) {
 			continue
 		}
 		if !tenant.active {
 			in.Gap("Tenant %s of HANA %s was skipped: it is stopped.", tenant.name, sid)
 		} else if output := in.Query(Script, sid, tenant.name); output != nil {
-			if next := FromScript(output).Instances[0]; next.Name == sid && slices.Contains(next.HANA.Answered, tenant.name) {
+			if next := FromScript(output).Instances[0]; next.Name == sid && slices.Contains(Of(next).Answered, tenant.name) {
 				instances = append(instances, next)
 			} else {
 				in.Gap("Tenant %s of HANA %s was skipped: its stored login leads to another database.", tenant.name, sid)
@@ -153,10 +153,10 @@ func queryHANA(in *collect.Inspection, sid string) []*stack.Instance {
 }
 
 func locateBasePaths(in *collect.Inspection, facts *collect.Facts, instance *stack.Instance) {
-	for i := range instance.HANA.BasePaths.Value {
-		base := &instance.HANA.BasePaths.Value[i]
+	for i := range Of(instance).BasePaths.Value {
+		base := &Of(instance).BasePaths.Value[i]
 		if _, ok := in.Follow(&base.Place); ok && !facts.IsConfigured(base.Place) {
-			in.AddHolders(facts, stack.Directory{Path: base.Path, Role: stack.RoleOf(stack.HANA, base.Use), SID: instance.Name, Origin: base.Key + " in global.ini"})
+			in.AddHolders(facts, stack.Directory{Path: base.Path, Role: stack.RoleOf(Kind, base.Use), SID: instance.Name, Origin: base.Key + " in global.ini"})
 		}
 	}
 }
@@ -169,8 +169,8 @@ func FromINI(text []byte) (stack.Host, bool) {
 	if err != nil || len(keys) == 0 {
 		return stack.Host{}, false
 	}
-	instance := &stack.Instance{Kind: stack.HANA, HANA: hanaSettings(keys, "a copy of global.ini")}
-	for _, base := range instance.HANA.BasePaths.Value {
+	instance := &stack.Instance{Kind: Kind, Own: hanaSettings(keys, "a copy of global.ini")}
+	for _, base := range Of(instance).BasePaths.Value {
 		if match := hanaBase.FindStringSubmatch(base.Path); match != nil && !strings.Contains(base.Key, "backup") {
 			instance.Name = match[1]
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 func comparedSettings(instance *stack.Instance) []diff.Property {
-	hana := instance.HANA
+	hana := Of(instance)
 	if hana == nil {
 		return nil
 	}

@@ -13,13 +13,16 @@ import (
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(stack.HANA, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} },
+	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} },
 		`Welcome to the SAP HANA|Type: +\\h|\\q to quit`),
 	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, FromINI, "[persistence", "[fileio")},
 	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
 	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive},
 	{Name: "HWCCT", Shape: input.Measured, ReadRuns: hwcct.Parse, Foreign: hwcct.ErrNoResult, Late: true},
 }
+
+// gatewayFault is where a Power BI gateway's log shows a key of the wrong provider.
+type gatewayFault struct{ line int }
 
 // readGatewayLog knows a log by the one error that sapwood can cure.
 func readGatewayLog(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
@@ -28,6 +31,6 @@ func readGatewayLog(text []byte, _ collect.Options) ([]collect.Facts, bool, erro
 		return nil, false, nil
 	}
 	// The name keeps the gateway from being joined to a database host.
-	host := stack.Host{Name: "Power BI gateway", Tuning: &stack.Tuning{GatewayFault: 1 + bytes.Count(before, []byte("\n"))}}
+	host := stack.Host{Name: "Power BI gateway", Own: gatewayFault{line: 1 + bytes.Count(before, []byte("\n"))}}
 	return []collect.Facts{{Host: host}}, true, nil
 }

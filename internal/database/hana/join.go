@@ -23,18 +23,18 @@ var instanceJoin = assemble.Database{
 	},
 	Merge: mergeHANA, Settle: settleDisputes, Place: placeFiles,
 	Spoke: func(instance *stack.Instance) bool {
-		return instance.HANA != nil && (instance.HANA.BasePaths.Known || instance.HANA.IO.Asked())
+		return Of(instance) != nil && (Of(instance).BasePaths.Known || Of(instance).IO.Asked())
 	},
-	HostName: func(instance *stack.Instance) string { return cmp.Or(instance.HANA, &stack.HANAInstance{}).Host },
+	HostName: func(instance *stack.Instance) string { return cmp.Or(Of(instance), &System{}).Host },
 }
 
 func mergeHANA(instance, input *stack.Instance) {
-	from := input.HANA
+	from := Of(input)
 	if from == nil {
 		return
 	}
-	into := cmp.Or(instance.HANA, &stack.HANAInstance{})
-	instance.HANA = into
+	into := cmp.Or(Of(instance), &System{})
+	instance.Own = into
 	into.Version, into.Host = cmp.Or(into.Version, from.Version), cmp.Or(into.Host, from.Host)
 	assemble.Fill(&into.Memory, from.Memory)
 	assemble.FillList(&into.BasePaths, from.BasePaths)
@@ -51,7 +51,7 @@ func mergeHANA(instance, input *stack.Instance) {
 		into.Answered = append(into.Answered, from.Answered...)
 		unite(&into.IO, from.IO)
 		unite(&into.FileIO, from.FileIO)
-	} else if slices.ContainsFunc(from.IO.Value, func(io stack.HANAIO) bool { return !slices.Contains(into.IO.Value, io) }) {
+	} else if slices.ContainsFunc(from.IO.Value, func(io IO) bool { return !slices.Contains(into.IO.Value, io) }) {
 		assemble.AddGaps(instance, assemble.SeveralPeriods)
 	}
 }
@@ -69,31 +69,31 @@ func unite[T comparable](into *stack.Fact[[]T], from stack.Fact[[]T]) {
 }
 
 func settleDisputes(d assemble.Dispute) {
-	if d.Joined.HANA == nil {
+	if Of(d.Joined) == nil {
 		return
 	}
 	type in = *stack.Instance
 	// Each database has settings of its own, and a copy of global.ini is one layer of them.
-	of := func(i in) string { return " of " + cmp.Or(strings.Join(i.HANA.Answered, ", "), "global.ini") }
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.HANASetting] { return &i.HANA.FileIO }, func(i in, settings []stack.HANASetting) assemble.Claims {
+	of := func(i in) string { return " of " + cmp.Or(strings.Join(Of(i).Answered, ", "), "global.ini") }
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]Setting] { return &Of(i).FileIO }, func(i in, settings []Setting) assemble.Claims {
 		found := assemble.Claims{}
 		for _, setting := range settings {
 			found[setting.Key+of(i)] = strings.ToLower(setting.Value)
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.HANABasePath] { return &i.HANA.BasePaths }, func(i in, paths []stack.HANABasePath) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]BasePath] { return &Of(i).BasePaths }, func(i in, paths []BasePath) assemble.Claims {
 		found := assemble.Claims{}
 		for _, base := range paths {
 			found[base.Key+of(i)] = base.Path
 		}
 		return found
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.HANA.Memory }, assemble.Single[units.Bytes]("the memory"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &Of(i).Memory }, assemble.Single[units.Bytes]("the memory"))
 }
 
 func placeFiles(host *stack.Host, instance *stack.Instance) {
-	hana := instance.HANA
+	hana := Of(instance)
 	if hana == nil {
 		return
 	}
@@ -107,8 +107,8 @@ func placeFiles(host *stack.Host, instance *stack.Instance) {
 	}
 }
 
-func placeBasePath(host *stack.Host, sid string, base *stack.HANABasePath) {
-	role := stack.RoleOf(stack.HANA, base.Use)
+func placeBasePath(host *stack.Host, sid string, base *BasePath) {
+	role := stack.RoleOf(Kind, base.Use)
 	// The volume may be mounted below the base path, at mnt00001.
 	for _, volume := range host.VolumesOf(sid, role) {
 		if slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role && stack.Within(d.Path, base.Path) }) {

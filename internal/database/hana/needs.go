@@ -54,12 +54,12 @@ const (
 )
 
 func liesOnNFS(a *rules.Audit) bool {
-	return slices.ContainsFunc(a.VolumesOf(stack.HANA), (*stack.Volume).IsNFS)
+	return slices.ContainsFunc(a.VolumesOf(Kind), (*stack.Volume).IsNFS)
 }
 
 func reportedMemory(host *stack.Host) (most units.Bytes) {
-	for _, instance := range host.InstancesOf(stack.HANA) {
-		most = max(most, instance.HANA.Memory.Value)
+	for _, instance := range host.InstancesOf(Kind) {
+		most = max(most, Of(instance).Memory.Value)
 	}
 	return most
 }

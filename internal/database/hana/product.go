@@ -7,9 +7,13 @@ import (
 	"sapwood/internal/report"
 )
 
+// Kind names HANA in roles, flags and JSON.
+const Kind stack.Database = "hana"
+
 // Product is SAP HANA.
 var Product = database.Product{
-	Kind:    stack.HANA,
+	Kind:    Kind,
+	Title:   "HANA",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Shared, stack.Home, stack.Backup},
 	Rules:   hanaRules,
 	Needs:   storageNeeds,

@@ -24,7 +24,7 @@ func FromScript(output *tagged.Output) stack.Host {
 	})
 	hana := hanaScriptSettings(output, self.host)
 	hana.Version, hana.Host = self.version, self.host
-	instance := &stack.Instance{Kind: stack.HANA, Name: self.sid, HANA: hana}
+	instance := &stack.Instance{Kind: Kind, Name: self.sid, Own: hana}
 	if self.database != "" {
 		hana.Answered = []string{self.database}
 	}
@@ -59,7 +59,7 @@ func hanaDatabases(output *tagged.Output) ([]hanaDatabase, string) {
 // hanaLayers are in rising order of precedence.
 var hanaLayers = []string{"DEFAULT", "SYSTEM", "DATABASE", "HOST"}
 
-func hanaScriptSettings(output *tagged.Output, host string) *stack.HANAInstance {
+func hanaScriptSettings(output *tagged.Output, host string) *System {
 	type layered struct {
 		hanaini.Key
 		layer int
@@ -97,49 +97,49 @@ func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes
 	return dbscript.SectionFact(units.Bytes(0), cmp.Or(problem, "it has no row for this host"), "memory", "")
 }
 
-func hanaDisks(output *tagged.Output, host string) stack.Fact[[]stack.HANADisk] {
-	disks, problem := dbscript.FilledRows(output, "disks", func(row *tagged.Row) stack.HANADisk {
+func hanaDisks(output *tagged.Output, host string) stack.Fact[[]Disk] {
+	disks, problem := dbscript.FilledRows(output, "disks", func(row *tagged.Row) Disk {
 		// Shared storage has no host.
 		if own := row.Text("host"); own != host && own != "" && own != "<all>" {
-			return stack.HANADisk{}
+			return Disk{}
 		}
-		return stack.HANADisk{Use: hanaVolumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
+		return Disk{Use: hanaVolumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
 	})
-	return dbscript.SectionFact(slices.DeleteFunc(disks, func(disk stack.HANADisk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
+	return dbscript.SectionFact(slices.DeleteFunc(disks, func(disk Disk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
 }
 
 // leastForTrigger is what a volume must have moved for SAP's checks 330 and 331.
 const leastForTrigger = units.GiB
 
 // hanaIO adds up the volumes of a database's services, by host and type as SAP's checks do.
-func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
+func hanaIO(output *tagged.Output, database string) stack.Fact[[]IO] {
 	const origin = "M_VOLUME_IO_TOTAL_STATISTICS"
 	var unsound string
-	volumes, problem := dbscript.FilledRows(output, "io", func(row *tagged.Row) stack.HANAIO {
-		transfers := func(kind string) stack.HANATransfers {
-			done := stack.HANATransfers{
+	volumes, problem := dbscript.FilledRows(output, "io", func(row *tagged.Row) IO {
+		transfers := func(kind string) Transfers {
+			done := Transfers{
 				// Centuries of I/O time would overflow a Duration.
 				IOTime: stack.IOTime{Count: row.Int(kind + "s"), Time: time.Duration(min(row.Int(kind+"_us"), 1<<50)) * time.Microsecond},
 				Bytes:  units.Bytes(row.Int(kind + "_bytes")), Failed: row.Int("failed_" + kind + "s"),
 			}
 			if done.Count < 0 || done.Time < 0 || done.Bytes < 0 || done.Count == 0 && done.Bytes > 0 && done.Time > 0 {
 				unsound = fmt.Sprintf("the count, size and time of the %ss of %s cannot be reconciled", kind, row.Text("path"))
-				return stack.HANATransfers{Failed: done.Failed}
+				return Transfers{Failed: done.Failed}
 			}
 			if row.Has(kind+"_trigger_ppm") && done.Bytes > leastForTrigger {
 				done.Trigger = stack.Seen(row.Float(kind+"_trigger_ppm")/1e6, origin)
 			}
 			return done
 		}
-		return stack.HANAIO{
+		return IO{
 			Database: database, Host: row.Text("host"), Use: hanaVolumeUses[row.Text("type")], Place: stack.Place{Path: row.Text("path")},
 			Reads: transfers("read"), Writes: transfers("write"),
 		}
 	})
-	slices.SortStableFunc(volumes, func(a, b stack.HANAIO) int {
+	slices.SortStableFunc(volumes, func(a, b IO) int {
 		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Use, b.Use), cmp.Compare(b.Writes.Bytes, a.Writes.Bytes))
 	})
-	var sums []stack.HANAIO
+	var sums []IO
 	for _, volume := range volumes {
 		if last := len(sums) - 1; last >= 0 && sums[last].Host == volume.Host && sums[last].Use == volume.Use {
 			sums[last].Reads, sums[last].Writes = sums[last].Reads.Plus(volume.Reads), sums[last].Writes.Plus(volume.Writes)
@@ -151,26 +151,26 @@ func hanaIO(output *tagged.Output, database string) stack.Fact[[]stack.HANAIO] {
 }
 
 // withFailuresSinceReset puts in the counts that SAP's checks 360 and 361 read, where the output has them whole.
-func withFailuresSinceReset(sums []stack.HANAIO, output *tagged.Output, database string) []stack.HANAIO {
-	counts, problem := dbscript.FilledRows(output, "failures", func(row *tagged.Row) stack.HANAIO {
+func withFailuresSinceReset(sums []IO, output *tagged.Output, database string) []IO {
+	counts, problem := dbscript.FilledRows(output, "failures", func(row *tagged.Row) IO {
 		// The view's other types are the kinds of backup.
-		return stack.HANAIO{
+		return IO{
 			Database: database, Host: row.Text("host"), Use: cmp.Or(hanaVolumeUses[row.Text("type")], stack.Backup),
-			Reads:  stack.HANATransfers{Failed: row.Count("failed_reads"), SinceReset: true},
-			Writes: stack.HANATransfers{Failed: row.Count("failed_writes"), SinceReset: true},
+			Reads:  Transfers{Failed: row.Count("failed_reads"), SinceReset: true},
+			Writes: Transfers{Failed: row.Count("failed_writes"), SinceReset: true},
 		}
 	})
 	if problem != "" {
 		return sums
 	}
-	replace := func(done *stack.HANATransfers, count stack.HANATransfers) {
+	replace := func(done *Transfers, count Transfers) {
 		if !done.SinceReset {
 			done.Failed, done.SinceReset = 0, true
 		}
 		done.Failed += count.Failed
 	}
 	for _, count := range counts {
-		if i := slices.IndexFunc(sums, func(io stack.HANAIO) bool { return io.Host == count.Host && io.Use == count.Use }); i >= 0 {
+		if i := slices.IndexFunc(sums, func(io IO) bool { return io.Host == count.Host && io.Use == count.Use }); i >= 0 {
 			replace(&sums[i].Reads, count.Reads)
 			replace(&sums[i].Writes, count.Writes)
 		} else if count.Reads.Failed+count.Writes.Failed > 0 {

@@ -47,13 +47,13 @@ type reportJSON struct {
 }
 
 func instanceToJSON(host check.Host, instance *stack.Instance) any {
-	if instance.HANA == nil {
+	if Of(instance) == nil {
 		return reportJSON{}
 	}
-	return reportJSON{hanaToJSON(host, instance.HANA)}
+	return reportJSON{hanaToJSON(host, Of(instance))}
 }
 
-func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
+func hanaToJSON(host check.Host, hana *System) hanaJSON {
 	out := hanaJSON{Version: hana.Version, MemoryGiB: view.Rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
 	for _, base := range hana.BasePaths.Value {
 		out.BasePaths = append(out.BasePaths, basePathJSON{base.Key, base.Path, base.Mount})
@@ -66,7 +66,7 @@ func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 	}
 	for _, io := range hana.IO.Value {
 		ceiling := host.Ceilings[host.Volume(io.Mount)].Alone.Throughput
-		for i, done := range []stack.HANATransfers{io.Reads, io.Writes} {
+		for i, done := range []Transfers{io.Reads, io.Writes} {
 			row := hanaIOJSON{
 				Database: io.Database, Host: io.Host, Volume: io.Use, Direction: []string{"read", "write"}[i], Mount: io.Mount,
 				Requests: done.Count, Failed: done.Failed, SinceReset: done.SinceReset, CeilingMiBps: view.Rounded(ceiling.In(units.MiBps), 1),
@@ -82,7 +82,7 @@ func hanaToJSON(host check.Host, hana *stack.HANAInstance) hanaJSON {
 }
 
 func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
-	hana := instance.HANA
+	hana := Of(instance)
 	if hana == nil {
 		return
 	}
@@ -92,7 +92,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	}
 	report.WriteInstanceHeading(page, instance, about...)
 	if !hana.IO.Asked() {
-		report.WriteNotAsked(page, host, stack.HANA, "its latency and throughput")
+		report.WriteNotAsked(page, host, Kind, "its latency and throughput")
 	}
 	paths := view.Table{Align: "lll", Indent: "  ", Head: []string{"base path of", "is", "on"}}
 	for _, base := range hana.BasePaths.Value {

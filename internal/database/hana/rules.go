@@ -26,7 +26,7 @@ var hanaVolumeSize = rules.Rule{
 }
 
 func judgeHANASizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	memory := instance.HANA.Memory
+	memory := Of(instance).Memory
 	if !memory.Known {
 		return rules.RestingOn(memory, rules.Finding{})
 	}
@@ -36,9 +36,9 @@ func judgeHANASizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		use   stack.Use
 		least units.Bytes
 	}{{stack.Data, memory.Value}, {stack.Log, min(memory.Value/2, 512*units.GiB)}, {stack.Shared, min(memory.Value, units.TiB)}} {
-		volumes := a.Host.VolumesOf(instance.Name, stack.RoleOf(stack.HANA, need.use))
+		volumes := a.Host.VolumesOf(instance.Name, stack.RoleOf(Kind, need.use))
 		size, known := rules.CapacityOf(volumes)
-		for _, disk := range instance.HANA.Disks.Value {
+		for _, disk := range Of(instance).Disks.Value {
 			if !known && disk.Use == need.use {
 				size = max(size, disk.Size)
 			}
@@ -85,7 +85,7 @@ var hanaFileIO = rules.Rule{
 	Check: perSystem(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		finding := rules.Finding{Status: rules.Pass, Got: "the defaults", Want: "the defaults, or the storage vendor's values"}
 		var changed []string
-		for _, setting := range instance.HANA.FileIO.Value {
+		for _, setting := range Of(instance).FileIO.Value {
 			key, _, _ := strings.Cut(setting.Key, "[")
 			if standard, known := fileIODefaults[key]; known && !strings.EqualFold(standard, setting.Value) {
 				changed = append(changed, setting.Key+" = "+setting.Value+" (default "+standard+")")
@@ -94,14 +94,14 @@ var hanaFileIO = rules.Rule{
 		if len(changed) > 0 {
 			finding.Status, finding.Got = rules.Info, prose.List(changed)
 		}
-		return rules.RestingOn(instance.HANA.FileIO, finding)
+		return rules.RestingOn(Of(instance).FileIO, finding)
 	}),
 }
 
 // perSystem judges each instance that has spoken for itself.
 func perSystem(judge func(*rules.Audit, *stack.Instance) rules.Finding) func(*rules.Audit) {
-	return rules.PerInstance(stack.HANA, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		if instance.HANA == nil {
+	return rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+		if Of(instance) == nil {
 			return rules.Finding{}
 		}
 		return judge(a, instance)

@@ -22,14 +22,14 @@ const (
 
 // hanaFlow is one direction of one database's I/O to one kind of volume.
 type hanaFlow struct {
-	stack.HANATransfers
-	io     stack.HANAIO
+	Transfers
+	io     IO
 	writes bool
 }
 
 func (f hanaFlow) is(use stack.Use, writes bool) bool { return f.io.Use == use && f.writes == writes }
 
-func (f hanaFlow) name(hana *stack.HANAInstance) string {
+func (f hanaFlow) name(hana *System) string {
 	name := string(f.io.Use) + map[bool]string{false: " reads", true: " writes"}[f.writes]
 	if f.io.Database != "" {
 		name += " of " + f.io.Database
@@ -51,7 +51,7 @@ type flowRule struct {
 }
 
 func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	hana := instance.HANA
+	hana := Of(instance)
 	finding := rules.Finding{Status: rules.Pass, Want: r.want}
 	figures := map[bool][]string{}
 	for _, io := range hana.IO.Value {

@@ -14,10 +14,10 @@ var samlCertificate = rules.Rule{
 	Verdicts: `A log with "Invalid provider type specified" fails.`,
 	Sources:  []rules.Source{{Name: "Microsoft, SAML single sign-on for HANA", URL: "https://learn.microsoft.com/power-bi/connect-data/service-gateway-sso-saml"}},
 	Check: func(a *rules.Audit) {
-		if tuning := a.Host.Tuning; tuning != nil && tuning.GatewayFault > 0 {
+		if fault, found := a.Host.Own.(gatewayFault); found {
 			a.OnHost(nil, rules.Finding{
 				Status: rules.Fail, Got: "Invalid provider type specified", Want: "a key-exchange key of the Enhanced RSA and AES provider",
-				Seen: fmt.Sprint("the log, line ", tuning.GatewayFault),
+				Seen: fmt.Sprint("the log, line ", fault.line),
 				Fix: rules.Advice("Make a new certificate with this script, and follow the steps at its end.",
 					fix.Run("sapwood", "saml-cert", "--name", "pbi-gateway", "-o", "saml.ps1")),
 			})

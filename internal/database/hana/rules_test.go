@@ -108,7 +108,7 @@ func TestEveryTenantIsAskedOrNamed(t *testing.T) {
 	// Saved outputs join likewise, in one file or several, and one given twice counts once.
 	got = ruletest.Checked(t, system+tenant, strings.Replace(tenant, "|HN1|HN1|", "|HN1|QA|", 1), tenant)
 	got.Finds("hana-failed-io", rules.Pass)
-	if flows := len(got.Instance().HANA.IO.Value); flows != 6 {
+	if flows := len(hana.Of(got.Instance()).IO.Value); flows != 6 {
 		t.Errorf("%d rows of I/O, want data and log of three databases", flows)
 	}
 }

@@ -31,10 +31,10 @@ var hanaRevision = rules.Rule{
 	Sources:  []rules.Source{rules.HealthChecks},
 	Check: func(a *rules.Audit) {
 		for _, instance := range a.Host.Instances {
-			if instance.HANA == nil || instance.HANA.Version == "" {
+			if Of(instance) == nil || Of(instance).Version == "" {
 				continue
 			}
-			revision := hanaRevisionNumber.FindString(instance.HANA.Version)
+			revision := hanaRevisionNumber.FindString(Of(instance).Version)
 			finding := rules.Finding{Status: rules.Pass, Got: revision, Want: "a revision with no known defect", Seen: "the database"}
 			for _, d := range hanaDefects {
 				if revision != "" && d.Covers(revision) {
@@ -43,7 +43,7 @@ var hanaRevision = rules.Rule{
 				}
 			}
 			if revision == "" {
-				finding = rules.NotSeen(instance.HANA.Version + " is no revision of HANA")
+				finding = rules.NotSeen(Of(instance).Version + " is no revision of HANA")
 			}
 			a.OnInstance(instance, finding)
 		}
@@ -60,7 +60,7 @@ var tunedProfile = rules.Rule{
 		profile := a.Host.Tuning.TunedProfile
 		finding := rules.Finding{Status: rules.Pass, Got: cmp.Or(profile.Value, "none"), Want: "sap-hana", Seen: profile.Origin}
 		switch {
-		case a.Host.OS.ID != "rhel" || !a.Runs(stack.HANA):
+		case a.Host.OS.ID != "rhel" || !a.Runs(Kind):
 			return
 		case !profile.Known:
 			finding = rules.NotSeen(profile.Origin)
@@ -79,7 +79,7 @@ var ioHistory = rules.Rule{
 	Verdicts: "A HANA host without sysstat's files informs.",
 	Sources:  []rules.Source{rules.SAPNote("2376233"), rules.HealthChecks},
 	Check: func(a *rules.Audit) {
-		if a.Runs(stack.HANA) {
+		if a.Runs(Kind) {
 			a.JudgeSwitch(a.Host.Tuning.IOHistory, true, map[bool]string{true: "files of sysstat", false: "no files of sysstat"}, rules.Finding{
 				Status: rules.Info, Fix: rules.Advice("Install sysstat, then start it.", fix.Run("systemctl", "enable", "--now", "sysstat")),
 			})
@@ -114,7 +114,7 @@ var netappSettings = rules.Rule{
 	Sources: []rules.Source{rules.SAPNote("3024346"), rules.NetAppGuide, rules.Saptune},
 	Check: func(a *rules.Audit) {
 		shares := slices.DeleteFunc(a.Host.DatabaseVolumes(), func(volume *stack.Volume) bool { return !a.OnNetApp(volume) })
-		if len(shares) == 0 || !a.Runs(stack.HANA) {
+		if len(shares) == 0 || !a.Runs(Kind) {
 			return
 		}
 		if finding, applies := a.JudgeSettings(netappTable, "netapp"); applies {

@@ -4,13 +4,14 @@ import (
 	"testing"
 
 	"sapwood/internal/app/ruletest"
+	"sapwood/internal/database/hana"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
 
 func revision(version string) func(ruletest.Fixture) {
 	return func(f ruletest.Fixture) {
-		f.Instances = []*stack.Instance{{Kind: stack.HANA, Name: "AS1", HANA: &stack.HANAInstance{Version: version}}}
+		f.Instances = []*stack.Instance{{Kind: hana.Kind, Name: "AS1", Own: &hana.System{Version: version}}}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 // Product is SAP MaxDB.
 var Product = database.Product{
 	Kind:    "maxdb",
+	Title:   "MaxDB",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Home, stack.Backup},
 	Needs:   storageNeeds,
 	Control: fix.HostAgent("ada"),

@@ -15,8 +15,9 @@ const Kind stack.Database = "mssql"
 
 // Product is SQL Server.
 var Product = database.Product{
-	Kind: Kind,
-	Uses: []stack.Use{stack.Data, stack.Log, stack.System, stack.Temp, stack.Home, stack.Backup},
+	Kind:  Kind,
+	Title: "SQL Server",
+	Uses:  []stack.Use{stack.Data, stack.Log, stack.System, stack.Temp, stack.Home, stack.Backup},
 	// Proportional fill spreads the load over data files on several disks.
 	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
 	Control: services{},

@@ -27,14 +27,14 @@ var collector = collect.Database{
 	Instances: findInstances,
 	RunsOnAIX: true,
 	DiskManager: &collect.DiskManager{
-		Claim: stack.ByASM, Content: "oracleasm", Head: probe.DiskSignature{Answer: "asm", Offset: 32, Magic: "ORCLDISK"},
+		Claim: byASM, Content: "oracleasm", Head: probe.DiskSignature{Answer: "asm", Offset: 32, Magic: "ORCLDISK"},
 	},
 }
 
 // findInstances gives what each Oracle database says of itself under --db.
 func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instance {
 	var instances []*stack.Instance
-	for _, sid := range facts.SIDs(stack.Oracle) {
+	for _, sid := range facts.SIDs(Kind) {
 		if output := in.Query(Script, sid, ""); output != nil {
 			instance := FromScript(output).Host.Instances[0]
 			instance.Name = cmp.Or(instance.Name, sid)
@@ -44,7 +44,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 			if slices.ContainsFunc(instances, func(other *stack.Instance) bool { return strings.EqualFold(other.Name, instance.Name) }) {
 				continue
 			}
-			followOraclePaths(in, instance.Oracle)
+			followOraclePaths(in, Of(instance))
 			instances = append(instances, instance)
 		}
 	}
@@ -52,7 +52,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 }
 
 // followOraclePaths resolves the directories of the files, which are few where the files are many.
-func followOraclePaths(in *collect.Inspection, oracle *stack.OracleInstance) {
+func followOraclePaths(in *collect.Inspection, oracle *Database) {
 	resolved := map[string]string{}
 	follow := func(places []stack.Place) {
 		for i, place := range places {

@@ -9,7 +9,6 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/judge/explain"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 )
 
@@ -53,7 +52,7 @@ func reported(report *awr.Report) plan.Demand {
 	if demand.Data.Throughput == 0 {
 		return plan.Demand{Of: report.Database, Unused: []string{"One report shows no I/O, and is not used."}}
 	}
-	load := plan.InstanceLoad{Database: stack.Oracle, End: report.End, Elapsed: report.Elapsed}
+	load := plan.InstanceLoad{Database: Kind, End: report.End, Elapsed: report.Elapsed}
 	if !report.Global {
 		load.Instance = report.Instance
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func comparedSettings(instance *stack.Instance) []diff.Property {
-	oracle := instance.Oracle
+	oracle := Of(instance)
 	if oracle == nil {
 		return nil
 	}
@@ -21,7 +21,7 @@ func comparedSettings(instance *stack.Instance) []diff.Property {
 		{Name: "redo groups", Value: diff.Tallied(groups)}, {Name: "filesystemio_options", Value: diff.KnownOrNone(oracle.IOOptions)},
 	}
 	if period := oracle.Period(); period != nil {
-		average := func(wait stack.Fact[stack.Wait]) string {
+		average := func(wait stack.Fact[Wait]) string {
 			return diff.UnlessZero(wait.Value.Average.Round(10 * time.Microsecond))
 		}
 		properties = append(properties,

@@ -6,7 +6,6 @@ import (
 	"regexp"
 
 	"sapwood/internal/evidence/input"
-	"sapwood/internal/model/stack"
 
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/database/oracle/sqlplus"
@@ -15,7 +14,7 @@ import (
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(stack.Oracle, FromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
+	input.ScriptOutput(Kind, FromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
 	{Name: "AWR or Statspack report", Read: readOracleReports, Find: findReports},
 	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readOracleSession},
 }

@@ -24,13 +24,13 @@ var instanceJoin = assemble.Database{
 		},
 	},
 	Merge: mergeOracle, Settle: settleDisputes, Place: placeFiles,
-	Spoke: func(instance *stack.Instance) bool { return instance.Oracle != nil },
+	Spoke: func(instance *stack.Instance) bool { return Of(instance) != nil },
 }
 
 // mergeOracle takes from an older input what the newer lacks, and keeps the waits of both.
 func mergeOracle(instance, input *stack.Instance) {
-	instance.Oracle = cmp.Or(instance.Oracle, &stack.OracleInstance{})
-	into, from := instance.Oracle, input.Oracle
+	instance.Own = cmp.Or(Of(instance), &Database{})
+	into, from := Of(instance), Of(input)
 	into.Release = cmp.Or(into.Release, from.Release)
 	for _, period := range from.Periods {
 		if input.Source.Impossible {
@@ -38,7 +38,7 @@ func mergeOracle(instance, input *stack.Instance) {
 		}
 		// A longer period's average hides a busy hour here too.
 		if !period.End.IsZero() && from.Switches.Value.PerHour > into.Switches.Value.PerHour &&
-			!slices.ContainsFunc(into.Periods, func(later stack.WaitPeriod) bool { return later.End.IsZero() || later.SetsAside(period) }) {
+			!slices.ContainsFunc(into.Periods, func(later WaitPeriod) bool { return later.End.IsZero() || later.SetsAside(period) }) {
 			into.Switches = from.Switches
 		}
 		into.Periods = append(into.Periods, period)
@@ -59,7 +59,7 @@ func mergeOracle(instance, input *stack.Instance) {
 
 // placeFiles makes volumes of the ASM disk groups, and puts each file on its volume.
 func placeFiles(host *stack.Host, instance *stack.Instance) {
-	oracle := instance.Oracle
+	oracle := Of(instance)
 	for _, group := range oracle.DiskGroups {
 		if host.Volume("+"+group.Name) == nil {
 			host.Volumes = append(host.Volumes, asmVolume(host, group))
@@ -73,7 +73,7 @@ func placeFiles(host *stack.Host, instance *stack.Instance) {
 }
 
 func placeOracleFiles(host *stack.Host, sid string, use stack.Use, files []stack.Place) {
-	role := stack.RoleOf(stack.Oracle, use)
+	role := stack.RoleOf(Kind, use)
 	for i, file := range files {
 		volume, directory := volumeOfFile(host, file)
 		if volume == nil {
@@ -97,7 +97,7 @@ func placeOracleFiles(host *stack.Host, sid string, use stack.Use, files []stack
 // followed is not put on the root file system, nor on a mount from a list that
 // may lack the right one.
 func volumeOfFile(host *stack.Host, file stack.Place) (*stack.Volume, stack.Directory) {
-	if file.InASM() {
+	if inASM(file) {
 		group, _, _ := strings.Cut(strings.ToUpper(file.Path), "/")
 		return host.Volume(group), stack.Directory{Path: group, RealPath: group}
 	}
@@ -133,12 +133,12 @@ func deepestNamed(host *stack.Host, name string) stack.Directory {
 
 func settleDisputes(d assemble.Dispute) {
 	type in = *stack.Instance
-	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.Oracle.RedoBlock }, assemble.Single[units.Bytes]("the redo block size"))
-	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &i.Oracle.DataBlock }, assemble.Single[units.Bytes]("the data block size"))
-	assemble.Arbitrate(d, func(i in) *stack.Fact[string] { return &i.Oracle.IOOptions }, func(_ in, options string) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &Of(i).RedoBlock }, assemble.Single[units.Bytes]("the redo block size"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[units.Bytes] { return &Of(i).DataBlock }, assemble.Single[units.Bytes]("the data block size"))
+	assemble.Arbitrate(d, func(i in) *stack.Fact[string] { return &Of(i).IOOptions }, func(_ in, options string) assemble.Claims {
 		return assemble.Claims{"FILESYSTEMIO_OPTIONS": cmp.Or(options, "not set")}
 	})
-	assemble.Arbitrate(d, func(i in) *stack.Fact[[]stack.RedoGroup] { return &i.Oracle.RedoGroups }, func(_ in, groups []stack.RedoGroup) assemble.Claims {
+	assemble.Arbitrate(d, func(i in) *stack.Fact[[]RedoGroup] { return &Of(i).RedoGroups }, func(_ in, groups []RedoGroup) assemble.Claims {
 		found := assemble.Claims{}
 		for _, group := range groups {
 			var paths []string

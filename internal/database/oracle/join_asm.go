@@ -10,8 +10,11 @@ import (
 	"sapwood/internal/model/stack"
 )
 
+// byASM is what a disk of a disk group is said to be used by.
+const byASM = "Oracle ASM"
+
 // asmVolume models a disk group as a stripe over its disks, an allocation unit at a time.
-func asmVolume(host *stack.Host, group stack.DiskGroup) stack.Volume {
+func asmVolume(host *stack.Host, group DiskGroup) stack.Volume {
 	const origin = "V$ASM_DISK_STAT"
 	name := "+" + group.Name
 	device := &stack.Device{Name: name, Path: name, Kind: stack.OtherDevice, Size: group.Size, Origin: origin}
@@ -30,7 +33,7 @@ func asmVolume(host *stack.Host, group stack.DiskGroup) stack.Volume {
 		below := &stack.Device{Name: member.Path, Path: member.Path, Kind: stack.OtherDevice, Size: member.Size}
 		if disk := asmDisk(host, member); disk != nil {
 			below.Name, below.Kind = disk.Name, stack.WholeDisk
-			disk.Claim = stack.Seen(stack.Claim{By: stack.ByASM}, origin)
+			disk.Claim = stack.Seen(stack.Claim{By: byASM, Database: true}, origin)
 		} else {
 			strangers = append(strangers, member.Path)
 		}
@@ -44,7 +47,7 @@ func asmVolume(host *stack.Host, group stack.DiskGroup) stack.Volume {
 			len(strangers), name, strangers[0]))
 	}
 	return stack.Volume{
-		Mount: name, Source: name, FSType: stack.ASM, Device: device,
+		Mount: name, Source: name, FSType: "asm", SelfManaged: true, Device: device,
 		Usage: stack.Seen(stack.Usage{Used: max(group.Size-group.Free, 0), Available: group.Free}, "V$ASM_DISKGROUP_STAT"),
 	}
 }
@@ -56,7 +59,7 @@ var (
 	diskNode = regexp.MustCompile(`^/dev/(?:(sd[a-z]+)\d*|(nvme\d+n\d+)(?:p\d+)?|r?(hdisk\d+))$`)
 )
 
-func asmDisk(host *stack.Host, member stack.ASMDisk) *stack.Disk {
+func asmDisk(host *stack.Host, member ASMDisk) *stack.Disk {
 	names := []string{member.Path}
 	if match := asmLabel.FindStringSubmatch(member.Path); match != nil {
 		names = append(names, "LABEL="+match[1], path.Join("/dev/disk/by-label", match[1]))
@@ -79,5 +82,5 @@ func asmDisk(host *stack.Host, member stack.ASMDisk) *stack.Disk {
 }
 
 func holdsMount(host *stack.Host, disk *stack.Disk) bool {
-	return slices.ContainsFunc(host.VolumesOn(disk), func(volume *stack.Volume) bool { return !volume.IsASM() })
+	return slices.ContainsFunc(host.VolumesOn(disk), func(volume *stack.Volume) bool { return !volume.SelfManaged })
 }

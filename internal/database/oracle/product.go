@@ -7,9 +7,13 @@ import (
 	"sapwood/internal/report"
 )
 
+// Kind names Oracle in roles, flags and JSON.
+const Kind stack.Database = "oracle"
+
 // Product is Oracle Database.
 var Product = database.Product{
-	Kind:    stack.Oracle,
+	Kind:    Kind,
+	Title:   "Oracle",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Archive, stack.Home, stack.Backup},
 	Rules:   oracleRules,
 	Needs:   storageNeeds,

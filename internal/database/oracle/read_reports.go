@@ -8,17 +8,16 @@ import (
 	"strings"
 	"time"
 
-	"sapwood/internal/evidence/collect"
-	aixtext "sapwood/internal/evidence/parse/aix"
-
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/database/oracle/sqlplus"
+	"sapwood/internal/evidence/collect"
+	aixtext "sapwood/internal/evidence/parse/aix"
 	"sapwood/internal/model/stack"
 )
 
-func oracleFacts(name string, oracle *stack.OracleInstance) collect.Facts {
-	return collect.Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: stack.Oracle, Name: name, Oracle: oracle}}}}
+func oracleFacts(name string, oracle *Database) collect.Facts {
+	return collect.Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: Kind, Name: name, Own: oracle}}}}
 }
 
 func periodText(length time.Duration) string {
@@ -50,9 +49,9 @@ func FromReport(report *awr.Report) collect.Facts {
 	if !report.End.IsZero() {
 		origin += " to " + report.End.Format("2006-01-02 15:04")
 	}
-	oracle := &stack.OracleInstance{Release: report.Release, Periods: []stack.WaitPeriod{reportPeriod(report, origin)}}
+	oracle := &Database{Release: report.Release, Periods: []WaitPeriod{reportPeriod(report, origin)}}
 	if report.SwitchesPerHour != nil && !report.Global {
-		oracle.Switches = stack.Seen(stack.LogSwitches{PerHour: *report.SwitchesPerHour}, origin)
+		oracle.Switches = stack.Seen(LogSwitches{PerHour: *report.SwitchesPerHour}, origin)
 	}
 	if report.Parameters != nil {
 		oracle.IOOptions = stack.Seen(strings.ToUpper(report.Parameters["filesystemio_options"]), origin)
@@ -103,26 +102,26 @@ func reportGaps(report *awr.Report, kind string) []string {
 // syncDestination matches a LOG_ARCHIVE_DEST_n that sends redo before the commit returns.
 var syncDestination = regexp.MustCompile(`(?is)service\s*=.*\bSYNC\b|\bSYNC\b.*service\s*=`)
 
-func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
-	wait := func(found *awr.Wait, event string) stack.Fact[stack.Wait] {
+func reportPeriod(report *awr.Report, origin string) WaitPeriod {
+	wait := func(found *awr.Wait, event string) stack.Fact[Wait] {
 		switch {
 		case found != nil:
-			return stack.Seen(stack.Wait(*found), origin)
+			return stack.Seen(Wait(*found), origin)
 		case report.Unread[event] != "":
-			return stack.Missing[stack.Wait](fmt.Sprintf("%s lists %q, but %s", origin, event, report.Unread[event]))
+			return stack.Missing[Wait](fmt.Sprintf("%s lists %q, but %s", origin, event, report.Unread[event]))
 		case report.Complete:
-			return stack.Missing[stack.Wait](fmt.Sprintf("%s does not list %q", origin, event))
+			return stack.Missing[Wait](fmt.Sprintf("%s does not list %q", origin, event))
 		default:
-			return stack.Missing[stack.Wait](fmt.Sprintf("%s is cut short, and what is left does not list %q", origin, event))
+			return stack.Missing[Wait](fmt.Sprintf("%s is cut short, and what is left does not list %q", origin, event))
 		}
 	}
-	period := stack.WaitPeriod{
+	period := WaitPeriod{
 		Origin: origin, End: report.End, Length: report.Elapsed, DatabaseID: report.ID, Instance: report.Instance,
 		Commit: wait(report.Commit, awr.CommitEvent), RedoWrite: wait(report.RedoWrite, awr.RedoWriteEvent),
 		Load: report.Load.Total(), Redo: report.Load.Redo,
 	}
 	if report.Commit == nil && report.AllWaitsListed && report.Unread[awr.CommitEvent] == "" {
-		period.Commit = stack.Seen(stack.Wait{Event: awr.CommitEvent}, origin)
+		period.Commit = stack.Seen(Wait{Event: awr.CommitEvent}, origin)
 	}
 	if report.BlockRead != nil || report.Unread[awr.BlockReadEvent] != "" {
 		period.BlockRead = wait(report.BlockRead, awr.BlockReadEvent)
@@ -136,13 +135,13 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 		}
 	}
 	for _, stall := range report.Stalls {
-		period.Stalls = append(period.Stalls, stack.Wait(*stall))
+		period.Stalls = append(period.Stalls, Wait(*stall))
 	}
 	if report.Standby != nil {
 		period.StandbyWrite = wait(report.Standby, "")
 	}
 	for _, node := range report.InstanceWaits {
-		period.Nodes = append(period.Nodes, stack.NodeWait{Instance: node.Instance, Kind: waitKind(node.Event), Wait: stack.Wait(node.Wait)})
+		period.Nodes = append(period.Nodes, NodeWait{Instance: node.Instance, Kind: waitKind(node.Event), Wait: Wait(node.Wait)})
 	}
 	if report.CPUBusy > 0 {
 		period.CPUBusy = stack.Seen(report.CPUBusy, origin)
@@ -158,15 +157,15 @@ func reportPeriod(report *awr.Report, origin string) stack.WaitPeriod {
 }
 
 // waitKind is 0 for an event that no rule judges by itself.
-func waitKind(event string) stack.WaitKind {
+func waitKind(event string) WaitKind {
 	if slices.Contains(awr.DataWriteEvents, event) {
-		return stack.DataWrites
+		return DataWrites
 	}
-	return map[string]stack.WaitKind{awr.CommitEvent: stack.Commits, awr.BlockReadEvent: stack.BlockReads}[event]
+	return map[string]WaitKind{awr.CommitEvent: Commits, awr.BlockReadEvent: BlockReads}[event]
 }
 
 // slowerWrite picks the event that holds the database writer's time.
-func slowerWrite(one, other stack.Fact[stack.Wait]) stack.Fact[stack.Wait] {
+func slowerWrite(one, other stack.Fact[Wait]) stack.Fact[Wait] {
 	if !one.Known || other.Value.Telling() && (!one.Value.Telling() || other.Value.Average > one.Value.Average) {
 		return other
 	}
@@ -174,7 +173,7 @@ func slowerWrite(one, other stack.Fact[stack.Wait]) stack.Fact[stack.Wait] {
 }
 
 // addRedoStatistics takes the totals of V$SYSSTAT. A report leaves out those that are 0.
-func addRedoStatistics(period *stack.WaitPeriod, totals map[string]float64) {
+func addRedoStatistics(period *WaitPeriod, totals map[string]float64) {
 	commits := totals["redo synch writes"]
 	if commits < 1 {
 		return
@@ -193,7 +192,7 @@ func microseconds(count float64) time.Duration {
 
 // FromWaitClasses collects queries of the waits by class, with a period for each row of commits.
 func FromWaitClasses(rows []sqlplus.Commits) collect.Facts {
-	oracle, lacks := &stack.OracleInstance{}, "a commit's average time"
+	oracle, lacks := &Database{}, "a commit's average time"
 	for i, commits := range rows {
 		origin := "the wait classes since start-up"
 		if len(rows) > 1 {
@@ -208,28 +207,28 @@ func FromWaitClasses(rows []sqlplus.Commits) collect.Facts {
 	return facts
 }
 
-func classPeriod(commits sqlplus.Commits, origin string) stack.WaitPeriod {
-	period := stack.WaitPeriod{
+func classPeriod(commits sqlplus.Commits, origin string) WaitPeriod {
+	period := WaitPeriod{
 		Origin: origin, CommitWaitShare: commits.Share,
-		RedoWrite: stack.Missing[stack.Wait]("wait classes do not tell it from other system I/O"),
+		RedoWrite: stack.Missing[Wait]("wait classes do not tell it from other system I/O"),
 	}
 	switch {
 	case !commits.Listed:
-		period.Commit = stack.Missing[stack.Wait]("the wait classes have no row for Commit, and may be cut short")
+		period.Commit = stack.Missing[Wait]("the wait classes have no row for Commit, and may be cut short")
 	case commits.Average > 0:
-		period.Commit = stack.Seen(stack.Wait{Event: "Commit", Count: commits.Waits, Average: commits.Average}, origin)
+		period.Commit = stack.Seen(Wait{Event: "Commit", Count: commits.Waits, Average: commits.Average}, origin)
 	case commits.Share > 0:
-		period.Commit = stack.Missing[stack.Wait](fmt.Sprintf("the wait classes show %s commit waits with %.2f%% of all waiting since start-up, "+
+		period.Commit = stack.Missing[Wait](fmt.Sprintf("the wait classes show %s commit waits with %.2f%% of all waiting since start-up, "+
 			"but no time, so they give no average", units.Grouped(float64(commits.Waits)), commits.Share*100))
 	default:
-		period.Commit = stack.Missing[stack.Wait]("the wait classes show no time, so they give no average")
+		period.Commit = stack.Missing[Wait]("the wait classes show no time, so they give no average")
 	}
 	return period
 }
 
 // FromRedoBlock collects a query of the redo block size.
 func FromRedoBlock(size units.Bytes) collect.Facts {
-	facts := oracleFacts("", &stack.OracleInstance{RedoBlock: stack.Seen(size, "the query of the redo block size")})
+	facts := oracleFacts("", &Database{RedoBlock: stack.Seen(size, "the query of the redo block size")})
 	facts.Source = stack.Source{Kind: "Oracle redo block size", Lacks: "commit time or the file system's block size"}
 	return facts
 }
@@ -244,19 +243,19 @@ func setOracleSystem(host *stack.Host, name string) {
 // FromAIXTrace collects a report of trcrpt. What it counts is put down to Oracle,
 // since sapwood knows no other user of direct I/O on AIX.
 func FromAIXTrace(trace aixtext.Trace) collect.Facts {
-	var demotions stack.Demotions
+	var demotions Demotions
 	for address, count := range trace.Demoted {
 		demotions.Count += count
 		if address != "" {
-			demotions.Files = append(demotions.Files, stack.DemotedFile{Address: address, Count: count})
+			demotions.Files = append(demotions.Files, DemotedFile{Address: address, Count: count})
 		}
 	}
-	slices.SortFunc(demotions.Files, func(a, b stack.DemotedFile) int {
+	slices.SortFunc(demotions.Files, func(a, b DemotedFile) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Address, b.Address))
 	})
-	oracle := &stack.OracleInstance{Demotions: stack.Seen(demotions, "trcrpt")}
+	oracle := &Database{Demotions: stack.Seen(demotions, "trcrpt")}
 	if trace.Events == 0 {
-		oracle.Demotions = stack.Missing[stack.Demotions]("the trace has no event of the hooks 59B and 59C: take it while the database commits")
+		oracle.Demotions = stack.Missing[Demotions]("the trace has no event of the hooks 59B and 59C: take it while the database commits")
 	}
 	facts := oracleFacts("", oracle)
 	facts.Host.Platform, facts.Host.OS.Family = stack.OtherPlatform, stack.AIX

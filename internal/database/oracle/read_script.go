@@ -18,7 +18,7 @@ const oracleScript = "the script"
 
 // FromScript collects one run of "sapwood sql oracle".
 func FromScript(output *tagged.Output) collect.Facts {
-	oracle := &stack.OracleInstance{}
+	oracle := &Database{}
 	facts := oracleFacts("", oracle)
 	instance := facts.Host.Instances[0]
 	eachRow(output, "database", func(row *tagged.Row) {
@@ -29,7 +29,7 @@ func FromScript(output *tagged.Output) collect.Facts {
 	eachRow(output, "instance", func(row *tagged.Row) {
 		facts.Host.Name, oracle.Release, uptime = row.Text("host"), row.Text("version"), microseconds(row.Float("seconds")*1e6)
 	})
-	oracle.Periods = []stack.WaitPeriod{scriptPeriod(output, uptime)}
+	oracle.Periods = []WaitPeriod{scriptPeriod(output, uptime)}
 
 	parameters := map[string]string{}
 	problem := eachRow(output, "parameters", func(row *tagged.Row) { parameters[row.Text("name")] = row.Text("value") })
@@ -78,14 +78,14 @@ func counters(output *tagged.Output, section string) (map[string]float64, string
 	return values, problem
 }
 
-func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod {
-	period := stack.WaitPeriod{Origin: "the script, since start-up"}
+func scriptPeriod(output *tagged.Output, uptime time.Duration) WaitPeriod {
+	period := WaitPeriod{Origin: "the script, since start-up"}
 	if uptime > 0 {
 		period.Origin += " " + periodText(uptime) + " before"
 	}
 	dbTime, _ := tagged.Rows(output, "time", func(row *tagged.Row) float64 { return row.Float("microseconds") })
-	waits, problem := tagged.Rows(output, "waits", func(row *tagged.Row) stack.Wait {
-		wait, total := stack.Wait{Event: row.Text("event"), Count: row.Count("waits")}, float64(row.Count("microseconds"))
+	waits, problem := tagged.Rows(output, "waits", func(row *tagged.Row) Wait {
+		wait, total := Wait{Event: row.Text("event"), Count: row.Count("waits")}, float64(row.Count("microseconds"))
 		wait.Average = microseconds(total / float64(max(wait.Count, 1)))
 		if len(dbTime) == 1 && dbTime[0] > 0 && slices.Contains(awr.SessionEvents, wait.Event) {
 			wait.Share = total / dbTime[0]
@@ -93,20 +93,20 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 		return wait
 	})
 	// V$SYSTEM_EVENT has no row for an event that never occurred.
-	find := func(event string) stack.Fact[stack.Wait] {
-		if i := slices.IndexFunc(waits, func(wait stack.Wait) bool { return wait.Event == event }); i >= 0 {
+	find := func(event string) stack.Fact[Wait] {
+		if i := slices.IndexFunc(waits, func(wait Wait) bool { return wait.Event == event }); i >= 0 {
 			return stack.Seen(waits[i], period.Origin)
 		}
-		return dbscript.SectionFact(stack.Wait{Event: event}, problem, "waits", period.Origin)
+		return dbscript.SectionFact(Wait{Event: event}, problem, "waits", period.Origin)
 	}
 	period.Commit, period.RedoWrite, period.BlockRead = find(awr.CommitEvent), find(awr.RedoWriteEvent), find(awr.BlockReadEvent)
 	if period.RedoWrite.Known && period.RedoWrite.Value.Count == 0 {
-		period.RedoWrite = stack.Missing[stack.Wait]("the log writer has not written yet")
+		period.RedoWrite = stack.Missing[Wait]("the log writer has not written yet")
 	}
 	for _, event := range awr.DataWriteEvents {
 		period.DataWrite = slowerWrite(period.DataWrite, find(event))
 	}
-	period.Stalls = slices.DeleteFunc(slices.Clone(waits), func(wait stack.Wait) bool { return !slices.Contains(awr.StallEvents, wait.Event) })
+	period.Stalls = slices.DeleteFunc(slices.Clone(waits), func(wait Wait) bool { return !slices.Contains(awr.StallEvents, wait.Event) })
 	for _, event := range awr.StandbyEvents {
 		if wait := find(event); wait.Value.Count > period.StandbyWrite.Value.Count {
 			period.StandbyWrite = wait
@@ -133,12 +133,12 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) stack.WaitPeriod 
 	return period
 }
 
-func redoGroups(output *tagged.Output) stack.Fact[[]stack.RedoGroup] {
-	rows, problem := tagged.Rows(output, "redo_logs", func(row *tagged.Row) stack.RedoGroup {
-		return stack.RedoGroup{Number: int(row.Int("group")), Size: units.Bytes(row.Int("bytes")), Members: []stack.Place{{Path: row.Text("path")}}}
+func redoGroups(output *tagged.Output) stack.Fact[[]RedoGroup] {
+	rows, problem := tagged.Rows(output, "redo_logs", func(row *tagged.Row) RedoGroup {
+		return RedoGroup{Number: int(row.Int("group")), Size: units.Bytes(row.Int("bytes")), Members: []stack.Place{{Path: row.Text("path")}}}
 	})
-	slices.SortStableFunc(rows, func(a, b stack.RedoGroup) int { return cmp.Compare(a.Number, b.Number) })
-	var groups []stack.RedoGroup
+	slices.SortStableFunc(rows, func(a, b RedoGroup) int { return cmp.Compare(a.Number, b.Number) })
+	var groups []RedoGroup
 	for _, row := range rows {
 		if last := len(groups) - 1; last >= 0 && groups[last].Number == row.Number {
 			groups[last].Members = append(groups[last].Members, row.Members...)
@@ -153,11 +153,11 @@ func redoGroups(output *tagged.Output) stack.Fact[[]stack.RedoGroup] {
 }
 
 // logSwitches finds the busiest of all stretches of an hour.
-func logSwitches(output *tagged.Output) stack.Fact[stack.LogSwitches] {
+func logSwitches(output *tagged.Output) stack.Fact[LogSwitches] {
 	const minute, hour = 60, 3600
 	ages, problem := tagged.Rows(output, "switches", func(row *tagged.Row) int64 { return row.Int("age") })
 	slices.Sort(ages)
-	switches := stack.LogSwitches{Peak: true}
+	switches := LogSwitches{Peak: true}
 	hurriedUpTo := make([]int, len(ages))
 	first := 0
 	for i, age := range ages {
@@ -177,20 +177,20 @@ func logSwitches(output *tagged.Output) stack.Fact[stack.LogSwitches] {
 
 var asmCopies = map[string]int{"EXTERN": 1, "NORMAL": 2, "HIGH": 3}
 
-func diskGroups(output *tagged.Output) []stack.DiskGroup {
+func diskGroups(output *tagged.Output) []DiskGroup {
 	mebibytes := func(row *tagged.Row, column string) units.Bytes {
 		return units.Bytes(max(0, min(row.Int(column), 1<<40))) * units.MiB
 	}
-	groups, _ := tagged.Rows(output, "asm_groups", func(row *tagged.Row) stack.DiskGroup {
-		return stack.DiskGroup{
+	groups, _ := tagged.Rows(output, "asm_groups", func(row *tagged.Row) DiskGroup {
+		return DiskGroup{
 			Name: strings.ToUpper(row.Text("name")), Copies: asmCopies[row.Text("redundancy")],
 			Size: mebibytes(row, "mib"), Free: mebibytes(row, "free_mib"), Allocation: units.Bytes(max(row.Int("unit"), 0)),
 		}
 	})
-	disks := map[string][]stack.ASMDisk{}
+	disks := map[string][]ASMDisk{}
 	problem := eachRow(output, "asm_disks", func(row *tagged.Row) {
 		group := strings.ToUpper(row.Text("group"))
-		disks[group] = append(disks[group], stack.ASMDisk{Path: row.Text("path"), Size: mebibytes(row, "mib")})
+		disks[group] = append(disks[group], ASMDisk{Path: row.Text("path"), Size: mebibytes(row, "mib")})
 	})
 	// A part of a group's disks would give a wrong ceiling.
 	for i := range groups {

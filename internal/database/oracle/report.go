@@ -43,20 +43,20 @@ type redoMemberJSON struct {
 func sixDecimals(figure float64) float64 { return view.Rounded(figure, 6) }
 
 // judgedWait is the figure that the rule on this kind of wait rests on. The instance must have a period.
-func judgedWait(oracle *stack.OracleInstance, kind stack.WaitKind) stack.Fact[stack.Wait] {
+func judgedWait(oracle *Database, kind WaitKind) stack.Fact[Wait] {
 	return cmp.Or(oracle.Slowest(kind), oracle.Period()).Wait(kind)
 }
 
 func instanceToJSON(_ check.Host, instance *stack.Instance) any {
-	oracle := instance.Oracle
+	oracle := Of(instance)
 	if oracle == nil {
 		return oracleJSON{}
 	}
 	document := oracleJSON{RedoBlockBytes: int64(oracle.RedoBlock.Value)}
 	if period := oracle.Period(); period != nil {
-		ms := func(wait stack.Fact[stack.Wait]) float64 { return sixDecimals(wait.Value.Average.Seconds() * 1000) }
+		ms := func(wait stack.Fact[Wait]) float64 { return sixDecimals(wait.Value.Average.Seconds() * 1000) }
 		document.CommitMS, document.RedoWriteMS = ms(period.Commit), ms(period.RedoWrite)
-		document.BlockReadMS, document.DataWriteMS = ms(judgedWait(oracle, stack.BlockReads)), ms(judgedWait(oracle, stack.DataWrites))
+		document.BlockReadMS, document.DataWriteMS = ms(judgedWait(oracle, BlockReads)), ms(judgedWait(oracle, DataWrites))
 		document.CommitWaits, document.CommitPercent = period.Commit.Value.Count, sixDecimals(period.Commit.Value.Share*100)
 		document.CommitWaitPercent = sixDecimals(period.CommitWaitShare * 100)
 		document.AverageIOPS, document.AverageMiBps = sixDecimals(float64(period.Load.IOPS)), sixDecimals(period.Load.Throughput.In(units.MiBps))
@@ -68,7 +68,7 @@ func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 	if oracle.Demotions.Known {
 		document.DemotedIOs = &oracle.Demotions.Value.Count
 	}
-	document.RedoGroups = view.Each(oracle.RedoGroups.Value, func(group stack.RedoGroup) redoGroupJSON {
+	document.RedoGroups = view.Each(oracle.RedoGroups.Value, func(group RedoGroup) redoGroupJSON {
 		return redoGroupJSON{group.Number, group.Size.CeilIn(units.MiB), view.Each(group.Members, func(member stack.Place) redoMemberJSON {
 			return redoMemberJSON{member.Path, member.Mount}
 		})}
@@ -80,7 +80,7 @@ func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 const maxTracedFiles = 4
 
 func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
-	oracle := instance.Oracle
+	oracle := Of(instance)
 	if oracle == nil {
 		return
 	}
@@ -92,15 +92,15 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	page.Line()
 	page.Text(term.Plain.Of(""), term.Strong.Of(strings.Join(strings.Fields("Oracle "+instance.Name+" "+oracle.Release), " ")))
 	if period := oracle.Period(); period != nil {
-		wait := func(label string, wait stack.Fact[stack.Wait]) {
+		wait := func(label string, wait stack.Fact[Wait]) {
 			if wait.Value.Count > 0 {
 				row(label, WaitText(wait.Value))
 			}
 		}
 		wait("commit", period.Commit)
 		wait("redo write", period.RedoWrite)
-		wait("block read", judgedWait(oracle, stack.BlockReads))
-		wait("data write", judgedWait(oracle, stack.DataWrites))
+		wait("block read", judgedWait(oracle, BlockReads))
+		wait("data write", judgedWait(oracle, DataWrites))
 		if period.CommitWaitShare > 0 {
 			row("commit", fmt.Sprintf("%.2f%% of all waiting", period.CommitWaitShare*100))
 		}

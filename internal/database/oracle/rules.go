@@ -23,21 +23,21 @@ var (
 )
 
 // oracleSystem returns the instance that a directory belongs to, or an empty one.
-func oracleSystem(a *rules.Audit, sid string) *stack.OracleInstance {
-	instances := a.Host.InstancesOf(stack.Oracle)
+func oracleSystem(a *rules.Audit, sid string) *Database {
+	instances := a.Host.InstancesOf(Kind)
 	for _, instance := range instances {
 		if strings.EqualFold(instance.Name, sid) || sid == "" && len(instances) == 1 {
-			return instance.Oracle
+			return Of(instance)
 		}
 	}
-	return &stack.OracleInstance{}
+	return &Database{}
 }
 
 // oracleVolumes returns the volumes with one of the uses for a system, or for any if sid is empty.
 func oracleVolumes(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volume {
 	return slices.DeleteFunc(a.Host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
 		return !slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool {
-			return d.Role.Database() == stack.Oracle && slices.Contains(uses, d.Role.Use()) &&
+			return d.Role.Database() == Kind && slices.Contains(uses, d.Role.Use()) &&
 				(sid == "" || d.SID == "" || strings.EqualFold(d.SID, sid))
 		})
 	})
@@ -45,13 +45,13 @@ func oracleVolumes(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volum
 
 // oracleDirectory returns the first of a volume's Oracle directories with a use.
 func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
-	role := stack.RoleOf(stack.Oracle, use)
+	role := stack.RoleOf(Kind, use)
 	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
 }
 
 // noteOtherWaits keeps an average from hiding a slow instance, and names the periods that were not judged.
-func noteOtherWaits(finding *rules.Finding, oracle *stack.OracleInstance, judged *stack.WaitPeriod, kind stack.WaitKind, limit time.Duration) {
-	isSlow := func(wait stack.Wait) bool { return wait.Telling() && wait.Average > limit }
+func noteOtherWaits(finding *rules.Finding, oracle *Database, judged *WaitPeriod, kind WaitKind, limit time.Duration) {
+	isSlow := func(wait Wait) bool { return wait.Telling() && wait.Average > limit }
 	for _, node := range judged.Nodes {
 		if node.Kind == kind && isSlow(node.Wait) {
 			finding.Status = rules.Warn
@@ -93,7 +93,7 @@ func WaitTime(wait time.Duration) string {
 }
 
 // WaitText writes a wait's average, count and share.
-func WaitText(wait stack.Wait) string {
+func WaitText(wait Wait) string {
 	text := WaitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
 	if wait.Share > 0 {
 		text += ", " + shareText(wait.Share) + " of database time"

@@ -23,7 +23,7 @@ var redoSeparation = rules.Rule{
 			return
 		}
 		for _, volume := range oracleVolumes(a, "", stack.Log) {
-			if volume.Device != nil && !volume.IsASM() {
+			if volume.Device != nil && !volume.SelfManaged {
 				a.OnMount(volume.Mount, judgeRedoDisks(a, volume))
 			}
 		}

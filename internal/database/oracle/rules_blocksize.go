@@ -25,7 +25,7 @@ var redoBlockSize = rules.Rule{
 		"Oracle's blocks are smaller. On Linux, redo blocks smaller than the disks' sectors warn.",
 	Sources: []rules.Source{oracleOnAIX, rules.SAPNote("323270"), fieldCommitTime},
 	Check: func(a *rules.Audit) {
-		logs := slices.DeleteFunc(oracleVolumes(a, "", stack.Log), func(v *stack.Volume) bool { return v.IsASM() || v.IsNFS() })
+		logs := slices.DeleteFunc(oracleVolumes(a, "", stack.Log), func(v *stack.Volume) bool { return v.SelfManaged || v.IsNFS() })
 		if a.Host.OS.Family == stack.AIX {
 			judgeJFS2(a, logs)
 		} else {
@@ -36,8 +36,8 @@ var redoBlockSize = rules.Rule{
 
 // withoutRedoVolume says what is lacking for each database of whose redo only the block size was asked.
 func withoutRedoVolume(a *rules.Audit, hint string) (reported bool) {
-	for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-		block := instance.Oracle.RedoBlock
+	for _, instance := range a.Host.InstancesOf(Kind) {
+		block := Of(instance).RedoBlock
 		if !block.Asked() || len(oracleVolumes(a, instance.Name, stack.Log)) > 0 {
 			continue
 		}
@@ -76,10 +76,10 @@ func judgeRedoOnSectors(a *rules.Audit, logs []*stack.Volume) {
 }
 
 func judgeJFS2(a *rules.Audit, logs []*stack.Volume) {
-	var trace stack.Fact[stack.Demotions]
-	for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-		if instance.Oracle.Demotions.Asked() {
-			trace = instance.Oracle.Demotions
+	var trace stack.Fact[Demotions]
+	for _, instance := range a.Host.InstancesOf(Kind) {
+		if Of(instance).Demotions.Asked() {
+			trace = Of(instance).Demotions
 		}
 	}
 	explained := false
@@ -169,7 +169,7 @@ func judgeDataOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	return finding
 }
 
-func demotionsText(demotions stack.Demotions) string {
+func demotionsText(demotions Demotions) string {
 	text := prose.Count(demotions.Count, "demoted I/O")
 	if len(demotions.Files) > 0 {
 		text += " on " + rules.Count(len(demotions.Files), "file")
@@ -178,7 +178,7 @@ func demotionsText(demotions stack.Demotions) string {
 }
 
 // judgeTrace is for a trace that no file system's block size explains.
-func judgeTrace(trace stack.Fact[stack.Demotions], logs []*stack.Volume) rules.Finding {
+func judgeTrace(trace stack.Fact[Demotions], logs []*stack.Volume) rules.Finding {
 	if !trace.Known {
 		return rules.NotSeen(trace.Origin)
 	}

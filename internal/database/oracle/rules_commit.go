@@ -31,15 +31,15 @@ var commitTime = rules.Rule{
 		"as it does when only an earlier report is slow.",
 	Sources: []rules.Source{fieldCommitTime},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-			if period := instance.Oracle.Period(); period != nil {
+		for _, instance := range a.Host.InstancesOf(Kind) {
+			if period := Of(instance).Period(); period != nil {
 				a.OnInstance(instance, judgeCommits(a, instance, period))
 			}
 		}
 	},
 }
 
-func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPeriod) rules.Finding {
+func judgeCommits(a *rules.Audit, instance *stack.Instance, period *WaitPeriod) rules.Finding {
 	if !period.Commit.Known {
 		return rules.NotSeen(period.Commit.Origin + `. The output of "sapwood sql oracle", or a whole AWR or Statspack report, has the average`)
 	}
@@ -50,7 +50,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 	}
 	if !commit.Telling() {
 		finding.Status = rules.Info
-		finding.Details = []string{fmt.Sprintf("Under %d waits say little: take a period with the usual load.", stack.FewWaits)}
+		finding.Details = []string{fmt.Sprintf("Under %d waits say little: take a period with the usual load.", FewWaits)}
 		if commit.Count == 0 {
 			finding.Got = "no session waited for a commit"
 		}
@@ -82,11 +82,11 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *stack.WaitPe
 	if period.RedoWrite.Known && finding.Status == rules.Warn {
 		blameCommits(a, &finding, instance, period, farLonger)
 	}
-	noteOtherWaits(&finding, instance.Oracle, period, stack.Commits, sapWaitLimit)
+	noteOtherWaits(&finding, Of(instance), period, Commits, sapWaitLimit)
 	return finding
 }
 
-func blameCommits(a *rules.Audit, finding *rules.Finding, instance *stack.Instance, period *stack.WaitPeriod, farLonger bool) {
+func blameCommits(a *rules.Audit, finding *rules.Finding, instance *stack.Instance, period *WaitPeriod, farLonger bool) {
 	commit, write := period.Commit.Value.Average, period.RedoWrite.Value.Average
 	var verdict string
 	var steps []fix.Step
@@ -132,7 +132,7 @@ type commitSuspect struct {
 }
 
 // beyondStorageSteps puts first the causes that the input points to.
-func beyondStorageSteps(period *stack.WaitPeriod) []fix.Step {
+func beyondStorageSteps(period *WaitPeriod) []fix.Step {
 	suspects := []commitSuspect{cpuSuspect(period), pollingSuspect(period), standbySuspect(period)}
 	var likely, others []fix.Step
 	for _, s := range suspects {
@@ -152,7 +152,7 @@ func newSuspect(name string, likely bool, seen, confirm string, actions ...fix.A
 	return commitSuspect{likely, fix.Do(name+": "+seen+". "+confirm, actions...)}
 }
 
-func cpuSuspect(period *stack.WaitPeriod) commitSuspect {
+func cpuSuspect(period *WaitPeriod) commitSuspect {
 	// An average this high leaves the log writer queueing in the peaks.
 	const busy = 0.8
 	seen := "its load is not in the input"
@@ -164,7 +164,7 @@ func cpuSuspect(period *stack.WaitPeriod) commitSuspect {
 			`that is most of "redo synch time (usec)".`, fix.Run("vmstat", "5", "12").OrOnWindows(fix.Counters(12, `\System\Processor Queue Length`)))
 }
 
-func pollingSuspect(period *stack.WaitPeriod) commitSuspect {
+func pollingSuspect(period *WaitPeriod) commitSuspect {
 	const often = 0.1
 	seen := "the statistic is not in the input"
 	if period.Polled.Known {
@@ -178,7 +178,7 @@ func pollingSuspect(period *stack.WaitPeriod) commitSuspect {
 			`_use_adaptive_log_file_sync=FALSE ends it; ask SAP or Oracle before you set a hidden parameter.`)
 }
 
-func standbySuspect(period *stack.WaitPeriod) commitSuspect {
+func standbySuspect(period *WaitPeriod) commitSuspect {
 	wait := period.StandbyWrite.Value
 	// A standby that is fast explains no long commit.
 	likely := period.SyncStandby.Value && !period.StandbyWrite.Known

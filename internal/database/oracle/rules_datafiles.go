@@ -23,8 +23,8 @@ var blockReadTime = rules.Rule{
 	Verdicts: "An average above 15 ms warns, also on one instance of a RAC. Under 100 waits and a minute of waiting there is no finding.",
 	Sources:  []rules.Source{{Name: "SAP's FAQ on Oracle wait events, as reprinted by forum9.com", URL: "https://www.forum9.com"}},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-			if finding, _ := judgeDataWait(a, instance, stack.BlockReads, sapWaitLimit, "reads"); finding.Status != "" {
+		for _, instance := range a.Host.InstancesOf(Kind) {
+			if finding, _ := judgeDataWait(a, instance, BlockReads, sapWaitLimit, "reads"); finding.Status != "" {
 				a.OnInstance(instance, finding)
 			}
 		}
@@ -40,7 +40,7 @@ var writeTime = rules.Rule{
 		"Sessions that stall for 5% of database time warn where the writes' time was not seen, and inform where the writes are quick.",
 	Sources: []rules.Source{{Name: `jrdba.com, "db file parallel write"`, URL: "https://www.jrdba.com/wait-events/db-file-parallel-write"}},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
+		for _, instance := range a.Host.InstancesOf(Kind) {
 			if finding := judgeDataWrites(a, instance); finding.Status != "" {
 				a.OnInstance(instance, finding)
 			}
@@ -49,10 +49,10 @@ var writeTime = rules.Rule{
 }
 
 // judgeDataWait returns the zero Finding if no input has enough of the waits.
-func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind stack.WaitKind, limit time.Duration, what string) (rules.Finding, *stack.WaitPeriod) {
-	period := instance.Oracle.Slowest(kind)
+func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind WaitKind, limit time.Duration, what string) (rules.Finding, *WaitPeriod) {
+	period := Of(instance).Slowest(kind)
 	if period == nil {
-		for _, other := range instance.Oracle.Periods {
+		for _, other := range Of(instance).Periods {
 			if wait := other.Wait(kind); wait.Asked() && !wait.Known {
 				return rules.NotSeen(wait.Origin), nil
 			}
@@ -64,7 +64,7 @@ func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind stack.WaitKind
 		Status: rules.WarnIf(wait.Average > limit), Got: WaitText(wait), Want: "at most " + WaitTime(limit), Seen: period.Origin,
 		Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
 	}
-	if noteOtherWaits(&finding, instance.Oracle, period, kind, limit); finding.Status == rules.Warn {
+	if noteOtherWaits(&finding, Of(instance), period, kind, limit); finding.Status == rules.Warn {
 		finding.Fix = &fix.Fix{Steps: []fix.Step{watchDataDisks(a, what)}}
 	}
 	return finding, period
@@ -79,13 +79,13 @@ func watchDataDisks(a *rules.Audit, what string) fix.Step {
 }
 
 func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	finding, period := judgeDataWait(a, instance, stack.DataWrites, dataWriteLimit, "writes")
+	finding, period := judgeDataWait(a, instance, DataWrites, dataWriteLimit, "writes")
 	if period == nil {
-		i := slices.IndexFunc(instance.Oracle.Periods, func(p stack.WaitPeriod) bool { return p.StallShare() >= noticeableStalls })
+		i := slices.IndexFunc(Of(instance).Periods, func(p WaitPeriod) bool { return p.StallShare() >= noticeableStalls })
 		if i < 0 {
 			return finding
 		}
-		period = &instance.Oracle.Periods[i]
+		period = &Of(instance).Periods[i]
 		return rules.Finding{
 			Status: rules.Warn, Got: "sessions wait for the database writer for " + shareText(period.StallShare()) + " of database time",
 			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
@@ -107,7 +107,7 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	return finding
 }
 
-func stallDetails(period *stack.WaitPeriod) []string {
+func stallDetails(period *WaitPeriod) []string {
 	var details []string
 	for _, stall := range period.Stalls {
 		details = append(details, fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, WaitText(stall)))

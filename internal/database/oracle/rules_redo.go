@@ -22,8 +22,8 @@ var redoMirror = rules.Rule{
 		"are optional. Different groups may share disks, as origlogA and mirrlogB do.",
 	Sources: []rules.Source{rules.OracleGuide},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-			if groups := instance.Oracle.RedoGroups; groups.Known {
+		for _, instance := range a.Host.InstancesOf(Kind) {
+			if groups := Of(instance).RedoGroups; groups.Known {
 				a.OnInstance(instance, judgeMirrors(a, groups))
 			} else if groups.Asked() {
 				a.OnInstance(instance, rules.NotSeen(groups.Origin))
@@ -32,10 +32,10 @@ var redoMirror = rules.Rule{
 	},
 }
 
-func judgeMirrors(a *rules.Audit, groups stack.Fact[[]stack.RedoGroup]) rules.Finding {
+func judgeMirrors(a *rules.Audit, groups stack.Fact[[]RedoGroup]) rules.Finding {
 	finding := rules.Finding{Status: rules.Pass, Want: "two members on different disks", Seen: groups.Origin}
 	var faults []string
-	var faulty []stack.RedoGroup
+	var faulty []RedoGroup
 	for _, group := range groups.Value {
 		status, fault := judgeRedoGroup(a, group)
 		finding.Status = rules.Worse(finding.Status, status)
@@ -60,8 +60,8 @@ func judgeMirrors(a *rules.Audit, groups stack.Fact[[]stack.RedoGroup]) rules.Fi
 	return finding
 }
 
-func judgeRedoGroup(a *rules.Audit, group stack.RedoGroup) (rules.Status, string) {
-	if !slices.ContainsFunc(group.Members, func(member stack.Place) bool { return !member.InASM() }) {
+func judgeRedoGroup(a *rules.Audit, group RedoGroup) (rules.Status, string) {
+	if !slices.ContainsFunc(group.Members, func(member stack.Place) bool { return !inASM(member) }) {
 		return rules.Pass, ""
 	}
 	if len(group.Members) == 1 {
@@ -105,7 +105,7 @@ func sharedByMembers(a *rules.Audit, one, other stack.Place) (shared string, kno
 	return prose.List(common), len(firstDisks) > 0 && len(secondDisks) > 0
 }
 
-func mirrorRunbook(groups []stack.RedoGroup) *fix.Fix {
+func mirrorRunbook(groups []RedoGroup) *fix.Fix {
 	steps := []fix.Step{fix.Do("Choose a directory on other disks than the group's first member. " +
 		"Run the SQL as SYSDBA in SQL*Plus, which asks for that directory.")}
 	drops := false
@@ -136,9 +136,9 @@ var logSwitchRate = rules.Rule{
 		"More than Oracle's advice of 4 an hour informs.",
 	Sources: []rules.Source{fieldCommitTime},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-			if switches := instance.Oracle.Switches; switches.Known {
-				a.OnInstance(instance, judgeSwitches(instance.Oracle))
+		for _, instance := range a.Host.InstancesOf(Kind) {
+			if switches := Of(instance).Switches; switches.Known {
+				a.OnInstance(instance, judgeSwitches(Of(instance)))
 			} else if switches.Asked() {
 				a.OnInstance(instance, rules.NotSeen(switches.Origin))
 			}
@@ -146,7 +146,7 @@ var logSwitchRate = rules.Rule{
 	},
 }
 
-func judgeSwitches(oracle *stack.OracleInstance) rules.Finding {
+func judgeSwitches(oracle *Database) rules.Finding {
 	switches := oracle.Switches.Value
 	finding := rules.Finding{
 		Status: rules.Pass, Got: fmt.Sprintf("%.3g switches an hour on average", switches.PerHour), Seen: oracle.Switches.Origin,
@@ -201,11 +201,11 @@ var filesystemIOOptions = rules.Rule{
 		"On AIX, ASYNCH passes where data and redo are mounted with cio. Files in ASM or on NFS are not judged.",
 	Sources: []rules.Source{rules.OracleGuide, oracleOnAIX},
 	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(stack.Oracle) {
-			oracle := instance.Oracle
+		for _, instance := range a.Host.InstancesOf(Kind) {
+			oracle := Of(instance)
 			all := oracleVolumes(a, instance.Name, stack.Data, stack.Log)
-			volumes := slices.DeleteFunc(slices.Clone(all), func(volume *stack.Volume) bool { return volume.IsASM() || volume.IsNFS() })
-			outsideASM := slices.ContainsFunc(oracle.DataFiles, func(file stack.Place) bool { return !file.InASM() && file.Mount == "" })
+			volumes := slices.DeleteFunc(slices.Clone(all), func(volume *stack.Volume) bool { return volume.SelfManaged || volume.IsNFS() })
+			outsideASM := slices.ContainsFunc(oracle.DataFiles, func(file stack.Place) bool { return !inASM(file) && file.Mount == "" })
 			switch {
 			case !oracle.IOOptions.Asked(), len(volumes) == 0 && len(all)+len(oracle.DataFiles) > 0 && !outsideASM:
 			case !oracle.IOOptions.Known:
@@ -219,7 +219,7 @@ var filesystemIOOptions = rules.Rule{
 
 const largeSector = 4 * units.KiB
 
-func judgeIOOptions(a *rules.Audit, oracle *stack.OracleInstance, volumes []*stack.Volume) rules.Finding {
+func judgeIOOptions(a *rules.Audit, oracle *Database, volumes []*stack.Volume) rules.Finding {
 	got, want := oracle.IOOptions.Value, "SETALL"
 	finding := rules.Finding{Status: rules.Pass, Got: got, Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
 	if got == "" {

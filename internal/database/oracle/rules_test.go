@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/oracle"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/probe"
@@ -32,7 +33,7 @@ func TestSoundOraclePassesSavedAndCollected(t *testing.T) {
 			j.wants(rule, rules.Pass)
 		}
 		instance := j.host.Instances[0]
-		if period := instance.Oracle.Period(); len(instance.Gaps) > 0 || period.Load.IOPS != 150 || period.Redo.Throughput != units.MiBps {
+		if period := oracle.Of(instance).Period(); len(instance.Gaps) > 0 || period.Load.IOPS != 150 || period.Redo.Throughput != units.MiBps {
 			t.Errorf("gaps %q, period %+v", instance.Gaps, period)
 		}
 	}
@@ -190,7 +191,7 @@ func TestCutScriptOutputGivesWhatItHolds(t *testing.T) {
 		}
 		host := app.Joiner.Landscape(facts)[0]
 		instance := host.Instances[0]
-		commit := instance.Oracle.Period().Commit
+		commit := oracle.Of(instance).Period().Commit
 		if commit.Known != (end >= commitRow) || commit.Known && math.Abs(float64(commit.Value.Average-33*time.Millisecond)) > 1 ||
 			!strings.Contains(strings.Join(instance.Gaps, " "), "cut") {
 			t.Fatalf("cut at %d: %+v, gaps %q", end, commit, instance.Gaps)

@@ -42,7 +42,7 @@ type content struct {
 // The allow-lists, to which the vendors add.
 const (
 	keptFiles = `/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf)|` +
-		`usr/lib/os-release|etc/tuned/active_profile|installed-(?:rpms|debs)|sys/module/(?:hv_storvsc|nfs|nvme_core)/parameters/\w+|` +
+		`usr/lib/os-release|etc/tuned/active_profile|installed-(?:rpms|debs)|sys/module/(?:nfs|nvme_core)/parameters/\w+|` +
 		`proc/(?:partitions|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
 		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
 		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|io_timeout|nr_requests|scheduler))`

@@ -12,7 +12,7 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// addSettings passes on only the settings that a live host is asked for.
+// addSettings passes on the kept modules' parameters, and only the sysctls that a live host is asked for.
 func (c *content) addSettings(h *Host) {
 	sysctls := map[string]string{}
 	for line := range strings.Lines(c.Commands["sysctl_-a"]) {
@@ -24,16 +24,19 @@ func (c *content) addSettings(h *Host) {
 	whole := sysctls["fs.file-max"] != "" && sysctls["vm.swappiness"] != ""
 	for _, setting := range slices.Concat(stack.StorageSettings, stack.NFSSettings) {
 		switch file := collect.SettingFile(setting); {
-		case strings.HasPrefix(file, "/sys/"):
-			h.attribute(file, c.Files[file])
+		case strings.HasPrefix(file, "/sys/"): // a module's, copied below
 		case sysctls[string(setting)] != "":
 			h.attribute(file, sysctls[string(setting)])
 		case whole:
 			h.putAbsent(probe.Attribute, file)
 		}
 	}
-	const timeout, profile = "/sys/module/nvme_core/parameters/io_timeout", "/etc/tuned/active_profile"
-	h.attribute(timeout, c.Files[timeout])
+	for file, text := range c.Files {
+		if strings.HasPrefix(file, "/sys/module/") {
+			h.attribute(file, text)
+		}
+	}
+	const profile = "/etc/tuned/active_profile"
 	if text, ok := c.Files[profile]; ok {
 		h.evidence.Put(probe.TunedProfile, profile, probe.Reply{Text: profileNames.FindString(text)})
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/database/ase"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -65,7 +66,7 @@ func seenInside(name, uuid string, age time.Duration) []collect.Facts {
 func databaseOutput(host, sid string) []collect.Facts {
 	return []collect.Facts{{
 		Source: stack.Source{Input: "sql:" + host + ":" + sid, Collected: today},
-		Host:   stack.Host{Name: host, Instances: []*stack.Instance{{Kind: stack.ASE, Name: sid, ASE: &stack.ASEInstance{}}}},
+		Host:   stack.Host{Name: host, Instances: []*stack.Instance{{Kind: "ase", Name: sid, Own: &ase.Server{}}}},
 	}}
 }
 

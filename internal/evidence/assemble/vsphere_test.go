@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vsphereexport"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 const (
@@ -85,7 +86,7 @@ func pairs(inputs ...collect.Facts) []string {
 	var lines []string
 	for _, host := range app.Joiner.Landscape(inputs) {
 		line := host.Name + ":"
-		for _, disk := range host.VSphere.Disks.Value {
+		for _, disk := range vspherevm.Of(host).Disks.Value {
 			if disk.Device != "" {
 				line += " " + disk.Device + "=" + disk.Label
 			}
@@ -150,7 +151,7 @@ func TestTheNewestPolicyCounts(t *testing.T) {
 		if len(hosts) != 1 {
 			t.Fatalf("got %d hosts", len(hosts))
 		}
-		return hosts[0].VSphere.VirtualDisk("sdb").Policy.Value.Failures
+		return vspherevm.Of(hosts[0]).VirtualDisk("sdb").Policy.Value.Failures
 	}
 	exported := exportOf(vsphereexport.Inventory{VMs: []vsphereexport.VM{virtualHANA()}, Policies: logPolicy("1")})
 	for name, first := range map[string]collect.Facts{"recordings": recordingOf(virtualHANA()), "exports": exported} {
@@ -184,16 +185,16 @@ func TestTheClusterThatStoresADisk(t *testing.T) {
 	for name, test := range map[string]struct {
 		version  string
 		clusters []vsphereexport.Cluster
-		want     stack.Architecture
+		want     vspherevm.Architecture
 	}{
-		"vSphere 7 has no ESA":     {"7.0.3.0", []vsphereexport.Cluster{own}, stack.OSA},
+		"vSphere 7 has no ESA":     {"7.0.3.0", []vsphereexport.Cluster{own}, vspherevm.OSA},
 		"vSphere 8 must say which": {"8.0.2.0", []vsphereexport.Cluster{own}, ""},
-		"a mounted datastore":      {"8.0.2.0", []vsphereexport.Cluster{own, remote}, stack.ESA},
+		"a mounted datastore":      {"8.0.2.0", []vsphereexport.Cluster{own, remote}, vspherevm.ESA},
 	} {
 		facts := recordingOf(vm)
 		inventoryIn(facts).APIVersion, inventoryIn(facts).Clusters = test.version, test.clusters
 		inventoryIn(facts).Datastores = []vsphereexport.Datastore{{ID: "ds", Type: "vsan", URL: "ds:///vmfs/volumes/vsan:52-aa01/"}}
-		if got := app.Joiner.Host(facts).VSphere.Disks.Value[0].Cluster.Architecture; got.Value != test.want {
+		if got := vspherevm.Of(app.Joiner.Host(facts)).Disks.Value[0].Cluster.Architecture; got.Value != test.want {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -203,7 +204,7 @@ func TestAnOddHostStateIsUnknown(t *testing.T) {
 	for state, want := range map[string]string{"connected": "true []", "notResponding": "true [esx1]", "": "false []", "asleep": "false []"} {
 		facts := recordingOf(vsphereexport.VM{Cluster: "c", Disks: make([]vsphereexport.Disk, 1)})
 		inventoryIn(facts).Clusters = []vsphereexport.Cluster{{ID: "c", Hosts: []vsphereexport.Host{{Name: "esx1", State: state}}}}
-		if got := app.Joiner.Host(facts).VSphere.Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
+		if got := vspherevm.Of(app.Joiner.Host(facts)).Disks.Value[0].Cluster.Disconnected; fmt.Sprint(got.Known, " ", got.Value) != want {
 			t.Errorf("%q gives %+v", state, got)
 		}
 	}

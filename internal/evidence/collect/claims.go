@@ -10,32 +10,34 @@ import (
 	"sapwood/internal/model/stack"
 )
 
+var byRawDatabase = stack.Claim{By: "a database, as a raw device", Database: true}
+
 // addClaims finds what uses each disk. A disk is unused only if every test
 // says so, since the advice for an unused disk is to remove it.
 func (in *Inspection) addClaims(host *stack.Host) {
-	claim := func(device *stack.Device, by string) {
+	claim := func(device *stack.Device, by stack.Claim) {
 		for _, disk := range host.DisksUnder(device.NeededDiskNames()) {
 			if !disk.Claim.Known {
-				disk.Claim = stack.Seen(stack.Claim{By: by}, device.Path)
+				disk.Claim = stack.Seen(by, device.Path)
 			}
 		}
 	}
 	for _, mount := range in.mounts.all {
-		claim(in.deviceOf(mount), "a mounted file system")
+		claim(in.deviceOf(mount), stack.Claim{By: "a mounted file system"})
 	}
 	for _, device := range host.Swap {
-		claim(device, "swap")
+		claim(device, stack.Claim{By: "swap"})
 	}
 	for _, device := range in.rawDevices {
-		claim(device, stack.ByRawDatabase)
+		claim(device, byRawDatabase)
 	}
 	for _, device := range in.fencingDevices() {
-		claim(device, "the cluster, for fencing (SBD)")
+		claim(device, stack.Claim{By: "the cluster, for fencing (SBD)"})
 	}
 	for _, manager := range in.options.Vendors.diskManagers() {
 		for _, device := range in.devices.all {
 			if device.Content == manager.Content {
-				claim(device, manager.Claim)
+				claim(device, stack.Claim{By: manager.Claim, Database: true})
 			}
 		}
 	}
@@ -47,15 +49,15 @@ func (in *Inspection) addClaims(host *stack.Host) {
 		switch name, program, _ := strings.Cut(line, " "); {
 		case slices.Contains(diskScanners, program):
 		case program != "" && slices.ContainsFunc(in.options.Vendors.Databases, func(database Database) bool { return database.RawProgram == program }):
-			claim(in.devices.byName[name], stack.ByRawDatabase)
+			claim(in.devices.byName[name], byRawDatabase)
 		default:
-			claim(in.devices.byName[name], "the process "+program+", as a raw device")
+			claim(in.devices.byName[name], stack.Claim{By: "the process " + program + ", as a raw device"})
 		}
 	}
 	for _, device := range in.devices.all {
 		if slices.ContainsFunc(host.DisksUnder(device.DiskNames()), unclaimed) {
 			if place, err := in.resolve("/dev/" + device.Name); err == nil && place.owner != "" && place.owner != "0" {
-				claim(device, "user "+place.owner+", who owns "+device.Path+" as a raw device")
+				claim(device, stack.Claim{By: "user " + place.owner + ", who owns " + device.Path + " as a raw device"})
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // disksOf gives each disk's label, kind and name in Azure.
@@ -146,7 +147,7 @@ func TestOffAzure(t *testing.T) {
 	host := hostOf(t, m, nil)
 	collecttest.Expect(t, disksOf(host), "sda os -", "sdb data -")
 	collecttest.ExpectGaps(t, host, "no Azure VM", "No database directory")
-	if host.Platform != stack.VMware || host.VM != nil || m.Evidence.Probes[azure.MetadataProbe] != nil {
+	if host.Platform != vspherevm.Platform || host.VM != nil || m.Evidence.Probes[azure.MetadataProbe] != nil {
 		t.Errorf("got %s with VM %+v, and asked for %v", host.Platform, host.VM, m.Evidence.Probes[azure.MetadataProbe])
 	}
 }

@@ -127,7 +127,7 @@ func TestClaims(t *testing.T) {
 		{"raw, linked", func(m *collecttest.Machine) { m.Link(sapdata+"/raw1", "/dev/"+m.LV("vg-raw", "linear sdb 0")) }, "a database, as a raw device", true},
 		{"raw, open", func(m *collecttest.Machine) {
 			m.Set(probe.OpenDevices, "/proc", m.LV("vg-raw", "linear sdb 0")+" dataserver")
-		}, stack.ByRawDatabase, false},
+		}, "a database, as a raw device", false},
 		{"open", func(m *collecttest.Machine) { m.Set(probe.OpenDevices, "/proc", "sdb dd") }, "the process dd, as a raw device", false},
 		{"raw, owned", func(m *collecttest.Machine) { m.Node("/dev/sdb", "block "+m.Numbers["sdb"]+" 1001") }, "user 1001, who owns /dev/sdb as a raw device", true},
 		{"raw, stopped", head(probe.HeadData), "idle, data without a signature, as a raw database device has", false},

@@ -22,6 +22,9 @@ func (in *Inspection) addTuning(host *stack.Host) {
 	if slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.IsNFS() }) {
 		settings = slices.Concat(settings, stack.NFSSettings)
 	}
+	for _, platform := range in.options.Vendors.Platforms {
+		settings = slices.Concat(settings, platform.Settings)
+	}
 	for _, setting := range settings {
 		tuning.Settings[setting] = in.Setting(setting)
 	}

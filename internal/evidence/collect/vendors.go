@@ -51,6 +51,8 @@ type Platform struct {
 	Detect func(*Inspection) bool
 	// PlaceByLink reads a link of the platform's udev rules. It is asked on any host.
 	PlaceByLink func(link string) (DiskPlace, bool)
+	// Settings are its drivers' parameters. They are read on any host.
+	Settings []stack.Setting
 	// Cloud is nil without a metadata service.
 	Cloud *Cloud
 	// Finish adds what only this platform has, once all else is known.

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/oracle"
 	"sapwood/internal/evidence/collect"
 )
 
@@ -31,7 +32,7 @@ func BenchmarkAWR(b *testing.B) {
 			for b.Loop() {
 				text, _ := textfile.Read(bytes.NewReader(report), 64*units.MiB)
 				facts, err := app.Reader.Read(text, collect.Options{})
-				if err != nil || facts[0].Host.Instances[0].Oracle.Period().Commit.Value.Count != 100000 {
+				if err != nil || oracle.Of(facts[0].Host.Instances[0]).Period().Commit.Value.Count != 100000 {
 					b.Fatal("misread: ", err)
 				}
 			}

@@ -117,11 +117,11 @@ func (a *Audit) Memory() (most units.Bytes) {
 	return most
 }
 
-// withoutASM runs a rule on mounts as if the ASM disk groups were not there.
+// withoutSelfManaged runs a rule on mounts as if the volumes that a database manages itself were not there.
 // They are the last of the volumes, so the others keep their addresses.
-func (a *Audit) withoutASM(check func(*Audit)) {
+func (a *Audit) withoutSelfManaged(check func(*Audit)) {
 	whole, mounted := a.Host, *a.Host
-	if first := slices.IndexFunc(whole.Volumes, func(volume stack.Volume) bool { return volume.IsASM() }); first >= 0 {
+	if first := slices.IndexFunc(whole.Volumes, func(volume stack.Volume) bool { return volume.SelfManaged }); first >= 0 {
 		mounted.Volumes = whole.Volumes[:first]
 		a.Host = &mounted
 	}

@@ -47,7 +47,7 @@ func NotOnWindows(rules ...Rule) []Rule {
 
 // WithMounts keeps rules to hosts that were seen from inside Linux, and to their mounted volumes.
 func WithMounts(rules ...Rule) []Rule {
-	return Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutASM)...)
+	return Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutSelfManaged)...)
 }
 
 // WithTuning also demands that the kernel's settings were read. Such rules cover the checks of

@@ -61,7 +61,7 @@ func (a *Audit) awaitedMount(volume *stack.Volume, directory stack.Directory) (a
 func (a *Audit) RolesOn(disk *stack.Disk) []stack.Role {
 	var roles []stack.Role
 	for _, volume := range a.Carried[disk.Name] {
-		if volume.IsASM() {
+		if volume.SelfManaged {
 			continue // the advice by role is for file systems
 		}
 		for _, directory := range a.Directories(volume) {

@@ -148,7 +148,7 @@ func (p *Plan) fitAll(jobs []Job) {
 			oversized++
 		case job.Series == "":
 			p.Jobs = append(p.Jobs, fitted)
-			if fitted.Depth < job.Depth && job.HANA == nil {
+			if fitted.Depth < job.Depth && job.KPI == nil {
 				shortened++
 			}
 		case !slices.ContainsFunc(p.Jobs, func(j Job) bool { return j.Series == job.Series && j.Depth*3 > fitted.Depth*2 }):

@@ -83,7 +83,7 @@ func TestHANAHasEveryKPI(t *testing.T) {
 		var all []string
 		for _, job := range azurePlan(t, Options{Profile: "hana"}, 2048, azurevm.CacheNone, role).Jobs {
 			all = append(all, job.Name)
-			if job.HANA.LatencyOnly != (job.Depth == 1) || job.Pattern.Random() != (job.HANA.Volume == stack.Data) {
+			if job.KPI.LatencyOnly != (job.Depth == 1) || job.Pattern.Random() != (job.KPI.Volume == stack.Data) {
 				t.Errorf("%+v", job)
 			}
 		}

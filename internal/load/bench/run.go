@@ -190,7 +190,7 @@ func (s *session) getReady(ctx context.Context, index int, slot time.Time) error
 // step runs fio once, until the job ends, a guard objects, or settled says so.
 func (s *session) step(ctx context.Context, number int, job Job, settled func([]traffic) bool) (results.Step, error) {
 	dialect := s.dialect(s.fio)
-	step := results.Step{Name: job.Name, Series: job.Series, Started: time.Now(), JobFile: dialect.jobFile(job), HANA: job.HANA}
+	step := results.Step{Name: job.Name, Series: job.Series, Started: time.Now(), JobFile: dialect.jobFile(job), KPI: job.KPI}
 	for _, part := range job.parts() {
 		if at := s.places[part.file]; part.Backup != nil {
 			step.Parts = append(step.Parts, results.Part{Phase: part.Backup.Phase, Load: part.Backup.Load, Mount: mountOf(at.volume), Size: at.size})

@@ -31,9 +31,9 @@ type Step struct {
 	Started time.Time `json:"started"`
 	JobFile string    `json:"job_file"`
 	// Failure is sapwood's own knowledge: an interrupted fio reports no error.
-	Failure string    `json:"failure,omitempty"`
-	Notes   []string  `json:"notes,omitempty"`
-	HANA    *HANATest `json:"hana,omitempty"`
+	Failure string   `json:"failure,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	KPI     *KPITest `json:"hana,omitempty"`
 	// Parts are set where fio ran several jobs side by side, in their order.
 	Parts []Part `json:"parts,omitempty"`
 	// Progress holds the kernel's count for the fio process.
@@ -49,8 +49,8 @@ type Part struct {
 	Size  units.Bytes         `json:"size_bytes"`
 }
 
-// HANATest names a cell of SAP's KPI table.
-type HANATest struct {
+// KPITest names a cell of SAP's KPI table.
+type KPITest struct {
 	Volume      stack.Use      `json:"volume"`
 	Access      measure.Access `json:"access"`
 	LatencyOnly bool           `json:"latency_only,omitempty"`
@@ -97,9 +97,9 @@ func (s Step) part(index int) measure.Run {
 	}
 	run.Name, run.Series, run.Started, run.JobFile = s.Name, s.Series, s.Started, s.JobFile
 	run.Failure, run.Notes = cmp.Or(s.Failure, run.Failure), append(run.Notes, s.Notes...)
-	if s.HANA != nil {
-		run.KPITest = &measure.KPITest{Standard: measure.HANAStandard, Volume: s.HANA.Volume, Access: s.HANA.Access, LatencyOnly: s.HANA.LatencyOnly}
-		if s.HANA.LatencyOnly {
+	if s.KPI != nil {
+		run.KPITest = &measure.KPITest{Standard: measure.HANAStandard, Volume: s.KPI.Volume, Access: s.KPI.Access, LatencyOnly: s.KPI.LatencyOnly}
+		if s.KPI.LatencyOnly {
 			run.KPITest.Latency = run.Latency().Mean
 		}
 	}

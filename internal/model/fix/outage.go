@@ -93,7 +93,7 @@ func (o outage) end() []Step {
 	}
 	start := Do("Start the database, then the SAP system.")
 	for _, volume := range o.host.DatabaseVolumes() {
-		if o.reboots && !o.host.Inferred && volume.Mount != "/" && !volume.IsASM() && !o.host.Lies(volume, stack.TempDisk) {
+		if o.reboots && !o.host.Inferred && volume.Mount != "/" && !volume.SelfManaged && !o.host.Lies(volume, stack.TempDisk) {
 			start.Do = append(start.Do, Run("mountpoint", volume.Mount))
 		}
 	}
@@ -127,7 +127,7 @@ func Remount(host Site, volume *stack.Volume, edit Step) *Fix {
 func (o outage) mountsAfterBoot() []Step {
 	var byHand []*stack.Volume
 	for _, volume := range o.host.DatabaseVolumes() {
-		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.IsASM() && len(o.host.FstabEntries(volume.Mount)) == 0 &&
+		if owner := volume.Owner.Value; volume.Mount != "/" && !volume.SelfManaged && len(o.host.FstabEntries(volume.Mount)) == 0 &&
 			!o.host.Lies(volume, stack.TempDisk) && (owner == stack.NoOwner || owner == stack.Pacemaker) {
 			byHand = append(byHand, volume)
 		}

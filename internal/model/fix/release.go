@@ -30,7 +30,7 @@ func releasing(host Site, disks []*stack.Disk) (o outage, groups []string, ok bo
 			return len(host.VolumesOn(disk)) == 0 || lastingLink(disk) == "" || disk.Attachment.Value.Shared
 		})
 	for _, volume := range volumes {
-		ok = ok && volume.Role() != stack.RoleOS && !volume.IsASM() && volume.Owner.Value != stack.Autofs &&
+		ok = ok && volume.Role() != stack.RoleOS && !volume.SelfManaged && volume.Owner.Value != stack.Autofs &&
 			!slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool {
 				return layer.Kind != stack.WholeDisk && layer.Kind != stack.Partition && layer.Kind != stack.LogicalVolume
 			})

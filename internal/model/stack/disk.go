@@ -38,7 +38,7 @@ type Disk struct {
 	Link string
 	// PathLink is the link under /dev/disk/by-path that ends in its LUN or NVMe namespace.
 	PathLink string
-	// Aliases are the other names of an ASM disk: udev's links and labels.
+	// Aliases are the other names of a disk that a database manages: udev's links and labels.
 	Aliases    []string
 	Attachment Fact[Attachment]
 	Claim      Fact[Claim]
@@ -73,16 +73,9 @@ type Claim struct {
 	By string
 	// Idle is true if the disk holds something that is not in use now.
 	Idle bool
+	// Database is true if a database uses the disk with no file system on it.
+	Database bool
 }
-
-// The claims of a database that has no file system on the disk.
-const (
-	ByASM         = "Oracle ASM"
-	ByRawDatabase = "a database, as a raw device"
-)
-
-// IsDatabase reports whether a database is known to use the disk raw.
-func (c Claim) IsDatabase() bool { return c.By == ByASM || c.By == ByRawDatabase }
 
 // Attachment is a disk as a cloud lists it on a VM. Empty and zero fields are unknown.
 type Attachment struct {

@@ -12,12 +12,8 @@ import (
 // Platform is what a host runs on.
 type Platform string
 
-// The platforms.
-const (
-	Azure         Platform = "azure"
-	VMware        Platform = "vmware"
-	OtherPlatform Platform = "other"
-)
+// OtherPlatform is any that sapwood does not know.
+const OtherPlatform Platform = "other"
 
 // Host is one machine with its storage.
 type Host struct {
@@ -49,8 +45,8 @@ type Host struct {
 	Cluster *Cluster
 	// Tuning is nil unless the kernel's settings were read.
 	Tuning *Tuning
-	// VSphere is nil unless the host is a VMware guest.
-	VSphere *VSphereVM
+	// Own is what one vendor alone says of the host, such as its hypervisor, in a type of that vendor's.
+	Own any
 	// Instances are the databases that spoke for themselves.
 	Instances []*Instance
 	// Peers are the other hosts of its replication group.
@@ -234,6 +230,9 @@ type Volume struct {
 	// Device is nil where no block device is behind the mount, as for NFS.
 	Device      *Device
 	Directories []Directory
+	// SelfManaged is true for disks that a database pools by itself. They are never
+	// mounted, and Mount is the database's name for them.
+	SelfManaged bool
 	// BlockSize is the file system's.
 	BlockSize Fact[units.Bytes]
 	Usage     Fact[Usage]

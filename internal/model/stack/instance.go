@@ -1,6 +1,9 @@
 package stack
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Instance is a database as it describes itself.
 type Instance struct {
@@ -11,10 +14,8 @@ type Instance struct {
 	Source Source
 	// Gaps say which of its sections could not be read, and why.
 	Gaps []string
-	// The one that Kind names is set.
-	ASE    *ASEInstance
-	HANA   *HANAInstance
-	Oracle *OracleInstance
+	// Own is what only its product has, in a type of that product's.
+	Own any
 }
 
 // Place is where a database says that it keeps a file or directory.
@@ -43,3 +44,12 @@ func (h *Host) VolumesOf(sid string, role Role) []*Volume {
 		return !slices.ContainsFunc(volume.Directories, func(d Directory) bool { return d.Role == role && (d.SID == sid || d.SID == "") })
 	})
 }
+
+// IOTime is a number of requests and the time that they took together.
+type IOTime struct {
+	Count int64
+	Time  time.Duration
+}
+
+// AverageMS is the time of one request in milliseconds.
+func (t IOTime) AverageMS() float64 { return t.Time.Seconds() * 1000 / float64(max(t.Count, 1)) }

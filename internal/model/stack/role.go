@@ -9,20 +9,14 @@ import (
 // Database is a database product.
 type Database string
 
-// The databases that sapwood knows.
-const (
-	ASE    Database = "ase"
-	HANA   Database = "hana"
-	Oracle Database = "oracle"
-)
+// titles are no Database's own field, since roles and stored files hold its word alone.
+var titles map[Database]string
+
+// NameDatabases gives the products their titles, once and before any work.
+func NameDatabases(given map[Database]string) { titles = given }
 
 // Title is the product's name in prose.
-func (d Database) Title() string {
-	if d == Oracle {
-		return "Oracle"
-	}
-	return strings.ToUpper(string(d))
-}
+func (d Database) Title() string { return cmp.Or(titles[d], strings.ToUpper(string(d))) }
 
 // Use is what a database keeps in a directory.
 type Use string

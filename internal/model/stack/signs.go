@@ -28,7 +28,7 @@ var (
 	sapDatabaseWord = regexp.MustCompile(`(?i)sap[_-]?(?:data|log)(?:[^a-z]|disk|$)|log_dir`)
 )
 
-// HasOtherJob reports whether an Azure VM's tags or name call it something other
+// HasOtherJob reports whether a cloud VM's tags or name call it something other
 // than a database host, such as an application or file server.
 func (h *Host) HasOtherJob() bool {
 	if h.VM == nil || Is(h.VM.Purpose, OtherServer) {
@@ -45,7 +45,7 @@ func endsLikeDatabase(word string) bool {
 	return databaseEnding.MatchString(word) && !englishEnding.MatchString(word)
 }
 
-// DatabaseSign says what makes an Azure VM a likely database host, such as
+// DatabaseSign says what makes a cloud VM a likely database host, such as
 // "its name". It is empty if nothing does.
 func (h *Host) DatabaseSign() string {
 	vm := h.VM

@@ -20,9 +20,6 @@ type Tuning struct {
 	Boot                              Boot
 	// Shares is what the user says of NFS mounts, by mount point.
 	Shares map[string]*Share
-	// GatewayFault is the line of a Power BI gateway's log that shows a key of
-	// the wrong provider, or 0. A gateway has no other field set.
-	GatewayFault int
 }
 
 // ShareOf returns what the user says of an NFS volume, or nil.
@@ -39,7 +36,6 @@ type Setting string
 // StorageSettings are read on every host with a database.
 var StorageSettings = []Setting{
 	"fs.aio-max-nr", "fs.file-max", "vm.dirty_bytes", "vm.dirty_background_bytes", "vm.pagecache_limit_mb",
-	"hv_storvsc:storvsc_ringbuffer_size", "hv_storvsc:storvsc_vcpus_per_sub_channel",
 }
 
 // NFSSettings are read where a database lies on NFS.

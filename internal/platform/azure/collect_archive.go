@@ -11,6 +11,7 @@ import (
 
 // metadataInArchive passes the archive's copy of the metadata through the live probe's allow-list.
 var metadataInArchive = collect.Extract{
+	Files:    `/sys/module/hv_storvsc/parameters/\w+`,
 	Commands: `instance_metadata\.json|azuremetadata.*`, Supportconfig: `public_cloud/metadata`, UnmarkedProgram: "azuremetadata",
 	Answer: func(copies collect.Copies, evidence *probe.Evidence) {
 		for _, document := range archivedMetadata(copies) {

@@ -30,6 +30,7 @@ var metadataService = probe.Service{
 var collector = collect.Platform{
 	Detect:      func(in *collect.Inspection) bool { return in.Attribute(collect.ChassisAssetTag) == assetTag },
 	PlaceByLink: placeByLink,
+	Settings:    []stack.Setting{azurevm.RingBufferSize, azurevm.VCPUsPerChannel},
 	Cloud: &collect.Cloud{
 		Title: "Azure", Service: metadataService, Describe: describeVM, PlaceByController: placeByController,
 		CloseGap: `Add the output of "az vm show".`,
@@ -52,7 +53,7 @@ func describeVM(in *collect.Inspection, host *stack.Host, answer string, err err
 			DataDisks: stack.Missing[[]stack.Attachment](why),
 		}
 	} else {
-		host.Platform, host.VM, host.Identity.VMID = stack.Azure, vmFromMetadata(compute), compute.VMID
+		host.Platform, host.VM, host.Identity.VMID = azurevm.Platform, vmFromMetadata(compute), compute.VMID
 		if !host.VM.DataDisks.Known {
 			gap = fmt.Sprintf("Disk types and cache settings are unknown, since %s.", host.VM.DataDisks.Origin)
 		}

@@ -61,7 +61,7 @@ func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts 
 	facts := collect.Facts{
 		View: collect.Outside, DiskRoles: options.DiskRoles, Payload: interfaceIDs(exported.NICs), ComputerName: exported.ComputerName,
 		Host: stack.Host{
-			Name: cmp.Or(exported.Name, exported.ComputerName), Platform: stack.Azure, VM: vm, OS: stack.OS{Family: exported.OS},
+			Name: cmp.Or(exported.Name, exported.ComputerName), Platform: azurevm.Platform, VM: vm, OS: stack.OS{Family: exported.OS},
 			Identity: stack.Identity{VMID: exported.VMID},
 		},
 	}

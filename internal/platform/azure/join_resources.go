@@ -168,7 +168,7 @@ func (r *resources) owners() []*collect.Facts {
 	owner := func(id string, input *collect.Facts, source stack.Source) *stack.Host {
 		if name := azureexport.ParseID(id); byKey[ownerKey(id)] == nil {
 			facts := &collect.Facts{View: collect.Outside, Source: source.File(), DiskRoles: input.DiskRoles, Host: stack.Host{
-				Name: name.Name, Platform: stack.Azure, VM: &stack.VM{
+				Name: name.Name, Platform: azurevm.Platform, VM: &stack.VM{
 					Name: name.Name, Size: stack.Missing[string](why), OSDisk: stack.Missing[stack.Attachment](why), DataDisks: stack.Missing[[]stack.Attachment](why),
 					Own: &azurevm.Facts{
 						ResourceGroup: name.Group, Subscription: name.Subscription,

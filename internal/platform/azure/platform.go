@@ -3,16 +3,16 @@ package azure
 
 import (
 	"sapwood/internal/judge/diff"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure/advisor"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
 // Platform is Azure.
 var Platform = platform.Platform{
-	Name:        stack.Azure,
+	Name:        azurevm.Platform,
 	Rules:       azurerules.Platform,
 	Advisor:     advisor.Advisor{},
 	Collect:     collector,

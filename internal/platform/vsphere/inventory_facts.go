@@ -12,11 +12,12 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vsphereexport"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // VirtualMachines turns an inventory into Facts for each of its VMs, in their order.
 func VirtualMachines(inventory *vsphereexport.Inventory) []collect.Facts {
-	v := virtualSite{inventory, map[string]stack.Policy{}, map[string]vsphereexport.Datastore{}}
+	v := virtualSite{inventory, map[string]vspherevm.Policy{}, map[string]vsphereexport.Datastore{}}
 	for _, policy := range inventory.Policies {
 		v.policies[policy.ID] = policy.Values()
 	}
@@ -25,7 +26,7 @@ func VirtualMachines(inventory *vsphereexport.Inventory) []collect.Facts {
 	}
 	all := make([]collect.Facts, len(inventory.VMs))
 	for i, vm := range inventory.VMs {
-		disks := make([]stack.VirtualDisk, len(vm.Disks))
+		disks := make([]vspherevm.VirtualDisk, len(vm.Disks))
 		for j, disk := range vm.Disks {
 			disks[j] = v.disk(vm, disk)
 		}
@@ -35,9 +36,9 @@ func VirtualMachines(inventory *vsphereexport.Inventory) []collect.Facts {
 		}
 		name = cmp.Or(name, vm.ID)
 		all[i] = collect.Facts{View: collect.Outside, ComputerName: vm.HostName, Host: stack.Host{
-			Name: name, Platform: stack.VMware, Collected: inventory.Collected, Identity: stack.Identity{BIOSUUID: vm.BIOSUUID},
-			OS:      stack.OS{Family: stack.FamilyIn(vm.GuestFamily)},
-			VSphere: &stack.VSphereVM{Name: name, Disks: stack.Seen(disks, "the VM's hardware in vSphere")}, Gaps: slices.Clone(inventory.Gaps),
+			Name: name, Platform: vspherevm.Platform, Collected: inventory.Collected, Identity: stack.Identity{BIOSUUID: vm.BIOSUUID},
+			OS:  stack.OS{Family: stack.FamilyIn(vm.GuestFamily)},
+			Own: &vspherevm.Facts{Name: name, Disks: stack.Seen(disks, "the VM's hardware in vSphere")}, Gaps: slices.Clone(inventory.Gaps),
 		}}
 	}
 	return all
@@ -52,7 +53,7 @@ func firstFile(vm vsphereexport.VM) string {
 
 type virtualSite struct {
 	*vsphereexport.Inventory
-	policies   map[string]stack.Policy
+	policies   map[string]vspherevm.Policy
 	datastores map[string]vsphereexport.Datastore
 }
 
@@ -70,15 +71,15 @@ var (
 	uuidSeparators  = strings.NewReplacer("-", "", " ", "")
 )
 
-func (v virtualSite) disk(vm vsphereexport.VM, disk vsphereexport.Disk) stack.VirtualDisk {
+func (v virtualSite) disk(vm vsphereexport.VM, disk vsphereexport.Disk) vspherevm.VirtualDisk {
 	store, storeSeen := v.datastores[disk.Datastore]
-	virtual := stack.VirtualDisk{
+	virtual := vspherevm.VirtualDisk{
 		Label: cmp.Or(disk.Label, fmt.Sprint("disk ", disk.Key)), Size: disk.Size, Unit: disk.Unit,
 		UUID:       strings.ToLower(uuidSeparators.Replace(disk.UUID)),
 		Controller: virtualController(vm, disk.Controller), IOPSLimit: units.IOPS(max(disk.IOPSLimit, 0)),
 		Policy: v.policy(disk), Cluster: v.cluster(vm, store),
 		Compliance: stack.Fact[string]{Value: disk.Compliance, Known: disk.Compliance != "", Origin: "vCenter's last compliance check"},
-		Datastore:  stack.Datastore{Name: store.Name, Type: store.Type, Usage: stack.Missing[stack.Usage](v.lacks("the datastore's space", "datastore.info"))},
+		Datastore:  vspherevm.Datastore{Name: store.Name, Type: store.Type, Usage: stack.Missing[stack.Usage](v.lacks("the datastore's space", "datastore.info"))},
 	}
 	virtual.Policy.Value = virtual.Policy.Value.On(virtual.Cluster)
 	if disk.Compliance == "" {
@@ -103,38 +104,38 @@ func (v virtualSite) disk(vm vsphereexport.VM, disk vsphereexport.Disk) stack.Vi
 	return virtual
 }
 
-func (v virtualSite) policy(disk vsphereexport.Disk) stack.Fact[stack.Policy] {
+func (v virtualSite) policy(disk vsphereexport.Disk) stack.Fact[vspherevm.Policy] {
 	const origin = "the disk's storage policy"
 	if disk.Policy == nil {
-		return stack.Missing[stack.Policy](v.lacks("the disk's policy", "vm.policy.ls -vm NAME"))
+		return stack.Missing[vspherevm.Policy](v.lacks("the disk's policy", "vm.policy.ls -vm NAME"))
 	}
 	if policy, known := v.policies[*disk.Policy]; known || *disk.Policy == "" {
 		return stack.Seen(policy, origin)
 	}
-	return stack.Missing[stack.Policy](v.lacks(fmt.Sprintf("the rules of the policy %q", cmp.Or(disk.PolicyName, *disk.Policy)), "storage.policy.info"))
+	return stack.Missing[vspherevm.Policy](v.lacks(fmt.Sprintf("the rules of the policy %q", cmp.Or(disk.PolicyName, *disk.Policy)), "storage.policy.info"))
 }
 
 // controllerWords are found in the API's type names and in devices' summaries.
 var controllerWords = []struct {
 	word, bus string
-	kind      stack.ControllerKind
+	kind      vspherevm.ControllerKind
 }{
-	{"paravirtual", "SCSI", stack.PVSCSI}, {"pvscsi", "SCSI", stack.PVSCSI}, {"lsi", "SCSI", stack.LSILogic}, {"buslogic", "SCSI", stack.BusLogic},
-	{"nvme", "NVMe", stack.VirtualNVMe}, {"ahci", "SATA", stack.SATA}, {"sata", "SATA", stack.SATA}, {"ide", "IDE", stack.IDE},
+	{"paravirtual", "SCSI", vspherevm.PVSCSI}, {"pvscsi", "SCSI", vspherevm.PVSCSI}, {"lsi", "SCSI", vspherevm.LSILogic}, {"buslogic", "SCSI", vspherevm.BusLogic},
+	{"nvme", "NVMe", vspherevm.VirtualNVMe}, {"ahci", "SATA", vspherevm.SATA}, {"sata", "SATA", vspherevm.SATA}, {"ide", "IDE", vspherevm.IDE},
 }
 
-func virtualController(vm vsphereexport.VM, key int) stack.Controller {
+func virtualController(vm vsphereexport.VM, key int) vspherevm.Controller {
 	for _, controller := range vm.Controllers {
 		for _, known := range controllerWords {
 			if controller.Key == key && strings.Contains(strings.ToLower(controller.Type), known.word) {
-				return stack.Controller{Name: fmt.Sprint(known.bus, " ", controller.Bus), Kind: known.kind}
+				return vspherevm.Controller{Name: fmt.Sprint(known.bus, " ", controller.Bus), Kind: known.kind}
 			}
 		}
 	}
 	if key == 0 {
-		return stack.Controller{}
+		return vspherevm.Controller{}
 	}
-	return stack.Controller{Name: fmt.Sprint("controller ", key)}
+	return vspherevm.Controller{Name: fmt.Sprint("controller ", key)}
 }
 
 // storingCluster is not always the VM's: a cluster can mount another's vSAN
@@ -167,7 +168,7 @@ func (v virtualSite) storingCluster(vm vsphereexport.VM, store vsphereexport.Dat
 	}
 }
 
-func (v virtualSite) cluster(vm vsphereexport.VM, store vsphereexport.Datastore) stack.VSANCluster {
+func (v virtualSite) cluster(vm vsphereexport.VM, store vsphereexport.Datastore) vspherevm.VSANCluster {
 	cluster := v.storingCluster(vm, store)
 	why := "the cluster's vSAN settings"
 	if cluster == nil {
@@ -182,19 +183,19 @@ func (v virtualSite) cluster(vm vsphereexport.VM, store vsphereexport.Datastore)
 		// vCenter leaves out what is off, and VMware's Terraform provider reads it so.
 		return stack.Seen(value != nil && *value, origin)
 	}
-	result := stack.VSANCluster{
-		Name: cluster.Name, Architecture: stack.Missing[stack.Architecture](why),
+	result := vspherevm.VSANCluster{
+		Name: cluster.Name, Architecture: stack.Missing[vspherevm.Architecture](why),
 		Deduplication: setting(cluster.Deduplication), PerformanceService: setting(cluster.PerformanceService),
 		Disconnected: stack.Missing[[]string](`the state of a host was not seen; only "sapwood collect --vsphere" shows it, to a login that may see the hosts`),
 	}
 	major, _, _ := strings.Cut(v.APIVersion, ".")
 	switch release, err := strconv.Atoi(major); {
 	case cluster.ESA != nil && *cluster.ESA:
-		result.Architecture = stack.Seen(stack.ESA, origin)
+		result.Architecture = stack.Seen(vspherevm.ESA, origin)
 	case cluster.ESA != nil, cluster.VSAN != nil && !cluster.BeforeESA:
-		result.Architecture = stack.Seen(stack.OSA, origin)
+		result.Architecture = stack.Seen(vspherevm.OSA, origin)
 	case err == nil && release < 8:
-		result.Architecture = stack.Seen(stack.OSA, "vSphere "+v.APIVersion+", which has no ESA")
+		result.Architecture = stack.Seen(vspherevm.OSA, "vSphere "+v.APIVersion+", which has no ESA")
 	case err == nil && cluster.BeforeESA:
 		result.Architecture.Origin = "the govc that made the export is older than ESA: export again with a newer one"
 	case err != nil && cluster.Name != "":

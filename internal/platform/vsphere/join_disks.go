@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Join gives a host the newest view of vSphere, whole, and finds the
@@ -15,34 +16,34 @@ import (
 func (*inventories) Join(joined *collect.Facts, inputs []*collect.Facts, r *assemble.Referee) {
 	host := &joined.Host
 	views := slices.DeleteFunc(slices.Clone(inputs), func(facts *collect.Facts) bool {
-		return facts.Host.VSphere == nil || !facts.Host.VSphere.Disks.Known
+		return vspherevm.Of(&facts.Host) == nil || !vspherevm.Of(&facts.Host).Disks.Known
 	})
 	if len(views) == 0 {
 		return
 	}
 	r.OverruleAlike(views, func(*stack.Host) bool { return true })
-	vm := *views[0].Host.VSphere
+	vm := *vspherevm.Of(&views[0].Host)
 	vm.Disks.Value = slices.Clone(vm.Disks.Value)
 	for _, other := range views[1:] {
 		if assemble.SameAge(views[0].Source, other.Source) {
 			reconcilePolicies(vm.Disks.Value, views[0].Source, other)
 		}
 	}
-	if host.VSphere != nil {
-		vm.Guest = host.VSphere.Guest
+	if vspherevm.Of(host) != nil {
+		vm.Guest = vspherevm.Of(host).Guest
 	}
-	host.VSphere = &vm
+	host.Own = &vm
 	if unmatched := matchVirtualDisks(host); len(unmatched) > 0 {
 		host.Gaps = append(host.Gaps, fmt.Sprintf("No virtual disk was matched to %s. Set disk.EnableUUID to TRUE on the VM if it is not, "+
 			"power it off and on, and collect both sides on one day.", strings.Join(unmatched, ", ")))
 	}
 }
 
-func reconcilePolicies(disks []stack.VirtualDisk, source stack.Source, other *collect.Facts) {
+func reconcilePolicies(disks []vspherevm.VirtualDisk, source stack.Source, other *collect.Facts) {
 	for i := range disks {
-		for _, rival := range other.Host.VSphere.Disks.Value {
+		for _, rival := range vspherevm.Of(&other.Host).Disks.Value {
 			if disk := &disks[i]; disk.Label == rival.Label && disk.Policy.Known && rival.Policy.Known && disk.Policy.Value != rival.Policy.Value {
-				disk.Policy = stack.Missing[stack.Policy](fmt.Sprintf("%s and %s disagree on the policy of %s", source.Label(), other.Source.Label(), disk.Label))
+				disk.Policy = stack.Missing[vspherevm.Policy](fmt.Sprintf("%s and %s disagree on the policy of %s", source.Label(), other.Source.Label(), disk.Label))
 			}
 		}
 	}
@@ -60,8 +61,8 @@ type diskMatcher struct {
 // own order. It returns the disks that are left over.
 func matchVirtualDisks(host *stack.Host) (unmatched []string) {
 	m := diskMatcher{host, map[string]string{}}
-	m.pair(func(disk *stack.Disk, virtual *stack.VirtualDisk) bool {
-		return virtual.UUID != "" && virtual.UUID == host.VSphere.Guest[disk.Name].WWN
+	m.pair(func(disk *stack.Disk, virtual *vspherevm.VirtualDisk) bool {
+		return virtual.UUID != "" && virtual.UUID == vspherevm.Of(host).Guest[disk.Name].WWN
 	})
 	for m.pair(m.fits) { // each pair can reveal a controller, and so more pairs
 		continue
@@ -76,15 +77,15 @@ func (m diskMatcher) open() []*stack.Disk {
 	var disks []*stack.Disk
 	for i := range m.host.Disks {
 		disk := &m.host.Disks[i]
-		if _, seen := m.host.VSphere.Guest[disk.Name]; seen && m.host.VSphere.VirtualDisk(disk.Name) == nil {
+		if _, seen := vspherevm.Of(m.host).Guest[disk.Name]; seen && vspherevm.Of(m.host).VirtualDisk(disk.Name) == nil {
 			disks = append(disks, disk)
 		}
 	}
 	return disks
 }
 
-func (m diskMatcher) fits(disk *stack.Disk, virtual *stack.VirtualDisk) bool {
-	guest := m.host.VSphere.Guest[disk.Name]
+func (m diskMatcher) fits(disk *stack.Disk, virtual *vspherevm.VirtualDisk) bool {
+	guest := vspherevm.Of(m.host).Guest[disk.Name]
 	if disk.Size != virtual.Size || guest.WWN != "" && virtual.UUID != "" || guest.Target.Known && guest.Target.Value != virtual.Unit ||
 		assemble.Differ(string(guest.Controller.Kind), string(virtual.Controller.Kind)) {
 		return false
@@ -99,9 +100,9 @@ func (m diskMatcher) fits(disk *stack.Disk, virtual *stack.VirtualDisk) bool {
 }
 
 // pair joins the disks that fit only each other, and reports whether it found any.
-func (m diskMatcher) pair(fit func(*stack.Disk, *stack.VirtualDisk) bool) (found bool) {
-	vm := m.host.VSphere
-	options, suitors := map[string][]*stack.VirtualDisk{}, map[*stack.VirtualDisk]int{}
+func (m diskMatcher) pair(fit func(*stack.Disk, *vspherevm.VirtualDisk) bool) (found bool) {
+	vm := vspherevm.Of(m.host)
+	options, suitors := map[string][]*vspherevm.VirtualDisk{}, map[*vspherevm.VirtualDisk]int{}
 	open := m.open()
 	for _, disk := range open {
 		for i := range vm.Disks.Value {

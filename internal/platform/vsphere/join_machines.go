@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/platform/vsphere/vsphereexport"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // inventories are what vSphere says of any number of VMs.
@@ -61,7 +62,7 @@ type marks struct {
 func marksOf(inputs []*collect.Facts) marks {
 	var m marks
 	for _, facts := range inputs {
-		vm := facts.Host.VSphere
+		vm := vspherevm.Of(&facts.Host)
 		if vm == nil {
 			continue
 		}

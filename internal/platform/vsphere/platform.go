@@ -2,15 +2,15 @@
 package vsphere
 
 import (
-	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/vsphere/vsan"
 	"sapwood/internal/platform/vsphere/vsphererules"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Platform is vSphere.
 var Platform = platform.Platform{
-	Name:    stack.VMware,
+	Name:    vspherevm.Platform,
 	Rules:   vsphererules.Platform,
 	Collect: collector,
 	Formats: formats,

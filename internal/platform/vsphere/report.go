@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view"
 )
@@ -17,13 +18,13 @@ import (
 type reportSections struct{ report.NoSections }
 
 func (reportSections) Below(host check.Host, disk *stack.Disk) []report.Node {
-	if virtual := host.VSphere.VirtualDisk(disk.Name); virtual != nil {
+	if virtual := vspherevm.Of(host.Host).VirtualDisk(disk.Name); virtual != nil {
 		return []report.Node{virtualDiskNode(virtual)}
 	}
 	return nil
 }
 
-func virtualDiskNode(disk *stack.VirtualDisk) report.Node {
+func virtualDiskNode(disk *vspherevm.VirtualDisk) report.Node {
 	var size, place, limit string
 	if disk.Device == "" && disk.Size > 0 {
 		size = disk.Size.String()
@@ -48,7 +49,7 @@ func virtualDiskNode(disk *stack.VirtualDisk) report.Node {
 	return n
 }
 
-func policyNode(fact stack.Fact[stack.Policy]) report.Node {
+func policyNode(fact stack.Fact[vspherevm.Policy]) report.Node {
 	policy := fact.Value
 	switch {
 	case !fact.Known:
@@ -89,11 +90,11 @@ func policyNode(fact stack.Fact[stack.Policy]) report.Node {
 
 func (reportSections) Loose(host check.Host) report.Node {
 	loose := report.Node{Name: "Virtual disks", About: "not matched to a disk of the guest"}
-	if host.VSphere == nil {
+	if vspherevm.Of(host.Host) == nil {
 		return loose
 	}
-	for i := range host.VSphere.Disks.Value {
-		if disk := &host.VSphere.Disks.Value[i]; disk.Device == "" {
+	for i := range vspherevm.Of(host.Host).Disks.Value {
+		if disk := &vspherevm.Of(host.Host).Disks.Value[i]; disk.Device == "" {
 			loose.Children = append(loose.Children, virtualDiskNode(disk))
 		}
 	}
@@ -110,32 +111,32 @@ type vsphereDiskJSON struct {
 }
 
 type virtualDiskJSON struct {
-	Label          string               `json:"label"`
-	Device         string               `json:"device,omitempty"`
-	SizeGiB        int64                `json:"size_gib,omitempty"`
-	Controller     string               `json:"controller,omitempty"`
-	ControllerType stack.ControllerKind `json:"controller_type,omitempty"`
-	Unit           *int                 `json:"unit,omitempty"`
-	IOPSLimit      units.IOPS           `json:"iops_limit,omitempty"`
-	Datastore      string               `json:"datastore,omitempty"`
-	VSAN           *bool                `json:"vsan,omitempty"`
-	Cluster        string               `json:"cluster,omitempty"`
-	Architecture   stack.Architecture   `json:"architecture,omitempty"`
-	Compliance     string               `json:"compliance,omitempty"`
-	Policy         *policyJSON          `json:"policy,omitempty"`
+	Label          string                   `json:"label"`
+	Device         string                   `json:"device,omitempty"`
+	SizeGiB        int64                    `json:"size_gib,omitempty"`
+	Controller     string                   `json:"controller,omitempty"`
+	ControllerType vspherevm.ControllerKind `json:"controller_type,omitempty"`
+	Unit           *int                     `json:"unit,omitempty"`
+	IOPSLimit      units.IOPS               `json:"iops_limit,omitempty"`
+	Datastore      string                   `json:"datastore,omitempty"`
+	VSAN           *bool                    `json:"vsan,omitempty"`
+	Cluster        string                   `json:"cluster,omitempty"`
+	Architecture   vspherevm.Architecture   `json:"architecture,omitempty"`
+	Compliance     string                   `json:"compliance,omitempty"`
+	Policy         *policyJSON              `json:"policy,omitempty"`
 }
 
 type policyJSON struct {
-	Name            string      `json:"name"`
-	Default         bool        `json:"default,omitempty"`
-	AutoRAID        bool        `json:"auto_raid,omitempty"`
-	Failures        *int        `json:"failures_to_tolerate,omitempty"`
-	SiteFailures    *int        `json:"failures_within_site,omitempty"`
-	RAID            *stack.RAID `json:"raid,omitempty"`
-	StripeWidth     *int        `json:"stripe_width,omitempty"`
-	ReservedPercent *int        `json:"reserved_percent,omitempty"`
-	Checksum        *bool       `json:"checksum,omitempty"`
-	IOPSLimit       *units.IOPS `json:"iops_limit,omitempty"`
+	Name            string          `json:"name"`
+	Default         bool            `json:"default,omitempty"`
+	AutoRAID        bool            `json:"auto_raid,omitempty"`
+	Failures        *int            `json:"failures_to_tolerate,omitempty"`
+	SiteFailures    *int            `json:"failures_within_site,omitempty"`
+	RAID            *vspherevm.RAID `json:"raid,omitempty"`
+	StripeWidth     *int            `json:"stripe_width,omitempty"`
+	ReservedPercent *int            `json:"reserved_percent,omitempty"`
+	Checksum        *bool           `json:"checksum,omitempty"`
+	IOPSLimit       *units.IOPS     `json:"iops_limit,omitempty"`
 }
 
 type hostStorageJSON struct {
@@ -143,18 +144,18 @@ type hostStorageJSON struct {
 }
 
 func (reportSections) HostJSON(host check.Host) (machine, storage any) {
-	if host.VSphere == nil || !host.VSphere.Disks.Known {
+	if vspherevm.Of(host.Host) == nil || !vspherevm.Of(host.Host).Disks.Known {
 		return nil, hostStorageJSON{}
 	}
-	disks := view.Each(host.VSphere.Disks.Value, func(disk stack.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })
-	return nil, hostStorageJSON{&vsphereJSON{host.VSphere.Name, disks}}
+	disks := view.Each(vspherevm.Of(host.Host).Disks.Value, func(disk vspherevm.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })
+	return nil, hostStorageJSON{&vsphereJSON{vspherevm.Of(host.Host).Name, disks}}
 }
 
 func (reportSections) DiskJSON(host check.Host, disk *stack.Disk) (attachment, below any) {
-	return nil, vsphereDiskJSON{virtualDiskToJSON(host.VSphere.VirtualDisk(disk.Name))}
+	return nil, vsphereDiskJSON{virtualDiskToJSON(vspherevm.Of(host.Host).VirtualDisk(disk.Name))}
 }
 
-func virtualDiskToJSON(disk *stack.VirtualDisk) *virtualDiskJSON {
+func virtualDiskToJSON(disk *vspherevm.VirtualDisk) *virtualDiskJSON {
 	if disk == nil {
 		return nil
 	}

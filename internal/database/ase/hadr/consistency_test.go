@@ -57,7 +57,7 @@ func TestVolumesDeliverTheRatesThatSizeTheLog(t *testing.T) {
 		data := pick[units.Bytes](random, 100, 700, 4096, 9000) * units.GiB
 		needs, err := planner.Complete(catalog.Embedded(), plan.Needs{
 			Rules:    app.Rules,
-			Database: stack.ASE, Layout: app.Layouts[stack.ASE], SID: "AS1", Data: data, Backup: pick(random, 0, data, 2*data), Memory: pick(random, 0, 32*units.GiB),
+			Database: "ase", Layout: app.Layouts["ase"], SID: "AS1", Data: data, Backup: pick(random, 0, data, 2*data), Memory: pick(random, 0, 32*units.GiB),
 			VM: pick(random, "", "", "", "E16s_v5", "E32s_v3"), Places: []plan.Place{{Region: "westeurope", Zone: "1"}},
 			Types: pick(random, nil, nil, []string{string(azurevm.PremiumSSD)}, []string{string(azurevm.UltraDisk)}),
 		})

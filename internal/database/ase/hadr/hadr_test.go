@@ -8,7 +8,6 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/ase/hadr"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
@@ -19,7 +18,7 @@ const hourly = 1024 * units.MiBps
 
 func design(t *testing.T, facts plan.Replication) *hadr.Design {
 	t.Helper()
-	needs, err := planner.Complete(catalog.Embedded(), plan.Needs{Rules: app.Rules, Database: stack.ASE, Layout: app.Layouts[stack.ASE], SID: "AS1", Data: 3600 * units.GiB, Places: []plan.Place{{Region: "westeurope", Zone: "1"}}})
+	needs, err := planner.Complete(catalog.Embedded(), plan.Needs{Rules: app.Rules, Database: "ase", Layout: app.Layouts["ase"], SID: "AS1", Data: 3600 * units.GiB, Places: []plan.Place{{Region: "westeurope", Zone: "1"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ func databaseDisks(a *rules.Audit) []*stack.Disk {
 	var disks []*stack.Disk
 	for i := range a.Host.Disks {
 		disk := &a.Host.Disks[i]
-		if disk.Kind == stack.DataDisk && (len(a.RolesOn(disk)) > 0 || disk.Claim.Value.IsDatabase()) {
+		if disk.Kind == stack.DataDisk && (len(a.RolesOn(disk)) > 0 || disk.Claim.Value.Database) {
 			disks = append(disks, disk)
 		}
 	}

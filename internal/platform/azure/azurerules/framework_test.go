@@ -106,7 +106,7 @@ func frameworkASM(t *testing.T, cell []string) ruletest.Fixture {
 	azurevm.Edit(&f.VM.OSDisk.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheNone })
 	f.Volumes, f.Fstab.Value = f.Volumes[:2], f.Fstab.Value[:1]
 	for i := 2; i < len(f.Disks); i++ {
-		f.Disks[i].Claim = stack.Seen(stack.Claim{By: stack.ByASM}, "test")
+		f.Disks[i].Claim = stack.Seen(stack.Claim{By: "Oracle ASM", Database: true}, "test")
 	}
 	return f.Fixture
 }

@@ -6,6 +6,8 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 var periodicTrim = rules.Rule{
@@ -41,12 +43,12 @@ var tempDisk = rules.Rule{
 }
 
 var storvscSettings = []rules.WantedSetting{
-	rules.SettingIs("hv_storvsc:storvsc_ringbuffer_size", rules.Warn, 131_072).Where(storvscLocksUp),
-	rules.SettingIs("hv_storvsc:storvsc_vcpus_per_sub_channel", rules.Warn, 1024).Where(storvscLocksUp),
+	rules.SettingIs(azurevm.RingBufferSize, rules.Warn, 131_072).Where(storvscLocksUp),
+	rules.SettingIs(azurevm.VCPUsPerChannel, rules.Warn, 1024).Where(storvscLocksUp),
 }
 
 func storvscLocksUp(a *rules.Audit) bool {
-	return rules.OnSLES(a.Host) && a.Host.OS.Version == "12.4" && a.Runs(stack.HANA)
+	return rules.OnSLES(a.Host) && a.Host.OS.Version == "12.4" && a.Runs(catalog.HANA)
 }
 
 func fragileLink(source string) string {

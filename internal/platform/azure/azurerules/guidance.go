@@ -36,7 +36,7 @@ type guidance struct {
 }
 
 var guidanceFor = map[stack.Database]guidance{
-	stack.ASE: {
+	catalog.ASE: {
 		caches: map[stack.Use]cacheAdvice{
 			stack.Data: cachedData,
 			stack.Home: {want: azurevm.CacheReadOnly, none: rules.Info},
@@ -56,12 +56,12 @@ var guidanceFor = map[stack.Database]guidance{
 	},
 	"mssql": {caches: map[stack.Use]cacheAdvice{stack.Data: cachedData}, plainData: true},
 	"maxdb": {caches: map[stack.Use]cacheAdvice{stack.Data: cachedData}},
-	stack.HANA: {
+	catalog.HANA: {
 		stripes:       map[stack.Use]rules.StripeRange{stack.Data: rules.StripeOf(256*units.KiB, rules.Warn), stack.Log: rules.StripeOf(64*units.KiB, rules.Warn)},
 		distributions: []string{"sles", "rhel"},
 		noStandardSSD: true, acceleratedLog: true, v2Sector: 4 * units.KiB, noSchedulerOnSLES: true, rates: hanaRates,
 	},
-	stack.Oracle: {
+	catalog.Oracle: {
 		caches:        map[stack.Use]cacheAdvice{stack.Data: {want: azurevm.CacheNone, readOnly: rules.Warn, readWrite: rules.Fail}},
 		distributions: []string{"ol"},
 	},

@@ -13,11 +13,12 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
 
 func hanaOnAzureDisks(a *rules.Audit) []*stack.Volume {
-	return slices.DeleteFunc(a.VolumesOf(stack.HANA), func(volume *stack.Volume) bool {
+	return slices.DeleteFunc(a.VolumesOf(catalog.HANA), func(volume *stack.Volume) bool {
 		return volume.Device == nil || a.Misplaced(volume)
 	})
 }
@@ -59,7 +60,7 @@ var hanaPerformance = rules.Rule{
 	Sources: []rules.Source{rules.HANAGuide, rules.HANAPremiumGuide,
 		rules.Microsoft("HANA on Premium SSD v2", "sap/workloads/hana-vm-premium-ssd-v2"), rules.Microsoft("HANA on Ultra Disk", "sap/workloads/hana-vm-ultra-disk")},
 	Check: func(a *rules.Audit) {
-		for _, volume := range a.VolumesOf(stack.HANA) {
+		for _, volume := range a.VolumesOf(catalog.HANA) {
 			if !a.Misplaced(volume) && (volume.Device != nil || volume.IsNFS()) {
 				a.OnMount(volume.Mount, judgeHANAPerformance(a, volume))
 			}

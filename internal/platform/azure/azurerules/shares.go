@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 func onAzureFiles(volume *stack.Volume) bool {
@@ -17,7 +18,7 @@ func onAzureFiles(volume *stack.Volume) bool {
 
 // onNetAppFiles goes by Azure's rule that HANA's data and log may lie on no other NFS service.
 func onNetAppFiles(a *rules.Audit, volume *stack.Volume) bool {
-	return !onAzureFiles(volume) && slices.Contains(a.VolumesOf(stack.HANA), volume)
+	return !onAzureFiles(volume) && slices.Contains(a.VolumesOf(catalog.HANA), volume)
 }
 
 // judgeStrictShare has the demands of the databases with strictNFS.
@@ -58,7 +59,7 @@ func judgeShare(a *rules.Audit, volume *stack.Volume) (objections []rules.Object
 		objections = append(objections, rules.Objection{Status: status, Got: got, Want: want})
 	}
 	version, _ := rules.MountOption(volume, "vers")
-	if number, _ := rules.ReleaseNumber(version); number < 401 && slices.Contains(a.VolumesOf(stack.HANA), volume) {
+	if number, _ := rules.ReleaseNumber(version); number < 401 && slices.Contains(a.VolumesOf(catalog.HANA), volume) {
 		object(rules.Fail, "vers="+version, "vers=4.1")
 	}
 	for _, name := range []string{"rsize", "wsize"} {

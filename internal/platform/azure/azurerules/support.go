@@ -26,7 +26,7 @@ var vmSupport = rules.Rule{
 		}
 		size := catalog.Of(a.Model).Size.Value
 		approval, want := size.SAPSupported, "a size that SAP supports"
-		if a.Runs(stack.HANA) {
+		if a.Runs(catalog.HANA) {
 			approval, want = size.HANACertified, "a size certified for HANA"
 		}
 		finding := rules.Finding{Status: rules.Pass, Got: size.Name, Want: want, Seen: "the catalog of " + catalog.Date}

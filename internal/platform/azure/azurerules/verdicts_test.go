@@ -48,7 +48,7 @@ var cases = []ruletest.Case{
 	}, "disk-caching", "lun:4", rules.Fail},
 	{"data beside a log", ruletest.ASE, func(f ruletest.Fixture) { f.Place(ruletest.ASELog+"/data", "ase-data") }, "disk-caching", "lun:3", rules.Pass},
 	{"HANA data read-cached", ruletest.HANA, func(f ruletest.Fixture) { f.Cache(0, azurevm.CacheReadOnly) }, "disk-caching", "lun:0", rules.Pass},
-	{"ASM write-cached", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: stack.ByASM}, ""), azurevm.CacheReadWrite), "disk-caching", "lun:4", rules.Fail},
+	{"ASM write-cached", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: "Oracle ASM", Database: true}, ""), azurevm.CacheReadWrite), "disk-caching", "lun:4", rules.Fail},
 	{"no metadata", ruletest.ASE, func(f ruletest.Fixture) { f.Disk("lun3").Attachment = stack.Missing[stack.Attachment]("silent") }, "disk-caching", "lun:3", rules.Unknown},
 	{"off Azure", ruletest.ASE, func(f ruletest.Fixture) { f.VM = nil }, "disk-caching", "lun:3", ""},
 

@@ -141,3 +141,9 @@ func Edit(listed *stack.Attachment, change func(*Attachment)) {
 	change(&disk)
 	*listed = disk.Listed()
 }
+
+// The settings of Hyper-V's SCSI driver.
+const (
+	RingBufferSize  stack.Setting = "hv_storvsc:storvsc_ringbuffer_size"
+	VCPUsPerChannel stack.Setting = "hv_storvsc:storvsc_vcpus_per_sub_channel"
+)

@@ -3,6 +3,9 @@ package azurevm
 
 import "sapwood/internal/model/stack"
 
+// Platform names Azure in JSON.
+const Platform stack.Platform = "azure"
+
 // Facts are Azure's part of a stack.VM. Copies of the VM share them.
 type Facts struct {
 	ResourceGroup, Subscription string

@@ -86,9 +86,9 @@ func expectWork(t *testing.T, p *plan.Plan, want string) {
 }
 
 func TestBoundaryOf4095GiB(t *testing.T) {
-	hosts := built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 16 * units.TiB, Types: premium})
+	hosts := built(t, 1, plan.Needs{Database: catalog.HANA, VM: "M128s", Data: 16 * units.TiB, Types: premium})
 	expectWork(t, grown(t, hosts, plan.Growth{Log: more(1)}), "7: change 512 None")
-	hosts = built(t, 1, plan.Needs{Database: stack.HANA, VM: "M128s", Data: 14 * units.TiB, Types: premium})
+	hosts = built(t, 1, plan.Needs{Database: catalog.HANA, VM: "M128s", Data: 14 * units.TiB, Types: premium})
 	for _, disk := range hosts[0].DisksOf(hosts[0].Volume("/hana/data")) {
 		azurevm.Edit(&disk.Attachment.Value, func(d *azurevm.Attachment) { d.Caching = azurevm.CacheReadOnly })
 	}
@@ -115,7 +115,7 @@ func TestBoundaryOf4095GiB(t *testing.T) {
 }
 
 func TestOracleRedoGrowsWithItsMirrors(t *testing.T) {
-	hosts := built(t, 1, plan.Needs{Database: stack.Oracle, Log: 32 * units.GiB, Types: v2})
+	hosts := built(t, 1, plan.Needs{Database: catalog.Oracle, Log: 32 * units.GiB, Types: v2})
 	p := grown(t, hosts, plan.Growth{Log: plan.Amount{Size: 64 * units.GiB}})
 	expectWork(t, p, "2: change 64 None")
 	for _, volume := range p.Nodes[0].DatabaseVolumes(stack.Log) {
@@ -126,7 +126,7 @@ func TestOracleRedoGrowsWithItsMirrors(t *testing.T) {
 }
 
 func TestHADRNodesGrowAlike(t *testing.T) {
-	hosts := built(t, 3, plan.Needs{Database: stack.ASE, VM: "E32ds_v5", Log: 100 * units.GiB, Queue: 125 * units.GiB, Types: v2})
+	hosts := built(t, 3, plan.Needs{Database: catalog.ASE, VM: "E32ds_v5", Log: 100 * units.GiB, Queue: 125 * units.GiB, Types: v2})
 	for _, host := range hosts {
 		for i := range host.Disks {
 			host.Disks[i].SectorSize = stack.Seen(4*units.KiB, "")
@@ -147,7 +147,7 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 }
 
 func TestASEDevicesStayBelow4TiB(t *testing.T) {
-	hosts := built(t, 1, plan.Needs{Database: stack.ASE, VM: "E32ds_v5", Types: v2})
+	hosts := built(t, 1, plan.Needs{Database: catalog.ASE, VM: "E32ds_v5", Types: v2})
 	sql := strings.Join(grown(t, hosts, plan.Growth{Data: more(5000)}).SQL, "\n")
 	for _, want := range []string{"alter database AS1 on AS1_data_2_001 = '4095G'", "alter database AS1 on AS1_data_2_002 = '905G'"} {
 		if !strings.Contains(sql, want) {
@@ -157,7 +157,7 @@ func TestASEDevicesStayBelow4TiB(t *testing.T) {
 }
 
 func TestNoFreeLUN(t *testing.T) {
-	hosts := built(t, 1, plan.Needs{Database: stack.ASE, VM: "E4s_v3", Types: premium})
+	hosts := built(t, 1, plan.Needs{Database: catalog.ASE, VM: "E4s_v3", Types: premium})
 	once := grown(t, hosts, plan.Growth{Data: more(100), Log: more(10)})
 	_, err := grow.Plan(catalog.Embedded(), []*stack.Host{once.Nodes[0].Host.Host}, plan.Growth{Rules: app.Rules, Layouts: app.Layouts, Data: more(100)})
 	if text := fmt.Sprint(err); !strings.Contains(text, "this takes 10 LUNs, and the size has 8") || !strings.Contains(text, "--vm Standard_") {

@@ -30,7 +30,7 @@ func Host(size string, volumes ...Volume) *stack.Host {
 	if size == "" {
 		vm.Size = stack.Missing[string]("the VM's size was not given")
 	}
-	host := &stack.Host{Platform: stack.Azure, VM: vm}
+	host := &stack.Host{Platform: azurevm.Platform, VM: vm}
 	for _, volume := range volumes {
 		Add(host, volume)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/azurevm"
@@ -14,7 +13,7 @@ import (
 // partsOn raises HANA's parts to SAP's KPIs, and to Microsoft's rates for a size.
 func partsOn(n plan.Needs, size catalog.VMSize) []plan.Part {
 	parts := n.Parts()
-	if n.Database != stack.HANA {
+	if n.Database != catalog.HANA {
 		return parts
 	}
 	for i, part := range parts {
@@ -41,7 +40,7 @@ func (s *search) missedKPIs(c choice) (warnings []string) {
 
 // partRateText gives HANA's rates in Microsoft's unit too.
 func partRateText(p plan.Part) string {
-	if p.Role.Database() != stack.HANA || p.Rate.Throughput == 0 {
+	if p.Role.Database() != catalog.HANA || p.Rate.Throughput == 0 {
 		return plan.RateText(p.Rate)
 	}
 	return fmt.Sprintf("%s (%s MB/s)", plan.RateText(p.Rate), units.Grouped(p.Rate.Throughput.In(units.MBps)))

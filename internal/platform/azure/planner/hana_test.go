@@ -8,7 +8,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/measure"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
@@ -16,10 +15,10 @@ import (
 
 func TestHANAPlansMeetEveryKPI(t *testing.T) {
 	t.Parallel()
-	s := newSearch(catalog.Embedded(), TestRules, stack.HANA)
+	s := newSearch(catalog.Embedded(), TestRules, catalog.HANA)
 	for _, gib := range []units.Bytes{64, 256, 1000, 1024, 2000, 2048, 4096, 5700, 11_000} {
 		for i := range AllTypes {
-			n := complete(t, plan.Needs{Database: stack.HANA, Memory: gib * units.GiB, Types: []string{string(AllTypes[i])}})
+			n := complete(t, plan.Needs{Database: catalog.HANA, Memory: gib * units.GiB, Types: []string{string(AllTypes[i])}})
 			best, found := s.cheapest(n)
 			if !found {
 				t.Errorf("%d GiB on %s: %v", gib, AllTypes[i], s.refuse(n))

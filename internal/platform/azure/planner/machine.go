@@ -24,8 +24,8 @@ type example struct {
 
 // examples are those of a database's own guide: dbms-guide-sapase and dbms-guide-ibm.
 var examples = map[stack.Database][]example{
-	stack.ASE: {{256, 32, 4}, {750, 128, 16}, {2000, 432, 64}, {4000, 672, 96}, {0, 1024, 64}},
-	"db2":     {{200, 32, 4}, {750, 128, 16}, {1000, 256, 32}, {2000, 512, 64}, {0, 2048, 128}},
+	catalog.ASE: {{256, 32, 4}, {750, 128, 16}, {2000, 432, 64}, {4000, 672, 96}, {0, 1024, 64}},
+	"db2":       {{200, 32, 4}, {750, 128, 16}, {1000, 256, 32}, {2000, 512, 64}, {0, 2048, 128}},
 }
 
 // anyDB holds for all others. It is from configure-extra-disks of Microsoft's deployment framework.

@@ -17,19 +17,19 @@ func TestDefaultMachine(t *testing.T) {
 		given plan.Needs
 		want  plan.Machine
 	}{
-		{plan.Needs{Database: stack.ASE}, plan.Machine{VCPUs: 4, Memory: 32 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 500 * gib}, plan.Machine{VCPUs: 16, Memory: 128 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 1024 * gib}, plan.Machine{VCPUs: 64, Memory: 432 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 3072 * gib}, plan.Machine{VCPUs: 96, Memory: 672 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 4096 * gib}, plan.Machine{VCPUs: 64, Memory: 1024 * gib}},
+		{plan.Needs{Database: catalog.ASE}, plan.Machine{VCPUs: 4, Memory: 32 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 500 * gib}, plan.Machine{VCPUs: 16, Memory: 128 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 1024 * gib}, plan.Machine{VCPUs: 64, Memory: 432 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 3072 * gib}, plan.Machine{VCPUs: 96, Memory: 672 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 4096 * gib}, plan.Machine{VCPUs: 64, Memory: 1024 * gib}},
 		{plan.Needs{Database: "db2", Data: 200 * gib}, plan.Machine{VCPUs: 4, Memory: 32 * gib}},
 		{plan.Needs{Database: "db2", Data: 1500 * gib}, plan.Machine{VCPUs: 64, Memory: 512 * gib}},
 		{plan.Needs{Database: "db2", Data: 2048 * gib}, plan.Machine{VCPUs: 128, Memory: 2048 * gib}},
-		{plan.Needs{Database: stack.Oracle, Data: 3072 * gib}, plan.Machine{VCPUs: 64, Memory: 512 * gib}},
-		{plan.Needs{Database: stack.Oracle, Data: 30_000 * gib}, plan.Machine{VCPUs: 128, Memory: 2048 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 4096 * gib, Memory: 128 * gib}, plan.Machine{VCPUs: 16, Memory: 128 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 4096 * gib, VCPUs: 32}, plan.Machine{VCPUs: 32, Memory: 256 * gib}},
-		{plan.Needs{Database: stack.ASE, Data: 4096 * gib, VCPUs: 64}, plan.Machine{VCPUs: 64, Memory: 1024 * gib}},
+		{plan.Needs{Database: catalog.Oracle, Data: 3072 * gib}, plan.Machine{VCPUs: 64, Memory: 512 * gib}},
+		{plan.Needs{Database: catalog.Oracle, Data: 30_000 * gib}, plan.Machine{VCPUs: 128, Memory: 2048 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 4096 * gib, Memory: 128 * gib}, plan.Machine{VCPUs: 16, Memory: 128 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 4096 * gib, VCPUs: 32}, plan.Machine{VCPUs: 32, Memory: 256 * gib}},
+		{plan.Needs{Database: catalog.ASE, Data: 4096 * gib, VCPUs: 64}, plan.Machine{VCPUs: 64, Memory: 1024 * gib}},
 	} {
 		if n := complete(t, c.given); (plan.Machine{VCPUs: n.VCPUs, Memory: n.Memory}) != c.want {
 			t.Errorf("%+v gives %d vCPUs and %s, want %s", c.given, n.VCPUs, n.Memory, c.want)

@@ -48,7 +48,7 @@ func (in Search) Cheapest(n plan.Needs) (*plan.Plan, error) {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
 	}
 	p.Warnings = slices.Concat(p.Warnings, s.missedKPIs(best), scarceTypes(n, best.sets))
-	if n.Database == stack.HANA && n.Data < n.Memory {
+	if n.Database == catalog.HANA && n.Data < n.Memory {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("A data volume of %s cannot hold a database that fills %s of memory. Microsoft advises 1.2 times the memory: leave out --data.", n.Data, n.Memory))
 	}
 	p.Notes = s.notes(n, best, p.Nodes[0])

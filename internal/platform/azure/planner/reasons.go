@@ -46,7 +46,7 @@ func (s *search) whySize(n plan.Needs, c choice) string {
 		return "Fixed by --vm."
 	}
 	approved := "that SAP supports"
-	if n.Database == stack.HANA {
+	if n.Database == catalog.HANA {
 		approved = "certified for HANA"
 	}
 	text := fmt.Sprintf("With its disks, the cheapest of the %d x86 sizes %s that meets the needs.", len(s.sizes), approved)

@@ -65,7 +65,7 @@ func (s *search) priced(size catalog.VMSize) pricedSize {
 func DoubtsAbout(size catalog.VMSize, database stack.Database) []string {
 	var doubts []string
 	approval, what := size.SAPSupported, "supported by SAP"
-	if database == stack.HANA {
+	if database == catalog.HANA {
 		approval, what = size.HANACertified, "certified for HANA"
 	}
 	for _, fact := range []struct {

@@ -49,7 +49,7 @@ func randomCase(t *testing.T, seed uint64) (*search, plan.Needs, *rand.Rand) {
 	random := rand.New(rand.NewPCG(seed, 4))
 	gib := func(low, high float64) units.Bytes { return units.Bytes(between(random, low, high)) * units.GiB }
 	n := complete(t, plan.Needs{
-		Database: pick(random, stack.ASE, stack.HANA, stack.Oracle), Data: gib(50, 30_000), Log: gib(20, 2000), Memory: gib(16, 400),
+		Database: pick(random, catalog.ASE, catalog.HANA, catalog.Oracle), Data: gib(50, 30_000), Log: gib(20, 2000), Memory: gib(16, 400),
 		DataRate:   units.Rate{IOPS: units.IOPS(between(random, 300, 60_000)), Throughput: units.Throughput(between(random, 30, 1200)) * units.MiBps},
 		LogRate:    units.Rate{IOPS: units.IOPS(between(random, 100, 9000)), Throughput: units.Throughput(between(random, 2, 300)) * units.MiBps},
 		LogLatency: pick(random, 0, 0, time.Millisecond), Backup: pick(random, 0, units.TiB),
@@ -67,7 +67,7 @@ var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
 // everySet tries each disk at each width on the size, and rules out none unseen.
 func everySet(s *search, size catalog.VMSize, part plan.Part, types []azurevm.SKU) []Set {
 	need := plan.Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
-	if part.Hot() && part.Role.Database() == stack.HANA && onlyV2.MatchString(size.Name) {
+	if part.Hot() && part.Role.Database() == catalog.HANA && onlyV2.MatchString(size.Name) {
 		types = slices.DeleteFunc(slices.Clone(types), func(sku azurevm.SKU) bool { return sku != azurevm.PremiumSSDv2 })
 	}
 	var sets []Set
@@ -182,7 +182,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 			}
 		}
 		size := catalog.Of(node.Model).Size.Value
-		if size.Memory < n.Memory || size.SAPSupported != catalog.SupportYes || n.Database == stack.HANA && size.HANACertified != catalog.SupportYes {
+		if size.Memory < n.Memory || size.SAPSupported != catalog.SupportYes || n.Database == catalog.HANA && size.HANACertified != catalog.SupportYes {
 			t.Errorf("seed %d: %s will not do", seed, size.Name)
 		}
 		for use, need := range map[stack.Use]plan.Part{stack.Data: {Size: n.Data, Rate: n.DataRate}, stack.Log: {Size: n.Log, Rate: n.LogRate}} {
@@ -216,7 +216,7 @@ func TestGreaterNeedNeverCostsLess(t *testing.T) {
 
 func TestMoreThanEightDisksOnlyOnDemand(t *testing.T) {
 	for tib, want := range map[units.Bytes]string{250: "8 × P80", 300: "10 × P80"} {
-		n := complete(t, plan.Needs{Database: stack.Oracle, Data: tib * units.TiB, Types: []string{premium}})
+		n := complete(t, plan.Needs{Database: catalog.Oracle, Data: tib * units.TiB, Types: []string{premium}})
 		best, _ := newSearch(catalog.Embedded(), n.Rules, n.Database).cheapest(n)
 		if got := best.sets[best.index(stack.Data)].String(); got != want {
 			t.Errorf("%d TiB lie on %s, want %s", tib, got, want)
@@ -264,7 +264,7 @@ func TestPlacementDecidesTheTypes(t *testing.T) {
 // BenchmarkCheapest times a whole plan, alternatives or refusal included.
 func BenchmarkCheapest(b *testing.B) {
 	for name, iops := range map[string]units.IOPS{"met": 15_000, "largest": 500_000, "refused": 5_000_000} {
-		n := complete(b, plan.Needs{Database: stack.ASE, Data: 2 * units.TiB, DataRate: units.Rate{IOPS: iops}})
+		n := complete(b, plan.Needs{Database: catalog.ASE, Data: 2 * units.TiB, DataRate: units.Rate{IOPS: iops}})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := (Search{catalog.Embedded()}).Cheapest(n); (err != nil) != (name == "refused") {

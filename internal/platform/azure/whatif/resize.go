@@ -107,7 +107,7 @@ func Resizes(m *limits.Model) []Change {
 
 func fitting(m *limits.Model) func(*catalog.VMSize) bool {
 	now, host := &catalog.Of(m).Size.Value, m.Host
-	hana, accelerated := host.Runs(stack.HANA), 0
+	hana, accelerated := host.Runs(catalog.HANA), 0
 	for _, attachment := range azurevm.DataDisks(host.VM) {
 		if attachment.WriteAccelerator.Value {
 			accelerated++

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/vsphere/vsphererules"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // BackupPlace is one place for the backups.
@@ -65,7 +65,7 @@ func (p planner) reasons(d *Design) []plan.Remark {
 		{About: "units", Text: "No two disks have the same unit, since Linux does not show a controller's number. The host script finds them by it."},
 		{About: "policies", Text: policies + " The smaller volumes share the data's."},
 	}
-	if p.Architecture == stack.OSA {
+	if p.Architecture == vspherevm.OSA {
 		reasons = append(reasons, plan.Remark{About: "stripes", Text: "The stripe width stays at 1. The study on vSAN 6.2 had 8, one for each disk group: raise it only if measurements gain by it."})
 	}
 	if p.Hosts == 0 && slices.ContainsFunc(d.Policies, func(policy Policy) bool { return policy.overhead(p.Architecture, 6) < policy.Overhead }) {
@@ -97,8 +97,8 @@ func (p planner) alternatives(d *Design) []plan.Alternative {
 	if p.Failures == 1 {
 		vary("--failures 2", "survives a failure while a host is in maintenance", func(other *planner) { other.Failures = 2 })
 	}
-	if p.Architecture == stack.OSA {
-		vary("--architecture esa", "needs vSAN 8 and hardware for ESA", func(other *planner) { other.Architecture = stack.ESA })
+	if p.Architecture == vspherevm.OSA {
+		vary("--architecture esa", "needs vSAN 8 and hardware for ESA", func(other *planner) { other.Architecture = vspherevm.ESA })
 	}
 	return alternatives
 }
@@ -108,7 +108,7 @@ func (p planner) notes() []string {
 		"In vSphere: create the policies, add the controllers as VMware Paravirtual, and add each disk at its address with its policy. " +
 			"Set disk.EnableUUID to TRUE, by which check matches disks. Then run the script of --emit host on the VM.",
 	}
-	if p.needs.Database == stack.HANA {
+	if p.needs.Database == vspherevm.HANA {
 		notes = append(notes, fmt.Sprintf("Put vmw_pvscsi.cmd_per_lun=%d and vmw_pvscsi.ring_pages=%d on the kernel's command line.", vsphererules.PVSCSIQueueDepth, vsphererules.PVSCSIRingPages))
 	}
 	if p.BackupOnNFS {

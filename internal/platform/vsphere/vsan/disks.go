@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 const (
@@ -70,13 +71,13 @@ func (p planner) groups() ([]group, error) {
 
 // node builds the host with these policies, and has the rules of check judge it.
 func (p planner) node(groups []group, policies []Policy) *plan.Node {
-	vm := &stack.VSphereVM{Name: p.Name, Planned: true, Disks: stack.Seen[[]stack.VirtualDisk](nil, origin)}
+	vm := &vspherevm.Facts{Name: p.Name, Planned: true, Disks: stack.Seen[[]vspherevm.VirtualDisk](nil, origin)}
 	node := &plan.Node{Host: check.Host{Host: &stack.Host{
-		Name: p.Name, Platform: stack.VMware, Production: true, VSphere: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
+		Name: p.Name, Platform: vspherevm.Platform, Production: true, Own: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
 		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
 	}}}
 	node.Layout.Finder = lvm.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
-	cluster := stack.VSANCluster{
+	cluster := vspherevm.VSANCluster{
 		Architecture: stack.Seen(p.Architecture, origin), Deduplication: stack.Seen(false, origin),
 		Hosts: stack.Fact[int]{Value: p.Hosts, Known: p.Hosts > 0, Origin: origin},
 	}
@@ -89,10 +90,10 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 			node.Disks = append(node.Disks, stack.Disk{
 				Name: name, Kind: stack.DataDisk, Size: g.DiskSize, Claim: stack.Seen(stack.Claim{By: g.role.Title()}, origin),
 			})
-			vm.Disks.Value = append(vm.Disks.Value, stack.VirtualDisk{
+			vm.Disks.Value = append(vm.Disks.Value, vspherevm.VirtualDisk{
 				Label: fmt.Sprint("Hard disk ", len(node.Disks)+1), Device: name, Size: g.DiskSize, Unit: unit,
-				Controller: stack.Controller{Name: fmt.Sprint("SCSI ", g.Controller), Kind: stack.PVSCSI},
-				Datastore:  stack.Datastore{Type: "vsan"}, OnVSAN: stack.Seen(true, origin), Cluster: cluster, Policy: stack.Seen(policy.Policy, origin),
+				Controller: vspherevm.Controller{Name: fmt.Sprint("SCSI ", g.Controller), Kind: vspherevm.PVSCSI},
+				Datastore:  vspherevm.Datastore{Type: "vsan"}, OnVSAN: stack.Seen(true, origin), Cluster: cluster, Policy: stack.Seen(policy.Policy, origin),
 			})
 			members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: g.DiskSize})
 			ids = append(ids, strconv.Itoa(unit))

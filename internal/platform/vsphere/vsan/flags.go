@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/plan/flagvalue"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Platform is "plan --platform vsan".
@@ -37,7 +37,7 @@ func open(flags *pflag.FlagSet) func(plan.Request) (*plan.Plan, error) {
 
 	return func(asked plan.Request) (*plan.Plan, error) {
 		request.Name = cmp.Or(asked.Place.Name, strings.ToLower(asked.Needs.SID)+"-db")
-		request.Architecture = stack.Architecture(strings.ToUpper(architecture))
+		request.Architecture = vspherevm.Architecture(strings.ToUpper(architecture))
 		request.SaveSpace, request.BackupOnNFS = favour == "capacity", backupTo == "nfs"
 		switch {
 		case request.Failures < 1 || request.Failures > 3:

@@ -8,11 +8,12 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Policy is a storage policy with the space that its disks take.
 type Policy struct {
-	stack.Policy
+	vspherevm.Policy
 	For stack.Use
 	// Overhead is Raw over Usable. Both count all VMs.
 	Overhead    float64
@@ -27,18 +28,18 @@ func (p Policy) String() string {
 	return fmt.Sprint(p.Level().Value, ", ", space)
 }
 
-func (p Policy) leastHosts(architecture stack.Architecture) int {
+func (p Policy) leastHosts(architecture vspherevm.Architecture) int {
 	return p.Level().Value.LeastHosts(p.Failures.Value, architecture)
 }
 
 // overhead depends on the cluster for ESA's RAID 5 alone, which is 2+1 below six hosts and then 4+1.
-func (p Policy) overhead(architecture stack.Architecture, hosts int) float64 {
+func (p Policy) overhead(architecture vspherevm.Architecture, hosts int) float64 {
 	switch level := p.Level().Value; {
-	case level == stack.RAID6:
+	case level == vspherevm.RAID6:
 		return 6.0 / 4
-	case level != stack.RAID5:
+	case level != vspherevm.RAID5:
 		return float64(p.Failures.Value + 1)
-	case architecture == stack.OSA:
+	case architecture == vspherevm.OSA:
 		return 4.0 / 3
 	case hosts < 6:
 		return 3.0 / 2
@@ -51,7 +52,7 @@ func (p planner) candidates(class stack.Use) []Policy {
 	var all []Policy
 	for _, coded := range []bool{true, false} {
 		for _, reserved := range []int{0, 100} {
-			policy := Policy{Policy: stack.DefaultPolicy(p.policyName(class), origin), For: class}
+			policy := Policy{Policy: vspherevm.DefaultPolicy(p.policyName(class), origin), For: class}
 			policy.Failures.Value, policy.ErasureCoding.Value, policy.ReservedPercent.Value = p.Failures, coded, reserved
 			if policy.Level().Known && (p.Hosts == 0 || policy.leastHosts(p.Architecture) <= p.Hosts) {
 				all = append(all, policy)
@@ -89,7 +90,7 @@ func (p planner) choosePolicies(groups []group) ([]Policy, error) {
 }
 
 func (p planner) refusal() error {
-	least := stack.RAID1.LeastHosts(p.Failures, p.Architecture) // no other level needs fewer
+	least := vspherevm.RAID1.LeastHosts(p.Failures, p.Architecture) // no other level needs fewer
 	if p.Hosts == 0 || p.Hosts >= least {
 		return &plan.Refusal{Limit: "the rules of check accept no storage policy for these disks"}
 	}
@@ -98,7 +99,7 @@ func (p planner) refusal() error {
 		Nearest: []string{fmt.Sprint("--hosts ", least)},
 	}
 	for failures := p.Failures - 1; failures > 0; failures-- {
-		if stack.RAID1.LeastHosts(failures, p.Architecture) <= p.Hosts {
+		if vspherevm.RAID1.LeastHosts(failures, p.Architecture) <= p.Hosts {
 			refusal.Nearest = append(refusal.Nearest, fmt.Sprint("--failures ", failures))
 			break
 		}

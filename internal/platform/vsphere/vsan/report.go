@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/vsphere/vspherevm"
 	"sapwood/internal/report/planreport"
 )
 
@@ -52,14 +53,14 @@ type sideJSON struct {
 }
 
 type vsanJSON struct {
-	Architecture stack.Architecture `json:"architecture"`
-	Disks        []virtualDiskJSON  `json:"disks"`
-	Policies     []policyJSON       `json:"policies"`
-	RawGiB       int64              `json:"raw_gib"`
-	CapacityGiB  int64              `json:"raw_with_free_space_gib"`
-	LeastHosts   int                `json:"least_hosts"`
-	Hosts        int                `json:"hosts"`
-	Backup       []backupTargetJSON `json:"backup"`
+	Architecture vspherevm.Architecture `json:"architecture"`
+	Disks        []virtualDiskJSON      `json:"disks"`
+	Policies     []policyJSON           `json:"policies"`
+	RawGiB       int64                  `json:"raw_gib"`
+	CapacityGiB  int64                  `json:"raw_with_free_space_gib"`
+	LeastHosts   int                    `json:"least_hosts"`
+	Hosts        int                    `json:"hosts"`
+	Backup       []backupTargetJSON     `json:"backup"`
 }
 
 type virtualDiskJSON struct {
@@ -71,15 +72,15 @@ type virtualDiskJSON struct {
 }
 
 type policyJSON struct {
-	For             stack.Use  `json:"for"`
-	Name            string     `json:"name"`
-	RAID            stack.RAID `json:"raid"`
-	Failures        int        `json:"failures_to_tolerate"`
-	StripeWidth     int        `json:"stripe_width"`
-	ReservedPercent int        `json:"reserved_percent"`
-	Checksum        bool       `json:"checksum"`
-	UsableGiB       int64      `json:"usable_gib"`
-	RawGiB          int64      `json:"raw_gib"`
+	For             stack.Use      `json:"for"`
+	Name            string         `json:"name"`
+	RAID            vspherevm.RAID `json:"raid"`
+	Failures        int            `json:"failures_to_tolerate"`
+	StripeWidth     int            `json:"stripe_width"`
+	ReservedPercent int            `json:"reserved_percent"`
+	Checksum        bool           `json:"checksum"`
+	UsableGiB       int64          `json:"usable_gib"`
+	RawGiB          int64          `json:"raw_gib"`
 }
 
 type backupTargetJSON struct {

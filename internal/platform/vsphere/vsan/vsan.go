@@ -10,8 +10,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Request is what the cluster is to be, beside the database's needs.
@@ -19,7 +19,7 @@ type Request struct {
 	// Name is the VM's, and VMs counts equal ones.
 	Name         string
 	VMs          int
-	Architecture stack.Architecture
+	Architecture vspherevm.Architecture
 	// Failures is how many hosts may fail.
 	Failures int
 	// Hosts is the size of a cluster that exists, or zero.
@@ -34,7 +34,7 @@ type Request struct {
 
 // Design is the vSphere side of a plan.
 type Design struct {
-	Architecture stack.Architecture
+	Architecture vspherevm.Architecture
 	Volumes      []Volume
 	Policies     []Policy
 	// Raw is what all VMs' full disks take, and Capacity that with room to rebuild.
@@ -76,7 +76,7 @@ func Plan(figures limits.Platform, needs plan.Needs, request Request) (*plan.Pla
 	if request.Hosts == design.LeastHosts {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts))
 	}
-	if needs.Database == stack.HANA {
+	if needs.Database == vspherevm.HANA {
 		result.Warnings = append(result.Warnings, "For production, the hardware vendor must have certified this very system with SAP (note 2718982), and its guide outranks this plan.")
 	}
 	return result, design, nil
@@ -84,7 +84,7 @@ func Plan(figures limits.Platform, needs plan.Needs, request Request) (*plan.Pla
 
 // complete has defaults of its own: Dell's for HANA's data, and a backup volume.
 func complete(n plan.Needs) (plan.Needs, error) {
-	if n.Database == stack.HANA {
+	if n.Database == vspherevm.HANA {
 		if n.Memory == 0 && n.Data == 0 {
 			return n, errors.New("HANA is sized by its memory: give --memory or --data")
 		}

@@ -15,12 +15,13 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/vsphere/vsan"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // hana has 1,000 GiB under the data's policy, 200 under the log's and 600 of backups.
 var hana = plan.Needs{
 	Rules:    app.Rules,
-	Database: stack.HANA, SID: "HN1", Memory: 236 * units.GiB, Data: 700 * units.GiB, Log: 200 * units.GiB, Backup: 600 * units.GiB,
+	Database: "hana", SID: "HN1", Memory: 236 * units.GiB, Data: 700 * units.GiB, Log: 200 * units.GiB, Backup: 600 * units.GiB,
 }
 
 func planned(t *testing.T, needs plan.Needs, request vsan.Request) (*plan.Plan, *vsan.Design) {
@@ -34,7 +35,7 @@ func planned(t *testing.T, needs plan.Needs, request vsan.Request) (*plan.Plan, 
 }
 
 func TestPoliciesCapacityAndHosts(t *testing.T) {
-	const osa, esa = stack.OSA, stack.ESA
+	const osa, esa = vspherevm.OSA, vspherevm.ESA
 	for request, want := range map[vsan.Request]string{
 		{Architecture: osa}:                               "[RAID 1, thick RAID 1, thick RAID 1, thin] 3600 GiB, 3 hosts",
 		{Architecture: osa, VMs: 4}:                       "[RAID 1, thick RAID 1, thick RAID 1, thin] 14400 GiB, 3 hosts",
@@ -56,8 +57,8 @@ func TestPoliciesCapacityAndHosts(t *testing.T) {
 }
 
 func TestEveryPlanPassesTheRules(t *testing.T) {
-	for _, database := range []stack.Database{stack.ASE, stack.HANA, stack.Oracle} {
-		for _, request := range []vsan.Request{{Architecture: stack.OSA}, {Architecture: stack.OSA, SaveSpace: true}, {Architecture: stack.ESA}} {
+	for _, database := range []stack.Database{"ase", "hana", "oracle"} {
+		for _, request := range []vsan.Request{{Architecture: vspherevm.OSA}, {Architecture: vspherevm.OSA, SaveSpace: true}, {Architecture: vspherevm.ESA}} {
 			p, d := planned(t, plan.Needs{Rules: app.Rules, Database: database, SID: "AS1", Data: 70 * units.TiB}, request)
 			node := p.Nodes[0]
 			for _, finding := range node.Findings {
@@ -84,7 +85,7 @@ func TestEveryPlanPassesTheRules(t *testing.T) {
 }
 
 func TestBackupWays(t *testing.T) {
-	_, d := planned(t, hana, vsan.Request{Architecture: stack.OSA, ToVSAN: 350 * units.MiBps})
+	_, d := planned(t, hana, vsan.Request{Architecture: vspherevm.OSA, ToVSAN: 350 * units.MiBps})
 	onVSAN, onNFS := d.Backup[0], d.Backup[1]
 	if !onVSAN.Chosen || onVSAN.Window != 2048*time.Second || onVSAN.Capacity != 5143*units.GiB {
 		t.Errorf("%+v", onVSAN)
@@ -102,7 +103,7 @@ func TestRefusals(t *testing.T) {
 		hosts int
 		want  string
 	}{{hana, 4, "--hosts 5\n  --failures 1"}, {huge, 0, "at most 62 TiB"}} {
-		_, _, err := vsan.Plan(limits.Platforms{}, withLayout(c.needs), vsan.Request{Architecture: stack.OSA, VMs: 1, Failures: 2, Hosts: c.hosts})
+		_, _, err := vsan.Plan(limits.Platforms{}, withLayout(c.needs), vsan.Request{Architecture: vspherevm.OSA, VMs: 1, Failures: 2, Hosts: c.hosts})
 		if _, refused := errors.AsType[*plan.Refusal](err); !refused || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}

@@ -17,6 +17,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/vsphere/vsphereexport"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // samples returns what sapwood and govc 0.56 printed of one simulated vCenter.
@@ -60,19 +61,19 @@ func TestPastedSamplesReadAlike(t *testing.T) {
 
 func TestExportsSayWhatTheRecordingSays(t *testing.T) {
 	texts := samples(t)
-	disksOf := func(names ...string) []stack.VirtualDisk {
+	disksOf := func(names ...string) []vspherevm.VirtualDisk {
 		var session string
 		for _, name := range names {
 			session += "$ govc\n" + texts[name+".json"]
 		}
-		disks := app.Joiner.Host(collect.Facts{Payload: parse(t, session)}).VSphere.Disks.Value
+		disks := vspherevm.Of(app.Joiner.Host(collect.Facts{Payload: parse(t, session)})).Disks.Value
 		for i := range disks { // no export shows the hosts
 			disks[i].Cluster.Hosts, disks[i].Cluster.Disconnected = stack.Fact[int]{}, stack.Fact[[]string]{}
 		}
 		return disks
 	}
 	want := disksOf("recording")
-	if len(want) != 3 || !stack.Is(want[2].Policy.Value.Level(), stack.RAID5) || want[2].Controller.Kind != stack.PVSCSI {
+	if len(want) != 3 || !stack.Is(want[2].Policy.Value.Level(), vspherevm.RAID5) || want[2].Controller.Kind != vspherevm.PVSCSI {
 		t.Fatalf("the recording shows %+v", want)
 	}
 	for _, hardware := range []string{"vm", "devices"} {
@@ -106,7 +107,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestAnOddPolicyValueIsUnknown(t *testing.T) {
-	known := func(p stack.Policy) (count int) {
+	known := func(p vspherevm.Policy) (count int) {
 		for _, is := range []bool{p.Failures.Known, p.SiteFailures.Known, p.ErasureCoding.Known, p.StripeWidth.Known, p.ReservedPercent.Known, p.Checksum.Known, p.IOPSLimit.Known} {
 			if is {
 				count++

@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // AddRule keeps a capability if it is vSAN's. Each value may follow an operator.
@@ -24,11 +25,11 @@ var defaultNames = regexp.MustCompile(`^(?:(?:vSAN|Virtual SAN) (?:Default Stora
 	`|.+ - Optimal Datastore Default Policy - \w+|Management Storage [Pp]olicy - [\w ]+)$`)
 
 // Values types a policy's rules. A value that vSAN is not known to have is unknown.
-func (p Policy) Values() stack.Policy {
+func (p Policy) Values() vspherevm.Policy {
 	if len(p.Rules) == 0 {
-		return stack.Policy{Name: p.Name}
+		return vspherevm.Policy{Name: p.Name}
 	}
-	values := stack.DefaultPolicy(p.Name, fmt.Sprintf("the policy %q", p.Name))
+	values := vspherevm.DefaultPolicy(p.Name, fmt.Sprintf("the policy %q", p.Name))
 	values.Default = p.SystemType != "" || defaultNames.MatchString(p.Name)
 	values.AutoRAID = slices.ContainsFunc(p.Rules, func(rule Capability) bool {
 		return rule.ID == "autoManagedRAID" && !strings.EqualFold(rule.Value, "false")

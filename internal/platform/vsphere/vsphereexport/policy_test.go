@@ -5,6 +5,7 @@ import (
 
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vsphereexport"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 func TestDefaultPolicies(t *testing.T) {
@@ -26,8 +27,8 @@ func TestDefaultPolicies(t *testing.T) {
 
 func TestAutoRAIDGoesByTheHosts(t *testing.T) {
 	policy := vsphereexport.Policy{Rules: []vsphereexport.Capability{{ID: "autoManagedRAID", Value: "true"}}}.Values()
-	for hosts, want := range map[int]stack.RAID{0: 0, 2: 0, 3: stack.RAID5, 5: stack.RAID5, 6: stack.RAID6} {
-		level := policy.On(stack.VSANCluster{Hosts: stack.Fact[int]{Value: hosts, Known: hosts > 0}}).Level()
+	for hosts, want := range map[int]vspherevm.RAID{0: 0, 2: 0, 3: vspherevm.RAID5, 5: vspherevm.RAID5, 6: vspherevm.RAID6} {
+		level := policy.On(vspherevm.VSANCluster{Hosts: stack.Fact[int]{Value: hosts, Known: hosts > 0}}).Level()
 		if level.Value != want || level.Known != (want != 0) {
 			t.Errorf("%d hosts: %+v", hosts, level)
 		}

@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 var pvscsiController = rules.Rule{
@@ -19,7 +20,7 @@ var pvscsiController = rules.Rule{
 		"system. A virtual NVMe controller counts as PVSCSI does. The guest's evidence is enough.",
 	Sources: []rules.Source{vxRailGuide, rules.HealthChecks},
 	Check: func(a *rules.Audit) {
-		if a.Host.VSphere == nil {
+		if vspherevm.Of(a.Host) == nil {
 			return
 		}
 		for _, volume := range a.OnDataDisks(stack.Data, stack.Log) {
@@ -29,18 +30,18 @@ var pvscsiController = rules.Rule{
 }
 
 // controllerOf prefers vSphere's name, by which the fix is made.
-func controllerOf(a *rules.Audit, disk string) (controller stack.Controller, origin string) {
-	vm := a.Host.VSphere
+func controllerOf(a *rules.Audit, disk string) (controller vspherevm.Controller, origin string) {
+	vm := vspherevm.Of(a.Host)
 	controller, origin = vm.Guest[disk].Controller, "/sys/class/scsi_host"
 	if virtual := vm.VirtualDisk(disk); virtual != nil && virtual.Controller.Name != "" {
-		return stack.Controller{Name: virtual.Controller.Name, Kind: cmp.Or(virtual.Controller.Kind, controller.Kind)}, vm.Disks.Origin
+		return vspherevm.Controller{Name: virtual.Controller.Name, Kind: cmp.Or(virtual.Controller.Kind, controller.Kind)}, vm.Disks.Origin
 	}
 	return controller, origin
 }
 
 // shareController compares two disks as one side saw both.
 func shareController(a *rules.Audit, one, other string) stack.Fact[bool] {
-	vm := a.Host.VSphere
+	vm := vspherevm.Of(a.Host)
 	first, second := vm.Guest[one].Controller.Name, vm.Guest[other].Controller.Name
 	if x, y := vm.VirtualDisk(one), vm.VirtualDisk(other); x != nil && y != nil && x.Controller.Name != "" && y.Controller.Name != "" {
 		first, second = x.Controller.Name, y.Controller.Name
@@ -68,14 +69,14 @@ func judgeControllers(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	disks, rivals := volume.Device.DiskNames(), rivalsOf(a, volume)
 	unseen := len(disks) == 0
 	for _, disk := range disks {
-		var controller stack.Controller
+		var controller vspherevm.Controller
 		controller, finding.Seen = controllerOf(a, disk)
 		if name := controller.Name + " (" + cmp.Or(string(controller.Kind), "type unknown") + ")"; !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 		if controller.Kind == "" {
 			unseen = true
-		} else if controller.Kind != stack.PVSCSI && controller.Kind != stack.VirtualNVMe {
+		} else if controller.Kind != vspherevm.PVSCSI && controller.Kind != vspherevm.VirtualNVMe {
 			finding.Status = rules.Warn
 		}
 		for _, rival := range rivals {
@@ -111,7 +112,7 @@ const (
 	PVSCSIRingPages  = 32
 )
 
-var pvscsiSettings = []rules.WantedSetting{rules.SettingAtLeast(stack.PVSCSIQueueDepth, rules.Warn, PVSCSIQueueDepth), rules.SettingAtLeast(stack.PVSCSIRingPages, rules.Warn, PVSCSIRingPages)}
+var pvscsiSettings = []rules.WantedSetting{rules.SettingAtLeast(vspherevm.PVSCSIQueueDepth, rules.Warn, PVSCSIQueueDepth), rules.SettingAtLeast(vspherevm.PVSCSIRingPages, rules.Warn, PVSCSIRingPages)}
 
 var pvscsiQueues = rules.Rule{
 	ID:       "pvscsi-queues",
@@ -120,13 +121,13 @@ var pvscsiQueues = rules.Rule{
 	Verdicts: "cmd_per_lun below 254 or ring_pages below 32 warns. Only root can read them.",
 	Sources:  []rules.Source{{Name: "VMware KB 2053145", URL: "https://kb.vmware.com/s/article/2053145"}, rules.HealthChecks},
 	Check: func(a *rules.Audit) {
-		if a.Host.VSphere == nil || a.Host.Tuning == nil {
+		if vspherevm.Of(a.Host) == nil || a.Host.Tuning == nil {
 			return
 		}
-		volumes := slices.DeleteFunc(a.VolumesOf(stack.HANA), func(volume *stack.Volume) bool {
+		volumes := slices.DeleteFunc(a.VolumesOf(vspherevm.HANA), func(volume *stack.Volume) bool {
 			return !slices.ContainsFunc(volume.Device.DiskNames(), func(disk string) bool {
 				controller, _ := controllerOf(a, disk)
-				return controller.Kind == stack.PVSCSI || controller.Kind == ""
+				return controller.Kind == vspherevm.PVSCSI || controller.Kind == ""
 			})
 		})
 		if finding, applies := a.JudgeSettings(pvscsiSettings, "pvscsi"); applies && len(volumes) > 0 {

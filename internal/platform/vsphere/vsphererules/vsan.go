@@ -10,10 +10,11 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // Platform is vSphere for the rules.
-var Platform = rules.Platform{Hosts: func(host *stack.Host) bool { return host.Platform == stack.VMware }, Rules: all}
+var Platform = rules.Platform{Hosts: func(host *stack.Host) bool { return host.Platform == vspherevm.Platform }, Rules: all}
 
 var all = []rules.Rule{
 	vsanPolicy, vsanCompliance, vsanFailures, vsanRAID, vsanChecksum, vsanIOPSLimit, vsanReservation, vsanStripeWidth,
@@ -33,7 +34,7 @@ type virtualSet struct {
 	mounts  []string
 	// roles is empty where the guest was not seen, and for a raw disk.
 	roles []stack.Role
-	disks []*stack.VirtualDisk
+	disks []*vspherevm.VirtualDisk
 	// unmatched names the guest's disks for which no virtual disk was found.
 	unmatched []string
 }
@@ -45,12 +46,12 @@ func (s virtualSet) holds(uses ...stack.Use) bool {
 // virtualSets returns the database's volumes and raw disks. Where the guest's
 // evidence does not lead to all their virtual disks, each one left is a set too.
 func virtualSets(a *rules.Audit) []virtualSet {
-	vm := a.Host.VSphere
+	vm := vspherevm.Of(a.Host)
 	if vm == nil || !vm.Disks.Known {
 		return nil
 	}
 	var sets []virtualSet
-	mayBeOnVSAN := len(vm.Disks.Value) == 0 || slices.ContainsFunc(vm.Disks.Value, func(disk stack.VirtualDisk) bool { return !stack.Is(disk.OnVSAN, false) })
+	mayBeOnVSAN := len(vm.Disks.Value) == 0 || slices.ContainsFunc(vm.Disks.Value, func(disk vspherevm.VirtualDisk) bool { return !stack.Is(disk.OnVSAN, false) })
 	add := func(set virtualSet, names []string) {
 		for _, name := range names {
 			if disk := vm.VirtualDisk(name); disk != nil {
@@ -73,14 +74,14 @@ func virtualSets(a *rules.Audit) []virtualSet {
 		}
 	}
 	for _, disk := range a.Host.Disks {
-		if disk.Claim.Value.IsDatabase() && len(a.Carried[disk.Name]) == 0 {
+		if disk.Claim.Value.Database && len(a.Carried[disk.Name]) == 0 {
 			add(virtualSet{subject: rules.Subject{Kind: rules.AboutDisk, Name: disk.Name}}, []string{disk.Name})
 		}
 	}
 	lost := len(a.Host.Disks) == 0 || slices.ContainsFunc(sets, func(set virtualSet) bool { return len(set.unmatched) > 0 })
 	for i := range vm.Disks.Value {
 		if disk := &vm.Disks.Value[i]; lost && disk.Device == "" {
-			sets = append(sets, virtualSet{subject: rules.Subject{Kind: rules.AboutDisk, Name: disk.Label}, disks: []*stack.VirtualDisk{disk}})
+			sets = append(sets, virtualSet{subject: rules.Subject{Kind: rules.AboutDisk, Name: disk.Label}, disks: []*vspherevm.VirtualDisk{disk}})
 		}
 	}
 	return sets
@@ -88,7 +89,7 @@ func virtualSets(a *rules.Audit) []virtualSet {
 
 // judgeVirtual gives each set the worst verdict of its disks. A disk to which
 // the rule does not apply gives the zero Finding.
-func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virtualSet, *stack.VirtualDisk) rules.Finding) {
+func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virtualSet, *vspherevm.VirtualDisk) rules.Finding) {
 	for _, set := range virtualSets(a) {
 		if !applies(set) {
 			continue
@@ -108,7 +109,7 @@ func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virt
 			worst = rules.NotSeen("no virtual disk was matched to " + prose.List(set.unmatched))
 		}
 		if worst.Fix != nil {
-			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(a.Host.VSphere.Name, a.Host.Name)))
+			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(vspherevm.Of(a.Host).Name, a.Host.Name)))
 		}
 		if worst.Status != "" {
 			a.Report(set.subject, set.subject.Name, set.mounts, worst)
@@ -123,9 +124,9 @@ func holding(uses ...stack.Use) func(virtualSet) bool {
 }
 
 // byPolicy makes the check of a rule that reads a vSAN disk's policy.
-func byPolicy(applies func(virtualSet) bool, judge func(virtualSet, *stack.VirtualDisk, stack.Policy) rules.Finding) func(*rules.Audit) {
+func byPolicy(applies func(virtualSet) bool, judge func(virtualSet, *vspherevm.VirtualDisk, vspherevm.Policy) rules.Finding) func(*rules.Audit) {
 	return func(a *rules.Audit) {
-		judgeVirtual(a, applies, func(set virtualSet, disk *stack.VirtualDisk) rules.Finding {
+		judgeVirtual(a, applies, func(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding {
 			switch {
 			case stack.Is(disk.OnVSAN, false):
 				return rules.Finding{}
@@ -141,9 +142,9 @@ func byPolicy(applies func(virtualSet) bool, judge func(virtualSet, *stack.Virtu
 }
 
 // byArchitecture needs the architecture only where the two verdicts differ.
-func byArchitecture(disk *stack.VirtualDisk, osa, esa rules.Finding) rules.Finding {
+func byArchitecture(disk *vspherevm.VirtualDisk, osa, esa rules.Finding) rules.Finding {
 	switch architecture := disk.Cluster.Architecture; {
-	case stack.Is(architecture, stack.ESA):
+	case stack.Is(architecture, vspherevm.ESA):
 		return esa
 	case architecture.Known, osa.Status == rules.Pass && esa.Status == rules.Pass:
 		return osa
@@ -153,7 +154,7 @@ func byArchitecture(disk *stack.VirtualDisk, osa, esa rules.Finding) rules.Findi
 }
 
 // policyFix never edits a policy in place, which would rebuild every disk that has it.
-func policyFix(policy stack.Policy, change string) *fix.Fix {
+func policyFix(policy vspherevm.Policy, change string) *fix.Fix {
 	return &fix.Fix{
 		Notes: []string{"vSAN may rebuild the disks in the background, which takes free space and bandwidth: choose a quiet time."},
 		Steps: []fix.Step{

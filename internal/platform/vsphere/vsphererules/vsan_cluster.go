@@ -7,11 +7,12 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 // byCluster makes the check of a rule on what the disks share. The host gets
 // the worst verdict of the disks that are, or may be, on vSAN.
-func byCluster(judge func(*stack.VirtualDisk) rules.Finding) func(*rules.Audit) {
+func byCluster(judge func(*vspherevm.VirtualDisk) rules.Finding) func(*rules.Audit) {
 	return func(a *rules.Audit) {
 		var worst rules.Finding
 		var mounts []string
@@ -38,7 +39,7 @@ func byCluster(judge func(*stack.VirtualDisk) rules.Finding) func(*rules.Audit) 
 // onceBuilt keeps a check of the cluster's state away from plans.
 func onceBuilt(check func(*rules.Audit)) func(*rules.Audit) {
 	return func(a *rules.Audit) {
-		if a.Host.VSphere != nil && !a.Host.VSphere.Planned {
+		if vspherevm.Of(a.Host) != nil && !vspherevm.Of(a.Host).Planned {
 			check(a)
 		}
 	}
@@ -51,8 +52,8 @@ var vsanDeduplication = rules.Rule{
 		"only because its test data never left that tier.",
 	Verdicts: "Deduplication informs. ESA has no cache tier, and gets a finding only if it is on.",
 	Sources:  []rules.Source{vsanStudy},
-	Check: byCluster(func(disk *stack.VirtualDisk) rules.Finding {
-		on, esa := disk.Cluster.Deduplication, stack.Is(disk.Cluster.Architecture, stack.ESA)
+	Check: byCluster(func(disk *vspherevm.VirtualDisk) rules.Finding {
+		on, esa := disk.Cluster.Deduplication, stack.Is(disk.Cluster.Architecture, vspherevm.ESA)
 		finding := rules.Finding{Status: rules.Info, Got: "on", Want: "off, or measured with more data than the cache tier holds", Seen: on.Origin}
 		switch {
 		case esa && !on.Value:
@@ -75,7 +76,7 @@ var vsanHosts = rules.Rule{
 	Verdicts: "A disconnected host warns. Hosts too few to rebuild inform; a witness is not counted among them. " +
 		"Sites and fault domains are not read.",
 	Sources: []rules.Source{vsanPolicyGuide, hciBench},
-	Check: onceBuilt(byCluster(func(disk *stack.VirtualDisk) rules.Finding {
+	Check: onceBuilt(byCluster(func(disk *vspherevm.VirtualDisk) rules.Finding {
 		cluster, policy := disk.Cluster, disk.Policy.Value
 		level := policy.Level()
 		switch {
@@ -107,7 +108,7 @@ var vsanDatastore = rules.Rule{
 	Why:      "Rebuilds and policy changes need free space, and a VM with thin disks stops when the datastore is full.",
 	Verdicts: "A datastore that is not accessible warns, as does one with less than 25% free.",
 	Sources:  []rules.Source{rules.Microsoft("Azure VMware Solution storage", "azure-vmware/architecture-storage"), hciBench},
-	Check: onceBuilt(byCluster(func(disk *stack.VirtualDisk) rules.Finding {
+	Check: onceBuilt(byCluster(func(disk *vspherevm.VirtualDisk) rules.Finding {
 		store := disk.Datastore
 		if stack.Is(store.Accessible, false) {
 			return rules.Finding{Status: rules.Warn, Got: store.Name + " is not accessible", Want: "accessible", Seen: store.Accessible.Origin,
@@ -132,7 +133,7 @@ var vsanPerformanceService = rules.Rule{
 	Why:      "Without the performance service, nothing shows afterwards whether vSAN or the guest was slow.",
 	Verdicts: "A service that is off informs.",
 	Sources:  []rules.Source{hciBench},
-	Check: onceBuilt(byCluster(func(disk *stack.VirtualDisk) rules.Finding {
+	Check: onceBuilt(byCluster(func(disk *vspherevm.VirtualDisk) rules.Finding {
 		switch on := disk.Cluster.PerformanceService; {
 		case !on.Known:
 			return rules.NotSeen(on.Origin)

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 var vsanPolicy = rules.Rule{
@@ -18,7 +19,7 @@ var vsanPolicy = rules.Rule{
 		"under one of vSphere's default policies; that informs where the disk's use was not seen. A VMware guest without vSphere's side is unknown.",
 	Sources: []rules.Source{vsanPolicyGuide, vxRailGuide, hciBench},
 	Check: func(a *rules.Audit) {
-		if vm := a.Host.VSphere; vm != nil && !vm.Disks.Known {
+		if vm := vspherevm.Of(a.Host); vm != nil && !vm.Disks.Known {
 			if volumes := slices.DeleteFunc(a.Host.DatabaseVolumes(), func(v *stack.Volume) bool { return v.Device == nil }); len(volumes) > 0 {
 				a.OnHost(volumes, rules.NotSeen(vm.Disks.Origin))
 			}
@@ -27,7 +28,7 @@ var vsanPolicy = rules.Rule{
 	},
 }
 
-func judgeAssignment(set virtualSet, disk *stack.VirtualDisk) rules.Finding {
+func judgeAssignment(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding {
 	policy := disk.Policy.Value
 	finding := rules.Finding{Status: rules.Warn, Got: cmp.Or(policy.Name, "no policy"), Want: "a policy with vSAN rules", Seen: disk.Policy.Origin}
 	switch {
@@ -60,10 +61,10 @@ var vsanCompliance = rules.Rule{
 	Verdicts: "A disk that vCenter calls non-compliant or out of date warns.",
 	Sources:  []rules.Source{vsanPolicyGuide},
 	Check: func(a *rules.Audit) {
-		if a.Host.VSphere == nil || a.Host.VSphere.Planned {
+		if vspherevm.Of(a.Host) == nil || vspherevm.Of(a.Host).Planned {
 			return
 		}
-		byPolicy(anySet, func(_ virtualSet, disk *stack.VirtualDisk, _ stack.Policy) rules.Finding {
+		byPolicy(anySet, func(_ virtualSet, disk *vspherevm.VirtualDisk, _ vspherevm.Policy) rules.Finding {
 			state := disk.Compliance
 			finding := rules.Finding{Status: rules.Warn, Got: state.Value, Want: "compliant", Seen: state.Origin}
 			switch state.Value {
@@ -89,7 +90,7 @@ var vsanFailures = rules.Rule{
 	Why:      "With no failure to tolerate, vSAN keeps one copy. One broken device loses it, and a host in maintenance takes it offline.",
 	Verdicts: "A policy that tolerates no failure, neither of a site nor within one, fails.",
 	Sources:  []rules.Source{vsanPolicyGuide},
-	Check: byPolicy(anySet, func(_ virtualSet, _ *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+	Check: byPolicy(anySet, func(_ virtualSet, _ *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 		failures, inSite := policy.Failures, policy.SiteFailures
 		finding := rules.Finding{Status: rules.Pass, Got: rules.Count(failures.Value, "failure") + " to tolerate", Want: "1 or more", Seen: failures.Origin}
 		switch {
@@ -117,7 +118,7 @@ var vsanRAID = rules.Rule{
 	Check:   byPolicy(holding(stack.Data, stack.Log, stack.Backup), judgeRAID),
 }
 
-func judgeRAID(set virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+func judgeRAID(set virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 	level := policy.Level()
 	if !level.Known {
 		return rules.NotSeen(level.Origin)
@@ -125,11 +126,11 @@ func judgeRAID(set virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rul
 	osa := rules.Finding{Status: rules.Pass, Got: level.Value.String(), Want: level.Value.String(), Seen: level.Origin}
 	esa := osa
 	switch failures := cmp.Or(policy.SiteFailures.Value, policy.Failures.Value); {
-	case level.Value == stack.RAID0:
+	case level.Value == vspherevm.RAID0:
 		return rules.Finding{} // vsan-failures speaks of it
-	case level.Value == stack.RAID1:
-		coded := map[int]stack.RAID{1: stack.RAID5, 2: stack.RAID6}[failures]
-		if hosts := disk.Cluster.Hosts; coded != stack.RAID0 && (!hosts.Known || hosts.Value >= coded.LeastHosts(failures, stack.ESA)) {
+	case level.Value == vspherevm.RAID1:
+		coded := map[int]vspherevm.RAID{1: vspherevm.RAID5, 2: vspherevm.RAID6}[failures]
+		if hosts := disk.Cluster.Hosts; coded != vspherevm.RAID0 && (!hosts.Known || hosts.Value >= coded.LeastHosts(failures, vspherevm.ESA)) {
 			esa.Status, esa.Want = rules.Info, coded.String()+", which on ESA is as fast and takes less space"
 		}
 	case set.holds(stack.Log):
@@ -150,14 +151,14 @@ var vsanChecksum = rules.Rule{
 	Why:      "With checksums vSAN notices a corrupt block and repairs it from another copy. Without them it hands the block to the database.",
 	Verdicts: "A disabled checksum warns.",
 	Sources:  []rules.Source{vsanPolicyGuide, vsanStudy},
-	Check: byPolicy(anySet, func(_ virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+	Check: byPolicy(anySet, func(_ virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 		finding := rules.Finding{Status: rules.Pass, Got: "on", Want: "on", Seen: policy.Checksum.Origin}
 		if !policy.Checksum.Known {
 			return rules.NotSeen(policy.Checksum.Origin)
 		}
 		if !policy.Checksum.Value {
 			finding.Status, finding.Got, finding.Fix = rules.Warn, "off", policyFix(policy, `switch off "Disable object checksum"`)
-			if stack.Is(disk.Cluster.Architecture, stack.OSA) {
+			if stack.Is(disk.Cluster.Architecture, vspherevm.OSA) {
 				finding.Details = []string{"On vSAN 6.2, checksums cost HANA's log about 10%, and it still met SAP's KPIs."}
 			}
 		}
@@ -174,14 +175,14 @@ var vsanIOPSLimit = rules.Rule{
 		"where it may be meant to shield them.",
 	Sources: []rules.Source{vsanPolicyGuide},
 	Check: func(a *rules.Audit) {
-		byPolicy(anySet, func(set virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+		byPolicy(anySet, func(set virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 			limit := policy.IOPSLimit
 			finding := rules.Finding{Status: rules.Warn, Want: "no limit", Seen: limit.Origin}
 			switch {
 			case limit.Value > 0:
 				finding.Got, finding.Fix = limit.Value.String()+" for each disk", policyFix(policy, `set "IOPS limit for object" to 0`)
 			case disk.IOPSLimit > 0:
-				finding.Got, finding.Seen = disk.IOPSLimit.String()+" on the disk itself", a.Host.VSphere.Disks.Origin
+				finding.Got, finding.Seen = disk.IOPSLimit.String()+" on the disk itself", vspherevm.Of(a.Host).Disks.Origin
 				finding.Fix = manualFix(`In the VM's settings, set the disks' "Limit - IOPs" to Unlimited.`)
 			case !limit.Known:
 				return rules.NotSeen(limit.Origin)
@@ -203,7 +204,7 @@ var vsanReservation = rules.Rule{
 	Why:      "On vSAN 6.2, thick disks were the fastest of five policies under HANA. On ESA they only set capacity aside.",
 	Verdicts: "On OSA, less than 100% warns under a log and informs under data. On ESA, a reservation informs.",
 	Sources:  []rules.Source{vsanPolicyGuide, vsanStudy},
-	Check: byPolicy(holding(stack.Data, stack.Log), func(set virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+	Check: byPolicy(holding(stack.Data, stack.Log), func(set virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 		reserved := policy.ReservedPercent
 		if !reserved.Known {
 			return rules.NotSeen(reserved.Origin)
@@ -230,7 +231,7 @@ var vsanStripeWidth = rules.Rule{
 	Verdicts: "It only informs, since VMware advises the default unless measurements say otherwise: on OSA of a width of 1 " +
 		"under a volume of one disk, and on ESA of any width above 1.",
 	Sources: []rules.Source{vsanPolicyGuide, vsanStudy},
-	Check: byPolicy(holding(stack.Data, stack.Log), func(set virtualSet, disk *stack.VirtualDisk, policy stack.Policy) rules.Finding {
+	Check: byPolicy(holding(stack.Data, stack.Log), func(set virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 		width := policy.StripeWidth
 		if !width.Known {
 			return rules.NotSeen(width.Origin)

@@ -10,37 +10,38 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
 func seen[T any](value T) stack.Fact[T] { return stack.Seen(value, "test") }
 
 // virtualHANA passes every rule of vSphere. It has the system on sda, data on
 // lun0 and lun1, the log on lun2 and backups on lun3.
-func virtualHANA(t testing.TB, architecture stack.Architecture) ruletest.Fixture {
+func virtualHANA(t testing.TB, architecture vspherevm.Architecture) ruletest.Fixture {
 	f := ruletest.New(t, "M64s").Mount("/hana/data", "hana-data", "2xP30", azurevm.CacheNone, 256).
 		Mount("/hana/log", "hana-log", "P20", azurevm.CacheNone, 0).Mount("/hana/backup", "hana-backup", "P30", azurevm.CacheNone, 0).Tuned()
-	f.VM, f.Platform, f.VSphere = nil, stack.VMware, &stack.VSphereVM{Name: "hana01", Guest: map[string]stack.GuestDisk{}}
-	f.Set(stack.PVSCSIQueueDepth, 254)
-	f.Set(stack.PVSCSIRingPages, 32)
-	policy := stack.DefaultPolicy("HANA", "test")
-	if architecture == stack.OSA {
+	f.VM, f.Platform, f.Own = nil, vspherevm.Platform, &vspherevm.Facts{Name: "hana01", Guest: map[string]vspherevm.GuestDisk{}}
+	f.Set(vspherevm.PVSCSIQueueDepth, 254)
+	f.Set(vspherevm.PVSCSIRingPages, 32)
+	policy := vspherevm.DefaultPolicy("HANA", "test")
+	if architecture == vspherevm.OSA {
 		policy.ReservedPercent, policy.StripeWidth = seen(100), seen(8)
 	} else {
 		policy.ErasureCoding = seen(true)
 	}
-	var disks []stack.VirtualDisk
+	var disks []vspherevm.VirtualDisk
 	for i, disk := range f.Disks {
 		bus := []int{0, 1, 1, 2, 3}[i]
-		f.VSphere.Guest[disk.Name] = stack.GuestDisk{Controller: stack.Controller{Name: fmt.Sprint("host", bus), Kind: stack.PVSCSI}}
-		disks = append(disks, stack.VirtualDisk{
-			Label: fmt.Sprint("Hard disk ", i+1), Device: disk.Name, Controller: stack.Controller{Name: fmt.Sprint("SCSI ", bus), Kind: stack.PVSCSI},
+		vspherevm.Of(f.Host).Guest[disk.Name] = vspherevm.GuestDisk{Controller: vspherevm.Controller{Name: fmt.Sprint("host", bus), Kind: vspherevm.PVSCSI}}
+		disks = append(disks, vspherevm.VirtualDisk{
+			Label: fmt.Sprint("Hard disk ", i+1), Device: disk.Name, Controller: vspherevm.Controller{Name: fmt.Sprint("SCSI ", bus), Kind: vspherevm.PVSCSI},
 			OnVSAN: seen(true), Policy: seen(policy), Compliance: seen("compliant"),
-			Datastore: stack.Datastore{Name: "vsanDatastore", Type: "vsan", Accessible: seen(true), Usage: seen(stack.Usage{Used: 3 * units.TiB, Available: units.TiB})},
-			Cluster: stack.VSANCluster{Architecture: seen(architecture), Deduplication: seen(false), PerformanceService: seen(true),
+			Datastore: vspherevm.Datastore{Name: "vsanDatastore", Type: "vsan", Accessible: seen(true), Usage: seen(stack.Usage{Used: 3 * units.TiB, Available: units.TiB})},
+			Cluster: vspherevm.VSANCluster{Architecture: seen(architecture), Deduplication: seen(false), PerformanceService: seen(true),
 				Hosts: seen(4), Disconnected: seen[[]string](nil)},
 		})
 	}
-	f.VSphere.Disks = seen(disks)
+	vspherevm.Of(f.Host).Disks = seen(disks)
 	return f
 }
 
@@ -61,13 +62,13 @@ func complaints(f ruletest.Fixture) (text string, passes int) {
 
 func TestVSANRules(t *testing.T) {
 	const data, log, backup = "lun1", "lun2", "lun3"
-	const osa, esa = stack.OSA, stack.ESA
-	type disk = stack.VirtualDisk
+	const osa, esa = vspherevm.OSA, vspherevm.ESA
+	type disk = vspherevm.VirtualDisk
 	coded := func(d *disk) { d.Policy.Value.ErasureCoding = seen(true) }
 	thin := func(d *disk) { d.Policy.Value.ReservedPercent = seen(0) }
 	limited := func(d *disk) { d.Policy.Value.IOPSLimit = seen[units.IOPS](5000) }
 	for name, test := range map[string]struct {
-		architecture stack.Architecture
+		architecture vspherevm.Architecture
 		device       string
 		change       func(*disk)
 		want         string
@@ -90,7 +91,7 @@ func TestVSANRules(t *testing.T) {
 		"limit on the disk":      {osa, log, func(d *disk) { d.IOPSLimit = 900 }, "warn vsan-iops-limit mount:/hana/log"},
 		"default policy":         {esa, log, func(d *disk) { d.Policy.Value.Default = true }, "warn vsan-policy mount:/hana/log"},
 		"vSAN rules on VMFS":     {osa, log, func(d *disk) { d.OnVSAN = seen(false) }, "warn vsan-policy mount:/hana/log"},
-		"plain VMFS":             {osa, log, func(d *disk) { d.OnVSAN, d.Policy = seen(false), seen(stack.Policy{}) }, ""},
+		"plain VMFS":             {osa, log, func(d *disk) { d.OnVSAN, d.Policy = seen(false), seen(vspherevm.Policy{}) }, ""},
 		"not compliant":          {osa, log, func(d *disk) { d.Compliance = seen("nonCompliant") }, "warn vsan-compliance mount:/hana/log"},
 		"odd compliance":         {osa, log, func(d *disk) { d.Compliance = seen("new") }, "unknown vsan-compliance mount:/hana/log"},
 		"odd checksum":           {osa, data, func(d *disk) { d.Policy.Value.Checksum = stack.Missing[bool]("odd") }, "unknown vsan-checksum mount:/hana/data"},
@@ -101,12 +102,12 @@ func TestVSANRules(t *testing.T) {
 		"full datastore":         {osa, log, func(d *disk) { d.Datastore.Usage.Value.Used += units.GiB }, "warn vsan-datastore host"},
 		"lost datastore":         {osa, log, func(d *disk) { d.Datastore.Accessible = seen(false) }, "warn vsan-datastore host"},
 		"no history":             {osa, log, func(d *disk) { d.Cluster.PerformanceService = seen(false) }, "info vsan-performance-service host"},
-		"emulated controller":    {osa, log, func(d *disk) { d.Controller.Kind = stack.LSILogic }, "warn pvscsi-controller mount:/hana/log"},
-		"NVMe controller":        {esa, log, func(d *disk) { d.Controller.Kind = stack.VirtualNVMe }, ""},
+		"emulated controller":    {osa, log, func(d *disk) { d.Controller.Kind = vspherevm.LSILogic }, "warn pvscsi-controller mount:/hana/log"},
+		"NVMe controller":        {esa, log, func(d *disk) { d.Controller.Kind = vspherevm.VirtualNVMe }, ""},
 		"log beside the system":  {osa, log, func(d *disk) { d.Controller.Name = "SCSI 0" }, "warn pvscsi-controller mount:/hana/log"},
 		"log beside data": {osa, log, func(d *disk) { d.Controller.Name = "SCSI 1" },
 			"warn pvscsi-controller mount:/hana/data; warn pvscsi-controller mount:/hana/log"},
-		"unknown architecture": {osa, log, func(d *disk) { d.Cluster.Architecture = stack.Missing[stack.Architecture]("unseen") },
+		"unknown architecture": {osa, log, func(d *disk) { d.Cluster.Architecture = stack.Missing[vspherevm.Architecture]("unseen") },
 			"unknown vsan-raid mount:/hana/log; unknown vsan-reservation mount:/hana/log; unknown vsan-stripe-width mount:/hana/log"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,7 +115,7 @@ func TestVSANRules(t *testing.T) {
 			if got, passes := complaints(f); got != "" || passes < 28 {
 				t.Fatalf("the healthy twin has %d passes and %q", passes, got)
 			}
-			test.change(f.VSphere.VirtualDisk(test.device))
+			test.change(vspherevm.Of(f.Host).VirtualDisk(test.device))
 			if got, _ := complaints(f); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
@@ -123,13 +124,13 @@ func TestVSANRules(t *testing.T) {
 }
 
 func TestAnUnseenPolicyNeverPasses(t *testing.T) {
-	for name, change := range map[string]func(*stack.VirtualDisk){
-		"unread":    func(d *stack.VirtualDisk) { d.Policy = stack.Missing[stack.Policy]("no privilege") },
-		"none":      func(d *stack.VirtualDisk) { d.Policy = seen(stack.Policy{}) },
-		"unmatched": func(d *stack.VirtualDisk) { d.Device = "" },
+	for name, change := range map[string]func(*vspherevm.VirtualDisk){
+		"unread":    func(d *vspherevm.VirtualDisk) { d.Policy = stack.Missing[vspherevm.Policy]("no privilege") },
+		"none":      func(d *vspherevm.VirtualDisk) { d.Policy = seen(vspherevm.Policy{}) },
+		"unmatched": func(d *vspherevm.VirtualDisk) { d.Device = "" },
 	} {
-		f := virtualHANA(t, stack.OSA)
-		change(f.VSphere.VirtualDisk("lun1"))
+		f := virtualHANA(t, vspherevm.OSA)
+		change(vspherevm.Of(f.Host).VirtualDisk("lun1"))
 		for _, rule := range []string{"compliance", "failures", "raid", "checksum", "iops-limit", "reservation", "stripe-width"} {
 			if got := f.Finding("vsan-"+rule, "mount:/hana/data"); got.Status != rules.Unknown || got.Seen == "" {
 				t.Errorf("%s: vsan-%s is %q, since %q", name, rule, got.Status, got.Seen)
@@ -139,8 +140,8 @@ func TestAnUnseenPolicyNeverPasses(t *testing.T) {
 }
 
 func TestAnUnmatchedDiskIsStillJudged(t *testing.T) {
-	f := virtualHANA(t, stack.OSA)
-	disk := f.VSphere.VirtualDisk("lun2")
+	f := virtualHANA(t, vspherevm.OSA)
+	disk := vspherevm.Of(f.Host).VirtualDisk("lun2")
 	disk.Device, disk.Policy.Value.Failures, disk.Policy.Value.Name = "", seen(0), "x\n$(reboot)"
 	finding := f.Finding("vsan-failures", "disk:Hard disk 4")
 	if finding.Status != rules.Fail {
@@ -155,8 +156,8 @@ func TestAnUnmatchedDiskIsStillJudged(t *testing.T) {
 }
 
 func TestAGuestAloneShowsItsControllers(t *testing.T) {
-	f := virtualHANA(t, stack.OSA)
-	f.VSphere.Disks = stack.Missing[[]stack.VirtualDisk]("not collected")
+	f := virtualHANA(t, vspherevm.OSA)
+	vspherevm.Of(f.Host).Disks = stack.Missing[[]vspherevm.VirtualDisk]("not collected")
 	expect := func(want string) {
 		t.Helper()
 		if got, _ := complaints(f); got != want {
@@ -164,10 +165,10 @@ func TestAGuestAloneShowsItsControllers(t *testing.T) {
 		}
 	}
 	expect("unknown vsan-policy host")
-	f.VSphere.Guest["lun2"] = stack.GuestDisk{Controller: stack.Controller{Name: "host2"}}
+	vspherevm.Of(f.Host).Guest["lun2"] = vspherevm.GuestDisk{Controller: vspherevm.Controller{Name: "host2"}}
 	expect("unknown vsan-policy host; unknown pvscsi-controller mount:/hana/log")
-	f.VSphere.Guest["lun2"] = f.VSphere.Guest["sda"]
-	f.Set(stack.PVSCSIRingPages, 8)
+	vspherevm.Of(f.Host).Guest["lun2"] = vspherevm.Of(f.Host).Guest["sda"]
+	f.Set(vspherevm.PVSCSIRingPages, 8)
 	expect("warn pvscsi-controller mount:/hana/log; warn pvscsi-queues host; unknown vsan-policy host")
 	ruletest.InOrder(t, ruletest.Script(f.Finding("pvscsi-queues", "host")), "options vmw_pvscsi ring_pages=32", "dracut")
 }

@@ -1,24 +1,38 @@
-package stack
+// Package vspherevm holds what vSphere says of a VM and its disks.
+package vspherevm
 
 import (
 	"fmt"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 )
 
-// VSphereVM is the vSphere side of a host.
-type VSphereVM struct {
+// Platform names vSphere in JSON.
+const Platform stack.Platform = "vmware"
+
+// HANA is the one database for which VMware has advice of its own.
+const HANA stack.Database = "hana"
+
+// Facts are the vSphere side of a host.
+type Facts struct {
 	Name string
 	// Disks are unknown if only the guest was seen.
-	Disks Fact[[]VirtualDisk]
+	Disks stack.Fact[[]VirtualDisk]
 	// Guest is what Linux shows of each disk, by kernel name.
 	Guest map[string]GuestDisk
 	// Planned is true for a VM that does not exist yet, and so has no state to judge.
 	Planned bool
 }
 
+// Of returns a host's facts, or nil unless it is a VMware guest.
+func Of(host *stack.Host) *Facts {
+	own, _ := host.Own.(*Facts)
+	return own
+}
+
 // VirtualDisk returns the virtual disk behind a disk of the guest, or nil.
-func (v *VSphereVM) VirtualDisk(device string) *VirtualDisk {
+func (v *Facts) VirtualDisk(device string) *VirtualDisk {
 	if v == nil || device == "" {
 		return nil
 	}
@@ -36,13 +50,13 @@ type GuestDisk struct {
 	WWN string
 	// Controller is named as by the kernel, whose numbers are not vSphere's.
 	Controller Controller
-	Target     Fact[int]
+	Target     stack.Fact[int]
 }
 
 // The queue settings of the PVSCSI driver, in Tuning.Settings.
 const (
-	PVSCSIQueueDepth Setting = "vmw_pvscsi:cmd_per_lun"
-	PVSCSIRingPages  Setting = "vmw_pvscsi:ring_pages"
+	PVSCSIQueueDepth stack.Setting = "vmw_pvscsi:cmd_per_lun"
+	PVSCSIRingPages  stack.Setting = "vmw_pvscsi:ring_pages"
 )
 
 // ControllerKind is the hardware that a controller imitates. The empty one is unknown.
@@ -79,13 +93,13 @@ type VirtualDisk struct {
 	// IOPSLimit is the disk's own, beside its policy's; 0 is none.
 	IOPSLimit units.IOPS
 	Datastore Datastore
-	OnVSAN    Fact[bool]
+	OnVSAN    stack.Fact[bool]
 	// Cluster is the one that stores the disk.
 	Cluster VSANCluster
 	// Policy has no name if the disk has none.
-	Policy Fact[Policy]
+	Policy stack.Fact[Policy]
 	// Compliance is vSphere's word, such as compliant or outOfDate.
-	Compliance Fact[string]
+	Compliance stack.Fact[string]
 }
 
 // Datastore holds virtual disks.
@@ -93,8 +107,8 @@ type Datastore struct {
 	Name string
 	// Type is vSphere's word, such as vsan or VMFS. It is empty if unknown.
 	Type       string
-	Accessible Fact[bool]
-	Usage      Fact[Usage]
+	Accessible stack.Fact[bool]
+	Usage      stack.Fact[stack.Usage]
 }
 
 // Architecture is how a vSAN cluster stores data.
@@ -109,12 +123,12 @@ const (
 // VSANCluster is a cluster of ESXi hosts.
 type VSANCluster struct {
 	Name               string
-	Architecture       Fact[Architecture]
-	Deduplication      Fact[bool]
-	PerformanceService Fact[bool]
-	Hosts              Fact[int]
+	Architecture       stack.Fact[Architecture]
+	Deduplication      stack.Fact[bool]
+	PerformanceService stack.Fact[bool]
+	Hosts              stack.Fact[int]
 	// Disconnected names the hosts that vCenter cannot reach.
-	Disconnected Fact[[]string]
+	Disconnected stack.Fact[[]string]
 }
 
 // Policy is a storage policy, with vSAN's default for each rule that it omits.
@@ -127,24 +141,24 @@ type Policy struct {
 	// AutoRAID is true if vSAN chooses Failures and ErasureCoding by the cluster's size.
 	AutoRAID bool
 	// Failures counts hosts or, in a stretched cluster, sites.
-	Failures Fact[int]
+	Failures stack.Fact[int]
 	// SiteFailures counts hosts within each site of a stretched cluster.
-	SiteFailures Fact[int]
+	SiteFailures stack.Fact[int]
 	// ErasureCoding is RAID 5 or 6, where false is RAID 1.
-	ErasureCoding Fact[bool]
-	StripeWidth   Fact[int]
+	ErasureCoding stack.Fact[bool]
+	StripeWidth   stack.Fact[int]
 	// ReservedPercent is 0 for thin and 100 for thick.
-	ReservedPercent Fact[int]
-	Checksum        Fact[bool]
+	ReservedPercent stack.Fact[int]
+	Checksum        stack.Fact[bool]
 	// IOPSLimit is 0 for none.
-	IOPSLimit Fact[units.IOPS]
+	IOPSLimit stack.Fact[units.IOPS]
 }
 
 // DefaultPolicy returns a policy that omits every rule.
 func DefaultPolicy(name, origin string) Policy {
 	return Policy{
-		Name: name, ForVSAN: true, Failures: Seen(1, origin), SiteFailures: Seen(0, origin), ErasureCoding: Seen(false, origin),
-		StripeWidth: Seen(1, origin), ReservedPercent: Seen(0, origin), Checksum: Seen(true, origin), IOPSLimit: Seen[units.IOPS](0, origin),
+		Name: name, ForVSAN: true, Failures: stack.Seen(1, origin), SiteFailures: stack.Seen(0, origin), ErasureCoding: stack.Seen(false, origin),
+		StripeWidth: stack.Seen(1, origin), ReservedPercent: stack.Seen(0, origin), Checksum: stack.Seen(true, origin), IOPSLimit: stack.Seen[units.IOPS](0, origin),
 	}
 }
 
@@ -160,11 +174,11 @@ func (p Policy) On(cluster VSANCluster) Policy {
 		if hosts.Known {
 			why = "on under three hosts, Auto-RAID keeps a second copy only in a 2-node cluster with a witness, which was not seen"
 		}
-		p.Failures, p.ErasureCoding = Missing[int](why), Missing[bool](why)
+		p.Failures, p.ErasureCoding = stack.Missing[int](why), stack.Missing[bool](why)
 		return p
 	}
 	origin := fmt.Sprintf("Auto-RAID on %d hosts, if they are one site", hosts.Value)
-	p.Failures, p.SiteFailures, p.ErasureCoding = Seen(1, origin), Seen(0, origin), Seen(true, origin)
+	p.Failures, p.SiteFailures, p.ErasureCoding = stack.Seen(1, origin), stack.Seen(0, origin), stack.Seen(true, origin)
 	if hosts.Value >= RAID6.LeastHosts(2, ESA) {
 		p.Failures.Value = 2
 	}
@@ -185,26 +199,26 @@ const (
 func (r RAID) String() string { return fmt.Sprint("RAID ", int(r)) }
 
 // Level works out the RAID level, which a policy does not state.
-func (p Policy) Level() Fact[RAID] {
+func (p Policy) Level() stack.Fact[RAID] {
 	failures := p.Failures
 	if !p.SiteFailures.Known || p.SiteFailures.Value > 0 {
 		failures = p.SiteFailures
 	}
 	switch {
 	case !failures.Known:
-		return Missing[RAID](failures.Origin)
+		return stack.Missing[RAID](failures.Origin)
 	case failures.Value == 0:
-		return Seen(RAID0, failures.Origin)
+		return stack.Seen(RAID0, failures.Origin)
 	case !p.ErasureCoding.Known:
-		return Missing[RAID](p.ErasureCoding.Origin)
+		return stack.Missing[RAID](p.ErasureCoding.Origin)
 	case !p.ErasureCoding.Value:
-		return Seen(RAID1, failures.Origin)
+		return stack.Seen(RAID1, failures.Origin)
 	case failures.Value == 1:
-		return Seen(RAID5, failures.Origin)
+		return stack.Seen(RAID5, failures.Origin)
 	case failures.Value == 2:
-		return Seen(RAID6, failures.Origin)
+		return stack.Seen(RAID6, failures.Origin)
 	default:
-		return Missing[RAID](fmt.Sprintf("no erasure coding tolerates %d failures", failures.Value))
+		return stack.Missing[RAID](fmt.Sprintf("no erasure coding tolerates %d failures", failures.Value))
 	}
 }
 

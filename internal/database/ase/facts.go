@@ -1,4 +1,4 @@
-package stack
+package ase
 
 import (
 	"slices"
@@ -6,33 +6,40 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 )
 
-// ASEInstance is what is known of an ASE server. A list that is not Known may
+// Server is what is known of an ASE server. A list that is not Known may
 // still hold the part that was read.
-type ASEInstance struct {
+type Server struct {
 	Version  string
-	PageSize Fact[units.Bytes]
-	Devices  Fact[[]ASEDevice]
+	PageSize stack.Fact[units.Bytes]
+	Devices  stack.Fact[[]Device]
 	// Fragments say what each database keeps on each device.
-	Fragments Fact[[]ASEFragment]
+	Fragments stack.Fact[[]Fragment]
 	// Settings are the values in force, by their names in lower case.
-	Settings Fact[map[string]int64]
+	Settings stack.Fact[map[string]int64]
 	// Expanding names the segments that grow by themselves.
-	Expanding  Fact[[]ASESegment]
-	FactTables Fact[[]FactTable]
-	IO         Fact[[]ASEDeviceIO]
-	Sysmon     Fact[Sysmon]
-	InHADR     Fact[bool]
-	HADRStatus Fact[HADRStatus]
-	Start      Fact[StartTrace]
-	Lookup     Fact[UserLookup]
-	SSSD       Fact[SSSD]
+	Expanding  stack.Fact[[]Segment]
+	FactTables stack.Fact[[]FactTable]
+	IO         stack.Fact[[]DeviceIO]
+	Sysmon     stack.Fact[Sysmon]
+	InHADR     stack.Fact[bool]
+	HADRStatus stack.Fact[HADRStatus]
+	Start      stack.Fact[StartTrace]
+	Lookup     stack.Fact[UserLookup]
+	SSSD       stack.Fact[SSSD]
 }
 
-// ASEDevice is a database device.
-type ASEDevice struct {
-	Place
+// Of returns what an instance of ASE says of itself, or nil.
+func Of(instance *stack.Instance) *Server {
+	own, _ := instance.Own.(*Server)
+	return own
+}
+
+// Device is a database device.
+type Device struct {
+	stack.Place
 	Name            string
 	Number          int64
 	Size            units.Bytes
@@ -43,23 +50,23 @@ type ASEDevice struct {
 	Raw          bool
 }
 
-// ASEFragment is the space that one database holds on one device for one purpose.
-type ASEFragment struct {
+// Fragment is the space that one database holds on one device for one purpose.
+type Fragment struct {
 	Database string
 	// Device is the device's Number.
 	Device int64
 	Size   units.Bytes
 	// Use is System or Temp for such databases, and Data for users'.
-	Use                 Use
+	Use                 stack.Use
 	HoldsData, HoldsLog bool
 }
 
 // IsHole reports space that a shrink gave back. It belongs to no device.
-func (f ASEFragment) IsHole() bool { return f.Device < 0 || !f.HoldsData && !f.HoldsLog }
+func (f Fragment) IsHole() bool { return f.Device < 0 || !f.HoldsData && !f.HoldsLog }
 
 // FragmentsOn returns what lies on a device.
-func (a *ASEInstance) FragmentsOn(device ASEDevice) []ASEFragment {
-	var fragments []ASEFragment
+func (a *Server) FragmentsOn(device Device) []Fragment {
+	var fragments []Fragment
 	for _, fragment := range a.Fragments.Value {
 		if fragment.Device == device.Number && !fragment.IsHole() {
 			fragments = append(fragments, fragment)
@@ -70,32 +77,32 @@ func (a *ASEInstance) FragmentsOn(device ASEDevice) []ASEFragment {
 
 // UsesOf returns what a device is for. Without fragments it goes by the names
 // that SAP's installer gives, and is empty for any other.
-func (a *ASEInstance) UsesOf(device ASEDevice, sid string) []Use {
-	var uses []Use
+func (a *Server) UsesOf(device Device, sid string) []stack.Use {
+	var uses []stack.Use
 	for _, fragment := range a.FragmentsOn(device) {
 		use := fragment.Use
-		if use == Data && !fragment.HoldsData {
-			use = Log
+		if use == stack.Data && !fragment.HoldsData {
+			use = stack.Log
 		}
 		if !slices.Contains(uses, use) {
 			uses = append(uses, use)
 		}
 	}
-	if slices.Contains(uses, System) { // tempdb always has a few pages on the master device
-		uses = slices.DeleteFunc(uses, func(use Use) bool { return use == Temp })
+	if slices.Contains(uses, stack.System) { // tempdb always has a few pages on the master device
+		uses = slices.DeleteFunc(uses, func(use stack.Use) bool { return use == stack.Temp })
 	}
 	if len(uses) > 0 || a.Fragments.Known {
 		return uses
 	}
 	switch name := strings.ToLower(device.Name); {
 	case strings.HasPrefix(name, strings.ToLower(sid)+"_data_"):
-		return []Use{Data}
+		return []stack.Use{stack.Data}
 	case strings.HasPrefix(name, strings.ToLower(sid)+"_log_"):
-		return []Use{Log}
+		return []stack.Use{stack.Log}
 	case strings.HasPrefix(name, "tempdb"), strings.HasPrefix(name, "saptempdb"):
-		return []Use{Temp}
+		return []stack.Use{stack.Temp}
 	case slices.Contains([]string{"master", "sysprocsdev", "systemdbdev", "sybmgmtdev"}, name):
-		return []Use{System}
+		return []stack.Use{stack.System}
 	default:
 		return nil
 	}
@@ -103,25 +110,25 @@ func (a *ASEInstance) UsesOf(device ASEDevice, sid string) []Use {
 
 // LogSizes returns the size of the log of each user database. Without
 // fragments, it is that of the devices named SID_log_N.
-func (a *ASEInstance) LogSizes(sid string) Fact[map[string]units.Bytes] {
+func (a *Server) LogSizes(sid string) stack.Fact[map[string]units.Bytes] {
 	sizes := map[string]units.Bytes{}
 	if a.Fragments.Known {
 		for _, fragment := range a.Fragments.Value {
-			if fragment.Use == Data && fragment.HoldsLog && !fragment.IsHole() {
+			if fragment.Use == stack.Data && fragment.HoldsLog && !fragment.IsHole() {
 				sizes[fragment.Database] += fragment.Size
 			}
 		}
-		return Seen(sizes, a.Fragments.Origin)
+		return stack.Seen(sizes, a.Fragments.Origin)
 	}
 	for _, device := range a.Devices.Value {
-		if slices.Contains(a.UsesOf(device, sid), Log) {
+		if slices.Contains(a.UsesOf(device, sid), stack.Log) {
 			sizes[sid] += device.Size
 		}
 	}
 	if !a.Devices.Known || a.Fragments.Asked() || len(sizes) == 0 {
-		return Missing[map[string]units.Bytes](a.Fragments.Origin)
+		return stack.Missing[map[string]units.Bytes](a.Fragments.Origin)
 	}
-	return Seen(sizes, a.Devices.Origin)
+	return stack.Seen(sizes, a.Devices.Origin)
 }
 
 // FactTable is a BW fact table with the counts of its data partitions.
@@ -135,30 +142,21 @@ type FactTable struct {
 // Droppable estimates what SAP's report will drop: it counts one less.
 func (t FactTable) Droppable() int64 { return max(t.Empty-1, 0) }
 
-// ASEDeviceIO is the I/O of one device.
-type ASEDeviceIO struct {
+// DeviceIO is the I/O of one device.
+type DeviceIO struct {
 	Device string
 	// SinceStart is unknown once a counter has visibly wrapped.
-	SinceStart Fact[IOTime]
+	SinceStart stack.Fact[stack.IOTime]
 	// Sample is what happened between the script's two readings.
-	Sample IOTime
+	Sample stack.IOTime
 }
-
-// IOTime is a number of requests and the time that they took together.
-type IOTime struct {
-	Count int64
-	Time  time.Duration
-}
-
-// AverageMS is the time of one request in milliseconds.
-func (t IOTime) AverageMS() float64 { return t.Time.Seconds() * 1000 / float64(max(t.Count, 1)) }
 
 // enoughIOs is where ASE's clock, which ticks every 100 ms, gives a usable average.
 const enoughIOs = 1000
 
 // Best returns the figures to judge, and whether they are the sample's. They
 // are unknown if there were too few I/Os.
-func (io ASEDeviceIO) Best() (figures IOTime, sampled, ok bool) {
+func (io DeviceIO) Best() (figures stack.IOTime, sampled, ok bool) {
 	if io.Sample.Count >= enoughIOs {
 		return io.Sample, true, true
 	}
@@ -171,7 +169,7 @@ type Sysmon struct {
 	Delayed []DelayedIO
 	// Whole is true if it got to all four causes.
 	Whole                     bool
-	Synchronous, Asynchronous Fact[int64]
+	Synchronous, Asynchronous stack.Fact[int64]
 	Devices                   []SysmonDevice
 }
 
@@ -214,7 +212,7 @@ func (s HADRSite) IsPrimary() bool {
 // HADRPath is the replication of one database from one site to another.
 type HADRPath struct {
 	From, To, Database, State string
-	Latency                   Fact[time.Duration]
+	Latency                   stack.Fact[time.Duration]
 }
 
 // StartTrace is what the SAP host agent logged about starting ASE.
@@ -257,13 +255,13 @@ type SSSDDomain struct {
 // SSSDSetting is a value in lower case with the file that set it last. Both are empty for a default.
 type SSSDSetting struct{ Value, File string }
 
-// QueueVolumes returns the volumes that hold a system's replication queues.
-func (h *Host) QueueVolumes(sid string) []*Volume {
-	return h.VolumesOf(sid, RoleOf(ASE, Queue))
+// queueVolumes returns the volumes that hold a system's replication queues.
+func queueVolumes(h *stack.Host, sid string) []*stack.Volume {
+	return h.VolumesOf(sid, stack.RoleOf(Kind, stack.Queue))
 }
 
 // Writes says how the device's writes reach the disk: "raw", "directio", "dsync" or "cached".
-func (d ASEDevice) Writes() string {
+func (d Device) Writes() string {
 	switch {
 	case d.Raw:
 		return "raw"
@@ -276,7 +274,7 @@ func (d ASEDevice) Writes() string {
 	}
 }
 
-// ASESegment is a segment of a database, such as its logsegment.
-type ASESegment struct{ Database, Name string }
+// Segment is a segment of a database, such as its logsegment.
+type Segment struct{ Database, Name string }
 
-func (s ASESegment) String() string { return s.Database + " " + s.Name }
+func (s Segment) String() string { return s.Database + " " + s.Name }

@@ -1,4 +1,4 @@
-package stack
+package oracle
 
 import (
 	"slices"
@@ -6,23 +6,30 @@ import (
 	"time"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 )
 
-// OracleInstance is what is known of an Oracle database.
-type OracleInstance struct {
+// Database is what is known of an Oracle database.
+type Database struct {
 	Release string
 	// Periods holds the waits of each input, the newest first.
 	Periods []WaitPeriod
 	// RedoBlock is the smallest block size of the redo logs.
-	RedoBlock, DataBlock Fact[units.Bytes]
-	RedoGroups           Fact[[]RedoGroup]
-	DataFiles, TempFiles []Place
-	Switches             Fact[LogSwitches]
+	RedoBlock, DataBlock stack.Fact[units.Bytes]
+	RedoGroups           stack.Fact[[]RedoGroup]
+	DataFiles, TempFiles []stack.Place
+	Switches             stack.Fact[LogSwitches]
 	// IOOptions is FILESYSTEMIO_OPTIONS in upper case, or empty if it is not set.
-	IOOptions  Fact[string]
+	IOOptions  stack.Fact[string]
 	DiskGroups []DiskGroup
 	// Demotions is what a trace of AIX's file system showed.
-	Demotions Fact[Demotions]
+	Demotions stack.Fact[Demotions]
+}
+
+// Of returns what an instance of Oracle says of itself, or nil.
+func Of(instance *stack.Instance) *Database {
+	own, _ := instance.Own.(*Database)
+	return own
 }
 
 // Wait is a wait event over a period.
@@ -71,27 +78,27 @@ type WaitPeriod struct {
 	DatabaseID, Instance string
 	// Commit is "log file sync"; it is known with a Count of 0 if no session waited.
 	// RedoWrite is "log file parallel write", BlockRead "db file sequential read".
-	Commit, RedoWrite, BlockRead Fact[Wait]
+	Commit, RedoWrite, BlockRead stack.Fact[Wait]
 	// DataWrite is the database writer's wait for a batch, and Stalls are the sessions' waits for that writer.
-	DataWrite Fact[Wait]
+	DataWrite stack.Fact[Wait]
 	Stalls    []Wait
 	Nodes     []NodeWait
 	// CommitWaitShare is the commits' part of all waiting, from an input that has no times.
 	CommitWaitShare float64
 	// StandbyWrite is the log writer's wait for a synchronous standby.
-	StandbyWrite Fact[Wait]
+	StandbyWrite stack.Fact[Wait]
 	// SyncStandby is true if a standby is set to be synchronous.
-	SyncStandby Fact[bool]
+	SyncStandby stack.Fact[bool]
 	// CPUBusy is the host's, and Polled the part of the commits that polled the log writer; both 0 to 1.
-	CPUBusy, Polled Fact[float64]
+	CPUBusy, Polled stack.Fact[float64]
 	// WakeUp is how long after the redo write a session runs again, on average.
-	WakeUp Fact[time.Duration]
+	WakeUp stack.Fact[time.Duration]
 	// Load is all I/O, and Redo that of the log writer, as averages. A zero side is unknown.
 	Load, Redo units.Rate
 }
 
 // Wait returns the period's wait of a kind.
-func (p WaitPeriod) Wait(kind WaitKind) Fact[Wait] {
+func (p WaitPeriod) Wait(kind WaitKind) stack.Fact[Wait] {
 	switch kind {
 	case BlockReads:
 		return p.BlockRead
@@ -120,7 +127,7 @@ func (p WaitPeriod) SetsAside(other WaitPeriod) bool {
 // Slowest returns the period with the slowest waits of a kind, or nil if none
 // has enough. Only a later report sets an earlier one aside: a file's time
 // proves nothing, and an average over a longer time hides a bad hour.
-func (o *OracleInstance) Slowest(kind WaitKind) *WaitPeriod {
+func (o *Database) Slowest(kind WaitKind) *WaitPeriod {
 	var slowest *WaitPeriod
 	for i, period := range o.Periods {
 		wait := period.Wait(kind).Value
@@ -133,7 +140,7 @@ func (o *OracleInstance) Slowest(kind WaitKind) *WaitPeriod {
 }
 
 // Period returns the period whose commits are judged, else the most telling, or nil.
-func (o *OracleInstance) Period() *WaitPeriod {
+func (o *Database) Period() *WaitPeriod {
 	if slowest := o.Slowest(Commits); slowest != nil {
 		return slowest
 	}
@@ -153,7 +160,7 @@ func (o *OracleInstance) Period() *WaitPeriod {
 type RedoGroup struct {
 	Number  int
 	Size    units.Bytes
-	Members []Place
+	Members []stack.Place
 }
 
 // LogSwitches is how often the redo logs fill.
@@ -184,12 +191,18 @@ type ASMDisk struct {
 	Disk string
 }
 
-// ASM is the FSType of a volume that stands for a disk group. Its Mount is the
-// group's name as Oracle writes it, such as "+DATA".
-const ASM = "asm"
+// inASM reports whether the file lies in an ASM disk group.
+func inASM(p stack.Place) bool { return strings.HasPrefix(p.Path, "+") }
 
-// IsASM reports whether the volume is an ASM disk group, which is never mounted.
-func (v *Volume) IsASM() bool { return v.FSType == ASM }
+// Demotions counts the direct I/Os that JFS2 passed through its cache instead.
+type Demotions struct {
+	Count int
+	// Files has the count of each file, the highest first.
+	Files []DemotedFile
+}
 
-// InASM reports whether the file lies in an ASM disk group.
-func (p Place) InASM() bool { return strings.HasPrefix(p.Path, "+") }
+// DemotedFile is a file as a trace knows it: by an address, with no path.
+type DemotedFile struct {
+	Address string
+	Count   int
+}

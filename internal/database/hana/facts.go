@@ -1,77 +1,84 @@
-package stack
+package hana
 
 import (
 	"slices"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 )
 
-// HANAInstance is what is known of a HANA system with all its databases. A list
+// System is what is known of a HANA system with all its databases. A list
 // that is not Known may still hold the part that was read.
-type HANAInstance struct {
+type System struct {
 	Version string
 	// Host is the name by which HANA knows this host.
 	Host      string
-	Memory    Fact[units.Bytes]
-	BasePaths Fact[[]HANABasePath]
+	Memory    stack.Fact[units.Bytes]
+	BasePaths stack.Fact[[]BasePath]
 	// FileIO holds the [fileio] keys that somebody set.
-	FileIO Fact[[]HANASetting]
+	FileIO stack.Fact[[]Setting]
 	// Disks are the file systems under data and log, as HANA sees them on this host.
-	Disks Fact[[]HANADisk]
-	IO    Fact[[]HANAIO]
+	Disks stack.Fact[[]Disk]
+	IO    stack.Fact[[]IO]
 	// Answered are the databases whose output was read, SYSTEMDB among them.
 	Answered []string
 	// Active are the databases that run. Only SYSTEMDB lists them.
-	Active Fact[[]string]
+	Active stack.Fact[[]string]
+}
+
+// Of returns what an instance of HANA says of itself, or nil.
+func Of(instance *stack.Instance) *System {
+	own, _ := instance.Own.(*System)
+	return own
 }
 
 // Unanswered returns the running databases of which there is no output.
-func (h *HANAInstance) Unanswered() []string {
+func (h *System) Unanswered() []string {
 	return slices.DeleteFunc(slices.Clone(h.Active.Value), func(name string) bool { return slices.Contains(h.Answered, name) })
 }
 
-// HANABasePath is one basepath key of global.ini.
-type HANABasePath struct {
-	Place
+// BasePath is one basepath key of global.ini.
+type BasePath struct {
+	stack.Place
 	Key string
-	Use Use
+	Use stack.Use
 }
 
-// HANASetting is one key of global.ini.
-type HANASetting struct{ Key, Value string }
+// Setting is one key of global.ini.
+type Setting struct{ Key, Value string }
 
-// HANADisk is a file system's size.
-type HANADisk struct {
-	Use  Use
+// Disk is a file system's size.
+type Disk struct {
+	Use  stack.Use
 	Path string
 	Size units.Bytes
 }
 
-// HANAIO is the I/O of one database to its data or log volumes on one host, since the start.
+// IO is the I/O of one database to its data or log volumes on one host, since the start.
 // Of backups, only the failed requests are known.
-type HANAIO struct {
+type IO struct {
 	Database, Host string
-	Use            Use
+	Use            stack.Use
 	// Place is that of the busiest volume.
-	Place
-	Reads, Writes HANATransfers
+	stack.Place
+	Reads, Writes Transfers
 }
 
-// HANATransfers is one direction of I/O.
-type HANATransfers struct {
-	IOTime
+// Transfers is one direction of I/O.
+type Transfers struct {
+	stack.IOTime
 	Bytes units.Bytes
 	// Failed counts from the last reset of HANA's counters if SinceReset, else from the start.
 	Failed     int64
 	SinceReset bool
 	// Trigger is the time to submit requests as a share of their whole time, on
 	// the worst volume that has moved enough to judge.
-	Trigger Fact[float64]
+	Trigger stack.Fact[float64]
 }
 
 // Plus adds the I/O of another volume.
-func (t HANATransfers) Plus(other HANATransfers) HANATransfers {
-	t.IOTime = IOTime{t.Count + other.Count, t.Time + other.Time}
+func (t Transfers) Plus(other Transfers) Transfers {
+	t.IOTime = stack.IOTime{Count: t.Count + other.Count, Time: t.Time + other.Time}
 	t.Bytes, t.Failed = t.Bytes+other.Bytes, t.Failed+other.Failed
 	if !t.Trigger.Known || other.Trigger.Value > t.Trigger.Value {
 		t.Trigger = other.Trigger
@@ -80,7 +87,7 @@ func (t HANATransfers) Plus(other HANATransfers) HANATransfers {
 }
 
 // Throughput is the rate while I/O was under way. It is zero without any.
-func (t HANATransfers) Throughput() units.Throughput {
+func (t Transfers) Throughput() units.Throughput {
 	if t.Time <= 0 {
 		return 0
 	}

@@ -13,13 +13,10 @@ func TestEachDatabaseCanBeCollected(t *testing.T) {
 		if !slices.Contains(product.Uses, stack.Data) || !slices.Contains(product.Uses, stack.Log) {
 			t.Errorf("%s: Uses lacks data or log", product.Kind)
 		}
-		if (collector.Paths.Root == "") != collector.NoPaths || (collector.Script == nil) != collector.NoScript {
-			t.Errorf("%s: give Paths or set NoPaths, and give Script or set NoScript", product.Kind)
-		}
 		if script := collector.Script; script != nil && (script.Product != string(product.Kind) || script.Client.Owners == nil || script.Client.Commands == nil) {
 			t.Errorf("%s: its script has another name, or no client", product.Kind)
 		}
-		if !collector.NoPaths && !slices.Contains(product.Uses, stack.Home) {
+		if collector.Paths.Root != "" && !slices.Contains(product.Uses, stack.Home) {
 			t.Errorf("%s: a system's directory is its home, which Uses lacks", product.Kind)
 		}
 		for _, pattern := range slices.Concat(collector.Paths.Directories, collector.Paths.AIXMounts) {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"sapwood/internal/database"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 )
@@ -20,8 +21,8 @@ var Layouts = func() map[stack.Database]plan.Layout {
 var Unplanned = func() map[string]string {
 	reasons := map[string]string{}
 	for _, product := range Databases {
-		if product.NoLayout != "" {
-			reasons[string(product.Kind)] = product.NoLayout
+		if product.Layout == nil {
+			reasons[string(product.Kind)] = product.Lacks[database.Layout]
 		}
 	}
 	return reasons

@@ -41,7 +41,25 @@ type Product struct {
 	// Report and Diff are zero for a product with no section or settings of its own.
 	Report report.Database
 	Diff   diff.Database
-	// Layout is nil for a database that plan does not offer, and NoLayout then says why.
-	Layout   *plan.Layout
-	NoLayout string
+	Layout *plan.Layout
+	// Lacks says why each part that is left out is. Users read the reason for Layout.
+	Lacks map[Part]string
 }
+
+// Part names a field that a Product may leave out.
+type Part string
+
+// The parts.
+const (
+	Rules   Part = "Rules"
+	Control Part = "Control"
+	KPIs    Part = "KPIs"
+	Paths   Part = "Collect.Paths"
+	Script  Part = "Collect.Script"
+	Formats Part = "Formats"
+	Redact  Part = "Redact"
+	Bench   Part = "Bench"
+	Report  Part = "Report"
+	Diff    Part = "Diff"
+	Layout  Part = "Layout"
+)

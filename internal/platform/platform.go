@@ -42,7 +42,23 @@ type Platform struct {
 	Figures *Figures
 	// ShareLevels give the throughput of its NFS shares for each TiB of quota, by service level.
 	ShareLevels map[string]units.Throughput
+	// Lacks says why each part that is left out is.
+	Lacks map[Part]string
 }
+
+// Part names a field that a Platform may leave out.
+type Part string
+
+// The parts.
+const (
+	Advisor          Part = "Advisor"
+	Redact           Part = "Redact"
+	Bench            Part = "Bench"
+	Diff             Part = "Diff"
+	Plan             Part = "Plan"
+	PublishedFigures Part = "Figures"
+	ShareLevels      Part = "ShareLevels"
+)
 
 // Figures are a platform's published limits and prices.
 type Figures struct {

@@ -27,4 +27,5 @@ var Product = database.Product{
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,
 	Layout:  &layout,
+	Lacks:   map[database.Part]string{database.KPIs: "its vendor has no test of storage"},
 }

@@ -24,7 +24,6 @@ var collector = collect.Database{
 			return []string{root + instance, home + instance, home + "/db2_software", home + "/db2dump"}
 		},
 	},
-	NoScript: true,
 }
 
 // lastInName matches a word that only a number or "disk" follows.

@@ -23,6 +23,14 @@ var Product = database.Product{
 	Join:    join,
 	Bench:   bench.Vendor{Services: []bench.Service{{Title: "Db2", Programs: []string{"db2sysc"}}}},
 	Layout:  &layout,
+	Lacks: map[database.Part]string{
+		database.KPIs:    "its vendor has no test of storage",
+		database.Script:  "sapwood goes by its directories, and asks it nothing",
+		database.Formats: "sapwood reads none of its output",
+		database.Redact:  "it has no probe that records names",
+		database.Report:  "it says nothing of itself to show",
+		database.Diff:    "none of its settings is read",
+	},
 }
 
 // storageNeeds have no stripe sizes: those are Microsoft's, for Azure.

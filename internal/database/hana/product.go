@@ -26,4 +26,5 @@ var Product = database.Product{
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,
 	Layout:  &layout,
+	Lacks:   map[database.Part]string{database.Redact: "it has no probe that records names"},
 }

@@ -21,7 +21,6 @@ var collector = collect.Database{
 			return []string{root + "/programs", root + "/data", root + "/" + sid + "/db", root + "/" + sid + "/data"}
 		},
 	},
-	NoScript: true,
 }
 
 // join takes "sdb" and "sapdb" from a tag alone: in a name they are a Linux disk and any database of SAP's.

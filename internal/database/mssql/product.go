@@ -5,7 +5,6 @@ package mssql
 import (
 	"sapwood/internal/database"
 	"sapwood/internal/evidence/assemble"
-	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 )
@@ -21,8 +20,18 @@ var Product = database.Product{
 	// Proportional fill spreads the load over data files on several disks.
 	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
 	Control: services{},
-	Collect: collect.Database{NoPaths: true, NoScript: true},
 	Join:    assemble.Database{Words: words},
-	NoLayout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +
-		"sapwood check judges it from an export",
+	Lacks: map[database.Part]string{
+		database.Rules:   "an export shows only what the general rules and the platform judge",
+		database.KPIs:    "its vendor has no test of storage",
+		database.Paths:   "collect does not run on Windows",
+		database.Script:  "collect does not run on Windows",
+		database.Formats: "sapwood reads none of its output",
+		database.Redact:  "it has no probe that records names",
+		database.Report:  "it says nothing of itself to show",
+		database.Diff:    "none of its settings is read",
+		database.Bench:   "bench does not run on Windows",
+		database.Layout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +
+			"sapwood check judges it from an export",
+	},
 }

@@ -25,4 +25,8 @@ var Product = database.Product{
 	Report:  report.Database{Text: writeInstance, JSON: instanceToJSON},
 	Diff:    comparedSettings,
 	Layout:  &layout,
+	Lacks: map[database.Part]string{
+		database.KPIs:   "its vendor has no test of storage",
+		database.Redact: "it has no probe that records names",
+	},
 }

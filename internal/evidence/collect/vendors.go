@@ -22,8 +22,6 @@ type Database struct {
 	Kind   stack.Database
 	Paths  Paths
 	Script *dbscript.Script
-	// NoPaths and NoScript say that Paths or Script are left out on purpose.
-	NoPaths, NoScript bool
 	// Instances adds what the database says of itself, and the directories that it names beyond the usual ones.
 	Instances func(*Inspection, *Facts) []*stack.Instance
 	// RunsOnAIX lets Instances be asked there too.

@@ -17,4 +17,9 @@ var Platform = platform.Platform{
 	Join:    machineJoin,
 	Report:  reportSections{"VMware"},
 	Plan:    &vsan.Platform,
+	Lacks: map[platform.Part]string{
+		platform.Advisor: "VMware publishes no limits", platform.PublishedFigures: "VMware publishes no limits or prices",
+		platform.Redact: "it has no probe that records names", platform.Bench: "it has no profile of its own",
+		platform.Diff: "diff compares what the guest shows", platform.ShareLevels: "it sells no NFS shares",
+	},
 }

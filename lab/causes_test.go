@@ -193,7 +193,7 @@ func testCauses(t *testing.T, g *Guest) {
 			t.Errorf("run %d names only wrong causes, %s and %q: %+v", i, got.Cause, got.Also, r)
 		}
 		deviation := 0.0
-		if slices.Contains(limits.IDs, limits.ID(r.cause)) {
+		if limits.ID(r.cause).Valid() {
 			if deviation = r.deviation(t, dir, file); deviation > 0.05 {
 				t.Logf("run %d stays below its prediction (%+.1f%%), and is repeated deeper and longer", i, 100*deviation)
 				deviation = r.deviation(t, dir, r.saturating().run(t, g))

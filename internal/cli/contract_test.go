@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // TestContract pins the words that scripts rely on. -update adds lines to the
@@ -43,7 +44,7 @@ func TestContract(t *testing.T) {
 
 func contract() []string {
 	lines := []string{fmt.Sprint("exit ran ", exitRan), fmt.Sprint("exit fail-on ", exitFailOn), fmt.Sprint("exit error ", exitError)}
-	lines = slices.Concat(lines, named("rule", app.Rules.IDs()), named("status", rules.Statuses), named("limit", limits.IDs), named("role", app.Joiner.Roles()))
+	lines = slices.Concat(lines, named("rule", app.Rules.IDs()), named("status", rules.Statuses), named("limit", limits.IDs(catalog.Limits)), named("role", app.Joiner.Roles()))
 	commands := slices.DeleteFunc((&session{}).rootCommand().Commands(), func(command *cobra.Command) bool { return command.Hidden })
 	for _, command := range commands {
 		lines = append(lines, command.CommandPath())

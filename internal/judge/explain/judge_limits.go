@@ -171,7 +171,7 @@ func (t *trial) atUnpublishedCache() bool {
 	if known && (!lowest.Doubtful || t.traffic.share(lowest) < fitFrom) || t.run.Write.Active() {
 		return false
 	}
-	sides := t.traffic.bindingSides(r, limits.VMCachedIOPS, limits.VMCachedThroughput)
+	sides := t.traffic.bindingSides(r, slices.Clone(r.model.Size.Value.CacheLimits)...)
 	t.name(sides...)
 	t.suspect(Throttled)
 	t.Summary = fmt.Sprintf("Probably bound by %s, for which the catalog has no firm figure.", sides[0].Title())

@@ -26,6 +26,8 @@ type watched struct {
 	samples []measure.Sample
 	// shares holds, for each limit, the part that the disk used in each interval.
 	shares map[gauge][]float64
+	// ofMachine orders the limits among those.
+	ofMachine []limits.ID
 }
 
 // watchedDisks pairs the run's disks with the host's. The paths of a multipath
@@ -97,6 +99,7 @@ func (w *watched) device() *stack.Device {
 // gauge works out the disk's share of each limit, as if no read hit the host cache.
 // most gives the burst figures.
 func (w *watched) gauge(v *Verdict, m, most *limits.Model) {
+	w.ofMachine = m.Size.Value.Limits
 	w.shares = map[gauge][]float64{}
 	if w.disk == nil {
 		return
@@ -132,7 +135,11 @@ func (w *watched) record(g gauge, i int, rate units.Rate, bound limits.Bound) {
 func loadOf(name string, kind LoadKind, disks []*watched) Load {
 	load := Load{Name: name, Kind: kind, Cause: Unknown}
 	shares := map[gauge][]float64{}
+	var ofMachine []limits.ID
 	for _, w := range disks {
+		if w.ofMachine != nil {
+			ofMachine = w.ofMachine
+		}
 		load.Samples = measure.Sum(load.Samples, w.samples)
 		for g, own := range w.shares {
 			if kind == DiskLoad && g.id.OfVM() || kind == TotalLoad && !g.id.OfVM() {
@@ -153,7 +160,7 @@ func loadOf(name string, kind LoadKind, disks []*watched) Load {
 	mean := measure.Mean(load.Samples)
 	load.Mean, load.Wait = mean.Rate(), mean.Wait
 	load.P95, load.Peak = rateAt(load.Samples, 0.95), rateAt(load.Samples, 1)
-	for _, id := range limits.IDs {
+	for _, id := range limits.IDs(ofMachine) {
 		sustained, burst := shares[gauge{id, false}], shares[gauge{id, true}]
 		if sustained == nil {
 			continue

@@ -38,7 +38,7 @@ var causeTitles = map[Cause]string{
 
 // Limit returns the limit that the cause is, if it is one.
 func (c Cause) Limit() (limits.ID, bool) {
-	return limits.ID(c), slices.Contains(limits.IDs, limits.ID(c))
+	return limits.ID(c), limits.ID(c).Valid()
 }
 
 // Title is the cause in prose.

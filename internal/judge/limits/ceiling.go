@@ -23,7 +23,7 @@ func (m *Model) bounds(w *walk, device *stack.Device) Bounds {
 
 func (m *Model) boundsOf(charged cost, w *walk) Bounds {
 	order := func(a, b Bound) int {
-		return cmp.Or(cmp.Compare(a.Rate.IOPS, b.Rate.IOPS), a.ID.rank()-b.ID.rank(), strings.Compare(a.Disk, b.Disk))
+		return cmp.Or(cmp.Compare(a.Rate.IOPS, b.Rate.IOPS), m.rank(a.ID)-m.rank(b.ID), strings.Compare(a.Disk, b.Disk))
 	}
 	bounds := Bounds{Known: make([]Bound, 0, min(len(charged), 6))}
 	for _, c := range charged {

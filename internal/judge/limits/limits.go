@@ -4,38 +4,30 @@ package limits
 
 import (
 	"slices"
+	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 )
 
-// ID names one side of a limit.
+// ID names one side of a limit: whose it is, then "-iops" or "-throughput". A
+// platform names its machines' limits, as in "vm-network-throughput".
 type ID string
 
-// The limits.
+// The limits that any platform can have.
 const (
-	DiskIOPS             ID = "disk-iops"
-	DiskThroughput       ID = "disk-throughput"
-	VMUncachedIOPS       ID = "vm-uncached-iops"
-	VMUncachedThroughput ID = "vm-uncached-throughput"
-	VMCachedIOPS         ID = "vm-cached-iops"
-	VMCachedThroughput   ID = "vm-cached-throughput"
-	WriteAcceleratorIOPS ID = "write-accelerator-iops"
-	ShareThroughput      ID = "share-throughput"
+	DiskIOPS        ID = "disk-iops"
+	DiskThroughput  ID = "disk-throughput"
+	ShareThroughput ID = "share-throughput"
 )
 
-// IDs lists the limits in the order that breaks a tie.
-var IDs = []ID{
-	DiskIOPS, DiskThroughput, VMUncachedIOPS, VMUncachedThroughput,
-	VMCachedIOPS, VMCachedThroughput, WriteAcceleratorIOPS, ShareThroughput,
+// IDs lists those and a machine's, in the order that breaks a tie.
+func IDs(ofMachine []ID) []ID {
+	return slices.Concat([]ID{DiskIOPS, DiskThroughput}, ofMachine, []ID{ShareThroughput})
 }
 
-// subjects say whose limit each is, and of what.
-var subjects = map[ID]string{
-	DiskIOPS: "the disks' IOPS", DiskThroughput: "the disks' throughput",
-	VMUncachedIOPS: "the VM's uncached IOPS", VMUncachedThroughput: "the VM's uncached throughput",
-	VMCachedIOPS: "the VM's cached IOPS", VMCachedThroughput: "the VM's cached throughput",
-	WriteAcceleratorIOPS: "Write Accelerator's IOPS", ShareThroughput: "the share's throughput",
-}
+// Valid reports whether the word is a limit's.
+func (id ID) Valid() bool { return id.CountsBytes() || strings.HasSuffix(string(id), "-iops") }
 
 // Title is the limit in prose.
 func (id ID) Title() string { return id.titled("limit") }
@@ -44,21 +36,31 @@ func (id ID) Title() string { return id.titled("limit") }
 func (id ID) BurstTitle() string { return id.titled("burst limit") }
 
 func (id ID) titled(noun string) string {
-	if id == "" {
+	if !id.Valid() {
 		return ""
 	}
-	return subjects[id] + " " + noun
+	words := strings.Split(strings.Replace(string(id), "-iops", "-IOPS", 1), "-")
+	switch owner := words[:len(words)-1]; owner[0] {
+	case "disk":
+		owner[0] = "the disks'"
+	case "share":
+		owner[0] = "the share's"
+	case "vm":
+		owner[0] = "the VM's"
+	default: // a feature, by its proper name
+		for i, word := range owner {
+			owner[i] = prose.Capital(word)
+		}
+		owner[len(owner)-1] += "'s"
+	}
+	return strings.Join(words, " ") + " " + noun
 }
 
 // CountsBytes tells a throughput limit from a limit on requests.
-func (id ID) CountsBytes() bool {
-	return id == DiskThroughput || id == VMUncachedThroughput || id == VMCachedThroughput || id == ShareThroughput
-}
+func (id ID) CountsBytes() bool { return strings.HasSuffix(string(id), "-throughput") }
 
 // OfVM reports whether the limit follows from the VM's size.
 func (id ID) OfVM() bool { return id != DiskIOPS && id != DiskThroughput && id != ShareThroughput }
-
-func (id ID) rank() int { return slices.Index(IDs, id) }
 
 // Side returns the figure of a rate that the limit counts.
 func (id ID) Side(rate units.Rate) float64 {

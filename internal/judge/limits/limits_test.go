@@ -70,18 +70,18 @@ func TestCeiling(t *testing.T) {
 		disks      []azurevm.Attachment
 		want       ceiling
 	}{
-		{"the field case", "E8s_v3", disks(t, "3xP40", readOnly), ceiling{12800, limits.VMUncachedIOPS, 134, limits.VMCachedThroughput, limits.Published}},
-		{"the same without a cache", "E8s_v3", disks(t, "3xP40", none), ceiling{12800, limits.VMUncachedIOPS, 192, limits.VMUncachedThroughput, limits.Published}},
+		{"the field case", "E8s_v3", disks(t, "3xP40", readOnly), ceiling{12800, catalog.VMUncachedIOPS, 134, catalog.VMCachedThroughput, limits.Published}},
+		{"the same without a cache", "E8s_v3", disks(t, "3xP40", none), ceiling{12800, catalog.VMUncachedIOPS, 192, catalog.VMUncachedThroughput, limits.Published}},
 		{"a large VM", "E64s_v3", disks(t, "3xP40", readOnly), byDisks(22500, 750)},
 		{"the slowest member times the width", "E64s_v3", slices.Concat(disks(t, "2xP40", none), disks(t, "P10", none)), byDisks(1500, 300)},
 		{"a tie goes to the disk", "E8s_v3", disks(t, "1xUltra:1024GiB:12800:192", none), byDisks(12800, 192)},
-		{"Write Accelerator", "M32ls", accelerated, ceiling{5000, limits.WriteAcceleratorIOPS, 500, limits.VMUncachedThroughput, limits.Published}},
+		{"Write Accelerator", "M32ls", accelerated, ceiling{5000, catalog.WriteAcceleratorIOPS, 500, catalog.VMUncachedThroughput, limits.Published}},
 		{"performance plus", "E64s_v3", plus, byDisks(8000, 300)},
 		{"an unknown size", "E8s_v99", disks(t, "3xP40", none), ceiling{22500, limits.DiskIOPS, 750, limits.DiskThroughput, limits.AtMost}},
 		{"no cached limit", "E32s_v6", disks(t, "1xP30", readOnly), ceiling{5000, limits.DiskIOPS, 200, limits.DiskThroughput, limits.AtMost}},
 		{"an unknown cache mode", "E64s_v3", disks(t, "1xP30", ""), ceiling{5000, limits.DiskIOPS, 200, limits.DiskThroughput, limits.AtMost}},
-		{"unseen provisioning", "E8s_v3", unseenV2, ceiling{12800, limits.VMUncachedIOPS, 192, limits.VMUncachedThroughput, limits.AtMost}},
-		{"a doubtful limit far above", "D8ds_v4", disks(t, "3xP40", readOnly), ceiling{12800, limits.VMUncachedIOPS, 192, limits.VMUncachedThroughput, limits.Published}},
+		{"unseen provisioning", "E8s_v3", unseenV2, ceiling{12800, catalog.VMUncachedIOPS, 192, catalog.VMUncachedThroughput, limits.AtMost}},
+		{"a doubtful limit far above", "D8ds_v4", disks(t, "3xP40", readOnly), ceiling{12800, catalog.VMUncachedIOPS, 192, catalog.VMUncachedThroughput, limits.Published}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m, devices := model(c.size, c.disks)
@@ -92,7 +92,7 @@ func TestCeiling(t *testing.T) {
 
 func TestCacheHitsAndBursts(t *testing.T) {
 	m, devices := model("E8s_v3", disks(t, "3xP40", azurevm.CacheReadOnly), disks(t, "P10", azurevm.CacheNone))
-	expect(t, m.CacheHitCeiling(devices[0]), ceiling{16000, limits.VMCachedIOPS, 134, limits.VMCachedThroughput, limits.Published})
+	expect(t, m.CacheHitCeiling(devices[0]), ceiling{16000, catalog.VMCachedIOPS, 134, catalog.VMCachedThroughput, limits.Published})
 	if m.CacheHitCeiling(devices[1]).Exists() {
 		t.Error("an uncached volume has a cache-hit ceiling")
 	}
@@ -135,7 +135,7 @@ func TestLayouts(t *testing.T) {
 	t.Run("a mirror's writes pass the VM twice", func(t *testing.T) {
 		m, devices := model("E8s_v3", disks(t, "2xP40", azurevm.CacheNone))
 		devices[0].Segments[0].Layout, devices[0].Segments[0].Width = stack.Mirrored, 1
-		expect(t, m.WriteCeiling(devices[0]), ceiling{6400, limits.VMUncachedIOPS, 96, limits.VMUncachedThroughput, limits.Published})
+		expect(t, m.WriteCeiling(devices[0]), ceiling{6400, catalog.VMUncachedIOPS, 96, catalog.VMUncachedThroughput, limits.Published})
 	})
 	t.Run("an unknown layout gives the sum at most", func(t *testing.T) {
 		m, devices := model("E64s_v3", slices.Concat(disks(t, "P30", azurevm.CacheNone), disks(t, "P10", azurevm.CacheNone)))
@@ -165,7 +165,7 @@ func TestWritesPassAReadOnlyCacheAndTheDisk(t *testing.T) {
 	m, devices := model("E8s_v3", disks(t, "P10", azurevm.CacheReadOnly))
 	bounds := m.Bounds(devices[0], limits.Workload{BlockSize: 8 * units.KiB, CacheHitShare: 1})
 	lowest, _ := bounds.Lowest()
-	if _, cached := bounds.Of(limits.VMCachedIOPS); !cached || lowest.ID != limits.DiskIOPS {
+	if _, cached := bounds.Of(catalog.VMCachedIOPS); !cached || lowest.ID != limits.DiskIOPS {
 		t.Errorf("got %+v", bounds.Known)
 	}
 }
@@ -173,6 +173,6 @@ func TestWritesPassAReadOnlyCacheAndTheDisk(t *testing.T) {
 func TestTogether(t *testing.T) {
 	m, devices := model("E8s_v3", disks(t, "3xP40", azurevm.CacheNone), disks(t, "P20", azurevm.CacheNone))
 	ceilings := m.Together(append(devices, devices[1]))
-	expect(t, ceilings[0], ceiling{10500, limits.VMUncachedIOPS, 64, limits.VMUncachedThroughput, limits.Published})
-	expect(t, ceilings[1], ceiling{1150, limits.DiskIOPS, 64, limits.VMUncachedThroughput, limits.Published})
+	expect(t, ceilings[0], ceiling{10500, catalog.VMUncachedIOPS, 64, catalog.VMUncachedThroughput, limits.Published})
+	expect(t, ceilings[1], ceiling{1150, limits.DiskIOPS, 64, catalog.VMUncachedThroughput, limits.Published})
 }

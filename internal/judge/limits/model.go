@@ -45,6 +45,9 @@ type Machine struct {
 	// Rate is what all its disks get together, past any cache.
 	Rate      units.Rate
 	CacheSize units.Bytes
+	// Limits are those that its platform's machines can have, in the order that breaks a tie,
+	// and CacheLimits those of them on the cache. Both are set even for an unknown size.
+	Limits, CacheLimits []ID
 	// Doubtful are the limits whose figures may be off by a factor of two.
 	Doubtful []ID
 }
@@ -118,6 +121,20 @@ func (m *Model) DisksOnly() *Model {
 	bare := *m
 	bare.disksOnly = true
 	return &bare
+}
+
+// rank is a limit's place in IDs, which is too dear to build for each comparison.
+func (m *Model) rank(id ID) int {
+	switch ofMachine := m.Size.Value.Limits; id {
+	case DiskIOPS:
+		return -2
+	case DiskThroughput:
+		return -1
+	case ShareThroughput:
+		return len(ofMachine)
+	default:
+		return slices.Index(ofMachine, id)
+	}
 }
 
 func (m *Model) doubts(id ID) bool { return slices.Contains(m.Size.Value.Doubtful, id) }

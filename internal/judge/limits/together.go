@@ -22,7 +22,7 @@ func (m *Model) Together(devices []*stack.Device) []Ceiling {
 		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
 	}
 	for _, bytes := range []bool{false, true} {
-		for i, share := range fairShares(costs, bytes) {
+		for i, share := range m.fairShares(costs, bytes) {
 			rate, ceiling := rateOf(share.requests, units.Sector), &ceilings[i]
 			if bytes {
 				ceiling.Throughput, ceiling.ThroughputLimit = rate.Throughput, share.limit
@@ -64,12 +64,12 @@ type share struct {
 
 // fairShares raises all rates alike until a meter is full, holds those that
 // pass it, and goes on with the rest.
-func fairShares(costs []cost, bytes bool) []share {
+func (m *Model) fairShares(costs []cost, bytes bool) []share {
 	all := make([]usage, 0, 8*len(costs))
 	for i, charged := range costs {
 		for _, c := range charged {
 			if c.id.CountsBytes() == bytes {
-				all = append(all, usage{c, c.id.rank(), i})
+				all = append(all, usage{c, m.rank(c.id), i})
 			}
 		}
 	}

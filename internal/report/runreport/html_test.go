@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/view/term"
 )
 
@@ -60,7 +61,7 @@ func TestPageAndTextOfALadder(t *testing.T) {
 func TestLiveViewFitsATerminal(t *testing.T) {
 	load := explain.Load{
 		Name: "/sybase/AS1/データベース/sapdata_1", Kind: explain.VolumeLoad, Mean: units.Rate{IOPS: 800_000, Throughput: 16_000 * units.MiBps},
-		Limits: []explain.Usage{{ID: limits.VMUncachedThroughput, Peak: 9.5}},
+		Limits: []explain.Usage{{ID: catalog.VMUncachedThroughput, Peak: 9.5}},
 	}
 	var v explain.Verdict
 	for range 40 {

@@ -89,7 +89,7 @@ func hanaNeedOf(a *rules.Audit, volume *stack.Volume) (least units.Rate) {
 // onlyCacheHolds is true where the read cache, which Microsoft allows under HANA's
 // data, is all that keeps a volume below its need, and still lets the minimum through.
 func onlyCacheHolds(a *rules.Audit, partitions []*stack.Volume, ceiling limits.Ceiling, least units.Rate) bool {
-	return ceiling.ThroughputLimit == limits.VMCachedThroughput && rules.Reaches(ceiling.Rate, units.Rate{Throughput: HANALeast("hana-data")}) &&
+	return ceiling.ThroughputLimit == catalog.VMCachedThroughput && rules.Reaches(ceiling.Rate, units.Rate{Throughput: HANALeast("hana-data")}) &&
 		rules.Reaches(rules.PartitionedCeiling(a.Model.DisksOnly(), partitions).Rate, least)
 }
 

@@ -11,6 +11,21 @@ import (
 	"sapwood/internal/platform/azure/azurevm"
 )
 
+// The limits of an Azure VM.
+const (
+	VMUncachedIOPS       limits.ID = "vm-uncached-iops"
+	VMUncachedThroughput limits.ID = "vm-uncached-throughput"
+	VMCachedIOPS         limits.ID = "vm-cached-iops"
+	VMCachedThroughput   limits.ID = "vm-cached-throughput"
+	WriteAcceleratorIOPS limits.ID = "write-accelerator-iops"
+)
+
+var (
+	// Limits lists them in the order that breaks a tie.
+	Limits      = []limits.ID{VMUncachedIOPS, VMUncachedThroughput, VMCachedIOPS, VMCachedThroughput, WriteAcceleratorIOPS}
+	cacheLimits = []limits.ID{VMCachedIOPS, VMCachedThroughput}
+)
+
 // Machine is a VM with its row of the catalog. It implements limits.Meters.
 type Machine struct {
 	*Catalog
@@ -67,8 +82,9 @@ func (m *Machine) Remote() RemoteLimits {
 func (m *Machine) Machine() stack.Fact[limits.Machine] {
 	size := &m.Size.Value
 	machine := limits.Machine{Name: size.Name, VCPUs: size.VCPUs, Memory: size.Memory, Rate: m.Remote().Uncached, CacheSize: size.CacheSize}
+	machine.Limits, machine.CacheLimits = Limits, cacheLimits
 	if size.CachedDoubtful {
-		machine.Doubtful = []limits.ID{limits.VMCachedIOPS, limits.VMCachedThroughput}
+		machine.Doubtful = cacheLimits
 	}
 	return stack.Fact[limits.Machine]{Value: machine, Known: m.Size.Known, Origin: m.Size.Origin}
 }
@@ -105,7 +121,7 @@ func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter
 	}
 	vm, attachment := &m.Size.Value, azurevm.Behind(disk)
 	passCache := func() {
-		pass("", vm.Cached, vm.CachedBurst, 1, m.lacks("cached limit"), limits.VMCachedIOPS, limits.VMCachedThroughput)
+		pass("", vm.Cached, vm.CachedBurst, 1, m.lacks("cached limit"), VMCachedIOPS, VMCachedThroughput)
 	}
 	switch local := disk.Kind == stack.TempDisk || attachment.Ephemeral; {
 	case local && disk.NVMe:
@@ -139,10 +155,10 @@ func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter
 	if attachment.SKU.Provisioned() && remote.UltraV2.Known() {
 		remote = RemoteLimits{Uncached: remote.UltraV2}
 	}
-	pass("", remote.Uncached, remote.Burst, missed, m.lacks("uncached limit"), limits.VMUncachedIOPS, limits.VMUncachedThroughput)
+	pass("", remote.Uncached, remote.Burst, missed, m.lacks("uncached limit"), VMUncachedIOPS, VMUncachedThroughput)
 
 	if attachment.WriteAccelerator.Value && (request.EveryLimit || !request.Reading && request.Size <= acceleratedUpTo) {
-		pass("", units.Rate{IOPS: vm.WriteAcceleratorIOPS}, units.Rate{}, 1, m.lacks("Write Accelerator limit"), limits.WriteAcceleratorIOPS)
+		pass("", units.Rate{IOPS: vm.WriteAcceleratorIOPS}, units.Rate{}, 1, m.lacks("Write Accelerator limit"), WriteAcceleratorIOPS)
 	}
 	return meters, gaps
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
@@ -60,9 +61,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 	var cpus float64
 	loads, added := 0, false
 	warn := func(text string) {
-		if !slices.Contains(m.Warnings, text) {
-			m.Warnings = append(m.Warnings, text)
-		}
+		m.Warnings = lists.AppendNew(m.Warnings, text)
 	}
 	for _, d := range demands {
 		m.Remarks = append(m.Remarks, Remark{"Measured", d.describe()})
@@ -84,7 +83,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 			m.Database = d.Instance.Database
 			cpus, m.Machine.Memory = max(cpus, d.Instance.CPUs), max(m.Machine.Memory, d.Instance.Memory)
 		}
-		m.Data, m.Log = Higher(m.Data, d.Data), Higher(m.Log, d.Log)
+		m.Data, m.Log = units.Higher(m.Data, d.Data), units.Higher(m.Log, d.Log)
 	}
 	if slices.Sort(sources); len(sources) > 1 {
 		warn(fmt.Sprintf("The measurements are of %s. They are not added up: the plan serves the highest, and not all at once.", prose.List(sources)))

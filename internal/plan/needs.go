@@ -137,11 +137,6 @@ func Meets(rate, need units.Rate) bool {
 	return rate.IOPS >= need.IOPS*(1-noise) && rate.Throughput >= need.Throughput*(1-noise)
 }
 
-// Higher takes the greater of each side.
-func Higher(a, b units.Rate) units.Rate {
-	return units.Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}
-}
-
 // RateText names the sides of a need that ask for something.
 func RateText(rate units.Rate) string {
 	var sides []string

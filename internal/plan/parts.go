@@ -103,7 +103,7 @@ func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) 
 		part.Rate.Throughput = max(part.Rate.Throughput, stream)
 	}
 	if part.Hot() && n.duringStream() > 0 {
-		part.Rate, part.Shared = Higher(part.Rate, InRequestsOf(StreamRequest, part.Rate.Throughput)), n.duringStream()
+		part.Rate, part.Shared = units.Higher(part.Rate, InRequestsOf(StreamRequest, part.Rate.Throughput)), n.duringStream()
 	}
 	return part
 }

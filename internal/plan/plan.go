@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -65,24 +66,17 @@ func (p *Plan) Add(m Measured) {
 
 // Warn adds a warning, unless an equal node has.
 func (p *Plan) Warn(format string, values ...any) {
-	addOnce(&p.Warnings, fmt.Sprintf(format, values...))
+	p.Warnings = lists.AppendNew(p.Warnings, fmt.Sprintf(format, values...))
 }
 
 // Note adds a note likewise.
 func (p *Plan) Note(format string, values ...any) {
-	addOnce(&p.Notes, fmt.Sprintf(format, values...))
+	p.Notes = lists.AppendNew(p.Notes, fmt.Sprintf(format, values...))
 }
 
 // Reason adds a reason likewise.
 func (p *Plan) Reason(about, format string, values ...any) {
-	addOnce(&p.Reasons, Remark{About: about, Text: fmt.Sprintf(format, values...)})
-}
-
-// addOnce keeps equal nodes from repeating a text.
-func addOnce[T comparable](list *[]T, item T) {
-	if !slices.Contains(*list, item) {
-		*list = append(*list, item)
-	}
+	p.Reasons = lists.AppendNew(p.Reasons, Remark{About: about, Text: fmt.Sprintf(format, values...)})
 }
 
 // Restate adds to the needs what was measured, the room for growth, and all that was assumed.

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/report/view"
@@ -70,9 +71,7 @@ func writeHTML(w io.Writer, result shownResult) error {
 	}
 	for i, host := range shown.Members {
 		shown.Hosts = append(shown.Hosts, hostView{host, fmt.Sprint("h", i+1), len(shown.Members) <= fewHosts, shown.Rules})
-		if platform := shown.Hosts[i].PlatformTitle(); !slices.Contains(shown.Platforms, platform) {
-			shown.Platforms = append(shown.Platforms, platform)
-		}
+		shown.Platforms = lists.AppendNew(shown.Platforms, shown.Hosts[i].PlatformTitle())
 	}
 	return frameOf(result, shown.landscape).Write(w, func(w io.Writer) error {
 		render := parsedTemplates().ExecuteTemplate

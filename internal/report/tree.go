@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -81,9 +82,7 @@ func deviceNode(host Host, device *stack.Device, drawn map[*stack.Device]bool) N
 	drawn[device] = true
 	about := []string{device.Size.String()}
 	for _, segment := range device.Segments {
-		if layout := layoutText(device, segment); !slices.Contains(about, layout) {
-			about = append(about, layout)
-		}
+		about = lists.AppendNew(about, layoutText(device, segment))
 	}
 	if len(device.Segments) > 1 {
 		about = append(about, fmt.Sprint(len(device.Segments), " segments"))

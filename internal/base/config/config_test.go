@@ -120,7 +120,7 @@ const shares = `shares:
 
 func TestShares(t *testing.T) {
 	want := map[string]*stack.Share{
-		"/hana/data": {NetApp: true, Level: "ultra", PerTiB: 128 * units.MiBps, Quota: 4 * units.TiB}, "/hana/log": {NetApp: true, Throughput: 300.5 * units.MiBps},
+		"/hana/data": {NetApp: true, PerTiB: 128 * units.MiBps, Quota: 4 * units.TiB}, "/hana/log": {NetApp: true, Throughput: 300.5 * units.MiBps},
 		"/hana/shared": {}, "/hana/backup": {NetApp: true},
 	}
 	if got, err := load(t, shares); err != nil || !reflect.DeepEqual(got.Shares, want) {

@@ -21,26 +21,26 @@ func (c *Config) addShare(key, value *yaml.Node, levels map[string]units.Through
 	case c.Shares[mount] != nil:
 		return errorAt(key, "the share %q is given twice", mount)
 	}
-	share := &stack.Share{NetApp: true}
+	share, level := &stack.Share{NetApp: true}, ""
 	err := readFields(value, []field{
-		{"level", serviceLevel(&share.Level, slices.Sorted(maps.Keys(levels)))}, {"quota", quota(&share.Quota)},
+		{"level", serviceLevel(&level, slices.Sorted(maps.Keys(levels)))}, {"quota", quota(&share.Quota)},
 		{"mibps", throughput(&share.Throughput)}, {"netapp", truth(&share.NetApp)},
 	})
 	switch {
 	case err != nil:
 		return err
-	case !share.NetApp && share.Level != "":
+	case !share.NetApp && level != "":
 		return errorAt(key, "only NetApp Files has service levels; give mibps for %q", mount)
 	case share.Throughput > 0: // it outranks level and quota
-	case share.Level == flexibleLevel:
+	case level == flexibleLevel:
 		return errorAt(key, "the flexible level's throughput does not follow from the quota; give mibps for %q", mount)
-	case (share.Level == "") != (share.Quota == 0):
+	case (level == "") != (share.Quota == 0):
 		return errorAt(key, "the share %q needs both level and quota, or mibps", mount)
 	}
 	if c.Shares == nil {
 		c.Shares = map[string]*stack.Share{}
 	}
-	share.PerTiB, c.Shares[mount] = levels[share.Level], share
+	share.PerTiB, c.Shares[mount] = levels[level], share
 	return nil
 }
 

@@ -116,3 +116,8 @@ func Grouped(number float64) string {
 	}
 	return digits
 }
+
+// Higher takes the greater of each side.
+func Higher(a, b Rate) Rate {
+	return Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}
+}

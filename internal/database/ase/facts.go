@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -84,9 +85,7 @@ func (a *Server) UsesOf(device Device, sid string) []stack.Use {
 		if use == stack.Data && !fragment.HoldsData {
 			use = stack.Log
 		}
-		if !slices.Contains(uses, use) {
-			uses = append(uses, use)
-		}
+		uses = lists.AppendNew(uses, use)
 	}
 	if slices.Contains(uses, stack.System) { // tempdb always has a few pages on the master device
 		uses = slices.DeleteFunc(uses, func(use stack.Use) bool { return use == stack.Temp })

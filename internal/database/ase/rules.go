@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/stack"
 )
 
 var aseRules = slices.Concat(rules.WithMounts(volumeNaming),
@@ -22,13 +21,3 @@ var (
 
 // tsql makes a string literal of Transact-SQL.
 func tsql(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
-// perServer judges each instance that has spoken for itself.
-func perServer(judge func(*rules.Audit, *stack.Instance) rules.Finding) func(*rules.Audit) {
-	return rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		if Of(instance) == nil {
-			return rules.Finding{}
-		}
-		return judge(a, instance)
-	})
-}

@@ -20,7 +20,7 @@ var aseDeviceSeparation = rules.Rule{
 		"Data and log devices in one directory warn. System and temporary databases may mix. " +
 		"sp_helpdevice does not show what a device holds: from it, devices are told apart by SAP's names only, and nothing passes.",
 	Sources: []rules.Source{aseManuals, rules.ASEGuide},
-	Check:   perServer(judgeDeviceSeparation),
+	Check:   rules.PerInstance(Kind, judgeDeviceSeparation),
 }
 
 func judgeDeviceSeparation(a *rules.Audit, instance *stack.Instance) rules.Finding {
@@ -102,7 +102,7 @@ var aseDeviceSync = rules.Rule{
 	Verdicts: "Such a device fails where sp_helpdevice shows it. From the script it warns, since SAP does not document " +
 		"the status bit for directio. Raw devices and those of temporary databases need neither.",
 	Sources: []rules.Source{aseManuals},
-	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		ase := Of(instance)
 		finding := rules.Finding{Status: rules.Pass, Got: "directio or dsync on all", Want: "directio on"}
 		var cached []string
@@ -132,7 +132,7 @@ var aseAutogrow = rules.Rule{
 		"Without HADR, Microsoft recommends automatic expansion.",
 	Verdicts: "A threshold that calls sp_dbxt_extend_db informs, and warns under HADR.",
 	Sources:  []rules.Source{rules.ASEGuide, rules.SAPNote("1815695"), fieldHADR},
-	Check: perServer(func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		segments := Of(instance).Expanding.Value
 		finding := rules.Finding{Status: rules.Pass, Got: "off", Want: "off under HADR"}
 		if len(segments) > 0 {

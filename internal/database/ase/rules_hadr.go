@@ -62,7 +62,7 @@ var hadrLogSize = rules.Rule{
 	Verdicts: "A queue volume no larger than the system's largest log fails. Logs of unequal size warn. " +
 		"The volume of repdata stands for the queue, which cannot be larger: \"sap_status resource\" shows how much of it the queue has.",
 	Sources: []rules.Source{fieldHADR},
-	Check:   perServer(judgeHADRLog),
+	Check:   rules.PerInstance(Kind, judgeHADRLog),
 }
 
 func judgeHADRLog(a *rules.Audit, instance *stack.Instance) rules.Finding {
@@ -142,7 +142,7 @@ var hadrState = rules.Rule{
 		"warns, as does a primary that is not in its configured mode, or a replication server that is not active. " +
 		"A standby is Inactive and its paths are Suspended: that is healthy.",
 	Sources: []rules.Source{fieldHADR, {Name: "SAP, ASE HADR Users Guide", URL: aseManuals.URL}},
-	Check:   perServer(judgeHADRState),
+	Check:   rules.PerInstance(Kind, judgeHADRState),
 }
 
 func judgeHADRState(a *rules.Audit, instance *stack.Instance) rules.Finding {

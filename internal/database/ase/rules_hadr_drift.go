@@ -21,7 +21,7 @@ var hadrDrift = rules.Rule{
 	Verdicts: "Any difference warns, and one in the page size fails. Nodes are the hosts with one SID, " +
 		"if any of them shows HADR and they do not deny it. Settings whose names start with HADR are not compared.",
 	Sources: []rules.Source{fieldHADR},
-	Check:   perServer(judgeDrift),
+	Check:   rules.PerInstance(Kind, judgeDrift),
 }
 
 // driftAspect is one way in which nodes can differ.

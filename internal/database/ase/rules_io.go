@@ -26,7 +26,7 @@ var aseIOSettings = rules.Rule{
 	Verdicts: "'allow sql server async i/o' at 0 fails. An sp_sysmon in which most of at least 1,000 I/Os were synchronous warns. " +
 		"A limit on asynchronous I/Os below 'disk i/o structures' informs: ase-delayed-io tells whether any limit is reached.",
 	Sources: []rules.Source{aseManuals},
-	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		settings, sysmon := Of(instance).Settings, Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "asynchronous", Want: "asynchronous I/O"}
 		allowed, seen := settings.Value[settingAsync]
@@ -73,7 +73,7 @@ var aseDelayedIO = rules.Rule{
 	Why:      "At such a limit requests wait inside ASE and prefetch is dropped, while the disks look idle.",
 	Verdicts: "Any count under \"I/Os Delayed by\" in sp_sysmon warns. It speaks for its sample only, so take that under load.",
 	Sources:  []rules.Source{aseManuals},
-	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		sysmon := Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "none delayed", Want: "none delayed"}
 		var delays []string
@@ -117,7 +117,7 @@ var aseDeviceLatency = rules.Rule{
 	Verdicts: "A slower device warns. The script's ten-second sample counts where it has 1,000 I/Os, and otherwise the totals " +
 		"since the start. Devices with fewer I/Os are not judged, since ASE's clock ticks every 100 ms.",
 	Sources: []rules.Source{aseManuals, {Name: "DbxTune, on monIOQueue", URL: "https://github.com/goranschwarz/DbxTune"}},
-	Check:   perServer(judgeDeviceLatency),
+	Check:   rules.PerInstance(Kind, judgeDeviceLatency),
 }
 
 func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding {

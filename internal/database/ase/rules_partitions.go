@@ -20,7 +20,7 @@ var aseEmptyPartitions = rules.Rule{
 	Verdicts: "50 droppable partitions in one table warn, and fewer inform. Droppable is an estimate: " +
 		"one less than the empty ones, which agrees with SAP's report. A server without fact tables gets no finding.",
 	Sources: []rules.Source{rules.SAPNote("2187579"), rules.SAPNote("1974523"), fieldPartitions},
-	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		tables := Of(instance).FactTables
 		if tables.Known && len(tables.Value) == 0 {
 			return rules.Finding{}

@@ -26,7 +26,7 @@ var aseStartFault = rules.Rule{
 		"is still under way, and the usual suspect for that is SSSD walking Active Directory.",
 	Verdicts: "\"ASE process no longer found after startup\" in dev_sapdbctrl warns. Another error there is unknown to sapwood.",
 	Sources:  []rules.Source{fieldFault127},
-	Check: perServer(func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		start := Of(instance).Start
 		finding := rules.Finding{Status: rules.Pass, Got: "no error", Want: "a start without fault 127"}
 		if start.Value.Lost {
@@ -91,7 +91,7 @@ var aseUserLookup = rules.Rule{
 	Verdicts: "\"id syb<sid>\" warns from one second, and sapwood stops waiting after two. A quick answer may come from SSSD's cache. " +
 		"A user that does not exist informs.",
 	Sources: []rules.Source{fieldFault127, sssdManual},
-	Check: perServer(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		ase := Of(instance)
 		lookup := ase.Lookup.Value
 		finding := rules.Finding{Status: rules.Pass, Got: fmt.Sprint(lookup.Took.Milliseconds(), " ms"), Want: "under 1 s"}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/model/stack"
@@ -58,11 +59,7 @@ func mergeHANA(instance, input *stack.Instance) {
 
 // unite makes a list that is whole only if both are.
 func unite[T comparable](into *stack.Fact[[]T], from stack.Fact[[]T]) {
-	for _, item := range from.Value {
-		if !slices.Contains(into.Value, item) {
-			into.Value = append(into.Value, item)
-		}
-	}
+	into.Value = lists.AppendNew(into.Value, from.Value...)
 	if into.Known && !from.Known {
 		into.Known, into.Origin = false, from.Origin
 	}

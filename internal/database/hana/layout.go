@@ -30,7 +30,7 @@ func withKPIs(part plan.Part) plan.Part {
 	for _, target := range Targets() {
 		if target.Volume == part.Role.Use() {
 			// A stripe splits the larger requests.
-			part.KPIs = plan.Higher(part.KPIs, plan.InRequestsOf(min(target.BlockSize, part.Stripe), target.Throughput))
+			part.KPIs = units.Higher(part.KPIs, plan.InRequestsOf(min(target.BlockSize, part.Stripe), target.Throughput))
 		}
 	}
 	return part

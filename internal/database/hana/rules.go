@@ -22,7 +22,7 @@ var hanaVolumeSize = rules.Rule{
 	Verdicts: "Data needs as much as memory; the log half of it, up to 512 GiB; shared as much as memory, up to 1 TiB. " +
 		"5% less is allowed for the file system. A smaller volume warns in production, and informs elsewhere.",
 	Sources: []rules.Source{rules.HANAGuide, {Name: "SAP, HANA Storage Requirements", URL: "https://help.sap.com/docs/SAP_HANA_PLATFORM"}},
-	Check:   perSystem(judgeHANASizes),
+	Check:   rules.PerInstance(Kind, judgeHANASizes),
 }
 
 func judgeHANASizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
@@ -82,7 +82,7 @@ var hanaFileIO = rules.Rule{
 	Why:      "SAP recommends no values, and storage vendors do. A changed one is no fault, but should be the one that the storage was tested with.",
 	Verdicts: "A value other than HANA 2.0's default informs. Only the nine keys for asynchronous I/O, its queues and its batches are read.",
 	Sources:  []rules.Source{rules.HANAGuide, miniChecks},
-	Check: perSystem(func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		finding := rules.Finding{Status: rules.Pass, Got: "the defaults", Want: "the defaults, or the storage vendor's values"}
 		var changed []string
 		for _, setting := range Of(instance).FileIO.Value {
@@ -96,14 +96,4 @@ var hanaFileIO = rules.Rule{
 		}
 		return rules.RestingOn(Of(instance).FileIO, finding)
 	}),
-}
-
-// perSystem judges each instance that has spoken for itself.
-func perSystem(judge func(*rules.Audit, *stack.Instance) rules.Finding) func(*rules.Audit) {
-	return rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
-		if Of(instance) == nil {
-			return rules.Finding{}
-		}
-		return judge(a, instance)
-	})
 }

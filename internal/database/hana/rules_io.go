@@ -102,7 +102,7 @@ var hanaIOLatency = rules.Rule{
 	Verdicts: "Averages since the start warn above 5 ms for log writes and 10 ms for data reads. " +
 		"They need 200 s of I/O time, and reads that average over 10 MB are not judged.",
 	Sources: []rules.Source{miniChecks},
-	Check: perSystem(flowRule{
+	Check: rules.PerInstance(Kind, flowRule{
 		want: "log writes within 5 ms, data reads within 10 ms", fix: rules.WatchUnderLoad, besideCeiling: true,
 		judge: func(flow hanaFlow) (rules.Status, string) {
 			limitMS := 5.0
@@ -126,7 +126,7 @@ var hanaIOThroughput = rules.Rule{
 	Verdicts: "Data writes that average less than 100 MB/s while under way warn, given 200 s of I/O time or 10 GB. " +
 		"Reads and the log are shown but not judged: SAP's figure for reads holds during a reload only.",
 	Sources: []rules.Source{miniChecks},
-	Check: perSystem(flowRule{
+	Check: rules.PerInstance(Kind, flowRule{
 		want: "data writes of at least 100 MB/s (95 MiB/s)", fix: rules.WatchUnderLoad, besideCeiling: true,
 		judge: func(flow hanaFlow) (rules.Status, string) {
 			if !flow.is(stack.Data, true) || flow.Time <= 0 || flow.Time < enoughIOTime && flow.Bytes < enoughIOBytes {
@@ -144,7 +144,7 @@ var hanaTriggerRatio = rules.Rule{
 		"wait, and requests do not overlap.",
 	Verdicts: "Above 0.5 warns, for data reads, data writes and log writes, on the worst volume that has moved over 1 GiB that way.",
 	Sources:  []rules.Source{miniChecks},
-	Check: perSystem(flowRule{
+	Check: rules.PerInstance(Kind, flowRule{
 		want: "at most 0.5",
 		judge: func(flow hanaFlow) (rules.Status, string) {
 			if flow.is(stack.Log, false) || !flow.Trigger.Known {
@@ -168,7 +168,7 @@ var hanaFailedIO = rules.Rule{
 	Verdicts: "A failed write of data or log fails; a failed read, or a backup's failed write, warns. They count from the last reset of " +
 		"M_VOLUME_IO_TOTAL_STATISTICS_RESET, or from the start where the output lacks that view.",
 	Sources: []rules.Source{miniChecks},
-	Check: perSystem(flowRule{
+	Check: rules.PerInstance(Kind, flowRule{
 		want: "none failed",
 		judge: func(flow hanaFlow) (rules.Status, string) {
 			status := rules.WarnIf(flow.Failed > 0)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 )
@@ -75,11 +76,7 @@ func onlyName(host *stack.Host, kind stack.Database) string {
 
 // AddGaps adds the gaps that the instance does not have yet.
 func AddGaps(instance *stack.Instance, gaps ...string) {
-	for _, gap := range gaps {
-		if !slices.Contains(instance.Gaps, gap) {
-			instance.Gaps = append(instance.Gaps, gap)
-		}
-	}
+	instance.Gaps = lists.AppendNew(instance.Gaps, gaps...)
 }
 
 // Fill takes an older input's fact where the newer ones lack it.

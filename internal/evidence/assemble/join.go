@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 )
@@ -125,11 +126,7 @@ func add(joined, other *collect.Facts, newer bool) {
 	if other.View == collect.Inside {
 		return
 	}
-	for _, gap := range other.Host.Gaps {
-		if !slices.Contains(host.Gaps, gap) {
-			host.Gaps = append(host.Gaps, gap)
-		}
-	}
+	host.Gaps = lists.AppendNew(host.Gaps, other.Host.Gaps...)
 	host.Tuning = cmp.Or(host.Tuning, other.Host.Tuning)
 	if other.View == collect.Fragment {
 		addVolumes(joined, other, newer)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -187,9 +188,7 @@ func (m *Machine) assume(facts *collect.Facts) {
 }
 
 func (m *Machine) addGap(gap string) {
-	if !slices.Contains(m.Gaps, gap) {
-		m.Gaps = append(m.Gaps, gap)
-	}
+	m.Gaps = lists.AppendNew(m.Gaps, gap)
 }
 
 // Grouping sorts inputs into machines.
@@ -230,9 +229,7 @@ func (g *Grouping) AddByIdentity(facts *collect.Facts) {
 	}
 	for _, input := range home.Inputs {
 		for _, key := range identityOf(input).keys() {
-			if !slices.Contains(g.byKey[key], home) {
-				g.byKey[key] = append(g.byKey[key], home)
-			}
+			g.byKey[key] = lists.AppendNew(g.byKey[key], home)
 		}
 	}
 }
@@ -244,9 +241,7 @@ func (g *Grouping) addCutExports(cut []*collect.Facts) {
 	index := func(m *Machine) {
 		for _, facts := range m.Inputs {
 			for _, id := range diskIDs(facts) {
-				if !slices.Contains(byDisk[id], m) {
-					byDisk[id] = append(byDisk[id], m)
-				}
+				byDisk[id] = lists.AppendNew(byDisk[id], m)
 			}
 		}
 	}

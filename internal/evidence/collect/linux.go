@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/parse/keyvalue"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
@@ -138,9 +139,7 @@ func Linux(source probe.Source, options Options) Facts {
 
 // Gap notes, once, what could not be seen.
 func (in *Inspection) Gap(format string, arguments ...any) {
-	if text := fmt.Sprintf(format, arguments...); !slices.Contains(in.gaps, text) {
-		in.gaps = append(in.gaps, text)
-	}
+	in.gaps = lists.AppendNew(in.gaps, fmt.Sprintf(format, arguments...))
 }
 
 // Attribute returns "" for a kernel attribute that cannot be read.

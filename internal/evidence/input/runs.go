@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
@@ -65,9 +66,7 @@ func (r Reader) nameOtherParts(text []byte, run *measure.Run) {
 	var kinds []string
 	facts, _, _ := r.readFacts(text, collect.Options{Vendors: r.Vendors})
 	for _, found := range facts {
-		if !slices.Contains(kinds, found.Source.Kind) {
-			kinds = append(kinds, found.Source.Kind)
-		}
+		kinds = lists.AppendNew(kinds, found.Source.Kind)
 	}
 	if len(kinds) > 0 {
 		run.PassOver(measure.Omission{Reason: measure.HostFacts, Names: kinds})

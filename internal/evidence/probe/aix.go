@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/parse/aix"
 )
 
@@ -76,9 +77,7 @@ func scrubAIXOptions(options []string) string {
 		if !aixOption.MatchString(option) {
 			option = keepIf(plainOption, option)
 		}
-		if !slices.Contains(kept, option) {
-			kept = append(kept, option)
-		}
+		kept = lists.AppendNew(kept, option)
 	}
 	return strings.Join(kept, ",")
 }

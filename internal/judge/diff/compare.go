@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 )
@@ -76,9 +77,7 @@ func (p *Pair) compareItems(section Section, first, second []item, rename func(s
 func propertyNames(a, b item) []string {
 	var names []string
 	for _, property := range slices.Concat(a.properties, b.properties) {
-		if !slices.Contains(names, property.Name) {
-			names = append(names, property.Name)
-		}
+		names = lists.AppendNew(names, property.Name)
 	}
 	return names
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
@@ -267,7 +268,5 @@ func (v *Verdict) unseen(bounds limits.Bounds) {
 }
 
 func (v *Verdict) test(text string) {
-	if !slices.Contains(v.Tests, text) {
-		v.Tests = append(v.Tests, text)
-	}
+	v.Tests = lists.AppendNew(v.Tests, text)
 }

@@ -1,6 +1,10 @@
 package limits
 
-import "slices"
+import (
+	"slices"
+
+	"sapwood/internal/base/lists"
+)
 
 // GapKind says what a Gap lacks.
 type GapKind int
@@ -39,9 +43,5 @@ func (g Gaps) Reasons() []string {
 }
 
 func (g *Gaps) add(gaps ...Gap) {
-	for _, gap := range gaps {
-		if !slices.Contains(*g, gap) {
-			*g = append(*g, gap)
-		}
-	}
+	*g = lists.AppendNew(*g, gaps...)
 }

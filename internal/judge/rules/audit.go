@@ -129,11 +129,14 @@ func (a *Audit) withoutSelfManaged(check func(*Audit)) {
 	a.Host = whole
 }
 
-// PerInstance makes the check of a rule that judges each database of a product.
-// A judge returns no status where the rule does not apply.
+// PerInstance makes the check of a rule that judges each database of a product
+// that has spoken for itself. A judge returns no status where the rule does not apply.
 func PerInstance(kind stack.Database, judge func(*Audit, *stack.Instance) Finding) func(*Audit) {
 	return func(a *Audit) {
 		for _, instance := range a.Host.InstancesOf(kind) {
+			if instance.Own == nil {
+				continue
+			}
 			if finding := judge(a, instance); finding.Status != "" {
 				a.OnInstance(instance, finding)
 			}

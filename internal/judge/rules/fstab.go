@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -18,9 +19,7 @@ func (a *Audit) bootMounts() []string {
 		mounts = append(mounts, volume.Mount)
 	}
 	for _, entry := range a.Host.Fstab.Value {
-		if !slices.Contains(mounts, entry.Mount) {
-			mounts = append(mounts, entry.Mount)
-		}
+		mounts = lists.AppendNew(mounts, entry.Mount)
 	}
 	return mounts
 }

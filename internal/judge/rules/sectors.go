@@ -2,8 +2,8 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -30,9 +30,7 @@ func (a *Audit) judgeSectors(volume *stack.Volume) Finding {
 		if !disk.SectorSize.Known {
 			return NotSeen("the sector size of a disk was not seen")
 		}
-		if size := fmt.Sprint(int64(disk.SectorSize.Value)); !slices.Contains(sizes, size) {
-			sizes = append(sizes, size)
-		}
+		sizes = lists.AppendNew(sizes, fmt.Sprint(int64(disk.SectorSize.Value)))
 	}
 	finding := Finding{Status: Pass, Got: prose.List(sizes) + " bytes", Want: "one size", Seen: "/sys/block"}
 	switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -65,9 +66,7 @@ func (a *Audit) RolesOn(disk *stack.Disk) []stack.Role {
 			continue // the advice by role is for file systems
 		}
 		for _, directory := range a.Directories(volume) {
-			if !slices.Contains(roles, directory.Role) {
-				roles = append(roles, directory.Role)
-			}
+			roles = lists.AppendNew(roles, directory.Role)
 		}
 	}
 	return roles

@@ -3,6 +3,7 @@ package stack
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 )
 
@@ -86,11 +87,7 @@ func (d *Device) Members() []*Device {
 	}
 	var members []*Device
 	for _, segment := range d.Segments {
-		for _, member := range segment.Members {
-			if !slices.Contains(members, member) {
-				members = append(members, member)
-			}
-		}
+		members = lists.AppendNew(members, segment.Members...)
 	}
 	return members
 }
@@ -104,11 +101,7 @@ func (d *Device) reach(below func(*Device) []*Device) []*Device {
 	}
 	found := append(make([]*Device, 0, 8), d)
 	for i := 0; i < len(found); i++ {
-		for _, member := range below(found[i]) {
-			if !slices.Contains(found, member) {
-				found = append(found, member)
-			}
-		}
+		found = lists.AppendNew(found, below(found[i])...)
 	}
 	return found
 }

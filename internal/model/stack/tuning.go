@@ -59,10 +59,8 @@ type Boot struct {
 // Share is what the user says of an NFS share.
 type Share struct {
 	NetApp bool
-	// Level is NetApp Files' service level, and Quota the volume's.
-	Level string
-	Quota units.Bytes
-	// PerTiB is what the level gives for each TiB of the quota.
+	Quota  units.Bytes
+	// PerTiB is what its service level gives for each TiB of the quota.
 	PerTiB units.Throughput
 	// Throughput is set under manual QoS, and outranks the others.
 	Throughput units.Throughput

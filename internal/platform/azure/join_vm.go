@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -62,9 +63,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 	}
 	host.Gaps = append(host.Gaps, j.Gaps...)
 	for _, source := range j.Sources {
-		if !slices.Contains(host.Sources, source.File()) {
-			host.Sources = append(host.Sources, source.File())
-		}
+		host.Sources = lists.AppendNew(host.Sources, source.File())
 	}
 }
 
@@ -227,9 +226,7 @@ type attachmentJoin struct {
 func settleField[T comparable](j *attachmentJoin, name string, read func(azurevm.Attachment) T) T {
 	switch fact, _ := assemble.Settle(j.Referee, "the "+name+" of "+j.label, j.seen, read); {
 	case fact.Known:
-		if !slices.Contains(j.origins, fact.Origin) {
-			j.origins = append(j.origins, fact.Origin)
-		}
+		j.origins = lists.AppendNew(j.origins, fact.Origin)
 		return fact.Value
 	case fact.Asked():
 		j.conflicts = append(j.conflicts, fact.Origin)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/compare"
@@ -134,9 +135,7 @@ func causesOf(row compare.Row, verdicts []explain.Verdict) string {
 	for i := range verdicts {
 		if v := &verdicts[i]; slices.Contains(row.Runs, &v.Run) {
 			for _, cause := range append([]explain.Cause{v.Cause}, v.Also...) {
-				if !slices.Contains(causes, string(cause)) {
-					causes = append(causes, string(cause))
-				}
+				causes = lists.AppendNew(causes, string(cause))
 			}
 		}
 	}

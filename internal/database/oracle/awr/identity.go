@@ -2,9 +2,9 @@ package awr
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 )
 
@@ -48,9 +48,7 @@ func (r *reader) instanceRows(heads headings) func([]string) {
 			return
 		}
 		r.hasTable = true
-		if !slices.Contains(r.Hosts, host) {
-			r.Hosts = append(r.Hosts, host)
-		}
+		r.Hosts = lists.AppendNew(r.Hosts, host)
 		r.Release = cmp.Or(r.Release, heads.cell(row, "release"))
 		r.Platform = cmp.Or(r.Platform, heads.cell(row, "platform"))
 		if r.End.IsZero() {

@@ -4,9 +4,10 @@ package mounts
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"sapwood/internal/base/lists"
 )
 
 // Mount is one line of /proc/self/mountinfo.
@@ -34,9 +35,7 @@ func ParseMountinfo(text string) ([]Mount, error) {
 		}
 		options := strings.Split(mount[5], ",")
 		for option := range strings.SplitSeq(super[2], ",") {
-			if !slices.Contains(options, option) {
-				options = append(options, option)
-			}
+			options = lists.AppendNew(options, option)
 		}
 		mounts = append(mounts, Mount{
 			ID: mount[0], ParentID: mount[1], Number: mount[2], Root: Unescape(mount[3]),

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
@@ -125,11 +126,7 @@ func bottleneckOf(a *rules.Audit, volumes []*stack.Volume) vmBottleneck {
 }
 
 func (s *vmBottleneck) noteUnknown(ceiling limits.Ceiling) {
-	for _, why := range ceiling.MissingFigures() {
-		if !slices.Contains(s.unknown, why) {
-			s.unknown = append(s.unknown, why)
-		}
-	}
+	s.unknown = lists.AppendNew(s.unknown, ceiling.MissingFigures()...)
 }
 
 func (s vmBottleneck) binds() bool { return !rules.Reaches(s.through, s.disks) }

@@ -33,20 +33,16 @@ func (c *Catalog) Rate(listed stack.Attachment) stack.Fact[limits.Rating] {
 	}
 	rating := limits.Rating{Tier: tier.Name, Rate: tier.Rate}
 	if attachment.PerformancePlus {
-		rating.Rate = higher(tier.Rate, tier.PerformancePlus)
+		rating.Rate = units.Higher(tier.Rate, tier.PerformancePlus)
 	}
 	// Azure's own record of a disk outranks the table.
 	if attachment.Provisioned.Known() {
 		rating.Rate = attachment.Provisioned
 	}
 	if rating.Burst = rating.Rate; tier.BurstModel == BurstCredit {
-		rating.Burst = higher(rating.Rate, tier.Burst)
+		rating.Burst = units.Higher(rating.Rate, tier.Burst)
 	}
 	return stack.Seen(rating, "the catalog")
-}
-
-func higher(a, b units.Rate) units.Rate {
-	return units.Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}
 }
 
 func unseen(attachment azurevm.Attachment) bool {

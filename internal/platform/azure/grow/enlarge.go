@@ -213,7 +213,7 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	}
 	// One GiB of each disk is left for LVM's header, whatever the group's extent size.
 	_, volume := plan.NewVolume(g.Rules, role, g.SID, first.Mount, first.Device.LV)
-	rate = plan.Higher(rate, azurerules.HANALeastOn(role, catalog.Of(g.model(node)).Size.Value, like.disk.SKU))
+	rate = units.Higher(rate, azurerules.HANALeastOn(role, catalog.Of(g.model(node)).Size.Value, like.disk.SKU))
 	disks, err := g.setLike(like, plan.Part{
 		Title: string(use), Role: role, Stripe: g.Rules.NeedOf(g.before[0], role).Stripe.ToBuild(), Size: (set.perDisk(each) + units.GiB) * units.Bytes(like.width), Rate: rate,
 		Groups: []plan.Group{{Volumes: []plan.Volume{volume}}},

@@ -97,7 +97,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 		if rating.Known && plan.Meets(rating.Value.Rate, each) {
 			continue
 		}
-		faster, most := g.faster(model, azurevm.Behind(disk), plan.Higher(each, rating.Value.Rate))
+		faster, most := g.faster(model, azurevm.Behind(disk), units.Higher(each, rating.Value.Rate))
 		if !plan.Meets(most, each) {
 			most = units.Rate{IOPS: most.IOPS * units.IOPS(width), Throughput: most.Throughput * units.Throughput(width)}
 			return &plan.Refusal{
@@ -171,7 +171,7 @@ func (g *growth) bill(before *stack.Host, node *plan.Node) {
 		i := slices.IndexFunc(before.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, after.LUN) })
 		was, is := azurevm.Behind(&before.Disks[i]), after.Attachment
 		if was.SKU.Provisioned() && !was.Provisioned.Known() {
-			was.Provisioned, is.Provisioned = catalog.FreeShare, plan.Higher(is.Provisioned, catalog.FreeShare)
+			was.Provisioned, is.Provisioned = catalog.FreeShare, units.Higher(is.Provisioned, catalog.FreeShare)
 			g.plan.Note("What was provisioned for the disks is unknown; the added cost takes it to be the least.")
 		}
 		old, oldPriced := g.finder.Set(was, 1)

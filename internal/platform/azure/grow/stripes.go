@@ -76,7 +76,7 @@ func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 	if !sku.Provisioned() {
 		sku = azurevm.PremiumSSD
 	}
-	part.Rate, part.Fast = plan.Higher(part.Rate, like.rate), like.disk.WriteAccelerator.Value || g.layout.FastLog && part.Role.Use() == stack.Log
+	part.Rate, part.Fast = units.Higher(part.Rate, like.rate), like.disk.WriteAccelerator.Value || g.layout.FastLog && part.Role.Use() == stack.Log
 	sets := g.finder.SetsOf(part, sku, like.width)
 	if len(sets) == 0 && like.width == 1 && g.layout.Units != nil {
 		sets = g.finder.SetsOf(part, sku, 2) // the rules want data striped

@@ -17,12 +17,12 @@ func partsOn(n plan.Needs, size catalog.VMSize) []plan.Part {
 		return parts
 	}
 	for i, part := range parts {
-		rate := plan.Higher(azurerules.HANARecommended(part.Role, size), part.KPIs)
+		rate := units.Higher(azurerules.HANARecommended(part.Role, size), part.KPIs)
 		// Microsoft certifies sizes whose Write Accelerator stays below the KPIs. One that the user has fixed is planned, with a warning.
 		if types, _ := allowedTypes(n); n.VM != "" && part.Fast && size.WriteAcceleratorIOPS > 0 && len(types) == 1 && types[0] == azurevm.PremiumSSD {
 			rate.IOPS = min(rate.IOPS, size.WriteAcceleratorIOPS)
 		}
-		parts[i].Rate, parts[i].Visible = plan.Higher(part.Rate, rate), azurerules.HANALeastOn(part.Role, size, azurevm.PremiumSSD)
+		parts[i].Rate, parts[i].Visible = units.Higher(part.Rate, rate), azurerules.HANALeastOn(part.Role, size, azurevm.PremiumSSD)
 	}
 	return parts
 }

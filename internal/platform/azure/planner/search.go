@@ -252,7 +252,7 @@ func (s *search) through(size catalog.VMSize, part plan.Part, offered []Set, acc
 	}
 	why := because("no disks of the allowed types hold %s of %s at %s", part.Size, part.Title, cmp.Or(plan.RateText(part.Rate), "any rate"))
 	if !fixed {
-		part.Rate = plan.Higher(part.Rate, s.least.Rate)
+		part.Rate = units.Higher(part.Rate, s.least.Rate)
 	}
 	// Each set meets the need itself, so the VM treats all of one kind alike.
 	ceilings, shared := map[diskKind]limits.Ceiling{}, map[diskKind]limits.Bound{}

@@ -66,7 +66,7 @@ var onlyV2 = regexp.MustCompile(`^Standard_[DE].*_v6$`)
 
 // everySet tries each disk at each width on the size, and rules out none unseen.
 func everySet(s *search, size catalog.VMSize, part plan.Part, types []azurevm.SKU) []Set {
-	need := plan.Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
+	need := units.Higher(part.Rate, units.Rate{IOPS: 500, Throughput: 100 * units.MBps})
 	if part.Hot() && part.Role.Database() == catalog.HANA && onlyV2.MatchString(size.Name) {
 		types = slices.DeleteFunc(slices.Clone(types), func(sku azurevm.SKU) bool { return sku != azurevm.PremiumSSDv2 })
 	}
@@ -74,7 +74,7 @@ func everySet(s *search, size catalog.VMSize, part plan.Part, types []azurevm.SK
 	for count := 1; count <= map[bool]int{true: 8, false: 1}[part.Hot()]; count++ {
 		var disks []azurevm.Attachment
 		for _, sku := range types {
-			if disk, ok := Provision(sku, plan.WholeGiB(part.Size/units.Bytes(count)), Share(plan.Higher(need, stripedOver(part, count).Rate), count)); ok && sku.Provisioned() {
+			if disk, ok := Provision(sku, plan.WholeGiB(part.Size/units.Bytes(count)), Share(units.Higher(need, stripedOver(part, count).Rate), count)); ok && sku.Provisioned() {
 				disks = append(disks, disk)
 			}
 			for _, tier := range s.figures.Tiers(string(sku)) {
@@ -94,7 +94,7 @@ func everySet(s *search, size catalog.VMSize, part plan.Part, types []azurevm.SK
 			set, _ := s.Set(disk, count)
 			premium := !disk.SKU.Provisioned()
 			switch {
-			case disk.Size*units.Bytes(count) < part.Size, !plan.Meets(set.Rate, Share(plan.Higher(need, stripedOver(part, count).Rate), count)):
+			case disk.Size*units.Bytes(count) < part.Size, !plan.Meets(set.Rate, Share(units.Higher(need, stripedOver(part, count).Rate), count)):
 			case premium && part.Hot() && disk.Size < 128*units.GiB, premium && count == 1 && part.Role.Use() == stack.Data:
 			case premium && !plan.Meets(s.plainRate(disk), Share(part.Visible, count)):
 			case premium && part.Fast && count*len(part.Groups) > size.WriteAcceleratorDisks:
@@ -188,7 +188,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 		for use, need := range map[stack.Use]plan.Part{stack.Data: {Size: n.Data, Rate: n.DataRate}, stack.Log: {Size: n.Log, Rate: n.LogRate}} {
 			volume := node.DatabaseVolumes(use)[0]
 			disks, ceiling := node.DisksOf(volume), node.Ceilings[volume].Alone
-			need.Rate = plan.Higher(need.Rate, azurerules.HANARecommended(volume.Role(), size))
+			need.Rate = units.Higher(need.Rate, azurerules.HANARecommended(volume.Role(), size))
 			if !plan.Meets(ceiling.Rate, need.Rate) || len(ceiling.Unknown) > 0 || disks[0].Size*units.Bytes(len(disks)) < need.Size {
 				t.Errorf("seed %d: %s has %d disks of %s for %+v, and needs %s at %s", seed, use, len(disks), disks[0].Size, ceiling, need.Size, need.Rate)
 			}

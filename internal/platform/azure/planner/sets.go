@@ -109,7 +109,7 @@ func (s *SetFinder) Sets(part plan.Part, types []azurevm.SKU) []Set {
 func (s *SetFinder) SetsOf(part plan.Part, sku azurevm.SKU, count int) []Set {
 	part = onType(part, sku)
 	size := plan.WholeGiB((part.Size + units.Bytes(count) - 1) / units.Bytes(count))
-	each := Share(plan.Higher(part.Rate, s.least.Rate), count)
+	each := Share(units.Higher(part.Rate, s.least.Rate), count)
 	var sets []Set
 	for _, disk := range s.disks(part, sku, size, each) {
 		set, ok := s.Set(disk, count)
@@ -201,7 +201,7 @@ func Provision(sku azurevm.SKU, size units.Bytes, rate units.Rate) (azurevm.Atta
 	smallest := whatif.MostProvisioned(sku, units.GiB)
 	perIO := smallest.Throughput / units.Throughput(smallest.IOPS)
 	if sku == azurevm.PremiumSSDv2 {
-		rate = plan.Higher(rate, catalog.FreeShare)
+		rate = units.Higher(rate, catalog.FreeShare)
 	}
 	rate.Throughput = units.Throughput(math.Ceil(rate.Throughput.In(units.MBps)-1e-9)) * units.MBps
 	rate.IOPS = units.IOPS(math.Ceil(max(float64(rate.IOPS), float64(rate.Throughput/perIO)) - 1e-9))
@@ -212,7 +212,7 @@ func Provision(sku azurevm.SKU, size units.Bytes, rate units.Rate) (azurevm.Atta
 		size += units.GiB
 	}
 	if sku == azurevm.UltraDisk {
-		size, rate = max(size, leastUltraSize), plan.Higher(rate, units.Rate{IOPS: leastUltraIOPS, Throughput: units.MBps})
+		size, rate = max(size, leastUltraSize), units.Higher(rate, units.Rate{IOPS: leastUltraIOPS, Throughput: units.MBps})
 	}
 	return azurevm.Attachment{
 		SKU: sku, Size: size, Provisioned: rate, SectorSize: units.Sector,
@@ -273,14 +273,14 @@ func compareCosts(a, b float64) int {
 
 // onType raises the part's rate to the least that the rules accept on a disk type.
 func onType(p plan.Part, sku azurevm.SKU) plan.Part {
-	p.Rate = plan.Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
+	p.Rate = units.Higher(p.Rate, azurerules.HANALeastOn(p.Role, catalog.VMSize{}, sku))
 	return p
 }
 
 // stripedOver adds the IOPS that the part's throughput takes on a number of disks: no request is larger than a stripe.
 func stripedOver(p plan.Part, count int) plan.Part {
 	if count > 1 {
-		p.Rate = plan.Higher(p.Rate, plan.InRequestsOf(p.Stripe, p.Rate.Throughput))
+		p.Rate = units.Higher(p.Rate, plan.InRequestsOf(p.Stripe, p.Rate.Throughput))
 	}
 	return p
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/vmware/govmomi/pbm"
 	"github.com/vmware/govmomi/pbm/types"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/platform/vsphere/vsphereexport"
 )
 
@@ -89,9 +90,7 @@ func readAssignments(ctx context.Context, client *pbm.Client, disks diskSet) err
 func (r *recorder) readRules(ctx context.Context, client *pbm.Client, disks diskSet) error {
 	var ids []types.PbmProfileId
 	for _, reference := range disks.references(hasPolicy) {
-		if id := (types.PbmProfileId{UniqueId: *disks[reference.Key].Policy}); !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
+		ids = lists.AppendNew(ids, types.PbmProfileId{UniqueId: *disks[reference.Key].Policy})
 	}
 	if len(ids) == 0 {
 		return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/platform/vsphere/vsphereexport"
 )
@@ -71,9 +72,7 @@ func (r *recorder) gap(what string, err error, privilege string) bool {
 	if isDenied(err) {
 		r.Denied, text = true, text+" Give it "+privilege+"."
 	}
-	if !slices.Contains(r.Gaps, text) {
-		r.Gaps = append(r.Gaps, text)
-	}
+	r.Gaps = lists.AppendNew(r.Gaps, text)
 	return true
 }
 

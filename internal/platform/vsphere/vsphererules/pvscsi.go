@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -71,9 +72,7 @@ func judgeControllers(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	for _, disk := range disks {
 		var controller vspherevm.Controller
 		controller, finding.Seen = controllerOf(a, disk)
-		if name := controller.Name + " (" + cmp.Or(string(controller.Kind), "type unknown") + ")"; !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = lists.AppendNew(names, controller.Name+" ("+cmp.Or(string(controller.Kind), "type unknown")+")")
 		if controller.Kind == "" {
 			unseen = true
 		} else if controller.Kind != vspherevm.PVSCSI && controller.Kind != vspherevm.VirtualNVMe {

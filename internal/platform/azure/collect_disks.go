@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 // These are the links of WALinuxAgent, azure-vm-utils and cloud-init.
@@ -68,6 +69,6 @@ func placeByNamespace(in *collect.Inspection, disk *stack.Disk) []collect.DiskPl
 	case namespace.Value == 1:
 		return []collect.DiskPlace{{Kind: stack.OSDisk, Origin: namespace.Origin}}
 	default:
-		return []collect.DiskPlace{{Kind: stack.DataDisk, LUN: namespace.Value - stack.FirstDataNamespace, Origin: namespace.Origin}}
+		return []collect.DiskPlace{{Kind: stack.DataDisk, LUN: namespace.Value - azurevm.FirstDataNamespace, Origin: namespace.Origin}}
 	}
 }

@@ -100,7 +100,7 @@ func addDisks(a *rules.Audit, to *fix.NewVolume, n diskNeed, role stack.Role) (d
 		disk.LUN = a.FreeLUN()
 		disk.Name = fmt.Sprintf("%s-%s-lun%d", cmp.Or(vm.Name, "vm"), role, disk.LUN)
 		device := rules.NewDiskPath(i)
-		if link := a.Host.LinkForLUN(disk.LUN); link.Known {
+		if link := azurevm.LinkForLUN(a.Host, disk.LUN); link.Known {
 			device = fix.Text(link.Value)
 		}
 		disks, to.Paths, to.Add = append(disks, disk), append(to.Paths, device), append(to.Add, azurefix.AddDisk{VM: vm, Disk: disk})

@@ -6,7 +6,7 @@ section: admin
 maintainer: The sapwood project
 description: |-
   Check, measure and explain the storage under SAP databases
-  sapwood follows every database directory of ASE, HANA and Oracle down to the
+  sapwood follows every database directory of an SAP system down to the
   limit that binds it, says what is wrong and why, and prints the fix.
 suggests: [fio]
 umask: 0o022

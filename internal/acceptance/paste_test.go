@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,7 +75,7 @@ func paste(t *testing.T, shell, programs, text string, environment ...string) (c
 	}
 	flags := map[string][]string{"bash": {"--norc", "--noediting", "-i"}, "ksh": {"-i"}, "pwsh": {"-NoProfile", "-NonInteractive", "-Command", "-"}}
 	command := exec.Command(testenv.Program(t, shell), flags[shell]...)
-	command.Dir, command.Env = dir, append(environment, "PATH="+dir, "HOME="+dir, "POWERSHELL_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
+	command.Dir, command.Env = dir, append(slices.Clip(environment), "PATH="+dir, "HOME="+dir, "POWERSHELL_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
 	command.Stdin = strings.NewReader(strings.NewReplacer("/usr/sap/hostctrl/exe/", "", "/etc/fstab", "fstab").Replace(text))
 	printed, _ := command.CombinedOutput() // it ends with the last step's status
 	noted, _ := os.ReadFile(dir + "/calls")

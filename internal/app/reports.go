@@ -6,15 +6,26 @@ import (
 	"sapwood/internal/report"
 )
 
-// Reports and Diffs hold what each vendor adds to a report, and to a comparison of hosts.
-var Reports, Diffs = func() (report.Vendors, diff.Vendors) {
-	reports := report.Vendors{Databases: map[stack.Database]report.Database{}, Platforms: map[stack.Platform]report.Platform{}}
-	diffs := diff.Vendors{Databases: map[stack.Database]diff.Database{}, Platforms: map[stack.Platform]diff.Platform{}}
+// Reports holds what each vendor adds to a report.
+var Reports = func() report.Vendors {
+	vendors := report.Vendors{Databases: map[stack.Database]report.Database{}, Platforms: map[stack.Platform]report.Platform{}}
 	for _, product := range Databases {
-		reports.Databases[product.Kind], diffs.Databases[product.Kind] = product.Report, product.Diff
+		vendors.Databases[product.Kind] = product.Report
 	}
 	for _, platform := range Platforms {
-		reports.Platforms[platform.Name], diffs.Platforms[platform.Name] = platform.Report, platform.Diff
+		vendors.Platforms[platform.Name] = platform.Report
 	}
-	return reports, diffs
+	return vendors
+}()
+
+// Diffs holds what each vendor adds to a comparison of hosts.
+var Diffs = func() diff.Vendors {
+	vendors := diff.Vendors{Databases: map[stack.Database]diff.Database{}, Platforms: map[stack.Platform]diff.Platform{}}
+	for _, product := range Databases {
+		vendors.Databases[product.Kind] = product.Diff
+	}
+	for _, platform := range Platforms {
+		vendors.Platforms[platform.Name] = platform.Diff
+	}
+	return vendors
 }()

@@ -93,7 +93,7 @@ func (a *Audit) judgePartition(volume *stack.Volume) (finding Finding, lags bool
 		}
 		if other := disks.Ceiling(partition.Device); len(other.MissingFigures()) == 0 && !Reaches(own.Rate, other.Rate) {
 			return Finding{
-				Status: Warn, Got: own.Rate.String(), Want: other.Rate.String() + ", as " + partition.Mount, Seen: "the disks' ceilings",
+				Status: Warn, Got: own.String(), Want: other.String() + ", as " + partition.Mount, Seen: "the disks' ceilings",
 				Details: []string{a.mainRole(volume).Database().Title() + " writes its data volume partitions in turn, as a stripe does its disks."},
 				Fix:     Advice("Give all partitions disks of one type and speed."),
 			}, true

@@ -190,7 +190,7 @@ func (r *resources) owners() []*collect.Facts {
 			r.used[key] = true
 			if host := owner(disk.ManagedBy, input, source); !disk.IsOS {
 				disk.WriteAccelerator.Origin = why
-				host.Disks = append(host.Disks, assemble.InferredDisk(stack.Seen(disk.Attachment.Listed(), source.Label()), stack.Missing[int](why)))
+				host.Disks = append(host.Disks, assemble.InferredDisk(stack.Seen(disk.Listed(), source.Label()), stack.Missing[int](why)))
 			}
 		}
 		for _, nic := range resourcesIn(input).NICs {
@@ -210,7 +210,7 @@ func (r *resources) Leftovers() assemble.Leftovers {
 		switch disk := r.disks[key][0].Value; {
 		case key != diskKey(disk) || r.used[key]:
 		case disk.Unattached:
-			idle = append(idle, disk.Attachment.Listed())
+			idle = append(idle, disk.Listed())
 			unattached = append(unattached, fmt.Sprintf("%s (%s, %s)", disk.Name, disk.SKU, disk.Size))
 		default:
 			unmatched = append(unmatched, disk.Name)

@@ -55,7 +55,7 @@ func change(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) 
 		i, planner.WorkOf(node).Changes = len(planner.WorkOf(node).Changes), append(planner.WorkOf(node).Changes, azurefix.DiskChange{Attachment: azurevm.Behind(disk)})
 	}
 	edit(&planner.WorkOf(node).Changes[i])
-	disk.Attachment.Value = planner.WorkOf(node).Changes[i].Attachment.Listed()
+	disk.Attachment.Value = planner.WorkOf(node).Changes[i].Listed()
 	disk.Size = disk.Attachment.Value.Size
 	if j := slices.IndexFunc(node.VM.DataDisks.Value, func(a stack.Attachment) bool { return atLUN(a.LUN) }); j >= 0 {
 		node.VM.DataDisks.Value[j] = disk.Attachment.Value

@@ -99,12 +99,12 @@ func (w *watched) device() *stack.Device {
 // gauge works out the disk's share of each limit, as if no read hit the host cache.
 // most gives the burst figures.
 func (w *watched) gauge(v *Verdict, m, most *limits.Model) {
-	w.ofMachine = m.Size.Value.Limits
 	w.shares = map[gauge][]float64{}
 	if w.disk == nil {
 		return
 	}
 	device := w.device()
+	w.ofMachine = m.Size.Value.Limits
 	for i, sample := range w.samples {
 		rate := sample.Rate()
 		if rate.IOPS <= 0 {

@@ -35,7 +35,7 @@ func kpiJobs(data, log bool) []bench.Job {
 	var jobs []bench.Job
 	add := func(volume stack.Use, access measure.Access, latency bool, blocks ...units.Bytes) {
 		for _, block := range blocks {
-			jobs = append(jobs, kpiJob(results.KPITest{Volume: volume, Access: access, LatencyOnly: latency}, block))
+			jobs = append(jobs, kpiJob(results.HANATest{Volume: volume, Access: access, LatencyOnly: latency}, block))
 		}
 	}
 	const k, m = units.KiB, units.MiB
@@ -52,7 +52,7 @@ func kpiJobs(data, log bool) []bench.Job {
 	return jobs
 }
 
-func kpiJob(test results.KPITest, block units.Bytes) bench.Job {
+func kpiJob(test results.HANATest, block units.Bytes) bench.Job {
 	job := bench.Job{
 		Name:    fmt.Sprint(test.Volume, "-", strings.Fields(string(test.Access))[0], "-", strings.ToLower(strings.TrimSuffix(strings.ReplaceAll(block.String(), " ", ""), "iB"))),
 		Pattern: measure.SeqWrite, BlockSize: block, Depth: defaultIODepth, KPI: &test,

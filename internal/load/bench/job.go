@@ -29,7 +29,7 @@ type Job struct {
 	Initial bool
 	// Series names the jobs that differ only in depth.
 	Series string
-	KPI    *results.KPITest
+	KPI    *results.HANATest
 	// Runtime has no ramp before it. After one, fio counts the requests then in
 	// flight in its bytes but not in its IOPS, which a deep queue sets 10% apart.
 	Runtime time.Duration

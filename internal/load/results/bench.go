@@ -33,7 +33,7 @@ type Step struct {
 	// Failure is sapwood's own knowledge: an interrupted fio reports no error.
 	Failure string   `json:"failure,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
-	KPI     *KPITest `json:"hana,omitempty"`
+	KPI     *HANATest `json:"hana,omitempty"`
 	// Parts are set where fio ran several jobs side by side, in their order.
 	Parts []Part `json:"parts,omitempty"`
 	// Progress holds the kernel's count for the fio process.
@@ -49,8 +49,8 @@ type Part struct {
 	Size  units.Bytes         `json:"size_bytes"`
 }
 
-// KPITest names a cell of SAP's KPI table.
-type KPITest struct {
+// HANATest names a cell of SAP's KPI table.
+type HANATest struct {
 	Volume      stack.Use      `json:"volume"`
 	Access      measure.Access `json:"access"`
 	LatencyOnly bool           `json:"latency_only,omitempty"`

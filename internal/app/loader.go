@@ -67,7 +67,7 @@ func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 			joined.Notes = append(joined.Notes, fmt.Sprintf("Passed over in %s: %s.", facts.Source.Input, part))
 		}
 	}
-	hosts, rest := Joiner.Survey(all)
+	hosts, rest := l.joiner().Survey(all)
 	for _, list := range rest.Partial {
 		joined.Reject(list.Input, list.Why)
 	}

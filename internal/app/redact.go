@@ -31,7 +31,6 @@ func conclude(source probe.Source) (conclusions, name string) {
 	if host.VM != nil && !slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Holds() && volume.Directories[0].Role.Database() != "" }) {
 		host = Joiner.Host(withoutCloudNames(facts))
 	}
-	host.Production = true
 	builtIn, _, _ := LoadCatalog("") // only a folder can fail
 	model := limits.New(host, builtIn)
 	lines := []string{fmt.Sprintln(host.Platform, host.OS, len(host.Disks), len(host.Gaps), len(host.Instances))}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/probe"
@@ -44,9 +45,15 @@ func (l Loader) FromAzure(ctx context.Context, query AzureQuery) []input.Reading
 }
 
 func (l Loader) hostOf(facts collect.Facts) *stack.Host {
-	host := Joiner.Host(facts)
+	host := l.joiner().Host(facts)
 	l.configure(host)
 	return host
+}
+
+func (l Loader) joiner() assemble.Vendors {
+	joiner := Joiner
+	joiner.Tags = l.Config.Tags
+	return joiner
 }
 
 // options are those for reading a file.
@@ -56,7 +63,13 @@ func (l Loader) options() collect.Options {
 
 func (l Loader) configure(hosts ...*stack.Host) {
 	for _, host := range hosts {
-		host.Production = l.Config.Production
+		switch configured := l.Config.Production; {
+		case !configured.Known:
+		case !host.Production.Known:
+			host.Production = configured
+		case host.Production.Value != configured.Value:
+			host.Production.Origin += ", which outranks " + configured.Origin
+		}
 		if host.Tuning != nil {
 			host.Tuning.Shares = l.Config.Shares
 		}

@@ -16,10 +16,15 @@ import (
 )
 
 // writeCSV writes one finding a line. A host's first line also names its inputs and
-// what was not seen. Lines without a rule follow for the errors and notes.
+// what was not seen. Lines without a rule follow for the VMs set aside, the errors and the notes.
 func writeCSV(w io.Writer, result shownResult) error {
 	out := csv.NewWriter(w)
-	names := append(view.Each(findingsTable(nil, fixInWords).columns, func(c column) string { return c.name }), "inputs", "not_seen")
+	lastColumns := append([]column{{name: "inputs"}, {name: "not_seen"}}, systemColumns...)
+	lastCells := func(host *member) []cell {
+		return append([]cell{strings.Join(host.Origins(), ". "), strings.Join(host.Gaps, " ")}, systemCells(host)...)
+	}
+	names := view.Each(findingsTable(nil, fixInWords, lastColumns, lastCells).columns, func(c column) string { return c.name })
+	last := len(names) - len(lastColumns)
 	// A writer keeps its first error for Error.
 	write := func(row []cell) { _ = out.Write(view.Each(row, csvField)) }
 	remark := func(host, status, subject, text string) []cell {
@@ -30,15 +35,29 @@ func writeCSV(w io.Writer, result shownResult) error {
 		return row
 	}
 	write(view.Each(names, func(name string) cell { return name }))
-	for _, host := range membersOf(result) {
-		about := []cell{strings.Join(host.Origins(), ". "), strings.Join(host.Gaps, " ")}
+	judged, aside := partMembers(result)
+	for _, host := range judged {
 		if len(host.Findings) == 0 {
-			write(append(remark(host.Label, "note", "host", "No rule applies.")[:len(names)-len(about)], about...))
+			write(append(remark(host.Label, "note", "host", "No rule applies.")[:last], lastCells(host)...))
 		}
-		for row := range findingsTable([]*member{host}, fixInWords).rows {
-			write(append(row, about...))
-			clear(about)
+		first := true
+		for row := range findingsTable([]*member{host}, fixInWords, lastColumns, lastCells).rows {
+			if !first {
+				clear(row[last : len(row)-len(systemColumns)])
+			}
+			write(row)
+			first = false
 		}
+	}
+	for _, host := range aside {
+		row := remark(host.Label, "set-aside", "host", asideReason(host.Host))
+		if found := uncounted(host.Host); len(found) > 0 {
+			row[slices.Index(names, "details")] = "Not counted: " + strings.Join(found, ", ")
+		}
+		write(append(row[:last], lastCells(host)...))
+	}
+	for _, note := range scopeNotes(result.Hosts) {
+		write(remark("", "note", note.Name, note.Value))
 	}
 	for _, problem := range result.Errors {
 		write(remark("", "error", problem.Input, problem.Message))

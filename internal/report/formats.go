@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/mattn/go-isatty"
 
@@ -20,6 +21,7 @@ const fewHosts = 3
 
 // Write writes a result in one of Formats.
 func Write(w io.Writer, format string, checked check.Result, vendors Vendors) error {
+	checked.Hosts = slices.SortedStableFunc(slices.Values(checked.Hosts), func(a, b check.Host) int { return a.Precedence() - b.Precedence() })
 	result := shownResult{checked, view.Each(checked.Hosts, vendors.Of)}
 	switch format {
 	case "json":
@@ -34,9 +36,9 @@ func Write(w io.Writer, format string, checked check.Result, vendors Vendors) er
 		}
 		return writeXLSX(w, result)
 	case "text":
-		if len(result.Hosts) > fewHosts {
+		if scopeToJSON(result.Hosts).Judged > fewHosts {
 			return writeLandscape(w, result)
 		}
 	}
-	return writeText(w, result)
+	return writeText(w, result, format == "full" || len(result.Hosts) <= fewHosts)
 }

@@ -50,6 +50,10 @@ type reportView struct {
 	Statuses  []rules.Status
 	Platforms []string
 	Hosts     []hostView
+	// AsideCount heads the AsideGroups.
+	AsideCount  string
+	AsideGroups []asideGroup
+	OutOfSight  string
 }
 
 type tileView struct {
@@ -62,6 +66,7 @@ type tileView struct {
 func writeHTML(w io.Writer, result shownResult) error {
 	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses}
 	shown.Tiles, shown.Rules = tilesOf(shown.landscape), rulesOf(shown.Members)
+	shown.AsideCount, shown.AsideGroups, shown.OutOfSight = asideCount(len(shown.Aside)), asideGroups(shown.Aside), outOfSightText(result.Hosts)
 	for _, t := range shown.Tasks {
 		if t.Urgent() {
 			shown.Urgent = append(shown.Urgent, t)
@@ -93,6 +98,9 @@ func frameOf(result shownResult, l landscape) view.Frame {
 	}
 	dates := distinctWords(view.Each(l.Members, func(host *member) string { return host.sections.LimitsDate() }))
 	frame.Footer = prose.Join(" as of ", "Ceilings follow from the vendors' published limits", prose.List(strings.Fields(dates))) + ", and are not measurements."
+	if len(l.Aside) > 0 {
+		frame.Links = slices.Insert(frame.Links, 2, view.Link{Anchor: "aside", Text: "Set aside"})
+	}
 	if len(l.Members) == 1 {
 		frame.Title = "Storage check: " + l.Members[0].Label
 	}

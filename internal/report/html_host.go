@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/emit"
@@ -48,13 +49,16 @@ func (h hostView) Facts() []Field {
 		facts = append(facts, Field{"Region", vm.Location}, group, account)
 	}
 	facts = append(facts, Field{"System", strings.TrimSpace(h.OS.ID + " " + h.OS.Version)}, Field{"Kernel", h.OS.Kernel})
-	if !h.Production {
-		facts = append(facts, Field{"Use", "not production"})
-	}
+	facts = append(facts, Field{"Database", h.Product()}, Field{"SID", h.SID()}, Field{"Environment", h.Environment() + " (" + h.EnvironmentFrom() + ")"})
 	if h.VM != nil && h.VM.Deallocated {
 		facts = append(facts, Field{"State", "deallocated"})
 	}
 	return slices.DeleteFunc(facts, func(fact Field) bool { return fact.Value == "" })
+}
+
+// System is the host's database, SID and environment in a few words.
+func (h hostView) System() string {
+	return prose.Join(", ", prose.Join(" ", productText(h.Host), h.SID()), h.Environment())
 }
 
 // Tally leaves out the statuses that call for nothing.

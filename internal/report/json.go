@@ -20,6 +20,7 @@ import (
 
 type resultJSON struct {
 	view.Envelope
+	Scope scopeJSON                 `json:"scope"`
 	Hosts []view.Open[HostDocument] `json:"hosts"`
 }
 
@@ -36,6 +37,11 @@ type HostDocument struct {
 	Collected   time.Time                 `json:"collected,omitzero"`
 	Machine     view.Inline               `json:"-"`
 	Deallocated bool                      `json:"deallocated,omitempty"`
+	OS          stack.OSFamily            `json:"os,omitempty"`
+	Products    []stack.Database          `json:"products,omitempty"`
+	SIDs        []string                  `json:"sids,omitempty"`
+	Environment environmentJSON           `json:"environment"`
+	SetAside    *setAsideJSON             `json:"set_aside,omitempty"`
 	Inputs      []inputJSON               `json:"sources,omitempty"`
 	Gaps        []string                  `json:"gaps,omitempty"`
 	Volumes     []volumeJSON              `json:"volumes"`
@@ -117,7 +123,7 @@ type moneyJSON struct {
 // writeJSON writes a result for scripts.
 func writeJSON(w io.Writer, result shownResult) error {
 	var frame bytes.Buffer
-	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), []view.Open[HostDocument]{}}, view.Literal); err != nil {
+	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), scopeToJSON(result.Hosts), []view.Open[HostDocument]{}}, view.Literal); err != nil {
 		return err
 	}
 	// The hosts go into the last list one by one: a thousand are 250 MB of text.
@@ -165,6 +171,11 @@ func HostJSON(host Host) HostDocument {
 		Volumes: []volumeJSON{}, Databases: databasesToJSON(host),
 	}
 	out.Machine, out.Storage = host.sections.HostJSON(host.Host)
+	out.OS, out.Products, out.SIDs = host.OS.Family, host.Products(), host.SIDs()
+	out.Environment = environmentJSON{host.InProduction(), !host.Production.Known, host.EnvironmentFrom()}
+	if host.SetAside.Known {
+		out.SetAside = &setAsideJSON{host.SetAside.Value, host.SetAside.Origin}
+	}
 	out.Findings = findingsToJSON(host.Findings)
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))

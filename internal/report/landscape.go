@@ -16,8 +16,10 @@ import (
 
 // landscape is a result arranged for a reader of many hosts.
 type landscape struct {
-	// Members are the hosts, worst first.
+	// Members are the judged hosts: production first, then the worst.
 	Members []*member
+	// Aside are the VMs that are set aside.
+	Aside []*member
 	// Tasks hold every finding that is no pass, in the order in which to act.
 	Tasks  []*task
 	Wasted spend
@@ -32,12 +34,13 @@ type member struct {
 	Wasted spend
 }
 
-// task is what one rule found with one status, on all hosts.
+// task is what one rule found with one status, on all hosts in production or on all outside it.
 type task struct {
-	Rule   *rules.Rule
-	Status rules.Status
-	Cases  []hostFindings
-	Wasted spend
+	Rule       *rules.Rule
+	Status     rules.Status
+	Production bool
+	Cases      []hostFindings
+	Wasted     spend
 	// Findings counts them all, Fixes those with a fix, and Outages those whose fix needs downtime.
 	Findings, Fixes, Outages int
 }
@@ -81,15 +84,16 @@ func (s spend) weight() (sum float64) {
 }
 
 func arrange(result shownResult) landscape {
-	l := landscape{Members: membersOf(result)}
+	var l landscape
+	l.Members, l.Aside = partMembers(result)
 	slices.SortStableFunc(l.Members, func(a, b *member) int {
-		return cmp.Or(a.Standing().Compare(b.Standing()), b.Counts[rules.Fail]-a.Counts[rules.Fail],
+		return cmp.Or(a.Precedence()-b.Precedence(), a.Standing().Compare(b.Standing()), b.Counts[rules.Fail]-a.Counts[rules.Fail],
 			b.Counts[rules.Warn]-a.Counts[rules.Warn], strings.Compare(a.Label, b.Label))
 	})
 	for _, host := range l.Members {
 		for _, finding := range host.Findings {
 			if finding.Status != rules.Pass {
-				l.taskFor(finding).add(host, finding)
+				l.taskFor(finding, host.InProduction()).add(host, finding)
 				l.Wasted.add(wastedBy(finding))
 			}
 		}
@@ -98,13 +102,24 @@ func arrange(result shownResult) landscape {
 		l.Wasted.add(price)
 	}
 	slices.SortFunc(l.Tasks, func(a, b *task) int {
-		return cmp.Or(a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),
+		return cmp.Or(trueFirst(a.Urgent(), b.Urgent()), trueFirst(a.Production, b.Production), a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),
 			len(b.Cases)-len(a.Cases), a.Rule.Compare(b.Rule))
 	})
 	for _, t := range l.Tasks {
 		slices.SortStableFunc(t.Cases, func(a, b hostFindings) int { return cmp.Compare(b.wasted.weight(), a.wasted.weight()) })
 	}
 	return l
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
 }
 
 // membersOf keeps the result's order.
@@ -121,10 +136,12 @@ func membersOf(result shownResult) []*member {
 	return members
 }
 
-func (l *landscape) taskFor(finding rules.Finding) *task {
-	i := slices.IndexFunc(l.Tasks, func(t *task) bool { return t.Rule.ID == finding.Rule.ID && t.Status == finding.Status })
+func (l *landscape) taskFor(finding rules.Finding, production bool) *task {
+	i := slices.IndexFunc(l.Tasks, func(t *task) bool {
+		return t.Rule.ID == finding.Rule.ID && t.Status == finding.Status && t.Production == production
+	})
 	if i < 0 {
-		i, l.Tasks = len(l.Tasks), append(l.Tasks, &task{Rule: finding.Rule, Status: finding.Status})
+		i, l.Tasks = len(l.Tasks), append(l.Tasks, &task{Rule: finding.Rule, Status: finding.Status, Production: production})
 	}
 	return l.Tasks[i]
 }
@@ -148,6 +165,14 @@ func (t *task) add(host *member, finding rules.Finding) {
 
 // Urgent reports whether somebody should act.
 func (t *task) Urgent() bool { return t.Status == rules.Fail || t.Status == rules.Warn }
+
+// Outside marks a task that is not on production's hosts.
+func (t *task) Outside() string {
+	if t.Production {
+		return ""
+	}
+	return environmentOf(false)
+}
 
 // Downtime says what its fixes need. It is empty where there are none.
 func (t *task) Downtime() string {
@@ -196,7 +221,7 @@ func (l landscape) standing(status rules.Status) (hosts int) {
 // Period spans the dates of the sources.
 func (l landscape) Period() string {
 	var days []string
-	for _, host := range l.Members {
+	for _, host := range slices.Concat(l.Members, l.Aside) {
 		for _, source := range host.Sources {
 			if !source.Collected.IsZero() {
 				days = append(days, source.Collected.UTC().Format(time.DateOnly))

@@ -60,14 +60,28 @@ func hostCells(host *member) []cell {
 	return []cell{string(host.ReportedPlatform()), vm.Size.Value, group.Value, account.Value, collected}
 }
 
-func findingsTable[Text string | script](members []*member, fixText func(*fix.Fix) Text) table {
+// systemColumns come last, so that the released columns keep their places.
+var systemColumns = []column{{"database", 12}, {"sid", 8}, {"environment", 16}, {"environment_from", 32}}
+
+func systemCells(host *member) []cell {
+	return []cell{host.Product(), host.SID(), host.Environment(), host.EnvironmentFrom()}
+}
+
+func asideTable(aside []*member) table {
+	columns := slices.Concat([]column{{"host", 28}, {"why", 44}, {"not_counted", 40}}, hostColumns, systemColumns[1:])
+	return table{"Set_aside", columns, slices.Values(view.Each(aside, func(host *member) []cell {
+		return slices.Concat([]cell{host.Label, asideReason(host.Host), strings.Join(uncounted(host.Host), ", ")}, hostCells(host), systemCells(host)[1:])
+	}))}
+}
+
+func findingsTable[Text string | script](members []*member, fixText func(*fix.Fix) Text, lastColumns []column, lastCells func(*member) []cell) table {
 	columns := slices.Concat([]column{
 		{"host", 22}, {"rule", 24}, {"status", 10}, {"subject", 30}, {"mounts", 30}, {"got", 44}, {"want", 36},
 		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 12}, {"seen", 36}, {"details", 50}, {"peers", 14},
-	}, hostColumns, []column{{"fix", 60}})
+	}, hostColumns, []column{{"fix", 60}}, lastColumns)
 	return table{"Findings", columns, func(yield func([]cell) bool) {
 		for _, host := range members {
-			about := hostCells(host)
+			about, last := hostCells(host), lastCells(host)
 			for _, finding := range host.Findings {
 				var wasted spend
 				wasted.add(wastedBy(finding))
@@ -83,7 +97,7 @@ func findingsTable[Text string | script](members []*member, fixText func(*fix.Fi
 					host.Label, finding.Rule.ID, string(finding.Status), finding.Subject, strings.Join(finding.Mounts, ", "),
 					finding.Got, finding.Want, amount, currency, downtime, finding.Seen, strings.Join(finding.Details, " "),
 					strings.Join(finding.Peers, ", "),
-				}, about, []cell{steps})) {
+				}, about, []cell{steps}, last)) {
 					return
 				}
 			}
@@ -96,24 +110,24 @@ func rankingTable(tasks []*task) table {
 	for i, t := range tasks {
 		amount, currency := amountOf(t.Wasted)
 		rows = append(rows, []cell{
-			figure(i + 1), string(t.Status), t.Rule.ID, t.Rule.Title, figure(len(t.Cases)), figure(t.Findings), amount, currency, t.Downtime(), t.Rule.Why,
+			figure(i + 1), string(t.Status), t.Rule.ID, t.Rule.Title, figure(len(t.Cases)), figure(t.Findings), amount, currency, t.Downtime(), t.Rule.Why, environmentOf(t.Production),
 		})
 	}
 	return table{"Ranking", []column{
 		{"rank", 8}, {"status", 10}, {"rule", 24}, {"should_hold", 66}, {"hosts", 9}, {"findings", 11},
-		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 22}, {"why", 120},
+		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 22}, {"why", 120}, {"environment", 16},
 	}, slices.Values(rows)}
 }
 
 func hostsTable(members []*member) table {
 	columns := slices.Concat([]column{{"host", 22}, {"status", 10}},
 		view.Each(rules.Statuses, func(status rules.Status) column { return column{string(status), 11} }),
-		[]column{{"wasted_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}})
+		[]column{{"wasted_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}}, systemColumns)
 	return table{"Hosts", columns, slices.Values(view.Each(members, func(host *member) []cell {
 		amount, currency := amountOf(host.Wasted)
 		return slices.Concat([]cell{host.Label, string(host.Standing())},
 			view.Each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
-			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")})
+			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")}, systemCells(host))
 	}))}
 }
 
@@ -142,6 +156,9 @@ func notesTable(result shownResult, l landscape) table {
 	}
 	for _, note := range result.Notes {
 		rows = append(rows, []cell{"note", note})
+	}
+	for _, note := range scopeNotes(result.Hosts) {
+		rows = append(rows, []cell{note.Name, note.Value})
 	}
 	rows = append(rows, []cell{"hosts", prose.Count(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", l.PriceBasis()})
 	return table{"Notes", []column{{"about", 12}, {"text", 140}}, slices.Values(rows)}

@@ -30,6 +30,9 @@ func writeLandscape(w io.Writer, result shownResult) error {
 	page.Text(plain(""), strong(prose.Count(len(l.Members), "host")+", "+l.Period()))
 	page.Text(plain(""), plain(fmt.Sprintf("By their worst finding: %s fail, %s warn, %s unknown, %s pass",
 		grouped(l.standing(rules.Fail)), grouped(l.standing(rules.Warn)), grouped(l.standing(rules.Unknown)), grouped(l.standing(rules.Pass)))))
+	if len(l.Aside) > 0 {
+		page.Text(plain(""), plain("Besides these, "+asideCount(len(l.Aside))+"."))
+	}
 	if len(l.Wasted) > 0 {
 		page.Text(plain(""), plain(fmt.Sprintf("%s a month goes to unused disks and unreachable performance (%s).", l.Wasted, l.PriceBasis())))
 	}
@@ -43,6 +46,12 @@ func writeLandscape(w io.Writer, result shownResult) error {
 			writeTask(page, i+1, t)
 		}
 	}
+	writeSystems(page, l.Members)
+	if len(l.Aside) > 0 {
+		page.Line()
+		writeSetAside(page, l.Aside)
+	}
+	writeOutOfSight(page, result.Hosts)
 	writeSourceKinds(page, l.Members)
 	writeSharedGaps(page, l.Members)
 	page.Line()
@@ -57,17 +66,17 @@ func writeRanking(page *term.Page, tasks []*task) {
 		page.Line(plain("No rule found anything to act on."))
 		return
 	}
-	table := view.Table{Align: "llrrr", Indent: " ", Head: []string{"", "", "hosts", "findings", "a month"}}
+	table := view.Table{Align: "llrrrl", Indent: " ", Head: []string{"", "", "hosts", "findings", "a month"}}
 	for i, t := range tasks {
 		table.AddSpans(statusTones[t.Status].Of(fmt.Sprint(i+1, ". ", strings.ToUpper(string(t.Status)))), plain(t.Rule.ID),
-			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), plain(t.Wasted.String()))
+			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), plain(t.Wasted.String()), faint(t.Outside()))
 	}
 	page.Line(strong("What to do first"))
 	table.Write(page)
 }
 
 func writeTask(page *term.Page, rank int, t *task) {
-	about := []string{prose.Count(len(t.Cases), "host")}
+	about := []string{prose.Join(", ", prose.Count(len(t.Cases), "host"), t.Outside())}
 	if len(t.Wasted) > 0 {
 		about = append(about, t.Wasted.String()+" a month")
 	}

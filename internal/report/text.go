@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,10 +18,12 @@ func plain(text string) term.Span  { return term.Span{Text: text} }
 func strong(text string) term.Span { return term.Span{Tone: term.Strong, Text: text} }
 func faint(text string) term.Span  { return term.Span{Tone: term.Faint, Text: text} }
 
-// writeText writes a result for a person to read.
-func writeText(w io.Writer, result shownResult) error {
+// writeText writes a result for a person to read. With asideToo, a VM that is set aside
+// is shown whole if something fails or warns on it.
+func writeText(w io.Writer, result shownResult, asideToo bool) error {
 	page := term.NewPage(w)
-	for i, host := range result.Hosts {
+	whole := slices.DeleteFunc(slices.Clone(result.Hosts), func(host Host) bool { return host.SetAside.Known && (!asideToo || len(uncounted(host)) == 0) })
+	for i, host := range whole {
 		if i > 0 {
 			page.Line()
 			page.Line(faint(strings.Repeat("=", term.Width)))
@@ -39,6 +42,13 @@ func writeText(w io.Writer, result shownResult) error {
 			page.Text(term.Span{Tone: term.Caution, Text: "Not seen  "}, plain(gap))
 		}
 		writeFindings(page, host.Findings)
+	}
+	writeOutOfSight(page, result.Hosts)
+	if _, aside := partMembers(result); len(aside) > 0 {
+		if len(whole) > 0 {
+			page.Line()
+		}
+		writeSetAside(page, aside)
 	}
 	if len(result.Hosts) > 0 && len(result.Errors)+len(result.Notes) > 0 {
 		page.Line()
@@ -81,10 +91,11 @@ func writeHeading(page *term.Page, host Host) {
 	if host.VM != nil && host.VM.Deallocated {
 		about += ", deallocated"
 	}
-	if !host.Production {
-		about += ", not production"
+	if host.SetAside.Known {
+		about += ", set aside"
 	}
 	page.Text(plain(""), strong(cmp.Or(host.Name, "unnamed host")+": "+about))
+	page.Text(plain(""), plain(systemText(host)))
 	for _, source := range host.Sources {
 		if source.Input != "" {
 			page.Text(faint("From "), faint(sourceText(source, host.Checked)))

@@ -24,8 +24,11 @@ func writeXLSX(w io.Writer, result shownResult) (err error) {
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	l := arrange(result)
 	tables := []table{
-		findingsTable(l.Members, func(runbook *fix.Fix) script { return emit.Lines(runbook) }),
+		findingsTable(l.Members, func(runbook *fix.Fix) script { return emit.Lines(runbook) }, systemColumns, systemCells),
 		rankingTable(l.Tasks), hostsTable(l.Members), volumesTable(l.Members), notesTable(result, l),
+	}
+	if len(l.Aside) > 0 {
+		tables = append(tables, asideTable(l.Aside))
 	}
 	if err := errors.Join(book.addStyles(), book.file.SetSheetName("Sheet1", tables[0].name),
 		book.file.SetDocProps(&excelize.DocProperties{Title: "Storage check", Creator: "sapwood"})); err != nil {

@@ -107,9 +107,6 @@ func CheckedWith(t *testing.T, options collect.Options, inputs ...string) Outcom
 		all = append(all, facts...)
 	}
 	hosts := app.Joiner.Landscape(all)
-	for _, host := range hosts {
-		host.Production = true
-	}
 	result := check.Run(hosts, catalog.Embedded(), app.Rules, nil, time.Now())
 	var text, json bytes.Buffer
 	if err := report.Write(&text, "full", result, app.Reports); err != nil {

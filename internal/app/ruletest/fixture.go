@@ -37,7 +37,7 @@ type Fixture struct {
 // New is a production VM of a size, such as "M64s", with its OS disk only.
 func New(t testing.TB, size string) Fixture {
 	host := layout.Host("Standard_" + size)
-	host.Name, host.Production, host.OS = "dbhost", true, stack.OS{Family: stack.Linux, ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
+	host.Name, host.OS = "dbhost", stack.OS{Family: stack.Linux, ID: "sles", Version: "15.5", Kernel: "5.14.21", Systemd: true}
 	host.Inside, host.Fstab = true, stack.Seen[[]stack.FstabEntry](nil, "/etc/fstab")
 	vm := host.VM
 	vm.Name, vm.Location, host.Identity = "dbhost", "westeurope", stack.Identity{Account: "sub-1", Group: "sap-rg"}

@@ -23,8 +23,9 @@ const maxSize = units.MiB
 
 // Config is what a site says about its hosts.
 type Config struct {
-	// Production is true unless the file says otherwise: the stricter reading is the safe one.
-	Production bool
+	// Production holds for the hosts of which no tag says otherwise.
+	Production stack.Fact[bool]
+	Tags       stack.TagWords
 	Roles      map[string]stack.Role
 	// DiskRoles are tried in their order.
 	DiskRoles []stack.DiskRole
@@ -72,11 +73,14 @@ func Load(name string, known Known) (Config, error) {
 
 // Parse reads the text of a configuration. Its errors name the line.
 func Parse(text []byte, known Known) (Config, error) {
-	config := Config{Production: true, Roles: map[string]stack.Role{}}
+	config := Config{Roles: map[string]stack.Role{}}
 	root, err := decode(text)
 	if err == nil && root != nil {
 		err = readFields(root, []field{
-			{"production", truth(&config.Production)},
+			{"production", func(value *yaml.Node) error {
+				config.Production = stack.Given(stack.OriginConfigured, true, DefaultFile)
+				return truth(&config.Production.Value)(value)
+			}},
 			{"roles", func(value *yaml.Node) error {
 				return eachPair(value, func(key, role *yaml.Node) error { return config.addRole(key, role, known) })
 			}},
@@ -87,6 +91,7 @@ func Parse(text []byte, known Known) (Config, error) {
 				return eachPair(value, func(key, share *yaml.Node) error { return config.addShare(key, share, known.ShareLevels) })
 			}},
 			{"waivers", func(value *yaml.Node) error { return config.addWaivers(value, known.RuleIDs) }},
+			{"tags", config.readTags},
 		})
 	}
 	if err != nil {

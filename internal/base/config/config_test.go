@@ -55,14 +55,14 @@ func TestAsPeopleSaveIt(t *testing.T) {
 
 func TestDefaults(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if got, err := Load("", known); err != nil || !got.Production {
+	if got, err := Load("", known); err != nil || got.Production.Known {
 		t.Errorf("without a file: got %+v, %v", got, err)
 	}
 	if _, err := Load("typo.yaml", known); err == nil || !strings.HasPrefix(err.Error(), "typo.yaml: ") {
 		t.Errorf("a named file that is missing gives %v", err)
 	}
 	for _, text := range []string{"", "# nothing\n", "---\n", "roles:\nwaivers:\n"} {
-		if got, err := load(t, text); err != nil || !got.Production {
+		if got, err := load(t, text); err != nil || got.Production.Known {
 			t.Errorf("%q: got %+v, %v", text, got, err)
 		}
 	}

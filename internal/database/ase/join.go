@@ -14,7 +14,7 @@ import (
 var instanceJoin = assemble.Database{
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`sybase|^(?:sap)?(?:ase|syb)(?:db)?$`),
-		Prefixes: []string{"ase", "sybase", "syb"}, Programs: []string{"ase", "sybase"},
+		Prefixes: []string{"ase", "sybase", "syb"}, Programs: []string{"ase", "sybase", "syb", "sybdb"},
 		Uses: map[stack.Use]*regexp.Regexp{stack.Queue: regexp.MustCompile(`^repdata$`)},
 	},
 	Merge: mergeASE, Settle: settleDisputes, Place: placeDevices, Link: linkPeers,

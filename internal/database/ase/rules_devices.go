@@ -44,7 +44,7 @@ func judgeDeviceSeparation(a *rules.Audit, instance *stack.Instance) rules.Findi
 	var faults []string
 	if len(mixed) > 0 {
 		finding.Status, faults = rules.Warn, []string{"data and log share " + rules.FirstFew(mixed)}
-		if a.Host.Production {
+		if a.Host.InProduction() {
 			finding.Status = rules.Fail
 		}
 	}

@@ -41,7 +41,7 @@ var join = assemble.Database{Words: assemble.Words{
 	Disks: map[stack.Use]*regexp.Regexp{
 		stack.Archive: lastInName(`offline[-_]?log[-_]?dir|log_retrieve`),
 		stack.Log:     lastInName(`log_dir`),
-		stack.Home:    lastInName(`db2(?:home|inst|dump|_software)`),
+		stack.Home:    lastInName(`db2(?:home|inst|dump|_software|0\d$)`),
 	},
 	Suggests: func(machine string, _ []string) bool { return numberedHost.MatchString(machine) },
 }}

@@ -63,7 +63,7 @@ func judgeHANASizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		return rules.NotSeen("no input shows the size of the volume for " + prose.List(unseen))
 	case finding.Status == rules.Pass:
 		finding.Fix = nil
-	case !a.Host.Production:
+	case !a.Host.InProduction():
 		finding.Status = rules.Info
 	}
 	return rules.RestingOn(memory, finding)

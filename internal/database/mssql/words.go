@@ -5,13 +5,22 @@ import (
 	"slices"
 
 	"sapwood/internal/evidence/assemble"
+	"sapwood/internal/model/stack"
 )
 
 var words = assemble.Words{
 	// The letters left out end mysql, postgresql, pgsql, plsql and nosql.
 	Product:  regexp.MustCompile(`(?:^|[^yeglo])sql(?:$|[^ia])`),
+	Except:   regexp.MustCompile(`(?i)(?:my|postgre)sql|sql[-_ ]?anywhere|(?-i:NoSQL)`),
+	Image:    regexp.MustCompile(`^microsoftsqlserver:|:sql20\d\d[^:]*-ws`),
+	Systems:  []stack.OSFamily{stack.Windows},
 	Prefixes: []string{"sqlserver", "mssql", "sql"},
 	Programs: []string{"sqlserver", "mssql"},
 	// ASE has a tempdb too, so the word is no proof.
-	Suggests: func(_ string, useWords []string) bool { return slices.Contains(useWords, "tempdb") },
+	Suggests: func(machine string, useWords []string) bool {
+		return slices.Contains(useWords, "tempdb") || frameworkName.MatchString(machine) && slices.Contains(useWords, "log")
+	},
 }
+
+// frameworkName is a database host on Windows in Microsoft's deployment framework, where only SQL Server has disks called "log".
+var frameworkName = regexp.MustCompile(`db(?:_?z\d_?)?\d\dw[0-9a-f]{4}$`)

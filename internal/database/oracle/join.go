@@ -17,8 +17,11 @@ import (
 var instanceJoin = assemble.Database{
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
-		Prefixes: []string{"oracle", "ora"}, Programs: []string{"oracle"},
-		Uses: map[stack.Use]*regexp.Regexp{stack.Log: regexp.MustCompile(`^(?:orig|mirr)log[a-d]?$`)},
+		Prefixes: []string{"oracle", "ora", "asm"}, Suffixes: []string{"asm"}, Programs: []string{"oracle"},
+		// Oracle Linux is no sign: application servers run it too.
+		Image: regexp.MustCompile(`^oracle:oracle-database`),
+		Disks: map[stack.Use]*regexp.Regexp{stack.Backup: regexp.MustCompile(`(?:^|[^a-z])(?:(?:asm|ora|oracle)[-_]?(?:reco|fra)|(?:reco|fra)[-_]?asm)(?:[^a-z]|$)`)},
+		Uses:  map[stack.Use]*regexp.Regexp{stack.Log: regexp.MustCompile(`^(?:orig|mirr)log[a-d]?$`)},
 		Suggests: func(_ string, useWords []string) bool {
 			return slices.Contains(useWords, "redo") || slices.Contains(useWords, "redolog")
 		},

@@ -21,7 +21,7 @@ func (v Vendors) build(facts collect.Facts) *stack.Host {
 	host.Disks, host.Volumes, host.Gaps = slices.Clone(host.Disks), slices.Clone(host.Volumes), slices.Clone(host.Gaps)
 	if host.VM != nil {
 		host.VM = new(*host.VM)
-		host.VM.NamedForDatabase = len(v.databasesIn(host.VM.Name)) > 0
+		host.Labels.NamedForDatabase = len(v.on(&host).databasesIn(host.VM.Name)) > 0
 	}
 	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
 		v.inferStack(&host, facts)

@@ -71,6 +71,7 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 		pool.Join(&joined, inputs, r)
 	}
 	slices.SortStableFunc(joined.Host.Sources, func(a, b stack.Source) int { return b.Collected.Compare(a.Collected) })
+	joinLabels(&joined.Host, inputs)
 	host := v.build(joined)
 	host.Platform = cmp.Or(host.Platform, stack.OtherPlatform)
 	v.joinInstances(host, r)
@@ -80,7 +81,8 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 			host.Outside = v.outsideView(host, joined)
 		}
 	}
-	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 {
+	v.settleScope(host)
+	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 && !host.SetAside.Known {
 		host.Gaps = append(host.Gaps, "No database directory was found under "+v.roots()+". "+
 			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: "+v.exampleRole()+"}.")
 	}

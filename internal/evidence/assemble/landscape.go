@@ -45,8 +45,8 @@ func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Lefto
 	var vague, cut, loose []*collect.Facts
 	for i := range inputs {
 		facts := &inputs[i]
-		if vm := facts.Host.VM; vm != nil && vm.Tags != nil {
-			facts.Host.VM = v.withTagsRead(*vm)
+		if facts.Host.VM != nil {
+			v.readLabels(&facts.Host)
 		}
 		switch {
 		case slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Take(facts) }):

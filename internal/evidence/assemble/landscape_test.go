@@ -256,10 +256,10 @@ func TestADatabaseBringsItsOwnWords(t *testing.T) {
 		Kind: "pg", Words: assemble.Words{Product: regexp.MustCompile(`^postgres$`), Prefixes: []string{"pg"}},
 	})
 	facts := exported(t, "vm", 0, `{"id": "ID/virtualMachines/a", "tags": {"Role": "pg", "Database": "Postgres"}}`)
-	if vm := joiner.Landscape(facts)[0].VM; !stack.Is(vm.Database, "pg") || vm.Purpose.Origin != `its tag "role"` {
+	if vm := joiner.Landscape(facts)[0].Labels; !stack.Is(vm.Database, "pg") || vm.Purpose.Origin != `its tag "role"` {
 		t.Errorf("got %+v and %+v", vm.Database, vm.Purpose)
 	}
-	if vm := onlyHost(t, facts).VM; !stack.Is(vm.Database, "") {
+	if vm := onlyHost(t, facts).Labels; !stack.Is(vm.Database, "") {
 		t.Errorf("without the product, got %+v", vm.Database)
 	}
 }

@@ -60,11 +60,11 @@ func TestTheOSDiskGivesTheGeneration(t *testing.T) {
 func TestOnlyListedTagsSayWhatAVMIsFor(t *testing.T) {
 	for tags, want := range map[string]stack.Purpose{
 		`{"SID": "ECP", "Database": "secret"}`: stack.DatabaseServer, `"Server-Role:HANA DB;owner:secret"`: stack.DatabaseServer,
-		`{"sap_sid": "ECP"}`: stack.SAPServer, `{"SID": "ECP", "Database": "ASE", "Role": "APP"}`: stack.OtherServer,
+		`{"sap_sid": "ECP"}`: stack.SAPServer, `{"SID": "ECP", "Database": "ASE", "Role": "APP"}`: stack.ApplicationServer,
 		`{"Database": "none"}`: "", `{"secret": "database"}`: "",
 	} {
-		vm := onlyHost(t, exported(t, "vm", 0, `{"id": "ID/virtualMachines/a", "tags": `+tags+`}`)).VM
-		if vm.Purpose.Value != want || strings.Contains(fmt.Sprint(vm), "secret") {
+		vm := onlyHost(t, exported(t, "vm", 0, `{"id": "ID/virtualMachines/a", "tags": `+tags+`}`))
+		if vm.Labels.Purpose.Value != want || strings.Contains(fmt.Sprint(*vm, *vm.VM), "secret") {
 			t.Errorf("%s: got %+v, want %q", tags, vm, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 // databaseOf names the VM's one database, from the firmest sign that is
 // particular to it. Signs of one rank that disagree name none.
 func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
+	v = v.on(host)
 	var byInstance, byDisks, byTag []stack.Database
 	for _, instance := range host.Instances {
 		byInstance = append(byInstance, instance.Kind)
@@ -24,12 +26,12 @@ func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 			byDisks = append(byDisks, hint.database)
 		}
 	}
-	if host.VM.Database.Known {
-		byTag = append(byTag, host.VM.Database.Value)
+	if host.Labels.Database.Known {
+		byTag = append(byTag, host.Labels.Database.Value)
 	}
 	ranks := [][]stack.Database{byInstance, byDisks}
 	// The servers around a database often bear its name.
-	if !host.HasOtherJob() {
+	if !host.HasOtherJob() || host.DatabaseSign() != "" {
 		ranks = append(ranks, byTag, v.databasesInNames(host), v.suggestedDatabases(host, hints))
 	}
 	for _, named := range ranks {
@@ -58,7 +60,9 @@ func (v Vendors) suggestedDatabases(host *stack.Host, hints []nameHint) []stack.
 	}
 	var suggested []stack.Database
 	for _, database := range v.Databases {
-		if suggests := database.Words.Suggests; suggests != nil && suggests(strings.ToLower(host.VM.Name), words) {
+		// So weak a sign does not also vouch for a system other than the usual one.
+		fits := database.Words.runsOn(cmp.Or(host.OS.Family, stack.Linux))
+		if suggests := database.Words.Suggests; fits && suggests != nil && suggests(strings.ToLower(host.VM.Name), words) {
 			suggested = append(suggested, database.Kind)
 		}
 	}

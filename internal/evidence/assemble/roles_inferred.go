@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -49,7 +48,7 @@ func (v Vendors) outsideView(host *stack.Host, facts collect.Facts) *stack.Host 
 	if host.VM == nil || len(host.UnmatchedLUNs()) == 0 {
 		return nil
 	}
-	outside := &stack.Host{Name: host.Name, Platform: host.Platform, OS: stack.OS{Family: host.OS.Family}, VM: host.VM, Inferred: true}
+	outside := &stack.Host{Name: host.Name, Platform: host.Platform, OS: stack.OS{Family: host.OS.Family}, VM: host.VM, Labels: host.Labels, Inferred: true}
 	v.inferStack(outside, facts)
 	return outside
 }
@@ -72,12 +71,6 @@ func (v Vendors) inferVolumes(host *stack.Host, disks []stack.Disk, patterns []s
 		return
 	}
 	roles := v.rolesByDiskName(host, patterns)
-	var unnamed []string
-	for _, disk := range disks {
-		if disk.Kind == stack.DataDisk && !roles[disk.Name].Known {
-			unnamed = append(unnamed, disk.Name)
-		}
-	}
 	for _, role := range append(v.Roles(), stack.RoleOther) {
 		label := "(" + string(role) + ")"
 		segment := stack.Segment{Layout: stack.UnknownLayout}
@@ -100,10 +93,6 @@ func (v Vendors) inferVolumes(host *stack.Host, disks []stack.Disk, patterns []s
 				Directories: directories,
 			})
 		}
-	}
-	if len(unnamed) > 0 {
-		host.Gaps = append(host.Gaps, "The names of some disks give no role, so they are not judged as a database's: "+prose.AtMost(ShownNames, unnamed)+
-			`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": `+v.exampleRole()+"}.")
 	}
 }
 

@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const (
 // give the data disks, by Disk.Name.
 func (v Vendors) rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) map[string]stack.Fact[stack.Role] {
 	roles, hints := map[string]stack.Fact[stack.Role]{}, map[string]nameHint{}
-	vmName := strings.ToLower(host.VM.Name)
+	v, vmName, ownNames := v.on(host), strings.ToLower(host.VM.Name), map[string]string{}
 	var all []nameHint
 	for _, disk := range host.Disks {
 		name := disk.Attachment.Value.Name
@@ -37,7 +38,7 @@ func (v Vendors) rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) ma
 		if at := strings.Index(strings.ToLower(name), vmName); at >= 0 && len(strings.ToLower(name)) == len(name) && standsAlone(name, at, len(vmName)) {
 			name = name[:at] + "-0-" + name[at+len(vmName):]
 		}
-		hints[disk.Name] = v.hintOf(name)
+		hints[disk.Name], ownNames[disk.Name] = v.hintOf(name), name
 		all = append(all, hints[disk.Name])
 	}
 	database := v.databaseOf(host, all)
@@ -49,7 +50,30 @@ func (v Vendors) rolesByDiskName(host *stack.Host, patterns []stack.DiskRole) ma
 			roles[name] = stack.Given(stack.OriginInferred, role, byName)
 		}
 	}
+	v.addProgramDisks(host, database, ownNames, roles)
 	return roles
+}
+
+// addProgramDisks gives roles to the disks of programs. One called just "sap", or like the
+// database's root, might hold anything: it counts only if it is the only one, and the data lies elsewhere.
+func (v Vendors) addProgramDisks(host *stack.Host, database stack.Database, ownNames map[string]string, roles map[string]stack.Fact[stack.Role]) {
+	byLastWord := map[string][]string{}
+	for disk, name := range ownNames {
+		switch word := lastWord(stack.Words(name)); {
+		case roles[disk].Known:
+		case stack.NamesOtherFiles(name):
+			roles[disk] = stack.Given(stack.OriginInferred, stack.RoleOther, byName)
+		default:
+			byLastWord[word] = append(byLastWord[word], disk)
+		}
+	}
+	hasData := slices.ContainsFunc(slices.Collect(maps.Values(roles)), func(role stack.Fact[stack.Role]) bool { return role.Value.Use() == stack.Data })
+	if disks := byLastWord["sap"]; len(disks) == 1 && (hasData || isFrameworks(host.VM)) {
+		roles[disks[0]] = stack.Given(stack.OriginInferred, stack.RoleOther, byName)
+	}
+	if disks := byLastWord[path.Base(v.database(database).Root)]; len(disks) == 1 && hasData {
+		roles[disks[0]] = stack.Given(stack.OriginInferred, stack.RoleOf(database, stack.Home), byName)
+	}
 }
 
 // standsAlone keeps a VM called "a" from cutting into "data".

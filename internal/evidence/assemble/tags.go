@@ -8,80 +8,160 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// Tags can hold anything, so only these keys are read, and no value is kept.
-// They are in lower case, without separators and without a leading "sap".
-var (
-	databaseKeys = []string{"database", "db", "dbms", "dbtype", "databasetype", "dbengine", "databaseengine"}
-	roleKeys     = []string{"role", "serverrole", "vmrole", "servertype", "tier", "component", "function", "workload"}
-	systemKeys   = []string{"sid", "systemid"}
-)
+// listedTags are the keys that are read, in the spelling of tagKey. Tags can
+// hold anything, so of their values only a SID and a known word are kept.
+var listedTags = stack.TagWords{
+	SID:         []string{"sid", "systemid", "systemsid"},
+	Database:    []string{"database", "db", "dbms", "dbtype", "databasetype", "dbengine", "databaseengine", "dbplatform", "databaseplatform"},
+	Environment: []string{"environment", "env", "environmenttype", "stage", "landscape"},
+	Role:        []string{"role", "serverrole", "vmrole", "servertype", "tier", "component", "function", "workload"},
+}
 
 var (
-	noLetter  = regexp.MustCompile(`[^a-z]`)
+	noLetter  = regexp.MustCompile(`[^a-z]+`)
+	separator = regexp.MustCompile(`[^\pL\pN]+`)
 	denial    = regexp.MustCompile(`^(?:|no|none|false|0|n/?a|-)$`)
-	otherRole = regexp.MustCompile(`(?:^|[^a-z])(?:sap)?(?:app|application|pas|aas|a?scs|ers|web|webdisp|webdispatcher|file|nfs|jump|jumpbox|iscsi|sbd|router)(?:server)?(?:[^a-z]|$)`)
+	sidShape  = regexp.MustCompile(`^[a-z][a-z0-9]{2}$`)
+
+	applicationRole = roleWords(`app|application|pas|aas|a?scs|ers|dialog`)
+	otherRole       = roleWords(`web|webdisp|webdispatcher|router|cloud ?connector|file|fileshare|nfs|s?ftp|print|mail|smtp|dns|proxy|firewall|` +
+		`jump|jumpbox|jumphost|bastion|citrix|vdi|domain ?controller|active ?directory|iscsi|sbd|observer|witness|deployer|opentext`)
+
+	// denied matches "non-prod", "pre-production" and their like, which hold the word that they deny.
+	denied         = regexp.MustCompile(`(?:^| )(?:non?|not|pre|n) ?(?:prod|prd|production|productive)(?: |$)`)
+	productionWord = regexp.MustCompile(`(?:^| )(?:p|prd|prod\w*|live|dr|disaster)(?: |$)`)
+	milderWord     = regexp.MustCompile(`(?:^| )(?:dev|development|qa|qas|quality|test|testing|tst|uat|acceptance|sbx|sandbox|` +
+		`training|trn|staging|stg|poc|demo|lab)(?: |$)`)
+	negation = regexp.MustCompile(`(?:^| )(?:non?|not) `)
 )
 
-// withTagsRead returns a copy of the VM that has what its tags say, in their place.
-func (v Vendors) withTagsRead(vm stack.VM) *stack.VM {
-	tags := map[string][]string{}
-	for _, tag := range vm.Tags {
-		key := strings.TrimPrefix(noLetter.ReplaceAllString(strings.ToLower(tag.Key), ""), "sap")
-		tags[key] = append(tags[key], strings.ToLower(strings.TrimSpace(tag.Value)))
+func roleWords(words string) *regexp.Regexp {
+	return regexp.MustCompile(`(?:^| )(?:sap)?(?:` + words + `)(?:server)?(?: |$)`)
+}
+
+// tagKey is a key in lower case, without separators and without a leading "sap".
+func tagKey(key string) string {
+	key = separator.ReplaceAllString(strings.ToLower(key), "")
+	if rest := strings.TrimPrefix(key, "sap"); rest != "" {
+		return rest
 	}
-	vm.Tags, vm.Purpose, vm.Database = nil, v.taggedPurpose(tags), v.taggedDatabase(tags)
-	return &vm
+	return key
+}
+
+// tag is a listed tag, with its key as tagKey spells it and its value in lower case.
+type tag stack.Tag
+
+func (t tag) origin() string { return `its tag "` + t.Key + `"` }
+
+// words is the value's letters, with one space between words.
+func (t tag) words() string { return strings.TrimSpace(noLetter.ReplaceAllString(t.Value, " ")) }
+
+func (t tag) isAmong(values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, t.Value) })
+}
+
+// tagged returns the tags that have one of the keys, in the order of the keys.
+func tagged(tags []stack.Tag, keys ...[]string) (found []tag) {
+	for _, key := range slices.Concat(keys...) {
+		for _, each := range tags {
+			if tagKey(each.Key) == tagKey(key) {
+				found = append(found, tag{tagKey(key), strings.ToLower(strings.TrimSpace(each.Value))})
+			}
+		}
+	}
+	return found
+}
+
+// databaseNames are the words for a database in a role, and before "sid" in a key.
+func (v Vendors) databaseNames() []string {
+	names := []string{"db", "dbms", "database", "sql"}
+	for _, database := range v.Databases {
+		names = append(append(names, string(database.Kind)), database.Words.Prefixes...)
+	}
+	return names
+}
+
+func (v Vendors) databaseSIDKeys() (keys []string) {
+	for _, name := range v.databaseNames() {
+		keys = append(keys, name+"sid")
+	}
+	return keys
 }
 
 // taggedPurpose lets a role outrank the other tags: every VM of a system may carry its database and SID.
-func (v Vendors) taggedPurpose(tags map[string][]string) stack.Fact[stack.Purpose] {
-	names := []string{"db", "dbms", "database", "sql", "mssql"}
-	for _, database := range v.Databases {
-		names = append(names, database.Words.Prefixes...)
-	}
-	keys := slices.Clone(databaseKeys)
-	for _, name := range names {
-		keys = append(keys, name+"sid")
-	}
-	isDatabaseRole := func(value string) bool {
-		return slices.ContainsFunc(noLetter.Split(value, -1), func(word string) bool {
+func (v Vendors) taggedPurpose(tags []stack.Tag) stack.Fact[stack.Purpose] {
+	names := v.databaseNames()
+	isDatabaseRole := func(t tag) bool {
+		return slices.ContainsFunc(strings.Fields(t.words()), func(word string) bool {
 			word = strings.TrimPrefix(word, "sap")
 			return slices.ContainsFunc(names, func(name string) bool { return word == name || word == name+"db" || word == name+"server" })
 		})
 	}
-	isAffirmed := func(value string) bool { return !denial.MatchString(value) }
+	isAffirmed := func(t tag) bool { return !denial.MatchString(t.Value) }
+	roles := tagged(tags, v.Tags.Role, listedTags.Role)
 	for _, clue := range []struct {
-		keys    []string
-		fits    func(string) bool
+		tags    []tag
+		fits    func(tag) bool
 		purpose stack.Purpose
 	}{
-		{roleKeys, isDatabaseRole, stack.DatabaseServer},
-		{roleKeys, otherRole.MatchString, stack.OtherServer},
-		{keys, isAffirmed, stack.DatabaseServer},
-		{systemKeys, isAffirmed, stack.SAPServer},
+		{roles, func(t tag) bool { return isDatabaseRole(t) && !t.isAmong(v.Tags.OtherRoles) }, stack.DatabaseServer},
+		{roles, func(t tag) bool { return t.isAmong(v.Tags.OtherRoles) }, stack.OtherServer},
+		{roles, func(t tag) bool { return applicationRole.MatchString(t.words()) }, stack.ApplicationServer},
+		{roles, func(t tag) bool { return otherRole.MatchString(t.words()) }, stack.OtherServer},
+		{tagged(tags, v.Tags.Database, listedTags.Database, v.databaseSIDKeys()), isAffirmed, stack.DatabaseServer},
+		{tagged(tags, v.Tags.SID, listedTags.SID), isAffirmed, stack.SAPServer},
 	} {
-		for _, key := range clue.keys {
-			if slices.ContainsFunc(tags[key], clue.fits) {
-				return stack.Seen(clue.purpose, `its tag "`+key+`"`)
-			}
+		if i := slices.IndexFunc(clue.tags, clue.fits); i >= 0 {
+			return stack.Seen(clue.purpose, clue.tags[i].origin())
 		}
 	}
-	return stack.Missing[stack.Purpose]("no tag says what the VM is for")
+	return stack.Fact[stack.Purpose]{}
 }
 
 // taggedDatabase passes over a SID, which may spell a product by chance.
-func (v Vendors) taggedDatabase(tags map[string][]string) stack.Fact[stack.Database] {
-	for _, key := range slices.Concat(databaseKeys, roleKeys) {
-		value := strings.Join(tags[key], " ")
-		named := v.databasesIn(value)
+func (v Vendors) taggedDatabase(tags []stack.Tag) stack.Fact[stack.Database] {
+	databaseTags := tagged(tags, v.Tags.Database, listedTags.Database)
+	for i, t := range append(databaseTags, tagged(tags, v.Tags.Role, listedTags.Role)...) {
+		named := v.databasesIn(t.Value)
 		for _, database := range v.Databases {
-			if own := database.Words.Tag; len(named) == 0 && own != nil && slices.Contains(databaseKeys, key) && own.MatchString(value) {
+			if own := database.Words.Tag; len(named) == 0 && own != nil && i < len(databaseTags) && own.MatchString(t.Value) {
 				named = append(named, database.Kind)
 			}
 		}
 		if len(named) == 1 {
-			return stack.Seen(named[0], `its tag "`+key+`"`)
+			return stack.Seen(named[0], t.origin())
 		}
 	}
-	return stack.Missing[stack.Database]("no tag names a database")
+	return stack.Fact[stack.Database]{}
+}
+
+// taggedSIDs takes a value only if all of it is SIDs.
+func (v Vendors) taggedSIDs(tags []stack.Tag) []string {
+	for _, t := range tagged(tags, v.Tags.SID, listedTags.SID, v.databaseSIDKeys()) {
+		sids := separator.Split(t.Value, -1)
+		if !slices.ContainsFunc(sids, func(sid string) bool { return !sidShape.MatchString(sid) }) {
+			return strings.Fields(strings.ToUpper(strings.Join(sids, " ")))
+		}
+	}
+	return nil
+}
+
+// taggedProduction lets one tag for production outrank any number against it.
+func (v Vendors) taggedProduction(tags []stack.Tag) (production stack.Fact[bool]) {
+	for _, t := range tagged(tags, v.Tags.Environment, listedTags.Environment) {
+		words := t.words()
+		switch {
+		case t.isAmong(v.Tags.Production):
+			return stack.Seen(true, t.origin())
+		case t.isAmong(v.Tags.NonProduction):
+			production = stack.Seen(false, t.origin())
+		case productionWord.MatchString(denied.ReplaceAllString(words, " ")):
+			return stack.Seen(true, t.origin())
+		case denied.MatchString(words), milderWord.MatchString(words) && !negation.MatchString(words):
+			production = stack.Seen(false, t.origin())
+		case !production.Known:
+			production = stack.Missing[bool](t.origin() + " has a value that sapwood does not know")
+		}
+	}
+	return production
 }

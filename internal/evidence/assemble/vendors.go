@@ -13,6 +13,8 @@ import (
 type Vendors struct {
 	Databases []Database
 	Platforms []Platform
+	// Tags extend the tags that are read.
+	Tags stack.TagWords
 }
 
 // Database is a product's part in the join. One that no input speaks for has only Words.

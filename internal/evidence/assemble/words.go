@@ -22,6 +22,14 @@ type Words struct {
 	Disks map[stack.Use]*regexp.Regexp
 	// Prefixes name the database before a use, as in "hanalog" and "ase-data". The longer goes first.
 	Prefixes []string
+	// Suffixes name the database after a use, as in "data-asm".
+	Suffixes []string
+	// Except matches a whole name in which Product finds a word of something else. It may be nil.
+	Except *regexp.Regexp
+	// Image matches the stack.VM.Image that has the database installed. It may be nil.
+	Image *regexp.Regexp
+	// Systems are the only ones that it runs on, if there are any.
+	Systems []stack.OSFamily
 	// Programs are the words that, last in a disk's name, make it the home.
 	Programs []string
 	// Uses match the words that tell both a use and the database.
@@ -29,6 +37,10 @@ type Words struct {
 	// Suggests is a sign that counts only where no product is spelt out. It gets
 	// the machine's name, and the word that gave each disk its use. It may be nil.
 	Suggests func(machine string, useWords []string) bool
+}
+
+func (w Words) runsOn(family stack.OSFamily) bool {
+	return len(w.Systems) == 0 || slices.Contains(w.Systems, family)
 }
 
 var (
@@ -42,7 +54,7 @@ func (v Vendors) databasesIn(name string) (named []stack.Database) {
 	for _, word := range stack.Words(name) {
 		before := len(named)
 		for _, database := range v.Databases {
-			if database.Words.Product != nil && database.Words.Product.MatchString(word) {
+			if own := database.Words; own.Product != nil && own.Product.MatchString(word) && (own.Except == nil || !own.Except.MatchString(name)) {
 				named = append(named, database.Kind)
 			}
 		}
@@ -146,17 +158,32 @@ func (v Vendors) hintOf(name string) (hint nameHint) {
 				prefix, database = before, kind
 			}
 		}
+		for _, other := range v.Databases {
+			if database == "" && i+1 < len(words) && slices.Contains(other.Words.Suffixes, words[i+1]) {
+				database = other.Kind
+			}
+		}
 		hint, best = found, rank
 		hint.database = cmp.Or(hint.database, database)
 		hint.firm = core != "data" || hint.database != "" || prefix == "sap"
 	}
-	letters := slices.DeleteFunc(words, func(word string) bool { return word[0] <= '9' || word == "disk" })
+	last := lastWord(words)
 	for _, database := range v.Databases {
-		if hint.use == "" && len(letters) > 0 && slices.Contains(database.Words.Programs, letters[len(letters)-1]) {
+		if hint.use == "" && slices.Contains(database.Words.Programs, last) {
 			return nameHint{use: stack.Home, database: database.Kind, firm: true}
 		}
 	}
 	return hint
+}
+
+// lastWord passes over numbers and "disk".
+func lastWord(words []string) string {
+	for _, word := range slices.Backward(words) {
+		if word[0] > '9' && word != "disk" {
+			return word
+		}
+	}
+	return ""
 }
 
 // roleOf is the hint's role on a host whose database may be unknown. It is

@@ -35,6 +35,8 @@ type Host struct {
 	Model    *limits.Model
 	Ceilings map[*stack.Volume]Ceilings
 	Findings []rules.Finding
+	// OutOfSight are the rules that need more than the exports which alone show the host.
+	OutOfSight []*rules.Rule
 	// Checked is when it was judged, to tell the age of its sources.
 	Checked time.Time
 }
@@ -112,9 +114,9 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 	return all
 }
 
-// Reaches reports whether any finding is as bad as the status, or worse.
+// Reaches reports whether any finding is as bad as the status, or worse. Those of a VM that is set aside do not count.
 func (r Result) Reaches(status rules.Status) bool {
 	return slices.ContainsFunc(r.Hosts, func(host Host) bool {
-		return slices.ContainsFunc(host.Findings, func(finding rules.Finding) bool { return finding.Status.Compare(status) <= 0 })
+		return !host.SetAside.Known && slices.ContainsFunc(host.Findings, func(finding rules.Finding) bool { return finding.Status.Compare(status) <= 0 })
 	})
 }

@@ -25,6 +25,7 @@ func (h *Host) judge(set rules.Set) {
 			h.takeWorse(other)
 		}
 	}
+	h.narrow(set)
 	h.Ceilings = ceilingsOf(h.Model)
 }
 

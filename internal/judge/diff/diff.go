@@ -105,7 +105,7 @@ func (c Change) Worsened() bool {
 // All findings of a new host have.
 func (r Result) Reaches(status rules.Status) bool {
 	for _, pair := range r.Pairs {
-		if slices.ContainsFunc(pair.Changes, func(c Change) bool { return c.Worsened() && c.SecondStatus.Compare(status) <= 0 }) {
+		if !pair.Second.SetAside.Known && slices.ContainsFunc(pair.Changes, func(c Change) bool { return c.Worsened() && c.SecondStatus.Compare(status) <= 0 }) {
 			return true
 		}
 	}

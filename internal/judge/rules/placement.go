@@ -99,6 +99,7 @@ var unusedDisk = Rule{
 				continue
 			case !disk.Claim.Known:
 				finding = NotSeen(disk.Claim.Origin)
+				finding.NeedsInside = true
 			case claim.Idle:
 				finding.Status, finding.Got = Info, "not in use now, but holds "+claim.By
 			case claim.By == "":

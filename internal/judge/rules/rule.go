@@ -23,6 +23,8 @@ type Rule struct {
 	Check    func(*Audit)
 	// rank is the rule's place in its Set.
 	rank int
+	// needsMounts is true of a rule that is silent on a host which was not seen from inside.
+	needsMounts bool
 }
 
 // General lists the rules of no one vendor.
@@ -47,7 +49,11 @@ func NotOnWindows(rules ...Rule) []Rule {
 
 // WithMounts keeps rules to hosts that were seen from inside Linux, and to their mounted volumes.
 func WithMounts(rules ...Rule) []Rule {
-	return Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutSelfManaged)...)
+	kept := Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutSelfManaged)...)
+	for i := range kept {
+		kept[i].needsMounts = true
+	}
+	return kept
 }
 
 // WithTuning also demands that the kernel's settings were read. Such rules cover the checks of
@@ -141,6 +147,8 @@ type Finding struct {
 	Got, Want string
 	// Seen says where Got was seen or, for Unknown, why it was not.
 	Seen string
+	// NeedsInside marks an Unknown that no export can settle.
+	NeedsInside bool
 	// Details are sentences about this case, beyond the rule's reason.
 	Details []string
 	// Wasted is the monthly spend on disks or performance that nothing can use.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/stack"
 )
 
 // Set is the rules that judge a host, with what they need to know of the vendors.
@@ -66,6 +67,19 @@ func (s Set) Judge(model *limits.Model, skipped ...string) []Finding {
 	}
 	Sort(a.findings)
 	return a.findings
+}
+
+// OutOfSight returns the rules that cannot be judged in full of a host that only exports show.
+// Those of a vendor count only where they have said so in a finding, since most concern other hosts.
+func (s Set) OutOfSight(host *stack.Host, findings []Finding) (unseen []*Rule) {
+	for i := range s.All {
+		rule := &s.All[i]
+		silent := rule.needsMounts && host.OS.Family != stack.Windows && slices.ContainsFunc(General, func(general Rule) bool { return general.ID == rule.ID })
+		if silent || slices.ContainsFunc(findings, func(finding Finding) bool { return finding.Rule == rule && finding.NeedsInside }) {
+			unseen = append(unseen, rule)
+		}
+	}
+	return unseen
 }
 
 // Compare orders two rules of one Set as the manual does.

@@ -17,12 +17,18 @@ const OtherPlatform Platform = "other"
 
 // Host is one machine with its storage.
 type Host struct {
-	Name       string
-	Platform   Platform
-	Collected  time.Time
-	Production bool
+	Name      string
+	Platform  Platform
+	Collected time.Time
+	// Production is what a tag or the configuration says. Rules ask InProduction.
+	Production Fact[bool]
 	OS         OS
 	Identity   Identity
+	Labels     Labels
+	// Suggested is the database that a VM's labels and names point to, if any.
+	Suggested Database
+	// SetAside is known for a VM that has another job, and no sign of a database.
+	SetAside Fact[Purpose]
 	// Sources are the inputs that were joined, the newest first.
 	Sources []Source
 	// Inside is true if the running system was seen, live or recorded, or is planned down to its mounts.

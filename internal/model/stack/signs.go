@@ -6,13 +6,25 @@ import (
 	"strings"
 )
 
-// This file reads what names say of a machine whose databases did not speak for themselves.
+// This file reads what names and labels say of a machine whose databases did not speak for themselves.
 
-var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
+var (
+	wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
+	// acronym ends before a known word, as in SQLData. Capitals alone do not tell: see SQLdata.
+	acronym = regexp.MustCompile(`([A-Z])(Data|Log|Server|Temp|Backup|Shared|Arch|Disk|Bin|System|Home|Redo|App)`)
+	oneWord = strings.NewReplacer("empDB", "empdb", "empDb", "empdb")
+	// randomEnd is the system's letter and the hexadecimal digits that end a name in Microsoft's
+	// deployment framework, as in x00app01l3db. They spell "db" by chance.
+	randomEnd = regexp.MustCompile(`(\d\d)[lw][0-9a-f]{3,4}($|[-_.])`)
+)
+
+// WithoutRandomEnd returns the part of a VM's or disk's name that somebody chose.
+func WithoutRandomEnd(name string) string { return randomEnd.ReplaceAllString(name, "$1$2") }
 
 // Words splits a name at separators, digits and capitals, in lower case.
 func Words(name string) []string {
-	words := wordPattern.FindAllString(name, -1)
+	name = oneWord.Replace(WithoutRandomEnd(name))
+	words := wordPattern.FindAllString(acronym.ReplaceAllString(name, "$1 $2"), -1)
 	for i := range words {
 		words[i] = strings.ToLower(words[i])
 	}
@@ -23,40 +35,58 @@ var (
 	// databaseEnding is for names that run together, as in azweuecpdb01.
 	databaseEnding = regexp.MustCompile(`(?:db|dbms|database|syb|ora|ase)(?:host|server|srv|vm|node|pr?o?d|qas|dev)?$|^db`)
 	englishEnding  = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
-	otherJob       = regexp.MustCompile(`(?:app|apps|ascs|scs|webdisp|web|nfs|storage|jump|jumpbox|iscsi|sbd|router|file|files|fileserver|fileshare)(?:server|srv)?$|^(?:pas|aas|ers)$`)
+	applicationJob = regexp.MustCompile(`(?:app|apps|ascs|scs)(?:server|srv)?$|^(?:pas|aas|ers)$`)
+	otherJob       = regexp.MustCompile(`(?:webdisp|webdispatcher|web|nfs|storage|jump|jumpbox|jumphost|bastion|iscsi|sbd|router|file|files|fileshare|observer|anchorz?)(?:server|srv)?$`)
 	// sapDatabaseWord is what SAP's installer calls a directory, whatever the database.
 	sapDatabaseWord = regexp.MustCompile(`(?i)sap[_-]?(?:data|log)(?:[^a-z]|disk|$)|log_dir`)
+	noDatabaseFiles = regexp.MustCompile(`(?i)usr[/_-]?sap|sapmnt|swap|pagefile|kdump|(?:^|[^a-z])sbd(?:[^a-z]|$)`)
 )
 
-// HasOtherJob reports whether a cloud VM's tags or name call it something other
-// than a database host, such as an application or file server.
-func (h *Host) HasOtherJob() bool {
-	if h.VM == nil || Is(h.VM.Purpose, OtherServer) {
-		return h.VM != nil
+// NamesOtherFiles reports whether a disk's or mount's name says that it holds no files of a database.
+func NamesOtherFiles(name string) bool {
+	return noDatabaseFiles.MatchString(name) && !sapDatabaseWord.MatchString(name)
+}
+
+// OtherJob is what a VM's labels or name call it, if that is no database host.
+// A name that speaks of a database keeps it unknown.
+func (h *Host) OtherJob() Fact[Purpose] {
+	if h.VM == nil {
+		return Fact[Purpose]{}
 	}
 	words := Words(h.VM.Name)
-	if Is(h.VM.Purpose, DatabaseServer) || slices.ContainsFunc(words, endsLikeDatabase) {
-		return false
+	switch purpose := h.Labels.Purpose; {
+	case purpose.Value == DatabaseServer || slices.ContainsFunc(words, endsLikeDatabase):
+		return Fact[Purpose]{}
+	case purpose.Value == ApplicationServer || purpose.Value == OtherServer:
+		return purpose
+	case slices.ContainsFunc(words, applicationJob.MatchString):
+		return Given(OriginInferred, ApplicationServer, "its name")
+	case slices.ContainsFunc(words, otherJob.MatchString):
+		return Given(OriginInferred, OtherServer, "its name")
+	default:
+		return Fact[Purpose]{}
 	}
-	return slices.ContainsFunc(words, otherJob.MatchString)
 }
+
+// HasOtherJob reports whether OtherJob is known.
+func (h *Host) HasOtherJob() bool { return h.OtherJob().Known }
 
 func endsLikeDatabase(word string) bool {
 	return databaseEnding.MatchString(word) && !englishEnding.MatchString(word)
 }
 
-// DatabaseSign says what makes a cloud VM a likely database host, such as
+// DatabaseSign says what makes a cloud's VM a likely database host, such as
 // "its name". It is empty if nothing does.
 func (h *Host) DatabaseSign() string {
-	vm := h.VM
+	vm, purpose := h.VM, h.Labels.Purpose
 	if vm == nil {
 		return ""
 	}
-	if Is(vm.Purpose, DatabaseServer) {
-		return vm.Purpose.Origin
+	if Is(purpose, DatabaseServer) {
+		return purpose.Origin
 	}
 	for _, volume := range h.Volumes {
-		if !h.Inferred && (sapDatabaseWord.MatchString(volume.Mount) || Within(volume.Mount, "/db2") || Within(volume.Mount, "/sapdb")) {
+		if !h.Inferred && sapDatabaseWord.MatchString(volume.Mount) {
 			return "its mount " + volume.Mount
 		}
 	}
@@ -65,16 +95,31 @@ func (h *Host) DatabaseSign() string {
 			return "its disk " + name
 		}
 	}
-	switch {
-	case h.HasOtherJob():
+	switch job := h.OtherJob(); {
+	case Is(job, ApplicationServer) && len(h.OpenDisks()) > mostDisksOfApplication:
+		return "its disks, which an application server alone does not need"
+	case job.Known:
 		return ""
-	case vm.NamedForDatabase || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
+	case h.Labels.NamedForDatabase || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
 		return "its name"
 	case strings.HasPrefix(strings.ToLower(vm.Size.Value), "standard_m"):
 		return "its M size"
-	case Is(vm.Purpose, SAPServer):
-		return vm.Purpose.Origin
+	case Is(purpose, SAPServer):
+		return purpose.Origin
 	default:
 		return ""
 	}
+}
+
+// mostDisksOfApplication are those for programs, transports and interfaces. With more it may be a central system.
+const mostDisksOfApplication = 3
+
+// OpenDisks names the data disks whose names do not rule out a database.
+func (h *Host) OpenDisks() (names []string) {
+	for _, disk := range h.Disks {
+		if name := disk.Attachment.Value.Name; disk.Kind == DataDisk && !NamesOtherFiles(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -25,10 +25,11 @@ var metadataInArchive = collect.Extract{
 			}})
 		}
 	},
-	// The copy shows tags and the generation, which the live probe leaves out.
+	// The copy shows tags, the image and the generation, which the live probe leaves out.
 	Amend: func(copies collect.Copies, host *stack.Host) {
 		for _, document := range archivedMetadata(copies) {
 			if export, err := azureexport.Parse(document); err == nil && len(export.VMs) == 1 && azurevm.Is(host) {
+				host.VM.Image = export.VMs[0].Image
 				host.VM.Tags, azurevm.Of(host.VM).ExportedGeneration = export.VMs[0].Tags, export.VMs[0].Generation
 				return
 			}

@@ -26,7 +26,7 @@ func ExportFacts(export azureexport.Export, options collect.Options) []collect.F
 func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts {
 	const origin = "the export"
 	vm := &stack.VM{
-		Name: exported.Name, Tags: exported.Tags,
+		Name: exported.Name, Tags: exported.Tags, Image: exported.Image,
 		Location: exported.Location, Zone: exported.Zone, NVMe: exported.NVMe, Deallocated: exported.Deallocated,
 		Size:      stack.Missing[string]("the export names no VM size"),
 		OSDisk:    stack.Missing[stack.Attachment]("the export shows no OS disk"),

@@ -77,12 +77,6 @@ func (j *vmJoin) joinNames() {
 		if !own.ExportedGeneration.Known {
 			own.ExportedGeneration = other.ExportedGeneration
 		}
-		if !vm.Database.Known {
-			vm.Database = view.Value.Database
-		}
-		if !vm.Purpose.Known {
-			vm.Purpose = view.Value.Purpose
-		}
 	}
 }
 

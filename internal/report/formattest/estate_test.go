@@ -41,9 +41,6 @@ func judged(recordings ...string) check.Result {
 		all = append(all, facts...)
 	}
 	hosts := app.Joiner.Landscape(all)
-	for _, host := range hosts {
-		host.Production = true
-	}
 	return check.Run(hosts, must(catalog.Load("")), app.Rules, nil, time.Now())
 }
 

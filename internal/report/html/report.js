@@ -42,7 +42,7 @@ async function copy(commands, button) {
 }
 
 function applyFilters() {
-  const {words, status, rule, platform} = filters.elements;
+  const {words, status, rule, environment, platform} = filters.elements;
   const wanted = words.value.toLowerCase().split(/\s+/).filter(Boolean);
   const fits = verdict => {
     const [itsRule, itsStatus] = verdict.split(":");
@@ -51,11 +51,12 @@ function applyFilters() {
   hosts.forEach((host, i) => {
     const data = host.dataset;
     const shown = (!platform.value || platform.value === data.platform) &&
+      (!environment.value || environment.value === data.environment) &&
       wanted.every(word => data.words.includes(word)) && data.verdicts.split(" ").some(fits);
     host.hidden = rows[i].hidden = !shown;
   });
   const shown = rows.filter(row => !row.hidden);
-  const chosen = [words, status, rule, platform].map(field => field.value).filter(Boolean);
+  const chosen = [words, status, rule, environment, platform].map(field => field.value).filter(Boolean);
   document.getElementById("shown").textContent =
     `${shown.length.toLocaleString("en")} of ${hosts.length.toLocaleString("en")} shown` + (chosen.length ? `: ${chosen.join(", ")}` : "");
   if (shown.length) {
@@ -139,6 +140,10 @@ document.addEventListener("click", event => {
     filters.reset();
     filters.elements.rule.value = link.dataset.rule;
     filters.elements.status.value = link.dataset.status;
+    // Where all hosts are of one environment, naming it would only lengthen the caption.
+    if (hosts.some(host => host.dataset.environment !== link.dataset.environment)) {
+      filters.elements.environment.value = link.dataset.environment;
+    }
     applyFilters();
   } else if (link) {
     reveal(link.hash);

@@ -23,8 +23,10 @@ type VM struct {
 	OS                       stack.OSFamily
 	Generation               stack.Fact[azurevm.Generation]
 	Tags                     []stack.Tag
-	OSDisk                   *azurevm.Attachment
-	DataDisks                []azurevm.Attachment
+	// Image is as stack.VM has it.
+	Image     string
+	OSDisk    *azurevm.Attachment
+	DataDisks []azurevm.Attachment
 	// NICs are the IDs of its network interfaces.
 	NICs []string
 	// Shallow is true if too low a -Depth has cut off the disks' types and IDs.
@@ -71,7 +73,36 @@ func readVM(o object) (VM, error) {
 		return vm, errShallow
 	}
 	vm.NVMe = strings.EqualFold(storage.text("diskcontrollertype"), "NVMe")
-	return vm, vm.readStorage(storage)
+	vm.Image = readImage(storage.child("imagereference"), o.child("image"), o)
+	err := vm.readStorage(storage)
+	vm.OS = cmp.Or(vm.OS, osBesideDisk(o, vm.Image))
+	return vm, err
+}
+
+// readImage takes the first place that names a publisher.
+func readImage(places ...object) string {
+	for _, image := range places {
+		if publisher := image.text("publisher"); publisher != "" {
+			return strings.ToLower(publisher + ":" + image.text("offer") + ":" + image.text("sku"))
+		}
+	}
+	return ""
+}
+
+var windowsImage = regexp.MustCompile(`^microsoftwindows|^microsoftsqlserver:[^:]*-ws`)
+
+// osBesideDisk serves where a query has dropped the OS disk's type.
+func osBesideDisk(o object, image string) stack.OSFamily {
+	switch stated, profile := osTypes[strings.ToLower(o.text("ostype", "os"))], o.child("osprofile"); {
+	case stated != "":
+		return stated
+	case profile["windowsconfiguration"] != nil, windowsImage.MatchString(image):
+		return stack.Windows
+	case profile["linuxconfiguration"] != nil:
+		return stack.Linux
+	default:
+		return ""
+	}
 }
 
 func (vm *VM) readStorage(storage object) error {

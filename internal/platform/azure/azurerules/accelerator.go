@@ -58,7 +58,7 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 		return finding, false
 	case !attachment.WriteAccelerator.Known:
 		return rules.NotSeen(attachment.WriteAccelerator.Origin), true
-	case wanted && !on && !a.Host.Production:
+	case wanted && !on && !a.Host.InProduction():
 		finding.Status, finding.Details = rules.Info, []string{"This is allowed outside production only."}
 	case wanted && !on:
 		finding.Status = rules.Fail

@@ -1,16 +1,12 @@
 package azurerules
 
 import (
-	"regexp"
 	"slices"
 
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
 )
-
-// noDatabaseFiles matches the names of disks and mounts that are known to hold something else.
-var noDatabaseFiles = regexp.MustCompile(`(?i)usr[/_-]?sap|sapmnt|swap|pagefile`)
 
 // judgeCachingWithoutRole warns of a write cache on a disk that has no role, and may yet hold a database's files.
 func judgeCachingWithoutRole(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, risky bool) {
@@ -44,13 +40,13 @@ func mayHoldDatabase(a *rules.Audit, disk *stack.Disk) bool {
 		return false
 	}
 	if a.Host.Inferred {
-		return len(volumes) == 0 && !noDatabaseFiles.MatchString(disk.Attachment.Value.Name)
+		return len(volumes) == 0 && !stack.NamesOtherFiles(disk.Attachment.Value.Name)
 	}
 	if located(a, stack.Data) && located(a, stack.Log) {
 		return false
 	}
 	return len(volumes) == 0 || slices.ContainsFunc(volumes, func(volume *stack.Volume) bool {
-		return volume.Role() != stack.RoleOS && !noDatabaseFiles.MatchString(volume.Mount)
+		return volume.Role() != stack.RoleOS && !stack.NamesOtherFiles(volume.Mount)
 	})
 }
 

@@ -46,7 +46,7 @@ func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
 		return rules.NotSeen(cmp.Or(azurevm.Behind(disk).Conflict, "Azure gives no disk type that sapwood knows"))
 	case onlyBackups:
 		finding.Want = "any type, for backups"
-	case sku.Type() == azurevm.StandardSSD && !strict && !a.Host.Production:
+	case sku.Type() == azurevm.StandardSSD && !strict && !a.Host.InProduction():
 		finding.Status, finding.Details = rules.Info, []string{"This is allowed outside production only."}
 	case sku.Type() == azurevm.StandardSSD || sku.Type() == azurevm.StandardHDD:
 		finding.Status = rules.Fail

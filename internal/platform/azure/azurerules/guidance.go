@@ -118,6 +118,6 @@ func barsAccelerator(role stack.Role) bool {
 func adjustNeed(host *stack.Host, role stack.Role, need rules.Need) rules.Need {
 	advice := guidanceFor[role.Database()]
 	need.Stripe = cmp.Or(advice.stripes[role.Use()], need.Stripe)
-	need.Apart, need.NoScheduler = host.Production, advice.noSchedulerOnSLES && rules.OnSLES(host)
+	need.Apart, need.NoScheduler = host.InProduction(), advice.noSchedulerOnSLES && rules.OnSLES(host)
 	return need
 }

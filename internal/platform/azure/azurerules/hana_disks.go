@@ -113,7 +113,9 @@ func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	}
 	switch {
 	case !ceiling.Exists() || rules.Reaches(ceiling.Rate, least) && ceiling.Basis == limits.AtMost:
-		return rules.NotSeen(strings.Join(ceiling.Unknown.Reasons(), "; "))
+		unseen := rules.NotSeen(strings.Join(ceiling.Unknown.Reasons(), "; "))
+		unseen.NeedsInside = len(ceiling.Unknown) == 1 && ceiling.Unknown.Has(limits.UnknownSpread)
+		return unseen
 	case rules.Reaches(ceiling.Rate, least) && memory == 0:
 		return rules.NotSeen("the VM's memory, which the rates follow, was not seen")
 	case rules.Reaches(ceiling.Rate, least):

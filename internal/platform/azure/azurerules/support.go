@@ -37,7 +37,7 @@ var vmSupport = rules.Rule{
 			finding.Status, finding.Want, finding.Details = rules.Warn, "a size that suits the database", []string{against + "."}
 			finding.Fix = rules.Advice("Choose one of the sizes that Microsoft's guide names in its place. Azure resizes Windows only to one with the same kind of temp disk.")
 			finding.Fix.Downtime = "The database and the VM must stop."
-		case approval == catalog.SupportNo && !a.Host.Production:
+		case approval == catalog.SupportNo && !a.Host.InProduction():
 			finding.Status = rules.Info
 		case approval == catalog.SupportNo || size.X86 == catalog.SupportNo:
 			finding.Status = rules.Warn

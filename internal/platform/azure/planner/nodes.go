@@ -66,7 +66,7 @@ func (s *search) node(c choice, place plan.Place) *plan.Node {
 
 func (s *search) unjudged(c choice, place plan.Place) *plan.Node {
 	host := layout.Host(c.size.Name)
-	host.Name, host.Production, host.Fstab = place.Name, true, stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, plan.Planned)
+	host.Name, host.Fstab = place.Name, stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, plan.Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
 	vm := host.VM
 	vm.Name, azurevm.Of(vm).ResourceGroup, azurevm.Of(vm).Subscription = place.Name, place.Group, place.Account

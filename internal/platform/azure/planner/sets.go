@@ -228,7 +228,7 @@ func (s *SetFinder) alone(size catalog.VMSize, part plan.Part, set Set) (*limits
 		Stripe: part.Stripe, Directories: []stack.Directory{directory},
 	})
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
-	host.Production, host.VM.NVMe, host.Fstab = true, onlyNVMe(size), stack.Missing[[]stack.FstabEntry](plan.Planned)
+	host.VM.NVMe, host.Fstab = onlyNVMe(size), stack.Missing[[]stack.FstabEntry](plan.Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }

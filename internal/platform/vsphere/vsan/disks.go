@@ -73,7 +73,7 @@ func (p planner) groups() ([]group, error) {
 func (p planner) node(groups []group, policies []Policy) *plan.Node {
 	vm := &vspherevm.Facts{Name: p.Name, Planned: true, Disks: stack.Seen[[]vspherevm.VirtualDisk](nil, origin)}
 	node := &plan.Node{Host: check.Host{Host: &stack.Host{
-		Name: p.Name, Platform: vspherevm.Platform, Production: true, Own: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
+		Name: p.Name, Platform: vspherevm.Platform, Own: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
 		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
 	}}}
 	node.Layout.Finder = lvm.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}

@@ -33,7 +33,7 @@ func load(t *testing.T, text string) (Config, error) {
 }
 
 func TestAsPeopleSaveIt(t *testing.T) {
-	want := Config{Roles: map[string]stack.Role{"/db/log": "ase-log"}, Waivers: []Waiver{
+	want := Config{Production: stack.Given(stack.OriginConfigured, false, DefaultFile), Roles: map[string]stack.Role{"/db/log": "ase-log"}, Waivers: []Waiver{
 		{"stripe-size", "dbhost", "mount:/db/log", "measured", time.Date(2027, 6, 30, 0, 0, 0, 0, time.UTC), 4},
 	}}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)

@@ -198,10 +198,10 @@ func TestRolesFromDiskNames(t *testing.T) {
 	for _, c := range []string{
 		"db db-sapdata1=ase-data db-saplog1=ase-log db-sybase=ase-home db-sybsystem=ase-system db-saptemp=ase-temp db-backups=ase-backup db-repdata=ase-queue",
 		"db db-sapdata1=oracle-data db-origlogA=oracle-log db-mirrlogb=oracle-log db-oraarch=oracle-archive db-oracle=oracle-home",
-		"vm vm-volume-hana-data-0=hana-data HanaLog01=hana-log vm-hanashared=hana-shared vm-log-backup=hana-backup vm-usrsap=",
+		"vm vm-volume-hana-data-0=hana-data HanaLog01=hana-log vm-hanashared=hana-shared vm-log-backup=hana-backup vm-usrsap=other",
 		"x00dhdb00l0 x00dhdb00l0-data0=hana-data x00dhdb00l0-log0=hana-log",
 		"vm vm-data0= vm-log0= vm-shared=",
-		"vm vm-sapdata1=mssql-data vm-saplog1=mssql-log vm-tempdb=mssql-temp",
+		"vm vm-sapdata1=data vm-saplog1=log vm-tempdb=temp",
 		"crpdb2-01 crpdb2-01-sapdata1=db2-data crpdb2-01-log_dir1=db2-log crpdb2-01-log_archive=db2-archive crpdb2-01-db2home=db2-home",
 		"bwhdb01 bwhdb01-data0=data bwhdb01-log0=log",
 		"s4phdb01 s4phdb01-data0=hana-data s4phdb01-log0=hana-log s4phdb01-shared=hana-shared",

@@ -101,8 +101,9 @@ func TestNoHalfOfAFixReachesACell(t *testing.T) {
 	result.Hosts[0].Findings[0].Fix.Notes = []string{strings.Repeat("x", excelize.TotalCellChars)}
 	book := must(excelize.OpenReader(bytes.NewReader(written(t, "xlsx", result))))
 	defer book.Close()
-	if row := must(book.GetRows("Findings"))[1]; !strings.HasPrefix(row[len(row)-1], "The fix is longer than a cell") {
-		t.Errorf("%.80s", row[len(row)-1])
+	rows := must(book.GetRows("Findings"))
+	if cell := rows[1][slices.Index(rows[0], "fix")]; !strings.HasPrefix(cell, "The fix is longer than a cell") {
+		t.Errorf("%.80s", cell)
 	}
 }
 

@@ -26,6 +26,9 @@ var diskCaching = rules.Rule{
 		"On a likely database host (by a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
 	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.Db2Guide, rules.MaxDBGuide, sqlServerGuide, rules.CachingGuide},
 	Check: func(a *rules.Audit) {
+		if a.Host.Inferred && !a.Host.VM.DataDisks.Known {
+			a.OnHost(nil, rules.NotSeen(a.Host.VM.DataDisks.Origin))
+		}
 		for _, disk := range databaseDisks(a) {
 			finding := judgeCaching(a, disk)
 			if finding.Status == rules.Fail || finding.Status == rules.Warn {

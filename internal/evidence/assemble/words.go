@@ -24,7 +24,7 @@ type Words struct {
 	Prefixes []string
 	// Suffixes name the database after a use, as in "data-asm".
 	Suffixes []string
-	// Except matches a whole name in which Product finds a word of something else. It may be nil.
+	// Except matches a whole name in which Product or a prefix finds a word of something else. It may be nil.
 	Except *regexp.Regexp
 	// Image matches the stack.VM.Image that has the database installed. It may be nil.
 	Image *regexp.Regexp
@@ -157,6 +157,9 @@ func (v Vendors) hintOf(name string) (hint nameHint) {
 			if before, rest, kind := v.cutPrefix(words[i-1]); rest == "" {
 				prefix, database = before, kind
 			}
+		}
+		if except := v.database(database).Words.Except; except != nil && except.MatchString(name) {
+			database = ""
 		}
 		for _, other := range v.Databases {
 			if database == "" && i+1 < len(words) && slices.Contains(other.Words.Suffixes, words[i+1]) {

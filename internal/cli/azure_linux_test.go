@@ -17,8 +17,9 @@ const (
 	deniedSubscription = "99999999-0000-0000-0000-000000000000"
 	graphRows          = `{"totalRecords": 3, "count": 3, "resultTruncated": "false", "data": [
 {"id": "GROUP/Microsoft.Compute/disks/db1-saplog", "name": "db1-saplog", "sku": {"name": "Standard_LRS"}, "properties": {"diskSizeGB": 512}},
-{"id": "GROUP/Microsoft.Compute/virtualMachines/db1", "name": "db1", "properties": {"hardwareProfile": {"vmSize": "Standard_E8s_v3"},
- "storageProfile": {"dataDisks": [{"lun": 1, "caching": "ReadWrite", "managedDisk": {"id": "GROUP/Microsoft.Compute/disks/DB1-SAPLOG"}}]},
+{"id": "GROUP/Microsoft.Compute/virtualMachines/db1", "name": "db1",
+ "tags": {"SID": "BWP", "Environment": "PRD"}, "properties": {"hardwareProfile": {"vmSize": "Standard_E8s_v3"},
+ "storageProfile": {"imageReference": {"publisher": "Oracle", "offer": "oracle-database"}, "dataDisks": [{"lun": 1, "caching": "ReadWrite", "managedDisk": {"id": "GROUP/Microsoft.Compute/disks/DB1-SAPLOG"}}]},
  "networkProfile": {"networkInterfaces": [{"id": "GROUP/Microsoft.Network/networkInterfaces/nic1"}]}}},
 {"id": "GROUP/Microsoft.Network/networkInterfaces/nic1", "name": "nic1", "properties": {"enableAcceleratedNetworking": false}}]}`
 )
@@ -50,7 +51,7 @@ func checkAzure(t *testing.T, az string, arguments ...string) (output string, ex
 
 func TestCheckAzure(t *testing.T) {
 	const loggedIn = `echo '{"accessToken": "from-az", "expires_on": 4102444800}'`
-	findings := []string{"Azure Resource Graph", "FAIL disk-type", "FAIL disk-caching", "WARN accelerated-networking"}
+	findings := []string{"Azure Resource Graph", `Oracle BWP, production (its tag "environment")`, "FAIL disk-type", "FAIL disk-caching", "WARN accelerated-networking"}
 	for _, c := range []struct {
 		name, az  string
 		arguments []string

@@ -19,12 +19,13 @@ import (
 	"sapwood/internal/load/bench"
 	"sapwood/internal/load/results"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report/runreport"
 )
 
 type benchFlags struct {
 	bench.Options
-	profile       choice
+	profile       flagvalue.Choice
 	size, startAt string
 	printJob      bool
 	site          siteFlags
@@ -32,7 +33,7 @@ type benchFlags struct {
 }
 
 func (a *session) benchCommand() *cobra.Command {
-	f := benchFlags{profile: choice{bench.DefaultProfile, app.Bench.ProfileNames()}, save: output{renews: input.KeptBench}}
+	f := benchFlags{profile: flagvalue.Choice{Value: bench.DefaultProfile, Allowed: app.Bench.ProfileNames()}, save: output{renews: input.KeptBench}}
 	command := &cobra.Command{
 		Use:   "bench DIR",
 		Short: "Measure a volume with fio, and explain each result",
@@ -100,7 +101,7 @@ func (a *session) completeBench(f *benchFlags, command *cobra.Command, arguments
 	if f.printJob && f.save.file != "" {
 		return misuse("--print-job runs nothing, so there is no result for --save")
 	}
-	f.Profile = f.profile.value
+	f.Profile = f.profile.Value
 	if command.Flags().Changed("size") {
 		if f.Size, err = units.ParseBytes(f.size); err != nil {
 			return misuse("--size: %w", err)
@@ -169,7 +170,7 @@ func (a *session) bench(f *benchFlags) error {
 		return failure
 	}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
-		switch f.out.format.value {
+		switch f.out.format.Value {
 		case "json":
 			return asJSON(w)
 		case "html":

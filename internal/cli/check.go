@@ -17,6 +17,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report"
 )
 
@@ -24,7 +25,7 @@ func (a *session) checkCommand() *cobra.Command {
 	var flags siteFlags
 	var azure azureFlags
 	var out output
-	failOn := choice{allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
+	failOn := flagvalue.Choice{Allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
 	command := &cobra.Command{
 		Use:   "check [INPUT...]",
 		Short: "Judge this host or recorded ones, and show each volume's ceiling",
@@ -65,7 +66,7 @@ of several, or --fail-on with no host to judge.`,
 			if err != nil {
 				return err
 			}
-			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments, failOn.value != "")
+			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments, failOn.Value != "")
 			if err != nil {
 				return err
 			}
@@ -74,16 +75,16 @@ of several, or --fail-on with no host to judge.`,
 			result.Errors = joined.Problems
 			result.PriceUnattached(joined.Unattached, joined.Catalog)
 			result.Notes = slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, result.Notes, check.UnusedShares(joined.Hosts, site.config.Shares))
-			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
+			if failOn.Value != "" && result.Reaches(rules.Status(failOn.Value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
 			if len(result.Hosts)+len(result.Notes)+len(result.Errors) == 0 {
 				result.Notes = []string{"No input shows a host: " + strings.Join(arguments, ", ") + "."}
 			}
-			if len(result.Hosts)+len(result.Notes) == 0 && out.format.value == "text" {
+			if len(result.Hosts)+len(result.Notes) == 0 && out.format.Value == "text" {
 				return nil
 			}
-			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.value, result, app.Reports) })
+			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.Value, result, app.Reports) })
 		},
 	}
 	out.addFlags(command, report.Formats...)

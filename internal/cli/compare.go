@@ -93,11 +93,11 @@ func (a *session) compare(s site, where settingFlags, out output, arguments []st
 			sides = append(sides, side)
 		}
 	}
-	if page.Comparisons = compare.Sides(sides); len(page.Verdicts) == 0 && out.format.value != "json" {
+	if page.Comparisons = compare.Sides(sides); len(page.Verdicts) == 0 && out.format.Value != "json" {
 		return errors.New("nothing is left to compare")
 	}
 	return a.write(out, func(w io.Writer) error {
-		switch out.format.value {
+		switch out.format.Value {
 		case "json":
 			document := runreport.NewCompareDocument(page.Verdicts, page.Comparisons)
 			document.Errors, document.Notes = page.Errors, page.Notes

@@ -10,13 +10,14 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report/diffreport"
 )
 
 func (a *session) diffCommand() *cobra.Command {
 	var flags siteFlags
 	var out output
-	failOn := choice{allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
+	failOn := flagvalue.Choice{Allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
 	command := &cobra.Command{
 		Use:   "diff INPUT INPUT",
 		Short: "Show what changed between two dates, or how two hosts differ",
@@ -41,7 +42,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			var sides [2]check.Result
 			for i := range sides {
 				input := arguments[i : i+1]
-				joined := a.landscape(site, input, failOn.value != "")
+				joined := a.landscape(site, input, failOn.Value != "")
 				if len(joined.Hosts)+len(joined.Problems) == 0 {
 					joined.Notes = append(joined.Notes, input[0]+" shows no host.")
 				}
@@ -50,10 +51,10 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			}
 			result := diff.Results(sides[0], sides[1], app.Diffs)
 			result.Notes = slices.Concat(site.catalogNotes(), result.Notes)
-			if failOn.value != "" && result.Reaches(rules.Status(failOn.value)) {
+			if failOn.Value != "" && result.Reaches(rules.Status(failOn.Value)) {
 				a.exit = max(a.exit, exitFailOn)
 			}
-			if out.format.value == "json" {
+			if out.format.Value == "json" {
 				return a.write(out, func(w io.Writer) error { return diffreport.JSON(w, result) })
 			}
 			if len(result.Pairs)+len(result.OnlyFirst)+len(result.OnlySecond)+len(result.Notes) == 0 {

@@ -50,11 +50,11 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			default:
 				verdicts, problems, err = a.explained(site, where, arguments)
 			}
-			if err != nil || len(verdicts) == 0 && out.format.value != "json" {
+			if err != nil || len(verdicts) == 0 && out.format.Value != "json" {
 				return err
 			}
 			page := runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems, Notes: a.inputNotes(site, where, arguments, flags.config)}
-			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.value, page) })
+			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.Value, page) })
 		},
 	}
 	command.Flags().SortFlags = false

@@ -17,13 +17,14 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/input"
+	"sapwood/internal/plan/flagvalue"
 )
 
 // output is where a command's result goes, and in which format. It is the
 // value of the flag that names the file.
 type output struct {
 	file   string
-	format choice
+	format flagvalue.Choice
 	// renews is the one kind of kept file that this output may replace.
 	renews input.Kept
 }
@@ -43,7 +44,7 @@ func (o *output) toStdout() bool { return o.file == "" || o.file == "-" }
 func (o *output) addFlags(command *cobra.Command, formats ...string) {
 	command.Flags().VarP(o, "output", "o", "write to `FILE`, not to standard output")
 	if len(formats) > 0 {
-		o.format = choice{formats[0], formats}
+		o.format = flagvalue.OneOf(formats...)
 		command.Flags().Var(&o.format, "format", "form of the report; else by the ending of -o")
 	}
 }
@@ -56,12 +57,12 @@ var formatFlags = []string{"format", "emit", "print-job"}
 // followEnding takes the format from the file's name, unless a flag gave it.
 func (o *output) followEnding(command *cobra.Command) error {
 	format := formatsByEnding[strings.ToLower(filepath.Ext(o.file))]
-	if format == "" || o.format.allowed == nil || slices.ContainsFunc(formatFlags, command.Flags().Changed) {
+	if format == "" || o.format.Allowed == nil || slices.ContainsFunc(formatFlags, command.Flags().Changed) {
 		return nil
 	}
 	// Text is fair Markdown, but no workbook.
 	if o.format.Set(format) != nil && format != "markdown" {
-		return misuse("-o %s: %s writes no %s, only %s", o.file, command.Name(), format, prose.List(o.format.allowed))
+		return misuse("-o %s: %s writes no %s, only %s", o.file, command.Name(), format, prose.List(o.format.Allowed))
 	}
 	return nil
 }

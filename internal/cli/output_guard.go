@@ -123,7 +123,7 @@ func (o *output) sharesFile(other *output) bool {
 // keepApart refuses a report in the file of --save. JSON that was asked for may
 // go there, since it holds the whole result.
 func keepApart(command *cobra.Command, report, save *output) error {
-	if report.sharesFile(save) && (!command.Flags().Changed("format") || report.format.value != "json") {
+	if report.sharesFile(save) && (!command.Flags().Changed("format") || report.format.Value != "json") {
 		return misuse("the report would replace the result: give --save and -o different files")
 	}
 	return nil

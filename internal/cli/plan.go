@@ -64,9 +64,9 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 			result.Warnings = append(result.Warnings, flags.idleFlags()...)
 			result.NoteInputs(a.files().PassedOver(slices.Concat(flags.grow, flags.from), where.config))
 			switch {
-			case flags.emit.value != "":
+			case flags.emit.Value != "":
 				return a.emitScript(out, &flags, result)
-			case out.format.value == "json":
+			case out.format.Value == "json":
 				return a.write(out, func(w io.Writer) error { return planreport.JSON(w, result, app.Reports) })
 			}
 			return a.write(out, func(w io.Writer) error { return planreport.Text(w, result, app.Reports) })
@@ -88,7 +88,7 @@ func (a *session) planNew(s site, f *planFlags) (*plan.Plan, error) {
 		return nil, err
 	}
 	p, err := f.planner().plan(f.request(s.catalog, measured))
-	if err != nil || f.hadr.value == "" {
+	if err != nil || f.hadr.Value == "" {
 		return p, err
 	}
 	if f.needs.LogRate.Throughput == 0 {
@@ -122,7 +122,7 @@ func (a *session) planGrowth(s site, f *planFlags) (result *plan.Plan, err error
 	}
 	request := plan.Growth{
 		Rules: app.Rules, Layouts: app.Layouts,
-		Database: stack.Database(f.database.value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
+		Database: stack.Database(f.database.Value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
 		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,
 	}
 	if f.data.Size+f.log.Size+f.queue.Size == 0 && request.DataRate.Plus(request.LogRate) == (units.Rate{}) {
@@ -151,10 +151,10 @@ func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	var script bytes.Buffer
 	var err error
 	title := p.Title + ", by sapwood plan."
-	switch own, ok := scriptOf(f.planner().Platform, f.emit.value); {
+	switch own, ok := scriptOf(f.planner().Platform, f.emit.Value); {
 	case ok:
 		err = own.Write(&script, title, p)
-	case f.emit.value == "host":
+	case f.emit.Value == "host":
 		err = hostScript(&script, title, p, f.node)
 	case len(p.SQL) == 0:
 		err = errors.New("--emit sql: only --grow of the data or log has statements, for a database that grows by new devices")

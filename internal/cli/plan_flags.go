@@ -22,7 +22,7 @@ import (
 type planFlags struct {
 	set *pflag.FlagSet
 
-	database, platform, hadr, emit, zone choice
+	database, platform, hadr, emit, zone flagvalue.Choice
 	planners                             []openPlanner
 	needs                                plan.Needs
 	data, log, queue                     plan.Amount
@@ -42,7 +42,7 @@ type openPlanner struct {
 }
 
 func (f *planFlags) planner() openPlanner {
-	return f.planners[slices.Index(f.platform.allowed, f.platform.value)]
+	return f.planners[slices.Index(f.platform.Allowed, f.platform.Value)]
 }
 
 // These flags mean something in one mode only.
@@ -55,18 +55,18 @@ var (
 func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	f.set, flags.SortFlags = flags, false
 	for _, database := range slices.Sorted(maps.Keys(app.Layouts)) {
-		f.database.allowed = append(f.database.allowed, string(database))
+		f.database.Allowed = append(f.database.Allowed, string(database))
 	}
 	for _, platform := range app.Planners {
 		own := pflag.NewFlagSet(platform.Word, pflag.ContinueOnError)
 		own.SortFlags = false
-		f.planners, f.platform.allowed = append(f.planners, openPlanner{platform, own, platform.Open(own)}), append(f.platform.allowed, platform.Word)
+		f.planners, f.platform.Allowed = append(f.planners, openPlanner{platform, own, platform.Open(own)}), append(f.platform.Allowed, platform.Word)
 		for _, script := range platform.Scripts {
-			f.emit.allowed = append(f.emit.allowed, script.Word)
+			f.emit.Allowed = append(f.emit.Allowed, script.Word)
 		}
 	}
-	f.platform.value, f.emit.allowed = f.platform.allowed[0], append(f.emit.allowed, "host", "sql")
-	f.hadr.allowed, f.zone.allowed = []string{"pair", "dr"}, []string{"1", "2", "3", plan.NoZone}
+	f.platform.Value, f.emit.Allowed = f.platform.Allowed[0], append(f.emit.Allowed, "host", "sql")
+	f.hadr.Allowed, f.zone.Allowed = []string{"pair", "dr"}, []string{"1", "2", "3", plan.NoZone}
 	size := func(target *units.Bytes, name, usage string) {
 		flags.Var(flagvalue.New(target, "SIZE", "", flagvalue.Size), name, usage)
 	}
@@ -118,7 +118,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	for _, planner := range f.planners {
 		flags.AddFlagSet(planner.flags)
 	}
-	flags.Var(&f.emit, "emit", "print a `SCRIPT`: "+strings.Join(f.emit.allowed, ", "))
+	flags.Var(&f.emit, "emit", "print a `SCRIPT`: "+strings.Join(f.emit.Allowed, ", "))
 }
 
 // refuse complains of the first of the flags that was given.
@@ -137,8 +137,8 @@ func (f *planFlags) checkPlatform() error {
 		if other.Word == chosen.Word {
 			continue
 		}
-		if _, theirs := scriptOf(other.Platform, f.emit.value); theirs {
-			return misuse("--emit %s is for %s; on %s there is --emit host", f.emit.value, other.Title, chosen.Title)
+		if _, theirs := scriptOf(other.Platform, f.emit.Value); theirs {
+			return misuse("--emit %s is for %s; on %s there is --emit host", f.emit.Value, other.Title, chosen.Title)
 		}
 		other.flags.VisitAll(func(flag *pflag.Flag) {
 			refused = append(refused, plan.Refused{Flags: []string{flag.Name}, Why: "goes with --platform " + other.Word})
@@ -153,23 +153,23 @@ func (f *planFlags) checkPlatform() error {
 }
 
 // databaseChoice says why a database that sapwood knows is not among the choices.
-type databaseChoice struct{ *choice }
+type databaseChoice struct{ *flagvalue.Choice }
 
 func (c databaseChoice) Set(text string) error {
 	if why, ok := app.Unplanned[strings.ToLower(text)]; ok {
 		return errors.New(why)
 	}
-	return c.choice.Set(text)
+	return c.Choice.Set(text)
 }
 
 // checkDatabase refuses what is another database's.
 func (f *planFlags) checkDatabase() error {
 	for _, name := range []string{"hadr", string(stack.Temp), string(stack.Archive)} {
 		var titles []string
-		taken := f.database.value == ""
+		taken := f.database.Value == ""
 		for database, layout := range app.Layouts {
 			if name == "hadr" && layout.Replicate != nil || slices.Contains(layout.Optional, stack.Use(name)) {
-				titles, taken = append(titles, database.Title()), taken || string(database) == f.database.value
+				titles, taken = append(titles, database.Title()), taken || string(database) == f.database.Value
 			}
 		}
 		if slices.Sort(titles); !taken && f.set.Changed(name) {
@@ -184,7 +184,7 @@ func (f *planFlags) checkCombination() error {
 	if err := cmp.Or(f.checkPlatform(), f.checkDatabase()); err != nil {
 		return err
 	}
-	growing, database := len(f.grow) > 0, stack.Database(f.database.value)
+	growing, database := len(f.grow) > 0, stack.Database(f.database.Value)
 	for _, rule := range []struct {
 		applies bool
 		flags   []string
@@ -192,12 +192,12 @@ func (f *planFlags) checkCombination() error {
 	}{
 		{growing, newHostFlags, "is for a new host, and does not go with --grow"},
 		{!growing, growFlags, "goes with --grow"},
-		{f.hadr.value == "", hadrFlags, "goes with --hadr"},
-		{f.hadr.value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
-		{!growing && f.hadr.value == "", []string{"queue"}, "goes with --hadr or --grow"},
+		{f.hadr.Value == "", hadrFlags, "goes with --hadr"},
+		{f.hadr.Value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
+		{!growing && f.hadr.Value == "", []string{"queue"}, "goes with --hadr or --grow"},
 		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
-		{f.emit.value != "", []string{"format"}, "is for the report, and does not go with --emit"},
-		{f.place.Set != "" && f.zone.value != plan.NoZone, []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},
+		{f.emit.Value != "", []string{"format"}, "is for the report, and does not go with --emit"},
+		{f.place.Set != "" && f.zone.Value != plan.NoZone, []string{"zone"}, "does not go with --availability-set: a VM is in one or the other"},
 	} {
 		if err := f.refuse(rule.flags, rule.why); rule.applies && err != nil {
 			return err
@@ -221,10 +221,10 @@ func (f *planFlags) checkCombination() error {
 
 // idleFlags names the flags that are accepted, but have no bearing on this plan.
 func (f *planFlags) idleFlags() (warnings []string) {
-	if f.node != "" && f.emit.value != "host" {
+	if f.node != "" && f.emit.Value != "host" {
 		warnings = append(warnings, "--node is not used: it picks the script of --emit host, and this is for all nodes.")
 	}
-	if f.hadr.value == "pair" && f.set.Changed("dr-link-latency") {
+	if f.hadr.Value == "pair" && f.set.Changed("dr-link-latency") {
 		warnings = append(warnings, "--dr-link-latency is not used: a pair has no DR node.")
 	}
 	return warnings
@@ -233,13 +233,13 @@ func (f *planFlags) idleFlags() (warnings []string) {
 // request gathers what a platform is told of a new system.
 func (f *planFlags) request(figures limits.Platform, measured plan.Measured) plan.Request {
 	r := plan.Request{Figures: figures, Needs: f.needs, Place: f.place, DiskTypes: f.types, Measured: measured}
-	r.Needs.Database, r.Place.Zone = stack.Database(f.database.value), f.zone.value
+	r.Needs.Database, r.Place.Zone = stack.Database(f.database.Value), f.zone.Value
 	r.Needs.Layout, r.Needs.Data, r.Needs.Log, r.Needs.Queue = app.Layouts[r.Needs.Database], f.data.Size, f.log.Size, f.queue.Size
-	if f.hadr.value == "" {
+	if f.hadr.Value == "" {
 		return r
 	}
 	r.Replication = &f.replication
-	r.Replication.WithDR, r.Replication.FixedLog = f.hadr.value == "dr", f.log.Size > 0
+	r.Replication.WithDR, r.Replication.FixedLog = f.hadr.Value == "dr", f.log.Size > 0
 	r.Replication.LogRate = cmp.Or(f.needs.LogRate.Throughput, assumedLogRate)
 	for _, name := range hadrFlags {
 		if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (r.Replication.WithDR || name != "dr-rpo") {

@@ -109,7 +109,7 @@ func (f *planFlags) take(m *plan.Measured) {
 	take("log-mibps", func() { f.needs.LogRate.Throughput = m.Log.Throughput })
 	switch least := m.Machine.AtLeast(f.planner().Smallest); {
 	case m.Machine == plan.Machine{}:
-	case f.database.value != string(m.Database) && f.database.value != "":
+	case f.database.Value != string(m.Database) && f.database.Value != "":
 		last.Text += " " + m.Database.Title() + "'s CPUs and memory do not size another database's VM."
 		m.Machine = plan.Machine{}
 	case len(f.grow) == 0 && f.needs.VM == "":

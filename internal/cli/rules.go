@@ -30,7 +30,7 @@ func (a *session) rulesCommand() *cobra.Command {
 			}
 			render := map[string]func(io.Writer, []rules.Rule) error{
 				"text": text, "json": report.RulesJSON, "markdown": report.RulesMarkdown,
-			}[out.format.value]
+			}[out.format.Value]
 			return a.write(out, func(w io.Writer) error { return render(w, chosen) })
 		},
 	}

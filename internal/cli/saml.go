@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"sapwood/internal/app"
+	"sapwood/internal/plan/flagvalue"
 
 	"github.com/spf13/cobra"
 )
@@ -12,7 +13,7 @@ import (
 func (a *session) samlCertCommand() *cobra.Command {
 	var name string
 	var out output
-	form := choice{app.SAMLForms[0], app.SAMLForms}
+	form := flagvalue.OneOf(app.SAMLForms...)
 	command := &cobra.Command{
 		Use:   "saml-cert --name CN",
 		Short: "Print a script that makes a Power BI gateway's SAML certificate",
@@ -25,7 +26,7 @@ specified". sapwood itself makes and holds no key.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var script bytes.Buffer
-			if err := app.WriteSAMLScript(&script, form.value, name); err != nil {
+			if err := app.WriteSAMLScript(&script, form.Value, name); err != nil {
 				return usageError{err}
 			}
 			return a.write(out, func(w io.Writer) error {

@@ -113,12 +113,12 @@ func (a *session) watch(f *watchFlags) error {
 	if err != nil {
 		return errors.Join(failure, err)
 	}
-	if isStream(f.out.file, journal) && f.out.format.value == "json" {
+	if isStream(f.out.file, journal) && f.out.format.Value == "json" {
 		f.out.renews = input.KeptWatch
 	}
 	verdicts := []explain.Verdict{app.Explainer.Explain(run, setting)}
 	return errors.Join(failure, a.write(f.out, func(w io.Writer) error {
-		switch f.out.format.value {
+		switch f.out.format.Value {
 		case "json":
 			return runreport.WriteJSONWith(w, runreport.NewDocument(verdicts), sampler.Result)
 		case "html":
@@ -139,7 +139,7 @@ func (f *watchFlags) openJournal(now time.Time) (*os.File, error) {
 	switch {
 	case name != "":
 		err = renderFile(name, nothing)
-	case toFile && f.out.format.value == "json":
+	case toFile && f.out.format.Value == "json":
 		name, err = f.out.file, renderFile(f.out.file, nothing)
 	default:
 		name, mode = fmt.Sprintf("sapwood-watch-%s-%d.jsonl", now.Format("20060102-150405"), os.Getpid()), mode|os.O_CREATE|os.O_EXCL

@@ -29,9 +29,10 @@ type Plan struct {
 	Side any
 	// Assumed is what was filled in, until it is added to Needs.
 	Assumed Assumptions
-	// SQL is for the database, once the volumes are mounted.
-	SQL   []string
-	Notes []string
+	// SQL is for the database, once the volumes are mounted. SQLClient names the program that takes it.
+	SQL       []string
+	SQLClient string
+	Notes     []string
 }
 
 // Remark is a text with the word that it stands under.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -163,19 +164,11 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 			page.Line(faint("  In PowerShell, in place of " + step.Tool + ":"))
 		}
 		begun = true
-		page.Line(faint(commandMargin + "# " + stepName(i, runbook, step)))
+		page.Line(faint(commandMargin + "# " + cmp.Or(step.Name, fmt.Sprint("step ", i+1))))
 		for _, command := range commands {
 			writeCommand(page, margin(i), command, " `")
 		}
 	}
-}
-
-func stepName(i int, runbook *fix.Fix, step emit.Step) string {
-	if i < len(runbook.Steps) {
-		return fmt.Sprint("step ", i+1)
-	}
-	name, _, _ := strings.Cut(step.Say, ":")
-	return name
 }
 
 const commandMargin = "        "

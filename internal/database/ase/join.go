@@ -15,7 +15,8 @@ var instanceJoin = assemble.Database{
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`sybase|^(?:sap)?(?:ase|syb)(?:db)?$`),
 		Prefixes: []string{"ase", "sybase", "syb"}, Programs: []string{"ase", "sybase", "syb", "sybdb"},
-		Uses: map[stack.Use]*regexp.Regexp{stack.Queue: regexp.MustCompile(`^repdata$`)},
+		Endings: []string{"ase", "syb"},
+		Uses:    map[stack.Use]*regexp.Regexp{stack.Queue: regexp.MustCompile(`^repdata$`)},
 	},
 	Merge: mergeASE, Settle: settleDisputes, Place: placeDevices, Link: linkPeers,
 	Spoke: func(instance *stack.Instance) bool {

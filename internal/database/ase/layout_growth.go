@@ -71,7 +71,7 @@ func addDevices(p *plan.Plan, sid string, use stack.Use, number int, size units.
 		return
 	}
 	if len(p.SQL) == 0 {
-		p.SQL = []string{"use master", "go"}
+		p.SQL, p.SQLClient = []string{"use master", "go"}, "isql"
 	}
 	on := map[stack.Use]string{stack.Data: "on", stack.Log: "log on"}[use]
 	for i := 1; size > 0; i++ {

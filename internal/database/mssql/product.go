@@ -6,6 +6,7 @@ import (
 	"sapwood/internal/database"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/load/bench"
 	"sapwood/internal/model/stack"
 )
 
@@ -21,6 +22,8 @@ var Product = database.Product{
 	Needs:   rules.Needs{Uses: map[stack.Use]rules.Need{stack.Data: {Spreads: true}}},
 	Control: services{},
 	Join:    assemble.Database{Words: words},
+	// It runs on Linux too, though not for SAP, and a load would stall it there.
+	Bench: bench.Vendor{Services: []bench.Service{{Title: "SQL Server", Programs: []string{"sqlservr"}}}},
 	Lacks: map[database.Part]string{
 		database.Rules:   "an export shows only what the general rules and the platform judge",
 		database.KPIs:    "its vendor has no test of storage",
@@ -30,7 +33,6 @@ var Product = database.Product{
 		database.Redact:  "it has no probe that records names",
 		database.Report:  "it says nothing of itself to show",
 		database.Diff:    "none of its settings is read",
-		database.Bench:   "bench does not run on Windows",
 		database.Layout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +
 			"sapwood check judges it from an export",
 	},

@@ -18,6 +18,7 @@ var instanceJoin = assemble.Database{
 	Words: assemble.Words{
 		Product:  regexp.MustCompile(`oracle|^(?:sap)?ora(?:db)?$`),
 		Prefixes: []string{"oracle", "ora", "asm"}, Suffixes: []string{"asm"}, Programs: []string{"oracle"},
+		Endings: []string{"ora"},
 		// Oracle Linux is no sign: application servers run it too.
 		Image: regexp.MustCompile(`^oracle:oracle-database`),
 		Disks: map[stack.Use]*regexp.Regexp{stack.Backup: regexp.MustCompile(`(?:^|[^a-z])(?:(?:asm|ora|oracle)[-_]?(?:reco|fra)|(?:reco|fra)[-_]?asm)(?:[^a-z]|$)`)},

@@ -131,7 +131,7 @@ func (m redoMove) runbook() *fix.Fix {
 				fix.Run("chfs", "-m").With(m.dir, fresh), fix.Run("mount").With(m.dir), fix.Run("lsfs", "-q").With(m.dir))...),
 			fix.Do("Start the database and the SAP system, and trace again: no I/O should be demoted.", hostAgent.StartDatabase(m.sid)),
 		},
-		Asides: []fix.Step{fix.Do("The way back: once the database has started, the logs in " + old.String() + " are stale and must never be used. " +
+		Asides: []fix.Step{fix.Aside("The way back", "once the database has started, the logs in "+old.String()+" are stale and must never be used. "+
 			"Stop it and copy the current ones back, as above.")},
 	}
 }

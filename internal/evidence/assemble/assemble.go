@@ -22,6 +22,7 @@ func (v Vendors) build(facts collect.Facts) *stack.Host {
 	if host.VM != nil {
 		host.VM = new(*host.VM)
 		host.Labels.NamedForDatabase = len(v.on(&host).databasesIn(host.VM.Name)) > 0
+		host.Labels.EndsLikeProduct = slices.ContainsFunc(v.Databases, func(d Database) bool { return stack.EndsLike(host.VM.Name, d.Words.Endings...) })
 	}
 	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
 		v.inferStack(&host, facts)

@@ -24,6 +24,8 @@ type Words struct {
 	Prefixes []string
 	// Suffixes name the database after a use, as in "data-asm".
 	Suffixes []string
+	// Endings, at the end of a word in a machine's name, suggest a database without saying which.
+	Endings []string
 	// Except matches a whole name in which Product or a prefix finds a word of something else. It may be nil.
 	Except *regexp.Regexp
 	// Image matches the stack.VM.Image that has the database installed. It may be nil.

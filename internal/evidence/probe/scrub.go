@@ -8,10 +8,8 @@ import (
 
 	"sapwood/internal/evidence/parse/dmtable"
 	"sapwood/internal/evidence/parse/mounts"
+	"sapwood/internal/model/stack"
 )
-
-// Scrubbed stands where a value was left out.
-const Scrubbed = "[scrubbed]"
 
 // Each pattern below is an allow-list: what does not match is left out.
 var (
@@ -41,7 +39,7 @@ func keepIf(allowed *regexp.Regexp, field string) string {
 	if field == "" || allowed.MatchString(field) {
 		return field
 	}
-	return Scrubbed
+	return stack.Scrubbed
 }
 
 // scrubSource goes by the file system's type, since a URL with a token in its
@@ -69,12 +67,12 @@ func (e *Evidence) rescrub() *Evidence {
 	return e
 }
 
-// scrubOptions leaves one Scrubbed for all that it drops.
+// scrubOptions leaves one stack.Scrubbed for all that it drops.
 func scrubOptions(options string) string {
 	all := strings.Split(options, ",")
 	kept := slices.DeleteFunc(slices.Clone(all), func(option string) bool { return !plainOption.MatchString(option) })
 	if len(kept) < len(all) {
-		kept = append(kept, Scrubbed)
+		kept = append(kept, stack.Scrubbed)
 	}
 	return strings.Join(kept, ",")
 }
@@ -143,7 +141,7 @@ func ScrubDMTable(text string) string {
 			return strings.TrimSpace(line)
 		}
 		devices := slices.DeleteFunc(strings.Fields(match[3]), func(p string) bool { return !dmtable.IsDeviceNumber(p) })
-		return strings.Join(append([]string{match[1], Scrubbed}, devices...), " ")
+		return strings.Join(append([]string{match[1], stack.Scrubbed}, devices...), " ")
 	})
 }
 

@@ -158,7 +158,7 @@ func (a *Audit) addToFstab(volume *stack.Volume) *fix.Fix {
 	entry := fix.EntryFor(volume)
 	entry.Options = append(entry.Options, "nofail")
 	var runbook *fix.Fix
-	if entry.Source == "" || strings.HasPrefix(entry.Source, "[scrubbed") {
+	if !entry.HasSource() {
 		runbook = fix.Fstab(a.Host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
 	} else {
 		mounted := fix.Run("mountpoint", volume.Mount)

@@ -20,7 +20,6 @@ type Service struct {
 // otherServices are those that no Vendor brings.
 var otherServices = []Service{
 	{"SAP IQ", []string{"iqsrv16"}},
-	{"SQL Server", []string{"sqlservr"}},
 	{"PostgreSQL", []string{"postgres", "postmaster"}},
 	{"MySQL", []string{"mysqld", "mariadbd"}},
 	{"a Pacemaker cluster", []string{"pacemakerd", "pacemaker-remoted", "corosync", "sbd"}},

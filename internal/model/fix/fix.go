@@ -24,8 +24,10 @@ type Fix struct {
 
 // Step is one sentence with the actions that carry it out, if any.
 type Step struct {
-	Say string
-	Do  []Action
+	// Name is what an aside is called, since it has no number.
+	Name string
+	Say  string
+	Do   []Action
 	// ByHand holds a gated runbook until a person vouches for the step.
 	ByHand bool
 	// Optional is true if no later step waits for this one.
@@ -34,6 +36,11 @@ type Step struct {
 
 // Do makes a step. Its actions are all for the host, or all for its platform.
 func Do(say string, actions ...Action) Step { return Step{Say: say, Do: actions} }
+
+// Aside makes a step outside the sequence, whose sentence opens with its name.
+func Aside(name, say string, actions ...Action) Step {
+	return Step{Name: name, Say: name + ": " + say, Do: actions}
+}
 
 // ByHand makes a step that no command can carry out or verify, and that later ones depend on.
 func ByHand(say string) Step { return Step{Say: say, ByHand: true} }

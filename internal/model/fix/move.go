@@ -62,8 +62,8 @@ func Move(host Site, from *stack.Volume, dir string, to NewVolume) *Fix {
 			},
 			takeOver(o, from, dir, to, below),
 			o.end()),
-		Asides: []Step{Do("The way back: stop the database, " + back + ", and restore " + fstabBackup +
-			". If the database has run since, the old files are stale: copy the new ones back first. " +
+		Asides: []Step{Aside("The way back", "stop the database, "+back+", and restore "+fstabBackup+
+			". If the database has run since, the old files are stale: copy the new ones back first. "+
 			"Remove the old files or disks only after a good backup.")},
 	}
 }

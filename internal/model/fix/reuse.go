@@ -53,8 +53,8 @@ func Reuse(host Site, from *stack.Volume, dir string, empty *stack.Volume) *Fix 
 			fstabSteps(host.Host, "Enter the volume under its right name.", renameInFstab(host.Host, empty, entry, below)...),
 			[]Step{Do("Mount it there.", append([]Action{Run("mount", dir)}, o.mounts(below)...)...)},
 			o.end()),
-		Asides: []Step{Do("The way back: stop the database, unmount " + dir + ", remove the empty directory, rename " + dir + ".old, make " +
-			empty.Mount + " again and restore " + fstabBackup + ". If the database has run since, the old files are stale: " +
+		Asides: []Step{Aside("The way back", "stop the database, unmount "+dir+", remove the empty directory, rename "+dir+".old, make "+
+			empty.Mount+" again and restore "+fstabBackup+". If the database has run since, the old files are stale: "+
 			"copy the new ones back first. Remove the old files only after a good backup.")},
 	}
 }

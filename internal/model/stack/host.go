@@ -119,6 +119,12 @@ type FstabEntry struct {
 	Device Fact[*Device]
 }
 
+// Scrubbed stands where a probe left a value out.
+const Scrubbed = "[scrubbed]"
+
+// HasSource reports whether Source was seen, and so can be written to fstab.
+func (e FstabEntry) HasSource() bool { return e.Source != "" && !strings.HasPrefix(e.Source, Scrubbed) }
+
 // Disk returns the disk with a kernel name, or nil.
 func (h *Host) Disk(name string) *Disk {
 	for i := range h.Disks {

@@ -21,6 +21,8 @@ type Labels struct {
 	SIDs []string
 	// NamedForDatabase is true if the VM's name spells out a product.
 	NamedForDatabase bool
+	// EndsLikeProduct is true if a word of that name ends in a product's short name.
+	EndsLikeProduct bool
 }
 
 // Purpose is what a VM is for.

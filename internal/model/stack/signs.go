@@ -32,8 +32,8 @@ func Words(name string) []string {
 }
 
 var (
-	// databaseEnding is for names that run together, as in azweuecpdb01.
-	databaseEnding = regexp.MustCompile(`(?:db|dbms|database|syb|ora|ase)(?:host|server|srv|vm|node|pr?o?d|qas|dev)?$|^db`)
+	// serverEnding may follow the word for a database.
+	serverEnding   = regexp.MustCompile(`(?:host|server|srv|vm|node|pr?o?d|qas|dev)$`)
 	englishEnding  = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
 	applicationJob = regexp.MustCompile(`(?:app|apps|ascs|scs)(?:server|srv)?$|^(?:pas|aas|ers)$`)
 	otherJob       = regexp.MustCompile(`(?:webdisp|webdispatcher|web|nfs|storage|jump|jumpbox|jumphost|bastion|iscsi|sbd|router|file|files|fileshare|observer|anchorz?)(?:server|srv)?$`)
@@ -55,7 +55,7 @@ func (h *Host) OtherJob() Fact[Purpose] {
 	}
 	words := Words(h.VM.Name)
 	switch purpose := h.Labels.Purpose; {
-	case purpose.Value == DatabaseServer || slices.ContainsFunc(words, endsLikeDatabase):
+	case purpose.Value == DatabaseServer || h.namedLikeDatabase():
 		return Fact[Purpose]{}
 	case purpose.Value == ApplicationServer || purpose.Value == OtherServer:
 		return purpose
@@ -71,8 +71,19 @@ func (h *Host) OtherJob() Fact[Purpose] {
 // HasOtherJob reports whether OtherJob is known.
 func (h *Host) HasOtherJob() bool { return h.OtherJob().Known }
 
-func endsLikeDatabase(word string) bool {
-	return databaseEnding.MatchString(word) && !englishEnding.MatchString(word)
+// EndsLike reports whether a word of a name ends in one of the endings. It is
+// for names that run together, as in azweuecpdb01.
+func EndsLike(name string, endings ...string) bool {
+	return slices.ContainsFunc(Words(name), func(word string) bool {
+		stem := serverEnding.ReplaceAllString(word, "")
+		return !englishEnding.MatchString(word) &&
+			slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) || strings.HasSuffix(stem, ending) })
+	})
+}
+
+func (h *Host) namedLikeDatabase() bool {
+	return h.Labels.EndsLikeProduct || EndsLike(h.VM.Name, "db", "dbms", "database") ||
+		slices.ContainsFunc(Words(h.VM.Name), func(word string) bool { return strings.HasPrefix(word, "db") && !englishEnding.MatchString(word) })
 }
 
 // DatabaseSign says what makes a cloud's VM a likely database host, such as
@@ -100,7 +111,7 @@ func (h *Host) DatabaseSign() string {
 		return "its disks, which an application server alone does not need"
 	case job.Known:
 		return ""
-	case h.Labels.NamedForDatabase || slices.ContainsFunc(Words(vm.Name), endsLikeDatabase):
+	case h.Labels.NamedForDatabase || h.namedLikeDatabase():
 		return "its name"
 	case strings.HasPrefix(strings.ToLower(vm.Size.Value), "standard_m"):
 		return "its M size"

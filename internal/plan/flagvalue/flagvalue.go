@@ -1,4 +1,4 @@
-// Package flagvalue reads the values of the flags of "sapwood plan".
+// Package flagvalue reads the values of flags, most of them those of "sapwood plan".
 package flagvalue
 
 import (
@@ -123,12 +123,26 @@ func Time(text string) (time.Duration, error) {
 	return duration, nil
 }
 
-// OneOf is a flag that takes one of the words, in any letter case. The first is its default.
-func OneOf(target *string, words ...string) *Parsed[string] {
-	return New(target, strings.Join(words, "|"), words[0], func(text string) (string, error) {
-		if word := strings.ToLower(text); slices.Contains(words, word) {
-			return word, nil
-		}
-		return "", fmt.Errorf("choose from %s", strings.Join(words, ", "))
-	})
+// Choice is a flag that takes one of a few words, in any letter case.
+type Choice struct {
+	Value   string
+	Allowed []string
+}
+
+// OneOf is a Choice whose default is the first word.
+func OneOf(words ...string) Choice { return Choice{words[0], words} }
+
+func (c *Choice) String() string { return c.Value }
+
+// Type is what the help shows for the value.
+func (c *Choice) Type() string { return strings.Join(c.Allowed, "|") }
+
+// Set implements pflag.Value.
+func (c *Choice) Set(text string) error {
+	i := slices.IndexFunc(c.Allowed, func(word string) bool { return strings.EqualFold(word, strings.TrimSpace(text)) })
+	if i < 0 {
+		return fmt.Errorf("choose from %s", strings.Join(c.Allowed, ", "))
+	}
+	c.Value = c.Allowed[i]
+	return nil
 }

@@ -35,7 +35,7 @@ type API interface {
 // Step is a step of a fix. CLI and PowerShell do the same thing. Windows is the
 // host's PowerShell. Each of the four is one statement, which ends at the first command that fails.
 type Step struct {
-	Say                             string
+	Name, Say                       string
 	Shell, Windows, CLI, PowerShell []Command
 	// Tool is the program that CLI calls.
 	Tool string
@@ -130,7 +130,7 @@ func askEarly(steps []draft) {
 
 func (d draft) finish(g gate) Step {
 	step := Step{
-		Say: d.Say, Shell: g.chain(d.inputs, d.shell), Windows: g.block(d.inputs, d.windows),
+		Name: d.Name, Say: d.Say, Shell: g.chain(d.inputs, d.shell), Windows: g.block(d.inputs, d.windows),
 		CLI: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell),
 	}
 	if d.remote() {

@@ -89,7 +89,7 @@ func Text(w io.Writer, result *plan.Plan, vendors report.Vendors) error {
 		side.WriteOperation(p)
 	}
 	if len(result.SQL) > 0 {
-		p.Heading("In isql")
+		p.Heading("In " + result.SQLClient)
 		for _, line := range result.SQL {
 			p.Line(term.Span{Tone: term.Note, Text: line})
 		}

@@ -54,7 +54,7 @@ func WithVMStopped(host fix.Site, prepare []fix.Step, change fix.Step, back stri
 }
 
 func wayBack(settings string) []fix.Step {
-	return []fix.Step{fix.Do("The way back: the same steps, with " + settings + ".")}
+	return []fix.Step{fix.Aside("The way back", "the same steps, with "+settings+".")}
 }
 
 // SettingsOf puts the disks' cache modes and Write Accelerator in words.

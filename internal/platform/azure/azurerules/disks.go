@@ -72,6 +72,6 @@ func (managedDisks) Detach(a *rules.Audit, disk *stack.Disk, prepare []fix.Step)
 		Gated: true,
 		Steps: append(prepare, azurefix.ConfirmDisks(a.Host, []*stack.Disk{disk}),
 			fix.Do("Detach it. It is billed until you delete it, which can wait until nobody has missed it.", azurefix.Detach{VM: vm, Disk: attachment})),
-		Asides: []fix.Step{fix.Do("The way back: attach it again. Add Write Accelerator or a delete option if the list of settings showed one.", azurefix.Attach{VM: vm, Disk: attachment})},
+		Asides: []fix.Step{fix.Aside("The way back", "attach it again. Add Write Accelerator or a delete option if the list of settings showed one.", azurefix.Attach{VM: vm, Disk: attachment})},
 	}, price
 }

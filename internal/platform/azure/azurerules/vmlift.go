@@ -172,7 +172,7 @@ func liftVMLimit(a *rules.Audit, s vmBottleneck) *fix.Fix {
 	for i, w := range ways {
 		runbook.Notes = append(runbook.Notes, fmt.Sprintf("Way %c: %s", 'A'+i, describeLift(a, w)))
 		if i != chosen && w.Size == "" {
-			runbook.Asides = append(runbook.Asides, fix.Do(fmt.Sprintf("For way %c: the same steps, with this change instead.", 'A'+i), actionsOf(a, w.Change)...))
+			runbook.Asides = append(runbook.Asides, fix.Aside(fmt.Sprintf("For way %c", 'A'+i), "the same steps, with this change instead.", actionsOf(a, w.Change)...))
 		}
 	}
 	runbook.Notes = append(runbook.Notes, fmt.Sprintf("The steps are for way %c. Act only if the load reaches the limit.", 'A'+chosen))

@@ -25,20 +25,20 @@ var Platform = plan.Platform{
 
 func open(flags *pflag.FlagSet) func(plan.Request) (*plan.Plan, error) {
 	var request Request
-	var architecture, favour, backupTo string
-	flags.Var(flagvalue.OneOf(&architecture, "osa", "esa"), "architecture", "vSAN: the cluster's")
+	architecture, favour, backupTo := flagvalue.OneOf("osa", "esa"), flagvalue.OneOf("speed", "capacity"), flagvalue.OneOf("vsan", "nfs")
+	flags.Var(&architecture, "architecture", "vSAN: the cluster's")
 	flags.IntVar(&request.Failures, "failures", 1, "vSAN: `N` hosts may fail, 1 to 3")
 	flags.IntVar(&request.Hosts, "hosts", 0, "vSAN: the cluster has `N` hosts")
 	flags.IntVar(&request.VMs, "vms", 1, "vSAN: capacity for `N` equal VMs")
-	flags.Var(flagvalue.OneOf(&favour, "speed", "capacity"), "favour", "vSAN: in the policies")
-	flags.Var(flagvalue.OneOf(&backupTo, "vsan", "nfs"), "backup-to", "vSAN: where backups go")
+	flags.Var(&favour, "favour", "vSAN: in the policies")
+	flags.Var(&backupTo, "backup-to", "vSAN: where backups go")
 	flags.Var(flagvalue.New(&request.ToVSAN, "N", "", flagvalue.Speed), "backup-mibps", "vSAN: measured MiB/s of a backup to it")
 	flags.Var(flagvalue.New(&request.ToNFS, "N", "", flagvalue.Speed), "nfs-mibps", "vSAN: and of one to NFS")
 
 	return func(asked plan.Request) (*plan.Plan, error) {
 		request.Name = cmp.Or(asked.Place.Name, strings.ToLower(asked.Needs.SID)+"-db")
-		request.Architecture = vspherevm.Architecture(strings.ToUpper(architecture))
-		request.SaveSpace, request.BackupOnNFS = favour == "capacity", backupTo == "nfs"
+		request.Architecture = vspherevm.Architecture(strings.ToUpper(architecture.Value))
+		request.SaveSpace, request.BackupOnNFS = favour.Value == "capacity", backupTo.Value == "nfs"
 		switch {
 		case request.Failures < 1 || request.Failures > 3:
 			return nil, plan.Misuse("--failures takes 1, 2 or 3: with none, one broken device loses the database")

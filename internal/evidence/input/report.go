@@ -10,13 +10,13 @@ import (
 	"sapwood/internal/base/units"
 )
 
-// reportMarks tell each form of report by its first lines: JSON, HTML, CSV,
-// and the text of check for a host and for a landscape, and that of explain.
-var reportMarks = regexp.MustCompile(`\A\{\s*"schema": \d+,` +
-	`|\A<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline'` +
-	`|\Ahost,rule,status,subject,` +
-	`|(?m)^(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn, [\d,]+ unknown, ` +
-	`|(?m)^cause: [a-z-]+(?:$|; also possible: )`)
+var (
+	// reportStart is that of the JSON, the pages and the CSV.
+	reportStart = regexp.MustCompile(`\A(?:\{\s*"schema": \d+,|host,rule,status,subject,` +
+		`|<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline')`)
+	// reportLine is among the first of check's text for a host or a landscape, and of explain's.
+	reportLine = regexp.MustCompile(`(?m)^(?:(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn, [\d,]+ unknown, |cause: [a-z-]+(?:$|; also possible: ))`)
+)
 
 // IsReport reports whether sapwood wrote a file, and can write it again from its inputs.
 func (r Reader) IsReport(file *io.SectionReader) bool {
@@ -25,7 +25,7 @@ func (r Reader) IsReport(file *io.SectionReader) bool {
 	switch head = head[:count]; {
 	case bytes.HasPrefix(head, []byte("PK")):
 		return isOwnWorkbook(file)
-	case !reportMarks.Match(head):
+	case !reportStart.Match(head) && (bytes.HasPrefix(head, []byte("{")) || !reportLine.Match(head)):
 		return false
 	case bytes.Contains(head[:min(count, 64)], []byte(`"runs"`)): // the JSON of bench and watch holds their result
 		text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxLoadSize)

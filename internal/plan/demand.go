@@ -60,14 +60,9 @@ func Measure(demands []Demand, headroom float64) Measured {
 	var sources []string
 	var cpus float64
 	loads, added := 0, false
-	warn := func(text string) {
-		m.Warnings = lists.AppendNew(m.Warnings, text)
-	}
 	for _, d := range demands {
 		m.Remarks = append(m.Remarks, Remark{"Measured", d.describe()})
-		for _, doubt := range d.Doubts {
-			warn(doubt)
-		}
+		m.Warnings = lists.AppendNew(m.Warnings, d.Doubts...)
 		if d.Basis == "" {
 			continue
 		}
@@ -77,7 +72,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 		if d.Instance != nil {
 			whole, apart := d.withOtherInstances(demands)
 			if apart {
-				warn(fmt.Sprintf("The instances of %s were reported over different periods, so their loads are not added up: give reports of one period, or a global one.", d.Of))
+				m.Warnings = lists.AppendNew(m.Warnings, fmt.Sprintf("The instances of %s were reported over different periods, so their loads are not added up: give reports of one period, or a global one.", d.Of))
 			}
 			added, d = added || whole.Data != d.Data, whole
 			m.Database = d.Instance.Database
@@ -86,7 +81,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 		m.Data, m.Log = units.Higher(m.Data, d.Data), units.Higher(m.Log, d.Log)
 	}
 	if slices.Sort(sources); len(sources) > 1 {
-		warn(fmt.Sprintf("The measurements are of %s. They are not added up: the plan serves the highest, and not all at once.", prose.List(sources)))
+		m.Warnings = lists.AppendNew(m.Warnings, fmt.Sprintf("The measurements are of %s. They are not added up: the plan serves the highest, and not all at once.", prose.List(sources)))
 	}
 	joined := fmt.Sprintf("The needs add %.0f%% of headroom.", 100*headroom)
 	if loads > 1 {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
@@ -111,8 +112,8 @@ func isDisk(device measure.Device, disk *stack.Disk) bool {
 func disksMissingFrom(run measure.Run, host *stack.Host) (names []string) {
 	for _, volume := range host.DatabaseVolumes(stack.Data, stack.Log) {
 		for _, disk := range host.DisksOf(volume) {
-			if !slices.Contains(names, disk.Name) && !slices.ContainsFunc(run.Devices, func(device measure.Device) bool { return isDisk(device, disk) }) {
-				names = append(names, disk.Name)
+			if !slices.ContainsFunc(run.Devices, func(device measure.Device) bool { return isDisk(device, disk) }) {
+				names = lists.AppendNew(names, disk.Name)
 			}
 		}
 	}

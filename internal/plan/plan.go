@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
@@ -58,10 +59,10 @@ func (p *Plan) Add(m Measured) {
 	p.OfInputs = append(p.OfInputs, m.Remarks...)
 	size, known := p.Nodes[0].Model.Size.Value, p.Nodes[0].Model.Size.Known
 	if known && size.VCPUs < m.Machine.VCPUs {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs))
+		p.Warn("The measured load needs %d vCPUs, and %s has %d.", m.Machine.VCPUs, size.Name, size.VCPUs)
 	}
 	if known && size.Memory < m.Machine.Memory {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory))
+		p.Warn("The measured database needs %s of memory, and %s has %s.", m.Machine.Memory, size.Name, size.Memory)
 	}
 }
 
@@ -99,4 +100,23 @@ func (p *Plan) NoteInputs(notes []string) {
 	for _, note := range notes {
 		p.Needs, p.OfInputs = append(p.Needs, Remark{"Inputs", note}), append(p.OfInputs, Remark{"Inputs", note})
 	}
+}
+
+// Refusal is the error for needs that nothing meets.
+type Refusal struct {
+	// Limit is what stands in the way.
+	Limit string
+	// Nearest are changes of the needs that work.
+	Nearest []string
+}
+
+func (r *Refusal) Error() string {
+	lines := []string{"nothing meets these needs: " + r.Limit + "."}
+	if len(r.Nearest) > 0 {
+		lines = append(lines, "The nearest that works:")
+	}
+	for _, change := range r.Nearest {
+		lines = append(lines, "  "+change)
+	}
+	return strings.Join(lines, "\n")
 }

@@ -39,7 +39,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 		lookup := lookUp(in, "syb"+strings.ToLower(sid))
 		instance := &stack.Instance{Kind: Kind, Own: &Server{}}
 		if output := in.Query(Script, sid, ""); output != nil {
-			instance = FromScript(output).Instances[0]
+			instance = fromScript(output).Instances[0]
 		}
 		instance.Name, Of(instance).Lookup, Of(instance).SSSD = sid, lookup, nameService
 		locateDevices(in, facts, instance)
@@ -83,12 +83,12 @@ func locateDevices(in *collect.Inspection, facts *collect.Facts, instance *stack
 	}
 }
 
-var aseHome = regexp.MustCompile(`^/sybase/([A-Z][A-Z0-9]{2})/`)
+var homePath = regexp.MustCompile(`^/sybase/([A-Z][A-Z0-9]{2})/`)
 
 // sidOfDevices returns the system in whose directory the first device lies, or "".
 func sidOfDevices(devices []Device) string {
 	for _, device := range devices {
-		if match := aseHome.FindStringSubmatch(device.Path); match != nil {
+		if match := homePath.FindStringSubmatch(device.Path); match != nil {
 			return match[1]
 		}
 	}

@@ -90,9 +90,9 @@ func sssdOf(files []sssd.File, origin string) stack.Fact[SSSD] {
 	}
 	settings := SSSD{Filtered: config.Get("nss", "filter_users").List()}
 	for _, name := range config.Domains {
-		get := func(key string) SSSDSetting {
+		get := func(key string) sssd.Setting {
 			setting := config.Get("domain/"+name, key)
-			return SSSDSetting{Value: strings.ToLower(setting.Value), File: setting.File}
+			return sssd.Setting{Value: strings.ToLower(setting.Value), File: setting.File}
 		}
 		settings.Domains = append(settings.Domains, SSSDDomain{
 			Name: name, Enumerate: get("enumerate"), SubdomainEnumerate: get("subdomain_enumerate"), Referrals: get("ldap_referrals"),
@@ -104,12 +104,12 @@ func sssdOf(files []sssd.File, origin string) stack.Fact[SSSD] {
 	return stack.Seen(settings, origin)
 }
 
-// FromSSSDFile reads a copy of sssd.conf. It reports false for another text.
-func FromSSSDFile(text []byte) (stack.Host, bool) {
+// fromSSSDFile reads a copy of sssd.conf. It reports false for another text.
+func fromSSSDFile(text []byte) (stack.Host, bool) {
 	if !sssd.Recognise(text) {
 		return stack.Host{}, false
 	}
 	settings := sssdOf([]sssd.File{{Name: sssdMainFile, Text: string(text)}}, "a copy of sssd.conf")
 	settings.Value.SnippetsUnseen = true
-	return aseHost("", "", &Server{SSSD: settings}), true
+	return hostWith("", "", &Server{SSSD: settings}), true
 }

@@ -7,6 +7,8 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/ase/isql"
+	"sapwood/internal/database/ase/sssd"
 	"sapwood/internal/model/stack"
 )
 
@@ -67,13 +69,7 @@ func (f Fragment) IsHole() bool { return f.Device < 0 || !f.HoldsData && !f.Hold
 
 // FragmentsOn returns what lies on a device.
 func (a *Server) FragmentsOn(device Device) []Fragment {
-	var fragments []Fragment
-	for _, fragment := range a.Fragments.Value {
-		if fragment.Device == device.Number && !fragment.IsHole() {
-			fragments = append(fragments, fragment)
-		}
-	}
-	return fragments
+	return lists.Filter(a.Fragments.Value, func(f Fragment) bool { return f.Device == device.Number && !f.IsHole() })
 }
 
 // UsesOf returns what a device is for. Without fragments it goes by the names
@@ -153,13 +149,20 @@ type DeviceIO struct {
 // enoughIOs is where ASE's clock, which ticks every 100 ms, gives a usable average.
 const enoughIOs = 1000
 
-// Best returns the figures to judge, and whether they are the sample's. They
-// are unknown if there were too few I/Os.
-func (io DeviceIO) Best() (figures stack.IOTime, sampled, ok bool) {
-	if io.Sample.Count >= enoughIOs {
-		return io.Sample, true, true
+// Sampled reports whether the sample has enough I/Os to go before the totals.
+func (io DeviceIO) Sampled() bool { return io.Sample.Count >= enoughIOs }
+
+// Telling reports whether there were enough I/Os to judge.
+func (io DeviceIO) Telling() bool {
+	return io.Sampled() || io.SinceStart.Known && io.SinceStart.Value.Count >= enoughIOs
+}
+
+// AverageMS is the latency to judge.
+func (io DeviceIO) AverageMS() float64 {
+	if io.Sampled() {
+		return io.Sample.AverageMS()
 	}
-	return io.SinceStart.Value, false, io.SinceStart.Known && io.SinceStart.Value.Count >= enoughIOs
+	return io.SinceStart.Value.AverageMS()
 }
 
 // Sysmon is the disk section of sp_sysmon.
@@ -169,7 +172,7 @@ type Sysmon struct {
 	// Whole is true if it got to all four causes.
 	Whole                     bool
 	Synchronous, Asynchronous stack.Fact[int64]
-	Devices                   []SysmonDevice
+	Devices                   []isql.Activity
 }
 
 // DelayedIO counts the I/Os that one limit held up.
@@ -177,12 +180,6 @@ type DelayedIO struct {
 	// Cause is in sp_sysmon's words, in lower case: "disk i/o structures".
 	Cause string
 	Count int64
-}
-
-// SysmonDevice is one device's activity.
-type SysmonDevice struct {
-	Name, Path string
-	Rate       units.IOPS
 }
 
 // HADRStatus is the answer to "sap_status path".
@@ -213,6 +210,9 @@ type HADRPath struct {
 	From, To, Database, State string
 	Latency                   stack.Fact[time.Duration]
 }
+
+// Name is as sap_status writes it.
+func (p HADRPath) Name() string { return p.From + "." + p.To + "." + p.Database }
 
 // StartTrace is what the SAP host agent logged about starting ASE.
 type StartTrace struct {
@@ -245,14 +245,11 @@ type SSSD struct {
 // SSSDDomain is one [domain/NAME] section.
 type SSSDDomain struct {
 	Name                                     string
-	Enumerate, SubdomainEnumerate, Referrals SSSDSetting
+	Enumerate, SubdomainEnumerate, Referrals sssd.Setting
 	// LDAPToAD is true for the ldap provider with Active Directory's schema.
 	LDAPToAD           bool
 	IgnoreGroupMembers bool
 }
-
-// SSSDSetting is a value in lower case with the file that set it last. Both are empty for a default.
-type SSSDSetting struct{ Value, File string }
 
 // queueVolumes returns the volumes that hold a system's replication queues.
 func queueVolumes(h *stack.Host, sid string) []*stack.Volume {

@@ -10,11 +10,11 @@ import (
 )
 
 var formats = withinLimits(
-	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} }, `\(return status`),
-	input.Format{Name: "saved isql session", Read: input.SavedText(input.MaxSession, FromSession,
+	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: fromScript(output)} }, `\(return status`),
+	input.Format{Name: "saved isql session", Read: input.SavedText(input.MaxSession, fromSession,
 		"physical_name", "physical disk", "run value", "i/o management", "delayed by", "hadr status")},
-	input.Format{Name: "dev_sapdbctrl", Read: input.SavedText(input.MaxSession, FromStartTrace, "saphostcontrol", "longer found", "after startup")},
-	input.Format{Name: "sssd.conf", Read: input.SavedText(input.MaxSettings, FromSSSDFile, "[sssd", "[domain/")},
+	input.Format{Name: "dev_sapdbctrl", Read: input.SavedText(input.MaxSession, fromStartTrace, "saphostcontrol", "longer found", "after startup")},
+	input.Format{Name: "sssd.conf", Read: input.SavedText(input.MaxSettings, fromSSSDFile, "[sssd", "[domain/")},
 )
 
 // withinLimits makes the formats refuse far more devices than any server has.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/model/stack"
 )
@@ -18,13 +19,13 @@ var instanceJoin = assemble.Database{
 		Endings: []string{"ase", "syb"},
 		Uses:    map[stack.Use]*regexp.Regexp{stack.Queue: regexp.MustCompile(`^repdata$`)},
 	},
-	Merge: mergeASE, Settle: settleDisputes, Place: placeDevices, Link: linkPeers,
+	Merge: merge, Settle: settleDisputes, Place: placeDevices, Link: linkPeers,
 	Spoke: func(instance *stack.Instance) bool {
 		return Of(instance) != nil && (Of(instance).Devices.Asked() || Of(instance).Lookup.Value.Exists)
 	},
 }
 
-func mergeASE(instance, input *stack.Instance) {
+func merge(instance, input *stack.Instance) {
 	from := Of(input)
 	if from == nil {
 		return
@@ -87,8 +88,8 @@ func linkPeers(hosts []*stack.Host) {
 	for _, sid := range slices.Sorted(maps.Keys(nodes)) {
 		for _, host := range nodes[sid] {
 			for _, peer := range nodes[sid] {
-				if replicated[sid] && peer != host && !slices.Contains(host.Peers, peer) {
-					host.Peers = append(host.Peers, peer)
+				if replicated[sid] && peer != host {
+					host.Peers = lists.AppendNew(host.Peers, peer)
 				}
 			}
 		}

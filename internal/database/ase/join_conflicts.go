@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/model/stack"
@@ -40,7 +41,7 @@ func settleDisputes(d assemble.Dispute) {
 		return found
 	})
 	assemble.Arbitrate(d, func(i in) *stack.Fact[[]Segment] { return &Of(i).Expanding }, func(_ in, segments []Segment) assemble.Claims {
-		return assemble.Claims{"automatic expansion": cmp.Or(strings.Join(segmentNames(segments), ", "), "off")}
+		return assemble.Claims{"automatic expansion": cmp.Or(strings.Join(lists.Map(segments, Segment.String), ", "), "off")}
 	})
 	assemble.Arbitrate(d, func(i in) *stack.Fact[HADRStatus] { return &Of(i).HADRStatus }, func(_ in, status HADRStatus) assemble.Claims {
 		found := assemble.Claims{}
@@ -48,7 +49,7 @@ func settleDisputes(d assemble.Dispute) {
 			found["the site "+site.Name] = strings.TrimSpace(site.Role + " " + site.Activity)
 		}
 		for _, path := range status.Paths {
-			found["the path "+path.From+"."+path.To+"."+path.Database] = path.State
+			found["the path "+path.Name()] = path.State
 		}
 		return found
 	})

@@ -16,7 +16,7 @@ var Product = database.Product{
 	Kind:    Kind,
 	Title:   "ASE",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Queue, stack.System, stack.Temp, stack.Home, stack.Backup},
-	Rules:   aseRules,
+	Rules:   ownRules,
 	Needs:   storageNeeds,
 	Control: fix.HostAgent("syb"),
 	Collect: collector,

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/database/ase/isql"
 	"sapwood/internal/database/ase/sapdbctrl"
@@ -14,13 +15,13 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func aseHost(hostName, sid string, ase *Server, gaps ...string) stack.Host {
+func hostWith(hostName, sid string, ase *Server, gaps ...string) stack.Host {
 	return stack.Host{Name: hostName, Instances: []*stack.Instance{{Kind: Kind, Name: sid, Gaps: gaps, Own: ase}}}
 }
 
-// FromSession reads whichever of sp_helpdevice, sp_configure, sp_sysmon and
+// fromSession reads whichever of sp_helpdevice, sp_configure, sp_sysmon and
 // "sap_status path" a saved session holds. It reports false if there is none.
-func FromSession(text []byte) (stack.Host, bool) {
+func fromSession(text []byte) (stack.Host, bool) {
 	ase := &Server{Devices: helpDevices(text), Sysmon: sysmon(text), HADRStatus: hadrStatus(text)}
 	if settings := isql.Settings(text); len(settings) > 0 {
 		ase.Settings = stack.Seen(settings, "sp_configure")
@@ -43,11 +44,8 @@ func FromSession(text []byte) (stack.Host, bool) {
 			hostName = status.Sites[i].Host
 		}
 	}
-	var active []Device
-	for _, device := range ase.Sysmon.Value.Devices {
-		active = append(active, Device{Place: stack.Place{Path: device.Path}})
-	}
-	return aseHost(hostName, cmp.Or(sidOfDevices(ase.Devices.Value), sidOfDevices(active), sidOfPaths(status.Paths)), ase, gaps...), true
+	active := lists.Map(ase.Sysmon.Value.Devices, func(d isql.Activity) Device { return Device{Place: stack.Place{Path: d.Path}} })
+	return hostWith(hostName, cmp.Or(sidOfDevices(ase.Devices.Value), sidOfDevices(active), sidOfPaths(status.Paths)), ase, gaps...), true
 }
 
 func helpDevices(text []byte) stack.Fact[[]Device] {
@@ -74,7 +72,7 @@ func sysmon(text []byte) stack.Fact[Sysmon] {
 	if !found {
 		return stack.Fact[Sysmon]{}
 	}
-	report := Sysmon{Whole: len(section.Delayed) == len(isql.DelayCauses)}
+	report := Sysmon{Whole: len(section.Delayed) == len(isql.DelayCauses), Devices: section.Devices}
 	for _, cause := range isql.DelayCauses {
 		if count, ok := section.Delayed[cause]; ok {
 			report.Delayed = append(report.Delayed, DelayedIO{Cause: cause, Count: count})
@@ -85,9 +83,6 @@ func sysmon(text []byte) stack.Fact[Sysmon] {
 	}
 	if count, ok := section.Completed[isql.Asynchronous]; ok {
 		report.Asynchronous = stack.Seen(count, origin)
-	}
-	for _, device := range section.Devices {
-		report.Devices = append(report.Devices, SysmonDevice(device))
 	}
 	return stack.Seen(report, origin)
 }
@@ -135,9 +130,9 @@ func sidOfPaths(paths []HADRPath) string {
 	return ""
 }
 
-// FromStartTrace reads the host agent's log of a start. It reports false for another text.
-func FromStartTrace(text []byte) (stack.Host, bool) {
+// fromStartTrace reads the host agent's log of a start. It reports false for another text.
+func fromStartTrace(text []byte) (stack.Host, bool) {
 	trace, ok := sapdbctrl.Parse(text)
 	start := stack.Seen(StartTrace{Lost: trace.Lost, Error: trace.Error}, "the host agent's trace")
-	return aseHost("", trace.SID, &Server{Start: start}), ok
+	return hostWith("", trace.SID, &Server{Start: start}), ok
 }

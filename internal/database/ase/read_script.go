@@ -22,16 +22,16 @@ const (
 	segmapLog       = 4
 )
 
-var aseSystemDatabases = []string{
+var systemDatabases = []string{
 	"master", "model", "sybsystemprocs", "sybsystemdb", "sybsecurity", "sybmgmtdb", "sybpcidb", "sybsyntax", "dbccdb", "dbccalt", "saptools",
 }
 
-// FromScript reads the output of "sapwood sql ase" as a host with one instance.
-func FromScript(output *tagged.Output) stack.Host {
+// fromScript reads the output of "sapwood sql ase" as a host with one instance.
+func fromScript(output *tagged.Output) stack.Host {
 	ase := &Server{}
 	instance := &stack.Instance{Kind: Kind, Own: ase}
 	pageSize, problem := dbscript.OnlyRow(output, "server", func(row *tagged.Row) units.Bytes {
-		instance.Name, ase.Version = row.Text("name"), aseRelease(row.Text("version"))
+		instance.Name, ase.Version = row.Text("name"), releaseOf(row.Text("version"))
 		return units.Bytes(row.Int("page_bytes"))
 	})
 	if problem == "" && !slices.Contains([]units.Bytes{2 * units.KiB, 4 * units.KiB, 8 * units.KiB, 16 * units.KiB}, pageSize) {
@@ -40,8 +40,8 @@ func FromScript(output *tagged.Output) stack.Host {
 	ase.PageSize = dbscript.SectionFact(pageSize, problem, "server", "@@maxpagesize")
 	mode, problem := dbscript.OnlyRow(output, "hadr", func(row *tagged.Row) int64 { return row.Int("mode") })
 	ase.InHADR = dbscript.SectionFact(mode >= 0 && problem == "", problem, "hadr", "@@hadr_mode")
-	ase.Devices, ase.Fragments = aseDevices(output), aseFragments(output, ase.PageSize)
-	ase.Settings, ase.FactTables, ase.IO = aseSettings(output), factTables(output), aseIO(output)
+	ase.Devices, ase.Fragments = readDevices(output), readFragments(output, ase.PageSize)
+	ase.Settings, ase.FactTables, ase.IO = readSettings(output), factTables(output), readIO(output)
 	expanding, problem := tagged.Rows(output, "expansion", func(row *tagged.Row) Segment {
 		return Segment{Database: row.Text("database"), Name: row.Text("segment")}
 	})
@@ -53,15 +53,15 @@ func FromScript(output *tagged.Output) stack.Host {
 	return stack.Host{Name: hostName, Instances: []*stack.Instance{instance}}
 }
 
-// aseRelease takes "16.0 SP03 PL08" from @@version.
-func aseRelease(version string) string {
+// releaseOf takes "16.0 SP03 PL08" from @@version.
+func releaseOf(version string) string {
 	if parts := strings.Split(version, "/"); len(parts) > 1 {
 		return parts[1]
 	}
 	return version
 }
 
-func aseDevices(output *tagged.Output) stack.Fact[[]Device] {
+func readDevices(output *tagged.Output) stack.Fact[[]Device] {
 	devices, problem := dbscript.FilledRows(output, "devices", func(row *tagged.Row) Device {
 		return Device{
 			Place: stack.Place{Path: row.Text("path")}, Name: row.Text("name"), Number: row.Int("number"),
@@ -73,7 +73,7 @@ func aseDevices(output *tagged.Output) stack.Fact[[]Device] {
 	return dbscript.SectionFact(devices, problem, "devices", "sysdevices")
 }
 
-func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]Fragment] {
+func readFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack.Fact[[]Fragment] {
 	fragments, problem := dbscript.FilledRows(output, "usages", func(row *tagged.Row) Fragment {
 		segmap := row.Int("segmap")
 		fragment := Fragment{
@@ -82,7 +82,7 @@ func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack
 		}
 		if fragment.Database == "tempdb" || row.Has("status3") && row.Int("status3")&status3Temp != 0 {
 			fragment.Use = stack.Temp
-		} else if slices.Contains(aseSystemDatabases, fragment.Database) {
+		} else if slices.Contains(systemDatabases, fragment.Database) {
 			fragment.Use = stack.System
 		}
 		return fragment
@@ -93,7 +93,7 @@ func aseFragments(output *tagged.Output, pageSize stack.Fact[units.Bytes]) stack
 	return dbscript.SectionFact(fragments, problem, "usages", "sysusages")
 }
 
-func aseSettings(output *tagged.Output) stack.Fact[map[string]int64] {
+func readSettings(output *tagged.Output) stack.Fact[map[string]int64] {
 	type setting struct {
 		name  string
 		value int64
@@ -128,7 +128,7 @@ type ioCounter struct {
 	count, milliseconds int64
 }
 
-func aseIO(output *tagged.Output) stack.Fact[[]DeviceIO] {
+func readIO(output *tagged.Output) stack.Fact[[]DeviceIO] {
 	read := func(row *tagged.Row) ioCounter {
 		return ioCounter{row.Text("device"), row.Text("type"), row.Int("count"), row.Int("ms")}
 	}

@@ -3,12 +3,15 @@ package ase
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view"
@@ -64,7 +67,7 @@ func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 	if ase == nil {
 		return reportJSON{}
 	}
-	out := aseJSON{Version: ase.Version, HADR: view.IfKnown(ase.InHADR), Devices: aseDevicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
+	out := aseJSON{Version: ase.Version, HADR: view.IfKnown(ase.InHADR), Devices: devicesToJSON(instance), HolesMiB: holesOf(ase).In(units.MiB)}
 	if ase.PageSize.Known {
 		out.PageKiB = ase.PageSize.Value.CeilIn(units.KiB)
 	}
@@ -85,8 +88,8 @@ func instanceToJSON(_ check.Host, instance *stack.Instance) any {
 	return reportJSON{out}
 }
 
-// aseDevicesToJSON includes the devices that only sp_sysmon names.
-func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
+// devicesToJSON includes the devices that only sp_sysmon names.
+func devicesToJSON(instance *stack.Instance) []aseDeviceJSON {
 	ase := Of(instance)
 	var devices []aseDeviceJSON
 	for _, device := range ase.Devices.Value {
@@ -99,8 +102,8 @@ func aseDevicesToJSON(instance *stack.Instance) []aseDeviceJSON {
 		return slices.IndexFunc(devices, func(device aseDeviceJSON) bool { return device.Name == name })
 	}
 	for _, io := range ase.IO.Value {
-		if figures, _, ok := io.Best(); ok && find(io.Device) >= 0 {
-			devices[find(io.Device)].LatencyMS = new(view.Rounded(figures.AverageMS(), 2))
+		if io.Telling() && find(io.Device) >= 0 {
+			devices[find(io.Device)].LatencyMS = new(view.Rounded(io.AverageMS(), 2))
 		}
 	}
 	for _, activity := range ase.Sysmon.Value.Devices {
@@ -127,7 +130,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	if ase == nil {
 		return
 	}
-	devices := aseDevicesToJSON(instance)
+	devices := devicesToJSON(instance)
 	if len(devices)+len(ase.HADRStatus.Value.Sites)+len(instance.Gaps) == 0 && ase.Version == "" && !host.Runs(Kind) {
 		return
 	}
@@ -142,7 +145,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	if !ase.Devices.Asked() {
 		report.WriteNotAsked(page, host, Kind, "its devices, latency and empty partitions")
 	}
-	writeASEDevices(page, devices)
+	writeDevices(page, devices)
 	if holes := holesOf(ase); holes > 0 {
 		page.Text(term.Plain.Of("  "), term.Plain.Of(holes.String()+" of sysusages are holes left by a shrink, and belong to no device."))
 	}
@@ -150,8 +153,8 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	writeHADRStatus(page, ase.HADRStatus.Value)
 }
 
-// writeASEDevices lists the devices under their volume or, without one, their directory.
-func writeASEDevices(page *term.Page, devices []aseDeviceJSON) {
+// writeDevices lists the devices under their volume or, without one, their directory.
+func writeDevices(page *term.Page, devices []aseDeviceJSON) {
 	placeOf := func(device aseDeviceJSON) string {
 		if device.Mount != "" {
 			return "on the volume " + device.Mount
@@ -222,8 +225,24 @@ func writeHADRStatus(page *term.Page, status HADRStatus) {
 		if route.Latency.Known {
 			latency = units.Grouped(float64(route.Latency.Value.Milliseconds())) + " ms"
 		}
-		paths.Add(term.Plain, route.From+"."+route.To+"."+route.Database, state, latency)
+		paths.Add(term.Plain, route.Name(), state, latency)
 	}
 	sites.Write(page)
 	paths.Write(page)
+}
+
+func comparedSettings(instance *stack.Instance) []diff.Property {
+	ase := Of(instance)
+	if ase == nil {
+		return nil
+	}
+	properties := []diff.Property{{Name: "version", Value: ase.Version}, {Name: "page size", Value: diff.Known(ase.PageSize)}}
+	for _, name := range slices.Sorted(maps.Keys(ase.Settings.Value)) {
+		properties = append(properties, diff.Property{Name: name, Value: fmt.Sprint(ase.Settings.Value[name])})
+	}
+	if ase.Devices.Known {
+		devices := lists.Map(ase.Devices.Value, func(d Device) string { return fmt.Sprintf("%s (directio %t)", d.Size, d.DirectIO) })
+		properties = append(properties, diff.Property{Name: "devices", Value: diff.Tallied(devices)})
+	}
+	return properties
 }

@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
 
-var aseDeviceSeparation = rules.Rule{
+var deviceSeparation = rules.Rule{
 	ID:    "ase-device-separation",
 	Title: "ASE keeps data and log on different devices, in different directories",
 	Why: "A log that shares a device with data cannot be dumped alone, so no recovery to a point in time is possible. " +
@@ -19,7 +20,7 @@ var aseDeviceSeparation = rules.Rule{
 	Verdicts: "A user database with data and log on one device fails in production, and warns elsewhere. " +
 		"Data and log devices in one directory warn. System and temporary databases may mix. " +
 		"sp_helpdevice does not show what a device holds: from it, devices are told apart by SAP's names only, and nothing passes.",
-	Sources: []rules.Source{aseManuals, rules.ASEGuide},
+	Sources: []rules.Source{manuals, rules.ASEGuide},
 	Check:   rules.PerInstance(Kind, judgeDeviceSeparation),
 }
 
@@ -95,13 +96,13 @@ func separateLog() *fix.Fix {
 	}
 }
 
-var aseDeviceSync = rules.Rule{
+var deviceSync = rules.Rule{
 	ID:    "ase-device-sync",
 	Title: "Every ASE device on a file system has directio or dsync",
 	Why:   "With neither, a write that ASE takes for done lies in the page cache, and after a crash the database may not recover.",
 	Verdicts: "Such a device fails where sp_helpdevice shows it. From the script it warns, since SAP does not document " +
 		"the status bit for directio. Raw devices and those of temporary databases need neither.",
-	Sources: []rules.Source{aseManuals},
+	Sources: []rules.Source{manuals},
 	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		ase := Of(instance)
 		finding := rules.Finding{Status: rules.Pass, Got: "directio or dsync on all", Want: "directio on"}
@@ -125,7 +126,7 @@ var aseDeviceSync = rules.Rule{
 	}),
 }
 
-var aseAutogrow = rules.Rule{
+var autogrow = rules.Rule{
 	ID:    "ase-autogrow",
 	Title: "No database of an HADR node expands by itself",
 	Why: "Each node expands on its own, so their sizes drift apart, and a dump of one may no longer load on another. " +
@@ -136,7 +137,7 @@ var aseAutogrow = rules.Rule{
 		segments := Of(instance).Expanding.Value
 		finding := rules.Finding{Status: rules.Pass, Got: "off", Want: "off under HADR"}
 		if len(segments) > 0 {
-			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(segmentNames(segments))
+			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(lists.Map(segments, Segment.String))
 		}
 		if len(segments) > 0 && underHADR(a, instance) {
 			finding.Status, finding.Fix = rules.Warn, &fix.Fix{Notes: []string{"From then on, watch the free space, and grow all nodes by the same amount."}}
@@ -148,11 +149,4 @@ var aseAutogrow = rules.Rule{
 		}
 		return rules.RestingOn(Of(instance).Expanding, finding)
 	}),
-}
-
-func segmentNames(segments []Segment) (names []string) {
-	for _, segment := range segments {
-		names = append(names, segment.String())
-	}
-	return names
 }

@@ -141,7 +141,7 @@ var hadrState = rules.Rule{
 	Verdicts: "A suspended path from the primary fails, as do two active primaries or none. Any other state of such a path but Active " +
 		"warns, as does a primary that is not in its configured mode, or a replication server that is not active. " +
 		"A standby is Inactive and its paths are Suspended: that is healthy.",
-	Sources: []rules.Source{fieldHADR, {Name: "SAP, ASE HADR Users Guide", URL: aseManuals.URL}},
+	Sources: []rules.Source{fieldHADR, {Name: "SAP, ASE HADR Users Guide", URL: manuals.URL}},
 	Check:   rules.PerInstance(Kind, judgeHADRState),
 }
 
@@ -171,7 +171,7 @@ func judgeHADRState(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		fault(rules.Fail, "no site is an active primary")
 	}
 	for _, path := range status.Paths {
-		switch name := path.From + "." + path.To + "." + path.Database; {
+		switch name := path.Name(); {
 		case !slices.Contains(primaries, path.From) || path.State == "":
 		case strings.EqualFold(path.State, "Active"):
 			active = append(active, name)

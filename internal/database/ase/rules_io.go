@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -19,13 +20,13 @@ const (
 	settingPerServer  = "max async i/os per server"
 )
 
-var aseIOSettings = rules.Rule{
+var ioSettings = rules.Rule{
 	ID:    "ase-io-settings",
 	Title: "ASE issues its I/O asynchronously",
 	Why:   "With synchronous I/O an engine waits for each request, so a stripe set delivers no more than one of its disks.",
 	Verdicts: "'allow sql server async i/o' at 0 fails. An sp_sysmon in which most of at least 1,000 I/Os were synchronous warns. " +
 		"A limit on asynchronous I/Os below 'disk i/o structures' informs: ase-delayed-io tells whether any limit is reached.",
-	Sources: []rules.Source{aseManuals},
+	Sources: []rules.Source{manuals},
 	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		settings, sysmon := Of(instance).Settings, Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "asynchronous", Want: "asynchronous I/O"}
@@ -67,12 +68,12 @@ var delaySettings = map[string]string{
 	"disk i/o structures": settingStructures, "server config limit": settingPerServer, "engine config limit": settingPerEngine,
 }
 
-var aseDelayedIO = rules.Rule{
+var delayedIO = rules.Rule{
 	ID:       "ase-delayed-io",
 	Title:    "No limit of ASE or the kernel holds up an I/O",
 	Why:      "At such a limit requests wait inside ASE and prefetch is dropped, while the disks look idle.",
 	Verdicts: "Any count under \"I/Os Delayed by\" in sp_sysmon warns. It speaks for its sample only, so take that under load.",
-	Sources:  []rules.Source{aseManuals},
+	Sources:  []rules.Source{manuals},
 	Check: rules.PerInstance(Kind, func(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		sysmon := Of(instance).Sysmon
 		finding := rules.Finding{Status: rules.Pass, Got: "none delayed", Want: "none delayed"}
@@ -110,40 +111,32 @@ var aseDelayedIO = rules.Rule{
 
 const slowDeviceMS = 10
 
-var aseDeviceLatency = rules.Rule{
+var deviceLatency = rules.Rule{
 	ID:    "ase-device-latency",
 	Title: "ASE's devices answer within 10 ms on average",
 	Why:   "2 to 6 ms is normal. Beyond 10 ms, requests queue somewhere: at a disk's or the VM's limit, or inside ASE.",
 	Verdicts: "A slower device warns. The script's ten-second sample counts where it has 1,000 I/Os, and otherwise the totals " +
 		"since the start. Devices with fewer I/Os are not judged, since ASE's clock ticks every 100 ms.",
-	Sources: []rules.Source{aseManuals, {Name: "DbxTune, on monIOQueue", URL: "https://github.com/goranschwarz/DbxTune"}},
+	Sources: []rules.Source{manuals, {Name: "DbxTune, on monIOQueue", URL: "https://github.com/goranschwarz/DbxTune"}},
 	Check:   rules.PerInstance(Kind, judgeDeviceLatency),
 }
 
 func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	ase := Of(instance)
-	average := func(io DeviceIO) float64 {
-		figures, _, _ := io.Best()
-		return figures.AverageMS()
-	}
-	judged := slices.DeleteFunc(slices.Clone(ase.IO.Value), func(io DeviceIO) bool {
-		_, _, ok := io.Best()
-		return !ok
-	})
+	judged := lists.Filter(ase.IO.Value, DeviceIO.Telling)
 	if len(judged) == 0 && ase.IO.Known {
 		return rules.NotSeen("no device had enough I/Os for an average: run the script under load")
 	}
-	slices.SortStableFunc(judged, func(x, y DeviceIO) int { return cmp.Compare(average(y), average(x)) })
+	slices.SortStableFunc(judged, func(x, y DeviceIO) int { return cmp.Compare(y.AverageMS(), x.AverageMS()) })
 	finding := rules.Finding{Status: rules.Pass, Want: fmt.Sprint("at most ", slowDeviceMS, " ms")}
 	var slow []string
 	sinceStart := false
 	for i, io := range judged {
-		if average(io) <= slowDeviceMS && i > 0 {
+		if io.AverageMS() <= slowDeviceMS && i > 0 {
 			break
 		}
-		_, sampled, _ := io.Best()
-		slow, sinceStart = append(slow, fmt.Sprintf("%.1f ms on %s", average(io), io.Device)), sinceStart || !sampled
-		if average(io) > slowDeviceMS {
+		slow, sinceStart = append(slow, fmt.Sprintf("%.1f ms on %s", io.AverageMS(), io.Device)), sinceStart || !io.Sampled()
+		if io.AverageMS() > slowDeviceMS {
 			finding.Status = rules.Warn
 		}
 		if d := slices.IndexFunc(ase.Devices.Value, func(device Device) bool { return device.Name == io.Device }); d >= 0 {
@@ -162,10 +155,7 @@ func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding 
 			finding.Details = append(finding.Details, "Totals since the start went into this, and they mislead once a counter has wrapped.")
 		}
 	}
-	wrapped := func(io DeviceIO) bool {
-		_, _, ok := io.Best()
-		return !ok && !io.SinceStart.Known
-	}
+	wrapped := func(io DeviceIO) bool { return !io.Sampled() && !io.SinceStart.Known }
 	if i := slices.IndexFunc(ase.IO.Value, wrapped); i >= 0 && finding.Status == rules.Pass {
 		return rules.NotSeen("the counters of " + ase.IO.Value[i].Device + " have wrapped, and the sample is too small: run the script under load")
 	}

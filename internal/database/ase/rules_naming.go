@@ -35,8 +35,8 @@ var volumeNaming = rules.Rule{
 	},
 }
 
-// aseNames holds the group and the volume's stem for each directory of an ASE instance.
-var aseNames = map[string][2]string{
+// groupAndStem holds the group and the volume's stem for each directory of an ASE instance.
+var groupAndStem = map[string][2]string{
 	"sapdata": {"vg_sapdata", "lv_sapdata"}, "saplog": {"vg_saplog", "lv_saplog"},
 	"sybsecurity": {"vg_asedata", "lv_asesec"}, "sybsystem": {"vg_asedata", "lv_asesyst"},
 	"saptemp": {"vg_asedata", "lv_saptemp"}, "sybtemp": {"vg_asedata", "lv_asetemp"}, "sapdiag": {"vg_asedata", "lv_asediag"},
@@ -57,6 +57,6 @@ func conventionalNames(directory stack.Directory) (group, lv string, ok bool) {
 	if match == nil {
 		return "", "", false
 	}
-	names, ok := aseNames[match[1]]
+	names, ok := groupAndStem[match[1]]
 	return names[0], names[1] + directory.SID + match[2], ok
 }

@@ -12,7 +12,7 @@ import (
 // manyEmptyPartitions is sapwood's own threshold: SAP publishes none.
 const manyEmptyPartitions = 50
 
-var aseEmptyPartitions = rules.Rule{
+var emptyPartitions = rules.Rule{
 	ID:    "ase-empty-partitions",
 	Title: "BW fact tables have no empty partitions to drop",
 	Why: "Each load request leaves a partition, which compression empties but does not always drop. " +

@@ -3,12 +3,13 @@ package ase
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"sapwood/internal/base/prose"
+	"sapwood/internal/database/ase/sssd"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -19,7 +20,7 @@ var sssdManual = rules.Source{Name: "sssd.conf(5)", URL: "https://sssd.io"}
 // slowLookup is sapwood's own threshold. A local account takes milliseconds.
 const slowLookup = time.Second
 
-var aseStartFault = rules.Rule{
+var startFault = rules.Rule{
 	ID:    "ase-start-fault",
 	Title: "The SAP host agent finds ASE after starting it",
 	Why: "With fault 127 the agent reports a failed start although ASE comes up. It gives up while the switch to syb<sid> " +
@@ -56,8 +57,6 @@ func suspicion(ase *Server) string {
 	}
 }
 
-var plainSID = regexp.MustCompile(`^[A-Z][A-Z0-9]{2}$`)
-
 // timed uses the shell's own "time", since the program is often not installed.
 // The command gets the user's name as $0.
 func timed(command string, user fix.Word) fix.Command {
@@ -67,7 +66,7 @@ func timed(command string, user fix.Word) fix.Command {
 func traceSlowStart(a *rules.Audit, instance *stack.Instance) *fix.Fix {
 	sid, user := fix.Known("", fix.SID), fix.Ask("ASE_USER", "ASE's owner: syb and the system ID in lower case")
 	runbook := &fix.Fix{}
-	if plainSID.MatchString(instance.Name) {
+	if collect.IsSID(instance.Name) {
 		sid, user = fix.Text(instance.Name), fix.Text("syb"+strings.ToLower(instance.Name))
 	}
 	runbook.Steps = []fix.Step{
@@ -84,7 +83,7 @@ func traceSlowStart(a *rules.Audit, instance *stack.Instance) *fix.Fix {
 	return runbook
 }
 
-var aseUserLookup = rules.Rule{
+var userLookup = rules.Rule{
 	ID:    "ase-user-lookup",
 	Title: "The look-up of syb<sid> takes less than a second",
 	Why:   "The SAP host agent switches to this user to start ASE, and reports fault 127 if that takes too long.",
@@ -115,8 +114,8 @@ var aseUserLookup = rules.Rule{
 func speedUpLookup(instance *stack.Instance) *fix.Fix {
 	settings, user := Of(instance).SSSD, Of(instance).Lookup.Value.User
 	if settings.Known && len(settings.Value.Domains) == 0 {
-		return &fix.Fix{Steps: []fix.Step{fix.Do("SSSD is not set up here. See which other name services are asked.",
-			fix.Run("grep", "-E", "^(passwd|group|initgroups):", "/etc/nsswitch.conf"))}}
+		return rules.Advice("SSSD is not set up here. See which other name services are asked.",
+			fix.Run("grep", "-E", "^(passwd|group|initgroups):", "/etc/nsswitch.conf"))
 	}
 	steps := []fix.Step{fix.Do("Mend what sssd-enumeration finds.")}
 	if !slices.Contains(settings.Value.Filtered, user) {
@@ -176,7 +175,7 @@ func judgeSSSD(settings stack.Fact[SSSD]) rules.Finding {
 // sssdFaults returns the settings that slow a look-up, each with the step that changes it where it counts.
 func sssdFaults(settings SSSD) (faults []string, steps []fix.Step) {
 	for _, domain := range settings.Domains {
-		fault := func(key string, setting SSSDSetting, want string) {
+		fault := func(key string, setting sssd.Setting, want string) {
 			faults = append(faults, fmt.Sprintf("%s = %s for %s", key, cmp.Or(setting.Value, "true by default"), domain.Name))
 			steps = append(steps, fix.Do(fmt.Sprintf("In %s, under [domain/%s], set %s=%s",
 				cmp.Or(setting.File, "/etc/sssd/sssd.conf"), domain.Name, key, want)))

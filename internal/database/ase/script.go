@@ -26,27 +26,26 @@ var Script = dbscript.Script{
 		Terminator:   "\ngo",
 		Number:       "coalesce(cast(%s as varchar(24)), '')",
 		Text:         "coalesce(rtrim(%s), '')",
-		EachDatabase: inEachASEDatabase,
+		EachDatabase: inEachDatabase,
 	},
 	Sections: scriptSections,
 }
 
-// aseUserDatabases selects the databases that hold users' tables and can be
+// userDatabases selects the databases that hold users' tables and can be
 // opened: not ASE's own, not temporary, not offline or loading. Their names
 // become part of a query, so only plain ones are taken.
-const aseUserDatabases = `from master..sysdatabases
+const userDatabases = `from master..sysdatabases
   where name not in ('master', 'model', 'tempdb', 'sybsystemprocs', 'sybsystemdb', 'sybsecurity', 'sybmgmtdb', 'sybpcidb')
   and status & 352 = 0 and status2 & 48 = 0 and status3 & 256 = 0
   and name not like '%[^A-Za-z0-9_]%'`
 
-func inEachASEDatabase(query string) string {
-	literal := "'" + strings.ReplaceAll(query, "'", "''") + "'"
+func inEachDatabase(query string) string {
 	return "declare @db varchar(255), @query varchar(4000)\n" +
-		"select @db = min(name) " + aseUserDatabases + "\n" +
+		"select @db = min(name) " + userDatabases + "\n" +
 		"while @db is not null\nbegin\n" +
-		"select @query = " + strings.ReplaceAll(literal, dbscript.DatabaseName, "' + @db + '") + "\n" +
+		"select @query = " + strings.ReplaceAll(tsql(query), dbscript.DatabaseName, "' + @db + '") + "\n" +
 		"exec (@query)\n" +
-		"select @db = min(name) " + aseUserDatabases + " and name > @db\n" +
+		"select @db = min(name) " + userDatabases + " and name > @db\n" +
 		"end"
 }
 
@@ -114,12 +113,12 @@ var scriptSections = []dbscript.Section{
 	},
 	{
 		Name: "io", Purpose: "I/Os and their time in ms since the start. Needs mon_role, and monitoring enabled.",
-		Columns: aseIOColumns, From: "from master..monIOQueue where IOs <> 0",
+		Columns: ioColumns, From: "from master..monIOQueue where IOs <> 0",
 	},
 	{
 		Name: "io_later", Purpose: "The same ten seconds later, since these counters wrap.",
-		Columns: aseIOColumns, From: "from master..monIOQueue where IOs <> 0", AfterPause: true,
+		Columns: ioColumns, From: "from master..monIOQueue where IOs <> 0", AfterPause: true,
 	},
 }
 
-var aseIOColumns = []dbscript.Column{dbscript.Number("count", "IOs"), dbscript.Number("ms", "IOTime"), dbscript.Text("type", "IOType"), dbscript.Text("device", "LogicalName")}
+var ioColumns = []dbscript.Column{dbscript.Number("count", "IOs"), dbscript.Number("ms", "IOTime"), dbscript.Text("type", "IOType"), dbscript.Text("device", "LogicalName")}

@@ -21,8 +21,8 @@ var benchVendor = bench.Vendor{
 }
 
 func kpiJobsFor(_ *stack.Host, volume *stack.Volume) []bench.Job {
-	data := volume != nil && volume.HasRole(stack.RoleOf("hana", stack.Data))
-	log := volume != nil && volume.HasRole(stack.RoleOf("hana", stack.Log))
+	data := volume != nil && volume.HasRole(stack.RoleOf(Kind, stack.Data))
+	log := volume != nil && volume.HasRole(stack.RoleOf(Kind, stack.Log))
 	return kpiJobs(data || !log, log || !data)
 }
 

@@ -55,9 +55,9 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 		if hana == nil {
 			continue
 		}
-		hana.Memory = hanaMemory(in)
+		hana.Memory = readMemory(in)
 		// What the running system says goes before its file.
-		own := append(queryHANA(in, sid), &stack.Instance{Kind: Kind, Name: sid, Own: hana})
+		own := append(queryDatabases(in, sid), &stack.Instance{Kind: Kind, Name: sid, Own: hana})
 		for _, instance := range own {
 			locateBasePaths(in, facts, instance)
 		}
@@ -92,10 +92,10 @@ func readGlobalINI(in *collect.Inspection, sid string, isHANA bool) *System {
 		why := collect.Unreadable("global.ini", err)
 		return &System{BasePaths: stack.Missing[[]BasePath](why), FileIO: stack.Missing[[]Setting](why)}
 	}
-	return hanaSettings(keys, "global.ini")
+	return systemWith(keys, "global.ini")
 }
 
-func hanaSettings(keys []hanaini.Key, origin string) *System {
+func systemWith(keys []hanaini.Key, origin string) *System {
 	hana := &System{BasePaths: stack.Seen([]BasePath(nil), origin), FileIO: stack.Seen([]Setting(nil), origin)}
 	for _, key := range keys {
 		if key.Section == hanaini.FileIO {
@@ -108,7 +108,7 @@ func hanaSettings(keys []hanaini.Key, origin string) *System {
 	return hana
 }
 
-func hanaMemory(in *collect.Inspection) stack.Fact[units.Bytes] {
+func readMemory(in *collect.Inspection) stack.Fact[units.Bytes] {
 	const name = "/proc/meminfo"
 	text, err := in.Probe(probe.Memory, name)
 	var kib units.Bytes
@@ -121,19 +121,19 @@ func hanaMemory(in *collect.Inspection) stack.Fact[units.Bytes] {
 	return stack.Seen(kib*units.KiB, name)
 }
 
-// queryHANA asks the database of the stored login, and then each other that it lists.
-func queryHANA(in *collect.Inspection, sid string) []*stack.Instance {
+// queryDatabases asks the database of the stored login, and then each other that it lists.
+func queryDatabases(in *collect.Inspection, sid string) []*stack.Instance {
 	output := in.Query(Script, sid, "")
 	if output == nil {
 		return nil
 	}
-	first := FromScript(output).Instances[0]
+	first := fromScript(output).Instances[0]
 	if first.Name != "" && first.Name != sid {
 		in.Gap("HANA %s was skipped: its stored login leads to the system %s.", sid, first.Name)
 		return nil
 	}
 	instances := []*stack.Instance{first}
-	tenants, _ := hanaDatabases(output)
+	tenants, _ := readDatabases(output)
 	for _, tenant := range tenants {
 		if slices.Contains(Of(first).Answered, tenant.name) {
 			continue
@@ -141,7 +141,7 @@ func queryHANA(in *collect.Inspection, sid string) []*stack.Instance {
 		if !tenant.active {
 			in.Gap("Tenant %s of HANA %s was skipped: it is stopped.", tenant.name, sid)
 		} else if output := in.Query(Script, sid, tenant.name); output != nil {
-			if next := FromScript(output).Instances[0]; next.Name == sid && slices.Contains(Of(next).Answered, tenant.name) {
+			if next := fromScript(output).Instances[0]; next.Name == sid && slices.Contains(Of(next).Answered, tenant.name) {
 				instances = append(instances, next)
 			} else {
 				in.Gap("Tenant %s of HANA %s was skipped: its stored login leads to another database.", tenant.name, sid)
@@ -161,17 +161,17 @@ func locateBasePaths(in *collect.Inspection, facts *collect.Facts, instance *sta
 	}
 }
 
-var hanaBase = regexp.MustCompile(`/([A-Z][A-Z0-9]{2})$`)
+var basePathSID = regexp.MustCompile(`/([A-Z][A-Z0-9]{2})$`)
 
-// FromINI reads a copy of global.ini. It reports false for a text with no key that matters here.
-func FromINI(text []byte) (stack.Host, bool) {
+// fromINI reads a copy of global.ini. It reports false for a text with no key that matters here.
+func fromINI(text []byte) (stack.Host, bool) {
 	keys, err := hanaini.Parse(string(text))
 	if err != nil || len(keys) == 0 {
 		return stack.Host{}, false
 	}
-	instance := &stack.Instance{Kind: Kind, Own: hanaSettings(keys, "a copy of global.ini")}
+	instance := &stack.Instance{Kind: Kind, Own: systemWith(keys, "a copy of global.ini")}
 	for _, base := range Of(instance).BasePaths.Value {
-		if match := hanaBase.FindStringSubmatch(base.Path); match != nil && !strings.Contains(base.Key, "backup") {
+		if match := basePathSID.FindStringSubmatch(base.Path); match != nil && !strings.Contains(base.Key, "backup") {
 			instance.Name = match[1]
 		}
 	}

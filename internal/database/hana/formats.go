@@ -5,17 +5,16 @@ import (
 
 	"sapwood/internal/database/hana/hcmt"
 	"sapwood/internal/database/hana/hwcct"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/parse/tagged"
-
-	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: FromScript(output)} },
+	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: fromScript(output)} },
 		`Welcome to the SAP HANA|Type: +\\h|\\q to quit`),
-	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, FromINI, "[persistence", "[fileio")},
+	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, fromINI, "[persistence", "[fileio")},
 	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
 	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive},
 	{Name: "HWCCT", Shape: input.Measured, ReadRuns: hwcct.Parse, Foreign: hwcct.ErrNoResult, Late: true},

@@ -22,14 +22,14 @@ var instanceJoin = assemble.Database{
 			return strings.Contains(machine, "hdb") && slices.Contains(useWords, "shared") || frameworkName.MatchString(machine) && !otherInZone.MatchString(machine)
 		},
 	},
-	Merge: mergeHANA, Settle: settleDisputes, Place: placeFiles,
+	Merge: merge, Settle: settleDisputes, Place: placeFiles,
 	Spoke: func(instance *stack.Instance) bool {
 		return Of(instance) != nil && (Of(instance).BasePaths.Known || Of(instance).IO.Asked())
 	},
 	HostName: func(instance *stack.Instance) string { return cmp.Or(Of(instance), &System{}).Host },
 }
 
-func mergeHANA(instance, input *stack.Instance) {
+func merge(instance, input *stack.Instance) {
 	from := Of(input)
 	if from == nil {
 		return

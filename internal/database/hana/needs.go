@@ -11,16 +11,16 @@ import (
 )
 
 var (
-	hanaNode    = regexp.MustCompile(`/mnt\d{5}\b`)
-	hanaService = regexp.MustCompile(`/hdb\d{5}[.\d]*`)
+	nodeDirectory    = regexp.MustCompile(`/mnt\d{5}\b`)
+	serviceDirectory = regexp.MustCompile(`/hdb\d{5}[.\d]*`)
 )
 
 // arePartitions is false for the volumes of two systems, nodes or services, and
 // for an empty one beside one in use.
 func arePartitions(x, y stack.Directory) bool {
-	xNode, yNode := hanaNode.FindString(x.Path), hanaNode.FindString(y.Path)
+	xNode, yNode := nodeDirectory.FindString(x.Path), nodeDirectory.FindString(y.Path)
 	return x.Role == "hana-data" && y.Role == x.Role && x.SID == y.SID && x.Empty == y.Empty && !x.File && !y.File &&
-		(xNode == yNode || xNode == "" || yNode == "") && hanaService.FindString(x.Path) == hanaService.FindString(y.Path)
+		(xNode == yNode || xNode == "" || yNode == "") && serviceDirectory.FindString(x.Path) == serviceDirectory.FindString(y.Path)
 }
 
 var storageNeeds = rules.Needs{

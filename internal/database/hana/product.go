@@ -15,7 +15,7 @@ var Product = database.Product{
 	Kind:    Kind,
 	Title:   "HANA",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Shared, stack.Home, stack.Backup},
-	Rules:   hanaRules,
+	Rules:   ownRules,
 	Needs:   storageNeeds,
 	Control: control{},
 	KPIs:    assessKPIs,

@@ -14,21 +14,21 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-var hanaVolumeUses = map[string]stack.Use{"DATA": stack.Data, "LOG": stack.Log}
+var volumeUses = map[string]stack.Use{"DATA": stack.Data, "LOG": stack.Log}
 
-// FromScript reads the output of "sapwood sql hana" for one database, as a host with one instance.
-func FromScript(output *tagged.Output) stack.Host {
+// fromScript reads the output of "sapwood sql hana" for one database, as a host with one instance.
+func fromScript(output *tagged.Output) stack.Host {
 	type identity struct{ sid, database, host, version string }
 	self, _ := dbscript.OnlyRow(output, "database", func(row *tagged.Row) identity {
 		return identity{row.Text("sid"), row.Text("name"), row.Text("host"), row.Text("version")}
 	})
-	hana := hanaScriptSettings(output, self.host)
+	hana := scriptSettings(output, self.host)
 	hana.Version, hana.Host = self.version, self.host
 	instance := &stack.Instance{Kind: Kind, Name: self.sid, Own: hana}
 	if self.database != "" {
 		hana.Answered = []string{self.database}
 	}
-	databases, problem := hanaDatabases(output)
+	databases, problem := readDatabases(output)
 	var active []string
 	for _, database := range databases {
 		if database.active {
@@ -38,28 +38,28 @@ func FromScript(output *tagged.Output) stack.Host {
 	if self.database == systemDB {
 		hana.Active = dbscript.SectionFact(active, problem, "tenants", "M_DATABASES")
 	}
-	hana.Memory, hana.Disks, hana.IO = hanaScriptMemory(output, self.host), hanaDisks(output, self.host), hanaIO(output, self.database)
+	hana.Memory, hana.Disks, hana.IO = scriptMemory(output, self.host), readDisks(output, self.host), readIO(output, self.database)
 	for _, gap := range output.Gaps() {
 		instance.Gaps = append(instance.Gaps, strings.TrimPrefix(self.database+": ", ": ")+gap)
 	}
 	return stack.Host{Name: self.host, Instances: []*stack.Instance{instance}}
 }
 
-type hanaDatabase struct {
+type listedDatabase struct {
 	name   string
 	active bool
 }
 
-func hanaDatabases(output *tagged.Output) ([]hanaDatabase, string) {
-	return dbscript.FilledRows(output, "tenants", func(row *tagged.Row) hanaDatabase {
-		return hanaDatabase{row.Text("name"), strings.EqualFold(row.Text("active"), "YES")}
+func readDatabases(output *tagged.Output) ([]listedDatabase, string) {
+	return dbscript.FilledRows(output, "tenants", func(row *tagged.Row) listedDatabase {
+		return listedDatabase{row.Text("name"), strings.EqualFold(row.Text("active"), "YES")}
 	})
 }
 
-// hanaLayers are in rising order of precedence.
-var hanaLayers = []string{"DEFAULT", "SYSTEM", "DATABASE", "HOST"}
+// layers are in rising order of precedence.
+var layers = []string{"DEFAULT", "SYSTEM", "DATABASE", "HOST"}
 
-func hanaScriptSettings(output *tagged.Output, host string) *System {
+func scriptSettings(output *tagged.Output, host string) *System {
 	type layered struct {
 		hanaini.Key
 		layer int
@@ -67,7 +67,7 @@ func hanaScriptSettings(output *tagged.Output, host string) *System {
 	}
 	rows, problem := dbscript.FilledRows(output, "settings", func(row *tagged.Row) layered {
 		key := hanaini.Key{Section: row.Text("section"), Name: strings.ToLower(row.Text("key")), Value: row.Text("value")}
-		return layered{key, slices.Index(hanaLayers, row.Text("layer")), row.Text("host")}
+		return layered{key, slices.Index(layers, row.Text("layer")), row.Text("host")}
 	})
 	slices.SortStableFunc(rows, func(a, b layered) int { return a.layer - b.layer })
 	var keys []hanaini.Key
@@ -78,13 +78,13 @@ func hanaScriptSettings(output *tagged.Output, host string) *System {
 		keys = append(slices.DeleteFunc(keys, func(key hanaini.Key) bool { return key.Name == row.Name }), row.Key)
 	}
 	const origin = "M_INIFILE_CONTENTS"
-	hana := hanaSettings(keys, origin)
+	hana := systemWith(keys, origin)
 	hana.BasePaths = dbscript.SectionFact(hana.BasePaths.Value, problem, "settings", origin)
 	hana.FileIO = dbscript.SectionFact(hana.FileIO.Value, problem, "settings", origin)
 	return hana
 }
 
-func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes] {
+func scriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes] {
 	sizes, problem := dbscript.FilledRows(output, "memory", func(row *tagged.Row) units.Bytes {
 		if row.Text("host") != host {
 			return 0
@@ -97,13 +97,13 @@ func hanaScriptMemory(output *tagged.Output, host string) stack.Fact[units.Bytes
 	return dbscript.SectionFact(units.Bytes(0), cmp.Or(problem, "it has no row for this host"), "memory", "")
 }
 
-func hanaDisks(output *tagged.Output, host string) stack.Fact[[]Disk] {
+func readDisks(output *tagged.Output, host string) stack.Fact[[]Disk] {
 	disks, problem := dbscript.FilledRows(output, "disks", func(row *tagged.Row) Disk {
 		// Shared storage has no host.
 		if own := row.Text("host"); own != host && own != "" && own != "<all>" {
 			return Disk{}
 		}
-		return Disk{Use: hanaVolumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
+		return Disk{Use: volumeUses[row.Text("type")], Path: row.Text("path"), Size: units.Bytes(row.Int("bytes"))}
 	})
 	return dbscript.SectionFact(slices.DeleteFunc(disks, func(disk Disk) bool { return disk.Use == "" }), problem, "disks", "M_DISKS")
 }
@@ -111,8 +111,8 @@ func hanaDisks(output *tagged.Output, host string) stack.Fact[[]Disk] {
 // leastForTrigger is what a volume must have moved for SAP's checks 330 and 331.
 const leastForTrigger = units.GiB
 
-// hanaIO adds up the volumes of a database's services, by host and type as SAP's checks do.
-func hanaIO(output *tagged.Output, database string) stack.Fact[[]IO] {
+// readIO adds up the volumes of a database's services, by host and type as SAP's checks do.
+func readIO(output *tagged.Output, database string) stack.Fact[[]IO] {
 	const origin = "M_VOLUME_IO_TOTAL_STATISTICS"
 	var unsound string
 	volumes, problem := dbscript.FilledRows(output, "io", func(row *tagged.Row) IO {
@@ -132,7 +132,7 @@ func hanaIO(output *tagged.Output, database string) stack.Fact[[]IO] {
 			return done
 		}
 		return IO{
-			Database: database, Host: row.Text("host"), Use: hanaVolumeUses[row.Text("type")], Place: stack.Place{Path: row.Text("path")},
+			Database: database, Host: row.Text("host"), Use: volumeUses[row.Text("type")], Place: stack.Place{Path: row.Text("path")},
 			Reads: transfers("read"), Writes: transfers("write"),
 		}
 	})
@@ -155,7 +155,7 @@ func withFailuresSinceReset(sums []IO, output *tagged.Output, database string) [
 	counts, problem := dbscript.FilledRows(output, "failures", func(row *tagged.Row) IO {
 		// The view's other types are the kinds of backup.
 		return IO{
-			Database: database, Host: row.Text("host"), Use: cmp.Or(hanaVolumeUses[row.Text("type")], stack.Backup),
+			Database: database, Host: row.Text("host"), Use: cmp.Or(volumeUses[row.Text("type")], stack.Backup),
 			Reads:  Transfers{Failed: row.Count("failed_reads"), SinceReset: true},
 			Writes: Transfers{Failed: row.Count("failed_writes"), SinceReset: true},
 		}

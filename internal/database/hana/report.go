@@ -1,11 +1,14 @@
 package hana
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view"
@@ -55,9 +58,7 @@ func instanceToJSON(host check.Host, instance *stack.Instance) any {
 
 func hanaToJSON(host check.Host, hana *System) hanaJSON {
 	out := hanaJSON{Version: hana.Version, MemoryGiB: view.Rounded(hana.Memory.Value.In(units.GiB), 1), Databases: hana.Answered}
-	for _, base := range hana.BasePaths.Value {
-		out.BasePaths = append(out.BasePaths, basePathJSON{base.Key, base.Path, base.Mount})
-	}
+	out.BasePaths = lists.Map(hana.BasePaths.Value, func(base BasePath) basePathJSON { return basePathJSON{base.Key, base.Path, base.Mount} })
 	for _, setting := range hana.FileIO.Value {
 		if out.FileIO == nil {
 			out.FileIO = map[string]string{}
@@ -117,4 +118,20 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 		rows.Add(term.Plain, name, fmt.Sprintf("%.2f", io.LatencyMS), units.Grouped(io.MiBps), ceiling, trigger, fmt.Sprint(io.Failed))
 	}
 	rows.Write(page)
+}
+
+func comparedSettings(instance *stack.Instance) []diff.Property {
+	hana := Of(instance)
+	if hana == nil {
+		return nil
+	}
+	properties := []diff.Property{{Name: "version", Value: hana.Version}, {Name: "memory", Value: diff.Known(hana.Memory)}}
+	for _, path := range hana.BasePaths.Value {
+		properties = append(properties, diff.Property{Name: path.Key, Value: path.Path})
+	}
+	if hana.FileIO.Known {
+		set := lists.Map(hana.FileIO.Value, func(s Setting) string { return s.Key + "=" + s.Value })
+		properties = append(properties, diff.Property{Name: "fileio", Value: cmp.Or(diff.Listed(set), "defaults")})
+	}
+	return properties
 }

@@ -12,20 +12,20 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-var hanaRules = append(rules.WithTuning(tunedProfile, ioHistory, netappSettings),
-	hanaRevision, samlCertificate, hanaVolumeSize, hanaFileIO, hanaIOLatency, hanaIOThroughput, hanaTriggerRatio, hanaFailedIO)
+var ownRules = append(rules.WithTuning(tunedProfile, ioHistory, netappSettings),
+	revisionRule, samlCertificate, volumeSize, fileIO, ioLatency, ioThroughput, triggerRatio, failedIO)
 
-var hanaVolumeSize = rules.Rule{
+var volumeSize = rules.Rule{
 	ID:    "hana-volume-size",
 	Title: "HANA's volumes are large enough for its memory",
 	Why:   "The data volume must take all that memory holds, and a full log volume stops the database.",
 	Verdicts: "Data needs as much as memory; the log half of it, up to 512 GiB; shared as much as memory, up to 1 TiB. " +
 		"5% less is allowed for the file system. A smaller volume warns in production, and informs elsewhere.",
 	Sources: []rules.Source{rules.HANAGuide, {Name: "SAP, HANA Storage Requirements", URL: "https://help.sap.com/docs/SAP_HANA_PLATFORM"}},
-	Check:   rules.PerInstance(Kind, judgeHANASizes),
+	Check:   rules.PerInstance(Kind, judgeSizes),
 }
 
-func judgeHANASizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
+func judgeSizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	memory := Of(instance).Memory
 	if !memory.Known {
 		return rules.RestingOn(memory, rules.Finding{})
@@ -76,7 +76,7 @@ var fileIODefaults = map[string]string{
 	"max_submit_batch_size": "64", "num_submit_queues": "1", "num_completion_queues": "1",
 }
 
-var hanaFileIO = rules.Rule{
+var fileIO = rules.Rule{
 	ID:       "hana-fileio",
 	Title:    "HANA's [fileio] settings are the defaults",
 	Why:      "SAP recommends no values, and storage vendors do. A changed one is no fault, but should be the one that the storage was tested with.",

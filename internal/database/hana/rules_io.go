@@ -2,9 +2,9 @@ package hana
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -20,17 +20,25 @@ const (
 	enoughIOBytes = 10e9
 )
 
-// hanaFlow is one direction of one database's I/O to one kind of volume.
-type hanaFlow struct {
+// ioFlow is one direction of one database's I/O to one kind of volume.
+type ioFlow struct {
 	Transfers
 	io     IO
 	writes bool
 }
 
-func (f hanaFlow) is(use stack.Use, writes bool) bool { return f.io.Use == use && f.writes == writes }
+func (f ioFlow) is(use stack.Use, writes bool) bool { return f.io.Use == use && f.writes == writes }
 
-func (f hanaFlow) name(hana *System) string {
-	name := string(f.io.Use) + map[bool]string{false: " reads", true: " writes"}[f.writes]
+// kind is like "log writes".
+func (f ioFlow) kind() string {
+	if f.writes {
+		return string(f.io.Use) + " writes"
+	}
+	return string(f.io.Use) + " reads"
+}
+
+func (f ioFlow) name(hana *System) string {
+	name := f.kind()
 	if f.io.Database != "" {
 		name += " of " + f.io.Database
 	}
@@ -44,7 +52,7 @@ func (f hanaFlow) name(hana *System) string {
 type flowRule struct {
 	want string
 	// judge returns no status for a flow that the measure is not for, and Unknown for too small a sample.
-	judge func(hanaFlow) (status rules.Status, figure string)
+	judge func(ioFlow) (status rules.Status, figure string)
 	fix   func() *fix.Fix
 	// besideCeiling sets a slow flow beside what its volume can deliver.
 	besideCeiling bool
@@ -55,7 +63,7 @@ func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding 
 	finding := rules.Finding{Status: rules.Pass, Want: r.want}
 	figures := map[bool][]string{}
 	for _, io := range hana.IO.Value {
-		for _, flow := range []hanaFlow{{io.Reads, io, false}, {io.Writes, io, true}} {
+		for _, flow := range []ioFlow{{io.Reads, io, false}, {io.Writes, io, true}} {
 			status, figure := r.judge(flow)
 			if status == "" || status == rules.Unknown {
 				continue
@@ -63,8 +71,8 @@ func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding 
 			figures[status == rules.Pass] = append(figures[status == rules.Pass], figure+" for "+flow.name(hana))
 			if finding.Status = rules.Worse(finding.Status, status); status != rules.Pass {
 				finding.Mounts = rules.WithMount(finding.Mounts, io.Place)
-				if sentence := besideCeiling(a, flow); r.besideCeiling && sentence != "" && !slices.Contains(finding.Details, sentence) {
-					finding.Details = append(finding.Details, sentence)
+				if sentence := besideCeiling(a, flow); r.besideCeiling && sentence != "" {
+					finding.Details = lists.AppendNew(finding.Details, sentence)
 				}
 			}
 		}
@@ -81,7 +89,7 @@ func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding 
 	return rules.RestingOn(hana.IO, finding)
 }
 
-func besideCeiling(a *rules.Audit, flow hanaFlow) string {
+func besideCeiling(a *rules.Audit, flow ioFlow) string {
 	volume := a.Host.Volume(flow.io.Mount)
 	if volume == nil {
 		return ""
@@ -90,12 +98,12 @@ func besideCeiling(a *rules.Audit, flow hanaFlow) string {
 	if ceiling.Throughput == 0 {
 		return ""
 	}
-	return fmt.Sprintf("While under way, %s %s ran at %s: %.0f%% of the ceiling of %s, which is %s (%s).",
-		flow.io.Use, map[bool]string{false: "reads", true: "writes"}[flow.writes], flow.Throughput(),
+	return fmt.Sprintf("While under way, %s ran at %s: %.0f%% of the ceiling of %s, which is %s (%s).",
+		flow.kind(), flow.Throughput(),
 		100*flow.Throughput().In(ceiling.Throughput), volume.Mount, ceiling.Throughput, ceiling.ThroughputLimit)
 }
 
-var hanaIOLatency = rules.Rule{
+var ioLatency = rules.Rule{
 	ID:    "hana-io-latency",
 	Title: "HANA's log writes and data reads are quick",
 	Why:   "Every commit waits for a log write, and every page that is not in memory for a data read.",
@@ -104,7 +112,7 @@ var hanaIOLatency = rules.Rule{
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
 		want: "log writes within 5 ms, data reads within 10 ms", fix: rules.WatchUnderLoad, besideCeiling: true,
-		judge: func(flow hanaFlow) (rules.Status, string) {
+		judge: func(flow ioFlow) (rules.Status, string) {
 			limitMS := 5.0
 			if flow.is(stack.Data, false) && float64(flow.Bytes) <= 10e6*float64(flow.Count) {
 				limitMS = 10
@@ -119,7 +127,7 @@ var hanaIOLatency = rules.Rule{
 	}.check),
 }
 
-var hanaIOThroughput = rules.Rule{
+var ioThroughput = rules.Rule{
 	ID:    "hana-io-throughput",
 	Title: "HANA writes its data fast enough",
 	Why:   "Savepoints and delta merges last as long as their writes, and hold up other work for a part of that time.",
@@ -128,7 +136,7 @@ var hanaIOThroughput = rules.Rule{
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
 		want: "data writes of at least 100 MB/s (95 MiB/s)", fix: rules.WatchUnderLoad, besideCeiling: true,
-		judge: func(flow hanaFlow) (rules.Status, string) {
+		judge: func(flow ioFlow) (rules.Status, string) {
 			if !flow.is(stack.Data, true) || flow.Time <= 0 || flow.Time < enoughIOTime && flow.Bytes < enoughIOBytes {
 				return "", ""
 			}
@@ -137,7 +145,7 @@ var hanaIOThroughput = rules.Rule{
 	}.check),
 }
 
-var hanaTriggerRatio = rules.Rule{
+var triggerRatio = rules.Rule{
 	ID:    "hana-trigger-ratio",
 	Title: "HANA's asynchronous I/O is asynchronous in fact",
 	Why: "The trigger ratio is the share of an I/O's time that went into submitting it. Near 1, the file system makes HANA " +
@@ -146,7 +154,7 @@ var hanaTriggerRatio = rules.Rule{
 	Sources:  []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
 		want: "at most 0.5",
-		judge: func(flow hanaFlow) (rules.Status, string) {
+		judge: func(flow ioFlow) (rules.Status, string) {
 			if flow.is(stack.Log, false) || !flow.Trigger.Known {
 				return "", ""
 			}
@@ -161,7 +169,7 @@ var hanaTriggerRatio = rules.Rule{
 	}.check),
 }
 
-var hanaFailedIO = rules.Rule{
+var failedIO = rules.Rule{
 	ID:    "hana-failed-io",
 	Title: "None of HANA's reads and writes has failed",
 	Why:   "A failed request means a full file system, or a fault on the way to the disk.",
@@ -170,7 +178,7 @@ var hanaFailedIO = rules.Rule{
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
 		want: "none failed",
-		judge: func(flow hanaFlow) (rules.Status, string) {
+		judge: func(flow ioFlow) (rules.Status, string) {
 			status := rules.WarnIf(flow.Failed > 0)
 			if status == rules.Warn && flow.writes && flow.io.Use != stack.Backup {
 				status = rules.Fail

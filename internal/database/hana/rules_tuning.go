@@ -3,12 +3,11 @@ package hana
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
-	"sapwood/internal/model/stack"
 )
 
 const (
@@ -16,14 +15,14 @@ const (
 	limitIgnored = "a limit on I/O throughput is not enforced (SAP note 3689045)"
 )
 
-var hanaDefects = []rules.Defect{
+var revisionDefects = []rules.Defect{
 	{First: "2.00.050.00", Last: "2.00.059.14", Harm: pollingHangs}, {First: "2.00.070.00", Last: "2.00.079.01", Harm: pollingHangs},
 	{First: "2.00.070.00", Last: "2.00.079.07", Harm: limitIgnored}, {First: "2.00.080.00", Last: "2.00.088.00", Harm: limitIgnored},
 }
 
-var hanaRevisionNumber = regexp.MustCompile(`^\d\.\d\d\.\d{3}\.\d\d`)
+var revisionNumber = regexp.MustCompile(`^\d\.\d\d\.\d{3}\.\d\d`)
 
-var hanaRevision = rules.Rule{
+var revisionRule = rules.Rule{
 	ID:       "hana-revision",
 	Title:    "The HANA revision has no known storage defect",
 	Why:      "A hang in HANA's own I/O layer looks like slow storage, and no change of disks cures it.",
@@ -34,9 +33,9 @@ var hanaRevision = rules.Rule{
 			if Of(instance) == nil || Of(instance).Version == "" {
 				continue
 			}
-			revision := hanaRevisionNumber.FindString(Of(instance).Version)
+			revision := revisionNumber.FindString(Of(instance).Version)
 			finding := rules.Finding{Status: rules.Pass, Got: revision, Want: "a revision with no known defect", Seen: "the database"}
-			for _, d := range hanaDefects {
+			for _, d := range revisionDefects {
 				if revision != "" && d.Covers(revision) {
 					finding.Status, finding.Details = rules.Warn, append(finding.Details, "Up to "+d.Last+", "+d.Harm+".")
 					finding.Fix = rules.Advice("Read the note, and plan an update to a later revision.")
@@ -113,7 +112,7 @@ var netappSettings = rules.Rule{
 		"says so, or if it holds HANA's data or log on Azure and is not Azure Files.",
 	Sources: []rules.Source{rules.SAPNote("3024346"), rules.NetAppGuide, rules.Saptune},
 	Check: func(a *rules.Audit) {
-		shares := slices.DeleteFunc(a.Host.DatabaseVolumes(), func(volume *stack.Volume) bool { return !a.OnNetApp(volume) })
+		shares := lists.Filter(a.Host.DatabaseVolumes(), a.OnNetApp)
 		if len(shares) == 0 || !a.Runs(Kind) {
 			return
 		}

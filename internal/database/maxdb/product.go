@@ -2,11 +2,13 @@
 package maxdb
 
 import (
+	"sapwood/internal/base/units"
 	"sapwood/internal/database"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/load/bench"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
 )
 
 // Product is SAP MaxDB.
@@ -37,3 +39,17 @@ var storageNeeds = rules.Needs{Uses: map[stack.Use]rules.Need{
 	stack.Data: {FixedSize: true, Spreads: true, OneDiskSuffices: true},
 	stack.Log:  {FixedSize: true},
 }}
+
+var layout = plan.Layout{
+	Parts: layoutParts, Backups: func(sid string) string { return root + "/" + sid + "/backup" },
+	Defaults: func(n *plan.Needs) { n.Assume(&n.Log, 32*units.GiB, "--log", "") },
+}
+
+func layoutParts(n plan.Needs) []plan.Part {
+	system := root + "/" + n.SID
+	return []plan.Part{
+		n.Part("home", stack.Home, root, plan.HomeSize),
+		n.Part("data", stack.Data, system+"/sapdata", n.Data),
+		n.Part("log", stack.Log, system+"/saplog", n.Log),
+	}
+}

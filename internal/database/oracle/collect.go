@@ -36,7 +36,7 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 	var instances []*stack.Instance
 	for _, sid := range facts.SIDs(Kind) {
 		if output := in.Query(Script, sid, ""); output != nil {
-			instance := FromScript(output).Host.Instances[0]
+			instance := fromScript(output).Host.Instances[0]
 			instance.Name = cmp.Or(instance.Name, sid)
 			if !strings.EqualFold(instance.Name, sid) {
 				in.Gap("Oracle %s is shown as the database %s, which answered for it.", sid, instance.Name)
@@ -44,15 +44,15 @@ func findInstances(in *collect.Inspection, facts *collect.Facts) []*stack.Instan
 			if slices.ContainsFunc(instances, func(other *stack.Instance) bool { return strings.EqualFold(other.Name, instance.Name) }) {
 				continue
 			}
-			followOraclePaths(in, Of(instance))
+			followPaths(in, Of(instance))
 			instances = append(instances, instance)
 		}
 	}
 	return instances
 }
 
-// followOraclePaths resolves the directories of the files, which are few where the files are many.
-func followOraclePaths(in *collect.Inspection, oracle *Database) {
+// followPaths resolves the directories of the files, which are few where the files are many.
+func followPaths(in *collect.Inspection, oracle *Database) {
 	resolved := map[string]string{}
 	follow := func(places []stack.Place) {
 		for i, place := range places {

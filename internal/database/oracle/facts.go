@@ -59,12 +59,12 @@ const (
 	DataWrites
 )
 
-// FewWaits is the count below which an average says little.
-const FewWaits = 100
+// fewWaits is the count below which an average says little.
+const fewWaits = 100
 
 // Telling reports whether the waits are enough to judge. Very slow ones are few.
 func (w Wait) Telling() bool {
-	return w.Count >= FewWaits || w.Average.Minutes()*float64(w.Count) >= 1
+	return w.Count >= fewWaits || w.Average.Minutes()*float64(w.Count) >= 1
 }
 
 // WaitPeriod is what a database waited for over a stretch of time.

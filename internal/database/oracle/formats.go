@@ -5,18 +5,18 @@ import (
 	"cmp"
 	"regexp"
 
-	"sapwood/internal/evidence/input"
-
+	"sapwood/internal/base/lists"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/database/oracle/sqlplus"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/parse/aix"
 )
 
 var formats = []input.Format{
-	input.ScriptOutput(Kind, FromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
-	{Name: "AWR or Statspack report", Read: readOracleReports, Find: findReports},
-	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readOracleSession},
+	input.ScriptOutput(Kind, fromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
+	{Name: "AWR or Statspack report", Read: readReports, Find: findReports},
+	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readSession},
 }
 
 var (
@@ -51,23 +51,19 @@ func findReports(text []byte) [][]input.Span {
 	return [][]input.Span{found[textEnd], found[htmlEnd]}
 }
 
-func readOracleReports(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+func readReports(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 	if !awr.Recognise(text) {
 		return nil, false, nil
 	}
 	reports, err := awr.Parse(text)
-	var facts []collect.Facts
-	for _, report := range reports {
-		facts = append(facts, FromReport(report))
-	}
-	return facts, true, err
+	return lists.Map(reports, fromReport), true, err
 }
 
 // sessionWords spare other large files the readers below, which go line by line.
 var sessionWords = regexp.MustCompile(`(?i)JFS2|ELAPSED_SEC|Nodename|mounted over|LV NAME|WAIT_CLASS|BLOCK_?SIZE|LEBSZ`)
 
-// readOracleSession takes all that one terminal's log holds of several commands.
-func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
+// readSession takes all that one terminal's log holds of several commands.
+func readSession(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
 	if !sessionWords.Match(text[:min(len(text), 1<<20)]) {
 		return nil, false, nil
 	}
@@ -80,7 +76,7 @@ func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, b
 		all = append(all, facts)
 	}
 	if trace, ok := aix.ParseTrace(text); ok {
-		all = append(all, FromAIXTrace(trace))
+		all = append(all, fromAIXTrace(trace))
 	}
 	commits, commitsErr := sqlplus.WaitClasses(text)
 	size, sizeErr := sqlplus.RedoBlockSize(text)
@@ -88,10 +84,10 @@ func readOracleSession(text []byte, options collect.Options) ([]collect.Facts, b
 		return nil, true, err
 	}
 	if commits != nil {
-		all = append(all, FromWaitClasses(commits))
+		all = append(all, fromWaitClasses(commits))
 	}
 	if size > 0 {
-		all = append(all, FromRedoBlock(size))
+		all = append(all, fromRedoBlock(size))
 	}
 	return all, len(all) > 0, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/model/stack"
@@ -27,12 +28,12 @@ var instanceJoin = assemble.Database{
 			return slices.Contains(useWords, "redo") || slices.Contains(useWords, "redolog")
 		},
 	},
-	Merge: mergeOracle, Settle: settleDisputes, Place: placeFiles,
+	Merge: merge, Settle: settleDisputes, Place: placeFiles,
 	Spoke: func(instance *stack.Instance) bool { return Of(instance) != nil },
 }
 
-// mergeOracle takes from an older input what the newer lacks, and keeps the waits of both.
-func mergeOracle(instance, input *stack.Instance) {
+// merge takes from an older input what the newer lacks, and keeps the waits of both.
+func merge(instance, input *stack.Instance) {
 	instance.Own = cmp.Or(Of(instance), &Database{})
 	into, from := Of(instance), Of(input)
 	into.Release = cmp.Or(into.Release, from.Release)
@@ -69,14 +70,14 @@ func placeFiles(host *stack.Host, instance *stack.Instance) {
 			host.Volumes = append(host.Volumes, asmVolume(host, group))
 		}
 	}
-	placeOracleFiles(host, instance.Name, stack.Data, oracle.DataFiles)
-	placeOracleFiles(host, instance.Name, stack.Temp, oracle.TempFiles)
+	placeFilesOf(host, instance.Name, stack.Data, oracle.DataFiles)
+	placeFilesOf(host, instance.Name, stack.Temp, oracle.TempFiles)
 	for _, group := range oracle.RedoGroups.Value {
-		placeOracleFiles(host, instance.Name, stack.Log, group.Members)
+		placeFilesOf(host, instance.Name, stack.Log, group.Members)
 	}
 }
 
-func placeOracleFiles(host *stack.Host, sid string, use stack.Use, files []stack.Place) {
+func placeFilesOf(host *stack.Host, sid string, use stack.Use, files []stack.Place) {
 	role := stack.RoleOf(Kind, use)
 	for i, file := range files {
 		volume, directory := volumeOfFile(host, file)
@@ -145,10 +146,7 @@ func settleDisputes(d assemble.Dispute) {
 	assemble.Arbitrate(d, func(i in) *stack.Fact[[]RedoGroup] { return &Of(i).RedoGroups }, func(_ in, groups []RedoGroup) assemble.Claims {
 		found := assemble.Claims{}
 		for _, group := range groups {
-			var paths []string
-			for _, member := range group.Members {
-				paths = append(paths, member.Path)
-			}
+			paths := lists.Map(group.Members, func(member stack.Place) string { return member.Path })
 			slices.Sort(paths)
 			found[fmt.Sprint("redo group ", group.Number)] = fmt.Sprintf("%s at %s", group.Size, strings.Join(paths, ", "))
 		}

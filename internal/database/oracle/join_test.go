@@ -16,8 +16,8 @@ func TestOnlyALaterReportSetsABusyHoursSwitchesAside(t *testing.T) {
 	}
 	for length, want := range map[time.Duration]float64{time.Hour: 2, 48 * time.Hour: 90} {
 		joined := &stack.Instance{}
-		mergeOracle(joined, report(11, length, 2))
-		mergeOracle(joined, report(10, time.Hour, 90))
+		merge(joined, report(11, length, 2))
+		merge(joined, report(10, time.Hour, 90))
 		if got := Of(joined).Switches.Value.PerHour; got != want {
 			t.Errorf("beside a report over %s: got %v, want %v", length, got, want)
 		}

@@ -15,7 +15,7 @@ var Product = database.Product{
 	Kind:    Kind,
 	Title:   "Oracle",
 	Uses:    []stack.Use{stack.Data, stack.Log, stack.Temp, stack.Archive, stack.Home, stack.Backup},
-	Rules:   oracleRules,
+	Rules:   ownRules,
 	Needs:   storageNeeds,
 	Control: hostAgent,
 	Collect: collector,

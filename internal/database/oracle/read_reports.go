@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/database/oracle/sqlplus"
@@ -16,7 +17,7 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func oracleFacts(name string, oracle *Database) collect.Facts {
+func factsWith(name string, oracle *Database) collect.Facts {
 	return collect.Facts{Host: stack.Host{Instances: []*stack.Instance{{Kind: Kind, Name: name, Own: oracle}}}}
 }
 
@@ -31,8 +32,8 @@ func periodText(length time.Duration) string {
 	}
 }
 
-// FromReport collects an AWR or Statspack report.
-func FromReport(report *awr.Report) collect.Facts {
+// fromReport collects an AWR or Statspack report.
+func fromReport(report *awr.Report) collect.Facts {
 	kind := report.Kind + " report"
 	if report.Global {
 		kind = "RAC-wide " + kind
@@ -57,8 +58,8 @@ func FromReport(report *awr.Report) collect.Facts {
 		oracle.IOOptions = stack.Seen(strings.ToUpper(report.Parameters["filesystemio_options"]), origin)
 		oracle.DataBlock = dataBlock(report.Parameters["db_block_size"], origin)
 	}
-	facts := oracleFacts(report.Database, oracle)
-	setOracleSystem(&facts.Host, report.Platform)
+	facts := factsWith(report.Database, oracle)
+	setSystem(&facts.Host, report.Platform)
 	facts.Host.Collected = report.End
 	facts.Host.Name = strings.Join(report.Hosts, "+")
 	facts.Host.Instances[0].Gaps = slices.Concat(report.Doubts, reportGaps(report, kind))
@@ -134,9 +135,7 @@ func reportPeriod(report *awr.Report, origin string) WaitPeriod {
 			period.DataWrite = wait(nil, event)
 		}
 	}
-	for _, stall := range report.Stalls {
-		period.Stalls = append(period.Stalls, Wait(*stall))
-	}
+	period.Stalls = lists.Map(report.Stalls, func(stall *awr.Wait) Wait { return Wait(*stall) })
 	if report.Standby != nil {
 		period.StandbyWrite = wait(report.Standby, "")
 	}
@@ -190,8 +189,8 @@ func microseconds(count float64) time.Duration {
 	return time.Duration(max(0, min(count, 1e15)) * float64(time.Microsecond))
 }
 
-// FromWaitClasses collects queries of the waits by class, with a period for each row of commits.
-func FromWaitClasses(rows []sqlplus.Commits) collect.Facts {
+// fromWaitClasses collects queries of the waits by class, with a period for each row of commits.
+func fromWaitClasses(rows []sqlplus.Commits) collect.Facts {
 	oracle, lacks := &Database{}, "a commit's average time"
 	for i, commits := range rows {
 		origin := "the wait classes since start-up"
@@ -202,7 +201,7 @@ func FromWaitClasses(rows []sqlplus.Commits) collect.Facts {
 			lacks = "disks and mounts"
 		}
 	}
-	facts := oracleFacts("", oracle)
+	facts := factsWith("", oracle)
 	facts.Source = stack.Source{Kind: "Oracle wait classes", Lacks: lacks + ", the redo write, or any single hour"}
 	return facts
 }
@@ -226,23 +225,23 @@ func classPeriod(commits sqlplus.Commits, origin string) WaitPeriod {
 	return period
 }
 
-// FromRedoBlock collects a query of the redo block size.
-func FromRedoBlock(size units.Bytes) collect.Facts {
-	facts := oracleFacts("", &Database{RedoBlock: stack.Seen(size, "the query of the redo block size")})
+// fromRedoBlock collects a query of the redo block size.
+func fromRedoBlock(size units.Bytes) collect.Facts {
+	facts := factsWith("", &Database{RedoBlock: stack.Seen(size, "the query of the redo block size")})
 	facts.Source = stack.Source{Kind: "Oracle redo block size", Lacks: "commit time or the file system's block size"}
 	return facts
 }
 
-// setOracleSystem takes Oracle's name for the operating system, which cannot tell one platform from another.
-func setOracleSystem(host *stack.Host, name string) {
+// setSystem takes Oracle's name for the operating system, which cannot tell one platform from another.
+func setSystem(host *stack.Host, name string) {
 	if name != "" {
 		host.Platform, host.OS.Family = stack.OtherPlatform, stack.FamilyIn(name)
 	}
 }
 
-// FromAIXTrace collects a report of trcrpt. What it counts is put down to Oracle,
+// fromAIXTrace collects a report of trcrpt. What it counts is put down to Oracle,
 // since sapwood knows no other user of direct I/O on AIX.
-func FromAIXTrace(trace aixtext.Trace) collect.Facts {
+func fromAIXTrace(trace aixtext.Trace) collect.Facts {
 	var demotions Demotions
 	for address, count := range trace.Demoted {
 		demotions.Count += count
@@ -257,7 +256,7 @@ func FromAIXTrace(trace aixtext.Trace) collect.Facts {
 	if trace.Events == 0 {
 		oracle.Demotions = stack.Missing[Demotions]("the trace has no event of the hooks 59B and 59C: take it while the database commits")
 	}
-	facts := oracleFacts("", oracle)
+	facts := factsWith("", oracle)
 	facts.Host.Platform, facts.Host.OS.Family = stack.OtherPlatform, stack.AIX
 	facts.Source = stack.Source{Kind: "AIX trace", Lacks: "the files' names, block sizes, and how long an I/O took"}
 	return facts

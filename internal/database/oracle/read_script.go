@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/oracle/awr"
 	"sapwood/internal/evidence/collect"
@@ -14,16 +15,16 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-const oracleScript = "the script"
+const scriptOrigin = "the script"
 
-// FromScript collects one run of "sapwood sql oracle".
-func FromScript(output *tagged.Output) collect.Facts {
+// fromScript collects one run of "sapwood sql oracle".
+func fromScript(output *tagged.Output) collect.Facts {
 	oracle := &Database{}
-	facts := oracleFacts("", oracle)
+	facts := factsWith("", oracle)
 	instance := facts.Host.Instances[0]
 	eachRow(output, "database", func(row *tagged.Row) {
 		instance.Name = row.Text("name")
-		setOracleSystem(&facts.Host, row.Text("platform"))
+		setSystem(&facts.Host, row.Text("platform"))
 	})
 	var uptime time.Duration
 	eachRow(output, "instance", func(row *tagged.Row) {
@@ -37,8 +38,8 @@ func FromScript(output *tagged.Output) collect.Facts {
 	if listed {
 		problem = ""
 	}
-	oracle.IOOptions = dbscript.SectionFact(strings.ToUpper(options), problem, "parameters", oracleScript)
-	oracle.DataBlock = dataBlock(parameters["db_block_size"], oracleScript)
+	oracle.IOOptions = dbscript.SectionFact(strings.ToUpper(options), problem, "parameters", scriptOrigin)
+	oracle.DataBlock = dataBlock(parameters["db_block_size"], scriptOrigin)
 
 	blocks, problem := tagged.Rows(output, "redo_block", func(row *tagged.Row) units.Bytes { return units.Bytes(row.Int("bytes")) })
 	if len(blocks) == 1 && blocks[0] > 0 {
@@ -106,7 +107,7 @@ func scriptPeriod(output *tagged.Output, uptime time.Duration) WaitPeriod {
 	for _, event := range awr.DataWriteEvents {
 		period.DataWrite = slowerWrite(period.DataWrite, find(event))
 	}
-	period.Stalls = slices.DeleteFunc(slices.Clone(waits), func(wait Wait) bool { return !slices.Contains(awr.StallEvents, wait.Event) })
+	period.Stalls = lists.Filter(waits, func(wait Wait) bool { return slices.Contains(awr.StallEvents, wait.Event) })
 	for _, event := range awr.StandbyEvents {
 		if wait := find(event); wait.Value.Count > period.StandbyWrite.Value.Count {
 			period.StandbyWrite = wait

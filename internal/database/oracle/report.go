@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
@@ -94,7 +98,7 @@ func writeInstance(page *term.Page, host check.Host, instance *stack.Instance) {
 	if period := oracle.Period(); period != nil {
 		wait := func(label string, wait stack.Fact[Wait]) {
 			if wait.Value.Count > 0 {
-				row(label, WaitText(wait.Value))
+				row(label, waitText(wait.Value))
 			}
 		}
 		wait("commit", period.Commit)
@@ -139,7 +143,7 @@ func averageLoad(rate units.Rate) string {
 	if len(sides) == 0 {
 		return ""
 	}
-	return strings.Join(sides, " and ") + " on average"
+	return prose.List(sides) + " on average"
 }
 
 func memberDisks(host check.Host, member stack.Place) string {
@@ -148,4 +152,24 @@ func memberDisks(host check.Host, member stack.Place) string {
 		return ""
 	}
 	return ", on " + strings.Join(view.Each(host.DisksOf(volume), (*stack.Disk).Label), ", ")
+}
+
+func comparedSettings(instance *stack.Instance) []diff.Property {
+	oracle := Of(instance)
+	if oracle == nil {
+		return nil
+	}
+	groups := lists.Map(oracle.RedoGroups.Value, func(group RedoGroup) string { return group.Size.String() })
+	properties := []diff.Property{
+		{Name: "version", Value: oracle.Release}, {Name: "redo block", Value: diff.Known(oracle.RedoBlock)}, {Name: "data block", Value: diff.Known(oracle.DataBlock)},
+		{Name: "redo groups", Value: diff.Tallied(groups)}, {Name: "filesystemio_options", Value: diff.KnownOrNone(oracle.IOOptions)},
+	}
+	if period := oracle.Period(); period != nil {
+		average := func(wait stack.Fact[Wait]) string {
+			return diff.UnlessZero(wait.Value.Average.Round(10 * time.Microsecond))
+		}
+		properties = append(properties,
+			diff.Property{Name: "commit", Value: average(period.Commit)}, diff.Property{Name: "redo write", Value: average(period.RedoWrite)}, diff.Property{Name: "block read", Value: average(period.BlockRead)})
+	}
+	return properties
 }

@@ -11,10 +11,11 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
 
-var oracleRules = append([]rules.Rule{commitTime, blockReadTime, writeTime, redoMirror, redoSeparation, logSwitchRate},
+var ownRules = append([]rules.Rule{commitTime, blockReadTime, writeTime, redoMirror, redoSeparation, logSwitchRate},
 	rules.NotOnWindows(redoBlockSize, filesystemIOOptions, cioMount)...)
 
 var (
@@ -22,8 +23,8 @@ var (
 	oracleOnAIX     = rules.Source{Name: "Oracle, Administrator's Reference for UNIX, appendix on AIX", URL: "https://docs.oracle.com/en/database/oracle/oracle-database/19/unxar/"}
 )
 
-// oracleSystem returns the instance that a directory belongs to, or an empty one.
-func oracleSystem(a *rules.Audit, sid string) *Database {
+// databaseOf returns the instance that a directory belongs to, or an empty one.
+func databaseOf(a *rules.Audit, sid string) *Database {
 	instances := a.Host.InstancesOf(Kind)
 	for _, instance := range instances {
 		if strings.EqualFold(instance.Name, sid) || sid == "" && len(instances) == 1 {
@@ -33,8 +34,8 @@ func oracleSystem(a *rules.Audit, sid string) *Database {
 	return &Database{}
 }
 
-// oracleVolumes returns the volumes with one of the uses for a system, or for any if sid is empty.
-func oracleVolumes(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volume {
+// volumesOf returns the volumes with one of the uses for a system, or for any if sid is empty.
+func volumesOf(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volume {
 	return slices.DeleteFunc(a.Host.DatabaseVolumes(uses...), func(volume *stack.Volume) bool {
 		return !slices.ContainsFunc(volume.Directories, func(d stack.Directory) bool {
 			return d.Role.Database() == Kind && slices.Contains(uses, d.Role.Use()) &&
@@ -43,8 +44,8 @@ func oracleVolumes(a *rules.Audit, sid string, uses ...stack.Use) []*stack.Volum
 	})
 }
 
-// oracleDirectory returns the first of a volume's Oracle directories with a use.
-func oracleDirectory(volume *stack.Volume, use stack.Use) stack.Directory {
+// directoryOf returns the first of a volume's Oracle directories with a use.
+func directoryOf(volume *stack.Volume, use stack.Use) stack.Directory {
 	role := stack.RoleOf(Kind, use)
 	return volume.Directories[slices.IndexFunc(volume.Directories, func(d stack.Directory) bool { return d.Role == role })]
 }
@@ -55,7 +56,7 @@ func noteOtherWaits(finding *rules.Finding, oracle *Database, judged *WaitPeriod
 	for _, node := range judged.Nodes {
 		if node.Kind == kind && isSlow(node.Wait) {
 			finding.Status = rules.Warn
-			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, WaitTime(node.Average)))
+			finding.Details = append(finding.Details, fmt.Sprintf("Instance %s takes %s: check its own report.", node.Instance, waitTime(node.Average)))
 		}
 	}
 	var others []string
@@ -67,13 +68,13 @@ func noteOtherWaits(finding *rules.Finding, oracle *Database, judged *WaitPeriod
 			worst = period
 		}
 		if wait.Count > 0 && (wait != judged.Wait(kind).Value || period.Origin != judged.Origin) {
-			others = append(others, WaitTime(wait.Average)+" in "+period.Origin)
+			others = append(others, waitTime(wait.Average)+" in "+period.Origin)
 		}
 	}
 	if worst != judged {
 		finding.Status = rules.Worse(finding.Status, rules.Info)
 		finding.Details = append(finding.Details, fmt.Sprintf("An older input, %s, has %s: check it alone for the cause.",
-			worst.Origin, WaitTime(worst.Wait(kind).Value.Average)))
+			worst.Origin, waitTime(worst.Wait(kind).Value.Average)))
 	}
 	if len(others) > 1 || len(others) == 1 && worst == judged {
 		finding.Details = append(finding.Details, "Also read: "+rules.FirstFew(others)+".")
@@ -82,8 +83,8 @@ func noteOtherWaits(finding *rules.Finding, oracle *Database, judged *WaitPeriod
 
 func byteCount(size units.Bytes) string { return units.Grouped(float64(size)) }
 
-// WaitTime writes a wait in milliseconds, to three digits.
-func WaitTime(wait time.Duration) string {
+// waitTime writes a wait in milliseconds, to three digits.
+func waitTime(wait time.Duration) string {
 	if wait == 0 {
 		return "under 0.5 ms"
 	}
@@ -92,9 +93,9 @@ func WaitTime(wait time.Duration) string {
 	return strconv.FormatFloat(math.Round(ms*scale)/scale, 'f', -1, 64) + " ms"
 }
 
-// WaitText writes a wait's average, count and share.
-func WaitText(wait Wait) string {
-	text := WaitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
+// waitText writes a wait's average, count and share.
+func waitText(wait Wait) string {
+	text := waitTime(wait.Average) + " on average over " + prose.Count(wait.Count, "wait")
 	if wait.Share > 0 {
 		text += ", " + shareText(wait.Share) + " of database time"
 	}
@@ -106,4 +107,15 @@ func shareText(share float64) string {
 		return "under 0.1%"
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", share*100), ".0") + "%"
+}
+
+const hostAgent = fix.HostAgent("ora")
+
+var storageNeeds = rules.Needs{
+	Uses: map[stack.Use]rules.Need{
+		stack.Data: {Spreads: true, Stripe: rules.StripeRange{Least: 64 * units.KiB, Most: 4 * units.MiB, Best: 256 * units.KiB, Outside: rules.Info}},
+		stack.Log:  {FixedSize: true, Stripe: rules.StripeRange{Least: 32 * units.KiB, Most: units.MiB, Best: 128 * units.KiB, Outside: rules.Info}},
+	},
+	FileSystems: map[string]rules.Status{"ext4": rules.Pass, "ocfs2": rules.Pass, "acfs": rules.Pass},
+	Mirrors:     mirrorsRedo,
 }

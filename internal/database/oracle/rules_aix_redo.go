@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -22,7 +23,7 @@ var redoSeparation = rules.Rule{
 		if a.Host.OS.Family != stack.AIX {
 			return
 		}
-		for _, volume := range oracleVolumes(a, "", stack.Log) {
+		for _, volume := range volumesOf(a, "", stack.Log) {
 			if volume.Device != nil && !volume.SelfManaged {
 				a.OnMount(volume.Mount, judgeRedoDisks(a, volume))
 			}
@@ -35,9 +36,8 @@ func judgeRedoDisks(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	finding := rules.Finding{Status: rules.Pass, Want: "hdisks of its own", Seen: cmp.Or(volume.Device.Origin, "the list of file systems")}
 	var sharers []string
 	share := func(status rules.Status, sharer string) {
-		if finding.Status = rules.Worse(finding.Status, status); !slices.Contains(sharers, sharer) {
-			sharers = append(sharers, sharer)
-		}
+		finding.Status = rules.Worse(finding.Status, status)
+		sharers = lists.AppendNew(sharers, sharer)
 	}
 	if a.Host.Lies(volume, stack.OSDisk) {
 		share(rules.Warn, "rootvg")
@@ -62,8 +62,8 @@ func judgeRedoDisks(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	case finding.Status == rules.Pass:
 		finding.Got = "on " + place
 	case sharesFileSystem || a.Host.Lies(volume, stack.OSDisk):
-		directory := oracleDirectory(volume, stack.Log)
-		block := oracleSystem(a, directory.SID).RedoBlock
+		directory := directoryOf(volume, stack.Log)
+		block := databaseOf(a, directory.SID).RedoBlock
 		finding.Got = "shares " + place + " with " + prose.List(sharers)
 		finding.Fix = newRedoFileSystem(a, volume, directory, cmp.Or(block.Value, aixRedoBlock), !block.Known)
 	default:
@@ -82,7 +82,7 @@ var cioMount = rules.Rule{
 	Verdicts: "cio on the file system of /oracle/SID warns. Data and redo need no cio, since SETALL asks for it file by file.",
 	Sources:  []rules.Source{oracleOnAIX},
 	Check: func(a *rules.Audit) {
-		for _, volume := range oracleVolumes(a, "", stack.Home) {
+		for _, volume := range volumesOf(a, "", stack.Home) {
 			if volume.FSType != stack.JFS2 || len(volume.Options) == 0 {
 				continue
 			}

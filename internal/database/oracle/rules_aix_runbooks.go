@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -61,8 +62,8 @@ func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Dir
 		}
 	}
 	if move.wholeMount {
-		move.options = slices.DeleteFunc(slices.Clone(volume.Options), func(option string) bool {
-			return !slices.Contains([]string{"cio", "dio", "noatime"}, option)
+		move.options = lists.Filter(volume.Options, func(option string) bool {
+			return slices.Contains([]string{"cio", "dio", "noatime"}, option)
 		})
 	}
 	runbook := move.runbook()

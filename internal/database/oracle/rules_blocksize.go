@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -25,7 +26,7 @@ var redoBlockSize = rules.Rule{
 		"Oracle's blocks are smaller. On Linux, redo blocks smaller than the disks' sectors warn.",
 	Sources: []rules.Source{oracleOnAIX, rules.SAPNote("323270"), fieldCommitTime},
 	Check: func(a *rules.Audit) {
-		logs := slices.DeleteFunc(oracleVolumes(a, "", stack.Log), func(v *stack.Volume) bool { return v.SelfManaged || v.IsNFS() })
+		logs := slices.DeleteFunc(volumesOf(a, "", stack.Log), func(v *stack.Volume) bool { return v.SelfManaged || v.IsNFS() })
 		if a.Host.OS.Family == stack.AIX {
 			judgeJFS2(a, logs)
 		} else {
@@ -38,7 +39,7 @@ var redoBlockSize = rules.Rule{
 func withoutRedoVolume(a *rules.Audit, hint string) (reported bool) {
 	for _, instance := range a.Host.InstancesOf(Kind) {
 		block := Of(instance).RedoBlock
-		if !block.Asked() || len(oracleVolumes(a, instance.Name, stack.Log)) > 0 {
+		if !block.Asked() || len(volumesOf(a, instance.Name, stack.Log)) > 0 {
 			continue
 		}
 		why := block.Origin
@@ -54,7 +55,7 @@ func withoutRedoVolume(a *rules.Audit, hint string) (reported bool) {
 func judgeRedoOnSectors(a *rules.Audit, logs []*stack.Volume) {
 	withoutRedoVolume(a, `check this with the file from "sapwood collect" or, on AIX, with the output of "lsfs -q"`)
 	for _, volume := range logs {
-		block := oracleSystem(a, oracleDirectory(volume, stack.Log).SID).RedoBlock
+		block := databaseOf(a, directoryOf(volume, stack.Log).SID).RedoBlock
 		sector, known := largestSector(a, []*stack.Volume{volume})
 		switch {
 		case !block.Asked():
@@ -93,7 +94,7 @@ func judgeJFS2(a *rules.Audit, logs []*stack.Volume) {
 		}
 		a.OnMount(volume.Mount, finding)
 	}
-	data := oracleVolumes(a, "", stack.Data)
+	data := volumesOf(a, "", stack.Data)
 	for _, volume := range data {
 		if volume.FSType == stack.JFS2 && !slices.Contains(logs, volume) {
 			a.OnMount(volume.Mount, judgeDataOnJFS2(a, volume))
@@ -103,7 +104,7 @@ func judgeJFS2(a *rules.Audit, logs []*stack.Volume) {
 	switch {
 	case trace.Asked() && !explained:
 		a.OnHost(nil, judgeTrace(trace, logs))
-	case !withoutRedoVolume(a, hint) && len(data) > 0 && len(oracleVolumes(a, "", stack.Log)) == 0:
+	case !withoutRedoVolume(a, hint) && len(data) > 0 && len(volumesOf(a, "", stack.Log)) == 0:
 		a.OnHost(nil, rules.NotSeen("no file system of the redo logs is listed: "+hint+`, or name them under "roles" in sapwood.yaml`))
 	}
 }
@@ -112,8 +113,8 @@ func judgeRedoOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	if !volume.BlockSize.Known {
 		return rules.NotSeen(volume.BlockSize.Origin)
 	}
-	directory := oracleDirectory(volume, stack.Log)
-	oracle := oracleSystem(a, directory.SID)
+	directory := directoryOf(volume, stack.Log)
+	oracle := databaseOf(a, directory.SID)
 	redo, seen := oracle.RedoBlock.Value, volume.BlockSize.Origin+" and "+oracle.RedoBlock.Origin
 	finding := rules.Finding{Status: rules.Pass}
 	if !oracle.RedoBlock.Known {
@@ -121,7 +122,7 @@ func judgeRedoOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 		finding.Details = []string{`The redo block size was not seen, so AIX's default of 512 bytes is assumed.`}
 		if oracle.RedoBlock.Asked() {
 			finding.Details = append(finding.Details, "It is unknown because "+strings.TrimSuffix(oracle.RedoBlock.Origin, ".")+".")
-		} else if oracleSystem(a, "").RedoBlock.Known {
+		} else if databaseOf(a, "").RedoBlock.Known {
 			finding.Details = append(finding.Details, "The size that was given may be another system's.")
 		}
 	}
@@ -151,7 +152,7 @@ func judgeDataOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 		return rules.NotSeen(volume.BlockSize.Origin)
 	}
 	want := 4 * units.KiB
-	if block := oracleSystem(a, oracleDirectory(volume, stack.Data).SID).DataBlock; block.Known {
+	if block := databaseOf(a, directoryOf(volume, stack.Data).SID).DataBlock; block.Known {
 		want = min(want, block.Value)
 	}
 	finding := rules.Finding{
@@ -187,7 +188,7 @@ func judgeTrace(trace stack.Fact[Demotions], logs []*stack.Volume) rules.Finding
 		return finding
 	}
 	finding.Status = rules.Warn
-	if len(logs) > 0 && !slices.ContainsFunc(logs, func(volume *stack.Volume) bool { return !volume.BlockSize.Known }) {
+	if len(logs) > 0 && lists.All(logs, func(volume *stack.Volume) bool { return volume.BlockSize.Known }) {
 		finding.Details = []string{"The redo file systems that were seen fit, so the trace is older than they are, or other files are demoted, " +
 			"such as archived logs. A trace names no file."}
 		finding.Fix = &fix.Fix{Steps: []fix.Step{traceStep("Trace again while the database commits and nothing is being archived.")}}

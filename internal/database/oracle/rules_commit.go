@@ -30,27 +30,25 @@ var commitTime = rules.Rule{
 		"the redo write and 2 ms more, and storage is then not blamed. Under 100 waits and a minute of waiting the finding only informs, " +
 		"as it does when only an earlier report is slow.",
 	Sources: []rules.Source{fieldCommitTime},
-	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(Kind) {
-			if period := Of(instance).Period(); period != nil {
-				a.OnInstance(instance, judgeCommits(a, instance, period))
-			}
-		}
-	},
+	Check:   rules.PerInstance(Kind, judgeCommits),
 }
 
-func judgeCommits(a *rules.Audit, instance *stack.Instance, period *WaitPeriod) rules.Finding {
+func judgeCommits(a *rules.Audit, instance *stack.Instance) rules.Finding {
+	period := Of(instance).Period()
+	if period == nil {
+		return rules.Finding{}
+	}
 	if !period.Commit.Known {
 		return rules.NotSeen(period.Commit.Origin + `. The output of "sapwood sql oracle", or a whole AWR or Statspack report, has the average`)
 	}
 	commit := period.Commit.Value
 	finding := rules.Finding{
-		Status: rules.Pass, Got: WaitText(commit), Want: "at most " + WaitTime(sapWaitLimit), Seen: period.Origin,
-		Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Log)),
+		Status: rules.Pass, Got: waitText(commit), Want: "at most " + waitTime(sapWaitLimit), Seen: period.Origin,
+		Mounts: rules.MountsOf(volumesOf(a, instance.Name, stack.Log)),
 	}
 	if !commit.Telling() {
 		finding.Status = rules.Info
-		finding.Details = []string{fmt.Sprintf("Under %d waits say little: take a period with the usual load.", FewWaits)}
+		finding.Details = []string{fmt.Sprintf("Under %d waits say little: take a period with the usual load.", fewWaits)}
 		if commit.Count == 0 {
 			finding.Got = "no session waited for a commit"
 		}
@@ -66,16 +64,16 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance, period *WaitPeriod) 
 	if farLonger {
 		finding.Want += ", and about the time of the redo write"
 	}
-	split := fmt.Sprintf("The redo write takes %s and the rest %s", WaitTime(write), WaitTime(rest))
+	split := fmt.Sprintf("The redo write takes %s and the rest %s", waitTime(write), waitTime(rest))
 	switch {
 	case !period.RedoWrite.Known:
 		finding.Details = []string{"The redo write's part is unknown: " + period.RedoWrite.Origin + "."}
 		if slow {
-			finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("Before changing anything, find the redo write's part: run this script, "+
-				"and check its output.", fix.Run("sapwood", "sql", "oracle").OrOnWindows(fix.Script("sapwood sql oracle")))}}
+			finding.Fix = rules.Advice("Before changing anything, find the redo write's part: run this script, "+
+				"and check its output.", fix.Run("sapwood", "sql", "oracle").OrOnWindows(fix.Script("sapwood sql oracle")))
 		}
 	case rest <= 0:
-		finding.Details = []string{"The redo write takes " + WaitTime(write) + ", which covers the commit."}
+		finding.Details = []string{"The redo write takes " + waitTime(write) + ", which covers the commit."}
 	default:
 		finding.Details = []string{split + "."}
 	}
@@ -104,13 +102,13 @@ func blameCommits(a *rules.Audit, finding *rules.Finding, instance *stack.Instan
 	}
 	finding.Details = append(finding.Details, verdict)
 	if period.WakeUp.Known && commit > writesInACommit*write {
-		finding.Details = append(finding.Details, "Sessions run again "+WaitTime(period.WakeUp.Value)+" after their redo is written.")
+		finding.Details = append(finding.Details, "Sessions run again "+waitTime(period.WakeUp.Value)+" after their redo is written.")
 	}
 	finding.Fix = &fix.Fix{Steps: steps}
 }
 
 func redoStorageSteps(a *rules.Audit, instance *stack.Instance) []fix.Step {
-	logs := oracleVolumes(a, instance.Name, stack.Log)
+	logs := volumesOf(a, instance.Name, stack.Log)
 	var steps []fix.Step
 	if len(logs) == 0 {
 		steps = append(steps, fix.Do(`Record the host, and check that file with this input: it shows whether origlog and mirrlog have `+
@@ -185,7 +183,7 @@ func standbySuspect(period *WaitPeriod) commitSuspect {
 	seen := "the input does not show whether there is one"
 	switch {
 	case period.StandbyWrite.Known:
-		seen = fmt.Sprintf("%q takes %s", wait.Event, WaitTime(wait.Average))
+		seen = fmt.Sprintf("%q takes %s", wait.Event, waitTime(wait.Average))
 		likely = wait.Count >= period.RedoWrite.Value.Count/10 && farLongerWrites*wait.Average >= period.Commit.Value.Average-period.RedoWrite.Value.Average
 	case period.SyncStandby.Value:
 		seen = "one is set up"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -22,13 +23,10 @@ var blockReadTime = rules.Rule{
 	Why:      `A session that misses the buffer cache waits in "db file sequential read" for one block, and most SAP transactions need many.`,
 	Verdicts: "An average above 15 ms warns, also on one instance of a RAC. Under 100 waits and a minute of waiting there is no finding.",
 	Sources:  []rules.Source{{Name: "SAP's FAQ on Oracle wait events, as reprinted by forum9.com", URL: "https://www.forum9.com"}},
-	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(Kind) {
-			if finding, _ := judgeDataWait(a, instance, BlockReads, sapWaitLimit, "reads"); finding.Status != "" {
-				a.OnInstance(instance, finding)
-			}
-		}
-	},
+	Check: rules.PerInstance(Kind, func(a *rules.Audit, instance *stack.Instance) rules.Finding {
+		finding, _ := judgeDataWait(a, instance, BlockReads, sapWaitLimit, "reads")
+		return finding
+	}),
 }
 
 var writeTime = rules.Rule{
@@ -39,13 +37,7 @@ var writeTime = rules.Rule{
 	Verdicts: "An average above 20 ms warns, also on one instance of a RAC; it needs 100 waits or a minute of waiting. " +
 		"Sessions that stall for 5% of database time warn where the writes' time was not seen, and inform where the writes are quick.",
 	Sources: []rules.Source{{Name: `jrdba.com, "db file parallel write"`, URL: "https://www.jrdba.com/wait-events/db-file-parallel-write"}},
-	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(Kind) {
-			if finding := judgeDataWrites(a, instance); finding.Status != "" {
-				a.OnInstance(instance, finding)
-			}
-		}
-	},
+	Check:   rules.PerInstance(Kind, judgeDataWrites),
 }
 
 // judgeDataWait returns the zero Finding if no input has enough of the waits.
@@ -61,8 +53,8 @@ func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind WaitKind, limi
 	}
 	wait := period.Wait(kind).Value
 	finding := rules.Finding{
-		Status: rules.WarnIf(wait.Average > limit), Got: WaitText(wait), Want: "at most " + WaitTime(limit), Seen: period.Origin,
-		Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
+		Status: rules.WarnIf(wait.Average > limit), Got: waitText(wait), Want: "at most " + waitTime(limit), Seen: period.Origin,
+		Mounts: rules.MountsOf(volumesOf(a, instance.Name, stack.Data)),
 	}
 	if noteOtherWaits(&finding, Of(instance), period, kind, limit); finding.Status == rules.Warn {
 		finding.Fix = &fix.Fix{Steps: []fix.Step{watchDataDisks(a, what)}}
@@ -88,7 +80,7 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		period = &Of(instance).Periods[i]
 		return rules.Finding{
 			Status: rules.Warn, Got: "sessions wait for the database writer for " + shareText(period.StallShare()) + " of database time",
-			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(oracleVolumes(a, instance.Name, stack.Data)),
+			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(volumesOf(a, instance.Name, stack.Data)),
 			Details: append(stallDetails(period), "The writes' own time was not seen: a whole report has it among the background events."),
 			Fix:     &fix.Fix{Steps: []fix.Step{watchDataDisks(a, "updates")}},
 		}
@@ -108,9 +100,5 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 }
 
 func stallDetails(period *WaitPeriod) []string {
-	var details []string
-	for _, stall := range period.Stalls {
-		details = append(details, fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, WaitText(stall)))
-	}
-	return details
+	return lists.Map(period.Stalls, func(stall Wait) string { return fmt.Sprintf("Sessions stall in %q: %s.", stall.Event, waitText(stall)) })
 }

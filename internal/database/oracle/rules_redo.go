@@ -1,12 +1,14 @@
 package oracle
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -21,18 +23,14 @@ var redoMirror = rules.Rule{
 	Verdicts: "Members of one group on one disk or file system fail. A group with one member warns, except in ASM, where mirrors " +
 		"are optional. Different groups may share disks, as origlogA and mirrlogB do.",
 	Sources: []rules.Source{rules.OracleGuide},
-	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(Kind) {
-			if groups := Of(instance).RedoGroups; groups.Known {
-				a.OnInstance(instance, judgeMirrors(a, groups))
-			} else if groups.Asked() {
-				a.OnInstance(instance, rules.NotSeen(groups.Origin))
-			}
-		}
-	},
+	Check:   rules.PerInstance(Kind, judgeMirrors),
 }
 
-func judgeMirrors(a *rules.Audit, groups stack.Fact[[]RedoGroup]) rules.Finding {
+func judgeMirrors(a *rules.Audit, instance *stack.Instance) rules.Finding {
+	groups := Of(instance).RedoGroups
+	if !groups.Known {
+		return rules.RestingOn(groups, rules.Finding{})
+	}
 	finding := rules.Finding{Status: rules.Pass, Want: "two members on different disks", Seen: groups.Origin}
 	var faults []string
 	var faulty []RedoGroup
@@ -44,9 +42,7 @@ func judgeMirrors(a *rules.Audit, groups stack.Fact[[]RedoGroup]) rules.Finding 
 		}
 		faults, faulty = append(faults, fmt.Sprint("group ", group.Number, " ", fault)), append(faulty, group)
 		for _, member := range group.Members {
-			if member.Mount != "" && !slices.Contains(finding.Mounts, member.Mount) {
-				finding.Mounts = append(finding.Mounts, member.Mount)
-			}
+			finding.Mounts = rules.WithMount(finding.Mounts, member)
 		}
 	}
 	switch finding.Status {
@@ -61,7 +57,7 @@ func judgeMirrors(a *rules.Audit, groups stack.Fact[[]RedoGroup]) rules.Finding 
 }
 
 func judgeRedoGroup(a *rules.Audit, group RedoGroup) (rules.Status, string) {
-	if !slices.ContainsFunc(group.Members, func(member stack.Place) bool { return !inASM(member) }) {
+	if lists.All(group.Members, inASM) {
 		return rules.Pass, ""
 	}
 	if len(group.Members) == 1 {
@@ -135,18 +131,14 @@ var logSwitchRate = rules.Rule{
 	Verdicts: "More than 5 switches in one hour that follow another within a minute warn, as does an average above 60 an hour. " +
 		"More than Oracle's advice of 4 an hour informs.",
 	Sources: []rules.Source{fieldCommitTime},
-	Check: func(a *rules.Audit) {
-		for _, instance := range a.Host.InstancesOf(Kind) {
-			if switches := Of(instance).Switches; switches.Known {
-				a.OnInstance(instance, judgeSwitches(Of(instance)))
-			} else if switches.Asked() {
-				a.OnInstance(instance, rules.NotSeen(switches.Origin))
-			}
-		}
-	},
+	Check:   rules.PerInstance(Kind, judgeSwitches),
 }
 
-func judgeSwitches(oracle *Database) rules.Finding {
+func judgeSwitches(_ *rules.Audit, instance *stack.Instance) rules.Finding {
+	oracle := Of(instance)
+	if !oracle.Switches.Known {
+		return rules.RestingOn(oracle.Switches, rules.Finding{})
+	}
 	switches := oracle.Switches.Value
 	finding := rules.Finding{
 		Status: rules.Pass, Got: fmt.Sprintf("%.3g switches an hour on average", switches.PerHour), Seen: oracle.Switches.Origin,
@@ -171,10 +163,8 @@ func judgeSwitches(oracle *Database) rules.Finding {
 		larger = groups[0].Size * units.Bytes(factor)
 		size = fmt.Sprintf("%s in place of %s", larger, groups[0].Size)
 	}
-	finding.Fix = &fix.Fix{Steps: []fix.Step{
-		fix.Do(fmt.Sprintf("For %d switches an hour the logs need %s. See that origlog and mirrlog have room for the old and the new ones, "+
-			"and give a standby's logs the same size.", advisedSwitchesPerHour, size)),
-	}}
+	finding.Fix = rules.Advice(fmt.Sprintf("For %d switches an hour the logs need %s. See that origlog and mirrlog have room for the old and the new ones, "+
+		"and give a standby's logs the same size.", advisedSwitchesPerHour, size))
 	finding.Fix.Steps = append(finding.Fix.Steps, replaceRedoGroups(larger, "")...)
 	return finding
 }
@@ -203,7 +193,7 @@ var filesystemIOOptions = rules.Rule{
 	Check: func(a *rules.Audit) {
 		for _, instance := range a.Host.InstancesOf(Kind) {
 			oracle := Of(instance)
-			all := oracleVolumes(a, instance.Name, stack.Data, stack.Log)
+			all := volumesOf(a, instance.Name, stack.Data, stack.Log)
 			volumes := slices.DeleteFunc(slices.Clone(all), func(volume *stack.Volume) bool { return volume.SelfManaged || volume.IsNFS() })
 			outsideASM := slices.ContainsFunc(oracle.DataFiles, func(file stack.Place) bool { return !inASM(file) && file.Mount == "" })
 			switch {
@@ -221,12 +211,9 @@ const largeSector = 4 * units.KiB
 
 func judgeIOOptions(a *rules.Audit, oracle *Database, volumes []*stack.Volume) rules.Finding {
 	got, want := oracle.IOOptions.Value, "SETALL"
-	finding := rules.Finding{Status: rules.Pass, Got: got, Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
-	if got == "" {
-		finding.Got = "not set"
-	}
+	finding := rules.Finding{Status: rules.Pass, Got: cmp.Or(got, "not set"), Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
 	if a.Host.OS.Family == stack.AIX {
-		if got == "ASYNCH" && len(volumes) > 0 && !slices.ContainsFunc(volumes, func(v *stack.Volume) bool { return !slices.Contains(v.Options, "cio") }) {
+		if got == "ASYNCH" && len(volumes) > 0 && lists.All(volumes, func(v *stack.Volume) bool { return slices.Contains(v.Options, "cio") }) {
 			want = got
 		}
 		finding.Details = []string{"On AIX, SETALL opens files for concurrent I/O, which needs redo-block-size to pass."}

@@ -3,6 +3,7 @@ package azure
 import (
 	"fmt"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
@@ -18,14 +19,9 @@ func resourcePath(vm *stack.VM) string {
 }
 
 func comparedMachine(vm *stack.VM) []diff.Property {
-	accelerated := 0
-	for _, nic := range azurevm.Of(vm).AcceleratedNetworking.Value {
-		if nic.Accelerated {
-			accelerated++
-		}
-	}
-	share := fmt.Sprintf("%d of %d interfaces", accelerated, len(azurevm.Of(vm).AcceleratedNetworking.Value))
-	return []diff.Property{{Name: "accelerated networking", Value: diff.Known(stack.Fact[string]{Value: share, Known: azurevm.Of(vm).AcceleratedNetworking.Known})}}
+	nics := azurevm.Of(vm).AcceleratedNetworking
+	share := fmt.Sprintf("%d of %d interfaces", len(nics.Value)-len(lists.Filter(nics.Value, isSlow)), len(nics.Value))
+	return []diff.Property{{Name: "accelerated networking", Value: diff.Known(stack.Fact[string]{Value: share, Known: nics.Known})}}
 }
 
 func comparedDisk(host check.Host, listed stack.Attachment) (string, []diff.Property) {

@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -53,10 +54,7 @@ func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts 
 		vm.OSDisk = stack.Seen(complete(*exported.OSDisk), origin)
 	}
 	if exported.DataDisks != nil {
-		vm.DataDisks = stack.Seen(make([]stack.Attachment, len(exported.DataDisks)), origin)
-		for i, disk := range exported.DataDisks {
-			vm.DataDisks.Value[i] = complete(disk)
-		}
+		vm.DataDisks = stack.Seen(lists.Map(exported.DataDisks, complete), origin)
 	}
 	facts := collect.Facts{
 		View: collect.Outside, DiskRoles: options.DiskRoles, Payload: interfaceIDs(exported.NICs), ComputerName: exported.ComputerName,

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
@@ -27,12 +28,12 @@ func loadCatalog(folder string) (limits.Platform, []string, error) {
 // refreshCatalog lays the VM sizes that the inputs list over a catalog, and says so.
 func refreshCatalog(inputs []collect.Facts, loaded limits.Platform, now time.Time) (refreshed limits.Platform, notes []string) {
 	figures := catalog.In(loaded)
-	lists := slices.DeleteFunc(slices.Clone(inputs), func(facts collect.Facts) bool {
-		return resourcesIn(&facts) == nil || len(resourcesIn(&facts).Sizes) == 0
+	withSizes := lists.Filter(inputs, func(facts collect.Facts) bool {
+		return resourcesIn(&facts) != nil && len(resourcesIn(&facts).Sizes) > 0
 	})
 	// The oldest goes first, so that the newest lies on top.
-	slices.SortStableFunc(lists, func(a, b collect.Facts) int { return a.Source.Collected.Compare(b.Source.Collected) })
-	for _, facts := range lists {
+	slices.SortStableFunc(withSizes, func(a, b collect.Facts) int { return a.Source.Collected.Compare(b.Source.Collected) })
+	for _, facts := range withSizes {
 		figures = figures.Refreshed(resourcesIn(&facts).Sizes)
 		notes = append(notes, fmt.Sprintf("VM limits come from %s, %s, for the sizes that it lists.", facts.Source.Label(), facts.Source.Age(now)))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -86,8 +87,8 @@ func (r *resources) Take(facts *collect.Facts) bool {
 	for _, nic := range resourcesIn(facts).NICs {
 		key := nicKey(nic)
 		r.nics[key] = withSighting(r.nics[key], nic, facts.Source)
-		if owner := ownerKey(nic.VM); nic.VM != "" && !slices.Contains(r.nicsOf[owner], key) {
-			r.nicsOf[owner] = append(r.nicsOf[owner], key)
+		if owner := ownerKey(nic.VM); nic.VM != "" {
+			r.nicsOf[owner] = lists.AppendNew(r.nicsOf[owner], key)
 		}
 	}
 	return true
@@ -134,7 +135,7 @@ func (r *resources) disksLike(disk azurevm.Attachment, vm *stack.VM) []assemble.
 func (r *resources) interfacesOf(judge *assemble.Referee, vm *stack.VM, ids []string) (result assemble.Sighting[stack.Fact[[]azurevm.Interface]], ok bool) {
 	owner := vmKey(azurevm.Of(vm).Subscription, azurevm.Of(vm).ResourceGroup, vm.Name)
 	if ids == nil {
-		ids = slices.DeleteFunc(slices.Clone(r.nicsOf[owner]), func(id string) bool { return ownerKey(r.nics[id][0].Value.VM) != owner })
+		ids = lists.Filter(r.nicsOf[owner], func(id string) bool { return ownerKey(r.nics[id][0].Value.VM) == owner })
 	}
 	var interfaces []azurevm.Interface
 	var doubt string

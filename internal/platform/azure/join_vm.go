@@ -62,9 +62,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 		host.Gaps = append(host.Gaps, `Azure gives no type or size for some disks, as it does while a VM is deallocated: add the output of "az disk list".`)
 	}
 	host.Gaps = append(host.Gaps, j.Gaps...)
-	for _, source := range j.Sources {
-		host.Sources = lists.AppendNew(host.Sources, source.File())
-	}
+	host.Sources = lists.AppendNew(host.Sources, lists.Map(j.Sources, stack.Source.File)...)
 }
 
 func (j *vmJoin) joinNames() {

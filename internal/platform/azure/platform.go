@@ -2,12 +2,24 @@
 package azure
 
 import (
+	"regexp"
+
+	"github.com/spf13/pflag"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/redact"
 	"sapwood/internal/judge/diff"
+	"sapwood/internal/load/bench"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/plan"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/azure/advisor"
+	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/grow"
+	"sapwood/internal/platform/azure/planner"
 )
 
 // Platform is Azure.
@@ -25,4 +37,26 @@ var Platform = platform.Platform{
 	Plan:        &planning,
 	Figures:     &platform.Figures{Date: catalog.Date, Load: loadCatalog, Refresh: refreshCatalog},
 	ShareLevels: serviceLevels,
+}
+
+var benchVendor = bench.Vendor{Profiles: []bench.Profile{{
+	Name: "microsoft", Summary: "8 KiB random reads by 4 jobs at depth 256 each",
+	Jobs: bench.Fixed(bench.Job{Name: "random-8k", Pattern: measure.RandomRead, BlockSize: 8 * units.KiB, Depth: 1024, Threads: 4}),
+}}}
+
+var planning = plan.Platform{
+	Word: "azure", Title: "Azure", Grow: grow.Plan, Smallest: planner.Smallest,
+	Open: func(*pflag.FlagSet) func(plan.Request) (*plan.Plan, error) { return planner.New },
+	Scripts: []plan.Script{
+		planner.Script("az", azurefix.AzScript), planner.Script("powershell", azurefix.PowerShellScript), planner.Script("terraform", azurefix.Terraform),
+	},
+}
+
+var redactable = redact.Names{
+	Places: []redact.Place{
+		{ID: MetadataProbe, Pattern: regexp.MustCompile(`\A\{\s*"name":\s*"([^"]+)"`), Hosts: true},
+		{ID: MetadataProbe, Pattern: regexp.MustCompile(`"(?:name|vmId|resourceGroupName|subscriptionId)":\s*"([^"]+)"`)},
+		{Pattern: regexp.MustCompile(`(?i)/(?:subscriptions|resourceGroups|providers/Microsoft\.\w+/\w+)/([^/"\s]+)`)},
+	},
+	PublicDomains: []string{"core.windows.net"}, // Azure Files
 }

@@ -19,8 +19,8 @@ type reportSections struct{ report.NoSections }
 func (reportSections) LimitsDate() string { return catalog.Date }
 
 func (reportSections) Owner(host check.Host) (group, account report.Field) {
-	vm := cmp.Or(host.VM, &stack.VM{})
-	return report.Field{Name: "Resource group", Value: azurevm.Of(vm).ResourceGroup}, report.Field{Name: "Subscription", Value: azurevm.Of(vm).Subscription}
+	own := azurevm.Of(host.VM)
+	return report.Field{Name: "Resource group", Value: own.ResourceGroup}, report.Field{Name: "Subscription", Value: own.Subscription}
 }
 
 func (reportSections) Attachment(host check.Host, listed stack.Attachment) []string {

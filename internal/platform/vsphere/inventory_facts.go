@@ -15,8 +15,8 @@ import (
 	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
-// VirtualMachines turns an inventory into Facts for each of its VMs, in their order.
-func VirtualMachines(inventory *vsphereexport.Inventory) []collect.Facts {
+// inventoryFacts turns an inventory into Facts for each of its VMs, in their order.
+func inventoryFacts(inventory *vsphereexport.Inventory) []collect.Facts {
 	v := virtualSite{inventory, map[string]vspherevm.Policy{}, map[string]vsphereexport.Datastore{}}
 	for _, policy := range inventory.Policies {
 		v.policies[policy.ID] = policy.Values()

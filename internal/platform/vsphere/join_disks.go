@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -15,8 +16,8 @@ import (
 // virtual disk behind each of the guest's. The inputs come newest first.
 func (*inventories) Join(joined *collect.Facts, inputs []*collect.Facts, r *assemble.Referee) {
 	host := &joined.Host
-	views := slices.DeleteFunc(slices.Clone(inputs), func(facts *collect.Facts) bool {
-		return vspherevm.Of(&facts.Host) == nil || !vspherevm.Of(&facts.Host).Disks.Known
+	views := lists.Filter(inputs, func(facts *collect.Facts) bool {
+		return vspherevm.Of(&facts.Host) != nil && vspherevm.Of(&facts.Host).Disks.Known
 	})
 	if len(views) == 0 {
 		return
@@ -67,10 +68,7 @@ func matchVirtualDisks(host *stack.Host) (unmatched []string) {
 	for m.pair(m.fits) { // each pair can reveal a controller, and so more pairs
 		continue
 	}
-	for _, disk := range m.open() {
-		unmatched = append(unmatched, disk.Name)
-	}
-	return unmatched
+	return lists.Map(m.open(), func(disk *stack.Disk) string { return disk.Name })
 }
 
 func (m diskMatcher) open() []*stack.Disk {

@@ -1,10 +1,12 @@
 package vsphere
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -17,7 +19,7 @@ type virtualMachine []*collect.Facts
 
 func recordedVMs(recording *collect.Facts) []virtualMachine {
 	var vms []virtualMachine
-	for _, facts := range VirtualMachines(inventoryIn(recording)) {
+	for _, facts := range inventoryFacts(inventoryIn(recording)) {
 		facts.Source = recording.Source
 		vms = append(vms, virtualMachine{&facts})
 	}
@@ -44,11 +46,7 @@ func newestOfEach[T any](exports []*collect.Facts, gaps *[]string, list func(*vs
 }
 
 func valuesOf[T any](sightings []assemble.Sighting[T]) []T {
-	values := make([]T, len(sightings))
-	for i, s := range sightings {
-		values[i] = s.Value
-	}
-	return values
+	return lists.Map(sightings, func(s assemble.Sighting[T]) T { return s.Value })
 }
 
 // exportedVMs pools govc's exports, each of which shows one side of a VM.
@@ -87,7 +85,7 @@ func exportedVMs(exports []*collect.Facts) (vms []virtualMachine, notes []string
 	described := len(hardware)
 	hardware = append(hardware, slices.DeleteFunc(listings, func(s assemble.Sighting[vsphereexport.VM]) bool { return s.Value.Disks == nil })...)
 	pool.VMs = valuesOf(hardware)
-	for i, facts := range VirtualMachines(pool) {
+	for i, facts := range inventoryFacts(pool) {
 		facts.Source = hardware[i].Source
 		vm, sources := virtualMachine{&facts}, shared
 		if listing, ok := listed[i]; ok {
@@ -145,19 +143,13 @@ func withoutRepeats(vms []assemble.Sighting[vsphereexport.VM]) []assemble.Sighti
 // that no other VM and no other listing has.
 func ownersOf(listings, hardware []assemble.Sighting[vsphereexport.VM]) map[int]*assemble.Sighting[vsphereexport.VM] {
 	keysOf := func(vm vsphereexport.VM) string {
-		var keys []int
-		for _, disk := range vm.Disks {
-			keys = append(keys, disk.Key)
-		}
+		keys := lists.Map(vm.Disks, func(disk vsphereexport.Disk) int { return disk.Key })
 		slices.Sort(keys)
 		return fmt.Sprint(keys)
 	}
 	candidates, claims := map[string][]int{}, map[string][]*assemble.Sighting[vsphereexport.VM]{}
 	for i, vm := range hardware {
-		name := vm.Value.ID
-		if name == "" {
-			name = keysOf(vm.Value)
-		}
+		name := cmp.Or(vm.Value.ID, keysOf(vm.Value))
 		candidates[name] = append(candidates[name], i)
 	}
 	for i := range listings {

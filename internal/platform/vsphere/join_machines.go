@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -98,7 +99,7 @@ func (m marks) keys() []string {
 }
 
 func countShared(a, b []string) int {
-	return len(slices.DeleteFunc(slices.Clone(a), func(text string) bool { return !slices.Contains(b, text) }))
+	return len(lists.Filter(a, func(text string) bool { return slices.Contains(b, text) }))
 }
 
 // kinship ranks the evidence that two inputs are of one VM. A copied VM can keep

@@ -2,8 +2,14 @@
 package vsphere
 
 import (
+	"errors"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/platform"
 	"sapwood/internal/platform/vsphere/vsan"
+	"sapwood/internal/platform/vsphere/vsphereexport"
 	"sapwood/internal/platform/vsphere/vsphererules"
 	"sapwood/internal/platform/vsphere/vspherevm"
 )
@@ -22,4 +28,18 @@ var Platform = platform.Platform{
 		platform.Redact: "it has no probe that records names", platform.Bench: "it has no profile of its own",
 		platform.Diff: "diff compares what the guest shows", platform.ShareLevels: "it sells no NFS shares",
 	},
+}
+
+var formats = []input.Format{{Name: "govc export", Shape: input.Document, Read: readVSphere, Stored: vsphereexport.Format}}
+
+func readVSphere(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
+	inventory, err := vsphereexport.Parse(text)
+	if err != nil {
+		return nil, !errors.Is(err, vsphereexport.ErrOtherKind), err
+	}
+	facts := collect.Facts{View: collect.Outside, Payload: inventory}
+	if inventory.Format != "" {
+		facts.Source = stack.Source{Kind: "vSphere recording", Collected: inventory.Collected}
+	}
+	return []collect.Facts{facts}, true, nil
 }

@@ -90,11 +90,12 @@ func policyNode(fact stack.Fact[vspherevm.Policy]) report.Node {
 
 func (reportSections) Loose(host check.Host) report.Node {
 	loose := report.Node{Name: "Virtual disks", About: "not matched to a disk of the guest"}
-	if vspherevm.Of(host.Host) == nil {
+	vm := vspherevm.Of(host.Host)
+	if vm == nil {
 		return loose
 	}
-	for i := range vspherevm.Of(host.Host).Disks.Value {
-		if disk := &vspherevm.Of(host.Host).Disks.Value[i]; disk.Device == "" {
+	for i := range vm.Disks.Value {
+		if disk := &vm.Disks.Value[i]; disk.Device == "" {
 			loose.Children = append(loose.Children, virtualDiskNode(disk))
 		}
 	}
@@ -144,11 +145,12 @@ type hostStorageJSON struct {
 }
 
 func (reportSections) HostJSON(host check.Host) (machine, storage any) {
-	if vspherevm.Of(host.Host) == nil || !vspherevm.Of(host.Host).Disks.Known {
+	vm := vspherevm.Of(host.Host)
+	if vm == nil || !vm.Disks.Known {
 		return nil, hostStorageJSON{}
 	}
-	disks := view.Each(vspherevm.Of(host.Host).Disks.Value, func(disk vspherevm.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })
-	return nil, hostStorageJSON{&vsphereJSON{vspherevm.Of(host.Host).Name, disks}}
+	disks := view.Each(vm.Disks.Value, func(disk vspherevm.VirtualDisk) *virtualDiskJSON { return virtualDiskToJSON(&disk) })
+	return nil, hostStorageJSON{&vsphereJSON{vm.Name, disks}}
 }
 
 func (reportSections) DiskJSON(host check.Host, disk *stack.Disk) (attachment, below any) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/plan"
 	"sapwood/internal/report/planreport"
@@ -88,9 +89,7 @@ func (d *Design) JSON() any {
 		Dump: d.Dump.In(units.MiBps), Copy: d.Copy.In(units.MiBps), Load: d.Load.In(units.MiBps),
 		SetUp: d.SetUp, Patching: d.Patching, Three: planreport.Amount(d.Three), Pair: planreport.Amount(d.Pair),
 	}
-	for _, mode := range d.Modes {
-		out.Links = append(out.Links, linkJSON{mode.To, modeName(mode), mode.Why})
-	}
+	out.Links = lists.Map(d.Modes, func(mode Mode) linkJSON { return linkJSON{mode.To, modeName(mode), mode.Why} })
 	for _, loss := range d.Losses {
 		out.Losses = append(out.Losses, lossJSON{loss.Node, int64(loss.CommitsStop.Seconds()), int64(loss.Protected.Seconds()), loss.Steps})
 	}

@@ -4,6 +4,7 @@ package sapdbctrl
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"sapwood/internal/evidence/parse/pasted"
@@ -37,10 +38,8 @@ func Parse(text []byte) (Trace, bool) {
 	if !trace.Lost && (!start.MatchString(whole) || otherType.MatchString(whole)) {
 		return Trace{}, false
 	}
-	for _, line := range lines {
-		if trace.Error == "" && failure.MatchString(line) {
-			trace.Error = line
-		}
+	if i := slices.IndexFunc(lines, failure.MatchString); i >= 0 {
+		trace.Error = lines[i]
 	}
 	if match := dbName.FindStringSubmatch(whole); match != nil {
 		trace.SID = strings.ToUpper(match[1])

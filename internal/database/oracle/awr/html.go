@@ -48,7 +48,7 @@ func (s *htmlScanner) text(text []byte) {
 	case s.inCell:
 		s.cell = append(s.cell, text[:min(len(text), maxLine-len(s.cell))]...)
 	case !s.inLink:
-		s.reader.prose(squeezed(text[:min(len(text), maxLine)]))
+		s.reader.prose(singleSpaced(text[:min(len(text), maxLine)]))
 	}
 }
 
@@ -75,7 +75,7 @@ func (s *htmlScanner) tag(name atom.Atom, opens bool) {
 
 func (s *htmlScanner) endCell() {
 	if s.inCell && len(s.cells) < maxCells {
-		s.cells = append(s.cells, squeezed(s.cell))
+		s.cells = append(s.cells, singleSpaced(s.cell))
 	}
 	s.cell, s.inCell = s.cell[:0], false
 }
@@ -97,4 +97,4 @@ func (s *htmlScanner) endRow() {
 	}
 }
 
-func squeezed(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
+func singleSpaced(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }

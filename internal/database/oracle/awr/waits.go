@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sapwood/internal/base/lists"
 )
 
 // scope says whose waits a table lists.
@@ -125,8 +127,8 @@ func (r *reader) unknownWaitRows(heads headings) func([]string) {
 
 func (d *draft) doubt(sentence string) {
 	const most = 20
-	if len(d.Doubts) < most && !slices.Contains(d.Doubts, sentence) {
-		d.Doubts = append(d.Doubts, sentence)
+	if len(d.Doubts) < most {
+		d.Doubts = lists.AppendNew(d.Doubts, sentence)
 	}
 }
 

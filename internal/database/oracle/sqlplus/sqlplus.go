@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/pasted"
 )
@@ -41,7 +42,7 @@ func find(text []byte, wanted ...string) []*table {
 		switch {
 		case ruled && open != nil && slices.Equal(heads, open.heads):
 		case ruled && slices.ContainsFunc(heads, func(head string) bool { return slices.Contains(wanted, head) }) &&
-			!slices.ContainsFunc(heads, func(head string) bool { return !heading.MatchString(head) }):
+			lists.All(heads, heading.MatchString):
 			open = &table{heads: heads}
 			found = append(found, open)
 		case ruled || strings.HasPrefix(line, "SQL>"):

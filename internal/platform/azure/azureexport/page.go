@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"sapwood/internal/base/lists"
 )
 
 // Page is one answer of a service that may give a list in several.
@@ -65,8 +67,8 @@ func readPage(document json.RawMessage) (Page, []json.RawMessage, bool) {
 		} else if !page.Graph {
 			kind = resource.Subscription + "/" + kind
 		}
-		if kind = strings.ToLower(kind); !slices.Contains(page.Kinds, kind) && len(page.Kinds) < maxKinds {
-			page.Kinds = append(page.Kinds, kind)
+		if kind = strings.ToLower(kind); len(page.Kinds) < maxKinds {
+			page.Kinds = lists.AppendNew(page.Kinds, kind)
 		}
 	}
 	return page, items, true

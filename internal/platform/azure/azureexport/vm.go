@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -53,9 +54,7 @@ func readVM(o object) (VM, error) {
 	if zones, _ := o["zones"].([]any); len(zones) == 1 {
 		vm.Zone = object{"zone": zones[0]}.text("zone")
 	}
-	for _, nic := range o.child("networkprofile").children("networkinterfaces") {
-		vm.NICs = append(vm.NICs, nic.text("id"))
-	}
+	vm.NICs = lists.Map(o.child("networkprofile").children("networkinterfaces"), func(nic object) string { return nic.text("id") })
 	storage := o
 	for _, key := range o.keys() {
 		child := o.child(key)
@@ -226,3 +225,24 @@ func readSKU(text string) azurevm.SKU {
 
 // osTypes has the numbers too, which PowerShell writes for the names.
 var osTypes = map[string]stack.OSFamily{"windows": stack.Windows, "0": stack.Windows, "linux": stack.Linux, "1": stack.Linux}
+
+// readTags takes an object, the metadata service's "key:value;key:value", and its tagsList.
+func readTags(o object) (tags []stack.Tag) {
+	add := func(key, value string) {
+		if key != "" {
+			tags = append(tags, stack.Tag{Key: key, Value: value})
+		}
+	}
+	named := o.child("tags")
+	for _, key := range named.keys() {
+		add(key, named.text(key))
+	}
+	for pair := range strings.SplitSeq(o.text("tags"), ";") {
+		key, value, _ := strings.Cut(pair, ":")
+		add(key, value)
+	}
+	for _, tag := range slices.Concat(o.children("tagslist"), o.children("tags")) {
+		add(tag.text("name", "key"), tag.text("value"))
+	}
+	return tags
+}

@@ -95,12 +95,7 @@ func newAzureScript(title string, work []DiskWork) azureScript {
 
 // AddsUltra reports whether the VM must have Ultra Disk support switched on.
 func (w DiskWork) AddsUltra() bool {
-	for _, disk := range w.New {
-		if disk.SKU.Type() == azurevm.UltraDisk {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(w.New, func(disk NewDisk) bool { return disk.SKU.Type() == azurevm.UltraDisk })
 }
 
 // AzScript writes the work for azure-cli, in ksh or bash.

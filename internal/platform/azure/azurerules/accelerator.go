@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -64,7 +65,7 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 		finding.Status = rules.Fail
 	case acceleratorUnwanted(roles):
 		if finding.Want = "off"; on {
-			finding.Status, finding.Details = rules.Warn, []string{"The disk holds " + rules.RoleTitles(barring(roles)) + "."}
+			finding.Status, finding.Details = rules.Warn, []string{"The disk holds " + rules.RoleTitles(lists.Filter(roles, barsAccelerator)) + "."}
 		}
 	case !on:
 		finding.Status, finding.Details = rules.Warn, []string{"Other disks of the same volume have it."}
@@ -95,7 +96,7 @@ func acceleratorObstacle(a *rules.Audit, disk *stack.Disk) string {
 	if size.WriteAccelerator == catalog.SupportNo {
 		return size.Name + " offers no Write Accelerator: the log needs Premium SSD v2 or Ultra."
 	}
-	if data := barring(a.RolesOn(disk)); len(data) > 0 {
+	if data := lists.Filter(a.RolesOn(disk), barsAccelerator); len(data) > 0 {
 		return "The disk holds " + rules.RoleTitles(data) + " too: the log needs disks of its own first."
 	}
 	peers, needed := a.Peers(disk), 0
@@ -117,10 +118,6 @@ func moveLog(a *rules.Audit, disk *stack.Disk) *fix.Fix {
 		}
 	}
 	return nil
-}
-
-func barring(roles []stack.Role) []stack.Role {
-	return slices.DeleteFunc(slices.Clone(roles), func(role stack.Role) bool { return !barsAccelerator(role) })
 }
 
 func acceleratorUnwanted(roles []stack.Role) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -39,7 +40,7 @@ func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
 		return rules.NotSeen(disk.Attachment.Origin)
 	}
 	finding := rules.Finding{Status: rules.Pass, Got: string(sku), Want: "Premium_LRS, PremiumV2_LRS or UltraSSD_LRS", Seen: disk.Attachment.Origin}
-	onlyBackups := len(roles) > 0 && !slices.ContainsFunc(roles, func(role stack.Role) bool { return role.Use() != stack.Backup })
+	onlyBackups := len(roles) > 0 && lists.All(roles, func(role stack.Role) bool { return role.Use() == stack.Backup })
 	strict := slices.ContainsFunc(roles, func(role stack.Role) bool { return guidanceFor[role.Database()].noStandardSSD })
 	switch {
 	case sku.Type() == "":

@@ -80,7 +80,7 @@ func hanaNeedOf(a *rules.Audit, volume *stack.Volume) (least units.Rate) {
 			if volume.IsNFS() && role == "hana-log" {
 				rate.Throughput = HANALeast(role)
 			}
-			least = units.Rate{IOPS: max(least.IOPS, rate.IOPS), Throughput: max(least.Throughput, rate.Throughput)}
+			least = units.Higher(least, rate)
 		}
 	}
 	return least

@@ -68,12 +68,8 @@ func VMKeepsUp(model *limits.Model) bool {
 // lets through each side that was raised above the free share.
 func losesOnlyFreeSpeed(a *rules.Audit, s vmBottleneck) bool {
 	free := catalog.FreeShare
-	var names []string
-	for _, device := range s.devices {
-		names = append(names, device.DiskNames()...)
-	}
 	var bought units.Rate
-	for _, disk := range a.Host.DisksUnder(names) {
+	for _, disk := range s.disksOn(a.Host) {
 		rate := azurevm.Behind(disk).Provisioned
 		if azurevm.Behind(disk).SKU.Type() != azurevm.PremiumSSDv2 || !rate.Known() {
 			return false
@@ -117,8 +113,8 @@ func bottleneckOf(a *rules.Audit, volumes []*stack.Volume) vmBottleneck {
 		s.noteUnknown(ceiling)
 		s.doubtful = s.doubtful || ceiling.Basis == limits.Doubtful
 		for _, id := range []limits.ID{ceiling.IOPSLimit, ceiling.ThroughputLimit} {
-			if id != "" && id.OfVM() && !slices.Contains(s.limits, id) {
-				s.limits = append(s.limits, id)
+			if id != "" && id.OfVM() {
+				s.limits = lists.AppendNew(s.limits, id)
 			}
 		}
 	}
@@ -129,16 +125,14 @@ func (s *vmBottleneck) noteUnknown(ceiling limits.Ceiling) {
 	s.unknown = lists.AppendNew(s.unknown, ceiling.MissingFigures()...)
 }
 
+func (s vmBottleneck) disksOn(host *stack.Host) []*stack.Disk {
+	return host.DisksUnder(slices.Concat(lists.Map(s.devices, (*stack.Device).DiskNames)...))
+}
+
 func (s vmBottleneck) binds() bool { return !rules.Reaches(s.through, s.disks) }
 
 func describeBottleneck(a *rules.Audit, s vmBottleneck, status rules.Status, what string) rules.Finding {
-	var ids, names []string
-	for _, id := range s.limits {
-		ids = append(ids, string(id))
-	}
-	for _, device := range s.devices {
-		names = append(names, device.DiskNames()...)
-	}
+	ids := lists.Map(s.limits, func(id limits.ID) string { return string(id) })
 	finding := rules.Finding{
 		Status: status,
 		Seen:   "the catalog of " + catalog.Date,
@@ -154,7 +148,7 @@ func describeBottleneck(a *rules.Audit, s vmBottleneck, status rules.Status, wha
 	}
 	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.Model.Size.Value.Name, prose.List(through), prose.List(ids))
 	spend := prose.List(lost) + " cannot be reached"
-	if price, ok := whatif.DisksPrice(a.Model, a.Host.DisksUnder(names)); ok {
+	if price, ok := whatif.DisksPrice(a.Model, s.disksOn(a.Host)); ok {
 		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
 		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, catalog.Of(a.Model).PriceBasis())
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -128,11 +129,12 @@ func Behind(disk *stack.Disk) Attachment { return DiskOf(disk.Attachment.Value) 
 
 // DataDisks returns the data disks that Azure lists on a VM.
 func DataDisks(vm *stack.VM) []Attachment {
-	disks := make([]Attachment, len(vm.DataDisks.Value))
-	for i, listed := range vm.DataDisks.Value {
-		disks[i] = DiskOf(listed)
-	}
-	return disks
+	return lists.Map(vm.DataDisks.Value, DiskOf)
+}
+
+// AcceleratedDisks counts the VM's data disks with Write Accelerator.
+func AcceleratedDisks(vm *stack.VM) int {
+	return len(lists.Filter(DataDisks(vm), func(disk Attachment) bool { return disk.WriteAccelerator.Value }))
 }
 
 // Edit changes a listed disk in place.

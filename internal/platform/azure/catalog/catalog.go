@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
 )
@@ -122,9 +123,5 @@ func (c *Catalog) clone() *Catalog {
 
 // FileNames lists the files that Load reads.
 func FileNames() string {
-	var names []string
-	for _, f := range files {
-		names = append(names, f.name)
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.Map(files, func(f file) string { return f.name }), ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/textfile"
 )
 
@@ -67,10 +68,7 @@ func (f file) seemsMeantBy(path string) bool {
 	if err != nil {
 		return false
 	}
-	var names []string
-	for _, cell := range findHeader(strings.ReplaceAll(string(text), "\r", "\n"), f.columns).cells {
-		names = append(names, columnName(cell))
-	}
+	names := lists.Map(findHeader(strings.ReplaceAll(string(text), "\r", "\n"), f.columns).cells, columnName)
 	return slices.Contains(names, f.columns.key) && slices.ContainsFunc(names, func(name string) bool {
 		return name != f.columns.key && name != "note" && name != "source" && name != "sku" && slices.Contains(f.columns.names(), name)
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/stack"
 )
 
 // Support is a yes or no that may be unknown.
@@ -58,6 +59,9 @@ type VMSize struct {
 	Retiring bool // retired, or announced to be: never to be proposed
 }
 
+// OnlyNVMe reports whether the size lacks a SCSI controller.
+func (vm *VMSize) OnlyNVMe() bool { return vm.NVMe && !vm.SCSI }
+
 // VM finds a size, in any letter case and with or without "Standard_".
 func (c *Catalog) VM(size string) (VMSize, bool) {
 	i, ok := c.vmIndex[vmKey(size)]
@@ -86,3 +90,10 @@ const sizePrefix = "Standard_"
 func vmKey(size string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(size)), "standard_")
 }
+
+// The databases that Microsoft's and SAP's tables for Azure single out.
+const (
+	ASE    stack.Database = "ase"
+	HANA   stack.Database = "hana"
+	Oracle stack.Database = "oracle"
+)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
@@ -67,8 +68,8 @@ func stripeSets(host *stack.Host, volumes []*stack.Volume) ([]stripeSet, error) 
 			return nil, err
 		}
 		device := volume.Device
-		plain := device.Kind == stack.LogicalVolume && !slices.ContainsFunc(device.Members(), func(member *stack.Device) bool { return member.Kind != stack.WholeDisk }) &&
-			!slices.ContainsFunc(device.Segments, func(s stack.Segment) bool { return s.Layout != stack.Linear && s.Layout != stack.Striped })
+		plain := device.Kind == stack.LogicalVolume && lists.All(device.Members(), func(member *stack.Device) bool { return member.Kind == stack.WholeDisk }) &&
+			lists.All(device.Segments, func(s stack.Segment) bool { return s.Layout == stack.Linear || s.Layout == stack.Striped })
 		switch stripes := device.Stripes(); {
 		case !stripes.Known:
 			return nil, fmt.Errorf("the stripes of %s are unknown: %s", volume.Mount, stripes.Origin)
@@ -138,10 +139,7 @@ func replaceDevice(host *stack.Host, old, grown *stack.Device, gained units.Byte
 }
 
 func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each units.Bytes) error {
-	var names []string
-	for _, member := range set.members {
-		names = append(names, member.Name)
-	}
+	names := lists.Map(set.members, func(member *stack.Device) string { return member.Name })
 	disks, mount := node.DisksUnder(names), set.volumes[0].Mount
 	var largest units.Bytes
 	for _, disk := range disks {

@@ -49,15 +49,15 @@ func (g *growth) withinReach(model *limits.Model) []string {
 
 // change edits a disk, in the node's model and in its work.
 func change(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) {
-	atLUN := func(lun int) bool { return lun == disk.LUN.Value }
-	i := slices.IndexFunc(planner.WorkOf(node).Changes, func(c azurefix.DiskChange) bool { return atLUN(c.LUN) })
+	work, lun := planner.WorkOf(node), disk.LUN.Value
+	i := slices.IndexFunc(work.Changes, func(c azurefix.DiskChange) bool { return c.LUN == lun })
 	if i < 0 {
-		i, planner.WorkOf(node).Changes = len(planner.WorkOf(node).Changes), append(planner.WorkOf(node).Changes, azurefix.DiskChange{Attachment: azurevm.Behind(disk)})
+		i, work.Changes = len(work.Changes), append(work.Changes, azurefix.DiskChange{Attachment: azurevm.Behind(disk)})
 	}
-	edit(&planner.WorkOf(node).Changes[i])
-	disk.Attachment.Value = planner.WorkOf(node).Changes[i].Listed()
+	edit(&work.Changes[i])
+	disk.Attachment.Value = work.Changes[i].Listed()
 	disk.Size = disk.Attachment.Value.Size
-	if j := slices.IndexFunc(node.VM.DataDisks.Value, func(a stack.Attachment) bool { return atLUN(a.LUN) }); j >= 0 {
+	if j := slices.IndexFunc(node.VM.DataDisks.Value, func(a stack.Attachment) bool { return a.LUN == lun }); j >= 0 {
 		node.VM.DataDisks.Value[j] = disk.Attachment.Value
 	}
 }

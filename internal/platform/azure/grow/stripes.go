@@ -144,16 +144,10 @@ func (g *growth) checkVMs() error {
 }
 
 func (g *growth) obstacle(model *limits.Model) string {
-	size, disks, accelerated := catalog.Of(model).Size.Value, model.Host.VM.DataDisks.Value, 0
-	for _, disk := range disks {
-		if azurevm.DiskOf(disk).WriteAccelerator.Value {
-			accelerated++
-		}
-		if disk.LUN >= layout.MaxDisks {
-			return "no LUN is free on all nodes"
-		}
-	}
-	switch {
+	size, disks := catalog.Of(model).Size.Value, model.Host.VM.DataDisks.Value
+	switch accelerated := azurevm.AcceleratedDisks(model.Host.VM); {
+	case slices.ContainsFunc(disks, func(disk stack.Attachment) bool { return disk.LUN >= layout.MaxDisks }):
+		return "no LUN is free on all nodes"
 	case size.MaxDataDisks > 0 && len(disks) > size.MaxDataDisks:
 		return fmt.Sprintf("this takes %d LUNs, and the size has %d", len(disks), size.MaxDataDisks)
 	case size.WriteAcceleratorDisks > 0 && accelerated > size.WriteAcceleratorDisks:

@@ -47,7 +47,7 @@ func (s *search) variations(n plan.Needs, c choice) []variation {
 	allowed, _ := allowedTypes(n)
 	onlyType := func(sku azurevm.SKU, merit string) {
 		if slices.Contains(allowed, sku) {
-			vary("--disk-types "+TypeWords[sku], merit, func(other *plan.Needs) { other.Types = []string{string(sku)} })
+			vary("--disk-types "+wordForType[sku], merit, func(other *plan.Needs) { other.Types = []string{string(sku)} })
 		}
 	}
 	onlyType(azurevm.PremiumSSD, "fits any placement, and has a host cache")
@@ -189,9 +189,9 @@ func (s *search) costText(c choice) string {
 
 func typeWords(sets []Set) string {
 	var words []string
-	for _, sku := range AllTypes {
+	for _, sku := range allTypes {
 		if slices.ContainsFunc(sets, func(set Set) bool { return set.Disk.SKU == sku }) {
-			words = append(words, TypeWords[sku])
+			words = append(words, wordForType[sku])
 		}
 	}
 	return strings.Join(words, ",")

@@ -12,31 +12,30 @@ import (
 // adjustable is a need that can be turned down, in whole units of its flag.
 type adjustable struct {
 	flag, unit string
-	least      float64
 	get        func(plan.Needs) float64
 	set        func(*plan.Needs, float64)
 }
 
-func adjustableOf[T ~int | ~int64 | ~float64](flag, unit string, one T, least float64, field func(*plan.Needs) *T) adjustable {
-	return adjustable{flag, unit, least,
+func adjustableOf[T ~int | ~int64 | ~float64](flag, unit string, one T, field func(*plan.Needs) *T) adjustable {
+	return adjustable{flag, unit,
 		func(n plan.Needs) float64 { return float64(*field(&n)) / float64(one) },
 		func(n *plan.Needs, value float64) { *field(n) = T(value * float64(one)) }}
 }
 
 // adjustables are in the order in which needs are kept: speed gives way first.
 var adjustables = []adjustable{
-	adjustableOf("--memory", "GiB", units.GiB, 1, func(n *plan.Needs) *units.Bytes { return &n.Memory }),
-	adjustableOf("--vcpus", "", 1, 1, func(n *plan.Needs) *int { return &n.VCPUs }),
-	adjustableOf("--data", "GiB", units.GiB, 1, func(n *plan.Needs) *units.Bytes { return &n.Data }),
-	adjustableOf("--log", "GiB", units.GiB, 1, func(n *plan.Needs) *units.Bytes { return &n.Log }),
-	adjustableOf("--temp", "GiB", units.GiB, 1, func(n *plan.Needs) *units.Bytes { return &n.Temp }),
-	adjustableOf("--backup", "GiB", units.GiB, 1, func(n *plan.Needs) *units.Bytes { return &n.Backup }),
-	adjustableOf("--log-iops", "", 1, 1, func(n *plan.Needs) *units.IOPS { return &n.LogRate.IOPS }),
-	adjustableOf("--log-mibps", "", units.MiBps, 1, func(n *plan.Needs) *units.Throughput { return &n.LogRate.Throughput }),
-	adjustableOf("--iops", "", 1, 1, func(n *plan.Needs) *units.IOPS { return &n.DataRate.IOPS }),
-	adjustableOf("--mibps", "", units.MiBps, 1, func(n *plan.Needs) *units.Throughput { return &n.DataRate.Throughput }),
-	adjustableOf("--load-mibps", "", units.MiBps, 1, func(n *plan.Needs) *units.Throughput { return &n.Stream.Load }),
-	adjustableOf("--dump-mibps", "", units.MiBps, 1, func(n *plan.Needs) *units.Throughput { return &n.Stream.Dump }),
+	adjustableOf("--memory", "GiB", units.GiB, func(n *plan.Needs) *units.Bytes { return &n.Memory }),
+	adjustableOf("--vcpus", "", 1, func(n *plan.Needs) *int { return &n.VCPUs }),
+	adjustableOf("--data", "GiB", units.GiB, func(n *plan.Needs) *units.Bytes { return &n.Data }),
+	adjustableOf("--log", "GiB", units.GiB, func(n *plan.Needs) *units.Bytes { return &n.Log }),
+	adjustableOf("--temp", "GiB", units.GiB, func(n *plan.Needs) *units.Bytes { return &n.Temp }),
+	adjustableOf("--backup", "GiB", units.GiB, func(n *plan.Needs) *units.Bytes { return &n.Backup }),
+	adjustableOf("--log-iops", "", 1, func(n *plan.Needs) *units.IOPS { return &n.LogRate.IOPS }),
+	adjustableOf("--log-mibps", "", units.MiBps, func(n *plan.Needs) *units.Throughput { return &n.LogRate.Throughput }),
+	adjustableOf("--iops", "", 1, func(n *plan.Needs) *units.IOPS { return &n.DataRate.IOPS }),
+	adjustableOf("--mibps", "", units.MiBps, func(n *plan.Needs) *units.Throughput { return &n.DataRate.Throughput }),
+	adjustableOf("--load-mibps", "", units.MiBps, func(n *plan.Needs) *units.Throughput { return &n.Stream.Load }),
+	adjustableOf("--dump-mibps", "", units.MiBps, func(n *plan.Needs) *units.Throughput { return &n.Stream.Dump }),
 }
 
 // lowered returns the needs turned down as little as possible, with the flags that say so.
@@ -44,7 +43,7 @@ func (s *search) lowered(wanted plan.Needs) (n plan.Needs, flags []string, ok bo
 	works := func(n plan.Needs) bool { _, found := s.cheapest(n); return found }
 	n = wanted
 	for _, d := range adjustables {
-		d.set(&n, min(d.get(n), d.least))
+		d.set(&n, min(d.get(n), 1))
 	}
 	if !works(n) {
 		return n, nil, false
@@ -94,7 +93,7 @@ func (s *search) refuse(n plan.Needs) *plan.Refusal {
 		offer(anyType, func(c choice) string { return "--disk-types " + typeWords(c.sets) + " on " + c.size.Name })
 	}
 	types, leftOut := allowedTypes(n)
-	if zonal := n; len(leftOut) > 0 && HasZones(n.Places[0].Region) {
+	if zonal := n; len(leftOut) > 0 && hasZones(n.Places[0].Region) {
 		zonal.Places = []plan.Place{{Region: n.Places[0].Region, Zone: "1"}}
 		offer(zonal, func(c choice) string { return "--zone 1 on " + c.size.Name })
 	}

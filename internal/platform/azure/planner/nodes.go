@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/lvm"
@@ -24,7 +25,7 @@ func (s *SetFinder) Money(amount float64, known bool) stack.Fact[units.Money] {
 // azureDisks follows the udev rules of WALinuxAgent and azure-vm-utils.
 var azureDisks = lvm.DiskFinder{
 	Noun: "LUN", Links: []string{"/dev/disk/azure/scsi1/lun", "/dev/disk/azure/data/by-lun/"},
-	NVMeModel: "MSFT NVMe Accelerator", NVMeOffset: 2,
+	NVMeModel: "MSFT NVMe Accelerator", NVMeOffset: azurevm.FirstDataNamespace,
 }
 
 // NewNode starts the work on a host, which it then changes.
@@ -70,7 +71,7 @@ func (s *search) unjudged(c choice, place plan.Place) *plan.Node {
 	host.Inside, host.OS.Family = true, stack.Linux
 	vm := host.VM
 	vm.Name, azurevm.Of(vm).ResourceGroup, azurevm.Of(vm).Subscription = place.Name, place.Group, place.Account
-	vm.Location, vm.Zone, vm.NVMe = place.Region, place.Zone, onlyNVMe(c.size.VMSize)
+	vm.Location, vm.Zone, vm.NVMe = place.Region, place.Zone, c.size.OnlyNVMe()
 	vm.OSDisk = stack.Seen(azurevm.Attachment{SKU: azurevm.PremiumSSD, Caching: azurevm.CacheReadWrite}.Listed(), plan.Planned)
 	azurevm.Of(vm).AcceleratedNetworking = stack.Seen([]azurevm.Interface{{Name: "eth0", Accelerated: c.size.AcceleratedNetworking != catalog.SupportNo}}, plan.Planned)
 
@@ -96,10 +97,6 @@ func WorkOf(node *plan.Node) *azurefix.DiskWork { return node.Work.(*azurefix.Di
 // Script has one of azurefix's writers take the work of all nodes.
 func Script(word string, write func(io.Writer, string, []azurefix.DiskWork) error) plan.Script {
 	return plan.Script{Word: word, Write: func(w io.Writer, title string, p *plan.Plan) error {
-		var work []azurefix.DiskWork
-		for _, node := range p.Nodes {
-			work = append(work, *WorkOf(node))
-		}
-		return write(w, title, work)
+		return write(w, title, lists.Map(p.Nodes, func(node *plan.Node) azurefix.DiskWork { return *WorkOf(node) }))
 	}}
 }

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
 
-// HasZones is false for the regions that are known to have none.
-func HasZones(region string) bool {
+// hasZones is false for the regions that are known to have none.
+func hasZones(region string) bool {
 	listed, known := catalog.RegionNamed(region)
 	return !known || listed.HasZones
 }
@@ -29,7 +30,7 @@ func regionOffer(p plan.Place, sku azurevm.SKU) (catalog.Offer, bool) {
 func forbids(p plan.Place, sku azurevm.SKU, asked bool) string {
 	switch offer, listed := regionOffer(p, sku); {
 	case !sku.Provisioned():
-	case p.Set != "" && (sku == azurevm.UltraDisk || HasZones(p.Region)):
+	case p.Set != "" && (sku == azurevm.UltraDisk || hasZones(p.Region)):
 		return "it is not offered in an availability set in " + p.Region
 	case !listed && !asked:
 		return fmt.Sprintf("sapwood does not know whether %s has it; name it in --disk-types if so", p.Region)
@@ -54,23 +55,23 @@ func scarceTypes(n plan.Needs, sets []Set) (warnings []string) {
 			offer, _ := regionOffer(place, set.Disk.SKU)
 			text := fmt.Sprintf("Only %d of the zones of %s can have %s, and their numbers differ by subscription: check with az vm list-skus before you create a VM.",
 				offer.Zones, place.Region, set.Disk.SKU.Title())
-			if set.Disk.SKU.Provisioned() && place.Zone != "" && offer.Zones > 0 && offer.Zones < allZones && !slices.Contains(warnings, text) {
-				warnings = append(warnings, text)
+			if set.Disk.SKU.Provisioned() && place.Zone != "" && offer.Zones > 0 && offer.Zones < allZones {
+				warnings = lists.AppendNew(warnings, text)
 			}
 		}
 	}
 	return warnings
 }
 
-// AllTypes are the disk types that a plan weighs.
-var AllTypes = []azurevm.SKU{azurevm.PremiumSSD, azurevm.PremiumSSDv2, azurevm.UltraDisk}
+// allTypes are the disk types that a plan weighs.
+var allTypes = []azurevm.SKU{azurevm.PremiumSSD, azurevm.PremiumSSDv2, azurevm.UltraDisk}
 
-// TypeWords are the disk types as --disk-types names them.
-var TypeWords = map[azurevm.SKU]string{azurevm.PremiumSSD: "premium", azurevm.PremiumSSDv2: "v2", azurevm.UltraDisk: "ultra"}
+// wordForType are the disk types as --disk-types names them.
+var wordForType = map[azurevm.SKU]string{azurevm.PremiumSSD: "premium", azurevm.PremiumSSDv2: "v2", azurevm.UltraDisk: "ultra"}
 
 // allowedTypes returns the wanted disk types that every place allows, and a sentence on each other.
 func allowedTypes(n plan.Needs) (allowed []azurevm.SKU, leftOut []string) {
-	for _, sku := range AllTypes {
+	for _, sku := range allTypes {
 		asked := slices.Contains(n.Types, string(sku))
 		if len(n.Types) > 0 && !asked {
 			continue

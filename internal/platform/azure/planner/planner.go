@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
@@ -41,15 +42,13 @@ func (in Search) Cheapest(n plan.Needs) (*plan.Plan, error) {
 		Title: fmt.Sprintf("%s %s on %s", n.Database.Title(), n.SID, best.size.Name), PriceBasis: in.Figures.PriceBasis(), Assumed: n.Assumed,
 		Needs: restate(n, best), Reasons: s.reasons(n, best), Alternatives: s.alternatives(n, best),
 	}
-	for _, place := range n.Places {
-		p.Nodes = append(p.Nodes, s.node(best, place))
-	}
+	p.Nodes = lists.Map(n.Places, func(place plan.Place) *plan.Node { return s.node(best, place) })
 	if doubts := DoubtsAbout(best.size.VMSize, n.Database); doubts != nil {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts)))
+		p.Warn("%s %s: without --vm it would not be proposed.", best.size.Name, prose.List(doubts))
 	}
 	p.Warnings = slices.Concat(p.Warnings, s.missedKPIs(best), scarceTypes(n, best.sets))
 	if n.Database == catalog.HANA && n.Data < n.Memory {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("A data volume of %s cannot hold a database that fills %s of memory. Microsoft advises 1.2 times the memory: leave out --data.", n.Data, n.Memory))
+		p.Warn("A data volume of %s cannot hold a database that fills %s of memory. Microsoft advises 1.2 times the memory: leave out --data.", n.Data, n.Memory)
 	}
 	p.Notes = s.notes(n, best, p.Nodes[0])
 	return p, nil
@@ -63,7 +62,7 @@ func (in Search) NodeCost(n plan.Needs) stack.Fact[units.Money] {
 }
 
 func restate(n plan.Needs, c choice) []plan.Remark {
-	var needs, places []string
+	var needs []string
 	for _, part := range c.parts {
 		if !part.Hot() {
 			continue
@@ -85,9 +84,7 @@ func restate(n plan.Needs, c choice) []plan.Remark {
 	if n.VCPUs > 0 {
 		needs = append(needs, fmt.Sprint(n.VCPUs, " vCPUs"))
 	}
-	for _, place := range n.Places {
-		places = append(places, fmt.Sprintf("%s in %s", place.Name, place))
-	}
+	places := lists.Map(n.Places, func(place plan.Place) string { return fmt.Sprintf("%s in %s", place.Name, place) })
 	if places = append(places, "resource group "+n.Places[0].Group); n.Places[0].Account != "" {
 		places = append(places, "subscription "+n.Places[0].Account)
 	}

@@ -68,7 +68,7 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	var rivals []string
 	usable, _ := s.through(c.size.VMSize, part, offered, c.size.WriteAcceleratorDisks/len(part.Groups), n.VM != "")
 	slices.SortStableFunc(usable, func(a, b Set) int { return cmp.Compare(a.Cost(), b.Cost()) })
-	for _, sku := range AllTypes {
+	for _, sku := range allTypes {
 		if j := slices.IndexFunc(usable, func(other Set) bool { return other.Disk.SKU == sku }); j >= 0 && sku != set.Disk.SKU {
 			rival := fmt.Sprintf("%s %s", sku.Title(), s.Money(usable[j].Cost(), true).Value)
 			if !sku.Provisioned() && !c.size.Cached.Known() && !usable[j].Disk.Cachable() && azurerules.WantedCaching(part.Role) != azurevm.CacheNone {

@@ -42,13 +42,13 @@ func New(r plan.Request) (p *plan.Plan, err error) {
 
 func typesOf(lists []string) (types []string, err error) {
 	for _, word := range strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " ")) {
-		i := slices.IndexFunc(AllTypes, func(sku azurevm.SKU) bool {
-			return strings.EqualFold(word, TypeWords[sku]) || strings.EqualFold(word, string(sku))
+		i := slices.IndexFunc(allTypes, func(sku azurevm.SKU) bool {
+			return strings.EqualFold(word, wordForType[sku]) || strings.EqualFold(word, string(sku))
 		})
 		if i < 0 {
 			return nil, plan.Misuse("--disk-types takes premium, v2 and ultra, with commas between them, and not %q", word)
 		}
-		types = append(types, string(AllTypes[i]))
+		types = append(types, string(allTypes[i]))
 	}
 	return types, nil
 }
@@ -85,7 +85,7 @@ func placesOf(r plan.Request) ([]plan.Place, error) {
 	switch zone := first.Zone; {
 	case zone == plan.NoZone || first.Set != "":
 		first.Zone = ""
-	case HasZones(first.Region):
+	case hasZones(first.Region):
 		first.Zone = cmp.Or(zone, "1")
 	case zone != "":
 		return nil, plan.Misuse("--zone: %s has no zones", first.Region)
@@ -101,7 +101,7 @@ func placesOf(r plan.Request) ([]plan.Place, error) {
 		}
 	}
 	if dr := &places[len(places)-1]; drRegion != first.Region {
-		if dr.Region, dr.Set, dr.Zone = drRegion, "", ""; HasZones(drRegion) {
+		if dr.Region, dr.Set, dr.Zone = drRegion, "", ""; hasZones(drRegion) {
 			dr.Zone = "1"
 		}
 	}

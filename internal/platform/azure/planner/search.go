@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -169,10 +170,10 @@ func (s *search) equip(size pricedSize, n plan.Needs) (choice, obstacle) {
 	o := s.offersFor(n, size.VMSize)
 	choices := []choice{{size: size, parts: o.parts}}
 	var forData []Set
-	accelerated := size.WriteAcceleratorDisks
+	fastParts := len(lists.Filter(o.parts, func(part plan.Part) bool { return part.Fast }))
 	for i, part := range o.parts {
 		// The log and the queue share Write Accelerator's disks equally.
-		quota := accelerated / max(1, len(part.Groups)*countFast(o.parts))
+		quota := size.WriteAcceleratorDisks / max(1, len(part.Groups)*fastParts)
 		sets, obstacle := s.through(size.VMSize, part, o.sets[i], quota, n.VM != "")
 		if len(sets) == 0 {
 			return choice{}, obstacle
@@ -203,15 +204,6 @@ func (c choice) stripedIfFree(sets []Set) choice {
 		c.sets[i] = sets[j]
 	}
 	return c
-}
-
-func countFast(parts []plan.Part) (count int) {
-	for _, part := range parts {
-		if part.Fast {
-			count++
-		}
-	}
-	return count
 }
 
 // extend adds a part to each choice. It returns, by rising LUNs, those that are

@@ -255,7 +255,7 @@ func TestPlacementDecidesTheTypes(t *testing.T) {
 		{Region: "westeurope", Zone: "2"}: 3, {Region: "westeurope"}: 2, {Region: "uaenorth"}: 1, {Region: "norwayeast", Zone: "1"}: 2, {Region: "swedencentral"}: 2, {Region: "westus"}: 3,
 		{Region: "swedencentral", Set: "set"}: 1, {Region: "westus", Set: "set"}: 2, {Region: "atlantis", Zone: "1"}: 1,
 	} {
-		if got, _ := allowedTypes((plan.Needs{Places: []plan.Place{place}})); !slices.Equal(got, AllTypes[:want]) {
+		if got, _ := allowedTypes((plan.Needs{Places: []plan.Place{place}})); !slices.Equal(got, allTypes[:want]) {
 			t.Errorf("%s allows %v", place, got)
 		}
 	}

@@ -228,12 +228,10 @@ func (s *SetFinder) alone(size catalog.VMSize, part plan.Part, set Set) (*limits
 		Stripe: part.Stripe, Directories: []stack.Directory{directory},
 	})
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
-	host.VM.NVMe, host.Fstab = onlyNVMe(size), stack.Missing[[]stack.FstabEntry](plan.Planned)
+	host.VM.NVMe, host.Fstab = size.OnlyNVMe(), stack.Missing[[]stack.FstabEntry](plan.Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }
-
-func onlyNVMe(size catalog.VMSize) bool { return size.NVMe && !size.SCSI }
 
 // Ceiling is what a set sustains on a VM of a size.
 func (s *SetFinder) Ceiling(size catalog.VMSize, part plan.Part, set Set) limits.Ceiling {

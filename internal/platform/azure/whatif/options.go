@@ -3,6 +3,7 @@ package whatif
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -15,8 +16,8 @@ func Uncaching(m *limits.Model, devices ...*stack.Device) (Change, bool) {
 	change := Change{Caching: azurevm.CacheNone}
 	for _, device := range devices {
 		for _, disk := range m.Host.DisksUnder(device.DiskNames()) {
-			if disk.Kind == stack.DataDisk && azurevm.Behind(disk).Cached() && !slices.Contains(change.Disks, disk.Name) {
-				change.Disks = append(change.Disks, disk.Name)
+			if disk.Kind == stack.DataDisk && azurevm.Behind(disk).Cached() {
+				change.Disks = lists.AppendNew(change.Disks, disk.Name)
 			}
 		}
 	}
@@ -94,7 +95,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 		if !rating.Known || azurevm.Behind(disk).SKU != azurevm.Behind(disks[0]).SKU {
 			return nil
 		}
-		fastest = units.Rate{IOPS: max(fastest.IOPS, rating.Value.Rate.IOPS), Throughput: max(fastest.Throughput, rating.Value.Rate.Throughput)}
+		fastest = units.Higher(fastest, rating.Value.Rate)
 	}
 	if len(disks) == 0 {
 		return nil

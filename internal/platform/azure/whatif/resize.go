@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -24,10 +25,8 @@ func Resize(m *limits.Model, size catalog.VMSize) Change {
 
 // turnsNVMe knows that a VM on a size without SCSI uses NVMe, even if no input names its controller.
 func turnsNVMe(m *limits.Model, size *catalog.VMSize) bool {
-	return onlyNVMe(size) && !m.Host.VM.NVMe && !onlyNVMe(&catalog.Of(m).Size.Value)
+	return size.OnlyNVMe() && !m.Host.VM.NVMe && !catalog.Of(m).Size.Value.OnlyNVMe()
 }
-
-func onlyNVMe(size *catalog.VMSize) bool { return size.NVMe && !size.SCSI }
 
 // Conditional reports whether the VM may turn out to be unable to boot on the new size.
 func (c Change) Conditional() bool { return c.ToNVMe || c.UnsureGeneration2 }
@@ -48,7 +47,7 @@ func (c Change) Cautions() []string {
 }
 
 func needsGeneration2(size *catalog.VMSize) bool {
-	return size.Generation1 == catalog.SupportNo || onlyNVMe(size)
+	return size.Generation1 == catalog.SupportNo || size.OnlyNVMe()
 }
 
 // Barrier says why a host cannot be resized to a size, or returns "".
@@ -98,21 +97,12 @@ func Resizes(m *limits.Model) []Change {
 		}
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.price, b.price) })
-	changes := make([]Change, len(offers))
-	for i, offer := range offers {
-		changes[i] = Resize(m, *offer.size)
-	}
-	return changes
+	return lists.Map(offers, func(o offer) Change { return Resize(m, *o.size) })
 }
 
 func fitting(m *limits.Model) func(*catalog.VMSize) bool {
 	now, host := &catalog.Of(m).Size.Value, m.Host
-	hana, accelerated := host.Runs(catalog.HANA), 0
-	for _, attachment := range azurevm.DataDisks(host.VM) {
-		if attachment.WriteAccelerator.Value {
-			accelerated++
-		}
-	}
+	hana, accelerated := host.Runs(catalog.HANA), azurevm.AcceleratedDisks(host.VM)
 	return func(size *catalog.VMSize) bool {
 		approval := size.SAPSupported
 		if hana {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/lvm"
@@ -13,10 +14,7 @@ import (
 	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
-const (
-	largestDisk = 62 * units.TiB
-	origin      = "the plan"
-)
+const largestDisk = 62 * units.TiB
 
 // freeUnits are those that every PVSCSI controller has, less the OS disk's and its own.
 // Linux numbers controllers in its own way, so no two disks get the same unit.
@@ -71,15 +69,15 @@ func (p planner) groups() ([]group, error) {
 
 // node builds the host with these policies, and has the rules of check judge it.
 func (p planner) node(groups []group, policies []Policy) *plan.Node {
-	vm := &vspherevm.Facts{Name: p.Name, Planned: true, Disks: stack.Seen[[]vspherevm.VirtualDisk](nil, origin)}
+	vm := &vspherevm.Facts{Name: p.Name, Planned: true, Disks: stack.Seen[[]vspherevm.VirtualDisk](nil, plan.Planned)}
 	node := &plan.Node{Host: check.Host{Host: &stack.Host{
 		Name: p.Name, Platform: vspherevm.Platform, Own: vm, Inside: true, OS: stack.OS{Family: stack.Linux},
-		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, origin),
+		Fstab: stack.Given[[]stack.FstabEntry](stack.OriginPlanned, nil, plan.Planned),
 	}}}
 	node.Layout.Finder = lvm.DiskFinder{Noun: "SCSI unit", SCSIDriver: "vmw_pvscsi"}
 	cluster := vspherevm.VSANCluster{
-		Architecture: stack.Seen(p.Architecture, origin), Deduplication: stack.Seen(false, origin),
-		Hosts: stack.Fact[int]{Value: p.Hosts, Known: p.Hosts > 0, Origin: origin},
+		Architecture: stack.Seen(p.Architecture, plan.Planned), Deduplication: stack.Seen(false, plan.Planned),
+		Hosts: stack.Fact[int]{Value: p.Hosts, Known: p.Hosts > 0, Origin: plan.Planned},
 	}
 	for _, g := range groups {
 		policy := policies[slices.IndexFunc(policies, func(policy Policy) bool { return policy.For == g.class })]
@@ -88,12 +86,12 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 		for _, unit := range g.Units {
 			name := fmt.Sprint("unit", unit)
 			node.Disks = append(node.Disks, stack.Disk{
-				Name: name, Kind: stack.DataDisk, Size: g.DiskSize, Claim: stack.Seen(stack.Claim{By: g.role.Title()}, origin),
+				Name: name, Kind: stack.DataDisk, Size: g.DiskSize, Claim: stack.Seen(stack.Claim{By: g.role.Title()}, plan.Planned),
 			})
 			vm.Disks.Value = append(vm.Disks.Value, vspherevm.VirtualDisk{
 				Label: fmt.Sprint("Hard disk ", len(node.Disks)+1), Device: name, Size: g.DiskSize, Unit: unit,
 				Controller: vspherevm.Controller{Name: fmt.Sprint("SCSI ", g.Controller), Kind: vspherevm.PVSCSI},
-				Datastore:  vspherevm.Datastore{Type: "vsan"}, OnVSAN: stack.Seen(true, origin), Cluster: cluster, Policy: stack.Seen(policy.Policy, origin),
+				Datastore:  vspherevm.Datastore{Type: "vsan"}, OnVSAN: stack.Seen(true, plan.Planned), Cluster: cluster, Policy: stack.Seen(policy.Policy, plan.Planned),
 			})
 			members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: g.DiskSize})
 			ids = append(ids, strconv.Itoa(unit))
@@ -106,9 +104,5 @@ func (p planner) node(groups []group, policies []Policy) *plan.Node {
 
 // Addresses names the disks as vSphere's "Virtual Device Node" does.
 func (v Volume) Addresses() []string {
-	var addresses []string
-	for _, unit := range v.Units {
-		addresses = append(addresses, fmt.Sprint(v.Controller, ":", unit))
-	}
-	return addresses
+	return lists.Map(v.Units, func(unit int) string { return fmt.Sprint(v.Controller, ":", unit) })
 }

@@ -2,8 +2,8 @@ package vsan
 
 import (
 	"fmt"
-	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -52,7 +52,7 @@ func (p planner) candidates(class stack.Use) []Policy {
 	var all []Policy
 	for _, coded := range []bool{true, false} {
 		for _, reserved := range []int{0, 100} {
-			policy := Policy{Policy: vspherevm.DefaultPolicy(p.policyName(class), origin), For: class}
+			policy := Policy{Policy: vspherevm.DefaultPolicy(p.policyName(class), plan.Planned), For: class}
 			policy.Failures.Value, policy.ErasureCoding.Value, policy.ReservedPercent.Value = p.Failures, coded, reserved
 			if policy.Level().Known && (p.Hosts == 0 || policy.leastHosts(p.Architecture) <= p.Hosts) {
 				all = append(all, policy)
@@ -67,7 +67,7 @@ func (p planner) candidates(class stack.Use) []Policy {
 func (p planner) choosePolicies(groups []group) ([]Policy, error) {
 	var chosen []Policy
 	for _, class := range []stack.Use{stack.Data, stack.Log, stack.Backup} {
-		own := slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.class != class })
+		own := lists.Filter(groups, func(g group) bool { return g.class == class })
 		if len(own) == 0 {
 			continue
 		}

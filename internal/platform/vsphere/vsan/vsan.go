@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -74,10 +75,10 @@ func Plan(figures limits.Platform, needs plan.Needs, request Request) (*plan.Pla
 		Side: design,
 	}
 	if request.Hosts == design.LeastHosts {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts))
+		result.Warn("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts)
 	}
 	if needs.Database == vspherevm.HANA {
-		result.Warnings = append(result.Warnings, "For production, the hardware vendor must have certified this very system with SAP (note 2718982), and its guide outranks this plan.")
+		result.Warn("For production, the hardware vendor must have certified this very system with SAP (note 2718982), and its guide outranks this plan.")
 	}
 	return result, design, nil
 }
@@ -127,9 +128,7 @@ func (p planner) design() (*plan.Node, *Design, error) {
 		d.Raw += policy.Raw
 	}
 	d.Capacity = plan.WholeGiB(plan.Scale(d.Raw, 1/(1-FreeShare)))
-	for _, g := range groups {
-		d.Volumes = append(d.Volumes, g.Volume)
-	}
+	d.Volumes = lists.Map(groups, func(g group) Volume { return g.Volume })
 	return p.node(groups, d.Policies), d, nil
 }
 

@@ -82,8 +82,8 @@ func judgeControllers(a *rules.Audit, volume *stack.Volume) rules.Finding {
 			for _, other := range rival.Device.DiskNames() {
 				if shared := shareController(a, disk, other); !shared.Known {
 					unseen = true
-				} else if shared.Value && !slices.Contains(sharers, rival.Mount) {
-					sharers = append(sharers, rival.Mount)
+				} else if shared.Value {
+					sharers = lists.AppendNew(sharers, rival.Mount)
 				}
 			}
 		}

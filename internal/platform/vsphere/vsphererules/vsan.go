@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -64,9 +65,7 @@ func virtualSets(a *rules.Audit) []virtualSet {
 	}
 	for _, volume := range a.Host.DatabaseVolumes() {
 		set := virtualSet{subject: rules.Subject{Kind: rules.AboutMount, Name: volume.Mount}, mounts: []string{volume.Mount}}
-		for _, directory := range a.Directories(volume) {
-			set.roles = append(set.roles, directory.Role)
-		}
+		set.roles = lists.Map(a.Directories(volume), func(d stack.Directory) stack.Role { return d.Role })
 		if names := volume.Device.NeededDiskNames(); len(set.roles) > 0 && len(names) > 0 {
 			add(set, names)
 		} else if len(set.roles) > 0 && volume.Device != nil {
@@ -163,12 +162,4 @@ func policyFix(policy vspherevm.Policy, change string) *fix.Fix {
 				"The way back is to give them the old policy."),
 		},
 	}
-}
-
-func manualFix(steps ...string) *fix.Fix {
-	change := &fix.Fix{}
-	for _, step := range steps {
-		change.Steps = append(change.Steps, fix.Do(step))
-	}
-	return change
 }

@@ -34,7 +34,7 @@ func judgeAssignment(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding 
 	switch {
 	case stack.Is(disk.OnVSAN, false) && policy.ForVSAN:
 		finding.Got, finding.Want = fmt.Sprintf("%s on a %s datastore", policy.Name, disk.Datastore.Type), "a vSAN datastore for vSAN rules"
-		finding.Fix = manualFix("The rules have no effect there. Migrate the disks to vSAN, or give them a policy for their datastore.")
+		finding.Fix = rules.Advice("The rules have no effect there. Migrate the disks to vSAN, or give them a policy for their datastore.")
 	case stack.Is(disk.OnVSAN, false):
 		return rules.Finding{}
 	case !disk.Policy.Known:
@@ -42,7 +42,7 @@ func judgeAssignment(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding 
 	case !disk.OnVSAN.Known:
 		return rules.NotSeen(disk.OnVSAN.Origin)
 	case !policy.ForVSAN:
-		finding.Fix = manualFix("In the vSphere Client, give the disks a vSAN policy under VM Policies, Edit VM Storage Policies.")
+		finding.Fix = rules.Advice("In the vSphere Client, give the disks a vSAN policy under VM Policies, Edit VM Storage Policies.")
 	case policy.Default && (slices.Contains(set.roles, "hana-data") || slices.Contains(set.roles, "hana-log")):
 		finding.Want, finding.Fix = "a policy for HANA alone", policyFix(policy, "make the changes that the other findings name")
 	case policy.Default && disk.Device == "":
@@ -60,28 +60,23 @@ var vsanCompliance = rules.Rule{
 	Why:      "After a failure, forced provisioning or an edit of the policy, a disk can have fewer copies than its policy promises.",
 	Verdicts: "A disk that vCenter calls non-compliant or out of date warns.",
 	Sources:  []rules.Source{vsanPolicyGuide},
-	Check: func(a *rules.Audit) {
-		if vspherevm.Of(a.Host) == nil || vspherevm.Of(a.Host).Planned {
-			return
+	Check: onceBuilt(byPolicy(anySet, func(_ virtualSet, disk *vspherevm.VirtualDisk, _ vspherevm.Policy) rules.Finding {
+		state := disk.Compliance
+		finding := rules.Finding{Status: rules.Warn, Got: state.Value, Want: "compliant", Seen: state.Origin}
+		switch state.Value {
+		case "compliant":
+			finding.Status = rules.Pass
+		case "nonCompliant":
+			finding.Fix = rules.Advice("Look up the disks in the cluster's Monitor tab, under vSAN, Virtual Objects, and mend what Skyline Health names.")
+		case "outOfDate":
+			finding.Fix = rules.Advice("The policy has changed since it was applied. Choose VM Policies, Reapply VM Storage Policy at a quiet time.")
+		case "":
+			return rules.NotSeen(state.Origin)
+		default:
+			return rules.NotSeen(fmt.Sprintf("vCenter gives the compliance as %q", state.Value))
 		}
-		byPolicy(anySet, func(_ virtualSet, disk *vspherevm.VirtualDisk, _ vspherevm.Policy) rules.Finding {
-			state := disk.Compliance
-			finding := rules.Finding{Status: rules.Warn, Got: state.Value, Want: "compliant", Seen: state.Origin}
-			switch state.Value {
-			case "compliant":
-				finding.Status = rules.Pass
-			case "nonCompliant":
-				finding.Fix = manualFix("Look up the disks in the cluster's Monitor tab, under vSAN, Virtual Objects, and mend what Skyline Health names.")
-			case "outOfDate":
-				finding.Fix = manualFix("The policy has changed since it was applied. Choose VM Policies, Reapply VM Storage Policy at a quiet time.")
-			case "":
-				return rules.NotSeen(state.Origin)
-			default:
-				return rules.NotSeen(fmt.Sprintf("vCenter gives the compliance as %q", state.Value))
-			}
-			return finding
-		})(a)
-	},
+		return finding
+	})),
 }
 
 var vsanFailures = rules.Rule{
@@ -183,7 +178,7 @@ var vsanIOPSLimit = rules.Rule{
 				finding.Got, finding.Fix = limit.Value.String()+" for each disk", policyFix(policy, `set "IOPS limit for object" to 0`)
 			case disk.IOPSLimit > 0:
 				finding.Got, finding.Seen = disk.IOPSLimit.String()+" on the disk itself", vspherevm.Of(a.Host).Disks.Origin
-				finding.Fix = manualFix(`In the VM's settings, set the disks' "Limit - IOPs" to Unlimited.`)
+				finding.Fix = rules.Advice(`In the VM's settings, set the disks' "Limit - IOPs" to Unlimited.`)
 			case !limit.Known:
 				return rules.NotSeen(limit.Origin)
 			default:

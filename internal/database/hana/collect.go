@@ -5,7 +5,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/hana/hanaini"
@@ -171,7 +170,7 @@ func fromINI(text []byte) (stack.Host, bool) {
 	}
 	instance := &stack.Instance{Kind: Kind, Own: systemWith(keys, "a copy of global.ini")}
 	for _, base := range Of(instance).BasePaths.Value {
-		if match := basePathSID.FindStringSubmatch(base.Path); match != nil && !strings.Contains(base.Key, "backup") {
+		if match := basePathSID.FindStringSubmatch(base.Path); match != nil && base.Use != stack.Backup {
 			instance.Name = match[1]
 		}
 	}

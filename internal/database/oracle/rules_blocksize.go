@@ -3,7 +3,6 @@ package oracle
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
@@ -121,7 +120,7 @@ func judgeRedoOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 		redo, seen = aixRedoBlock, volume.BlockSize.Origin
 		finding.Details = []string{`The redo block size was not seen, so AIX's default of 512 bytes is assumed.`}
 		if oracle.RedoBlock.Asked() {
-			finding.Details = append(finding.Details, "It is unknown because "+strings.TrimSuffix(oracle.RedoBlock.Origin, ".")+".")
+			finding.Details = append(finding.Details, prose.Sentence("It is unknown because "+oracle.RedoBlock.Origin))
 		} else if databaseOf(a, "").RedoBlock.Known {
 			finding.Details = append(finding.Details, "The size that was given may be another system's.")
 		}

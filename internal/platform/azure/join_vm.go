@@ -114,15 +114,15 @@ func (j *vmJoin) joinOSDisk() {
 
 // joinDataDisks takes the LUNs of the first list, and of those that may be as new.
 func (j *vmJoin) joinDataDisks() {
-	lists := slices.DeleteFunc(slices.Clone(j.views), func(view assemble.Sighting[*stack.VM]) bool { return !view.Value.DataDisks.Known })
-	if len(lists) == 0 {
+	listings := lists.Filter(j.views, func(view assemble.Sighting[*stack.VM]) bool { return view.Value.DataDisks.Known })
+	if len(listings) == 0 {
 		return
 	}
 	var luns []int
 	byLUN := map[int][]assemble.Sighting[azurevm.Attachment]{}
-	for _, list := range lists {
+	for _, list := range listings {
 		for _, disk := range azurevm.DataDisks(list.Value) {
-			switch first := lists[0].Source; {
+			switch first := listings[0].Source; {
 			case byLUN[disk.LUN] != nil:
 			case assemble.SameAge(list.Source, first), first.Dated() != list.Source.Dated() && !assemble.Supersedes(first, list.Source):
 				luns = append(luns, disk.LUN)
@@ -133,9 +133,9 @@ func (j *vmJoin) joinDataDisks() {
 		}
 	}
 	slices.Sort(luns)
-	j.vm.DataDisks = stack.Seen(make([]stack.Attachment, len(luns)), lists[0].Value.DataDisks.Origin)
+	j.vm.DataDisks = stack.Seen(make([]stack.Attachment, len(luns)), listings[0].Value.DataDisks.Origin)
 	if len(j.views) > 1 {
-		j.vm.DataDisks.Origin = lists[0].Source.Label()
+		j.vm.DataDisks.Origin = listings[0].Source.Label()
 	}
 	for i, lun := range luns {
 		j.vm.DataDisks.Value[i] = j.joinAttachment(fmt.Sprint("LUN ", lun), byLUN[lun]).Listed()
@@ -184,9 +184,9 @@ func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[azurevm.A
 		disk.Provisioned.IOPS = settleField(&field, "IOPS", func(a azurevm.Attachment) units.IOPS { return bought(a).IOPS })
 		disk.Provisioned.Throughput = settleField(&field, "throughput", func(a azurevm.Attachment) units.Throughput { return bought(a).Throughput })
 	}
-	if accelerator, _ := assemble.Settle(j.Referee, "Write Accelerator on "+label, field.seen,
+	if accelerator, from := assemble.Settle(j.Referee, "Write Accelerator on "+label, field.seen,
 		func(a azurevm.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
-		disk.WriteAccelerator = stack.Fact[bool]{Value: accelerator.Value == "on", Known: accelerator.Known, Origin: accelerator.Origin}
+		disk.WriteAccelerator = stack.Fact[bool]{Value: from != nil && from.Value.WriteAccelerator.Value, Known: accelerator.Known, Origin: accelerator.Origin}
 	}
 	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), strings.Join(field.conflicts, "; ")
 	if len(own) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/vsphere/vsphererules"
@@ -83,10 +84,9 @@ func (p planner) alternatives(d *Design) []plan.Alternative {
 		if err != nil || design.Capacity == d.Capacity && design.Architecture == d.Architecture {
 			return
 		}
-		var policies []string
-		for _, policy := range design.Policies {
-			policies = append(policies, fmt.Sprintf("%s on %s", policy.For, strings.Replace(policy.String(), ",", "", 1)))
-		}
+		policies := lists.Map(design.Policies, func(policy Policy) string {
+			return fmt.Sprintf("%s on %s %s", policy.For, policy.Level().Value, policy.provisioning())
+		})
 		alternatives = append(alternatives, plan.Alternative{
 			Flags: flags, What: strings.Join(policies, ", "),
 			Gain: fmt.Sprintf("%s; %s of raw capacity, not %s; at least %d hosts", gain, design.Capacity, d.Capacity, design.LeastHosts),

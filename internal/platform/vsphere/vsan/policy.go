@@ -20,12 +20,13 @@ type Policy struct {
 	Usable, Raw units.Bytes
 }
 
-func (p Policy) String() string {
-	space := "thin"
+func (p Policy) String() string { return fmt.Sprint(p.Level().Value, ", ", p.provisioning()) }
+
+func (p Policy) provisioning() string {
 	if p.ReservedPercent.Value > 0 {
-		space = "thick"
+		return "thick"
 	}
-	return fmt.Sprint(p.Level().Value, ", ", space)
+	return "thin"
 }
 
 func (p Policy) leastHosts(architecture vspherevm.Architecture) int {

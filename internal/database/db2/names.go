@@ -17,6 +17,7 @@ var collector = collect.Database{
 		Root: root,
 		Directories: []collect.PathPattern{
 			collect.Named(`sapdata`, stack.Data), collect.Named(`log_?dir`, stack.Log), collect.Named(`sapte?mp`, stack.Temp),
+			collect.Named(`log_?dir\d*[_-]?m|log(?:_?dir)?\d*[_-]?mirr(?:or)?|mirr(?:or)?[_-]?log(?:_?dir|_?path|[a-d])?`, stack.Log),
 			collect.Named(`offline_log_?dir|log_arch(?:ive)?|log_retrieve`, stack.Archive), collect.Named(`backups?`, stack.Backup),
 		},
 		FurtherHomes: func(sid string) []string {

@@ -15,6 +15,7 @@ var collector = collect.Database{
 		Root: root,
 		Directories: []collect.PathPattern{
 			collect.Named(`sapdata`, stack.Data), collect.Named(`saplog`, stack.Log), collect.Named(`backups?|saparch`, stack.Backup),
+			collect.Named(`saplog\d*[_-]?[abm]|(?:sap)?log\d*[_-]?mirr(?:or)?|(?:sap)?mirr(?:or)?[_-]?log[a-d]?`, stack.Log),
 		},
 		// A directory called "data" holds the software's settings and traces.
 		FurtherHomes: func(sid string) []string {

@@ -39,6 +39,8 @@ type Host struct {
 	OutOfSight []*rules.Rule
 	// Checked is when it was judged, to tell the age of its sources.
 	Checked time.Time
+
+	namedForTests bool
 }
 
 // Ceilings are one volume's. Those that do not apply do not exist.
@@ -58,7 +60,7 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {
 			host.Gaps = append(host.Gaps, model.Size.Origin+".")
 		}
-		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
+		result.Hosts[i] = Host{Host: host, Model: model, Checked: now, namedForTests: namedForTests(host)}
 	}
 	// From here on hosts are only read, so they can be judged side by side.
 	var workers errgroup.Group

@@ -1,9 +1,12 @@
 package check
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
 )
 
 // narrow takes out the findings that call for no further input: those that no
@@ -17,17 +20,56 @@ func (h *Host) narrow(set rules.Set) {
 	})
 }
 
-// Precedence is lower for a host that matters more: production's databases,
-// its other hosts, the same two outside production, and what is set aside.
-func (h *Host) Precedence() (rank int) {
-	if h.SetAside.Known {
-		return 4
+// The environments, in the order in which they matter.
+const (
+	knownProduction = iota
+	assumedProduction
+	doubtedProduction
+	outsideProduction
+	outOfScope
+)
+
+// Precedence is lower for a host that matters more. It goes by the
+// environment, and within each puts the database hosts first.
+func (h *Host) Precedence() int {
+	environment := assumedProduction
+	switch {
+	case h.SetAside.Known:
+		return 2 * outOfScope
+	case !h.InProduction():
+		environment = outsideProduction
+	case h.Production.Known:
+		environment = knownProduction
+	case h.namedForTests:
+		environment = doubtedProduction
 	}
-	if !h.InProduction() {
-		rank += 2
+	if h.LikelyRunsDatabase() {
+		return 2 * environment
 	}
-	if !h.LikelyRunsDatabase() {
-		rank++
+	return 2*environment + 1
+}
+
+var (
+	testWord = regexp.MustCompile(`(?:dev|development|qas|tst|sbx|sandbox|nonprod|nonprd|preprod)(?:db|sql|vm)?\b|\b(?:non|pre) pro?d|` +
+		`\b(?:az|sap|vm)?(?:dev|qas?|quality|test|testing|uat|training|trn|staging|stg|poc|demo|lab)(?:db|sql|vm)?\b`)
+	productionWord = regexp.MustCompile(`\b(?:az|sap|vm)?(?:prd|prod|production)(?:db|sql|vm)?\b`)
+)
+
+// namedForTests reports whether a host's name hints at development or tests, or,
+// if that says nothing, its group's. The hint orders hosts, and changes no verdict.
+func namedForTests(host *stack.Host) bool {
+	names := []string{host.Name, host.Identity.Group}
+	if host.VM != nil {
+		names = slices.Insert(names, 0, host.VM.Name)
 	}
-	return rank
+	for _, name := range names {
+		words := strings.Join(stack.Words(name), " ")
+		if productionWord.MatchString(testWord.ReplaceAllString(words, " ")) {
+			return false
+		}
+		if testWord.MatchString(words) {
+			return true
+		}
+	}
+	return false
 }

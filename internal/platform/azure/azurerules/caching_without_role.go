@@ -42,10 +42,12 @@ func mayHoldDatabase(a *rules.Audit, disk *stack.Disk) bool {
 	if a.Host.Inferred {
 		return len(volumes) == 0 && !stack.NamesOtherFiles(disk.Attachment.Value.Name)
 	}
-	if located(a, stack.Data) && located(a, stack.Log) {
-		return false
+	if len(volumes) == 0 {
+		// Swap and the like claim a disk. Only where the database's files are not all found might it be one of those.
+		claim := disk.Claim.Value
+		return claim.By == "" || claim.Idle || !located(a, stack.Data) || !located(a, stack.Log)
 	}
-	return len(volumes) == 0 || slices.ContainsFunc(volumes, func(volume *stack.Volume) bool {
+	return slices.ContainsFunc(volumes, func(volume *stack.Volume) bool {
 		return volume.Role() != stack.RoleOS && !stack.NamesOtherFiles(volume.Mount)
 	})
 }

@@ -47,6 +47,7 @@ func writeLandscape(w io.Writer, result shownResult) error {
 		}
 	}
 	writeSystems(page, l.Members)
+	writeUndecided(page, l.Members)
 	if len(l.Aside) > 0 {
 		page.Line()
 		writeSetAside(page, l.Aside)

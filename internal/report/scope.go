@@ -165,6 +165,21 @@ func writeSystems(page *term.Page, members []*member) {
 	}
 }
 
+// writeUndecided lists the hosts that are judged, though nothing points to a database on them.
+func writeUndecided(page *term.Page, members []*member) {
+	var names []string
+	for _, host := range members {
+		if !host.LikelyRunsDatabase() {
+			names = append(names, host.Label)
+		}
+	}
+	if len(names) > 0 {
+		page.Line()
+		page.Line(strong(prose.Count(len(names), "host") + " judged, with no database known"))
+		page.Text(faint("  "), term.Span{Tone: term.Note, Text: prose.AtMost(shownSystems, names)})
+	}
+}
+
 // unseenRule is a rule that the inputs of some hosts can never serve.
 type unseenRule struct {
 	Rule  string `json:"rule"`

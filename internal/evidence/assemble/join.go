@@ -84,7 +84,7 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 	v.settleScope(host)
 	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 && !host.SetAside.Known {
 		host.Gaps = append(host.Gaps, "No database directory was found under "+v.roots()+". "+
-			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: "+v.exampleRole()+"}.")
+			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: "+exampleRole(host)+"}.")
 	}
 	return host
 }

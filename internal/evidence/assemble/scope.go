@@ -103,18 +103,19 @@ func (v Vendors) noteDisksWithoutRole(host *stack.Host) {
 		return
 	}
 	gap := "The names of some disks give no role, so they are not judged as a database's: " + prose.AtMost(ShownNames, unnamed) +
-		`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ` + cmp.Or(logRoleOf(host), v.exampleRole()) + "}."
+		`. Name them in sapwood.yaml, such as disk_roles: {"*-dblog*": ` + exampleRole(host) + "}."
 	if !host.LikelyRunsDatabase() {
 		gap += ` If the VM holds no database, give it a tag "Role" with a value such as app, or one listed in tags: {other_role_values: [...]}.`
 	}
 	host.Gaps = append(host.Gaps, gap)
 }
 
-func logRoleOf(host *stack.Host) string {
+// exampleRole is the log of the host's own database, or the bare use.
+func exampleRole(host *stack.Host) string {
 	if products := host.Products(); len(products) > 0 {
 		return string(stack.RoleOf(products[0], stack.Log))
 	}
-	return ""
+	return string(stack.Log)
 }
 
 // on keeps the databases that can run on the host's operating system.

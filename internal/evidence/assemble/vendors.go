@@ -104,5 +104,3 @@ func (v Vendors) roots() string {
 	}
 	return prose.Either(roots)
 }
-
-func (v Vendors) exampleRole() string { return string(stack.RoleOf(v.Databases[0].Kind, stack.Log)) }

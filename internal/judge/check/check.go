@@ -60,7 +60,7 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {
 			host.Gaps = append(host.Gaps, model.Size.Origin+".")
 		}
-		result.Hosts[i] = Host{Host: host, Model: model, Checked: now, namedForTests: namedForTests(host)}
+		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
 	}
 	// From here on hosts are only read, so they can be judged side by side.
 	var workers errgroup.Group
@@ -68,6 +68,7 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 	for i := range result.Hosts {
 		workers.Go(func() error {
 			result.Hosts[i].judge(set)
+			result.Hosts[i].namedForTests = namedForTests(hosts[i])
 			return nil
 		})
 	}

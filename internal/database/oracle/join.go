@@ -23,9 +23,10 @@ var instanceJoin = assemble.Database{
 		// Oracle Linux is no sign: application servers run it too.
 		Image: regexp.MustCompile(`^oracle:oracle-database`),
 		Disks: map[stack.Use]*regexp.Regexp{stack.Backup: regexp.MustCompile(`(?:^|[^a-z])(?:(?:asm|ora|oracle)[-_]?(?:reco|fra)|(?:reco|fra)[-_]?asm)(?:[^a-z]|$)`)},
-		Uses:  map[stack.Use]*regexp.Regexp{stack.Log: regexp.MustCompile(`^(?:orig|mirr)log[a-d]?$`)},
+		Uses:  map[stack.Use]*regexp.Regexp{stack.Log: regexp.MustCompile(`^origlog[a-d]?$`)},
+		// Other databases mirror their logs too.
 		Suggests: func(_ string, useWords []string) bool {
-			return slices.Contains(useWords, "redo") || slices.Contains(useWords, "redolog")
+			return slices.Contains(useWords, "redo") || slices.Contains(useWords, "redolog") || slices.Contains(useWords, "mirrlog")
 		},
 	},
 	Merge: merge, Settle: settleDisputes, Place: placeFiles,

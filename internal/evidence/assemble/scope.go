@@ -23,8 +23,11 @@ func (v Vendors) readLabels(host *stack.Host) {
 		if database.Words.Image == nil || !database.Words.Image.MatchString(vm.Image) {
 			continue
 		}
-		if !labels.Database.Known || !stack.Is(labels.Purpose, stack.DatabaseServer) {
-			labels.Purpose, labels.Database = stack.Seen(stack.DatabaseServer, byImage), stack.Seen(database.Kind, byImage)
+		if !labels.Database.Known || !labels.Purpose.Value.NamesDatabase() {
+			labels.Database = stack.Seen(database.Kind, byImage)
+		}
+		if !stack.Is(labels.Purpose, stack.DatabaseServer) {
+			labels.Purpose = stack.Seen(stack.DatabaseServer, byImage)
 		}
 	}
 	if !labels.Purpose.Known && otherImage.MatchString(vm.Image) {
@@ -41,7 +44,7 @@ func joinLabels(host *stack.Host, inputs []*collect.Facts) {
 	var production stack.Fact[bool]
 	for _, facts := range inputs {
 		own, said := facts.Host.Labels, facts.Host.Production
-		if !labels.Purpose.Known || stack.Is(own.Purpose, stack.DatabaseServer) {
+		if !labels.Purpose.Known || own.Purpose.Value.NamesDatabase() && !stack.Is(labels.Purpose, stack.DatabaseServer) {
 			labels.Purpose = own.Purpose
 		}
 		labels.Database = cmp.Or(labels.Database, own.Database)
@@ -70,29 +73,62 @@ func (v Vendors) settleScope(host *stack.Host) {
 	if match := frameworkName.FindStringSubmatch(strings.ToLower(host.VM.Name)); match != nil && host.Labels.SIDs == nil {
 		host.Labels.SIDs = []string{strings.ToUpper(match[1])}
 	}
+	if mount := v.databaseMount(host); mount != "" && !host.Labels.Purpose.Known {
+		host.Labels.Purpose = stack.Seen(stack.SAPServer, "its mount "+mount)
+	}
 	host.Suggested = v.databaseOf(host, nil)
 	if labelled, found := host.Labels.Database, host.Products(); labelled.Value != "" && len(found) > 0 && !slices.Contains(found, labelled.Value) {
 		host.Gaps = append(host.Gaps, "The VM is judged as a host of "+found[0].Title()+", though "+labelled.Origin+" names "+labelled.Value.Title()+".")
 	}
 	if job := host.OtherJob(); isFirm(job, host) && !host.LikelyRunsDatabase() {
 		host.SetAside = job
-	} else if host.Inferred {
-		v.noteDisksWithoutRole(host)
+		return
+	}
+	noteOtherJob(host)
+	if host.Inferred {
+		noteDisksWithoutRole(host)
+	}
+}
+
+// databaseMount finds a mount in a database's own tree. An application server may have one, for the client.
+func (v Vendors) databaseMount(host *stack.Host) string {
+	for _, volume := range host.Volumes {
+		inTree := func(database Database) bool { return database.Root != "" && stack.Within(volume.Mount, database.Root) }
+		// One with a directory has its role already, if only that of "other".
+		if len(volume.Directories) == 0 && slices.ContainsFunc(v.Databases, inTree) {
+			return volume.Mount
+		}
+	}
+	return ""
+}
+
+// noteOtherJob names the conflict on a likely database host that a tag or its name calls something else.
+func noteOtherJob(host *stack.Host) {
+	job, sign := host.OtherJob(), host.DatabaseSign()
+	if purpose := host.Labels.Purpose; purpose.Value == stack.ApplicationServer || purpose.Value == stack.OtherServer {
+		job = purpose
+	}
+	if job.Known && sign != "" {
+		what := map[stack.Purpose]string{stack.ApplicationServer: "an application server", stack.OtherServer: "a server with another job"}[job.Value]
+		host.Gaps = append(host.Gaps, "The VM is judged as a database host, by "+sign+", though "+job.Origin+" calls it "+what+".")
 	}
 }
 
 // isFirm trusts a label. A name does not undo the trouble that somebody took to look inside, nor
 // vouch for disks that no input lists, and a central system is often named like an application server.
 func isFirm(job stack.Fact[stack.Purpose], host *stack.Host) bool {
+	if job.Value == stack.ApplicationServer && host.HasDataAndLogDisks() {
+		return false
+	}
 	if job.OriginKind() != stack.OriginInferred {
 		return job.Known
 	}
-	return host.Inferred && host.VM.DataDisks.Known && (job.Value == stack.OtherServer || len(host.OpenDisks()) <= 1 || isFrameworks(host.VM))
+	return host.Inferred && host.VM.DataDisks.Known && (job.Value == stack.OtherServer || len(host.OpenDisks()) <= 1 || !host.MayHoldData() || isFrameworks(host.VM))
 }
 
 func isFrameworks(vm *stack.VM) bool { return stack.WithoutRandomEnd(vm.Name) != vm.Name }
 
-func (v Vendors) noteDisksWithoutRole(host *stack.Host) {
+func noteDisksWithoutRole(host *stack.Host) {
 	var unnamed []string
 	for i := range host.Disks {
 		if disk := &host.Disks[i]; disk.Kind == stack.DataDisk && len(host.VolumesOn(disk)) == 0 {

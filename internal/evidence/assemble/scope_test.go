@@ -71,6 +71,12 @@ func TestTheSystemAndTheImageHelpToNameTheDatabase(t *testing.T) {
 		{"hanastudio01", windows, "data1 log1", "[]"},
 		{"vm1", linux, "HANAdata HANALog", "[hana]"},
 		{"vm1", `"tags": {"Database": "MaxDB"},`, "d0", "[maxdb]"},
+		{"vm1", `"tags": {"Database": "MaxDB"},`, "sapdata1 saplog mirrlog", "[maxdb]"},
+		{"vm1", `"tags": {"Database": "DB2"},`, "sapdata1 mirrlogA", "[db2]"},
+		{"vm1", "", "sapdata1 log_dir mirrlogb", "[db2]"},
+		{"maxdb01", "", "sapdata1 mirrlog", "[maxdb]"},
+		{"vm1", "", "sapdata1 mirrlogA", "[oracle]"},
+		{"app-sql-prd01", windows, "data00 log00", "[mssql]"},
 		{"vm1", `"tags": {"Database": "ASE", "Role": "app"},`, "sapdata1 saplog1", "[ase]"},
 	} {
 		if got := fmt.Sprint(vmOf(t, c.vm, c.more, strings.Fields(c.disks)...).Products()); got != c.want {
@@ -80,14 +86,38 @@ func TestTheSystemAndTheImageHelpToNameTheDatabase(t *testing.T) {
 }
 
 func TestAVMIsSetAsideOnlyOnEvidence(t *testing.T) {
-	role := func(value string) string { return `"tags": {"SID": "S4P", "Database": "HANA", "Role": "` + value + `"},` }
+	const tagged, mSize = `"tags": {"SID": "S4P", "Database": "HANA"},`, `"vmSize": "Standard_M128s",`
+	role := func(value string) string {
+		return `"tags": {"SID": "S4P", "Database": "HANA", "Role": "` + value + `"},`
+	}
 	for _, c := range []struct {
 		vm, more, disks string
 		aside           bool
 	}{
 		{"vm1", role("APP"), "usrsap", true},
 		{"vm1", role("Web Dispatcher"), "", true},
-		{"vm1", role("ASCS/ERS"), "data log", true},
+		{"vm1", role("ASCS/ERS"), "data", true},
+		{"s4hana-wd01", "", "usrsap log", true},
+		{"azp01pas", tagged, "usrsap", true},
+		{"azp01ascs", tagged, "usrsap saptrans log", true},
+		{"azs4papp01", tagged, "usrsap", true},
+		{"azs4pwd01", tagged, "usrsap", true},
+		{"azs4pers01", tagged, "", true},
+		{"x00app00l3db", tagged, "sap00", true},
+		{"az-ase-jump01", windows, "data", true},
+		{"vm-sapapp-ase-01", "", "usrsap", true},
+		{"db2-app01", "", "usrsap", true},
+		{"sap-app-db01", "", "usrsap", false},
+		{"azbwd01", tagged, "usrsap", false},
+		{"azs4pwd01", tagged, "d0", false},
+		{"azs4p01", tagged, "usrsap", false},
+		{"azs4papp01", role("DB"), "usrsap", false},
+		{"azs4papp01", tagged + mSize, "usrsap", false},
+		{"vm1", role("Application") + mSize, "d0 d1", false},
+		{"vm1", role("ASCS/ERS"), "data log", false},
+		{"vm1", role("Web"), "data01 log01", false},
+		{"vm1", `"tags": {"Role": "app"},`, "data01 log01", false},
+		{"vm1", `"tags": {"Role": "app"},` + mSize, "usrsap", true},
 		{"vm1", role("Domain Controller"), "d0 d1 d2 d3", true},
 		{"vm1", `"imageReference": {"publisher": "MicrosoftWindowsDesktop", "offer": "windows-11"},`, "", true},
 		{"x00app00l3db", "", "sap00 data00", true},

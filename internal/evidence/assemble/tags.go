@@ -108,7 +108,7 @@ func (v Vendors) taggedPurpose(tags []stack.Tag) stack.Fact[stack.Purpose] {
 		{roles, func(t tag) bool { return t.isAmong(v.Tags.OtherRoles) }, stack.OtherServer},
 		{roles, func(t tag) bool { return applicationRole.MatchString(t.words()) }, stack.ApplicationServer},
 		{roles, func(t tag) bool { return otherRole.MatchString(t.words()) }, stack.OtherServer},
-		{tagged(tags, v.Tags.Database, listedTags.Database, v.databaseSIDKeys()), isAffirmed, stack.DatabaseServer},
+		{tagged(tags, v.Tags.Database, listedTags.Database, v.databaseSIDKeys()), isAffirmed, stack.DatabaseSystem},
 		{tagged(tags, v.Tags.SID, listedTags.SID), isAffirmed, stack.SAPServer},
 	} {
 		if i := slices.IndexFunc(clue.tags, clue.fits); i >= 0 {

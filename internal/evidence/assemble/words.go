@@ -79,13 +79,14 @@ var useWords = []struct {
 	words []string
 }{
 	{stack.Backup, []string{"backup"}}, {stack.Archive, []string{"arch", "archive", "archives", "logarch", "logarchive", "archlog", "archivelog", "offline"}},
-	{stack.Log, []string{"redo", "redolog", "log", "logs", "logdir"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
+	{stack.Log, []string{"redo", "redolog", "log", "logs", "logdir", "mirrlog", "mirrorlog", "logmirror", "logm"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
 	{stack.Temp, []string{"temp", "tempdb"}}, {stack.System, []string{"system", "security", "diag"}},
 	{stack.Data, []string{"data"}}, {stack.Home, []string{"home", "bin"}},
 }
 
 var (
 	backupWord = regexp.MustCompile(`^(?:log|data)?(?:backups?|bku?ps?|bak|bck|bckp|bk|dumps?)$`)
+	mirrorWord = regexp.MustCompile(`^mirrlog[a-d]$`)
 	// notDatabase matches the names of what the system, or a program beside the database, keeps.
 	notDatabase = regexp.MustCompile(`(?:^| )(?:var|usr) (?:\d+ )?(?:logs?|temp|bin|data|lib)\b|` +
 		`(?:^| )(?:sys|system|os|audit|trace|event|error|access|app|agent|install) logs?\b|\blogs? (?:audit|trace)\b`)
@@ -105,6 +106,8 @@ type nameHint struct {
 func (v Vendors) readUse(word string) (hint nameHint, rank []int) {
 	if backupWord.MatchString(word) {
 		word = "backup"
+	} else if mirrorWord.MatchString(word) {
+		word = "mirrlog"
 	}
 	for i, known := range useWords {
 		for _, database := range v.Databases {

@@ -33,12 +33,10 @@ func Words(name string) []string {
 
 var (
 	// serverEnding may follow the word for a database.
-	serverEnding   = regexp.MustCompile(`(?:host|server|srv|vm|node|pr?o?d|qas|dev)$`)
-	englishEnding  = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
-	applicationJob = regexp.MustCompile(`(?:app|apps|ascs|scs)(?:server|srv)?$|^(?:pas|aas|ers)$`)
-	otherJob       = regexp.MustCompile(`(?:webdisp|webdispatcher|web|nfs|storage|jump|jumpbox|jumphost|bastion|iscsi|sbd|router|file|files|fileshare|observer|anchorz?)(?:server|srv)?$`)
+	serverEnding  = regexp.MustCompile(`(?:host|server|srv|vm|node|pr?o?d|qas|dev)$`)
+	englishEnding = regexp.MustCompile(`(?:[^a]base|^base|lease|case|phase|chase|aurora|fedora|agora|pandora)$`)
 	// sapDatabaseWord is what SAP's installer calls a directory, whatever the database.
-	sapDatabaseWord = regexp.MustCompile(`(?i)sap[_-]?(?:data|log)(?:[^a-z]|disk|$)|log_dir`)
+	sapDatabaseWord = regexp.MustCompile(`(?i)sap[_-]?(?:data|logm?)(?:[^a-z]|disk|$)|log_dir|mirrlog`)
 	noDatabaseFiles = regexp.MustCompile(`(?i)usr[/_-]?sap|sapmnt|swap|pagefile|kdump|(?:^|[^a-z])sbd(?:[^a-z]|$)`)
 )
 
@@ -46,30 +44,6 @@ var (
 func NamesOtherFiles(name string) bool {
 	return noDatabaseFiles.MatchString(name) && !sapDatabaseWord.MatchString(name)
 }
-
-// OtherJob is what a VM's labels or name call it, if that is no database host.
-// A name that speaks of a database keeps it unknown.
-func (h *Host) OtherJob() Fact[Purpose] {
-	if h.VM == nil {
-		return Fact[Purpose]{}
-	}
-	words := Words(h.VM.Name)
-	switch purpose := h.Labels.Purpose; {
-	case purpose.Value == DatabaseServer || h.namedLikeDatabase():
-		return Fact[Purpose]{}
-	case purpose.Value == ApplicationServer || purpose.Value == OtherServer:
-		return purpose
-	case slices.ContainsFunc(words, applicationJob.MatchString):
-		return Given(OriginInferred, ApplicationServer, "its name")
-	case slices.ContainsFunc(words, otherJob.MatchString):
-		return Given(OriginInferred, OtherServer, "its name")
-	default:
-		return Fact[Purpose]{}
-	}
-}
-
-// HasOtherJob reports whether OtherJob is known.
-func (h *Host) HasOtherJob() bool { return h.OtherJob().Known }
 
 // EndsLike reports whether a word of a name ends in one of the endings. It is
 // for names that run together, as in azweuecpdb01.
@@ -81,9 +55,17 @@ func EndsLike(name string, endings ...string) bool {
 	})
 }
 
+// isDatabaseWord knows the words that speak of a database without naming a product.
+func isDatabaseWord(word string) bool {
+	return EndsLike(word, "db", "dbms", "database", "dbci") || strings.HasPrefix(word, "db") && !englishEnding.MatchString(word)
+}
+
 func (h *Host) namedLikeDatabase() bool {
-	return h.Labels.EndsLikeProduct || EndsLike(h.VM.Name, "db", "dbms", "database") ||
-		slices.ContainsFunc(Words(h.VM.Name), func(word string) bool { return strings.HasPrefix(word, "db") && !englishEnding.MatchString(word) })
+	return h.Labels.EndsLikeProduct || slices.ContainsFunc(Words(h.VM.Name), isDatabaseWord)
+}
+
+func (h *Host) hasMSize() bool {
+	return strings.HasPrefix(strings.ToLower(h.VM.Size.Value), "standard_m")
 }
 
 // DatabaseSign says what makes a cloud's VM a likely database host, such as
@@ -93,7 +75,8 @@ func (h *Host) DatabaseSign() string {
 	if vm == nil {
 		return ""
 	}
-	if Is(purpose, DatabaseServer) {
+	job := h.OtherJob()
+	if purpose.Value.NamesDatabase() && !job.Known {
 		return purpose.Origin
 	}
 	for _, volume := range h.Volumes {
@@ -106,14 +89,20 @@ func (h *Host) DatabaseSign() string {
 			return "its disk " + name
 		}
 	}
-	switch job := h.OtherJob(); {
+	switch {
+	case job.Known && h.Labels.Database.Known && h.hasMSize():
+		return h.Labels.Database.Origin + " and its M size"
+	case job.Known && h.Labels.Database.Known && h.HasDataAndLogDisks():
+		return h.Labels.Database.Origin + " and its disks for data and log"
+	case Is(job, ApplicationServer) && h.Labels.NamedForDatabase && h.HasDataAndLogDisks():
+		return "the product in its name and its disks for data and log"
 	case Is(job, ApplicationServer) && len(h.OpenDisks()) > mostDisksOfApplication:
 		return "its disks, which an application server alone does not need"
 	case job.Known:
 		return ""
 	case h.Labels.NamedForDatabase || h.namedLikeDatabase():
 		return "its name"
-	case strings.HasPrefix(strings.ToLower(vm.Size.Value), "standard_m"):
+	case h.hasMSize():
 		return "its M size"
 	case Is(purpose, SAPServer):
 		return purpose.Origin

@@ -18,6 +18,8 @@ func judgeCachingWithoutRole(a *rules.Audit, disk *stack.Disk) (finding rules.Fi
 	switch sign := databaseSign(a); {
 	case sign != "":
 		finding.Details = []string{"The disk's role is unknown, but the VM is likely a database host, by " + sign + ". None is safe under data and log alike."}
+	case !stack.Is(a.Host.OtherJob(), stack.OtherServer) && a.Host.HasDataAndLogDisks():
+		finding.Details = []string{"No database is known on this VM, but its disks are named for data and log. None is safe under both."}
 	case !a.Host.HasOtherJob() && slices.Contains(stack.Words(attachment.Name), "log"):
 		finding.Details = []string{"No database is known on this VM, but the disk's name suggests a log."}
 	default:

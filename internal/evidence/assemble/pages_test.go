@@ -59,7 +59,7 @@ func TestTheOSDiskGivesTheGeneration(t *testing.T) {
 
 func TestOnlyListedTagsSayWhatAVMIsFor(t *testing.T) {
 	for tags, want := range map[string]stack.Purpose{
-		`{"SID": "ECP", "Database": "secret"}`: stack.DatabaseServer, `"Server-Role:HANA DB;owner:secret"`: stack.DatabaseServer,
+		`{"SID": "ECP", "Database": "secret"}`: stack.DatabaseSystem, `"Server-Role:HANA DB;owner:secret"`: stack.DatabaseServer,
 		`{"sap_sid": "ECP"}`: stack.SAPServer, `{"SID": "ECP", "Database": "ASE", "Role": "APP"}`: stack.ApplicationServer,
 		`{"Database": "none"}`: "", `{"secret": "database"}`: "",
 	} {

@@ -76,7 +76,6 @@ func TestTheSystemAndTheImageHelpToNameTheDatabase(t *testing.T) {
 		{"vm1", "", "sapdata1 log_dir mirrlogb", "[db2]"},
 		{"maxdb01", "", "sapdata1 mirrlog", "[maxdb]"},
 		{"vm1", "", "sapdata1 mirrlogA", "[oracle]"},
-		{"app-sql-prd01", windows, "data00 log00", "[mssql]"},
 		{"vm1", `"tags": {"Database": "ASE", "Role": "app"},`, "sapdata1 saplog1", "[ase]"},
 	} {
 		if got := fmt.Sprint(vmOf(t, c.vm, c.more, strings.Fields(c.disks)...).Products()); got != c.want {

@@ -94,8 +94,6 @@ func (h *Host) DatabaseSign() string {
 		return h.Labels.Database.Origin + " and its M size"
 	case job.Known && h.Labels.Database.Known && h.HasDataAndLogDisks():
 		return h.Labels.Database.Origin + " and its disks for data and log"
-	case Is(job, ApplicationServer) && h.Labels.NamedForDatabase && h.HasDataAndLogDisks():
-		return "the product in its name and its disks for data and log"
 	case Is(job, ApplicationServer) && len(h.OpenDisks()) > mostDisksOfApplication:
 		return "its disks, which an application server alone does not need"
 	case job.Known:

@@ -23,7 +23,7 @@ var diskCaching = rules.Rule{
 		"Logs want None. The data of ASE, Db2, MaxDB and SQL Server wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
 		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +
 		"On a disk with several roles the log decides. Disks that cannot be cached pass. " +
-		"On a likely database host (by a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
+		"On a likely database host (by its directories, a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
 	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.Db2Guide, rules.MaxDBGuide, sqlServerGuide, rules.CachingGuide},
 	Check: func(a *rules.Audit) {
 		if a.Host.Inferred && !a.Host.VM.DataDisks.Known {

@@ -120,12 +120,7 @@ func (a Files) PassedOver(arguments []string, configFile string) (notes []string
 		if err != nil || archive.IsUnpacked(argument) {
 			continue
 		}
-		var subfolders []string
-		for _, name := range f.subfolders {
-			if !given[name] {
-				subfolders = append(subfolders, name)
-			}
-		}
+		subfolders := slices.DeleteFunc(f.subfolders, func(name string) bool { return given[name] })
 		if len(subfolders) > 0 {
 			notes = append(notes, "Subfolders are not read unless they are named as inputs: "+strings.Join(subfolders, ", ")+".")
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
+	"sapwood/internal/database"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/evidence/redact"
@@ -14,10 +16,7 @@ import (
 
 // Redact replaces the names in a recording by hashes under a key.
 func Redact(evidence *probe.Evidence, key []byte) (redact.Result, error) {
-	var names []redact.Names
-	for _, product := range Databases {
-		names = append(names, product.Redact)
-	}
+	names := lists.Map(Databases, func(product database.Product) redact.Names { return product.Redact })
 	for _, platform := range Platforms {
 		names = append(names, platform.Redact)
 	}

@@ -5,7 +5,9 @@ package app
 import (
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform"
 )
 
 // Rules are all rules, with what they know of each vendor.
@@ -29,9 +31,6 @@ func ruleSet() rules.Set {
 	for _, product := range Databases {
 		databases = append(databases, rules.Database{Kind: product.Kind, Rules: product.Rules, Needs: product.Needs, Control: product.Control})
 	}
-	var platforms []rules.Platform
-	for _, platform := range Platforms {
-		platforms = append(platforms, platform.Rules)
-	}
+	platforms := lists.Map(Platforms, func(platform platform.Platform) rules.Platform { return platform.Rules })
 	return rules.NewSet(manualOrder, databases, platforms)
 }

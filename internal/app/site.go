@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"runtime"
 
@@ -10,7 +9,6 @@ import (
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure"
 )
 
 // Live probes this machine, and returns it with the recording of the probes.
@@ -32,16 +30,6 @@ func (l Loader) Live(metadataURL string, queryDatabases bool) (*stack.Host, *pro
 // Recorded is the host that a stored result holds.
 func (l Loader) Recorded(evidence *probe.Evidence) *stack.Host {
 	return l.hostOf(input.Replay(evidence, l.options()))
-}
-
-// AzureQuery says which VMs to list from Azure.
-type AzureQuery = azure.Query
-
-// FromAzure asks Resource Graph, with the user's login.
-func (l Loader) FromAzure(ctx context.Context, query AzureQuery) []input.Reading {
-	bar := l.Progress("Asking Azure")
-	defer bar.Close()
-	return query.Read(ctx, l.options(), l.Now(), func(rows, total int) { bar.Set(int64(rows), int64(total)) })
 }
 
 func (l Loader) hostOf(facts collect.Facts) *stack.Host {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"sapwood/internal/base/lists"
 	"sapwood/internal/database"
 	"sapwood/internal/database/ase"
 	"sapwood/internal/database/db2"
@@ -25,11 +26,8 @@ var Databases = []database.Product{
 }
 
 // DatabaseTitles names them in prose.
-func DatabaseTitles() (titles []string) {
-	for _, product := range Databases {
-		titles = append(titles, product.Kind.Title())
-	}
-	return titles
+func DatabaseTitles() []string {
+	return lists.Map(Databases, func(product database.Product) string { return product.Title })
 }
 
 // Platforms are those that sapwood knows.

@@ -78,13 +78,13 @@ Exit codes: 0 it ran; 2 wrong usage, a refusal, or a failed or interrupted run.`
 }
 
 func profileHelp() string {
-	var text strings.Builder
+	var table helpTable
 	for _, profile := range app.Bench.Profiles() {
 		if profile.Summary != "" {
-			fmt.Fprintf(&text, "  %-10s %s\n", profile.Name, strings.ReplaceAll(profile.Summary, "\n", "\n"+strings.Repeat(" ", 13)))
+			table.add(profile.Name, strings.Split(profile.Summary, "\n"))
 		}
 	}
-	return text.String()
+	return table.String()
 }
 
 // completeBench turns the command line into options.

@@ -25,7 +25,7 @@ func (a *session) checkCommand() *cobra.Command {
 	var flags siteFlags
 	var azure azureFlags
 	var out output
-	failOn := flagvalue.Choice{Allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
+	failOn := failOnFlag()
 	command := &cobra.Command{
 		Use:   "check [INPUT...]",
 		Short: "Judge this host or recorded ones, and show each volume's ceiling",
@@ -123,4 +123,8 @@ func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags
 		joined.Notes = append(joined.Notes, `No input shows a host. To check this one by these limits: sapwood collect | sapwood check - FILE`)
 	}
 	return joined, nil
+}
+
+func failOnFlag() flagvalue.Choice {
+	return flagvalue.Choice{Allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
 }

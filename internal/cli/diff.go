@@ -10,14 +10,13 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report/diffreport"
 )
 
 func (a *session) diffCommand() *cobra.Command {
 	var flags siteFlags
 	var out output
-	failOn := flagvalue.Choice{Allowed: []string{string(rules.Fail), string(rules.Warn), string(rules.Unknown)}}
+	failOn := failOnFlag()
 	command := &cobra.Command{
 		Use:   "diff INPUT INPUT",
 		Short: "Show what changed between two dates, or how two hosts differ",

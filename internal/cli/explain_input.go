@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/app"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/input"
@@ -175,10 +176,7 @@ func hostsOfRuns(hosts []*stack.Host, own *stack.Host, runs []measure.Run) []*st
 }
 
 func namesOf(hosts []*stack.Host) string {
-	var names []string
-	for _, host := range hosts {
-		names = append(names, cmp.Or(host.Name, "an unnamed host"))
-	}
+	names := lists.Map(hosts, func(host *stack.Host) string { return cmp.Or(host.Name, "an unnamed host") })
 	return prose.AtMost(10, names)
 }
 
@@ -196,10 +194,7 @@ func onMount(model *limits.Model, directory string) (explain.Setting, error) {
 	if volume := model.Host.Covering(directory); volume != nil && (volume.Mount != "/" || directory == "/") {
 		return explain.Setting{Model: model, Volume: volume}, nil
 	}
-	var mounts []string
-	for _, volume := range model.Host.Volumes {
-		mounts = append(mounts, volume.Mount)
-	}
+	mounts := lists.Map(model.Host.Volumes, func(volume stack.Volume) string { return volume.Mount })
 	return explain.Setting{}, fmt.Errorf("--mount: the host has no volume at %s, only at %s", directory, strings.Join(mounts, ", "))
 }
 

@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
@@ -131,4 +133,38 @@ func version() string {
 		name = info.Main.Version
 	}
 	return cmp.Or(name, "unknown") + ", catalog of " + app.CatalogDate()
+}
+
+// refuseRepeats finds a flag of one value that was given two, of which the
+// parser would keep the last. The values may be secret, so it names neither.
+func refuseRepeats(command *cobra.Command, commandLine []string) error {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.AddFlagSet(command.Flags())
+	given := map[*pflag.Flag]string{}
+	var repeated error
+	// The line has been parsed once, so nothing else can be wrong with it.
+	_ = flags.ParseAll(commandLine, func(flag *pflag.Flag, value string) error {
+		_, takesMany := flag.Value.(pflag.SliceValue)
+		if earlier, seen := given[flag]; seen && earlier != value && !takesMany {
+			repeated = misuse("--%s takes one value, and was given two: keep the one that you mean", flag.Name)
+		}
+		given[flag] = value
+		return nil
+	})
+	return repeated
+}
+
+// helpTable sets names beside their lines in a command's help.
+type helpTable struct{ view.Table }
+
+func (t *helpTable) add(name string, lines []string) {
+	for _, line := range lines {
+		t.Add(term.Plain, name, line)
+		name = ""
+	}
+}
+
+func (t helpTable) String() string {
+	t.Align, t.Indent = "ll", "  "
+	return strings.Join(t.Text(), "\n") + "\n"
 }

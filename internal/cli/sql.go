@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/prose"
-	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/model/stack"
 )
 
@@ -18,10 +16,14 @@ func (a *session) sqlCommand() *cobra.Command {
 	var out output
 	scripts := app.Collectors.Probes().Scripts
 	var products []string
-	var logins string
+	var logins helpTable
 	for _, script := range scripts {
 		products = append(products, script.Product)
-		logins += loginHelp(script)
+		lines := script.Client.StoreLogin
+		if len(lines) == 0 {
+			lines = []string{"needs none"}
+		}
+		logins.add(stack.Database(script.Product).Title(), lines)
 	}
 	command := &cobra.Command{
 		Use:   "sql " + strings.Join(products, "|"),
@@ -33,7 +35,7 @@ evidence or alone.
 "sapwood collect --db" runs the scripts itself, as each database's owner and
 never as root. sapwood sees no password, so store a login once, as the owner:
 
-` + logins + `
+` + logins.String() + `
 SAPWOOD_DB_KEY in the environment names another key than SAPWOOD.`,
 		Example: `  sapwood sql ase -o ase.sql
   isql -k SAPWOOD -X -b -w 2000 -i ase.sql -o ase.out
@@ -52,12 +54,4 @@ SAPWOOD_DB_KEY in the environment names another key than SAPWOOD.`,
 	}
 	out.addFlags(command)
 	return command
-}
-
-func loginHelp(script dbscript.Script) string {
-	lines := script.Client.StoreLogin
-	if len(lines) == 0 {
-		lines = []string{"needs none"}
-	}
-	return fmt.Sprintf("  %-8s%s\n", stack.Database(script.Product).Title(), strings.Join(lines, "\n          "))
 }

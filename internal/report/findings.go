@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -49,8 +50,8 @@ func groupFindings(findings []rules.Finding) []group {
 		}
 		groups[i].places = append(groups[i].places, finding.Where)
 		for _, mount := range finding.Mounts {
-			if mount != finding.Where && !slices.Contains(groups[i].Mounts, mount) {
-				groups[i].Mounts = append(groups[i].Mounts, mount)
+			if mount != finding.Where {
+				groups[i].Mounts = lists.AppendNew(groups[i].Mounts, mount)
 			}
 		}
 	}

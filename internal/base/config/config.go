@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -127,10 +128,7 @@ func (k Known) readRole(value *yaml.Node) (stack.Role, error) {
 	if slices.Contains(k.Roles, role) || role == stack.RoleOther || role == stack.RoleOS {
 		return role, nil
 	}
-	var names []string
-	for _, known := range k.Roles {
-		names = append(names, string(known))
-	}
+	names := lists.Map(k.Roles, func(known stack.Role) string { return string(known) })
 	slices.Sort(names)
 	return "", errorAt(value, "%q is no role; the roles are %s, os and other", value.Value, strings.Join(names, ", "))
 }
@@ -169,4 +167,33 @@ func (c *Config) addWaivers(list *yaml.Node, ruleIDs []string) error {
 		c.Waivers = append(c.Waivers, waiver)
 	}
 	return nil
+}
+
+func (c *Config) readTags(mapping *yaml.Node) error {
+	tags := &c.Tags
+	return readFields(mapping, []field{
+		{"sid", words(&tags.SID)}, {"database", words(&tags.Database)}, {"environment", words(&tags.Environment)}, {"role", words(&tags.Role)},
+		{"production_values", words(&tags.Production)}, {"non_production_values", words(&tags.NonProduction)},
+		{"other_role_values", words(&tags.OtherRoles)},
+	})
+}
+
+// words reads a list, or one word.
+func words(target *[]string) func(*yaml.Node) error {
+	return func(value *yaml.Node) error {
+		items := []*yaml.Node{value}
+		if value.Kind == yaml.SequenceNode {
+			items = value.Content
+		}
+		for _, item := range items {
+			var word string
+			if text(&word)(item) != nil {
+				return errorAt(item, "expected a word or a list of words, such as [Stage, Landscape]")
+			}
+			if word != "" {
+				*target = append(*target, word)
+			}
+		}
+		return nil
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/cib"
 	"sapwood/internal/evidence/parse/keyvalue"
@@ -159,10 +160,7 @@ func (c *content) addSystem(h *Host) {
 		h.put(probe.Stat, "/run/systemd/system", "dir")
 		h.putAbsent(probe.MountUnits, "/lib/systemd/system")
 		h.putAbsent(probe.MountUnits, "/usr/lib/systemd/system")
-		var names []string
-		for _, match := range lastingUnit.FindAllStringSubmatch(units, -1) {
-			names = append(names, match[1])
-		}
+		names := lists.Map(lastingUnit.FindAllStringSubmatch(units, -1), func(match []string) string { return match[1] })
 		h.evidence.Put(probe.MountUnits, "/etc/systemd/system", probe.Reply{Text: strings.Join(names, "\n")})
 	}
 }

@@ -1,11 +1,14 @@
 package collect
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	aixtext "sapwood/internal/evidence/parse/aix"
 	"sapwood/internal/evidence/parse/mounts"
@@ -150,10 +153,7 @@ func (a *aixHost) addLayers(volume *stack.Volume) {
 		a.Gap("The disks under some volumes are unknown, since %s.", Unreadable("the output of lslv", err))
 		return
 	}
-	var members []*stack.Device
-	for _, name := range aixtext.Placement(text) {
-		members = append(members, a.hdisk(name, lv.Group))
-	}
+	members := lists.Map(aixtext.Placement(text), func(name string) *stack.Device { return a.hdisk(name, lv.Group) })
 	if len(members) > 0 {
 		device.Segments, device.Origin = []stack.Segment{aixSegment(lv, members)}, "lslv"
 	}
@@ -190,4 +190,24 @@ func (a *aixHost) hdisk(name, group string) *stack.Device {
 	a.host.Disks = append(a.host.Disks, disk)
 	a.hdisks[name] = &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size}
 	return a.hdisks[name]
+}
+
+// AIXFileSystems collects saved output of lsfs, mount or lsvg -in.
+func AIXFileSystems(text []byte, options Options) (Facts, error) {
+	listed, err := aixtext.FileSystems(text)
+	if err == nil && len(listed) == 0 {
+		err = errors.New("a list of AIX file systems without one whole row: the output is cut short, or its lines are broken")
+	}
+	if err != nil {
+		return Facts{}, err
+	}
+	// With nothing recorded, only the names of the mounts give roles.
+	_, facts := findOnAIX(probe.NewEvidence(time.Time{}), listed, options)
+	for i, volume := range facts.Host.Volumes {
+		if volume.Device != nil && volume.Device.Size == 0 {
+			facts.Host.Volumes[i].Device = nil // nothing is known of it but its name, which is Source
+		}
+	}
+	facts.Source = stack.Source{Kind: "AIX file system list", Lacks: "the disks, the redo block size and commit time"}
+	return facts, nil
 }

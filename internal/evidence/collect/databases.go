@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/parse/tagged"
 	"sapwood/internal/evidence/probe"
@@ -118,8 +119,8 @@ func (f *Facts) AddDirectory(directory stack.Directory) {
 func (f *Facts) SIDs(kind stack.Database) []string {
 	var sids []string
 	for _, directory := range f.Directories() {
-		if directory.Role.Database() == kind && directory.SID != "" && !slices.Contains(sids, directory.SID) {
-			sids = append(sids, directory.SID)
+		if directory.Role.Database() == kind && directory.SID != "" {
+			sids = lists.AppendNew(sids, directory.SID)
 		}
 	}
 	return sids

@@ -95,7 +95,7 @@ func TestUdevLinks(t *testing.T) {
 	m.Metadata(3, 12)
 	host := hostOf(t, m, nil)
 	collecttest.Expect(t, disksOf(host), "sdb os boot", "LUN 3 (sdd) data data3", "LUN 12 (sda) data data12", "sdc temp -")
-	collecttest.Expect(t, []string{host.Disk("sda").StablePath()}, "/dev/disk/azure/scsi1/lun12")
+	collecttest.Expect(t, []string{host.Disk("sda").Link}, "/dev/disk/azure/scsi1/lun12")
 }
 
 func TestManyDisksInAnotherOrder(t *testing.T) {

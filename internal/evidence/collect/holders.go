@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
@@ -106,10 +107,7 @@ func (s holderSearch) descend(directory stack.Directory, depth int) []stack.Dire
 
 // addConfigured resolves the user's own roles, and finds what holds their files.
 func (in *Inspection) addConfigured(facts *Facts, roles map[string]stack.Role) {
-	var others []string
-	for _, found := range facts.Found {
-		others = append(others, found.Anchor)
-	}
+	others := lists.Map(facts.Found, func(found FoundDirectory) string { return found.Anchor })
 	for _, name := range slices.Sorted(maps.Keys(roles)) {
 		if directory, ok := in.configured(name, roles[name]); ok {
 			facts.Overrides = append(facts.Overrides, directory)

@@ -3,6 +3,7 @@ package collect
 import (
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
 )
@@ -64,10 +65,7 @@ func (in *Inspection) clouds() []*Cloud {
 
 // addMachine returns the gap that it has noted, if any.
 func (in *Inspection) addMachine(host *stack.Host, reply metadataReply) (gap string) {
-	var titles []string
-	for _, cloud := range in.clouds() {
-		titles = append(titles, cloud.Title)
-	}
+	titles := lists.Map(in.clouds(), func(cloud *Cloud) string { return cloud.Title })
 	switch anyCloud := strings.Join(titles, " or "); {
 	case reply.cloud != nil:
 		gap = reply.cloud.Describe(in, host, reply.answer, reply.err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/dbscript"
 	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/stack"
@@ -126,10 +127,7 @@ func (v Vendors) Probes() probe.Vendors {
 
 // Extracts are the vendors' parts of a support archive.
 func (v Vendors) Extracts() []Extract {
-	var extracts []Extract
-	for _, database := range v.Databases {
-		extracts = append(extracts, database.Archive)
-	}
+	extracts := lists.Map(v.Databases, func(database Database) Extract { return database.Archive })
 	for _, platform := range v.Platforms {
 		extracts = append(extracts, platform.Archive)
 	}

@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 )
@@ -58,10 +59,7 @@ func (r Reader) measurementIn(text []byte) []string {
 
 func (p *parts) unreadText() []string {
 	notes := p.reader.measurementIn(p.rest)
-	var used []Span
-	for _, format := range p.loose {
-		used = append(used, p.linesOf(format))
-	}
+	used := lists.Map(p.loose, p.linesOf)
 	unread := without(p.rest, used...)
 	if what := unsupportedIn(unread); len(what) > 0 {
 		notes = append(notes, strings.Join(what, ", ")+", which sapwood does not read")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
@@ -70,10 +71,7 @@ func attemptsOf(verdicts []explain.Verdict) []attempt {
 }
 
 func hostsOf(attempts []attempt) []string {
-	var hosts []string
-	for _, a := range attempts {
-		hosts = append(hosts, a.host)
-	}
+	hosts := lists.Map(attempts, func(a attempt) string { return a.host })
 	slices.Sort(hosts)
 	return slices.Compact(hosts)
 }
@@ -102,11 +100,7 @@ func Together(verdicts []explain.Verdict) []Joint {
 	if len(groups) == 0 {
 		groups, alone = [][]attempt{attempts}, nil
 	}
-	var joints []Joint
-	for _, group := range groups {
-		joints = append(joints, jointOf(group, alone))
-	}
-	return joints
+	return lists.Map(groups, func(group []attempt) Joint { return jointOf(group, alone) })
 }
 
 // cell is one KPI of a Standard.
@@ -216,8 +210,8 @@ func jointKPI(c cell, readings []reading) JointKPI {
 	})
 	kpi := JointKPI{Test: c.String(), Worst: worst.KPI, WorstHost: worst.host}
 	for _, r := range readings {
-		if !r.Met && !slices.Contains(kpi.MissedBy, r.host) {
-			kpi.MissedBy = append(kpi.MissedBy, r.host)
+		if !r.Met {
+			kpi.MissedBy = lists.AppendNew(kpi.MissedBy, r.host)
 		}
 	}
 	slices.Sort(kpi.MissedBy)

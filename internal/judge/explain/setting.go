@@ -3,9 +3,9 @@ package explain
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -76,8 +76,8 @@ func (s Setting) describe(advisor Advisor, volume *stack.Volume) string {
 	}
 	disks := s.Model.Host.DisksOf(volume)
 	for _, disk := range disks {
-		if kind := advisor.Kind(s.Model, disk); kind != "" && !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
+		if kind := advisor.Kind(s.Model, disk); kind != "" {
+			kinds = lists.AppendNew(kinds, kind)
 		}
 	}
 	if len(kinds) > 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -70,10 +71,7 @@ func Downside(drops []Drop) string {
 	if len(drops) == 0 {
 		return "This lowers no known ceiling."
 	}
-	var parts []string
-	for _, drop := range drops {
-		parts = append(parts, drop.String())
-	}
+	parts := lists.Map(drops, Drop.String)
 	return "This lowers " + strings.Join(parts, "; ") + "."
 }
 

@@ -35,11 +35,7 @@ func (g Gaps) Has(kind GapKind) bool {
 
 // Reasons returns the gaps in prose.
 func (g Gaps) Reasons() []string {
-	var reasons []string
-	for _, gap := range g {
-		reasons = append(reasons, gap.Why)
-	}
-	return reasons
+	return lists.Map(g, func(gap Gap) string { return gap.Why })
 }
 
 func (g *Gaps) add(gaps ...Gap) {

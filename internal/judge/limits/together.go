@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -50,8 +51,8 @@ func (m *Model) Total(devices []*stack.Device) units.Rate {
 func Devices(volumes []*stack.Volume) []*stack.Device {
 	var devices []*stack.Device
 	for _, volume := range volumes {
-		if volume.Device != nil && !slices.Contains(devices, volume.Device) {
-			devices = append(devices, volume.Device)
+		if volume.Device != nil {
+			devices = lists.AppendNew(devices, volume.Device)
 		}
 	}
 	return devices

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -15,11 +16,7 @@ func NotSeen(why string) Finding { return Finding{Status: Unknown, Seen: why} }
 
 // MountsOf returns the volumes' mount points.
 func MountsOf(volumes []*stack.Volume) []string {
-	var mounts []string
-	for _, volume := range volumes {
-		mounts = append(mounts, volume.Mount)
-	}
-	return mounts
+	return lists.Map(volumes, func(volume *stack.Volume) string { return volume.Mount })
 }
 
 // Count is prose.Count without commas between the thousands.
@@ -29,20 +26,13 @@ func Count(number int, noun string) string {
 
 // RoleTitles lists roles in prose.
 func RoleTitles(roles []stack.Role) string {
-	var titles []string
-	for _, role := range roles {
-		titles = append(titles, role.Title())
-	}
+	titles := lists.Map(roles, stack.Role.Title)
 	return prose.List(titles)
 }
 
 // DiskNames returns the disks' kernel names.
 func DiskNames(disks []*stack.Disk) []string {
-	var names []string
-	for _, disk := range disks {
-		names = append(names, disk.Name)
-	}
-	return names
+	return lists.Map(disks, func(disk *stack.Disk) string { return disk.Name })
 }
 
 // Advice is a fix of one step.

@@ -14,10 +14,7 @@ import (
 // bootMounts lists what is mounted and what fstab would mount, each once. A
 // bad line stops the boot whether or not a database needs it.
 func (a *Audit) bootMounts() []string {
-	var mounts []string
-	for _, volume := range a.Host.Volumes {
-		mounts = append(mounts, volume.Mount)
-	}
+	mounts := lists.Map(a.Host.Volumes, func(volume stack.Volume) string { return volume.Mount })
 	for _, entry := range a.Host.Fstab.Value {
 		mounts = lists.AppendNew(mounts, entry.Mount)
 	}
@@ -118,8 +115,8 @@ var fstabMissing = Rule{
 	Check: func(a *Audit) {
 		needed := a.Host.DatabaseVolumes()
 		for i := 0; i < len(needed); i++ {
-			if source := a.Host.Covering(needed[i].BindSource); source != nil && !slices.Contains(needed, source) {
-				needed = append(needed, source)
+			if source := a.Host.Covering(needed[i].BindSource); source != nil {
+				needed = lists.AppendNew(needed, source)
 			}
 		}
 		for _, volume := range needed {

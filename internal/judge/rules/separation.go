@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/model/stack"
 )
@@ -44,8 +45,8 @@ func (a *Audit) judgeSeparation(volume *stack.Volume) Finding {
 			if status.Compare(finding.Status) < 0 {
 				finding.Status, mover = status, a.withIntendedVolume(moves, PlacedDirectory{directory, volume}, other)
 			}
-			if sharer := other.Role.Title() + " in " + other.Path; status != Pass && !slices.Contains(sharers, sharer) {
-				sharers = append(sharers, sharer)
+			if sharer := other.Role.Title() + " in " + other.Path; status != Pass {
+				sharers = lists.AppendNew(sharers, sharer)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 )
@@ -41,11 +42,7 @@ func NewSet(order []string, databases []Database, platforms []Platform) Set {
 
 // IDs names all rules.
 func (s Set) IDs() []string {
-	var ids []string
-	for _, rule := range s.All {
-		ids = append(ids, rule.ID)
-	}
-	return ids
+	return lists.Map(s.All, func(rule Rule) string { return rule.ID })
 }
 
 // Named finds a rule by its ID, in any letter case.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -208,10 +209,7 @@ func (p *Plan) Length() time.Duration {
 
 // Outline says what the plan will do.
 func (p *Plan) Outline() string {
-	var files []string
-	for _, at := range p.places {
-		files = append(files, fmt.Sprintf("of %s in %s", at.size, at.dir))
-	}
+	files := lists.Map(p.places, func(at place) string { return fmt.Sprintf("of %s in %s", at.size, at.dir) })
 	what := "writes a scratch file " + strings.Join(files, ", one ") + ", then measures"
 	if p.ReadFile != "" {
 		what = "reads " + p.ReadFile

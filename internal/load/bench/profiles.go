@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -48,11 +49,8 @@ func (all Vendors) Profiles() []Profile {
 }
 
 // ProfileNames are the names of Profiles.
-func (all Vendors) ProfileNames() (names []string) {
-	for _, profile := range all.Profiles() {
-		names = append(names, profile.Name)
-	}
-	return names
+func (all Vendors) ProfileNames() []string {
+	return lists.Map(all.Profiles(), func(profile Profile) string { return profile.Name })
 }
 
 func (p *Plan) profileJobs() ([]Job, error) {

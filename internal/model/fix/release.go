@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
 )
 
@@ -12,8 +13,8 @@ func releasing(host Site, disks []*stack.Disk) (o outage, groups []string, ok bo
 	volumes := host.VolumesOn(disks...)
 	for _, volume := range volumes {
 		for _, layer := range volume.Device.Layers() {
-			if layer.Group != "" && !slices.Contains(groups, layer.Group) {
-				groups = append(groups, layer.Group)
+			if layer.Group != "" {
+				groups = lists.AppendNew(groups, layer.Group)
 			}
 		}
 	}

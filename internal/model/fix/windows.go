@@ -3,6 +3,7 @@ package fix
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
 )
 
@@ -28,8 +29,8 @@ func (s Site) OnWindows() bool {
 func (o outage) windowsServices() []WindowsServices {
 	var all []WindowsServices
 	for _, system := range o.systems() {
-		if services, ok := system.control.(WindowsServices); ok && !slices.Contains(all, services) {
-			all = append(all, services)
+		if services, ok := system.control.(WindowsServices); ok {
+			all = lists.AppendNew(all, services)
 		}
 	}
 	return all

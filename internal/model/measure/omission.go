@@ -3,6 +3,8 @@ package measure
 import (
 	"fmt"
 	"strings"
+
+	"sapwood/internal/base/lists"
 )
 
 // Omission is something in a file that a run's figures leave out.
@@ -70,10 +72,7 @@ type Unread []error
 const mostUnread = 10
 
 func (u Unread) Error() string {
-	var reasons []string
-	for _, err := range u[:min(len(u), mostUnread)] {
-		reasons = append(reasons, err.Error())
-	}
+	reasons := lists.Map(u[:min(len(u), mostUnread)], error.Error)
 	if len(u) > mostUnread {
 		reasons = append(reasons, fmt.Sprintf("and %d more parts", len(u)-mostUnread))
 	}

@@ -52,9 +52,6 @@ func (d *Disk) Label() string {
 	return d.Name
 }
 
-// StablePath is the safest name under /dev for the disk.
-func (d *Disk) StablePath() string { return cmp.Or(d.Link, "/dev/"+d.Name) }
-
 // SortDisks puts the OS disk first, then data disks by LUN, then the rest.
 func SortDisks(disks []Disk) {
 	order := []DiskKind{OSDisk, DataDisk, TempDisk, DVD}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 )
 
@@ -222,13 +223,7 @@ func (h *Host) Lies(volume *Volume, kind DiskKind) bool {
 
 // FstabEntries returns the lines of fstab for a mount point.
 func (h *Host) FstabEntries(mount string) []FstabEntry {
-	var entries []FstabEntry
-	for _, entry := range h.Fstab.Value {
-		if entry.Mount == mount {
-			entries = append(entries, entry)
-		}
-	}
-	return entries
+	return lists.Filter(h.Fstab.Value, func(entry FstabEntry) bool { return entry.Mount == mount })
 }
 
 // Volume is a mounted file system.
@@ -332,3 +327,6 @@ func (v *Volume) IsNFS() bool { return v.FSType == "nfs" || v.FSType == "nfs4" }
 func Within(name, dir string) bool {
 	return name == dir || dir == "/" && path.IsAbs(name) || strings.HasPrefix(name, dir+"/")
 }
+
+// JFS2 is the FSType of AIX's file system.
+const JFS2 = "jfs2"

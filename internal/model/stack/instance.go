@@ -3,6 +3,8 @@ package stack
 import (
 	"slices"
 	"time"
+
+	"sapwood/internal/base/lists"
 )
 
 // Instance is a database as it describes itself.
@@ -29,13 +31,7 @@ type Place struct {
 
 // InstancesOf returns the host's databases of one product.
 func (h *Host) InstancesOf(kind Database) []*Instance {
-	var instances []*Instance
-	for _, instance := range h.Instances {
-		if instance.Kind == kind {
-			instances = append(instances, instance)
-		}
-	}
-	return instances
+	return lists.Filter(h.Instances, func(instance *Instance) bool { return instance.Kind == kind })
 }
 
 // VolumesOf returns the volumes on which a system has a directory with the role.

@@ -1,6 +1,10 @@
 package stack
 
-import "slices"
+import (
+	"slices"
+
+	"sapwood/internal/base/lists"
+)
 
 // Tag is a label that its owner gave a VM.
 type Tag struct{ Key, Value string }
@@ -45,10 +49,7 @@ func (h *Host) InProduction() bool { return !Is(h.Production, false) }
 
 // Products returns the databases that the host is known to run.
 func (h *Host) Products() []Database {
-	var products []Database
-	for _, instance := range h.Instances {
-		products = append(products, instance.Kind)
-	}
+	products := lists.Map(h.Instances, func(instance *Instance) Database { return instance.Kind })
 	// A home alone may be a client's, or another database's leftover.
 	for _, role := range DatabaseRolesOn(h.DatabaseVolumes(Data, Log)...) {
 		if role.Use() == Data || role.Use() == Log {

@@ -1,5 +1,7 @@
 package stack
 
+import "slices"
+
 // IsUnusedSID reports whether a SID names nothing but empty mounted volumes, on a
 // host where another system of that database has files. Volumes that were
 // mounted under a template's SID, or a mistyped one, look so.
@@ -22,10 +24,5 @@ func (h *Host) IsUnusedSID(database Database, sid string) bool {
 }
 
 func (h *Host) leadsToMount(dir string) bool {
-	for _, volume := range h.Volumes {
-		if volume.Mount != dir && Within(volume.Mount, dir) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.Volumes, func(volume Volume) bool { return volume.Mount != dir && Within(volume.Mount, dir) })
 }

@@ -7,7 +7,9 @@ import (
 	"io"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/diff"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view/term"
 )
@@ -39,10 +41,7 @@ func Text(w io.Writer, result diff.Result) error {
 }
 
 func heading(s diff.Side) string {
-	var sources []string
-	for _, source := range s.Sources {
-		sources = append(sources, source.Label())
-	}
+	sources := lists.Map(s.Sources, stack.Source.Label)
 	return s.Label + ", from " + strings.Join(sources, " and ")
 }
 

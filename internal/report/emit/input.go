@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/view/term"
 )
@@ -68,9 +69,6 @@ func (a *Inputs) powerShellChecks() []Command {
 }
 
 func (a *Inputs) request() string {
-	var values []string
-	for _, input := range *a {
-		values = append(values, input.Name+" to "+input.Means)
-	}
+	values := lists.Map(*a, func(input fix.Input) string { return input.Name + " to " + input.Means })
 	return "The evidence lacks values, without which the commands refuse to run. In each shell that uses it, set " + strings.Join(values, "; ") + "."
 }

@@ -69,11 +69,7 @@ func Amount(price stack.Fact[units.Money]) *float64 {
 
 // RemarksJSON converts them.
 func RemarksJSON(remarks []plan.Remark) []RemarkJSON {
-	converted := []RemarkJSON{}
-	for _, remark := range remarks {
-		converted = append(converted, RemarkJSON(remark))
-	}
-	return converted
+	return view.Each(remarks, func(remark plan.Remark) RemarkJSON { return RemarkJSON(remark) })
 }
 
 // JSON writes a plan as check writes its hosts, with the plan's own fields added.

@@ -4,9 +4,9 @@ package planreport
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -107,8 +107,8 @@ func (p Page) findings(findings []rules.Finding) {
 	for _, finding := range findings {
 		counts[finding.Status]++
 		remark := plan.Remark{About: string(finding.Status), Text: strings.TrimSpace(finding.Rule.ID+" "+finding.Where) + ": " + finding.Got}
-		if finding.Status.Compare(rules.Warn) <= 0 && !slices.Contains(shown, remark) {
-			shown = append(shown, remark)
+		if finding.Status.Compare(rules.Warn) <= 0 {
+			shown = lists.AppendNew(shown, remark)
 		}
 	}
 	p.Heading(fmt.Sprintf("By the rules of check: %d fail, %d warn, %d unknown, %d pass",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/report/view/term"
 )
@@ -35,8 +36,8 @@ func percentTables(comparisons []compare.Comparison) []summary {
 				cells[column] += ", " + string(row.Verdict)
 				t.Notes = append(t.Notes, fmt.Sprintf("For %s, %s has %s.", c.Brief, row.Side, shiftText(row.Shift)))
 			}
-			if note := mark.sign + " is " + mark.meaning + "."; mark.sign != "" && !slices.Contains(t.Notes, note) {
-				t.Notes = append(t.Notes, note)
+			if note := mark.sign + " is " + mark.meaning + "."; mark.sign != "" {
+				t.Notes = lists.AppendNew(t.Notes, note)
 			}
 		}
 		t.Table.Add(term.Plain, cells...)

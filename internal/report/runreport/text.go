@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
@@ -84,10 +85,7 @@ func (p *printer) verdict(v *explain.Verdict) {
 	p.limits(v)
 	p.section("To be sure", p.new(v.Tests))
 	p.section("What would lift it"+assuming(v), remedyTexts(v))
-	var warnings []string
-	for _, warning := range v.Warnings {
-		warnings = append(warnings, warning.Text)
-	}
+	warnings := lists.Map(v.Warnings, func(warning explain.Warning) string { return warning.Text })
 	p.section("Where the test misleads", warnings)
 	p.correctedJob(v.CorrectedJob)
 }
@@ -110,11 +108,7 @@ func (p *printer) correctedJob(job string) {
 }
 
 func remedyTexts(v *explain.Verdict) []string {
-	var texts []string
-	for _, remedy := range v.Remedies {
-		texts = append(texts, RemedyText(remedy))
-	}
-	return texts
+	return lists.Map(v.Remedies, RemedyText)
 }
 
 // new returns the texts that the page does not hold yet.

@@ -1,8 +1,7 @@
 package runreport
 
 import (
-	"slices"
-
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/measure"
@@ -17,10 +16,7 @@ type PassedOver struct {
 }
 
 func passedOverJSON(v *explain.Verdict) []PassedOver {
-	var all []PassedOver
-	for _, unused := range v.Unused {
-		all = append(all, PassedOver(unused))
-	}
+	all := lists.Map(v.Unused, func(unused explain.Unused) PassedOver { return PassedOver(unused) })
 	for _, omission := range v.Run.PassedOver {
 		all = append(all, PassedOver{omission.Reason, omission.Names, omission.String()})
 	}
@@ -29,10 +25,7 @@ func passedOverJSON(v *explain.Verdict) []PassedOver {
 
 // notesOf says what was left out or assumed, by the judging and by the reader.
 func notesOf(v *explain.Verdict) []string {
-	var notes []string
-	for _, unused := range v.Unused {
-		notes = append(notes, unused.Text)
-	}
+	notes := lists.Map(v.Unused, func(unused explain.Unused) string { return unused.Text })
 	return append(notes, v.Run.Notes...)
 }
 
@@ -41,9 +34,7 @@ func inputNotes(verdicts []explain.Verdict) []string {
 	var notes []string
 	for i := range verdicts {
 		for _, note := range notesOf(&verdicts[i]) {
-			if note = prose.Join(": ", verdicts[i].Run.Input, note); !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
+			notes = lists.AppendNew(notes, prose.Join(": ", verdicts[i].Run.Input, note))
 		}
 	}
 	return notes

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/lipgloss/table"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/report/view/term"
 )
 
@@ -42,12 +43,7 @@ func (t *Table) Add(tone term.Tone, cells ...string) *Row {
 // AddSpans adds a row whose cells differ in tone.
 func (t *Table) AddSpans(cells ...term.Span) { t.Rows = append(t.Rows, Row{Cells: cells}) }
 
-func rowOf(tone term.Tone, cells []string) (row Row) {
-	for _, cell := range cells {
-		row.Cells = append(row.Cells, term.Span{Tone: tone, Text: cell})
-	}
-	return row
-}
+func rowOf(tone term.Tone, cells []string) Row { return Row{Cells: lists.Map(cells, tone.Of)} }
 
 // Figures reports whether a column is set to the right.
 func (t Table) Figures(column int) bool { return t.Align[column] == 'r' }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 )
 
@@ -37,10 +38,7 @@ func pairs(text string) map[string]string {
 
 // KeepPairs leaves of lslv's or lspv's output only what this package reads.
 func KeepPairs(text string) string {
-	var kept []string
-	for _, match := range wantedPair.FindAllStringSubmatch(text, -1) {
-		kept = append(kept, match[1]+": "+match[2])
-	}
+	kept := lists.Map(wantedPair.FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] + ": " + match[2] })
 	return strings.Join(kept, "\n")
 }
 
@@ -80,11 +78,7 @@ var placementRow = regexp.MustCompile(`(?m)^\s*([\w.-]+)\s+\d+:\d+:\d+\s`)
 
 // Placement names the disks in the output of "lslv -l LV".
 func Placement(text string) []string {
-	var disks []string
-	for _, match := range placementRow.FindAllStringSubmatch(text, -1) {
-		disks = append(disks, match[1])
-	}
-	return disks
+	return lists.Map(placementRow.FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
 }
 
 // DiskSize reads the output of "lspv DISK", and gives 0 if it has no size.

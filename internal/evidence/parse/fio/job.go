@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -137,10 +138,7 @@ func (r report) runs() []measure.Run {
 }
 
 func namesOf(devices []measure.Device) []string {
-	var names []string
-	for _, device := range devices {
-		names = append(names, device.Name)
-	}
+	names := lists.Map(devices, func(device measure.Device) string { return device.Name })
 	return distinct(names)
 }
 

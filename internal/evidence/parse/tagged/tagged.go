@@ -52,8 +52,8 @@ type Output struct {
 	// Announced names the sections that the script holds, in order.
 	Announced []string
 	sections  map[string]*section
-	// stray is the first error outside a section, where a client that buffers its rows may print it.
-	stray string
+	// messageOutside is the first error outside a section, where a client that buffers its rows may print it.
+	messageOutside string
 	// orphans counts the rows that belong to no section, or to the repeat of one.
 	orphans int
 }
@@ -90,7 +90,7 @@ func Parse(text []byte) ([]*Output, error) {
 		start := rowStart.FindStringSubmatch(lines[i])
 		if start == nil {
 			if p.open == nil {
-				p.stray = cmp.Or(p.stray, messageAt(lines[i:]))
+				p.messageOutside = cmp.Or(p.messageOutside, messageAt(lines[i:]))
 			} else {
 				p.open.message = cmp.Or(p.open.message, messageAt(lines[i:]))
 			}
@@ -148,14 +148,14 @@ func unwrap(first string, following []string) (body string, continued int) {
 }
 
 type parser struct {
-	outputs []*Output
-	open    *section
-	stray   string
+	outputs        []*Output
+	open           *section
+	messageOutside string
 }
 
 func (p *parser) keepStray() {
 	if last := len(p.outputs) - 1; last >= 0 {
-		p.outputs[last].stray, p.stray = cmp.Or(p.outputs[last].stray, p.stray), ""
+		p.outputs[last].messageOutside, p.messageOutside = cmp.Or(p.outputs[last].messageOutside, p.messageOutside), ""
 	}
 }
 
@@ -295,8 +295,8 @@ func (o *Output) Gaps() []string {
 	if o.orphans > 0 {
 		gaps = append(gaps, "Not used: "+prose.Count(o.orphans, "row")+" whose section or run has lost its first line. Save each run whole.")
 	}
-	if o.stray != "" {
-		gaps = append(gaps, "Outside any section, the server said: "+strings.TrimSuffix(o.stray, ".")+".")
+	if o.messageOutside != "" {
+		gaps = append(gaps, "Outside any section, the server said: "+strings.TrimSuffix(o.messageOutside, ".")+".")
 	}
 	return gaps
 }

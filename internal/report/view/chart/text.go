@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
@@ -83,10 +84,7 @@ func (c Lines) Text() []string {
 }
 
 func legend(mark string, near, far []Limit, unit string) []string {
-	var lines []string
-	for _, limit := range near {
-		lines = append(lines, mark+" "+limitText(limit, unit))
-	}
+	lines := lists.Map(near, func(limit Limit) string { return mark + " " + limitText(limit, unit) })
 	for _, limit := range far {
 		lines = append(lines, "off the scale, "+limitText(limit, unit))
 	}

@@ -1,4 +1,0 @@
-package stack
-
-// JFS2 is the FSType of AIX's file system.
-const JFS2 = "jfs2"

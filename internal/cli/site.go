@@ -19,7 +19,7 @@ type siteFlags struct {
 }
 
 func (f *siteFlags) addConfig(command *cobra.Command) {
-	command.Flags().StringVar(&f.config, "config", "", "read roles, shares and waivers from `FILE` (default ./sapwood.yaml)")
+	command.Flags().StringVar(&f.config, "config", "", "read roles, tags, shares and waivers from `FILE` (default ./sapwood.yaml)")
 }
 
 func (f *siteFlags) addCatalog(command *cobra.Command) {

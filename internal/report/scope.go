@@ -144,6 +144,9 @@ func writeSystems(page *term.Page, members []*member) {
 	under := map[string][]*member{}
 	for _, host := range hosts[:min(len(hosts), shownSystems)] {
 		heading := prose.Capital(host.Environment()) + " (" + host.EnvironmentFrom() + ")"
+		if host.DoubtedProduction() {
+			heading += ", named as if for tests"
+		}
 		if under[heading] == nil {
 			headings = append(headings, heading)
 		}

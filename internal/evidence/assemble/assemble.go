@@ -30,6 +30,9 @@ func (v Vendors) build(facts collect.Facts) *stack.Host {
 		v.attachDisks(&host)
 	}
 	v.assignRoles(&host, facts)
+	if host.VM != nil {
+		host.VM.RuledOut = ruleOutDisks(&host, facts)
+	}
 	host.Volumes = slices.DeleteFunc(host.Volumes, func(volume stack.Volume) bool {
 		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
 		return facts.View == collect.Inside && !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"

@@ -3,6 +3,7 @@ package assemble
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/model/stack"
@@ -38,6 +39,23 @@ func (v Vendors) assignRoles(host *stack.Host, facts collect.Facts) {
 		}
 	}
 	host.Instances = slices.DeleteFunc(slices.Clone(host.Instances), func(instance *stack.Instance) bool { return v.isMountPointOnly(host, instance) })
+}
+
+// ruleOutDisks finds the disks that the configuration gives a role which is no database's.
+func ruleOutDisks(host *stack.Host, facts collect.Facts) (names []string) {
+	for _, volume := range host.Volumes {
+		if slices.ContainsFunc(facts.Overrides, func(configured stack.Directory) bool {
+			return !configured.Role.IsDatabase() && stack.Within(volume.Mount, configured.RealPath)
+		}) {
+			names = append(names, volume.Device.DiskNames()...)
+		}
+	}
+	for _, disk := range host.Disks {
+		if role, ok := matchPattern(facts.DiskRoles, strings.ToLower(host.VM.Name), strings.ToLower(disk.Attachment.Value.Name)); ok && !role.IsDatabase() {
+			names = append(names, disk.Name)
+		}
+	}
+	return names
 }
 
 // isMountPointOnly finds a system that nothing shows but empty volumes under its SID.

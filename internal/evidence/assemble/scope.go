@@ -94,8 +94,7 @@ func (v Vendors) settleScope(host *stack.Host) {
 func (v Vendors) databaseMount(host *stack.Host) string {
 	for _, volume := range host.Volumes {
 		inTree := func(database Database) bool { return database.Root != "" && stack.Within(volume.Mount, database.Root) }
-		// One with a directory has its role already, if only that of "other".
-		if len(volume.Directories) == 0 && slices.ContainsFunc(v.Databases, inTree) {
+		if !volume.Holds() && slices.ContainsFunc(v.Databases, inTree) {
 			return volume.Mount
 		}
 	}

@@ -40,7 +40,7 @@ func (h *Host) Precedence() int {
 		environment = outsideProduction
 	case h.Production.Known:
 		environment = knownProduction
-	case h.namedForTests:
+	case h.DoubtedProduction():
 		environment = doubtedProduction
 	}
 	if h.LikelyRunsDatabase() {
@@ -48,6 +48,9 @@ func (h *Host) Precedence() int {
 	}
 	return 2*environment + 1
 }
+
+// DoubtedProduction reports whether production is only assumed, and a name hints against it.
+func (h *Host) DoubtedProduction() bool { return !h.Production.Known && h.namedForTests }
 
 var (
 	testWord = regexp.MustCompile(`(?:dev|development|qas|tst|sbx|sandbox|nonprod|nonprd|preprod)(?:db|sql|vm)?\b|\b(?:non|pre) pro?d|` +

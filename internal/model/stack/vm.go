@@ -10,6 +10,8 @@ type VM struct {
 	OSDisk         Fact[Attachment]
 	// DataDisks are those that the cloud lists, whether or not Linux shows them.
 	DataDisks Fact[[]Attachment]
+	// RuledOut holds the Disk.Name of each disk on which sapwood.yaml says that no database lies.
+	RuledOut []string
 	// Tags are there only until the inputs are joined, since they can hold secrets.
 	Tags []Tag
 	// Image is "publisher:offer:sku" in lower case, or empty.

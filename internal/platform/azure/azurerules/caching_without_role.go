@@ -38,7 +38,8 @@ func databaseSign(a *rules.Audit) string {
 // mayHoldDatabase is false for a disk with a role, and for one whose other use is known.
 func mayHoldDatabase(a *rules.Audit, disk *stack.Disk) bool {
 	volumes := a.Carried[disk.Name]
-	if slices.ContainsFunc(volumes, func(volume *stack.Volume) bool { return volume.Holds() }) || disk.Claim.Value.Database {
+	if slices.ContainsFunc(volumes, func(volume *stack.Volume) bool { return volume.Holds() }) || disk.Claim.Value.Database ||
+		slices.Contains(a.Host.VM.RuledOut, disk.Name) {
 		return false
 	}
 	if a.Host.Inferred {

@@ -51,6 +51,11 @@ what belongs to one machine is joined:
     redo block size
   - AIX: the output of lsfs -q or trcrpt
 
+A VM whose role tag, image or name gives it another job, with no sign of a
+database, is set aside: it is listed, and does not count for --fail-on. A host
+is production unless its tag for the environment, or else "production" in
+sapwood.yaml, says otherwise. "tags" in that file adds your own keys and values.
+
 Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage, a bad input, one page
 of several, or --fail-on with no host to judge.`,
 		Example: `  sudo sapwood check

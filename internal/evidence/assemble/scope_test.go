@@ -142,7 +142,7 @@ func TestAVMIsSetAsideOnlyOnEvidence(t *testing.T) {
 
 func TestOnlyAClearTagTakesAHostOutOfProduction(t *testing.T) {
 	for want, values := range map[string][]string{
-		"true true":   {"PRD", "Production", "prod-eu", "DR", "Prod/Test", "Produktion"},
+		"true true":   {"PRD", "Production", "prod-eu", "DR", "Prod/Test", "Produktion"}, //nolint:misspell // German
 		"true false":  {"NONPROD", "Non-Prod", "non_production", "PreProd", "QAS", "dev01", "Sandbox"},
 		"false false": {"", "blue", "not test", "contest", "S4D"},
 	} {

@@ -31,8 +31,8 @@ type Step struct {
 	Started time.Time `json:"started"`
 	JobFile string    `json:"job_file"`
 	// Failure is sapwood's own knowledge: an interrupted fio reports no error.
-	Failure string   `json:"failure,omitempty"`
-	Notes   []string `json:"notes,omitempty"`
+	Failure string    `json:"failure,omitempty"`
+	Notes   []string  `json:"notes,omitempty"`
 	KPI     *HANATest `json:"hana,omitempty"`
 	// Parts are set where fio ran several jobs side by side, in their order.
 	Parts []Part `json:"parts,omitempty"`

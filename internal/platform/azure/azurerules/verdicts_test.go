@@ -32,9 +32,15 @@ func nvme(timeoutMS int) func(ruletest.Fixture) {
 
 var cases = []ruletest.Case{
 	{"Standard SSD in production", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = string(azurevm.StandardSSD) }, "disk-type", "lun:3", rules.Fail},
-	{"Standard SSD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type, f.Production = string(azurevm.StandardSSD), stack.Seen(false, "test") }, "disk-type", "lun:3", rules.Info},
-	{"Standard SSD under HANA", ruletest.HANA, func(f ruletest.Fixture) { f.LUN(0).Type, f.Production = string(azurevm.StandardSSD), stack.Seen(false, "test") }, "disk-type", "lun:0", rules.Fail},
-	{"HDD elsewhere", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type, f.Production = string(azurevm.StandardHDD), stack.Seen(false, "test") }, "disk-type", "lun:3", rules.Fail},
+	{"Standard SSD elsewhere", ruletest.ASE, func(f ruletest.Fixture) {
+		f.LUN(3).Type, f.Production = string(azurevm.StandardSSD), stack.Seen(false, "test")
+	}, "disk-type", "lun:3", rules.Info},
+	{"Standard SSD under HANA", ruletest.HANA, func(f ruletest.Fixture) {
+		f.LUN(0).Type, f.Production = string(azurevm.StandardSSD), stack.Seen(false, "test")
+	}, "disk-type", "lun:0", rules.Fail},
+	{"HDD elsewhere", ruletest.ASE, func(f ruletest.Fixture) {
+		f.LUN(3).Type, f.Production = string(azurevm.StandardHDD), stack.Seen(false, "test")
+	}, "disk-type", "lun:3", rules.Fail},
 	{"HDD for backups", ruletest.ASE, func(f ruletest.Fixture) { f.Mount("/backup", "ase-backup", "S30", azurevm.CacheNone, 0) }, "disk-type", "lun:4", rules.Pass},
 	{"a new disk type", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = "Quantum_LRS" }, "disk-type", "lun:3", rules.Unknown},
 

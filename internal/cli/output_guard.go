@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -21,10 +20,20 @@ import (
 func (a *session) guardOutputs(command *cobra.Command, arguments []string) (err error) {
 	command.Flags().VisitAll(func(flag *pflag.Flag) {
 		if out, ok := flag.Value.(*output); ok && err == nil {
-			err = cmp.Or(a.spareInputs(out, inputNames(command, arguments)), out.checkDestination(), out.followEnding(command))
+			err = a.guardOutput(command, out, inputNames(command, arguments))
 		}
 	})
 	return err
+}
+
+func (a *session) guardOutput(command *cobra.Command, out *output, inputs []string) error {
+	if err := a.spareInputs(out, inputs); err != nil {
+		return err
+	}
+	if err := out.checkDestination(); err != nil {
+		return err
+	}
+	return out.followEnding(command)
 }
 
 // inputFlags name files or folders that are read.

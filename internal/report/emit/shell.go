@@ -14,6 +14,9 @@ import (
 
 const fstab = "/etc/fstab"
 
+// setAside starts a line of fstab that the way back may need.
+const setAside = "#sapwood# "
+
 const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.,:/+=-"
 
 // Words quotes a command for bash and ksh.
@@ -50,6 +53,12 @@ func (a *Inputs) shell(action fix.Action) []Command {
 	switch do := action.(type) {
 	case fix.Command:
 		return []Command{a.command(do)}
+	case fix.Resumable:
+		var commands []Command
+		for _, plain := range do.Plain() {
+			commands = append(commands, a.shell(plain)...)
+		}
+		return commands
 	case fix.ExpectNoLine:
 		return []Command{a.expectNoLine(do)}
 	case fix.ExpectClosed:
@@ -101,6 +110,11 @@ func fileEdit(action fix.Action) []Command {
 		return []Command{append(Words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+Words(a.Path)[0])}
 	case fix.EditFstabLine:
 		return []Command{sed(append(onlyLineOf(a), edits(a)...)...)}
+	case fix.RestoreFstabLine:
+		line := `[^#[:space:]]+[[:blank:]]+` + pattern(a.Entry.Target) + `/?[[:blank:]]`
+		// With -z the file is one text, so that only the last such line comes back, and only if no other is in force.
+		return []Command{slices.Insert(sed(`s%(^|\n)`+pattern(a.Entry.Source)+` `+pattern(a.Entry.Target)+` [^\n]*%%`, `\%(^|\n)\s*`+line+`%b`,
+			`s%(.*\n|^)`+setAside+`(\s*`+line+`)%\1\2%`), 1, "-z")}
 	case fix.MoveFstabLineDown:
 		return []Command{sed(`\%^\s*[^#[:space:]]+\s+`+pattern(a.Entry.Target)+`\s%{H;$!d;z}`, `$G`)}
 	default:
@@ -119,7 +133,7 @@ func sed(scripts ...string) Command {
 // onlyLineOf goes by content, not by line number, so that a file that changed
 // since the check has no other line edited.
 func onlyLineOf(edit fix.EditFstabLine) []string {
-	filters := []string{`\%^\s*[^#[:space:]]\S*\s+` + pattern(edit.Entry.Target) + `\s%!b`}
+	filters := []string{`\%^\s*[^#[:space:]]\S*\s+` + pattern(edit.Entry.Target) + `/?\s%!b`}
 	if edit.NewSource != "" {
 		filters = append(filters, `\%^\s*`+pattern(edit.Entry.Source)+`\s%!b`)
 	}
@@ -129,7 +143,7 @@ func onlyLineOf(edit fix.EditFstabLine) []string {
 func edits(edit fix.EditFstabLine) []string {
 	switch {
 	case edit.CommentOut:
-		return []string{`s%^%#%`}
+		return []string{`s%^%` + setAside + `%`}
 	case edit.DropOption != "":
 		option := pattern(edit.DropOption)
 		return []string{`s%,` + option + `\b%%g`, `s%(\s)` + option + `\b%\1defaults%`}

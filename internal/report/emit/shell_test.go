@@ -53,7 +53,7 @@ func TestFstabEdits(t *testing.T) {
 		{"a later option", others + "/dev/sdc1 /db xfs a,nobarrier,b 0 0\n", fix.EditFstabLine{Entry: entry, DropOption: "nobarrier"}, others + "/dev/sdc1 /db xfs a,b 0 0\n"},
 		{"an option after the source was fixed", "UUID=1 /db xfs a,nobarrier\n", fix.EditFstabLine{Entry: entry, DropOption: "nobarrier"}, "UUID=1 /db xfs a\n"},
 		{"the only option", "/dev/sdc1 /db ext4 barrier=0\n", fix.EditFstabLine{Entry: entry, DropOption: "barrier=0"}, "/dev/sdc1 /db ext4 defaults\n"},
-		{"an odd name", "UUID=1 " + oddField + " ext4 defaults\n", fix.EditFstabLine{Entry: odd, CommentOut: true}, "#UUID=1 " + oddField + " ext4 defaults\n"},
+		{"an odd name", "UUID=1 " + oddField + " ext4 defaults\n", fix.EditFstabLine{Entry: odd, CommentOut: true}, "#sapwood# UUID=1 " + oddField + " ext4 defaults\n"},
 		{"after a line without an end", "a /b xfs", fix.AddFstabLine{Entry: odd}, "a /b xfs\nUUID=1 " + oddField + " ext4 defaults 0 2\n"},
 		{"moved down", "x /db xfs\ny / xfs\n", fix.MoveFstabLineDown{Entry: entry}, "y / xfs\n\nx /db xfs\n"},
 		{"moved from the end", "y / xfs\nx /db xfs\n", fix.MoveFstabLineDown{Entry: entry}, "y / xfs\n\n\nx /db xfs\n"},

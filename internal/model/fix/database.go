@@ -52,16 +52,18 @@ func (s System) Ask(name, means string) Word { return Ask(inputName(name, s.SID)
 type HostAgent string
 
 // Stop implements Control.
-func (h HostAgent) Stop(s System) []Action { return h.unlessWindows(s, h.StopDatabase) }
+func (h HostAgent) Stop(s System) []Action { return h.reach(s, "Stopped", h.StopDatabase) }
 
 // Start implements Control.
-func (h HostAgent) Start(s System) []Action { return h.unlessWindows(s, h.StartDatabase) }
+func (h HostAgent) Start(s System) []Action { return h.reach(s, "Running", h.StartDatabase) }
 
-func (HostAgent) unlessWindows(s System, command func(Word) Command) []Action {
+func (h HostAgent) reach(s System, status string, command func(Word) Command) []Action {
 	if s.Host.OS.Family == stack.Windows {
 		return nil
 	}
-	return []Action{command(Known(s.SID, s.unseen))}
+	sid := Known(s.SID, s.unseen)
+	ask := Run(HostAgentDir+"saphostctrl", "-function", "GetDatabaseStatus", "-dbname").With(sid).And("-dbtype", string(h))
+	return []Action{Unless{Done: ask, Says: "Database Status: " + status, Do: []Action{command(sid)}}}
 }
 
 // StopDatabase stops a database with its services, such as a listener.

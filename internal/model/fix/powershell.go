@@ -76,7 +76,7 @@ func windowsSteps(steps []Step) []Step {
 
 func needsUnix(action Action) bool {
 	switch action.(type) {
-	case Command, AddFstabLine, EditFstabLine, MoveFstabLineDown, WriteFile, ExpectNoLine, ExpectClosed, ExpectInFstab, ExpectNoActiveCluster:
+	case Command, Resumable, AddFstabLine, EditFstabLine, MoveFstabLineDown, WriteFile, ExpectNoLine, ExpectClosed, ExpectInFstab, ExpectNoActiveCluster:
 		return true
 	default:
 		return false

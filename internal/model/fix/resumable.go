@@ -41,6 +41,8 @@ func (u Unmount) Plain() []Action { return []Action{Run("umount", u.Dir)} }
 type Unless struct {
 	IsAction
 	Done Command
+	// Says, if set, counts in place of success: a line of the command's output must start with it.
+	Says string
 	Do   []Action
 }
 
@@ -90,13 +92,18 @@ const Staging = "/mnt/sapwood"
 // Whole reports whether the directory is a volume's mount point.
 func (s Switch) Whole() bool { return s.Old.Target != "" }
 
+// SourceOf asks for a source of which no lasting name was seen.
+func SourceOf(entry stack.FstabEntry) Word {
+	return Known(entry.Source, Input{inputName("DEVICE", entry.Target), "the device that held " + entry.Target + ", as UUID=..."})
+}
+
 // MountNew mounts the new volume in its place.
 func (s Switch) MountNew() Mount { return s.mount(s.New) }
 
 func (s Switch) mount(entry stack.FstabEntry) Mount {
 	mount := Mount{Dir: s.New.Target}
 	if s.Foreign {
-		mount.Options = []Word{Text("-o"), Text(strings.Join(entry.Options, ",")), Text(entry.Source)}
+		mount.Options = []Word{Text("-o"), Text(strings.Join(entry.Options, ",")), SourceOf(entry)}
 	}
 	return mount
 }
@@ -114,8 +121,8 @@ func copyFiles(dir, to string) []Action {
 		Run("cp", "-a", "--sparse=never", dir+"/.", to+"/"), Run("diff", "-rq", "--no-dereference", "-x", "lost+found", dir, to)}
 }
 
-func copyToVolume(dir, source string) []Action {
-	return slices.Concat([]Action{Run("mount", "-o", "X-mount.mkdir", source, Staging)}, copyFiles(dir, Staging), []Action{Run("umount", Staging)})
+func copyToVolume(dir string, source Word) []Action {
+	return slices.Concat([]Action{Run("mount", "-o", "X-mount.mkdir").With(source).And(Staging)}, copyFiles(dir, Staging), []Action{Run("umount", Staging)})
 }
 
 // Plain implements Resumable.
@@ -125,7 +132,7 @@ func (s Switch) Plain() []Action {
 	if s.Whole() {
 		aside = []Action{Unmount{Dir: dir}}
 	}
-	return slices.Concat(copyToVolume(dir, s.New.Source), aside, s.FstabEdits(), []Action{s.MountNew()})
+	return slices.Concat(copyToVolume(dir, Text(s.New.Source)), aside, s.FstabEdits(), []Action{s.MountNew()})
 }
 
 // SwitchBack undoes a Switch, however far it came. What the database has written since is copied back.
@@ -160,7 +167,7 @@ func (b SwitchBack) FstabEdits() []Action {
 func (b SwitchBack) Plain() []Action {
 	dir := b.Of.New.Target
 	if b.Of.Whole() {
-		return slices.Concat(copyToVolume(dir, b.Of.Old.Source), []Action{Unmount{Dir: dir}}, b.FstabEdits(), b.MountOld())
+		return slices.Concat(copyToVolume(dir, SourceOf(b.Of.Old)), []Action{Unmount{Dir: dir}}, b.FstabEdits(), b.MountOld())
 	}
 	return slices.Concat(copyFiles(dir, dir+".old"), []Action{Unmount{Dir: dir}, Run("mv", "-T", dir+".old", dir)}, b.FstabEdits())
 }

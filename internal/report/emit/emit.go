@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view/term"
 )
 
@@ -16,6 +18,23 @@ import (
 type Command []string
 
 func (c Command) String() string { return strings.Join(c, " ") }
+
+// Line is a command of a step.
+type Line struct {
+	Command
+	// Problem makes the command a test, and says what its failure means.
+	Problem string
+	// Guard is true if it changes nothing, and is of no interest to a reader.
+	Guard bool
+}
+
+// Test makes the line of a guard that fails for a reason.
+func Test(test Command, problem string) Line { return Line{test, problem, true} }
+
+// Do makes lines that a reader should see.
+func Do(commands ...Command) []Line {
+	return lists.Map(commands, func(command Command) Line { return Line{Command: command} })
+}
 
 // Remote is an action that is carried out off the host's shell.
 type Remote interface{ API() API }
@@ -29,7 +48,13 @@ type API interface {
 	// Lasts reports whether a guard, once passed, holds to the end of a runbook.
 	Lasts(guard fix.Action) bool
 	// Write takes a whole step, so that its changes can go in one request.
-	Write(step []fix.Action, inputs *Inputs) (tool, powerShell []Command)
+	Write(step []fix.Action, inputs *Inputs) (tool []Line, powerShell []Command)
+	// Identify returns the guard that the machine is the host's, and false if the evidence cannot single it out.
+	Identify(*stack.Host) (guard fix.Action, certain bool)
+	// Done writes a condition that holds once an action has been carried out, or nothing if it is safe to repeat.
+	Done(action fix.Action, inputs *Inputs) (tool, powerShell Command)
+	// Spent reports whether a guard no longer holds once its action has begun.
+	Spent(guard fix.Action) bool
 }
 
 // Step is a step of a fix. CLI and PowerShell do the same thing. Windows is the
@@ -77,9 +102,10 @@ func Of(f *fix.Fix) Runbook {
 // draft is a step whose commands are not yet joined into a statement.
 type draft struct {
 	fix.Step
-	api                              API
-	shell, windows, tool, powerShell []Command
-	inputs                           Inputs
+	api                 API
+	shell, tool         []Line
+	windows, powerShell []Command
+	inputs              Inputs
 }
 
 func drafts(steps []fix.Step, gated bool) []draft {
@@ -130,8 +156,8 @@ func askEarly(steps []draft) {
 
 func (d draft) finish(g gate) Step {
 	step := Step{
-		Name: d.Name, Say: d.Say, Shell: g.chain(d.inputs, d.shell), Windows: g.block(d.inputs, d.windows),
-		CLI: g.chain(d.inputs, d.tool), PowerShell: g.block(d.inputs, d.powerShell),
+		Name: d.Name, Say: d.Say, Shell: g.chain(d.inputs, lists.Map(d.shell, Line.pasted)), Windows: g.block(d.inputs, d.windows),
+		CLI: g.chain(d.inputs, lists.Map(d.tool, Line.pasted)), PowerShell: g.block(d.inputs, d.powerShell),
 	}
 	if d.remote() {
 		step.Tool = d.api.Tool()

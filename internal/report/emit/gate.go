@@ -80,9 +80,12 @@ func (g gate) chain(inputs Inputs, commands []Command) []Command {
 // complain prints a message, and fails.
 func complain(problem string) string { return "! echo " + ShellLiteral(problem) + " >&2" }
 
-// OrRefuse makes a test say why it fails.
-func OrRefuse(test Command, problem string) Command {
-	return slices.Concat(Command{"{ " + test[0]}, test[1:], Command{"||", complain(problem) + "; }"})
+// pasted makes a test say why it fails.
+func (l Line) pasted() Command {
+	if l.Problem == "" {
+		return l.Command
+	}
+	return slices.Concat(Command{"{ " + l.Command[0]}, l.Command[1:], Command{"||", complain(l.Problem) + "; }"})
 }
 
 // block joins commands for PowerShell, in the caller's scope.

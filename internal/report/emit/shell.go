@@ -10,6 +10,7 @@ import (
 
 	"sapwood/internal/evidence/parse/mounts"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 const fstab = "/etc/fstab"
@@ -49,63 +50,71 @@ func (a *Inputs) command(run fix.Command) Command {
 	return command
 }
 
-func (a *Inputs) shell(action fix.Action) []Command {
+func (a *Inputs) shell(action fix.Action) []Line {
 	switch do := action.(type) {
 	case fix.Command:
-		return []Command{a.command(do)}
+		return Do(a.command(do))
 	case fix.Resumable:
-		var commands []Command
+		var lines []Line
 		for _, plain := range do.Plain() {
-			commands = append(commands, a.shell(plain)...)
+			lines = append(lines, a.shell(plain)...)
 		}
-		return commands
+		return lines
 	case fix.ExpectNoLine:
-		return []Command{a.expectNoLine(do)}
+		return []Line{a.expectNoLine(do)}
 	case fix.ExpectClosed:
-		// find complains of each process that ends meanwhile.
-		users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
-		return []Command{{"now=$(realpath", a.Sh(do.Path) + ")"}, OrRefuse(users, "A process has it open.")}
+		return expectClosed(a.Sh(do.Path))
 	case fix.ExpectInFstab:
-		return expectInFstab(do)
+		return expectInFstab(ShellText(do.Mount), do.SameDevice)
 	case fix.ExpectNoActiveCluster:
-		return []Command{OrRefuse(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
+		return []Line{Test(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
 			"Pacemaker runs, and is not in maintenance.")}
+	case fix.AddFstabLine:
+		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(do.Entry.Target))+`/?\s`, fstab)
+		// The leading newline ends a last line that lacks one.
+		return append([]Line{Test(append(Command{"!"}, entered...), "fstab has such a line already.")},
+			Do(append(Words("printf", `\n%s\n`, fstabLine(do.Entry)), ">>"+fstab))...)
 	default:
-		return fileEdit(action)
+		return Do(fileEdit(action)...)
 	}
+}
+
+func expectClosed(quotedPath string) []Line {
+	// find complains of each process that ends meanwhile.
+	users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
+	return []Line{{Command: Command{"now=$(realpath", quotedPath + ")"}, Guard: true}, Test(users, "A process has it open.")}
 }
 
 // expectInFstab compares the devices itself: "findmnt --verify" accepts any that exists.
-func expectInFstab(guard fix.ExpectInFstab) []Command {
-	at := "--mountpoint " + ShellText(guard.Mount)
-	commands := []Command{{"now=$(findmnt --fstab -fno SOURCE", at + ")"}}
-	if guard.SameDevice {
-		commands = append(commands, OrRefuse(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
+func expectInFstab(quotedMount string, sameDevice bool) []Line {
+	at := "--mountpoint " + quotedMount
+	lines := []Line{{Command: Command{"now=$(findmnt --fstab -fno SOURCE", at + ")"}, Guard: true}}
+	if sameDevice {
+		lines = append(lines, Test(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
 	}
-	return append(commands, Command{"findmnt --verify", at})
+	return append(lines, Do(Command{"findmnt --verify", at})...)
 }
 
-func (a *Inputs) expectNoLine(guard fix.ExpectNoLine) Command {
+func (a *Inputs) expectNoLine(guard fix.ExpectNoLine) Line {
 	filter := "grep ."
 	if guard.Matching != nil {
 		filter = "grep -E " + a.Sh(guard.Matching)
 	} else if guard.Except != "" {
 		filter = "grep -vE " + a.Sh(fix.Text(guard.Except))
 	}
-	return OrRefuse(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
+	return Test(slices.Concat(Command{"!"}, a.command(guard.Of), Command{"2>&1 | " + filter}), guard.Problem)
+}
+
+func fstabLine(entry stack.FstabEntry) string {
+	pass := "0"
+	if strings.HasPrefix(entry.FSType, "ext") {
+		pass = "2"
+	}
+	return strings.Join([]string{mounts.Escape(entry.Source), mounts.Escape(entry.Target), entry.FSType, strings.Join(entry.Options, ","), "0", pass}, " ")
 }
 
 func fileEdit(action fix.Action) []Command {
 	switch a := action.(type) {
-	case fix.AddFstabLine:
-		pass := "0"
-		if strings.HasPrefix(a.Entry.FSType, "ext") {
-			pass = "2"
-		}
-		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(a.Entry.Target))+`/?\s`, fstab)
-		// The leading newline ends a last line that lacks one.
-		return []Command{OrRefuse(append(Command{"!"}, entered...), "fstab has such a line already."), append(Words("printf", `\n%s %s %s %s 0 `+pass+`\n`, mounts.Escape(a.Entry.Source),
-			mounts.Escape(a.Entry.Target), a.Entry.FSType, strings.Join(a.Entry.Options, ",")), ">>"+fstab)}
 	case fix.WriteFile:
 		return []Command{append(Words(append([]string{"printf", `%s\n`}, a.Lines...)...), map[bool]string{false: ">", true: ">>"}[a.Append]+Words(a.Path)[0])}
 	case fix.EditFstabLine:

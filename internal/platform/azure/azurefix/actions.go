@@ -1,6 +1,8 @@
 package azurefix
 
 import (
+	"slices"
+
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -105,10 +107,10 @@ type api struct{}
 
 func (api) Tool() string { return "az" }
 
-func (api) Write(step []fix.Action, inputs *emit.Inputs) (tool, module []emit.Command) {
+func (api) Write(step []fix.Action, inputs *emit.Inputs) (tool []emit.Line, module []emit.Command) {
 	module = powerShell(step, inputs)
 	for _, action := range step {
-		tool = append(tool, az(inputs, action)...)
+		tool = slices.Concat(tool, azGuard(inputs, action), emit.Do(az(inputs, action)...))
 	}
 	return tool, module
 }

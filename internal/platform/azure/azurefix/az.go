@@ -77,12 +77,13 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 		}
 		return []emit.Command{azVM(a, do.VM, "deallocate")}
 	default:
-		return azGuard(a, action)
+		return nil
 	}
 }
 
 // The guards' complaints, which az and PowerShell share.
 const (
+	otherVM        = "This is another VM than the one that was checked."
 	notDeallocated = "The VM is not deallocated."
 	resized        = "The VM has another size now."
 	nameTaken      = "A disk has that name already."
@@ -93,25 +94,27 @@ func otherDisk(lun int) string { return fmt.Sprintf("LUN %d does not hold that d
 func lunTaken(lun int) string  { return fmt.Sprintf("LUN %d is taken.", lun) }
 
 // azGuard asks Azure, and tests the answer. A question that fails ends the step too.
-func azGuard(a *emit.Inputs, action fix.Action) []emit.Command {
-	expect := func(question emit.Command, test, problem string) []emit.Command {
+func azGuard(a *emit.Inputs, action fix.Action) []emit.Line {
+	expect := func(question emit.Command, test, problem string) []emit.Line {
 		question = append(question, "-o tsv)")
 		question[0] = "now=$(" + question[0]
-		return []emit.Command{question, emit.OrRefuse(emit.Command{test}, problem)}
+		return []emit.Line{{Command: question, Guard: true}, emit.Test(emit.Command{test}, problem)}
 	}
 	hasLine := func(word fix.Word) string { return `echo "$now" | grep -qixF -- ` + a.Sh(word) }
-	atLUN := func(vm *stack.VM, lun int) emit.Command {
-		return azVM(a, vm, "show", "--query", fmt.Sprintf("storageProfile.dataDisks[?lun==`%d`].name", lun))
-	}
 	switch guard := action.(type) {
 	case ExpectDeallocated:
 		return expect(azVM(a, guard.VM, "get-instance-view", "--query", "instanceView.statuses[].code"), hasLine(fix.Text("PowerState/deallocated")), notDeallocated)
+	case expectVM:
+		if guard.ID == "" {
+			return expect(azVM(a, guard.VM, "show", "--query", "name"), hasLine(nameOf(guard.VM)), otherVM)
+		}
+		return expect(azVM(a, guard.VM, "show", "--query", "vmId"), hasLine(fix.Text(guard.ID)), otherVM)
 	case ExpectSize:
 		return expect(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), hasLine(fix.Text(guard.VM.Size.Value)), resized)
 	case ExpectDisk:
-		return expect(atLUN(guard.VM, guard.LUN), hasLine(diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
+		return expect(atLUN(a, guard.VM, guard.LUN), hasLine(diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
 	case ExpectFreeLUN:
-		return expect(atLUN(guard.VM, guard.LUN), `[ -z "$now" ]`, lunTaken(guard.LUN))
+		return expect(atLUN(a, guard.VM, guard.LUN), `[ -z "$now" ]`, lunTaken(guard.LUN))
 	case ExpectFreeName:
 		return expect(azCommand(guard.VM, "disk list", emit.Command{"-g " + a.Sh(groupOf(guard.VM))}, "--query", "[].name"), "! "+hasLine(fix.Text(guard.Name)), nameTaken)
 	case ExpectNoFaster:
@@ -125,6 +128,10 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Command {
 	default:
 		return nil
 	}
+}
+
+func atLUN(a *emit.Inputs, vm *stack.VM, lun int) emit.Command {
+	return azVM(a, vm, "show", "--query", fmt.Sprintf("storageProfile.dataDisks[?lun==`%d`].name", lun))
 }
 
 // tierNumber rises with a Premium SSD tier's speed.

@@ -97,6 +97,10 @@ func (s *psScript) guard(action fix.Action) {
 	case ExpectDeallocated:
 		s.onVM(a.VM, "$now = Get-AzVM -Status")
 		refuse("$now.Statuses.Code -notcontains 'PowerState/deallocated'", notDeallocated)
+	case expectVM:
+		if s.onVM(a.VM, "$now = Get-AzVM"); a.ID != "" {
+			refuse("$now.VmId -ne "+emit.PowerShellLiteral(a.ID), otherVM)
+		}
 	case ExpectSize:
 		s.withVM(a.VM, "$now = $vm.HardwareProfile.VmSize")
 		refuse("$now -ne "+emit.PowerShellLiteral(a.VM.Size.Value), resized)

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/parse/keyvalue"
 	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 )
 
@@ -25,6 +26,8 @@ const (
 	Inside
 	// Outside is the view of Azure or vSphere.
 	Outside
+	// LoadOnly shows no machine, and has only Recordings.
+	LoadOnly
 )
 
 // Facts is what one input shows of a host.
@@ -48,6 +51,8 @@ type Facts struct {
 	PlatformGap string
 	// ComputerName is the host name that Azure gave the VM.
 	ComputerName string
+	// Recordings are the load over time that the input holds.
+	Recordings []*history.Recording
 	// PassedOver names the parts of the input that no reader took.
 	PassedOver []string
 	// Payload is for the platform's own join alone. Host is empty where it tells of no single machine.

@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 
@@ -34,6 +35,8 @@ const (
 	Script
 	// Measured is read by ReadRuns, and shows no host.
 	Measured
+	// Streamed is read by Stream alone.
+	Streamed
 )
 
 // Format is one kind of input.
@@ -56,6 +59,11 @@ type Format struct {
 	InSection string
 	// Stored is the "format" field of a Document that sapwood records, and so never writes over.
 	Stored string
+
+	// Starts may know a history by its first 64 KiB, unpacked. Stream then reads all of it, in place
+	// of any other reader, and without holding its text. It may return facts beside an error.
+	Starts func(head []byte) bool
+	Stream func(text io.Reader, options collect.Options) ([]collect.Facts, error)
 
 	// ReadRuns returns Foreign for a text of another kind.
 	ReadRuns func(text []byte) ([]measure.Run, error)

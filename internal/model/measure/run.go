@@ -134,7 +134,7 @@ func (c CPU) Busy() float64 { return c.User + c.System }
 func (r *Run) Rate() units.Rate { return r.Read.Rate.Plus(r.Write.Rate) }
 
 // ReadShare is the share of requests that were reads, from 0 to 1.
-func (r *Run) ReadShare() float64 { return readShare(r.Read.Rate, r.Write.Rate) }
+func (r *Run) ReadShare() float64 { return Sample{Read: r.Read.Rate, Write: r.Write.Rate}.ReadShare() }
 
 // BlockSize is the job's request size, or else the mean of those measured.
 func (r *Run) BlockSize() units.Bytes {
@@ -167,17 +167,6 @@ func MeanSize(rate units.Rate) units.Bytes {
 // Scaled multiplies both sides of a rate.
 func Scaled(rate units.Rate, factor float64) units.Rate {
 	return units.Rate{IOPS: rate.IOPS * units.IOPS(factor), Throughput: rate.Throughput * units.Throughput(factor)}
-}
-
-func readShare(read, write units.Rate) float64 {
-	total := read.Plus(write)
-	switch {
-	case total.IOPS > 0:
-		return float64(read.IOPS / total.IOPS)
-	case total.Throughput > 0:
-		return float64(read.Throughput / total.Throughput)
-	}
-	return 0
 }
 
 // The most runs in one input, and the most devices in one run.

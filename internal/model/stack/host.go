@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/history"
 )
 
 // Platform is what a host runs on.
@@ -56,6 +57,8 @@ type Host struct {
 	Own any
 	// Instances are the databases that spoke for themselves.
 	Instances []*Instance
+	// History is its load over time, or nil.
+	History *history.Timeline
 	// Peers are the other hosts of its replication group.
 	Peers []*Host
 	// Gaps say what could not be seen, and what would show it.

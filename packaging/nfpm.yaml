@@ -21,4 +21,5 @@ contents:
   - {src: completion/sapwood.zsh, dst: /usr/share/zsh/vendor-completions/_sapwood, packager: deb}
   - {src: completion/sapwood.zsh, dst: /usr/share/zsh/site-functions/_sapwood, packager: rpm}
   - {src: ansible, dst: /usr/share/sapwood/ansible, type: tree}
+  - {src: alerts, dst: /usr/share/sapwood/alerts, type: tree}
   - {src: doc, dst: /usr/share/doc/sapwood, type: tree}

@@ -46,7 +46,7 @@ echo "man pages and completion" >&2
 build "$stage/native"
 "$stage/native" man "$stage/man"
 gzip -9n "$stage"/man/*.1
-mkdir "$stage/completion" "$stage/doc" "$stage/ansible"
+mkdir "$stage/completion" "$stage/doc" "$stage/ansible" "$stage/alerts"
 for shell in bash zsh fish; do
 	"$stage/native" completion "$shell" >"$stage/completion/sapwood.$shell"
 done
@@ -54,9 +54,10 @@ done
 cp -R docs examples "$stage/doc/"
 find . -maxdepth 1 -name '*.md' -exec cp {} "$stage/doc/" \;
 cp -R ansible/*.yml ansible/tasks "$stage/ansible/"
+cp alerts/*.rules.yml "$stage/alerts/"
 chmod -R u=rwX,go=rX "$stage"/*
 find "$stage" -exec touch -d "@$SOURCE_DATE_EPOCH" {} +
-tar -C "$stage" --sort=name --format=ustar --owner=0 --group=0 --numeric-owner -cf - ansible completion doc man |
+tar -C "$stage" --sort=name --format=ustar --owner=0 --group=0 --numeric-owner -cf - alerts ansible completion doc man |
 	gzip -9n >"$dist/sapwood-$version-extras.tar.gz"
 
 config=$PWD/packaging/nfpm.yaml

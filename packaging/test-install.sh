@@ -70,6 +70,7 @@ holds 'fail-on' man sapwood-check
 holds 'sapwood$' bash -c 'source /usr/share/bash-completion/completions/sapwood && complete -p sapwood'
 holds '^check' /usr/bin/sapwood __completeNoDesc che
 [[ -f /usr/share/sapwood/ansible/collect.yml ]] || fail "the deb lacks the playbooks"
+[[ -f /usr/share/sapwood/alerts/sapwood.rules.yml ]] || fail "the deb lacks the alert rules"
 
 step "rpm"
 mkdir root

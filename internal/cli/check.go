@@ -19,6 +19,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report"
+	"sapwood/internal/report/promreport"
 )
 
 func (a *session) checkCommand() *cobra.Command {
@@ -89,10 +90,13 @@ of several, or --fail-on with no host to judge.`,
 			if len(result.Hosts)+len(result.Notes) == 0 && out.format.Value == "text" {
 				return nil
 			}
+			if out.format.Value == promreport.Format {
+				return a.write(out, func(w io.Writer) error { return promreport.Write(w, result) })
+			}
 			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.Value, result, app.Reports) })
 		},
 	}
-	out.addFlags(command, report.Formats...)
+	out.addFlags(command, append(slices.Clip(report.Formats), promreport.Format)...)
 	command.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this bad or worse")
 	azure.add(command)
 	flags.addConfig(command)

@@ -18,6 +18,7 @@ import (
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/plan/flagvalue"
+	"sapwood/internal/report/promreport"
 )
 
 // output is where a command's result goes, and in which format. It is the
@@ -49,7 +50,7 @@ func (o *output) addFlags(command *cobra.Command, formats ...string) {
 	}
 }
 
-var formatsByEnding = map[string]string{".json": "json", ".html": "html", ".htm": "html", ".xlsx": "xlsx", ".csv": "csv", ".md": "markdown"}
+var formatsByEnding = map[string]string{".json": "json", ".html": "html", ".htm": "html", ".xlsx": "xlsx", ".csv": "csv", ".md": "markdown", ".prom": promreport.Format}
 
 // formatFlags each decide what is written, whatever the file is called.
 var formatFlags = []string{"format", "emit", "print-job"}
@@ -68,7 +69,7 @@ func (o *output) followEnding(command *cobra.Command) error {
 }
 
 // write sends a result to its place. A file is replaced whole or not at all,
-// and only its owner may read it.
+// and only its owner may read it, unless it is meant for node_exporter.
 func (a *session) write(o output, render func(io.Writer) error) error {
 	if o.toStdout() || isStream(o.file, a.stdout) {
 		return render(a.stdout)
@@ -77,15 +78,19 @@ func (a *session) write(o output, render func(io.Writer) error) error {
 	if err := o.checkDestination(); err != nil {
 		return err
 	}
-	if err := renderFile(o.file, render); err != nil {
+	mode := ownerOnly
+	if o.format.Value == promreport.Format {
+		mode = worldReadable
+	}
+	if err := renderFile(o.file, mode, render); err != nil {
 		return fmt.Errorf("%s: %w", o.file, textfile.WithoutPath(err))
 	}
 	return nil
 }
 
-const ownerOnly = 0o600
+const ownerOnly, worldReadable fs.FileMode = 0o600, 0o644
 
-func renderFile(name string, render func(io.Writer) error) error {
+func renderFile(name string, mode fs.FileMode, render func(io.Writer) error) error {
 	if info, err := os.Stat(name); err == nil {
 		if !info.Mode().IsRegular() || isStream(name, os.Stderr) {
 			// A rename would replace /dev/null, a pipe or a log itself.
@@ -98,7 +103,7 @@ func renderFile(name string, render func(io.Writer) error) error {
 	}
 	ctx, release := untilSignal()
 	defer release()
-	return renderWhole(name, func(w io.Writer) error { return unlessInterrupted(ctx, w, render) })
+	return renderWhole(name, mode, func(w io.Writer) error { return unlessInterrupted(ctx, w, render) })
 }
 
 // unlessInterrupted returns at a signal, so that the temporary file is removed before the process ends.

@@ -15,7 +15,7 @@ func TestASignalLeavesTheEarlierFileAndNoOther(t *testing.T) {
 		if err := os.WriteFile(name, []byte("earlier"), ownerOnly); err != nil {
 			t.Fatal(err)
 		}
-		err := renderFile(name, func(w io.Writer) error {
+		err := renderFile(name, ownerOnly, func(w io.Writer) error {
 			_, _ = io.WriteString(w, "half")
 			_ = syscall.Kill(os.Getpid(), signal)
 			<-t.Context().Done()

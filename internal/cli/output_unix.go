@@ -4,14 +4,15 @@ package cli
 
 import (
 	"io"
+	"io/fs"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
 )
 
 // renderWhole writes beside the file, and renames when all is written.
-func renderWhole(name string, render func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(name, renameio.WithPermissions(ownerOnly), renameio.WithTempDir(filepath.Dir(name)))
+func renderWhole(name string, mode fs.FileMode, render func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(name, renameio.WithStaticPermissions(mode), renameio.WithTempDir(filepath.Dir(name)))
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 
 // renderWhole writes beside the file, and renames when all is written.
 // renameio does not build for Windows.
-func renderWhole(name string, render func(io.Writer) error) error {
+func renderWhole(name string, _ os.FileMode, render func(io.Writer) error) error {
 	file, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name))
 	if err != nil {
 		return err

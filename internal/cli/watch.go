@@ -138,9 +138,9 @@ func (f *watchFlags) openJournal(now time.Time) (*os.File, error) {
 	var err error
 	switch {
 	case name != "":
-		err = renderFile(name, nothing)
+		err = renderFile(name, ownerOnly, nothing)
 	case toFile && f.out.format.Value == "json":
-		name, err = f.out.file, renderFile(f.out.file, nothing)
+		name, err = f.out.file, renderFile(f.out.file, ownerOnly, nothing)
 	default:
 		name, mode = fmt.Sprintf("sapwood-watch-%s-%d.jsonl", now.Format("20060102-150405"), os.Getpid()), mode|os.O_CREATE|os.O_EXCL
 	}

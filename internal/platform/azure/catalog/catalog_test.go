@@ -68,7 +68,7 @@ func TestVM(t *testing.T) {
 		Cached: rate(16000, 134.217728), CacheSize: 200 * units.GiB, WriteAccelerator: SupportNo, SCSI: true,
 		Generation1: SupportYes, Generation2: SupportYes,
 		AcceleratedNetworking: SupportYes, X86: SupportYes, TempDisk: SupportYes,
-		SAPSupported: SupportYes, HANACertified: SupportNo, Retiring: true,
+		SAPSupported: SupportYes, HANACertified: SupportNo, Retiring: true, RetiresOn: time.Date(2029, 11, 15, 0, 0, 0, 0, time.UTC),
 	}
 	for _, name := range []string{"Standard_E8s_v3", "STANDARD_E8S_V3", "e8s_v3"} {
 		equal(t, name, mustVM(t, Embedded(), name), want)

@@ -91,7 +91,7 @@ func TestSizesMatchTheReference(t *testing.T) {
 			NVMe:                  strings.Contains(r["disk_controller"], "NVMe"),
 			AcceleratedNetworking: map[string]Support{"true": SupportYes, "false": SupportNo}[r["accelerated_networking"]],
 			// The reference lacks these.
-			X86: got.X86, TempDisk: got.TempDisk, SAPSupported: got.SAPSupported, HANACertified: got.HANACertified, Retiring: got.Retiring,
+			X86: got.X86, TempDisk: got.TempDisk, SAPSupported: got.SAPSupported, HANACertified: got.HANACertified, Retiring: got.Retiring, RetiresOn: got.RetiresOn,
 			Generation1: got.Generation1, Generation2: got.Generation2, RawTempDisk: got.RawTempDisk,
 		}
 		// The reference rounds the SKU API's bytes, or has the temp disk's figures for v4.

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -57,6 +58,8 @@ type VMSize struct {
 	RawTempDisk bool
 
 	Retiring bool // retired, or announced to be: never to be proposed
+	// RetiresOn is the day on which Azure deallocates what is left of the size, if that is known.
+	RetiresOn time.Time
 }
 
 // OnlyNVMe reports whether the size lacks a SCSI controller.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"sapwood/internal/base/units"
 )
@@ -164,9 +165,26 @@ func readHardware(r *row, vm *VMSize) {
 	default:
 		vm.X86 = SupportYes
 	}
+	readRetirement(r, vm)
+}
+
+// readRetirement takes a day for a yes.
+func readRetirement(r *row, vm *VMSize) {
+	const column = "retiring"
+	if day, err := time.Parse(time.DateOnly, r.text(column)); err == nil {
+		vm.Retiring, vm.RetiresOn = true, day
+		return
+	}
+	if len(r.text(column)) > 1 && strings.ContainsAny(r.text(column), "0123456789") {
+		r.fail(column, "%.40q is no day: write it like 2029-11-15, or true or false", r.text(column))
+		return
+	}
 	var retiring Support
-	if r.support("retiring", &retiring); retiring != SupportUnknown {
+	if r.support(column, &retiring); retiring != SupportUnknown {
 		vm.Retiring = retiring == SupportYes
+	}
+	if !vm.Retiring {
+		vm.RetiresOn = time.Time{}
 	}
 }
 

@@ -21,8 +21,10 @@ type Change struct {
 	ToNVMe bool
 	// UnsureGeneration2 is true if Size needs generation 2, and the VM's generation is unknown.
 	UnsureGeneration2 bool
-	TempDisk          TempDiskFate
-	Licences          Licences
+	// Unlisted is true if the catalog does not know whether SAP supports Size for the host.
+	Unlisted bool
+	TempDisk TempDiskFate
+	Licences Licences
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
 	Caching azurevm.Caching
@@ -145,4 +147,9 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 		added.Amount += now.Amount - was.Amount
 	}
 	return stack.Seen(added, catalog.Of(before).PriceBasis())
+}
+
+// AddedCost is the price of a change alone. It is negative for a saving.
+func AddedCost(m *limits.Model, change Change) stack.Fact[units.Money] {
+	return addedCost(m, change.Apply(m), change)
 }

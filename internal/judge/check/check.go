@@ -55,6 +55,7 @@ type Ceilings struct {
 // Run judges hosts.
 func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time) Result {
 	result := Result{Hosts: make([]Host, len(hosts))}
+	set.Now = now
 	for i, host := range hosts {
 		model := limits.New(host, figures)
 		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
@@ -13,7 +14,9 @@ import (
 // Set is the rules that judge a host, with what they need to know of the vendors.
 type Set struct {
 	// All is in the order of the manual.
-	All       []Rule
+	All []Rule
+	// Now is the time of the check, for the rules that count days.
+	Now       time.Time
 	databases []Database
 	platforms []Platform
 }
@@ -37,7 +40,7 @@ func NewSet(order []string, databases []Database, platforms []Platform) Set {
 	for i := range all {
 		all[i].rank = i
 	}
-	return Set{all, databases, platforms}
+	return Set{All: all, databases: databases, platforms: platforms}
 }
 
 // IDs names all rules.

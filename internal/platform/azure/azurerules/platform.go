@@ -12,7 +12,7 @@ import (
 var Platform = rules.Platform{
 	Hosts: azurevm.Is,
 	Rules: rules.Only(azurevm.Is, slices.Concat(
-		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, hanaDiskType, hanaPerformance},
+		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, vmRetiring, hanaDiskType, hanaPerformance},
 		rules.WithMounts(tempDisk), rules.WithTuning(osSupport, nvmeTimeout, nvmeReadiness, periodicTrim))...),
 	Adjust:      adjustNeed,
 	Settings:    storvscSettings,

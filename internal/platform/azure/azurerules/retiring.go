@@ -20,7 +20,7 @@ var vmRetiring = rules.Rule{
 	Sources: []rules.Source{rules.Microsoft("retirements of VM sizes", "virtual-machines/sizes/lifecycle/retirements-and-capacity-restrictions")},
 	Check: func(a *rules.Audit) {
 		size := catalog.Of(a.Model).Size.Value
-		finding := rules.Finding{Status: retirementStatus(size, a.Host.VM.Location, time.Now()), Got: size.Name, Want: "a size that stays", Seen: "the catalog of " + catalog.Date}
+		finding := rules.Finding{Status: retirementStatus(size, a.Host.VM.Location, a.Set.Now), Got: size.Name, Want: "a size that stays", Seen: "the catalog of " + catalog.Date}
 		if finding.Status == rules.Pass {
 			if a.Model.Size.Known && a.RunsAny() {
 				a.OnHost(nil, finding)

@@ -45,11 +45,16 @@ func (vm *VMSize) Succeeds(older Lineage) bool {
 
 // MemoryPerVCPU, in GiB, counts the vCPUs that a constrained size hides. It is zero if unknown.
 func (c *Catalog) MemoryPerVCPU(vm *VMSize) float64 {
-	if vm.Parent != "" {
-		vm = &c.vms[c.vmIndex[vmKey(vm.Parent)]]
-	}
-	if vm.VCPUs == 0 {
+	if vm = c.Whole(vm); vm.VCPUs == 0 {
 		return 0
 	}
 	return vm.Memory.In(units.GiB) / float64(vm.VCPUs)
+}
+
+// Whole returns the parent of a constrained size, and any other size itself.
+func (c *Catalog) Whole(vm *VMSize) *VMSize {
+	if vm.Parent == "" {
+		return vm
+	}
+	return &c.vms[c.vmIndex[vmKey(vm.Parent)]]
 }

@@ -64,7 +64,7 @@ func TestLiftsOfAGeneration1VM(t *testing.T) {
 	for _, lift := range whatif.Lifts(m, m.Host.Volumes[0].Device, limits.Workload{BlockSize: 128 * units.KiB, ReadShare: 1}, 0) {
 		sizes = append(sizes, lift.Size)
 	}
-	if want := []string{"", "Standard_E8as_v4", "Standard_E20s_v5"}; !slices.Equal(sizes, want) {
+	if want := []string{"", "Standard_E8s_v5", "Standard_E20s_v5"}; !slices.Equal(sizes, want) {
 		t.Errorf("got %q, want %q", sizes, want)
 	}
 }

@@ -107,7 +107,8 @@ func Resizes(m *limits.Model) []Change {
 // but those that are Conditional last. Only a VM whose own size is on no list of SAP's gets one that is on none.
 func Successors(m *limits.Model) []Change {
 	successors := proposals(m, func(v mover, size *catalog.VMSize) bool {
-		return v.succeededBy(size) && approval(m.Host, size) >= approval(m.Host, v.now)
+		return v.succeededBy(size) && approval(m.Host, size) >= approval(m.Host, v.now) &&
+			approval(m.Host, catalog.Of(m).Whole(size)) >= approval(m.Host, catalog.Of(m).Whole(v.now))
 	})
 	doubt := func(c Change) int {
 		switch {
@@ -127,7 +128,7 @@ func (v mover) succeededBy(size *catalog.VMSize) bool {
 }
 
 // leanest is the least share of today's memory per vCPU. The largest sizes of a series have a little less than the rest.
-const leanest = 0.8
+const leanest = 0.7
 
 func proposals(m *limits.Model, wanted func(mover, *catalog.VMSize) bool) []Change {
 	figures := catalog.Of(m)

@@ -11,7 +11,7 @@ import (
 
 func TestANewerGenerationOfTheFamilyComesFirst(t *testing.T) {
 	for now, want := range map[string]string{
-		"E8s_v3": "E8s_v5", "D16s_v3": "D16s_v5", "DS13_v2": "E8s_v5", "E32-8s_v3": "E32-8s_v4", "E16as_v4": "E16as_v5", "M64s": "M64s_v2",
+		"E8s_v3": "E8s_v5", "D16s_v3": "D16s_v5", "DS13_v2": "E8s_v5", "E32-8s_v3": "E32-8s_v5", "D16as_v4": "D16as_v5", "M64s": "M64s_v2",
 	} {
 		resizes := whatif.Resizes(model(t, now, "2xP30", azurevm.CacheNone, "ase-data"))
 		if got := resizes[0].Size; got != "Standard_"+want {

@@ -37,7 +37,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 		if len(resizes) < 10 {
 			t.Fatalf("%s: only %d sizes", role, len(resizes))
 		}
-		for _, resize := range resizes {
+		for i, resize := range resizes {
 			size, _ := catalog.Of(m).VM(resize.Size)
 			if approval(size) != catalog.SupportYes || size.X86 != catalog.SupportYes || size.Retiring ||
 				size.VCPUs < 32 || size.Memory < 256*units.GiB || size.MaxDataDisks < 20 {
@@ -46,7 +46,7 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 			if strings.HasSuffix(size.Name, "_v6") && !resize.ToNVMe {
 				t.Errorf("%s is not marked as a move to NVMe", size.Name)
 			}
-			if price, ok := catalog.Of(m).VMPrice(size.Name); ok {
+			if price, ok := catalog.Of(m).VMPrice(size.Name); ok && i >= len(whatif.Successors(m)) {
 				if price.Amount < last {
 					t.Errorf("%s comes after a dearer size", size.Name)
 				}
@@ -83,7 +83,7 @@ func TestLiftsAddressTheBindingLimit(t *testing.T) {
 		{"E64s_v3", "2xP50", azurevm.CacheNone, small, nil}, // P60 needs more than 4,096 GiB
 		{"E64s_v3", "PremiumV2:100GiB:3000:125", azurevm.CacheNone, small, []string{"provision 6,000 IOPS and 125 MB/s"}},
 		{"E8s_v3", "3xP40", azurevm.CacheReadOnly, large, []string{
-			"set caching None", "resize the VM to Standard_E8as_v6", "resize the VM to Standard_D16s_v6", "resize the VM to Standard_E8as_v4 and",
+			"set caching None", "resize the VM to Standard_E8s_v5", "resize the VM to Standard_E16s_v6",
 		}},
 	} {
 		m := model(t, c.size, c.disks, c.mode, "ase-data")

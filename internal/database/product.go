@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
+	"sapwood/internal/plan/runbook"
 	"sapwood/internal/report"
 )
 
@@ -29,6 +30,8 @@ type Product struct {
 	Needs rules.Needs
 	// Control stops and starts it in runbooks. Without one, they ask a person to.
 	Control fix.Control
+	// Replication is nil unless sapwood can see the database's own, and knows its procedure.
+	Replication *runbook.Replication
 	// KPIs is nil unless the vendor has a test of storage.
 	KPIs    explain.Standard
 	Collect collect.Database

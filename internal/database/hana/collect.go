@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/database/hana/hanaini"
@@ -99,6 +100,8 @@ func systemWith(keys []hanaini.Key, origin string) *System {
 	for _, key := range keys {
 		if key.Section == hanaini.FileIO {
 			hana.FileIO.Value = append(hana.FileIO.Value, Setting{Key: key.Name, Value: key.Value})
+		} else if key.Section == hanaini.Replication {
+			hana.ReplicationMode = strings.ToLower(key.Value)
 		} else if use, ok := basePathUses[key.Name]; ok && path.IsAbs(key.Value) {
 			place := stack.Place{Path: path.Clean(key.Value)}
 			hana.BasePaths.Value = append(hana.BasePaths.Value, BasePath{Place: place, Key: key.Name, Use: use})

@@ -15,6 +15,8 @@ type System struct {
 	Host      string
 	Memory    stack.Fact[units.Bytes]
 	BasePaths stack.Fact[[]BasePath]
+	// ReplicationMode is "primary", a secondary's mode such as "sync", or empty if none was seen.
+	ReplicationMode string
 	// FileIO holds the [fileio] keys that somebody set.
 	FileIO stack.Fact[[]Setting]
 	// Disks are the file systems under data and log, as HANA sees them on this host.

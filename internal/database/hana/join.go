@@ -37,6 +37,7 @@ func merge(instance, input *stack.Instance) {
 	into := cmp.Or(Of(instance), &System{})
 	instance.Own = into
 	into.Version, into.Host = cmp.Or(into.Version, from.Version), cmp.Or(into.Host, from.Host)
+	into.ReplicationMode = cmp.Or(into.ReplicationMode, from.ReplicationMode)
 	assemble.Fill(&into.Memory, from.Memory)
 	assemble.FillList(&into.BasePaths, from.BasePaths)
 	assemble.FillList(&into.Disks, from.Disks)

@@ -1,4 +1,4 @@
-// Package hanaini reads the base paths and [fileio] of HANA's global.ini.
+// Package hanaini reads the base paths, [fileio] and the role in replication of HANA's global.ini.
 package hanaini
 
 import (
@@ -14,6 +14,7 @@ import (
 const (
 	Persistence = "persistence"
 	FileIO      = "fileio"
+	Replication = "system_replication"
 )
 
 // FileIOKeys are the keys of [fileio] that are read. Each may end in [DATA] or [LOG].
@@ -29,6 +30,7 @@ var (
 	section = regexp.MustCompile(`^\[\s*([^\]]*?)\s*\]`)
 	allowed = map[string]*regexp.Regexp{
 		Persistence: regexp.MustCompile(`(?i)^(basepath_(?:datavolumes|logvolumes|databackup|logbackup|catalogbackup))\s*=\s*["']?([/$][^\s#;"'\\]*)`),
+		Replication: regexp.MustCompile(`(?i)^(actual_mode)\s*=\s*(primary|syncmem|sync|async)\s*$`),
 		FileIO: regexp.MustCompile(`(?i)^((?:` + strings.Join(FileIOKeys, "|") + `)(?:\[(?:data|log)\])?)\s*=\s*` +
 			`["']?(\d{1,9}|on|off|auto|true|false|yes|no|all|new|none)["']?\s*(?:[#;].*)?$`),
 	}

@@ -78,9 +78,12 @@ func (a *Audit) OnInstance(instance *stack.Instance, finding Finding) {
 func OnSLES(host *stack.Host) bool { return strings.HasPrefix(host.OS.ID, "sles") }
 
 // Site is the host as runbooks need it.
-func (a *Audit) Site() fix.Site {
-	site := fix.Site{Host: a.Host, Controls: map[stack.Database]fix.Control{}}
-	for _, database := range a.Set.databases {
+func (a *Audit) Site() fix.Site { return a.Set.Site(a.Host) }
+
+// Site gives a host the way to stop and start each database.
+func (s Set) Site(host *stack.Host) fix.Site {
+	site := fix.Site{Host: host, Controls: map[stack.Database]fix.Control{}}
+	for _, database := range s.databases {
 		site.Controls[database.Kind] = database.Control
 	}
 	return site

@@ -1,9 +1,12 @@
 package rules
 
 import (
+	"errors"
 	"slices"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -19,6 +22,8 @@ type Platform struct {
 	OnNetApp func(*Audit, *stack.Volume) bool
 	// Disks is nil where sapwood can neither rate nor order them.
 	Disks Disks
+	// Planner is nil where sapwood knows no offers.
+	Planner Planner
 
 	// The rest is asked on any host, since such a name shows its platform.
 
@@ -72,4 +77,19 @@ func (a *Audit) Cache(disk *stack.Disk) (mode string, holdsWrites bool) {
 		return "", false
 	}
 	return a.platform.Disks.Cache(disk)
+}
+
+// Planner is the one that chooses a platform's disks, LUNs and sizes. An error names what is in the way, and what would work.
+type Planner interface {
+	// Resize is nil for the size that the machine has.
+	Resize(m *limits.Model, size string) (*change.Change, error)
+}
+
+// Resize asks the host's platform for the change to a size.
+func (s Set) Resize(m *limits.Model, size string) (*change.Change, error) {
+	planner := s.platformOf(m.Host).Planner
+	if planner == nil {
+		return nil, errors.New("it is no VM of a cloud whose sizes sapwood knows: leave out --vm")
+	}
+	return planner.Resize(m, size)
 }

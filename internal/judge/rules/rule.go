@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -154,4 +155,6 @@ type Finding struct {
 	// Wasted is the monthly spend on disks or performance that nothing can use.
 	Wasted units.Money
 	Fix    *fix.Fix
+	// Change is what should hold in its place. Findings that one change settles share it.
+	Change *change.Change
 }

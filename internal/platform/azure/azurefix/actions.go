@@ -97,7 +97,7 @@ type Power struct {
 }
 
 // inAzure marks an action that Azure carries out.
-type inAzure struct{ fix.IsAction }
+type inAzure struct{ fix.IsRemote }
 
 // API implements emit.Remote.
 func (inAzure) API() emit.API { return api{} }

@@ -1,0 +1,229 @@
+// Package runbook merges all of a host's changes into one maintenance window.
+package runbook
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/config"
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+// Options steer a merge.
+type Options struct {
+	// Rules and Waivers judge the changed host, as they did the present one.
+	Rules   rules.Set
+	Waivers []config.Waiver
+	// Only and Skip hold rules' IDs. A finding that only informs is acted on if Only names its rule.
+	Only, Skip []string
+	// Cheaper takes the savings that nothing blocks and that lower no sustained ceiling.
+	Cheaper bool
+	// VM is a size to move to.
+	VM string
+	// Sources propose changes that no finding asks for, as a measured demand does. Each is asked again after every change.
+	Sources []func(check.Host) []Item
+}
+
+// Item is a change with what asked for it.
+type Item struct {
+	// Rule is a rule's ID, or ForSize or ForSaving. Subject is as findings spell it.
+	Rule, Subject string
+	// Change is nil for a finding that has only advice.
+	*change.Change
+}
+
+// What asks for a change, other than a rule.
+const (
+	ForSize   = "vm"
+	ForSaving = "cheaper"
+)
+
+// Omitted is what a runbook does not do.
+type Omitted struct {
+	Rule, Subject string
+	// Text is the change, or the finding if it has none. Why is a sentence.
+	Text, Why string
+}
+
+// Runbook is all of a host's changes.
+type Runbook struct {
+	// After is the changed host, judged again. It still has the Retired disks.
+	Before, After check.Host
+	// Changes has one item for each finding that is settled. Those of one change share its address.
+	Changes []Item
+	// Dropped were replaced by another change, Conflicts cannot be made, and Left are not for a script or were not asked for.
+	Dropped, Conflicts, Left []Omitted
+	Outage                   change.Outage
+	// Downtime says what must stop, and is empty if nothing does.
+	Downtime       string
+	Notes          []string
+	Steps, WayBack []change.Step
+	// Copies is the most that is copied while the database is down.
+	Copies units.Bytes
+	// Retired names the disks that hold only old copies afterwards.
+	Retired []string
+}
+
+type merge struct {
+	Options
+	Runbook
+	jobs []change.Job
+	// settled holds each target that was changed, or cannot be.
+	settled map[change.Target]bool
+}
+
+// Merge plans one change at a time, and judges the host again after each: so none is made
+// that an earlier one has made needless, and those that follow from it are found.
+// The error is for a size that will not do.
+func Merge(host check.Host, options Options) (Runbook, error) {
+	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}}
+	open := m.proposed()
+	for {
+		items, err := m.next()
+		if err != nil {
+			return Runbook{}, err
+		}
+		if len(items) == 0 {
+			break
+		}
+		m.settled[items[0].Target] = true
+		if why := m.take(items[0].Change); why != "" {
+			if items[0].Rule == ForSize {
+				return Runbook{}, fmt.Errorf("%s cannot be resized to %s: %s", host.Name, m.VM, why)
+			}
+			for _, item := range items {
+				m.Conflicts = append(m.Conflicts, item.omitted(sentence(why)))
+			}
+			continue
+		}
+		m.Changes = append(m.Changes, items...)
+		open = m.dropReplaced(open, items[0].Text)
+	}
+	m.finish()
+	return m.Runbook, nil
+}
+
+func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
+
+func (i Item) omitted(why string) Omitted { return Omitted{i.Rule, i.Subject, i.Text, why} }
+
+func (i Item) same(other Item) bool { return i.Rule == other.Rule && i.Subject == other.Subject }
+
+func (m *merge) asked(rule string) bool {
+	return !slices.Contains(m.Skip, rule) && (len(m.Only) == 0 || slices.Contains(m.Only, rule))
+}
+
+func objects(finding rules.Finding) bool { return finding.Status.Compare(rules.Warn) <= 0 }
+
+// proposed lists the changes that the findings on the host ask for, as it now stands.
+func (m *merge) proposed() (items []Item) {
+	for _, finding := range m.After.Findings {
+		id := finding.Rule.ID
+		if finding.Change != nil && m.asked(id) && (objects(finding) || finding.Status == rules.Info && len(m.Only) > 0) {
+			items = append(items, Item{id, finding.Subject, finding.Change})
+		}
+	}
+	slices.SortFunc(items, compare)
+	return items
+}
+
+func compare(a, b Item) int {
+	return cmp.Or(a.Target.Compare(b.Target), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject))
+}
+
+// next returns the items of the first change that is still to be planned.
+func (m *merge) next() ([]Item, error) {
+	items := m.proposed()
+	for _, source := range m.Sources {
+		items = append(items, source(m.After)...)
+	}
+	items = slices.DeleteFunc(items, func(item Item) bool { return m.settled[item.Target] || m.VM != "" && item.Target.Kind == change.OfSize })
+	slices.SortFunc(items, compare)
+	// The size is asked about only once the files have moved, since that can remove what bars it.
+	size := change.Target{Kind: change.OfSize}
+	if m.VM != "" && !m.settled[size] && (len(items) == 0 || items[0].Target.Kind > size.Kind) {
+		resize, err := m.Rules.Resize(m.After.Model, m.VM)
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be resized to %s: %w", m.Before.Name, m.VM, err)
+		}
+		if m.settled[size] = true; resize != nil {
+			return []Item{{ForSize, string(rules.AboutHost), resize}}, nil
+		}
+	}
+	var same []Item
+	for _, item := range items {
+		if item.Target == items[0].Target {
+			item.Change = items[0].Change
+			same = append(same, item)
+		}
+	}
+	return same, nil
+}
+
+// take adds a change, or says why it cannot.
+func (m *merge) take(c *change.Change) (why string) {
+	work, err := c.Plan()
+	if err != nil {
+		return err.Error()
+	}
+	jobs := append(slices.Clip(m.jobs), change.Job{Change: c, Work: work})
+	needsHost := slices.ContainsFunc(slices.Concat(work.Confirm, work.Online, work.Stopped), func(step fix.Step) bool { return step.Place() == fix.OnHost })
+	switch wiped := change.Join(m.site(), jobs...).Wipes(); {
+	case work.First != "":
+		return "first " + work.First
+	case wiped != nil:
+		return "stopping the VM would wipe " + wiped.Mount + ": first move it off the temp disk, as temp-disk says"
+	case m.Before.VM != nil && m.Before.VM.Deallocated && (needsHost || c.Outage != change.None && work.Power == nil):
+		return "this is done on the running host, and the VM was off: start it, and collect again"
+	}
+	host := change.Copy(m.After.Host)
+	work.Apply(host)
+	m.After = check.Run([]*stack.Host{host}, m.Before.Model.Platform, m.Rules, m.Waivers, m.Before.Checked).Hosts[0]
+	m.jobs, m.Copies, m.Retired = jobs, m.Copies+work.Copies, append(m.Retired, work.Retires...)
+	return ""
+}
+
+func (m *merge) site() fix.Site { return m.Rules.Site(m.Before.Host) }
+
+// dropReplaced returns those of the first findings' changes that are still asked for.
+func (m *merge) dropReplaced(open []Item, by string) []Item {
+	still := m.proposed()
+	return slices.DeleteFunc(open, func(item Item) bool {
+		if slices.ContainsFunc(m.Changes, item.same) {
+			return true
+		}
+		gone := !slices.ContainsFunc(still, item.same)
+		if gone {
+			m.Dropped = append(m.Dropped, item.omitted("Another change replaces it. "+by))
+		}
+		return gone
+	})
+}
+
+func (m *merge) finish() {
+	sequence := change.Join(m.site(), m.jobs...)
+	m.Outage, m.Downtime, m.Notes = sequence.Outage, sequence.Downtime(), sequence.Notes()
+	m.Steps, m.WayBack = sequence.Forward(), sequence.Back()
+	// A later change can settle what could not be done by itself.
+	m.Conflicts = slices.DeleteFunc(m.Conflicts, func(o Omitted) bool {
+		return o.Rule != ForSaving && !slices.ContainsFunc(m.proposed(), Item{Rule: o.Rule, Subject: o.Subject}.same)
+	})
+	for _, finding := range lists.Filter(m.After.Findings, objects) {
+		left := Omitted{finding.Rule.ID, finding.Subject, finding.Got, "It takes a decision or a measurement first: sapwood check has the advice."}
+		if !m.asked(left.Rule) {
+			left.Why = "It is left out by --only or --skip."
+		}
+		if !slices.ContainsFunc(m.Conflicts, func(o Omitted) bool { return o.Rule == left.Rule && o.Subject == left.Subject }) {
+			m.Left = append(m.Left, left)
+		}
+	}
+	slices.SortFunc(m.Left, func(a, b Omitted) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject)) })
+}

@@ -1,0 +1,159 @@
+// Package azurechange holds the changes that Azure makes to a VM and its disks.
+package azurechange
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+// Of turns a what-if of the disks into a change.
+func Of(m *limits.Model, c whatif.Change) *change.Change {
+	return Disks(m, m.Host.DisksUnder(c.Disks), lists.Map(c.Apply(m).Host.DisksUnder(c.Disks), azurevm.Behind))
+}
+
+// Disks gives each disk the type, speed, cache mode and Write Accelerator of its attachment in wanted.
+func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *change.Change {
+	vm, now := m.Host.VM, lists.Map(disks, azurevm.Behind)
+	names := lists.Map(disks, func(disk *stack.Disk) string { return disk.Name })
+	kind, outage := change.OfDisks, change.None
+	for i, was := range now {
+		switch is := wanted[i]; {
+		case is.SKU != was.SKU:
+			kind, outage = change.OfDiskType, change.Machine
+		case is.WriteAccelerator.Value != was.WriteAccelerator.Value:
+			outage = change.Machine
+		case is.Caching != was.Caching:
+			outage = max(outage, change.Unmount)
+		}
+	}
+	text := "Set " + differences(now, wanted) + "."
+	return change.New(change.Target{Kind: kind, Name: text}, text, outage, func() change.Work {
+		work := change.Work{Apply: func(host *stack.Host) { setDisks(host, wanted) }}
+		after := change.Copy(m.Host)
+		work.Apply(after)
+		work.Notes = []string{effect(m, m.For(after), names, text)}
+		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks)}
+		forth, back := strings.TrimSuffix(text, ".")+". The disks keep all their other settings.", "Set "+differences(wanted, now)+" again."
+		if outage == change.None {
+			work.Online = []fix.Step{fix.Do(text+" A Premium SSD's tier can be lowered again after 12 hours.", actions(vm, now, wanted, false)...)}
+			work.Back.Afterwards = []fix.Step{fix.Do(back + " No script lowers a disk's speed.")}
+			return work
+		}
+		work.Disks, work.Power = names, power(vm)
+		work.Offline, work.Back.Offline = []fix.Step{fix.Do(forth, actions(vm, now, wanted, false)...)}, []fix.Step{fix.Do(back, actions(vm, wanted, now, false)...)}
+		work.Released, work.ReleasedBack = []fix.Step{fix.Do(forth, actions(vm, now, wanted, true)...)}, []fix.Step{fix.Do(back, actions(vm, wanted, now, true)...)}
+		if wanted[0].SKU.Provisioned() && !now[0].SKU.Provisioned() {
+			work.Confirm = append(work.Confirm, fix.ByHand("Take a snapshot of each disk that becomes "+wanted[0].SKU.Title()+": Azure does not convert it back."))
+			work.Back.Offline = []fix.Step{fix.ByHand("Make disks from the snapshots, attach them with " + differences(wanted, now) +
+				", and recover the database if it has run since.")}
+		}
+		return work
+	})
+}
+
+func power(vm *stack.VM) *change.Power {
+	return &change.Power{
+		Off: []fix.Action{azurefix.Power{VM: vm}}, On: []fix.Action{azurefix.Power{VM: vm, On: true}}, StillOff: []fix.Action{azurefix.ExpectDeallocated{VM: vm}},
+	}
+}
+
+// setDisks goes by LUN, which the views from inside and outside share.
+func setDisks(host *stack.Host, wanted []azurevm.Attachment) {
+	for _, disk := range wanted {
+		for i := range host.Disks {
+			if own := &host.Disks[i]; own.Kind == stack.DataDisk && own.Attachment.Known && own.Attachment.Value.LUN == disk.LUN {
+				own.Attachment.Value = disk.Listed()
+			}
+		}
+		if i := slices.IndexFunc(host.VM.DataDisks.Value, func(listed stack.Attachment) bool { return listed.LUN == disk.LUN }); i >= 0 {
+			host.VM.DataDisks.Value[i] = disk.Listed()
+		}
+	}
+	if host.Outside != nil {
+		setDisks(host.Outside, wanted)
+	}
+}
+
+// effect gives any change in price, and the ceilings that fall.
+func effect(before, after *limits.Model, disks []string, text string) string {
+	downside := limits.Downside(limits.Lowered(before, after))
+	was, wasKnown := whatif.DisksPrice(before, before.Host.DisksUnder(disks))
+	is, isKnown := whatif.DisksPrice(after, after.Host.DisksUnder(disks))
+	if is.Amount -= was.Amount; wasKnown && isKnown && is.Amount != 0 {
+		return strings.TrimSuffix(text, ".") + ": " + limits.PriceText(stack.Seen(is, "")) + ". " + downside
+	}
+	return text + " " + downside
+}
+
+// actions takes a cache off before a conversion, since Premium SSD v2 has none, and sets the speed after it.
+func actions(vm *stack.VM, from, to []azurevm.Attachment, released bool) []fix.Action {
+	var settings, types, speeds []fix.Action
+	for i, was := range from {
+		is := to[i]
+		reattach := azurefix.Reattach{VM: vm, Disk: is, SetAccelerator: is.WriteAccelerator.Value != was.WriteAccelerator.Value, Released: released}
+		if is.Caching == was.Caching {
+			reattach.Disk.Caching = ""
+		}
+		if reattach.Disk.Caching != "" || reattach.SetAccelerator {
+			settings = append(settings, reattach)
+		}
+		if is.SKU != was.SKU {
+			types = append(types, azurefix.SetDiskType{VM: vm, Disk: is})
+		}
+		if speedOf(is) != "" && speedOf(is) != speedOf(was) {
+			speeds = append(speeds, azurefix.SetPerformance{VM: vm, Disk: is})
+		}
+	}
+	return slices.Concat(settings, types, speeds)
+}
+
+func speedOf(disk azurevm.Attachment) string {
+	switch {
+	case disk.SKU.Provisioned() && disk.Provisioned.Known():
+		return disk.Provisioned.String()
+	case disk.SKU.Type() == azurevm.PremiumSSD && disk.Tier != "":
+		return "performance tier " + disk.Tier
+	}
+	return ""
+}
+
+// differences puts in words what the disks have in to, and not in from.
+func differences(from, to []azurevm.Attachment) string {
+	var settings []string
+	luns := map[string][]string{}
+	for i, is := range to {
+		was := from[i]
+		var parts []string
+		if is.SKU != was.SKU {
+			parts = append(parts, "type "+string(is.SKU))
+		}
+		if speedOf(is) != speedOf(was) && (speedOf(is) != "" || is.SKU == was.SKU) {
+			parts = append(parts, cmp.Or(speedOf(is), "the speed that comes with the size"))
+		}
+		if is.Caching != was.Caching {
+			parts = append(parts, "caching "+cmp.Or(string(is.Caching), "as it was read"))
+		}
+		if is.WriteAccelerator.Value != was.WriteAccelerator.Value {
+			parts = append(parts, "Write Accelerator "+map[bool]string{true: "on", false: "off"}[is.WriteAccelerator.Value])
+		}
+		if setting := prose.List(parts); setting != "" {
+			settings, luns[setting] = lists.AppendNew(settings, setting), append(luns[setting], strconv.Itoa(is.LUN))
+		}
+	}
+	return strings.Join(lists.Map(settings, func(setting string) string {
+		return fmt.Sprintf("%s on LUN %s", setting, strings.Join(luns[setting], ", "))
+	}), "; ")
+}

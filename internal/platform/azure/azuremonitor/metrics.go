@@ -26,7 +26,9 @@ type meaning struct {
 
 func used(limit limits.ID) history.Gauge { return history.Gauge{Limit: string(limit)} }
 
-func credits(limit limits.ID) history.Gauge { return history.Gauge{Limit: string(limit), Credits: true} }
+func credits(limit limits.ID) history.Gauge {
+	return history.Gauge{Limit: string(limit), Credits: true}
+}
 
 func diskMetrics(prefix string, slot history.Slot) []meaning {
 	all := []meaning{

@@ -40,6 +40,7 @@ func readRuns(text []byte) (*input.Measurement, error) {
 // settingFlags say where a run was made.
 type settingFlags struct {
 	host, mount, vm, disks, caching, stripe, hostName string
+	devices                                           []string
 	// loaded is what --host names, read once for all runs.
 	loaded *app.Landscape
 }
@@ -52,6 +53,7 @@ func (f *settingFlags) addFlags(command *cobra.Command) {
 	flags.StringVar(&f.mount, "mount", "", "on that host's volume at `DIR`")
 	flags.StringVar(&f.vm, "vm", "", "it ran on a VM of this `SIZE`, such as E8s_v3")
 	flags.StringVar(&f.disks, "disks", "", "on disks: `SPEC` is 3xP40 or 1xUltra:1TiB:5000:200")
+	flags.StringSliceVar(&f.devices, "devices", nil, "which are these `NAMES` in the input, such as sdc,sdd")
 	flags.StringVar(&f.caching, "caching", "", "with cache `MODE` None, ReadOnly or ReadWrite")
 	flags.StringVar(&f.stripe, "stripe", "", "striped in pieces of `SIZE`")
 }
@@ -96,6 +98,11 @@ func (a *session) explained(s site, flags settingFlags, arguments []string) ([]e
 			}
 		}
 		setting, unused, err := s.settingOf(own, file, given, flags)
+		for i := range file.Runs {
+			if run := &file.Runs[i]; err == nil && run.Tool.Observes() {
+				err = setting.CheckDevices(explain.MovedIn(run))
+			}
+		}
 		if err != nil {
 			fail(in, err)
 			continue
@@ -110,6 +117,7 @@ func (a *session) explained(s site, flags settingFlags, arguments []string) ([]e
 		bench.Conclude(judged)
 		verdicts = append(verdicts, judged...)
 	}
+	explain.ReadTogether(verdicts)
 	return verdicts, problems, nil
 }
 
@@ -117,6 +125,8 @@ func (a *session) setting(s site, flags settingFlags) (explain.Setting, error) {
 	switch {
 	case flags.describes() && (flags.host != "" || flags.mount != ""):
 		return explain.Setting{}, misuse("give --host and --mount, or describe the volume with --vm, --disks, --caching and --stripe, but not both")
+	case len(flags.devices) > 0 && flags.disks == "":
+		return explain.Setting{}, misuse("--devices needs --disks")
 	case flags.host == "" && flags.hostName != "":
 		return explain.Setting{}, misuse("--host-name needs --host")
 	case flags.describes():
@@ -212,6 +222,12 @@ func (f *settingFlags) described(s site) (explain.Setting, error) {
 	setting, err := app.Explainer.Described(s.catalog, description)
 	if err != nil {
 		return setting, misuse("%w", err)
+	}
+	for _, name := range f.devices {
+		setting.Devices = lists.AppendNew(setting.Devices, strings.TrimPrefix(strings.TrimSpace(name), "/dev/"))
+	}
+	if named, disks := len(setting.Devices), len(setting.Model.Host.Disks); named > 0 && named != disks {
+		return setting, misuse("--devices names %s, but --disks describes %s", prose.Count(named, "device"), prose.Count(disks, "disk"))
 	}
 	return setting, nil
 }

@@ -78,6 +78,8 @@ func renamedDisks(a, b *stack.Host) bool {
 // idleFlags names the flags that have no bearing on a run.
 func (f *settingFlags) idleFlags(run *measure.Run, setting explain.Setting) []explain.Unused {
 	switch {
+	case len(f.devices) > 0 && !run.Tool.Observes():
+		return []explain.Unused{idleFlag("--devices", "the run is held against the described disks as a whole")}
 	case f.stripe == "":
 	case run.Tool.Observes():
 		return []explain.Unused{idleFlag("--stripe", "the input counts requests at the disks, after any split")}

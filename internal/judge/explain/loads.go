@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
@@ -51,7 +50,8 @@ func watchedDisks(v *Verdict, setting Setting) []*watched {
 		}
 	}
 	if setting.Described {
-		takeBusiest(v, disks, setting.Model.Host)
+		takeDescribed(v, disks, setting, MovedIn(&v.Run))
+		return disks
 	}
 	for _, w := range disks {
 		w.gauge(v, setting.Model, setting.Model)
@@ -68,28 +68,15 @@ func onTimeline(timeline, samples []measure.Sample) []measure.Sample {
 	return measure.Sum(idle, samples)
 }
 
-// takeBusiest takes the busiest disks of the run for the described ones.
-func takeBusiest(v *Verdict, disks []*watched, host *stack.Host) {
-	moved := map[*watched]units.Throughput{}
-	for _, w := range disks {
-		moved[w] = measure.Mean(w.samples).Rate().Throughput
-	}
-	busiest := slices.SortedStableFunc(slices.Values(disks), func(a, b *watched) int { return cmp.Compare(moved[b], moved[a]) })
-	// A VM alone is described with one disk of no known type, which stands for all.
-	if len(host.Disks) == 1 && host.Disks[0].Attachment.Value.Type == "" {
-		for _, w := range disks {
-			w.disk = &host.Disks[0]
+// MovedIn returns what the whole disks of an observed run moved.
+func MovedIn(run *measure.Run) Moved {
+	moved := Moved{}
+	for _, device := range run.Devices {
+		if !device.Stacked {
+			moved[device.Name] += measure.Mean(onTimeline(run.Samples, device.Samples)).Rate().Throughput
 		}
-		return
 	}
-	var names []string
-	for i, w := range busiest[:min(len(busiest), len(host.Disks))] {
-		w.disk, names = &host.Disks[i], append(names, w.name)
-	}
-	if len(names) > 0 && len(names) < len(disks) {
-		slices.Sort(names)
-		v.saw("The described disks are taken to be the busiest: %s.", prose.List(names))
-	}
+	return moved
 }
 
 func (w *watched) device() *stack.Device {

@@ -146,7 +146,7 @@ func nameLooseDisks(v *Verdict, setting Setting, disks []*watched) {
 	}
 	const uncounted = ", so held against no limit, nor counted against the VM's: "
 	if len(unknown) > 0 && setting.Described {
-		v.passOver(UnknownDisk, unknown, "Not among the described disks"+uncounted+strings.Join(unknown, ", ")+".")
+		v.passOver(UnknownDisk, unknown, "Not among the described disks, so counted only against the limits that all of a VM's disks share: "+strings.Join(unknown, ", ")+".")
 	} else if len(unknown) > 0 {
 		v.passOver(UnknownDisk, unknown, "Not in the recording of "+hostTitle(host)+uncounted+strings.Join(unknown, ", ")+
 			". If disks were added or renamed since, collect it again.")

@@ -20,6 +20,8 @@ type Setting struct {
 	// Described is true for a host that an Advisor built from a Description, whose disks do
 	// not bear the kernel's names.
 	Described bool
+	// Devices are the names that the described disks have in an observed run. Without them, they are guessed.
+	Devices []string
 	// Recorded is true if more than a name shows that the run was made on the host.
 	Recorded bool
 	// foreign says why a host that was given is not the run's.

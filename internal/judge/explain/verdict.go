@@ -67,7 +67,9 @@ type Verdict struct {
 	On    string
 	Cause Cause
 	// Also lists the causes that the evidence cannot tell from Cause.
-	Also     []Cause
+	Also []Cause
+	// Counted is set where runs that were read together show what a cap counts.
+	Counted  Counted
 	Summary  string
 	Nature   Nature
 	Evidence []string
@@ -216,6 +218,7 @@ func (e Explainer) All(runs []measure.Run, setting Setting) []Verdict {
 	for i, run := range runs {
 		verdicts[i] = e.Explain(run, setting)
 	}
+	ReadTogether(verdicts)
 	return verdicts
 }
 

@@ -49,6 +49,7 @@ type Run struct {
 	On           string          `json:"on,omitempty"`
 	Cause        explain.Cause   `json:"cause"`
 	Also         []explain.Cause `json:"also"`
+	Counted      explain.Counted `json:"cap_counts,omitempty"`
 	Summary      string          `json:"summary,omitempty"`
 	Evidence     []string        `json:"evidence,omitempty"`
 	Tests        []string        `json:"tests,omitempty"`
@@ -203,7 +204,7 @@ func NewRun(v explain.Verdict) Run {
 	run := Run{
 		Name: m.Name, Input: m.Input, Tool: m.Tool, Version: m.Version, Hosts: m.Hosts, Started: m.Started,
 		Seconds: rounded(m.Duration.Seconds()), Failure: m.Failure, Pattern: m.Job.Pattern, Engine: m.Job.Engine, Depth: m.Job.Depth,
-		Label: v.Nature, On: v.On, Cause: v.Cause, Also: append([]explain.Cause{}, v.Also...), Summary: v.Summary,
+		Label: v.Nature, On: v.On, Cause: v.Cause, Also: append([]explain.Cause{}, v.Also...), Counted: v.Counted, Summary: v.Summary,
 		Evidence: v.Evidence, Tests: v.Tests, Candidates: v.Candidates, Assumed: v.Assumed, Unseen: v.Unseen,
 		DiskOption: v.DiskOption.ID, Notes: notesOf(&v), PassedOver: passedOverJSON(&v), CorrectedJob: v.CorrectedJob, JobFile: m.JobFile,
 	}

@@ -1,7 +1,8 @@
-# For "promtool test rules". A series has one value a minute.
+# For "promtool test rules".
 rule_files: [sapwood.rules.yml]
 tests:
   - name: a disk on two paths warns at 85%, and is held at its limit later
+    interval: 1m
     input_series:
       - {series: 'node_disk_reads_completed_total{instance="a",device="sdc"}', values: 0+6000x10 85500+25500x9 345000+30000x9}
       - {series: 'node_disk_writes_completed_total{instance="a",device="sdd"}', values: 0+6000x10 85500+25500x9 345000+30000x9}
@@ -23,6 +24,7 @@ tests:
             exp_annotations: {summary: "db: /log is held at disk-iops"}
 
   - name: the VM's limit counts each disk by its weight, and no logical volume
+    interval: 1m
     input_series:
       - {series: 'node_disk_read_bytes_total{instance="a",device="sdc"}', values: 0+3600x10}
       - {series: 'node_disk_written_bytes_total{instance="a",device="sdd"}', values: 0+3600x10}
@@ -38,6 +40,7 @@ tests:
             exp_annotations: {summary: "db: the disks together use 90% of vm-uncached-throughput of E8"}
 
   - name: limits from before a restart are stale
+    interval: 1m
     input_series:
       - {series: 'sapwood_collected_timestamp_seconds{instance="a",host="db"}', values: 60x60}
       - {series: 'node_boot_time_seconds{instance="a"}', values: 0x10 600x50}

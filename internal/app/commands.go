@@ -8,6 +8,7 @@ import (
 	"sapwood/internal/database/hana/samlcert"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/platform/azure"
+	"sapwood/internal/platform/azure/azuremonitor"
 	"sapwood/internal/platform/vsphere/vcenter"
 )
 
@@ -32,7 +33,10 @@ func RecordVCenter(ctx context.Context, login vcenter.Login, patterns []string, 
 // AzureQuery says which VMs to list from Azure.
 type AzureQuery = azure.Query
 
-// FromAzure asks Resource Graph, with the user's login.
+// AzureRetention is the longest history that Azure has.
+const AzureRetention = azuremonitor.Retention
+
+// FromAzure asks Resource Graph, and Azure Monitor for a history, with the user's login.
 func (l Loader) FromAzure(ctx context.Context, query AzureQuery) []input.Reading {
 	bar := l.Progress("Asking Azure")
 	defer bar.Close()

@@ -125,7 +125,7 @@ func (a *session) checkedLandscape(ctx context.Context, s site, azure azureFlags
 	}
 	var listed []input.Reading
 	if azure.on {
-		listed = a.loader(s).FromAzure(ctx, app.AzureQuery{Subscriptions: azure.subscriptions, Endpoint: azure.endpoint})
+		listed = a.loader(s).FromAzure(ctx, app.AzureQuery{Subscriptions: azure.subscriptions, Endpoint: azure.endpoint, History: azure.history})
 	}
 	joined := a.landscape(s, arguments, isGate, listed...)
 	if len(joined.Hosts) == 0 && len(joined.Problems) == 0 && !slices.Equal(joined.Catalog, s.catalog) {

@@ -9,29 +9,38 @@ import (
 	"strings"
 	"time"
 
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"sapwood/internal/base/program"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
 	"sapwood/internal/platform/azure/azuregraph"
+	"sapwood/internal/platform/azure/azuremonitor"
 )
 
-const graphName = "Azure Resource Graph"
+const graphName, monitorName = "Azure Resource Graph", "Azure Monitor"
 
 // Query says which VMs to list. Empty fields mean all subscriptions of the public cloud.
 type Query struct {
 	Subscriptions []string
 	Endpoint      string
+	// History is how far back to ask for the disks' load, if at all.
+	History time.Duration
 }
 
 // Read returns one reading with all that Azure lists, and one for each
 // subscription that shows nothing: Azure leaves out a denied one without a word.
 func (q Query) Read(ctx context.Context, options collect.Options, now time.Time, progress func(rows, total int)) []input.Reading {
 	q.Endpoint = cmp.Or(q.Endpoint, azuregraph.PublicEndpoint)
-	export, err := q.list(ctx, progress)
+	credential, err := q.login(ctx)
+	var export azureexport.Export
+	if err == nil {
+		export, err = azuregraph.List(ctx, azuregraph.Request{Credential: credential, Endpoint: q.Endpoint, Subscriptions: q.Subscriptions, Progress: progress})
+	}
 	if err == nil && len(export.VMs) == 0 && len(q.Subscriptions) == 0 {
 		err = errors.New("the login sees no VM: it needs the Reader role on the subscriptions")
 	}
@@ -48,23 +57,40 @@ func (q Query) Read(ctx context.Context, options collect.Options, now time.Time,
 			readings = append(readings, input.Reading{Name: "subscription " + id, Err: errors.New("it has no VM, or the login lacks the Reader role on it")})
 		}
 	}
-	return readings
+	if q.History == 0 {
+		return readings
+	}
+	return append(readings, readHistory(ctx, azuremonitor.Request{
+		Credential: credential, Endpoint: q.Endpoint, VMs: export.VMs, Period: q.History, Until: now, Progress: progress,
+	})...)
 }
 
-func (q Query) list(ctx context.Context, progress func(rows, total int)) (azureexport.Export, error) {
+func readHistory(ctx context.Context, request azuremonitor.Request) (readings []input.Reading) {
+	recordings, failures := azuremonitor.Fetch(ctx, request)
+	if len(recordings)+len(failures) == 0 {
+		failures = append(failures, errors.New("it has no values of any VM's disks in that period"))
+	}
+	for _, err := range failures {
+		readings = append(readings, input.Reading{Name: monitorName, Err: err})
+	}
+	for _, recording := range recordings {
+		recording.Input = monitorName
+	}
+	source := stack.Source{Kind: azuremonitor.Kind, Input: monitorName, Collected: request.Until.UTC()}
+	return append(readings, input.Reading{Name: monitorName, Facts: []collect.Facts{{View: collect.LoadOnly, Source: source, Recordings: recordings}}})
+}
+
+func (q Query) login(ctx context.Context) (azcore.TokenCredential, error) {
 	// The login may start az, azd or pwsh by name.
 	if err := program.NarrowPath(); err != nil {
-		return azureexport.Export{}, err
+		return nil, err
 	}
 	credential, err := azidentity.NewDefaultAzureCredential(nil)
 	if err == nil { // asking first tells a failed login from a failed query
 		_, err = credential.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{q.Endpoint + "/.default"}})
 	}
 	if err != nil {
-		return azureexport.Export{}, fmt.Errorf("no login works; run \"az login\" or \"Connect-AzAccount\" first\n%w", err)
+		return nil, fmt.Errorf("no login works; run \"az login\" or \"Connect-AzAccount\" first\n%w", err)
 	}
-	return azuregraph.List(ctx, azuregraph.Request{
-		Credential: credential, Endpoint: q.Endpoint, Subscriptions: q.Subscriptions,
-		Progress: progress,
-	})
+	return credential, nil
 }

@@ -20,9 +20,13 @@ func (r *reader) describe(tag, fields string) {
 		r.about[first] = rest
 	case "BBBB":
 		if row := strings.Split(rest, ","); len(row) > 1 {
-			// It says GB, and is the disk's MiB divided by 1,000.
+			// "GB" is GiB for a virtual SCSI disk, and thousands of MiB for one of a type that nmon does not know.
+			unit := units.GiB
+			if strings.Contains(rest, "Disk type NOT") {
+				unit = 1000 * units.MiB
+			}
 			if size, err := strconv.ParseFloat(row[1], 64); err == nil && size > 0 && size < 1e7 {
-				r.sizes[row[0]] = units.Bytes(size*1000+0.5) * units.MiB
+				r.sizes[row[0]] = units.Bytes(size*unit.In(units.MiB)+0.5) * units.MiB
 			}
 		}
 	case "BBBG":

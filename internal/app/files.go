@@ -1,140 +1,229 @@
 package app
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/archive"
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
 )
 
-// Files finds and opens what arguments name. A folder stands for the files
-// directly in it, and "-" for standard input.
+// Files finds and opens what arguments name. A folder or an archive stands for
+// all that it holds, and "-" for standard input.
 type Files struct {
 	Stdin io.Reader
 	// Stdout describes the file that the report goes to, or is nil.
-	Stdout fs.FileInfo
+	Stdout   fs.FileInfo
+	listings map[string]*listing
 }
 
 const stdinName = "standard input"
+
+// listing is what one argument names.
+type listing struct {
+	argument string
+	files    []file
+	// items stand in for files that only an archive holds.
+	items []folder.Item
+	passed
+}
+
+// file is one on disk, or the folder of a support archive.
+type file struct {
+	folder.Entry
+	name  string
+	found bool
+}
+
+// list walks a folder once, however often it is asked for.
+func (a *Files) list(argument string) *listing {
+	if a.listings == nil {
+		a.listings = map[string]*listing{}
+	}
+	if l := a.listings[argument]; l != nil {
+		return l
+	}
+	l := &listing{argument: argument}
+	a.listings[argument] = l
+	info, err := os.Stat(argument)
+	if argument == "-" || err != nil || !info.IsDir() {
+		l.files = []file{{name: argument, Entry: folder.Entry{Info: info}}}
+		return l
+	}
+	entries, err := folder.List(os.DirFS(argument))
+	if err != nil {
+		entries = []folder.Entry{{Path: ".", Err: err}}
+	}
+	for _, entry := range entries {
+		switch {
+		case entry.Path == ".":
+			l.files = append(l.files, file{entry, argument, false})
+		case !os.SameFile(entry.Info, a.Stdout) || entry.Info.Size() > 0: // else the report that is being written
+			l.files = append(l.files, file{entry, filepath.Join(argument, filepath.FromSlash(entry.Path)), true})
+		}
+	}
+	return l
+}
+
+// toRead lists the files of each argument. One that is also named, or that two folders hold, is read once.
+func (a *Files) toRead(arguments []string) (files [][]file) {
+	taken := map[string]bool{}
+	for _, argument := range arguments {
+		taken[filepath.Clean(argument)] = argument != "-"
+	}
+	for _, argument := range arguments {
+		l := a.list(argument)
+		own := slices.DeleteFunc(slices.Clone(l.files), func(f file) bool { return (f.found || f.name == "-") && taken[f.name] })
+		for _, f := range own {
+			taken[f.name] = true
+		}
+		l.taken += len(l.files) - len(own)
+		files = append(files, own)
+	}
+	return files
+}
+
+// open visits the inputs in a file. Its bytes are copied to progress.
+func (a *Files) open(f file, limit units.Bytes, progress io.Writer, visit func(folder.Item)) {
+	reader := folder.Reader{Vendors: Collectors, Limit: limit, IsClutter: startsAsClutter, IsWhole: Reader.IsWholeZip, Visit: visit}
+	item := folder.Item{Name: f.name, Found: f.found, Clutter: f.Kind == folder.Clutter, Err: f.Err}
+	switch {
+	case item.Clutter || item.Err != nil:
+		visit(item)
+	case f.Kind == folder.Unpacked:
+		reader.ReadUnpacked(item, os.DirFS(f.name))
+	case f.name == "-":
+		reader.Read(folder.Item{Name: stdinName}, a.Stdin, 0)
+	default:
+		opened, err := os.Open(f.name)
+		if item.Err = textfile.WithoutPath(err); err != nil {
+			visit(item)
+			return
+		}
+		defer opened.Close()
+		if f.Info != nil && f.Info.Mode().IsRegular() {
+			item.Saved = f.Info.ModTime()
+		}
+		reader.Read(item, watchedFile{opened, progress}, f.size())
+	}
+}
+
+func (f file) size() int64 {
+	if f.Info == nil || !f.Info.Mode().IsRegular() {
+		return 0
+	}
+	return f.Info.Size()
+}
+
+// watchedFile copies what is read to a progress bar.
+type watchedFile struct {
+	file     *os.File
+	progress io.Writer
+}
+
+func (w watchedFile) Read(buffer []byte) (int, error) {
+	return io.TeeReader(w.file, w.progress).Read(buffer)
+}
+
+func (w watchedFile) ReadAt(buffer []byte, at int64) (int, error) {
+	n, err := w.file.ReadAt(buffer, at)
+	_, _ = w.progress.Write(buffer[:n]) // a bar that cannot be drawn must not stop the work
+	return n, err
+}
 
 // Text is one file's text, or why there is none.
 type Text struct {
 	Name    string
 	Content []byte
 	Err     error
+	item    folder.Item
+	from    *listing
 }
 
-// Texts reads the arguments one at a time.
-func (a Files) Texts(arguments []string) iter.Seq[Text] {
+// PassOver takes what reading the text gave. It reports true, and keeps the
+// name for PassedOver, if the text lay in a folder and is of no kind that is wanted.
+func (t Text) PassOver(err error) bool {
+	if !isClutter(t.item, err) {
+		return false
+	}
+	t.from.taken--
+	t.from.pass(t.Name)
+	return true
+}
+
+// Texts reads the arguments one text at a time, unpacked. The caller hands the outcome of each to PassOver.
+func (a *Files) Texts(arguments []string) iter.Seq[Text] {
 	return func(yield func(Text) bool) {
-		for _, argument := range arguments {
-			names, err := a.In(argument)
-			if err != nil && !yield(Text{Name: argument, Err: err}) {
-				return
+		more := true
+		for i, files := range a.toRead(arguments) {
+			l := a.list(arguments[i])
+			visit := func(item folder.Item) {
+				if item.Host != nil {
+					item.Err = input.NoRun(item.Host.Kind)
+				}
+				if item.Clutter {
+					l.pass(item.Name)
+				} else if more {
+					l.taken++
+					more = yield(Text{item.Name, item.Text, item.Err, item, l})
+				}
 			}
-			for _, name := range names {
-				if !yield(a.read(name)) {
+			for _, item := range l.items {
+				visit(item)
+			}
+			for _, f := range files {
+				if a.open(f, input.MaxLoadSize, io.Discard, visit); !more {
 					return
 				}
 			}
+			if !more || l.taken == 0 && !yield(Text{Name: l.argument, Err: l.errUnused()}) {
+				return
+			}
 		}
 	}
 }
 
-func (a Files) read(name string) Text {
-	if name == "-" {
-		text, err := textfile.Read(a.Stdin, input.MaxLoadSize)
-		return Text{stdinName, text, err}
-	}
-	text, err := textfile.ReadFile(name, input.MaxLoadSize)
-	return Text{name, text, err}
-}
-
-// folder is the entries of a folder that was named as an input.
-type folder struct {
-	// files are read. The others are not.
-	files, subfolders, hidden, special, reports []string
-	config                                      string
-}
-
-// listFolder takes an argument that is no folder for its only file.
-func (a Files) listFolder(argument string) (folder, error) {
-	if info, err := os.Stat(argument); argument == "-" || err != nil || !info.IsDir() {
-		return folder{files: []string{argument}}, nil
-	}
-	entries, err := os.ReadDir(argument)
-	if err != nil {
-		return folder{}, textfile.WithoutPath(err)
-	}
-	var f folder
-	for _, entry := range entries {
-		name := filepath.Join(argument, entry.Name())
-		switch info, err := os.Stat(name); {
-		case strings.HasPrefix(entry.Name(), "."):
-			f.hidden = append(f.hidden, entry.Name())
-		case entry.Name() == config.DefaultFile:
-			f.config = name
-		case os.SameFile(info, a.Stdout) && info.Size() == 0: // the report that is being written
-		case err == nil && info.Mode().IsRegular() && isReport(name):
-			f.reports = append(f.reports, entry.Name())
-		case err != nil || info.Mode().IsRegular():
-			f.files = append(f.files, name)
-		case info.IsDir():
-			f.subfolders = append(f.subfolders, name)
-		default:
-			f.special = append(f.special, entry.Name())
+// Measurements makes an argument of each measurement in a folder or an archive.
+func (a *Files) Measurements(argument string) (names []string, err error) {
+	for text := range a.Texts([]string{argument}) {
+		if text.from == nil {
+			return nil, text.Err
 		}
-	}
-	return f, nil
-}
-
-// In lists the files that are read for an argument.
-func (a Files) In(argument string) ([]string, error) {
-	f, err := a.listFolder(argument)
-	if err == nil && len(f.files) == 0 {
-		err = errors.New("the folder holds no files")
-	}
-	return f.files, err
-}
-
-// PassedOver says what the folders among the arguments hold that is not read.
-// configFile is the value of --config.
-func (a Files) PassedOver(arguments []string, configFile string) (notes []string) {
-	given := map[string]bool{}
-	for _, argument := range arguments {
-		given[filepath.Clean(argument)] = true
-	}
-	for _, argument := range arguments {
-		f, err := a.listFolder(argument)
-		if err != nil || archive.IsUnpacked(argument) {
+		if text.Err == nil {
+			_, text.Err = Reader.Runs(text.Content)
+		}
+		if text.PassOver(text.Err) {
 			continue
 		}
-		subfolders := slices.DeleteFunc(f.subfolders, func(name string) bool { return given[name] })
-		if len(subfolders) > 0 {
-			notes = append(notes, "Subfolders are not read unless they are named as inputs: "+strings.Join(subfolders, ", ")+".")
+		if _, err := os.Stat(text.Name); err != nil && text.item.Found {
+			a.listings[text.Name] = &listing{argument: text.Name, items: []folder.Item{text.item}}
 		}
-		if names := slices.Concat(f.hidden, f.special); len(names) > 0 {
-			notes = append(notes, fmt.Sprintf("Passed over in %s, as hidden or no plain file: %s.", argument, strings.Join(names, ", ")))
-		}
-		if len(f.reports) > 0 {
-			notes = append(notes, fmt.Sprintf("Passed over in %s, as sapwood's own reports: %s.", argument, strings.Join(f.reports, ", ")))
-		}
-		if f.config != "" && !isOneFile(f.config, cmp.Or(configFile, config.DefaultFile)) {
-			notes = append(notes, fmt.Sprintf("%s was not applied. To apply it, add --config %[1]s.", f.config))
-		}
+		names = append(names, text.Name)
 	}
-	return notes
+	return names, nil
+}
+
+// Contains reports whether an argument is the file, or a folder from which it would be read.
+func (a *Files) Contains(argument string, target fs.FileInfo) bool {
+	return slices.ContainsFunc(a.list(argument).files, func(f file) (found bool) {
+		if f.Kind != folder.Unpacked {
+			return os.SameFile(f.Info, target) && (!f.found || !isReport(f.name))
+		}
+		tree := os.DirFS(f.name)
+		_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed is not read either
+			info, err := fs.Stat(tree, name)
+			found = found || err == nil && os.SameFile(info, target)
+			return nil
+		})
+		return found
+	})
 }
 
 func isReport(name string) bool {
@@ -153,30 +242,6 @@ func openWhole(name string) (*os.File, *io.SectionReader, error) {
 	}
 	size, _ := file.Seek(0, io.SeekEnd)
 	return file, io.NewSectionReader(file, 0, size), nil
-}
-
-func isOneFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}
-
-// Contains reports whether an argument is the file, or a folder from which it would be read.
-func (a Files) Contains(argument string, file fs.FileInfo) (found bool) {
-	if !archive.IsUnpacked(argument) {
-		listed, _ := a.listFolder(argument)
-		return slices.ContainsFunc(listed.files, func(name string) bool {
-			info, _ := os.Stat(name)
-			return os.SameFile(info, file)
-		})
-	}
-	tree := os.DirFS(argument)
-	_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error { // what cannot be listed is not read either
-		info, err := fs.Stat(tree, name)
-		found = found || err == nil && os.SameFile(info, file)
-		return nil
-	})
-	return found
 }
 
 // KeptAs tells what would be lost with a file.

@@ -3,17 +3,16 @@ package app
 import (
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"sapwood/internal/base/config"
-	"sapwood/internal/base/textfile"
-	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
@@ -21,7 +20,7 @@ import (
 
 // Loader makes hosts of inputs, for every command.
 type Loader struct {
-	Files
+	*Files
 	Config  config.Config
 	Catalog Catalog
 	Now     func() time.Time
@@ -80,68 +79,62 @@ func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 // maxReaders bounds the memory, since each may hold a whole file.
 const maxReaders = 4
 
-// readAll reads the inputs side by side, and returns them in their order.
-func (l Loader) readAll(arguments []string) []input.Reading {
-	var readings []input.Reading
+// outcome is what one item gave.
+type outcome struct {
+	input.Reading
+	clutter bool
+}
+
+// readAll reads the files side by side, and returns the inputs in their order.
+func (l Loader) readAll(arguments []string) (readings []input.Reading) {
+	files := l.toRead(arguments)
 	var total int64
-	for _, argument := range arguments {
-		names, err := []string{argument}, error(nil)
-		if !archive.IsUnpacked(argument) {
-			names, err = l.In(argument)
-		}
-		if err != nil {
-			readings = append(readings, input.Reading{Name: argument, Err: err})
-		}
-		for _, name := range names {
-			if name == "-" && slices.ContainsFunc(readings, func(other input.Reading) bool { return other.Name == name }) {
-				continue
-			}
-			readings = append(readings, input.Reading{Name: name})
-			if info, err := os.Stat(name); err == nil {
-				total += info.Size()
-			}
-		}
+	for _, f := range slices.Concat(files...) {
+		total += f.size()
 	}
 	bar := l.Progress("Reading inputs")
 	defer bar.Close()
 	bar.Set(0, total)
-	queue := make(chan *input.Reading)
-	var readers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxReaders) {
-		readers.Go(func() {
-			for next := range queue {
-				*next = l.readOne(next.Name, bar)
-			}
-		})
-	}
-	for i := range readings {
-		if readings[i].Err == nil {
-			queue <- &readings[i]
+	var readers errgroup.Group
+	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
+	outcomes := make([][][]outcome, len(files))
+	for i := range files {
+		outcomes[i] = make([][]outcome, len(files[i]))
+		for j, f := range files[i] {
+			readers.Go(func() error {
+				l.open(f, input.MaxSize, bar, func(item folder.Item) { outcomes[i][j] = append(outcomes[i][j], l.readOne(item)) })
+				return nil
+			})
 		}
 	}
-	close(queue)
-	readers.Wait()
+	_ = readers.Wait() // each outcome has its own error
+	for i, argument := range arguments {
+		listed := l.list(argument)
+		for _, read := range slices.Concat(outcomes[i]...) {
+			if read.clutter {
+				listed.pass(read.Name)
+			} else {
+				listed.taken, readings = listed.taken+1, append(readings, read.Reading)
+			}
+		}
+		if listed.taken == 0 {
+			readings = append(readings, input.Reading{Name: listed.name(), Err: listed.errUnused()})
+		}
+	}
 	return readings
 }
 
-func (l Loader) readOne(name string, bar Progress) input.Reading {
-	read, saved := input.Reading{Name: name}, l.Now()
+func (l Loader) readOne(item folder.Item) outcome {
+	read, saved := input.Reading{Name: item.Name, Err: item.Err}, item.Saved
 	switch {
-	case name == "-":
-		read.Name = stdinName
-		read.Facts, read.Err = Reader.ReadStream(l.Stdin, l.options())
-	case archive.IsUnpacked(name):
-		read.Facts, read.Err = input.UnpackedArchive(os.DirFS(name), l.options())
+	case item.Clutter || item.Err != nil:
+	case item.Host != nil:
+		read.Facts = []collect.Facts{item.Host.Facts(l.options())}
 	default:
-		file, err := os.Open(name)
-		if err != nil {
-			return input.Reading{Name: name, Err: textfile.WithoutPath(err)}
-		}
-		defer file.Close()
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			saved = info.ModTime()
-		}
-		read.Facts, read.Err = Reader.ReadStream(io.TeeReader(file, bar), l.options())
+		read.Facts, read.Err = Reader.Read(item.Text, l.options())
+	}
+	if saved.IsZero() {
+		saved = l.Now()
 	}
 	for i := range read.Facts {
 		source := &read.Facts[i].Source
@@ -150,5 +143,5 @@ func (l Loader) readOne(name string, bar Progress) input.Reading {
 		}
 		assemble.DoubtDate(source, l.Now())
 	}
-	return read
+	return outcome{read, isClutter(item, read.Err)}
 }

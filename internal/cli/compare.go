@@ -36,7 +36,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		RunE: func(_ *cobra.Command, arguments []string) error {
 			given := arguments
 			if len(arguments) == 1 {
-				files, err := a.files().In(arguments[0])
+				files, err := a.files().Measurements(arguments[0])
 				if err != nil {
 					return fmt.Errorf("%s: %w", arguments[0], err)
 				}

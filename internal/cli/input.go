@@ -17,7 +17,13 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-func (a *session) files() app.Files { return app.Files{Stdin: a.stdin, Stdout: streamInfo(a.stdout)} }
+// files is one for the session, so that a folder is listed once.
+func (a *session) files() *app.Files {
+	if a.inputs == nil {
+		a.inputs = &app.Files{Stdin: a.stdin, Stdout: streamInfo(a.stdout)}
+	}
+	return a.inputs
+}
 
 func (a *session) loader(s site) app.Loader {
 	return app.Loader{Files: a.files(), Config: s.config, Catalog: s.catalog, Now: a.now, Progress: a.newProgress}

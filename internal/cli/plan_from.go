@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
@@ -25,8 +26,12 @@ func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.De
 		return reported, nil
 	}
 	if err != nil {
+		const takes = "; it takes a result of sapwood watch, iostat -x, sar -d or an AWR report"
+		if errors.Is(err, input.ErrForeign) {
+			return nil, fmt.Errorf("%w"+takes, err)
+		}
 		why, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, errors.New(why + "; it takes a result of sapwood watch, iostat -x, sar -d or an AWR report")
+		return nil, errors.New(why + takes)
 	}
 	for _, omission := range file.Runs[0].PassedOver {
 		if omission.Reason == measure.HostFacts && reported != nil {
@@ -76,6 +81,9 @@ func (a *session) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.
 		var found []plan.Demand
 		if in.Err == nil {
 			found, in.Err = a.demandsOf(s, in.Content, nodes)
+		}
+		if in.PassOver(in.Err) {
+			continue
 		}
 		if in.Err != nil {
 			return plan.Measured{}, fmt.Errorf("--from %s: %w", in.Name, in.Err)

@@ -34,6 +34,7 @@ type session struct {
 	stdout, stderr io.Writer
 	now            func() time.Time
 	exit           int
+	inputs         *app.Files
 }
 
 // collectGarbageAt keeps the largest inputs within 1 GiB. Left alone, Go lets

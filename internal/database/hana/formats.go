@@ -16,7 +16,7 @@ var formats = []input.Format{
 		`Welcome to the SAP HANA|Type: +\\h|\\q to quit`),
 	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, fromINI, "[persistence", "[fileio")},
 	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
-	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive},
+	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive, OwnsZip: hcmt.OwnsZip},
 	{Name: "HWCCT", Shape: input.Measured, ReadRuns: hwcct.Parse, Foreign: hwcct.ErrNoResult, Late: true},
 }
 

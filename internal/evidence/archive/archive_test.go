@@ -142,8 +142,8 @@ func TestBadArchivesNameTheCause(t *testing.T) {
 		"no supportconfig":    tarOf([]txtar.File{{Name: "backup/etc/fstab", Data: []byte("x")}}),
 		"several hosts":       tarOf(append(slices.Clone(files), txtar.File{Name: "scc_other/lvm.txt"})),
 		"the limit of 8 GiB":  endless.Bytes(),
-		"limit of nesting":    tarOf([]txtar.File{{Name: "case/scc_hana1.txz", Data: packed}}),
-		"zip file is not rea": []byte("PK\x03\x04 and more"),
+		"but other archives":  tarOf([]txtar.File{{Name: "case/scc_hana1.txz", Data: packed}}),
+		"7z file is not read": []byte("7z\xbc\xaf\x27\x1c and more"),
 	} {
 		if _, err := readArchive(content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -128,7 +128,12 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 		return c.addSections(member)
 	}
 	var text strings.Builder
-	_, err := io.Copy(&text, io.LimitReader(member, int64(maxKept-c.size)+1))
+	var err error
+	if left := maxKept - c.size; isUdevExport(name) {
+		err = copyUdev(&text, member, int(left))
+	} else {
+		_, err = io.Copy(&text, io.LimitReader(member, int64(left)+1))
+	}
 	if err == nil {
 		err = c.count(text.String())
 	}
@@ -170,11 +175,12 @@ func (c *content) addSections(member io.Reader) error {
 	var body strings.Builder
 	var into map[string]string
 	var key string
+	var udev udevFilter
 	finish := func() {
 		if text := body.String(); into != nil && into[key] == "" && !strings.HasPrefix(text, "ERROR: Command not found") {
 			into[key] = strings.TrimRight(text, "\n")
 		}
-		into = nil
+		into, udev = nil, udevFilter{}
 		body.Reset()
 	}
 	lines := bufio.NewReaderSize(member, 64<<10)
@@ -194,6 +200,7 @@ func (c *content) addSections(member io.Reader) error {
 					return err
 				}
 			}
+		case into != nil && isUdevExport(key) && udev.drops(line):
 		case into != nil:
 			body.Write(line)
 			body.WriteByte('\n')

@@ -3,7 +3,7 @@ package archive
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"regexp"
@@ -88,10 +88,10 @@ func (h *Host) putAbsent(id probe.ID, argument string) {
 
 func (c *content) host() (*Host, error) {
 	if c.kind == "" && c.nested {
-		return nil, errors.New("it holds other archives, and the limit of nesting is one: unpack it, and name those")
+		return nil, fmt.Errorf("%w, but other archives: name it as a file of its own, or unpack it", ErrNoReport)
 	}
 	if c.kind == "" || len(c.Files)+len(c.Commands) == 0 {
-		return nil, errors.New("it holds no supportconfig and no sos report about storage")
+		return nil, ErrNoReport
 	}
 	for place, text := range c.copies {
 		if c.kind == SOS && place[0] == c.root {

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -38,34 +37,6 @@ var (
 	errTooLarge = refusef("it unpacks to more than the limit of %s: unpack it, and name the folder", maxUnpacked)
 	errTooMany  = refusef("it holds more than the limit of %d files", maxMembers)
 )
-
-// counter counts the bytes that are read.
-type counter struct {
-	io.Reader
-	size units.Bytes
-}
-
-func (c *counter) Read(buffer []byte) (int, error) {
-	n, err := c.Reader.Read(buffer)
-	c.size += units.Bytes(n)
-	return n, err
-}
-
-// unpacking ends a stream that outgrows its limits, be it in files or in headers.
-type unpacking struct {
-	counter
-	packed *counter
-}
-
-func (u *unpacking) Read(buffer []byte) (int, error) {
-	switch {
-	case u.size > maxUnpacked:
-		return 0, errTooLarge
-	case u.size > freelyUnpacked+maxRatio*u.packed.size:
-		return 0, refusef("it unpacks to more than the limit of %d times its size: unpack it, and name the folder", maxRatio)
-	}
-	return u.counter.Read(buffer)
-}
 
 // count charges a text that is kept, which takes a line at least.
 func (c *content) count(text string) error {

@@ -72,6 +72,8 @@ type Format struct {
 	Long bool
 	// IsPacked may know a measurement that is no text.
 	IsPacked func(content []byte) bool
+	// OwnsZip may know by its members a zip file that is one measurement, and so is not opened as a folder.
+	OwnsZip func(members []string) bool
 }
 
 // ReadFunc reports false for a text of another kind.

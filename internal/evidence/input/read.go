@@ -45,7 +45,7 @@ func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, err
 		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, errors.New("the file is empty")
+		return nil, foreignError{errors.New("the file is empty")}
 	}
 	if facts, recognised, err := r.readFacts(text, options); recognised {
 		return facts, err

@@ -11,27 +11,43 @@ import (
 )
 
 var (
-	// reportStart is that of the JSON, the pages and the CSV.
+	// reportStart is that of the JSON, the pages, the CSV, the scripts, and the text of plan, diff and runbook.
 	reportStart = regexp.MustCompile(`\A(?:\{\s*"schema": \d+,|host,rule,status,subject,` +
-		`|<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline')`)
+		`|<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline'` +
+		`|(?:(?:#|--).*\n){0,3}(?:#|--).*\bby\s+(?:# )?sapwood\s+(?:# )?(?:plan|runbook)\b` +
+		`|(?:\S.*\n){1,3}(?:  Beware    .*\n(?: {12}.*\n)*)*  (?:Needs|Grows|Place|Assumed) {3,5}\S` +
+		`|- (?:.*\n +)?.*,\s+from\s.*\n(?: .*\n)*\+ (?:.*\n +)?.*,\s+from\s|Only in the (?:first |second)  \S|No difference on \d+ of the \d+ hosts` +
+		`|(?:# )?Runbook for \S)`)
 	// reportLine is among the first of check's text for a host or a landscape, and of explain's.
 	reportLine = regexp.MustCompile(`(?m)^(?:(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn, [\d,]+ unknown, |cause: [a-z-]+(?:$|; also possible: ))`)
 )
 
+const reportHead = 4 << 10
+
 // IsReport reports whether sapwood wrote a file, and can write it again from its inputs.
 func (r Reader) IsReport(file *io.SectionReader) bool {
-	head := make([]byte, 4*units.KiB)
+	head := make([]byte, reportHead)
 	count, _ := file.ReadAt(head, 0)
 	switch head = head[:count]; {
 	case bytes.HasPrefix(head, []byte("PK")):
 		return isOwnWorkbook(file)
-	case !reportStart.Match(head) && (bytes.HasPrefix(head, []byte("{")) || !reportLine.Match(head)):
+	case !startsAsReport(head):
 		return false
-	case bytes.Contains(head[:min(count, 64)], []byte(`"runs"`)): // the JSON of bench and watch holds their result
+	case mayHoldResult(head):
 		text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxLoadSize)
 		return err == nil && !r.Results.Recognise(text)
 	}
 	return true
+}
+
+func startsAsReport(text []byte) bool {
+	head := bytes.ReplaceAll(text[:min(len(text), reportHead)], []byte("\r\n"), newline)
+	return reportStart.Match(head) || !bytes.HasPrefix(head, []byte("{")) && reportLine.Match(head)
+}
+
+// mayHoldResult is true of the JSON of bench and watch, and of explain's.
+func mayHoldResult(text []byte) bool {
+	return bytes.Contains(text[:min(len(text), 64)], []byte(`"runs"`))
 }
 
 func isOwnWorkbook(file *io.SectionReader) bool {

@@ -43,7 +43,7 @@ func (r Reader) Runs(text []byte) (*Measurement, error) {
 		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, errors.New("it is empty")
+		return nil, foreignError{errors.New("it is empty")}
 	}
 	file, err := r.readRuns(text)
 	if file != nil && len(text) <= int(maxPaste) && !r.Results.Recognise(text) && !r.isPacked(text) {
@@ -53,7 +53,7 @@ func (r Reader) Runs(text []byte) (*Measurement, error) {
 		return file, err
 	}
 	if facts, _, _ := r.readFacts(text, collect.Options{Vendors: r.Vendors}); len(facts) > 0 {
-		return nil, noRun(facts[0].Source.Kind)
+		return nil, NoRun(facts[0].Source.Kind)
 	}
 	return nil, refuseUnsupported(text, errNoRun)
 }

@@ -24,7 +24,7 @@ var unsupportedKinds = []struct{ sign, what, instead string }{
 	{`\A%PDF-`, "a PDF file", saveAsText},
 	{`\A\{\\rtf`, "an RTF document", saveAsText},
 	{`\A.PNG\r?\n|\A(?s:.{3,6})JFIF\x00`, "a picture", saveAsText},
-	{`\APK\x03\x04`, "a zip archive or an Office document, and no result of HCMT", "unpack it, or " + saveAsText},
+	{`\APK\x03\x04`, "an Office document or a zip archive, and no result of HCMT", saveAsText},
 	{`\A\x00?(?:[\t\n -~]\x00){8}`, "UTF-16 without a byte-order mark", "save it as UTF-8"},
 	{`\A(?:\x1f.\x08|.7zXZ\x00|BZh\d1AY)`, "a compressed file", `unpack it, or give a supportconfig or sos archive to "sapwood check"`},
 	{`\x00`, "a binary file", saveAsText + `; for sar's own files that is "sar -d -p -f FILE"`},
@@ -60,10 +60,10 @@ func refuseUnsupported(text []byte, unknown error) error {
 	head := text[:min(len(text), tellingHead)]
 	for i, kind := range unsupportedKinds {
 		if unsupportedSigns()[i].Match(head) {
-			return fmt.Errorf("this is %s; %s", kind.what, kind.instead)
+			return foreignError{fmt.Errorf("this is %s; %s", kind.what, kind.instead)}
 		}
 	}
-	return unknown
+	return foreignError{unknown}
 }
 
 // unsupportedIn names each kind that a text holds.
@@ -77,12 +77,12 @@ func unsupportedIn(text []byte) (kinds []string) {
 	return kinds
 }
 
-// noRun is the answer to an input of check where a measurement is wanted.
-func noRun(kind string) error {
+// NoRun is the answer to an input of check where a measurement is wanted.
+func NoRun(kind string) error {
 	if kind == Recording {
-		return errors.New(`this is a sapwood recording, not a measurement; give it to "sapwood check", or name it with --host`)
+		return foreignError{errors.New(`this is a sapwood recording, not a measurement; give it to "sapwood check", or name it with --host`)}
 	}
-	return fmt.Errorf(`this is no measurement but an input for "sapwood check": %s`, kind)
+	return foreignError{fmt.Errorf(`this is no measurement but an input for "sapwood check": %s`, kind)}
 }
 
 // noHost is the answer to a measurement where a host is wanted.
@@ -91,5 +91,5 @@ func noHost(file *Measurement) error {
 	if tool == measure.Watch {
 		tool = "sapwood watch"
 	}
-	return fmt.Errorf(`this is a measurement by %s; give it to "sapwood explain"`, tool)
+	return foreignError{fmt.Errorf(`this is a measurement by %s; give it to "sapwood explain"`, tool)}
 }

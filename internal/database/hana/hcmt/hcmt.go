@@ -60,6 +60,17 @@ type inputVector struct {
 // IsArchive reports whether content starts like a zip archive.
 func IsArchive(content []byte) bool { return bytes.HasPrefix(content, []byte("PK\x03\x04")) }
 
+// OwnsZip reports whether a zip archive is one of HCMT's: all its files lie beside or below the folder Results.
+func OwnsZip(members []string) bool {
+	at := slices.IndexFunc(members, func(name string) bool { return strings.Contains("/"+name, "/Results/") })
+	if at < 0 {
+		return false
+	}
+	root, _, _ := strings.Cut(members[at], "Results/")
+	return slices.Contains(members, root+"manifest.json") &&
+		!slices.ContainsFunc(members, func(name string) bool { return !strings.HasPrefix(name, root) && !strings.HasSuffix(name, "/") })
+}
+
 // Parse returns a run for each test, host and repetition. Results that cannot
 // be read are in the error, a measure.Unread, beside the runs of the others.
 func Parse(content []byte) ([]measure.Run, error) {

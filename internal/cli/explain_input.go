@@ -80,6 +80,9 @@ func (a *session) explained(s site, flags settingFlags, arguments []string) ([]e
 		if in.Err == nil {
 			file, in.Err = readRuns(in.Content)
 		}
+		if in.PassOver(in.Err) {
+			continue
+		}
 		// A damaged part of a file leaves the runs of its sound parts.
 		if in.Err != nil {
 			fail(in, in.Err)

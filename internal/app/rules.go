@@ -7,6 +7,8 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/runbook"
 	"sapwood/internal/platform"
 )
 
@@ -33,4 +35,13 @@ func ruleSet() rules.Set {
 	}
 	platforms := lists.Map(Platforms, func(platform platform.Platform) rules.Platform { return platform.Rules })
 	return rules.NewSet(manualOrder, databases, platforms)
+}
+
+// Replications are the databases' procedures for taking one node down.
+func Replications() map[stack.Database]*runbook.Replication {
+	all := map[stack.Database]*runbook.Replication{}
+	for _, product := range Databases {
+		all[product.Kind] = product.Replication
+	}
+	return all
 }

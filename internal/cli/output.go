@@ -28,6 +28,8 @@ type output struct {
 	format flagvalue.Choice
 	// renews is the one kind of kept file that this output may replace.
 	renews input.Kept
+	// mayBeFolder, if set, says whether the command writes several files this time.
+	mayBeFolder func() bool
 }
 
 func (o *output) String() string { return o.file }

@@ -27,6 +27,9 @@ func (a *session) guardOutputs(command *cobra.Command, arguments []string) (err 
 }
 
 func (a *session) guardOutput(command *cobra.Command, out *output, inputs []string) error {
+	if out.isFolder() {
+		return nil // in which no file is replaced
+	}
 	if err := a.spareInputs(out, inputs); err != nil {
 		return err
 	}

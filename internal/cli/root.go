@@ -101,7 +101,7 @@ not be read or done.`,
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
 	root.AddCommand(
-		a.checkCommand(), a.collectCommand(), a.explainCommand(), a.benchCommand(), a.watchCommand(), a.compareCommand(), a.planCommand(),
+		a.checkCommand(), a.runbookCommand(), a.collectCommand(), a.explainCommand(), a.benchCommand(), a.watchCommand(), a.compareCommand(), a.planCommand(),
 		a.sqlCommand(), a.diffCommand(), a.samlCertCommand(), a.manCommand(), a.rulesCommand(), a.workerCommand(),
 	)
 	addBuiltInExamples(root)

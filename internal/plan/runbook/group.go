@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/model/stack"
 )
 
@@ -180,4 +181,25 @@ func (g *Group) rejoin(host *stack.Host) string {
 		return g.replication.Rejoin(host) + " Only then go on to the next node."
 	}
 	return "Go on to the next node only when this one is back, and any replication in sync."
+}
+
+// InTurn brings the nodes of each group together, in their order.
+func InTurn(hosts []check.Host, groups map[*stack.Host]*Group) []check.Host {
+	waiting := map[*stack.Host]check.Host{}
+	for _, host := range hosts {
+		waiting[host.Host] = host
+	}
+	ordered := make([]check.Host, 0, len(hosts))
+	for _, host := range hosts {
+		if _, waits := waiting[host.Host]; !waits {
+			continue
+		}
+		for _, node := range cmp.Or(groups[host.Host], &Group{Nodes: []Node{{Host: host.Host}}}).Nodes {
+			if next, waits := waiting[node.Host]; waits {
+				ordered = append(ordered, next)
+				delete(waiting, node.Host)
+			}
+		}
+	}
+	return ordered
 }

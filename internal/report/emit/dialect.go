@@ -13,7 +13,7 @@ type dialect struct {
 	ending, runner string
 	quote          func(string) string
 	// The template's functions.
-	begin, finish, await, demand, say, noted, note, expectName, expectUUID string
+	begin, finish, await, demand, say, noted, note, forget, expectName, expectUUID string
 	// Each of these has a %s for a condition.
 	ifHolds, ifFails string
 	endIf            string
@@ -25,14 +25,14 @@ type dialect struct {
 
 var bash = dialect{
 	ending: ".sh", runner: "bash ", quote: ShellLiteral,
-	begin: "step", finish: "step_done", await: "await", demand: "demand", say: "echo", noted: "noted", note: "note",
+	begin: "step", finish: "step_done", await: "await", demand: "demand", say: "echo", noted: "noted", note: "note", forget: "forget",
 	expectName: "expect_name", expectUUID: "expect_uuid",
 	ifHolds: "if %s; then", ifFails: "if ! { %s; }; then", endIf: "fi", beginTry: "{", endTry: "} || true",
 }
 
 var powerShell = dialect{
 	ending: ".ps1", runner: "./", quote: func(text string) string { return PowerShellText(term.Clean(text)) },
-	begin: "Start-Step", finish: "Complete-Step", await: "Wait-Ticket", demand: "Assert-Ticket", say: "Write-Host", noted: "Test-Note", note: "Add-Note",
+	begin: "Start-Step", finish: "Complete-Step", await: "Wait-Ticket", demand: "Assert-Ticket", say: "Write-Host", noted: "Test-Note", note: "Add-Note", forget: "Remove-Note",
 	expectName: "Assert-Name", expectUUID: "Assert-Uuid",
 	ifHolds: "if (%s) {", ifFails: "if (-not (%s)) {", endIf: "}", beginTry: "try {", endTry: "} catch { Write-Warning $_ }",
 	// Without it, Windows PowerShell reads a script as ANSI.

@@ -53,6 +53,8 @@ type API interface {
 	Identify(*stack.Host) (guard fix.Action, certain bool)
 	// Done writes a condition that holds once an action has been carried out, or nothing if it is safe to repeat.
 	Done(action fix.Action, inputs *Inputs) (tool, powerShell Command)
+	// IsOff writes the condition that a machine is off.
+	IsOff(*stack.VM, *Inputs) (tool, powerShell Command)
 	// Spent reports whether a guard no longer holds once its action has begun.
 	Spent(guard fix.Action) bool
 }
@@ -206,4 +208,21 @@ func Lines(f *fix.Fix) []string {
 		add(step, "#   ")
 	}
 	return lines
+}
+
+// Wrapped breaks between words only, so that what is pasted still runs.
+// A word that is too long for any line therefore overflows.
+func (c Command) Wrapped(width int, continuation string) (lines []string) {
+	line := c[0]
+	for i, word := range c[1:] {
+		room := width - len(continuation)
+		if i == len(c)-2 {
+			room = width
+		}
+		if term.Columns(line)+1+term.Columns(word) > room {
+			lines, line = append(lines, line+continuation), " "
+		}
+		line += " " + word
+	}
+	return append(lines, line)
 }

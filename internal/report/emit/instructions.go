@@ -5,24 +5,15 @@ import (
 	"slices"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/view/term"
 )
 
-// Place is where a step runs.
-type Place string
-
-// The places. A script on the host would die with its machine, so the platform is addressed from another.
-const (
-	Host        Place = "host"
-	Workstation Place = "workstation"
-)
-
 // Instruction is a step of a runbook as a report gives it.
 type Instruction struct {
-	Say string
-	// Place is empty for what a person does.
-	Place Place
+	Say   string
+	Place fix.Place
 	// Windows is true if the commands are for the host's PowerShell.
 	Windows bool
 	// Brief is for readers: it leaves out the guards, and puts edits of fstab in words.
@@ -32,12 +23,12 @@ type Instruction struct {
 }
 
 // Instructions writes steps for a report, and returns the values that they ask for.
-func Instructions(steps []fix.Step) (all []Instruction, asked Inputs) {
-	for _, d := range drafts(steps, false) {
+func Instructions(steps []change.Step) (all []Instruction, asked Inputs) {
+	for _, d := range drafts(bare(steps), false) {
 		asked.Add(d.inputs...)
 		lines := slices.Concat(d.shell, d.tool)
 		instruction := Instruction{
-			Say: d.Say, Place: placeOf(d.Step), Windows: len(d.windows) > 0, Brief: slices.Concat(d.windows, seen(d.tool)),
+			Say: d.Say, Place: d.Place(), Windows: len(d.windows) > 0, Brief: slices.Concat(d.windows, seen(d.tool)),
 			Commands: slices.Concat(d.windows, lists.Map(lines, Line.alone)), PowerShell: d.powerShell,
 		}
 		for _, action := range d.Do {
@@ -48,15 +39,8 @@ func Instructions(steps []fix.Step) (all []Instruction, asked Inputs) {
 	return all, asked
 }
 
-func placeOf(step fix.Step) Place {
-	switch {
-	case len(step.Do) == 0:
-		return ""
-	case apiOf(step) != nil:
-		return Workstation
-	default:
-		return Host
-	}
+func bare(steps []change.Step) []fix.Step {
+	return lists.Map(steps, func(step change.Step) fix.Step { return step.Step })
 }
 
 func apiOf(steps ...fix.Step) API {

@@ -10,6 +10,7 @@ import (
 	"text/template"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -22,7 +23,7 @@ type Procedure struct {
 	Host *stack.Host
 	// Name starts the scripts' names. It needs no quotes in any shell.
 	Name           string
-	Steps, WayBack []fix.Step
+	Steps, WayBack []change.Step
 }
 
 // Script is a file.
@@ -64,7 +65,7 @@ func digest(length int, parts ...any) string {
 type script struct {
 	Name, ID string
 	Host     *stack.Host
-	Place    Place
+	Place    fix.Place
 	Back     bool
 	Inputs   Inputs
 	Tickets  []string
@@ -76,10 +77,12 @@ type script struct {
 	shell dialect
 	// farewell is what it says where it ends. It is empty before its first turn.
 	farewell string
+	// notedAt is the step before which the outage was last noted or forgotten.
+	notedAt int
 }
 
 // OnHost serves the templates.
-func (s *script) OnHost() bool { return s.Place == Host }
+func (s *script) OnHost() bool { return s.Place == fix.OnHost }
 
 func (s *script) call(ticket string) string {
 	return strings.TrimSpace(s.shell.runner + s.Name + " " + ticket)
@@ -123,19 +126,21 @@ func (p Procedure) direction(id string, back, module bool) []*script {
 	if back {
 		steps, name = p.WayBack, name+"-back"
 	}
-	places := placesOf(steps)
+	places, api := placesOf(steps), apiOf(bare(steps)...)
 	var scripts []*script
-	for _, place := range []Place{Workstation, Host} {
+	for _, place := range []fix.Place{fix.OnWorkstation, fix.OnHost} {
 		if !slices.Contains(places, place) {
 			continue
 		}
 		s := &script{ID: id, Host: p.Host, Place: place, Back: back, Uses: map[string]bool{}, shell: bash}
-		if place == Workstation && module || place == Host && p.onWindows() {
+		if place == fix.OnWorkstation && module || place == fix.OnHost && p.onWindows() {
 			s.shell = powerShell
 		}
 		s.Name = name + "-" + string(place) + s.shell.ending
-		s.identify(apiOf(steps...))
-		scripts = append(scripts, s)
+		s.identify(api)
+		if scripts = append(scripts, s); back && s.OnHost() {
+			s.skipStopIfDown(steps, slices.Index(places, fix.OnHost))
+		}
 	}
 	if len(scripts) == 0 {
 		return nil
@@ -143,14 +148,20 @@ func (p Procedure) direction(id string, back, module bool) []*script {
 	at := scripts[0]
 	for i, step := range steps {
 		if places[i] != at.Place {
-			at = at.handOver(scripts[slices.IndexFunc(scripts, func(s *script) bool { return s != at })], i+1)
+			at.noteOutage(steps, i)
+			next := scripts[slices.IndexFunc(scripts, func(s *script) bool { return s != at })]
+			if back && !next.OnHost() && step.Phase == change.Down {
+				next.skipHostIfOff(api, i+1)
+			}
+			at = at.handOver(next, i+1)
 		}
 		// A boot would undo a stop or an unmount on which the workstation is about to rely.
 		answer := ""
-		if away := slices.Index(places[i+1:], Host); at.OnHost() && away > 0 {
+		if away := slices.Index(places[i+1:], fix.OnHost); at.OnHost() && away > 0 {
 			answer = at.ticketFor(i+2+away, turn)
 		}
-		at.step(i+1, step, answer)
+		at.noteOutage(steps, i)
+		at.step(i+1, step.Step, answer)
 	}
 	at.farewell = "All steps are done."
 	for _, s := range scripts {
@@ -172,22 +183,22 @@ func (s *script) handOver(next *script, number int) *script {
 }
 
 func (p Procedure) onWindows() bool {
-	return slices.ContainsFunc(slices.Concat(p.Steps, p.WayBack), func(step fix.Step) bool {
+	return slices.ContainsFunc(slices.Concat(p.Steps, p.WayBack), func(step change.Step) bool {
 		return slices.ContainsFunc(step.Do, func(action fix.Action) bool { _, ok := action.(fix.PowerShell); return ok })
 	})
 }
 
 // placesOf gives what a person does to the script whose step comes next, or else came last.
-func placesOf(steps []fix.Step) []Place {
-	places := lists.Map(steps, placeOf)
-	place := Host
+func placesOf(steps []change.Step) []fix.Place {
+	places := lists.Map(steps, change.Step.Place)
+	place := fix.OnHost
 	for _, known := range places {
-		if known != "" {
+		if known != fix.ByPerson {
 			place = known
 		}
 	}
 	for i, known := range slices.Backward(places) {
-		if known != "" {
+		if known != fix.ByPerson {
 			place = known
 		}
 		places[i] = place
@@ -224,8 +235,8 @@ func (s *script) identify(api API) {
 
 // step repeats itself after a boot until the ticket answer has come, if that is not empty.
 func (s *script) step(number int, step fix.Step, answer string) {
-	title := fmt.Sprintf("%d. %s", number, step.Say)
-	if len(step.Do) > 0 || !step.ByHand {
+	waits := step.ByHand || len(step.Do) == 0 && !step.Optional
+	if len(step.Do) > 0 || !waits {
 		var lines []string
 		if api := apiOf(step); api != nil {
 			lines = s.remote(api, step.Do)
@@ -242,8 +253,8 @@ func (s *script) step(number int, step fix.Step, answer string) {
 		s.add("")
 		s.add(s.shell.when(begin, append(lines, s.shell.finish))...)
 	}
-	if step.ByHand {
-		s.awaitPerson(number, title)
+	if waits {
+		s.awaitPerson(number, fmt.Sprintf("%d. By hand: %s", number, step.Say))
 	}
 }
 

@@ -43,8 +43,17 @@ func holds(inputs *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) (tool, mo
 }
 
 func psAtLUN(inputs *emit.Inputs, vm *stack.VM, lun int) string {
-	return fmt.Sprintf("((Get-AzVM -ResourceGroupName %s -Name %s).StorageProfile.DataDisks | Where-Object Lun -eq %d)",
-		inputs.PS(groupOf(vm)), inputs.PS(nameOf(vm)), lun)
+	return fmt.Sprintf("((%s).StorageProfile.DataDisks | Where-Object Lun -eq %d)", psVM(inputs, vm), lun)
+}
+
+// IsOff goes by the state in which Azure changes a VM.
+func (api) IsOff(vm *stack.VM, inputs *emit.Inputs) (tool, module emit.Command) {
+	return append(azVM(inputs, vm, "get-instance-view", "--query", "instanceView.statuses[].code", "-o", "tsv"), "| grep -qixF PowerState/deallocated"),
+		emit.Command{"(" + psVM(inputs, vm), "-Status).Statuses.Code -contains 'PowerState/deallocated'"}
+}
+
+func psVM(inputs *emit.Inputs, vm *stack.VM) string {
+	return "Get-AzVM -ResourceGroupName " + inputs.PS(groupOf(vm)) + " -Name " + inputs.PS(nameOf(vm))
 }
 
 // Spent is true of a free name: a run that was killed may have created the disk, and not attached it.

@@ -1,0 +1,57 @@
+package runbook
+
+import (
+	"slices"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+)
+
+// Scheduled is a runbook in its maintenance window.
+type Scheduled struct {
+	Runbook
+	// Group is nil for a host that stands alone, or that does not stop.
+	Group *Group
+	// Copying is empty unless files are copied while the database is down.
+	Copying Copying
+	// Bill is by the month. After leaves out the disks that are retired.
+	Bill struct{ Before, After, Retired stack.Fact[units.Money] }
+}
+
+// Schedule adds what people do at both ends of the outage. So a script does what needs no downtime, and then waits for the window.
+func Schedule(r Runbook, group *Group) Scheduled {
+	s := Scheduled{Runbook: r, Copying: copyingOf(r)}
+	if !slices.ContainsFunc(r.Steps, in(change.Stop)) {
+		return s
+	}
+	s.Group = group
+	const backup = "See that a current backup exists. "
+	open, shut := backup+"Stop the SAP system.", "Start the SAP system."
+	switch host := r.Before.Host; {
+	case group.Rolling():
+		open, shut = backup+group.leave(host), group.rejoin(host)
+	case group != nil:
+		open, shut = backup+group.leave(host)+" Stop the SAP system, unless another node serves it.", shut+" "+group.rejoin(host)
+	}
+	s.Steps, s.WayBack = framed(r.Steps, open, shut), framed(r.WayBack, open, shut)
+	return s
+}
+
+func in(phase change.Phase) func(change.Step) bool {
+	return func(step change.Step) bool { return step.Phase == phase }
+}
+
+func framed(steps []change.Step, open, shut string) []change.Step {
+	first := slices.IndexFunc(steps, in(change.Stop))
+	if first < 0 {
+		return steps
+	}
+	end := len(steps)
+	for steps[end-1].Phase == change.Afterwards || steps[end-1].Optional {
+		end--
+	}
+	return slices.Concat(steps[:first], []change.Step{{Step: fix.ByHand(open), Phase: change.Stop}},
+		steps[first:end], []change.Step{{Step: fix.ByHand(shut), Phase: change.Start}}, steps[end:])
+}

@@ -1,0 +1,223 @@
+package runbookreport
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/plan/runbook"
+	"sapwood/internal/report/emit"
+	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
+)
+
+func chapterOf(label string, r runbook.Scheduled) chapter {
+	c := chapter{Label: label, Anchor: anchorOf(label), Verdict: verdictOf(r)}
+	sections := []section{omissions(r)}
+	if len(r.Changes) > 0 {
+		c.Facts = []fact{{"Changes", changeTexts(r)}, {"Outage", []string{outageOf(r)}}, {"Bill", []string{billOf(r)}}}
+		if r.Group != nil {
+			c.Facts = append(c.Facts, fact{"Order", []string{r.Group.Order()}})
+		}
+		sections = []section{sideBySide(r), omissions(r), downtime(r.Copying), {Heading: "Good to know", Items: r.Notes}, forward(r), wayBack(r)}
+	}
+	c.Sections = lists.Filter(sections, func(s section) bool { return len(s.Tables)+len(s.Paragraphs)+len(s.Items)+len(s.Phases) > 0 })
+	return c
+}
+
+// changeTexts gives each change once, with the rules that ask for it.
+func changeTexts(r runbook.Scheduled) []string {
+	var changes []*change.Change
+	asking := map[*change.Change][]string{}
+	for _, item := range r.Changes {
+		changes, asking[item.Change] = lists.AppendNew(changes, item.Change), lists.AppendNew(asking[item.Change], cause(item.Rule))
+	}
+	return lists.Map(changes, func(c *change.Change) string { return c.Text + " (" + strings.Join(asking[c], ", ") + ")" })
+}
+
+func cause(rule string) string {
+	if rule == runbook.ForSize || rule == runbook.ForSaving {
+		return "--" + rule
+	}
+	return rule
+}
+
+func verdictOf(r runbook.Scheduled) string {
+	changes := prose.Count(len(changeTexts(r)), "change")
+	switch open := len(r.Left) + len(r.Conflicts); {
+	case len(r.Changes) == 0 && open == 0:
+		return "nothing to change."
+	case len(r.Changes) == 0:
+		return "no change that a script could make, and " + prose.Count(open, "open point") + "."
+	case r.Outage == change.None:
+		return changes + ", with no downtime."
+	default:
+		return changes + " in one maintenance window."
+	}
+}
+
+func outageOf(r runbook.Scheduled) string {
+	text := cmp.Or(r.Downtime, "None: the database keeps running.")
+	if copying := r.Copying.Time(); copying > 0 {
+		text += " Copying takes about " + rough(copying) + ", besides the stop and the start."
+	} else if len(r.Copying) > 0 {
+		text += " How long the copying takes is unknown."
+	}
+	if r.Group.Rolling() {
+		text += " Another node serves meanwhile, so users see only a takeover."
+	}
+	return text
+}
+
+// rough rounds up, since a window that is too short costs more than one that is too long.
+func rough(d time.Duration) string {
+	switch minutes := int(math.Ceil(d.Minutes())); {
+	case minutes <= 10:
+		return fmt.Sprint(minutes, " min")
+	case minutes <= 55:
+		return fmt.Sprint((minutes+4)/5*5, " min")
+	default:
+		minutes = (minutes + 14) / 15 * 15
+		return strings.TrimSuffix(fmt.Sprintf("%d h %d min", minutes/60, minutes%60), " 0 min")
+	}
+}
+
+func billOf(r runbook.Scheduled) string {
+	before, after := r.Bill.Before, r.Bill.After
+	if !before.Known || !after.Known {
+		if before.Known {
+			before = after
+		}
+		return "Unknown: " + cmp.Or(before.Origin, "there are no prices for this host") + "."
+	}
+	text := "Unchanged at " + before.Value.String() + " a month"
+	if rise := math.Round(after.Value.Amount) - math.Round(before.Value.Amount); rise != 0 {
+		direction := "more"
+		if rise < 0 {
+			direction = "less"
+		}
+		text = fmt.Sprintf("%s %s a month: from %s to %s", units.Money{Amount: math.Abs(rise), Currency: after.Value.Currency}, direction, before.Value, after.Value)
+	}
+	text += ", at list prices. Reservations are unseen."
+	if len(r.Retired) > 0 {
+		text += " Until you remove the " + prose.Count(len(r.Retired), "old disk") + " that the way back needs, add " + r.Bill.Retired.Value.String() + "."
+	}
+	return text
+}
+
+// omissions says once what holds for several subjects.
+func omissions(r runbook.Scheduled) section {
+	s := section{Heading: "Not in this runbook"}
+	for _, kind := range []struct {
+		word    string
+		omitted []runbook.Omitted
+	}{{"Blocked", r.Conflicts}, {"Left", r.Left}, {"Dropped", r.Dropped}} {
+		var alike []runbook.Omitted
+		places := map[runbook.Omitted][]string{}
+		for _, o := range kind.omitted {
+			place := placeOf(o.Rule, o.Subject, r.Before, r.After)
+			o.Subject = ""
+			alike, places[o] = lists.AppendNew(alike, o), lists.AppendNew(places[o], place)
+		}
+		for _, o := range alike {
+			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, prose.Join(" on ", cause(o.Rule), strings.Join(places[o], ", ")), sentence(o.Text), o.Why))
+		}
+	}
+	return s
+}
+
+func sentence(text string) string { return prose.Sentence(strings.TrimSuffix(text, ".")) }
+
+// placeOf is a subject as check names it, and empty for the host.
+func placeOf(rule, subject string, hosts ...check.Host) string {
+	for _, host := range hosts {
+		for _, finding := range host.Findings {
+			if finding.Rule.ID == rule && finding.Subject == subject {
+				return placeOfFinding(finding)
+			}
+		}
+	}
+	return ""
+}
+
+func downtime(copying runbook.Copying) section {
+	s := section{Heading: "Downtime"}
+	if len(copying) == 0 {
+		return s
+	}
+	table := view.Table{Align: "lrrrr", Head: []string{"Copy of", "holds", "old volume", "new volume", "takes"}}
+	for _, c := range copying {
+		size := ifKnown(c.Size, units.Bytes.String)
+		if c.AtMost && c.Size > 0 {
+			size = "up to " + size
+		}
+		table.Add(term.Plain, c.Dir, size, ifKnown(c.From, units.Throughput.String), ifKnown(c.To, units.Throughput.String), ifKnown(c.Time(), rough))
+	}
+	s.Tables = []view.Table{table}
+	s.Paragraphs = []string{"The estimate assumes large files, today's fill, and each volume at its sustained ceiling on the present VM. Each byte passes both volumes twice, " +
+		"to be copied and compared, and nothing overlaps. Add the time that your system takes to stop and start. The way back copies again only the files that have changed, and compares all."}
+	return s
+}
+
+func ifKnown[T ~int64 | ~float64](figure T, text func(T) string) string {
+	if figure <= 0 {
+		return "unknown"
+	}
+	return text(figure)
+}
+
+func forward(r runbook.Scheduled) section {
+	s, asked := stepsOf("Steps", r.Steps)
+	s.Paragraphs = []string{"Run them with the scripts of --emit az or --emit powershell, which check the state before each step. Those checks are not shown here."}
+	if len(asked) > 0 {
+		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+
+			strings.Join(lists.Map(asked, func(input fix.Input) string { return input.Name + " to " + input.Means }), "; ")+".")
+	}
+	return s
+}
+
+func wayBack(r runbook.Scheduled) section {
+	s, _ := stepsOf("The way back", r.WayBack)
+	s.Paragraphs = []string{"Its scripts can be run from wherever the change has stopped."}
+	if len(r.WayBack) == 0 {
+		s.Paragraphs = []string{"No step needs undoing."}
+	}
+	if slices.ContainsFunc(r.Changes, func(item runbook.Item) bool { return item.Target.Kind == change.OfFstab }) {
+		s.Paragraphs[0] += " Mended lines of fstab stay mended; " + fix.FstabBackup + " keeps the old file."
+	}
+	return s
+}
+
+var places = map[fix.Place]string{fix.OnHost: "Host", fix.OnWorkstation: "Workstation", fix.ByPerson: "By hand"}
+
+var phaseHeadings = map[change.Phase]string{
+	change.Confirm: "Beforehand, with no downtime", change.Online: "Beforehand, with no downtime",
+	change.Stop: "In the window", change.Down: "In the window", change.Start: "In the window", change.Afterwards: "Afterwards",
+}
+
+func stepsOf(heading string, steps []change.Step) (section, emit.Inputs) {
+	s := section{Heading: heading}
+	instructions, asked := emit.Instructions(steps)
+	hasWindow := slices.ContainsFunc(steps, func(step change.Step) bool { return step.Phase == change.Down })
+	for i, instruction := range instructions {
+		title := ""
+		if hasWindow {
+			title = phaseHeadings[steps[i].Phase]
+		}
+		if i == 0 || s.Phases[len(s.Phases)-1].Heading != title {
+			s.Phases = append(s.Phases, phase{Heading: title})
+		}
+		last := &s.Phases[len(s.Phases)-1]
+		last.Steps = append(last.Steps, step{i + 1, places[instruction.Place], instruction})
+	}
+	return s, asked
+}

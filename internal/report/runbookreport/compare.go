@@ -1,0 +1,110 @@
+package runbookreport
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/runbook"
+	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
+)
+
+func sideBySide(r runbook.Scheduled) section {
+	tables := []view.Table{findings(r.Before, r.After), ceilings(r.Before, r.After), machine(r)}
+	return section{Heading: "Before and after", Tables: lists.Filter(tables, func(table view.Table) bool { return len(table.Rows) > 0 })}
+}
+
+func beforeAndAfter(title string) view.Table {
+	return view.Table{Align: "wll", Head: []string{title, "before", "after"}}
+}
+
+// placeOfFinding leaves out the kernel's name of a disk with a LUN, which a restart may change.
+func placeOfFinding(finding rules.Finding) string {
+	switch finding.About.Kind {
+	case rules.AboutLUN:
+		return "LUN " + finding.About.Name
+	case rules.AboutHost:
+		return ""
+	default:
+		return finding.Where
+	}
+}
+
+func statusOn(host check.Host, like rules.Finding) rules.Status {
+	for _, finding := range host.Findings {
+		if finding.Rule.ID == like.Rule.ID && finding.Subject == like.Subject {
+			return finding.Status
+		}
+	}
+	return ""
+}
+
+var statusTones = map[rules.Status]term.Tone{rules.Fail: term.Bad, rules.Warn: term.Caution, rules.Pass: term.Good}
+
+// findings has a row for each that fails or warns on either side.
+func findings(before, after check.Host) view.Table {
+	type row struct {
+		rule          string
+		before, after rules.Status
+	}
+	var rows []row
+	places := map[row][]string{}
+	for _, finding := range slices.Concat(before.Findings, after.Findings) {
+		if finding.Status.Compare(rules.Warn) <= 0 {
+			r := row{finding.Rule.ID, statusOn(before, finding), statusOn(after, finding)}
+			rows, places[r] = lists.AppendNew(rows, r), lists.AppendNew(places[r], placeOfFinding(finding))
+		}
+	}
+	table := beforeAndAfter("Findings")
+	for _, r := range rows {
+		table.AddSpans(term.Plain.Of(prose.Join(" on ", r.rule, strings.Join(places[r], ", "))),
+			statusTones[r.before].Of(view.OrDash(string(r.before))), statusTones[cmp.Or(r.after, rules.Pass)].Of(cmp.Or(string(r.after), "gone")))
+	}
+	return table
+}
+
+// ceilings has a row for data and log, and for each other volume whose ceiling moves.
+func ceilings(before, after check.Host) view.Table {
+	table := beforeAndAfter("Sustained ceilings")
+	table.Align = "lll"
+	for _, volume := range after.DatabaseVolumes() {
+		was, is := before.Ceilings[cmp.Or(before.Volume(volume.Mount), before.Covering(volume.Mount))].Alone.Rate, after.Ceilings[volume].Alone.Rate
+		if !was.Known() && !is.Known() || was == is && !volume.Holds(stack.Data, stack.Log) {
+			continue
+		}
+		tone := term.Plain
+		switch {
+		case is.IOPS < was.IOPS || is.Throughput < was.Throughput:
+			tone = term.Caution
+		case is != was:
+			tone = term.Good
+		}
+		table.AddSpans(term.Plain.Of(volume.Mount), term.Plain.Of(rateText(was)), tone.Of(rateText(is)))
+	}
+	return table
+}
+
+func rateText(rate units.Rate) string {
+	if !rate.Known() {
+		return "unknown"
+	}
+	return rate.IOPS.String() + ", " + rate.Throughput.String()
+}
+
+func machine(r runbook.Scheduled) view.Table {
+	table, before, after := beforeAndAfter("Machine"), r.Before, r.After
+	if before.VM != nil && before.VM.Size.Known {
+		table.Add(term.Plain, "Size", before.VM.Size.Value, after.VM.Size.Value)
+	}
+	if r.Bill.Before.Known && r.Bill.After.Known {
+		table.Add(term.Plain, "Bill a month", r.Bill.Before.Value.String(), r.Bill.After.Value.String())
+	}
+	return table
+}

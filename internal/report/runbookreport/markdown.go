@@ -45,7 +45,7 @@ func writeItems(out io.Writer, items []string) {
 }
 
 func (c chapter) writeMarkdown(out io.Writer) {
-	fmt.Fprintf(out, "# %s: %s\n\n", escaped(c.Label), escaped(c.Verdict))
+	fmt.Fprintf(out, "# Runbook for %s: %s\n\n", escaped(c.Label), escaped(c.Verdict))
 	for _, f := range c.Facts {
 		if len(f.Texts) == 1 {
 			fmt.Fprintf(out, "**%s:** %s\n\n", f.Name, escaped(f.Texts[0]))

@@ -30,7 +30,7 @@ func writeText(w io.Writer, result Result) error {
 }
 
 func (c chapter) writeText(page *term.Page) {
-	page.Text(term.Span{}, term.Strong.Of(c.Label+": "+c.Verdict))
+	page.Text(term.Span{}, term.Strong.Of("Runbook for "+c.Label+": "+c.Verdict))
 	if len(c.Facts) > 0 {
 		page.Line()
 	}

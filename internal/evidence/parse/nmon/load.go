@@ -63,7 +63,7 @@ func (r *reader) file() (File, error) {
 		file.Commands[command] = r.output(command)
 	}
 	// Linux writes 10:24.25.
-	file.Started, _ = time.Parse("15:04:05 02-Jan-2006", strings.Replace(r.about["time"], ".", ":", 1)+" "+r.about["date"])
+	file.Started, _ = time.Parse(clockLayout, strings.Replace(r.about["time"], ".", ":", 1)+" "+r.about["date"])
 	recording := &history.Recording{Machine: history.Machine{Host: file.Host}, Kind: Kind, Clock: history.Local, Notes: r.notes()}
 	if booted, ok := r.booted(file.Started); ok {
 		recording.Restarts = append(recording.Restarts, booted)
@@ -98,6 +98,9 @@ func (r *reader) notes() (notes []string) {
 		notes = append(notes, fmt.Sprintf("The file is cut short in snapshot %d.", len(r.ended)))
 	case len(r.ended) < planned && planned < 9_999_999: // which stands for no end
 		notes = append(notes, fmt.Sprintf("The file ends after %d of %d snapshots: it is cut short, or nmon was stopped or still ran.", len(r.ended), planned))
+	}
+	for _, rows := range r.early {
+		r.torn += len(rows)
 	}
 	if r.torn > 0 {
 		notes = append(notes, "Left out: "+prose.Count(r.torn, "damaged line")+".")

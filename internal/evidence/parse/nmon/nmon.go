@@ -91,6 +91,8 @@ func Parse(source io.Reader) ([]File, error) {
 	}
 }
 
+const clockLayout = "15:04:05 02-Jan-2006"
+
 var comma = []byte(",")
 
 // startsFile knows the first line of a file as nmon writes it, or as sort leaves it.
@@ -120,6 +122,8 @@ type reader struct {
 	// headers has the devices of each section's line, such as DISKXFER1.
 	headers map[string][]*column
 	columns map[columnKey]*column
+	// early are the rows that sort has put before their header.
+	early   map[string][][]byte
 	devices []string
 	torn    int
 	cut     bool
@@ -136,6 +140,7 @@ func newReader(spent *budget) *reader {
 	return &reader{
 		budget: spent, about: map[string]string{}, commands: map[string]*strings.Builder{}, sizes: map[string]units.Bytes{},
 		groups: map[string][]string{}, snapshots: map[string]int{}, headers: map[string][]*column{}, columns: map[columnKey]*column{},
+		early: map[string][][]byte{},
 	}
 }
 
@@ -146,7 +151,7 @@ func (r *reader) read(tag string, fields []byte) {
 		r.describe(tag, string(fields))
 	case "ZZZZ":
 		snapshot, clock, _ := strings.Cut(string(fields), ",")
-		if ended, err := time.Parse("15:04:05,02-Jan-2006", clock); err == nil {
+		if ended, err := time.Parse(clockLayout, strings.Replace(clock, ",", " ", 1)); err == nil {
 			i := r.snapshot(snapshot)
 			r.ended[i] = ended
 		} else {
@@ -178,12 +183,21 @@ func (r *reader) readSection(tag string, s section, fields []byte) {
 	if !isSnapshot(first) {
 		if bytes.Contains(first, []byte(" ")) {
 			r.readHeader(tag, s, string(values))
+			for _, row := range r.early[tag] {
+				r.readSection(tag, s, row)
+			}
+			delete(r.early, tag)
 		} else {
 			r.torn++
 		}
 		return
 	}
-	header := r.headers[tag]
+	header, headed := r.headers[tag]
+	if !headed {
+		r.early[tag] = append(r.early[tag], bytes.Clone(fields))
+		r.values += 16 + len(fields)/4
+		return
+	}
 	if bytes.Count(values, comma)+1 != len(header) {
 		if len(values)+len(header) > 0 {
 			r.torn++

@@ -1,10 +1,17 @@
 package azuremonitor_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"mvdan.cc/sh/v3/shell"
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/model/history"
@@ -83,4 +90,26 @@ func FuzzParse(f *testing.F) {
 			t.Error(recordings, err)
 		}
 	})
+}
+
+// TestCommandsParse gives the printed command, and those of the manual, to az's own parser.
+func TestCommandsParse(t *testing.T) {
+	az, _ := filepath.EvalSymlinks(testenv.Program(t, "az"))
+	_, refusal := azuremonitor.Parse(strings.NewReader(reply("Percentage CPU", `"average":3`, 0)))
+	recordings, _ := azuremonitor.Parse(strings.NewReader(reply("Data Disk Latency", `"average":3`, 10)))
+	manual, _ := os.ReadFile(testenv.Repository("docs", "monitors.md"))
+	const wrong = `["monitor","metrics","list","--resource","a","--top","all"]` + "\n"
+	input := bytes.NewBufferString(wrong)
+	commands := regexp.MustCompile(`az (monitor[^>\n]*)`).FindAllStringSubmatch(fmt.Sprintln(refusal)+recordings[0].Notes[0]+"\n"+strings.ReplaceAll(string(manual), "\\\n", ""), -1)
+	for _, command := range commands {
+		words, err := shell.Fields(command[1], func(string) string { return resource })
+		if err != nil || json.NewEncoder(input).Encode(words) != nil {
+			t.Fatal(command[0], err)
+		}
+	}
+	parser := exec.Command(filepath.Join(filepath.Dir(az), "python"), "../azurefix/testdata/script_parse.py")
+	parser.Env, parser.Stdin, parser.Stderr = []string{"HOME=" + t.TempDir(), "AZURE_CORE_COLLECT_TELEMETRY=0"}, input, t.Output()
+	if rejected, err := parser.Output(); err != nil || string(rejected) != "rejected: "+wrong || len(commands) != 4 {
+		t.Errorf("of %d commands, want only the wrong one rejected: %v\n%s", len(commands), err, rejected)
+	}
 }

@@ -63,6 +63,8 @@ type Device struct {
 	// Slot is where the platform has attached it.
 	Slot Slot
 	LUN  int
+	// Until is set in a timeline, on a name that counts only up to a restart, or from one on if Since is.
+	Since, Until time.Time
 }
 
 // Slot is a place in a VM, as its platform sees it.
@@ -79,8 +81,17 @@ const (
 // Label names the device in prose.
 func (d Device) Label() string {
 	slots := map[Slot]string{WholeVM: "the VM", OSDisk: "the OS disk", DataDisk: fmt.Sprint("LUN ", d.LUN), AllDataDisks: "all data disks"}
-	return cmp.Or(d.Name, d.Stable, slots[d.Slot], d.Number)
+	label := cmp.Or(d.Name, d.Stable, slots[d.Slot], d.Number)
+	switch {
+	case !d.Since.IsZero():
+		return label + " after the restart of " + d.Since.Format(minute)
+	case !d.Until.IsZero():
+		return label + " before the restart of " + d.Until.Format(minute)
+	}
+	return label
 }
+
+const minute = "2006-01-02 15:04"
 
 // Machine is what a source says of whose load it has. Empty fields are unknown.
 type Machine struct {
@@ -99,6 +110,8 @@ type Recording struct {
 	// Kind is the format in prose. Input names the file; the loader fills it in.
 	Kind, Input string
 	Clock       Clock
+	// Dating is set where a date can be read in more than one order.
+	Dating *Dating
 	// Spans may come in any order. Time between them is a gap.
 	Spans []Span
 	// Restarts are the moments at which the host started, or was first seen after it did.

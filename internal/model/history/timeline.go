@@ -72,6 +72,24 @@ func (t *Timeline) VM() *Series {
 	return t.find(func(s *Series) bool { return s.Device.Slot == WholeVM })
 }
 
+// Total is the load of all whole disks, whatever they were called. Unlike Sum, it adds those that a span has.
+func (t *Timeline) Total() *Series {
+	total, disks := &Series{}, t.Disks()
+	for span := range t.Spans {
+		var sum Sample
+		found := false
+		for _, disk := range disks {
+			if sample, ok := disk.Sample(span); ok {
+				sum, found = sum.Plus(sample), true
+			}
+		}
+		if found {
+			total.Put(span, sum, sum.Unsplit == 0)
+		}
+	}
+	return total
+}
+
 // Disks returns the series of whole disks, tied or not. Their sum counts each request once.
 func (t *Timeline) Disks() []*Series {
 	return slices.DeleteFunc(slices.Clone(t.Series), func(s *Series) bool { return !s.Tie.Whole })

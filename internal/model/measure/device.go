@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"regexp"
 	"time"
 
 	"sapwood/internal/base/units"
@@ -110,9 +109,5 @@ func Observed(tool Tool, devices []Device) Run {
 	return run
 }
 
-// wholeDisk matches the names that Linux and AIX give to disks.
-var wholeDisk = regexp.MustCompile(`^(?:(?:sd|vd|xvd|hd|dasd|scini|rssd|fio)[a-z]+|nvme\d+n\d+|mmcblk\d+|pmem\d+|rbd\d+|nbd\d+|hdisk\d+|cciss/c\d+d\d+)$`)
-
-// StackedName reports whether a device of this name passes its requests on to
-// another, or is no disk at all: all but the kernel's names for whole disks.
-func StackedName(name string) bool { return !wholeDisk.MatchString(name) }
+// StackedName reports whether a device of this name passes its requests on to another, or is no disk at all.
+func StackedName(name string) bool { return history.Stacked(name) }

@@ -14,6 +14,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/pasted"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
 
@@ -185,7 +186,7 @@ func (c *call) run(room int) (measure.Run, error) {
 			if _, seen := index[reading.name]; !seen {
 				index[reading.name] = len(devices)
 				// A copy of the name lets go of the whole text.
-				devices = append(devices, measure.Device{Name: strings.Clone(reading.name), Stacked: stacked(reading.name)})
+				devices = append(devices, measure.Device{Name: strings.Clone(reading.name), Stacked: history.Stacked(reading.name)})
 			}
 		}
 	}

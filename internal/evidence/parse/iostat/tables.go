@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/evidence/parse/pasted"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
 
@@ -362,7 +363,7 @@ func (t *tableReader) closeReport() {
 		case err != nil:
 			t.damage(t.lines[name], fmt.Errorf("the figures of %.40s %w", name, err))
 		default:
-			t.open.readings = append(t.open.readings, reading{name: kernelName(name), sample: sample})
+			t.open.readings = append(t.open.readings, reading{name: history.KernelName(name), sample: sample})
 		}
 	}
 	t.call().reports = append(t.call().reports, t.open)

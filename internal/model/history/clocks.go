@@ -1,0 +1,90 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+)
+
+// retime changes the times of a recording, and not those of one that it is a copy of.
+func (r *Recording) retime(change func(time.Time) time.Time) {
+	r.Restarts = lists.Map(r.Restarts, change)
+	r.Spans = lists.Map(r.Spans, func(span Span) Span { return Span{change(span.End), span.Length} })
+}
+
+func offsetOf(moment time.Time) time.Duration {
+	_, seconds := moment.Zone()
+	return time.Duration(seconds) * time.Second
+}
+
+// zones are moments in the host's zone, ascending: the first known one, and each from which it had another offset.
+type zones []time.Time
+
+func zonesOf(recordings []*Recording, host Layout) (known zones) {
+	for _, r := range recordings {
+		for i, span := range r.Spans {
+			if r.Clock == Zoned && (i == 0 || offsetOf(span.End) != offsetOf(r.Spans[i-1].End)) {
+				known = append(known, span.End)
+			}
+		}
+	}
+	if host.Zone != nil {
+		known = append(known, host.Seen.In(host.Zone))
+	}
+	slices.SortFunc(known, time.Time.Compare)
+	return known
+}
+
+// local gives a true moment the host's zone.
+func (z zones) local(moment time.Time) time.Time {
+	next := sort.Search(len(z), func(i int) bool { return z[i].After(moment) })
+	return moment.In(z[max(next-1, 0)].Location())
+}
+
+// fromWall is the true moment at which the host's clock showed a time.
+func (z zones) fromWall(wall time.Time) time.Time {
+	guess := wall.Add(-offsetOf(z.local(wall)))
+	return z.local(wall.Add(-offsetOf(z.local(guess))))
+}
+
+// oneClock puts the recordings on one clock. Where nothing gives the offset
+// between local time and UTC, it keeps those of the clock that covers more.
+func oneClock(recordings []*Recording, known zones) (kept []*Recording, clock Clock, notes []string) {
+	covered := map[Clock]time.Duration{}
+	for _, r := range recordings {
+		covered[r.Clock] += (&Timeline{Spans: r.Spans}).Covered()
+	}
+	switch {
+	case len(covered) == 1:
+		return recordings, recordings[0].Clock, nil
+	case len(known) > 0:
+		for _, r := range recordings {
+			switch r.Clock {
+			case Local:
+				r.retime(known.fromWall)
+			case UTC:
+				r.retime(known.local)
+			}
+		}
+		return recordings, Zoned, nil
+	}
+	clock, other := UTC, Local
+	if covered[Local] > covered[UTC] {
+		clock, other = other, clock
+	}
+	var left []string
+	for _, r := range recordings {
+		if r.Clock == clock {
+			kept = append(kept, r)
+		} else {
+			left = lists.AppendNew(left, r.source())
+		}
+	}
+	return kept, clock, []string{fmt.Sprintf(`Not used: %s. Its clock is %s, that of the rest is %s, and no input gives the offset. `+
+		`Add one of the host's binary sa files or a new recording by "sapwood collect", which do.`,
+		prose.AtMost(mostNamed, left), other.Label(time.Time{}), clock.Label(time.Time{}))}
+}

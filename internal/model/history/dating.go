@@ -95,6 +95,8 @@ func settleDates(recordings []*Recording) (notes []string) {
 	}
 	closest := reach[slices.MinFunc(orders, func(a, b Order) int { return cmp.Compare(reach[a], reach[b]) })]
 	orders = narrow(orders, func(order Order) bool { return reach[order]/4 < closest })
+	// So few locales put a short year first that only evidence speaks for it.
+	orders = narrow(orders, func(order Order) bool { return order != YearFirst })
 	for _, r := range recordings {
 		if last := orders[len(orders)-1]; notes == nil && shift(r, last) != shift(r, orders[0]) {
 			notes = []string{fmt.Sprintf("The date %s in %s is read as %s, but may be %s: nothing shows which. Print it with S_TIME_FORMAT=ISO, or give further days.",

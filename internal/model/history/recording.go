@@ -153,8 +153,13 @@ var ErrTooLarge = fmt.Errorf("it is past the limit of %s intervals, %s devices o
 	units.Grouped(MaxSpans), units.Grouped(MaxDevices), units.Grouped(MaxReadings))
 
 // CheckSize is for a reader to call before it sets the values of another span or device.
-func (r *Recording) CheckSize() error {
-	if len(r.Spans) > MaxSpans || len(r.Series) > MaxDevices || len(r.Spans)*len(r.Series) > MaxReadings {
+// beside counts the readings of the input's other recordings.
+func (r *Recording) CheckSize(beside ...int) error {
+	readings := len(r.Spans) * len(r.Series)
+	for _, count := range beside {
+		readings += count
+	}
+	if len(r.Spans) > MaxSpans || len(r.Series) > MaxDevices || readings > MaxReadings {
 		return ErrTooLarge
 	}
 	return nil

@@ -42,7 +42,7 @@ func RunOf(t *history.Timeline) Run {
 	}
 	if to-from < len(t.Spans) {
 		run.Notes = append(run.Notes, fmt.Sprintf("Of %s samples, these figures are of the %s in a row that moved most, from %s to %s.",
-			units.Grouped(len(t.Spans)), units.Grouped(to-from), t.Spans[from].Start().Format("2006-01-02 15:04"), t.Spans[to-1].End.Format("2006-01-02 15:04")))
+			units.Grouped(float64(len(t.Spans))), units.Grouped(float64(to-from)), t.Spans[from].Start().Format("2006-01-02 15:04"), t.Spans[to-1].End.Format("2006-01-02 15:04")))
 	}
 	return run
 }

@@ -2,19 +2,23 @@ package iostat
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"sapwood/internal/model/measure"
 )
 
-// clock is a time of day. Dates come in too many orders to be read.
+// clock is a time of day, with the date that stood before it.
 type clock struct {
 	measure.TimeOfDay
 	// coarse is true in a locale that prints no seconds.
 	coarse bool
+	// date and offset are as printed, or empty.
+	date, offset string
 }
 
 var (
@@ -22,30 +26,38 @@ var (
 	clockPattern = regexp.MustCompile(`(?:^|[^\d.:/-]|\D\.)(?:(\d\d?):(\d\d?)(?::(\d\d?))?|(\d\d?)\.(\d\d)\.(\d\d)\b|` +
 		`(\d\d?)(?:[时時點시] ?|\p{Tibetan}+)(\d\d)(?:[分분] ?|\p{Tibetan}+)(\d\d)|kl\. (\d\d)\.(\d\d)())`)
 	meridiem   = regexp.MustCompile(`(?i)(?:^|\PL)([AP])\.?M\b`)
-	zoneOffset = regexp.MustCompile(`(\d)[+-]\d\d:?\d\d$`)
+	zoneOffset = regexp.MustCompile(`\d([+-]\d\d:?\d\d)$`)
 )
 
 // clockIn reads the last time in a text, as any locale prints it: a date before it may look the same.
 func clockIn(text string) clock {
-	text = zoneOffset.ReplaceAllString(text, "$1")
-	matches := clockPattern.FindAllStringSubmatch(text, 4)
+	var offset string
+	if match := zoneOffset.FindStringSubmatch(text); match != nil {
+		text, offset = strings.TrimSuffix(text, match[1]), match[1]
+	}
+	matches := clockPattern.FindAllStringSubmatchIndex(text, 4)
 	if matches == nil {
 		return clock{}
 	}
-	fields := matches[len(matches)-1][1:]
-	for fields[0] == "" {
-		fields = fields[3:]
+	fields := matches[len(matches)-1][2:]
+	for fields[0] < 0 {
+		fields = fields[6:]
 	}
 	var parts [3]int
 	for i := range parts {
-		parts[i], _ = strconv.Atoi(fields[i])
+		if fields[2*i] >= 0 {
+			parts[i], _ = strconv.Atoi(text[fields[2*i]:fields[2*i+1]])
+		}
 	}
 	if parts[0] > 24 || parts[1] > 59 || parts[2] > 60 {
 		return clock{}
 	}
-	c := clock{TimeOfDay: measure.TimeOfDay{Known: true}, coarse: fields[2] == ""}
-	if half := meridiem.FindStringSubmatch(text); half != nil && parts[0] <= 12 {
-		if parts[0] %= 12; strings.EqualFold(half[1], "P") {
+	c := clock{TimeOfDay: measure.TimeOfDay{Known: true}, coarse: fields[4] == fields[5], offset: offset}
+	if before := text[:fields[0]]; strings.ContainsAny(before, "0123456789") {
+		c.date = before
+	}
+	if afternoon, named := halfOfDay(text); named && parts[0] >= 1 && parts[0] <= 12 {
+		if parts[0] %= 12; afternoon {
 			parts[0] += 12
 		}
 	} else {
@@ -53,6 +65,27 @@ func clockIn(text string) clock {
 	}
 	c.SinceMidnight = time.Duration(parts[0]*3600+parts[1]*60+parts[2]) * time.Second
 	return c
+}
+
+// halfOfDay finds AM or PM in any language.
+func halfOfDay(text string) (afternoon, named bool) {
+	if !strings.ContainsFunc(text, unicode.IsLetter) {
+		return false, false
+	}
+	if half := meridiem.FindStringSubmatch(text); half != nil {
+		return strings.EqualFold(half[1], "P"), true
+	}
+	stands := func(word string) bool {
+		at := strings.LastIndex(text, word)
+		if at < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after, _ := utf8.DecodeRuneInString(text[at+len(word):])
+		return !unicode.IsLetter(before) && !unicode.IsLetter(after)
+	}
+	afternoon = slices.ContainsFunc(afterNoon, stands)
+	return afternoon, afternoon || slices.ContainsFunc(beforeNoon, stands)
 }
 
 // since is 0 if either time is unknown.

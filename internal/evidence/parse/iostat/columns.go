@@ -103,6 +103,10 @@ func (r *row) sample() (measure.Sample, error) {
 	return r.asPrinted(), err
 }
 
+func (r *row) reading(name string, sample measure.Sample) reading {
+	return reading{name: name, sample: sample, split: r.units[reads] > 0, readWait: r.values[readWait], writeWait: r.values[writeWait]}
+}
+
 func (r *row) asPrinted() measure.Sample {
 	v := r.values
 	s := measure.Sample{

@@ -121,6 +121,9 @@ type reading struct {
 	sample    measure.Sample
 	queueFull float64
 	errors    int64
+	// split is true where reads and writes are counted apart, and waits may then be too.
+	split               bool
+	readWait, writeWait float64
 }
 
 // command is what the arguments of iostat say.
@@ -129,6 +132,8 @@ type command struct {
 	interval time.Duration
 	// skipsFirst is -y, which leaves out the report since boot.
 	skipsFirst bool
+	// skipsIdle is -z, which leaves out the rows of idle devices.
+	skipsIdle bool
 }
 
 var commandLine = regexp.MustCompile(`(?:^|[\s/$#])iostat\s+(-\w.*)`)
@@ -146,7 +151,9 @@ func commandIn(line string) (command, bool) {
 		if seconds, err := strconv.ParseUint(word, 10, 16); err == nil && found.interval == 0 {
 			found.interval = time.Duration(seconds) * time.Second
 		}
-		found.skipsFirst = found.skipsFirst || word[0] == '-' && !strings.HasPrefix(word, "--") && strings.Contains(word, "y")
+		if word[0] == '-' && !strings.HasPrefix(word, "--") {
+			found.skipsFirst, found.skipsIdle = found.skipsFirst || strings.Contains(word, "y"), found.skipsIdle || strings.Contains(word, "z")
+		}
 	}
 	return found, true
 }

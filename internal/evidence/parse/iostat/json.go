@@ -17,6 +17,7 @@ type jsonOutput struct {
 	Sysstat struct {
 		Hosts []struct {
 			Name       string `json:"nodename"`
+			Date       string `json:"date"`
 			Statistics []struct {
 				Timestamp string            `json:"timestamp"`
 				Disks     []json.RawMessage `json:"disk"`
@@ -69,7 +70,7 @@ func jsonCalls(decoder *json.Decoder, given command) ([]*call, error) {
 	}
 	var calls []*call
 	for _, host := range output.Sysstat.Hosts {
-		c := &call{tool: measure.Iostat, host: host.Name, whole: true, command: given}
+		c := &call{tool: measure.Iostat, host: host.Name, date: westernDigits(host.Date), whole: true, command: given}
 		for _, statistics := range host.Statistics {
 			r := &report{ended: clockIn(westernDigits(statistics.Timestamp))}
 			for _, disk := range statistics.Disks {
@@ -113,5 +114,5 @@ func jsonReading(text json.RawMessage) (reading, error) {
 	if found.sample, err = values.sample(); err != nil {
 		return reading{}, fmt.Errorf("iostat's JSON: the figures of %.40s %w", found.name, err)
 	}
-	return found, nil
+	return values.reading(found.name, found.sample), nil
 }

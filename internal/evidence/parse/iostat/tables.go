@@ -1,22 +1,25 @@
 package iostat
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
 
-	"sapwood/internal/evidence/parse/pasted"
-	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
 
 // tableReader reads the text output of iostat and sar. It goes by words and
 // not by lines, so that a wrapped table reads like a whole one.
 type tableReader struct {
-	calls    []*call
-	command  command
+	calls   []*call
+	command command
+	// recorder, if set, gets each report in place of its call.
+	recorder *recorder
+	words    []string
 	readings int
 	unread   measure.Unread
 	// lacksBytes is true once unread tells of a table without the bytes each way.
@@ -30,22 +33,31 @@ type tableReader struct {
 	sar      bool
 	// stampWords is how many words the time takes before each of sar's rows.
 	stampWords int
-	stampText  string // the last such words, to read them once for all devices
+	// otherWords is the same for its other tables.
+	otherWords int
+	stampText  []string // the last such words, to read them once for all devices
 	stampRead  clock
 	// nameLast is set by --pretty, which moves the device to the end of a row.
 	nameLast bool
 	// firstColumn opens each report. With --pretty a report has several tables.
 	firstColumn string
 
-	names   []string // of the open report, in their order
-	rows    map[string]*row
-	lines   map[string]int  // where each row stands
-	inTable map[string]bool // the names under the last header
-	open    *report
+	names []*namedRow // of the open report, in their order
+	rows  map[string]*namedRow
+	// report and table count those that were opened, so that rows can be used again.
+	report, table int
+	open          *report
 
 	pending     []string
 	pendingLine int
 	pendingTime clock
+}
+
+// namedRow is a device's row, with the report, table and line that it was last seen in.
+type namedRow struct {
+	row
+	name                string
+	report, table, line int
 }
 
 var (
@@ -66,54 +78,106 @@ func allColumnNames(words []string) bool {
 }
 
 func readTables(text []byte) ([]*call, error) {
-	t, lines := &tableReader{}, pasted.Lines(text)
-	for i := 0; i < len(lines); i++ {
-		line, number := westernDigits(lines[i]), i+1
-		if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "(") {
-			i++
-			line += " " + lines[i]
-		}
-		words := strings.Fields(line)
-		if len(words) == 0 {
-			continue
-		}
-		stamp, lead := t.leadingStamp(line, words)
-		words = words[lead:]
-		switch {
-		case !stamp.Known && t.continues(words):
-			t.add(words)
-		case allColumnNames(words):
-			// A header may be wrapped too.
-			for j := i + 1; j < min(len(lines), number+maxHeaderLines) && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])); j++ {
-				more := strings.Fields(lines[j])
-				if len(more) > 0 && (!allColumnNames(more) || slices.Contains(words, more[0])) {
-					break
-				}
-				words, i = append(words, more...), j
-			}
-			t.header(words, stamp, lead)
-		case !stamp.Known && len(words) <= maxStampWords && opensReport(lines[i+1:]) && t.takeStamp(line):
-		default:
-			t.other(line, words, stamp, number)
+	t := &tableReader{}
+	if err := t.read(bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return t.calls, t.unread.Err()
+}
+
+// read returns only the errors that end the reading.
+func (t *tableReader) read(text io.Reader) error {
+	lines := newLines(text)
+	for line, more := lines.next(); more; line, more = lines.next() {
+		if line = westernDigits(line); line != "" && !t.takeWholeRow(line, lines.number) {
+			t.take(line, lines)
 		}
 		switch {
 		case len(t.calls) > measure.MaxRuns:
-			return nil, measure.ErrTooManyRuns
+			return measure.ErrTooManyRuns
 		case len(t.names) > measure.MaxDevices:
-			return nil, measure.ErrTooManyDevices
+			return measure.ErrTooManyDevices
 		case t.readings+len(t.unread) > MaxReadings:
-			return nil, errTooManyReadings
+			return errTooManyReadings
+		case t.recorder != nil && t.recorder.err != nil:
+			return t.recorder.err
 		}
 	}
-	if t.damaged() {
+	if t.damaged() || lines.err != nil {
 		// A row of sar with a later time opens a report, and leaves the one before whole.
 		if t.open != nil && (!t.sar || t.open.ended == t.pendingTime) {
 			t.open.damaged = true
 		}
 		t.call().passOver(measure.CutShort, "the last report")
+	} else if lines.torn && t.recorder != nil {
+		t.call().passOver(measure.CutShort, "the last line")
 	}
 	t.closeReport()
-	return t.calls, t.unread.Err()
+	if errors.Is(lines.err, io.ErrUnexpectedEOF) {
+		return nil
+	}
+	return lines.err
+}
+
+// takeWholeRow spares the rows that stand as they were printed, which are nearly all lines, the tests for all else.
+func (t *tableReader) takeWholeRow(line string, number int) bool {
+	if t.columns == nil || len(t.pending) > 0 || t.nameLast {
+		return false
+	}
+	t.words = splitWords(t.words[:0], line)
+	lead := len(t.words) - len(t.columns) - 1
+	if lead < 0 || t.sar && lead != t.stampWords || !t.sar && lead != 0 || !t.readCells(t.words[lead+1:]) {
+		return false
+	}
+	stamp := clock{}
+	if t.sar {
+		if stamp = t.stampIn(t.words[:lead]); !stamp.Known {
+			return false
+		}
+	}
+	t.pendingLine, t.pendingTime = number, stamp
+	t.addRow(t.words[lead])
+	return true
+}
+
+func (t *tableReader) take(line string, lines *lines) {
+	number := lines.number
+	if strings.HasPrefix(line, "Linux ") && !banner.MatchString(line) && strings.HasPrefix(lines.peek(0), "(") {
+		rest, _ := lines.next()
+		line += " " + rest
+	}
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return
+	}
+	stamp, lead := t.leadingStamp(line, words)
+	words = words[lead:]
+	switch {
+	case !stamp.Known && t.continues(words):
+		t.add(words)
+	case stamp.Known && t.columns == nil && isDecimal(words[len(words)-1]): // a row of another of sar's tables
+	case allColumnNames(words):
+		// A header may be wrapped too.
+		for lines.number+1 < number+maxHeaderLines && (len(words) == 1 || !isDeviceColumn(words[len(words)-1])) {
+			more := strings.Fields(lines.peek(0))
+			if len(more) > 0 && (!allColumnNames(more) || slices.Contains(words, more[0])) {
+				break
+			}
+			if _, ok := lines.next(); !ok {
+				break
+			}
+			words = append(words, more...)
+		}
+		t.header(words, stamp, lead)
+	case !stamp.Known && len(words) <= maxStampWords && opensReport(lines) && t.takeStamp(line):
+	default:
+		t.other(line, words, stamp, number)
+	}
+}
+
+func isDecimal(word string) bool {
+	_, ok := figure(word, "")
+	return ok && strings.ContainsAny(word, ".,")
 }
 
 // maxStampWords is the most that a locale's date and time take.
@@ -128,22 +192,31 @@ func (t *tableReader) leadingStamp(line string, words []string) (clock, int) {
 	if lead <= 0 && t.sar && t.columns != nil {
 		lead = t.stampWords
 	}
+	if at := slices.Index(words, "LINUX"); at > 0 {
+		lead = at
+	} else if lead <= 0 && t.columns == nil && t.otherWords > 0 && isDecimal(words[len(words)-1]) {
+		lead = t.otherWords
+	}
 	if lead <= 0 || lead >= len(words) {
 		return clock{}, 0
 	}
-	if text := strings.Join(words[:lead], " "); text != t.stampText {
-		t.stampText, t.stampRead = text, clockIn(text)
-	}
-	if !t.stampRead.Known {
+	if !t.stampIn(words[:lead]).Known {
 		return clock{}, 0
 	}
 	return t.stampRead, lead
 }
 
+func (t *tableReader) stampIn(words []string) clock {
+	if !slices.Equal(words, t.stampText) {
+		t.stampText, t.stampRead = append(t.stampText[:0], words...), clockIn(strings.Join(words, " "))
+	}
+	return t.stampRead
+}
+
 // opensReport reports whether the next line with text is the first of a report of iostat.
-func opensReport(lines []string) bool {
-	for _, line := range lines[:min(len(lines), 4)] {
-		if line != "" {
+func opensReport(lines *lines) bool {
+	for ahead := range 4 {
+		if line := lines.peek(ahead); line != "" {
 			return strings.HasPrefix(line, "avg-cpu") || strings.HasPrefix(line, "Device") || strings.HasPrefix(line, "r/s ") || strings.HasPrefix(line, "tps ")
 		}
 	}
@@ -189,7 +262,7 @@ func (t *tableReader) continues(words []string) bool {
 func (t *tableReader) damaged() bool {
 	numbers := 0
 	for _, word := range t.pending {
-		if _, ok := figure(word, ""); ok && strings.ContainsAny(word, ".,") {
+		if isDecimal(word) {
 			numbers++
 		}
 	}
@@ -214,7 +287,7 @@ func (t *tableReader) damage(line int, err error) {
 
 func (t *tableReader) header(words []string, stamp clock, lead int) {
 	t.dropPending()
-	t.columns, t.meanings, t.inTable = nil, nil, nil
+	t.columns, t.meanings, t.table, t.otherWords = nil, nil, t.table+1, lead
 	at := slices.IndexFunc(words, isDeviceColumn)
 	if at < 0 && stamp.Known {
 		t.call().passOver(measure.OtherSection, words[0])
@@ -264,7 +337,9 @@ func (t *tableReader) other(line string, words []string, stamp clock, number int
 		t.stamp = clock{}
 	case stamp.Known && strings.Contains(line, "RESTART"):
 		t.closeReport()
-		t.stamp = stamp
+		if t.stamp = stamp; t.recorder != nil {
+			t.recorder.restart(t.call(), stamp)
+		}
 	case stamp.Known && words[0] == "COM": // a comment in sar's file
 	case strings.HasPrefix(line, "avg-cpu"):
 		t.columns = nil
@@ -297,97 +372,4 @@ func (t *tableReader) nextReport() {
 	} else {
 		t.open, t.stamp = &report{ended: t.stamp}, clock{}
 	}
-}
-
-// hiddenDevice is sar's name for every device without a number, such as the paths to an NVMe disk.
-const hiddenDevice = "dev0-0"
-
-// add takes words of a row, and the row once it is whole.
-func (t *tableReader) add(words []string) {
-	if t.pending = append(t.pending, words...); len(t.pending) != len(t.columns)+1 {
-		return
-	}
-	name, cells := t.pending[0], t.pending[1:]
-	if t.nameLast {
-		name, cells = t.pending[len(t.columns)], t.pending[:len(t.columns)]
-	}
-	t.values = t.values[:0]
-	for i, cell := range cells {
-		value, ok := figure(cell, t.columns[i])
-		if !ok {
-			return // prose, or damage that dropPending will name
-		}
-		t.values = append(t.values, value)
-	}
-	t.pending = nil
-	t.enterReport()
-	switch {
-	case !t.inTable[name]:
-	case name == hiddenDevice:
-		name = fmt.Sprintf("dev0-%d", len(t.names))
-	case t.sar && !t.pendingTime.coarse:
-		t.call().passOver(measure.Repeated)
-		return
-	default: // grep has taken out the headers between reports, or the time has no seconds
-		t.nextReport()
-	}
-	if t.rows == nil {
-		t.rows, t.lines = map[string]*row{}, map[string]int{}
-	}
-	if t.inTable == nil {
-		t.inTable = map[string]bool{}
-	}
-	if t.inTable[name] = true; t.rows[name] == nil {
-		t.names, t.rows[name], t.lines[name] = append(t.names, name), &row{}, t.pendingLine
-	}
-	figures := t.rows[name]
-	for i, value := range t.values {
-		figures.set(t.meanings[i], value)
-	}
-}
-
-func (t *tableReader) closeReport() {
-	defer func() { t.open, t.names, t.rows, t.inTable = nil, nil, nil, nil }()
-	if t.open == nil {
-		return
-	}
-	t.readings += max(len(t.names), 1)
-	t.open.readings = make([]reading, 0, len(t.names))
-	for _, name := range t.names {
-		switch sample, err := t.rows[name].sample(); {
-		case !t.rows[name].hasBytes() && t.lacksBytes:
-			t.open.damaged = true
-		case !t.rows[name].hasBytes():
-			t.lacksBytes = true
-			t.damage(t.lines[name], errors.New("the table does not tell bytes read from bytes written: run iostat -x -t, without -s"))
-		case err != nil:
-			t.damage(t.lines[name], fmt.Errorf("the figures of %.40s %w", name, err))
-		default:
-			t.open.readings = append(t.open.readings, reading{name: history.KernelName(name), sample: sample})
-		}
-	}
-	t.call().reports = append(t.call().reports, t.open)
-}
-
-// figure reads a cell. With --human, a size bears its own unit, and a share its sign.
-func figure(cell, column string) (float64, bool) {
-	last := cell[len(cell)-1]
-	if last >= '0' && last <= '9' {
-		return pasted.Number(cell)
-	}
-	power := strings.IndexByte("BkMGT", last)
-	number, ok := pasted.Number(cell[:len(cell)-1])
-	if power < 0 {
-		return number, ok && last == '%'
-	}
-	if power--; strings.Contains(column, "mb") {
-		power--
-	}
-	for ; power > 0; power-- {
-		number *= 1024
-	}
-	for ; power < 0; power++ {
-		number /= 1024
-	}
-	return number, ok
 }

@@ -68,9 +68,32 @@ const largest = 1e30
 // Number reads a number with a decimal point or a decimal comma. It is for
 // tools that never group thousands.
 func Number(text string) (float64, bool) {
+	if number, ok := shortDecimal(text); ok {
+		return number, true
+	}
 	number, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 	if err != nil || math.IsNaN(number) || math.Abs(number) > largest {
 		return 0, false
 	}
 	return number, true
+}
+
+// shortDecimal reads the figures that fill tables, several times as fast as strconv and with the same result.
+func shortDecimal(text string) (float64, bool) {
+	const exactDigits = 15
+	if len(text) == 0 || len(text) > exactDigits {
+		return 0, false
+	}
+	var digits, divisor int64
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c >= '0' && c <= '9':
+			digits, divisor = digits*10+int64(c-'0'), divisor*10
+		case (c == '.' || c == ',') && divisor == 0 && i > 0:
+			divisor = 1
+		default:
+			return 0, false
+		}
+	}
+	return float64(digits) / float64(max(divisor, 1)), true
 }

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 )
 
@@ -25,6 +26,8 @@ type Leftovers struct {
 	// Unattached are the managed disks that no VM has.
 	Unattached []stack.Attachment
 	Partial    []PartialList
+	// Timelines are the histories that fit no host.
+	Timelines []*history.Timeline
 }
 
 // PartialList is an input that holds some pages of a list, whose other pages no input holds.
@@ -43,12 +46,15 @@ func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Lefto
 	inputs = slices.Clone(inputs)
 	g := Grouping{vendors: v, byKey: map[string][]*Machine{}}
 	var vague, cut, loose []*collect.Facts
+	var recordings []*history.Recording
 	for i := range inputs {
 		facts := &inputs[i]
 		if facts.Host.VM != nil {
 			v.readLabels(&facts.Host)
 		}
 		switch {
+		case facts.View == collect.LoadOnly:
+			recordings = append(recordings, facts.Recordings...)
 		case slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Take(facts) }):
 		case facts.View == collect.Fragment:
 			loose = append(loose, facts)
@@ -72,6 +78,7 @@ func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Lefto
 	for _, m := range g.Machines {
 		hosts = append(hosts, v.hostOf(m, pools))
 	}
+	rest.Timelines = v.placeRecordings(g.Machines, hosts, recordings)
 	noteNamesakes(hosts)
 	noteClones(hosts)
 	for _, database := range v.Databases {
@@ -81,7 +88,7 @@ func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Lefto
 	}
 	for _, pool := range pools {
 		left := pool.Leftovers()
-		rest = Leftovers{append(rest.Notes, left.Notes...), append(rest.Unattached, left.Unattached...), append(rest.Partial, left.Partial...)}
+		rest.Notes, rest.Unattached, rest.Partial = append(rest.Notes, left.Notes...), append(rest.Unattached, left.Unattached...), append(rest.Partial, left.Partial...)
 	}
 	return hosts, rest
 }

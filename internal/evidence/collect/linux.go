@@ -80,6 +80,8 @@ type Options struct {
 	DiskRoles []stack.DiskRole
 	// QueryDatabases runs the read-only scripts through the vendors' clients.
 	QueryDatabases bool
+	// SkipHistory leaves sysstat's files unread.
+	SkipHistory bool
 }
 
 // Inspection is one look at a running system, live or recorded. Its exported
@@ -135,6 +137,10 @@ func Linux(source probe.Source, options Options) Facts {
 	in.addTuning(&host)
 	if platform.Finish != nil && platform.Name == host.Platform {
 		platform.Finish(in, &host)
+	}
+	in.addNames(&host)
+	if !options.SkipHistory {
+		facts.Recordings = in.readHistory()
 	}
 	in.addVanishedGap()
 	host.Gaps = in.gaps

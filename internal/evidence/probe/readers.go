@@ -38,6 +38,10 @@ var readers = map[ID]reader{
 	NameServices: {inChild: true, read: scrubbedFile(ScrubNameServices)},
 	Memory:       {read: scrubbedFile(ScrubMemory)},
 
+	Boot:         {read: boot},
+	HistoryFiles: {inChild: true, read: historyFiles},
+	History:      {inChild: true, read: historyFile},
+
 	TunedProfile: {inChild: true, read: scrubbedFile(profileNames.FindString)},
 	EFIState:     {inChild: true, read: efiState},
 	GRUBPackages: {inChild: true, read: grubPackages},

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"sapwood/internal/evidence/parse/compact"
 	"sapwood/internal/evidence/probe"
 )
 
@@ -67,6 +68,11 @@ func (n Names) rewrite(original *probe.Evidence, inNames, elsewhere replacer) *p
 	for id, replies := range original.Probes {
 		for _, argument := range slices.Sorted(maps.Keys(replies)) {
 			reply := replies[argument]
+			// A name can occur in encoded figures only by chance.
+			var figures string
+			if at := strings.LastIndex(reply.Text, compact.Figures); id == probe.History && at >= 0 {
+				reply.Text, figures = reply.Text[:at], reply.Text[at:]
+			}
 			var text strings.Builder
 			done := 0
 			for _, found := range n.spansIn(id, argument, reply.Text) {
@@ -74,7 +80,7 @@ func (n Names) rewrite(original *probe.Evidence, inNames, elsewhere replacer) *p
 				text.WriteString(inNames.replace(reply.Text[found.start:found.end]))
 				done = found.end
 			}
-			reply.Text = text.String() + elsewhere.replace(reply.Text[done:])
+			reply.Text = text.String() + elsewhere.replace(reply.Text[done:]) + figures
 			if reply.Err != nil {
 				reply.Err = &probe.Error{Failure: reply.Err.Failure, Detail: inNames.replace(reply.Err.Detail)}
 			}

@@ -57,6 +57,11 @@ type Host struct {
 	Own any
 	// Instances are the databases that spoke for themselves.
 	Instances []*Instance
+	// Booted is when it had last started, and Zone its time zone then. Either may be zero.
+	Booted time.Time
+	Zone   *time.Location
+	// DeviceNames has the kernel's name for each block device's number, mapper name and links, without their folders.
+	DeviceNames map[string]string
 	// History is its load over time, or nil.
 	History *history.Timeline
 	// Peers are the other hosts of its replication group.

@@ -1,0 +1,115 @@
+package probe
+
+import (
+	"bufio"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ulikunitz/xz"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/parse/compact"
+	"sapwood/internal/evidence/parse/safile"
+)
+
+// The probes of load over time.
+const (
+	Boot         ID = "boot"
+	HistoryFiles ID = "history-files"
+	History      ID = "history"
+)
+
+var bootTime = regexp.MustCompile(`(?m)^btime (\d+)$`)
+
+// BootIn finds the seconds since 1970 at which the host started in /proc/stat.
+func BootIn(stat string) string {
+	if match := bootTime.FindStringSubmatch(stat); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+// boot adds the host's offset from UTC in seconds, unless the user's TZ hides it.
+func boot(name string) (string, error) {
+	text, err := readFile(name, BootIn)
+	if _, offset := time.Now().Zone(); text != "" && os.Getenv("TZ") == "" {
+		text += fmt.Sprint(" ", offset)
+	}
+	return text, err
+}
+
+var dataFile = regexp.MustCompile(`^sa(?:\d\d|\d{8})(\.(?:xz|gz|bz2))?$`)
+
+// What a check may spend on the history: seconds at most, on a host that is busy.
+const (
+	historyDays  = 62
+	historyBytes = 512 * units.MiB
+	// packedCost is how many times as long a packed byte takes.
+	packedCost = 40
+)
+
+// historyFiles names sysstat's data files, the newest first, and then in a line "older COUNT" how many are past the budget.
+func historyFiles(dir string) (string, error) {
+	entries, err := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && dataFile.MatchString(info.Name()) {
+			files = append(files, info)
+		}
+	}
+	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var lines []string
+	var spent units.Bytes
+	for i, file := range files {
+		if spent += units.Bytes(file.Size()); path.Ext(file.Name()) != "" {
+			spent += (packedCost - 1) * units.Bytes(file.Size())
+		}
+		if i == historyDays || spent > historyBytes {
+			lines = append(lines, fmt.Sprint("older ", len(files)-i))
+			break
+		}
+		lines = append(lines, file.Name())
+	}
+	return strings.Join(lines, "\n"), err
+}
+
+// historyFile keeps the disks' figures of a data file, and nothing else.
+func historyFile(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	var text io.Reader = file
+	switch path.Ext(name) {
+	case ".xz":
+		text, err = xz.NewReader(bufio.NewReader(file))
+	case ".gz":
+		text, err = gzip.NewReader(file)
+	case ".bz2":
+		text = bzip2.NewReader(file)
+	}
+	if err != nil {
+		return "", err
+	}
+	recording, err := safile.Read(io.LimitReader(text, int64(historyBytes)))
+	if err != nil {
+		return "", err
+	}
+	// An image brings along the files of the machine that it was made on.
+	short := func(name string) string { name, _, _ = strings.Cut(strings.ToLower(name), "."); return name }
+	if own, _ := os.Hostname(); short(own) != short(recording.Machine.Host) {
+		return "", errors.New("it was written under another host name")
+	}
+	return compact.Encode(recording), nil
+}

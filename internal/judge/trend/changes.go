@@ -1,0 +1,253 @@
+package trend
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/lists"
+)
+
+// Change is a lasting break from a load's own daily and weekly pattern.
+type Change struct {
+	*Load
+	// Since is the first day that shows it. AfterGap is true if the day before was not recorded.
+	Since    time.Time
+	AfterGap bool
+	Hours    []Hours
+	// Shifts are what moved in those hours.
+	Shifts []Shift
+	// Cause says why the latency rose, if it did.
+	Cause Cause
+	// Limit is the one that was reached, and Rival the load that grew, where that is the Cause.
+	Limit *Meter
+	Rival *Load
+}
+
+// Shift is a quantity before and after: per second, in bytes or in milliseconds.
+type Shift struct {
+	Quantity
+	Before, After float64
+}
+
+// Cause is why requests take longer.
+type Cause string
+
+// The causes.
+const (
+	AtLimit   Cause = "limit"
+	OwnLoad   Cause = "own-load"
+	OtherLoad Cause = "other-load"
+	Storage   Cause = "storage"
+)
+
+// sameWithin is the factor within which a load counts as unchanged.
+const sameWithin = 1.25
+
+// Factor is how a quantity moved, and 1 if it did not.
+func (c Change) Factor(q Quantity) float64 {
+	if i := slices.IndexFunc(c.Shifts, func(s Shift) bool { return s.Quantity == q }); i >= 0 {
+		return math.Exp(q.log(c.Shifts[i].After) - q.log(c.Shifts[i].Before))
+	}
+	return 1
+}
+
+func (r *Report) findChanges() {
+	dates, slots := r.slots()
+	for _, load := range append(slices.Clip(r.Loads), r.total) {
+		load.hours = gridOf(load.Series, dates, slots)
+	}
+	grids := func(load *Load) *grid { return load.hours }
+	days := calendarOf(dates)
+	for _, load := range r.Loads {
+		tracks := tracksOf(load.hours)
+		for d, since := 2, 0; d < len(dates)-1; d++ {
+			seen := strongest(tracks, days.splitAt(since, d))
+			if seen.track == nil {
+				continue
+			}
+			// Chance may show a step some days early, and faintly.
+			for later := d + 1; later < min(seen.after[0]+6, d+daysAfter, len(dates)-1); later++ {
+				if other := strongest(tracks, days.splitAt(since, later)); other.weight > seen.weight {
+					seen = other
+				}
+			}
+			onset := seen.onset()
+			change := r.describe(load, seen, grids)
+			change.Since, change.AfterGap = dates[onset], dates[onset].Sub(dates[onset-1]) > day
+			if len(change.Shifts) > 0 {
+				r.Changes = append(r.Changes, change)
+			}
+			since = max(seen.after[0], onset) + 1
+			d = since + 1
+		}
+	}
+	sortChanges(r.Changes)
+}
+
+// sortChanges puts causes before their effects.
+func sortChanges(changes []Change) {
+	slices.SortStableFunc(changes, descending(func(c Change) float64 { return c.Factor(Bytes) }))
+	slices.SortStableFunc(changes, func(a, b Change) int { return a.Since.Compare(b.Since) })
+}
+
+// splitAt has a day as the first after, and none before since.
+func (c *calendar) splitAt(since, at int) split {
+	s := split{calendar: c}
+	for d := max(since, at-daysBefore); d < min(len(c.dates), at+daysAfter); d++ {
+		if d < at {
+			s.before = append(s.before, d)
+		} else {
+			s.after = append(s.after, d)
+		}
+	}
+	return s
+}
+
+// describe says in which hours a step shows, what else moved then, and why.
+func (r *Report) describe(load *Load, seen sighting, grids func(*Load) *grid) Change {
+	t, s, steps := seen.track, seen.split, seen.profile()
+	marked := make([]bool, 24)
+	var hours []int
+	for h, own := range steps {
+		// A lone hour between two that changed is taken along, and a lone weak one is noise.
+		around := steps[(h+23)%24] != 0 && steps[(h+1)%24] != 0
+		lone := steps[(h+23)%24] == 0 && steps[(h+1)%24] == 0 && !slices.Contains(t.hours, h)
+		if marked[h] = own != 0 && !lone || around; marked[h] {
+			hours = append(hours, h)
+		}
+	}
+	if len(hours) == 0 {
+		hours = t.hours
+		for _, h := range hours {
+			marked[h] = true
+		}
+	}
+	change := Change{Load: load, Since: s.dates[s.after[0]], Hours: hoursOf(marked), Shifts: shiftsOf(grids(load), s, hours)}
+	grew := func(c Change) bool { return max(c.Factor(Requests), c.Factor(Bytes), c.Factor(RequestSize)) > 1 }
+	if change.Factor(Latency) <= 1 {
+		return change
+	}
+	change.Cause = Storage
+	if change.Limit = r.limitIn(load, s, marked); change.Limit != nil {
+		change.Cause = AtLimit
+	} else if grew(change) {
+		change.Cause = OwnLoad
+	} else if all := (Change{Shifts: shiftsOf(grids(r.total), s, hours)}); max(all.Factor(Requests), all.Factor(Bytes)) > 1 {
+		change.Cause = OtherLoad
+		most := 0.0
+		for _, other := range r.Loads {
+			for _, shift := range shiftsOf(grids(other), s, hours) {
+				if gain := (shift.After - shift.Before) / shift.least(); shift.isRate() && gain > most {
+					change.Rival, most = other, gain
+				}
+			}
+		}
+	}
+	return change
+}
+
+// shiftsOf lists the quantities whose usual value in some hours differs between the sides.
+func shiftsOf(g *grid, s split, hours []int) (shifts []Shift) {
+	if g == nil {
+		return nil
+	}
+	for _, q := range quantities {
+		p := g.plane(q)
+		level := func(days []int) float64 {
+			var sum, count float64
+			for _, h := range hours {
+				values := lists.Map(p.values, func(day [24]float64) float64 { return day[h] })
+				if usual := (split{calendar: s.calendar, before: days, alike: s.alike}).usual(values); !math.IsNaN(usual) {
+					sum, count = sum+usual, count+1
+				}
+			}
+			return sum / count
+		}
+		shift := Shift{q, level(s.before), level(s.after)}
+		if math.Abs(q.log(shift.After)-q.log(shift.Before)) > math.Log(sameWithin) && math.Abs(shift.After-shift.Before) >= q.least()/2 {
+			shifts = append(shifts, shift)
+		}
+	}
+	return shifts
+}
+
+// limitIn returns the limit that held a load for a quarter of the marked hours after a step, and far less before it.
+func (r *Report) limitIn(load *Load, s split, marked []bool) *Meter {
+	for _, t := range r.Troubles {
+		share := func(days []int) float64 {
+			var held time.Duration
+			for _, e := range t.Episodes {
+				for _, span := range r.Spans[e.first : e.last+1] {
+					if moment := middle(span); marked[moment.Hour()] && slices.ContainsFunc(days, func(d int) bool { return s.dates[d].Equal(DateOf(moment)) }) {
+						held += span.Length
+					}
+				}
+			}
+			return held.Hours() / float64(len(days)*len(lists.Filter(marked, func(mark bool) bool { return mark })))
+		}
+		if slices.Contains(t.Loads, load) {
+			if after := share(s.after); after >= 0.25 && (s.given || after > 2*share(s.before)) {
+				return t.Meter
+			}
+		}
+	}
+	return nil
+}
+
+// Difference is what sets one history apart from another, hour of the day by hour.
+type Difference struct {
+	Changes []Change
+	// Unlike is true if one has only workdays and the other only a weekend.
+	Unlike bool
+}
+
+// fewestCommon is how many hours of the day two histories must share.
+const fewestCommon = 6
+
+// Between holds a history against an earlier one by the method that finds changes within one.
+// It reports false unless they have a load, and some hours of the day, in common.
+func Between(before, after *Report) (Difference, bool) {
+	grids := func(load *Load) *grid {
+		i := slices.IndexFunc(before.Loads, func(other *Load) bool { return other.Name == load.Name })
+		earlier := before.total
+		if load != after.total {
+			if i < 0 {
+				return nil
+			}
+			earlier = before.Loads[i]
+		}
+		return &grid{slices.Concat(earlier.hours.dates, load.hours.dates), slices.Concat(earlier.hours.cells, load.hours.cells)}
+	}
+	all := grids(after.total)
+	s := split{calendar: calendarOf(all.dates), given: true}
+	for d := range all.dates {
+		if d < len(before.total.hours.dates) {
+			s.before = append(s.before, d)
+		} else {
+			s.after = append(s.after, d)
+		}
+	}
+	worksBefore, worksAfter := slices.ContainsFunc(s.before, s.workday), slices.ContainsFunc(s.after, s.workday)
+	s.alike = !worksBefore || !worksAfter
+	common := 0
+	for _, departures := range all.plane(Bytes).hourly(s) {
+		if slices.ContainsFunc(s.after, func(d int) bool { return !math.IsNaN(departures[d]) }) {
+			common++
+		}
+	}
+	loads := after.Loads
+	if !lists.All(loads, func(load *Load) bool { return grids(load) != nil }) { // the sum stands for those that have no match
+		loads = append(lists.Filter(loads, func(load *Load) bool { return grids(load) != nil }), after.total)
+	}
+	difference := Difference{Unlike: worksBefore != worksAfter}
+	for _, load := range loads {
+		if seen := strongest(tracksOf(grids(load)), s); seen.track != nil {
+			if change := after.describe(load, seen, grids); len(change.Shifts) > 0 {
+				difference.Changes = append(difference.Changes, change)
+			}
+		}
+	}
+	sortChanges(difference.Changes)
+	return difference, common >= fewestCommon
+}

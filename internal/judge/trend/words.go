@@ -1,0 +1,253 @@
+package trend
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/stack"
+)
+
+// DateText writes a day, as in "Tuesday 22 December".
+func DateText(moment time.Time) string { return moment.Format("Monday 2 January") }
+
+func (h Hours) String() string {
+	clock := func(d time.Duration) string { return time.Time{}.Add(d).Format("15:04") }
+	if h.To-h.From >= day {
+		return "all day"
+	}
+	return "from " + clock(h.From) + " to " + clock(h.To)
+}
+
+func hoursText(hours []Hours) string {
+	var length time.Duration
+	for _, part := range hours {
+		length += part.To - part.From
+	}
+	switch {
+	case length >= 20*time.Hour:
+		return "all day"
+	case len(hours) == 0 || len(hours) > 3:
+		return "at varying hours"
+	}
+	return prose.List(lists.Map(hours, Hours.String))
+}
+
+// Label names a load in prose.
+func (l *Load) Label() string {
+	if len(l.Volumes) > 1 {
+		return l.Name + " (with " + prose.Count(len(l.Volumes)-1, "more mount") + " on its disks)"
+	}
+	return l.Name
+}
+
+// Figure writes so many times the limit.
+func (m *Meter) Figure(share float64) string {
+	if m.Bytes {
+		return Bytes.Text(share * m.Allows)
+	}
+	return Requests.Text(share * m.Allows)
+}
+
+// Title names the limit, and whose disks it is of.
+func (m *Meter) Title() string {
+	switch {
+	case m.ID == "" && m.Whole:
+		return "an unknown cap on all disks together"
+	case m.ID == "":
+		return "an unknown cap on " + m.Loads[0].Name
+	case m.Whole:
+		return m.ID.Title()
+	}
+	return m.ID.Title() + " under " + m.Loads[0].Name
+}
+
+// When says since when, and at which hours.
+func (r *Report) When(t Trouble) string {
+	first, last := t.Since, t.Episodes[len(t.Episodes)-1]
+	if t.Days == 1 && last.To.Sub(first.From) < day || first == last {
+		layout := "15:04"
+		if r.Interval() < time.Minute {
+			layout = time.TimeOnly
+		}
+		text := fmt.Sprintf("on %s, from %s to %s", DateText(first.From), first.From.Format(layout), last.To.Format(layout))
+		if last.To.Sub(first.From) >= day {
+			text = fmt.Sprintf("from %s, %s, to %s, %s", DateText(first.From), first.From.Format(layout), DateText(last.To), last.To.Format(layout))
+		}
+		if first != last {
+			text += ", on and off"
+		}
+		return text
+	}
+	text := "since " + DateText(first.From)
+	switch {
+	case r.To().Sub(last.To) > 7*day:
+		text = "from " + DateText(first.From) + " until " + DateText(last.To)
+	case first.From.Sub(r.From()) < day:
+		text += " or earlier"
+	}
+	return text + ", " + hoursText(t.Hours)
+}
+
+// Headline is a trouble in one sentence.
+func (r *Report) Headline(t Trouble) string {
+	text := prose.Capital(r.When(t)) + ", the load stands at " + t.Title()
+	if t.Allows > 0 && !t.Since.Burst {
+		text += " of " + t.Figure(1)
+		if t.ID == "" {
+			text = prose.Capital(r.When(t)) + ", something caps the load at " + t.Figure(1)
+		} else if !t.Whole && len(t.Loads[0].disks) > 1 {
+			text += " each"
+		}
+	} else if t.Since.Burst {
+		text += ", at its burst figure of " + t.Figure(t.burst)
+	}
+	return text + "."
+}
+
+// Often says how much of the history a trouble took.
+func (r *Report) Often(t Trouble) string {
+	text := explain.Elapsed(t.Length) + " in " + prose.Count(len(t.Episodes), "episode")
+	if days := int(DateOf(r.To().Add(-time.Minute)).Sub(DateOf(t.Since.From))/day) + 1; days > 1 {
+		text += fmt.Sprintf(", on %d of the %d days since", min(t.Days, days), days)
+	}
+	if stray := slices.Index(t.Episodes, t.Since); stray > 0 {
+		text += fmt.Sprintf("; %d came earlier, the first on %s", stray, DateText(t.Episodes[0].From))
+	}
+	if t.Since.Gauged {
+		text += ", by the platform's own figures"
+	}
+	return text
+}
+
+// Who says which loads were on the limit. It is empty if that is unknown.
+func (t Trouble) Who() string {
+	parts := lists.Filter(t.Parts, func(p Part) bool { return p.Share >= partFrom || p.Load == t.Parts[0].Load })
+	return prose.AtMost(4, lists.Map(parts, func(p Part) string {
+		if p.Share == 0 {
+			return p.Label()
+		}
+		return p.Label() + " " + explain.Percent(p.Share)
+	}))
+}
+
+// WhoPaid says whose requests took longer, a database's data and log first.
+func (t Trouble) WhoPaid() []string {
+	paid := lists.Filter(t.Parts, Part.Paid)
+	slices.SortStableFunc(paid, descending(func(p Part) float64 {
+		if p.Holds(stack.Data, stack.Log) {
+			return 1
+		}
+		return 0
+	}))
+	return lists.Map(paid, func(p Part) string {
+		return fmt.Sprintf("%s: %s a request, against the usual %s", p.Label(), explain.Elapsed(p.Wait), explain.Elapsed(p.Usual))
+	})
+}
+
+// Text writes a value of the quantity.
+func (q Quantity) Text(value float64) string {
+	switch q {
+	case Requests:
+		return units.IOPS(value).String()
+	case Bytes:
+		return units.Throughput(value).String()
+	case Latency:
+		return explain.Elapsed(time.Duration(value * float64(time.Millisecond)))
+	}
+	return units.Grouped(value/float64(units.KiB)) + " KiB"
+}
+
+func (s Shift) String() string {
+	name, verb := map[Quantity]string{Requests: "requests", Bytes: "throughput", RequestSize: "request size", Latency: "latency"}[s.Quantity], "rose"
+	if s.After < s.Before {
+		verb = "fell"
+	}
+	return fmt.Sprintf("%s %s from %s to %s", name, verb, s.Text(s.Before), s.Text(s.After))
+}
+
+// What says in which hours what moved, and why.
+func (c Change) What() string {
+	shifts := c.Shifts
+	if c.Factor(Bytes) != 1 && c.Factor(RequestSize) == 1 { // the requests then say the same
+		shifts = lists.Filter(shifts, func(s Shift) bool { return s.Quantity != Requests })
+	}
+	text := hoursText(c.Hours) + ", " + prose.List(lists.Map(shifts, Shift.String)) + "."
+	switch {
+	case c.Cause == AtLimit:
+		text += " The load then stands at " + c.Limit.Title() + "."
+	case c.Cause == OtherLoad && c.Rival != nil:
+		text += " Its own load did not grow, but that of " + c.Rival.Name + " did."
+	case c.Cause == OtherLoad:
+		text += " Its own load did not grow, but the host's did."
+	case c.Cause == Storage:
+		text += " Neither its load nor the host's grew, which points at the storage."
+	}
+	return text
+}
+
+// Text is a change in whole sentences.
+func (c Change) Text() string {
+	since := DateText(c.Since)
+	if c.AfterGap {
+		since += " or the gap before it"
+	}
+	return c.Label() + ": since " + since + ", " + c.What()
+}
+
+// Extent says what the history covers, and on which clock.
+func (r *Report) Extent() string {
+	const layout = "Mon 2 Jan 2006 15:04"
+	text := fmt.Sprintf("%s to %s (%s), in samples of %s", r.From().Format(layout), r.To().Format(layout), r.Clock.Label(r.To()), explain.Elapsed(r.Interval()))
+	if missing := 1 - r.Covered().Seconds()/r.To().Sub(r.From()).Seconds(); missing >= 0.02 {
+		text += "; " + explain.Percent(missing) + " of that time is gaps"
+	}
+	if len(r.Restarts) > 0 {
+		text += "; " + prose.Count(len(r.Restarts), "restart")
+	}
+	return text
+}
+
+// Caveat says what long samples hide. It is empty for short ones.
+func (r *Report) Caveat() string {
+	if !r.Coarse() {
+		return ""
+	}
+	return "Averages over " + explain.Elapsed(r.Interval()) + " cannot rule out shorter throttling."
+}
+
+// Verdict is the whole history in one sentence or two.
+func (r *Report) Verdict() string {
+	if len(r.Troubles) > 0 {
+		return r.Headline(r.Troubles[0])
+	}
+	text := "No limit is known, and the load shows no cap."
+	if len(r.Meters) > 0 {
+		text = fmt.Sprintf("The load stayed at no known limit. The nearest was %s, at up to %s.", r.Meters[0].Title(), explain.Percent(r.Meters[0].Peak))
+	}
+	if len(r.Changes) == 0 {
+		return text
+	}
+	// Slower requests are what users notice.
+	return slices.MinFunc(r.Changes, descending(func(c Change) float64 { return c.Factor(Latency) })).Text()
+}
+
+// Brief is the answer for a report that has other things to say too.
+func (r *Report) Brief() []string {
+	lines := []string{r.Verdict()}
+	if len(r.Troubles) > 0 {
+		if t := r.Troubles[0]; t.Who() != "" {
+			lines = append(lines, "Load from "+t.Who()+".")
+		}
+		if paid := r.Troubles[0].WhoPaid(); len(paid) > 0 {
+			lines = append(lines, "Paid by "+paid[0]+".")
+		}
+	} else if r.Coarse() {
+		lines = append(lines, r.Caveat())
+	}
+	return lines
+}

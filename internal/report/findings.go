@@ -28,24 +28,28 @@ func statusLabel(status rules.Status) term.Span {
 type group struct {
 	rules.Finding
 	places []string
+	// Fix is built once for the group, and script is its text.
+	Fix    *fix.Fix
 	script string
 }
 
 func groupFindings(findings []rules.Finding) []group {
 	var groups []group
-	scripts := map[*fix.Fix]string{}
+	written := map[[2]any]group{}
 	for _, finding := range findings {
-		script, emitted := scripts[finding.Fix]
+		own, emitted := written[finding.FixKey()]
 		if !emitted {
-			script = strings.Join(emit.Lines(finding.Fix), "\n")
-			scripts[finding.Fix] = script
+			own.Fix = finding.Fix()
+			own.script = strings.Join(emit.Lines(own.Fix), "\n")
+			written[finding.FixKey()] = own
 		}
+		script := own.script
 		i := slices.IndexFunc(groups, func(g group) bool {
 			return g.Rule == finding.Rule && g.Status == finding.Status && g.Got == finding.Got && g.Want == finding.Want &&
 				g.Seen == finding.Seen && slices.Equal(g.Details, finding.Details) && g.script == script
 		})
 		if i < 0 {
-			i, groups = len(groups), append(groups, group{Finding: finding, script: script})
+			i, groups = len(groups), append(groups, group{Finding: finding, Fix: own.Fix, script: script})
 			groups[i].Mounts = nil
 		}
 		groups[i].places = append(groups[i].places, finding.Where)

@@ -129,6 +129,7 @@ func (h hostView) Databases() (string, error) {
 
 type findingView struct {
 	rules.Finding
+	Downtime       string
 	Anchor, Places string
 	// First is true for a rule's first finding on the host, which gives the reason.
 	First bool
@@ -154,6 +155,7 @@ func (h hostView) Concerns() []*findingView {
 			if shown.SameFixAs = shownFor[g.script]; shown.SameFixAs == nil {
 				shownFor[g.script] = shown
 				runbook := emit.Of(g.Fix)
+				shown.Downtime = g.Fix.Downtime
 				shown.Notes, shown.Steps, shown.Asides = runbook.Notes, view.Each(runbook.Steps, stepToView), view.Each(runbook.Asides, stepToView)
 			}
 		}

@@ -12,7 +12,6 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/emit"
 	"sapwood/internal/report/view"
@@ -219,12 +218,12 @@ func ceilingToJSON(ceiling limits.Ceiling) *ceilingJSON {
 
 // findingsToJSON writes a fix once for all the findings that share it.
 func findingsToJSON(findings []rules.Finding) []findingJSON {
-	scripts := map[*fix.Fix][]string{}
+	scripts := map[[2]any][]string{}
 	return view.Each(findings, func(finding rules.Finding) findingJSON {
-		if scripts[finding.Fix] == nil {
-			scripts[finding.Fix] = emit.Lines(finding.Fix)
+		if scripts[finding.FixKey()] == nil {
+			scripts[finding.FixKey()] = emit.Lines(finding.Fix())
 		}
-		return findingToJSON(finding, scripts[finding.Fix])
+		return findingToJSON(finding, scripts[finding.FixKey()])
 	})
 }
 
@@ -232,7 +231,7 @@ func findingToJSON(finding rules.Finding, script []string) findingJSON {
 	out := findingJSON{
 		Rule: finding.Rule.ID, Subject: finding.Subject, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
 		Peers: finding.Peers, Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
-		Fix: script, Downtime: finding.Fix != nil && finding.Fix.Downtime != "",
+		Fix: script, Downtime: finding.NeedsDowntime(),
 	}
 	if finding.Status != rules.Pass {
 		out.Why, out.Sources = finding.Rule.Why, sourcesToJSON(finding.Rule.Sources)

@@ -155,9 +155,9 @@ func (t *task) add(host *member, finding rules.Finding) {
 	last.wasted.add(wastedBy(finding))
 	t.Wasted.add(wastedBy(finding))
 	t.Findings++
-	if finding.Fix != nil {
+	if finding.HasFix() {
 		t.Fixes++
-		if finding.Fix.Downtime != "" {
+		if finding.NeedsDowntime() {
 			t.Outages++
 		}
 	}

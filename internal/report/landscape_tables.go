@@ -87,9 +87,9 @@ func findingsTable[Text string | script](members []*member, fixText func(*fix.Fi
 				wasted.add(wastedBy(finding))
 				amount, currency := amountOf(wasted)
 				var downtime, steps cell
-				if finding.Fix != nil {
-					downtime, steps = "no", fixText(finding.Fix)
-					if finding.Fix.Downtime != "" {
+				if finding.HasFix() {
+					downtime, steps = "no", fixText(finding.Fix())
+					if finding.NeedsDowntime() {
 						downtime = "yes"
 					}
 				}

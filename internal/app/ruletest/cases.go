@@ -46,7 +46,7 @@ func Verdicts(t *testing.T, cases []Case) {
 			if finding.Status != c.Want {
 				t.Fatalf("got %q (%s), want %q", finding.Status, finding.Got, c.Want)
 			}
-			if (c.Want == rules.Fail || c.Want == rules.Warn) && (finding.Fix == nil || finding.Got == "" || finding.Want == "" || finding.Seen == "") {
+			if (c.Want == rules.Fail || c.Want == rules.Warn) && (!finding.HasFix() || finding.Got == "" || finding.Want == "" || finding.Seen == "") {
 				t.Errorf("the finding is incomplete: %+v", finding)
 			}
 			seen := map[string]bool{}
@@ -68,7 +68,7 @@ func everyStep(t *testing.T, cases []Case) []emit.Step {
 		f := c.Host(t)
 		f.VM.Name, azurevm.Of(f.VM).ResourceGroup = "db’host $(touch pwned)", "it's `rg`"
 		c.Apply(f)
-		if runbook := f.Finding(c.Rule, c.Subject).Fix; runbook != nil {
+		if runbook := f.Finding(c.Rule, c.Subject).Fix(); runbook != nil {
 			emitted := emit.Of(runbook)
 			steps = slices.Concat(steps, emitted.Steps, emitted.Asides)
 		}

@@ -131,7 +131,7 @@ func (f Fixture) Finding(rule, subject string) rules.Finding {
 }
 
 // Script is a finding's fix as a shell script.
-func Script(finding rules.Finding) string { return strings.Join(emit.Lines(finding.Fix), "\n") }
+func Script(finding rules.Finding) string { return strings.Join(emit.Lines(finding.Fix()), "\n") }
 
 // InOrder demands the parts in the text, one after the other.
 func InOrder(t *testing.T, text string, parts ...string) {

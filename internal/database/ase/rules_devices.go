@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -56,7 +58,7 @@ func judgeDeviceSeparation(a *rules.Audit, instance *stack.Instance) rules.Findi
 		}
 	}
 	if len(faults) > 0 {
-		finding.Got, finding.Fix = rules.FirstFew(faults), separateLog()
+		finding.Got, finding.Advice = rules.FirstFew(faults), separateLog()
 	}
 	switch {
 	case !ase.Devices.Known || len(faults) > 0 && !ase.Fragments.Asked():
@@ -116,11 +118,18 @@ var deviceSync = rules.Rule{
 				finding.Status = rules.Fail
 			}
 			cached, finding.Mounts = append(cached, device.Name), rules.WithMount(finding.Mounts, device.Place)
-			steps = append(steps, fix.Do("In isql: sp_deviceattr "+tsql(device.Name)+", 'directio', 'true'"))
+			steps = append(steps, fix.ByHand("In isql: sp_deviceattr "+tsql(device.Name)+", 'directio', 'true'"))
 		}
 		if len(cached) > 0 {
 			finding.Got = "neither on " + rules.FirstFew(cached)
-			finding.Fix = &fix.Fix{Downtime: "ASE must restart.", Steps: append(steps, fix.Do("Restart ASE, and confirm with sp_helpdevice."))}
+			finding.Change = change.Setting(targetIn(instance, "directio"), "Switch directio on for "+rules.FirstFew(cached)+".", change.Database, steps,
+				fix.ByHand("Set 'directio' to 'false' again with sp_deviceattr, for "+prose.List(cached)+"."), change.OnInstance(instance, func(server *Server) {
+					server.Devices.Value = slices.Clone(server.Devices.Value)
+					for i := range server.Devices.Value {
+						device := &server.Devices.Value[i]
+						device.DirectIO = device.DirectIO || slices.Contains(cached, device.Name)
+					}
+				})).Restarting(instance, fix.Do("Confirm it with sp_helpdevice."))
 		}
 		return rules.RestingOn(ase.Devices, finding)
 	}),
@@ -140,13 +149,17 @@ var autogrow = rules.Rule{
 			finding.Status, finding.Got = rules.Info, "on for "+rules.FirstFew(lists.Map(segments, Segment.String))
 		}
 		if len(segments) > 0 && underHADR(a, instance) {
-			finding.Status, finding.Fix = rules.Warn, &fix.Fix{Notes: []string{"From then on, watch the free space, and grow all nodes by the same amount."}}
-			for _, segment := range segments {
-				database, name := segment.Database, segment.Name
-				finding.Fix.Steps = append(finding.Fix.Steps,
-					fix.Do(fmt.Sprintf("In isql, in %s: sp_dbextend 'clear', 'threshold', %s, %s", database, tsql(database), tsql(name))))
-			}
+			steps := lists.Map(segments, func(s Segment) fix.Step {
+				return fix.ByHand(fmt.Sprintf("In isql, in %s: sp_dbextend 'clear', 'threshold', %s, %s", s.Database, tsql(s.Database), tsql(s.Name)))
+			})
+			finding.Status, finding.Change = rules.Warn, change.Setting(targetIn(instance, "autogrow"), "Stop the databases from expanding by themselves.", change.None, steps,
+				fix.Do("Set the thresholds again with sp_dbextend 'set'."), change.OnInstance(instance, func(server *Server) { server.Expanding.Value = nil }),
+				"From then on, watch the free space, and grow all nodes by the same amount.")
 		}
 		return rules.RestingOn(Of(instance).Expanding, finding)
 	}),
+}
+
+func targetIn(instance *stack.Instance, setting string) change.Target {
+	return change.Target{Kind: change.OfDatabase, Name: "ASE " + instance.Name + " " + setting}
 }

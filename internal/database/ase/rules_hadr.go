@@ -107,7 +107,7 @@ func judgeHADRLog(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	}
 	switch {
 	case finding.Status != rules.Pass:
-		finding.Fix = runbook
+		finding.Advice = runbook
 		if len(unseen) > 0 {
 			finding.Details = []string{"No input shows " + prose.List(unseen) + "."}
 		}
@@ -183,7 +183,7 @@ func judgeHADRState(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	}
 	finding.Got = "primary " + prose.List(primaries) + ", " + rules.Count(len(active), "active path")
 	if len(faults) > 0 {
-		finding.Got, finding.Fix = rules.FirstFew(faults), &fix.Fix{
+		finding.Got, finding.Advice = rules.FirstFew(faults), &fix.Fix{
 			Notes: []string{"Plan no failover until this is mended. The commands are for isql to the replication agent, as DR_admin on port 4909."},
 			Steps: []fix.Step{
 				fix.Do("See how much room the log and the queue have left: sap_status resource"),

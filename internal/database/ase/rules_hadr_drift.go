@@ -69,7 +69,7 @@ func judgeDrift(a *rules.Audit, instance *stack.Instance) rules.Finding {
 			`: use "sapwood collect --db" on each node`}
 	}
 	if len(differing) > 0 {
-		finding.Got, finding.Fix = rules.Count(len(finding.Details), "difference")+" in "+prose.List(differing), runbook
+		finding.Got, finding.Advice = rules.Count(len(finding.Details), "difference")+" in "+prose.List(differing), runbook
 	}
 	if len(unseen) > 0 {
 		finding.Details = append(finding.Details, "Not compared: "+strings.Join(unseen, "; ")+".")

@@ -3,12 +3,14 @@ package ase
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -37,12 +39,15 @@ var ioSettings = rules.Rule{
 		switch {
 		case seen && allowed == 0:
 			finding.Status, finding.Got = rules.Fail, tsql(settingAsync)+" is 0"
-			finding.Fix = &fix.Fix{Downtime: "ASE must restart.", Steps: []fix.Step{
-				fix.Do("In isql: sp_configure " + tsql(settingAsync) + ", 1"), fix.Do("Restart ASE."),
-			}}
+			finding.Change = change.Setting(targetIn(instance, settingAsync), "Allow asynchronous I/O in ASE.", change.Database,
+				[]fix.Step{fix.ByHand("In isql: sp_configure " + tsql(settingAsync) + ", 1")}, fix.ByHand("In isql: sp_configure "+tsql(settingAsync)+", 0"),
+				change.OnInstance(instance, func(server *Server) {
+					server.Settings.Value = maps.Clone(server.Settings.Value)
+					server.Settings.Value[settingAsync], server.Sysmon = 1, stack.Fact[Sysmon]{}
+				})).Restarting(instance)
 		case sampled && synchronous.Value > asynchronous.Value:
 			finding.Status, finding.Got = rules.Warn, units.Grouped(float64(synchronous.Value))+" of "+units.Grouped(float64(total))+" I/Os were synchronous"
-			finding.Fix = &fix.Fix{Steps: []fix.Step{
+			finding.Advice = &fix.Fix{Steps: []fix.Step{
 				fix.Do("In isql, see that this is 1: sp_configure " + tsql(settingAsync)),
 				fix.Do(`Search ASE's error log for "does not support kernel asynchronous i/o", which it logs for devices on tmpfs.`),
 				fix.Do("See with sp_helpdevice that the busy devices have directio on."),
@@ -100,7 +105,7 @@ var delayedIO = rules.Rule{
 		}
 		if len(delays) > 0 {
 			runbook.Steps = append(runbook.Steps, fix.Do("Under the same load, in isql: sp_sysmon '00:05:00', 'diskio'"))
-			finding.Status, finding.Got, finding.Fix = rules.Warn, "I/Os delayed: "+prose.List(delays), runbook
+			finding.Status, finding.Got, finding.Advice = rules.Warn, "I/Os delayed: "+prose.List(delays), runbook
 		}
 		if sysmon.Known && !sysmon.Value.Whole {
 			sysmon = stack.Missing[Sysmon](`the output of sp_sysmon lacks lines under "I/Os Delayed by"`)
@@ -145,7 +150,7 @@ func judgeDeviceLatency(a *rules.Audit, instance *stack.Instance) rules.Finding 
 	}
 	finding.Got = rules.FirstFew(slow)
 	if finding.Status == rules.Warn {
-		finding.Fix = rules.WatchUnderLoad()
+		finding.Advice = rules.WatchUnderLoad()
 		for _, mount := range finding.Mounts {
 			if ceiling := a.Model.Ceiling(a.Host.Volume(mount).Device); ceiling.Known() {
 				finding.Details = append(finding.Details, fmt.Sprintf("The ceiling of %s is %s.", mount, ceiling.Rate))

@@ -49,7 +49,7 @@ var emptyPartitions = rules.Rule{
 			finding.Got = fmt.Sprintf("%s empty partitions in %d of %s, about %s droppable; worst is %s.%s with %s empty of %s",
 				units.Grouped(float64(empty)), affected, rules.Count(len(tables.Value), "fact table"), units.Grouped(float64(droppable)),
 				worst.Owner, worst.Name, units.Grouped(float64(worst.Empty)), units.Grouped(float64(worst.Partitions)))
-			finding.Fix = &fix.Fix{
+			finding.Advice = &fix.Fix{
 				Notes: []string{"Drop nothing in SQL: BW keeps its own record of the partitions. Choose a time with no load or compression on the cube."},
 				Steps: []fix.Step{
 					fix.Do("In transaction SE38, run the report SAP_DROP_EMPTY_FPARTITIONS for the cube of " + worst.Name + ", first to show and then to drop."),

@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/database/ase/sssd"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -32,7 +33,7 @@ var startFault = rules.Rule{
 		finding := rules.Finding{Status: rules.Pass, Got: "no error", Want: "a start without fault 127"}
 		if start.Value.Lost {
 			finding.Status, finding.Got = rules.Warn, "fault 127: ASE process no longer found after startup"
-			finding.Details, finding.Fix = []string{suspicion(Of(instance))}, traceSlowStart(a, instance)
+			finding.Details, finding.Advice = []string{suspicion(Of(instance))}, traceSlowStart(a, instance)
 		} else if start.Value.Error != "" {
 			return rules.NotSeen(fmt.Sprintf("the trace has no fault 127, but an error that sapwood does not know: %.200s", start.Value.Error))
 		}
@@ -103,7 +104,7 @@ var userLookup = rules.Rule{
 		if finding.Status = rules.Warn; !lookup.Answered {
 			finding.Got = "no answer after " + finding.Got
 		}
-		finding.Fix = speedUpLookup(instance)
+		finding.Advice = speedUpLookup(instance)
 		if ase.SSSD.Value.AskedFirst {
 			finding.Details = []string{"nsswitch.conf asks sss before the local files, as some distributions intend."}
 		}
@@ -146,25 +147,31 @@ var sssdEnumeration = rules.Rule{
 		// The settings are the host's, whichever instance carries them.
 		if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return Of(instance).SSSD.Asked() }); i >= 0 {
 			if settings := Of(instances[i]).SSSD; !settings.Known || len(settings.Value.Domains) > 0 {
-				a.OnHost(nil, judgeSSSD(settings))
+				a.OnHost(nil, judgeSSSD(instances, settings))
 			}
 		} else if i := slices.IndexFunc(instances, func(instance *stack.Instance) bool { return Of(instance).Start.Value.Lost }); i >= 0 {
 			finding := rules.NotSeen(`SSSD is the suspect for fault 127, but no input shows its settings: run "sapwood check" as root on the host`)
-			finding.Fix = traceSlowStart(a, instances[i])
+			finding.Advice = traceSlowStart(a, instances[i])
 			a.OnHost(nil, finding)
 		}
 	},
 }
 
-func judgeSSSD(settings stack.Fact[SSSD]) rules.Finding {
+func judgeSSSD(instances []*stack.Instance, settings stack.Fact[SSSD]) rules.Finding {
 	finding := rules.Finding{Status: rules.Pass, Got: "no enumeration", Want: "no enumeration"}
 	faults, steps := sssdFaults(settings.Value)
 	if len(faults) > 0 {
 		finding.Status, finding.Got = rules.Warn, prose.List(faults)
-		finding.Fix = &fix.Fix{
-			Notes: []string{`Without enumeration, "getent passwd" with no name lists local users only. Logins are not affected.`},
-			Steps: append(steps, restartSSSD()),
+		mended := slices.Clone(settings.Value.Domains)
+		for i := range mended {
+			mended[i].Enumerate.Value, mended[i].SubdomainEnumerate.Value, mended[i].Referrals.Value = "false", "none", "false"
 		}
+		finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: "SSSD"}, "Stop SSSD from walking the whole directory.", change.None,
+			append(steps, restartSSSD()), fix.ByHand("Set "+finding.Got+" again, and restart SSSD."), func(host *stack.Host) {
+				for _, instance := range instances {
+					change.OnInstance(instance, func(server *Server) { server.SSSD.Value.Domains = mended })(host)
+				}
+			}, `Without enumeration, "getent passwd" with no name lists local users only. Logins are not affected.`)
 	}
 	if settings.Value.SnippetsUnseen {
 		finding.Details = []string{"Files in /etc/sssd/conf.d can override this, and were not seen."}
@@ -177,7 +184,7 @@ func sssdFaults(settings SSSD) (faults []string, steps []fix.Step) {
 	for _, domain := range settings.Domains {
 		fault := func(key string, setting sssd.Setting, want string) {
 			faults = append(faults, fmt.Sprintf("%s = %s for %s", key, cmp.Or(setting.Value, "true by default"), domain.Name))
-			steps = append(steps, fix.Do(fmt.Sprintf("In %s, under [domain/%s], set %s=%s",
+			steps = append(steps, fix.ByHand(fmt.Sprintf("In %s, under [domain/%s], set %s=%s",
 				cmp.Or(setting.File, "/etc/sssd/sssd.conf"), domain.Name, key, want)))
 		}
 		if domain.Enumerate.Value == "true" {

@@ -30,7 +30,7 @@ func judgeSizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	if !memory.Known {
 		return rules.RestingOn(memory, rules.Finding{})
 	}
-	finding := rules.Finding{Status: rules.Pass, Fix: &fix.Fix{}}
+	finding := rules.Finding{Status: rules.Pass, Advice: &fix.Fix{}}
 	var got, want, unseen []string
 	for _, need := range []struct {
 		use   stack.Use
@@ -52,7 +52,7 @@ func judgeSizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 		got, want = append(got, fmt.Sprint(need.use, " ", size)), append(want, fmt.Sprint(need.use, " ", need.least))
 		if float64(size) < 0.95*float64(need.least) {
 			finding.Status, finding.Mounts = rules.Warn, append(finding.Mounts, rules.MountsOf(volumes)...)
-			finding.Fix.Steps = append(finding.Fix.Steps, fix.Do(fmt.Sprintf("Grow the %s volume by %s or more. On a stripe set, grow all its disks alike.",
+			finding.Advice.Steps = append(finding.Advice.Steps, fix.Do(fmt.Sprintf("Grow the %s volume by %s or more. On a stripe set, grow all its disks alike.",
 				need.use, need.least-size)))
 		}
 	}
@@ -62,7 +62,7 @@ func judgeSizes(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	case finding.Status == rules.Pass && len(unseen) > 0:
 		return rules.NotSeen("no input shows the size of the volume for " + prose.List(unseen))
 	case finding.Status == rules.Pass:
-		finding.Fix = nil
+		finding.Advice = nil
 	case !a.Host.InProduction():
 		finding.Status = rules.Info
 	}

@@ -80,7 +80,7 @@ func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding 
 	finding.Got = rules.FirstFew(figures[finding.Status == rules.Pass])
 	switch unanswered := hana.Unanswered(); {
 	case finding.Status != rules.Pass:
-		finding.Fix = r.fix()
+		finding.Advice = r.fix()
 	case hana.IO.Known && len(unanswered) > 0:
 		return rules.NotSeen("no input has the I/O of " + prose.List(unanswered) + ": run the script there too")
 	case hana.IO.Known && len(figures) == 0:

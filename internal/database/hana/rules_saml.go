@@ -18,7 +18,7 @@ var samlCertificate = rules.Rule{
 			a.OnHost(nil, rules.Finding{
 				Status: rules.Fail, Got: "Invalid provider type specified", Want: "a key-exchange key of the Enhanced RSA and AES provider",
 				Seen: fmt.Sprint("the log, line ", fault.line),
-				Fix: rules.Advice("Make a new certificate with this script, and follow the steps at its end.",
+				Advice: rules.Advice("Make a new certificate with this script, and follow the steps at its end.",
 					fix.Run("sapwood", "saml-cert", "--name", "pbi-gateway", "-o", "saml.ps1")),
 			})
 		}

@@ -7,7 +7,9 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 const (
@@ -38,7 +40,7 @@ var revisionRule = rules.Rule{
 			for _, d := range revisionDefects {
 				if revision != "" && d.Covers(revision) {
 					finding.Status, finding.Details = rules.Warn, append(finding.Details, "Up to "+d.Last+", "+d.Harm+".")
-					finding.Fix = rules.Advice("Read the note, and plan an update to a later revision.")
+					finding.Advice = rules.Advice("Read the note, and plan an update to a later revision.")
 				}
 			}
 			if revision == "" {
@@ -65,7 +67,14 @@ var tunedProfile = rules.Rule{
 			finding = rules.NotSeen(profile.Origin)
 		case !strings.Contains(profile.Value, "sap-hana"):
 			finding.Status = rules.Warn
-			finding.Fix = rules.Advice("Unless the active profile includes it, install tuned-profiles-sap-hana and switch.", fix.Run("tuned-adm", "profile", "sap-hana"))
+			back := fix.Do("Switch tuned off again.", fix.Run("tuned-adm", "off"))
+			if profile.Value != "" {
+				back = fix.Do("Switch tuned to "+profile.Value+" again.", fix.Run("tuned-adm", "profile").And(strings.Fields(profile.Value)...))
+			}
+			finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: "tuned"}, "Switch tuned to sap-hana.", change.None, []fix.Step{
+				fix.ByHand("Unless the active profile includes sap-hana, install tuned-profiles-sap-hana. If it does, waive this finding."),
+				fix.Do("Switch the profile.", fix.Run("tuned-adm", "profile", "sap-hana")),
+			}, back, func(host *stack.Host) { host.Tuning.TunedProfile = change.Will("sap-hana") })
 		}
 		a.OnHost(nil, finding)
 	},
@@ -80,7 +89,7 @@ var ioHistory = rules.Rule{
 	Check: func(a *rules.Audit) {
 		if a.Runs(Kind) {
 			a.JudgeSwitch(a.Host.Tuning.IOHistory, true, map[bool]string{true: "files of sysstat", false: "no files of sysstat"}, rules.Finding{
-				Status: rules.Info, Fix: rules.Advice("Install sysstat, then start it.", fix.Run("systemctl", "enable", "--now", "sysstat")),
+				Status: rules.Info, Advice: rules.Advice("Install sysstat, then start it.", fix.Run("systemctl", "enable", "--now", "sysstat")),
 			})
 		}
 	},

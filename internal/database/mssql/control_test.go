@@ -25,7 +25,9 @@ func site(family stack.OSFamily) fix.Site {
 }
 
 func restart(host fix.Site) emit.Runbook {
-	before, after := fix.Restart(host)
+	window := fix.Window{Reboots: true}
+	window.Settle(host)
+	before, after := window.Stop(host), window.Start(host)
 	return emit.Of(&fix.Fix{Gated: true, Steps: slices.Concat(before, []fix.Step{fix.Do("Restart.", fix.Script("Restart-Machine"))}, after)})
 }
 

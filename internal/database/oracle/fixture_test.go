@@ -117,7 +117,7 @@ func (j judgedOracle) wants(rule string, status rules.Status, phrases ...string)
 	if i := slices.IndexFunc(j.findings, func(f rules.Finding) bool { return f.Rule.ID == rule }); i >= 0 {
 		finding = j.findings[i]
 	}
-	text := strings.Join(slices.Concat([]string{finding.Subject, finding.Got, finding.Want, finding.Seen}, finding.Details, emit.Lines(finding.Fix)), "\n")
+	text := strings.Join(slices.Concat([]string{finding.Subject, finding.Got, finding.Want, finding.Seen}, finding.Details, emit.Lines(finding.Fix())), "\n")
 	if finding.Status != status {
 		j.Errorf("%s is %q, want %q:\n%s", rule, finding.Status, status, text)
 	}

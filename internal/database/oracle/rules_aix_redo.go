@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -65,9 +66,9 @@ func judgeRedoDisks(a *rules.Audit, volume *stack.Volume) rules.Finding {
 		directory := directoryOf(volume, stack.Log)
 		block := databaseOf(a, directory.SID).RedoBlock
 		finding.Got = "shares " + place + " with " + prose.List(sharers)
-		finding.Fix = newRedoFileSystem(a, volume, directory, cmp.Or(block.Value, aixRedoBlock), !block.Known)
+		finding.Change = newRedoFileSystem(a, volume, directory, cmp.Or(block.Value, aixRedoBlock), !block.Known)
 	default:
-		finding.Got, finding.Fix = "shares "+place+" with "+prose.List(sharers), migrateRedo(volume, disks)
+		finding.Got, finding.Advice = "shares "+place+" with "+prose.List(sharers), migrateRedo(volume, disks)
 		if finding.Status == rules.Fail {
 			finding.Details = []string{"Of an original and its mirror, only one needs to move."}
 		}
@@ -89,10 +90,9 @@ var cioMount = rules.Rule{
 			finding := rules.Finding{Status: rules.Pass, Got: "no cio", Want: "no cio", Seen: "the mount's options"}
 			if slices.Contains(volume.Options, "cio") {
 				finding.Status, finding.Got = rules.Warn, "mounted with cio"
-				finding.Fix = &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{
+				finding.Change = change.Remount(volume, "Mount "+volume.Mount+" without cio.",
 					fix.Do("Take cio out of the options of "+volume.Mount+" in /etc/filesystems.", fix.Run("smitty", "chjfs2")),
-					fix.Do("Stop the SAP system and the database, and mount it again with all that is mounted below it."),
-				}}
+					fix.ByHand("Put cio in the options of "+volume.Mount+" again."), []string{"cio"}, nil)
 			}
 			a.OnMount(volume.Mount, finding)
 		}

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -27,6 +28,8 @@ type redoMove struct {
 	block      units.Bytes
 	copies     int
 	options    []string
+	// suffix tells its inputs from those of the moves before it.
+	suffix string
 }
 
 // What the move asks for where it was not seen.
@@ -39,7 +42,7 @@ var (
 const maxLVName = 15
 
 // newRedoFileSystem keeps the logs' paths, so that the control file needs no change.
-func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Directory, block units.Bytes, assumed bool) *fix.Fix {
+func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Directory, block units.Bytes, assumed bool) *change.Change {
 	name := strings.ToLower(directory.SID) + path.Base(directory.RealPath)
 	lv := "r" + name[max(0, len(name)+1-maxLVName):]
 	if slices.ContainsFunc(a.Host.Volumes, func(other stack.Volume) bool { return other.Source == "/dev/"+lv }) {
@@ -48,6 +51,9 @@ func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Dir
 	move := redoMove{
 		dir: fix.Text(directory.RealPath), sid: fix.Known(strings.ToUpper(directory.SID), fix.SID), lv: fix.Text(lv), block: block, group: askGroup, size: askSize,
 		wholeMount: directory.RealPath == volume.Mount && len(a.Directories(volume)) == len(a.Directories(volume, stack.Log)),
+	}
+	if earlier := len(lists.Filter(a.Host.Volumes, func(v stack.Volume) bool { return v.BlockSize.OriginKind() == stack.OriginPlanned })); earlier > 0 {
+		move.suffix = fmt.Sprint("_", earlier+1)
 	}
 	if device := volume.Device; device != nil {
 		if device.Group != "rootvg" && device.Group != "" {
@@ -66,39 +72,63 @@ func newRedoFileSystem(a *rules.Audit, volume *stack.Volume, directory stack.Dir
 			return slices.Contains([]string{"cio", "dio", "noatime"}, option)
 		})
 	}
-	runbook := move.runbook()
-	if assumed {
-		runbook.Steps = slices.Insert(runbook.Steps, 0, confirmRedoBlock)
+	dir := directory.RealPath
+	return change.New(change.Target{Kind: change.OfDirectory, Name: dir}, fmt.Sprintf("Move %s to a new file system with %s-byte blocks.", dir, byteCount(block)), change.Database, func() change.Work {
+		work := move.work(directory)
+		if assumed {
+			work.Confirm = slices.Insert(work.Confirm, 0, confirmRedoBlock)
+		}
+		if len(a.Directories(volume, stack.Log)) > 1 {
+			work.Notes = append(work.Notes, "Each directory of redo logs moves by itself.")
+		}
+		work.Apply = func(host *stack.Host) {
+			moves := func(d stack.Directory) bool { return move.wholeMount || stack.Within(d.RealPath, dir) }
+			fresh := stack.Volume{Mount: dir, Source: "/dev/" + lv, FSType: stack.JFS2, Options: append([]string{"rw"}, move.options...),
+				BlockSize: change.Will(block), Directories: lists.Filter(volume.Directories, moves)}
+			if old := host.Volume(volume.Mount); dir == old.Mount && move.wholeMount {
+				*old = fresh
+			} else {
+				old.Directories = slices.DeleteFunc(slices.Clone(old.Directories), moves)
+				host.Volumes = slices.Insert(host.Volumes, slices.IndexFunc(host.Volumes, func(v stack.Volume) bool { return v.Mount == volume.Mount })+1, fresh)
+			}
+			forgetTraces(host)
+		}
+		return work
+	})
+}
+
+// forgetTraces drops what was traced before a move.
+func forgetTraces(host *stack.Host) {
+	for _, instance := range host.InstancesOf(Kind) {
+		change.OnInstance(instance, func(oracle *Database) { oracle.Demotions = stack.Fact[Demotions]{} })(host)
 	}
-	if others := len(a.Directories(volume, stack.Log)) - 1; others > 0 {
-		runbook.Notes = append(runbook.Notes, "This moves "+directory.RealPath+". Check again for the next directory.")
-	}
-	return runbook
 }
 
 var confirmRedoBlock = fix.Do("Confirm the redo block size, since 4,096-byte redo is right on 4,096-byte blocks. " +
 	"As SYSDBA: SELECT DISTINCT blocksize FROM v$log;")
 
 // unseenRedoFileSystem is the same move where only a trace was seen.
-func unseenRedoFileSystem() *fix.Fix {
-	runbook := redoMove{
-		dir: fix.Ask("LOG_MOUNT", "the redo logs' file system"), sid: fix.Known("", fix.SID), lv: fix.Ask("NEW_LV", "a name for the new logical volume"),
-		group: askGroup, size: askSize, wholeMount: true, block: aixRedoBlock,
-	}.runbook()
-	runbook.Steps = slices.Insert(runbook.Steps, 0, confirmRedoBlock,
-		fix.Do(`Find each origlog and mirrlog with a "block size" above the redo's. Checked with sapwood, `+
-			`this output gives the steps below with their names.`, fix.Run("lsfs", "-q")))
-	return runbook
+func unseenRedoFileSystem() *change.Change {
+	return change.New(change.Target{Kind: change.OfDirectory}, "Move the redo logs to a new file system with 512-byte blocks.", change.Database, func() change.Work {
+		work := redoMove{
+			dir: fix.Ask("LOG_MOUNT", "the redo logs' file system"), sid: fix.Known("", fix.SID), lv: fix.Ask("NEW_LV", "a name for the new logical volume"),
+			group: askGroup, size: askSize, wholeMount: true, block: aixRedoBlock,
+		}.work(stack.Directory{Role: stack.RoleOf(Kind, stack.Log)})
+		work.Apply, work.Confirm = forgetTraces, slices.Insert(work.Confirm, 0, confirmRedoBlock,
+			fix.Do(`Find each origlog and mirrlog with a "block size" above the redo's. Checked with sapwood, `+
+				`this output gives the steps below with their names.`, fix.Run("lsfs", "-q")))
+		return work
+	})
 }
 
-func (m redoMove) runbook() *fix.Fix {
+func (m redoMove) work(directory stack.Directory) change.Work {
 	fresh, old := fix.Fill("%s.new", m.dir), fix.Fill("%s.old", m.dir)
 	mklv := fix.Run("mklv", "-t", "jfs2", "-y").With(m.lv)
-	disks := []fix.Word{fix.Ask("HDISK", "the hdisk for it")}
+	disks := []fix.Word{fix.Ask("HDISK"+m.suffix, "the hdisk for "+m.dir.String())}
 	if m.copies > 1 {
 		mklv = mklv.And("-c", strconv.Itoa(m.copies))
 		for i := 1; i < m.copies; i++ {
-			disks = append(disks, fix.Ask(fmt.Sprint("MIRROR_HDISK_", i), "the hdisk for a further copy"))
+			disks = append(disks, fix.Ask(fmt.Sprint("MIRROR_HDISK_", i, m.suffix), "the hdisk for a further copy"))
 		}
 	}
 	crfs := fix.Run("crfs", "-v", "jfs2", "-d").With(m.lv).And("-m").With(fresh).
@@ -113,28 +143,25 @@ func (m redoMove) runbook() *fix.Fix {
 	}
 	trace := traceStep("Count the demoted I/Os in a second of commits.")
 	trace.Optional = true
-	return &fix.Fix{
-		Gated:    true,
-		Downtime: "The database must stop while the redo logs are copied.",
-		Notes: []string{"JFS2 cannot change its block size, so the logs move to a new file system under the same path. " +
-			"Under PowerHA, make the changes through C-SPOC."},
-		Steps: []fix.Step{
-			trace,
-			fix.Do("Make the file system, on an hdisk that holds neither data nor these logs' mirror.",
-				mklv.With(m.group, m.size).With(disks...), crfs, fix.Run("mount").With(fresh)),
-			fix.Do("Stop the SAP system, then the database.", hostAgent.StopDatabase(m.sid),
-				fix.ExpectNoLine{Of: fix.Run("ps", "-eo", "args"), Matching: fix.Fill("^ora_[a-z0-9]+_%s", m.sid), Problem: "Oracle still runs."}),
-			fix.Do("Copy the logs, and compare the copy.", fix.Run("cp", "-Rph").With(fix.Fill("%s/.", m.dir), fresh),
-				fix.ExpectNoLine{Of: fix.Run("diff", "-r").With(m.dir, fresh), Except: `lost\+found|^Common subdirectories`, Problem: "The copy differs."},
-				fix.Run("ls", "-ld").With(m.dir, fresh)),
-			fix.ByHand("Give the new directory the owner and mode of the old, if they differ."),
-			fix.Do("Put the new file system in the place of the old.", append(setAside, fix.Run("umount").With(fresh),
-				fix.Run("chfs", "-m").With(m.dir, fresh), fix.Run("mount").With(m.dir), fix.Run("lsfs", "-q").With(m.dir))...),
-			fix.Do("Start the database and the SAP system, and trace again: no I/O should be demoted.", hostAgent.StartDatabase(m.sid)),
-		},
-		Asides: []fix.Step{fix.Aside("The way back", "once the database has started, the logs in "+old.String()+" are stale and must never be used. "+
-			"Stop it and copy the current ones back, as above.")},
+	work := change.Work{Notes: []string{"JFS2 cannot change its block size, so the logs move to a new file system under the same path. " +
+		"Under PowerHA, make the changes through C-SPOC."}}
+	work.Databases, work.Confirm = []stack.Directory{directory}, []fix.Step{trace}
+	work.Online = []fix.Step{fix.Do("Make the file system for "+m.dir.String()+", on an hdisk that holds neither data nor these logs' mirror.",
+		mklv.With(m.group, m.size).With(disks...), crfs, fix.Run("mount").With(fresh))}
+	work.Stopped = []fix.Step{
+		fix.Do("Copy the logs, and compare the copy.",
+			fix.ExpectNoLine{Of: fix.Run("ps", "-eo", "args"), Matching: fix.Fill("^ora_[a-z0-9]+_%s", m.sid), Problem: "Oracle still runs."},
+			fix.Run("cp", "-Rph").With(fix.Fill("%s/.", m.dir), fresh),
+			fix.ExpectNoLine{Of: fix.Run("diff", "-r").With(m.dir, fresh), Except: `lost\+found|^Common subdirectories`, Problem: "The copy differs."},
+			fix.Run("ls", "-ld").With(m.dir, fresh)),
+		fix.ByHand("Give the new directory the owner and mode of the old, if they differ."),
+		fix.Do("Put the new file system in the place of the old.", append(setAside, fix.Run("umount").With(fresh),
+			fix.Run("chfs", "-m").With(m.dir, fresh), fix.Run("mount").With(m.dir), fix.Run("lsfs", "-q").With(m.dir))...),
 	}
+	work.Afterwards = []fix.Step{fix.Do("Trace again: no I/O should be demoted.")}
+	work.Back.Stopped = []fix.Step{fix.ByHand("Copy the current logs to " + old.String() + ", and put that in the place of " + m.dir.String() +
+		". Once the database has started, the logs that were there are stale and must never be used.")}
+	return work
 }
 
 // migrateRedo moves a logical volume within its group, while it is in use.

@@ -68,7 +68,7 @@ func judgeRedoOnSectors(a *rules.Audit, logs []*stack.Volume) {
 				Want: "redo blocks of at least a sector", Seen: block.Origin + " and /sys/block",
 			}
 			if block.Value < sector {
-				finding.Status, finding.Fix = rules.Warn, &fix.Fix{Steps: replaceRedoGroups(0, fmt.Sprint(" BLOCKSIZE ", int64(sector)))}
+				finding.Status, finding.Advice = rules.Warn, &fix.Fix{Steps: replaceRedoGroups(0, fmt.Sprint(" BLOCKSIZE ", int64(sector)))}
 			}
 			a.OnMount(volume.Mount, finding)
 		}
@@ -88,7 +88,7 @@ func judgeJFS2(a *rules.Audit, logs []*stack.Volume) {
 			continue
 		}
 		finding := judgeRedoOnJFS2(a, volume)
-		if finding.Fix != nil && trace.Value.Count > 0 {
+		if finding.HasFix() && trace.Value.Count > 0 {
 			finding.Details, explained = append(finding.Details, "The trace shows "+demotionsText(trace.Value)+"."), true
 		}
 		a.OnMount(volume.Mount, finding)
@@ -136,7 +136,7 @@ func judgeRedoOnJFS2(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	}
 	cached := (stack.Is(oracle.IOOptions, "ASYNCH") || stack.Is(oracle.IOOptions, "NONE")) &&
 		!slices.Contains(volume.Options, "cio") && !slices.Contains(volume.Options, "dio")
-	finding.Status, finding.Fix = rules.Fail, newRedoFileSystem(a, volume, directory, redo, !oracle.RedoBlock.Known)
+	finding.Status, finding.Change = rules.Fail, newRedoFileSystem(a, volume, directory, redo, !oracle.RedoBlock.Known)
 	if cached {
 		finding.Details = append(finding.Details, "Direct I/O is off, so redo goes through the cache already; with SETALL it would be demoted.")
 	}
@@ -190,10 +190,10 @@ func judgeTrace(trace stack.Fact[Demotions], logs []*stack.Volume) rules.Finding
 	if len(logs) > 0 && lists.All(logs, func(volume *stack.Volume) bool { return volume.BlockSize.Known }) {
 		finding.Details = []string{"The redo file systems that were seen fit, so the trace is older than they are, or other files are demoted, " +
 			"such as archived logs. A trace names no file."}
-		finding.Fix = &fix.Fix{Steps: []fix.Step{traceStep("Trace again while the database commits and nothing is being archived.")}}
+		finding.Advice = &fix.Fix{Steps: []fix.Step{traceStep("Trace again while the database commits and nothing is being archived.")}}
 		return finding
 	}
 	finding.Details = []string{"A trace names no file. The usual cause is 512-byte redo, AIX's default, on a file system with 4,096-byte blocks."}
-	finding.Fix = unseenRedoFileSystem()
+	finding.Change = unseenRedoFileSystem()
 	return finding
 }

@@ -69,7 +69,7 @@ func judgeCommits(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	case !period.RedoWrite.Known:
 		finding.Details = []string{"The redo write's part is unknown: " + period.RedoWrite.Origin + "."}
 		if slow {
-			finding.Fix = rules.Advice("Before changing anything, find the redo write's part: run this script, "+
+			finding.Advice = rules.Advice("Before changing anything, find the redo write's part: run this script, "+
 				"and check its output.", fix.Run("sapwood", "sql", "oracle").OrOnWindows(fix.Script("sapwood sql oracle")))
 		}
 	case rest <= 0:
@@ -104,7 +104,7 @@ func blameCommits(a *rules.Audit, finding *rules.Finding, instance *stack.Instan
 	if period.WakeUp.Known && commit > writesInACommit*write {
 		finding.Details = append(finding.Details, "Sessions run again "+waitTime(period.WakeUp.Value)+" after their redo is written.")
 	}
-	finding.Fix = &fix.Fix{Steps: steps}
+	finding.Advice = &fix.Fix{Steps: steps}
 }
 
 func redoStorageSteps(a *rules.Audit, instance *stack.Instance) []fix.Step {

@@ -57,7 +57,7 @@ func judgeDataWait(a *rules.Audit, instance *stack.Instance, kind WaitKind, limi
 		Mounts: rules.MountsOf(volumesOf(a, instance.Name, stack.Data)),
 	}
 	if noteOtherWaits(&finding, Of(instance), period, kind, limit); finding.Status == rules.Warn {
-		finding.Fix = &fix.Fix{Steps: []fix.Step{watchDataDisks(a, what)}}
+		finding.Advice = &fix.Fix{Steps: []fix.Step{watchDataDisks(a, what)}}
 	}
 	return finding, period
 }
@@ -82,14 +82,14 @@ func judgeDataWrites(a *rules.Audit, instance *stack.Instance) rules.Finding {
 			Status: rules.Warn, Got: "sessions wait for the database writer for " + shareText(period.StallShare()) + " of database time",
 			Want: "under " + shareText(noticeableStalls), Seen: period.Origin, Mounts: rules.MountsOf(volumesOf(a, instance.Name, stack.Data)),
 			Details: append(stallDetails(period), "The writes' own time was not seen: a whole report has it among the background events."),
-			Fix:     &fix.Fix{Steps: []fix.Step{watchDataDisks(a, "updates")}},
+			Advice:  &fix.Fix{Steps: []fix.Step{watchDataDisks(a, "updates")}},
 		}
 	}
 	switch {
 	case finding.Status == rules.Warn:
 		finding.Details = slices.Concat([]string{fmt.Sprintf("That is %q, the time for a batch of blocks.", period.DataWrite.Value.Event)},
 			stallDetails(period), finding.Details)
-		finding.Fix.Steps = append(finding.Fix.Steps, fix.Do("If they are not, see that writes are asynchronous: "+
+		finding.Advice.Steps = append(finding.Advice.Steps, fix.Do("If they are not, see that writes are asynchronous: "+
 			"DISK_ASYNCH_IO is TRUE and, for files outside ASM, FILESYSTEMIO_OPTIONS is SETALL or ASYNCH."))
 	case period.StallShare() >= noticeableStalls:
 		finding.Status = rules.Info

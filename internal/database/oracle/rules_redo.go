@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -51,7 +52,7 @@ func judgeMirrors(a *rules.Audit, instance *stack.Instance) rules.Finding {
 	case rules.Pass:
 		finding.Got = rules.Count(len(groups.Value), "group") + ", each mirrored on other disks or in ASM"
 	default:
-		finding.Got, finding.Fix = strings.Join(faults, "; "), mirrorRunbook(faulty)
+		finding.Got, finding.Advice = strings.Join(faults, "; "), mirrorRunbook(faulty)
 	}
 	return finding
 }
@@ -163,9 +164,9 @@ func judgeSwitches(_ *rules.Audit, instance *stack.Instance) rules.Finding {
 		larger = groups[0].Size * units.Bytes(factor)
 		size = fmt.Sprintf("%s in place of %s", larger, groups[0].Size)
 	}
-	finding.Fix = rules.Advice(fmt.Sprintf("For %d switches an hour the logs need %s. See that origlog and mirrlog have room for the old and the new ones, "+
+	finding.Advice = rules.Advice(fmt.Sprintf("For %d switches an hour the logs need %s. See that origlog and mirrlog have room for the old and the new ones, "+
 		"and give a standby's logs the same size.", advisedSwitchesPerHour, size))
-	finding.Fix.Steps = append(finding.Fix.Steps, replaceRedoGroups(larger, "")...)
+	finding.Advice.Steps = append(finding.Advice.Steps, replaceRedoGroups(larger, "")...)
 	return finding
 }
 
@@ -201,7 +202,7 @@ var filesystemIOOptions = rules.Rule{
 			case !oracle.IOOptions.Known:
 				a.OnInstance(instance, rules.NotSeen(oracle.IOOptions.Origin))
 			default:
-				a.OnInstance(instance, judgeIOOptions(a, oracle, volumes))
+				a.OnInstance(instance, judgeIOOptions(a, instance, volumes))
 			}
 		}
 	},
@@ -209,7 +210,8 @@ var filesystemIOOptions = rules.Rule{
 
 const largeSector = 4 * units.KiB
 
-func judgeIOOptions(a *rules.Audit, oracle *Database, volumes []*stack.Volume) rules.Finding {
+func judgeIOOptions(a *rules.Audit, instance *stack.Instance, volumes []*stack.Volume) rules.Finding {
+	oracle := Of(instance)
 	got, want := oracle.IOOptions.Value, "SETALL"
 	finding := rules.Finding{Status: rules.Pass, Got: cmp.Or(got, "not set"), Seen: oracle.IOOptions.Origin, Mounts: rules.MountsOf(volumes)}
 	if a.Host.OS.Family == stack.AIX {
@@ -229,13 +231,16 @@ func judgeIOOptions(a *rules.Audit, oracle *Database, volumes []*stack.Volume) r
 	}
 	if finding.Want = want; got != want {
 		finding.Status = rules.Warn
-		finding.Fix = &fix.Fix{Downtime: "The database must restart.", Steps: []fix.Step{
-			fix.Do("As SYSDBA: ALTER SYSTEM SET filesystemio_options = " + want + " SCOPE = SPFILE;"),
-			fix.Do("Restart the database. With SETALL the file cache no longer backs Oracle's own, so see that the buffer cache is large enough."),
-		}}
-		if want != "SETALL" {
-			finding.Fix.Steps[1].Say = "Restart the database."
+		set := func(value string) fix.Step {
+			return fix.ByHand("As SYSDBA: ALTER SYSTEM SET filesystemio_options = " + value + " SCOPE = SPFILE;")
 		}
+		var notes []string
+		if want == "SETALL" {
+			notes = []string{"With SETALL the file cache no longer backs Oracle's own, so see that the buffer cache is large enough."}
+		}
+		finding.Change = change.Setting(change.Target{Kind: change.OfDatabase, Name: "Oracle " + instance.Name + " I/O"}, "Set filesystemio_options to "+want+".",
+			change.Database, []fix.Step{set(want)}, set(cmp.Or(oracle.IOOptions.Value, "NONE")),
+			change.OnInstance(instance, func(oracle *Database) { oracle.IOOptions = change.Will(want) }), notes...).Restarting(instance)
 	}
 	return finding
 }

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -20,18 +21,16 @@ type Audit struct {
 	// Set is the one that the audit is for.
 	Set      Set
 	platform Platform
-	// runbooks holds one for each change, however many rules ask for it.
-	runbooks  map[string]*fix.Fix
-	takenLUNs map[int]bool
-	newGroups []string
+	// changes holds each once, however many rules ask for it.
+	changes   map[string]*change.Change
+	purchases []purchase
 	// Carried holds the volumes on each disk, which most rules ask for again and again.
 	Carried map[string][]*stack.Volume
 }
 
 // Audit prepares a pass over a host.
 func (s Set) Audit(model *limits.Model) *Audit {
-	a := &Audit{Host: model.Host, Model: model, Set: s, platform: s.platformOf(model.Host), runbooks: map[string]*fix.Fix{},
-		takenLUNs: map[int]bool{}, Carried: map[string][]*stack.Volume{}}
+	a := &Audit{Host: model.Host, Model: model, Set: s, platform: s.platformOf(model.Host), changes: map[string]*change.Change{}, Carried: map[string][]*stack.Volume{}}
 	for i := range a.Host.Volumes {
 		for _, name := range a.Host.Volumes[i].Device.NeededDiskNames() {
 			a.Carried[name] = append(a.Carried[name], &a.Host.Volumes[i])
@@ -44,7 +43,10 @@ func (s Set) Audit(model *limits.Model) *Audit {
 func (a *Audit) Report(about Subject, where string, mounts []string, finding Finding) {
 	finding.Rule, finding.About, finding.Subject, finding.Where, finding.Mounts = a.rule, about, about.String(), where, mounts
 	if a.Host.OS.Family == stack.Windows {
-		finding.Fix = finding.Fix.ForWindows()
+		finding.Advice = finding.Advice.ForWindows()
+	}
+	if finding.Change != nil {
+		finding.audit = a
 	}
 	a.findings = append(a.findings, finding)
 }
@@ -89,12 +91,12 @@ func (s Set) Site(host *stack.Host) fix.Site {
 	return site
 }
 
-// Once makes the runbook for a change the first time that a rule asks for it.
-func (a *Audit) Once(change string, write func() *fix.Fix) *fix.Fix {
-	if a.runbooks[change] == nil {
-		a.runbooks[change] = write()
+// Once makes a change the first time that a rule asks for it.
+func (a *Audit) Once(name string, state func() *change.Change) *change.Change {
+	if a.changes[name] == nil {
+		a.changes[name] = state()
 	}
-	return a.runbooks[change]
+	return a.changes[name]
 }
 
 func (a *Audit) need(role stack.Role) Need { return a.Set.NeedOf(a.Host, role) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -21,7 +22,7 @@ var barrierOption = Rule{
 	Check: func(a *Audit) {
 		for _, mount := range a.bootMounts() {
 			volume, entries := a.Host.Volume(mount), a.Host.FstabEntries(mount)
-			finding := a.judgeBarriers(volume, entries)
+			finding := a.judgeBarriers(mount, volume, entries)
 			if finding.Status != Pass || volume != nil && volume.Holds() && volume.Device != nil {
 				a.OnMount(mount, finding)
 			}
@@ -81,7 +82,7 @@ func (a *Audit) unwantedBarrierOptions(fsType string, options []string) []string
 	})
 }
 
-func (a *Audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) Finding {
+func (a *Audit) judgeBarriers(mount string, volume *stack.Volume, entries []stack.FstabEntry) Finding {
 	finding := Finding{Status: Pass, Got: "no such option", Want: "no barrier option", Seen: "/proc/self/mountinfo and /etc/fstab"}
 	var fsType string
 	var live, found []string
@@ -99,19 +100,22 @@ func (a *Audit) judgeBarriers(volume *stack.Volume, entries []stack.FstabEntry) 
 			edits = append(edits, fix.EditFstabLine{Entry: entry, DropOption: option})
 		}
 	}
-	switch {
+	if len(live) > 0 {
+		edits = slices.Insert(edits, 0, fix.Action(fix.Run("mount", "-o", "remount,barrier", mount)))
+	}
+	switch unwanted := slices.Concat(found, live); {
 	case len(found) > 0:
-		finding.Fix = fix.Fstab(a.Host, "Take the option out.", edits...)
+		finding.Change = change.Fstab(mount+" barriers", "Take "+strings.Join(found, ",")+" out of the options of "+mount+".",
+			func(host *stack.Host) { change.SetOptions(host, mount, unwanted, nil) }, edits...)
 	case len(live) > 0:
 		found, finding.Seen = live, "/proc/self/mountinfo"
-		finding.Fix = &fix.Fix{Steps: []fix.Step{fix.Do("Take the option out of whatever mounts the volume: fstab does not have it.")}}
+		finding.Change = change.Setting(change.Target{Kind: change.OfFstab, Name: mount + " barriers"}, "Switch barriers on for "+mount+".", change.None,
+			[]fix.Step{fix.Do("Switch barriers on now.", edits...), fix.Do("Take the option out of whatever mounts " + mount + ": fstab does not have it.")},
+			fix.Do("Barriers can stay on."), func(host *stack.Host) { change.SetOptions(host, mount, unwanted, nil) })
 	case !a.Host.Fstab.Known && volume != nil && volume.Holds():
 		return NotSeen(a.Host.Fstab.Origin)
 	default:
 		return finding
-	}
-	if len(live) > 0 {
-		finding.Fix.Steps = slices.Insert(finding.Fix.Steps, 0, fix.Do("Switch barriers on now.", fix.Run("mount", "-o", "remount,barrier", volume.Mount)))
 	}
 	finding.Got = strings.Join(found, ",")
 	status, detail := a.barrierHarm(fsType, found, device)

@@ -4,7 +4,9 @@ import (
 	"fmt"
 
 	"sapwood/internal/model/boothole"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 var bootHole = Rule{
@@ -51,11 +53,14 @@ func (a *Audit) judgeBootHole() Finding {
 	} else if OnSLES(a.Host) {
 		update = fix.Run("zypper", "update", "grub2*", "shim", "kernel-default")
 	}
-	finding.Fix = &fix.Fix{Downtime: "The host must reboot.", Steps: []fix.Step{
-		fix.Do("Take a snapshot of the OS disk, as the way back."),
+	finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: "GRUB"}, "Update shim and GRUB.", change.Machine, []fix.Step{
+		fix.ByHand("Take a snapshot of the OS disk, as the way back."),
 		fix.Do("Update shim and GRUB first, with the kernel that is signed for them.", update),
-		fix.Do("Stop the database, reboot, and verify.", fix.Run("mokutil", "--sb-state"), fix.Run("sapwood", "check")),
-		fix.Do("Only then apply the vendor's dbx revocation. Applied earlier, it leaves a host that cannot boot; afterwards old snapshots and rescue media no longer do."),
-	}}
+	}, fix.Do("If the host does not boot, restore the snapshot of the OS disk."),
+		func(host *stack.Host) { host.Tuning.Boot.GRUB = change.Will(first.Version) },
+	).With(func(work *change.Work) {
+		work.Afterwards = []fix.Step{fix.Do("See that Secure Boot is as it was.", fix.Run("mokutil", "--sb-state")),
+			fix.Do("Only then apply the vendor's dbx revocation. Applied earlier, it leaves a host that cannot boot; afterwards old snapshots and rescue media no longer do.")}
+	})
 	return finding
 }

@@ -32,7 +32,7 @@ var filesystemType = Rule{
 				finding.Status = Worse(finding.Status, cmp.Or(a.Set.NeedsOf(directory.Role.Database()).FileSystems[volume.FSType], judgeFilesystem(volume)))
 			}
 			if finding.Status == Warn || finding.Status == Fail {
-				finding.Fix = a.MoveOut(volume, directories[0])
+				finding.Change, finding.Advice = a.MoveOut(volume, directories[0])
 			}
 			a.OnMount(volume.Mount, finding)
 		}
@@ -105,13 +105,13 @@ func (a *Audit) judgeSpace(volume *stack.Volume) Finding {
 		finding.Status = Warn
 		finding.Details = []string{"These files have a fixed size, so this matters only when one is added or expands."}
 	}
-	finding.Fix = &fix.Fix{Steps: []fix.Step{
+	finding.Advice = &fix.Fix{Steps: []fix.Step{
 		fix.Do("See what takes the space. Never delete a log, redo or archive file by hand: back it up through the database.",
 			fix.Run("du", "-xh", "--max-depth=2", volume.Mount)),
 	}}
 	if lv := volume.Device; lv != nil && lv.Kind == stack.LogicalVolume {
-		finding.Fix.Gated, finding.Fix.Steps[0].Optional = true, true
-		finding.Fix.Steps = append(finding.Fix.Steps,
+		finding.Advice.Gated, finding.Advice.Steps[0].Optional = true, true
+		finding.Advice.Steps = append(finding.Advice.Steps,
 			fix.Do("Or see whether the group has free space on all the volume's disks; if not, enlarge them all alike first.",
 				fix.Run("pvs", "--select", "vg_name="+lv.Group)),
 			fix.ByHand("Decide whether the volume must still grow: XFS can never shrink back."),
@@ -141,7 +141,7 @@ func judgePool(pool *stack.Device) Finding {
 	if usage.Data >= 0.80 || len(grow.Do) == 0 {
 		grow.Do = append(grow.Do, fix.Run("lvextend", "--extents", "+30%LV", name))
 	}
-	finding.Fix = &fix.Fix{Steps: []fix.Step{
+	finding.Advice = &fix.Fix{Steps: []fix.Step{
 		fix.Do("See whether the group has free space; if not, enlarge its disks first.", fix.Run("pvs", "--select", "vg_name="+pool.Group)),
 		grow,
 	}}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -82,8 +83,8 @@ func (a *Audit) judgeSource(entry stack.FstabEntry) Finding {
 	}
 	source := fix.StableSource(meant)
 	if source == "" || a.onTempDisk(meant) {
-		finding.Fix = fix.Fstab(a.Host, "Find the device that the line means, and write its UUID there by hand; the temp disk's UUID "+
-			"changes, so leave its mount to cloud-init or Azure's agent. If the device is gone for good, remove the line.", fix.Run("lsblk", "--fs"))
+		finding.Advice = a.editByHand("Find the device that the line means, and write its UUID there by hand; the temp disk's UUID " +
+			"changes, so leave its mount to cloud-init or Azure's agent. If the device is gone for good, remove the line.")
 		return finding
 	}
 	finding.Want = source
@@ -91,7 +92,10 @@ func (a *Audit) judgeSource(entry stack.FstabEntry) Finding {
 	if entry.FSType != "swap" {
 		edits = slices.Insert(edits, 0, fix.Action(fix.StillMounted(source, entry.Mount)))
 	}
-	finding.Fix = fix.Fstab(a.Host, "Name the device that is in use now.", edits...)
+	finding.Change = change.Fstab(fmt.Sprint(entry.Mount, " ", entry.Line), "In fstab, name the device that is in use for "+entry.Target+".", func(host *stack.Host) {
+		line := &host.Fstab.Value[slices.IndexFunc(host.Fstab.Value, func(other stack.FstabEntry) bool { return other.Line == entry.Line && other.Mount == entry.Mount })]
+		line.Source, line.Device = source, change.Will(meant)
+	}, edits...)
 	return finding
 }
 
@@ -138,7 +142,8 @@ func (a *Audit) judgeBoot(volume *stack.Volume) Finding {
 		return NotSeen(a.Host.Fstab.Origin)
 	case len(atBoot) > 0:
 		if !slices.ContainsFunc(atBoot, func(entry stack.FstabEntry) bool { return !namesAnother(entry, volume.Device) }) {
-			finding.Status, finding.Got, finding.Fix = Fail, "in fstab as "+atBoot[0].Source+", which is not its device", a.judgeSource(atBoot[0]).Fix
+			source := a.judgeSource(atBoot[0])
+			finding.Status, finding.Got, finding.Change, finding.Advice = Fail, "in fstab as "+atBoot[0].Source+", which is not its device", source.Change, source.Advice
 		}
 	case len(entries) > 0:
 		finding.Status, finding.Got = Info, "in fstab with noauto"
@@ -146,33 +151,44 @@ func (a *Audit) judgeBoot(volume *stack.Volume) Finding {
 		return NotSeen(volume.Owner.Origin)
 	default:
 		finding.Status, finding.Got = Fail, "not in fstab"
-		finding.Fix = a.addToFstab(volume)
+		finding.Change, finding.Advice = a.addToFstab(volume)
 	}
 	return finding
 }
 
-func (a *Audit) addToFstab(volume *stack.Volume) *fix.Fix {
+func (a *Audit) editByHand(say string) *fix.Fix {
+	return &fix.Fix{Gated: true, Steps: []fix.Step{fix.BackUpFstab, fix.Do(say, fix.Run("lsblk", "--fs")), fix.VerifyFstab(a.Host)}}
+}
+
+func (a *Audit) addToFstab(volume *stack.Volume) (*change.Change, *fix.Fix) {
+	const alone = "Do this only if no other node ever mounts the volume: two at once destroy it."
+	shared := a.Host.Cluster != nil || slices.ContainsFunc(a.Host.DisksOf(volume), func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared })
 	entry := fix.EntryFor(volume)
 	entry.Options = append(entry.Options, "nofail")
-	var runbook *fix.Fix
 	if !entry.HasSource() {
-		runbook = fix.Fstab(a.Host, "Add a line for "+volume.Mount+" by hand: no lasting name for its source was seen.", fix.Run("lsblk", "--fs"))
-	} else {
-		mounted := fix.Run("mountpoint", volume.Mount)
-		if volume.Device != nil && volume.BindSource == "" {
-			mounted = fix.StillMounted(entry.Source, volume.Mount)
+		advice := a.editByHand("Add a line for " + volume.Mount + " by hand: no lasting name for its source was seen.")
+		if shared {
+			advice.Notes = []string{alone}
 		}
-		edits := []fix.Action{mounted, fix.AddFstabLine{Entry: entry}}
-		for _, below := range a.Host.Fstab.Value {
-			if stack.Within(below.Mount, volume.Mount) || slices.Contains(below.Options, "bind") && stack.Within(below.Source, volume.Mount) {
-				edits = append(edits, fix.MoveFstabLineDown{Entry: below})
-			}
+		return nil, advice
+	}
+	mounted, device := fix.Run("mountpoint", volume.Mount), volume.Device
+	if volume.BindSource != "" {
+		device = nil
+	} else if device != nil {
+		mounted = fix.StillMounted(entry.Source, volume.Mount)
+	}
+	edits := []fix.Action{mounted, fix.AddFstabLine{Entry: entry}}
+	for _, below := range a.Host.Fstab.Value {
+		if stack.Within(below.Mount, volume.Mount) || slices.Contains(below.Options, "bind") && stack.Within(below.Source, volume.Mount) {
+			edits = append(edits, fix.MoveFstabLineDown{Entry: below})
 		}
-		runbook = fix.Fstab(a.Host, "Add the volume as it is mounted now.", edits...)
 	}
-	shared := slices.ContainsFunc(a.Host.DisksOf(volume), func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared })
-	if a.Host.Cluster != nil || shared {
-		runbook.Notes = []string{"Do this only if no other node ever mounts the volume: two at once destroy it."}
+	add := change.Fstab(volume.Mount, "Add "+volume.Mount+" to fstab as it is mounted now.", func(host *stack.Host) { change.AddLine(host, entry, device) }, edits...)
+	if !shared {
+		return add, nil
 	}
-	return runbook
+	return add.With(func(work *change.Work) {
+		work.Notes, work.Confirm = []string{alone}, []fix.Step{fix.ByHand("Confirm that no other node ever mounts " + volume.Mount + ".")}
+	}), nil
 }

@@ -7,7 +7,9 @@ import (
 
 	rpmversion "github.com/knqyf263/go-rpm-version"
 
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 // Defect is a span of versions, both ends included. An empty First has no lower end.
@@ -60,9 +62,11 @@ var kernelDefects = Rule{
 		for _, d := range defects {
 			if d.Release == strings.TrimSuffix(os.Version, ".0") && d.Covers(kernel[1]) && (d.Applies == nil || d.Applies(a)) {
 				finding.Status, finding.Details = Warn, append(finding.Details, "Up to "+d.Last+", "+d.Harm+".")
-				finding.Fix = &fix.Fix{Downtime: "The host must reboot.", Steps: []fix.Step{
-					fix.Do("Update the kernel, stop the database and reboot. The old kernel stays in the boot menu.", fix.Run("zypper", "update", "kernel-default")),
-				}}
+				finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: "kernel"}, "Update the kernel.", change.Machine,
+					[]fix.Step{fix.Do("Update the kernel.", fix.Run("zypper", "update", "kernel-default"))},
+					fix.Do("Choose the old kernel, which stays in the boot menu."),
+					// Which build the update brings is not known.
+					func(host *stack.Host) { host.OS.Kernel = strings.Split(os.Kernel, "-")[0] + "-updated" })
 			}
 		}
 		a.OnHost(nil, finding)

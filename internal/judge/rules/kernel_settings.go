@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/prose"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -42,7 +43,8 @@ func numbersText(numbers []uint64) string { return strings.Trim(fmt.Sprint(numbe
 // JudgeSettings makes one finding of a table. It reports false if no row applies.
 func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool) {
 	finding := Finding{Status: Pass, Seen: "/proc/sys and /sys/module"}
-	var right, got, want, sysctls, modules, unseen []string
+	var right, got, want, sysctls, modules, unseen, were []string
+	var wrong []WantedSetting
 	for _, row := range table {
 		if row.applies != nil && !row.applies(a) {
 			continue
@@ -55,13 +57,13 @@ func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool
 		case slices.EqualFunc(value.Value, row.want, func(is, wanted uint64) bool { return is == wanted || row.orMore && is > wanted }):
 			right = append(right, string(row.name))
 		default:
-			finding.Status = Worse(finding.Status, row.status)
+			finding.Status, wrong = Worse(finding.Status, row.status), append(wrong, row)
 			got = append(got, fmt.Sprint(row.name, "=", numbersText(value.Value)))
 			want = append(want, fmt.Sprint(row.name, "=", numbersText(row.want)))
 			if module, parameter, ok := strings.Cut(string(row.name), ":"); ok {
 				modules = append(modules, fmt.Sprintf("options %s %s=%d", module, parameter, row.want[0]))
 			} else {
-				sysctls = append(sysctls, want[len(want)-1])
+				sysctls, were = append(sysctls, want[len(want)-1]), append(were, got[len(got)-1])
 			}
 		}
 	}
@@ -73,15 +75,21 @@ func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool
 		finding.Got, finding.Want = Count(len(right), "setting")+" as wanted", "the same"
 		return finding, len(right) > 0
 	}
-	finding.Fix = &fix.Fix{Notes: []string{"If saptune or tuned manages this host, change it there instead."}}
+	var steps []fix.Step
+	outage, back := change.None, fix.Step{}
 	if file := "/etc/sysctl.d/99-sapwood-" + name + ".conf"; len(sysctls) > 0 {
-		finding.Fix.Steps = []fix.Step{fix.Do("Set them, now and at each boot. The way back is to remove the file and set the old values.",
-			fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file))}
+		steps = []fix.Step{fix.Do("Set them, now and at each boot.", fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file))}
+		back = fix.ByHand("Take the new lines out of " + file + ", and set " + prose.List(were) + " with sysctl -w.")
 	}
 	if len(modules) > 0 {
-		finding.Fix.Downtime = "A module's setting takes effect at the next reboot."
-		finding.Fix.Steps = append(finding.Fix.Steps, moduleSteps(modules, name)...)
+		step, undo := moduleSteps(modules, name)
+		outage, steps, back = change.Machine, append(steps, step), fix.ByHand(prose.Join(" ", back.Say, undo.Say))
 	}
+	finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: name}, "Set "+prose.List(want)+".", outage, steps, back, func(host *stack.Host) {
+		for _, row := range wrong {
+			host.Tuning.Settings[row.name] = change.Will(row.want)
+		}
+	}, ifManaged)
 	return finding, true
 }
 
@@ -134,18 +142,22 @@ var antivirus = Rule{
 	Check: func(a *Audit) {
 		if defender := a.Host.Tuning.Defender; defender.Value && a.RunsAny() {
 			a.OnHost(a.Host.DatabaseVolumes(stack.Data, stack.Log), Finding{Status: Info, Got: "Microsoft Defender", Want: "exclusions for data and log",
-				Seen: defender.Origin, Fix: Advice("See whether the volumes are excluded.", fix.Run("mdatp", "exclusion", "list"))})
+				Seen: defender.Origin, Advice: Advice("See whether the volumes are excluded.", fix.Run("mdatp", "exclusion", "list"))})
 		}
 	},
 }
 
-// ModuleFix sets a kernel module's options.
-func ModuleFix(lines []string, name string) *fix.Fix {
-	return &fix.Fix{Downtime: "It takes effect at the next reboot.", Steps: moduleSteps(lines, name)}
+const ifManaged = "If saptune or tuned manages this host, change the kernel's settings there instead."
+
+// ModuleOptions sets those of a kernel module.
+func ModuleOptions(name, line string, apply func(*stack.Host)) *change.Change {
+	step, back := moduleSteps([]string{line}, name)
+	return change.Setting(change.Target{Kind: change.OfSystem, Name: name}, "Set "+line+".", change.Machine, []fix.Step{step}, back, apply)
 }
 
-func moduleSteps(lines []string, name string) []fix.Step {
-	return []fix.Step{fix.Do("Set it for the module, and rebuild the initial RAM disk. A value on the kernel's command line wins over "+
-		"this file. The way back is to remove the file and rebuild again.",
-		fix.WriteFile{Path: "/etc/modprobe.d/99-sapwood-" + name + ".conf", Lines: lines, Append: true}, fix.Run("dracut", "--force"))}
+func moduleSteps(lines []string, name string) (step, back fix.Step) {
+	file := "/etc/modprobe.d/99-sapwood-" + name + ".conf"
+	return fix.Do("Set it for the module, and rebuild the initial RAM disk. A value on the kernel's command line wins over this file.",
+			fix.WriteFile{Path: file, Lines: lines, Append: true}, fix.Run("dracut", "--force")),
+		fix.ByHand("Take the new lines out of " + file + ", and run dracut --force.")
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -62,22 +63,26 @@ func (a *Audit) judgeNFS(volume *stack.Volume) Finding {
 			objections = append(objections, platform.JudgeShare(a, volume)...)
 		}
 	}
-	var got, want []string
+	var got, want, drop, add []string
 	for _, objection := range objections {
 		if objection.Unfit {
 			finding.Status, finding.Got, finding.Want = objection.Status, objection.Got, objection.Want
-			finding.Fix = a.MoveOut(volume, a.Directories(volume)[0])
+			finding.Change, finding.Advice = a.MoveOut(volume, a.Directories(volume)[0])
 			return finding
 		}
 		finding.Status, got, want = Worse(finding.Status, objection.Status), append(got, objection.Got), append(want, objection.Want)
+		if objection.Status != Info {
+			drop, add = append(drop, objection.Got), append(add, objection.Want)
+		}
 	}
 	finding.Got, finding.Want = strings.Join(got, ", "), strings.Join(want, ", ")
 	switch {
 	case finding.Status == Pass:
 		finding.Got, finding.Want = "hard, vers="+version, "the same"
 	case finding.Status != Info:
-		finding.Fix = fix.Remount(a.Site(), volume,
-			fix.ByHand("Back up fstab, and write "+finding.Want+" where the share is mounted from. Another version must be switched on at the server too."))
+		finding.Change = change.Remount(volume, "Mount "+volume.Mount+" with "+strings.Join(add, ",")+".",
+			fix.ByHand("Back up fstab, and write "+finding.Want+" where "+volume.Mount+" is mounted from. Another version must be switched on at the server too."),
+			fix.ByHand("Write "+finding.Got+" for "+volume.Mount+" again."), drop, add)
 	}
 	return finding
 }

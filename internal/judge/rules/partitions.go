@@ -95,7 +95,7 @@ func (a *Audit) judgePartition(volume *stack.Volume) (finding Finding, lags bool
 			return Finding{
 				Status: Warn, Got: own.String(), Want: other.String() + ", as " + partition.Mount, Seen: "the disks' ceilings",
 				Details: []string{a.mainRole(volume).Database().Title() + " writes its data volume partitions in turn, as a stripe does its disks."},
-				Fix:     Advice("Give all partitions disks of one type and speed."),
+				Advice:  Advice("Give all partitions disks of one type and speed."),
 			}, true
 		}
 	}

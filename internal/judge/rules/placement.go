@@ -59,12 +59,12 @@ func (a *Audit) judgeMisplaced(volume *stack.Volume, finding Finding, place stri
 	}
 	if wait, ok := a.awaitedMount(volume, worst); ok {
 		finding.Details = []string{wait.mount + " should be a volume of its own, but is not mounted."}
-		finding.Fix = mountAwaited(wait, worst)
+		finding.Advice = mountAwaited(wait, worst)
 		return finding
 	}
-	finding.Fix = a.MoveOut(volume, worst)
+	finding.Change, finding.Advice = a.MoveOut(volume, worst)
 	if len(names) > 1 {
-		finding.Details = []string{"The fix moves " + worst.Path + ". Check again for the next."}
+		finding.Details = []string{"The fix moves " + worst.Path + ". \"sapwood runbook\" moves them all."}
 	}
 	return finding
 }
@@ -115,10 +115,10 @@ func (a *Audit) offerDetach(disk *stack.Disk, finding *Finding) {
 	ask := fix.Do("Ask whether it was added for a purpose, such as the next extension or a raw device yet to be initialised.")
 	stillBlank := fix.Do("Confirm that it is still blank and unused.", fix.ExpectBlank(fix.DevicePath(disk))...)
 	if !disk.Attachment.Known || a.platform.Disks == nil {
-		finding.Fix = &fix.Fix{Steps: []fix.Step{ask, stillBlank, fix.Do("Only then have it taken from this host.")}}
+		finding.Advice = &fix.Fix{Steps: []fix.Step{ask, stillBlank, fix.Do("Only then have it taken from this host.")}}
 		return
 	}
-	finding.Fix, finding.Wasted = a.platform.Disks.Detach(a, disk, slices.Concat([]fix.Step{ask}, fix.FstabWarning(a.Host), []fix.Step{stillBlank}))
+	finding.Advice, finding.Wasted = a.platform.Disks.Detach(a, disk, slices.Concat([]fix.Step{ask}, fix.FstabWarning(a.Host), []fix.Step{stillBlank}))
 	if finding.Wasted != (units.Money{}) {
 		finding.Details = []string{"It costs " + finding.Wasted.String() + " a month."}
 	}

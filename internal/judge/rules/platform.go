@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -40,21 +41,22 @@ type Disks interface {
 	// Cache returns the mode of the cache outside the guest, and whether it holds writes.
 	Cache(*stack.Disk) (mode string, holdsWrites bool)
 	// AlignCaches gives the disks of one stripe the same mode.
-	AlignCaches(*Audit, []*stack.Disk) *fix.Fix
+	AlignCaches(*Audit, []*stack.Disk) *change.Change
 	// FastAlone reports whether speed is bought apart from size, so that no stripe is needed.
 	FastAlone(*stack.Disk) bool
 	// WantedSector is zero where there is no advice.
 	WantedSector(stack.Role, *stack.Disk) units.Bytes
-	// Buy chooses the disks of a new volume, fills in its Paths and Add, and says what they cost and give.
-	Buy(*Audit, Order, *fix.NewVolume) (notes []string)
 	// Detach takes a disk from the host after the steps of prepare. The price is monthly, and zero if unknown.
 	Detach(a *Audit, disk *stack.Disk, prepare []fix.Step) (*fix.Fix, units.Money)
 }
 
 // Order asks for the disks to which a role moves.
 type Order struct {
-	From *stack.Volume
-	Role stack.Role
+	From         *stack.Volume
+	Directory    stack.Directory
+	Size, Stripe units.Bytes
+	// Taken are the disks of the orders before it.
+	Taken []stack.Disk
 	// Whole is true if they replace all of From.
 	Whole bool
 	// Width is the number of stripes that From has, or 1 if it stays.
@@ -81,6 +83,8 @@ func (a *Audit) Cache(disk *stack.Disk) (mode string, holdsWrites bool) {
 
 // Planner is the one that chooses a platform's disks, LUNs and sizes. An error names what is in the way, and what would work.
 type Planner interface {
+	// Disks chooses those of a new volume.
+	Disks(*Audit, Order) (change.Purchase, error)
 	// Resize is nil for the size that the machine has.
 	Resize(m *limits.Model, size string) (*change.Change, error)
 }
@@ -89,7 +93,13 @@ type Planner interface {
 func (s Set) Resize(m *limits.Model, size string) (*change.Change, error) {
 	planner := s.platformOf(m.Host).Planner
 	if planner == nil {
-		return nil, errors.New("it is no VM of a cloud whose sizes sapwood knows: leave out --vm")
+		return nil, errors.New(cmp.Or(m.Host.Name, "the host") + " is no VM of a cloud whose sizes sapwood knows: leave out --vm")
 	}
 	return planner.Resize(m, size)
+}
+
+// PlannedBy adds the planner, which itself asks the rules.
+func (p Platform) PlannedBy(planner Planner) Platform {
+	p.Planner = planner
+	return p
 }

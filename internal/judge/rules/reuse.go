@@ -4,27 +4,25 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/model/fix"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
 )
 
 // reuse moves a directory to the volume that was meant for it, if that stands
 // empty under another SID. It returns nil where no such volume is involved.
-func (a *Audit) reuse(from *stack.Volume, directory stack.Directory) *fix.Fix {
-	if len(from.Directories) > 0 && a.standsEmpty(from, directory.Role) {
-		return Advice("The volume is empty, and its SID has no files on this host: there is nothing to copy. " +
-			"If it is needed, build it anew before a database uses it.")
-	}
+func (a *Audit) reuse(from *stack.Volume, directory stack.Directory) *change.Change {
 	empty, dir := a.intendedVolume(from, directory)
 	if empty == nil {
 		return nil
 	}
 	// Several directories can lie in dir, such as mnt00001 and mnt00002.
-	return a.Once(empty.Mount+" to "+dir, func() *fix.Fix {
-		runbook := fix.Reuse(a.Site(), from, dir, empty)
-		runbook.Notes = []string{"No new disk is needed: " + empty.Mount + " stands empty, under a SID that has no files on this host. " +
-			"Ask first whether it waits for a system " + empty.Directories[0].SID + " that is yet to be installed."}
-		return runbook
+	return a.Once(empty.Mount+" to "+dir, func() *change.Change {
+		return change.New(change.Target{Kind: change.OfDirectory, Name: dir}, "Move "+dir+" to the empty volume of "+empty.Mount+".", change.Database, func() change.Work {
+			work := change.Reuse(a.Site(), from, dir, empty)
+			work.Notes = []string{"No new disk is needed: " + empty.Mount + " stands empty, under a SID that has no files on this host. " +
+				"Ask first whether it waits for a system " + empty.Directories[0].SID + " that is yet to be installed."}
+			return work
+		})
 	})
 }
 

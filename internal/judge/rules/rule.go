@@ -154,7 +154,35 @@ type Finding struct {
 	Details []string
 	// Wasted is the monthly spend on disks or performance that nothing can use.
 	Wasted units.Money
-	Fix    *fix.Fix
 	// Change is what should hold in its place. Findings that one change settles share it.
 	Change *change.Change
+	// Advice stands for a Change where a person must first measure or decide. No runbook merges it.
+	Advice *fix.Fix
+	// Offers are notes on the Advice that take work to find.
+	Offers func() []string
+	audit  *Audit
+}
+
+// HasFix reports whether there is a Change, or Advice.
+func (f Finding) HasFix() bool { return f.Change != nil || f.Advice != nil }
+
+// NeedsDowntime reports whether the fix does.
+func (f Finding) NeedsDowntime() bool {
+	return f.Change != nil && f.Change.Outage != change.None || f.Advice != nil && f.Advice.Downtime != ""
+}
+
+// FixKey is equal for findings that share their fix.
+func (f Finding) FixKey() [2]any { return [2]any{f.Change, f.Advice} }
+
+// Fix is the merge of the finding's one change, or its advice, or nil. Each call builds it anew.
+func (f Finding) Fix() *fix.Fix {
+	switch {
+	case f.Change != nil:
+		return change.Alone(f.audit.Site(), f.Change)
+	case f.Advice != nil && f.Offers != nil:
+		offered := *f.Advice
+		offered.Notes = slices.Concat(offered.Notes, f.Offers())
+		return &offered
+	}
+	return f.Advice
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -52,11 +53,14 @@ func (a *Audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string
 		return finding
 	}
 	const file = "/etc/udev/rules.d/99-sapwood-scheduler.rules"
-	finding.Fix = &fix.Fix{
-		Notes: []string{"If saptune or tuned manages this host, change it there instead."},
-		Steps: []fix.Step{fix.Do("Set it for every disk, now and at each boot. The way back is to remove the file and reboot.",
-			fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + want + `"`}},
-			fix.Run("udevadm", "control", "--reload"), fix.Run("udevadm", "trigger", "--subsystem-match=block", "--action=change"))},
-	}
+	reload := []fix.Action{fix.Run("udevadm", "control", "--reload"), fix.Run("udevadm", "trigger", "--subsystem-match=block", "--action=change")}
+	rule := fix.WriteFile{Path: file, Lines: []string{`KERNEL=="sd*|nvme*", TEST=="queue", ATTR{queue/scheduler}="` + want + `"`}}
+	finding.Change = change.Setting(change.Target{Kind: change.OfSystem, Name: "scheduler"}, "Set the I/O scheduler "+want+".", change.None,
+		[]fix.Step{fix.Do("Set the scheduler for every disk, now and at each boot.", append([]fix.Action{rule}, reload...)...)},
+		fix.Do("Remove "+file+". The old scheduler returns at the next boot.", fix.Run("rm", "-f", file)), func(host *stack.Host) {
+			for _, disk := range host.Disks {
+				host.Tuning.Schedulers[disk.Name] = change.Will(want)
+			}
+		}, ifManaged)
 	return finding
 }

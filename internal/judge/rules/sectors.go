@@ -37,7 +37,8 @@ func (a *Audit) judgeSectors(volume *stack.Volume) Finding {
 	case len(sizes) == 0:
 		return NotSeen("nothing shows which disks lie under " + volume.Device.Path)
 	case len(sizes) > 1:
-		finding.Status, finding.Fix = Warn, a.rebuild(volume)
+		finding.Status = Warn
+		finding.Change, finding.Advice = a.rebuild(volume)
 	case a.platform.Disks != nil:
 		if wanted := a.platform.Disks.WantedSector(a.mainRole(volume), disks[0]); disks[0].SectorSize.Value < wanted {
 			finding.Status, finding.Want = Info, fmt.Sprint(int64(wanted), " bytes on new disks")

@@ -52,7 +52,7 @@ func (a *Audit) judgeSeparation(volume *stack.Volume) Finding {
 	}
 	if finding.Status != Pass {
 		finding.Got = "shared with " + prose.List(sharers)
-		finding.Fix = a.MoveOut(mover.Volume, mover.Directory)
+		finding.Change, finding.Advice = a.MoveOut(mover.Volume, mover.Directory)
 	}
 	return finding
 }

@@ -65,8 +65,11 @@ func (s Set) Judge(model *limits.Model, skipped ...string) []Finding {
 			a.rule.Check(a)
 		}
 	}
-	Sort(a.findings)
-	return a.findings
+	// The changes keep the audit, which must not keep the findings.
+	findings := a.findings
+	a.findings = nil
+	Sort(findings)
+	return findings
 }
 
 // OutOfSight returns the rules that cannot be judged in full of a host that only exports show.

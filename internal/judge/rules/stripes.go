@@ -19,7 +19,7 @@ func (a *Audit) judgeVolumes(volumes []*stack.Volume, judge func(*stack.Volume) 
 	for _, volume := range volumes {
 		if finding, applies := judge(volume); applies {
 			if finding.Status == Warn || finding.Status == Fail {
-				finding.Fix = a.rebuild(volume)
+				finding.Change, finding.Advice = a.rebuild(volume)
 			}
 			a.OnMount(volume.Mount, finding)
 		}
@@ -209,9 +209,10 @@ func (a *Audit) compareMembers(volume *stack.Volume, disks []*stack.Disk) Findin
 	case a.platform.Disks == nil:
 		finding.Status = Info
 	case sameKind:
-		finding.Status, finding.Fix = Warn, a.platform.Disks.AlignCaches(a, disks)
+		finding.Status, finding.Change = Warn, a.platform.Disks.AlignCaches(a, disks)
 	default:
-		finding.Status, finding.Fix = Warn, a.rebuild(volume)
+		finding.Status = Warn
+		finding.Change, finding.Advice = a.rebuild(volume)
 	}
 	return finding
 }

@@ -3,6 +3,8 @@ package fix
 import (
 	"slices"
 	"strings"
+
+	"sapwood/internal/model/stack"
 )
 
 // The order of the steps is that of SAPHanaSR_maintenance_examples(7) for crm,
@@ -32,6 +34,8 @@ func (o outage) onResources(verb string, rest ...string) []Action {
 func (o outage) enterMaintenance() Step {
 	const say = "Put the cluster in maintenance, or it will fail over or fence this node. Begin only if it is sound, and replication in sync."
 	switch {
+	case o.host.OS.Family == stack.AIX:
+		return Do("Under PowerHA, suspend the monitoring of the application until the end.")
 	case o.host.Cluster == nil:
 		return Do("Confirm that no cluster is active. If there is one, keep it in maintenance until the end.", ExpectNoActiveCluster{})
 	case o.usesCRM():

@@ -8,26 +8,6 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-const fstabBackup = "/etc/fstab.sapwood"
-
-// Fstab is the fix that edits /etc/fstab and touches no mount.
-func Fstab(host *stack.Host, say string, edits ...Action) *Fix {
-	return &Fix{Gated: true, Steps: fstabSteps(host, say, edits...)}
-}
-
-func fstabSteps(host *stack.Host, say string, edits ...Action) []Step {
-	verify := Do("Verify the file. Do not reboot while this reports an error.", Run("findmnt", "--verify"))
-	if host.OS.Systemd {
-		verify.Do = slices.Insert(verify.Do, 0, Action(Run("systemctl", "daemon-reload")))
-	}
-	return []Step{
-		Do("Back up fstab. The way back is to copy the backup over it.",
-			Run("cp", "-p", "--backup=numbered", "/etc/fstab", fstabBackup)),
-		Do(say, edits...),
-		verify,
-	}
-}
-
 // StableSource names a volume's device in a way that outlasts a reboot, or
 // returns "" if no such name was seen.
 func StableSource(device *stack.Device) string {
@@ -45,9 +25,9 @@ func StableSource(device *stack.Device) string {
 	}
 }
 
-// chosenOptions keeps the mount options that someone asked for. The kernel
+// ChosenOptions keeps the mount options that someone asked for. The kernel
 // also lists what it derived from the device, which may not fit another.
-func chosenOptions(options []string) []string {
+func ChosenOptions(options []string) []string {
 	return slices.DeleteFunc(slices.Clone(options), func(option string) bool {
 		return !slices.Contains([]string{
 			"ro", "noatime", "nodiratime", "lazytime", "nodev", "nosuid", "noexec", "sync", "dirsync",
@@ -63,10 +43,10 @@ func EntryFor(volume *stack.Volume) stack.FstabEntry {
 	case volume.BindSource != "":
 		entry.Source, entry.FSType, entry.Options = volume.BindSource, "none", []string{"bind"}
 	case volume.IsNFS():
-		entry.Source, entry.Options = volume.Source, append(chosenOptions(volume.Options), named(volume.Options,
+		entry.Source, entry.Options = volume.Source, append(ChosenOptions(volume.Options), named(volume.Options,
 			"hard", "soft", "vers", "proto", "sec", "timeo", "retrans", "rsize", "wsize", "nconnect")...)
 	default:
-		entry.Options = append(chosenOptions(volume.Options), named(volume.Options, "subvol", "data")...)
+		entry.Options = append(ChosenOptions(volume.Options), named(volume.Options, "subvol", "data")...)
 	}
 	if len(entry.Options) == 0 {
 		entry.Options = []string{"defaults"}
@@ -105,3 +85,12 @@ func StillMounted(source, mount string) Command {
 }
 
 var verifyFstab = Do("Make sure that the host will mount everything again.", Run("findmnt", "--verify"))
+
+// LastingEntry is EntryFor, with a disk's link as the source if nothing else lasts.
+func (s Site) LastingEntry(volume *stack.Volume) stack.FstabEntry {
+	entry := EntryFor(volume)
+	if entry.Source == "" {
+		entry.Source = stablePath(s.Host, volume)
+	}
+	return entry
+}

@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -69,7 +68,7 @@ func (o outage) confirmFstab() []Step {
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
 	stops := o.each(Control.Stop)
-	steps := append(o.confirmFstab(), o.enterMaintenance())
+	steps := []Step{o.enterMaintenance()}
 	uncontrolled := func(d stack.Directory) bool {
 		return o.host.Controls[d.Role.Database()] == nil && d.Role.Use() == stack.Data
 	}
@@ -101,27 +100,11 @@ func (o outage) end() []Step {
 	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{Do("Verify the change.", Run("sapwood", "check"))})
 }
 
-// heldByServices reports whether sapstartsrv, agents or logins keep a volume
+// HeldByServices reports whether sapstartsrv, agents or logins keep a volume
 // busy after the database has stopped.
-func heldByServices(volume *stack.Volume) bool {
+func HeldByServices(volume *stack.Volume) bool {
 	return volume.Holds(stack.Home, stack.Shared) ||
 		slices.ContainsFunc([]string{"/usr/sap", "/sapmnt", "/home"}, func(dir string) bool { return stack.Within(volume.Mount, dir) })
-}
-
-// Remount is the runbook that mounts a volume afresh, after a change that edit describes.
-func Remount(host Site, volume *stack.Volume, edit Step) *Fix {
-	o := newOutage(host, []*stack.Volume{volume})
-	if slices.ContainsFunc(o.volumes, heldByServices) {
-		o = wholeHost(host)
-		return &Fix{Gated: true, Downtime: "The database must stop and the host restart, since SAP's services keep the volume busy.",
-			Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{ByHand("Restart the host.")}, o.mountsAfterBoot(), o.end())}
-	}
-	again := Do("Unmount, and mount again.", slices.Concat(unmounts(o.volumes), o.mounts(o.volumes))...)
-	if len(host.FstabEntries(volume.Mount)) == 0 {
-		again = ByHand("Unmount " + volume.Mount + " with all below it, and mount it with the new options.")
-	}
-	return &Fix{Gated: true, Downtime: "The database must stop, since the options count only at a fresh mount.",
-		Steps: slices.Concat([]Step{edit, verifyFstab}, o.begin(), []Step{again}, o.end())}
 }
 
 func (o outage) mountsAfterBoot() []Step {
@@ -135,28 +118,27 @@ func (o outage) mountsAfterBoot() []Step {
 	if len(byHand) == 0 || o.host.Inferred {
 		return nil
 	}
-	return []Step{Do("Mount what fstab does not; activate its volume group first if need be.", o.mounts(byHand)...)}
+	return []Step{Do("Mount what fstab does not; activate its volume group first if need be.", o.host.Mounts(byHand)...)}
 }
 
-func unmounts(volumes []*stack.Volume) []Action {
+// Unmounts takes off what is mounted below a volume before it.
+func Unmounts(volumes []*stack.Volume) []Action {
 	var actions []Action
 	for _, volume := range slices.Backward(inMountOrder(volumes)) {
-		actions = append(actions, Run("umount", volume.Mount))
+		actions = append(actions, Unmount{Dir: volume.Mount})
 	}
 	return actions
 }
 
-func (o outage) mounts(volumes []*stack.Volume) []Action {
+// Mounts undoes Unmounts.
+func (s Site) Mounts(volumes []*stack.Volume) []Action {
 	var actions []Action
 	for _, volume := range inMountOrder(volumes) {
-		switch entry := EntryFor(volume); {
-		case len(o.host.FstabEntries(volume.Mount)) > 0:
-			actions = append(actions, Run("mount", volume.Mount))
-		default:
-			actions = append(actions, Run("mount", "-t", entry.FSType, "-o", strings.Join(entry.Options, ",")).
-				With(Known(cmp.Or(entry.Source, stablePath(o.host.Host, volume)), Input{
-					Name: inputName("DEVICE", volume.Mount), Means: "the device that holds " + volume.Mount + ", as UUID=..."})).And(volume.Mount))
+		mount := Mount{Dir: volume.Mount}
+		if entry := s.LastingEntry(volume); len(s.FstabEntries(volume.Mount)) == 0 {
+			mount.Options = []Word{Text("-t"), Text(entry.FSType), Text("-o"), Text(strings.Join(entry.Options, ",")), SourceOf(entry)}
 		}
+		actions = append(actions, mount)
 	}
 	return actions
 }

@@ -53,7 +53,6 @@ func (f *Fix) ForWindows() *Fix {
 	if len(steps) < len(f.Steps) && (f.Gated || len(steps) == 0) {
 		return nil
 	}
-	// Findings that share a runbook are told by its address.
 	f.Steps, f.Asides = steps, windowsSteps(f.Asides)
 	return f
 }

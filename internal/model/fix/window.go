@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
@@ -60,6 +61,9 @@ func (w Window) ConfirmBoot(host Site, renames bool) (steps []Step) {
 
 // ConfirmMounts proves, while all still runs, that what is unmounted will be mounted again.
 func (w Window) ConfirmMounts(host Site) []Step {
+	if host.OnWindows() || host.OS.Family == stack.AIX {
+		return nil
+	}
 	o := w.on(host)
 	released, _, _ := w.releasing(host)
 	o.volumes = lists.AppendNew(released.volumes, volumesAt(host, w.Cycled)...)
@@ -94,7 +98,10 @@ func (w Window) Release(host Site) (release, regain []Step) {
 		return nil, nil
 	}
 	o, groups, _ := w.releasing(host)
-	letGo, again := Do("Unmount.", unmounts(o.volumes)...), Do("Mount again.")
+	if host.OS.Family == stack.AIX {
+		return []Step{ByHand("Unmount " + strings.Join(w.Remounts, " and ") + " with all that is mounted below, and mount them again.")}, nil
+	}
+	letGo, again := Do("Unmount.", Unmounts(o.volumes)...), Do("Mount again.")
 	if len(w.Disks) > 0 {
 		letGo.Say, again.Do = "Unmount, let go of the disks, and confirm that nothing else uses them.", []Action{Run("udevadm", "settle")}
 	}
@@ -104,7 +111,7 @@ func (w Window) Release(host Site) (release, regain []Step) {
 	for _, disk := range host.DisksUnder(w.Disks) {
 		letGo.Do = append(letGo.Do, expectIdle(DevicePath(disk))...)
 	}
-	again.Do = append(again.Do, o.mounts(o.volumes)...)
+	again.Do = append(again.Do, host.Mounts(o.volumes)...)
 	return []Step{letGo}, []Step{again}
 }
 
@@ -128,7 +135,7 @@ func (w Window) releasing(host Site) (o outage, groups []string, ok bool) {
 	}
 	o = newOutage(host, append(volumesAt(host, w.Remounts), volumes...))
 	// Without a link, no command can tell that the disk at a LUN is idle.
-	ok = !host.Inferred && !host.OnWindows() && !slices.ContainsFunc(o.volumes, heldByServices) && len(disks) == len(w.Disks) &&
+	ok = !host.Inferred && !host.OnWindows() && (host.OS.Family == stack.AIX || !slices.ContainsFunc(o.volumes, HeldByServices)) && len(disks) == len(w.Disks) &&
 		!slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
 			return len(host.VolumesOn(disk)) == 0 || lastingLink(disk) == "" || disk.Attachment.Value.Shared
 		})

@@ -63,7 +63,7 @@ var (
 	}
 )
 
-// restartWindows is Restart for Windows. It moves no cluster role itself, as no runbook does a takeover.
+// restartWindows is Stop and Start for Windows. It moves no cluster role itself, as no runbook does a takeover.
 func (o outage) restartWindows() (before, after []Step) {
 	first := "Stop the SAP system, unless another node is to serve it meanwhile. In a failover cluster, move this node's roles to another."
 	note := Do("Confirm that Storage Spaces is healthy, and note what must come back.", noteDrives...)

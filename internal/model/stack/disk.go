@@ -72,6 +72,8 @@ type Claim struct {
 	Idle bool
 	// Database is true if a database uses the disk with no file system on it.
 	Database bool
+	// Group is the volume group that a planned change leaves on it.
+	Group string
 }
 
 // Attachment is a disk as a cloud lists it on a VM. Empty and zero fields are unknown.

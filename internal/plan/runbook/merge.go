@@ -152,7 +152,7 @@ func (m *merge) next() ([]Item, error) {
 	if m.VM != "" && !m.settled[size] && (len(items) == 0 || items[0].Target.Kind > size.Kind) {
 		resize, err := m.Rules.Resize(m.After.Model, m.VM)
 		if err != nil {
-			return nil, fmt.Errorf("%s cannot be resized to %s: %w", m.Before.Name, m.VM, err)
+			return nil, err
 		}
 		if m.settled[size] = true; resize != nil {
 			return []Item{{ForSize, string(rules.AboutHost), resize}}, nil

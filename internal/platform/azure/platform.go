@@ -25,7 +25,7 @@ import (
 // Platform is Azure.
 var Platform = platform.Platform{
 	Name:        azurevm.Platform,
-	Rules:       azurerules.Platform,
+	Rules:       azurerules.Platform.PlannedBy(planner.ForHosts{}),
 	Advisor:     advisor.Advisor{},
 	Collect:     collector,
 	Formats:     formats,

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report"
@@ -79,7 +80,7 @@ func hostile() check.Result {
 	host.Name, azurevm.Of(host.VM).ResourceGroup, host.Gaps = hostileName, hostileName, []string{hostileName}
 	host.Volume("/sybase/AS1/backups").Mount = hostileName
 	host.Findings[0].Got, host.Findings[0].Where = hostileName, hostileName
-	host.Findings[0].Fix.Steps[0].Say = hostileName
+	host.Findings[0].Change, host.Findings[0].Advice = nil, rules.Advice(hostileName)
 	result.Errors = []check.InputError{{Input: hostileName, Message: hostileName}}
 	return result
 }

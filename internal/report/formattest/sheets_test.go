@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/report"
 )
 
@@ -98,7 +99,8 @@ func TestNamesStayTextInTheWorkbook(t *testing.T) {
 
 func TestNoHalfOfAFixReachesACell(t *testing.T) {
 	result := estate(1)
-	result.Hosts[0].Findings[0].Fix.Notes = []string{strings.Repeat("x", excelize.TotalCellChars)}
+	first := &result.Hosts[0].Findings[0]
+	first.Change, first.Advice = nil, rules.Advice(strings.Repeat("x", excelize.TotalCellChars))
 	book := must(excelize.OpenReader(bytes.NewReader(written(t, "xlsx", result))))
 	defer book.Close()
 	rows := must(book.GetRows("Findings"))

@@ -6,6 +6,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -27,11 +28,11 @@ var writeAccelerator = rules.Rule{
 			if !applies {
 				continue
 			}
-			if _, change := wantedAccelerator(a, disk); change {
-				finding.Fix = reattach(a, disk)
+			if _, changes := wantedAccelerator(a, disk); changes {
+				finding.Change = reattach(a, disk)
 			} else if finding.Status == rules.Fail {
 				finding.Details = append(finding.Details, acceleratorObstacle(a, disk))
-				finding.Fix = moveLog(a, disk)
+				finding.Change, finding.Advice = moveLog(a, disk)
 			}
 			a.OnDisk(disk, finding)
 		}
@@ -45,7 +46,7 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 	on := attachment.WriteAccelerator.Value
 	finding = rules.Finding{Status: rules.Pass, Got: onOff[on], Want: "on", Seen: disk.Attachment.Origin}
 	anyOn := slices.ContainsFunc(a.Peers(disk), func(peer *stack.Disk) bool { return azurevm.Behind(peer).WriteAccelerator.Value })
-	wanted := slices.ContainsFunc(roles, wantsAccelerator)
+	wanted := slices.ContainsFunc(roles, WantsAccelerator)
 	switch {
 	case !wanted && !anyOn && acceleratorWouldHelp(a, disk):
 		finding.Status, finding.Details = rules.Info, []string{"Microsoft advises it for this log: writes become several times faster."}
@@ -81,7 +82,7 @@ func acceleratorWouldHelp(a *rules.Audit, disk *stack.Disk) bool {
 }
 
 // wantedAccelerator reports whether the setting should and can change, and to what.
-func wantedAccelerator(a *rules.Audit, disk *stack.Disk) (on, change bool) {
+func wantedAccelerator(a *rules.Audit, disk *stack.Disk) (on, changes bool) {
 	finding, applies := judgeAccelerator(a, disk)
 	if !applies || finding.Status != rules.Fail && finding.Status != rules.Warn {
 		return false, false
@@ -111,15 +112,15 @@ func acceleratorObstacle(a *rules.Audit, disk *stack.Disk) string {
 	return ""
 }
 
-func moveLog(a *rules.Audit, disk *stack.Disk) *fix.Fix {
+func moveLog(a *rules.Audit, disk *stack.Disk) (*change.Change, *fix.Fix) {
 	for _, volume := range a.Host.VolumesOn(disk) {
 		if logs := a.Directories(volume, stack.Log); len(logs) > 0 {
 			return a.MoveOut(volume, logs[0])
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func acceleratorUnwanted(roles []stack.Role) bool {
-	return !slices.ContainsFunc(roles, wantsAccelerator) && slices.ContainsFunc(roles, barsAccelerator)
+	return !slices.ContainsFunc(roles, WantsAccelerator) && slices.ContainsFunc(roles, barsAccelerator)
 }

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"sapwood/internal/judge/limits"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/fix"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -20,10 +21,10 @@ var diskCaching = rules.Rule{
 	Why: "A write cache confirms a write before the disk has it, so a crash of the physical server can lose " +
 		"committed transactions. A read cache speeds up some databases' data, and only slows a log.",
 	Verdicts: "ReadWrite fails under data, logs, queues, system databases, archives and raw database disks. " +
-		"Logs want None. The data of ASE, Db2, MaxDB and SQL Server wants ReadOnly, except on M v3 sizes, where None can be faster. HANA data takes " +
+		"Logs want None. The data of ASE, Db2, MaxDB and SQL Server wants ReadOnly, except on M v3 sizes, where None can be faster; None only informs where the VM's cached limit would slow the volume. HANA data takes " +
 		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +
 		"On a disk with several roles the log decides. Disks that cannot be cached pass. " +
-		"On a likely database host (by its directories, a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown.",
+		"On a likely database host (by its directories, a tag, a name or an M size), ReadWrite warns on a data disk whose role is unknown, and informs on one that is not in use.",
 	Sources: []rules.Source{rules.DatabaseGuide, rules.ASEGuide, rules.HANAPremiumGuide, rules.OracleGuide, rules.Db2Guide, rules.MaxDBGuide, sqlServerGuide, rules.CachingGuide},
 	Check: func(a *rules.Audit) {
 		if a.Host.Inferred && !a.Host.VM.DataDisks.Known {
@@ -32,14 +33,16 @@ var diskCaching = rules.Rule{
 		for _, disk := range databaseDisks(a) {
 			finding := judgeCaching(a, disk)
 			if finding.Status == rules.Fail || finding.Status == rules.Warn {
-				finding.Fix = reattach(a, disk)
+				finding.Change = reattach(a, disk)
 			}
 			a.OnDisk(disk, finding)
 		}
 		for i := range a.Host.Disks {
 			disk := &a.Host.Disks[i]
 			if finding, risky := judgeCachingWithoutRole(a, disk); risky {
-				finding.Fix = reattach(a, disk)
+				if finding.Status == rules.Warn {
+					finding.Change = reattach(a, disk)
+				}
 				a.OnDisk(disk, finding)
 			} else if a.Host.Inferred && disk.Kind == stack.DataDisk && len(a.Carried[disk.Name]) == 0 {
 				a.OnDisk(disk, rules.NotSeen("the disk's name gives no role"))
@@ -93,23 +96,41 @@ func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
 			}
 		}
 	}
+	if finding.Status == rules.Warn && attachment.Caching == azurevm.CacheNone && cacheWouldSlow(a, disk) {
+		finding.Status, finding.Want = rules.Info, "None on this size, and ReadOnly on one with a higher cached limit"
+		finding.Details = []string{"With a read cache, the VM's cached limit would slow the volume."}
+		return finding
+	}
 	if finding.Status != rules.Pass && len(roles) > 0 {
 		finding.Details = []string{"The disk holds " + rules.RoleTitles(roles) + map[bool]string{true: ", as inferred from its name"}[a.Host.Inferred] + "."}
 	}
 	return finding
 }
 
-// reattach is the one runbook for cache mode and Write Accelerator, so that
+// cacheWouldSlow reports whether a data volume on the disk has no cache, and would sustain less throughput with one.
+func cacheWouldSlow(a *rules.Audit, disk *stack.Disk) bool {
+	peers := a.Peers(disk)
+	if slices.ContainsFunc(peers, func(peer *stack.Disk) bool { return azurevm.Behind(peer).Cached() }) {
+		return false
+	}
+	cached := whatif.Change{Disks: rules.DiskNames(peers), Caching: azurevm.CacheReadOnly}.Apply(a.Model)
+	return slices.ContainsFunc(a.Carried[disk.Name], func(volume *stack.Volume) bool {
+		now, then := a.Model.Ceiling(volume.Device), cached.Ceiling(volume.Device)
+		return volume.Holds(stack.Data) && then.ThroughputLimit == catalog.VMCachedThroughput && !rules.Reaches(then.Rate, units.Rate{Throughput: now.Throughput})
+	})
+}
+
+// reattach is the one change for cache mode and Write Accelerator, so that
 // the fix of one never undoes that of the other.
-func reattach(a *rules.Audit, disk *stack.Disk) *fix.Fix {
+func reattach(a *rules.Audit, disk *stack.Disk) *change.Change {
 	peers := a.Peers(disk)
 	if _, risky := judgeCachingWithoutRole(a, disk); risky {
 		peers = riskyWithoutRole(a) // nothing shows which of them form a stripe
 	}
-	return a.Once("reattach "+strings.Join(rules.DiskNames(peers), " "), func() *fix.Fix { return reattachAll(a, peers) })
+	return a.Once("reattach "+strings.Join(rules.DiskNames(peers), " "), func() *change.Change { return reattachAll(a, peers) })
 }
 
-func reattachAll(a *rules.Audit, peers []*stack.Disk) *fix.Fix {
+func reattachAll(a *rules.Audit, peers []*stack.Disk) *change.Change {
 	var disks []*stack.Disk
 	var wanted []azurevm.Attachment
 	for _, peer := range peers {
@@ -117,33 +138,24 @@ func reattachAll(a *rules.Audit, peers []*stack.Disk) *fix.Fix {
 		if caching := judgeCaching(a, peer); caching.Status == rules.Fail || caching.Status == rules.Warn {
 			attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
 		}
-		if on, change := wantedAccelerator(a, peer); change {
+		if on, changes := wantedAccelerator(a, peer); changes {
 			attachment.WriteAccelerator.Value = on
 		}
 		if attachment != azurevm.Behind(peer) {
 			disks, wanted = append(disks, peer), append(wanted, attachment)
 		}
 	}
-	after := whatif.Change{}.Apply(a.Model)
-	for i, disk := range disks {
-		after.Host.Disk(disk.Name).Attachment.Value = wanted[i].Listed()
-	}
-	runbook := azurefix.Reattachment(a.Site(), disks, wanted)
-	runbook.Notes = []string{limits.Downside(limits.Lowered(a.Model, after))}
-	return runbook
+	return azurechange.Disks(a.Model, disks, wanted)
 }
 
 // AlignCaches gives the disks of one stripe the same cache mode.
-func (managedDisks) AlignCaches(a *rules.Audit, disks []*stack.Disk) *fix.Fix {
+func (managedDisks) AlignCaches(a *rules.Audit, disks []*stack.Disk) *change.Change {
 	mode := cacheAdviceFor(a, a.RolesOn(disks[0]))[0].want
 	if slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return !azurevm.Behind(disk).Cachable() }) {
 		mode = azurevm.CacheNone
 	}
 	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return azurevm.Behind(disk).Caching == mode })
-	change := whatif.Change{Disks: rules.DiskNames(odd), Caching: mode}
-	runbook := runbookFor(a, change)
-	runbook.Notes = []string{limits.Downside(whatif.Try(a.Model, change).Lowered)}
-	return runbook
+	return azurechange.Of(a.Model, whatif.Change{Disks: rules.DiskNames(odd), Caching: mode})
 }
 
 var osDiskCaching = rules.Rule{
@@ -162,13 +174,7 @@ var osDiskCaching = rules.Rule{
 		finding := rules.Finding{Status: rules.Pass, Got: string(disk.Caching), Want: string(azurevm.CacheReadWrite), Seen: vm.OSDisk.Origin}
 		if disk.Caching != azurevm.CacheReadWrite && !disk.Ephemeral && disk.Cachable() {
 			finding.Status = rules.Warn
-			finding.Fix = azurefix.WithVMStopped(a.Site(), nil,
-				fix.Do("Change the setting.", azurefix.SetOSDiskCaching{VM: vm, Caching: azurevm.CacheReadWrite}),
-				"caching "+string(disk.Caching))
-			finding.Fix.Notes = []string{"The OS disk then counts against the VM's cached limit, with every other cached disk."}
-			if slices.ContainsFunc(a.Host.DatabaseVolumes(stack.Data, stack.Log), func(v *stack.Volume) bool { return a.Host.Lies(v, stack.OSDisk) }) {
-				finding.Fix.Notes = append(finding.Fix.Notes, "First apply the fix of os-disk: no database file may lie under a write cache.")
-			}
+			finding.Change = azurechange.OSDiskCaching(a.Host, azurevm.CacheReadWrite)
 		}
 		a.OnHost(nil, finding)
 	},

@@ -16,6 +16,8 @@ func judgeCachingWithoutRole(a *rules.Audit, disk *stack.Disk) (finding rules.Fi
 	}
 	finding = rules.Finding{Status: rules.Warn, Got: string(attachment.Caching), Want: string(azurevm.CacheNone), Seen: disk.Attachment.Origin}
 	switch sign := databaseSign(a); {
+	case disk.Claim.Value.Idle && a.Host.Cluster == nil && located(a, stack.Data) && located(a, stack.Log):
+		finding.Status, finding.Details = rules.Info, []string{"The disk is not in use now. Change the mode before a database uses it."}
 	case sign != "":
 		finding.Details = []string{"The disk's role is unknown, but the VM is likely a database host, by " + sign + ". None is safe under data and log alike."}
 	case !stack.Is(a.Host.OtherJob(), stack.OtherServer) && a.Host.HasDataAndLogDisks():
@@ -62,7 +64,7 @@ func located(a *rules.Audit, use stack.Use) bool {
 func riskyWithoutRole(a *rules.Audit) []*stack.Disk {
 	var disks []*stack.Disk
 	for i := range a.Host.Disks {
-		if _, risky := judgeCachingWithoutRole(a, &a.Host.Disks[i]); risky {
+		if finding, _ := judgeCachingWithoutRole(a, &a.Host.Disks[i]); finding.Status == rules.Warn {
 			disks = append(disks, &a.Host.Disks[i])
 		}
 	}

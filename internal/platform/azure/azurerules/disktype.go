@@ -6,14 +6,12 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
-	"sapwood/internal/base/prose"
-	"sapwood/internal/judge/limits"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/fix"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/azurevm"
-	"sapwood/internal/platform/azure/whatif"
 )
 
 var diskType = rules.Rule{
@@ -27,7 +25,7 @@ var diskType = rules.Rule{
 		for _, disk := range databaseDisks(a) {
 			finding := judgeType(a, disk)
 			if finding.Status == rules.Fail {
-				finding.Fix = convertToPremium(a, disk)
+				finding.Change = convertToPremium(a, disk)
 			}
 			a.OnDisk(disk, finding)
 		}
@@ -55,21 +53,14 @@ func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
 	return finding
 }
 
-func convertToPremium(a *rules.Audit, disk *stack.Disk) *fix.Fix {
+func convertToPremium(a *rules.Audit, disk *stack.Disk) *change.Change {
 	disks := slices.DeleteFunc(a.Peers(disk), func(peer *stack.Disk) bool { return judgeType(a, peer).Status != rules.Fail })
-	change := fix.Do("Convert the disks.")
-	var back []string
-	var premium azurevm.SKU
-	for _, disk := range disks {
-		converted := azurevm.Behind(disk)
-		_, redundancy, _ := strings.Cut(string(converted.SKU), "_")
-		premium = azurevm.SKU("Premium_" + strings.ToUpper(redundancy))
-		converted.SKU = premium
-		change.Do = append(change.Do, azurefix.SetDiskType{VM: a.Host.VM, Disk: converted})
-		back = append(back, string(azurevm.Behind(disk).SKU)+" for "+disk.Label())
-	}
-	runbook := azurefix.WithVMStopped(a.Site(), []fix.Step{azurefix.ConfirmDisks(a.Host, disks)}, change, prose.List(back))
-	outcome := whatif.Try(a.Model, whatif.Change{Disks: rules.DiskNames(disks), SKU: premium})
-	runbook.Notes = []string{"Premium SSD: " + limits.PriceText(outcome.PerMonth) + ". " + limits.Downside(outcome.Lowered)}
-	return runbook
+	return a.Once("convert "+strings.Join(rules.DiskNames(disks), " "), func() *change.Change {
+		return azurechange.Disks(a.Model, disks, lists.Map(disks, func(disk *stack.Disk) azurevm.Attachment {
+			converted := azurevm.Behind(disk)
+			_, redundancy, _ := strings.Cut(string(converted.SKU), "_")
+			converted.SKU, converted.Tier, converted.Provisioned = azurevm.SKU("Premium_"+strings.ToUpper(redundancy)), "", units.Rate{}
+			return converted
+		}))
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -20,7 +21,10 @@ var periodicTrim = rules.Rule{
 		if len(hanaOnAzureDisks(a)) > 0 {
 			a.JudgeSwitch(a.Host.Tuning.PeriodicTrim, false, map[bool]string{true: "fstrim.timer enabled", false: "fstrim.timer disabled"}, rules.Finding{
 				Status: map[bool]rules.Status{true: rules.Warn, false: rules.Info}[rules.OnSLES(a.Host)],
-				Fix:    rules.Advice(`Switch it off. The way back is "enable".`, fix.Run("systemctl", "disable", "--now", "fstrim.timer")),
+				Change: change.Setting(change.Target{Kind: change.OfSystem, Name: "fstrim"}, "Switch fstrim.timer off.", change.None,
+					[]fix.Step{fix.Do("Switch fstrim.timer off.", fix.Run("systemctl", "disable", "--now", "fstrim.timer"))},
+					fix.Do("Enable fstrim.timer again.", fix.Run("systemctl", "enable", "--now", "fstrim.timer")),
+					func(host *stack.Host) { host.Tuning.PeriodicTrim = change.Will(false) }),
 			})
 		}
 	},

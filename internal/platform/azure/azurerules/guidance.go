@@ -102,7 +102,8 @@ func WantedCaching(role stack.Role) azurevm.Caching {
 	return cmp.Or(cacheAdviceOf(role).want, azurevm.CacheNone)
 }
 
-func wantsAccelerator(role stack.Role) bool {
+// WantsAccelerator reports whether a role needs Write Accelerator on Premium SSD.
+func WantsAccelerator(role stack.Role) bool {
 	return role.Use() == stack.Log && guidanceFor[role.Database()].acceleratedLog
 }
 

@@ -9,9 +9,10 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
@@ -41,7 +42,7 @@ var hanaDiskType = rules.Rule{
 					finding = rules.NotSeen("the type of " + disk.Label() + " was not seen")
 				} else if sku.Type() != "" && sku.Type() != azurevm.PremiumSSDv2 {
 					finding = rules.Finding{Status: rules.Warn, Got: string(sku), Want: string(azurevm.PremiumSSDv2), Seen: disk.Attachment.Origin,
-						Fix: rules.Advice(`Build the volume anew on Premium SSD v2: "sapwood plan --db hana --disk-types v2" sizes it.`)}
+						Advice: rules.Advice(`Build the volume anew on Premium SSD v2: "sapwood plan --db hana --disk-types v2" sizes it.`)}
 				}
 			}
 			a.OnMount(volume.Mount, finding)
@@ -124,17 +125,18 @@ func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	case rules.Reaches(a.Model.BurstCeiling(volume.Device).Rate, share) && (len(partitions) == 1 || !ceiling.BoundByVM()):
 		finding.Status, finding.Details = rules.Info, []string{"It gets there only while burst credits last, 30 minutes at most."}
 	case volume.IsNFS():
-		finding.Status, finding.Fix = rules.Warn, rules.Advice("Raise the share's quota or service level, which NetApp Files does online.")
+		finding.Status, finding.Advice = rules.Warn, rules.Advice("Raise the share's quota or service level, which NetApp Files does online.")
 	case onlyCacheHolds(a, partitions, ceiling, least):
 		finding.Status, finding.Details = rules.Info, []string{"The disks get there, but the VM's cached limit holds them back. Caching None, which Microsoft also allows, escapes it."}
 	default:
-		finding.Status, finding.Fix = rules.Warn, speedUp(a, volume, share)
+		finding.Status = rules.Warn
+		finding.Change, finding.Advice = speedUp(a, volume, share)
 	}
 	return finding
 }
 
 // speedUp finds the cheapest online change that gets a volume to a rate.
-func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) *fix.Fix {
+func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) (*change.Change, *fix.Fix) {
 	changes := whatif.FasterDisks(a.Model, volume.Device)
 	if disks := a.Host.DisksOf(volume); len(disks) > 0 && azurevm.Behind(disks[0]).Provisioned.Known() && azurevm.Behind(disks[0]).SKU.Provisioned() {
 		now, width := azurevm.Behind(disks[0]).Provisioned, float64(len(disks))
@@ -145,15 +147,10 @@ func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) *fix.Fix {
 			changes = []whatif.Change{{Disks: rules.DiskNames(disks), Provisioned: each}}
 		}
 	}
-	for _, change := range changes {
-		if outcome := whatif.Try(a.Model, change); rules.Reaches(outcome.After.Ceiling(volume.Device).Rate, least) {
-			step := fix.Do("Make the change. A Premium SSD's tier can be lowered again after 12 hours.")
-			for _, disk := range outcome.After.Host.DisksUnder(change.Disks) {
-				step.Do = append(step.Do, azurefix.SetPerformance{VM: a.Host.VM, Disk: azurevm.Behind(disk)})
-			}
-			note := fmt.Sprintf("The cheapest way: %s; %s. %s", change, limits.PriceText(outcome.PerMonth), limits.Downside(outcome.Lowered))
-			return &fix.Fix{Notes: []string{note}, Steps: []fix.Step{step}}
+	for _, faster := range changes {
+		if rules.Reaches(faster.Apply(a.Model).Ceiling(volume.Device).Rate, least) {
+			return azurechange.Of(a.Model, faster), nil
 		}
 	}
-	return rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
+	return nil, rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
 }

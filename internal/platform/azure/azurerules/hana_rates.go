@@ -101,3 +101,8 @@ func hanaSize(a *rules.Audit) catalog.VMSize {
 func HANALeast(role stack.Role) units.Throughput {
 	return map[stack.Role]units.Throughput{"hana-data": 400 * units.MBps, "hana-log": 250 * units.MBps}[role]
 }
+
+// LeastRate is HANALeastOn for a host that is judged.
+func LeastRate(a *rules.Audit, role stack.Role, sku azurevm.SKU) units.Rate {
+	return HANALeastOn(role, hanaSize(a), sku)
+}

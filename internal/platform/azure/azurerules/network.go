@@ -3,8 +3,7 @@ package azurerules
 import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/fix"
-	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 )
@@ -33,12 +32,9 @@ var acceleratedNetworking = rules.Rule{
 		finding := rules.Finding{Status: rules.Pass, Got: "on", Want: "on", Seen: interfaces.Origin}
 		if len(slow) > 0 {
 			finding.Status, finding.Got = rules.Warn, "off on "+prose.List(slow)
-			finding.Fix = azurefix.WithVMStopped(a.Site(),
-				[]fix.Step{fix.ByHand("Check again in ten minutes: Azure takes it away while it services the server.")},
-				fix.Do("Switch it on.", azurefix.AccelerateNetworking{VM: vm}),
-				"false in place of true")
+			finding.Change = azurechange.AcceleratedNetworking(vm, prose.List(slow))
 			if size := catalog.Of(a.Model).Size.Value; size.AcceleratedNetworking == catalog.SupportNo {
-				finding.Details, finding.Fix = []string{size.Name + " does not offer it: choose a size that does."}, nil
+				finding.Details, finding.Change = []string{size.Name + " does not offer it: choose a size that does."}, nil
 			}
 		}
 		a.OnHost(nil, finding)

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
 )
@@ -30,7 +31,11 @@ var nvmeTimeout = rules.Rule{
 			if !timeout.Known {
 				next = rules.NotSeen(timeout.Origin)
 			} else if timeout.Value < leastNVMeTimeoutMS {
-				next.Status, next.Fix = rules.Warn, rules.ModuleFix([]string{"options nvme_core io_timeout=240"}, "nvme")
+				next.Status, next.Change = rules.Warn, rules.ModuleOptions("nvme", "options nvme_core io_timeout=240", func(host *stack.Host) {
+					for _, disk := range host.Disks {
+						host.Tuning.NVMeTimeouts[disk.Name] = change.Will(leastNVMeTimeoutMS)
+					}
+				})
 			}
 			if finding.Status == "" || next.Status.Compare(finding.Status) < 0 {
 				finding = next

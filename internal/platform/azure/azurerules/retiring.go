@@ -59,7 +59,7 @@ func offerSuccessor(a *rules.Audit, finding *rules.Finding) {
 	next := sizes[0]
 	finding.Details = append([]string{next.Size + " can take over; " + limits.PriceText(whatif.AddedCost(a.Model, next)) + "."}, next.Cautions()...)
 	if finding.Status == rules.Warn {
-		finding.Fix = rules.Advice(`"sapwood runbook --vm ` + next.Size + `" writes the steps.`)
-		finding.Fix.Downtime = "The database and the VM must stop."
+		finding.Advice = rules.Advice(`"sapwood runbook --vm ` + next.Size + `" writes the steps.`)
+		finding.Advice.Downtime = "The database and the VM must stop."
 	}
 }

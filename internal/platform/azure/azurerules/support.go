@@ -35,8 +35,8 @@ var vmSupport = rules.Rule{
 			finding = rules.NotSeen(catalog.Of(a.Model).Size.Origin)
 		case against != "":
 			finding.Status, finding.Want, finding.Details = rules.Warn, "a size that suits the database", []string{against + "."}
-			finding.Fix = rules.Advice("Choose one of the sizes that Microsoft's guide names in its place. Azure resizes Windows only to one with the same kind of temp disk.")
-			finding.Fix.Downtime = "The database and the VM must stop."
+			finding.Advice = rules.Advice("Choose one of the sizes that Microsoft's guide names in its place. Azure resizes Windows only to one with the same kind of temp disk.")
+			finding.Advice.Downtime = "The database and the VM must stop."
 		case approval == catalog.SupportNo && !a.Host.InProduction():
 			finding.Status = rules.Info
 		case approval == catalog.SupportNo || size.X86 == catalog.SupportNo:
@@ -45,7 +45,7 @@ var vmSupport = rules.Rule{
 			if !a.Site().OnWindows() {
 				advice += ` "sapwood plan" finds a size that is listed.`
 			}
-			finding.Fix = rules.Advice(advice)
+			finding.Advice = rules.Advice(advice)
 		case approval == catalog.SupportUnknown:
 			finding = rules.NotSeen("the catalog does not say whether " + size.Name + " is " + want + ": see SAP note 1928533")
 		}
@@ -75,7 +75,7 @@ var osSupport = rules.Rule{
 		for _, database := range listed {
 			if supported := guidanceFor[database].distributions; !slices.Contains(supported, id) {
 				finding.Status, finding.Want = rules.Warn, strings.Join(supported, " or ")+" for "+database.Title()
-				finding.Fix = rules.Advice("Confirm it in SAP note 1928533, and plan a move to a supported distribution.")
+				finding.Advice = rules.Advice("Confirm it in SAP note 1928533, and plan a move to a supported distribution.")
 			}
 		}
 		a.OnHost(nil, finding)

@@ -13,7 +13,6 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
-	"sapwood/internal/platform/azure/whatif"
 )
 
 var vmLimit = rules.Rule{
@@ -22,11 +21,8 @@ var vmLimit = rules.Rule{
 	Why: "Azure caps a VM's disk traffic apart from each disk's. Whatever the disks could do above that cap is " +
 		"paid for and never arrives, and faster disks change nothing.",
 	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
-		"database volumes are busy, or only on Premium SSD v2's free share. The spend is the disks' price times the mean of the IOPS share and the " +
-		"throughput share that cannot be reached; the same money also buys their capacity. " +
-		"Proposed sizes are x86, supported by SAP (for HANA, certified), not retiring, and have no less CPU or memory. " +
-		"They suit the VM's generation, and keep a temp disk that the database uses. A Windows VM keeps its kind of temp disk and its " +
-		"SCSI controller, and no price holds a licence.",
+		"database volumes are busy, or only on Premium SSD v2's free share. " +
+		"It knows no load, so it buys nothing: it offers a newer generation of the size, or no host cache, and says how to measure.",
 	Sources: []rules.Source{limitsGuide, rules.SAPNote("1928533"), rules.NVMeGuide},
 	Check: func(a *rules.Audit) {
 		all := a.OnDataDisks()
@@ -37,11 +33,11 @@ var vmLimit = rules.Rule{
 		switch {
 		case hot.binds() && losesOnlyFreeSpeed(a, hot):
 			finding := describeBottleneck(a, hot, rules.Info, "the data and log disks")
-			finding.Wasted, finding.Details = units.Money{}, []string{"What cannot be reached comes free with these disks."}
+			finding.Details = []string{"What cannot be reached comes free with these disks."}
 			a.OnHost(hot.volumes, finding)
 		case hot.binds():
 			finding := describeBottleneck(a, hot, rules.Warn, "the data and log disks")
-			finding.Fix = liftVMLimit(a, hot)
+			finding.Advice, finding.Offers = measureFirst(), func() []string { return offers(a, hot) }
 			a.OnHost(hot.volumes, finding)
 		case len(hot.unknown) > 0:
 			a.OnHost(hot.volumes, rules.NotSeen(strings.Join(hot.unknown, "; ")))
@@ -92,10 +88,6 @@ type vmBottleneck struct {
 	limits         []limits.ID
 	doubtful       bool
 	unknown        []string
-	// The search for a lift fills these three. pastCache bounds what the cached limit does not.
-	uncaching whatif.Change
-	pastCache units.Rate
-	tried     map[trial][]limits.Ceiling
 }
 
 func bottleneckOf(a *rules.Audit, volumes []*stack.Volume) vmBottleneck {
@@ -147,12 +139,7 @@ func describeBottleneck(a *rules.Audit, s vmBottleneck, status rules.Status, wha
 		lost, through = append(lost, fmt.Sprintf("%.0f%% of their throughput", 100*lostBytes)), append(through, s.through.Throughput.String())
 	}
 	finding.Got = fmt.Sprintf("%s lets through %s, bound by %s", a.Model.Size.Value.Name, prose.List(through), prose.List(ids))
-	spend := prose.List(lost) + " cannot be reached"
-	if price, ok := whatif.DisksPrice(a.Model, s.disksOn(a.Host)); ok {
-		finding.Wasted = units.Money{Amount: price.Amount * (lostIOPS + lostBytes) / 2, Currency: price.Currency}
-		spend += fmt.Sprintf(": pro rata %s of the %s that they cost a month (%s)", finding.Wasted, price, catalog.Of(a.Model).PriceBasis())
-	}
-	finding.Details = []string{spend + "."}
+	finding.Details = []string{prose.List(lost) + " cannot be reached."}
 	if s.doubtful {
 		finding.Details = append(finding.Details, "The VM's cached limit is a doubtful figure: measure before you act on it.")
 	}

@@ -156,7 +156,7 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 	group, detaches := lvm.VolumeGroup{Work: lvm.ResizeGroup, DiskSize: size}, false
 	for _, disk := range disks {
 		before := azurevm.Behind(disk)
-		change(node, disk, func(c *azurefix.DiskChange) {
+		alter(node, disk, func(c *azurefix.DiskChange) {
 			// From Microsoft's expand-disks page; v2 and Ultra are exempt.
 			c.Detach = !c.SKU.Provisioned() && c.Size <= azurevm.UncachableFrom && size >= azurevm.UncachableFrom
 			if tier, ok := g.figures.TierNamed(c.Tier); ok && tier.Size < size {
@@ -225,7 +225,7 @@ func (g *growth) addSet(node *plan.Node, set stripeSet, use stack.Use, each unit
 	if disks.Disk.Cachable() && like.disk.Caching != "" {
 		disks.Disk.Caching = like.disk.Caching
 	}
-	members, ids := planner.AttachSet(node, role, disks, freeLUNs([]*plan.Node{node}, disks.Count))
+	members, ids := planner.AttachSet(node, role, disks, planner.FreeLUNs(disks.Count, node.Host.Host))
 	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.finder.Money(disks.Cost(), true)})
 	g.plan.Reason(string(use), "%s is extended over %s, with the same stripes and no slower. This needs no downtime.", first.Mount, disks)
 	set.extend(node, lvm.VolumeGroup{Work: lvm.ExtendGroup, Disks: ids, DiskSize: disks.Disk.Size}, members, disks.Disk.Size-units.GiB)

@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurevm"
@@ -75,7 +76,8 @@ func (g *growth) begin() error {
 	g.plan = &plan.Plan{Added: true, PriceBasis: g.figures.PriceBasis()}
 	var names []string
 	for _, host := range g.before {
-		node := planner.NewNode(clone(host))
+		node := planner.NewNode(change.Copy(host))
+		node.Peers = nil
 		if g.VM != "" {
 			size, err := planner.SizeNamed(g.figures, g.VM)
 			if err != nil {
@@ -127,15 +129,6 @@ func (g *growth) identify(host *stack.Host) error {
 
 func (g *growth) isOwn(directory stack.Directory) bool {
 	return g.SID == "" || directory.SID == "" || directory.SID == g.SID
-}
-
-// clone copies all of a host that growth changes.
-func clone(host *stack.Host) *stack.Host {
-	copied, vm := *host, *host.VM
-	vm.DataDisks.Value = slices.Clone(vm.DataDisks.Value)
-	copied.VM, copied.Disks, copied.Volumes = &vm, slices.Clone(host.Disks), slices.Clone(host.Volumes)
-	copied.Fstab.Value, copied.Peers = slices.Clone(host.Fstab.Value), nil
-	return &copied
 }
 
 func (g *growth) model(node *plan.Node) *limits.Model { return limits.New(node.Host.Host, g.figures) }

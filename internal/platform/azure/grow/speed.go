@@ -47,8 +47,8 @@ func (g *growth) withinReach(model *limits.Model) []string {
 	return slices.Compact(reachable)
 }
 
-// change edits a disk, in the node's model and in its work.
-func change(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) {
+// alter edits a disk, in the node's model and in its work.
+func alter(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) {
 	work, lun := planner.WorkOf(node), disk.LUN.Value
 	i := slices.IndexFunc(work.Changes, func(c azurefix.DiskChange) bool { return c.LUN == lun })
 	if i < 0 {
@@ -105,7 +105,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 				Nearest: []string{speed.within(most), "a move to new disks, by sapwood plan without --grow"},
 			}
 		}
-		change(node, disk, func(c *azurefix.DiskChange) { c.Attachment, c.Rate = faster, most })
+		alter(node, disk, func(c *azurefix.DiskChange) { c.Attachment, c.Rate = faster, most })
 		if faster.SKU.Provisioned() {
 			g.plan.Reason(string(speed.use), "Every disk of %s is provisioned with at least %s and %.0f MB/s, online. Azure allows four changes in 24 hours.",
 				volume.Mount, most.IOPS, most.Throughput.In(units.MBps))

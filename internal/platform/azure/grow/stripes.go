@@ -105,20 +105,6 @@ func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 	return set, nil
 }
 
-// freeLUNs returns LUNs that are free on all the nodes, so that one script serves them all.
-func freeLUNs(nodes []*plan.Node, count int) []int {
-	var luns []int
-	for lun := 0; len(luns) < count; lun++ {
-		if !slices.ContainsFunc(nodes, func(node *plan.Node) bool {
-			return slices.ContainsFunc(node.VM.DataDisks.Value, func(disk stack.Attachment) bool { return disk.LUN == lun }) ||
-				slices.ContainsFunc(node.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, lun) })
-		}) {
-			luns = append(luns, lun)
-		}
-	}
-	return luns
-}
-
 // checkVMs refuses a growth that a node's size does not take or let through.
 func (g *growth) checkVMs() error {
 	for _, node := range g.plan.Nodes {

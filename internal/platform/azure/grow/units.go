@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
@@ -79,7 +80,7 @@ func (g *growth) addUnit(use stack.Use, size units.Bytes, rate units.Rate) error
 	if err != nil {
 		return err
 	}
-	luns := freeLUNs(g.plan.Nodes, set.Count)
+	luns := planner.FreeLUNs(set.Count, lists.Map(g.plan.Nodes, func(node *plan.Node) *stack.Host { return node.Host.Host })...)
 	for i, node := range g.plan.Nodes {
 		volume.Like = lasts[i].Mount
 		group, work := plan.Group{Name: fmt.Sprint(name, "_", number), Volumes: []plan.Volume{volume}}, lvm.CreateGroup

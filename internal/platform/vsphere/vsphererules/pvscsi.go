@@ -2,11 +2,14 @@ package vsphererules
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"slices"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vspherevm"
@@ -93,12 +96,7 @@ func judgeControllers(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	}
 	switch {
 	case finding.Status == rules.Warn:
-		finding.Fix = &fix.Fix{Downtime: "The VM is shut down while its disks move.", Steps: []fix.Step{
-			fix.Do("Make sure that fstab names no /dev/sd device and no by-path link: these names change."),
-			fix.Do("Stop the database and shut the VM down. In its settings, add a SCSI controller of the type VMware Paravirtual; a VM can have four."),
-			fix.Do("Set the Virtual Device Node of the disks under " + volume.Mount + " to that controller, and start the VM. " +
-				"The way back is to set the old nodes."),
-		}}
+		finding.Change = ownController(a, volume)
 	case unseen:
 		return rules.NotSeen("the controller of a disk was not seen")
 	}
@@ -133,4 +131,54 @@ var pvscsiQueues = rules.Rule{
 			a.OnHost(volumes, finding)
 		}
 	},
+}
+
+// mostControllers is how many SCSI controllers a VM can have.
+const mostControllers = 4
+
+func ownController(a *rules.Audit, volume *stack.Volume) *change.Change {
+	text := "Put the disks under " + volume.Mount + " on a new PVSCSI controller."
+	return &change.Change{Target: change.Target{Kind: change.OfDisks, Name: volume.Mount}, Text: text, Outage: change.Machine, Plan: func() (change.Work, error) {
+		var used []string
+		for _, disk := range a.Host.Disks {
+			if controller, _ := controllerOf(a, disk.Name); controller.Name != "" && controller.Kind != vspherevm.VirtualNVMe {
+				used = lists.AppendNew(used, controller.Name)
+			}
+		}
+		disks := volume.Device.DiskNames()
+		switch shared := slices.ContainsFunc(rivalsOf(a, volume), func(rival *stack.Volume) bool {
+			return slices.ContainsFunc(rival.Device.DiskNames(), func(name string) bool { return slices.Contains(disks, name) })
+		}); {
+		case shared:
+			return change.Work{}, errors.New("data and log share these disks: first apply the fix of volume-separation")
+		case len(used) >= mostControllers:
+			return change.Work{}, errors.New("the VM has all four SCSI controllers in use: regroup its disks by hand, with the log on one of its own, or add a virtual NVMe controller")
+		}
+		work := change.Work{Power: &change.Power{}}
+		work.Confirm = []fix.Step{fix.ByHand("Make sure that fstab names no by-path link: these names change.")}
+		work.Offline = []fix.Step{fix.ByHand("In the VM's settings, add a SCSI controller of the type VMware Paravirtual, " +
+			"and set the Virtual Device Node of the disks under " + volume.Mount + " to it. Note their old nodes.")}
+		work.Back.Offline = []fix.Step{fix.ByHand("Set the old nodes for the disks under " + volume.Mount + ".")}
+		fresh := vspherevm.Controller{Name: "the new one for " + volume.Mount, Kind: vspherevm.PVSCSI}
+		work.Apply = func(host *stack.Host) {
+			vm := editable(host)
+			for _, name := range disks {
+				guest := vm.Guest[name]
+				guest.Controller = fresh
+				if vm.Guest[name] = guest; vm.VirtualDisk(name) != nil {
+					vm.VirtualDisk(name).Controller = fresh
+				}
+			}
+		}
+		return work, nil
+	}}
+}
+
+// editable gives a host a copy of its facts.
+func editable(host *stack.Host) *vspherevm.Facts {
+	vm := *vspherevm.Of(host)
+	guest := map[string]vspherevm.GuestDisk{}
+	maps.Copy(guest, vm.Guest)
+	vm.Disks.Value, vm.Guest, host.Own = slices.Clone(vm.Disks.Value), guest, &vm
+	return &vm
 }

@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vspherevm"
@@ -95,20 +96,26 @@ func judgeVirtual(a *rules.Audit, applies func(virtualSet) bool, judge func(virt
 		}
 		var worst rules.Finding
 		var culprits []string
+		var changes []*change.Change
 		for _, disk := range set.disks {
 			switch next := judge(set, disk); {
 			case next.Status == "":
 			case worst.Status == "" || next.Status.Compare(worst.Status) < 0:
-				worst, culprits = next, []string{disk.Label}
+				worst, culprits, changes = next, []string{disk.Label}, []*change.Change{next.Change}
 			case next.Status == worst.Status:
-				culprits = append(culprits, disk.Label)
+				culprits, changes = append(culprits, disk.Label), append(changes, next.Change)
 			}
 		}
 		if len(set.unmatched) > 0 && worst.Status != rules.Fail && worst.Status != rules.Warn {
 			worst = rules.NotSeen("no virtual disk was matched to " + prose.List(set.unmatched))
 		}
-		if worst.Fix != nil {
-			worst.Fix.Notes = append(worst.Fix.Notes, fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(vspherevm.Of(a.Host).Name, a.Host.Name)))
+		if worst.HasFix() {
+			concerns := fmt.Sprintf("This concerns %s of the VM %s.", prose.List(culprits), cmp.Or(vspherevm.Of(a.Host).Name, a.Host.Name))
+			if worst.Change != nil {
+				worst.Change = forAll(lists.Filter(changes, func(c *change.Change) bool { return c != nil && c.Text == worst.Change.Text }), concerns)
+			} else {
+				worst.Advice.Notes = append(worst.Advice.Notes, concerns)
+			}
 		}
 		if worst.Status != "" {
 			a.Report(set.subject, set.subject.Name, set.mounts, worst)
@@ -152,14 +159,42 @@ func byArchitecture(disk *vspherevm.VirtualDisk, osa, esa rules.Finding) rules.F
 	}
 }
 
-// policyFix never edits a policy in place, which would rebuild every disk that has it.
-func policyFix(policy vspherevm.Policy, change string) *fix.Fix {
-	return &fix.Fix{
-		Notes: []string{"vSAN may rebuild the disks in the background, which takes free space and bandwidth: choose a quiet time."},
-		Steps: []fix.Step{
-			fix.Do(fmt.Sprintf("In the vSphere Client, clone the storage policy %q, and in the clone %s.", policy.Name, change)),
-			fix.Do("Give the clone to these disks under VM Policies, Edit VM Storage Policies, and wait until they are compliant. " +
-				"The way back is to give them the old policy."),
-		},
-	}
+// editDisk is the change to one virtual disk, by a person in the vSphere Client. judgeVirtual widens it to all that need it.
+func editDisk(disk *vspherevm.VirtualDisk, text string, steps []fix.Step, back string, edit func(*vspherevm.VirtualDisk), notes ...string) *change.Change {
+	return change.Setting(change.Target{Kind: change.OfDisks, Name: text}, text, change.None, steps, fix.ByHand(back), func(host *stack.Host) {
+		disks := editable(host).Disks.Value
+		edit(&disks[slices.IndexFunc(disks, func(other vspherevm.VirtualDisk) bool { return other.Label == disk.Label })])
+	}, notes...)
+}
+
+// clonePolicy never edits a policy in place, which would rebuild every disk that has it.
+func clonePolicy(disk *vspherevm.VirtualDisk, what string, edit func(*vspherevm.Policy)) *change.Change {
+	name := disk.Policy.Value.Name
+	return editDisk(disk, "In a storage policy of their own, "+what+".", []fix.Step{
+		fix.ByHand(fmt.Sprintf("In the vSphere Client, clone the storage policy %q, and in the clone %s.", name, what)),
+		fix.ByHand("Give the clone to these disks under VM Policies, Edit VM Storage Policies, and wait until they are compliant."),
+	}, fmt.Sprintf("Give the disks the policy %q again.", name), func(disk *vspherevm.VirtualDisk) {
+		disk.Policy.Value.Name, disk.Policy.Value.Default, disk.Compliance = "Clone of "+name, false, change.Will("compliant")
+		edit(&disk.Policy.Value)
+	}, "vSAN may rebuild the disks in the background, which takes free space and bandwidth: choose a quiet time.")
+}
+
+// forAll makes one change of the same change to several disks.
+func forAll(changes []*change.Change, concerns string) *change.Change {
+	all := changes[0].With(func(work *change.Work) {
+		work.Online = slices.Clone(work.Online)
+		for i := range work.Online {
+			work.Online[i].Say += " " + concerns
+		}
+		work.Back.Online = []fix.Step{fix.ByHand(work.Back.Online[0].Say + " " + concerns)}
+		work.Apply = func(host *stack.Host) {
+			for _, one := range changes {
+				own, _ := one.Plan()
+				own.Apply(host)
+			}
+		}
+	})
+	all.Text += " " + concerns
+	all.Target.Name = all.Text
+	return all
 }

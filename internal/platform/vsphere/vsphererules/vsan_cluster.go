@@ -82,7 +82,7 @@ var vsanHosts = rules.Rule{
 		switch {
 		case len(cluster.Disconnected.Value) > 0:
 			return rules.Finding{Status: rules.Warn, Got: prose.List(cluster.Disconnected.Value) + " not connected", Want: "every host connected", Seen: cluster.Disconnected.Origin,
-				Fix: rules.Advice("Reconnect the hosts, then see in Skyline Health that no object is degraded.")}
+				Advice: rules.Advice("Reconnect the hosts, then see in Skyline Health that no object is degraded.")}
 		case !cluster.Disconnected.Known:
 			return rules.NotSeen(cluster.Disconnected.Origin)
 		case !level.Known:
@@ -112,7 +112,7 @@ var vsanDatastore = rules.Rule{
 		store := disk.Datastore
 		if stack.Is(store.Accessible, false) {
 			return rules.Finding{Status: rules.Warn, Got: store.Name + " is not accessible", Want: "accessible", Seen: store.Accessible.Origin,
-				Fix: rules.Advice("Check the vSAN network and the hosts in Skyline Health.")}
+				Advice: rules.Advice("Check the vSAN network and the hosts in Skyline Health.")}
 		}
 		if !store.Usage.Known {
 			return rules.NotSeen(store.Usage.Origin)
@@ -121,7 +121,7 @@ var vsanDatastore = rules.Rule{
 		finding := rules.Finding{Status: rules.Pass, Got: fmt.Sprintf("%d%% of %s free", int(100-100*used), store.Name), Want: "25% or more", Seen: store.Usage.Origin}
 		if used > mostVSANUsed {
 			finding.Status = rules.Warn
-			finding.Fix = rules.Advice("Free space or add capacity. A cluster with the operations and host rebuild reserves on may need less: then waive this.")
+			finding.Advice = rules.Advice("Free space or add capacity. A cluster with the operations and host rebuild reserves on may need less: then waive this.")
 		}
 		return finding
 	})),

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/vsphere/vspherevm"
 )
@@ -34,7 +37,7 @@ func judgeAssignment(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding 
 	switch {
 	case stack.Is(disk.OnVSAN, false) && policy.ForVSAN:
 		finding.Got, finding.Want = fmt.Sprintf("%s on a %s datastore", policy.Name, disk.Datastore.Type), "a vSAN datastore for vSAN rules"
-		finding.Fix = rules.Advice("The rules have no effect there. Migrate the disks to vSAN, or give them a policy for their datastore.")
+		finding.Advice = rules.Advice("The rules have no effect there. Migrate the disks to vSAN, or give them a policy for their datastore.")
 	case stack.Is(disk.OnVSAN, false):
 		return rules.Finding{}
 	case !disk.Policy.Known:
@@ -42,9 +45,10 @@ func judgeAssignment(set virtualSet, disk *vspherevm.VirtualDisk) rules.Finding 
 	case !disk.OnVSAN.Known:
 		return rules.NotSeen(disk.OnVSAN.Origin)
 	case !policy.ForVSAN:
-		finding.Fix = rules.Advice("In the vSphere Client, give the disks a vSAN policy under VM Policies, Edit VM Storage Policies.")
+		finding.Advice = rules.Advice("In the vSphere Client, give the disks a vSAN policy under VM Policies, Edit VM Storage Policies.")
 	case policy.Default && (slices.Contains(set.roles, "hana-data") || slices.Contains(set.roles, "hana-log")):
-		finding.Want, finding.Fix = "a policy for HANA alone", policyFix(policy, "make the changes that the other findings name")
+		finding.Want, finding.Change = "a policy for HANA alone", clonePolicy(disk, "make the changes that the other findings name",
+			func(*vspherevm.Policy) {})
 	case policy.Default && disk.Device == "":
 		finding.Status, finding.Want = rules.Info, "a policy for HANA alone, if the disk holds its data or log"
 		finding.Details = []string{"This is one of vSphere's default policies. The guest's recording shows what the disk holds."}
@@ -67,9 +71,9 @@ var vsanCompliance = rules.Rule{
 		case "compliant":
 			finding.Status = rules.Pass
 		case "nonCompliant":
-			finding.Fix = rules.Advice("Look up the disks in the cluster's Monitor tab, under vSAN, Virtual Objects, and mend what Skyline Health names.")
+			finding.Advice = rules.Advice("Look up the disks in the cluster's Monitor tab, under vSAN, Virtual Objects, and mend what Skyline Health names.")
 		case "outOfDate":
-			finding.Fix = rules.Advice("The policy has changed since it was applied. Choose VM Policies, Reapply VM Storage Policy at a quiet time.")
+			finding.Advice = rules.Advice("The policy has changed since it was applied. Choose VM Policies, Reapply VM Storage Policy at a quiet time.")
 		case "":
 			return rules.NotSeen(state.Origin)
 		default:
@@ -85,7 +89,7 @@ var vsanFailures = rules.Rule{
 	Why:      "With no failure to tolerate, vSAN keeps one copy. One broken device loses it, and a host in maintenance takes it offline.",
 	Verdicts: "A policy that tolerates no failure, neither of a site nor within one, fails.",
 	Sources:  []rules.Source{vsanPolicyGuide},
-	Check: byPolicy(anySet, func(_ virtualSet, _ *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
+	Check: byPolicy(anySet, func(_ virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Policy) rules.Finding {
 		failures, inSite := policy.Failures, policy.SiteFailures
 		finding := rules.Finding{Status: rules.Pass, Got: rules.Count(failures.Value, "failure") + " to tolerate", Want: "1 or more", Seen: failures.Origin}
 		switch {
@@ -96,7 +100,8 @@ var vsanFailures = rules.Rule{
 		case inSite.Value > 0:
 			finding.Got = fmt.Sprintf("%s to tolerate, and %d within a site", rules.Count(failures.Value, "site failure"), inSite.Value)
 		case failures.Value == 0:
-			finding.Status, finding.Fix = rules.Fail, policyFix(policy, `set "Failures to tolerate" to 1 or more`)
+			finding.Status, finding.Change = rules.Fail, clonePolicy(disk, `set "Failures to tolerate" to 1 or more`,
+				func(p *vspherevm.Policy) { p.Failures = change.Will(1) })
 		}
 		return finding
 	}),
@@ -129,7 +134,8 @@ func judgeRAID(set virtualSet, disk *vspherevm.VirtualDisk, policy vspherevm.Pol
 			esa.Status, esa.Want = rules.Info, coded.String()+", which on ESA is as fast and takes less space"
 		}
 	case set.holds(stack.Log):
-		osa.Status, osa.Want, osa.Fix = rules.Warn, "RAID 1 on OSA", policyFix(policy, `choose RAID-1 (Mirroring) under "Failures to tolerate"`)
+		osa.Status, osa.Want, osa.Change = rules.Warn, "RAID 1 on OSA", clonePolicy(disk, `choose RAID-1 (Mirroring) under "Failures to tolerate"`,
+			func(p *vspherevm.Policy) { p.ErasureCoding, p.AutoRAID = change.Will(false), false })
 	case set.holds(stack.Data):
 		osa.Status, osa.Want = rules.Info, "RAID 1 on OSA, if writes are too slow"
 		osa.Details = []string{"On vSAN 6.2, RAID 5 slowed HANA's data writes but not its reads, and still met SAP's KPIs."}
@@ -152,7 +158,8 @@ var vsanChecksum = rules.Rule{
 			return rules.NotSeen(policy.Checksum.Origin)
 		}
 		if !policy.Checksum.Value {
-			finding.Status, finding.Got, finding.Fix = rules.Warn, "off", policyFix(policy, `switch off "Disable object checksum"`)
+			finding.Status, finding.Got, finding.Change = rules.Warn, "off", clonePolicy(disk, `switch off "Disable object checksum"`,
+				func(p *vspherevm.Policy) { p.Checksum = change.Will(true) })
 			if stack.Is(disk.Cluster.Architecture, vspherevm.OSA) {
 				finding.Details = []string{"On vSAN 6.2, checksums cost HANA's log about 10%, and it still met SAP's KPIs."}
 			}
@@ -175,10 +182,13 @@ var vsanIOPSLimit = rules.Rule{
 			finding := rules.Finding{Status: rules.Warn, Want: "no limit", Seen: limit.Origin}
 			switch {
 			case limit.Value > 0:
-				finding.Got, finding.Fix = limit.Value.String()+" for each disk", policyFix(policy, `set "IOPS limit for object" to 0`)
+				finding.Got, finding.Change = limit.Value.String()+" for each disk", clonePolicy(disk, `set "IOPS limit for object" to 0`,
+					func(p *vspherevm.Policy) { p.IOPSLimit = change.Will[units.IOPS](0) })
 			case disk.IOPSLimit > 0:
 				finding.Got, finding.Seen = disk.IOPSLimit.String()+" on the disk itself", vspherevm.Of(a.Host).Disks.Origin
-				finding.Fix = rules.Advice(`In the VM's settings, set the disks' "Limit - IOPs" to Unlimited.`)
+				const unlimit = `In the VM's settings, set the disks' "Limit - IOPs" to Unlimited.`
+				finding.Change = editDisk(disk, unlimit, []fix.Step{fix.ByHand(unlimit)}, "Set the limit of "+disk.IOPSLimit.String()+" again.",
+					func(disk *vspherevm.VirtualDisk) { disk.IOPSLimit = 0 })
 			case !limit.Known:
 				return rules.NotSeen(limit.Origin)
 			default:
@@ -186,7 +196,7 @@ var vsanIOPSLimit = rules.Rule{
 				return finding
 			}
 			if len(set.roles) > 0 && !set.holds(stack.Data, stack.Log) {
-				finding.Status, finding.Fix = rules.Info, nil
+				finding.Status, finding.Change = rules.Info, nil
 			}
 			return finding
 		})(a)
@@ -210,7 +220,8 @@ var vsanReservation = rules.Rule{
 			esa.Status = rules.Info
 		}
 		if reserved.Value < 100 && set.holds(stack.Log) {
-			osa.Status, osa.Fix = rules.Warn, policyFix(policy, `set "Object space reservation" to thick provisioning`)
+			osa.Status, osa.Change = rules.Warn, clonePolicy(disk, `set "Object space reservation" to thick provisioning`,
+				func(p *vspherevm.Policy) { p.ReservedPercent = change.Will(100) })
 		} else if reserved.Value < 100 {
 			osa.Status = rules.Info
 		}

@@ -1,9 +1,10 @@
-package fix_test
+package change_test
 
 import (
 	"slices"
 	"testing"
 
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
@@ -32,32 +33,36 @@ func provenBeforeTheStop(runbook *fix.Fix) []string {
 			switch do := action.(type) {
 			case fix.ExpectInFstab:
 				mounts = append(mounts, do.Mount)
-			case fix.Command:
-				if slices.ContainsFunc(do.Words, func(word fix.Word) bool { return word.String() == "StopDatabase" }) {
-					return mounts
-				}
+			case fix.ExpectNoActiveCluster:
+				return mounts
 			}
 		}
 	}
 	return nil
 }
 
+func releasing(host fix.Site, outage change.Outage) change.Job {
+	work := change.Work{Window: fix.Window{Disks: []string{dataDir}}, Apply: func(*stack.Host) {}}
+	return change.Job{Change: change.New(change.Target{Kind: change.OfDisks}, host.Name, outage, func() change.Work { return work }), Work: work}
+}
+
 func TestFstabIsProvenBeforeAnythingStops(t *testing.T) {
 	host := nestedHost()
 	data := host.Volume(dataDir)
-	release, _, _ := fix.Release(host, host.DisksOf(data))
-	restart, _ := fix.Restart(host)
+	moving := func(work change.Work) *change.Change {
+		return change.New(change.Target{Kind: change.OfVolume}, "Move.", change.Database, func() change.Work { return work })
+	}
 	for name, c := range map[string]struct {
-		runbook *fix.Fix
-		want    []string
+		change *change.Change
+		want   []string
 	}{
-		"remount": {fix.Remount(host, data, fix.ByHand("Edit.")), []string{dataDir, nestedDir}},
-		"move":    {fix.Move(host, data, dataDir, fix.NewVolume{}), []string{nestedDir}},
-		"reuse":   {fix.Reuse(host, data, dataDir, host.Volume(spareDir)), []string{nestedDir}},
-		"release": {&fix.Fix{Steps: release}, []string{dataDir, nestedDir}},
-		"restart": {&fix.Fix{Steps: restart}, []string{dataDir, nestedDir, spareDir}},
+		"remount": {change.Remount(data, "Remount.", fix.ByHand("Edit."), fix.ByHand("Edit back."), nil, nil), []string{dataDir, nestedDir}},
+		"move":    {moving(change.Move(host, data, dataDir, change.Purchase{})), []string{nestedDir}},
+		"reuse":   {moving(change.Reuse(host, data, dataDir, host.Volume(spareDir))), []string{nestedDir}},
+		"release": {releasing(host, change.Unmount).Change, []string{dataDir, nestedDir}},
+		"restart": {releasing(host, change.Machine).Change, []string{dataDir, nestedDir, spareDir}},
 	} {
-		if got := provenBeforeTheStop(c.runbook); !slices.Equal(got, c.want) {
+		if got := provenBeforeTheStop(change.Alone(host, c.change)); !slices.Equal(got, c.want) {
 			t.Errorf("%s proves %q, want %q", name, got, c.want)
 		}
 	}
@@ -66,15 +71,15 @@ func TestFstabIsProvenBeforeAnythingStops(t *testing.T) {
 func TestWindowsGetsNoStepForLinux(t *testing.T) {
 	host := nestedHost()
 	host.OS.Family = stack.Windows
-	before, after := fix.Restart(host)
-	for _, step := range slices.Concat(before, after) {
+	sequence := change.Join(host, releasing(host, change.Unmount))
+	for _, step := range slices.Concat(sequence.Forward(), sequence.Back()) {
 		for _, action := range step.Do {
 			if _, ok := action.(fix.PowerShell); !ok {
 				t.Errorf("%q has %+v", step.Say, action)
 			}
 		}
 	}
-	if _, _, ok := fix.Release(host, host.DisksOf(host.Volume(dataDir))); ok {
+	if sequence.Outage != change.Machine {
 		t.Error("Windows is to unmount")
 	}
 }

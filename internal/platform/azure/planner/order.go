@@ -1,0 +1,167 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan"
+	"sapwood/internal/platform/azure/azurechange"
+	"sapwood/internal/platform/azure/azurefix"
+	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+// ForHosts implements rules.Planner: it plans for VMs that exist.
+type ForHosts struct{}
+
+// Resize implements rules.Planner.
+func (ForHosts) Resize(m *limits.Model, size string) (*change.Change, error) {
+	resize, err := whatif.Named(m, size)
+	switch {
+	case err != nil || strings.EqualFold(resize.Size, m.Host.VM.Size.Value):
+		return nil, err
+	case !m.Host.VM.Size.Known:
+		return nil, errors.New("no input shows the VM's size, to which the way back would lead: add an export of the VM")
+	}
+	return azurechange.Resize(m, resize), nil
+}
+
+// Disks buys the cheapest set that the rules accept, and that is no smaller or slower than what it replaces.
+// With no load known, that and a vendor's least rates are the whole need.
+func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, err error) {
+	host, finder := a.Host, NewSetFinder(catalog.Of(a.Model).Catalog, a.Set)
+	set, part, err := finder.setFor(a, order)
+	if err != nil {
+		return to, err
+	}
+	for i, lun := range FreeLUNs(set.Count, host, &stack.Host{VM: &stack.VM{}, Disks: order.Taken}) {
+		if lun >= layout.MaxDisks {
+			return to, errors.New("no LUN is free: detach unused disks first")
+		}
+		disk := set.Disk
+		disk.LUN, disk.Name = lun, fmt.Sprintf("%s-%s-lun%d", cmp.Or(host.VM.Name, "vm"), part.Role, lun)
+		name, path := order.NextDisk(host, i)
+		link := azurevm.LinkForLUN(host, lun)
+		if link.Known {
+			path = fix.Text(link.Value)
+		}
+		to.Paths, to.Add = append(to.Paths, path), append(to.Add, azurefix.AddDisk{VM: host.VM, Disk: disk})
+		to.Disks = append(to.Disks, stack.Disk{Name: name, Size: disk.Size, LUN: change.Will(lun), Link: link.Value,
+			SectorSize: change.Will(cmp.Or(disk.SectorSize, units.Sector)), Attachment: change.Will(disk.Listed())})
+	}
+	if set.Disk.SKU.Provisioned() {
+		to.Notes = []string{set.Disk.SKU.Title() + " is not on offer in every region, and mostly needs a VM in a zone. Provision no less than the old disks have."}
+	}
+	to.Notes = append(to.Notes, finder.effect(a, order, part, set))
+	return to, nil
+}
+
+// FreeLUNs returns LUNs that are free on all the hosts, so that one script serves them all.
+func FreeLUNs(count int, hosts ...*stack.Host) []int {
+	var luns []int
+	for lun := 0; len(luns) < count; lun++ {
+		if !slices.ContainsFunc(hosts, func(host *stack.Host) bool {
+			return slices.ContainsFunc(host.VM.DataDisks.Value, func(disk stack.Attachment) bool { return disk.LUN == lun }) ||
+				slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, lun) })
+		}) {
+			luns = append(luns, lun)
+		}
+	}
+	return luns
+}
+
+// setFor keeps the type of the old disks, and takes Premium SSD v2 only for a log that cannot be accelerated.
+func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, error) {
+	size, vm, role := catalog.Of(a.Model).Size.Value, a.Host.VM, order.Directory.Role
+	part := plan.Part{Role: role, Size: max(order.Size, units.GiB), Stripe: order.Stripe, Fast: azurerules.WantsAccelerator(role),
+		Groups: []plan.Group{{Volumes: []plan.Volume{{Directory: order.Directory}}}}}
+	old, widest := azurevm.Attachment{SKU: azurevm.PremiumSSD}, order.Width
+	if disks := a.Host.DisksOf(order.From); order.Whole && len(disks) > 0 {
+		old, widest = azurevm.Behind(disks[0]), max(widest, len(disks))
+		part.Fast = part.Fast || old.WriteAccelerator.Value && role.Use() == stack.Log
+		if a.Model.DisksOnly().Ceiling(order.From.Device).Exists() && a.Model.DisksOnly().Ceiling(order.From.Device).Basis != limits.AtMost {
+			part.Rate = a.Model.Ceiling(order.From.Device).Rate
+		}
+	}
+	slots := cmp.Or(size.MaxDataDisks, layout.MaxDisks) - len(vm.DataDisks.Value)
+	sku, room := azurevm.PremiumSSD, slots
+	if part.Fast {
+		room = min(room, size.WriteAcceleratorDisks-azurevm.AcceleratedDisks(vm))
+	}
+	switch {
+	case old.SKU.Provisioned():
+		sku, room = old.SKU.Type(), slots
+	case part.Fast && room < 1 && slots > 0:
+		sku, room, order.Width = azurevm.PremiumSSDv2, slots, 1
+		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone}, sku, true); why != "" {
+			return Set{}, part, fmt.Errorf("the log needs Write Accelerator, for which %s has no room, or Premium SSD v2, but %s: move the VM to such a size or zone first",
+				vm.Size.Value, why)
+		}
+	}
+	least := rules.ShareOf(azurerules.LeastRate(a, role, sku), order.Partitions)
+	if part.Rate = units.Higher(part.Rate, least); least.Throughput > 0 && !sku.Provisioned() {
+		widest = max(widest, 4) // as in Microsoft's layouts
+	}
+	var sets []Set
+	for count := max(1, min(order.Width, room)); count <= min(room, usualWidth*2) && (count <= widest || len(sets) == 0); count++ {
+		// check could not see performance plus afterwards.
+		sets = append(sets, slices.DeleteFunc(s.SetsOf(stripedOver(part, count), sku, count), func(set Set) bool {
+			return set.Disk.PerformancePlus || set.Disk.Size == azurevm.UncachableFrom && old.Cached() && part.Size < units.Bytes(count)*set.Disk.Size
+		})...)
+	}
+	if len(sets) == 0 {
+		return Set{}, part, fmt.Errorf("the VM takes only %d data disks and has %d, which leaves no room for %s: detach unused disks, or move to a larger size with --vm, in a window before",
+			slots+len(vm.DataDisks.Value), len(vm.DataDisks.Value), plan.WholeGiB(part.Size))
+	}
+	set := slices.MinFunc(sets, func(x, y Set) int { return compareCosts(x.Cost(), y.Cost()) })
+	if old.Caching == azurevm.CacheNone && set.Disk.Cached() && limits.Falls(part.Rate, s.ceilingOn(a, part, set).Rate) {
+		set.Disk.Caching = azurevm.CacheNone // the VM's cached limit would slow the volume
+	}
+	if sector := azurerules.Platform.Disks.WantedSector(role, &stack.Disk{Attachment: change.Will(set.Disk.Listed())}); sku.Provisioned() {
+		set.Disk.SectorSize = cmp.Or(sector, old.SectorSize, set.Disk.SectorSize)
+	}
+	return set, part, nil
+}
+
+func (s *SetFinder) modelOn(a *rules.Audit, part plan.Part, set Set) (*limits.Model, *stack.Device) {
+	model, device := s.alone(catalog.Of(a.Model).Size.Value, part, set)
+	model.Host.VM.NVMe = model.Host.VM.NVMe || a.Host.VM.NVMe
+	return model.For(model.Host), device
+}
+
+func (s *SetFinder) ceilingOn(a *rules.Audit, part plan.Part, set Set) limits.Ceiling {
+	model, device := s.modelOn(a, part, set)
+	return model.Ceiling(device)
+}
+
+// effect gives the new volume's price, and its ceiling beside the old one.
+func (s *SetFinder) effect(a *rules.Audit, order rules.Order, part plan.Part, set Set) string {
+	model, device := s.modelOn(a, part, set)
+	from := order.From
+	before, after := a.Model.Ceiling(from.Device), model.Ceiling(device)
+	text := fmt.Sprintf("New for %s: %d × %s of %s, %s a month, for %s%s.", order.Directory.RealPath, set.Count, cmp.Or(set.Tier, set.Disk.SKU.Title()), set.Disk.Size,
+		s.Money(set.Cost(), true).Value, map[bool]string{true: "at most "}[after.Basis == limits.AtMost], after)
+	if !before.Exists() {
+		return text
+	}
+	var drops []limits.Drop
+	if !rules.Reaches(after.Rate, before.Rate) {
+		drops = append(drops, limits.Drop{Mount: order.Directory.RealPath, Before: before.Rate, After: after.Rate})
+	}
+	if hit := a.Model.CacheHitCeiling(from.Device); !set.Disk.Cached() && !rules.Reaches(after.Rate, hit.Rate) {
+		drops = append(drops, limits.Drop{Mount: order.Directory.RealPath, CacheHit: true, Before: hit.Rate, After: after.Rate})
+	}
+	return text + " " + limits.Downside(drops)
+}

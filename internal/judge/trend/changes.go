@@ -52,6 +52,11 @@ func (c Change) Factor(q Quantity) float64 {
 	return 1
 }
 
+// Main is the quantity that moved most.
+func (c Change) Main() Quantity {
+	return slices.MinFunc(c.Shifts, descending(func(s Shift) float64 { return math.Abs(math.Log(c.Factor(s.Quantity))) })).Quantity
+}
+
 func (r *Report) findChanges() {
 	dates, slots := r.slots()
 	for _, load := range append(slices.Clip(r.Loads), r.total) {

@@ -72,7 +72,12 @@ func (r *Report) VMDemand() stack.Fact[Demand] {
 	if r == nil {
 		return stack.Missing[Demand](noHistory)
 	}
-	return r.demand(r.total.Series, func(*Load) bool { return true })
+	return r.LoadDemand(r.total)
+}
+
+// LoadDemand is that of one of the report's loads, or of its Total.
+func (r *Report) LoadDemand(load *Load) stack.Fact[Demand] {
+	return r.demand(load.Series, func(other *Load) bool { return other == load || load == r.total })
 }
 
 const noHistory = "no history of the load was given"

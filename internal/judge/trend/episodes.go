@@ -255,7 +255,7 @@ func (r *Report) partsIn(usual map[*Load]time.Duration, episodes ...*Episode) (p
 		var moved, requests, waited, spans float64
 		for _, e := range episodes {
 			for i := e.first; i <= e.last; i++ {
-				rate, _ := load.side(m.Bytes, i)
+				rate, _ := load.Value(m.Quantity(), i)
 				moved, spans = moved+rate, spans+1
 				if wait, ok := load.Latency(i); ok {
 					count, counted := load.IOPS(i)

@@ -245,11 +245,12 @@ const (
 
 // capOn makes a meter of the level at which a load has a long queue, or returns nil.
 func (r *Report) capOn(load *Load, bytes bool) *Meter {
+	m := &Meter{Bytes: bytes, Loads: []*Load{load}, burst: 1}
 	var queued []float64
 	for i := range r.Spans {
 		if wait, _ := load.Latency(i); milliseconds(wait) >= queuedWait {
 			if requests, _ := load.IOPS(i); float64(requests)*wait.Seconds() >= queuedFrom {
-				rate, _ := load.side(bytes, i)
+				rate, _ := load.Value(m.Quantity(), i)
 				queued = append(queued, rate)
 			}
 		}
@@ -259,24 +260,21 @@ func (r *Report) capOn(load *Load, bytes bool) *Meter {
 	if len(queued) < flatSpans || level <= 0 {
 		return nil
 	}
-	m := &Meter{Bytes: bytes, Loads: []*Load{load}, Allows: level, Used: r.gaps(), burst: 1}
-	if load == r.total {
+	if m.Allows, m.Used = level, r.gaps(); load == r.total {
 		m.Loads, m.Whole = r.Loads, true
 	}
 	for i := range r.Spans {
-		if rate, ok := load.side(bytes, i); ok {
+		if rate, ok := load.Value(m.Quantity(), i); ok {
 			m.Used[i], m.Peak = float32(rate/level), max(m.Peak, rate/level)
 		}
 	}
 	return m
 }
 
-// side is the load's bytes or requests per second in a span.
-func (l *Load) side(bytes bool, span int) (float64, bool) {
-	if bytes {
-		rate, ok := l.Throughput(span)
-		return float64(rate), ok
+// Quantity is what the meter counts.
+func (m *Meter) Quantity() Quantity {
+	if m.Bytes {
+		return Bytes
 	}
-	rate, ok := l.IOPS(span)
-	return float64(rate), ok
+	return Requests
 }

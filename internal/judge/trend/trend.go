@@ -57,6 +57,23 @@ func (l *Load) Holds(uses ...stack.Use) bool {
 	return slices.ContainsFunc(l.Volumes, func(volume *stack.Volume) bool { return volume.Holds(uses...) })
 }
 
+// Value is the load in a span: per second, in bytes or in milliseconds. It reports false for a gap.
+func (l *Load) Value(q Quantity, span int) (float64, bool) {
+	switch q {
+	case Bytes:
+		rate, ok := l.Throughput(span)
+		return float64(rate), ok
+	case RequestSize:
+		size, ok := l.RequestSize(span)
+		return float64(size), ok
+	case Latency:
+		wait, ok := l.Latency(span)
+		return milliseconds(wait), ok
+	}
+	rate, ok := l.IOPS(span)
+	return float64(rate), ok
+}
+
 // Of reads the history of a model's host. It is nil if there is none.
 func Of(model *limits.Model) *Report {
 	timeline := model.Host.History

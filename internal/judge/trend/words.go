@@ -46,12 +46,7 @@ func (l *Load) Label() string {
 }
 
 // Figure writes so many times the limit.
-func (m *Meter) Figure(share float64) string {
-	if m.Bytes {
-		return Bytes.Text(share * m.Allows)
-	}
-	return Requests.Text(share * m.Allows)
-}
+func (m *Meter) Figure(share float64) string { return m.Quantity().Text(share * m.Allows) }
 
 // Title names the limit, and whose disks it is of.
 func (m *Meter) Title() string {
@@ -135,16 +130,16 @@ func (t Trouble) Who() string {
 	}))
 }
 
-// WhoPaid says whose requests took longer, a database's data and log first.
-func (t Trouble) WhoPaid() []string {
+// Payers are the loads whose requests took longer, a database's data and log first.
+func (t Trouble) Payers() []Part {
 	paid := lists.Filter(t.Parts, Part.Paid)
-	slices.SortStableFunc(paid, descending(func(p Part) float64 {
-		if p.Holds(stack.Data, stack.Log) {
-			return 1
-		}
-		return 0
-	}))
-	return lists.Map(paid, func(p Part) string {
+	hot := func(p Part) bool { return p.Holds(stack.Data, stack.Log) }
+	return append(lists.Filter(paid, hot), slices.DeleteFunc(paid, hot)...)
+}
+
+// WhoPaid says how much longer.
+func (t Trouble) WhoPaid() []string {
+	return lists.Map(t.Payers(), func(p Part) string {
 		return fmt.Sprintf("%s: %s a request, against the usual %s", p.Label(), explain.Elapsed(p.Wait), explain.Elapsed(p.Usual))
 	})
 }
@@ -162,12 +157,17 @@ func (q Quantity) Text(value float64) string {
 	return units.Grouped(value/float64(units.KiB)) + " KiB"
 }
 
+// Title names the quantity in prose.
+func (q Quantity) Title() string {
+	return map[Quantity]string{Requests: "requests", Bytes: "throughput", RequestSize: "request size", Latency: "latency"}[q]
+}
+
 func (s Shift) String() string {
-	name, verb := map[Quantity]string{Requests: "requests", Bytes: "throughput", RequestSize: "request size", Latency: "latency"}[s.Quantity], "rose"
+	verb := "rose"
 	if s.After < s.Before {
 		verb = "fell"
 	}
-	return fmt.Sprintf("%s %s from %s to %s", name, verb, s.Text(s.Before), s.Text(s.After))
+	return fmt.Sprintf("%s %s from %s to %s", s.Title(), verb, s.Text(s.Before), s.Text(s.After))
 }
 
 // What says in which hours what moved, and why.

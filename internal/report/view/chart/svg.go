@@ -22,7 +22,10 @@ type Drawing struct {
 	Strokes       []Stroke
 	Boxes         []Box
 	// Path is the points attribute of the data's polyline.
-	Path   string
+	Path string
+	// Trace is the d attribute of a line with breaks, and Spots show its values on hover.
+	Trace  string
+	Spots  []Box
 	Dots   []Label
 	Labels []Label
 	Legend []Key
@@ -34,8 +37,11 @@ type Stroke struct {
 	Class          string
 }
 
-// Box is a bar.
-type Box struct{ X, Y, Width, Height float64 }
+// Box is a bar, unless it has a Class. Text is shown on hover.
+type Box struct {
+	X, Y, Width, Height float64
+	Class, Text         string
+}
 
 // Label is text at a place. Anchor is SVG's start, middle or end.
 type Label struct {
@@ -125,7 +131,7 @@ func (c Bars) Drawing() Drawing {
 	d.stroke(left, 0, left, bottom, "grid")
 	for i, bar := range c.Bars {
 		middle := row*float64(i) + row/2 + 2
-		d.Boxes = append(d.Boxes, Box{tenth(left), middle - 8, tenth(x(bar.Value) - left), 16})
+		d.Boxes = append(d.Boxes, Box{X: tenth(left), Y: middle - 8, Width: tenth(x(bar.Value) - left), Height: 16})
 		if bar.Error > 0 {
 			d.stroke(x(bar.Value-bar.Error), middle, x(bar.Value+bar.Error), middle, "error")
 		}

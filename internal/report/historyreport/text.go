@@ -1,0 +1,182 @@
+package historyreport
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/trend"
+	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
+)
+
+// answer is a report in words, for a terminal and a page alike.
+type answer struct {
+	Title, Extent, Verdict string
+	// Troubles has the weightiest first, whose headline is the Verdict.
+	Troubles             []trouble
+	Changes, Next, Notes []string
+}
+
+type trouble struct {
+	Headline string
+	Fields   []field
+}
+
+type field struct {
+	Label string
+	Lines []string
+}
+
+// mostShown keeps the first screen one. JSON has them all.
+const mostShown = 4
+
+func answerOf(r *trend.Report) answer {
+	a := answer{Title: "History of " + cmp.Or(r.Host, "an unnamed host"), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
+	for _, t := range r.Troubles[:min(len(r.Troubles), mostShown)] {
+		fields := []field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}
+		if who := t.Who(); who != "" {
+			fields = append(fields, field{"Load", []string{who}})
+		}
+		if paid := t.WhoPaid(); len(paid) > 0 {
+			fields = append(fields, field{"Paid", firstOf(paid)})
+		}
+		a.Troubles = append(a.Troubles, trouble{r.Headline(t), fields})
+	}
+	if more := len(r.Troubles) - mostShown; more > 0 {
+		a.Notes = append(a.Notes, "The load stood at "+prose.Count(more, "more limit")+", which --format json lists.")
+	}
+	a.Changes = slices.DeleteFunc(lists.Map(r.Changes, trend.Change.Text), func(text string) bool { return text == a.Verdict })
+	switch {
+	case len(r.Troubles) == 0 && len(r.Changes) == 0 && r.To().Sub(r.From()) < 4*24*time.Hour:
+		a.Notes = append(a.Notes, "It takes four workdays or more to find a lasting change.")
+	case len(r.Troubles) == 0 && len(r.Changes) == 0:
+		a.Verdict += " Nothing has changed for good in rate, request size or latency."
+	case len(r.Troubles) > 0:
+		t := r.Troubles[0]
+		if len(t.Parts) > 1 && t.Parts[0].Share < 0.95 && len(t.Hours) > 0 {
+			a.Next = append(a.Next, "Moving or slowing the job on "+t.Parts[0].Name+" would give the others room, at no cost.")
+		}
+		if t.ID == "" {
+			a.Next = append(a.Next, "To name the cap, give --host, or --vm and --disks; or compare its figure with the limits set on the storage.")
+		} else {
+			a.Next = append(a.Next, "sapwood runbook, given this history and a recording of the host, plans the cheapest way to lift the limit.")
+		}
+	}
+	if slices.ContainsFunc(r.Changes, func(c trend.Change) bool { return c.Cause == trend.Storage }) {
+		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
+	}
+	return a
+}
+
+func firstOf(lines []string) []string {
+	if len(lines) <= mostShown {
+		return lines
+	}
+	return append(lines[:mostShown:mostShown], fmt.Sprintf("and %d more", len(lines)-mostShown))
+}
+
+func notesOf(r *trend.Report) []string {
+	notes := slices.Concat(r.Notes, lists.Map(r.Unseen, func(why string) string { return "Some limits have no figure: " + strings.TrimSuffix(why, ".") + "." }))
+	if r.Coarse() {
+		notes = slices.Insert(notes, 0, r.Caveat())
+	}
+	return notes
+}
+
+// Long reports whether a history has hours enough to be told by them.
+func Long(r *trend.Report) bool { return r.To().Sub(r.From()) >= 3*time.Hour }
+
+// Write adds a report to a terminal's page: the answer, and for a long one a table by day and hour.
+func Write(page *term.Page, r *trend.Report) {
+	a := answerOf(r)
+	page.Text(term.Span{}, term.Strong.Of(a.Title))
+	page.Text(term.Plain.Of("  "), term.Plain.Of(a.Extent))
+	if len(a.Troubles) == 0 {
+		a.Troubles = []trouble{{Headline: a.Verdict}}
+	}
+	for _, t := range a.Troubles {
+		page.Line()
+		page.Text(term.Span{}, term.Strong.Of(t.Headline))
+		for _, f := range t.Fields {
+			for _, line := range f.Lines {
+				page.Text(term.Faint.Of(fmt.Sprintf("  %-7s", f.Label)), term.Plain.Of(line))
+				f.Label = ""
+			}
+		}
+	}
+	section(page, "What changed", a.Changes)
+	if Long(r) {
+		writeHours(page, r)
+	}
+	section(page, "What to do", a.Next)
+	section(page, "Left out or assumed", a.Notes)
+}
+
+func section(page *term.Page, title string, items []string) {
+	if len(items) > 0 {
+		page.Line()
+		page.Text(term.Span{}, term.Strong.Of(title))
+	}
+	for _, item := range items {
+		page.Text(term.Plain.Of("  - "), term.Plain.Of(item))
+	}
+}
+
+// levels says what a map of hours shows, and gives each hour's from 0 to 1.
+func levels(r *trend.Report, days []trend.Day) (name string, level func(trend.Hour) float64) {
+	if len(r.Meters) > 0 {
+		return "peak use of the fullest limit", func(h trend.Hour) float64 { return min(h.Used, 1) }
+	}
+	most := 1.0
+	for _, day := range days {
+		for _, hour := range day.Hours {
+			if hour.Bytes > most {
+				most = hour.Bytes
+			}
+		}
+	}
+	return "throughput against the busiest hour's " + trend.Bytes.Text(most), func(h trend.Hour) float64 {
+		if math.IsNaN(h.Bytes) {
+			return 0
+		}
+		return h.Bytes / most
+	}
+}
+
+func writeHours(page *term.Page, r *trend.Report) {
+	days := r.Days()
+	name, level := levels(r, days)
+	table := view.Table{Align: "llr", Indent: "  ", Head: []string{"", "0   2   4   6   8   10  12  14  16  18  20  22", "at a limit"}}
+	for _, day := range days {
+		var marks string
+		var held time.Duration
+		for _, hour := range day.Hours {
+			switch held += hour.Held; {
+			case hour.Held > 0:
+				marks += "##"
+			case !hour.Recorded:
+				marks += "? "
+			case level(hour) < 0.1:
+				marks += ". "
+			default:
+				marks += fmt.Sprint(min(int(10*level(hour)), 9), " ")
+			}
+		}
+		if held == 0 {
+			table.Add(term.Plain, day.Date.Format("Mon _2 Jan"), marks)
+		} else {
+			table.Add(term.Caution, day.Date.Format("Mon _2 Jan"), marks, explain.Elapsed(held))
+		}
+	}
+	page.Line()
+	page.Text(term.Span{}, term.Strong.Of("By day and hour"))
+	table.Write(page)
+	page.Text(term.Plain.Of("  "), term.Faint.Of("A digit is the "+name+", in tenths; ## is an episode, and ? a gap."))
+}

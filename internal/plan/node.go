@@ -88,6 +88,7 @@ func (n *Node) Mount(stripe units.Bytes, group Group, work lvm.GroupWork, member
 // Judge gives the node its ceilings and findings, as check would.
 func (n *Node) Judge(figures limits.Platform, set rules.Set) {
 	n.Host = check.Run([]*stack.Host{n.Host.Host}, figures, set, nil, time.Time{}).Hosts[0]
+	n.Savings = nil // a plan weighs its own alternatives
 }
 
 // Finding returns a rule's worst finding.

@@ -10,13 +10,16 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/units"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
 
 // writeCSV writes one finding a line. A host's first line also names its inputs and
-// what was not seen. Lines without a rule follow for the VMs set aside, the errors and the notes.
+// what was not seen. Lines without a rule follow for the VMs set aside, the bills, the savings, the errors and the notes.
 func writeCSV(w io.Writer, result shownResult) error {
 	out := csv.NewWriter(w)
 	lastColumns := append([]column{{name: "inputs"}, {name: "not_seen"}}, systemColumns...)
@@ -24,9 +27,12 @@ func writeCSV(w io.Writer, result shownResult) error {
 		return append([]cell{strings.Join(host.Origins(), ". "), strings.Join(host.Gaps, " ")}, systemCells(host)...)
 	}
 	names := view.Each(findingsTable(nil, fixInWords, lastColumns, lastCells).columns, func(c column) string { return c.name })
-	last := len(names) - len(lastColumns)
+	last, money := len(names)-len(lastColumns), len(names)
+	names = append(names, view.Each(billColumns, func(c column) string { return c.name })...)
 	// A writer keeps its first error for Error.
-	write := func(row []cell) { _ = out.Write(view.Each(row, csvField)) }
+	write := func(row []cell) {
+		_ = out.Write(view.Each(append(row, make([]cell, len(names)-len(row))...), csvField))
+	}
 	remark := func(host, status, subject, text string) []cell {
 		row := make([]cell, len(names))
 		for name, value := range map[string]string{"host": host, "status": status, "subject": subject, "got": text} {
@@ -55,6 +61,27 @@ func writeCSV(w io.Writer, result shownResult) error {
 			row[slices.Index(names, "details")] = "Not counted: " + strings.Join(found, ", ")
 		}
 		write(append(row[:last], lastCells(host)...))
+	}
+	bills, currency := billsOf(slices.Concat(judged, aside)), slices.Index(names, "currency")
+	for _, bill := range bills {
+		row := remark(bill.Label, "bill", "host", "")
+		row[currency] = bill.currency()
+		write(append(row[:money], bill.cells()...))
+	}
+	// A saving's amount stands in its text, so that a column adds up to each dollar once.
+	for _, line := range savingLines(result.Result, bills) {
+		row := remark(line.host, "saving", line.kind, line.text)
+		row[slices.Index(names, "details")], row[slices.Index(names, "downtime")] = line.blockers, map[bool]string{true: "no", false: "yes"}[line.outage == change.None.String()]
+		if price := line.perMonth; line.host == "" && price.Known {
+			row[currency] = price.Value.Currency
+			row = append(row[:money], billRow{Today: price, Target: stack.Seen(units.Money{}, ""), Saving: price.Value, Clear: price.Value}.cells()...)
+		} else if price.Known {
+			row[slices.Index(names, "want")] = price.Value.String() + " less a month"
+		}
+		write(row)
+	}
+	if saved := sumSavings(result.Result).Sentence(); saved != "" {
+		write(remark("", "note", "savings", saved+" "+savingsBasis(result.Result)))
 	}
 	for _, note := range scopeNotes(result.Hosts) {
 		write(remark("", "note", note.Name, note.Value))

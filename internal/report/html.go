@@ -14,8 +14,10 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
 )
 
 var (
@@ -54,6 +56,31 @@ type reportView struct {
 	AsideCount  string
 	AsideGroups []asideGroup
 	OutOfSight  string
+	Savings     savingsView
+}
+
+// savingsView is the page's section on money.
+type savingsView struct {
+	savingSums
+	Basis, Task  string
+	Bills, Disks view.Table
+	// Aside holds the savings of the VMs that have no section.
+	Aside view.Table
+}
+
+func savingsViewOf(result check.Result, members []*member) savingsView {
+	bills := billsOf(members)
+	shown := savingsView{sumSavings(result), savingsBasis(result), unattachedTask, billsTable(result, bills, len(bills)), unattachedTable(result.Unattached), view.Table{Align: "lwr"}}
+	shown.Disks.Head, shown.Aside.Head = []string{"disk", "type", "size", "a month"}, []string{"VM", "change", "a month"}
+	for _, host := range bills {
+		if !host.SetAside.Known {
+			continue
+		}
+		for _, saving := range savingViews(host.Savings) {
+			shown.Aside.Add(term.Plain, host.Label, prose.Join(" ", saving.Text, saving.Outage, strings.Join(saving.Blockers, " ")), saving.PerMonth.String())
+		}
+	}
+	return shown
 }
 
 type tileView struct {
@@ -67,6 +94,7 @@ func writeHTML(w io.Writer, result shownResult) error {
 	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses}
 	shown.Tiles, shown.Rules = tilesOf(shown.landscape), rulesOf(shown.Members)
 	shown.AsideCount, shown.AsideGroups, shown.OutOfSight = asideCount(len(shown.Aside)), asideGroups(shown.Aside), outOfSightText(result.Hosts)
+	shown.Savings = savingsViewOf(result.Result, slices.Concat(shown.Members, shown.Aside))
 	for _, t := range shown.Tasks {
 		if t.Urgent() {
 			shown.Urgent = append(shown.Urgent, t)
@@ -101,13 +129,16 @@ func frameOf(result shownResult, l landscape) view.Frame {
 	if len(l.Aside) > 0 {
 		frame.Links = slices.Insert(frame.Links, 2, view.Link{Anchor: "aside", Text: "Set aside"})
 	}
+	if len(sumSavings(result.Result).All)+len(result.Unattached) > 0 {
+		frame.Links = slices.Insert(frame.Links, 1, view.Link{Anchor: "savings", Text: "Savings"})
+	}
 	if len(l.Members) == 1 {
 		frame.Title = "Storage check: " + l.Members[0].Label
 	}
 	if len(l.Members) > 0 {
 		frame.Subtitle += "; checked on " + l.Members[0].Checked.UTC().Format(time.DateOnly)
 	}
-	if basis := l.PriceBasis(); basis != "" {
+	if basis := result.PriceBasis; basis != "" && len(l.Members) > 0 {
 		frame.Footer += " Money: " + basis + "."
 	}
 	frame.Footer += " What was not seen is unknown, never a pass. sapwood changed nothing on these hosts."

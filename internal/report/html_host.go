@@ -61,6 +61,17 @@ func (h hostView) System() string {
 	return prose.Join(", ", prose.Join(" ", productText(h.Host), h.SID()), h.Environment())
 }
 
+// SavingViews are the host's savings in words.
+func (h hostView) SavingViews() []savingView { return savingViews(h.Savings) }
+
+// Saving is their sum, or empty.
+func (h hostView) Saving() string {
+	if saved, _ := h.Saved(); saved.Amount > 0 {
+		return saved.String()
+	}
+	return ""
+}
+
 // Tally leaves out the statuses that call for nothing.
 func (h hostView) Tally() []tileView {
 	var tally []tileView

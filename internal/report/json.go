@@ -19,7 +19,8 @@ import (
 
 type resultJSON struct {
 	view.Envelope
-	Scope scopeJSON                 `json:"scope"`
+	Scope scopeJSON `json:"scope"`
+	sumsJSON
 	Hosts []view.Open[HostDocument] `json:"hosts"`
 }
 
@@ -47,6 +48,8 @@ type HostDocument struct {
 	Storage     view.Inline               `json:"-"`
 	Databases   []view.Open[databaseJSON] `json:"databases,omitempty"`
 	Findings    []findingJSON             `json:"findings"`
+	Bill        *billJSON                 `json:"bill_per_month,omitempty"`
+	Savings     []savingJSON              `json:"savings"`
 }
 
 type inputJSON struct {
@@ -122,7 +125,7 @@ type moneyJSON struct {
 // writeJSON writes a result for scripts.
 func writeJSON(w io.Writer, result shownResult) error {
 	var frame bytes.Buffer
-	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), scopeToJSON(result.Hosts), []view.Open[HostDocument]{}}, view.Literal); err != nil {
+	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), scopeToJSON(result.Hosts), sumsToJSON(result.Result), []view.Open[HostDocument]{}}, view.Literal); err != nil {
 		return err
 	}
 	// The hosts go into the last list one by one: a thousand are 250 MB of text.
@@ -176,6 +179,7 @@ func HostJSON(host Host) HostDocument {
 		out.SetAside = &setAsideJSON{host.SetAside.Value, host.SetAside.Origin}
 	}
 	out.Findings = findingsToJSON(host.Findings)
+	out.Bill, out.Savings = billToJSON(host), append([]savingJSON{}, savingsToJSON(host.Savings)...)
 	for i := range host.Volumes {
 		out.Volumes = append(out.Volumes, volumeToJSON(host, &host.Volumes[i]))
 	}

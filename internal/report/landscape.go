@@ -21,8 +21,7 @@ type landscape struct {
 	// Aside are the VMs that are set aside.
 	Aside []*member
 	// Tasks hold every finding that is no pass, in the order in which to act.
-	Tasks  []*task
-	Wasted spend
+	Tasks []*task
 }
 
 // member is a host among others.
@@ -31,7 +30,6 @@ type member struct {
 	// Label tells it from another machine of the same name.
 	Label  string
 	Counts map[rules.Status]int
-	Wasted spend
 }
 
 // task is what one rule found with one status, on all hosts in production or on all outside it.
@@ -40,7 +38,6 @@ type task struct {
 	Status     rules.Status
 	Production bool
 	Cases      []hostFindings
-	Wasted     spend
 	// Findings counts them all, Fixes those with a fix, and Outages those whose fix needs downtime.
 	Findings, Fixes, Outages int
 }
@@ -48,39 +45,6 @@ type task struct {
 type hostFindings struct {
 	host     *member
 	findings []rules.Finding
-	wasted   spend
-}
-
-// spend is money a month. A user's price list may bring a second currency.
-type spend []units.Money
-
-// wastedBy leaves out what a waiver accepts.
-func wastedBy(finding rules.Finding) units.Money {
-	if finding.Status == rules.Waived || finding.Status == rules.Pass {
-		return units.Money{}
-	}
-	return finding.Wasted
-}
-
-func (s *spend) add(money units.Money) {
-	if money.Amount <= 0 {
-		return
-	}
-	if i := slices.IndexFunc(*s, func(sum units.Money) bool { return sum.Currency == money.Currency }); i >= 0 {
-		(*s)[i].Amount += money.Amount
-		return
-	}
-	*s = append(*s, money)
-}
-
-func (s spend) String() string { return strings.Join(view.Each(s, units.Money.String), " + ") }
-
-// weight serves for ranking only, since it knows no exchange rates.
-func (s spend) weight() (sum float64) {
-	for _, money := range s {
-		sum += money.Amount
-	}
-	return sum
 }
 
 func arrange(result shownResult) landscape {
@@ -94,20 +58,13 @@ func arrange(result shownResult) landscape {
 		for _, finding := range host.Findings {
 			if finding.Status != rules.Pass {
 				l.taskFor(finding, host.InProduction()).add(host, finding)
-				l.Wasted.add(wastedBy(finding))
 			}
 		}
 	}
-	for _, price := range result.Unattached {
-		l.Wasted.add(price)
-	}
 	slices.SortFunc(l.Tasks, func(a, b *task) int {
-		return cmp.Or(trueFirst(a.Urgent(), b.Urgent()), trueFirst(a.Production, b.Production), a.Status.Compare(b.Status), cmp.Compare(b.Wasted.weight(), a.Wasted.weight()),
+		return cmp.Or(trueFirst(a.Urgent(), b.Urgent()), trueFirst(a.Production, b.Production), a.Status.Compare(b.Status),
 			len(b.Cases)-len(a.Cases), a.Rule.Compare(b.Rule))
 	})
-	for _, t := range l.Tasks {
-		slices.SortStableFunc(t.Cases, func(a, b hostFindings) int { return cmp.Compare(b.wasted.weight(), a.wasted.weight()) })
-	}
 	return l
 }
 
@@ -130,7 +87,6 @@ func membersOf(result shownResult) []*member {
 		members[i] = &member{Host: host, Label: labels[i], Counts: map[rules.Status]int{}}
 		for _, finding := range host.Findings {
 			members[i].Counts[finding.Status]++
-			members[i].Wasted.add(wastedBy(finding))
 		}
 	}
 	return members
@@ -152,8 +108,6 @@ func (t *task) add(host *member, finding rules.Finding) {
 	}
 	last := &t.Cases[len(t.Cases)-1]
 	last.findings = append(last.findings, finding)
-	last.wasted.add(wastedBy(finding))
-	t.Wasted.add(wastedBy(finding))
 	t.Findings++
 	if finding.HasFix() {
 		t.Fixes++
@@ -232,14 +186,6 @@ func (l landscape) Period() string {
 		return "undated"
 	}
 	return "inputs of " + strings.Join(slices.Compact([]string{slices.Min(days), slices.Max(days)}), " to ")
-}
-
-// PriceBasis says where the money comes from.
-func (l landscape) PriceBasis() string {
-	if len(l.Members) == 0 {
-		return ""
-	}
-	return l.Members[0].PriceBasis()
 }
 
 func grouped(n int) string { return units.Grouped(float64(n)) }

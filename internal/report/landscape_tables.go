@@ -39,14 +39,6 @@ func figure[N int | int64 | float64](number N) cell {
 	return float64(number)
 }
 
-// amountOf splits money into a number and its currency. Mixed currencies have no sum.
-func amountOf(money spend) (amount cell, currency string) {
-	if len(money) == 1 {
-		return view.Rounded(money[0].Amount, 2), money[0].Currency
-	}
-	return nil, money.String()
-}
-
 // hostColumns keep their released names for any platform's group and account.
 var hostColumns = []column{{"platform", 11}, {"vm_size", 22}, {"resource_group", 18}, {"subscription", 16}, {"collected", 17}}
 
@@ -83,9 +75,7 @@ func findingsTable[Text string | script](members []*member, fixText func(*fix.Fi
 		for _, host := range members {
 			about, last := hostCells(host), lastCells(host)
 			for _, finding := range host.Findings {
-				var wasted spend
-				wasted.add(wastedBy(finding))
-				amount, currency := amountOf(wasted)
+				amount, currency := figure(view.Rounded(finding.Wasted.Amount, 2)), finding.Wasted.Currency
 				var downtime, steps cell
 				if finding.HasFix() {
 					downtime, steps = "no", fixText(finding.Fix())
@@ -108,26 +98,25 @@ func findingsTable[Text string | script](members []*member, fixText func(*fix.Fi
 func rankingTable(tasks []*task) table {
 	var rows [][]cell
 	for i, t := range tasks {
-		amount, currency := amountOf(t.Wasted)
 		rows = append(rows, []cell{
-			figure(i + 1), string(t.Status), t.Rule.ID, t.Rule.Title, figure(len(t.Cases)), figure(t.Findings), amount, currency, t.Downtime(), t.Rule.Why, environmentOf(t.Production),
+			figure(i + 1), string(t.Status), t.Rule.ID, t.Rule.Title, figure(len(t.Cases)), figure(t.Findings), t.Downtime(), t.Rule.Why, environmentOf(t.Production),
 		})
 	}
 	return table{"Ranking", []column{
 		{"rank", 8}, {"status", 10}, {"rule", 24}, {"should_hold", 66}, {"hosts", 9}, {"findings", 11},
-		{"wasted_per_month", 20}, {"currency", 11}, {"downtime", 22}, {"why", 120}, {"environment", 16},
+		{"downtime", 22}, {"why", 120}, {"environment", 16},
 	}, slices.Values(rows)}
 }
 
 func hostsTable(members []*member) table {
 	columns := slices.Concat([]column{{"host", 22}, {"status", 10}},
 		view.Each(rules.Statuses, func(status rules.Status) column { return column{string(status), 11} }),
-		[]column{{"wasted_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}}, systemColumns)
+		[]column{{"saving_per_month", 20}, {"currency", 11}}, hostColumns, []column{{"inputs", 60}, {"not_seen", 100}}, systemColumns)
 	return table{"Hosts", columns, slices.Values(view.Each(members, func(host *member) []cell {
-		amount, currency := amountOf(host.Wasted)
+		saved, _ := host.Saved()
 		return slices.Concat([]cell{host.Label, string(host.Standing())},
 			view.Each(rules.Statuses, func(status rules.Status) cell { return float64(host.Counts[status]) }),
-			[]cell{amount, currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")}, systemCells(host))
+			[]cell{figure(view.Rounded(saved.Amount, 2)), saved.Currency}, hostCells(host), []cell{strings.Join(host.Origins(), " "), strings.Join(host.Gaps, " ")}, systemCells(host))
 	}))}
 }
 
@@ -160,6 +149,6 @@ func notesTable(result shownResult, l landscape) table {
 	for _, note := range scopeNotes(result.Hosts) {
 		rows = append(rows, []cell{note.Name, note.Value})
 	}
-	rows = append(rows, []cell{"hosts", prose.Count(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", l.PriceBasis()})
+	rows = append(rows, []cell{"hosts", prose.Count(len(l.Members), "host") + ", " + l.Period()}, []cell{"prices", prose.Join(" ", sumSavings(result.Result).Sentence(), savingsBasis(result.Result))})
 	return table{"Notes", []column{{"about", 12}, {"text", 140}}, slices.Values(rows)}
 }

@@ -33,8 +33,8 @@ func writeLandscape(w io.Writer, result shownResult) error {
 	if len(l.Aside) > 0 {
 		page.Text(plain(""), plain("Besides these, "+asideCount(len(l.Aside))+"."))
 	}
-	if len(l.Wasted) > 0 {
-		page.Text(plain(""), plain(fmt.Sprintf("%s a month goes to unused disks and unreachable performance (%s).", l.Wasted, l.PriceBasis())))
+	if saved := sumSavings(result.Result).Sentence(); saved != "" {
+		page.Text(plain(""), plain(saved))
 	}
 	if len(result.Errors) > 0 {
 		page.Text(term.Span{Tone: term.Bad, Text: "Left out  "}, plain(prose.Count(len(result.Errors), "input")+" could not be read: "+
@@ -46,6 +46,7 @@ func writeLandscape(w io.Writer, result shownResult) error {
 			writeTask(page, i+1, t)
 		}
 	}
+	writeBills(page, result, shownBills)
 	writeSystems(page, l.Members)
 	writeUndecided(page, l.Members)
 	if len(l.Aside) > 0 {
@@ -57,7 +58,7 @@ func writeLandscape(w io.Writer, result shownResult) error {
 	writeSharedGaps(page, l.Members)
 	page.Line()
 	WriteLeftOut(page, result.Errors, result.Notes)
-	page.Text(plain(""), faint("For each host's stack and fixes, add --format html -o report.html, or --format full."))
+	page.Text(plain(""), faint("For each host's stack, fixes and savings, add --format html -o report.html, or --format full."))
 	return page.Flush()
 }
 
@@ -67,10 +68,10 @@ func writeRanking(page *term.Page, tasks []*task) {
 		page.Line(plain("No rule found anything to act on."))
 		return
 	}
-	table := view.Table{Align: "llrrrl", Indent: " ", Head: []string{"", "", "hosts", "findings", "a month"}}
+	table := view.Table{Align: "llrrl", Indent: " ", Head: []string{"", "", "hosts", "findings"}}
 	for i, t := range tasks {
 		table.AddSpans(statusTones[t.Status].Of(fmt.Sprint(i+1, ". ", strings.ToUpper(string(t.Status)))), plain(t.Rule.ID),
-			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), plain(t.Wasted.String()), faint(t.Outside()))
+			plain(grouped(len(t.Cases))), plain(grouped(t.Findings)), faint(t.Outside()))
 	}
 	page.Line(strong("What to do first"))
 	table.Write(page)
@@ -78,9 +79,6 @@ func writeRanking(page *term.Page, tasks []*task) {
 
 func writeTask(page *term.Page, rank int, t *task) {
 	about := []string{prose.Join(", ", prose.Count(len(t.Cases), "host"), t.Outside())}
-	if len(t.Wasted) > 0 {
-		about = append(about, t.Wasted.String()+" a month")
-	}
 	if downtime := t.Downtime(); downtime != "" {
 		about = append(about, downtime)
 	}
@@ -108,9 +106,7 @@ func writeTask(page *term.Page, rank int, t *task) {
 			}
 		}
 	}
-	if len(t.Wasted) == 0 {
-		cases.commonestFirst() // otherwise the dearest are
-	}
+	cases.commonestFirst()
 	cases.write(page, shownCases)
 }
 
@@ -129,9 +125,6 @@ func caseText(finding rules.Finding) string {
 	text := "Got " + finding.Got
 	if finding.Want != "" {
 		text += "; want " + finding.Want
-	}
-	if finding.Wasted.Amount > 0 {
-		text += "; " + finding.Wasted.String() + " a month"
 	}
 	return text
 }

@@ -42,7 +42,9 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 			page.Text(term.Span{Tone: term.Caution, Text: "Not seen  "}, plain(gap))
 		}
 		writeFindings(page, host.Findings)
+		writeSavings(page, host)
 	}
+	writeBills(page, result, len(result.Hosts))
 	writeOutOfSight(page, result.Hosts)
 	if _, aside := partMembers(result); len(aside) > 0 {
 		if len(whole) > 0 {

@@ -30,6 +30,9 @@ func writeXLSX(w io.Writer, result shownResult) (err error) {
 	if len(l.Aside) > 0 {
 		tables = append(tables, asideTable(l.Aside))
 	}
+	if bills := billsOf(slices.Concat(l.Members, l.Aside)); len(bills)+len(result.Unattached) > 0 {
+		tables = append(tables, billsSheet(bills), savingsSheet(savingLines(result.Result, bills)))
+	}
 	if err := errors.Join(book.addStyles(), book.file.SetSheetName("Sheet1", tables[0].name),
 		book.file.SetDocProps(&excelize.DocProperties{Title: "Storage check", Creator: "sapwood"})); err != nil {
 		return err
@@ -128,7 +131,7 @@ func (b *workbook) styled(c column, value cell) any {
 	case time.Time:
 		return excelize.Cell{StyleID: b.date, Value: value}
 	case float64:
-		if c.name == "wasted_per_month" {
+		if strings.HasSuffix(c.name, "_per_month") {
 			return excelize.Cell{StyleID: b.money, Value: value}
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sapwood/internal/base/config"
-	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -22,8 +21,10 @@ type Result struct {
 	Errors []InputError
 	// Notes concern the run as a whole, such as a waiver that has expired.
 	Notes []string
-	// Unattached is the monthly price of the disks that no VM has, by currency.
-	Unattached []units.Money
+	// Unattached are the disks that no VM has.
+	Unattached []UnattachedDisk
+	// PriceBasis says on which prices the sums rest.
+	PriceBasis string
 }
 
 // InputError is an input that could not be read.
@@ -35,6 +36,7 @@ type Host struct {
 	Model    *limits.Model
 	Ceilings map[*stack.Volume]Ceilings
 	Findings []rules.Finding
+	Savings  []rules.Saving
 	// OutOfSight are the rules that need more than the exports which alone show the host.
 	OutOfSight []*rules.Rule
 	// Checked is when it was judged, to tell the age of its sources.
@@ -54,7 +56,7 @@ type Ceilings struct {
 
 // Run judges hosts.
 func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time) Result {
-	result := Result{Hosts: make([]Host, len(hosts))}
+	result := Result{Hosts: make([]Host, len(hosts)), PriceBasis: priceBasis(figures)}
 	set.Now = now
 	for i, host := range hosts {
 		model := limits.New(host, figures)
@@ -64,18 +66,26 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
 	}
 	// From here on hosts are only read, so they can be judged side by side.
+	result.each(func(host *Host) {
+		host.judge(set)
+		host.namedForTests = namedForTests(host.Host)
+	})
+	result.waive(waivers, now)
+	// A disk whose finding is waived is no longer unused.
+	result.each(func(host *Host) { host.Savings = set.Savings(host.Model, host.Findings) })
+	return result
+}
+
+func (r *Result) each(do func(*Host)) {
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range result.Hosts {
+	for i := range r.Hosts {
 		workers.Go(func() error {
-			result.Hosts[i].judge(set)
-			result.Hosts[i].namedForTests = namedForTests(hosts[i])
+			do(&r.Hosts[i])
 			return nil
 		})
 	}
 	_ = workers.Wait() // none fails
-	result.waive(waivers, now)
-	return result
 }
 
 // findingsOf adds what the names of disks tell, for those that only an export shows.

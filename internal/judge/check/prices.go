@@ -1,7 +1,7 @@
 package check
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"sapwood/internal/base/prose"
@@ -27,10 +27,9 @@ func priceLists(figures limits.Platform) (lists []PriceList) {
 	return lists
 }
 
-// PriceBasis says on which prices the run's sums rest.
-func (h *Host) PriceBasis() string {
+func priceBasis(figures limits.Platform) string {
 	var bases []string
-	for _, list := range priceLists(h.Model.Platform) {
+	for _, list := range priceLists(figures) {
 		bases = append(bases, list.PriceBasis())
 	}
 	return prose.List(bases)
@@ -45,17 +44,50 @@ func diskPrice(figures limits.Platform, disk stack.Attachment) (units.Money, boo
 	return units.Money{}, false
 }
 
-// PriceUnattached adds the disks that no VM has to the waste. No finding can hold them.
+// UnattachedDisk is a disk that is paid for, and that no VM has.
+type UnattachedDisk struct {
+	stack.Attachment
+	Price stack.Fact[units.Money]
+}
+
+// PriceUnattached lists such disks, the dearest first.
 func (r *Result) PriceUnattached(disks []stack.Attachment, figures limits.Platform) {
-	sums := map[string]float64{}
 	for _, disk := range disks {
-		if price, ok := diskPrice(figures, disk); ok {
-			sums[price.Currency] += price.Amount
+		price, ok := diskPrice(figures, disk)
+		r.Unattached = append(r.Unattached, UnattachedDisk{disk, stack.Fact[units.Money]{Value: price, Known: ok}})
+	}
+	slices.SortStableFunc(r.Unattached, func(a, b UnattachedDisk) int { return cmp.Compare(b.Price.Value.Amount, a.Price.Value.Amount) })
+}
+
+// Biller is what the meters of a host with list prices offer too.
+type Biller interface {
+	Bill() stack.Fact[units.Money]
+}
+
+// Bill is what the machine and its disks cost a month.
+func (h *Host) Bill() stack.Fact[units.Money] {
+	if biller, ok := h.Model.Meters.(Biller); ok {
+		return biller.Bill()
+	}
+	return stack.Missing[units.Money]("sapwood has no prices for the host's platform")
+}
+
+// Saved adds up all the host's savings, and those without a blocker.
+func (h *Host) Saved() (all, free units.Money) {
+	for _, saving := range h.Savings {
+		all.Amount, all.Currency, free.Currency = all.Amount+saving.PerMonth.Amount, saving.PerMonth.Currency, saving.PerMonth.Currency
+		if len(saving.Blockers) == 0 {
+			free.Amount += saving.PerMonth.Amount
 		}
 	}
-	for _, currency := range slices.Sorted(maps.Keys(sums)) {
-		sum := units.Money{Amount: sums[currency], Currency: currency}
-		r.Unattached = append(r.Unattached, sum)
-		r.Notes = append(r.Notes, "The disks that are attached to no VM cost "+sum.String()+" a month, which counts as unused.")
+	return all, free
+}
+
+// Target is the bill after all savings.
+func (h *Host) Target() stack.Fact[units.Money] {
+	bill := h.Bill()
+	if saved, _ := h.Saved(); bill.Known {
+		bill.Value.Amount -= saved.Amount
 	}
+	return bill
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sapwood/internal/base/config"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 )
 
@@ -50,5 +51,6 @@ func apply(waiver config.Waiver, finding *rules.Finding) {
 	if !waiver.Until.IsZero() {
 		reason += " (until " + waiver.Until.Format(time.DateOnly) + ")"
 	}
+	finding.Wasted = units.Money{}
 	finding.Status, finding.Details = rules.Waived, append(finding.Details, reason)
 }

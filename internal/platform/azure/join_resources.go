@@ -26,6 +26,8 @@ type resources struct {
 	nicsOf map[string][]string
 	// used holds the IDs that some host has asked for.
 	used map[string]bool
+	// replicas holds the names of Site Recovery's disks.
+	replicas map[string]bool
 }
 
 // interfaceIDs is the payload of an exported VM.
@@ -48,7 +50,7 @@ func identify(host *stack.Host) {
 func newResources() assemble.Pool {
 	return &resources{
 		disks: map[string][]assemble.Sighting[azureexport.Disk]{}, nics: map[string][]assemble.Sighting[azureexport.NIC]{},
-		nicsOf: map[string][]string{}, used: map[string]bool{},
+		nicsOf: map[string][]string{}, used: map[string]bool{}, replicas: map[string]bool{},
 	}
 }
 
@@ -76,6 +78,9 @@ func (r *resources) Take(facts *collect.Facts) bool {
 	}
 	r.inputs = append(r.inputs, facts)
 	for _, disk := range resourcesIn(facts).Disks {
+		if disk.Replica {
+			r.replicas[strings.ToLower(disk.Name)] = true
+		}
 		keys := []string{diskKey(disk)}
 		if disk.ID != "" && disk.ManagedBy != "" {
 			keys = append(keys, ownerKey(disk.ManagedBy)+"/"+strings.ToLower(disk.Name))
@@ -129,6 +134,16 @@ func (r *resources) disksLike(disk azurevm.Attachment, vm *stack.VM) []assemble.
 		r.used[diskKey(found[0].Value)] = true
 	}
 	return found
+}
+
+// replicatedLUNs goes by name, since a replica lies in another group, and often another subscription.
+func (r *resources) replicatedLUNs(vm *stack.VM) (luns []int) {
+	for _, disk := range vm.DataDisks.Value {
+		if r.replicas[strings.ToLower(disk.Name)+azureexport.ReplicaSuffix] {
+			luns = append(luns, disk.LUN)
+		}
+	}
+	return luns
 }
 
 // interfacesOf finds a VM's interfaces by the IDs that its export lists, or else by their own word.
@@ -206,10 +221,12 @@ func (r *resources) owners() []*collect.Facts {
 // Leftovers tell of the disks that no host has, and of pages that are missing.
 func (r *resources) Leftovers() assemble.Leftovers {
 	var idle []stack.Attachment
-	var notes, unattached, unmatched []string
+	var notes, unattached, replicas, unmatched []string
 	for _, key := range slices.Sorted(maps.Keys(r.disks)) {
 		switch disk := r.disks[key][0].Value; {
 		case key != diskKey(disk) || r.used[key]:
+		case disk.Replica:
+			replicas = append(replicas, disk.Name)
 		case disk.Unattached:
 			idle = append(idle, disk.Listed())
 			unattached = append(unattached, fmt.Sprintf("%s (%s, %s)", disk.Name, disk.SKU, disk.Size))
@@ -219,6 +236,9 @@ func (r *resources) Leftovers() assemble.Leftovers {
 	}
 	if len(unattached) > 0 {
 		notes = append(notes, "Disks that are attached to no VM, and are still paid for: "+prose.AtMost(assemble.ShownNames, unattached)+".")
+	}
+	if len(replicas) > 0 {
+		notes = append(notes, "Disks that Site Recovery keeps, which are not judged and are no saving: "+prose.AtMost(assemble.ShownNames, replicas)+".")
 	}
 	if len(unmatched) > 0 {
 		notes = append(notes, "Disks that are not judged, since no input shows them on a VM: "+prose.AtMost(assemble.ShownNames, unmatched)+".")

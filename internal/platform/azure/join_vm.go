@@ -46,6 +46,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 	j.joinOSDisk()
 	j.joinDataDisks()
 	j.joinInterfaces(nics)
+	azurevm.Of(&vm).Replicated = r.replicatedLUNs(&vm)
 
 	host := &joined.Host
 	identify(host)

@@ -21,6 +21,8 @@ type Disk struct {
 	Generation stack.Fact[azurevm.Generation]
 	// Unattached disks have no VM, and a Reserved one's is deallocated.
 	Unattached, Reserved bool
+	// Replica is true of a disk that Site Recovery keeps.
+	Replica bool
 }
 
 func readDisk(o object) Disk {
@@ -36,6 +38,7 @@ func readDisk(o object) Disk {
 	disk.Name = cmp.Or(disk.Name, ParseID(disk.ID).Name)
 	disk.PerformancePlus, _ = creation.truth("performanceplus")
 	disk.Unattached = state == "unattached" || state == "" && disk.ManagedBy == "" && o.has("managedby")
+	disk.Replica = disk.ManagedBy == "" && isReplica(disk.Name, readTags(o))
 	return disk
 }
 

@@ -56,7 +56,11 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 	case Attach:
 		return []emit.Command{azAttach(a, do.VM, do.Disk)}
 	case SetDiskType:
-		return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--sku", string(do.Disk.SKU))}
+		pairs := []string{"--sku", string(do.Disk.SKU)}
+		if do.Disk.SKU.Provisioned() && do.Disk.Provisioned.Known() {
+			pairs = append(pairs, "--disk-iops-read-write", wholeIOPS(do.Disk), "--disk-mbps-read-write", wholeMBps(do.Disk))
+		}
+		return []emit.Command{azDisk(a, do.VM, do.Disk, "update", pairs...)}
 	case SetPerformance:
 		if do.Disk.SKU.Provisioned() {
 			return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--disk-iops-read-write", wholeIOPS(do.Disk), "--disk-mbps-read-write", wholeMBps(do.Disk))}

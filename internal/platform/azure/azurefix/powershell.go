@@ -139,7 +139,11 @@ func (s *psScript) add(action fix.Action) {
 	case Detach:
 		s.edit(a.VM, "$vm = Remove-AzVMDataDisk -VM $vm", s.named("DataDiskNames", diskName(a.Disk)))
 	case SetDiskType:
-		s.run(a.VM, "$update = New-AzDiskUpdateConfig", parameter("SkuName", string(a.Disk.SKU)))
+		update := []string{"$update = New-AzDiskUpdateConfig", parameter("SkuName", string(a.Disk.SKU))}
+		if a.Disk.SKU.Provisioned() && a.Disk.Provisioned.Known() {
+			update = append(update, "-DiskIOPSReadWrite "+wholeIOPS(a.Disk), "-DiskMBpsReadWrite "+wholeMBps(a.Disk))
+		}
+		s.run(a.VM, update...)
 		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
 	case SetPerformance:
 		wanted := []string{parameter("Tier", a.Disk.Tier)}

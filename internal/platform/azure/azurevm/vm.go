@@ -17,6 +17,8 @@ type Facts struct {
 	AcceleratedNetworking       stack.Fact[[]Interface]
 	// ExportedGeneration is what Azure says. GenerationOf also asks the guest.
 	ExportedGeneration stack.Fact[Generation]
+	// Replicated are the LUNs whose disks have a replica of Site Recovery's in an export.
+	Replicated []int
 }
 
 // Of returns a VM's facts. Those of another cloud's VM, or of none, are all unknown.

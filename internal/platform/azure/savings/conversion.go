@@ -1,0 +1,206 @@
+package savings
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurechange"
+	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/whatif"
+)
+
+// batch is disks that become Premium SSD v2 together.
+type batch struct {
+	disks  []*stack.Disk
+	wanted []azurevm.Attachment
+	saved  float64
+	// barred says what is in the way of these disks in particular.
+	barred []string
+}
+
+// conversions makes one saving of all the disks that have the same in their way. passes is the VM's limit, or zero.
+func conversions(a *rules.Audit, findings []rules.Finding, unused map[rules.Subject]bool, passes units.Rate) []rules.Saving {
+	var batches []batch
+	for _, disks := range sets(a) {
+		set, ok := convert(a, disks, passes)
+		if !ok || unused[rules.LUNSubject(disks[0].LUN.Value)] {
+			continue
+		}
+		answer(a, findings, set)
+		i := slices.IndexFunc(batches, func(other batch) bool { return slices.Equal(other.barred, set.barred) })
+		if i < 0 {
+			i, batches = len(batches), append(batches, batch{barred: set.barred})
+		}
+		b := &batches[i]
+		b.disks, b.wanted, b.saved = append(b.disks, set.disks...), append(b.wanted, set.wanted...), b.saved+set.saved
+	}
+	return lists.Map(batches, func(b batch) rules.Saving { return b.saving(a) })
+}
+
+// sets parts the data disks so that no volume lies on two sets: a stripe is converted whole, or not at all.
+func sets(a *rules.Audit) (all [][]*stack.Disk) {
+	taken := map[*stack.Disk]bool{}
+	for i := range a.Host.Disks {
+		first := &a.Host.Disks[i]
+		if first.Kind != stack.DataDisk || taken[first] {
+			continue
+		}
+		set := []*stack.Disk{first}
+		for next := 0; next < len(set); next++ {
+			taken[set[next]] = true
+			for _, volume := range a.Carried[set[next].Name] {
+				set = lists.AppendNew(set, a.Host.DisksOf(volume)...)
+			}
+		}
+		all = append(all, set)
+	}
+	return all
+}
+
+// convert reports false for disks that cannot all be converted, or would be no cheaper.
+func convert(a *rules.Audit, disks []*stack.Disk, passes units.Rate) (batch, bool) {
+	b := batch{disks: disks}
+	for _, disk := range disks {
+		now := azurevm.Behind(disk)
+		was, priced := whatif.DiskPrice(a.Model, now)
+		// A shared disk is on several hosts' bills, and all of them would have to let go of it.
+		if disk.Kind != stack.DataDisk || now.SKU != azurevm.PremiumSSD || now.Shared || now.Size == 0 || !priced {
+			return b, false
+		}
+		v2 := now
+		v2.SKU, v2.Tier, v2.PerformancePlus, v2.SectorSize = azurevm.PremiumSSDv2, "", false, units.Sector
+		v2.Caching, v2.WriteAccelerator.Value, v2.Provisioned = azurevm.CacheNone, false, rateFor(a, disk, len(disks), passes)
+		is, priced := whatif.DiskPrice(a.Model, v2)
+		if !priced {
+			return b, false
+		}
+		b.wanted, b.saved, b.barred = append(b.wanted, v2), b.saved+was.Amount-is.Amount, lists.AppendNew(b.barred, obstacles(a, disk)...)
+	}
+	return b, b.saved >= worthNaming
+}
+
+// rateFor keeps a disk's sustained rate, as far as the VM can pass it, and meets Microsoft's advice for its roles.
+func rateFor(a *rules.Audit, disk *stack.Disk, members int, passes units.Rate) units.Rate {
+	share := func(rate units.Rate, disks int) units.Rate {
+		return units.Rate{IOPS: rate.IOPS / units.IOPS(disks), Throughput: rate.Throughput / units.Throughput(disks)}
+	}
+	rate := a.Model.Rate(disk.Attachment.Value).Value.Rate
+	width := narrowest(a, disk)
+	if most := share(passes, width); passes.Known() {
+		rate = units.Rate{IOPS: min(rate.IOPS, most.IOPS), Throughput: min(rate.Throughput, most.Throughput)}
+	}
+	if a.Host.Inferred {
+		width = members
+	}
+	for _, role := range a.RolesOn(disk) {
+		rate = units.Higher(rate, share(azurerules.HANARecommended(role, catalog.Of(a.Model).Size.Value), width))
+	}
+	const noise = 1e-6
+	rate = units.Higher(rate, catalog.FreeShare)
+	mbps, most := math.Ceil(rate.Throughput.In(units.MBps)-noise), whatif.MostProvisioned(azurevm.PremiumSSDv2, disk.Attachment.Value.Size)
+	// Each MB/s takes four IOPS.
+	iops := units.IOPS(max(math.Ceil(float64(rate.IOPS)-noise), 4*mbps))
+	return units.Rate{IOPS: min(iops, most.IOPS), Throughput: min(units.Throughput(mbps)*units.MBps, most.Throughput)}
+}
+
+// narrowest is the fewest disks that are known to share a load with this one.
+func narrowest(a *rules.Audit, disk *stack.Disk) int {
+	width := 0
+	for _, volume := range a.Carried[disk.Name] {
+		stripes := volume.Device.Stripes()
+		if a.Host.Inferred || !stripes.Known || len(stripes.Value) == 0 {
+			return 1
+		}
+		width = min(cmp.Or(width, math.MaxInt), stripes.Value[0].Width)
+	}
+	return max(width, 1)
+}
+
+// obstacles follow Microsoft's page on converting disks.
+func obstacles(a *rules.Audit, disk *stack.Disk) (texts []string) {
+	now := azurevm.Behind(disk)
+	if now.WriteAccelerator.Value {
+		texts = append(texts, "Write Accelerator is lost, since Premium SSD v2 has none: measure the log's write time on it first.")
+	}
+	for _, role := range a.RolesOn(disk) {
+		if sector := azurerules.SectorOnV2(role); sector > units.Sector && (role.Use() == stack.Data || role.Use() == stack.Log) {
+			texts = lists.AppendNew(texts, fmt.Sprintf("A conversion keeps the sector size of 512 bytes, and %s should have %d on Premium SSD v2: that takes new disks and a copy.",
+				role.Database().Title(), int64(sector)))
+		}
+	}
+	if slices.Contains(azurevm.Of(a.Host.VM).Replicated, now.LUN) {
+		texts = append(texts, "Site Recovery replicates these disks, and must be switched off for the conversion.")
+	}
+	return texts
+}
+
+// answer credits vm-limit with what is saved on the disks that it is about.
+func answer(a *rules.Audit, findings []rules.Finding, set batch) {
+	for i := range findings {
+		finding := &findings[i]
+		if finding.Rule.ID == "vm-limit" && (finding.Status == rules.Warn || finding.Status == rules.Info) &&
+			slices.ContainsFunc(a.Carried[set.disks[0].Name], func(volume *stack.Volume) bool { return slices.Contains(finding.Mounts, volume.Mount) }) {
+			finding.Wasted = units.Money{Amount: finding.Wasted.Amount + set.saved, Currency: catalog.Of(a.Model).Currency()}
+		}
+	}
+}
+
+func (b batch) saving(a *rules.Audit) rules.Saving {
+	made := azurechange.ToPremiumV2(a.Model, b.disks, b.wanted)
+	saving := rules.Saving{
+		Kind: rules.SavesOnDiskType, Text: made.Text, Outage: made.Outage, Changes: []*change.Change{made},
+		PerMonth: units.Money{Amount: b.saved, Currency: catalog.Of(a.Model).Currency()},
+	}
+	for _, text := range slices.Concat(placeObstacles(a.Host.VM), b.barred) {
+		saving.Blockers = append(saving.Blockers, rules.Blocker{Text: text})
+	}
+	after := *a.Host
+	after.Disks = slices.Clone(after.Disks)
+	for i, disk := range b.disks {
+		after.Disk(disk.Name).Attachment.Value = b.wanted[i].Listed()
+	}
+	drops := limits.Lowered(a.Model, a.Model.For(&after))
+	saving.Blockers = append(saving.Blockers, ceilingBlockers(lists.Filter(drops, func(drop limits.Drop) bool { return !drop.CacheHit }))...)
+	if cached := lists.Filter(lists.Map(b.disks, azurevm.Behind), azurevm.Attachment.Cached); len(cached) > 0 {
+		text := "The host cache is lost on " + azurechange.LUNs(cached) + ": reads that hit it today will go to the disks."
+		if i := slices.IndexFunc(drops, func(drop limits.Drop) bool { return drop.CacheHit && a.Host.Volume(drop.Mount).Holds(stack.Data) }); i >= 0 {
+			text += " " + limits.Downside(drops[i:i+1])
+		}
+		saving.Blockers = append(saving.Blockers, rules.Blocker{Text: text, Accepted: true})
+	}
+	return saving
+}
+
+// allZones is how many zones a region with zones has.
+const allZones = 3
+
+func placeObstacles(vm *stack.VM) []string {
+	region, _ := catalog.RegionNamed(vm.Location)
+	text := ""
+	switch offer := region.PremiumV2; {
+	case vm.Location == "":
+		text = "No input shows the VM's region and zone, and not all have Premium SSD v2."
+	case offer == catalog.Offer{}:
+		text = "Microsoft does not list Premium SSD v2 for the region @."
+	case vm.Zone == "" && !offer.OutsideZones:
+		text = "The VM has no zone, and in @ Premium SSD v2 needs one."
+	case vm.Zone == "" && region.HasZones:
+		text = "The VM has no zone. In @ Premium SSD v2 is not offered in an availability set: confirm that the VM is in none."
+	case vm.Zone != "" && offer.Zones < allZones:
+		text = "Not every zone of @ has Premium SSD v2: confirm this one with az vm list-skus."
+	default:
+		return nil
+	}
+	return []string{strings.Replace(text, "@", vm.Location, 1)}
+}

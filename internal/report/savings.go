@@ -1,0 +1,319 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/term"
+)
+
+// spend is money a month. A user's price list may bring a second currency.
+type spend []units.Money
+
+func (s *spend) add(money units.Money) {
+	if money.Amount <= 0 {
+		return
+	}
+	if i := slices.IndexFunc(*s, func(sum units.Money) bool { return sum.Currency == money.Currency }); i >= 0 {
+		(*s)[i].Amount += money.Amount
+		return
+	}
+	*s = append(*s, money)
+}
+
+func (s spend) String() string { return strings.Join(view.Each(s, units.Money.String), " + ") }
+
+// savingSums are those of a run.
+type savingSums struct {
+	// All includes the savings with blockers, and Clear has none of them.
+	All, Clear, Unattached spend
+}
+
+func sumSavings(result check.Result) (sums savingSums) {
+	for i := range result.Hosts {
+		all, free := result.Hosts[i].Saved()
+		sums.All.add(all)
+		sums.Clear.add(free)
+	}
+	for _, disk := range result.Unattached {
+		sums.All.add(disk.Price.Value)
+		sums.Clear.add(disk.Price.Value)
+		sums.Unattached.add(disk.Price.Value)
+	}
+	return sums
+}
+
+// Sentence gives both sums. It is empty if there is nothing to save.
+func (s savingSums) Sentence() string {
+	if len(s.All) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s a month can be saved, %s of it without a blocker.", s.All, cmp.Or(s.Clear.String(), "none"))
+}
+
+func savingsBasis(result check.Result) string {
+	return "At " + result.PriceBasis + ", without licences. Reservations and savings plans are unseen: a VM under one may save nothing."
+}
+
+var outageTexts = map[change.Outage]string{
+	change.None: "No downtime.", change.Unmount: "A volume is unmounted.", change.Database: "The database stops.", change.Machine: "The database and the VM stop.",
+}
+
+func blockersOf(saving rules.Saving) []string {
+	return append([]string{}, view.Each(saving.Blockers, func(blocker rules.Blocker) string { return blocker.Text })...)
+}
+
+// savingView is a saving in words.
+type savingView struct {
+	PerMonth     units.Money
+	Text, Outage string
+	Blockers     []string
+}
+
+func savingViews(savings []rules.Saving) []savingView {
+	return view.Each(savings, func(s rules.Saving) savingView {
+		return savingView{s.PerMonth, s.Text, outageTexts[s.Outage], blockersOf(s)}
+	})
+}
+
+// billRow is a host in the table of bills. Its target is the bill after all its savings.
+type billRow struct {
+	*member
+	Today, Target stack.Fact[units.Money]
+	Saving, Clear units.Money
+}
+
+// billsOf lists the hosts that have a bill or a saving, the greatest saving first.
+func billsOf(members []*member) (rows []billRow) {
+	for _, host := range members {
+		row := billRow{member: host, Today: host.Bill(), Target: host.Target()}
+		if row.Saving, row.Clear = host.Saved(); row.Today.Known || row.Saving.Amount > 0 {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b billRow) int { return cmp.Compare(b.Saving.Amount, a.Saving.Amount) })
+	return rows
+}
+
+// billsTable shows at most some hosts, and sums up the rest. Its sums of bills leave out those that are unknown.
+func billsTable(result check.Result, rows []billRow, most int) view.Table {
+	table := view.Table{Align: "wrrrr", Indent: " ", Head: []string{"a month", "today", "target", "saving", "no blocker"}}
+	loose := view.Each(result.Unattached, func(disk check.UnattachedDisk) billRow {
+		return billRow{Today: disk.Price, Target: stack.Fact[units.Money]{Known: disk.Price.Known}, Saving: disk.Price.Value, Clear: disk.Price.Value}
+	})
+	add := func(tone term.Tone, label string, rows []billRow) {
+		var today, target, saving, free spend
+		unknown := 0
+		for _, row := range rows {
+			today.add(row.Today.Value)
+			target.add(row.Target.Value)
+			saving.add(row.Saving)
+			free.add(row.Clear)
+			if !row.Today.Known {
+				unknown++
+			}
+		}
+		cells := view.Each([]spend{today, target, saving, free}, func(sum spend) string { return cmp.Or(sum.String(), "-") })
+		if unknown == len(rows) {
+			cells[0], cells[1] = "unknown", "unknown"
+		} else if unknown > 0 {
+			cells[0], cells[1] = "over "+cells[0], "over "+cells[1]
+		}
+		if len(rows) > 0 {
+			table.Add(tone, append([]string{label}, cells...)...)
+		}
+	}
+	most = min(most, len(rows))
+	for i := range most {
+		add(term.Plain, rows[i].Label, rows[i:i+1])
+	}
+	add(term.Plain, prose.Count(len(rows)-most, "more host"), rows[most:])
+	add(term.Plain, prose.Count(len(loose), "unattached disk"), loose)
+	if len(table.Rows) > 1 {
+		add(term.Strong, "total", slices.Concat(rows, loose))
+	}
+	return table
+}
+
+const unattachedTask = "Ask its owner whether it is needed. If not, take a snapshot and delete the disk by hand."
+
+func unattachedTable(disks []check.UnattachedDisk) (table view.Table) {
+	table.Align, table.Indent = "wlrr", " "
+	for _, disk := range disks {
+		price := "no price"
+		if disk.Price.Known {
+			price = disk.Price.Value.String()
+		}
+		table.Add(term.Plain, disk.Name, disk.Type, disk.Size.String(), price)
+	}
+	return table
+}
+
+// writeSavings lists one host's.
+func writeSavings(page *term.Page, host Host) {
+	if len(host.Savings) == 0 {
+		return
+	}
+	page.Line()
+	heading := "Savings"
+	if today := host.Bill(); today.Known {
+		heading += fmt.Sprintf(": from %s to %s a month", today.Value, host.Target().Value)
+	}
+	page.Line(strong(heading))
+	for _, saving := range savingViews(host.Savings) {
+		page.Field(plain("  "+saving.PerMonth.String()), 13, plain(saving.Text+" "+saving.Outage))
+		for _, blocker := range saving.Blockers {
+			page.Field(faint("    blocker"), 13, plain(blocker))
+		}
+	}
+}
+
+// shownBills is how many hosts the terminal's table names.
+const shownBills = 12
+
+// writeBills ends the savings with their sums: for several hosts in a table.
+func writeBills(page *term.Page, result shownResult, most int) {
+	sums := sumSavings(result.Result)
+	if len(sums.All)+len(result.Unattached) == 0 {
+		return
+	}
+	page.Line()
+	if len(result.Hosts) > 1 {
+		page.Line(strong("Savings by host"))
+		billsTable(result.Result, billsOf(membersOf(result)), most).Write(page)
+	}
+	page.Text(plain(""), plain(prose.Join(" ", sums.Sentence(), savingsBasis(result.Result))))
+	if slices.ContainsFunc(result.Hosts, func(host Host) bool { return slices.ContainsFunc(host.Savings, rules.Saving.Takeable) }) {
+		page.Text(plain(""), faint(`"sapwood runbook --cheaper" writes the steps.`))
+	}
+	if len(result.Unattached) > 0 {
+		page.Line()
+		page.Text(strong("Unattached disks  "), plain("For each: "+unattachedTask))
+		unattachedTable(result.Unattached).Write(page)
+	}
+}
+
+type savingJSON struct {
+	Kind     rules.SavingKind `json:"kind"`
+	Text     string           `json:"text"`
+	PerMonth float64          `json:"per_month"`
+	Currency string           `json:"currency"`
+	Outage   string           `json:"outage"`
+	Blockers []string         `json:"blockers"`
+	// Cheaper is true if runbook --cheaper takes it.
+	Cheaper bool `json:"cheaper"`
+}
+
+func savingsToJSON(savings []rules.Saving) []savingJSON {
+	return view.Each(savings, func(s rules.Saving) savingJSON {
+		return savingJSON{s.Kind, s.Text, view.Rounded(s.PerMonth.Amount, 2), s.PerMonth.Currency, s.Outage.String(), blockersOf(s), s.Takeable()}
+	})
+}
+
+type billJSON struct {
+	Currency string  `json:"currency"`
+	Today    float64 `json:"today"`
+	Target   float64 `json:"target"`
+	Saving   float64 `json:"saving"`
+}
+
+func billToJSON(host Host) *billJSON {
+	today := host.Bill()
+	if !today.Known {
+		return nil
+	}
+	saved, _ := host.Saved()
+	return &billJSON{today.Value.Currency, view.Rounded(today.Value.Amount, 2), view.Rounded(today.Value.Amount-saved.Amount, 2), view.Rounded(saved.Amount, 2)}
+}
+
+// sumsJSON has no sums if they are in several currencies.
+type sumsJSON struct {
+	All        *float64         `json:"saving_per_month,omitempty"`
+	Clear      *float64         `json:"saving_without_blockers_per_month,omitempty"`
+	Currency   string           `json:"saving_currency,omitempty"`
+	Basis      string           `json:"saving_basis,omitempty"`
+	Unattached []unattachedJSON `json:"unattached_disks"`
+}
+
+type unattachedJSON struct {
+	Name     string   `json:"name"`
+	ID       string   `json:"id,omitempty"`
+	Type     string   `json:"type,omitempty"`
+	SizeGiB  int64    `json:"size_gib,omitempty"`
+	PerMonth *float64 `json:"per_month,omitempty"`
+	Task     string   `json:"task"`
+}
+
+func sumsToJSON(result check.Result) sumsJSON {
+	out := sumsJSON{Unattached: []unattachedJSON{}}
+	if sums := sumSavings(result); len(sums.All) <= 1 {
+		all, free := append(sums.All, units.Money{})[0], append(sums.Clear, units.Money{})[0]
+		out.All, out.Clear, out.Currency = new(view.Rounded(all.Amount, 2)), new(view.Rounded(free.Amount, 2)), all.Currency
+	}
+	if out.All == nil || *out.All > 0 {
+		out.Basis = savingsBasis(result)
+	}
+	for _, disk := range result.Unattached {
+		shown := unattachedJSON{disk.Name, disk.ID, disk.Type, disk.Size.CeilIn(units.GiB), nil, unattachedTask}
+		if disk.Price.Known {
+			shown.PerMonth = new(view.Rounded(disk.Price.Value.Amount, 2))
+		}
+		out.Unattached = append(out.Unattached, shown)
+	}
+	return out
+}
+
+func moneyCell(money stack.Fact[units.Money]) cell {
+	if !money.Known {
+		return nil
+	}
+	return view.Rounded(money.Value.Amount, 2)
+}
+
+var billColumns = []column{{"today_per_month", 18}, {"target_per_month", 18}, {"saving_per_month", 18}, {"no_blocker_per_month", 22}}
+
+func (r billRow) cells() []cell {
+	return []cell{moneyCell(r.Today), moneyCell(r.Target), view.Rounded(r.Saving.Amount, 2), view.Rounded(r.Clear.Amount, 2)}
+}
+
+func (r billRow) currency() string { return cmp.Or(r.Today.Value.Currency, r.Saving.Currency) }
+
+func billsSheet(rows []billRow) table {
+	return table{"Bills", slices.Concat([]column{{"host", 28}}, billColumns, []column{{"currency", 11}}), slices.Values(view.Each(rows, func(row billRow) []cell {
+		return slices.Concat([]cell{row.Label}, row.cells(), []cell{row.currency()})
+	}))}
+}
+
+// savingLine is a saving, or an unattached disk, in a sheet.
+type savingLine struct {
+	host, kind, text, outage, blockers string
+	perMonth                           stack.Fact[units.Money]
+}
+
+func savingLines(result check.Result, rows []billRow) (lines []savingLine) {
+	for _, row := range rows {
+		for _, s := range row.Savings {
+			lines = append(lines, savingLine{row.Label, string(s.Kind), s.Text, s.Outage.String(), strings.Join(blockersOf(s), " "), stack.Seen(s.PerMonth, "")})
+		}
+	}
+	for _, disk := range result.Unattached {
+		lines = append(lines, savingLine{"", "unattached-disk", cmp.Or(disk.ID, disk.Name) + ": " + unattachedTask, change.None.String(), "", disk.Price})
+	}
+	return lines
+}
+
+func savingsSheet(lines []savingLine) table {
+	columns := []column{{"host", 28}, {"kind", 16}, {"change", 70}, {"saving_per_month", 18}, {"currency", 11}, {"outage", 11}, {"blockers", 120}}
+	return table{"Savings", columns, slices.Values(view.Each(lines, func(l savingLine) []cell {
+		return []cell{l.host, l.kind, l.text, moneyCell(l.perMonth), l.perMonth.Value.Currency, l.outage, l.blockers}
+	}))}
+}

@@ -25,6 +25,8 @@ type Platform struct {
 	Disks Disks
 	// Planner is nil where sapwood knows no offers.
 	Planner Planner
+	// Savings is nil without a price list. It leaves out the disks that are unused.
+	Savings func(a *Audit, findings []Finding, unused map[Subject]bool) []Saving
 
 	// The rest is asked on any host, since such a name shows its platform.
 

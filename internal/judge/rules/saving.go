@@ -61,3 +61,9 @@ func (s Set) Savings(model *limits.Model, findings []Finding) []Saving {
 	}
 	return savings
 }
+
+// SavingBy returns the platform with its Savings, which may use its rules' package.
+func (p Platform) SavingBy(find func(*Audit, []Finding, map[Subject]bool) []Saving) Platform {
+	p.Savings = find
+	return p
+}

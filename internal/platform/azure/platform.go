@@ -20,12 +20,13 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/grow"
 	"sapwood/internal/platform/azure/planner"
+	"sapwood/internal/platform/azure/savings"
 )
 
 // Platform is Azure.
 var Platform = platform.Platform{
 	Name:        azurevm.Platform,
-	Rules:       azurerules.Platform.PlannedBy(planner.ForHosts{}),
+	Rules:       azurerules.Platform.PlannedBy(planner.ForHosts{}).SavingBy(savings.Of),
 	Advisor:     advisor.Advisor{},
 	Collect:     collector,
 	Formats:     formats,

@@ -122,7 +122,7 @@ func copyFiles(dir, to string) []Action {
 }
 
 func copyToVolume(dir string, source Word) []Action {
-	return slices.Concat([]Action{Run("mount", "-o", "X-mount.mkdir").With(source).And(Staging)}, copyFiles(dir, Staging), []Action{Run("umount", Staging)})
+	return slices.Concat([]Action{Run("mkdir", "-p", Staging), Run("mount").With(source).And(Staging)}, copyFiles(dir, Staging), []Action{Run("umount", Staging)})
 }
 
 // Plain implements Resumable.

@@ -104,5 +104,8 @@ func (s *script) switchBack(back fix.SwitchBack) []string {
 	if !back.Of.Whole() {
 		return append(lines, s.function("rename_back", fix.Text(dir)))
 	}
-	return slices.Concat(lines, s.local(back.MountOld()...), []string{s.expectMounted(fix.SourceOf(back.Of.Old), dir)})
+	// The old volume may have had no line in fstab.
+	old := fix.SourceOf(back.Of.Old)
+	unlisted := s.Inputs.command(fix.Run("mount", "-o", strings.Join(back.Of.Old.Options, ",")).With(old).And(dir))
+	return append(lines, s.local(back.MountOld()...)[0]+" || "+unlisted.String(), s.expectMounted(old, dir))
 }

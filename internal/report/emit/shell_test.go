@@ -55,6 +55,9 @@ func TestFstabEdits(t *testing.T) {
 		{"the only option", "/dev/sdc1 /db ext4 barrier=0\n", fix.EditFstabLine{Entry: entry, DropOption: "barrier=0"}, "/dev/sdc1 /db ext4 defaults\n"},
 		{"an odd name", "UUID=1 " + oddField + " ext4 defaults\n", fix.EditFstabLine{Entry: odd, CommentOut: true}, "#sapwood# UUID=1 " + oddField + " ext4 defaults\n"},
 		{"after a line without an end", "a /b xfs", fix.AddFstabLine{Entry: odd}, "a /b xfs\nUUID=1 " + oddField + " ext4 defaults 0 2\n"},
+		{"a line brought back", "#sapwood# old /db xfs\n#sapwood# last /db/ xfs\n#mine /db xfs\n/dev/sdc1 /db xfs nofail 0 0\ny / xfs\n", fix.RestoreFstabLine{Entry: entry},
+			"#sapwood# old /db xfs\nlast /db/ xfs\n#mine /db xfs\ny / xfs\n"},
+		{"a line that is back already", "#sapwood# old /db xfs\nlast /db xfs\n", fix.RestoreFstabLine{Entry: entry}, "#sapwood# old /db xfs\nlast /db xfs\n"},
 		{"moved down", "x /db xfs\ny / xfs\n", fix.MoveFstabLineDown{Entry: entry}, "y / xfs\n\nx /db xfs\n"},
 		{"moved from the end", "y / xfs\nx /db xfs\n", fix.MoveFstabLineDown{Entry: entry}, "y / xfs\n\n\nx /db xfs\n"},
 	} {

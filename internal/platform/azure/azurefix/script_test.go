@@ -162,6 +162,11 @@ func TestAzureCLIParsesEveryCall(t *testing.T) {
 	if err != nil {
 		t.Fatal(err, output)
 	}
+	expectAzureCLIParses(t, calls)
+}
+
+func expectAzureCLIParses(t *testing.T, calls []string) {
+	t.Helper()
 	// One call for each set of options, since the parser takes a while.
 	shapes := map[string]string{}
 	for _, call := range calls {

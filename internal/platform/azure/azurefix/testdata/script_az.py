@@ -31,8 +31,10 @@ elif verb == "disk update":
         disk.update(diskIOPSReadWrite=7500, diskMBpsReadWrite=250)
 elif verb == "vm disk attach":
     attached.append({"name": disk["name"], "lun": int(option("--lun"))})
-elif verb == "vm update":
+elif verb in ("vm update", "vm resize"):
     pass
+elif verb in ("vm start", "vm deallocate"):
+    vm["instanceView"]["statuses"] = [{"code": "PowerState/" + ("running" if verb == "vm start" else "deallocated")}]
 elif verb == "vm disk detach":
     attached[:] = [d for d in attached if d["name"] != name]
 else:

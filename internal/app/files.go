@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
 )
@@ -20,7 +21,9 @@ import (
 type Files struct {
 	Stdin io.Reader
 	// Stdout describes the file that the report goes to, or is nil.
-	Stdout   fs.FileInfo
+	Stdout fs.FileInfo
+	// Options are those for reading a history that also shows its host.
+	Options  collect.Options
 	listings map[string]*listing
 }
 
@@ -93,6 +96,7 @@ func (a *Files) toRead(arguments []string) (files [][]file) {
 // open visits the inputs in a file. Its bytes are copied to progress.
 func (a *Files) open(f file, limit units.Bytes, progress io.Writer, visit func(folder.Item)) {
 	reader := folder.Reader{Vendors: Collectors, Limit: limit, IsClutter: startsAsClutter, IsWhole: Reader.IsWholeZip, Visit: visit}
+	reader.Streamer = func(head []byte) func(*folder.Item, io.Reader) { return streamer(head, a.readOptions()) }
 	item := folder.Item{Name: f.name, Found: f.found, Clutter: f.Kind == folder.Clutter, Err: f.Err}
 	switch {
 	case item.Clutter || item.Err != nil:
@@ -143,6 +147,8 @@ type Text struct {
 	Name    string
 	Content []byte
 	Err     error
+	// History is set by Loader.Measured. Content is nil for a long one.
+	History *input.Reading
 	item    folder.Item
 	from    *listing
 }
@@ -172,7 +178,7 @@ func (a *Files) Texts(arguments []string) iter.Seq[Text] {
 					l.pass(item.Name)
 				} else if more {
 					l.taken++
-					more = yield(Text{item.Name, item.Text, item.Err, item, l})
+					more = yield(Text{Name: item.Name, Content: item.Text, Err: item.Err, item: item, from: l})
 				}
 			}
 			for _, item := range l.items {
@@ -197,7 +203,7 @@ func (a *Files) Measurements(argument string) (names []string, err error) {
 			return nil, text.Err
 		}
 		if text.Err == nil {
-			_, text.Err = Reader.Runs(text.Content)
+			_, text.Err = text.Runs()
 		}
 		if text.PassOver(text.Err) {
 			continue

@@ -15,6 +15,7 @@ import (
 	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 )
 
@@ -38,6 +39,8 @@ type Progress interface {
 // Landscape is all inputs, joined.
 type Landscape struct {
 	Hosts []*stack.Host
+	// Timelines are the histories that fit none of them. The others are on their hosts.
+	Timelines []*history.Timeline
 	// Problems are the bad inputs, which do not stop the others.
 	Problems   []check.InputError
 	Notes      []string
@@ -71,6 +74,7 @@ func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 		joined.Reject(list.Input, list.Why)
 	}
 	l.configure(hosts...)
+	joined.Timelines = rest.Timelines
 	figures, notes := refreshed(l.Catalog, all, l.Now())
 	joined.Hosts, joined.Unattached, joined.Catalog, joined.Notes = hosts, rest.Unattached, figures, slices.Concat(joined.Notes, rest.Notes, notes)
 	return joined
@@ -87,6 +91,7 @@ type outcome struct {
 
 // readAll reads the files side by side, and returns the inputs in their order.
 func (l Loader) readAll(arguments []string) (readings []input.Reading) {
+	l.Options = l.options()
 	files := l.toRead(arguments)
 	var total int64
 	for _, f := range slices.Concat(files...) {
@@ -128,6 +133,8 @@ func (l Loader) readOne(item folder.Item) outcome {
 	read, saved := input.Reading{Name: item.Name, Err: item.Err}, item.Saved
 	switch {
 	case item.Clutter || item.Err != nil:
+	case item.History:
+		read.Facts, read.Err = item.Facts, item.HistoryErr
 	case item.Host != nil:
 		read.Facts = []collect.Facts{item.Host.Facts(l.options())}
 	default:
@@ -141,6 +148,7 @@ func (l Loader) readOne(item folder.Item) outcome {
 		if source.Input = read.Name; source.Collected.IsZero() {
 			source.Collected, source.FileTime = saved.UTC(), true
 		}
+		nameRecordings(&read.Facts[i], saved)
 		assemble.DoubtDate(source, l.Now())
 	}
 	return outcome{read, isClutter(item, read.Err)}

@@ -18,10 +18,15 @@ import (
 // MaxLines bounds what a reader keeps for each line, however short the lines are.
 const MaxLines = 5_000_000
 
+// Decoded gives the text of r as UTF-8, following a byte-order mark.
+func Decoded(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 // Read returns the text of r as UTF-8, following a byte-order mark, and
 // refuses more than limit or MaxLines.
 func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
-	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	decoded := Decoded(r)
 	// The pieces are joined last, so that a refusal takes the limit's memory and not twice that.
 	var pieces [][]byte
 	for size, left := 64*units.KiB, limit; ; size = min(2*size, 4*units.MiB) {

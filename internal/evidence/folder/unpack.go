@@ -39,7 +39,11 @@ type Item struct {
 	// Host is that of a support archive.
 	Host *archive.Host
 	Text []byte
-	Err  error
+	// History is true if it was read as it came, into Facts and HistoryErr. Only a short one has its Text too.
+	History    bool
+	Facts      []collect.Facts
+	HistoryErr error
+	Err        error
 }
 
 // Reader opens one file, and all that is packed in it.
@@ -51,7 +55,9 @@ type Reader struct {
 	IsClutter func(item Item, head []byte) bool
 	// IsWhole tells by its members that a zip file is one input, and no folder.
 	IsWhole func(members []string) bool
-	Visit   func(Item)
+	// Streamer may return what reads a history of this start.
+	Streamer func(head []byte) func(*Item, io.Reader)
+	Visit    func(Item)
 }
 
 // reading is what one file has cost so far.
@@ -112,6 +118,7 @@ func (r *reading) read(item Item, from source, nesting int) {
 		r.readZip(item, from.inPlace, nesting)
 	case archive.IsTar(stream):
 		r.readTar(item, stream, from, nesting)
+	case r.readHistory(item, head, stream):
 	case item.Found && r.IsClutter(item, head):
 		item.Clutter = true
 		r.Visit(item)
@@ -120,6 +127,19 @@ func (r *reading) read(item Item, from source, nesting int) {
 	default:
 		r.readText(item, stream)
 	}
+}
+
+// readHistory reports false, and reads nothing, if the stream is none.
+func (r *reading) readHistory(item Item, head []byte, stream io.Reader) bool {
+	if r.Streamer == nil {
+		return false
+	}
+	read := r.Streamer(head)
+	if read != nil {
+		read(&item, stream)
+		r.Visit(item)
+	}
+	return read != nil
 }
 
 // unpacked words the errors of a decompressor.

@@ -74,9 +74,13 @@ func (r Reader) plain(content []byte) ([]byte, error) {
 var jsonStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*"|\[\s*[\[{])`)
 
 func (r Reader) readFacts(text []byte, options collect.Options) (facts []collect.Facts, recognised bool, err error) {
-	// A result of bench or watch has a recording in it, which alone is no input.
+	// A result of bench has a recording in it, which alone is no input.
 	if r.Results.Recognise(text) {
-		return nil, false, nil
+		facts = r.readWatched(text, options)
+		return facts, facts != nil, nil
+	}
+	if facts, recognised, err = r.readStreamed(text, options); recognised {
+		return facts, true, err
 	}
 	if start := jsonStart.FindIndex(text[:min(len(text), tellingHead)]); start != nil {
 		if err := jsonlist.Spend(&jsonlist.Budget{Items: maxListItems}, text[start[0]:]); err != nil {

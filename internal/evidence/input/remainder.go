@@ -58,7 +58,10 @@ func (r Reader) measurementIn(text []byte) []string {
 }
 
 func (p *parts) unreadText() []string {
-	notes := p.reader.measurementIn(p.rest)
+	var notes []string
+	if file, err := p.reader.readRuns(p.rest); err == nil && (len(RecordingsIn(p.facts)) == 0 || !file.Runs[0].Tool.Observes()) {
+		notes = p.reader.measurementIn(p.rest)
+	}
 	used := lists.Map(p.loose, p.linesOf)
 	unread := without(p.rest, used...)
 	if what := unsupportedIn(unread); len(what) > 0 {

@@ -8,7 +8,9 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/parse/sadf"
 	"sapwood/internal/evidence/probe"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
 
@@ -20,6 +22,8 @@ type Measurement struct {
 	Runs []measure.Run
 	// Evidence is the host that a stored result holds, or nil.
 	Evidence *probe.Evidence
+	// Recording is the history that a result of watch is too.
+	Recording *history.Recording
 	// Mount is the volume that bench measured, if it was found.
 	Mount string
 }
@@ -45,15 +49,24 @@ func (r Reader) Runs(text []byte) (*Measurement, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, foreignError{errors.New("it is empty")}
 	}
-	file, err := r.readRuns(text)
+	var file *Measurement
+	if err = errNoRun; !sadf.Starts(text[:min(len(text), streamHead)]) { // its JSON would pass for iostat's
+		file, err = r.readRuns(text)
+	}
 	if file != nil && len(text) <= int(maxPaste) && !r.Results.Recognise(text) && !r.isPacked(text) {
 		r.nameOtherParts(text, &file.Runs[0])
 	}
 	if !errors.Is(err, errNoRun) {
 		return file, err
 	}
-	if facts, _, _ := r.readFacts(text, collect.Options{Vendors: r.Vendors}); len(facts) > 0 {
+	facts, _, err := r.readFacts(text, collect.Options{Vendors: r.Vendors})
+	switch file = RunsIn(facts); {
+	case file != nil:
+		return file, err
+	case len(facts) > 0:
 		return nil, NoRun(facts[0].Source.Kind)
+	case err != nil && r.streamOf(text) != nil:
+		return nil, err
 	}
 	return nil, refuseUnsupported(text, errNoRun)
 }
@@ -66,7 +79,9 @@ func (r Reader) nameOtherParts(text []byte, run *measure.Run) {
 	var kinds []string
 	facts, _, _ := r.readFacts(text, collect.Options{Vendors: r.Vendors})
 	for _, found := range facts {
-		kinds = lists.AppendNew(kinds, found.Source.Kind)
+		if found.View != collect.LoadOnly {
+			kinds = lists.AppendNew(kinds, found.Source.Kind)
+		}
 	}
 	if len(kinds) > 0 {
 		run.PassOver(measure.Omission{Reason: measure.HostFacts, Names: kinds})

@@ -102,14 +102,14 @@ func historyFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	recording, err := safile.Read(io.LimitReader(text, int64(historyBytes)))
+	recordings, err := safile.Read(io.LimitReader(text, int64(historyBytes)))
 	if err != nil {
 		return "", err
 	}
 	// An image brings along the files of the machine that it was made on.
 	short := func(name string) string { name, _, _ = strings.Cut(strings.ToLower(name), "."); return name }
-	if own, _ := os.Hostname(); short(own) != short(recording.Machine.Host) {
+	if own, _ := os.Hostname(); short(own) != short(recordings[0].Machine.Host) {
 		return "", errors.New("it was written under another host name")
 	}
-	return compact.Encode(recording), nil
+	return compact.Encode(recordings[0]), nil
 }

@@ -146,7 +146,7 @@ func readBody(format string, first, rest []byte, linesAbove int) (*input.Measure
 			return nil, err
 		}
 		run, err := watch.Run()
-		return &input.Measurement{Runs: []measure.Run{run}}, err
+		return &input.Measurement{Runs: []measure.Run{run}, Recording: recordingOf(run)}, err
 	}
 	return nil, fmt.Errorf("its format is %q", format)
 }

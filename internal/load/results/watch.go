@@ -8,11 +8,13 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/diskstats"
 	"sapwood/internal/evidence/parse/jsonlist"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
 
@@ -155,4 +157,20 @@ func (w *Watch) Run() (measure.Run, error) {
 		run.PassOver(measure.Omission{Reason: measure.DeviceLost, Names: slices.Sorted(maps.Keys(dropped))})
 	}
 	return run, nil
+}
+
+// recordingOf is a watch as a history.
+func recordingOf(run measure.Run) *history.Recording {
+	r := &history.Recording{Machine: history.Machine{Host: strings.Join(run.Hosts, "")}, Kind: string(measure.Watch), Clock: history.Zoned}
+	spans := map[time.Duration]int{}
+	for _, device := range run.Devices {
+		series := r.Of(history.Device{Name: device.Name})
+		for _, sample := range device.Samples {
+			if _, seen := spans[sample.At]; !seen {
+				spans[sample.At] = r.Add(run.Started.Add(sample.At), sample.Interval)
+			}
+			series.Put(spans[sample.At], sample, true)
+		}
+	}
+	return r
 }

@@ -3,7 +3,7 @@ package history
 import (
 	"cmp"
 	"fmt"
-	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -49,7 +49,7 @@ func narrow[T any](all []T, test func(T) bool) []T {
 // possibleDays leaves out the readings that the file's name or age speak against.
 func (r *Recording) possibleDays() []Day {
 	days := r.Dating.Days
-	if match := dayInName.FindStringSubmatch(path.Base(r.Input)); match != nil {
+	if match := dayInName.FindStringSubmatch(filepath.Base(r.Input)); match != nil {
 		named, _ := strconv.Atoi(match[1])
 		days = narrow(days, func(day Day) bool { return day.Date.Day() == named })
 	}

@@ -52,7 +52,9 @@ func (host Layout) Join(given ...*Recording) *Timeline {
 	t.Notes = append(t.Notes, unused...)
 	for _, r := range recordings {
 		t.Host, t.Inputs, t.Kinds = cmp.Or(t.Host, r.Machine.Name()), lists.AppendNew(t.Inputs, r.source()), lists.AppendNew(t.Kinds, r.Kind)
-		t.Restarts = append(t.Restarts, r.Restarts...)
+		if t.Restarts = append(t.Restarts, r.Restarts...); !r.Booted.IsZero() && t.Clock == Zoned && r.Booted.Sub(host.Booted).Abs() > time.Minute {
+			t.Restarts = append(t.Restarts, known.local(r.Booted))
+		}
 	}
 	sortByWorth(recordings)
 	for _, r := range recordings {

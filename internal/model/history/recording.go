@@ -116,7 +116,9 @@ type Recording struct {
 	Spans []Span
 	// Restarts are the moments at which the host started, or was first seen after it did.
 	Restarts []time.Time
-	Series   []*Series
+	// Booted is the true moment of the last start before it, if the source has that.
+	Booted time.Time
+	Series []*Series
 	// Notes say what the reader left out or assumed, as that the file is cut short.
 	Notes []string
 

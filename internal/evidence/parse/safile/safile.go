@@ -42,7 +42,7 @@ type record struct {
 }
 
 // Read returns the load between each two records. A file that is cut short or damaged gives what comes before.
-func Read(text io.Reader) (*history.Recording, error) {
+func Read(text io.Reader) ([]*history.Recording, error) {
 	f := &file{text: bufio.NewReaderSize(text, 64<<10)}
 	if err := f.readHeader(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func Read(text io.Reader) (*history.Recording, error) {
 	case f.err != nil:
 		r.Notes = []string{fmt.Sprintf("It is damaged (%s), and gives what it holds up to there.", f.err)}
 	}
-	return r.Recording, nil
+	return []*history.Recording{r.Recording}, nil
 }
 
 func (f *file) more() bool {

@@ -29,7 +29,7 @@ type Rule struct {
 }
 
 // General lists the rules of no one vendor.
-var General = slices.Concat([]Rule{unusedDisk},
+var General = slices.Concat([]Rule{unusedDisk, throttling},
 	WithMounts(lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
 		volumeSeparation, filesystemType, barrierOption, fstabDevice, fstabMissing, osDisk, volumeFull),
 	WithTuning(sectorSize, ioScheduler, partitionAlignment, xfsGeometry, kernelDefects, kernelSettings, antivirus, nfsOptions, bootHole))

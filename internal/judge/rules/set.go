@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/stack"
 )
 
@@ -16,7 +17,9 @@ type Set struct {
 	// All is in the order of the manual.
 	All []Rule
 	// Now is the time of the check, for the rules that count days.
-	Now       time.Time
+	Now time.Time
+	// Trend spares reading a history again, if it is that of the model which is judged.
+	Trend     *trend.Report
 	databases []Database
 	platforms []Platform
 }

@@ -106,11 +106,8 @@ func (r *Report) demand(series *history.Series, concerns func(*Load) bool) stack
 			d.Days, d.MonthEnd = d.Days+1, d.MonthEnd || date.AddDate(0, 0, 1).Day() == 1
 		}
 	}
-	for _, t := range r.Troubles {
-		if slices.ContainsFunc(t.Episodes, func(e *Episode) bool {
-			return slices.ContainsFunc(e.Parts, func(p Part) bool { return concerns(p.Load) })
-		}) ||
-			len(t.Parts) == 0 {
+	for _, load := range lists.Filter(r.Loads, concerns) {
+		for _, t := range r.TroublesOf(load) {
 			if d.Throttled = true; t.ID != "" {
 				d.HeldBy = lists.AppendNew(d.HeldBy, t.ID)
 			}

@@ -306,6 +306,16 @@ func (t Trouble) Hurts() bool {
 	return slices.ContainsFunc(t.Parts, func(p Part) bool { return p.Holds(stack.Data, stack.Log) })
 }
 
+// TroublesOf returns those in which a load had a part.
+func (r *Report) TroublesOf(load *Load) []Trouble {
+	return lists.Filter(r.Troubles, func(t Trouble) bool {
+		return slices.ContainsFunc(t.Episodes, func(e *Episode) bool {
+			// Where only the platform's percentages are known, any may have had.
+			return len(e.Parts) == 0 && slices.Contains(e.Loads, load) || slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Load == load })
+		})
+	})
+}
+
 func (r *Report) findTroubles(usual map[*Load]time.Duration) {
 	for _, e := range r.Episodes {
 		i := slices.IndexFunc(r.Troubles, func(t Trouble) bool { return t.Meter == e.Meter })

@@ -87,6 +87,9 @@ func Of(model *limits.Model) *Report {
 	return r
 }
 
+// Reads reports whether it is the report of a model.
+func (r *Report) Reads(model *limits.Model) bool { return r != nil && r.model == model }
+
 // OfTimeline reads a history of whose host nothing else is known.
 func OfTimeline(timeline *history.Timeline) *Report {
 	return Of(limits.New(&stack.Host{Name: timeline.Host, History: timeline}, limits.Platforms{}))

@@ -22,7 +22,8 @@ var vmLimit = rules.Rule{
 		"paid for and never arrives, and faster disks change nothing.",
 	Verdicts: "It warns if the VM holds back the data and log volumes, and informs if it binds only while all " +
 		"database volumes are busy, or only on Premium SSD v2's free share. " +
-		"It knows no load, so it buys nothing: it offers a newer generation of the size, or no host cache, and says how to measure.",
+		"It also only informs if a day or more of history stays under 90% of the VM's limits, or 80% in samples of more than a minute. " +
+		"Without a history it buys nothing: it offers a newer generation of the size, or no host cache, and says how to measure.",
 	Sources: []rules.Source{limitsGuide, rules.SAPNote("1928533"), rules.NVMeGuide},
 	Check: func(a *rules.Audit) {
 		all := a.OnDataDisks()
@@ -38,6 +39,7 @@ var vmLimit = rules.Rule{
 		case hot.binds():
 			finding := describeBottleneck(a, hot, rules.Warn, "the data and log disks")
 			finding.Advice, finding.Offers = measureFirst(), func() []string { return offers(a, hot) }
+			weighByLoad(a.Trend(), hot.volumes, &finding)
 			a.OnHost(hot.volumes, finding)
 		case len(hot.unknown) > 0:
 			a.OnHost(hot.volumes, rules.NotSeen(strings.Join(hot.unknown, "; ")))

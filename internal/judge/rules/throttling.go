@@ -1,0 +1,86 @@
+package rules
+
+import (
+	"slices"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/trend"
+	"sapwood/internal/model/stack"
+)
+
+var throttling = Rule{
+	ID:    "throttling",
+	Title: "No limit has held back a database volume",
+	Why: "At a limit, requests queue and every volume behind it waits, whichever of them made the load. " +
+		"Only a history shows whether that happens: sar or nmon files, the platform's metrics, or a result of sapwood watch.",
+	Verdicts: "It warns of episodes on a database volume, and informs if they are on one for backups or archives alone, or take under five minutes " +
+		"and a tenth of the history. It is silent without a history. Averages over more than a minute cannot rule out shorter throttling, and a pass says so.",
+	Sources: []Source{Microsoft("VM and disk performance", "virtual-machines/disks-performance"), Microsoft("disk metrics", "virtual-machines/disks-metrics")},
+	Check: func(a *Audit) {
+		r := a.Trend()
+		if r == nil {
+			return
+		}
+		advice := Advice(`See with "sapwood explain" which load came when. Move or slow a job that can wait; ` +
+			`otherwise "sapwood runbook", given the same inputs, plans the cheapest way to lift the limit.`)
+		for _, volume := range a.Host.DatabaseVolumes() {
+			i := slices.IndexFunc(r.Loads, func(load *trend.Load) bool { return slices.Contains(load.Volumes, volume) })
+			switch {
+			case i >= 0:
+				finding := throttlingOf(r, r.Loads[i], volume)
+				if finding.Status == Warn {
+					finding.Advice = advice
+				}
+				a.OnMount(volume.Mount, finding)
+			case volume.Holds(stack.Data, stack.Log) && volume.Device != nil:
+				a.OnMount(volume.Mount, NotSeen("no device of the history could be tied to it"))
+			}
+		}
+	},
+}
+
+// Trend is what the host's history shows, or nil.
+func (a *Audit) Trend() *trend.Report {
+	if !a.Set.Trend.Reads(a.Model) {
+		a.Set.Trend = trend.Of(a.Model)
+	}
+	return a.Set.Trend
+}
+
+func throttlingOf(r *trend.Report, load *trend.Load, volume *stack.Volume) Finding {
+	finding := Finding{Status: Pass, Want: "no time at a limit", Seen: "the history of " + r.Extent()}
+	troubles := r.TroublesOf(load)
+	if len(troubles) == 0 {
+		if i := slices.IndexFunc(r.Meters, func(m *trend.Meter) bool { return slices.Contains(m.Loads, load) }); i >= 0 {
+			finding.Got = "no episode, and up to " + explain.Percent(r.Meters[i].Peak) + " of " + r.Meters[i].Title()
+		} else {
+			finding.Status, finding.Got = Info, "no cap shows in the load, but no limit is known to hold it against"
+		}
+		if r.Coarse() {
+			finding.Details = []string{r.Caveat()}
+		}
+		return finding
+	}
+	var held time.Duration
+	finding.Got = prose.List(lists.Map(troubles, func(t trend.Trouble) string {
+		held += t.Length
+		return explain.Elapsed(t.Length) + " at " + t.Title() + ", " + r.When(t)
+	}))
+	first := troubles[0]
+	if who := first.Who(); who != "" {
+		finding.Details = []string{"The load came from " + who + "."}
+	}
+	for _, part := range first.Payers() {
+		if part.Load == load {
+			finding.Details = append(finding.Details, "Requests here took "+explain.Elapsed(part.Wait)+", against the usual "+explain.Elapsed(part.Usual)+".")
+		}
+	}
+	canWait := lists.All(volume.Directories, func(d stack.Directory) bool { return d.Role.Use() == stack.Backup || d.Role.Use() == stack.Archive })
+	if finding.Status = Warn; canWait || held < 5*time.Minute && 10*held < r.Covered() {
+		finding.Status = Info
+	}
+	return finding
+}

@@ -16,5 +16,5 @@ func grub(version string, secureBoot stack.Fact[bool]) func(ruletest.Fixture) {
 func TestBootHoleRevokesLast(t *testing.T) {
 	f := ruletest.TunedASE(t)
 	grub("2.02-12.15.1", stack.Seen(true, ""))(f)
-	ruletest.InOrder(t, ruletest.Script(f.Finding("boothole", "host")), "Needs downtime", "zypper update", "reboot", "dbx")
+	ruletest.InOrder(t, ruletest.Script(f.Finding("boothole", "host")), "Needs downtime", "zypper update", "Restart the host", "dbx")
 }

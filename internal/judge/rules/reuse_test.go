@@ -30,7 +30,7 @@ func TestAnEmptyVolumeUnderAnotherSIDIsUsed(t *testing.T) {
 		f.Place(c.files, c.role)
 		steps := ruletest.Script(f.Finding("os-disk", "mount:/"))
 		ruletest.InOrder(t, steps, "find "+c.empty+" -not -type d", "StopDatabase", "find "+c.empty+" -not -type d",
-			"cp -a --sparse=never "+c.target+"/. "+c.empty+"/", "umount "+c.empty, "mount "+c.target, "StartDatabase")
+			"umount "+c.empty, "cp -a --sparse=never "+c.target+"/. ", "mount "+c.target, "StartDatabase")
 		if strings.Contains(steps, "az disk create") || strings.Contains(steps, "mkfs") || strings.Contains(steps, "-dbname PV1") {
 			t.Errorf("%s:\n%s", c.role, steps)
 		}
@@ -41,7 +41,7 @@ func TestTheDirectoryWithAnEmptyVolumeIsTheOneToMove(t *testing.T) {
 	f := withEmptyVolume(ruletest.New(t, "E64s_v3").Mount("/sybase/AS1", "ase-home", "P30", azurevm.CacheNone, 0), "/sybase/PV1/sapdata_1", "ase-data")
 	f.Place(ruletest.ASEData, "ase-data")
 	f.Place(ruletest.ASELog, "ase-log")
-	ruletest.InOrder(t, ruletest.Script(f.Finding("volume-separation", "mount:/sybase/AS1")), ruletest.ASEData+"/. /sybase/PV1/sapdata_1/")
+	ruletest.InOrder(t, ruletest.Script(f.Finding("volume-separation", "mount:/sybase/AS1")), "umount /sybase/PV1/sapdata_1", ruletest.ASEData+"/. ")
 }
 
 func TestAnotherSystemsVolumeIsLeftAlone(t *testing.T) {

@@ -73,10 +73,10 @@ func (o outage) begin() []Step {
 		return o.host.Controls[d.Role.Database()] == nil && d.Role.Use() == stack.Data
 	}
 	if len(stops) == 0 || slices.ContainsFunc(o.databases, uncontrolled) {
-		steps = append(steps, ByHand("Stop the SAP system, then the database and all else that uses the disks."))
+		steps = append(steps, ByHand("Stop the database and all else that uses the disks, once the SAP system no longer uses it."))
 	}
 	if len(stops) > 0 {
-		steps = append(steps, Do("Stop the SAP system, then the database.", stops...))
+		steps = append(steps, Do("Stop the database, once the SAP system no longer uses it.", stops...))
 	}
 	if o.reboots && o.host.Cluster != nil {
 		steps = append(steps, Do("Stop the cluster on all nodes. In maintenance, that leaves their resources running.", o.clusterService("stop")))
@@ -90,14 +90,14 @@ func (o outage) end() []Step {
 	if o.reboots && o.host.Cluster != nil {
 		steps = append(steps, Do("Start the cluster on all nodes.", o.clusterService("start")))
 	}
-	start := Do("Start the database, then the SAP system.")
+	start := Do("Start the database. Then the SAP system may use it again.")
 	for _, volume := range o.host.DatabaseVolumes() {
 		if o.reboots && !o.host.Inferred && volume.Mount != "/" && !volume.SelfManaged && !o.host.Lies(volume, stack.TempDisk) {
 			start.Do = append(start.Do, Run("mountpoint", volume.Mount))
 		}
 	}
 	start.Do = append(start.Do, o.each(Control.Start)...)
-	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{Do("Verify the change.", Run("sapwood", "check"))})
+	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{{Say: "Verify the change.", Do: []Action{Run("sapwood", "check")}, Optional: true}})
 }
 
 // HeldByServices reports whether sapstartsrv, agents or logins keep a volume

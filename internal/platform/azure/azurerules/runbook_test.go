@@ -23,7 +23,7 @@ func TestCachingRunbookInACluster(t *testing.T) {
 		"umount "+ruletest.ASELog, "vgchange --activate n vg_saplog", "lsblk", `[lun=3].caching="None"`,
 		"Set-AzVMDataDisk -VM $vm -Lun 3 -Caching None", "vgchange --activate y",
 		"mount -t xfs -o defaults /dev/vg_saplog/lv_saplogAS1_1 "+ruletest.ASELog, "StartDatabase",
-		"crm resource refresh", "crm maintenance off", "sapwood check", "The way back: the same steps, with caching ReadWrite on LUN 3")
+		"crm resource refresh", "crm maintenance off", "sapwood check", "The way back", "caching ReadWrite on LUN 3")
 	if strings.Contains(text, "--disk-caching") {
 		t.Error("the fix uses the az option that rejects valid LUNs")
 	}
@@ -71,14 +71,18 @@ func TestDiskTypeFixSaysWhatItLowers(t *testing.T) {
 func TestVMLimit(t *testing.T) {
 	finding := ruletest.FieldCase(t).Finding("vm-limit", "host")
 	ruletest.InOrder(t, finding.Got+finding.Want, "12,800 IOPS and 183 MiB/s", "24,800 IOPS and 858 MiB/s")
-	if finding.Wasted.Amount < 400 || finding.Wasted.Amount > 935 {
-		t.Errorf("%s is wasted of USD 935", finding.Wasted)
-	}
 	text := ruletest.Script(finding)
-	ruletest.InOrder(t, text, "nvme driver", "io_timeout=240", "(NVMe only)", "az vm deallocate", "az vm resize")
-	for _, way := range regexp.MustCompile(`(?m)^# Way .*$`).FindAllString(text, -1) {
-		if !strings.Contains(way, "This lowers") || !strings.Contains(way, "month") && !strings.Contains(way, "cost") {
-			t.Errorf("no price or downside in %q", way)
+	ruletest.InOrder(t, text, "Standard_E8s_v5, for 12,800 IOPS and 277 MiB/s", "less a month", "--vm Standard_E8s_v5", "caching None", "sapwood watch")
+	if finding.Change != nil || strings.Contains(text, "az vm") {
+		t.Errorf("something is bought without a known load:\n%s", text)
+	}
+}
+
+func TestNoCacheStaysWhereOneWouldSlowTheVolume(t *testing.T) {
+	for size, want := range map[string]rules.Status{"E8s_v3": rules.Info, "E32ds_v5": rules.Warn} {
+		finding := ruletest.New(t, size).Mount(ruletest.ASEData, "ase-data", "3xP40", azurevm.CacheNone, 128).Finding("disk-caching", "lun:0")
+		if finding.Status != want || finding.HasFix() != (want == rules.Warn) {
+			t.Errorf("%s: got %+v", size, finding)
 		}
 	}
 }

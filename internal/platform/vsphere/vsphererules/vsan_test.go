@@ -147,7 +147,7 @@ func TestAnUnmatchedDiskIsStillJudged(t *testing.T) {
 	if finding.Status != rules.Fail {
 		t.Fatalf("got %+v", finding)
 	}
-	ruletest.InOrder(t, ruletest.Script(finding), "Hard disk 4 of the VM hana01", "clone", "$(reboot)", "way back")
+	ruletest.InOrder(t, ruletest.Script(finding), "clone", "$(reboot)", "Hard disk 4 of the VM hana01", "way back")
 	for line := range strings.Lines(ruletest.Script(finding)) {
 		if !strings.HasPrefix(line, "# ") {
 			t.Errorf("a policy's name has left its comment: %s", line)

@@ -70,7 +70,11 @@ type Runbook struct {
 	Copies units.Bytes
 	// Retired names the disks that hold only old copies afterwards.
 	Retired []string
+	Bill    Bill
 }
+
+// Bill is by the month. After leaves out the disks that are retired.
+type Bill struct{ Before, After, Retired stack.Fact[units.Money] }
 
 type merge struct {
 	Options
@@ -85,6 +89,9 @@ type merge struct {
 // The error is for a size that will not do.
 func Merge(host check.Host, options Options) (Runbook, error) {
 	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}}
+	if m.Cheaper {
+		m.Sources = append(slices.Clip(m.Sources), takeableSavings)
+	}
 	open := m.proposed()
 	for {
 		items, err := m.next()
@@ -225,5 +232,35 @@ func (m *merge) finish() {
 			m.Left = append(m.Left, left)
 		}
 	}
-	slices.SortFunc(m.Left, func(a, b Omitted) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject)) })
+	for _, saving := range m.After.Savings {
+		if m.Cheaper && !saving.Takeable() {
+			blockers := lists.Filter(saving.Blockers, func(blocker rules.Blocker) bool { return !blocker.Accepted })
+			m.Left = append(m.Left, Omitted{ForSaving, string(rules.AboutHost), saving.Text, strings.Join(lists.Map(blockers, func(b rules.Blocker) string { return b.Text }), " ")})
+		}
+	}
+	m.Bill = m.bill()
+	slices.SortStableFunc(m.Left, func(a, b Omitted) int { return cmp.Or(cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject)) })
+}
+
+func takeableSavings(host check.Host) (items []Item) {
+	for _, saving := range lists.Filter(host.Savings, rules.Saving.Takeable) {
+		for _, c := range saving.Changes {
+			items = append(items, Item{ForSaving, string(rules.AboutHost), c})
+		}
+	}
+	return items
+}
+
+func (r *Runbook) bill() Bill {
+	bill := Bill{Before: r.Before.Bill(), After: r.After.Bill()}
+	if len(r.Retired) == 0 || !bill.After.Known {
+		return bill
+	}
+	kept := change.Copy(r.After.Host)
+	kept.VM.DataDisks.Value = slices.DeleteFunc(kept.VM.DataDisks.Value, func(listed stack.Attachment) bool {
+		return slices.ContainsFunc(kept.DisksUnder(r.Retired), func(disk *stack.Disk) bool { return stack.Is(disk.LUN, listed.LUN) })
+	})
+	bill.Retired, bill.After = bill.After, (&check.Host{Model: r.After.Model.For(kept)}).Bill()
+	bill.Retired.Value.Amount -= bill.After.Value.Amount
+	return bill
 }

@@ -118,7 +118,7 @@ func generated(t *testing.T, seed uint64) *stack.Host {
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
 	sometimes := func() bool { return random.IntN(5) == 0 }
 	kind := []struct {
-		database                stack.Database
+		database              stack.Database
 		size, home, data, log string
 	}{
 		{"ase", pick("E8s_v3", "E16ds_v5", "E64s_v3"), "/sybase/AS1", ruletest.ASEData, ruletest.ASELog},
@@ -206,7 +206,7 @@ func TestPropertiesOfGeneratedHosts(t *testing.T) {
 				t.Errorf("a second runbook has:\n%s", written(again.Steps))
 			}
 			required := slices.ContainsFunc(merged.Changes, func(item runbook.Item) bool { return slices.Contains(mayBuy, item.Rule) })
-			if bill := merged.Bill(); !required && bill.After.Value.Amount > bill.Before.Value.Amount || merged.After.VM.Size != before.VM.Size {
+			if bill := merged.Bill; !required && bill.After.Value.Amount > bill.Before.Value.Amount || merged.After.VM.Size != before.VM.Size {
 				t.Errorf("the bill is %+v for %+v", bill, merged.Changes)
 			}
 			if verdicts(judged(before.Host)) != verdicts(before) {

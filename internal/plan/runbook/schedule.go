@@ -3,10 +3,8 @@ package runbook
 import (
 	"slices"
 
-	"sapwood/internal/base/units"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
-	"sapwood/internal/model/stack"
 )
 
 // Scheduled is a runbook in its maintenance window.
@@ -16,8 +14,6 @@ type Scheduled struct {
 	Group *Group
 	// Copying is empty unless files are copied while the database is down.
 	Copying Copying
-	// Bill is by the month. After leaves out the disks that are retired.
-	Bill struct{ Before, After, Retired stack.Fact[units.Money] }
 }
 
 // Schedule adds what people do at both ends of the outage. So a script does what needs no downtime, and then waits for the window.

@@ -178,20 +178,8 @@ func writeFix(page *term.Page, runbook *fix.Fix) {
 
 const commandMargin = "        "
 
-// writeCommand breaks between words only, so that what is pasted still runs.
-// A word that is too long for any line therefore overflows.
 func writeCommand(page *term.Page, margin string, command emit.Command, continuation string) {
-	line := margin + command[0]
-	for i, word := range command[1:] {
-		room := term.Width - len(continuation)
-		if i == len(command)-2 {
-			room = term.Width
-		}
-		if term.Columns(line)+1+term.Columns(word) > room {
-			page.Line(term.Span{Tone: term.Note, Text: line + continuation})
-			line = margin + " "
-		}
-		line += " " + word
+	for _, line := range command.Wrapped(term.Width-len(margin), continuation) {
+		page.Line(term.Note.Of(margin + line))
 	}
-	page.Line(term.Span{Tone: term.Note, Text: line})
 }

@@ -194,10 +194,10 @@ func (s Sequence) Downtime() string {
 		return "The database must stop, and the host restart."
 	case s.Outage == None:
 		return ""
-	case len(s.all.Disks) > 0:
-		return "The database must stop, since a disk is detached to change it."
 	case s.editsStopped:
 		return "The database must stop while its files are copied."
+	case len(s.all.Disks) > 0:
+		return "The database must stop, since a disk is detached to change it."
 	default:
 		return "The database must stop."
 	}

@@ -18,6 +18,7 @@ type Scheduled struct {
 
 // Schedule adds what people do at both ends of the outage. So a script does what needs no downtime, and then waits for the window.
 func Schedule(r Runbook, group *Group) Scheduled {
+	r.Steps = fewerTurns(r.Steps)
 	s := Scheduled{Runbook: r, Copying: copyingOf(r)}
 	if !slices.ContainsFunc(r.Steps, in(change.Stop)) {
 		return s
@@ -33,6 +34,27 @@ func Schedule(r Runbook, group *Group) Scheduled {
 	}
 	s.Steps, s.WayBack = framed(r.Steps, open, shut), framed(r.WayBack, open, shut)
 	return s
+}
+
+// fewerTurns spares the walk between two machines: the workstation confirms before the host
+// does, and it adds the disks of all new volumes at once. The other steps keep their order.
+func fewerTurns(steps []change.Step) []change.Step {
+	var first, adding, rest []change.Step
+	at := -1
+	for i, step := range steps {
+		builds := i+1 < len(steps) && slices.ContainsFunc(steps[i+1].Do, func(action fix.Action) bool { _, ok := action.(fix.BuildVolume); return ok })
+		switch {
+		case step.Place() == fix.OnWorkstation && step.Phase == change.Confirm:
+			first = append(first, step)
+		case step.Place() == fix.OnWorkstation && builds:
+			if adding = append(adding, step); at < 0 {
+				at = len(rest)
+			}
+		default:
+			rest = append(rest, step)
+		}
+	}
+	return slices.Concat(first, slices.Insert(rest, max(at, 0), adding...))
 }
 
 func in(phase change.Phase) func(change.Step) bool {

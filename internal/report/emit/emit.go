@@ -49,6 +49,8 @@ type API interface {
 	Lasts(guard fix.Action) bool
 	// Write takes a whole step, so that its changes can go in one request.
 	Write(step []fix.Action, inputs *Inputs) (tool []Line, powerShell []Command)
+	// Shorten takes the account out of commands, and returns the one that selects it for all, if they name any.
+	Shorten([]Command) (account Command, short []Command)
 	// Identify returns the guard that the machine is the host's, and false if the evidence cannot single it out.
 	Identify(*stack.Host) (guard fix.Action, certain bool)
 	// Done writes a condition that holds once an action has been carried out, or nothing if it is safe to repeat.

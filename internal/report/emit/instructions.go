@@ -24,12 +24,19 @@ type Instruction struct {
 
 // Instructions writes steps for a report, and returns the values that they ask for.
 func Instructions(steps []change.Step) (all []Instruction, asked Inputs) {
+	addressed := false
 	for _, d := range drafts(bare(steps), false) {
 		asked.Add(d.inputs...)
 		lines := slices.Concat(d.shell, d.tool)
 		instruction := Instruction{
-			Say: d.Say, Place: d.Place(), Windows: len(d.windows) > 0, Brief: slices.Concat(d.windows, seen(d.tool)),
+			Say: d.Say, Place: d.Place(), Windows: len(d.windows) > 0, Brief: d.windows,
 			Commands: slices.Concat(d.windows, lists.Map(lines, Line.alone)), PowerShell: d.powerShell,
+		}
+		if commands := seen(d.tool); len(commands) > 0 {
+			account, short := d.api.Shorten(commands)
+			if instruction.Brief = short; account != nil && !addressed {
+				instruction.Brief, addressed = slices.Insert(short, 0, account), true
+			}
 		}
 		for _, action := range d.Do {
 			instruction.Brief = append(instruction.Brief, brief(action)...)
@@ -68,8 +75,13 @@ func seen(lines []Line) []Command {
 	return lists.Map(lists.Filter(lines, func(line Line) bool { return !line.Guard }), func(line Line) Command { return line.Command })
 }
 
+// commentWidth fits a terminal behind a step's margin.
+const commentWidth = 70
+
 func brief(action fix.Action) (commands []Command) {
-	inWords := func(text string) []Command { return []Command{{"# fstab: " + term.Clean(text)}} }
+	inWords := func(text string) []Command {
+		return lists.Map(term.Wrap("fstab: "+text, commentWidth), func(line string) Command { return Command{"# " + line} })
+	}
 	switch do := action.(type) {
 	case fix.Resumable:
 		for _, plain := range do.Plain() {

@@ -161,7 +161,7 @@ func (p Procedure) direction(id string, back, module bool) []*script {
 			answer = at.ticketFor(i+2+away, turn)
 		}
 		at.noteOutage(steps, i)
-		at.step(i+1, step.Step, answer)
+		at.step(i+1, step, answer)
 	}
 	at.farewell = "All steps are done."
 	for _, s := range scripts {
@@ -234,11 +234,11 @@ func (s *script) identify(api API) {
 }
 
 // step repeats itself after a boot until the ticket answer has come, if that is not empty.
-func (s *script) step(number int, step fix.Step, answer string) {
-	waits := step.ByHand || len(step.Do) == 0 && !step.Optional
+func (s *script) step(number int, step change.Step, answer string) {
+	waits := step.ByHand || len(step.Do) == 0 && !step.Optional && step.Phase != change.Afterwards
 	if len(step.Do) > 0 || !waits {
 		var lines []string
-		if api := apiOf(step); api != nil {
+		if api := apiOf(step.Step); api != nil {
 			lines = s.remote(api, step.Do)
 		} else {
 			lines = s.local(step.Do...)

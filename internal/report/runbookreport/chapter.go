@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/plan/runbook"
@@ -70,7 +72,7 @@ func outageOf(r runbook.Scheduled) string {
 	if copying := r.Copying.Time(); copying > 0 {
 		text += " Copying takes about " + rough(copying) + ", besides the stop and the start."
 	} else if len(r.Copying) > 0 {
-		text += " How long the copying takes is unknown."
+		text += " The time to copy is unknown: see Downtime."
 	}
 	if r.Group.Rolling() {
 		text += " Another node serves meanwhile, so users see only a takeover."
@@ -122,14 +124,17 @@ func omissions(r runbook.Scheduled) section {
 		omitted []runbook.Omitted
 	}{{"Blocked", r.Conflicts}, {"Left", r.Left}, {"Dropped", r.Dropped}} {
 		var alike []runbook.Omitted
-		places := map[runbook.Omitted][]string{}
+		about := map[runbook.Omitted][]rules.Finding{}
 		for _, o := range kind.omitted {
-			place := placeOf(o.Rule, o.Subject, r.Before, r.After)
+			finding := findingOf(o, r.After, r.Before)
+			if advice := finding.Advice; finding.Change == nil && advice != nil && len(advice.Steps) > 0 {
+				o.Why = prose.Join(" ", advice.Steps[0].Say, strings.Join(advice.Notes[:min(1, len(advice.Notes))], ""))
+			}
 			o.Subject = ""
-			alike, places[o] = lists.AppendNew(alike, o), lists.AppendNew(places[o], place)
+			alike, about[o] = lists.AppendNew(alike, o), append(about[o], finding)
 		}
 		for _, o := range alike {
-			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, prose.Join(" on ", cause(o.Rule), strings.Join(places[o], ", ")), sentence(o.Text), o.Why))
+			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, named(cause(o.Rule), about[o]), sentence(o.Text), o.Why))
 		}
 	}
 	return s
@@ -137,16 +142,16 @@ func omissions(r runbook.Scheduled) section {
 
 func sentence(text string) string { return prose.Sentence(strings.TrimSuffix(text, ".")) }
 
-// placeOf is a subject as check names it, and empty for the host.
-func placeOf(rule, subject string, hosts ...check.Host) string {
+// findingOf is zero for what no finding asked for.
+func findingOf(o runbook.Omitted, hosts ...check.Host) rules.Finding {
 	for _, host := range hosts {
 		for _, finding := range host.Findings {
-			if finding.Rule.ID == rule && finding.Subject == subject {
-				return placeOfFinding(finding)
+			if finding.Rule.ID == o.Rule && finding.Subject == o.Subject {
+				return finding
 			}
 		}
 	}
-	return ""
+	return rules.Finding{}
 }
 
 func downtime(copying runbook.Copying) section {
@@ -154,13 +159,17 @@ func downtime(copying runbook.Copying) section {
 	if len(copying) == 0 {
 		return s
 	}
-	table := view.Table{Align: "lrrrr", Head: []string{"Copy of", "holds", "old volume", "new volume", "takes"}}
+	table := view.Table{Align: "lrrrw", Head: []string{"Copy of", "holds", "old volume", "new volume", "takes"}}
 	for _, c := range copying {
 		size := ifKnown(c.Size, units.Bytes.String)
 		if c.AtMost && c.Size > 0 {
 			size = "up to " + size
 		}
-		table.Add(term.Plain, c.Dir, size, ifKnown(c.From, units.Throughput.String), ifKnown(c.To, units.Throughput.String), ifKnown(c.Time(), rough))
+		takes := ifKnown(c.Time(), rough)
+		if sample := (runbook.Copy{Size: 100 * units.GiB, From: c.From, To: c.To}); c.Size == 0 && sample.Time() > 0 {
+			takes = rough(sample.Time()) + " for each " + sample.Size.String()
+		}
+		table.Add(term.Plain, c.Dir, size, ifKnown(c.From, units.Throughput.String), ifKnown(c.To, units.Throughput.String), takes)
 	}
 	s.Tables = []view.Table{table}
 	s.Paragraphs = []string{"The estimate assumes large files, today's fill, and each volume at its sustained ceiling on the present VM. Each byte passes both volumes twice, " +
@@ -177,7 +186,7 @@ func ifKnown[T ~int64 | ~float64](figure T, text func(T) string) string {
 
 func forward(r runbook.Scheduled) section {
 	s, asked := stepsOf("Steps", r.Steps)
-	s.Paragraphs = []string{"Run them with the scripts of --emit az or --emit powershell, which check the state before each step. Those checks are not shown here."}
+	s.Paragraphs = []string{"Run them with the scripts of --emit az or --emit powershell, which check the state before each step. The commands below lack those checks."}
 	if len(asked) > 0 {
 		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+
 			strings.Join(lists.Map(asked, func(input fix.Input) string { return input.Name + " to " + input.Means }), "; ")+".")
@@ -191,8 +200,14 @@ func wayBack(r runbook.Scheduled) section {
 	if len(r.WayBack) == 0 {
 		s.Paragraphs = []string{"No step needs undoing."}
 	}
-	if slices.ContainsFunc(r.Changes, func(item runbook.Item) bool { return item.Target.Kind == change.OfFstab }) {
-		s.Paragraphs[0] += " Mended lines of fstab stay mended; " + fix.FstabBackup + " keeps the old file."
+	forth, _ := emit.Instructions(r.Steps)
+	for _, p := range s.Phases {
+		for i, back := range p.Steps {
+			same := slices.IndexFunc(forth, func(step emit.Instruction) bool { return reflect.DeepEqual(step.Commands, back.Commands) })
+			if same >= 0 && len(back.Brief) > 0 {
+				p.Steps[i].Say, p.Steps[i].Brief = fmt.Sprintf("%s (As step %d above.)", back.Say, same+1), nil
+			}
+		}
 	}
 	return s
 }

@@ -25,16 +25,22 @@ func beforeAndAfter(title string) view.Table {
 	return view.Table{Align: "wll", Head: []string{title, "before", "after"}}
 }
 
-// placeOfFinding leaves out the kernel's name of a disk with a LUN, which a restart may change.
-func placeOfFinding(finding rules.Finding) string {
-	switch finding.About.Kind {
-	case rules.AboutLUN:
-		return "LUN " + finding.About.Name
-	case rules.AboutHost:
-		return ""
-	default:
-		return finding.Where
+// named is a rule with the subjects of its findings. It leaves out the kernel's name of a disk with a LUN, which a restart may change.
+func named(rule string, findings []rules.Finding) string {
+	var luns, places []string
+	for _, finding := range findings {
+		switch finding.About.Kind {
+		case rules.AboutLUN:
+			luns = lists.AppendNew(luns, finding.About.Name)
+		case rules.AboutHost:
+		default:
+			places = lists.AppendNew(places, finding.Where)
+		}
 	}
+	if len(luns) > 0 {
+		places = append(places, "LUN "+strings.Join(luns, ", "))
+	}
+	return prose.Join(" on ", rule, prose.Join(", ", places...))
 }
 
 func statusOn(host check.Host, like rules.Finding) rules.Status {
@@ -55,16 +61,16 @@ func findings(before, after check.Host) view.Table {
 		before, after rules.Status
 	}
 	var rows []row
-	places := map[row][]string{}
+	about := map[row][]rules.Finding{}
 	for _, finding := range slices.Concat(before.Findings, after.Findings) {
 		if finding.Status.Compare(rules.Warn) <= 0 {
 			r := row{finding.Rule.ID, statusOn(before, finding), statusOn(after, finding)}
-			rows, places[r] = lists.AppendNew(rows, r), lists.AppendNew(places[r], placeOfFinding(finding))
+			rows, about[r] = lists.AppendNew(rows, r), append(about[r], finding)
 		}
 	}
 	table := beforeAndAfter("Findings")
 	for _, r := range rows {
-		table.AddSpans(term.Plain.Of(prose.Join(" on ", r.rule, strings.Join(places[r], ", "))),
+		table.AddSpans(term.Plain.Of(named(r.rule, about[r])),
 			statusTones[r.before].Of(view.OrDash(string(r.before))), statusTones[cmp.Or(r.after, rules.Pass)].Of(cmp.Or(string(r.after), "gone")))
 	}
 	return table

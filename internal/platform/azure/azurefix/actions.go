@@ -109,8 +109,16 @@ func (api) Tool() string { return "az" }
 
 func (api) Write(step []fix.Action, inputs *emit.Inputs) (tool []emit.Line, module []emit.Command) {
 	module = powerShell(step, inputs)
-	for _, action := range step {
+	var settings []Reattach
+	for i, action := range step {
 		tool = slices.Concat(tool, azGuard(inputs, action), emit.Do(az(inputs, action)...))
+		if change, ok := action.(Reattach); ok {
+			settings = append(settings, change)
+		}
+		// Settings that follow each other go in one request.
+		if _, more := step[min(i+1, len(step)-1)].(Reattach); len(settings) > 0 && (!more || i == len(step)-1) {
+			tool, settings = append(tool, emit.Do(azReattach(inputs, settings))...), nil
+		}
 	}
 	return tool, module
 }

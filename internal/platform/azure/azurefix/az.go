@@ -31,6 +31,17 @@ func azCommand(vm *stack.VM, verb string, target emit.Command, pairs ...string) 
 	return slices.Concat(emit.Command{"az " + verb}, target, options(pairs...))
 }
 
+// Shorten takes out the word that azCommand adds.
+func (api) Shorten(commands []emit.Command) (account emit.Command, short []emit.Command) {
+	for _, command := range commands {
+		if i := slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "--subscription ") }); i >= 0 {
+			account, command = emit.Command{"az account set", command[i]}, slices.Concat(command[:i], command[i+1:])
+		}
+		short = append(short, command)
+	}
+	return account, short
+}
+
 func azVM(a *emit.Inputs, vm *stack.VM, verb string, pairs ...string) emit.Command {
 	return azCommand(vm, "vm "+verb, emit.Command{"-g " + a.Sh(groupOf(vm)), "-n " + a.Sh(nameOf(vm))}, pairs...)
 }
@@ -47,8 +58,6 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 	switch do := action.(type) {
 	case ShowDisks:
 		return []emit.Command{azVM(a, do.VM, "show", "-o", "table", "--query", "storageProfile.dataDisks")}
-	case Reattach:
-		return []emit.Command{azReattach(a, do)}
 	case AddDisk:
 		return []emit.Command{azCreate(a, do.VM, do.Disk), azAttach(a, do.VM, do.Disk)}
 	case Detach:
@@ -147,15 +156,18 @@ func tierNumber(disk azurevm.Attachment) string {
 // azReattach has az read the VM and write it back with only the named settings
 // changed. Detaching and attaching would reset the others, and --disk-caching
 // rejects valid LUNs in some versions.
-func azReattach(a *emit.Inputs, change Reattach) emit.Command {
-	disk, pairs := fmt.Sprintf("storageProfile.dataDisks[lun=%d]", change.Disk.LUN), []string{"-o", "none"}
-	if change.Disk.Caching != "" {
-		pairs = append(pairs, "--set", setCaching(disk, change.Disk.Caching))
+func azReattach(a *emit.Inputs, changes []Reattach) emit.Command {
+	pairs := []string{"-o", "none"}
+	for _, change := range changes {
+		disk := fmt.Sprintf("storageProfile.dataDisks[lun=%d]", change.Disk.LUN)
+		if change.Disk.Caching != "" {
+			pairs = append(pairs, "--set", setCaching(disk, change.Disk.Caching))
+		}
+		if change.SetAccelerator {
+			pairs = append(pairs, "--set", fmt.Sprint(disk, ".writeAcceleratorEnabled=", change.Disk.WriteAccelerator.Value))
+		}
 	}
-	if change.SetAccelerator {
-		pairs = append(pairs, "--set", fmt.Sprint(disk, ".writeAcceleratorEnabled=", change.Disk.WriteAccelerator.Value))
-	}
-	return azVM(a, change.VM, "update", pairs...)
+	return azVM(a, changes[0].VM, "update", pairs...)
 }
 
 // setCaching quotes the mode as JSON: az reads a bare None as Python's, and sends no mode at all.

@@ -10,12 +10,16 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
+	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/history"
+	"sapwood/internal/model/stack"
 )
 
 // maxHeldHistory is the size up to which a history keeps its text too, for what only that tells.
@@ -99,4 +103,50 @@ func (a *Files) readOptions() collect.Options {
 	options := a.Options
 	options.Vendors = Collectors
 	return options
+}
+
+// Load is one machine's history, and the host that it is tied to, or nil.
+type Load struct {
+	*history.Timeline
+	Host *stack.Host
+}
+
+// Loads joins the histories in readings. One that holds no host of its own is tied
+// to a copy of the candidate that it names. Inputs that others contradict come once more, by themselves.
+func (l Loader) Loads(readings []input.Reading, candidates []*stack.Host) (loads []Load) {
+	if len(readings) == 0 {
+		return nil
+	}
+	joined := l.Landscape(nil, readings...)
+	for _, host := range joined.Hosts {
+		if host.History != nil {
+			loads = append(loads, Load{host.History, host})
+		}
+	}
+	for _, timeline := range joined.Timelines {
+		load := Load{Timeline: timeline}
+		if i := slices.IndexFunc(candidates, func(host *stack.Host) bool { return timeline.Host == "" || explain.SameName(host.Name, timeline.Host) }); i >= 0 {
+			load.Host = new(*candidates[i])
+			load.Host.Rivals = nil
+			Joiner.Tie(load.Host, recordingsOf(readings, timeline)...)
+			load.Timeline = load.Host.History
+		}
+		loads = append(loads, load)
+	}
+	disputed := lists.Filter(readings, func(read input.Reading) bool {
+		return slices.ContainsFunc(loads, func(load Load) bool { return slices.Contains(load.Disputed, read.Name) })
+	})
+	if len(disputed) < len(readings) {
+		loads = append(loads, l.Loads(disputed, candidates)...)
+	}
+	return loads
+}
+
+func recordingsOf(readings []input.Reading, timeline *history.Timeline) (recordings []*history.Recording) {
+	for _, read := range readings {
+		recordings = append(recordings, lists.Filter(input.RecordingsIn(read.Facts), func(r *history.Recording) bool {
+			return slices.Contains(timeline.Inputs, r.Input) && assemble.ShortName(r.Machine.Name()) == assemble.ShortName(timeline.Host)
+		})...)
+	}
+	return recordings
 }

@@ -25,6 +25,8 @@ type Loader struct {
 	Config  config.Config
 	Catalog Catalog
 	Now     func() time.Time
+	// SkipHistory leaves the live host's files of sysstat unread.
+	SkipHistory bool
 	// Progress starts a bar for a long piece of work.
 	Progress func(title string) Progress
 }

@@ -20,7 +20,7 @@ func (l Loader) Live(metadataURL string, queryDatabases bool) (*stack.Host, *pro
 	live := &probe.Live{Vendors: Collectors.Probes(), MetadataURL: metadataURL}
 	defer live.Close()
 	recorder, options := probe.NewRecorder(live, l.Now()), l.options()
-	options.AskMetadata, options.QueryDatabases = metadataURL != "", queryDatabases
+	options.AskMetadata, options.QueryDatabases, options.SkipHistory = metadataURL != "", queryDatabases, l.SkipHistory
 	facts := collect.Host(recorder, options)
 	facts.Host.Collected = recorder.Evidence.Collected
 	input.Describe(&facts, "live host")

@@ -126,7 +126,7 @@ func (a *session) bench(f *benchFlags) error {
 	}
 	host, evidence := &stack.Host{}, (*probe.Evidence)(nil)
 	if runtime.GOOS == "linux" && f.Dir+f.ReadFile != "" {
-		if host, evidence, err = a.liveHost(site); err != nil {
+		if host, evidence, err = a.measuredHost(site); err != nil {
 			return err
 		}
 	}

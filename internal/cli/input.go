@@ -33,6 +33,13 @@ func (a *session) liveHost(s site) (*stack.Host, *probe.Evidence, error) {
 	return a.loader(s).Live(s.metadataURL, s.queryDatabases)
 }
 
+// measuredHost is liveHost for a command that makes a measurement of its own, and needs no history.
+func (a *session) measuredHost(s site) (*stack.Host, *probe.Evidence, error) {
+	loader := a.loader(s)
+	loader.SkipHistory = true
+	return loader.Live(s.metadataURL, s.queryDatabases)
+}
+
 // landscape loads the arguments, and complains of the bad ones. A gate needs a
 // host, so that one that judged nothing does not pass.
 func (a *session) landscape(s site, arguments []string, isGate bool, more ...input.Reading) app.Landscape {

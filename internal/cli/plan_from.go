@@ -9,18 +9,23 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/input"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
 )
 
 // demandsOf recognises a file of --from by its content. nodes are the hosts that are to grow.
-func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.Demand, error) {
-	reported, err := reportedIn(text)
+// Of a history it gives only what stands beside it.
+func (a *session) demandsOf(s site, in app.Text, nodes []*stack.Host) ([]plan.Demand, error) {
+	reported, err := reportedIn(in.Content)
 	if err != nil {
 		return nil, err
 	}
-	file, err := app.Reader.Runs(text)
+	if in.History != nil && in.Content == nil {
+		return nil, in.History.Err
+	}
+	file, err := in.Runs()
 	// iostat's output may be pasted beside a report.
 	if reported != nil && file == nil && !errors.As(err, new(measure.Unread)) {
 		return reported, nil
@@ -38,12 +43,26 @@ func (a *session) demandsOf(s site, text []byte, nodes []*stack.Host) ([]plan.De
 			file.Runs[0].Notes = slices.DeleteFunc(file.Runs[0].Notes, func(note string) bool { return note == omission.String() })
 		}
 	}
+	if in.History != nil {
+		if file.Runs = slices.DeleteFunc(file.Runs, func(run measure.Run) bool { return isIn(run, in.History) }); len(file.Runs) == 0 {
+			return reported, nil
+		}
+	}
 	var recorded *stack.Host
 	if file.Evidence != nil {
 		recorded = a.loader(s).Recorded(file.Evidence)
 	}
 	observed, err := plan.Observed(app.Explainer, s.catalog, file.Runs, recorded, nodes)
+	if in.History != nil && err != nil { // the rest shows no load, and the history does
+		return reported, nil
+	}
 	return append(reported, observed...), err
+}
+
+// isIn reports whether a run is another reading of a history in the same file.
+func isIn(run measure.Run, read *input.Reading) bool {
+	return run.Tool.Observes() && (len(run.Samples) == 0 || run.Samples[0].Ended.Known) &&
+		slices.ContainsFunc(input.RecordingsIn(read.Facts), func(r *history.Recording) bool { return r.Machine.Name() == strings.Join(run.Hosts, "") })
 }
 
 // reportedIn reads the databases' own reports in a text, and names whatever else it holds for check.
@@ -64,7 +83,7 @@ func reportedIn(text []byte) (demands []plan.Demand, err error) {
 	parts, _ := app.Reader.Read(text, collect.Options{Vendors: app.Collectors})
 	for _, part := range parts {
 		kind := part.Source.Kind
-		if !slices.Contains(others.Names, kind) && !slices.ContainsFunc(demands, func(demand plan.Demand) bool { return kind == demand.Source }) {
+		if part.View != collect.LoadOnly && !slices.Contains(others.Names, kind) && !slices.ContainsFunc(demands, func(demand plan.Demand) bool { return kind == demand.Source }) {
 			others.Names = append(others.Names, kind)
 		}
 	}
@@ -77,10 +96,11 @@ func reportedIn(text []byte) (demands []plan.Demand, err error) {
 // takeMeasured reads all of --from, and fills in the needs that no flag gives.
 func (a *session) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.Measured, error) {
 	var demands []plan.Demand
-	for in := range a.files().Texts(f.from) {
+	var histories []input.Reading
+	for in := range a.loader(s).Measured(f.from) {
 		var found []plan.Demand
 		if in.Err == nil {
-			found, in.Err = a.demandsOf(s, in.Content, nodes)
+			found, in.Err = a.demandsOf(s, in, nodes)
 		}
 		if in.PassOver(in.Err) {
 			continue
@@ -92,6 +112,16 @@ func (a *session) takeMeasured(s site, f *planFlags, nodes []*stack.Host) (plan.
 			demand.Input = in.Name
 			demands = append(demands, demand)
 		}
+		if in.History != nil {
+			histories = append(histories, *in.History)
+		}
+	}
+	for _, load := range a.loader(s).Loads(histories, nodes) {
+		found, err := plan.Recorded(app.Explainer, s.catalog, load.Timeline, load.Host, nodes)
+		if err != nil {
+			return plan.Measured{}, fmt.Errorf("--from %s: %w", load.Inputs[0], err)
+		}
+		demands = append(demands, found...)
 	}
 	if len(demands) == 0 {
 		return plan.Measured{}, nil

@@ -78,7 +78,7 @@ func (a *session) watch(f *watchFlags) error {
 	if err != nil {
 		return err
 	}
-	host, evidence, err := a.liveHost(site)
+	host, evidence, err := a.measuredHost(site)
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,8 @@ func sortByWorth(recordings []*Recording) {
 		intervals[r] = usualLength(r.Spans).Round(time.Second)
 	}
 	slices.SortStableFunc(recordings, func(a, b *Recording) int {
-		return cmp.Or(cmp.Compare(intervals[a], intervals[b]), cmp.Compare(b.Clock, a.Clock), a.Spans[0].End.Compare(b.Spans[0].End), len(b.Series)-len(a.Series))
+		return cmp.Or(cmp.Compare(intervals[a], intervals[b]), cmp.Compare(b.Clock, a.Clock), a.Spans[0].End.Compare(b.Spans[0].End),
+			len(b.Series)-len(a.Series), cmp.Compare(a.Input, b.Input))
 	})
 }
 
@@ -196,6 +197,9 @@ func (j *joining) take(r *Recording, current bool) {
 			if found.Device != "" && tie.Device == "" {
 				j.renamed = lists.AppendNew(j.renamed, from.Device.Label())
 			}
+			if j.contradicts(j.series[key], from, r.Spans, moves[:count]) {
+				j.Disputed = lists.AppendNew(j.Disputed, r.source())
+			}
 			if j.add(from, key, tie, moves[:count]) && tie.Whole {
 				added |= key.naming
 			}
@@ -205,6 +209,21 @@ func (j *joining) take(r *Recording, current bool) {
 		}
 		moves = moves[count:]
 	}
+}
+
+// contradicts reports whether a series has other figures than the timeline for the very same spans.
+func (j *joining) contradicts(held, from *Series, spans []Span, moves []move) bool {
+	if held == nil {
+		return false
+	}
+	var apart, all units.Throughput
+	for _, m := range moves {
+		first, has := held.Throughput(m.to)
+		if second, ok := from.Throughput(m.from); has && ok && spans[m.from].End.Equal(j.Spans[m.to].End) && spans[m.from].Length == j.Spans[m.to].Length {
+			apart, all = apart+max(first-second, second-first), all+max(first, second)
+		}
+	}
+	return apart > all/4+units.MiBps
 }
 
 // add reports whether the series gave the timeline any load.
@@ -319,6 +338,7 @@ func (j *joining) explain() {
 	note(j.renamed, "A restart ("+restarts+") may have given %s to other devices, so their load on its far side counts for no disk or volume of the host. "+
 		`Names that last come from "sar -d -j PATH", or for volumes from "sar -d -p".`)
 	note(parted, "A restart ("+restarts+") may have given %s to other devices, so each counts apart before and after it.")
+	note(j.Disputed, "Another input has different figures than %s for the same devices and times, and counts in its place: are they of two machines of one name?")
 	note(foreign, "No disk of the host is known to be %s.")
 	note(j.twice, "Left out where another input has the same time, since they may be its disks under other names: %s.")
 	note(j.crowded, "Left out, since the history is past the limit of "+units.Grouped(maxCells)+" readings: %s.")

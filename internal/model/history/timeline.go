@@ -16,6 +16,8 @@ type Timeline struct {
 	Series   []*Series
 	// Inputs name the files that it rests on, and Kinds their formats.
 	Inputs, Kinds []string
+	// Disputed are the inputs that gave way to another with different figures for the same time.
+	Disputed []string
 	// Notes say what was left out, assumed or inferred.
 	Notes []string
 }

@@ -80,6 +80,8 @@ type Run struct {
 	Backup *BackupPart
 	// Notes say what the reader left out or assumed.
 	Notes []string
+	// Excerpt is the one of Notes which says that the run is only a stretch of a history.
+	Excerpt string
 	// PassedOver is what it left out. Notes has a sentence for each.
 	PassedOver []Omission
 }

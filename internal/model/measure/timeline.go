@@ -41,8 +41,9 @@ func RunOf(t *history.Timeline) Run {
 		run.Hosts = []string{t.Host}
 	}
 	if to-from < len(t.Spans) {
-		run.Notes = append(run.Notes, fmt.Sprintf("Of %s samples, these figures are of the %s in a row that moved most, from %s to %s.",
-			units.Grouped(float64(len(t.Spans))), units.Grouped(float64(to-from)), t.Spans[from].Start().Format("2006-01-02 15:04"), t.Spans[to-1].End.Format("2006-01-02 15:04")))
+		run.Excerpt = fmt.Sprintf("Of %s samples, these figures are of the %s in a row that moved most, from %s to %s.",
+			units.Grouped(float64(len(t.Spans))), units.Grouped(float64(to-from)), t.Spans[from].Start().Format("2006-01-02 15:04"), t.Spans[to-1].End.Format("2006-01-02 15:04"))
+		run.Notes = append(run.Notes, run.Excerpt)
 	}
 	return run
 }

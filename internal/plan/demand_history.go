@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
+	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/history"
+	"sapwood/internal/model/measure"
+	"sapwood/internal/model/stack"
+)
+
+// From byDays on, a history is sized by its busiest day, so that quiet days do not hide a month's end.
+const byDays = 60 * time.Hour
+
+// Recorded takes a demand from a history, as Observed does from a run. host is the one that it is tied to, or nil.
+func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.Timeline, host *stack.Host, nodes []*stack.Host) ([]Demand, error) {
+	run, own := measure.RunOf(t), host
+	if host != nil && len(disksMissingFrom(run, host)) > 0 {
+		own = nil
+	}
+	demands, err := Observed(explainer, figures, []measure.Run{run}, own, nodes)
+	if err != nil {
+		return nil, err
+	}
+	demand := &demands[0]
+	demand.Input = prose.AtMost(3, t.Inputs)
+	if demand.Unused = append(demand.Unused, t.Notes...); len(run.Samples) == len(t.Spans) && t.Covered() < byDays {
+		return demands, nil
+	}
+	demand.Unused = slices.DeleteFunc(demand.Unused, func(note string) bool { return note == run.Excerpt })
+	what, data, log := "the data and log volumes", loadOf(own, stack.Data), loadOf(own, stack.Log)
+	if data == nil {
+		what, data, log = "all disks, which count as data", t.Total(), nil
+	}
+	var peak units.Rate
+	demand.Data, demand.Log = units.Rate{}, units.Rate{}
+	days, logDays, count := periodsOf(t, data), periodsOf(t, log), 0
+	for _, day := range days {
+		demand.Data, peak, count = units.Higher(demand.Data, percentile(day, 0.95)), units.Higher(peak, percentile(day, 1)), count+len(day)
+	}
+	for _, day := range logDays {
+		demand.Log = units.Higher(demand.Log, percentile(day, 0.95))
+	}
+	if len(days) > 1 {
+		what += fmt.Sprintf(", on the busiest of %d days", len(days))
+	}
+	demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", count, what, peak)
+	return demands, nil
+}
+
+// loadOf is that of the disks under the volumes of one use.
+func loadOf(host *stack.Host, use stack.Use) *history.Series {
+	if host == nil {
+		return nil
+	}
+	var disks []*stack.Disk
+	for _, volume := range host.DatabaseVolumes(use) {
+		disks = lists.AppendNew(disks, host.DisksOf(volume)...)
+	}
+	return host.LoadOn(disks...)
+}
+
+// periodsOf gives a long history's samples by day, and a short one's all together.
+func periodsOf(t *history.Timeline, load *history.Series) (periods [][]measure.Sample) {
+	if load == nil {
+		return nil
+	}
+	long, day := t.Covered() >= byDays, 0
+	for i, span := range t.Spans {
+		sample, ok := load.Sample(i)
+		if !ok {
+			continue
+		}
+		if today := span.Start().YearDay(); periods == nil || long && today != day {
+			periods, day = append(periods, nil), today
+		}
+		periods[len(periods)-1] = append(periods[len(periods)-1], sample)
+	}
+	return periods
+}

@@ -29,7 +29,7 @@ func (a *session) planCommand() *cobra.Command {
 		Short: "Find the cheapest VM and disks, and print the scripts for them",
 		Long: `Search for the cheapest Azure VM and disks that sustain a database's needs, and
 judge the result by the rules and limits of check. --grow plans more space or
-speed for a recorded host, and --hadr equal ASE nodes. --platform vsan plans
+speed for a recorded host, and --hadr equal ASE or HANA nodes. --platform vsan plans
 virtual disks, storage policies and raw capacity. --emit prints a script in
 place of the report; sapwood runs none.
 
@@ -92,7 +92,11 @@ func (a *session) planNew(s site, f *planFlags) (*plan.Plan, error) {
 		return p, err
 	}
 	if f.needs.LogRate.Throughput == 0 {
-		p.Warn("The log, the queue and all times rest on an assumed log rate of %s: give yours with --log-mibps.", assumedLogRate)
+		resting := "The log, the queue and all times"
+		if len(p.Nodes[0].DatabaseVolumes(stack.Queue)) == 0 {
+			resting = "The replication's times"
+		}
+		p.Warn("%s rest on an assumed log rate of %s: give yours with --log-mibps.", resting, assumedLogRate)
 	}
 	if f.replication.WithDR && f.replication.DRRegion == "" {
 		p.Warn("The DR node stands in the primary's region: name its own with --dr-region.")
@@ -157,7 +161,7 @@ func (a *session) emitScript(out output, f *planFlags, p *plan.Plan) error {
 	case f.emit.Value == "host":
 		err = hostScript(&script, title, p, f.node)
 	case len(p.SQL) == 0:
-		err = errors.New("--emit sql: only --grow of the data or log has statements, for a database that grows by new devices")
+		err = errors.New("--emit sql: only --grow of the data or log has statements, for a database that grows by new devices, and a plan with disk groups")
 	default:
 		script.WriteString(strings.Join(p.SQL, "\n") + "\n")
 	}

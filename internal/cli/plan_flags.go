@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -32,6 +33,8 @@ type planFlags struct {
 	node                                 string
 	headroom                             float64
 	online                               bool
+	// variants holds the flags of the databases' other layouts.
+	variants map[string]*bool
 }
 
 // openPlanner is a platform with its own flags.
@@ -48,7 +51,7 @@ func (f *planFlags) planner() openPlanner {
 // These flags mean something in one mode only.
 var (
 	hadrFlags    = strings.Fields("dump-mibps load-mibps link-mibps link-latency rpo react dr-link-mibps dr-link-latency dr-rpo dr-region")
-	newHostFlags = strings.Fields("hadr temp archive backup growth memory vcpus log-latency disk-types region zone availability-set name resource-group subscription")
+	newHostFlags = strings.Fields("hadr temp archive backup backup-window growth memory vcpus log-latency disk-types region zone availability-set name resource-group subscription")
 	growFlags    = strings.Fields("online node")
 )
 
@@ -89,6 +92,13 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	size(&f.needs.Temp, "temp", "the volume for temporary space")
 	size(&f.needs.Archive, "archive", "the volume for archived logs")
 	size(&f.needs.Backup, "backup", "add a volume for backups")
+	flags.Var(flagvalue.New(&f.needs.BackupWindow, "TIME", "", flagvalue.Time), "backup-window", "time for a full backup, such as 4h")
+	f.variants = map[string]*bool{}
+	for _, database := range f.database.Allowed {
+		for _, variant := range app.Layouts[stack.Database(database)].Variants {
+			f.variants[variant.Flag] = flags.Bool(variant.Flag, false, variant.Usage)
+		}
+	}
 	flags.Var(flagvalue.New(&f.needs.Growth, "PERCENT", "", flagvalue.Percent), "growth", "room for the data to grow")
 	size(&f.needs.Memory, "memory", "the VM's least memory")
 	flags.IntVar(&f.needs.VCPUs, "vcpus", 0, "at least `N` vCPUs")
@@ -108,7 +118,7 @@ func (f *planFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.grow, "grow", nil, "grow the host in `EVIDENCE`; once for each node")
 	flags.BoolVar(&f.online, "online", false, "with --grow: add disks, and enlarge none")
 	flags.StringVar(&f.node, "node", "", "with --grow: the host script for this `NAME`")
-	flags.Var(&f.hadr, "hadr", "plan two ASE nodes, or three")
+	flags.Var(&f.hadr, "hadr", "plan two ASE or HANA nodes, or three")
 	flags.Var(flagvalue.New(&f.replication.Dump, "N", "", flagvalue.Speed), "dump-mibps", "HADR: MiB/s of a dump (default up to 200)")
 	flags.Var(flagvalue.New(&f.replication.Load, "N", "", flagvalue.Speed), "load-mibps", "HADR: MiB/s of a load (default up to 150)")
 	flags.Var(flagvalue.New(&f.replication.React, "TIME", "1h", flagvalue.Time), "react", "HADR: time to notice and decide")
@@ -164,11 +174,12 @@ func (c databaseChoice) Set(text string) error {
 
 // checkDatabase refuses what is another database's.
 func (f *planFlags) checkDatabase() error {
-	for _, name := range []string{"hadr", string(stack.Temp), string(stack.Archive)} {
+	for _, name := range slices.AppendSeq([]string{"hadr", string(stack.Temp), string(stack.Archive)}, maps.Keys(f.variants)) {
 		var titles []string
 		taken := f.database.Value == ""
 		for database, layout := range app.Layouts {
-			if name == "hadr" && layout.Replicate != nil || slices.Contains(layout.Optional, stack.Use(name)) {
+			if name == "hadr" && layout.Replicate != nil || slices.Contains(layout.Optional, stack.Use(name)) ||
+				slices.ContainsFunc(layout.Variants, func(variant plan.Variant) bool { return variant.Flag == name }) {
 				titles, taken = append(titles, database.Title()), taken || string(database) == f.database.Value
 			}
 		}
@@ -190,9 +201,10 @@ func (f *planFlags) checkCombination() error {
 		flags   []string
 		why     string
 	}{
-		{growing, newHostFlags, "is for a new host, and does not go with --grow"},
+		{growing, slices.AppendSeq(slices.Clone(newHostFlags), maps.Keys(f.variants)), "is for a new host, and does not go with --grow"},
 		{!growing, growFlags, "goes with --grow"},
 		{f.hadr.Value == "", hadrFlags, "goes with --hadr"},
+		{f.hadr.Value != "", app.Layouts[database].NotReplicating, "has no bearing on the replication of " + database.Title()},
 		{f.hadr.Value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
 		{!growing && f.hadr.Value == "", []string{"queue"}, "goes with --hadr or --grow"},
 		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
@@ -213,6 +225,8 @@ func (f *planFlags) checkCombination() error {
 		return misuse("a size with + goes with --grow")
 	case f.set.Changed("vcpus") && f.needs.VCPUs < 1:
 		return misuse("--vcpus takes 1 or more")
+	case f.set.Changed("backup-window") && f.needs.BackupWindow < time.Minute:
+		return misuse("--backup-window takes a minute or more, such as 4h")
 	case f.set.Changed("log-latency") && f.needs.LogLatency == 0:
 		return misuse("--log-latency takes a time above 0, such as 1ms")
 	}
@@ -235,6 +249,11 @@ func (f *planFlags) request(figures limits.Platform, measured plan.Measured) pla
 	r := plan.Request{Figures: figures, Needs: f.needs, Place: f.place, DiskTypes: f.types, Measured: measured}
 	r.Needs.Database, r.Place.Zone = stack.Database(f.database.Value), f.zone.Value
 	r.Needs.Layout, r.Needs.Data, r.Needs.Log, r.Needs.Queue = app.Layouts[r.Needs.Database], f.data.Size, f.log.Size, f.queue.Size
+	for _, variant := range r.Needs.Layout.Variants {
+		if *f.variants[variant.Flag] {
+			r.Needs.Layout = variant.Of(r.Needs.Layout)
+		}
+	}
 	if f.hadr.Value == "" {
 		return r
 	}
@@ -242,7 +261,7 @@ func (f *planFlags) request(figures limits.Platform, measured plan.Measured) pla
 	r.Replication.WithDR, r.Replication.FixedLog = f.hadr.Value == "dr", f.log.Size > 0
 	r.Replication.LogRate = cmp.Or(f.needs.LogRate.Throughput, assumedLogRate)
 	for _, name := range hadrFlags {
-		if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (r.Replication.WithDR || name != "dr-rpo") {
+		if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (r.Replication.WithDR || name != "dr-rpo") && !slices.Contains(r.Needs.Layout.NotReplicating, name) {
 			r.Defaults.Add("--"+name, flag.DefValue, "")
 		}
 	}

@@ -27,8 +27,23 @@ type Layout struct {
 	Units *Units
 	// Replicate plans equal nodes, for --hadr.
 	Replicate func(Search, Needs, Replication) (*Plan, error)
+	// NotReplicating names the flags of --hadr that mean nothing to this database.
+	NotReplicating []string
+	// Systems says which operating systems SAP supports on every platform. Without it, the platform does.
+	Systems string
+	// Propose adds what only this database says of a finished plan.
+	Propose func(*Plan, Needs)
+	// Variants are other layouts, each with a flag of its own.
+	Variants []Variant
 	// Demands reads the database's own reports of its load. Text that holds none gives neither demands nor an error.
 	Demands func(text []byte) ([]Demand, error)
+}
+
+// Variant is another way to lay out a database.
+type Variant struct {
+	Flag, Usage string
+	// Of makes it from the usual layout.
+	Of func(Layout) Layout
 }
 
 // Units is how a database takes a further volume into use.

@@ -35,6 +35,8 @@ type Needs struct {
 	DataRate, LogRate, QueueRate units.Rate
 	// Stream is the rate of a dump or a load, which passes the data volume and that for backups at once.
 	Stream Stream
+	// BackupWindow is the time in which the data volume must be read. Complete turns it into a Stream.
+	BackupWindow time.Duration
 	// LogLatency is the longest that a write to the log may take.
 	LogLatency time.Duration
 	// VM fixes the size, which may then be any of the catalog's.
@@ -68,6 +70,9 @@ func (n Needs) Complete(machine func(*Needs)) (Needs, error) {
 	n.Data, n.Growth = WholeGiB(Scale(n.Data, 1+n.Growth)), 0
 	if n.Layout.Defaults != nil {
 		n.Layout.Defaults(&n)
+	}
+	if n.BackupWindow > 0 {
+		n.Stream.Dump = max(n.Stream.Dump, n.windowRate())
 	}
 	return n, nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
@@ -61,6 +62,14 @@ func (n *Node) Mount(stripe units.Bytes, group Group, work lvm.GroupWork, member
 		script.Stripe = stripe
 	}
 	left := script.DiskSize * units.Bytes(len(members))
+	if group.Labeller != nil {
+		directory := group.Volumes[0].Directory
+		device := &stack.Device{Name: directory.Path, Path: directory.Path, Kind: stack.OtherDevice, Size: left, Segments: []stack.Segment{Stripe(members, stripe, left)}, Origin: Planned}
+		n.Volumes = append(n.Volumes, stack.Volume{
+			Mount: directory.Path, Source: directory.Path, SelfManaged: true, Device: device, Directories: []stack.Directory{directory}, Usage: stack.Seen(stack.Usage{Available: left}, Planned),
+		})
+		script.Work, script.Labeller, group.Volumes = lvm.LabelDisks, group.Labeller, nil
+	}
 	for _, volume := range group.Volumes {
 		size, mount := volume.Size, volume.Directory.Path
 		if size == 0 {
@@ -83,6 +92,8 @@ func (n *Node) Mount(stripe units.Bytes, group Group, work lvm.GroupWork, member
 		script.Volumes = append(script.Volumes, lvm.LogicalVolume{Name: volume.Name, Mount: mount, Size: volume.Size, Like: volume.Like})
 	}
 	n.Layout.Groups = append(n.Layout.Groups, script)
+	// The rules expect the volumes that a database manages itself to come last.
+	n.Volumes = append(lists.Filter(n.Volumes, func(v stack.Volume) bool { return !v.SelfManaged }), lists.Filter(n.Volumes, func(v stack.Volume) bool { return v.SelfManaged })...)
 }
 
 // Judge gives the node its ceilings and findings, as check would.

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 )
 
@@ -23,6 +24,8 @@ type Part struct {
 	Stripe units.Bytes
 	// StripeAdvised is false where no vendor gives a size.
 	StripeAdvised bool
+	// Sector is the logical sector size to ask for where there is a choice, or zero for 512 bytes.
+	Sector units.Bytes
 	// Visible is what it must sustain by the settings that check can see on the host.
 	Visible units.Rate
 	// Shared is what the VM must let through on the part's path, for it and for all that are busy with it.
@@ -38,6 +41,8 @@ type Part struct {
 type Group struct {
 	Name    string
 	Volumes []Volume
+	// Labeller is set if the database takes the bare disks. Its one volume then stands for them, and is no mount.
+	Labeller *lvm.Labeller
 }
 
 // Volume is a logical volume that holds one database directory.
@@ -87,7 +92,7 @@ func (n Needs) Part(title string, use stack.Use, path string, size units.Bytes) 
 	role := stack.RoleOf(n.Database, use)
 	group, volume := NewVolume(n.Rules, role, n.SID, path, "lv_"+string(use)+n.SID)
 	stripe := n.Rules.NeedOf(cmp.Or(n.Site, &stack.Host{}), role).Stripe
-	part := Part{Title: title, Role: role, Size: size, Stripe: stripe.ToBuild(), StripeAdvised: stripe.Best > 0, Groups: []Group{{group, []Volume{volume}}}}
+	part := Part{Title: title, Role: role, Size: size, Stripe: stripe.ToBuild(), StripeAdvised: stripe.Best > 0, Groups: []Group{{Name: group, Volumes: []Volume{volume}}}}
 	switch use {
 	case stack.Data:
 		part.Rate, part.Spare = n.DataRate, true

@@ -26,6 +26,7 @@ type Plan struct {
 	PriceBasis   string
 	Reasons      []Remark
 	Alternatives []Alternative
+	Operations   []Operation
 	// Side is what a vendor plans besides the volumes: nil, or a planreport.Side.
 	Side any
 	// Assumed is what was filled in, until it is added to Needs.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -106,7 +107,8 @@ func billsOf(members []*member) (rows []billRow) {
 
 // billsTable shows at most some hosts, and sums up the rest. Its sums of bills leave out those that are unknown.
 func billsTable(result check.Result, rows []billRow, most int) view.Table {
-	table := view.Table{Align: "wrrrr", Indent: " ", Head: []string{"a month", "today", "target", "saving", "no blocker"}}
+	currency := append(sumSavings(result).All, units.Money{})[0].Currency
+	table := view.Table{Align: "lrrrr", Indent: " ", Head: []string{prose.Join(" ", currency, "a month"), "today", "target", "saving", "no blocker"}}
 	loose := view.Each(result.Unattached, func(disk check.UnattachedDisk) billRow {
 		return billRow{Today: disk.Price, Target: stack.Fact[units.Money]{Known: disk.Price.Known}, Saving: disk.Price.Value, Clear: disk.Price.Value}
 	})
@@ -122,7 +124,10 @@ func billsTable(result check.Result, rows []billRow, most int) view.Table {
 				unknown++
 			}
 		}
-		cells := view.Each([]spend{today, target, saving, free}, func(sum spend) string { return cmp.Or(sum.String(), "-") })
+		if unknown == 0 && len(target) == 1 && len(saving) == 1 {
+			target[0] = asShown(today[0], saving[0])
+		}
+		cells := view.Each([]spend{today, target, saving, free}, func(sum spend) string { return cmp.Or(strings.TrimPrefix(sum.String(), currency+" "), "-") })
 		if unknown == len(rows) {
 			cells[0], cells[1] = "unknown", "unknown"
 		} else if unknown > 0 {
@@ -142,6 +147,11 @@ func billsTable(result check.Result, rows []billRow, most int) view.Table {
 		add(term.Strong, "total", slices.Concat(rows, loose))
 	}
 	return table
+}
+
+// asShown subtracts whole amounts, so that the figures of a line add up.
+func asShown(today, saved units.Money) units.Money {
+	return units.Money{Amount: math.Round(today.Amount) - math.Round(saved.Amount), Currency: today.Currency}
 }
 
 const unattachedTask = "Ask its owner whether it is needed. If not, take a snapshot and delete the disk by hand."
@@ -166,7 +176,8 @@ func writeSavings(page *term.Page, host Host) {
 	page.Line()
 	heading := "Savings"
 	if today := host.Bill(); today.Known {
-		heading += fmt.Sprintf(": from %s to %s a month", today.Value, host.Target().Value)
+		saved, _ := host.Saved()
+		heading += fmt.Sprintf(": from %s to %s a month", today.Value, asShown(today.Value, saved))
 	}
 	page.Line(strong(heading))
 	for _, saving := range savingViews(host.Savings) {
@@ -197,7 +208,8 @@ func writeBills(page *term.Page, result shownResult, most int) {
 	}
 	if len(result.Unattached) > 0 {
 		page.Line()
-		page.Text(strong("Unattached disks  "), plain("For each: "+unattachedTask))
+		page.Line(strong("Unattached disks"))
+		page.Text(plain(" "), plain("For each: "+unattachedTask))
 		unattachedTable(result.Unattached).Write(page)
 	}
 }

@@ -16,6 +16,7 @@ var layout = plan.Layout{
 		n.Assume(&n.Archive, n.ArchiveSize(), "--archive", "a tenth of the data, 4 hours of redo, at least 128 GiB")
 	},
 	Optional: []stack.Use{stack.Archive}, Demands: demandsIn,
+	Variants: []plan.Variant{{Flag: "asm", Usage: "Oracle: disk groups in place of file systems", Of: onASM}},
 	IsMirror: func(volume *stack.Volume) bool {
 		return strings.HasPrefix(strings.ToLower(path.Base(volume.Mount)), "mirrlog")
 	},

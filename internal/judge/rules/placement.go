@@ -112,7 +112,7 @@ var unusedDisk = Rule{
 }
 
 func (a *Audit) offerDetach(disk *stack.Disk, finding *Finding) {
-	ask := fix.Do("Ask whether it was added for a purpose, such as the next extension or a raw device yet to be initialised.")
+	ask := fix.ByHand("Ask its owner whether it was added for a purpose, such as the next extension or a raw device yet to be initialised. Go on only on their word.")
 	stillBlank := fix.Do("Confirm that it is still blank and unused.", fix.ExpectBlank(fix.DevicePath(disk))...)
 	if !disk.Attachment.Known || a.platform.Disks == nil {
 		finding.Advice = &fix.Fix{Steps: []fix.Step{ask, stillBlank, fix.Do("Only then have it taken from this host.")}}

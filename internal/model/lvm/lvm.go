@@ -1,7 +1,10 @@
 // Package lvm describes the volume groups that a plan builds or grows on a host.
 package lvm
 
-import "sapwood/internal/base/units"
+import (
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/units"
+)
 
 // HostLayout is the storage that the host script builds. It knows no platform:
 // Finder says how this one names its disks.
@@ -35,6 +38,8 @@ const (
 	ExtendGroup GroupWork = "add_to_group"
 	// ResizeGroup takes up the space that the group's disks have gained.
 	ResizeGroup GroupWork = "resize_in_group"
+	// LabelDisks gives blank disks to a database that needs no LVM and no file system.
+	LabelDisks GroupWork = "label_disks"
 )
 
 // VolumeGroup is a set of equal disks, with the volumes that are striped over all of them.
@@ -47,6 +52,21 @@ type VolumeGroup struct {
 	Stripe     units.Bytes
 	Volumes    []LogicalVolume
 	Extensions []Extension
+	// Labeller is set for LabelDisks.
+	Labeller *Labeller
+}
+
+// Labeller is a database's program that marks a partition as its own.
+type Labeller struct {
+	// Command is followed by the label and the device.
+	Command []string
+	// Content is the type that blkid then shows.
+	Content string
+}
+
+// Labels has one for each disk, as the script makes them.
+func (g VolumeGroup) Labels() []string {
+	return lists.Map(g.Disks, func(id string) string { return g.Name + "_" + id })
 }
 
 // LogicalVolume is a new volume with XFS, a mount and a line in fstab.

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"io"
@@ -37,11 +38,13 @@ func HostScript(w io.Writer, title string, layout lvm.HostLayout) error {
 		lvm.HostLayout
 		Title                                         string
 		Adds, ExtendsGroup, Resizes, Creates, Extends bool
+		Labeller                                      *lvm.Labeller
 	}{HostLayout: layout, Title: title}
 	for _, group := range layout.Groups {
 		if err := checkNames(group); err != nil {
 			return err
 		}
+		script.Labeller = cmp.Or(script.Labeller, group.Labeller)
 		script.Adds = script.Adds || group.Work != lvm.ResizeGroup
 		script.Resizes = script.Resizes || group.Work == lvm.ResizeGroup
 		script.ExtendsGroup = script.ExtendsGroup || group.Work == lvm.ExtendGroup

@@ -19,6 +19,7 @@ type document struct {
 	Hosts        []view.Open[hostJSON] `json:"hosts"`
 	Reasons      []RemarkJSON          `json:"reasons,omitempty"`
 	Alternatives []alternativeJSON     `json:"alternatives,omitempty"`
+	Operations   []operationJSON       `json:"operation,omitempty"`
 	Side         view.Inline           `json:"-"`
 	SQL          []string              `json:"sql,omitempty"`
 	// Notes come last, so those of the envelope stay empty.
@@ -29,6 +30,11 @@ type document struct {
 type RemarkJSON struct {
 	About string `json:"about"`
 	Text  string `json:"text"`
+}
+
+type operationJSON struct {
+	RemarkJSON
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 type hostJSON struct {
@@ -78,6 +84,9 @@ func JSON(w io.Writer, result *plan.Plan, vendors report.Vendors) error {
 		Envelope: view.NewEnvelope([]view.InputError{}, nil), Title: result.Title, Warnings: result.Warnings, Needs: RemarksJSON(result.Needs),
 		Reasons: RemarksJSON(result.Reasons), SQL: result.SQL, Notes: result.Notes,
 	}
+	out.Operations = view.Each(result.Operations, func(o plan.Operation) operationJSON {
+		return operationJSON{RemarkJSON(o.Remark), math.Round(o.Takes.Seconds())}
+	})
 	if side, ok := result.Side.(Side); ok {
 		out.Side = side.JSON()
 	}

@@ -88,6 +88,10 @@ func Text(w io.Writer, result *plan.Plan, vendors report.Vendors) error {
 	if side, ok := result.Side.(Side); ok {
 		side.WriteOperation(p)
 	}
+	if len(result.Operations) > 0 {
+		p.Heading("In operation")
+		p.Remarks(lists.Map(result.Operations, func(operation plan.Operation) plan.Remark { return operation.Remark }))
+	}
 	if len(result.SQL) > 0 {
 		p.Heading("In " + result.SQLClient)
 		for _, line := range result.SQL {

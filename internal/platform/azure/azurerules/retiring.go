@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -57,9 +58,17 @@ func offerSuccessor(a *rules.Audit, finding *rules.Finding) {
 		return
 	}
 	next := sizes[0]
-	finding.Details = append([]string{next.Size + " can take over; " + limits.PriceText(whatif.AddedCost(a.Model, next)) + "."}, next.Cautions()...)
-	if finding.Status == rules.Warn {
-		finding.Advice = rules.Advice(`"sapwood runbook --vm ` + next.Size + `" writes the steps.`)
+	price := whatif.AddedCost(a.Model, next)
+	if _, firm := catalog.Of(a.Model).FirmVMPrice(next.Size); !firm {
+		price.Known = false
+	}
+	finding.Details = append([]string{next.Size + " can take over; " + limits.PriceText(price) + "."}, next.Cautions()...)
+	switch {
+	case finding.Status != rules.Warn:
+	case next.Conditional() || next.Unlisted:
+		finding.Advice = rules.Advice(`Settle whether the VM can take that size. Then "sapwood runbook --vm ` + next.Size + `" writes the steps.`)
 		finding.Advice.Downtime = "The database and the VM must stop."
+	default:
+		finding.Change = azurechange.Resize(a.Model, next)
 	}
 }

@@ -12,13 +12,15 @@ type Lineage struct {
 	// Line is the family's letters with those for the processor and for fast storage, such as E, Ea or Mb.
 	Line    string
 	Version int
+	// LocalDisk is true of a size whose temp disk was a choice: its series has a twin without.
+	LocalDisk bool
 }
 
 // Lineage reads the size's name.
 func (vm *VMSize) Lineage() Lineage {
 	name, version, _ := strings.Cut(strings.TrimPrefix(vm.Name, sizePrefix), "_v")
 	digits := max(0, strings.IndexAny(name, "0123456789"))
-	lineage := Lineage{Line: name[:digits], Version: 1}
+	lineage := Lineage{Line: name[:digits], Version: 1, LocalDisk: strings.Contains(name[digits:], "d")}
 	if number, err := strconv.Atoi(version); err == nil {
 		lineage.Version = number
 	}
@@ -37,10 +39,10 @@ func (vm *VMSize) Lineage() Lineage {
 	return lineage
 }
 
-// Succeeds reports whether a size is a newer generation of another's family.
+// Succeeds reports whether a size is a newer generation of another's family, with the temp disk that was chosen.
 func (vm *VMSize) Succeeds(older Lineage) bool {
 	own := vm.Lineage()
-	return own.Line == older.Line && own.Version > older.Version
+	return own.Line == older.Line && own.Version > older.Version && (own.LocalDisk || !older.LocalDisk)
 }
 
 // MemoryPerVCPU, in GiB, counts the vCPUs that a constrained size hides. It is zero if unknown.

@@ -62,7 +62,7 @@ func (s *search) variations(n plan.Needs, c choice) []variation {
 	vary(fmt.Sprintf("--memory %dGiB", memory/units.GiB), "", func(other *plan.Needs) { other.Memory = memory })
 	all[len(all)-1].setsMemory = true
 	onlyType(azurevm.UltraDisk, "has the highest limits for one disk, and changes speed online")
-	if n.Queue == 0 { // under HADR the sizes follow from each other
+	if n.Queue == 0 && n.BackupWindow == 0 { // otherwise further needs follow from the sizes
 		vary("", "", func(other *plan.Needs) { other.Data *= 2 })
 		vary("", "", func(other *plan.Needs) { other.Data *= 4 })
 		vary("", "", func(other *plan.Needs) { other.Log *= 4 })

@@ -109,9 +109,12 @@ func (s *search) whySet(n plan.Needs, c choice, i int, offered []Set) string {
 	if set.Disk.WriteAccelerator.Value {
 		say("Write Accelerator brings its writes under 1 ms.")
 	}
-	if set.Disk.SKU.Provisioned() {
+	switch {
+	case set.Disk.SectorSize > units.Sector:
+		say("It has no host cache, and gets sectors of %s, as Microsoft advises.", set.Disk.SectorSize)
+	case set.Disk.SKU.Provisioned():
 		say("It has no host cache, and gets 512-byte sectors, which every database takes.")
-	} else {
+	default:
 		say("Caching %s is what disk-caching wants here.", set.Disk.Caching)
 	}
 	switch {

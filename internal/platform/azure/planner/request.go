@@ -28,7 +28,9 @@ func New(r plan.Request) (p *plan.Plan, err error) {
 	if r.Replication == nil {
 		p, err = search.Cheapest(needs)
 	} else {
-		p, err = needs.Layout.Replicate(search, needs, *r.Replication)
+		asked := *r.Replication
+		asked.Dump = max(asked.Dump, needs.Stream.Dump)
+		p, err = needs.Layout.Replicate(search, needs, asked)
 	}
 	if err != nil {
 		return nil, err
@@ -36,6 +38,7 @@ func New(r plan.Request) (p *plan.Plan, err error) {
 	if zone := needs.Places[0].Zone; zone != "" && r.Place.Zone == "" {
 		r.Defaults.Add("--zone", zone, "")
 	}
+	p.Propose(needs, systemsFor(needs.Database))
 	p.Restate(r)
 	return p, nil
 }

@@ -151,6 +151,7 @@ func (s *SetFinder) disks(part plan.Part, sku azurevm.SKU, size units.Bytes, rat
 		if !ok {
 			return nil
 		}
+		disk.SectorSize = cmp.Or(part.Sector, disk.SectorSize)
 		return []azurevm.Attachment{disk}
 	}
 	var disks []azurevm.Attachment
@@ -230,6 +231,7 @@ func (s *SetFinder) alone(size catalog.VMSize, part plan.Part, set Set) (*limits
 	// An fstab, even an unknown one, tells the rules that this is a Linux host.
 	host.VM.NVMe, host.Fstab = size.OnlyNVMe(), stack.Missing[[]stack.FstabEntry](plan.Planned)
 	host.Inside, host.OS.Family = true, stack.Linux
+	host.Volumes[0].SelfManaged = part.Groups[0].Labeller != nil
 	return limits.New(host, s.figures), host.Volumes[0].Device
 }
 

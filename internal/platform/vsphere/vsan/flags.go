@@ -18,7 +18,7 @@ var Platform = plan.Platform{
 		Flags: strings.Fields("grow hadr vm vcpus disk-types region zone availability-set resource-group subscription"),
 		Why:   "is for a cloud, and does not go with --platform vsan",
 	}, {
-		Flags: strings.Fields("iops mibps log-iops log-mibps log-latency from"),
+		Flags: strings.Fields("iops mibps log-iops log-mibps log-latency backup-window from"),
 		Why:   "cannot be planned for on vSAN, which publishes no ceiling: measure with sapwood bench",
 	}},
 }

@@ -74,6 +74,7 @@ func Plan(figures limits.Platform, needs plan.Needs, request Request) (*plan.Pla
 		Nodes: []*plan.Node{node}, Needs: p.restate(), Reasons: p.reasons(design), Alternatives: p.alternatives(design), Notes: p.notes(),
 		Side: design,
 	}
+	result.Propose(needs, "")
 	if request.Hosts == design.LeastHosts {
 		result.Warn("With %d hosts, vSAN has none to rebuild on after a failure.", request.Hosts)
 	}

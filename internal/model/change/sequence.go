@@ -16,8 +16,10 @@ type Phase string
 
 // The phases, in their order.
 const (
-	Confirm    Phase = "confirm"
-	Online     Phase = "online"
+	Confirm Phase = "confirm"
+	Online  Phase = "online"
+	// Ready proves that all will come back. It changes nothing, and holds only for the moment.
+	Ready      Phase = "ready"
 	Stop       Phase = "stop"
 	Down       Phase = "down"
 	Start      Phase = "start"
@@ -145,7 +147,7 @@ func (s Sequence) Forward() []Step {
 	steps := slices.Concat(in(Confirm, wipes, all.Confirm),
 		in(Online, when(s.editsOnline || s.editsStopped, fix.BackUpFstab), all.Online, when(s.editsOnline, verify)))
 	if s.Outage != None {
-		steps = slices.Concat(steps, in(Online, all.ConfirmBoot(s.ready, all.Power != nil), all.ConfirmMounts(s.ready)), in(Stop, all.Stop(s.ready)),
+		steps = slices.Concat(steps, in(Ready, all.ConfirmBoot(s.ready, all.Power != nil), all.ConfirmMounts(s.ready)), in(Stop, all.Stop(s.ready)),
 			in(Down, all.Stopped, when(s.editsStopped, verify), s.offline(all.Offline, all.Released)), in(Start, all.Start(s.after)))
 	}
 	return append(steps, in(Afterwards, all.Afterwards)...)
@@ -159,7 +161,7 @@ func (s Sequence) Back() []Step {
 	}
 	steps := slices.Concat(in(Confirm, back.Confirm), in(Online, back.Online))
 	if s.Outage != None {
-		steps = slices.Concat(steps, in(Online, all.ConfirmBoot(s.after, all.Power != nil)), in(Stop, all.Stop(s.ready)),
+		steps = slices.Concat(steps, in(Ready, all.ConfirmBoot(s.after, all.Power != nil)), in(Stop, all.Stop(s.ready)),
 			in(Down, s.offline(back.Offline, all.ReleasedBack), back.Stopped, when(s.editsStopped, fix.VerifyFstab(s.ready.Host))), in(Start, all.Start(s.ready)))
 	}
 	return append(steps, in(Afterwards, back.Afterwards)...)

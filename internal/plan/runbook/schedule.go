@@ -3,6 +3,7 @@ package runbook
 import (
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 )
@@ -18,7 +19,7 @@ type Scheduled struct {
 
 // Schedule adds what people do at both ends of the outage. So a script does what needs no downtime, and then waits for the window.
 func Schedule(r Runbook, group *Group) Scheduled {
-	r.Steps = fewerTurns(r.Steps)
+	r.Steps, r.WayBack = readyAtOnce(fewerTurns(r.Steps)), readyAtOnce(r.WayBack)
 	s := Scheduled{Runbook: r, Copying: copyingOf(r)}
 	if !slices.ContainsFunc(r.Steps, in(change.Stop)) {
 		return s
@@ -55,6 +56,19 @@ func fewerTurns(steps []change.Step) []change.Step {
 		}
 	}
 	return slices.Concat(first, slices.Insert(rest, max(at, 0), adding...))
+}
+
+// readyAtOnce makes one step of the proofs that all will come back.
+func readyAtOnce(steps []change.Step) []change.Step {
+	first := slices.IndexFunc(steps, in(change.Ready))
+	if first < 0 {
+		return steps
+	}
+	ready := change.Step{Step: fix.Do("Confirm that fstab would mount every volume again, whatever names the disks then have."), Phase: change.Ready}
+	for _, step := range lists.Filter(steps, in(change.Ready)) {
+		ready.Do = append(ready.Do, step.Do...)
+	}
+	return slices.Insert(slices.DeleteFunc(slices.Clone(steps), in(change.Ready)), first, ready)
 }
 
 func in(phase change.Phase) func(change.Step) bool {

@@ -155,19 +155,40 @@ func (p Procedure) direction(id string, back, module bool) []*script {
 			}
 			at = at.handOver(next, i+1)
 		}
-		// A boot would undo a stop or an unmount on which the workstation is about to rely.
-		answer := ""
-		if away := slices.Index(places[i+1:], fix.OnHost); at.OnHost() && away > 0 {
-			answer = at.ticketFor(i+2+away, turn)
-		}
 		at.noteOutage(steps, i)
-		at.step(i+1, step, answer)
+		at.step(i+1, step, at.again(steps, places, i))
 	}
 	at.farewell = "All steps are done."
 	for _, s := range scripts {
 		s.add("", s.shell.command(s.shell.say, s.farewell))
 	}
 	return scripts
+}
+
+// again is the condition under which the step at an index is repeated though it is done, if there is one.
+func (s *script) again(steps []change.Step, places []fix.Place, i int) string {
+	if !s.OnHost() || s.shell.ending != bash.ending {
+		return ""
+	}
+	// Days may pass before the window opens.
+	stop := slices.IndexFunc(steps, func(step change.Step) bool { return step.Phase == change.Stop && len(step.Do) > 0 })
+	if steps[i].Phase == change.Ready && stop >= 0 {
+		return "! noted " + s.markOf(stop+1)
+	}
+	// A boot would undo a stop or an unmount on which the workstation is about to rely.
+	if away := slices.Index(places[i+1:], fix.OnHost); away > 0 && len(steps[i].Do) > 0 && (steps[i].Phase == change.Stop || steps[i].Phase == change.Down) {
+		s.Uses["booted"] = true
+		return "booted_since " + s.ticketFor(i+2+away, turn)
+	}
+	return ""
+}
+
+// markOf is the journal's note that a step is done.
+func (s *script) markOf(number int) string {
+	if s.Back {
+		return fmt.Sprint("back-", number)
+	}
+	return fmt.Sprint("step-", number)
 }
 
 func (s *script) handOver(next *script, number int) *script {
@@ -233,9 +254,8 @@ func (s *script) identify(api API) {
 	}
 }
 
-// step repeats itself after a boot until the ticket answer has come, if that is not empty.
-func (s *script) step(number int, step change.Step, answer string) {
-	waits := step.ByHand || len(step.Do) == 0 && !step.Optional && step.Phase != change.Afterwards
+func (s *script) step(number int, step change.Step, again string) {
+	waits := step.ByHand || step.Review || len(step.Do) == 0 && !step.Optional && step.Phase != change.Afterwards
 	if len(step.Do) > 0 || !waits {
 		var lines []string
 		if api := apiOf(step.Step); api != nil {
@@ -247,8 +267,8 @@ func (s *script) step(number int, step change.Step, answer string) {
 			lines = s.shell.try(lines)
 		}
 		begin := s.shell.command(fmt.Sprint(s.shell.begin, " ", number), step.Say)
-		if answer != "" && s.shell.ending == bash.ending {
-			s.Uses["booted"], begin = true, begin+" || booted_since "+answer
+		if again != "" {
+			begin += " || " + again
 		}
 		s.add("")
 		s.add(s.shell.when(begin, append(lines, s.shell.finish))...)

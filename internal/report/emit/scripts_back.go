@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"fmt"
 	"slices"
 
 	"sapwood/internal/model/change"
@@ -42,8 +41,8 @@ func (s *script) skipStopIfDown(steps []change.Step, first int) {
 	stops := false
 	for i, step := range steps {
 		looks := slices.ContainsFunc(step.Do, func(action fix.Action) bool { _, ok := action.(fix.Unless); return ok })
-		if stops = stops || step.Phase == change.Stop; step.Phase == change.Stop && len(step.Do) > 0 && !looks {
-			lines = append(lines, s.shell.command(s.shell.note, fmt.Sprint("back-", i+1)))
+		if stops = stops || step.Phase == change.Stop; (step.Phase == change.Ready || step.Phase == change.Stop) && len(step.Do) > 0 && !looks {
+			lines = append(lines, s.shell.command(s.shell.note, s.markOf(i+1)))
 		}
 	}
 	if stops {

@@ -92,7 +92,7 @@ func expectInFstab(quotedMount string, sameDevice bool) []Line {
 	if sameDevice {
 		lines = append(lines, Test(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
 	}
-	return append(lines, Do(Command{"findmnt --verify", at})...)
+	return append(lines, Line{Command: Command{"findmnt --verify", at}, Guard: true})
 }
 
 func (a *Inputs) expectNoLine(guard fix.ExpectNoLine) Line {

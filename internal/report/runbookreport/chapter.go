@@ -215,7 +215,7 @@ func wayBack(r runbook.Scheduled) section {
 var places = map[fix.Place]string{fix.OnHost: "Host", fix.OnWorkstation: "Workstation", fix.ByPerson: "By hand"}
 
 var phaseHeadings = map[change.Phase]string{
-	change.Confirm: "Beforehand, with no downtime", change.Online: "Beforehand, with no downtime",
+	change.Confirm: "Beforehand, with no downtime", change.Online: "Beforehand, with no downtime", change.Ready: "Beforehand, with no downtime",
 	change.Stop: "In the window", change.Down: "In the window", change.Start: "In the window", change.Afterwards: "Afterwards",
 }
 

@@ -113,7 +113,7 @@ func confirmResize(m *limits.Model, resize whatif.Change) []fix.Step {
 	if size, _ := catalog.Of(m).VM(resize.Size); size.Generation1 == catalog.SupportUnknown {
 		offered = "Confirm that the size is on offer in this zone, and suits the VM's generation and quota."
 	}
-	steps = append(steps, fix.Do(offered, azurefix.ListSizes{VM: vm, Size: resize.Size}))
+	steps = append(steps, fix.Step{Say: offered, Do: []fix.Action{azurefix.ListSizes{VM: vm, Size: resize.Size}}, Review: true})
 	if resize.TempDisk == whatif.TempDiskTurnsRaw {
 		steps = append(steps, fix.ByHand("Ask Microsoft whether this VM can be resized in place: from a SCSI temp disk, it names the preview feature VMTempDiskResizePreview or a new VM."))
 	}

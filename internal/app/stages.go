@@ -29,6 +29,7 @@ var Reader = func() input.Reader {
 	for _, platform := range Platforms {
 		formats = append(formats, platform.Formats...)
 	}
+	formats = append(formats, input.MonitorFormats...)
 	formats = append(formats, input.SysstatFormats...)
 	return input.Reader{Vendors: Collectors, Results: results.Reader, Formats: append(formats,
 		input.Format{Name: "fio", Shape: input.Measured, ReadRuns: fio.Parse, Foreign: fio.ErrNoResult},

@@ -22,6 +22,9 @@ const (
  "storageProfile": {"imageReference": {"publisher": "Oracle", "offer": "oracle-database"}, "dataDisks": [{"lun": 1, "caching": "ReadWrite", "managedDisk": {"id": "GROUP/Microsoft.Compute/disks/DB1-SAPLOG"}}]},
  "networkProfile": {"networkInterfaces": [{"id": "GROUP/Microsoft.Network/networkInterfaces/nic1"}]}}},
 {"id": "GROUP/Microsoft.Network/networkInterfaces/nic1", "name": "nic1", "properties": {"enableAcceleratedNetworking": false}}]}`
+	metricsRows = `{"values": [{"resourceid": "GROUP/Microsoft.Compute/virtualMachines/db1", "interval": "PT5M", "value": [
+{"name": {"value": "Data Disk IOPS Consumed Percentage"}, "timeseries": [
+ {"metadatavalues": [{"name": {"value": "lun"}, "value": "1"}], "data": [{"timeStamp": %q, "average": 100}]}]}]}]}`
 )
 
 // checkAzure runs the program against a mock on loopback. The SDK may log in
@@ -33,7 +36,11 @@ func checkAzure(t *testing.T, az string, arguments ...string) (output string, ex
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		fmt.Fprint(w, strings.ReplaceAll(graphRows, "GROUP", "/subscriptions/"+ownSubscription+"/resourceGroups/rg/providers"))
+		rows := graphRows
+		if strings.HasSuffix(r.URL.Path, "metrics:getBatch") {
+			rows = fmt.Sprintf(metricsRows, r.URL.Query().Get("starttime"))
+		}
+		fmt.Fprint(w, strings.ReplaceAll(rows, "GROUP", "/subscriptions/"+ownSubscription+"/resourceGroups/rg/providers"))
 	}))
 	defer server.Close()
 	dir := t.TempDir()
@@ -63,6 +70,8 @@ func TestCheckAzure(t *testing.T) {
 			append(findings, "subscription "+deniedSubscription+": it has no VM, or the login lacks the Reader role")},
 		{"without a login, still reports the files", "echo Please run az login >&2; exit 1", []string{"../../examples/ase-sound.json"}, 2,
 			[]string{"Azure Resource Graph: no login works", "dbhost: Azure"}},
+		{"judges the history", loggedIn, []string{"--history", "30d"}, 0, []string{"WARN throttling"}},
+		{"refuses more days than Azure keeps", loggedIn, []string{"--history", "94d"}, 2, []string{"the 93d that Azure keeps"}},
 		{"refuses a subscription's name", loggedIn, []string{"--subscription", "Production"}, 2, []string{"takes IDs"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

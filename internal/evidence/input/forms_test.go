@@ -143,7 +143,6 @@ func TestStrayFilesAreNamed(t *testing.T) {
 		`{"schema": 1, "hosts": []}`:                         "a report that sapwood wrote",
 		"[global]\ndirect=1\nrw=read\n":                      "a job file of fio",
 		"procs ------memory------\n":                         "vmstat",
-		"AAA,progname,topas_nmon\n":                          "nmon",
 		"Filesystem Size Mounted on\n":                       "output of df",
 	} {
 		_, asHost := readHost(text)

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azuremonitor"
 	"sapwood/internal/platform/azure/azurevm"
 )
 
@@ -76,7 +77,10 @@ func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts 
 }
 
 // Late, since any JSON with a VM's size or disks passes for an export.
-var formats = []input.Format{{Name: "Azure export", Shape: input.Document, Read: readExport, Late: true, InSection: "azuremetadata"}}
+var formats = []input.Format{
+	input.JSONHistory(azuremonitor.Kind, azuremonitor.Recognise, azuremonitor.Parse),
+	{Name: "Azure export", Shape: input.Document, Read: readExport, Late: true, InSection: "azuremetadata"},
+}
 
 func readExport(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
 	export, err := azureexport.Parse(text)

@@ -21,27 +21,40 @@ type Walker struct {
 	read    int64
 }
 
-// Documents calls visit for each document in a row. It reports whether the last is cut short.
-func Documents(source io.Reader, visit func(*Walker) error) (cut bool, err error) {
+// Ending is what is amiss at the end of a text, as a sentence. It is empty for a sound one.
+type Ending string
+
+// The endings.
+const (
+	Cut      Ending = "The reply is cut short: the series after the cut are missing."
+	Trailing Ending = "Passed over: the text after the JSON."
+)
+
+// Documents calls visit for each document in a row.
+func Documents(source io.Reader, visit func(*Walker) error) (ending Ending, err error) {
 	w := &Walker{source: source}
 	w.decoder = json.NewDecoder(bounded{w})
 	for err == nil && w.decoder.More() {
+		var next [1]byte
+		if _, _ = w.decoder.Buffered().Read(next[:]); next[0] != '{' && next[0] != '[' {
+			return Trailing, nil
+		}
 		err = visit(w)
 	}
 	if err == nil { // More hides a stray bracket, and an error of the source
 		if _, err = w.decoder.Token(); errors.Is(err, io.EOF) {
-			return false, nil
+			return "", nil
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return true, nil
+		return Cut, nil
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("its JSON has a %.40s where none belongs, near byte %d", mismatch.Value, w.decoder.InputOffset())
 	} else if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		err = fmt.Errorf("its JSON is broken after byte %d: %w", w.decoder.InputOffset(), err)
 	}
-	return false, err
+	return "", err
 }
 
 type bounded struct{ *Walker }

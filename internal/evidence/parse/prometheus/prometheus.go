@@ -71,12 +71,12 @@ type reader struct {
 // Parse gives a recording for each instance. Several replies may follow each other.
 func Parse(source io.Reader) ([]*history.Recording, error) {
 	r := reader{targets: map[[2]string]*target{}}
-	cut, err := jsonwalk.Documents(source, r.readReply)
+	ending, err := jsonwalk.Documents(source, r.readReply)
 	if err != nil {
 		return nil, err
 	}
-	if cut {
-		r.notes = append(r.notes, "The reply is cut short: the series after the cut are missing.")
+	if ending != "" {
+		r.notes = append(r.notes, string(ending))
 	}
 	if r.unnamed > 0 {
 		r.notes = append(r.notes, "Passed over: "+prose.Count(r.unnamed, "result")+" without a metric's name.")
@@ -95,7 +95,7 @@ func Parse(source io.Reader) ([]*history.Recording, error) {
 		}
 	}
 	if len(recordings) == 0 {
-		return nil, fmt.Errorf("%s. Ask /api/v1/query_range for %s", r.whyEmpty(cut), Query)
+		return nil, fmt.Errorf("%s. Ask /api/v1/query_range for %s", r.whyEmpty(ending == jsonwalk.Cut), Query)
 	}
 	recordings[0].Notes = append(recordings[0].Notes, r.notes...)
 	return recordings, nil

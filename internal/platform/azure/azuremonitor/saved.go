@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/parse/jsonwalk"
 	"sapwood/internal/model/history"
 )
@@ -74,19 +75,22 @@ func (s *series) add(f figures) {
 // Parse reads replies of "az monitor metrics list", of the REST API and of the batch API, alone, in a row or in a list.
 func Parse(source io.Reader) ([]*history.Recording, error) {
 	p := savedReader{collector: collector{mayBeCut: true}}
-	cut, err := jsonwalk.Documents(source, func(w *jsonwalk.Walker) error { return p.readReply(w, 0) })
+	ending, err := jsonwalk.Documents(source, func(w *jsonwalk.Walker) error { return p.readReply(w, 0) })
 	if err != nil {
 		return nil, err
 	}
 	recordings := p.recordings()
-	if cut && len(recordings) == 0 {
+	if ending == jsonwalk.Cut && len(recordings) == 0 {
 		return nil, errors.New("this reply of Azure Monitor is cut short before its first series of a disk ends")
 	}
 	if len(recordings) == 0 {
 		return nil, p.whyEmpty()
 	}
-	if cut {
-		recordings[0].Notes = append(recordings[0].Notes, "The reply is cut short: the series after the cut are missing.")
+	if ending != "" {
+		recordings[0].Notes = append(recordings[0].Notes, string(ending))
+	}
+	if p.foreign > 0 {
+		recordings[0].Notes = append(recordings[0].Notes, "Passed over, as no reply of Azure Monitor: "+prose.Count(p.foreign, "JSON object")+". Give it in a file of its own.")
 	}
 	return recordings, nil
 }
@@ -97,6 +101,8 @@ const maxPoints = 16_000_000
 type savedReader struct {
 	collector
 	points int
+	// foreign counts the objects that are no reply.
+	foreign int
 }
 
 func (p *savedReader) readReply(w *jsonwalk.Walker, depth int) error {
@@ -104,9 +110,11 @@ func (p *savedReader) readReply(w *jsonwalk.Walker, depth int) error {
 		return w.Skip()
 	}
 	var r reply
+	nests := false
 	err := w.Each(func(key string) error {
 		switch strings.ToLower(key) {
 		case "", "values":
+			nests = true
 			return p.readReply(w, depth+1)
 		case "interval":
 			return w.Decode(&r.interval)
@@ -120,6 +128,9 @@ func (p *savedReader) readReply(w *jsonwalk.Walker, depth int) error {
 		}
 		return w.Skip()
 	})
+	if err == nil && !nests && r.interval == "" && r.metrics == nil {
+		p.foreign++
+	}
 	return errors.Join(p.add(r), err)
 }
 

@@ -62,6 +62,8 @@ func TestWhatAReplyLacksIsSaid(t *testing.T) {
 	}{
 		{reply(used, `"average":85`, 10), "further LUNs may be missing." + rest + "--aggregation Average --start-time 2026-12-22T01:00:00Z --end-time 2026-12-22T02:00:00Z", 10},
 		{eleven, "", 11},
+		{eleven + "\nme@laptop:~$ ", "the text after the JSON", 11},
+		{eleven + `[{"name":"db1"}]`, "1 JSON object", 11},
 		{eleven[:len(eleven)-10], "cut short", 10},
 		{reply(used, `"total":170,"count":2`, 2), "", 2},
 		{reply(used, `"average":42`, 0), "their mean hides a busy one." + rest, 1},

@@ -205,7 +205,7 @@ func (f *planFlags) checkCombination() error {
 		{!growing, growFlags, "goes with --grow"},
 		{f.hadr.Value == "", hadrFlags, "goes with --hadr"},
 		{f.hadr.Value != "", app.Layouts[database].NotReplicating, "has no bearing on the replication of " + database.Title()},
-		{f.hadr.Value == "pair", []string{"dr-region", "dr-rpo"}, "goes with --hadr dr"},
+		{f.hadr.Value == "pair", append([]string{"dr-region", "dr-rpo"}, app.Layouts[database].NotInPair...), "goes with --hadr dr"},
 		{!growing && f.hadr.Value == "", []string{"queue"}, "goes with --hadr or --grow"},
 		{len(f.from) == 0, []string{"headroom"}, "goes with --from"},
 		{f.emit.Value != "", []string{"format"}, "is for the report, and does not go with --emit"},
@@ -260,8 +260,12 @@ func (f *planFlags) request(figures limits.Platform, measured plan.Measured) pla
 	r.Replication = &f.replication
 	r.Replication.WithDR, r.Replication.FixedLog = f.hadr.Value == "dr", f.log.Size > 0
 	r.Replication.LogRate = cmp.Or(f.needs.LogRate.Throughput, assumedLogRate)
+	idle := r.Needs.Layout.NotReplicating
+	if !r.Replication.WithDR {
+		idle = slices.Concat(idle, r.Needs.Layout.NotInPair, []string{"dr-rpo"})
+	}
 	for _, name := range hadrFlags {
-		if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && (r.Replication.WithDR || name != "dr-rpo") && !slices.Contains(r.Needs.Layout.NotReplicating, name) {
+		if flag := f.set.Lookup(name); !flag.Changed && flag.DefValue != "" && !slices.Contains(idle, name) {
 			r.Defaults.Add("--"+name, flag.DefValue, "")
 		}
 	}

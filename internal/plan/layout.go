@@ -29,6 +29,8 @@ type Layout struct {
 	Replicate func(Search, Needs, Replication) (*Plan, error)
 	// NotReplicating names the flags of --hadr that mean nothing to this database.
 	NotReplicating []string
+	// NotInPair names those that mean nothing without a DR node.
+	NotInPair []string
 	// Systems says which operating systems SAP supports on every platform. Without it, the platform does.
 	Systems string
 	// Propose adds what only this database says of a finished plan.

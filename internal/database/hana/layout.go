@@ -9,6 +9,7 @@ import (
 var layout = plan.Layout{
 	Parts: layoutParts, Backups: func(string) string { return "/hana/backup" }, FastLog: true,
 	Systems: systems, Propose: proposeRestart, Replicate: planReplication, NotReplicating: []string{"queue", "dump-mibps", "load-mibps", "react"},
+	NotInPair: []string{"dr-link-mibps", "dr-link-latency"},
 	// The sizes are those of Microsoft's hana-vm-premium-ssd-v2 page.
 	FromMemory: func(n *plan.Needs) {
 		n.Assume(&n.Memory, n.Data*5/6, "--memory", "the data volume over 1.2")

@@ -29,7 +29,7 @@ func onASM(l plan.Layout) plan.Layout {
 func asmParts(n plan.Needs) []plan.Part {
 	group := func(title string, use stack.Use, name string, size units.Bytes) plan.Part {
 		part := n.Part(title, use, "+"+name, size)
-		part.Stripe, part.StripeAdvised, part.Sector, part.Spare = allocationUnit, true, 4*units.KiB, false
+		part.Stripe, part.StripeAdvised, part.Sector = allocationUnit, true, 4*units.KiB
 		part.Groups[0].Name, part.Groups[0].Labeller = name, &asmLib
 		return part
 	}
@@ -52,10 +52,10 @@ func proposeDiskGroups(p *plan.Plan, _ plan.Needs) {
 			continue
 		}
 		disks := lists.Map(group.Labels(), func(label string) string { return "'ORCL:" + label + "'" })
-		p.SQL = append(p.SQL, "CREATE DISKGROUP "+group.Name+" EXTERNAL REDUNDANCY",
-			"  DISK "+strings.Join(disks, ",\n       "), fmt.Sprintf("  ATTRIBUTE 'au_size' = '%.0fM';", allocationUnit.In(units.MiB)))
+		statement := fmt.Sprintf("CREATE DISKGROUP %s EXTERNAL REDUNDANCY\n  DISK %s\n  ATTRIBUTE 'au_size' = '%.0fM';",
+			group.Name, strings.Join(disks, ",\n       "), allocationUnit.In(units.MiB))
+		p.SQL = append(p.SQL, strings.Split(statement, "\n")...)
 	}
-	p.SQL = strings.Split(strings.Join(p.SQL, "\n"), "\n")
 	p.Reason("ASM", "External redundancy, since the platform keeps its own copies of a disk. A mirror of the redo logs is optional on ASM. ARCH and RECO hold the second and third control file.")
 	p.Note("Install and configure ASMLib before the host script, which partitions and labels the disks. Install Grid Infrastructure 19c or later with the discovery string ORCL:*, " +
 		"and create the disk groups that its installer did not with --emit sql.")

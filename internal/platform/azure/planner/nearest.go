@@ -62,7 +62,11 @@ func (s *search) lowered(wanted plan.Needs) (n plan.Needs, flags []string, ok bo
 			}
 		}
 		d.set(&n, low)
-		flags = append(flags, fmt.Sprintf("%s %.0f%s", d.flag, low, d.unit))
+		flag := fmt.Sprintf("%s %.0f%s", d.flag, low, d.unit)
+		if n.BackupWindow > 0 && d.flag == "--dump-mibps" && plan.TimeFor(n.Data, n.Stream.Dump) > n.BackupWindow {
+			flag = fmt.Sprintf("--backup-window %.0fm", math.Ceil(plan.TimeFor(n.Data, n.Stream.Dump).Minutes()))
+		}
+		flags = append(flags, flag)
 	}
 	return n, flags, true
 }

@@ -114,7 +114,6 @@ func TestAPastedRunbookEndsAtItsFirstFailure(t *testing.T) {
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst", "findmnt", "crm"},
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00,FAIL=WaitforStopped", "WaitforStopped", "deallocate"},
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00,FAIL=mountpoint", "mountpoint", "StartSystem"},
-		{advice("oracle-resize"), "vm-limit", "SIZE=Standard_M128s", "vmSize", "StopDatabase"},
 	} {
 		text, _ := printedFix(t, c.input, c.rule)
 		for _, shell := range []string{"bash", "ksh"} {
@@ -148,8 +147,10 @@ func TestHostAndAzureTakeTurns(t *testing.T) {
 }
 
 func TestOraclesListenerReturns(t *testing.T) {
-	text, _ := printedFix(t, advice("oracle-resize"), "vm-limit")
-	text = regexp.MustCompile(`\s*\\\n\s*`).ReplaceAllString(text, " ")
+	text := string(sapwood(t, "runbook", advice("oracle-resize"), "--vm", "E16ds_v5", "--format", "json"))
+	if guard := strings.Index(text, "hardwareProfile.vmSize"); guard < 0 || guard > strings.Index(text, "StopDatabase") {
+		t.Errorf("the size is not confirmed before the stop:\n%s", text)
+	}
 	for _, function := range []string{"StopDatabase", "StartDatabase"} {
 		if !strings.Contains(text, function+" -dbname OR1 -dbtype ora -service") {
 			t.Errorf("%s lacks -service:\n%s", function, text)

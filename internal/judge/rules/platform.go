@@ -87,6 +87,8 @@ func (a *Audit) Cache(disk *stack.Disk) (mode string, holdsWrites bool) {
 type Planner interface {
 	// Disks chooses those of a new volume.
 	Disks(*Audit, Order) (change.Purchase, error)
+	// SpeedUp is the cheapest online change that gets a volume to a rate, or nil.
+	SpeedUp(*limits.Model, *stack.Volume, units.Rate) *change.Change
 	// Resize is nil for the size that the machine has.
 	Resize(m *limits.Model, size string) (*change.Change, error)
 }
@@ -104,4 +106,12 @@ func (s Set) Resize(m *limits.Model, size string) (*change.Change, error) {
 func (p Platform) PlannedBy(planner Planner) Platform {
 	p.Planner = planner
 	return p
+}
+
+// SpeedUp is Planner.SpeedUp on a platform that has one.
+func (a *Audit) SpeedUp(volume *stack.Volume, rate units.Rate) *change.Change {
+	if a.platform.Planner == nil {
+		return nil
+	}
+	return a.platform.Planner.SpeedUp(a.Model, volume, rate)
 }

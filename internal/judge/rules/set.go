@@ -19,7 +19,9 @@ type Set struct {
 	// Now is the time of the check, for the rules that count days.
 	Now time.Time
 	// Trend spares reading a history again, if it is that of the model which is judged.
-	Trend     *trend.Report
+	Trend *trend.Report
+	// Cheaper lets the planner buy another type of disk than the host has, where that costs less.
+	Cheaper   bool
 	databases []Database
 	platforms []Platform
 }

@@ -46,7 +46,9 @@ func Move(host fix.Site, from *stack.Volume, dir string, to Purchase) Work {
 		add = fix.Do("Add new, empty disks of one size and speed for " + dir + ": " + strconv.Itoa(len(to.Paths)) + " of them.")
 	}
 	work.Online = []fix.Step{add, fix.Do("Confirm that the new disks are blank and unused, and build "+to.Path()+".", fix.BuildVolume{Volume: to.NewVolume})}
-	work.Back.Afterwards = []fix.Step{fix.Do("Remove the disks of " + to.Group + ", or the old ones, only after a good backup.")}
+	work.Back.Afterwards = []fix.Step{fix.Do("The disks of " + to.Group + " stay attached. Remove them only after a good backup.")}
+
+	work.Afterwards = []fix.Step{{Say: "The old copy of " + dir + " stays. Remove it only after a good backup: the way back needs it.", Optional: true}}
 
 	mount, group := work.Apply, ""
 	if lv := from.Device.Layer(stack.LogicalVolume); lv != nil {
@@ -116,21 +118,19 @@ func switchOver(host fix.Site, from *stack.Volume, entry stack.FstabEntry, to st
 			}
 		}
 	}
-	say := func(text string) string {
-		if fix.HeldByServices(from) && fix.HeldByServices(&stack.Volume{Mount: dir, Directories: work.Databases}) {
-			return "Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start. " + text
-		}
-		return text
+	if fix.HeldByServices(from) && fix.HeldByServices(&stack.Volume{Mount: dir, Directories: work.Databases}) || slices.ContainsFunc(below, fix.HeldByServices) {
+		work.Stopped = []fix.Step{fix.ByHand("Stop sapstartsrv and all else that runs from " + dir + ", until the database is to start.")}
+		work.Back.Stopped = slices.Clone(work.Stopped)
 	}
 	if move.Foreign {
-		work.Stopped = []fix.Step{fix.ByHand(fmt.Sprintf("%s is mounted by %s. There, make %s with type %s the source of %s; it does not belong in fstab.",
-			from.Mount, owner, entry.Source, entry.FSType, dir))}
-		work.Back.Stopped = []fix.Step{fix.ByHand(fmt.Sprintf("In %s, give %s the source that it had.", owner, dir))}
+		work.Stopped = append(work.Stopped, fix.ByHand(fmt.Sprintf("%s is mounted by %s. There, make %s with type %s the source of %s; it does not belong in fstab.",
+			from.Mount, owner, entry.Source, entry.FSType, dir)))
+		work.Back.Stopped = append(work.Back.Stopped, fix.ByHand(fmt.Sprintf("In %s, give %s the source that it had.", owner, dir)))
 	}
 	unmounts, mounts := fix.Unmounts(below), host.Mounts(below)
-	work.Stopped = append(work.Stopped, fix.Do(say("Copy "+dir+" to its new volume, compare the copy, and mount that in its place. The old files stay."),
+	work.Stopped = append(work.Stopped, fix.Do("Copy "+dir+" to its new volume, compare the copy, and mount that in its place. The old files stay.",
 		slices.Concat(unmounts, []fix.Action{move}, linesDown, mounts)...))
-	back := fix.Do(say("Copy the files of "+dir+" back, since the old ones are stale once the database has run, and put those in their place again."),
+	back := fix.Do("Copy the files of "+dir+" back, since the old ones are stale once the database has run, and put those in their place again.",
 		slices.Concat(unmounts, []fix.Action{fix.SwitchBack{Of: move}}, mounts)...)
 	if host.Lies(from, stack.TempDisk) {
 		back = fix.Do("Leave " + dir + " on its new volume: the temp disk keeps nothing.")

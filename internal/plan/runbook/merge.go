@@ -90,7 +90,8 @@ type merge struct {
 func Merge(host check.Host, options Options) (Runbook, error) {
 	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}}
 	if m.Cheaper {
-		m.Sources = append(slices.Clip(m.Sources), takeableSavings)
+		m.Sources, m.Rules.Cheaper = append(slices.Clip(m.Sources), takeableSavings), true
+		m.judge(change.Copy(host.Host))
 	}
 	open := m.proposed()
 	for {
@@ -193,9 +194,13 @@ func (m *merge) take(c *change.Change) (why string) {
 	}
 	host := change.Copy(m.After.Host)
 	work.Apply(host)
-	m.After = check.Run([]*stack.Host{host}, m.Before.Model.Platform, m.Rules, m.Waivers, m.Before.Checked).Hosts[0]
+	m.judge(host)
 	m.jobs, m.Copies, m.Retired = jobs, m.Copies+work.Copies, append(m.Retired, work.Retires...)
 	return ""
+}
+
+func (m *merge) judge(host *stack.Host) {
+	m.After = check.Run([]*stack.Host{host}, m.Before.Model.Platform, m.Rules, m.Waivers, m.Before.Checked).Hosts[0]
 }
 
 func (m *merge) site() fix.Site { return m.Rules.Site(m.Before.Host) }
@@ -233,7 +238,7 @@ func (m *merge) finish() {
 		}
 	}
 	for _, saving := range m.After.Savings {
-		if m.Cheaper && !saving.Takeable() {
+		if m.Cheaper && len(saving.Changes) > 0 && !saving.Takeable() {
 			blockers := lists.Filter(saving.Blockers, func(blocker rules.Blocker) bool { return !blocker.Accepted })
 			m.Left = append(m.Left, Omitted{ForSaving, string(rules.AboutHost), saving.Text, strings.Join(lists.Map(blockers, func(b rules.Blocker) string { return b.Text }), " ")})
 		}

@@ -91,7 +91,7 @@ func onTempDisk(t *testing.T) ruletest.Fixture {
 func TestFilesLeaveTheTempDiskBeforeAResize(t *testing.T) {
 	merged := mergedOf(t, judged(onTempDisk(t).Host), runbook.Options{VM: "E16s_v6"})
 	ruletest.InOrder(t, written(merged.Steps), "only if the VM is of generation 2", "ls -d /sys/firmware/efi", "az vm list-skus", "ResourceDisk.EnableSwap",
-		`/mnt\s%!b`, "StopDatabase", "cp -a --sparse=never /mnt/saplog_1/.", "az vm deallocate", "--size Standard_E16s_v6 --disk-controller-type NVMe", "az vm start")
+		"Comment out the temp disk's lines", "StopDatabase", "cp -a --sparse=never /mnt/saplog_1/.", "az vm deallocate", "--size Standard_E16s_v6 --disk-controller-type NVMe", "az vm start")
 	if back := written(merged.WayBack); strings.Contains(back, "cp -a") || !strings.Contains(back, "--size Standard_E16ds_v5 --disk-controller-type SCSI") {
 		t.Errorf("the way back is:\n%s", back)
 	}
@@ -179,14 +179,17 @@ func verdicts(host check.Host) string {
 	return fmt.Sprint(lists.Map(host.Findings, func(f rules.Finding) string { return f.Rule.ID + f.Subject + f.Got }))
 }
 
+const seeds = 400
+
 func TestPropertiesOfGeneratedHosts(t *testing.T) {
 	// These ask for what a vendor requires, or for safety.
-	mayBuy := []string{"disk-type", "os-disk", "volume-separation", "write-accelerator", "hana-performance", "filesystem-type", "stripe-count", "stripe-size"}
+	mayBuy := []string{"disk-type", "os-disk", "volume-separation", "write-accelerator", "hana-performance", "stripe-count"}
 	outages := map[change.Outage]int{}
-	for seed := range uint64(200) {
+	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			before := judged(generated(t, seed))
-			merged := mergedOf(t, before, runbook.Options{})
+			options := runbook.Options{Cheaper: seed%3 == 0}
+			merged := mergedOf(t, before, options)
 			outages[merged.Outage]++
 			forward := written(merged.Steps)
 			for _, text := range []string{forward, written(merged.WayBack)} {
@@ -202,18 +205,19 @@ func TestPropertiesOfGeneratedHosts(t *testing.T) {
 					t.Errorf("%s is new", failure)
 				}
 			}
-			if again := mergedOf(t, merged.After, runbook.Options{}); len(again.Changes)+len(again.Steps) > 0 {
+			if again := mergedOf(t, merged.After, options); len(again.Changes)+len(again.Steps) > 0 {
 				t.Errorf("a second runbook has:\n%s", written(again.Steps))
 			}
-			required := slices.ContainsFunc(merged.Changes, func(item runbook.Item) bool { return slices.Contains(mayBuy, item.Rule) })
-			if bill := merged.Bill; !required && bill.After.Value.Amount > bill.Before.Value.Amount || merged.After.VM.Size != before.VM.Size {
-				t.Errorf("the bill is %+v for %+v", bill, merged.Changes)
+			required := slices.ContainsFunc(merged.Changes, func(item runbook.Item) bool { return slices.Contains(mayBuy, item.Rule) }) ||
+				slices.ContainsFunc(merged.Dropped, func(o runbook.Omitted) bool { return slices.Contains(mayBuy, o.Rule) })
+			if bill := merged.Bill; !required && bill.After.Value.Amount > bill.Before.Value.Amount || merged.After.VM.Size != before.VM.Size && !options.Cheaper {
+				t.Errorf("the bill goes from %s to %s: %s", bill.Before.Value, bill.After.Value, merged.Notes)
 			}
 			if verdicts(judged(before.Host)) != verdicts(before) {
 				t.Error("the merge has changed the host that it was given")
 			}
 			rand.New(rand.NewPCG(seed, 1)).Shuffle(len(before.Findings), func(i, j int) { before.Findings[i], before.Findings[j] = before.Findings[j], before.Findings[i] })
-			if shuffled := mergedOf(t, before, runbook.Options{}); written(shuffled.Steps) != forward || !slices.Equal(shuffled.Dropped, merged.Dropped) {
+			if shuffled := mergedOf(t, before, options); written(shuffled.Steps) != forward || !slices.Equal(shuffled.Dropped, merged.Dropped) {
 				t.Error("the order of the findings matters")
 			}
 		})

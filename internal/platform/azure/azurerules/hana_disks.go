@@ -2,20 +2,15 @@ package azurerules
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/change"
-	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
-	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
-	"sapwood/internal/platform/azure/whatif"
 )
 
 func hanaOnAzureDisks(a *rules.Audit) []*stack.Volume {
@@ -129,28 +124,9 @@ func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	case onlyCacheHolds(a, partitions, ceiling, least):
 		finding.Status, finding.Details = rules.Info, []string{"The disks get there, but the VM's cached limit holds them back. Caching None, which Microsoft also allows, escapes it."}
 	default:
-		finding.Status = rules.Warn
-		finding.Change, finding.Advice = speedUp(a, volume, share)
+		if finding.Status, finding.Change = rules.Warn, a.SpeedUp(volume, share); finding.Change == nil {
+			finding.Advice = rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
+		}
 	}
 	return finding
-}
-
-// speedUp finds the cheapest online change that gets a volume to a rate.
-func speedUp(a *rules.Audit, volume *stack.Volume, least units.Rate) (*change.Change, *fix.Fix) {
-	changes := whatif.FasterDisks(a.Model, volume.Device)
-	if disks := a.Host.DisksOf(volume); len(disks) > 0 && azurevm.Behind(disks[0]).Provisioned.Known() && azurevm.Behind(disks[0]).SKU.Provisioned() {
-		now, width := azurevm.Behind(disks[0]).Provisioned, float64(len(disks))
-		each := units.Rate{Throughput: max(now.Throughput, units.Throughput(math.Ceil(least.Throughput.In(units.MBps)/width))*units.MBps)}
-		// Azure gives a quarter of a MB/s for each IOPS at most.
-		each.IOPS = max(now.IOPS, units.IOPS(math.Ceil(float64(least.IOPS)/width)), units.IOPS(4*each.Throughput.In(units.MBps)))
-		if changes = nil; rules.Reaches(whatif.MostProvisioned(azurevm.Behind(disks[0]).SKU, disks[0].Attachment.Value.Size), each) {
-			changes = []whatif.Change{{Disks: rules.DiskNames(disks), Provisioned: each}}
-		}
-	}
-	for _, faster := range changes {
-		if rules.Reaches(faster.Apply(a.Model).Ceiling(volume.Device).Rate, least) {
-			return azurechange.Of(a.Model, faster), nil
-		}
-	}
-	return nil, rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
 }

@@ -97,7 +97,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 		if rating.Known && plan.Meets(rating.Value.Rate, each) {
 			continue
 		}
-		faster, most := g.faster(model, azurevm.Behind(disk), units.Higher(each, rating.Value.Rate))
+		faster, most := planner.Faster(model, azurevm.Behind(disk), units.Higher(each, rating.Value.Rate))
 		if !plan.Meets(most, each) {
 			most = units.Rate{IOPS: most.IOPS * units.IOPS(width), Throughput: most.Throughput * units.Throughput(width)}
 			return &plan.Refusal{
@@ -115,31 +115,6 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 		}
 	}
 	return nil
-}
-
-// faster returns the disk at its cheapest setting for a rate, with what it then
-// delivers. If no setting is enough, that is the most it can.
-func (g *growth) faster(model *limits.Model, disk azurevm.Attachment, rate units.Rate) (azurevm.Attachment, units.Rate) {
-	if disk.SKU.Provisioned() {
-		wanted, ok := planner.Provision(disk.SKU.Type(), disk.Size, rate)
-		if most := whatif.MostProvisioned(disk.SKU, disk.Size); !ok || !plan.Meets(most, wanted.Provisioned) {
-			wanted.Provisioned = most
-		}
-		disk.Provisioned = wanted.Provisioned
-		return disk, disk.Provisioned
-	}
-	most := model.Rate(disk.Listed()).Value.Rate
-	for _, tier := range g.figures.Tiers(string(disk.SKU)) {
-		// Only Premium SSD has performance tiers, and those above P50 need a disk above 4 TiB.
-		if disk.SKU.Type() != azurevm.PremiumSSD || tier.Size < disk.Size || tier.Size > azurevm.UncachableFrom && disk.Size <= azurevm.UncachableFrom {
-			continue
-		}
-		disk.Tier, disk.Provisioned = tier.Name, units.Rate{}
-		if most = model.Rate(disk.Listed()).Value.Rate; plan.Meets(most, rate) {
-			break
-		}
-	}
-	return disk, most
 }
 
 func (g *growth) resize(node *plan.Node, size catalog.VMSize) {

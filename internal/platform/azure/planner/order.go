@@ -20,6 +20,7 @@ import (
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/layout"
+	"sapwood/internal/platform/azure/savings"
 	"sapwood/internal/platform/azure/whatif"
 )
 
@@ -68,6 +69,56 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 	return to, nil
 }
 
+// SpeedUp implements rules.Planner. It raises all of a volume's disks alike.
+func (ForHosts) SpeedUp(m *limits.Model, volume *stack.Volume, rate units.Rate) *change.Change {
+	disks, stripes := m.Host.DisksOf(volume), volume.Device.Stripes()
+	if len(disks) == 0 || !stripes.Known {
+		return nil
+	}
+	each := Share(rate, stripes.Value[0].Width)
+	if stripe := stripes.Value[0]; stripe.Width > 1 {
+		each = units.Higher(each, plan.InRequestsOf(stripe.Chunk, each.Throughput))
+	}
+	for _, disk := range disks {
+		rating := m.Rate(disk.Attachment.Value)
+		if !rating.Known || azurevm.Behind(disk).SKU != azurevm.Behind(disks[0]).SKU {
+			return nil
+		}
+		each = units.Higher(each, rating.Value.Rate)
+	}
+	faster, _ := Faster(m, azurevm.Behind(slices.MaxFunc(disks, func(x, y *stack.Disk) int { return cmp.Compare(x.Attachment.Value.Size, y.Attachment.Value.Size) })), each)
+	setting := whatif.Change{Disks: rules.DiskNames(disks), Tier: faster.Tier, Provisioned: faster.Provisioned}
+	if !rules.Reaches(setting.Apply(m).Ceiling(volume.Device).Rate, rate) {
+		return nil
+	}
+	return azurechange.Of(m, setting)
+}
+
+// Faster returns the disk at its cheapest setting for a rate, with what it then
+// delivers. If no setting is enough, that is the most it can.
+func Faster(model *limits.Model, disk azurevm.Attachment, rate units.Rate) (azurevm.Attachment, units.Rate) {
+	if disk.SKU.Provisioned() {
+		wanted, ok := Provision(disk.SKU.Type(), disk.Size, rate)
+		if most := whatif.MostProvisioned(disk.SKU, disk.Size); !ok || !plan.Meets(most, wanted.Provisioned) {
+			wanted.Provisioned = most
+		}
+		disk.Provisioned = wanted.Provisioned
+		return disk, disk.Provisioned
+	}
+	most := model.Rate(disk.Listed()).Value.Rate
+	for _, tier := range catalog.Of(model).Tiers(string(disk.SKU)) {
+		// Only Premium SSD has performance tiers, and those above P50 need a disk above 4 TiB.
+		if disk.SKU.Type() != azurevm.PremiumSSD || tier.Size < disk.Size || tier.Size > azurevm.UncachableFrom && disk.Size <= azurevm.UncachableFrom {
+			continue
+		}
+		disk.Tier, disk.Provisioned = tier.Name, units.Rate{}
+		if most = model.Rate(disk.Listed()).Value.Rate; plan.Meets(most, rate) {
+			break
+		}
+	}
+	return disk, most
+}
+
 // FreeLUNs returns LUNs that are free on all the hosts, so that one script serves them all.
 func FreeLUNs(count int, hosts ...*stack.Host) []int {
 	var luns []int
@@ -91,7 +142,7 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 	if disks := a.Host.DisksOf(order.From); order.Whole && len(disks) > 0 {
 		old, widest = azurevm.Behind(disks[0]), max(widest, len(disks))
 		part.Fast = part.Fast || old.WriteAccelerator.Value && role.Use() == stack.Log
-		if a.Model.DisksOnly().Ceiling(order.From.Device).Exists() && a.Model.DisksOnly().Ceiling(order.From.Device).Basis != limits.AtMost {
+		if own := a.Model.DisksOnly().Ceiling(order.From.Device); own.Exists() && own.Basis != limits.AtMost {
 			part.Rate = a.Model.Ceiling(order.From.Device).Rate
 		}
 	}
@@ -111,13 +162,20 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 		}
 	}
 	least := rules.ShareOf(azurerules.LeastRate(a, role, sku), order.Partitions)
-	if part.Rate = units.Higher(part.Rate, least); least.Throughput > 0 && !sku.Provisioned() {
+	kept := part.Rate
+	if part.Rate = least; least.Throughput > 0 && !sku.Provisioned() {
 		widest = max(widest, 4) // as in Microsoft's layouts
 	}
 	var sets []Set
 	for count := max(1, min(order.Width, room)); count <= min(room, usualWidth*2) && (count <= widest || len(sets) == 0); count++ {
+		need := stripedOver(part, count)
+		need.Rate = units.Higher(need.Rate, kept)
+		offered := s.SetsOf(need, sku, count)
+		if a.Set.Cheaper && sku == azurevm.PremiumSSD && !part.Fast && savings.SuitsV2(vm) {
+			offered = append(offered, s.SetsOf(need, azurevm.PremiumSSDv2, count)...)
+		}
 		// check could not see performance plus afterwards.
-		sets = append(sets, slices.DeleteFunc(s.SetsOf(stripedOver(part, count), sku, count), func(set Set) bool {
+		sets = append(sets, slices.DeleteFunc(offered, func(set Set) bool {
 			return set.Disk.PerformancePlus || set.Disk.Size == azurevm.UncachableFrom && old.Cached() && part.Size < units.Bytes(count)*set.Disk.Size
 		})...)
 	}
@@ -126,10 +184,11 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 			slots+len(vm.DataDisks.Value), len(vm.DataDisks.Value), plan.WholeGiB(part.Size))
 	}
 	set := slices.MinFunc(sets, func(x, y Set) int { return compareCosts(x.Cost(), y.Cost()) })
-	if old.Caching == azurevm.CacheNone && set.Disk.Cached() && limits.Falls(part.Rate, s.ceilingOn(a, part, set).Rate) {
+	if old.Caching == azurevm.CacheNone && set.Disk.Cached() && s.ceilingOn(a, part, set).ThroughputLimit == catalog.VMCachedThroughput &&
+		!rules.Reaches(s.ceilingOn(a, part, set).Rate, units.Rate{Throughput: kept.Throughput}) {
 		set.Disk.Caching = azurevm.CacheNone // the VM's cached limit would slow the volume
 	}
-	if sector := azurerules.Platform.Disks.WantedSector(role, &stack.Disk{Attachment: change.Will(set.Disk.Listed())}); sku.Provisioned() {
+	if sector := azurerules.Platform.Disks.WantedSector(role, &stack.Disk{Attachment: change.Will(set.Disk.Listed())}); set.Disk.SKU.Provisioned() {
 		set.Disk.SectorSize = cmp.Or(sector, old.SectorSize, set.Disk.SectorSize)
 	}
 	return set, part, nil

@@ -34,7 +34,7 @@ func conversions(a *rules.Audit, findings []rules.Finding, unused map[rules.Subj
 	var batches []batch
 	for _, disks := range sets(a) {
 		set, ok := convert(a, disks, passes)
-		if !ok || unused[rules.LUNSubject(disks[0].LUN.Value)] {
+		if !ok || unused[rules.LUNSubject(disks[0].LUN.Value)] || disks[0].Claim.Value.Idle && disks[0].Claim.OriginKind() == stack.OriginPlanned {
 			continue
 		}
 		answer(a, findings, set)
@@ -203,4 +203,9 @@ func placeObstacles(vm *stack.VM) []string {
 		return nil
 	}
 	return []string{strings.Replace(text, "@", vm.Location, 1)}
+}
+
+// SuitsV2 reports whether nothing about a VM is in the way of new Premium SSD v2.
+func SuitsV2(vm *stack.VM) bool {
+	return len(placeObstacles(vm)) == 0 && len(azurevm.Of(vm).Replicated) == 0
 }

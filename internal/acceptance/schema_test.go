@@ -43,6 +43,8 @@ func TestOutputFitsItsSchema(t *testing.T) {
 		"plan --db ase --sid AS1 --data 1TiB --hadr dr --log-mibps 8",
 		"plan --db hana --sid HN1 --memory 512GiB --platform vsan",
 		"plan --grow examples/ase-sound.json --data +500GiB",
+		"runbook examples/ase-faulty.json --cheaper",
+		"runbook examples/exports",
 		"rules",
 	} {
 		words := strings.Fields(line)

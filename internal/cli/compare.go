@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/judge/compare"
-	"sapwood/internal/judge/explain"
 	"sapwood/internal/report/runreport"
 )
 
@@ -24,7 +23,8 @@ func (a *session) compareCommand() *cobra.Command {
 		Short: "Set runs beside the first, and tell a change from noise",
 		Long: `Compare each RUN with the first, workload by workload. A difference within the
 noise is no change. Hosts that ran HANA's tests at the same time also get one
-verdict on SAP's KPIs for all of them.
+verdict on SAP's KPIs for all of them. Days of a history are compared hour by
+hour and volume by volume.
 
 A RUN is anything that explain reads. A folder holds the repeats of one setup,
 whose spread then gives the noise; a folder alone stands for its files.
@@ -72,19 +72,23 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 
 func (a *session) compare(s site, where settingFlags, out output, arguments []string, notes func() []string) error {
 	page := runreport.Page{Command: "compare"}
-	explained := make([][]explain.Verdict, len(arguments))
+	explained := make([]runreport.Page, len(arguments))
 	for i := range arguments {
-		verdicts, problems, err := a.explained(s, where, arguments[i:i+1])
+		side, err := a.explained(s, where, arguments[i:i+1])
 		if err != nil {
 			return err
 		}
-		explained[i], page.Errors = verdicts, append(page.Errors, problems...)
+		explained[i], page.Errors = side, append(page.Errors, side.Errors...)
+		page.Verdicts, page.Histories = append(page.Verdicts, side.Verdicts...), append(page.Histories, side.Histories...)
 	}
-	page.Verdicts, page.Notes = slices.Concat(explained...), notes()
+	page.Notes = notes()
 	var sides []compare.Side
 	next := 0
-	for i, verdicts := range explained {
-		side := compare.Side{Name: arguments[i]}
+	for i, own := range explained {
+		side, verdicts := compare.Side{Name: arguments[i]}, own.Verdicts
+		if len(own.Histories) == 1 {
+			side.History = own.Histories[0]
+		}
 		for range verdicts {
 			side.Runs, next = append(side.Runs, &page.Verdicts[next].Run), next+1
 		}
@@ -100,7 +104,7 @@ func (a *session) compare(s site, where settingFlags, out output, arguments []st
 		switch out.format.Value {
 		case "json":
 			document := runreport.NewCompareDocument(page.Verdicts, page.Comparisons)
-			document.Errors, document.Notes = page.Errors, page.Notes
+			document.Errors, document.Notes, document.Histories = page.Errors, page.Notes, runreport.ComparedHistories(page)
 			return runreport.WriteJSON(w, document)
 		case "html":
 			return runreport.HTML(w, page)

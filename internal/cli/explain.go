@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sapwood/internal/judge/explain"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/runreport"
 )
 
@@ -19,7 +19,8 @@ func (a *session) explainCommand() *cobra.Command {
 		Short: "Say which limit bound a measured run, and what would lift it",
 		Long: `Hold a measurement against the limits of the disks and the VM that it was made
 on. Where the evidence fits two causes, both are named, with the test that
-tells them apart.
+tells them apart. Of a history, say since when and at which hours a limit was
+reached, who put the load there, who paid, and what changed.
 
 A RUN is a file, a folder of files, or - for standard input. It holds:
 ` + readableRuns + `
@@ -31,6 +32,7 @@ counts as unknown.
 Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 		Example: `  sapwood explain fio.txt --disks 3xP40 --caching ReadOnly
   sapwood explain fio.json --host dbhost.json --mount /sybase/AS1/sapdata_1
+  sapwood explain /var/log/sa --host dbhost.json
   iostat -x -t 1 60 | sapwood explain - --host dbhost.json
   sapwood explain --iops 5100 --bs 4k --depth 64 --rw randread --disks 1xP30`,
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -38,22 +40,21 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			if err != nil {
 				return err
 			}
-			var verdicts []explain.Verdict
-			var problems []runreport.InputError
+			var page runreport.Page
 			switch given := figures.given(command); {
 			case given != "" && len(arguments) > 0:
 				return misuse("--%s is for figures without a file: give one or the other", given)
 			case given != "":
-				verdicts, err = a.explainedFigures(site, where, figures, command.Flags().Changed("rwmixread"))
+				page.Verdicts, err = a.explainedFigures(site, where, figures, command.Flags().Changed("rwmixread"))
 			case len(arguments) == 0:
 				return misuse("name a file to explain, or give figures with --iops or --mibps")
 			default:
-				verdicts, problems, err = a.explained(site, where, arguments)
+				page, err = a.explained(site, where, arguments)
 			}
-			if err != nil || len(verdicts) == 0 && out.format.Value != "json" {
+			if err != nil || len(page.Verdicts) == 0 && out.format.Value != "json" {
 				return err
 			}
-			page := runreport.Page{Command: "explain", Verdicts: verdicts, Errors: problems, Notes: a.inputNotes(site, where, arguments, flags.config)}
+			page.Command, page.Notes = "explain", a.inputNotes(site, where, arguments, flags.config)
 			return a.write(out, func(w io.Writer) error { return renderRuns(w, out.format.Value, page) })
 		},
 	}
@@ -70,7 +71,7 @@ func renderRuns(w io.Writer, format string, page runreport.Page) error {
 	switch format {
 	case "json":
 		document := runreport.NewDocument(page.Verdicts)
-		document.Errors, document.Notes = page.Errors, page.Notes
+		document.Errors, document.Notes, document.Histories = page.Errors, page.Notes, historyreport.JSON(page.Histories)
 		return runreport.WriteJSON(w, document)
 	case "html":
 		return runreport.HTML(w, page)

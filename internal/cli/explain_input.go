@@ -25,17 +25,10 @@ import (
 
 const readableRuns = `  - fio's output: normal, JSON, JSON+ or terse
   - iostat -x as text or JSON, sar -d, or AIX's iostat -D
+  - a history: sysstat's files, sadf, nmon, Azure Monitor's metrics, Prometheus,
+    or a support archive or recording that holds one
   - HANA's HWCCT fstest output, or an HCMT archive
   - a result of sapwood bench (--format json) or sapwood watch`
-
-// readRuns lists what can be read below the error of a text that cannot.
-func readRuns(text []byte) (*input.Measurement, error) {
-	file, err := app.Reader.Runs(text)
-	if err != nil && file == nil {
-		return nil, fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
-	}
-	return file, err
-}
 
 // settingFlags say where a run was made.
 type settingFlags struct {
@@ -62,66 +55,96 @@ func (f *settingFlags) describes() bool { return cmp.Or(f.vm, f.disks, f.caching
 
 // explained reads and judges each input. A bad one is reported, and does not
 // stop the others. Without flags, a result of bench or watch brings its own host.
-func (a *session) explained(s site, flags settingFlags, arguments []string) ([]explain.Verdict, []runreport.InputError, error) {
+func (a *session) explained(s site, flags settingFlags, arguments []string) (page runreport.Page, err error) {
 	given, err := a.setting(s, flags)
 	_, several := errors.AsType[severalHostsError](err)
 	if err != nil && !several {
-		return nil, nil, err
+		return page, err
 	}
-	var verdicts []explain.Verdict
-	var problems []runreport.InputError
-	fail := func(in app.Text, err error) {
-		a.complain(fmt.Errorf("%s: %w", in.Name, err))
+	fail := func(name string, err error) {
+		a.complain(fmt.Errorf("%s: %w", name, err))
 		message, _, _ := strings.Cut(err.Error(), "\n")
-		problems = append(problems, runreport.InputError{Input: in.Name, Message: message})
+		page.Errors = append(page.Errors, runreport.InputError{Input: name, Message: message})
 	}
-	for in := range a.files().Texts(arguments) {
-		var file *input.Measurement
-		if in.Err == nil {
-			file, in.Err = readRuns(in.Content)
+	judge := func(in app.Text) (verdicts []explain.Verdict) {
+		file, err := in.Runs()
+		if in.PassOver(err) {
+			return nil
 		}
-		if in.PassOver(in.Err) {
-			continue
+		if err != nil && file == nil && in.Err == nil {
+			err = fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
 		}
 		// A damaged part of a file leaves the runs of its sound parts.
-		if in.Err != nil {
-			fail(in, in.Err)
-		}
-		if file == nil {
-			continue
-		}
-		var own *stack.Host
-		if file.Evidence != nil {
-			own = a.loader(s).Recorded(file.Evidence)
-		}
-		if several {
-			if given, err = flags.on(hostsOfRuns(flags.loaded.Hosts, own, file.Runs)); err != nil {
-				fail(in, err)
-				continue
-			}
-		}
-		setting, unused, err := s.settingOf(own, file, given, flags)
-		for i := range file.Runs {
-			if run := &file.Runs[i]; err == nil && run.Tool.Observes() {
-				err = setting.CheckDevices(explain.MovedIn(run))
-			}
-		}
 		if err != nil {
-			fail(in, err)
-			continue
+			fail(in.Name, err)
 		}
-		for i := range file.Runs {
-			file.Runs[i].Input = in.Name
+		if file != nil {
+			if verdicts, err = a.judged(s, flags, given, several, in.Name, file); err != nil {
+				fail(in.Name, err)
+			}
 		}
-		judged := app.Explainer.All(file.Runs, setting)
-		for i := range judged {
-			judged[i].Unused = slices.Concat(unused, judged[i].Unused, flags.idleFlags(&judged[i].Run, setting))
-		}
-		bench.Conclude(judged)
-		verdicts = append(verdicts, judged...)
+		return verdicts
 	}
-	explain.ReadTogether(verdicts)
-	return verdicts, problems, nil
+	// A history's file keeps its place until all are known.
+	var verdicts [][]explain.Verdict
+	var recorded []app.Text
+	var places []int
+	for in := range a.loader(s).Measured(arguments) {
+		if in.History == nil {
+			verdicts = append(verdicts, judge(in))
+		} else {
+			recorded, places, verdicts = append(recorded, in), append(places, len(verdicts)), append(verdicts, nil)
+		}
+	}
+	joined, err := a.histories(s, flags, given, recorded)
+	if err != nil {
+		return page, misuse("%w", err)
+	}
+	alone := standAlone(recorded, joined)
+	for i, in := range recorded {
+		if alone {
+			verdicts[places[i]] = judge(in)
+		} else if in.History.Err != nil {
+			fail(in.Name, in.History.Err)
+		}
+	}
+	for _, p := range joined {
+		if page.Histories = append(page.Histories, p.Report); !alone {
+			verdicts[places[0]] = append(verdicts[places[0]], p.verdict())
+		}
+	}
+	page.Verdicts = slices.Concat(verdicts...)
+	explain.ReadTogether(page.Verdicts)
+	return page, nil
+}
+
+// judged explains the runs of one input. With several hosts in --host, it must name its own.
+func (a *session) judged(s site, flags settingFlags, given explain.Setting, several bool, name string, file *input.Measurement) (verdicts []explain.Verdict, err error) {
+	var own *stack.Host
+	if file.Evidence != nil {
+		own = a.loader(s).Recorded(file.Evidence)
+	}
+	if several {
+		if given, err = flags.on(hostsOfRuns(flags.loaded.Hosts, own, file.Runs)); err != nil {
+			return nil, err
+		}
+	}
+	setting, unused, err := s.settingOf(own, file, given, flags)
+	for i := range file.Runs {
+		run := &file.Runs[i]
+		if run.Input = name; err == nil && run.Tool.Observes() {
+			err = setting.CheckDevices(explain.MovedIn(run))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	verdicts = app.Explainer.All(file.Runs, setting)
+	for i := range verdicts {
+		verdicts[i].Unused = slices.Concat(unused, verdicts[i].Unused, flags.idleFlags(&verdicts[i].Run, setting))
+	}
+	bench.Conclude(verdicts)
+	return verdicts, nil
 }
 
 func (a *session) setting(s site, flags settingFlags) (explain.Setting, error) {

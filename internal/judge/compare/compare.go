@@ -13,6 +13,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 )
@@ -21,6 +22,8 @@ import (
 type Side struct {
 	Name string
 	Runs []*measure.Run
+	// History is set if the side is one machine's.
+	History *trend.Report
 }
 
 // ShortName is "thin" for runs/thin.json and for runs/thin/.
@@ -70,6 +73,9 @@ type Row struct {
 	// Shift is zero unless the demand set both rates, and both latencies are known.
 	Shift   LatencyShift
 	Verdict Verdict
+	// History is the side's. Hourly is set where it was held against the first's, and then alone gives the Verdict.
+	History *trend.Report
+	Hourly  *trend.Difference
 }
 
 // workload is what must be equal for runs to be repeats, or to be matched.
@@ -196,8 +202,12 @@ func compared(title string, sides []Side, pick func(Side) []*measure.Run) Compar
 		if hosts := machinesOf(row.Runs); len(hosts) > max(len(row.Runs[0].Hosts), 1) {
 			c.Notes = append(c.Notes, fmt.Sprintf("%s averages runs of different machines: %s. Give their files one by one to set them side by side.", side.Name, prose.List(hosts)))
 		}
-		if row.Index = i; i == 0 {
+		if row.Index, row.History = i, side.History; i == 0 {
 			row.Verdict = Baseline
+		} else if hasBase && row.judgeHours(&c.Rows[0]) {
+			if c.Notes = append(c.Notes, unlike(c.Rows[0], row)...); row.Hourly.Unlike {
+				c.Notes = append(c.Notes, fmt.Sprintf("Of %s and %s, one is a weekend: a change in the load may be the week's usual one.", sides[0].Name, side.Name))
+			}
 		} else if hasBase {
 			if row.judge(c.Rows[0]); row.Change.Known && followsDemand(runs) && followsDemand(c.Rows[0].Runs) {
 				row.judgeLatency(c.Rows[0])

@@ -51,7 +51,7 @@ func (a *Audit) Trend() *trend.Report {
 }
 
 func throttlingOf(r *trend.Report, load *trend.Load, volume *stack.Volume) Finding {
-	finding := Finding{Status: Pass, Want: "no time at a limit", Seen: "the history of " + r.Extent()}
+	finding := Finding{Status: Pass, Want: "no time at a limit", Seen: "a history of " + explain.Elapsed(r.Covered()) + ", in " + r.Clock.Label(r.To())}
 	troubles := r.TroublesOf(load)
 	if len(troubles) == 0 {
 		if i := slices.IndexFunc(r.Meters, func(m *trend.Meter) bool { return slices.Contains(m.Loads, load) }); i >= 0 {

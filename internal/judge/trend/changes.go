@@ -254,5 +254,5 @@ func Between(before, after *Report) (Difference, bool) {
 		}
 	}
 	sortChanges(difference.Changes)
-	return difference, common >= fewestCommon
+	return difference, before.Clock == after.Clock && common >= fewestCommon
 }

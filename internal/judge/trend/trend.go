@@ -216,6 +216,9 @@ func (r *Report) stripesAmong(disks []*history.Series) (stripes [][]*history.Ser
 // Total is the load of all disks together.
 func (r *Report) Total() *Load { return r.total }
 
+// Long reports whether it has hours enough to be told by them.
+func (r *Report) Long() bool { return r.Covered() >= 3*time.Hour }
+
 // Coarse reports whether the samples are too long to rule out short throttling.
 func (r *Report) Coarse() bool { return r.Interval() > fineInterval }
 

@@ -1,6 +1,7 @@
 package trend
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -15,15 +16,9 @@ import (
 // DateText writes a day, as in "Tuesday 22 December".
 func DateText(moment time.Time) string { return moment.Format("Monday 2 January") }
 
-func (h Hours) String() string {
+// hoursText puts the beginning and end of each part into a format.
+func hoursText(hours []Hours, format string) string {
 	clock := func(d time.Duration) string { return time.Time{}.Add(d).Format("15:04") }
-	if h.To-h.From >= day {
-		return "all day"
-	}
-	return "from " + clock(h.From) + " to " + clock(h.To)
-}
-
-func hoursText(hours []Hours) string {
 	var length time.Duration
 	for _, part := range hours {
 		length += part.To - part.From
@@ -34,7 +29,7 @@ func hoursText(hours []Hours) string {
 	case len(hours) == 0 || len(hours) > 3:
 		return "at varying hours"
 	}
-	return prose.List(lists.Map(hours, Hours.String))
+	return prose.List(lists.Map(hours, func(h Hours) string { return fmt.Sprintf(format, clock(h.From), clock(h.To)) }))
 }
 
 // Label names a load in prose.
@@ -85,7 +80,7 @@ func (r *Report) When(t Trouble) string {
 	case first.From.Sub(r.From()) < day:
 		text += " or earlier"
 	}
-	return text + ", " + hoursText(t.Hours)
+	return text + ", " + hoursText(t.Hours, "from %s to %s")
 }
 
 // Headline is a trouble in one sentence.
@@ -176,7 +171,7 @@ func (c Change) What() string {
 	if c.Factor(Bytes) != 1 && c.Factor(RequestSize) == 1 { // the requests then say the same
 		shifts = lists.Filter(shifts, func(s Shift) bool { return s.Quantity != Requests })
 	}
-	text := hoursText(c.Hours) + ", " + prose.List(lists.Map(shifts, Shift.String)) + "."
+	text := hoursText(c.Hours, "between %s and %s") + ", " + prose.List(lists.Map(shifts, Shift.String)) + "."
 	switch {
 	case c.Cause == AtLimit:
 		text += " The load then stands at " + c.Limit.Title() + "."
@@ -198,6 +193,9 @@ func (c Change) Text() string {
 	}
 	return c.Label() + ": since " + since + ", " + c.What()
 }
+
+// Title names the history.
+func (r *Report) Title() string { return "History of " + cmp.Or(r.Host, "an unnamed host") }
 
 // Extent says what the history covers, and on which clock.
 func (r *Report) Extent() string {

@@ -67,7 +67,7 @@ func SectionOf(r *trend.Report) Section {
 		draw(r.Total(), trend.Bytes, nil, "")
 		draw(r.Total(), trend.Latency, nil, "")
 	}
-	if Long(r) {
+	if r.Long() {
 		s.Charts = append(s.Charts, hourMap(r).Drawing())
 	}
 	return s

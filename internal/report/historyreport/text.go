@@ -38,7 +38,7 @@ type field struct {
 const mostShown = 4
 
 func answerOf(r *trend.Report) answer {
-	a := answer{Title: "History of " + cmp.Or(r.Host, "an unnamed host"), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
+	a := answer{Title: r.Title(), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
 	for _, t := range r.Troubles[:min(len(r.Troubles), mostShown)] {
 		fields := []field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}
 		if who := t.Who(); who != "" {
@@ -90,9 +90,6 @@ func notesOf(r *trend.Report) []string {
 	return notes
 }
 
-// Long reports whether a history has hours enough to be told by them.
-func Long(r *trend.Report) bool { return r.To().Sub(r.From()) >= 3*time.Hour }
-
 // Write adds a report to a terminal's page: the answer, and for a long one a table by day and hour.
 func Write(page *term.Page, r *trend.Report) {
 	a := answerOf(r)
@@ -112,7 +109,7 @@ func Write(page *term.Page, r *trend.Report) {
 		}
 	}
 	section(page, "What changed", a.Changes)
-	if Long(r) {
+	if r.Long() {
 		writeHours(page, r)
 	}
 	section(page, "What to do", a.Next)

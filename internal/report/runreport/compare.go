@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
@@ -47,6 +48,8 @@ type ComparedSide struct {
 	LatencyThreshold float64         `json:"latency_threshold,omitempty"`
 	LatencyDevice    string          `json:"latency_device,omitempty"`
 	Verdict          compare.Verdict `json:"verdict"`
+	// Changes give the verdict where both sides are histories.
+	Changes []historyreport.Change `json:"changes,omitempty"`
 }
 
 // NewCompareDocument makes the report.
@@ -64,6 +67,9 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 				Noise: known(row.Noise), Change: known(row.Change), Threshold: known(row.Threshold), Verdict: row.Verdict,
 				LatencyRatio: rounded(row.Shift.Ratio), LatencyThreshold: rounded(row.Shift.Threshold), LatencyDevice: row.Shift.Device,
 			}
+			if row.Hourly != nil {
+				side.Changes = view.Each(row.Hourly.Changes, historyreport.ChangeJSON)
+			}
 			if share := row.Share(); share.Known {
 				side.Percent = new(rounded(100 * share.Value))
 			}
@@ -77,6 +83,39 @@ func NewCompareDocument(verdicts []explain.Verdict, comparisons []compare.Compar
 	return document
 }
 
+// ComparedHistories gives each side's history its changes against the first's.
+func ComparedHistories(page Page) []historyreport.History {
+	histories := historyreport.JSON(page.Histories)
+	for _, c := range page.Comparisons {
+		for _, row := range c.Rows {
+			if row.Hourly != nil {
+				histories[slices.Index(page.Histories, row.History)].Changes = view.Each(row.Hourly.Changes, historyreport.ChangeJSON)
+			}
+		}
+	}
+	return histories
+}
+
+func hourly(row compare.Row) bool { return row.Hourly != nil }
+
+// hourlyNotes say what differs between histories, and which of them stood at a limit.
+func hourlyNotes(rows []compare.Row) (notes []string) {
+	if !slices.ContainsFunc(rows, hourly) {
+		return nil
+	}
+	for _, row := range rows {
+		if row.History != nil && len(row.History.Troubles) > 0 {
+			notes = append(notes, row.Side+": "+strings.Join(row.History.Brief(), " "))
+		}
+		if row.Hourly != nil {
+			for _, change := range row.Hourly.Changes {
+				notes = append(notes, row.Side+", on "+change.Label()+": "+change.What())
+			}
+		}
+	}
+	return append(notes, "Hours are in "+rows[0].History.Clock.Label(rows[0].History.To())+".")
+}
+
 type comparisonView struct {
 	Title string
 	Table view.Table
@@ -88,7 +127,7 @@ type comparisonView struct {
 
 // viewOfComparison needs the verdicts into which the comparison's runs point.
 func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparisonView {
-	shown := comparisonView{Title: prose.Capital(c.Workload), Notes: c.Notes, Table: figuresTable("", "IOPS", "MiB/s", "noise", "latency", "99% under")}
+	shown := comparisonView{Title: prose.Capital(c.Workload), Notes: append(hourlyNotes(c.Rows), c.Notes...), Table: figuresTable("", "IOPS", "MiB/s", "noise", "latency", "99% under")}
 	rates, means := chart.Bars{Title: "Rate", Unit: "MiB/s"}, chart.Bars{Title: "Mean latency", Unit: "ms"}
 	tails := chart.Bars{Title: "99% of the requests took under", Unit: "ms"}
 	for _, row := range c.Rows {
@@ -96,6 +135,9 @@ func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparis
 		side, noise, tone := row.Side, "unknown", term.Faint
 		if row.Noise.Known {
 			noise = "+/-" + explain.Percent(row.Noise.Value)
+		}
+		if (hourly(row) || row.Index == 0) && slices.ContainsFunc(c.Rows, hourly) {
+			noise = "-"
 		}
 		if len(row.Runs) > 1 {
 			side += fmt.Sprintf(" (%d runs)", len(row.Runs))
@@ -162,6 +204,10 @@ func changeText(row compare.Row) string {
 	switch {
 	case row.Verdict == compare.Baseline:
 		return "the baseline"
+	case row.Hourly != nil && len(row.Hourly.Changes) == 0:
+		return "no change shown, hour by hour"
+	case row.Hourly != nil:
+		return fmt.Sprintf("%s, hour by hour, with changes on %s", row.Verdict, prose.Count(len(row.Hourly.Changes), "volume"))
 	case byLatency(row):
 		return fmt.Sprintf("%s: %s, beyond the noise of %sx, with the rate at %s%s", row.Verdict, shiftText(row.Shift), chart.Number(row.Shift.Threshold), sign, size)
 	case row.Verdict == compare.WithinNoise && row.Shift.Threshold > 0:

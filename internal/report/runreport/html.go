@@ -6,11 +6,14 @@ import (
 	"io"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/compare"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/load/bench"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/chart"
 )
@@ -28,14 +31,29 @@ type Page struct {
 	Command     string
 	Verdicts    []explain.Verdict
 	Comparisons []compare.Comparison
+	Histories   []*trend.Report
 	Errors      []InputError
 	// Notes name what was passed over outside any one run.
 	Notes []string
 }
 
+// told picks what a reader is shown. A long history stands for its run; a short one
+// adds to runs of its own files only if it has an episode to date.
+func (p Page) told() ([]*trend.Report, []explain.Verdict) {
+	if p.Comparisons != nil {
+		return nil, p.Verdicts
+	}
+	joined := func(v explain.Verdict) bool { return v.OfHistory }
+	if slices.ContainsFunc(p.Verdicts, joined) {
+		return p.Histories, slices.DeleteFunc(slices.Clone(p.Verdicts), joined)
+	}
+	return lists.Filter(p.Histories, func(r *trend.Report) bool { return r.Long() || len(r.Episodes) > 0 }), p.Verdicts
+}
+
 // pageView is a Page with all its words and shapes worked out.
 type pageView struct {
 	Page
+	Sections         []historyreport.Section
 	Tables           []summary
 	Ladders          []ladderView
 	Comparisons      []comparisonView
@@ -64,7 +82,9 @@ const mostOpen = 6
 
 // HTML writes one page that needs no script, and loads nothing.
 func HTML(w io.Writer, page Page) error {
-	shown, ladders := pageView{Page: page, Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
+	histories, verdicts := page.told()
+	page.Verdicts = verdicts
+	shown, ladders := pageView{Page: page, Sections: lists.Map(histories, historyreport.SectionOf), Missed: missedKPIs(page.Verdicts)}, bench.Ladders(page.Verdicts)
 	shown.Tables = append(percentTables(page.Comparisons), summaries(page.Verdicts)...)
 	for _, ladder := range ladders {
 		if page.Comparisons == nil {
@@ -89,11 +109,14 @@ func HTML(w io.Writer, page Page) error {
 		"iops":  func(rate units.Rate) string { return chart.Number(axis{}.of(rate)) },
 		"mibps": func(rate units.Rate) string { return chart.Number(axis{true}.of(rate)) },
 		"kpi":   kpiText,
-	}).Parse(pageTemplate + chart.Template)
+	}).Parse(pageTemplate + chart.Template + historyreport.Template)
 	if err != nil {
 		return err
 	}
 	frame := view.Frame{Title: "Storage measurement: " + page.Command, Subtitle: prose.Count(len(page.Verdicts), "run"), Errors: page.Errors, Notes: page.Notes, Style: pageStyle}
+	if len(histories) > 0 {
+		frame.Style, frame.Subtitle = pageStyle+historyreport.Style, prose.List(lists.Map(histories, (*trend.Report).Title))
+	}
 	return frame.Write(w, func(w io.Writer) error { return parsed.Execute(w, shown) })
 }
 

@@ -12,15 +12,17 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view"
 )
 
 // Document is the JSON report. A command that has more to say embeds it.
 type Document struct {
 	view.Envelope
-	Runs     []Run    `json:"runs"`
-	Backups  []Backup `json:"backups,omitempty"`
-	Together []Joint  `json:"kpis_together,omitempty"`
+	Runs      []Run                   `json:"runs"`
+	Histories []historyreport.History `json:"histories,omitempty"`
+	Backups   []Backup                `json:"backups,omitempty"`
+	Together  []Joint                 `json:"kpis_together,omitempty"`
 }
 
 // InputError is an input that could not be read.

@@ -13,7 +13,7 @@ import (
 // It gives none where there is no baseline, or nothing beside it.
 func percentTables(comparisons []compare.Comparison) []summary {
 	comparisons = slices.DeleteFunc(slices.Clone(comparisons), func(c compare.Comparison) bool {
-		return len(c.Rows) < 2 || c.Rows[0].Verdict != compare.Baseline
+		return len(c.Rows) < 2 || c.Rows[0].Verdict != compare.Baseline || slices.ContainsFunc(c.Rows, hourly) // a day's mean says little
 	})
 	if len(comparisons) == 0 {
 		return nil

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view/term"
 )
 
@@ -24,7 +25,13 @@ func Text(w io.Writer, verdicts []explain.Verdict) error {
 func ExplainText(w io.Writer, page Page) error {
 	p := &printer{Page: term.NewPage(w)}
 	p.unread(page)
-	AddText(p.Page, page.Verdicts)
+	histories, verdicts := page.told()
+	for i, history := range histories {
+		if historyreport.Write(p.Page, history); i < len(histories)-1 || len(verdicts) > 0 {
+			p.rule()
+		}
+	}
+	AddText(p.Page, verdicts)
 	return p.Flush()
 }
 
@@ -36,8 +43,7 @@ func AddText(page *term.Page, verdicts []explain.Verdict) {
 	verdicts = slices.DeleteFunc(slices.Clone(verdicts), ofBackup)
 	for i := 0; i < len(verdicts); i++ {
 		if i > 0 {
-			p.Line()
-			p.Line(term.Span{Tone: term.Faint, Text: strings.Repeat("-", term.Width)})
+			p.rule()
 		}
 		if !ofSuite(&verdicts[i]) {
 			p.verdict(&verdicts[i])
@@ -120,6 +126,11 @@ func (p *printer) new(texts []string) []string {
 		}
 	}
 	return fresh
+}
+
+func (p *printer) rule() {
+	p.Line()
+	p.Line(term.Span{Tone: term.Faint, Text: strings.Repeat("-", term.Width)})
 }
 
 func (p *printer) title(text string) {

@@ -34,7 +34,9 @@ func (in *Inspection) addNames(host *stack.Host) {
 	}
 	host.DeviceNames = map[string]string{}
 	for number, device := range in.devices.byNumber {
-		host.DeviceNames[number] = device.Name
+		if !strings.HasPrefix(number, "0:") { // made up, where a listing shows none
+			host.DeviceNames[number] = device.Name
+		}
 	}
 	for _, device := range in.devices.all {
 		for _, link := range in.devices.links[device.Name] {

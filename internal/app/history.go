@@ -6,8 +6,11 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"sapwood/internal/base/lists"
@@ -38,11 +41,20 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 			item.Text, _ = textfile.Read(bytes.NewReader(start.Bytes()), input.MaxSize) // it is within the limits
 		} else if err != nil {
 			content = failing{err}
+		} else {
+			collectSooner()
 		}
 		item.Facts, item.HistoryErr = read(io.MultiReader(&start, content), options)
 		item.History = true
 	}
 }
+
+// collectSooner keeps the heap from doubling over a long history. Its columns hold no pointers, so that costs little.
+var collectSooner = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+})
 
 type failing struct{ err error }
 

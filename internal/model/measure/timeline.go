@@ -9,7 +9,7 @@ import (
 )
 
 // maxRunReadings bounds the samples times the devices of a run, which holds each several times as large as a timeline does.
-const maxRunReadings = 250_000
+const maxRunReadings = 150_000
 
 // RunOf is a timeline as an observed run; of a long one, the stretch that moved most.
 // A device goes by the host's name for it, if it is tied to one.

@@ -1,0 +1,44 @@
+package sadf
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sapwood/internal/model/history"
+)
+
+// The tests of package safile hold this one against the real sadf. These are forms of older releases.
+var older = []string{
+	"# hostname;interval;timestamp;DEV;tps;rd_sec/s;wr_sec/s;await\ndb;600;2026-12-22 01:00:01 UTC;dev8-32;10,50;2048,00;0,00;1,00\n",
+	`{"sysstat": {"hosts": [{"nodename": "db", "file-date": "2026-12-22", "statistics": [{"timestamp": {"date": "2026-12-22", "time": "01:00:01", "tz": "UTC", "interval": 600},
+	"disk": [{"disk-device": "sdc", "tps": 10,50, "rd_sec": 2048,00, "wr_sec": 0,00}]}]}]}}`,
+	`<sysstat><host nodename="db"><timestamp date="2026-12-22" time="01-00-01" utc="1" interval="600"><disk per="second">
+	<disk-device dev="sdc" tps="10.50" rd_sec="2048.00" wr_sec="0.00"/></disk></timestamp></host></sysstat>`,
+}
+
+func TestSectorsAndDecimalCommas(t *testing.T) {
+	for _, text := range older {
+		recordings, err := Read(strings.NewReader(text))
+		if err != nil || !Starts([]byte(text)) {
+			t.Fatalf("%s: %v", text, err)
+		}
+		r := recordings[0]
+		sample, _ := r.Series[0].Sample(0)
+		got := fmt.Sprintf("%s %s %.1f %.0f", r.Clock.Format(r.Spans[0].End), r.Series[0].Device.Name, float64(sample.Unsplit), float64(sample.Read.Throughput))
+		if got != "2026-12-22T01:00:01Z sdc 10.5 1048576" {
+			t.Errorf("%s: got %s", text, got)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	for _, text := range older {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if recordings, err := Read(strings.NewReader(text)); err == nil && history.Join(recordings...) == nil {
+			t.Error("no error, and no history")
+		}
+	})
+}

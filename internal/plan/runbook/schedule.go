@@ -2,6 +2,7 @@ package runbook
 
 import (
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/model/change"
@@ -28,6 +29,11 @@ func Schedule(r Runbook, group *Group) Scheduled {
 	const backup = "See that a current backup exists. "
 	open, shut := backup+"Stop the SAP system.", "Start the SAP system."
 	switch host := r.Before.Host; {
+	case r.Steps[slices.IndexFunc(r.Steps, in(change.Stop))].ByHand: // as on Windows, whose own steps see to the SAP system
+		open, shut = backup, ""
+		if group != nil {
+			open, shut = backup+group.leave(host), group.rejoin(host)
+		}
 	case group.Rolling():
 		open, shut = backup+group.leave(host), group.rejoin(host)
 	case group != nil:
@@ -84,6 +90,13 @@ func framed(steps []change.Step, open, shut string) []change.Step {
 	for steps[end-1].Phase == change.Afterwards || steps[end-1].Optional {
 		end--
 	}
-	return slices.Concat(steps[:first], []change.Step{{Step: fix.ByHand(open), Phase: change.Stop}},
-		steps[first:end], []change.Step{{Step: fix.ByHand(shut), Phase: change.Start}}, steps[end:])
+	steps = slices.Clone(steps)
+	if shut != "" {
+		steps = slices.Insert(steps, end, change.Step{Step: fix.ByHand(shut), Phase: change.Start})
+	}
+	if steps[first].ByHand {
+		steps[first].Say = strings.TrimSpace(open) + " " + steps[first].Say
+		return steps
+	}
+	return slices.Insert(steps, first, change.Step{Step: fix.ByHand(open), Phase: change.Stop})
 }

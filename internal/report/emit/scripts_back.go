@@ -41,6 +41,8 @@ func (s *script) skipStopIfDown(steps []change.Step, first int) {
 	stops := false
 	for i, step := range steps {
 		looks := slices.ContainsFunc(step.Do, func(action fix.Action) bool { _, ok := action.(fix.Unless); return ok })
+		// Windows starts its services at boot, and its last step before the change stops only those that run.
+		looks = looks || s.shell.ending == powerShell.ending && i+1 < len(steps) && steps[i+1].Phase == change.Down
 		if stops = stops || step.Phase == change.Stop; (step.Phase == change.Ready || step.Phase == change.Stop) && len(step.Do) > 0 && !looks {
 			lines = append(lines, s.shell.command(s.shell.note, s.markOf(i+1)))
 		}

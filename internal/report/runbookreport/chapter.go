@@ -56,6 +56,8 @@ func cause(rule string) string {
 func verdictOf(r runbook.Scheduled) string {
 	changes := prose.Count(len(changeTexts(r)), "change")
 	switch open := len(r.Left) + len(r.Conflicts); {
+	case len(r.Changes) == 0 && open == 0 && len(unjudged(r.Before)) > 0:
+		return "nothing to change, as far as the inputs show."
 	case len(r.Changes) == 0 && open == 0:
 		return "nothing to change."
 	case len(r.Changes) == 0:
@@ -137,7 +139,21 @@ func omissions(r runbook.Scheduled) section {
 			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, named(cause(o.Rule), about[o]), sentence(o.Text), o.Why))
 		}
 	}
+	if ids := unjudged(r.Before); len(ids) > 0 {
+		const shown = 4
+		s.Items = append(s.Items, "Unseen: "+prose.AtMost(shown, ids)+". sapwood check says which input would show more.")
+	}
 	return s
+}
+
+// unjudged names the rules for which the inputs show too little.
+func unjudged(host check.Host) (ids []string) {
+	for _, finding := range host.Findings {
+		if finding.Status == rules.Unknown {
+			ids = lists.AppendNew(ids, finding.Rule.ID)
+		}
+	}
+	return lists.AppendNew(ids, lists.Map(host.OutOfSight, func(rule *rules.Rule) string { return rule.ID })...)
 }
 
 func sentence(text string) string { return prose.Sentence(strings.TrimSuffix(text, ".")) }

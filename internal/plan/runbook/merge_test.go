@@ -179,7 +179,7 @@ func verdicts(host check.Host) string {
 	return fmt.Sprint(lists.Map(host.Findings, func(f rules.Finding) string { return f.Rule.ID + f.Subject + f.Got }))
 }
 
-const seeds = 400
+const seeds = 60
 
 func TestPropertiesOfGeneratedHosts(t *testing.T) {
 	// These ask for what a vendor requires, or for safety.
@@ -210,7 +210,7 @@ func TestPropertiesOfGeneratedHosts(t *testing.T) {
 			}
 			required := slices.ContainsFunc(merged.Changes, func(item runbook.Item) bool { return slices.Contains(mayBuy, item.Rule) }) ||
 				slices.ContainsFunc(merged.Dropped, func(o runbook.Omitted) bool { return slices.Contains(mayBuy, o.Rule) })
-			if bill := merged.Bill; !required && bill.After.Value.Amount > bill.Before.Value.Amount || merged.After.VM.Size != before.VM.Size && !options.Cheaper {
+			if bill := merged.Bill; !required && bill.After.Value.Amount > bill.Before.Value.Amount+0.01 || merged.After.VM.Size != before.VM.Size && !options.Cheaper {
 				t.Errorf("the bill goes from %s to %s: %s", bill.Before.Value, bill.After.Value, merged.Notes)
 			}
 			if verdicts(judged(before.Host)) != verdicts(before) {

@@ -7,10 +7,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/runbook"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/report/emit"
 )
 
@@ -49,6 +55,7 @@ func Verdicts(t *testing.T, cases []Case) {
 			if (c.Want == rules.Fail || c.Want == rules.Warn) && (!finding.HasFix() || finding.Got == "" || finding.Want == "" || finding.Seen == "") {
 				t.Errorf("the finding is incomplete: %+v", finding)
 			}
+			Mends(t, check.Run([]*stack.Host{f.Host}, catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts[0], finding)
 			seen := map[string]bool{}
 			for _, finding := range f.Judge() {
 				if key := finding.Rule.ID + " " + finding.Subject; seen[key] {
@@ -118,4 +125,21 @@ func PowerShellAccepts(t *testing.T, cases []Case) {
 $tree = [Management.Automation.Language.Parser]::ParseFile("$PWD/fixes", [ref]$null, [ref]$problems)
 $problems
 $tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] -and $args[0].InvocationOperator -ne 'Dot' -and $args[0].GetCommandName() -notmatch '-' }, $true).Extent.Text`)
+}
+
+// Mends demands that a runbook settles a finding that has a change, or names what is in the way.
+func Mends(t *testing.T, host check.Host, finding rules.Finding) {
+	t.Helper()
+	if finding.Change == nil || finding.Status.Compare(rules.Warn) > 0 {
+		return
+	}
+	merged, err := runbook.Merge(host, runbook.Options{Rules: app.Rules, Only: []string{finding.Rule.ID}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, after := range merged.After.Findings {
+		if after.Rule.ID == finding.Rule.ID && after.About == finding.About && after.Change != nil && after.Status.Compare(rules.Warn) <= 0 && len(merged.Conflicts) == 0 {
+			t.Errorf("after its runbook, %s of %s is still %s: %s", after.Rule.ID, after.Subject, after.Status, after.Got)
+		}
+	}
 }

@@ -135,6 +135,7 @@ func (o Outcome) Finds(rule string, status rules.Status, phrases ...string) rule
 		return rules.Finding{}
 	}
 	finding := o.Hosts[0].Findings[i]
+	Mends(o.t, o.Hosts[0], finding)
 	whole := strings.Join(slices.Concat([]string{finding.Got, finding.Want, finding.Seen}, finding.Details, emit.Lines(finding.Fix())), "\n")
 	if finding.Status != status {
 		o.t.Errorf("%s is %s, want %q:\n%s", rule, finding.Status, status, whole)

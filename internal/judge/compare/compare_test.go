@@ -21,7 +21,7 @@ func runAt(depth int, iops ...float64) *measure.Run {
 }
 
 func against(first []*measure.Run, second ...*measure.Run) []Comparison {
-	return Sides([]Side{Name: {"a", Runs: first}, {"b", second}})
+	return Sides([]Side{{Name: "a", Runs: first}, {Name: "b", Runs: second}})
 }
 
 func TestVerdicts(t *testing.T) {

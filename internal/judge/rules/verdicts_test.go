@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"slices"
 	"testing"
 
 	"sapwood/internal/app/ruletest"
@@ -174,7 +175,9 @@ var cases = []ruletest.Case{
 
 func TestVerdicts(t *testing.T) { ruletest.Verdicts(t, cases) }
 
-func TestEveryRuleCanObject(t *testing.T) { ruletest.EachObjects(t, cases, rules.General) }
+func TestEveryRuleCanObject(t *testing.T) {
+	ruletest.EachObjects(t, slices.Concat(cases, throttlingCases), rules.General)
+}
 
 func TestFixesAreValid(t *testing.T) {
 	ruletest.ShellsAccept(t, cases)

@@ -12,7 +12,7 @@ import (
 // measureFirst is vm-limit's advice where the load is unknown: it buys nothing.
 func measureFirst() *fix.Fix {
 	return rules.Advice(`Buy neither a larger VM nor faster disks before you know that the load reaches this limit. `+
-		`Measure it at a busy time, or give "sapwood check" a history too: the files in /var/log/sa, or --azure --history 30d.`, fix.WatchDisks)
+		`Measure it at a busy time, or add a history to the inputs: the sar files of the host, or --azure --history 30d.`, fix.WatchDisks)
 }
 
 // offers names what lifts the limit without more vCPUs: no host cache, and the first newer generation that helps.

@@ -13,6 +13,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/listed"
 	"sapwood/internal/evidence/parse/cib"
 	"sapwood/internal/evidence/parse/keyvalue"
 	"sapwood/internal/evidence/probe"
@@ -74,11 +75,7 @@ func (h *Host) Facts(options collect.Options) collect.Facts {
 	return facts
 }
 
-func (h *Host) put(id probe.ID, argument, text string) {
-	if text = strings.TrimRight(text, "\n"); strings.TrimSpace(text) != "" {
-		h.evidence.Put(id, argument, probe.Reply{Text: strings.ToValidUTF8(text, "\uFFFD")})
-	}
-}
+func (h *Host) put(id probe.ID, argument, text string) { listed.Put(h.evidence, id, argument, text) }
 
 func (h *Host) attribute(name, text string) { h.put(probe.Attribute, name, strings.TrimSpace(text)) }
 
@@ -116,7 +113,7 @@ func (c *content) host() (*Host, error) {
 	records := parseUdev(strings.Join(slices.Concat(c.Outputs("udevadm_info_.dev."), c.Outputs("udevadm_info_-e"), c.Outputs("udevadm_info_--export-db")), "\n\n"))
 	c.addInterfaces(h, records)
 	devices := c.devices(records)
-	if len(devices) > maxDevices {
+	if len(devices.All) > maxDevices {
 		return nil, refusef("it lists more than the limit of %d block devices", maxDevices)
 	}
 	c.addGeometry(h, records)

@@ -34,7 +34,7 @@ func TestRealLists(t *testing.T) {
 	} {
 		text := []byte(sample(t, c.name))
 		got, err := FileSystems(text)
-		if err != nil || !ListsFileSystems(text) || len(got) != c.rows || !reflect.DeepEqual(got[c.index], c.want) {
+		if err != nil || len(got) != c.rows || !reflect.DeepEqual(got[c.index], c.want) {
 			t.Errorf("%s: %+v, %v", c.name, got, err)
 		}
 	}

@@ -32,14 +32,15 @@ const MaxFileSystems = 2000
 
 var (
 	mountHeading = regexp.MustCompile(`(?i)^node\s+mounted\s+mounted over\s+vfs`)
-	lsfsHeading  = regexp.MustCompile(`(?i)^Name\s+Nodename\s+Mount Pt\s+VFS`)
+	lsfsHeading  = regexp.MustCompile(`(?i)^(?:Name\s+Nodename\s+Mount Pt\s+VFS|#MountPoint:Device:Vfs)`)
 	lsvgHeading  = regexp.MustCompile(`(?i)^LV NAME\s+TYPE\s+LPs\s+PPs`)
 
 	mountRow = regexp.MustCompile(`^(?:([^/\s]\S*)\s+)?(\S+)\s+(/.*?)\s+(\w+)\s+\S+\s+\d+\s+\d\d:\d\d(?:\s+(\S+))?$`)
 	lsfsRow  = regexp.MustCompile(`^(/\S*)\s+(\S+)\s+(/.*?)\s+(\w+)\s+(\d+|--)\s+(\S+)\s+(?:yes|no|auto\w*)(?:\s+\w+)?(?:\s+\(.*)?$`)
+	colonRow = regexp.MustCompile(`^(/[^:]*):(/[^:]*):(\w+):([^:]*):[^:]*:(\d*):([^:]*):\w*:\w*$`)
 	lsvgRow  = regexp.MustCompile(`^(\S+)\s+(jfs2?)\s+\d+\s+\d+\s+\d+\s+\w+/\w+\s+(/.*)$`)
-	// The comma or bracket shows that the figure was not cut.
-	blockSize = regexp.MustCompile(`(?i)\bblock\s+size:\s*(\d+)\s*[,)]`)
+	// The comma, colon or bracket shows that the figure was not cut.
+	blockSize = regexp.MustCompile(`(?i)\bblock\s+size(?::\s*|\s+)(\d+)\s*[,:)]`)
 	groupName = regexp.MustCompile(`^([\w.-]+):$`)
 )
 
@@ -56,12 +57,12 @@ func options(list string) []string {
 	return slices.DeleteFunc(strings.Split(list, ","), func(option string) bool { return option == "" || option == "--" })
 }
 
-// ListsFileSystems reports whether the text holds output of lsfs, mount or lsvg -l.
-func ListsFileSystems(text []byte) bool {
-	return slices.ContainsFunc(pasted.Lines(text), func(line string) bool {
-		return lsfsHeading.MatchString(line) || mountHeading.MatchString(line) || lsvgHeading.MatchString(line) ||
-			strings.HasPrefix(line, "(lv size:")
-	})
+// lsfsCells gives those of lsfs -c in the order of the plain table.
+func lsfsCells(line string) []string {
+	if match := colonRow.FindStringSubmatch(line); match != nil {
+		return []string{line, match[2], match[4], match[1], match[3], match[5], match[6]}
+	}
+	return lsfsRow.FindStringSubmatch(line)
 }
 
 // FileSystems reads any mix of lsfs, mount and lsvg -l, and gives one entry for
@@ -72,7 +73,7 @@ func FileSystems(text []byte) ([]FileSystem, error) {
 	// current is the row of lsfs that a line in brackets belongs to.
 	var current *FileSystem
 	for number, line := range pasted.Lines(text) {
-		if match := lsfsRow.FindStringSubmatch(line); match != nil {
+		if match := lsfsCells(line); match != nil {
 			sectors, _ := strconv.ParseUint(match[5], 10, 50)
 			current, details = list.add(FileSystem{
 				Device: match[1], Node: strings.TrimPrefix(match[2], "--"), Mount: match[3], Type: match[4],

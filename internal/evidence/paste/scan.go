@@ -1,0 +1,233 @@
+// Package paste finds the output of Linux's, AIX's and the platforms' tools in a mail,
+// a ticket or a terminal's log, and sorts it by host.
+package paste
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/parse/columns"
+	"sapwood/internal/evidence/parse/pasted"
+)
+
+// Result is what a text holds.
+type Result struct {
+	Facts []collect.Facts
+	// Taken are the ranges of bytes that were read or refused, in their order.
+	Taken [][2]int
+	// Err names the lines of the outputs that were refused.
+	Err error
+}
+
+// These limits are far above what a landscape's hosts print together.
+const (
+	maxLines    = 1_000_000
+	maxHosts    = 500
+	maxRefusals = 5
+)
+
+// Read takes a text that pasted.Plain has cleaned.
+func Read(text []byte, options collect.Options) Result {
+	s := find(text, options)
+	result := Result{Taken: s.taken}
+	hosts := sortByHost(s.outputs)
+	if len(hosts) > maxHosts {
+		result.Err = fmt.Errorf("it shows more than the limit of %d hosts", maxHosts)
+		return result
+	}
+	hosts = slices.DeleteFunc(hosts, func(h *host) bool {
+		if h.rows() > maxRows {
+			s.refusals = append(s.refusals, fmt.Sprintf("line %d: the host has more than the limit of %d devices and mounts", h.outputs[0].line, maxRows))
+		}
+		return h.rows() > maxRows
+	})
+	s.giveSizes(hosts)
+	for _, h := range hosts {
+		h.options = options
+		result.Facts = append(result.Facts, h.facts())
+	}
+	result.Facts = append(result.Facts, s.platformFacts(hosts)...)
+	if len(s.refusals) > 0 {
+		result.Err = errors.New(strings.Join(s.refusals[:min(len(s.refusals), maxRefusals)], "; "))
+	}
+	return result
+}
+
+// Holds reports whether a text has any output that Read knows.
+func Holds(text []byte, options collect.Options) bool { return len(find(text, options).taken) > 0 }
+
+// place is where a line lies in the text.
+type place struct{ number, from, to int }
+
+// scanner passes over the lines once.
+type scanner struct {
+	options collect.Options
+	// lines leaves out the empty ones, which mail programs add and drop.
+	lines  []string
+	places []place
+
+	// host is the name that the last prompt or label gave, and named is true until an output follows it.
+	host  string
+	named bool
+	// command is the last one typed, until its output has been read. commandLine is its line's number.
+	command     string
+	commandLine int
+	// inReport is true within sapwood's own report, whose advice quotes sizes and lines of fstab.
+	inReport bool
+
+	outputs, tables []output
+	sizes           []mention
+	taken           [][2]int
+	refusals        []string
+}
+
+// mention is a machine's size in the prose.
+type mention struct {
+	size, text string
+	line       int
+}
+
+func find(text []byte, options collect.Options) *scanner {
+	s := &scanner{options: options}
+	number, from := 0, 0
+	for line := range bytes.Lines(text) {
+		if number++; len(bytes.TrimSpace(line)) > 0 && len(line) <= pasted.MaxLine {
+			s.lines, s.places = append(s.lines, strings.TrimRight(string(line), " \n")), append(s.places, place{number, from, from + len(line)})
+		}
+		if from += len(line); len(s.lines) == maxLines {
+			break
+		}
+	}
+	for at := 0; at < len(s.lines); {
+		used := s.readOutput(at)
+		if used == 0 {
+			s.readProse(at)
+		}
+		at += max(used, 1)
+	}
+	return s
+}
+
+func (s *scanner) readOutput(at int) int {
+	lines := s.lines[at:]
+	if s.inReport && strings.HasPrefix(lines[0], "   ") || isPrompt(lines[0]) {
+		return 0
+	}
+	found, used, err := s.parse(lines, s.places[at:])
+	if used == 0 {
+		return 0
+	}
+	found.host, found.named, found.line, found.text = s.host, s.named, s.places[at].number, strings.Join(lines[:used], "\n")
+	switch lost, isLost := errors.AsType[columns.LostError](err); {
+	case isLost:
+		s.refusals = append(s.refusals, fmt.Sprintf("line %d: the output of %s is refused, since %v: send it as an attached file", s.places[at+lost.Index].number, found.kind, lost))
+	case err != nil:
+		s.refusals = append(s.refusals, fmt.Sprintf("line %d: the output of %s is refused: %v", found.line, found.kind, err))
+	case found.outside != nil:
+		s.tables = append(s.tables, found)
+	case found.rows() > 0:
+		s.outputs, s.named = append(s.outputs, found), false
+	case found.kind != linksKind && found.kind != dfKind:
+		return used
+	}
+	s.taken, s.command = append(s.taken, [2]int{s.places[at].from, s.places[at+used-1].to}), ""
+	return used
+}
+
+const hostPattern = `([A-Za-z][\w.-]{1,62})`
+
+var (
+	// namedPrompt is that of Red Hat, Debian, SUSE, SAP's users or AIX.
+	namedPrompt = regexp.MustCompile(`^\s*(?:\(\S+\) )?(?:\[[\w.\\-]+@` + hostPattern + `[ :\]][^$#%>]*[$#%>]|[\w.\\-]+@` + hostPattern + `(?:[: ]\S*? ?)?[$#%>]|` +
+		hostPattern + `:(?:[~/]\S*? ?[$#%>]|\w+ \d+>))\s*(.*)$`)
+	barePrompt = regexp.MustCompile(`^\s*(?:[$#%]|PS [^>]*>|\w+ \[ .* \]\$|[\w-]*sh-[\d.]+[$#]) (.*)$`)
+	// toolLine is a command without a prompt.
+	toolLine  = regexp.MustCompile(`^\s*(?:sudo )?((?:az|aws|ls|cat|lsattr|df) .*|\(?Get-.*)$`)
+	sshLine   = regexp.MustCompile(`^ssh (?:-[iplo] \S+ |-\w+ )*(?:\S+@)?([A-Za-z\d][\w.-]+) ?(.*)`)
+	hostLabel = regexp.MustCompile(`(?i)^\s*(?:(?:host ?name|host|server|node|vm)\s*[:=] *` + hostPattern + `|[=*#-]{2,} *(?:host |server )?([a-z][\w.-]*\d[\w.-]*) *[=*#-]{2,}|` +
+		`(?:(?:.* )?(?:on|from|auf|von|host|server|node) )?([a-z][a-z.-]{1,30}\d[\w.-]*):)\s*$`)
+	unameLine  = regexp.MustCompile(`^(?:Linux|AIX) ` + hostPattern + ` \d[\w.+-]* `)
+	onlyName   = regexp.MustCompile(`^` + hostPattern + `$`)
+	noHostName = regexp.MustCompile(`(?i)^(?:(?:lun|md|dm-|hdisk|step|scsi|disk|data|log|sapdata|xfs|ext|raid)_?\d+|(?:vg|lv|standard_).*|.*vg\d*|sd[a-z]+\d+|nvme.*)$`)
+	// reportTally follows the heading of sapwood's own report.
+	reportTally = regexp.MustCompile(`^(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn|^cause: [a-z-]+`)
+)
+
+func isPrompt(line string) bool {
+	return strings.ContainsAny(line, "$#%>") && namedPrompt.MatchString(line)
+}
+
+// readProse notes what a line says of the outputs after it. It keeps no command beyond that, since one may hold a secret.
+func (s *scanner) readProse(at int) {
+	line, number := s.lines[at], s.places[at].number
+	if len(line) > 2000 || !strings.ContainsFunc(line, unicode.IsLetter) {
+		return
+	}
+	command, typed := "", false
+	if isPrompt(line) {
+		match := namedPrompt.FindStringSubmatch(line)
+		s.host, s.named, command, typed = match[1]+match[2]+match[3], true, match[4], true
+	} else if match := barePrompt.FindStringSubmatch(line); match != nil && (!s.inReport || line[0] != ' ') {
+		command, typed = match[1], true
+	} else if match := toolLine.FindStringSubmatch(line); match != nil && !s.inReport {
+		command, typed = match[1], true
+	}
+	switch {
+	case typed:
+		// A comment at the top of fstab is no command.
+		if strings.HasPrefix(line, "#") && strings.Contains(s.command, "fstab") && !strings.HasPrefix(command, "cat ") && number-s.commandLine < 20 && !toolWord.MatchString(command) {
+			return
+		}
+		if remote := sshLine.FindStringSubmatch(command); remote != nil {
+			s.host, s.named, command = remote[1], true, strings.Trim(remote[2], `"'`)
+		}
+		s.command, s.commandLine = strings.TrimPrefix(command, "sudo "), number
+		s.inReport = strings.HasPrefix(path.Base(strings.Split(s.command, " ")[0]), "sapwood")
+	case reportTally.MatchString(line):
+		const heading = 12 // lines
+		s.inReport = true
+		for len(s.sizes) > 0 && number-s.sizes[len(s.sizes)-1].line < heading && strings.Contains(s.sizes[len(s.sizes)-1].text, ": ") {
+			s.sizes = s.sizes[:len(s.sizes)-1]
+		}
+	case s.inReport:
+	case strings.HasSuffix(s.command, `\`) || strings.HasSuffix(s.command, "`"):
+		s.command = s.command[:min(len(s.command)-1, 2000)] + " " + strings.TrimSpace(line)
+	default:
+		s.readName(line)
+		for _, platform := range s.options.Vendors.Platforms {
+			if platform.Pasted.Sizes != nil {
+				for _, size := range platform.Pasted.Sizes(line) {
+					s.sizes = append(s.sizes, mention{size, line, number})
+				}
+			}
+		}
+	}
+}
+
+var toolWord = regexp.MustCompile(`^(?:sudo )?(?:ls\w*|[lpv][vg]s|df|mount|findmnt|az|ssh|hostname)\b`)
+
+func (s *scanner) readName(line string) {
+	var match []string
+	switch {
+	case s.command == "hostname" || s.command == "uname -n":
+		match, s.command = onlyName.FindStringSubmatch(strings.TrimSpace(line)), ""
+	case strings.HasPrefix(line, "Linux ") || strings.HasPrefix(line, "AIX "):
+		match = unameLine.FindStringSubmatch(line)
+	case len(line) < 100 && strings.ContainsAny(line, ":=*#-"):
+		match = hostLabel.FindStringSubmatch(line)
+	}
+	if match == nil {
+		return
+	}
+	// A label such as "PR1:" names a system.
+	if name := strings.Join(match[1:], ""); !noHostName.MatchString(name) && !collect.IsSID(name) && !strings.EqualFold(strings.Split(name, ".")[0], s.host) {
+		s.host, s.named = name, true
+	}
+}

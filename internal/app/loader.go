@@ -27,6 +27,9 @@ type Loader struct {
 	Now     func() time.Time
 	// SkipHistory leaves the live host's files of sysstat unread.
 	SkipHistory bool
+	// Size is for the machines whose size no input shows.
+	Size string
+	Now  func() time.Time
 	// Progress starts a bar for a long piece of work.
 	Progress func(title string) Progress
 }

@@ -41,7 +41,20 @@ func (l Loader) hostOf(facts collect.Facts) *stack.Host {
 func (l Loader) joiner() assemble.Vendors {
 	joiner := Joiner
 	joiner.Tags = l.Config.Tags
+	if l.Size != "" {
+		joiner.Size = stack.Given(stack.OriginConfigured, l.Size, "--vm")
+	}
 	return joiner
+}
+
+// SpelledSize is a machine's size as its platform spells it, or empty if none knows it.
+func SpelledSize(name string) string {
+	for _, platform := range Collectors.Platforms {
+		if platform.Pasted.Sizes != nil && len(platform.Pasted.Sizes(name)) == 1 {
+			return platform.Pasted.Sizes(name)[0]
+		}
+	}
+	return ""
 }
 
 // options are those for reading a file.

@@ -26,6 +26,7 @@ func (a *session) checkCommand() *cobra.Command {
 	var flags siteFlags
 	var azure azureFlags
 	var out output
+	var size string
 	failOn := failOnFlag()
 	command := &cobra.Command{
 		Use:   "check [INPUT...]",
@@ -51,6 +52,9 @@ what belongs to one machine is joined:
   - Oracle: an AWR or Statspack report; a saved query of wait classes or of the
     redo block size
   - AIX: the output of lsfs -q or trcrpt
+  - a mail, ticket or terminal log with the output of lsblk, lvs, df, mount,
+    fstab and the like, of AIX's lsvg, lslv and lspv, or with tables of az or
+    PowerShell; the report then ends with the commands to ask for
 
 A VM whose role tag, image or name gives it another job, with no sign of a
 database, is set aside: it is listed, and does not count for --fail-on. A host
@@ -62,6 +66,7 @@ of several, or --fail-on with no host to judge.`,
 		Example: `  sudo sapwood check
   sapwood check dbhost.json
   sapwood check vms.json disks.json nics.json scc_dbhost.txz
+  sapwood check mail.txt --vm Standard_E32ds_v5
   sapwood check --azure evidence/
   sapwood check evidence/ --format json --fail-on warn -o findings.json`,
 		RunE: func(command *cobra.Command, arguments []string) error {
@@ -71,6 +76,12 @@ of several, or --fail-on with no host to judge.`,
 			site, err := flags.load()
 			if err != nil {
 				return err
+			}
+			switch site.size = app.SpelledSize(size); {
+			case size != "" && len(arguments) == 0:
+				return misuse("--vm is for inputs that do not show the VM size: name one")
+			case size != "" && site.size == "":
+				return misuse("--vm takes a VM size, such as Standard_E32ds_v5")
 			}
 			joined, err := a.checkedLandscape(command.Context(), site, azure, arguments, failOn.Value != "")
 			if err != nil {
@@ -98,6 +109,7 @@ of several, or --fail-on with no host to judge.`,
 	}
 	out.addFlags(command, append(slices.Clip(report.Formats), promreport.Format)...)
 	command.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this bad or worse")
+	command.Flags().StringVar(&size, "vm", "", "take `SIZE` for each VM whose size no input shows")
 	azure.add(command)
 	flags.addConfig(command)
 	flags.addCatalog(command)

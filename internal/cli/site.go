@@ -38,6 +38,8 @@ type site struct {
 	// unreadFigures name what --catalog passed over.
 	unreadFigures []string
 	metadataURL   string
+	// size is that of check's --vm.
+	size string
 	// queryDatabases lets a live host's databases be asked.
 	queryDatabases bool
 }

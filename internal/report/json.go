@@ -50,6 +50,7 @@ type HostDocument struct {
 	Findings    []findingJSON             `json:"findings"`
 	Bill        *billJSON                 `json:"bill_per_month,omitempty"`
 	Savings     []savingJSON              `json:"savings"`
+	Requests    []requestJSON             `json:"requests,omitempty"`
 }
 
 type inputJSON struct {
@@ -178,6 +179,7 @@ func HostJSON(host Host) HostDocument {
 	if host.SetAside.Known {
 		out.SetAside = &setAsideJSON{host.SetAside.Value, host.SetAside.Origin}
 	}
+	out.Requests = view.Each(host.Requests, requestToJSON)
 	out.Findings = findingsToJSON(host.Findings)
 	out.Bill, out.Savings = billToJSON(host), append([]savingJSON{}, savingsToJSON(host.Savings)...)
 	for i := range host.Volumes {

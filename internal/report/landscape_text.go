@@ -59,6 +59,7 @@ func writeLandscape(w io.Writer, result shownResult) error {
 	page.Line()
 	WriteLeftOut(page, result.Errors, result.Notes)
 	page.Text(plain(""), faint("For each host's stack, fixes and savings, add --format html -o report.html, or --format full."))
+	writeRequests(page, result.Hosts)
 	return page.Flush()
 }
 

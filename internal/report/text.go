@@ -56,6 +56,7 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 		page.Line()
 	}
 	WriteLeftOut(page, result.Errors, result.Notes)
+	writeRequests(page, whole)
 	return page.Flush()
 }
 

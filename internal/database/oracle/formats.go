@@ -16,7 +16,7 @@ import (
 var formats = []input.Format{
 	input.ScriptOutput(Kind, fromScript, `no rows selected|PL/SQL procedure|SQL\*Plus|Oracle Database|Last Successful login`),
 	{Name: "AWR or Statspack report", Read: readReports, Find: findReports},
-	{Name: "AIX's lsfs -q or trcrpt, or Oracle's wait classes or redo block size", Read: readSession},
+	{Name: "AIX's trcrpt, or Oracle's wait classes or redo block size", Read: readSession},
 }
 
 var (
@@ -60,21 +60,14 @@ func readReports(text []byte, _ collect.Options) ([]collect.Facts, bool, error) 
 }
 
 // sessionWords spare other large files the readers below, which go line by line.
-var sessionWords = regexp.MustCompile(`(?i)JFS2|ELAPSED_SEC|Nodename|mounted over|LV NAME|WAIT_CLASS|BLOCK_?SIZE|LEBSZ`)
+var sessionWords = regexp.MustCompile(`(?i)JFS2|ELAPSED_SEC|WAIT_CLASS|BLOCK_?SIZE|LEBSZ`)
 
 // readSession takes all that one terminal's log holds of several commands.
-func readSession(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
+func readSession(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 	if !sessionWords.Match(text[:min(len(text), 1<<20)]) {
 		return nil, false, nil
 	}
 	var all []collect.Facts
-	if aix.ListsFileSystems(text) {
-		facts, err := collect.AIXFileSystems(text, options)
-		if err != nil {
-			return nil, true, err
-		}
-		all = append(all, facts)
-	}
 	if trace, ok := aix.ParseTrace(text); ok {
 		all = append(all, fromAIXTrace(trace))
 	}

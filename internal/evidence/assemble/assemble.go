@@ -5,6 +5,7 @@ package assemble
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,10 +27,14 @@ func (v Vendors) build(facts collect.Facts) *stack.Host {
 	}
 	if host.Inferred = facts.View == collect.Outside && host.VM != nil; host.Inferred {
 		v.inferStack(&host, facts)
-	} else {
-		v.attachDisks(&host)
 	}
 	v.assignRoles(&host, facts)
+	if !host.Inferred {
+		if facts.Excerpt != nil {
+			v.pairDisks(&host)
+		}
+		v.attachDisks(&host)
+	}
 	if host.VM != nil {
 		host.VM.RuledOut = ruleOutDisks(&host, facts)
 	}
@@ -72,7 +77,9 @@ func (v Vendors) attachDisks(host *stack.Host) {
 		return
 	}
 	for _, lun := range host.UnmatchedLUNs() {
-		host.Gaps = append(host.Gaps, fmt.Sprintf("%s lists a disk at LUN %d, but no disk in Linux was matched to it.", cloud, lun))
+		if !slices.ContainsFunc(host.Pairings, func(pairing stack.Pairing) bool { return slices.Contains(slices.Collect(maps.Values(pairing)), lun) }) {
+			host.Gaps = append(host.Gaps, fmt.Sprintf("%s lists a disk at LUN %d, but no disk in Linux was matched to it.", cloud, lun))
+		}
 	}
 }
 

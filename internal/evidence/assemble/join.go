@@ -12,6 +12,7 @@ import (
 
 // hostOf joins the machine's inputs, and once more for each that may be newer than it seems.
 func (v Vendors) hostOf(m *Machine, pools []Pool) *stack.Host {
+	m.mergeExcerpts()
 	repeats := map[stack.Source]int{}
 	for i, facts := range m.Inputs {
 		if facts.View != collect.Fragment {
@@ -49,6 +50,7 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 	}
 	joined := *base
 	joined.Host.Volumes, joined.Host.Instances = slices.Clone(base.Host.Volumes), nil
+	joined.Host.Sources = slices.Clone(base.Host.Sources)
 	joined.Host.Gaps = slices.Concat(base.Host.Gaps, m.Gaps)
 	for _, facts := range inputs {
 		if facts.Source.Repeat == 0 {
@@ -70,6 +72,7 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 	for _, pool := range pools {
 		pool.Join(&joined, inputs, r)
 	}
+	v.supplySize(&joined, inputs)
 	slices.SortStableFunc(joined.Host.Sources, func(a, b stack.Source) int { return b.Collected.Compare(a.Collected) })
 	joinLabels(&joined.Host, inputs)
 	host := v.build(joined)
@@ -82,6 +85,9 @@ func (v Vendors) join(m *Machine, pools []Pool, r *Referee) *stack.Host {
 		}
 	}
 	v.settleScope(host)
+	if base.ByName || !host.Inside && m.any(func(facts *collect.Facts) bool { return facts.ByName }) {
+		host.Requests = v.requests(host)
+	}
 	if base.View == collect.Inside && len(host.DatabaseVolumes()) == 0 && !host.SetAside.Known {
 		host.Gaps = append(host.Gaps, "No database directory was found under "+v.roots()+". "+
 			"Name yours under \"roles\" in sapwood.yaml, such as roles: {/db/log: "+exampleRole(host)+"}.")
@@ -104,6 +110,8 @@ func (r *Referee) OverruleAlike(inputs []*collect.Facts, shows func(*stack.Host)
 // rank is higher for an input that shows more of the stack.
 func rank(facts *collect.Facts) int {
 	switch {
+	case facts.View == collect.Inside && len(facts.Host.Volumes) > 0 && !facts.ByName:
+		return 4
 	case facts.View == collect.Inside && len(facts.Host.Volumes) > 0:
 		return 3
 	case facts.View == collect.Outside:

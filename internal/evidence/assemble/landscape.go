@@ -56,7 +56,7 @@ func (v Vendors) Survey(inputs []collect.Facts) (hosts []*stack.Host, rest Lefto
 		case facts.View == collect.LoadOnly:
 			recordings = append(recordings, facts.Recordings...)
 		case slices.ContainsFunc(pools, func(pool Pool) bool { return pool.Take(facts) }):
-		case facts.View == collect.Fragment:
+		case facts.View == collect.Fragment, facts.ByName:
 			loose = append(loose, facts)
 		case facts.View == collect.Outside && facts.Host.VM != nil && len(identityOf(facts).keys()) == 0:
 			cut = append(cut, facts)
@@ -184,6 +184,13 @@ func (m *Machine) runsOtherSystems(other *collect.Facts) bool {
 	})
 }
 
+// showsOtherLayout reports whether a command printed one thing here, and another in the other input.
+func (m *Machine) showsOtherLayout(other *collect.Facts) bool {
+	return other.Excerpt != nil && other.View == collect.Inside && m.any(func(facts *collect.Facts) bool {
+		return facts.Excerpt != nil && (facts.Source == other.Source || facts.Excerpt.Contradicts(other.Excerpt))
+	})
+}
+
 // assume joins an input that names no machine to the only one, and says so.
 func (m *Machine) assume(facts *collect.Facts) {
 	if m.any(func(other *collect.Facts) bool {
@@ -285,11 +292,16 @@ func (g *Grouping) addCutExports(cut []*collect.Facts) {
 func (g *Grouping) addLoose(loose []*collect.Facts) {
 	given := len(g.Machines)
 	var nameless []*collect.Facts
+	names := map[string]bool{}
+	for _, facts := range loose {
+		names[ShortName(facts.Host.Name)] = true
+	}
+	delete(names, "")
 	for _, facts := range loose {
 		if facts.Host.Name == "" {
 			nameless = append(nameless, facts)
 		} else {
-			g.addNamed(facts, given)
+			g.addNamed(facts, given, len(names) == 1)
 		}
 	}
 	for _, facts := range nameless {
@@ -298,12 +310,18 @@ func (g *Grouping) addLoose(loose []*collect.Facts) {
 }
 
 // addNamed never goes by the SID alone, which a standby and a system copy have too.
-func (g *Grouping) addNamed(facts *collect.Facts, given int) {
+// isOnly is true if no other loose input has another name.
+func (g *Grouping) addNamed(facts *collect.Facts, given int, isOnly bool) {
 	isNamesake := func(m *Machine) bool { return m.isNamed(g.vendors, facts.Host.Name) }
 	hasSID := func(m *Machine) bool { return m.sharesSID(facts) }
 	namesakes := fitting(g.Machines[:given], facts, isNamesake)
 	if addToOnly(namesakes, facts) || addToOnly(fitting(namesakes, facts, hasSID), facts) ||
 		addToOnly(fitting(g.Machines[given:], facts, isNamesake), facts) {
+		return
+	}
+	if isOnly && facts.ByName && len(g.Machines) == 1 && !g.Machines[0].rejects(facts) &&
+		!g.Machines[0].any(func(other *collect.Facts) bool { return other.Host.Name != "" }) {
+		g.Machines[0].Inputs = append(g.Machines[0].Inputs, facts)
 		return
 	}
 	m := g.addUnplaced(facts, len(namesakes))
@@ -314,8 +332,8 @@ func (g *Grouping) addNamed(facts *collect.Facts, given int) {
 }
 
 func (g *Grouping) addNameless(facts *collect.Facts, given int) {
-	mayRun := func(m *Machine) bool { return !m.runsOtherSystems(facts) }
-	candidates := fitting(g.Machines, facts, func(m *Machine) bool { return m.sharesSID(facts) })
+	mayRun := func(m *Machine) bool { return !m.runsOtherSystems(facts) && !m.showsOtherLayout(facts) }
+	candidates := fitting(g.Machines, facts, func(m *Machine) bool { return m.sharesSID(facts) && !m.showsOtherLayout(facts) })
 	if len(g.Machines) == 1 {
 		candidates = fitting(g.Machines, facts, mayRun)
 	}

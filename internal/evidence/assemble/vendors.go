@@ -15,6 +15,8 @@ type Vendors struct {
 	Platforms []Platform
 	// Tags extend the tags that are read.
 	Tags stack.TagWords
+	// Size is for the machines whose size no input shows.
+	Size stack.Fact[string]
 }
 
 // Database is a product's part in the join. One that no input speaks for has only Words.
@@ -46,6 +48,7 @@ type Platform struct {
 	// Cloud is the name in prose of a platform that fills Host.VM.
 	Cloud   string
 	NewPool func() Pool
+	Partial Partial
 }
 
 // Pool holds what a platform's inputs say beyond one machine, during one survey.

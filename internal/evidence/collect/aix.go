@@ -1,12 +1,11 @@
 package collect
 
 import (
-	"errors"
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
@@ -139,7 +138,11 @@ func (a *aixHost) addLayers(volume *stack.Volume) {
 			volume.BlockSize = blockSizeOf(listed[0])
 		}
 	}
-	device := volume.Device
+	a.addVolumeLayers(volume.Device)
+}
+
+// addVolumeLayers gives as much as lslv shows with and without -l.
+func (a *aixHost) addVolumeLayers(device *stack.Device) {
 	text, err := a.ask(probe.AIXVolume, device.Name)
 	var lv aixtext.LogicalVolume
 	if err == nil {
@@ -147,16 +150,25 @@ func (a *aixHost) addLayers(volume *stack.Volume) {
 	}
 	if err == nil {
 		device.Group, device.LV, device.Size = lv.Group, lv.Name, lv.Size
-		text, err = a.ask(probe.AIXPlacement, device.Name)
 	}
-	if err != nil {
-		a.Gap("The disks under some volumes are unknown, since %s.", Unreadable("the output of lslv", err))
+	placement, placementErr := "", err
+	if err == nil || probe.Is(err, probe.NotRecorded) {
+		placement, placementErr = a.ask(probe.AIXPlacement, device.Name)
+	}
+	if either := cmp.Or(err, placementErr); either != nil {
+		a.Gap("The disks under some volumes are unknown, since %s.", Unreadable("the output of lslv", either))
+	}
+	members := lists.Map(aixtext.Placement(placement), func(name string) *stack.Device { return a.hdisk(name, device.Group) })
+	segment := aixSegment(lv, members)
+	switch device.Origin = "lslv"; {
+	case err == nil && len(members) == 0:
+		segment.Layout, segment.Unplaced = stack.UnknownLayout, true
+	case len(members) == 0:
 		return
+	case err != nil && len(members) > 1:
+		segment, device.Origin = stack.Segment{Layout: stack.UnknownLayout, Members: members}, "nothing shows the output of lslv "+device.Name
 	}
-	members := lists.Map(aixtext.Placement(text), func(name string) *stack.Device { return a.hdisk(name, lv.Group) })
-	if len(members) > 0 {
-		device.Segments, device.Origin = []stack.Segment{aixSegment(lv, members)}, "lslv"
-	}
+	device.Segments = []stack.Segment{segment}
 }
 
 func aixSegment(lv aixtext.LogicalVolume, members []*stack.Device) stack.Segment {
@@ -192,22 +204,24 @@ func (a *aixHost) hdisk(name, group string) *stack.Device {
 	return a.hdisks[name]
 }
 
-// AIXFileSystems collects saved output of lsfs, mount or lsvg -in.
-func AIXFileSystems(text []byte, options Options) (Facts, error) {
-	listed, err := aixtext.FileSystems(text)
-	if err == nil && len(listed) == 0 {
-		err = errors.New("a list of AIX file systems without one whole row: the output is cut short, or its lines are broken")
-	}
-	if err != nil {
-		return Facts{}, err
-	}
-	// With nothing recorded, only the names of the mounts give roles.
-	_, facts := findOnAIX(probe.NewEvidence(time.Time{}), listed, options)
-	for i, volume := range facts.Host.Volumes {
-		if volume.Device != nil && volume.Device.Size == 0 {
-			facts.Host.Volumes[i].Device = nil // nothing is known of it but its name, which is Source
+// PastedAIX collects a host of which a source knows only some listings. Only the names of the mounts give roles.
+func PastedAIX(source *probe.Evidence, listed []aixtext.FileSystem, disks []string, options Options) Facts {
+	in, facts := findOnAIX(source, listed, options)
+	a := &aixHost{Inspection: in, host: &facts.Host, hdisks: map[string]*stack.Device{}}
+	for i := range a.host.Volumes {
+		volume := &a.host.Volumes[i]
+		if name, ok := strings.CutPrefix(volume.Source, "/dev/"); ok && volume.Device == nil {
+			volume.Device = &stack.Device{Name: name, Path: volume.Source, Kind: stack.LogicalVolume}
+		}
+		if volume.Device != nil {
+			if a.addVolumeLayers(volume.Device); volume.Device.Size == 0 && volume.Device.Segments == nil {
+				volume.Device = nil // nothing is known of it but its name, which is Source
+			}
 		}
 	}
-	facts.Source = stack.Source{Kind: "AIX file system list", Lacks: "the disks, the redo block size and commit time"}
-	return facts, nil
+	for _, name := range disks {
+		a.hdisk(name, "")
+	}
+	stack.SortDisks(a.host.Disks)
+	return facts
 }

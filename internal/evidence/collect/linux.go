@@ -53,6 +53,12 @@ type Facts struct {
 	ComputerName string
 	// Recordings are the load over time that the input holds.
 	Recordings []*history.Recording
+	// ByName is true of pasted text, which knows its machine by no ID.
+	ByName bool
+	// Excerpt is set for a host that was pieced together from pasted text.
+	Excerpt Excerpt
+	// NamedSize is the machine's size as the prose around such text names it.
+	NamedSize stack.Fact[string]
 	// PassedOver names the parts of the input that no reader took.
 	PassedOver []string
 	// Payload is for the platform's own join alone. Host is empty where it tells of no single machine.

@@ -56,6 +56,7 @@ type Platform struct {
 	Cloud *Cloud
 	// Finish adds what only this platform has, once all else is known.
 	Finish  func(*Inspection, *stack.Host)
+	Pasted  Pasted
 	Archive Extract
 }
 

@@ -8,10 +8,13 @@ import (
 	"regexp"
 	"slices"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/jsonlist"
+	"sapwood/internal/evidence/parse/linux"
 	"sapwood/internal/evidence/parse/tagged"
+	"sapwood/internal/evidence/paste"
 )
 
 // parts reads a file that may hold several outputs, in any order. Those whose
@@ -56,6 +59,7 @@ func (r Reader) readParts(text []byte, options collect.Options) *parts {
 	p.takeDocuments()
 	p.takeScriptOutputs()
 	p.takeSections()
+	p.takePasted()
 	if p.takeJSON(); p.err != nil && len(p.facts) == 0 {
 		return p
 	}
@@ -147,6 +151,7 @@ func (p *parts) takeDocuments() {
 			return format.InSection != "" && sections >= 0 && s.From > sections && bytes.Contains(p.rest[sections:s.From], []byte(format.InSection))
 		}
 		switch i := slices.IndexFunc(formats, knows); {
+		case linux.IsDocument(document): // for takePasted, which knows whose it is
 		case p.reader.Results.Recognise(document):
 			foreign = append(foreign, s)
 		case (i < 0 || !formats[i].Alone) && slices.ContainsFunc(formats, isSections): // supportconfig's own
@@ -188,6 +193,14 @@ func documentsIn(text []byte) (documents []Span) {
 		}
 		documents = append(documents, Span{from, at})
 	}
+}
+
+// takePasted takes the output of the operating systems' and the platforms' tools.
+func (p *parts) takePasted() {
+	found := paste.Read(p.rest, p.options)
+	p.facts, p.err = append(p.facts, found.Facts...), cmp.Or(p.err, found.Err)
+	p.recognised = p.recognised || len(found.Facts) > 0 || found.Err != nil
+	p.cut(lists.Map(found.Taken, func(span [2]int) Span { return Span{span[0], span[1]} })...)
 }
 
 // takeSections takes supportconfig's. The last has no end, so it stops at settings that it does not announce.

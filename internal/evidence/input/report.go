@@ -8,6 +8,9 @@ import (
 
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/parse/pasted"
+	"sapwood/internal/evidence/paste"
 )
 
 var (
@@ -36,8 +39,28 @@ func (r Reader) IsReport(file *io.SectionReader) bool {
 	case mayHoldResult(head):
 		text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxLoadSize)
 		return err == nil && !r.Results.Recognise(text)
+	case bytes.ContainsAny(head[:1], "{<#"), bytes.HasPrefix(head, []byte("--")):
+		return true
 	}
-	return true
+	text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxSize)
+	return err != nil || !r.holdsMore(pasted.Plain(text))
+}
+
+var promptLine = regexp.MustCompile(`(?m)^(?:\$|PS [^>]*>|\S+[@:]\S*(?: \S+)? ?[$#>]) \S`)
+
+// holdsMore is true of a terminal's log in which other output follows a report.
+func (r Reader) holdsMore(text []byte) bool {
+	options := collect.Options{Vendors: r.Vendors}
+	if at := promptLine.FindIndex(text); at != nil && at[0] > 0 {
+		rest := text[at[0]:]
+		if facts, _, _ := r.readFacts(rest, options); len(facts) > 0 {
+			return true
+		}
+		if _, err := r.readRuns(rest); err == nil {
+			return true
+		}
+	}
+	return paste.Holds(text, options)
 }
 
 func startsAsReport(text []byte) bool {

@@ -15,7 +15,6 @@ const tellingHead = 64 << 10
 
 const (
 	recordLinux = `it shows too little of the host: give "sapwood check" a recording of "sapwood collect", or a whole supportconfig or sos archive`
-	recordAIX   = `it shows too little of the host: give "sapwood check" a recording of "sapwood collect", or the output of "lsfs -q"`
 	saveAsText  = "save the tool's output as a text file"
 )
 
@@ -32,19 +31,8 @@ var unsupportedKinds = []struct{ sign, what, instead string }{
 	{`(?m)^\s*\[\S+\]\s*\n(?:.*\n)*?\s*(?:ioengine|rw|iodepth)\s*=`, "a job file of fio", `run it with fio, and give the output to "sapwood explain"`},
 	{`(?m)^procs -+memory`, "output of vmstat", `it shows no single disk: give the output of "iostat -x -t 1 60" to "sapwood explain"`},
 	{`(?m)^AAA,progname,`, "a recording of nmon", `give the output of "iostat -x -t" or, on AIX, "iostat -D" to "sapwood explain"`},
-	{`(?m)^\s*\[\d+:\d+:\d+:\d+\]\s+\w`, "output of lsscsi", recordLinux},
 	{`(?m)^(?:\d+[ \t]+){8}\d+\s*\n(?:\d+[ \t]+){8}\d+\s*$`, "a table like /proc/scsi/sg/devices", recordLinux},
-	{`\bMAJ:MIN\b`, "output of lsblk", recordLinux},
-	{`(?m)^\s*(?:LV|PV)\s+(?:VG|Attr)\s|^\s*VG\s+#PV`, "output of lvs, pvs or vgs", recordLinux},
-	{`--- (?:Logical volume|Segments|Volume group|Physical volume) ---`, "output of lvdisplay, pvdisplay or vgdisplay", recordLinux},
-	{`Text Format Volume Group`, "a backup of LVM's metadata", recordLinux},
-	{`(?m)^\s*Personalities\s*:`, "a copy of /proc/mdstat", recordLinux},
-	{`(?m)^\s*\S+: \d+ \d+ (?:linear|striped|crypt|multipath|thin)\b`, "output of dmsetup table", recordLinux},
-	{`(?m)^\s*(?:UUID=|LABEL=|/dev/)\S+\s+/\S*\s+\w+\s+\S+\s+\d\s+\d\s*$`, "a copy of /etc/fstab or /proc/mounts", recordLinux},
-	{`(?m)^\s*Filesystem\s.*Mounted on`, "output of df", recordLinux},
 	{`(?m)^\S*sos_commands/`, "a list of the files in a sos archive", `give the archive itself to "sapwood check"`},
-	{`LOGICAL VOLUME:.*VOLUME GROUP:`, "output of AIX's lslv", recordAIX},
-	{`PHYSICAL VOLUME:.*VOLUME GROUP:`, "output of AIX's lspv", recordAIX},
 }
 
 // unsupportedSigns are compiled on first use, since most calls never need them.

@@ -90,6 +90,9 @@ func (r *Result) each(do func(*Host)) {
 
 // findingsOf adds what the names of disks tell, for those that only an export shows.
 func findingsOf(set rules.Set, model *limits.Model) []rules.Finding {
+	if model.Host.Pairings != nil {
+		return commonFindings(set, model)
+	}
 	findings := set.Judge(model)
 	if outside := model.Host.Outside; outside != nil {
 		outside.Production = model.Host.Production
@@ -125,6 +128,7 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 		}
 		all[volume] = ceilings
 	}
+	commonCeilings(model, all)
 	return all
 }
 

@@ -1,13 +1,11 @@
 package check
 
 import (
-	"reflect"
 	"slices"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 )
 
@@ -26,6 +24,7 @@ func commonFindings(set rules.Set, model *limits.Model) (common []rules.Finding)
 			}
 		}
 	}
+	certain := set.Judge(model)
 	isFault := func(finding rules.Finding) bool { return finding.Status == rules.Fail || finding.Status == rules.Warn }
 	for _, k := range keys {
 		all := readings[k]
@@ -41,17 +40,20 @@ func commonFindings(set rules.Set, model *limits.Model) (common []rules.Finding)
 		for _, other := range all {
 			finding.Mounts = lists.AppendNew(finding.Mounts, other.Mounts...)
 		}
-		// Steps for the wrong volume would stop the wrong service, or free the wrong disk.
-		if finding.Fix != nil && len(all) > 1 && !lists.All(all, func(other rules.Finding) bool { return sameSteps(other.Fix, finding.Fix) }) {
-			finding.Fix = rules.Advice("First find out which disk is at which LUN, and check again: the steps depend on it.")
+		// Steps that rest on a supposed pairing could stop the wrong service, or free the wrong disk.
+		if i := slices.IndexFunc(certain, func(other rules.Finding) bool {
+			return other.Rule == finding.Rule && other.Subject == finding.Subject && other.Status == finding.Status && other.Status != rules.Unknown
+		}); i >= 0 {
+			finding = certain[i]
+		} else if finding.HasFix() {
+			finding.Change, finding.Offers = nil, nil
+			finding.Advice = rules.Advice("The steps depend on which disk is at which LUN: check again with the output that the end of this report asks for.")
 		}
 		common = append(common, finding)
 	}
 	rules.Sort(common)
 	return common
 }
-
-func sameSteps(a, b *fix.Fix) bool { return a != nil && reflect.DeepEqual(a.Steps, b.Steps) }
 
 // commonCeilings replaces the ceilings that are the same under every pairing.
 func commonCeilings(model *limits.Model, own map[*stack.Volume]Ceilings) {

@@ -27,6 +27,10 @@ var filesystemType = Rule{
 			if a.Misplaced(volume) || len(directories) == 0 {
 				continue
 			}
+			if volume.FSType == "" {
+				a.OnMount(volume.Mount, NotSeen("no input shows the file system's type"))
+				continue
+			}
 			finding := Finding{Status: Pass, Got: volume.FSType, Want: "xfs", Seen: "/proc/self/mountinfo"}
 			for _, directory := range directories {
 				finding.Status = Worse(finding.Status, cmp.Or(a.Set.NeedsOf(directory.Role.Database()).FileSystems[volume.FSType], judgeFilesystem(volume)))
@@ -163,7 +167,9 @@ var xfsGeometry = Rule{
 				slices.ContainsFunc(volume.Device.Layers(), func(layer *stack.Device) bool { return layer.Pool != nil }) {
 				return Finding{}, false
 			}
-			if !slices.ContainsFunc(volume.Options, func(option string) bool { return strings.HasPrefix(option, "inode") }) {
+			if !slices.ContainsFunc(volume.Options, func(option string) bool {
+				return strings.HasPrefix(option, "inode") || strings.HasPrefix(option, "sunit=")
+			}) {
 				return NotSeen("the mount's own options were not seen"), true
 			}
 			stripe := stripes.Value[0]

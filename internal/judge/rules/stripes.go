@@ -65,7 +65,7 @@ var stripeCount = Rule{
 
 func (a *Audit) judgeStripeCount(volume *stack.Volume) (Finding, bool) {
 	stripes, disks, role := volume.Device.Stripes(), a.Host.DisksOf(volume), a.mainRole(volume)
-	if !stripes.Known || len(disks) == 0 {
+	if !stripes.Known || len(disks) == 0 && stripes.Value[0].Width == 1 {
 		return NotSeen(stripes.Origin), true
 	}
 	width, partitions := stripes.Value[0].Width, a.PartitionsOf(volume)
@@ -174,6 +174,9 @@ var stripeMembers = Rule{
 func (a *Audit) judgeMembers(volume *stack.Volume) (finding Finding, applies bool) {
 	if stripes := volume.Device.Stripes(); !stripes.Known {
 		return NotSeen(stripes.Origin), len(volume.Device.DiskNames()) != 1
+	}
+	if !volume.Device.IsTraced() {
+		return NotSeen("nothing shows which disks form a stripe"), true
 	}
 	for _, layer := range volume.Device.Layers() {
 		for _, segment := range layer.Segments {

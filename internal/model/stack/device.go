@@ -71,6 +71,8 @@ type Segment struct {
 	// Chunk is the stripe size, where Width is above 1.
 	Chunk   units.Bytes
 	Members []*Device
+	// Unplaced is true of an UnknownLayout whose Width and Chunk are known, but not on which of Members it lies.
+	Unplaced bool
 }
 
 // PoolUsage is how full a thin pool is, each share from 0 to 1.
@@ -174,6 +176,9 @@ func (d *Device) Stripes() Fact[[]Stripe] {
 }
 
 func (s Segment) stripes(origin string) Fact[[]Stripe] {
+	if s.Unplaced {
+		return Seen([]Stripe{{Width: s.Width, Chunk: s.Chunk}}, origin)
+	}
 	if s.Layout == UnknownLayout || len(s.Members) == 0 {
 		return Missing[[]Stripe](origin)
 	}

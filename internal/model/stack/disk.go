@@ -34,6 +34,10 @@ type Disk struct {
 	SectorSize Fact[units.Bytes]
 	// LUN is the number by which the cloud knows a data disk.
 	LUN Fact[int]
+	// Supposed is true if LUN is only that of one Pairing.
+	Supposed bool
+	// Address is SCSI's host:channel:target:LUN, where pasted text shows it.
+	Address string
 	// Link is a name under /dev that outlasts a reboot, if there is one.
 	Link string
 	// PathLink is the link under /dev/disk/by-path that ends in its LUN or NVMe namespace.
@@ -46,6 +50,9 @@ type Disk struct {
 
 // Label names the disk in prose.
 func (d *Disk) Label() string {
+	if d.Supposed {
+		return fmt.Sprint("LUN ", d.LUN.Value)
+	}
 	if d.LUN.Known {
 		return fmt.Sprintf("LUN %d (%s)", d.LUN.Value, d.Name)
 	}

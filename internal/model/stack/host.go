@@ -66,6 +66,10 @@ type Host struct {
 	History *history.Timeline
 	// Peers are the other hosts of its replication group.
 	Peers []*Host
+	// Pairings are the ways in which pasted text lets disks meet the cloud's, where it leaves that open.
+	Pairings []Pairing
+	// Requests would settle what pasted text leaves open.
+	Requests []Request
 	// Gaps say what could not be seen, and what would show it.
 	Gaps []string
 }

@@ -36,6 +36,7 @@ var collector = collect.Platform{
 		CloseGap: `Add the output of "az vm show".`,
 	},
 	Archive: metadataInArchive,
+	Pasted:  pastedText,
 }
 
 func describeVM(in *collect.Inspection, host *stack.Host, answer string, err error) (gap string) {

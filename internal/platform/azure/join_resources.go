@@ -33,7 +33,7 @@ type resources struct {
 // interfaceIDs is the payload of an exported VM.
 type interfaceIDs []string
 
-var machineJoin = assemble.Platform{Cloud: "Azure", NewPool: newResources}
+var machineJoin = assemble.Platform{Cloud: "Azure", NewPool: newResources, Partial: partialHosts}
 
 // resourcesIn returns the part of an export that is no VM, or nil for another input.
 func resourcesIn(facts *collect.Facts) *azureexport.Export {
@@ -129,6 +129,9 @@ func (r *resources) disksLike(disk azurevm.Attachment, vm *stack.VM) []assemble.
 	found := r.disks[strings.ToLower(disk.ID)]
 	if found == nil {
 		found = r.disks[vmKey(azurevm.Of(vm).Subscription, azurevm.Of(vm).ResourceGroup, vm.Name)+"/"+strings.ToLower(disk.Name)]
+	}
+	if found == nil { // a pasted table shows only its name
+		found = r.disks[diskKey(azureexport.Disk{Attachment: azurevm.Attachment{Name: disk.Name}})]
 	}
 	if found != nil {
 		r.used[diskKey(found[0].Value)] = true

@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/view"
@@ -80,7 +81,7 @@ func deviceNode(host Host, device *stack.Device, drawn map[*stack.Device]bool) N
 		return Node{Name: name, About: "(as above)"}
 	}
 	drawn[device] = true
-	about := []string{device.Size.String()}
+	about := sizeIfKnown(device.Size)
 	for _, segment := range device.Segments {
 		about = lists.AppendNew(about, layoutText(device, segment))
 	}
@@ -96,6 +97,13 @@ func deviceNode(host Host, device *stack.Device, drawn map[*stack.Device]bool) N
 	return n
 }
 
+func sizeIfKnown(size units.Bytes) []string {
+	if size == 0 {
+		return nil
+	}
+	return []string{size.String()}
+}
+
 func firstLUN(host Host, device *stack.Device) int {
 	if disks := host.DisksUnder(device.DiskNames()); len(disks) > 0 {
 		return disks[0].LUN.Value
@@ -106,6 +114,10 @@ func firstLUN(host Host, device *stack.Device) int {
 func layoutText(device *stack.Device, segment stack.Segment) string {
 	stripes := fmt.Sprintf("%d stripes of %s", segment.Width, segment.Chunk)
 	switch {
+	case segment.Unplaced && segment.Width > 1:
+		return stripes
+	case segment.Unplaced:
+		return string(stack.Linear)
 	case segment.Layout == stack.UnknownLayout:
 		return "layout unknown"
 	case segment.Layout == stack.Striped && segment.Width > 1:
@@ -131,7 +143,7 @@ func diskText(host Host, disk *stack.Disk) string {
 	if disk.Attachment.Known {
 		about = append(about, host.sections.Attachment(host.Host, disk.Attachment.Value)...)
 	} else {
-		about = append(about, disk.Size.String())
+		about = append(about, sizeIfKnown(disk.Size)...)
 	}
 	if disk.QueueDepth.Known {
 		about = append(about, fmt.Sprint("queue depth ", disk.QueueDepth.Value))

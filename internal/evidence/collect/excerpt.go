@@ -30,5 +30,6 @@ func PastedLinux(source *probe.Evidence, options Options) Facts {
 	facts := Linux(source, options)
 	// What was never asked for is no gap, and gives no finding.
 	facts.Host.Gaps, facts.PlatformGap, facts.Host.Tuning = nil, "", &stack.Tuning{}
+	facts.Host.Cluster = nil
 	return facts
 }

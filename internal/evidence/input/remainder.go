@@ -23,7 +23,7 @@ const (
 )
 
 // filler matches a line that holds no output: a rule, comment, prompt, setting, or what any database client says.
-var filler = regexp.MustCompile(`^\s*(?:[\W_]*$|[#;]|\[[^\]]*\]|\S*[$#>%](?:\s|$)|PS \S*>|[\w.\[\]-]+\s*=|"?\w*"?\s*$|` +
+var filler = regexp.MustCompile(`^\s*(?:[\W_]*$|[#;]|\[[^\]]*\]|\S*(?::\S* )?[$#>%](?:\s|$)|PS \S*>|[\w.\[\]-]+\s*=|"?\w*"?\s*$|` +
 	`\(?\d+ rows? (?:affected|selected)|Copyright|Connected to|Disconnected from|Version \d)`)
 
 func (r Reader) isFiller(line []byte) bool {

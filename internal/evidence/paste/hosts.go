@@ -210,10 +210,7 @@ func (h *host) facts() (facts collect.Facts) {
 		for _, o := range h.outputs {
 			kinds = lists.AppendNew(kinds, strings.Replace(o.kind, "lvs, pvs or vgs", "LVM's tables", 1))
 		}
-		facts.Source = stack.Source{Kind: "pasted output", Lacks: "more than " + prose.List(kinds) + " do"}
-		if len(kinds) == 1 {
-			facts.Source.Lacks = "more than the output of " + kinds[0]
-		}
+		facts.Source = stack.Source{Kind: "pasted output of " + prose.List(kinds), Lacks: "the kernel's settings, directories that are no mounts, or a cluster, which the fixes do not allow for"}
 	}
 	facts.Host.Name, facts.Host.Gaps = h.name, append(facts.Host.Gaps, h.gaps...)
 	facts.ByName, facts.Excerpt, facts.NamedSize = true, h, h.size

@@ -29,6 +29,8 @@ type linuxHost struct {
 	mounted  map[string]*linux.FileSystem
 	// allMounts is true if a list of mounts was whole, and allLocal if lsblk has shown the root.
 	allMounts, allLocal bool
+	// byFstab is true if only fstab shows some mounts.
+	byFstab bool
 	// segments are LVM's, by the volume's path.
 	segments map[string][]linux.LVM
 }
@@ -87,7 +89,7 @@ func (l *linuxHost) addListings() string {
 	}
 	for i, block := range blocks {
 		for _, mount := range block.Mounts {
-			if devices[i] != nil {
+			if devices[i] != nil && !strings.HasPrefix(mount, "/snap/") {
 				l.addMount(linux.FileSystem{Source: devices[i].Path(), Target: mount, Type: block.Content, Used: block.Used, Available: block.Available})
 				l.allLocal = l.allLocal || mount == "/"
 			}
@@ -146,6 +148,7 @@ func (l *linuxHost) addFstab() {
 				listed.Fill(&known.Type, row.Type)
 			} else if !l.allMounts && (!l.allLocal || strings.HasPrefix(row.Type, "nfs")) && !slices.Contains(entry.Options, "noauto") && entry.FSType != "none" {
 				l.addMount(row)
+				l.byFstab = true
 			}
 		}
 	}
@@ -212,6 +215,9 @@ func (l *linuxHost) amend(facts *collect.Facts) {
 			volume := host.Covering(found.RealPath)
 			return volume == nil || volume.Mount == "/"
 		})
+	}
+	if l.byFstab {
+		host.Gaps = append(host.Gaps, "What fstab lists is taken to be mounted, since the text has no whole list of mounts.")
 	}
 	if len(host.Volumes) == 0 && len(host.Disks) > 0 {
 		host.Gaps = append(host.Gaps, unusedDisks(host.Disks))

@@ -111,10 +111,17 @@ func (l *linuxHost) amendLayer(device *stack.Device) {
 			device.Pool = new(stack.Seen(stack.PoolUsage{Data: pool[0].Data, Metadata: pool[0].Metadata}, "lvs"))
 		}
 	}
-	isUnknown := slices.ContainsFunc(device.Segments, func(segment stack.Segment) bool { return segment.Layout == stack.UnknownLayout })
+	isUnknown := slices.ContainsFunc(device.Segments, func(segment stack.Segment) bool {
+		return segment.Layout == stack.UnknownLayout || len(segment.Members) == 0
+	})
 	switch {
 	case device.Kind == stack.WholeDisk, device.Origin == "dmsetup table", device.Origin == byLVM:
 		return
+	case isUnknown && lists.All(device.Segments, func(segment stack.Segment) bool { return segment.Type == "striped" && segment.Width > 1 }):
+		for i := range device.Segments { // the table names them by numbers that no listing has
+			device.Segments[i].Layout, device.Segments[i].Unplaced = stack.UnknownLayout, true
+		}
+		device.Origin = "dmsetup table"
 	case isUnknown:
 		device.Origin = "the text does not show how " + device.Path + " is spread over its disks"
 	case device.Kind == stack.MDArray:

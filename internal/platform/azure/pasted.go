@@ -25,7 +25,11 @@ func readTable(lines []string, command string, options collect.Options) ([]colle
 	if used == 0 || err != nil {
 		return nil, used, err
 	}
-	return describeExport(export, "pasted table of Azure", options), used, nil
+	all := ExportFacts(export, options)
+	for i := range all {
+		all[i].Source.Kind = "pasted table of Azure"
+	}
+	return all, used, nil
 }
 
 // sizeWord is a size as people write it: Standard_E32ds_v5, E32ds v5 or M128s.

@@ -29,7 +29,6 @@ type Loader struct {
 	SkipHistory bool
 	// Size is for the machines whose size no input shows.
 	Size string
-	Now  func() time.Time
 	// Progress starts a bar for a long piece of work.
 	Progress func(title string) Progress
 }

@@ -35,7 +35,13 @@ func readHost(text string) ([]collect.Facts, error) {
 	if err != nil {
 		return nil, err
 	}
-	return app.Reader.Read(decoded, collect.Options{Vendors: app.Collectors})
+	all, err := app.Reader.Read(decoded, collect.Options{Vendors: app.Collectors})
+	for i := range all {
+		if all[i].Excerpt != nil { // it holds the numbers of lines, and a prompt gives it a name
+			all[i].Excerpt, all[i].Host.Name = nil, ""
+		}
+	}
+	return all, err
 }
 
 func readRuns(text string) (*input.Measurement, error) {
@@ -143,7 +149,6 @@ func TestStrayFilesAreNamed(t *testing.T) {
 		`{"schema": 1, "hosts": []}`:                         "a report that sapwood wrote",
 		"[global]\ndirect=1\nrw=read\n":                      "a job file of fio",
 		"procs ------memory------\n":                         "vmstat",
-		"Filesystem Size Mounted on\n":                       "output of df",
 	} {
 		_, asHost := readHost(text)
 		_, asRun := readRuns(text)
@@ -154,12 +159,7 @@ func TestStrayFilesAreNamed(t *testing.T) {
 }
 
 // unread names the samples that no command reads.
-var unread = map[string]string{
-	"lsscsi-lll.txt": "lsscsi", "proc-scsi-sg-devices.txt": "/proc/scsi/sg/devices", "lslv-hd5.txt": "lslv", "lspv-hdisk0.txt": "lspv",
-	"fstab-hana-azure-m32ts.txt": "fstab", "lvdisplay-m-two-segments.txt": "lvdisplay", "lvm-backup-linear.txt": "LVM's metadata",
-	"lvs-stripes-rocky9.txt": "output of lvs", "sos-lvs.txt": "output of lvs", "mdstat-raid0-nested.txt": "mdstat",
-	"sos-dmsetup-table.txt": "dmsetup", "sos-lsblk.txt": "lsblk", "sos-report-file-names.txt": "list of the files",
-}
+var unread = map[string]string{"proc-scsi-sg-devices.txt": "/proc/scsi/sg/devices", "sos-report-file-names.txt": "list of the files"}
 
 func TestEverySampleIsReadOrNamed(t *testing.T) {
 	corpus, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "corpus"), "*", "*"))

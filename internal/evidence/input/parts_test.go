@@ -62,9 +62,9 @@ func TestAnyTwoOutputsInOneFileAreBothRead(t *testing.T) {
 
 func TestWhatNoReaderTakesIsNamed(t *testing.T) {
 	for other, want := range map[string]string{
-		"node 1 is online\nnode 2 is in standby\nfencing is turned off\n":          "hold nothing that sapwood reads",
-		"Filesystem Size Used Avail Use% Mounted on\n/dev/sda1 30G 3G 27G 10% /\n": "output of df",
-		"{\"Volumes\": [{\"VolumeId\": \"vol-1\", \"Iops\": 3000}]}\n":             "JSON",
+		"node 1 is online\nnode 2 is in standby\nfencing is turned off\n": "hold nothing that sapwood reads",
+		"procs ------memory------\n r b swpd free\n 1 0 0 512\n":          "output of vmstat",
+		"{\"Volumes\": [{\"VolumeId\": \"vol-1\", \"Iops\": 3000}]}\n":    "JSON",
 	} {
 		for name, known := range outputs(t) {
 			texts := []string{other + known, known + other}

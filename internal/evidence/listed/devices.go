@@ -214,7 +214,7 @@ func (s *Devices) Complete(tables map[string][]dmtable.Target) {
 		if volumeName.MatchString(d.mapperName) && !otherName.MatchString(d.mapperName) {
 			Fill(&d.MapperUUID, mapperOwners["lvm"])
 		}
-		Fill(&d.Number, fmt.Sprint("4096:", i)) // above the kernel's majors
+		Fill(&d.Number, fmt.Sprint("0:", 1<<20+i)) // no block device has that major, nor a mount that minor
 	}
 }
 

@@ -32,7 +32,7 @@ func usedAt(percent string, available, whole units.Bytes) units.Bytes {
 	case share >= 100:
 		return max(whole, 200*min(available, units.TiB), 1)
 	default:
-		return units.Bytes(min(float64(available)*(float64(share)+0.001)/float64(100-share), 1<<60)) + 1
+		return (min(available, 1<<52)*units.Bytes(share) + units.Bytes(99-share)) / units.Bytes(100-share)
 	}
 }
 

@@ -98,7 +98,7 @@ func Lsblk(lines []string) ([]Block, int, error) {
 		}
 		return freeText
 	})
-	if known < 2 || !table.Has("NAME") && !table.Has("KNAME") && !table.Has("PATH") {
+	if known < 2 || known == 2 && table.Has("PATH") && table.Has("NAME") || !table.Has("NAME") && !table.Has("KNAME") && !table.Has("PATH") {
 		return nil, 0, nil
 	}
 	return lsblkTree(table, lines, start)

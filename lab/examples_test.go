@@ -55,7 +55,7 @@ func TestExampleFaulty(t *testing.T) {
 
 // testGoLive follows docs/guides/go-live.md from the faulty host to the fixed one.
 func testGoLive(t *testing.T, g *Guest, host Host) {
-	g.Script(t, "layouts/stand-ins.sh")
+	g.Script(t, "layouts/stand-ins.sh", MetadataURL)
 	runFix(t, g, host, "fstab-device", "mount:"+ase+"/backups")
 	runFix(t, g, host, "disk-caching", "lun:5")
 	expectCalls(t, g, "StopDatabase", `lun=5..caching="None"`, "StartDatabase")

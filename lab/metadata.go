@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -41,7 +42,7 @@ func (g *Guest) publish(t testing.TB) {
 func (vm VM) compute() object {
 	dataDisks := []object{}
 	for _, disk := range slices.SortedFunc(slices.Values(vm.Disks), func(a, b Disk) int { return a.LUN - b.LUN }) {
-		entry := disk.metadata(fmt.Sprintf("%s-disk%d", vm.Name, disk.LUN))
+		entry := disk.metadata(cmp.Or(disk.Name, fmt.Sprintf("%s-disk%d", vm.Name, disk.LUN)))
 		entry["lun"] = strconv.Itoa(disk.LUN)
 		entry["isSharedDisk"] = strconv.FormatBool(disk.Shared)
 		dataDisks = append(dataDisks, entry)

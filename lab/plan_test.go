@@ -27,8 +27,7 @@ const planScript = "/tmp/host.sh"
 func TestPlans(t *testing.T) {
 	t.Parallel()
 	g := Boot(t, VM{Size: "Standard_E64s_v3"})
-	// A small log, few groups and no checksums spare seconds of emulation for each volume.
-	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", "#!/bin/sh\nexec /usr/sbin/mkfs.xfs -l size=64m -d agcount=3 -m crc=0 \"$@\"\n")
+	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", quickMkfs)
 	t.Run("ase", func(t *testing.T) { testPlannedASE(t, g) })
 	t.Run("hana", func(t *testing.T) { testPlannedHANA(t, g) })
 	t.Run("oracle", func(t *testing.T) { testPlannedOracle(t, g) })
@@ -186,14 +185,25 @@ func expectStop(t *testing.T, g *Guest, message string) {
 	}
 }
 
-// killAt kills the script once it has first run a program, and then a further command.
+// quickMkfs spares seconds of emulation for each volume, with a small log, few groups and no checksums.
+const quickMkfs = "#!/bin/sh\nexec /usr/sbin/mkfs.xfs -l size=64m -d agcount=3 -m crc=0 \"$@\"\n"
+
+// killed is the exit code of a script that a signal has ended.
+const killed = -1
+
 func killAt(t *testing.T, g *Guest, program, then string) {
 	t.Helper()
-	dir := "/tmp/kill-at-" + program
-	g.WriteFile(t, dir+"/"+program, fmt.Sprintf("#!/bin/bash\nPATH=${PATH#*:}\n%s \"$@\"\n%s\nkill -KILL $PPID\n", program, then))
-	if result := g.Try(t, Root, "sh", "-c", `PATH=$0:$PATH exec bash $1`, dir, planScript); result.ExitCode != -1 {
+	if result := runToKill(t, g, planScript, program, then); result.ExitCode != killed {
 		t.Fatalf("the script was not killed at %s: exit %d\n%s%s", program, result.ExitCode, result.Stdout, result.Stderr)
 	}
+}
+
+// runToKill kills a script once it has run a program, and then a further command, which may exit to spare it.
+func runToKill(t *testing.T, g *Guest, script, program, then string) Result {
+	t.Helper()
+	dir := "/tmp/kill-at-" + program
+	g.WriteFile(t, dir+"/"+program, fmt.Sprintf("#!/bin/bash\nPATH=${PATH#*:}\n%s \"$@\" || exit\n%s\nkill -KILL $PPID\n", program, then))
+	return g.Try(t, Root, "sh", "-c", `PATH=$0:$PATH exec bash $1`, dir, script)
 }
 
 func expectGrown(t *testing.T, g *Guest, mount string, gib int) {

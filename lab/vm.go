@@ -16,6 +16,7 @@ type VM struct {
 // Disk is a data disk, a sparse file of its true size.
 type Disk struct {
 	LUN              int
+	Name             string // after the VM and the LUN if empty
 	GiB              int
 	SKU              string // Premium_LRS if empty
 	Caching          string // None if empty

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Faults whose printed fixes the lab runs.
+# Faults for one runbook to mend.
 db=/sybase/AS1
 
 echo "# $db/saplog_1 and $db/sybsecurity once had nobarrier" >>/etc/fstab
@@ -24,10 +24,16 @@ sed -i '/sybsecurity/s/defaults/noatime,nobarrier,x-site=kept/' /etc/fstab
 # Data on a single disk.
 group vg_sapdata 2
 volume vg_sapdata/lv_sapdataAS1_1 $db/sapdata_1 -l 100%FREE
+
+# The second log is a mere directory on the volume of ASE's home.
 useradd --no-create-home sybas1
-mkdir $db/sapdata_1/.hidden
-head -c 4M /dev/urandom >$db/sapdata_1/AS1_data_001.dat
-echo note >"$db/sapdata_1/.hidden/a name with spaces"
-chown -R sybas1: $db/sapdata_1
-chmod 750 $db/sapdata_1
-chmod 640 $db/sapdata_1/AS1_data_001.dat
+for dir in $db/sapdata_1 $db/saplog_2; do
+	mkdir -p "$dir/.hidden"
+	head -c 4M /dev/urandom >"$dir/AS1_001.dat"
+	echo note >"$dir/.hidden/a name with spaces"
+	ln -s AS1_001.dat "$dir/link"
+	mkfifo "$dir/pipe"
+	chown -hR sybas1: "$dir"
+	chmod 750 "$dir"
+	chmod 640 "$dir/AS1_001.dat"
+done

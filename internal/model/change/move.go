@@ -164,9 +164,9 @@ func mountInPlace(host *stack.Host, from *stack.Volume, move fix.Switch, to stac
 	dir := move.New.Target
 	moves := func(d stack.Directory) bool { return move.Whole() || stack.Within(d.RealPath, dir) }
 	to.Mount, to.Directories, to.Owner = dir, lists.Filter(from.Directories, moves), Will(stack.NoOwner)
-	// Of a part of a volume, nothing shows how much it holds.
+	// Of a part of a volume, nothing shows how much it holds. All of it stands in where even that leaves ample room.
 	to.Usage = stack.Missing[stack.Usage]("how much " + dir + " holds was not seen")
-	if used := from.Usage.Value.Used; move.Whole() && from.Usage.Known {
+	if used := from.Usage.Value.Used; from.Usage.Known && (move.Whole() || used < to.Device.Size/2) {
 		to.Usage = Will(stack.Usage{Used: used, Available: max(0, to.Device.Size-used)})
 	}
 	for i := range host.Volumes {

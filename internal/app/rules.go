@@ -17,6 +17,7 @@ var Rules = ruleSet()
 
 // manualOrder is the order of the manual and of findings. A rule that it lacks follows, so it need not grow.
 var manualOrder = strings.Fields(`
+	terraform-destroy terraform-accepted terraform-join
 	disk-type disk-caching os-disk-caching write-accelerator accelerated-networking throttling vm-limit unused-disk lvm-used stripe-count
 	stripe-size stripe-members stripe-segments volume-separation volume-naming filesystem-type barrier-option fstab-device
 	fstab-missing os-disk temp-disk volume-full vm-support vm-retiring hana-disk-type hana-performance os-support sector-size io-scheduler

@@ -22,7 +22,7 @@ import (
 
 // Reader knows every format.
 var Reader = func() input.Reader {
-	formats := []input.Format{input.RecordingFormat}
+	formats := []input.Format{input.RecordingFormat, terraformFormat()}
 	for _, product := range Databases {
 		formats = append(formats, product.Formats...)
 	}
@@ -36,6 +36,16 @@ var Reader = func() input.Reader {
 		input.Format{Name: "iostat or sar", Shape: input.Measured, ReadRuns: iostat.Parse, Foreign: iostat.ErrNoResult, Long: true, Late: true},
 	)}
 }()
+
+func terraformFormat() input.Format {
+	var providers []input.ProviderReader
+	for _, platform := range Platforms {
+		if platform.Terraform != nil {
+			providers = append(providers, platform.Terraform)
+		}
+	}
+	return input.Terraform(providers)
+}
 
 // Joiner makes hosts of what the inputs show.
 var Joiner = func() (vendors assemble.Vendors) {

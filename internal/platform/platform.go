@@ -28,7 +28,9 @@ type Platform struct {
 	Advisor explain.Advisor
 	Collect collect.Platform
 	Formats []input.Format
-	Join    assemble.Platform
+	// Terraform finds its machines in a plan or a state.
+	Terraform input.ProviderReader
+	Join      assemble.Platform
 	// Redact is needed only where the probes of Collect record names.
 	Redact redact.Names
 	// Bench holds its own profiles, if any.
@@ -56,6 +58,7 @@ const (
 	Bench            Part = "Bench"
 	Diff             Part = "Diff"
 	Plan             Part = "Plan"
+	Terraform        Part = "Terraform"
 	PublishedFigures Part = "Figures"
 	ShareLevels      Part = "ShareLevels"
 )

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/hana/minichecks"
 	"sapwood/internal/model/stack"
 )
 
@@ -22,6 +23,8 @@ type System struct {
 	// Disks are the file systems under data and log, as HANA sees them on this host.
 	Disks stack.Fact[[]Disk]
 	IO    stack.Fact[[]IO]
+	// MiniChecks are the I/O rows of SAP's script for this host.
+	MiniChecks []minichecks.Check
 	// Answered are the databases whose output was read, SYSTEMDB among them.
 	Answered []string
 	// Active are the databases that run. Only SYSTEMDB lists them.

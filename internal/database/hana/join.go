@@ -24,7 +24,7 @@ var instanceJoin = assemble.Database{
 	},
 	Merge: merge, Settle: settleDisputes, Place: placeFiles,
 	Spoke: func(instance *stack.Instance) bool {
-		return Of(instance) != nil && (Of(instance).BasePaths.Known || Of(instance).IO.Asked())
+		return Of(instance) != nil && (Of(instance).BasePaths.Known || Of(instance).IO.Asked() || len(Of(instance).MiniChecks) > 0)
 	},
 	HostName: func(instance *stack.Instance) string { return cmp.Or(Of(instance), &System{}).Host },
 }
@@ -38,6 +38,7 @@ func merge(instance, input *stack.Instance) {
 	instance.Own = into
 	into.Version, into.Host = cmp.Or(into.Version, from.Version), cmp.Or(into.Host, from.Host)
 	into.ReplicationMode = cmp.Or(into.ReplicationMode, from.ReplicationMode)
+	into.MiniChecks = lists.AppendNew(into.MiniChecks, from.MiniChecks...)
 	assemble.Fill(&into.Memory, from.Memory)
 	assemble.FillList(&into.BasePaths, from.BasePaths)
 	assemble.FillList(&into.Disks, from.Disks)

@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
+	"sapwood/internal/database/hana/minichecks"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -51,6 +52,8 @@ func (f ioFlow) name(hana *System) string {
 // flowRule judges each flow of a HANA system by one measure.
 type flowRule struct {
 	want string
+	// topics are those of the mini checks that it judges too.
+	topics []minichecks.Topic
 	// judge returns no status for a flow that the measure is not for, and Unknown for too small a sample.
 	judge func(ioFlow) (status rules.Status, figure string)
 	fix   func() *fix.Fix
@@ -59,7 +62,10 @@ type flowRule struct {
 }
 
 func (r flowRule) check(a *rules.Audit, instance *stack.Instance) rules.Finding {
-	hana := Of(instance)
+	return r.withMiniChecks(r.byCounters(a, Of(instance)), Of(instance).MiniChecks)
+}
+
+func (r flowRule) byCounters(a *rules.Audit, hana *System) rules.Finding {
 	finding := rules.Finding{Status: rules.Pass, Want: r.want}
 	figures := map[bool][]string{}
 	for _, io := range hana.IO.Value {
@@ -108,10 +114,11 @@ var ioLatency = rules.Rule{
 	Title: "HANA's log writes and data reads are quick",
 	Why:   "Every commit waits for a log write, and every page that is not in memory for a data read.",
 	Verdicts: "Averages since the start warn above 5 ms for log writes and 10 ms for data reads. " +
-		"They need 200 s of I/O time, and reads that average over 10 MB are not judged.",
+		"They need 200 s of I/O time, and reads that average over 10 MB are not judged. A pasted mini check warns by the limit in its row.",
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
-		want: "log writes within 5 ms, data reads within 10 ms", fix: rules.WatchUnderLoad, besideCeiling: true,
+		topics: []minichecks.Topic{minichecks.Latency},
+		want:   "log writes within 5 ms, data reads within 10 ms", fix: rules.WatchUnderLoad, besideCeiling: true,
 		judge: func(flow ioFlow) (rules.Status, string) {
 			limitMS := 5.0
 			if flow.is(stack.Data, false) && float64(flow.Bytes) <= 10e6*float64(flow.Count) {
@@ -132,10 +139,11 @@ var ioThroughput = rules.Rule{
 	Title: "HANA writes its data fast enough",
 	Why:   "Savepoints and delta merges last as long as their writes, and hold up other work for a part of that time.",
 	Verdicts: "Data writes that average less than 100 MB/s while under way warn, given 200 s of I/O time or 10 GB. " +
-		"Reads and the log are shown but not judged: SAP's figure for reads holds during a reload only.",
+		"Reads and the log are shown but not judged: SAP's figure for reads holds during a reload only. A pasted mini check warns by the limit in its row.",
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
-		want: "data writes of at least 100 MB/s (95 MiB/s)", fix: rules.WatchUnderLoad, besideCeiling: true,
+		topics: []minichecks.Topic{minichecks.Throughput},
+		want:   "data writes of at least 100 MB/s (95 MiB/s)", fix: rules.WatchUnderLoad, besideCeiling: true,
 		judge: func(flow ioFlow) (rules.Status, string) {
 			if !flow.is(stack.Data, true) || flow.Time <= 0 || flow.Time < enoughIOTime && flow.Bytes < enoughIOBytes {
 				return "", ""
@@ -153,7 +161,7 @@ var triggerRatio = rules.Rule{
 	Verdicts: "Above 0.5 warns, for data reads, data writes and log writes, on the worst volume that has moved over 1 GiB that way.",
 	Sources:  []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
-		want: "at most 0.5",
+		want: "at most 0.5", topics: []minichecks.Topic{minichecks.TriggerRatio},
 		judge: func(flow ioFlow) (rules.Status, string) {
 			if flow.is(stack.Log, false) || !flow.Trigger.Known {
 				return "", ""
@@ -177,7 +185,7 @@ var failedIO = rules.Rule{
 		"M_VOLUME_IO_TOTAL_STATISTICS_RESET, or from the start where the output lacks that view.",
 	Sources: []rules.Source{miniChecks},
 	Check: rules.PerInstance(Kind, flowRule{
-		want: "none failed",
+		want: "none failed", topics: []minichecks.Topic{minichecks.FailedReads, minichecks.FailedWrites},
 		judge: func(flow ioFlow) (rules.Status, string) {
 			status := rules.WarnIf(flow.Failed > 0)
 			if status == rules.Warn && flow.writes && flow.io.Use != stack.Backup {

@@ -40,6 +40,7 @@ func (v Vendors) inferStack(host *stack.Host, facts collect.Facts) {
 	}
 	addListedDisks(host)
 	v.inferVolumes(host, host.Disks, facts.DiskRoles)
+	v.nameLosses(host, facts.DiskRoles)
 }
 
 // outsideView is the host as an export alone shows it, or nil if the view from
@@ -99,6 +100,7 @@ func (v Vendors) inferVolumes(host *stack.Host, disks []stack.Disk, patterns []s
 // assignDiskRoles is the last resort for a volume without a role. The usual
 // names count only on a host where no path gave a database away.
 func (v Vendors) assignDiskRoles(host *stack.Host, patterns []stack.DiskRole) {
+	defer v.nameLosses(host, patterns)
 	guess := len(host.DatabaseVolumes()) == 0
 	if host.VM == nil || !guess && len(patterns) == 0 {
 		return

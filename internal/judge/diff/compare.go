@@ -12,7 +12,7 @@ import (
 )
 
 func compare(first, second Side) Pair {
-	pair := Pair{First: first, Second: second}
+	pair := Pair{First: first, Second: second, Outlook: outlookOf(first, second)}
 	// Subjects are matched under the second host's SID.
 	rename := func(subject string) string { return subject }
 	if from, to := sidsOf(first.Host), sidsOf(second.Host); len(from) == 1 && len(to) == 1 && from[0] != to[0] {
@@ -20,6 +20,11 @@ func compare(first, second Side) Pair {
 		pair.Notes = append(pair.Notes, fmt.Sprintf("%s of the first is compared with %s of the second.", from[0], to[0]))
 	}
 	pair.compareFindings(rename)
+	if second.isAbsent() && !first.isAbsent() {
+		pair.Changes = slices.DeleteFunc(pair.Changes, func(change Change) bool { return change.SecondStatus == "" })
+		pair.Changes = append(pair.Changes, Change{Section: Machine, Subject: "host", Kind: Removed, First: "the plan keeps nothing of it"})
+		return pair
+	}
 	for _, section := range sections[1:] {
 		a, aSeen := describers[section](first)
 		b, bSeen := describers[section](second)
@@ -118,6 +123,9 @@ func (p *Pair) compareFindings(rename func(string) string) {
 
 // judges tells a subject that is gone from a rule that had nothing to go by, as in an export.
 func judges(side Side, rule string, finding rules.Finding) bool {
+	if finding.Status == "" && side.Declared() != nil && !side.Declared().Planned { // a state has none of a plan's faults
+		return true
+	}
 	if finding.Status != "" {
 		return finding.Status != rules.Unknown
 	}

@@ -50,6 +50,8 @@ func (s Side) platform() Platform { return s.vendors.Platforms[s.Platform] }
 type Pair struct {
 	First, Second Side
 	Changes       []Change
+	// Outlook is nil unless Terraform declares a side.
+	Outlook *Outlook
 	// Notes say what could not be compared, and how names were matched.
 	Notes []string
 }

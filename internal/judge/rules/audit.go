@@ -24,6 +24,7 @@ type Audit struct {
 	// changes holds each once, however many rules ask for it.
 	changes   map[string]*change.Change
 	purchases []purchase
+	edited    map[*change.Change]Finding
 	// Carried holds the volumes on each disk, which most rules ask for again and again.
 	Carried map[string][]*stack.Volume
 }
@@ -42,6 +43,12 @@ func (s Set) Audit(model *limits.Model) *Audit {
 // Report files a finding of the rule at hand.
 func (a *Audit) Report(about Subject, where string, mounts []string, finding Finding) {
 	finding.Rule, finding.About, finding.Subject, finding.Where, finding.Mounts = a.rule, about, about.String(), where, mounts
+	if declared := a.Host.Declared(); declared != nil {
+		if declared.Absent && !a.rule.OfDeclared {
+			return
+		}
+		a.declare(&finding)
+	}
 	if a.Host.OS.Family == stack.Windows {
 		finding.Advice = finding.Advice.ForWindows()
 	}

@@ -27,6 +27,8 @@ type Platform struct {
 	Planner Planner
 	// Savings is nil without a price list. It leaves out the disks that are unused.
 	Savings func(a *Audit, findings []Finding, unused map[Subject]bool) []Saving
+	// Edits turn a host that Terraform declares into a changed copy of it.
+	Edits func(before, after *stack.Host) []Edit
 
 	// The rest is asked on any host, since such a name shows its platform.
 

@@ -22,6 +22,8 @@ type Rule struct {
 	Verdicts string
 	Sources  []Source
 	Check    func(*Audit)
+	// OfDeclared is true of a rule that also judges what Terraform declares without a machine.
+	OfDeclared bool
 	// rank is the rule's place in its Set.
 	rank int
 	// needsMounts is true of a rule that is silent on a host which was not seen from inside.
@@ -29,7 +31,7 @@ type Rule struct {
 }
 
 // General lists the rules of no one vendor.
-var General = slices.Concat([]Rule{unusedDisk, throttling},
+var General = slices.Concat([]Rule{terraformDestroy, terraformJoin, unusedDisk, throttling},
 	WithMounts(lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
 		volumeSeparation, filesystemType, barrierOption, fstabDevice, fstabMissing, osDisk, volumeFull),
 	WithTuning(sectorSize, ioScheduler, partitionAlignment, xfsGeometry, kernelDefects, kernelSettings, antivirus, nfsOptions, bootHole))
@@ -139,8 +141,10 @@ type Finding struct {
 	// Subject is About as reports and waivers spell it.
 	Subject string
 	// Where is the subject in prose.
-	Where  string
-	Status Status
+	Where string
+	// Resource is the address in Terraform of what is to change, on a host that it declares.
+	Resource string
+	Status   Status
 	// Mounts are those affected.
 	Mounts []string
 	// Peers names the other hosts of a finding about a group.
@@ -158,6 +162,8 @@ type Finding struct {
 	Change *change.Change
 	// Advice stands for a Change where a person must first measure or decide. No runbook merges it.
 	Advice *fix.Fix
+	// Edits are the fix on a declared host. They become its Advice, which then outranks the Change.
+	Edits []Edit
 	// Offers are notes on the Advice that take work to find.
 	Offers func() []string
 	audit  *Audit
@@ -168,7 +174,7 @@ func (f Finding) HasFix() bool { return f.Change != nil || f.Advice != nil }
 
 // NeedsDowntime reports whether the fix does.
 func (f Finding) NeedsDowntime() bool {
-	return f.Change != nil && f.Change.Outage != change.None || f.Advice != nil && f.Advice.Downtime != ""
+	return f.Change != nil && f.Edits == nil && f.Change.Outage != change.None || f.Advice != nil && f.Advice.Downtime != ""
 }
 
 // FixKey is equal for findings that share their fix.
@@ -177,7 +183,7 @@ func (f Finding) FixKey() [2]any { return [2]any{f.Change, f.Advice} }
 // Fix is the merge of the finding's one change, or its advice, or nil. Each call builds it anew.
 func (f Finding) Fix() *fix.Fix {
 	switch {
-	case f.Change != nil:
+	case f.Change != nil && f.Edits == nil:
 		return change.Alone(f.audit.Site(), f.Change)
 	case f.Advice != nil && f.Offers != nil:
 		offered := *f.Advice

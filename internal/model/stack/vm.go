@@ -16,6 +16,8 @@ type VM struct {
 	Tags []Tag
 	// Image is "publisher:offer:sku" in lower case, or empty.
 	Image string
+	// Declared is nil unless a plan or a state of Terraform shows the VM.
+	Declared *Declared
 	// Own is what only its cloud has, in a type of that platform's.
 	Own any
 }

@@ -182,6 +182,7 @@ func (m *merge) take(c *change.Change) (why string) {
 	if err != nil {
 		return err.Error()
 	}
+	work = m.Rules.AsEdits(m.After.Host, work)
 	jobs := append(slices.Clip(m.jobs), change.Job{Change: c, Work: work})
 	needsHost := slices.ContainsFunc(slices.Concat(work.Confirm, work.Online, work.Stopped), func(step fix.Step) bool { return step.Place() == fix.OnHost })
 	switch wiped := change.Join(m.site(), jobs...).Wipes(); {

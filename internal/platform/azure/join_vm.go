@@ -71,6 +71,7 @@ func (j *vmJoin) joinNames() {
 	for _, view := range j.views[1:] {
 		other := azurevm.Of(view.Value)
 		vm.Name, own.ResourceGroup = cmp.Or(vm.Name, view.Value.Name), cmp.Or(own.ResourceGroup, other.ResourceGroup)
+		vm.Declared = cmp.Or(vm.Declared, view.Value.Declared)
 		own.Subscription = cmp.Or(own.Subscription, other.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.Value.Location), cmp.Or(vm.Zone, view.Value.Zone)
 		if !own.ExportedGeneration.Known {
@@ -125,7 +126,7 @@ func (j *vmJoin) joinDataDisks() {
 		for _, disk := range azurevm.DataDisks(list.Value) {
 			switch first := listings[0].Source; {
 			case byLUN[disk.LUN] != nil:
-			case assemble.SameAge(list.Source, first), first.Dated() != list.Source.Dated() && !assemble.Supersedes(first, list.Source):
+			case azurevm.Of(listings[0].Value).SomeDisks, assemble.SameAge(list.Source, first), first.Dated() != list.Source.Dated() && !assemble.Supersedes(first, list.Source):
 				luns = append(luns, disk.LUN)
 			default:
 				j.Disagree(fmt.Sprint("LUN ", disk.LUN), fmt.Sprintf("%s lists no disk there, but %s does", first.Label(), list.Source.Label()), first, list.Source)

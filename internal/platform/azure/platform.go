@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/platform/azure/advisor"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azureterraform"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/grow"
@@ -30,6 +31,7 @@ var Platform = platform.Platform{
 	Advisor:     advisor.Advisor{},
 	Collect:     collector,
 	Formats:     formats,
+	Terraform:   azureterraform.Read,
 	Join:        machineJoin,
 	Redact:      redactable,
 	Bench:       benchVendor,

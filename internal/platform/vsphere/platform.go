@@ -24,7 +24,8 @@ var Platform = platform.Platform{
 	Report:  reportSections{"VMware"},
 	Plan:    &vsan.Platform,
 	Lacks: map[platform.Part]string{
-		platform.Advisor: "VMware publishes no limits", platform.PublishedFigures: "VMware publishes no limits or prices",
+		platform.Terraform: "the resources of its provider are not read",
+		platform.Advisor:   "VMware publishes no limits", platform.PublishedFigures: "VMware publishes no limits or prices",
 		platform.Redact: "it has no probe that records names", platform.Bench: "it has no profile of its own",
 		platform.Diff: "diff compares what the guest shows", platform.ShareLevels: "it sells no NFS shares",
 	},

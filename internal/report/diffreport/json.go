@@ -22,10 +22,18 @@ type resultJSON struct {
 }
 
 type pairJSON struct {
-	First   sideJSON      `json:"first"`
-	Second  sideJSON      `json:"second"`
-	Notes   []string      `json:"notes,omitempty"`
-	Changes []diff.Change `json:"changes"`
+	First    sideJSON       `json:"first"`
+	Second   sideJSON       `json:"second"`
+	Notes    []string       `json:"notes,omitempty"`
+	Changes  []diff.Change  `json:"changes"`
+	Ceilings []diff.Ceiling `json:"ceilings,omitempty"`
+	Cost     *costJSON      `json:"cost_per_month,omitempty"`
+}
+
+type costJSON struct {
+	Currency string  `json:"currency"`
+	Before   float64 `json:"before"`
+	After    float64 `json:"after"`
 }
 
 // JSON writes the differences for scripts.
@@ -35,7 +43,14 @@ func JSON(w io.Writer, result diff.Result) error {
 	}
 	for _, pair := range result.Pairs {
 		sides := sidesToJSON(pair.First, pair.Second)
-		document.Pairs = append(document.Pairs, pairJSON{sides[0], sides[1], pair.Notes, append([]diff.Change{}, pair.Changes...)})
+		out := pairJSON{First: sides[0], Second: sides[1], Notes: pair.Notes, Changes: append([]diff.Change{}, pair.Changes...)}
+		if outlook := pair.Outlook; outlook != nil {
+			if out.Ceilings = outlook.Ceilings; outlook.FirstBill.Known && outlook.SecondBill.Known {
+				before, after := outlook.FirstBill.Value, outlook.SecondBill.Value
+				out.Cost = &costJSON{before.Currency, view.Rounded(before.Amount, 2), view.Rounded(after.Amount, 2)}
+			}
+		}
+		document.Pairs = append(document.Pairs, out)
 	}
 	return view.WriteJSON(w, document, view.Literal)
 }

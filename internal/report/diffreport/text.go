@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/diff"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
@@ -75,6 +76,31 @@ func writePair(page *term.Page, pair diff.Pair) {
 		}
 		last = change
 	}
+	if pair.Outlook != nil {
+		writeOutlook(page, pair.Outlook)
+	}
+}
+
+func writeOutlook(page *term.Page, outlook *diff.Outlook) {
+	page.Line()
+	page.Line(term.Span{Tone: term.Strong, Text: "CEILINGS AND COST"})
+	both := func(name, first, second string) {
+		if first == second {
+			page.Text(term.Span{Text: "    "}, term.Span{Text: name + "  " + first + ", as before"})
+		} else {
+			writeSides(page, name, first, second)
+		}
+	}
+	for _, ceiling := range outlook.Ceilings {
+		both(ceiling.Mount, cmp.Or(ceiling.First, "none"), cmp.Or(ceiling.Second, "none"))
+	}
+	price := func(bill stack.Fact[units.Money]) string {
+		if !bill.Known {
+			return "unknown (" + bill.Origin + ")"
+		}
+		return bill.Value.String()
+	}
+	both("cost a month", price(outlook.FirstBill), price(outlook.SecondBill))
 }
 
 func writeFinding(page *term.Page, change diff.Change) {

@@ -110,7 +110,7 @@ func Recognise(text []byte) bool {
 		return false
 	}
 	for piece := range bytes.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '>' }) {
-		if opening.Match(bytes.TrimSpace(piece)) {
+		if piece = bytes.TrimSpace(piece); opening.Match(piece) || copiedWaits.Match(piece) {
 			return true
 		}
 	}

@@ -20,9 +20,19 @@ func scanText(text []byte, r *reader) {
 		row     func([]string)
 		// spaced is true where an empty line has followed every line so far.
 		spaced, blank bool
+		copied        copiedTable
 	)
+	next := func() string {
+		line, _, _ := bytes.Cut(bytes.TrimSpace(text[:min(len(text), maxLine)]), []byte("\n"))
+		return string(line)
+	}
 	for raw := range bytes.Lines(text) {
+		text = text[len(raw):]
 		raw, whole := bytes.CutSuffix(raw, []byte("\n"))
+		mayBeCopied := copied.row != nil || bytes.IndexByte(raw, '\t') > 0 || bytes.HasPrefix(raw, []byte("Event "))
+		if row == nil && mayBeCopied && len(raw) <= maxLine && copied.take(string(raw), next, r) {
+			continue
+		}
 		line := expanded(raw)
 		trimmed := strings.TrimSpace(line)
 		if trimmed == "" {

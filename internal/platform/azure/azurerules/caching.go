@@ -85,9 +85,10 @@ func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
 	}
 	advice := cacheAdviceFor(a, roles)
 	finding := rules.Finding{Status: rules.Pass, Got: string(attachment.Caching), Want: string(advice[0].want), Seen: disk.Attachment.Origin}
-	if (!attachment.Cachable() || attachment.Shared) && attachment.Caching == azurevm.CacheNone {
-		finding.Want = string(azurevm.CacheNone)
-		return finding
+	if !attachment.Cachable() || attachment.Shared {
+		if finding.Want = string(azurevm.CacheNone); attachment.Caching == azurevm.CacheNone {
+			return finding
+		}
 	}
 	if attachment.Caching != advice[0].want {
 		for _, row := range advice {
@@ -136,7 +137,9 @@ func reattachAll(a *rules.Audit, peers []*stack.Disk) *change.Change {
 	for _, peer := range peers {
 		attachment := azurevm.Behind(peer)
 		if caching := judgeCaching(a, peer); caching.Status == rules.Fail || caching.Status == rules.Warn {
-			attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
+			if attachment.Caching = azurevm.CacheNone; attachment.Cachable() && !attachment.Shared {
+				attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
+			}
 		}
 		if on, changes := wantedAccelerator(a, peer); changes {
 			attachment.WriteAccelerator.Value = on

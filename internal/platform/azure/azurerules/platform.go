@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/platform/azure/azureterraform"
 	"sapwood/internal/platform/azure/azurevm"
 )
 
@@ -12,12 +13,13 @@ import (
 var Platform = rules.Platform{
 	Hosts: azurevm.Is,
 	Rules: rules.Only(azurevm.Is, slices.Concat(
-		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, vmRetiring, hanaDiskType, hanaPerformance},
+		[]rules.Rule{diskType, diskCaching, osDiskCaching, writeAccelerator, acceleratedNetworking, vmLimit, vmSupport, vmRetiring, hanaDiskType, hanaPerformance, terraformAccepted},
 		rules.WithMounts(tempDisk), rules.WithTuning(osSupport, nvmeTimeout, nvmeReadiness, periodicTrim))...),
 	Adjust:      adjustNeed,
 	Settings:    storvscSettings,
 	OnNetApp:    onNetAppFiles,
 	Disks:       managedDisks{},
+	Edits:       azureterraform.Edits,
 	FragileLink: fragileLink,
 	JudgeShare:  judgeShare,
 }

@@ -15,6 +15,8 @@ const Platform stack.Platform = "azure"
 type Facts struct {
 	ResourceGroup, Subscription string
 	AcceleratedNetworking       stack.Fact[[]Interface]
+	// SomeDisks is true if the VM may have more data disks than are listed.
+	SomeDisks bool
 	// ExportedGeneration is what Azure says. GenerationOf also asks the guest.
 	ExportedGeneration stack.Fact[Generation]
 	// Replicated are the LUNs whose disks have a replica of Site Recovery's in an export.

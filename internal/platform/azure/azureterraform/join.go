@@ -1,0 +1,245 @@
+package azureterraform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
+	"sapwood/internal/evidence/parse/terraform"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
+)
+
+// estate is the resources before a plan, or after it, with each disk on its VM.
+type estate struct {
+	document *terraform.Document
+	origin   string
+	machines []*machine
+	// loose stands for the disks that have no VM.
+	loose       *machine
+	all         []*terraform.Resource
+	byID        map[string]*terraform.Resource
+	disksByName map[string][]*terraform.Resource
+	machineOf   map[*terraform.Resource]*machine
+	elsewhere   map[string]*machine
+	values      map[*terraform.Resource]diskValues
+	attached    map[*terraform.Resource]bool
+}
+
+// dataDisk is a disk on a VM. Either resource may be nil.
+type dataDisk struct {
+	Disk
+	places           stack.DeclaredDisk
+	disk, attachment *terraform.Resource
+	// inline is true of a disk that its VM or its attachment makes.
+	inline bool
+}
+
+func (d dataDisk) declared() stack.DeclaredDisk {
+	d.places.Own = d.Disk
+	return d.places
+}
+
+const shownAddresses = 3
+
+func newEstate(document *terraform.Document, resources []*terraform.Resource, origin string) (*estate, error) {
+	e := &estate{
+		document: document, origin: origin, all: resources, loose: &machine{Name: "(disks without a VM)"},
+		byID: map[string]*terraform.Resource{}, disksByName: map[string][]*terraform.Resource{}, machineOf: map[*terraform.Resource]*machine{},
+		elsewhere: map[string]*machine{}, values: map[*terraform.Resource]diskValues{}, attached: map[*terraform.Resource]bool{},
+	}
+	for _, r := range resources {
+		if err := e.add(r); err != nil {
+			return nil, err
+		}
+	}
+	for _, m := range e.machines {
+		e.attachBlocks(m)
+	}
+	for _, r := range e.ofType(diskAttachment, implicitDisk) {
+		e.attach(r)
+	}
+	for _, r := range e.ofType(managedDisk) {
+		if r.Managed && !e.attached[r] {
+			e.loose.disks = append(e.loose.disks, e.dataDisk(r, nil, diskValues{}))
+		}
+	}
+	return e, nil
+}
+
+func (e *estate) ofType(types ...string) []*terraform.Resource {
+	return lists.Filter(e.all, func(r *terraform.Resource) bool { return slices.Contains(types, r.Type) })
+}
+
+func (e *estate) add(r *terraform.Resource) error {
+	switch r.Type {
+	case linuxVM, windowsVM, legacyVM:
+		m := &machine{Resource: r, id: r.ID()}
+		if err := r.Decode(m); err != nil {
+			return err
+		}
+		if e.machineOf[r] = m; r.Managed { // a data source counts once a disk joins it
+			e.machines = append(e.machines, m)
+		}
+	case managedDisk, diskAttachment, implicitDisk:
+		var values diskValues
+		if err := r.Decode(&values); err != nil {
+			return err
+		}
+		if e.values[r] = values; r.Type == managedDisk {
+			e.disksByName[strings.ToLower(values.Name)] = append(e.disksByName[strings.ToLower(values.Name)], r)
+		}
+	case networkCard:
+	default:
+		return nil
+	}
+	if id := strings.ToLower(r.ID()); id != "" && (r.Managed || e.byID[id] == nil) {
+		e.byID[id] = r
+	}
+	return nil
+}
+
+// dataDisk describes a managed disk, or one of which only the attachment is known.
+func (e *estate) dataDisk(disk, attachment *terraform.Resource, attached diskValues) dataDisk {
+	d := dataDisk{disk: disk, attachment: attachment}
+	if attachment != nil {
+		d.places.Attachment = attachment.Place()
+	}
+	if disk == nil {
+		d.Disk = attached.disk(attached, e.origin)
+		d.ID, d.Name = attached.DiskID, cmp.Or(d.Name, azureexport.ParseID(attached.DiskID).Name)
+		return d
+	}
+	values := e.values[disk]
+	d.Disk, d.places.Disk, e.attached[disk] = values.disk(attached, e.origin), disk.Place(), true
+	d.ID, d.Zone = disk.ID(), stack.Fact[string]{Value: values.Zone, Known: disk.Managed && !disk.Unknown("zone")}
+	return d
+}
+
+// attachBlocks reads the legacy VM's own list, which names a disk that exists by its name.
+func (e *estate) attachBlocks(m *machine) {
+	for _, block := range m.LegacyDisks {
+		disk := e.byID[strings.ToLower(block.DiskID)]
+		if named := e.disksByName[strings.ToLower(block.Name)]; disk == nil && block.DiskID == "" && len(named) == 1 {
+			disk = named[0]
+		}
+		d := e.dataDisk(disk, m.Resource, block)
+		d.places.Attachment.Block = fmt.Sprint("storage_data_disk with lun = ", d.LUN)
+		if d.inline = disk == nil && !strings.EqualFold(block.CreateOption, "Attach"); d.inline {
+			d.places.Disk = d.places.Attachment
+		}
+		if block.LUN == nil {
+			m.leaveOpen(d, "the LUN of a storage_data_disk of "+m.Address+" is known only after apply")
+		} else {
+			m.disks = append(m.disks, d)
+		}
+	}
+}
+
+func (m *machine) leaveOpen(d dataDisk, why string) {
+	m.open = append(m.open, stack.OpenDisk{DeclaredDisk: d.declared(), Why: why, HoldsWrites: d.Caching == azurevm.CacheReadWrite})
+}
+
+const byKey = "A plan does not show how an index is computed, so resources with equal keys are taken to belong together."
+
+// candidates are the resources that an attribute may name. Behind a local value, that is any which has no ID yet.
+func (e *estate) candidates(r *terraform.Resource, attribute, id string, types ...string) (found []*terraform.Resource, guessed bool) {
+	if id != "" {
+		if known := e.byID[strings.ToLower(id)]; known != nil && slices.Contains(types, known.Type) {
+			return []*terraform.Resource{known}, false
+		}
+		return nil, false
+	}
+	link := e.document.Follow(r, attribute, types...)
+	if found = link.Resources(); len(found) > 0 {
+		return found, link.ByKey
+	}
+	return lists.Filter(e.ofType(types...), func(r *terraform.Resource) bool { return r.ID() == "" }), false
+}
+
+func addresses(resources []*terraform.Resource) string {
+	return prose.AtMost(shownAddresses, lists.Map(resources, func(r *terraform.Resource) string { return r.Address }))
+}
+
+func (e *estate) attach(r *terraform.Resource) {
+	values := e.values[r]
+	d, disks, diskGuessed := e.dataDisk(nil, r, values), []*terraform.Resource(nil), false
+	if d.inline = r.Type == implicitDisk; d.inline {
+		d.places.Disk = d.places.Attachment
+	} else if disks, diskGuessed = e.candidates(r, "managed_disk_id", values.DiskID, managedDisk); len(disks) == 1 {
+		d = e.dataDisk(disks[0], r, values)
+	}
+	vms, vmGuessed := e.candidates(r, "virtual_machine_id", values.MachineID, linuxVM, windowsVM, legacyVM)
+	machines := lists.Map(vms, func(r *terraform.Resource) *machine { return e.machineOf[r] })
+	if len(machines) == 0 && values.MachineID != "" {
+		machines = []*machine{e.machineElsewhere(values.MachineID)}
+	}
+	if named := namesake(machines, d.Name); len(machines) > 1 && named != nil {
+		machines = []*machine{named}
+		named.gaps = lists.AppendNew(named.gaps, "The plan does not say which VM some attachments join. Those whose disk has this VM's name in its own are taken to be this VM's.")
+	}
+	for _, m := range machines {
+		if (m.Resource == nil || !m.Managed) && !slices.Contains(e.machines, m) {
+			e.machines = append(e.machines, m)
+		}
+	}
+	switch {
+	case len(machines) == 0:
+		e.loose.leaveOpen(d, e.origin+" does not say which VM it joins")
+	case len(machines) > 1:
+		for _, m := range machines {
+			m.leaveOpen(d, e.origin+" does not say which of "+addresses(vms)+" it joins")
+		}
+	case values.LUN == nil:
+		machines[0].leaveOpen(d, "its LUN is known only after apply")
+	default:
+		m := machines[0]
+		if diskGuessed || vmGuessed {
+			m.gaps = lists.AppendNew(m.gaps, byKey)
+		}
+		if len(disks) > 1 {
+			d.Disk = e.common(disks, values)
+			m.leaveOpen(d, e.origin+" does not say which of "+addresses(disks)+" it attaches")
+		} else if d.disk == nil && !d.inline {
+			m.leaveOpen(d, "its disk is declared elsewhere, so its type and size are not shown")
+		}
+		m.disks = append(m.disks, d)
+	}
+}
+
+// common is what holds of a disk, whichever of several it is.
+func (e *estate) common(disks []*terraform.Resource, attached diskValues) Disk {
+	shared := e.values[disks[0]]
+	shared.Name = ""
+	for _, disk := range disks {
+		other := e.values[disk]
+		if other.Name = ""; other.SKU != shared.SKU || other.disk(attached, "") != shared.disk(attached, "") {
+			return diskValues{}.disk(attached, e.origin)
+		}
+	}
+	return shared.disk(attached, e.origin)
+}
+
+func (e *estate) machineElsewhere(id string) *machine {
+	if key := strings.ToLower(id); e.elsewhere[key] == nil {
+		named := azureexport.ParseID(id)
+		e.elsewhere[key] = &machine{Name: named.Name, Group: named.Group, id: id}
+	}
+	return e.elsewhere[strings.ToLower(id)]
+}
+
+// namesake is the only machine whose name stands whole in a disk's, or nil.
+func namesake(machines []*machine, disk string) *machine {
+	words := func(name string) string {
+		return "-" + strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name)) + "-"
+	}
+	within := words(disk)
+	if named := lists.Filter(machines, func(m *machine) bool { return m.Name != "" && strings.Contains(within, words(m.Name)) }); len(named) == 1 {
+		return named[0]
+	}
+	return nil
+}

@@ -12,6 +12,12 @@ import (
 // placement is where BBBC's lines are kept among the commands.
 const placement = "BBBC"
 
+// layoutCommands have nmon's label and the usual spelling. BBBC holds "lspv -l" of each disk, and then "lspv".
+var layoutCommands = []struct{ label, typed string }{
+	{"lsblk", "lsblk"}, {"/dev/mapper", "ls -l /dev/mapper"}, {"/bin/mount", "mount"}, {"/bin/df-m", "df -m"}, {"/etc/fstab", "cat /etc/fstab"},
+	{"mount", "mount"}, {"df -m", "df -m"}, {placement, "lspv"},
+}
+
 // describe reads a line that tells of the host.
 func (r *reader) describe(tag, fields string) {
 	first, rest, _ := strings.Cut(fields, ",")
@@ -35,8 +41,12 @@ func (r *reader) describe(tag, fields string) {
 	case "BBBC":
 		r.quote(placement, rest)
 	case "BBBP":
-		if command, line, ok := strings.Cut(rest, `,"`); ok {
-			r.quote(strings.TrimPrefix(command, "ending "), restored(strings.TrimSuffix(line, `"`)))
+		label, line, ok := strings.Cut(rest, `,"`)
+		label = strings.TrimPrefix(label, "ending ")
+		if ok {
+			r.quote(label, restored(strings.TrimSuffix(line, `"`)))
+		} else { // a command starts, and replaces an earlier run
+			delete(r.commands, label)
 		}
 	}
 }

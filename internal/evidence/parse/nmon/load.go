@@ -57,10 +57,12 @@ func (r *reader) column(device string, choices ...section) history.Column {
 func (r *reader) file() (File, error) {
 	file := File{
 		Host: cmp.Or(r.about["host"], r.about["NodeName"]), AIX: r.about["AIX"] != "" || strings.HasPrefix(r.about["build"], "AIX"),
-		Commands: map[string]string{}, DiskSizes: r.sizes, Placement: r.output(placement),
+		DiskSizes: r.sizes,
 	}
-	for command := range r.commands {
-		file.Commands[command] = r.output(command)
+	for _, command := range layoutCommands {
+		if output := r.output(command.label); output != "" {
+			file.Layout = append(file.Layout, Quoted{command.typed, output})
+		}
 	}
 	// Linux writes 10:24.25.
 	file.Started, _ = time.Parse(clockLayout, strings.Replace(r.about["time"], ".", ":", 1)+" "+r.about["date"])
@@ -76,7 +78,11 @@ func (r *reader) file() (File, error) {
 		if r.column(name, requests, readKiB) == nil || len(snapshots) == 0 {
 			continue
 		}
-		series := recording.Of(history.Device{Name: name, Number: numbers[name], Stable: mapped[name]})
+		device := history.Device{Name: name, Number: numbers[name], Stable: mapped[name]}
+		if file.AIX { // where a disk keeps its name for good
+			device.Stable = name
+		}
+		series := recording.Of(device)
 		if err := recording.CheckSize(); err != nil {
 			return file, err
 		}

@@ -37,12 +37,14 @@ type File struct {
 	Started time.Time
 	// Recording is nil if there is no whole snapshot of disks.
 	Recording *history.Recording
-	// Commands holds the output that nmon quotes, by its name for the command.
-	Commands map[string]string
-	// DiskSizes and Placement, which is "lspv -l" of each disk and then "lspv", are AIX's alone.
+	// Layout is what it quotes of the commands that show the host's storage.
+	Layout []Quoted
+	// DiskSizes are AIX's alone.
 	DiskSizes map[string]units.Bytes
-	Placement string
 }
+
+// Quoted is a command with its output.
+type Quoted struct{ Command, Output string }
 
 var start = regexp.MustCompile(`(?m)^AAA,(?:progname|host|version|build),`)
 

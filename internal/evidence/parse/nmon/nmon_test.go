@@ -46,7 +46,7 @@ func TestAIX(t *testing.T) {
 			t.Errorf("%s: %v", form, span)
 		}
 		// Three reads of 2 ms for each write of 6, and the queue: not DISKSERV's 8.
-		got, _ := r.Of(history.Device{Name: "hdisk2"}).Sample(0)
+		got, _ := r.Series[2].Sample(0)
 		if got.Read.IOPS != 300 || got.Write.IOPS != 100 || got.Read.Throughput != 2400*1024 || got.Wait != 3500*time.Microsecond {
 			t.Errorf("%s: %+v", form, got)
 		}
@@ -101,7 +101,7 @@ func TestRealNmon(t *testing.T) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	file := parse(t, text(t, name))[0]
-	if _, ok := file.Recording.Series[0].Sample(0); !ok || len(file.Recording.Spans) != 2 || file.Started.IsZero() || !strings.Contains(file.Commands["/bin/mount"], " on / type ") {
+	if _, ok := file.Recording.Series[0].Sample(0); !ok || len(file.Recording.Spans) != 2 || file.Started.IsZero() || !slices.ContainsFunc(file.Layout, func(q nmon.Quoted) bool { return strings.Contains(q.Output, " on / type ") }) {
 		t.Errorf("%+v", file.Recording)
 	}
 }

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/database/oracle"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/collect/collecttest"
 	"sapwood/internal/evidence/dbscript/standin"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -117,6 +119,7 @@ func (j judgedOracle) wants(rule string, status rules.Status, phrases ...string)
 	if i := slices.IndexFunc(j.findings, func(f rules.Finding) bool { return f.Rule.ID == rule }); i >= 0 {
 		finding = j.findings[i]
 	}
+	ruletest.Mends(j.T, check.Host{Host: j.model.Host, Model: j.model, Findings: j.findings}, finding)
 	text := strings.Join(slices.Concat([]string{finding.Subject, finding.Got, finding.Want, finding.Seen}, finding.Details, emit.Lines(finding.Fix())), "\n")
 	if finding.Status != status {
 		j.Errorf("%s is %q, want %q:\n%s", rule, finding.Status, status, text)

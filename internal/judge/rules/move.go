@@ -32,6 +32,17 @@ func (a *Audit) MoveOut(volume *stack.Volume, directory stack.Directory) (*chang
 	if alone && !a.Misplaced(volume) {
 		return a.rebuild(volume)
 	}
+	for _, other := range a.Directories(volume, stack.Data, stack.Log) {
+		// Data and log do not part if one moves with the other inside.
+		switch uses := []stack.Use{directory.Role.Use(), other.Role.Use()}; {
+		case a.Misplaced(volume) || !slices.Contains(uses, stack.Data) || !slices.Contains(uses, stack.Log):
+		case other.RealPath == directory.RealPath:
+			return nil, &fix.Fix{Downtime: "The database must stop.", Steps: []fix.Step{fix.Do("Data and log lie in one directory, " + directory.Path +
+				", so no mount can part them. Give the log a directory on a volume of its own, and move its files there by the database's own means.")}}
+		case stack.Within(other.RealPath, directory.RealPath):
+			return a.move(volume, other)
+		}
+	}
 	return a.move(volume, directory)
 }
 

@@ -30,5 +30,5 @@ func TestADatabaseMayGiveNoAdvice(t *testing.T) {
 	if caching := found["disk-caching"]; caching.Status != rules.Fail || caching.Want != "None" {
 		t.Errorf("disk-caching is %s and wants %s", caching.Status, caching.Want)
 	}
-	ruletest.InOrder(t, ruletest.Script(found["disk-caching"]), "Stop the SAP system, then the database and all else", "umount /newdb/data")
+	ruletest.InOrder(t, ruletest.Script(found["disk-caching"]), "Stop the database and all else", "umount /newdb/data")
 }

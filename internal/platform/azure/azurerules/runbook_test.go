@@ -1,11 +1,11 @@
 package azurerules_test
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 
 	"sapwood/internal/app/ruletest"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
 )

@@ -38,7 +38,7 @@ var vmLimit = rules.Rule{
 			a.OnHost(hot.volumes, finding)
 		case hot.binds():
 			finding := describeBottleneck(a, hot, rules.Warn, "the data and log disks")
-			finding.Advice, finding.Offers = measureFirst(), func() []string { return offers(a, hot) }
+			finding.Advice, finding.Offers = measureFirst(a), func() []string { return offers(a, hot) }
 			weighByLoad(a.Trend(), hot.volumes, &finding)
 			a.OnHost(hot.volumes, finding)
 		case len(hot.unknown) > 0:

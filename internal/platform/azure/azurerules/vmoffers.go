@@ -10,9 +10,13 @@ import (
 )
 
 // measureFirst is vm-limit's advice where the load is unknown: it buys nothing.
-func measureFirst() *fix.Fix {
-	return rules.Advice(`Buy neither a larger VM nor faster disks before you know that the load reaches this limit. `+
-		`Measure it at a busy time, or add a history to the inputs: the sar files of the host, or --azure --history 30d.`, fix.WatchDisks)
+func measureFirst(a *rules.Audit) *fix.Fix {
+	history := "the files in /var/log/sa, or --azure --history 30d"
+	if a.Site().OnWindows() {
+		history = "--azure --history 30d"
+	}
+	return rules.Advice("Buy neither a larger VM nor faster disks before you know that the load reaches this limit. "+
+		"Measure it at a busy time, or check again with a history: "+history+".", fix.WatchDisks)
 }
 
 // offers names what lifts the limit without more vCPUs: no host cache, and the first newer generation that helps.

@@ -4,12 +4,19 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"sapwood/internal/app"
 	"sapwood/internal/app/ruletest"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
+	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/plan/runbook"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/vsphere/vspherevm"
 )
 
@@ -171,4 +178,31 @@ func TestAGuestAloneShowsItsControllers(t *testing.T) {
 	f.Set(vspherevm.PVSCSIRingPages, 8)
 	expect("warn pvscsi-controller mount:/hana/log; warn pvscsi-queues host; unknown vsan-policy host")
 	ruletest.InOrder(t, ruletest.Script(f.Finding("pvscsi-queues", "host")), "options vmw_pvscsi ring_pages=32", "dracut")
+}
+
+func TestOneRunbookMendsPoliciesAndControllers(t *testing.T) {
+	f := virtualHANA(t, vspherevm.OSA)
+	vm := vspherevm.Of(f.Host)
+	log := vm.VirtualDisk("lun2")
+	log.Controller, log.IOPSLimit = vm.VirtualDisk("lun1").Controller, 500
+	policy := &log.Policy.Value
+	policy.Failures, policy.ErasureCoding, policy.Checksum, policy.ReservedPercent = seen(0), seen(true), seen(false), seen(0)
+	f.Set(vspherevm.PVSCSIRingPages, 8)
+	before, _ := complaints(f)
+
+	merged, err := runbook.Merge(check.Run([]*stack.Host{f.Host}, catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts[0], runbook.Options{Rules: app.Rules})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := complaints(ruletest.Fixture{Host: merged.After.Host, T: t}); after != "" || merged.Outage != change.Machine {
+		t.Errorf("the outage is %s, and these are left: %s", merged.Outage, after)
+	}
+	if still, _ := complaints(f); still != before {
+		t.Errorf("the merge has changed its input from %q to %q", before, still)
+	}
+	says := strings.Join(lists.Map(merged.Steps, func(step change.Step) string { return step.Say }), "\n")
+	ruletest.InOrder(t, says, "clone", "initial RAM disk", "Stop the database", "Stop the VM", "Paravirtual", "Start the VM", "Start the database")
+	if strings.Count(says, "Stop the VM") != 1 {
+		t.Errorf("the steps are:\n%s", says)
+	}
 }

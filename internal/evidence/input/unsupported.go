@@ -30,7 +30,6 @@ var unsupportedKinds = []struct{ sign, what, instead string }{
 	{`\A\s*\{\s*"schema": *\d`, "a report that sapwood wrote", "give the input that it was made from"},
 	{`(?m)^\s*\[\S+\]\s*\n(?:.*\n)*?\s*(?:ioengine|rw|iodepth)\s*=`, "a job file of fio", `run it with fio, and give the output to "sapwood explain"`},
 	{`(?m)^procs -+memory`, "output of vmstat", `it shows no single disk: give the output of "iostat -x -t 1 60" to "sapwood explain"`},
-	{`(?m)^AAA,progname,`, "a recording of nmon", `give the output of "iostat -x -t" or, on AIX, "iostat -D" to "sapwood explain"`},
 	{`(?m)^(?:\d+[ \t]+){8}\d+\s*\n(?:\d+[ \t]+){8}\d+\s*$`, "a table like /proc/scsi/sg/devices", recordLinux},
 	{`(?m)^\S*sos_commands/`, "a list of the files in a sos archive", `give the archive itself to "sapwood check"`},
 }

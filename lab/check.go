@@ -21,6 +21,10 @@ type Host struct {
 	Volumes  []Volume  `json:"volumes"`
 	Findings []Finding `json:"findings"`
 
+	Requests []struct {
+		Command string `json:"command"`
+	} `json:"requests"`
+
 	DataDisks []struct {
 		LUN     int    `json:"lun"`
 		Caching string `json:"caching"`

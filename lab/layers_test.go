@@ -18,6 +18,7 @@ func TestOtherLayers(t *testing.T) {
 	g.Script(t, "layouts/layers.sh")
 	g.Script(t, "layouts/raw-disks.sh")
 	host := checkTwice(t, g)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 
 	twoP30 := boundByDisks(10000, 400)
 	expectVolumes(t, g, host, []built{

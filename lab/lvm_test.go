@@ -16,6 +16,7 @@ func TestLogicalVolumes(t *testing.T) {
 	)})
 	g.Script(t, "layouts/lvm.sh")
 	host := checkTwice(t, g)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 
 	oneP30, twoP30 := boundByDisks(5000, 200), boundByDisks(10000, 400)
 	expectVolumes(t, g, host, []built{

@@ -21,6 +21,7 @@ func TestOwnersAndSecrets(t *testing.T) {
 	})
 	g.Script(t, "layouts/owners.sh")
 	host := checkTwice(t, g)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 
 	twoP30 := boundByDisks(10000, 400)
 	expectVolumes(t, g, host, []built{

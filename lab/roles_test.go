@@ -31,6 +31,7 @@ func TestRoles(t *testing.T) {
 
 func testNoSAPMount(t *testing.T, g *Guest) {
 	host := checkTwice(t, g)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 	if host.Name != "dbhost" || host.Platform != "azure" || host.VMSize != "Standard_M64s" {
 		t.Errorf("got %s, a %s on %s; want dbhost, a Standard_M64s on azure", host.Name, host.VMSize, host.Platform)
 	}

@@ -42,9 +42,10 @@ func TestAWaiverHoldsThroughItsLastDay(t *testing.T) {
 
 func TestOnlyAPlatformWithMetersGivesACeiling(t *testing.T) {
 	for want, figures := range map[units.IOPS]limits.Platforms{10_000: {catalog.Embedded()}, 0: {}} {
-		host := check.Run(cachedLog(t), figures, rules.Set{}, nil, today).Hosts[0]
-		if got := host.Ceilings[host.Volume(ruletest.ASELog)].Alone; got.IOPS != want || (host.PriceBasis() == "") != (want == 0) {
-			t.Errorf("got %+v and %q, want %s", got, host.PriceBasis(), want)
+		result := check.Run(cachedLog(t), figures, rules.Set{}, nil, today)
+		host := result.Hosts[0]
+		if got := host.Ceilings[host.Volume(ruletest.ASELog)].Alone; got.IOPS != want || (result.PriceBasis == "") != (want == 0) {
+			t.Errorf("got %+v and %q, want %s", got, result.PriceBasis, want)
 		}
 	}
 }
@@ -54,8 +55,8 @@ func TestUnattachedDisksAreAddedUp(t *testing.T) {
 	p30 := azurevm.Attachment{SKU: azurevm.PremiumSSD, Size: units.TiB}
 	one, _ := catalog.Embedded().TierPrice("P30", string(azurevm.PremiumSSD))
 	result.PriceUnattached([]stack.Attachment{p30.Listed(), {}, p30.Listed()}, limits.Platforms{catalog.Embedded()})
-	if want := []units.Money{{Amount: 2 * one.Amount, Currency: "USD"}}; one.Amount == 0 || !slices.Equal(result.Unattached, want) {
-		t.Errorf("got %v, want %v", result.Unattached, want)
+	if got := result.Unattached; len(got) != 3 || one.Amount == 0 || got[1].Price.Value != one || got[2].Price.Known {
+		t.Errorf("got %v, want two at %v, and one without a price", got, one)
 	}
 }
 

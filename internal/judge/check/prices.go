@@ -66,8 +66,10 @@ type Biller interface {
 
 // Bill is what the machine and its disks cost a month.
 func (h *Host) Bill() stack.Fact[units.Money] {
-	if biller, ok := h.Model.Meters.(Biller); ok {
-		return biller.Bill()
+	if h.Model != nil {
+		if biller, ok := h.Model.Meters.(Biller); ok {
+			return biller.Bill()
+		}
 	}
 	return stack.Missing[units.Money]("sapwood has no prices for the host's platform")
 }

@@ -28,6 +28,9 @@ func expectEachFinding(t *testing.T, rows [][]string, result check.Result) {
 	}
 	money, sum := slices.Index(rows[0], "wasted_per_month"), 0.0
 	for _, row := range rows[1:] {
+		if row[1] == "" {
+			continue // a bill, a saving or a note
+		}
 		got = append(got, fmt.Sprint(row[:4]))
 		if row[money] != "" {
 			sum += must(strconv.ParseFloat(row[money], 64))
@@ -66,12 +69,12 @@ func TestWorkbookHasFiltersAndNumbers(t *testing.T) {
 	result := estate(5)
 	book := must(excelize.OpenReader(bytes.NewReader(written(t, "xlsx", result)), excelize.Options{RawCellValue: true}))
 	defer book.Close()
-	if sheets := book.GetSheetList(); !slices.Equal(sheets, []string{"Findings", "Ranking", "Hosts", "Volumes", "Notes"}) {
+	if sheets := book.GetSheetList(); !slices.Equal(sheets, []string{"Findings", "Ranking", "Hosts", "Volumes", "Notes", "Bills", "Savings"}) {
 		t.Fatal(sheets)
 	}
 	expectEachFinding(t, must(book.GetRows("Findings")), result)
 	for sheet, numeric := range map[string][]string{
-		"Findings": {"wasted_per_month", "collected"}, "Ranking": {"hosts"}, "Hosts": {"fail"}, "Volumes": {"iops", "mibps"},
+		"Findings": {"wasted_per_month", "collected"}, "Ranking": {"hosts"}, "Hosts": {"fail"}, "Bills": {"today_per_month"}, "Savings": {"saving_per_month"}, "Volumes": {"iops", "mibps"},
 	} {
 		rows := must(book.GetRows(sheet))
 		if tables := must(book.GetTables(sheet)); len(tables) != 1 || tables[0].Range != "A1:"+must(excelize.CoordinatesToCellName(len(rows[0]), len(rows))) {

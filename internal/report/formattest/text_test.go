@@ -7,7 +7,6 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/report/view/term"
 )
 
@@ -25,8 +24,8 @@ func TestManyHostsAreRankedByRule(t *testing.T) {
 	result := estate(40)
 	text := string(written(t, "text", result))
 	for _, want := range []string{
-		`^40 hosts, inputs of 20`, `10 fail, 0 warn`, wastedIn(result).String() + ` a month`,
-		`(?s)1\. FAIL +disk-caching +10 +10\n.*FAIL +fstab-device .*WARN +vm-limit +10 .*WARN +unused-disk +10 +10 +USD 8\d\d\n`,
+		`^40 hosts, inputs of 20`, `10 fail, 0 warn`, `USD [\d,]+ a month can be saved`, `28 more hosts`,
+		`(?s)1\. FAIL +disk-caching +10 +10\n.*FAIL +fstab-device .*WARN +vm-limit +10 .*WARN +unused-disk +10 +10\n`,
 		`Got ReadWrite; want None\n +on db0000 \(LUN 5\), db0004 [^.]*? and 2\s+more`,
 		`sapwood recording: 40 hosts`,
 	} {
@@ -38,22 +37,6 @@ func TestManyHostsAreRankedByRule(t *testing.T) {
 		if term.Columns(line) > term.Width {
 			t.Errorf("too wide: %s", line)
 		}
-	}
-}
-
-func TestMoneyOutranksTheNumberOfHostsButNoFailure(t *testing.T) {
-	result := estate(8)
-	for i, finding := range result.Hosts[0].Findings {
-		switch finding.Rule.ID {
-		case "unused-disk":
-			result.Hosts[0].Findings[i].Wasted.Amount = 9000
-		case "vm-limit":
-			result.Hosts[0].Findings[i].Status, result.Hosts[0].Findings[i].Wasted.Amount = rules.Waived, 1e6
-		}
-	}
-	text := string(written(t, "text", result))
-	if !regexp.MustCompile(`(?s)FAIL +fstab-device.*?WARN +unused-disk +2 +2 +USD 9,0\d\d\n.*?WARN +vm-limit +1 `).MatchString(text) || strings.Contains(text, "1,00") {
-		t.Errorf("wrong order, or waived money counted:\n%s", text)
 	}
 }
 

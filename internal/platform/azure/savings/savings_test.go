@@ -1,0 +1,64 @@
+package savings_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
+	"sapwood/internal/judge/check"
+	"sapwood/internal/judge/rules"
+	"sapwood/internal/model/change"
+	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
+)
+
+func judged(host *stack.Host) check.Host {
+	return check.Run([]*stack.Host{host}, catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts[0]
+}
+
+func vmOf(t *testing.T, size, region, zone string) ruletest.Fixture {
+	f := ruletest.New(t, size).Mount("/sybase/AS1/sapdata_1", "ase-data", "3xP40", azurevm.CacheNone, 128)
+	f.VM.Location, f.VM.Zone = region, zone
+	return f
+}
+
+func TestSavingsAddUpToWhatTheBillFallsBy(t *testing.T) {
+	before := judged(vmOf(t, "Standard_E8s_v3", "westeurope", "1").Host)
+	host := change.Copy(before.Host)
+	for _, saving := range before.Savings {
+		work, err := saving.Changes[0].Plan()
+		if err != nil {
+			t.Fatal(err)
+		}
+		work.Apply(host)
+	}
+	after := judged(host)
+	if len(before.Savings) != 2 || !after.Bill().Known || math.Abs(after.Bill().Value.Amount-before.Target().Value.Amount) > 0.01 {
+		t.Errorf("%+v promise %v, and the bill is %v", before.Savings, before.Target(), after.Bill())
+	}
+}
+
+func TestThePlaceCanBlockAConversion(t *testing.T) {
+	for _, c := range []struct{ region, zone, want string }{
+		{"westeurope", "1", ""}, {"westus", "", ""}, {"westeurope", "", "no zone"}, {"qatarcentral", "1", "does not list"}, {"", "", "No input"},
+	} {
+		saving := judged(vmOf(t, "Standard_E32ds_v5", c.region, c.zone).Host).Savings[0]
+		if saving.Takeable() != (c.want == "") || c.want != "" && !strings.Contains(saving.Blockers[0].Text, c.want) {
+			t.Errorf("%+v: got %+v", c, saving.Blockers)
+		}
+	}
+}
+
+func TestNoSizeSavesByADoubtfulPriceOrADroppedTempDisk(t *testing.T) {
+	for _, size := range []string{"Standard_E16as_v5", "Standard_E16ads_v5", "Standard_E16as_v4", "Standard_E64ds_v4"} {
+		for _, saving := range judged(vmOf(t, size, "westeurope", "1").Host).Savings {
+			if saving.Kind == rules.SavesOnSize && strings.Contains(saving.Text, "s_v5") && !strings.HasSuffix(saving.Text, "E64ds_v5.") {
+				t.Errorf("%s: %s", size, saving.Text)
+			}
+		}
+	}
+}

@@ -99,6 +99,7 @@ type ceilingJSON struct {
 type findingJSON struct {
 	Rule     string       `json:"rule"`
 	Subject  string       `json:"subject"`
+	Resource string       `json:"resource,omitempty"`
 	Status   rules.Status `json:"status"`
 	Mounts   []string     `json:"mounts"`
 	Peers    []string     `json:"peers,omitempty"`
@@ -235,7 +236,7 @@ func findingsToJSON(findings []rules.Finding) []findingJSON {
 
 func findingToJSON(finding rules.Finding, script []string) findingJSON {
 	out := findingJSON{
-		Rule: finding.Rule.ID, Subject: finding.Subject, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
+		Rule: finding.Rule.ID, Subject: finding.Subject, Resource: finding.Resource, Status: finding.Status, Mounts: append([]string{}, finding.Mounts...),
 		Peers: finding.Peers, Got: finding.Got, Want: finding.Want, Seen: finding.Seen, Details: finding.Details,
 		Fix: script, Downtime: finding.NeedsDowntime(),
 	}

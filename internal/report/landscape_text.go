@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
@@ -113,6 +114,9 @@ func writeTask(page *term.Page, rank int, t *task) {
 
 // placeOf leaves out the kernel's name of a disk with a LUN.
 func placeOf(finding rules.Finding) string {
+	if finding.Resource != "" {
+		return finding.Resource
+	}
 	if finding.About.Kind == rules.AboutLUN {
 		return "LUN " + finding.About.Name
 	}
@@ -127,7 +131,13 @@ func caseText(finding rules.Finding) string {
 	if finding.Want != "" {
 		text += "; want " + finding.Want
 	}
-	return text
+	var edits []string
+	for _, edit := range finding.Edits {
+		if edit.In.Address == finding.Resource {
+			edits = lists.AppendNew(edits, edit.Do)
+		}
+	}
+	return prose.Join(". Fix: ", text, strings.Join(edits, "; "))
 }
 
 // writeSourceKinds says of each kind of input how old it is, and what it cannot show.

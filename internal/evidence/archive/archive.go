@@ -40,7 +40,7 @@ func Read(stream *bufio.Reader, vendors collect.Vendors) (*Host, error) {
 			if _, err := io.CopyN(io.Discard, stream, int64(units.MiB)); err != nil && !errors.Is(err, io.EOF) {
 				return nil, Damaged(err)
 			}
-			return kept.host()
+			return kept.hostWithHistory()
 		}
 		if err != nil {
 			return nil, Damaged(err)
@@ -88,5 +88,5 @@ func ReadUnpacked(dir fs.FS, vendors collect.Vendors) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	return kept.host()
+	return kept.hostWithHistory()
 }

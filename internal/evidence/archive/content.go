@@ -37,13 +37,14 @@ type content struct {
 	nested bool
 	size   units.Bytes
 	lines  int
+	days   days
 }
 
 // The allow-lists, to which the vendors add.
 const (
 	keptFiles = `/(?:etc/(?:fstab|os-release|hostname|(?:sysconfig|default)/sbd|nsswitch\.conf)|` +
 		`usr/lib/os-release|etc/tuned/active_profile|installed-(?:rpms|debs)|sys/module/(?:nfs|nvme_core)/parameters/\w+|` +
-		`proc/(?:partitions|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
+		`proc/(?:partitions|stat|meminfo|mdstat|swaps|(?:self/|1/)?mount(?:s|info))|var/lib/pacemaker/cib/cib\.xml|` +
 		`sys/(?:class|devices/virtual)/dmi/id/(?:product_uuid|sys_vendor|chassis_asset_tag)|` +
 		`sys/(?:devices/.*/)?(?:block|nvme\d+)/[^/]+/queue/(?:logical_block_size|io_timeout|nr_requests|scheduler))`
 	keptCommands = `date(?:_--utc)?|hostname|uname_-a|dmidecode|lsblk|lsblk_-O_-P|lsblk_-i_-o.*|` +
@@ -105,7 +106,7 @@ func (c *content) wanted(name string) bool {
 		return false
 	}
 	_, _, ok := c.split(name)
-	return ok || c.supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
+	return ok || historyFile.MatchString(name) || c.supportconfigFile.MatchString(name) && !strings.Contains(name, "sos_commands/")
 }
 
 func (c *content) isSOSCommand(name string) bool {
@@ -119,6 +120,10 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 	}
 	if err := c.count(name); err != nil {
 		return err
+	}
+	if historyFile.MatchString(name) {
+		c.days.add(name, member)
+		return nil
 	}
 	root, rest, ofSOS := c.split(name)
 	if !ofSOS {

@@ -2,24 +2,21 @@ package archive
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"maps"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
-	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/iostat"
 	"sapwood/internal/evidence/parse/sadf"
 	"sapwood/internal/evidence/parse/safile"
+	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/history"
 )
 
 // historyFile matches sysstat's files where sos and supportconfig put them. Its groups are the report's folder and the day.
-var historyFile = regexp.MustCompile(`^((?:[^/]+/){0,4}?)(?:var/log/(?:sa|sysstat)|sos_commands/sar|sar)/sar?(\d\d|\d{8})(?:\.xml)?(?:\.(?:xz|gz|bz2))?$`)
+var historyFile = regexp.MustCompile(`^(?:([^/]+(?:/[^/]+){0,3}?)/)??(?:var/log/(?:sa|sysstat)|sos_commands/sar|sar)/sar?(\d\d|\d{8})(?:\.xml)?(?:\.(?:xz|gz|bz2))?$`)
 
 // days are the histories in an archive.
 type days struct {
@@ -68,24 +65,14 @@ func (d *days) read(member io.Reader) ([]*history.Recording, error) {
 	return iostat.Stream(stream)
 }
 
-// addTo leaves out the files that the machine's image brought along from another.
-func (d *days) addTo(facts *collect.Facts, root string) {
-	var foreign []string
-	for _, r := range d.found[root] {
-		own, _, _ := strings.Cut(facts.Host.Name, ".")
-		if other, _, _ := strings.Cut(r.Machine.Host, "."); own != "" && !strings.EqualFold(own, other) {
-			foreign = append(foreign, r.Input)
-		} else {
-			facts.Recordings = append(facts.Recordings, r)
-		}
+func (c *content) hostWithHistory() (*Host, error) {
+	c.Days = collect.Days{Recordings: c.days.found[strings.TrimSuffix(c.root, "/")], Unread: c.days.unread}
+	h, err := c.host()
+	if err == nil {
+		h.put(probe.Boot, "/proc/stat", probe.BootIn(c.Files["/proc/stat"]))
 	}
-	lacks := func(names []string, why string) {
-		facts.Host.Gaps = append(facts.Host.Gaps, fmt.Sprintf("The history lacks %s: %s.", prose.AtMost(3, slices.Sorted(slices.Values(names))), why))
-	}
-	if len(foreign) > 0 {
-		lacks(foreign, "it was written under another host name")
-	}
-	for _, why := range slices.Sorted(maps.Keys(d.unread)) {
-		lacks(d.unread[why], why)
-	}
+	return h, err
 }
+
+// Days gives package collect the history, which no probe has to fetch.
+func (h *Host) Days() collect.Days { return h.copies.Days }

@@ -48,10 +48,28 @@ func (in *Inspection) addNames(host *stack.Host) {
 	}
 }
 
+// Days are sysstat's files that a source has read already.
+type Days struct {
+	Recordings []*history.Recording
+	// Unread names the others, by the cause.
+	Unread map[string][]string
+}
+
 // readHistory reads sysstat's days, the newest first.
 func (in *Inspection) readHistory() (recordings []*history.Recording) {
 	readings, left := 0, 0
 	unread := map[string][]string{}
+	if holder, ok := in.Source.(interface{ Days() Days }); ok {
+		maps.Copy(unread, holder.Days().Unread)
+		own, _, _ := strings.Cut(in.Attribute("/proc/sys/kernel/hostname"), ".")
+		for _, r := range holder.Days().Recordings {
+			if other, _, _ := strings.Cut(r.Machine.Host, "."); own == "" || other == "" || strings.EqualFold(own, other) {
+				recordings = append(recordings, r)
+			} else {
+				unread[probe.OtherHostName] = append(unread[probe.OtherHostName], r.Input)
+			}
+		}
+	}
 	for _, folder := range historyFolders {
 		listing, err := in.Probe(probe.HistoryFiles, folder)
 		if err != nil && !probe.Is(err, probe.Absent) && !probe.Is(err, probe.NotRecorded) {

@@ -87,6 +87,8 @@ type Extract struct {
 
 // Copies are the files of an archive by their path on the host, and commands' output by sos's file name.
 type Copies struct {
+	// Days are those of sysstat.
+	Days            Days
 	Files, Commands map[string]string
 	// Absent are the files that were looked for in vain.
 	Absent map[string]bool

@@ -125,7 +125,7 @@ func TestARecordedNoBreakSpaceStays(t *testing.T) {
 
 func TestEachCommandPointsToTheOther(t *testing.T) {
 	for name, text := range runTexts {
-		if _, err := readHost(text); err == nil || !strings.Contains(err.Error(), `give it to "sapwood explain"`) {
+		if facts, err := readHost(text); len(input.RecordingsIn(facts)) == 0 && (err == nil || !strings.Contains(err.Error(), `give it to "sapwood explain"`)) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -150,7 +150,7 @@ func TestStrayFilesAreNamed(t *testing.T) {
 		"[global]\ndirect=1\nrw=read\n":                      "a job file of fio",
 		"procs ------memory------\n":                         "vmstat",
 	} {
-		_, asHost := readHost(text)
+		facts, asHost := readHost(text)
 		_, asRun := readRuns(text)
 		if asHost == nil || asRun == nil || !strings.Contains(asHost.Error(), want) || asHost.Error() != asRun.Error() {
 			t.Errorf("%q: got %v and %v, want %q", text, asHost, asRun, want)
@@ -169,7 +169,7 @@ func TestEverySampleIsReadOrNamed(t *testing.T) {
 			continue // formats that sapwood does not read
 		}
 		text := content(t, name)
-		_, asHost := readHost(text)
+		facts, asHost := readHost(text)
 		_, asRun := readRuns(text)
 		says := func(err error, phrase string) bool { return err != nil && strings.Contains(err.Error(), phrase) }
 		var right bool
@@ -177,7 +177,7 @@ func TestEverySampleIsReadOrNamed(t *testing.T) {
 		case what != "":
 			right = says(asHost, what) && says(asRun, what) && says(asHost, "give ")
 		case slices.Contains([]string{"fio", "iostat", "hana"}, folder) || strings.HasPrefix(filepath.Base(name), "fio-"):
-			right = asRun == nil && says(asHost, "sapwood explain")
+			right = asRun == nil && (says(asHost, "sapwood explain") || len(input.RecordingsIn(facts)) > 0)
 		default:
 			right = asHost == nil && says(asRun, "sapwood check")
 		}

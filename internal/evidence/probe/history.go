@@ -29,6 +29,9 @@ const (
 	History      ID = "history"
 )
 
+// OtherHostName says why a file is left out: an image brings along those of the machine that it was made on.
+const OtherHostName = "it was written under another host name"
+
 var bootTime = regexp.MustCompile(`(?m)^btime (\d+)$`)
 
 // BootIn finds the seconds since 1970 at which the host started in /proc/stat.
@@ -106,10 +109,9 @@ func historyFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// An image brings along the files of the machine that it was made on.
 	short := func(name string) string { name, _, _ = strings.Cut(strings.ToLower(name), "."); return name }
 	if own, _ := os.Hostname(); short(own) != short(recordings[0].Machine.Host) {
-		return "", errors.New("it was written under another host name")
+		return "", errors.New(OtherHostName)
 	}
 	return compact.Encode(recordings[0]), nil
 }

@@ -161,7 +161,7 @@ func (s *Series) Put(span int, sample Sample, split bool) {
 	}
 	s.Set(ReadBytes, span, float64(sample.Read.Throughput))
 	s.Set(WriteBytes, span, float64(sample.Write.Throughput))
-	if sample.Wait > 0 {
+	if sample.Wait > 0 || sample.Rate().IOPS == 0 {
 		s.Set(Wait, span, float64(sample.Wait)/float64(time.Millisecond))
 	}
 	s.Set(Queue, span, sample.Queue)

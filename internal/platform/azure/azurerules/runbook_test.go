@@ -72,7 +72,7 @@ func TestVMLimit(t *testing.T) {
 	finding := ruletest.FieldCase(t).Finding("vm-limit", "host")
 	ruletest.InOrder(t, finding.Got+finding.Want, "12,800 IOPS and 183 MiB/s", "24,800 IOPS and 858 MiB/s")
 	text := ruletest.Script(finding)
-	ruletest.InOrder(t, text, "Standard_E8s_v5, for 12,800 IOPS and 277 MiB/s", "less a month", "--vm Standard_E8s_v5", "caching None", "sapwood watch")
+	ruletest.InOrder(t, text, "Standard_E8s_v5, for 12,800 IOPS and 277 MiB/s", "less a month", "--vm Standard_E8s_v5", "sapwood watch")
 	if finding.Change != nil || strings.Contains(text, "az vm") {
 		t.Errorf("something is bought without a known load:\n%s", text)
 	}

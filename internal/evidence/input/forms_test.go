@@ -49,7 +49,11 @@ func readRuns(text string) (*input.Measurement, error) {
 	if err != nil {
 		return nil, err
 	}
-	return app.Reader.Runs(decoded)
+	file, err := app.Reader.Runs(decoded)
+	if file != nil {
+		file.Recording = nil // it is made of the run, and its gaps are NaN, which equals nothing
+	}
+	return file, err
 }
 
 // forms are the ways in which any input may arrive.
@@ -150,7 +154,7 @@ func TestStrayFilesAreNamed(t *testing.T) {
 		"[global]\ndirect=1\nrw=read\n":                      "a job file of fio",
 		"procs ------memory------\n":                         "vmstat",
 	} {
-		facts, asHost := readHost(text)
+		_, asHost := readHost(text)
 		_, asRun := readRuns(text)
 		if asHost == nil || asRun == nil || !strings.Contains(asHost.Error(), want) || asHost.Error() != asRun.Error() {
 			t.Errorf("%q: got %v and %v, want %q", text, asHost, asRun, want)

@@ -16,10 +16,10 @@ import (
 // FuzzPlan follows any document through its references to the findings.
 func FuzzPlan(f *testing.F) {
 	testenv.Seed(f, "examples/terraform/*.json")
-	f.Add([]byte(`{"format_version": "1.2", "resource_changes": [null], "planned_values": {"root_module": {"child_modules": [null, {"resources": [null,
-		{"type": "azurerm_virtual_machine_data_disk_attachment"}, {"type": "azurerm_virtual_machine", "values": {"storage_data_disk": [{}]}}]}]}}}`))
-	f.Fuzz(func(_ *testing.T, text []byte) {
-		document, err := terraform.Parse(text)
+	f.Add(`{"format_version": "1.2", "resource_changes": [null], "planned_values": {"root_module": {"child_modules": [null, {"resources": [null,
+		{"type": "azurerm_virtual_machine_data_disk_attachment"}, {"type": "azurerm_virtual_machine", "values": {"storage_data_disk": [{}]}}]}]}}}`)
+	f.Fuzz(func(_ *testing.T, text string) {
+		document, err := terraform.Parse([]byte(text))
 		if err != nil {
 			return
 		}

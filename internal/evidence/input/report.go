@@ -15,7 +15,7 @@ import (
 
 var (
 	// reportStart is that of the JSON, the pages, the CSV, the scripts, and the text of plan, diff and runbook.
-	reportStart = regexp.MustCompile(`\A(?:\{\s*"schema": \d+,|host,rule,status,subject,` +
+	reportStart = regexp.MustCompile(`\A(?:\{\s*"schema": \d+,|host,rule,status,subject,|# HELP sapwood_` +
 		`|<!DOCTYPE html>\s*<html lang="en">(?s:.*)content="default-src 'none'; style-src 'unsafe-inline'` +
 		`|(?:(?:#|--).*\n){0,3}(?:#|--).*\bby\s+(?:# )?sapwood\s+(?:# )?(?:plan|runbook)\b` +
 		`|(?:\S.*\n){1,3}(?:  Beware    .*\n(?: {12}.*\n)*)*  (?:Needs|Grows|Place|Assumed) {3,5}\S` +

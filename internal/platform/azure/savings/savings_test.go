@@ -27,7 +27,7 @@ func vmOf(t *testing.T, size, region, zone string) ruletest.Fixture {
 }
 
 func TestSavingsAddUpToWhatTheBillFallsBy(t *testing.T) {
-	before := judged(vmOf(t, "Standard_E8s_v3", "westeurope", "1").Host)
+	before := judged(vmOf(t, "E8s_v3", "westeurope", "1").Host)
 	host := change.Copy(before.Host)
 	for _, saving := range before.Savings {
 		work, err := saving.Changes[0].Plan()
@@ -46,7 +46,7 @@ func TestThePlaceCanBlockAConversion(t *testing.T) {
 	for _, c := range []struct{ region, zone, want string }{
 		{"westeurope", "1", ""}, {"westus", "", ""}, {"westeurope", "", "no zone"}, {"qatarcentral", "1", "does not list"}, {"", "", "No input"},
 	} {
-		saving := judged(vmOf(t, "Standard_E32ds_v5", c.region, c.zone).Host).Savings[0]
+		saving := judged(vmOf(t, "E32ds_v5", c.region, c.zone).Host).Savings[0]
 		if saving.Takeable() != (c.want == "") || c.want != "" && !strings.Contains(saving.Blockers[0].Text, c.want) {
 			t.Errorf("%+v: got %+v", c, saving.Blockers)
 		}
@@ -54,7 +54,7 @@ func TestThePlaceCanBlockAConversion(t *testing.T) {
 }
 
 func TestNoSizeSavesByADoubtfulPriceOrADroppedTempDisk(t *testing.T) {
-	for _, size := range []string{"Standard_E16as_v5", "Standard_E16ads_v5", "Standard_E16as_v4", "Standard_E64ds_v4"} {
+	for _, size := range []string{"E16as_v5", "E16ads_v5", "E16as_v4", "E64ds_v4"} {
 		for _, saving := range judged(vmOf(t, size, "westeurope", "1").Host).Savings {
 			if saving.Kind == rules.SavesOnSize && strings.Contains(saving.Text, "s_v5") && !strings.HasSuffix(saving.Text, "E64ds_v5.") {
 				t.Errorf("%s: %s", size, saving.Text)

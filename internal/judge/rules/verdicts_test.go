@@ -77,7 +77,22 @@ func partitionAt(sector units.Bytes) func(ruletest.Fixture) {
 	}
 }
 
+func losing(fate stack.Fate, role stack.Role) func(ruletest.Fixture) {
+	return func(f ruletest.Fixture) {
+		loss := stack.Loss{Resource: stack.Resource{Address: "disk.a"}, Fate: fate, Role: stack.Seen(role, "test")}
+		f.VM.Declared = &stack.Declared{Planned: true, Prior: []stack.Attachment{{Name: "a"}}, Losses: []stack.Loss{loss}}
+	}
+}
+
 var cases = []ruletest.Case{
+	{"a log replaced", ruletest.ASE, losing(stack.Replaced, "ase-log"), "terraform-destroy", "disk:disk.a", rules.Fail},
+	{"a log detached", ruletest.ASE, losing(stack.Detached, "ase-log"), "terraform-destroy", "disk:disk.a", rules.Warn},
+	{"other files destroyed", ruletest.ASE, losing(stack.Destroyed, stack.RoleOther), "terraform-destroy", "disk:disk.a", rules.Info},
+	{"a write cache on an open join", ruletest.ASE, func(f ruletest.Fixture) {
+		places := stack.DeclaredDisk{Attachment: stack.Resource{Address: "join.a"}}
+		f.VM.Declared = &stack.Declared{Open: []stack.OpenDisk{{DeclaredDisk: places, Why: "test", HoldsWrites: true}}}
+	}, "terraform-join", "disk:join.a", rules.Warn},
+
 	{"a bare disk", ruletest.ASE, bare(ruletest.ASELog), "lvm-used", ruletest.OnASELog, rules.Warn},
 	{"a bare disk under Oracle", ruletest.Oracle, bare("/oracle/AS1/sapdata1"), "lvm-used", "mount:/oracle/AS1/sapdata1", rules.Info},
 

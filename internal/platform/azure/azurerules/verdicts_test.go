@@ -9,6 +9,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurerules"
+	"sapwood/internal/platform/azure/azureterraform"
 	"sapwood/internal/platform/azure/azurevm"
 )
 
@@ -30,7 +31,16 @@ func nvme(timeoutMS int) func(ruletest.Fixture) {
 	}
 }
 
+func cachedV2(place stack.Resource) func(ruletest.Fixture) {
+	return func(f ruletest.Fixture) {
+		disk := azureterraform.Disk{Attachment: azurevm.Attachment{SKU: azurevm.PremiumSSDv2, Caching: azurevm.CacheReadOnly}}
+		f.VM.Declared = &stack.Declared{Planned: true, Disks: map[int]stack.DeclaredDisk{3: {Attachment: place, Own: disk}}}
+	}
+}
+
 var cases = []ruletest.Case{
+	{"a cache on a new v2", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", New: true}), "terraform-accepted", "lun:3", rules.Fail},
+	{"what a plan keeps", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", Kept: true}), "terraform-accepted", "lun:3", ""},
 	{"Standard SSD in production", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = string(azurevm.StandardSSD) }, "disk-type", "lun:3", rules.Fail},
 	{"Standard SSD elsewhere", ruletest.ASE, func(f ruletest.Fixture) {
 		f.LUN(3).Type, f.Production = string(azurevm.StandardSSD), stack.Seen(false, "test")

@@ -71,6 +71,7 @@ func (host Layout) Join(given ...*Recording) *Timeline {
 	j.foldPaths()
 	j.findDisks()
 	j.explain()
+	t.Restarts = lists.Filter(t.Restarts, t.From().Before) // nmon tells of the last one, however long ago
 	return t
 }
 

@@ -24,9 +24,10 @@ func (r Reader) IsBinary(head []byte) bool {
 }
 
 // IsReportHead tells by its start that sapwood wrote a file, even one that PowerShell has saved as UTF-16.
+// Text for a terminal is left to Read, since other output may follow it.
 func IsReportHead(head []byte) bool {
 	text := decodedHead(head)
-	return startsAsReport(text) && !mayHoldResult(text)
+	return startsAsReport(text) && !mayHoldResult(text) && !mayBeLog(text)
 }
 
 func decodedHead(head []byte) []byte {

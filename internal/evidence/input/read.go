@@ -47,6 +47,10 @@ func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, err
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, foreignError{errors.New("the file is empty")}
 	}
+	const heading = 1 << 10 // a report further down is only quoted
+	if startsAsReport(text[:min(len(text), heading)]) && mayBeLog(text) && !r.holdsMore(text) {
+		return nil, foreignError{errors.New("this is a report that sapwood wrote; give the input that it was made from")}
+	}
 	if facts, recognised, err := r.readFacts(text, options); recognised {
 		return facts, err
 	}

@@ -39,14 +39,19 @@ func (r Reader) IsReport(file *io.SectionReader) bool {
 	case mayHoldResult(head):
 		text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxLoadSize)
 		return err == nil && !r.Results.Recognise(text)
-	case bytes.ContainsAny(head[:1], "{<#"), bytes.HasPrefix(head, []byte("--")):
+	case !mayBeLog(head):
 		return true
 	}
 	text, err := textfile.Read(io.NewSectionReader(file, 0, file.Size()), MaxSize)
 	return err != nil || !r.holdsMore(pasted.Plain(text))
 }
 
-var promptLine = regexp.MustCompile(`(?m)^(?:\$|PS [^>]*>|\S+[@:]\S*(?: \S+)? ?[$#>]) \S`)
+// mayBeLog is false for the reports that are no text for a terminal: JSON, pages, CSV and scripts.
+func mayBeLog(report []byte) bool {
+	return !bytes.ContainsAny(report[:1], "{<#") && !bytes.HasPrefix(report, []byte("--")) && !bytes.HasPrefix(report, []byte("host,"))
+}
+
+var promptLine = regexp.MustCompile(`(?m)^(?:\$|PS [^>]*>|\S+[@:]\S*(?: \S+)? ?[$#>]) \S|^[\[{]`)
 
 // holdsMore is true of a terminal's log in which other output follows a report.
 func (r Reader) holdsMore(text []byte) bool {

@@ -54,7 +54,7 @@ var (
 		"TYPE":    {Key: "TYPE", Filled: true, Form: columns.Form(`disk|part|lvm|crypt|mpath|loop|rom|dm|dmraid|md|linear|raid\d+|multipath`)},
 		"FSTYPE":  {Key: "FSTYPE", Form: columns.Form(contentPattern)},
 		"UUID":    {Key: "UUID", Form: columns.Form(uuidPattern), Dispensable: true},
-		"MODEL":   {Key: "MODEL", Form: freeText.Form, Foreign: freeText.Foreign, Spaced: true, Dispensable: true},
+		"MODEL":   {Key: "MODEL", Foreign: freeText.Foreign, Spaced: true, Dispensable: true},
 		"HCTL":    {Key: "HCTL", Form: columns.Form(`\d+:\d+:\d+:\d+`)},
 		"LOG-SEC": {Key: "LOG-SEC", Filled: true, Form: anyNumber},
 		"FSAVAIL": {Key: "FSAVAIL", Form: anySize}, "FSUSED": {Key: "FSUSED", Form: anySize}, "FSSIZE": {Form: anySize}, "FSUSE%": {Key: "FSUSE%", Form: anyPercent},
@@ -63,7 +63,7 @@ var (
 		"MOUNTPOINT": mountPoint, "MOUNTPOINTS": mountPoint,
 		"RM": flag, "RO": flag, "ROTA": flag, "ALIGNMENT": count, "MIN-IO": count, "OPT-IO": count, "PHY-SEC": count,
 	}
-	freeText = columns.Column{Form: columns.Form(`[^/\[].*`), Spaced: true, Foreign: regexp.MustCompile(`^(?:` + contentPattern + `)(?: |$)|(?:^| )(?:/|\d+:\d+:\d+:\d+|[\d.,]+[KMGT%](?: |$))`)}
+	freeText = columns.Column{Spaced: true, Foreign: regexp.MustCompile(`^(?:` + contentPattern + `)(?: |$)|(?:^| )(?:/|\d+:\d+:\d+:\d+|[\d.,]+[KMGT%](?: |$))`)}
 
 	capitals    = regexp.MustCompile(`^[A-Z][A-Z:%_ \t-]+$`)
 	branch      = regexp.MustCompile("^[ \t]*(?:[|│][ \t]*)*(?:[|`├└][-─])?")
@@ -143,7 +143,10 @@ type treeNode struct {
 
 func lsblkTree(table columns.Table, lines []string, start int) (blocks []Block, used int, err error) {
 	var above []treeNode
-	margin, merged := 0, false
+	margin, merged, paths := 0, false, ""
+	if start < len(lines) && strings.HasPrefix(firstWord(lines[start]), "/dev/") {
+		paths = "/dev/"
+	}
 	for used = start; used < len(lines); used++ {
 		line := lines[used]
 		prefix := cmp.Or(mergeMark.FindString(line), branch.FindString(line))
@@ -157,7 +160,7 @@ func lsblkTree(table columns.Table, lines []string, start int) (blocks []Block, 
 		line = strings.Repeat(" ", depth) + oldMapping.ReplaceAllStringFunc(line[len(prefix):], func(old string) string { return strings.Repeat(" ", len(old)) })
 		hangs := strings.ContainsAny(prefix, "-─")
 		row, ok := table.Split(line)
-		if !hangs && !IsKernelName(path.Base(firstWord(rest))) && !numberFirst.MatchString(rest) && (!ok || row["SIZE"]+row["TYPE"]+row["MAJ:MIN"]+row["FSTYPE"]+row["MOUNTPOINT"] == "") {
+		if !hangs && !IsKernelName(strings.TrimPrefix(firstWord(rest), paths)) && !numberFirst.MatchString(rest) && (!ok || row["SIZE"]+row["TYPE"]+row["MAJ:MIN"]+row["FSTYPE"]+row["MOUNTPOINT"] == "") {
 			break
 		}
 		if used == start {
@@ -218,7 +221,7 @@ func document(lines []string, key string, add func(row columns.Row, parent strin
 	if start := documentStart.FindStringSubmatch(strings.Join(lines[:min(2, len(lines))], " ")); start == nil || start[1] != key {
 		return 0, nil
 	}
-	for depth := 0; used < len(lines) && (used == 0 || depth > 0) && strings.ContainsAny(firstWord(lines[used]), `{}[]"`); used++ {
+	for depth := 0; used < len(lines) && (used == 0 || depth > 0) && (strings.ContainsAny(firstWord(lines[used]), `{}[]"`) || strings.HasPrefix(firstWord(lines[used]), "null")); used++ {
 		depth += strings.Count(lines[used], "{") - strings.Count(lines[used], "}")
 	}
 	var tree map[string][]any

@@ -125,14 +125,18 @@ func standAlone(texts []app.Text, joined []placed) bool {
 	asText := lists.All(texts, func(text app.Text) bool {
 		return text.Content != nil && lists.All(input.RecordingsIn(text.History.Facts), func(r *history.Recording) bool { return measure.Tool(r.Kind).Observes() })
 	})
-	return asText && !slices.ContainsFunc(joined, func(p placed) bool { return p.Covered() > 48*time.Hour || p.Long() && len(p.Inputs) > 1 })
+	return asText && !slices.ContainsFunc(joined, func(p placed) bool { return p.spansDays() || p.Long() && len(p.Inputs) > 1 })
 }
+
+// spansDays reports whether it is too long for the figures of one run to say much.
+func (p placed) spansDays() bool { return p.Covered() > 36*time.Hour }
 
 // verdict judges the history as one run.
 func (p placed) verdict() explain.Verdict {
 	run := measure.RunOf(p.Timeline)
 	run.Input = prose.AtMost(2, p.Inputs)
+	run.Notes = append(run.Notes, p.Notes...)
 	verdict := app.Explainer.Explain(run, p.setting)
-	verdict.OfHistory = true
+	verdict.OfHistory = p.spansDays()
 	return verdict
 }

@@ -204,8 +204,8 @@ func (r *Report) Extent() string {
 	if missing := 1 - r.Covered().Seconds()/r.To().Sub(r.From()).Seconds(); missing >= 0.02 {
 		text += "; " + explain.Percent(missing) + " of that time is gaps"
 	}
-	if len(r.Restarts) > 0 {
-		text += "; " + prose.Count(len(r.Restarts), "restart")
+	if within := lists.Filter(r.Restarts, func(at time.Time) bool { return at.After(r.From()) && at.Before(r.To()) }); len(within) > 0 {
+		text += "; " + prose.Count(len(within), "restart")
 	}
 	return text
 }

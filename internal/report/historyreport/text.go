@@ -10,9 +10,11 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/trend"
 	"sapwood/internal/report/view"
+	"sapwood/internal/report/view/chart"
 	"sapwood/internal/report/view/term"
 )
 
@@ -22,6 +24,7 @@ type answer struct {
 	// Troubles has the weightiest first, whose headline is the Verdict.
 	Troubles             []trouble
 	Changes, Next, Notes []string
+	Peaks                view.Table
 }
 
 type trouble struct {
@@ -49,6 +52,7 @@ func answerOf(r *trend.Report) answer {
 		}
 		a.Troubles = append(a.Troubles, trouble{r.Headline(t), fields})
 	}
+	a.Peaks = peaksOf(r)
 	if more := len(r.Troubles) - mostShown; more > 0 {
 		a.Notes = append(a.Notes, "The load stood at "+prose.Count(more, "more limit")+", which --format json lists.")
 	}
@@ -73,6 +77,25 @@ func answerOf(r *trend.Report) answer {
 		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
 	}
 	return a
+}
+
+// peaksOf lists the highest samples of the busiest loads, and of all together.
+func peaksOf(r *trend.Report) view.Table {
+	table := view.Table{Align: "lrrl", Indent: "  ", Head: []string{"", "IOPS", "MiB/s", ""}}
+	demands := map[*trend.Load]trend.Demand{}
+	for _, load := range append(slices.Clip(r.Loads), r.Total()) {
+		demands[load] = r.LoadDemand(load).Value
+	}
+	busiest := slices.SortedStableFunc(slices.Values(r.Loads), func(a, b *trend.Load) int { return cmp.Compare(demands[b].Peak.Throughput, demands[a].Peak.Throughput) })
+	for _, load := range append(busiest[:min(len(busiest), 2*mostShown)], r.Total()) {
+		if d, remark := demands[load], ""; d.Peak.Known() {
+			if d.Throttled {
+				remark = "throttled, so a lower bound"
+			}
+			table.Add(term.Plain, load.Name, chart.Number(float64(d.Peak.IOPS)), chart.Number(d.Peak.Throughput.In(units.MiBps)), remark)
+		}
+	}
+	return table
 }
 
 func firstOf(lines []string) []string {
@@ -111,6 +134,11 @@ func Write(page *term.Page, r *trend.Report) {
 	section(page, "What changed", a.Changes)
 	if r.Long() {
 		writeHours(page, r)
+	}
+	if r.Long() && len(a.Peaks.Rows) > 0 {
+		page.Line()
+		page.Text(term.Span{}, term.Strong.Of("Peak load"))
+		a.Peaks.Write(page)
 	}
 	section(page, "What to do", a.Next)
 	section(page, "Left out or assumed", a.Notes)

@@ -74,7 +74,7 @@ func (a *session) compare(s site, where settingFlags, out output, arguments []st
 	page := runreport.Page{Command: "compare"}
 	explained := make([]runreport.Page, len(arguments))
 	for i := range arguments {
-		side, err := a.explained(s, where, arguments[i:i+1])
+		side, err := a.explained(s, where, arguments[i:i+1], true)
 		if err != nil {
 			return err
 		}

@@ -49,9 +49,9 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 			case len(arguments) == 0:
 				return misuse("name a file to explain, or give figures with --iops or --mibps")
 			default:
-				page, err = a.explained(site, where, arguments)
+				page, err = a.explained(site, where, arguments, out.format.Value == "json")
 			}
-			if err != nil || len(page.Verdicts) == 0 && out.format.Value != "json" {
+			if err != nil || len(page.Verdicts)+len(page.Histories) == 0 && out.format.Value != "json" {
 				return err
 			}
 			page.Command, page.Notes = "explain", a.inputNotes(site, where, arguments, flags.config)

@@ -136,7 +136,5 @@ func (p placed) verdict() explain.Verdict {
 	run := measure.RunOf(p.Timeline)
 	run.Input = prose.AtMost(2, p.Inputs)
 	run.Notes = append(run.Notes, p.Notes...)
-	verdict := app.Explainer.Explain(run, p.setting)
-	verdict.OfHistory = p.spansDays()
-	return verdict
+	return app.Explainer.Explain(run, p.setting)
 }

@@ -55,7 +55,8 @@ func (f *settingFlags) describes() bool { return cmp.Or(f.vm, f.disks, f.caching
 
 // explained reads and judges each input. A bad one is reported, and does not
 // stop the others. Without flags, a result of bench or watch brings its own host.
-func (a *session) explained(s site, flags settingFlags, arguments []string) (page runreport.Page, err error) {
+// Only with everyRun is a history of days also judged as a run, which takes seconds.
+func (a *session) explained(s site, flags settingFlags, arguments []string, everyRun bool) (page runreport.Page, err error) {
 	given, err := a.setting(s, flags)
 	_, several := errors.AsType[severalHostsError](err)
 	if err != nil && !several {
@@ -109,7 +110,7 @@ func (a *session) explained(s site, flags settingFlags, arguments []string) (pag
 		}
 	}
 	for _, p := range joined {
-		if page.Histories = append(page.Histories, p.Report); !alone {
+		if page.Histories = append(page.Histories, p.Report); !alone && (everyRun || !p.spansDays()) {
 			verdicts[places[0]] = append(verdicts[places[0]], p.verdict())
 		}
 	}

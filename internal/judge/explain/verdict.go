@@ -63,8 +63,6 @@ const (
 // Verdict is a run with its explanation. All its texts are whole sentences.
 type Verdict struct {
 	Run measure.Run
-	// OfHistory is true if the run sums up a history that is told in full elsewhere.
-	OfHistory bool
 	// On describes the volume that the run was held against, if any.
 	On    string
 	Cause Cause

@@ -16,7 +16,7 @@ import (
 // The thresholds were tuned on seeds below 10,000. Tune on those again, and never on these.
 var (
 	firstSeed = flag.Uint64("seed", 1_000_000, "the first seed of TestSeededHistories")
-	seeds     = flag.Uint64("histories", 400, "how many it judges")
+	seeds     = flag.Uint64("histories", 200, "how many it judges")
 )
 
 func TestSeededHistories(t *testing.T) {

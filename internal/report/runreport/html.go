@@ -37,15 +37,11 @@ type Page struct {
 	Notes []string
 }
 
-// told picks what a reader is shown. A long history stands for its run; a short one
-// adds to runs of its own files only if it has an episode to date.
+// told picks what a reader is shown. A short history adds to its run only
+// if it has an episode to date.
 func (p Page) told() ([]*trend.Report, []explain.Verdict) {
 	if p.Comparisons != nil {
 		return nil, p.Verdicts
-	}
-	joined := func(v explain.Verdict) bool { return v.OfHistory }
-	if slices.ContainsFunc(p.Verdicts, joined) {
-		return p.Histories, slices.DeleteFunc(slices.Clone(p.Verdicts), joined)
 	}
 	return lists.Filter(p.Histories, func(r *trend.Report) bool { return r.Long() || len(r.Episodes) > 0 }), p.Verdicts
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"sapwood/internal/app"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/report"
@@ -90,6 +92,7 @@ of several, or --fail-on with no host to judge.`,
 			budgetMemory(len(joined.Hosts))
 			result := check.Run(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
 			result.Errors = joined.Problems
+			result.Hostless = lists.Map(joined.Timelines, trend.OfTimeline)
 			result.PriceUnattached(joined.Unattached, joined.Catalog)
 			result.Notes = slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, result.Notes, check.UnusedShares(joined.Hosts, site.config.Shares))
 			if failOn.Value != "" && result.Reaches(rules.Status(failOn.Value)) {

@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report/emit"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view"
 )
 
@@ -21,7 +22,8 @@ type resultJSON struct {
 	view.Envelope
 	Scope scopeJSON `json:"scope"`
 	sumsJSON
-	Hosts []view.Open[HostDocument] `json:"hosts"`
+	Histories []historyreport.History   `json:"histories,omitempty"`
+	Hosts     []view.Open[HostDocument] `json:"hosts"`
 }
 
 // InputErrors converts them for an envelope or a frame.
@@ -127,7 +129,7 @@ type moneyJSON struct {
 // writeJSON writes a result for scripts.
 func writeJSON(w io.Writer, result shownResult) error {
 	var frame bytes.Buffer
-	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), scopeToJSON(result.Hosts), sumsToJSON(result.Result), []view.Open[HostDocument]{}}, view.Literal); err != nil {
+	if err := view.WriteJSON(&frame, resultJSON{view.NewEnvelope(InputErrors(result.Errors), result.Notes), scopeToJSON(result.Hosts), sumsToJSON(result.Result), historyreport.JSON(result.Trends()), []view.Open[HostDocument]{}}, view.Literal); err != nil {
 		return err
 	}
 	// The hosts go into the last list one by one: a thousand are 250 MB of text.

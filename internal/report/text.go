@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/report/historyreport"
 	"sapwood/internal/report/view/term"
 )
 
@@ -29,6 +30,7 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 			page.Line(faint(strings.Repeat("=", term.Width)))
 		}
 		writeHeading(page, host)
+		historyreport.WriteBrief(page, host.Trend)
 		WriteVolumes(page, host)
 		if remark := host.sections.Remark(host.Host); remark != "" {
 			page.Line()
@@ -45,6 +47,9 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 		writeSavings(page, host)
 	}
 	writeBills(page, result, len(result.Hosts))
+	for _, history := range result.Hostless {
+		historyreport.WriteBrief(page, history)
+	}
 	writeOutOfSight(page, result.Hosts)
 	if _, aside := partMembers(result); len(aside) > 0 {
 		if len(whole) > 0 {

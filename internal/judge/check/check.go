@@ -10,8 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sapwood/internal/base/config"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/stack"
 )
 
@@ -19,6 +21,8 @@ import (
 type Result struct {
 	Hosts  []Host
 	Errors []InputError
+	// Hostless are the histories that fit no host.
+	Hostless []*trend.Report
 	// Notes concern the run as a whole, such as a waiver that has expired.
 	Notes []string
 	// Unattached are the disks that no VM has.
@@ -37,6 +41,8 @@ type Host struct {
 	Ceilings map[*stack.Volume]Ceilings
 	Findings []rules.Finding
 	Savings  []rules.Saving
+	// Trend is what its history shows, or nil.
+	Trend *trend.Report
 	// OutOfSight are the rules that need more than the exports which alone show the host.
 	OutOfSight []*rules.Rule
 	// Checked is when it was judged, to tell the age of its sources.
@@ -130,6 +136,11 @@ func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {
 	}
 	commonCeilings(model, all)
 	return all
+}
+
+// Trends lists all histories: the hosts', then the others.
+func (r Result) Trends() []*trend.Report {
+	return append(lists.Filter(lists.Map(r.Hosts, func(host Host) *trend.Report { return host.Trend }), func(t *trend.Report) bool { return t != nil }), r.Hostless...)
 }
 
 // Reaches reports whether any finding is as bad as the status, or worse. Those of a VM that is set aside do not count.

@@ -5,17 +5,21 @@ import (
 	"slices"
 
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/judge/trend"
 )
 
 // judge fills in the ceilings and findings. Where only files' times order the
 // host's inputs, it judges each order: the worst is shown, with what any other finds wrong.
 func (h *Host) judge(set rules.Set) {
+	h.Trend = trend.Of(h.Model)
+	set.Trend = h.Trend
 	h.Findings = findingsOf(set, h.Model)
 	readings := []Host{*h}
 	for _, rival := range h.Rivals {
 		rival.Production, rival.Peers = h.Production, h.Peers
 		model := h.Model.For(rival)
-		readings = append(readings, Host{Host: rival, Model: model, Findings: findingsOf(set, model), Checked: h.Checked})
+		set.Trend = trend.Of(model)
+		readings = append(readings, Host{Host: rival, Model: model, Trend: set.Trend, Findings: findingsOf(set, model), Checked: h.Checked})
 	}
 	*h = slices.MaxFunc(readings, func(a, b Host) int {
 		return cmp.Or(a.count(rules.Fail)-b.count(rules.Fail), a.count(rules.Warn)-b.count(rules.Warn))

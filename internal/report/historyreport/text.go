@@ -144,6 +144,20 @@ func Write(page *term.Page, r *trend.Report) {
 	section(page, "Left out or assumed", a.Notes)
 }
 
+// WriteBrief adds the answer alone, if there is a report.
+func WriteBrief(page *term.Page, r *trend.Report) {
+	if r == nil {
+		return
+	}
+	page.Line()
+	page.Text(term.Span{}, term.Strong.Of(r.Title()))
+	page.Text(term.Plain.Of("  "), term.Faint.Of(r.Extent()))
+	for _, line := range slices.Concat(r.Brief(), r.Notes) {
+		page.Text(term.Plain.Of("  "), term.Plain.Of(line))
+	}
+	page.Text(term.Plain.Of("  "), term.Faint.Of("sapwood explain tells it by day and hour."))
+}
+
 func section(page *term.Page, title string, items []string) {
 	if len(items) > 0 {
 		page.Line()

@@ -49,8 +49,8 @@ func (v Vendors) pairDisks(host *stack.Host) {
 	}
 	open = slices.DeleteFunc(open, func(disk openDisk) bool { return len(disk.luns) == 0 })
 	if host.Pairings = pairings(open); host.Pairings != nil {
-		host.Gaps = append(host.Gaps, "Nothing shows which LUN "+prose.AtMost(2*ShownNames, lists.Map(open, func(disk openDisk) string { return disk.Name }))+
-			" each have. A finding or ceiling is given only if it holds whichever way they pair.")
+		host.Gaps = append(host.Gaps, "Nothing shows the LUNs of "+prose.AtMost(2*ShownNames, lists.Map(open, func(disk openDisk) string { return disk.Name }))+
+			". A finding or ceiling is given only if it holds whichever way they pair.")
 	}
 	stack.SortDisks(host.Disks)
 }

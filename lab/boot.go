@@ -72,7 +72,7 @@ func (g *Guest) machine(image, files string) []string {
 	return []string{
 		"-accel", "tcg", "-m", "1536", "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
 		"-kernel", filepath.Join(image, "vmlinuz"), "-initrd", filepath.Join(image, "initrd"),
-		"-append", "console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests init_on_alloc=0 hostname=" + g.vm.Name,
+		"-append", "console=ttyS0 quiet panic=-1 no_timer_check mitigations=off cryptomgr.notests init_on_alloc=0 hostname=" + g.vm.Name,
 		"-serial", "file:" + filepath.Join(g.outputs, "console.log"),
 		// The guest's udev rules know these two slots.
 		"-device", "virtio-scsi-pci,id=local,addr=4",

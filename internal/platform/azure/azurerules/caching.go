@@ -98,6 +98,9 @@ func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
 		}
 	}
 	if finding.Status == rules.Warn && attachment.Caching == azurevm.CacheNone && cacheWouldSlow(a, disk) {
+		if slices.ContainsFunc(a.Carried[disk.Name], func(volume *stack.Volume) bool { return len(a.Model.Ceiling(volume.Device).MissingFigures()) > 0 }) {
+			return rules.NotSeen("whether a read cache helps depends on the disks' types and the stripes")
+		}
 		finding.Status, finding.Want = rules.Info, "None on this size, and ReadOnly on one with a higher cached limit"
 		finding.Details = []string{"With a read cache, the VM's cached limit would slow the volume."}
 		return finding

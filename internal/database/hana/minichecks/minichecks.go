@@ -51,7 +51,7 @@ var (
 	described = regexp.MustCompile(`^[\s|;,"]*(?:[A-Z]?\d{3,4}[\s|;,"]+)?(` +
 		`(I/O (?:read|write) latency (?:data|log) \w+\.? \(ms[^)]*\)|Average commit I/O time \(ms[^)]*\))|` +
 		`(I/O (?:read|write) (?:reload )?(?:throughput|activity) (?:data |log )?\w+\.? \([^)]*\))|` +
-		`(Max\. trigger (?:read|write) ratio \([^)]*\))|(Number of failed I/O reads)|(Number of failed I/O writes))"? *([|;,\t]?)`)
+		`(Max\. trigger (?:read|write) ratio \([^)]*\))|(Number of failed I/O reads)|(Number of failed I/O writes))[ "]*([|;,\t]?)`)
 	numbered = regexp.MustCompile(`^[\s|;,"]*[A-Z]?\d{3,4}\b`)
 	sidRow   = regexp.MustCompile(`\d[\s|;,"]+(?:System ID / database name|Database name)[\s|;,"]+([A-Z][A-Z0-9]{2})\b`)
 	dateRow  = regexp.MustCompile(`\d[\s|;,"]+Analysis date[\s|;,"]+(\d{4}/\d\d/\d\d \d\d:\d\d:\d\d)`)

@@ -40,7 +40,7 @@ func TestEachClientsColumns(t *testing.T) {
 		"bars":   table,
 		"tabs":   rewritten(func(cells []string) string { return strings.Join(cells, "\t") }),
 		"spaces": rewritten(func(cells []string) string { return strings.Join(cells, " ") }),
-		"hdbsql": rewritten(func(cells []string) string { return `"` + strings.Join(cells, `","`) + `"` }),
+		"hdbsql": rewritten(func(cells []string) string { return `"` + strings.Join(cells, ` ","`) + `"` }),
 		"German": strings.ReplaceAll(rewritten(func(cells []string) string { return strings.Join(cells, ";") }), "12.50", "12,50"),
 	} {
 		hosts, err := Parse([]byte(text))

@@ -177,7 +177,7 @@ func (r *Report) charge(series *history.Series, loads []*Load, own, machine *met
 
 func (r *Report) tolls(disk *stack.Disk, request limits.Request, loads []*Load, own, machine *meterSet) []toll {
 	passed, gaps := r.model.Pass(disk, request)
-	if disk.Name != "" {
+	if disk.Name != "" && r.model.Host.VM != nil { // elsewhere no figure is to be had
 		r.Unseen = lists.AppendNew(r.Unseen, gaps.Reasons()...)
 	}
 	tolls := make([]toll, 0, len(passed))

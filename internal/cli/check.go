@@ -38,21 +38,22 @@ can deliver, and print what is wrong with the commands that fix it. Nothing is
 changed.
 
 With no INPUT it checks this host; run it as root to see everything. An INPUT
-is a file, a folder of them, or - for standard input. These may be mixed, and
-what belongs to one machine is joined:
+is a file, a folder, a zip or compressed file, or - for standard input. These
+may be mixed, and what belongs to one machine is joined:
 
   - a recording made by "sapwood collect"
   - a SUSE supportconfig or a sos archive, packed or not
   - JSON from az vm list, az vm show, az disk list, az network nic list,
     az graph query, Get-AzVM or the metadata service
   - JSON from az vm list-skus, which refreshes the VM limits
+  - the output of terraform show -json, for a plan or a state
   - a recording made by "sapwood collect --vsphere", or JSON from govc
   - the output of a script from "sapwood sql", for ASE, HANA or Oracle
   - ASE: a saved isql session with sp_helpdevice, sp_configure, sp_sysmon or
     sap_status path; dev_sapdbctrl; sssd.conf
-  - HANA: global.ini; the log of a Power BI gateway
-  - Oracle: an AWR or Statspack report; a saved query of wait classes or of the
-    redo block size
+  - HANA: global.ini; SAP's mini checks; the log of a Power BI gateway
+  - Oracle: an AWR or Statspack report, or a table copied from one; a saved
+    query of wait classes or of the redo block size
   - AIX: the output of lsfs -q or trcrpt
   - a mail, ticket or terminal log with the output of lsblk, lvs, df, mount,
     fstab and the like, of AIX's lsvg, lslv and lspv, or with tables of az or

@@ -33,7 +33,8 @@ func gatesOf(steps []draft) []gate {
 	windows := slices.ContainsFunc(steps, func(step draft) bool { return len(step.windows) > 0 })
 	gates, last := make([]gate, len(steps)), -1
 	for i, step := range steps {
-		if step.Optional || !step.ByHand && len(step.Do) == 0 {
+		// The last step gives the status of the whole, so it waits even if it is optional.
+		if step.Optional && i < len(steps)-1 || !step.ByHand && len(step.Do) == 0 {
 			continue
 		}
 		gates[i] = gate{number: i + 1, done: fmt.Sprintf("%06x-%d", mark.Sum32()>>8, i+1), windows: windows}

@@ -16,7 +16,8 @@ func runFix(t *testing.T, g *Guest, host Host, rule, subject string) {
 	t.Helper()
 	expectVerdicts(t, host, subject, verdicts{rule: flagged})
 	fix := strings.Join(host.Finding(rule, subject).Fix, "\n") + "\n"
-	g.WriteFile(t, "/tmp/fix.sh", fix)
+	// A person vouches for a first step that is done by hand.
+	g.WriteFile(t, "/tmp/fix.sh", strings.TrimPrefix(regexp.MustCompile(`enter DONE=\w+-1\b`).FindString(fix), "enter ")+"\n"+fix)
 	g.WriteFile(t, "/run/calls", "")
 	if result := g.Try(t, Root, "sh", "-c", withMetadata+"sh -x /tmp/fix.sh"); result.ExitCode != 0 {
 		t.Fatalf("the fix for %s on %s ends with %d:\n%s\n%s%s", rule, subject, result.ExitCode, fix, result.Stdout, result.Stderr)

@@ -116,6 +116,9 @@ func TestAPastedRunbookEndsAtItsFirstFailure(t *testing.T) {
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00,FAIL=mountpoint", "mountpoint", "StartSystem"},
 	} {
 		text, _ := printedFix(t, c.input, c.rule)
+		if c.rule == "unused-disk" { // its owner has given the word
+			text = "DONE=" + regexp.MustCompile(`\w+-1\b`).FindString(text) + "\n" + text
+		}
 		for _, shell := range []string{"bash", "ksh"} {
 			calls, output := paste(t, shell, bothSides, text, strings.Split(c.environment, ",")...)
 			lines := strings.Split(strings.TrimSpace(calls), "\n")

@@ -101,8 +101,8 @@ func (s *Devices) At(name string) *Device {
 	}
 }
 
-// mapperOwners gives the start of the UUID that each of lsblk's types has.
-var mapperOwners = map[string]string{"lvm": "LVM-", "crypt": "CRYPT-", "mpath": "mpath-", "part": "part-"}
+// mapperOwners gives the start of the UUID that each of lsblk's types, or a table's, has.
+var mapperOwners = map[string]string{"lvm": "LVM-", "crypt": "CRYPT-", "mpath": "mpath-", "multipath": "mpath-", "part": "part-"}
 
 // holders gives the type of the mappings that lie on a content.
 var holders = map[string]string{"LVM2_member": "lvm", "crypto_LUKS": "crypt", "mpath_member": "mpath"}
@@ -176,8 +176,9 @@ func (s *Devices) AddArrays(arrays []linux.Array) {
 
 var (
 	// volumeName has one dash that is not doubled.
-	volumeName = regexp.MustCompile(`^(?:[^-]|--)+-(?:[^-]|--)+(?:-(?:tpool|real|cow))?$`)
-	otherName  = regexp.MustCompile(`^(?:luks|crypt|cr)[-_]|[-_]part\d+$|crypt$`)
+	volumeName    = regexp.MustCompile(`^(?:[^-]|--)+-(?:[^-]|--)+(?:-(?:tpool|real|cow))?$`)
+	multipathName = regexp.MustCompile(`^(?:mpath[a-z]+|3[0-9a-f]{32})$`)
+	otherName     = regexp.MustCompile(`^(?:luks|crypt|cr)[-_]|[-_]part\d+$|crypt$`)
 )
 
 // Complete adds what follows from names and numbers, for listings that are only a part of the whole:
@@ -192,9 +193,7 @@ func (s *Devices) Complete(tables map[string][]dmtable.Target) {
 		var length units.Bytes
 		for _, target := range targets {
 			length = min(length+target.Length, 1<<60)
-			if target.Type == "crypt" || target.Type == "multipath" {
-				Fill(&d.MapperUUID, mapperOwners[strings.Replace(target.Type, "ultip", "p", 1)])
-			}
+			Fill(&d.MapperUUID, mapperOwners[target.Type])
 			for _, number := range target.Members {
 				if name := nameOfNumber(number); name != "" && !numbered[number] {
 					Fill(&s.Device(name, "").Number, number)
@@ -210,6 +209,9 @@ func (s *Devices) Complete(tables map[string][]dmtable.Target) {
 		}
 		if d.Name == "" { // no number is made up, since a measurement's dm-0 would meet it
 			s.Device("dm-"+d.mapperName, d.mapperName)
+		}
+		if multipathName.MatchString(d.mapperName) {
+			Fill(&d.MapperUUID, mapperOwners["mpath"])
 		}
 		if volumeName.MatchString(d.mapperName) && !otherName.MatchString(d.mapperName) {
 			Fill(&d.MapperUUID, mapperOwners["lvm"])

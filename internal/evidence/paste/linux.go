@@ -72,7 +72,7 @@ func (l *linuxHost) addListings() string {
 		blocks = append(blocks, o.blocks...)
 		// Of two tables that both have a mapping, one counts.
 		known := dmtable.Parse(strings.Join(table, "\n"))
-		table = append(table, lists.Filter(o.table, func(row string) bool { return known[row[:strings.Index(row, ":")]] == nil })...)
+		table = append(table, lists.Filter(o.table, func(row string) bool { return known[strings.Split(row, ":")[0]] == nil })...)
 	}
 	// Exact sizes go before rounded ones, and rows that join a mapping's two names before those with one.
 	rank := func(block linux.Block) int {

@@ -107,7 +107,7 @@ func (l *linuxHost) amendLayer(device *stack.Device) {
 	rows := l.segments[device.Path]
 	if len(rows) > 0 && device.Pool != nil || device.Pool != nil && strings.HasSuffix(device.Path, "-tpool") {
 		device.Pool = new(stack.Missing[stack.PoolUsage]("the text does not show how full the thin pool is"))
-		if pool := append(rows, l.segments[strings.TrimSuffix(device.Path, "-tpool")]...); len(pool) > 0 && pool[0].Metadata > 0 {
+		if pool := l.segments[strings.TrimSuffix(device.Path, "-tpool")]; len(pool) > 0 && pool[0].Metadata > 0 {
 			device.Pool = new(stack.Seen(stack.PoolUsage{Data: pool[0].Data, Metadata: pool[0].Metadata}, "lvs"))
 		}
 	}

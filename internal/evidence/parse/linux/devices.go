@@ -71,7 +71,7 @@ var (
 
 // Lsscsi reads the disks' addresses. Its sizes are left aside: they count in powers of ten, with three digits.
 func Lsscsi(lines []string) ([]Block, int, error) {
-	return eachLine(lines, func(line string) (Block, bool) {
+	blocks := eachLine(lines, func(line string) (Block, bool) {
 		if !strings.HasPrefix(line, "[") {
 			return Block{}, false
 		}
@@ -81,6 +81,7 @@ func Lsscsi(lines []string) ([]Block, int, error) {
 		}
 		return Block{Name: match[4], Address: match[1] + ":" + match[2]}, true
 	})
+	return blocks, len(blocks), nil
 }
 
 // DMTable finds the lines of "dmsetup table", for package dmtable, and mends those that were wrapped.
@@ -139,11 +140,11 @@ var releaseLine = regexp.MustCompile(`^(?:NAME|VERSION|VERSION_ID|PRETTY_NAME|ID
 
 // Release finds the lines of /etc/os-release that name the system.
 func Release(lines []string) ([]string, int, error) {
-	rows, used, _ := eachLine(lines[:min(len(lines), 10)], func(line string) (string, bool) {
+	rows := eachLine(lines[:min(len(lines), 10)], func(line string) (string, bool) {
 		return line, strings.Contains(line, "=") && releaseLine.MatchString(line)
 	})
 	if !slices.ContainsFunc(rows, func(row string) bool { return strings.HasPrefix(row, "VERSION_ID=") }) {
 		return nil, 0, nil
 	}
-	return rows, used, nil
+	return rows, len(rows), nil
 }

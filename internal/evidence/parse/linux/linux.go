@@ -27,7 +27,7 @@ func All[T any](text string, parse Parser[T]) (all []T) {
 }
 
 // eachLine is the parser of an output whose rows stand alone.
-func eachLine[T any](lines []string, parse func(line string) (T, bool)) (rows []T, used int, err error) {
+func eachLine[T any](lines []string, parse func(line string) (T, bool)) (rows []T) {
 	for _, line := range lines {
 		row, ok := parse(strings.TrimSpace(line))
 		if !ok {
@@ -35,7 +35,7 @@ func eachLine[T any](lines []string, parse func(line string) (T, bool)) (rows []
 		}
 		rows = append(rows, row)
 	}
-	return rows, len(rows), nil
+	return rows
 }
 
 const sizePattern = `[<>]?\d+(?:[.,]\d+)?(?:[BbSs]|[KkMmGgTtPp](?:i?[Bo])?)?`
@@ -52,7 +52,7 @@ func size(text string, bare units.Bytes) units.Bytes {
 	switch letter := strings.ToUpper(match[2]); {
 	case letter == "S":
 		bare = units.Sector
-	case letter != "" && strings.Contains("BKMGTP", letter):
+	case letter != "" && strings.ContainsAny(letter, "BKMGTP"):
 		bare = 1 << (10 * strings.Index("BKMGTP", letter))
 	}
 	if number *= float64(bare); number < 1<<60 {

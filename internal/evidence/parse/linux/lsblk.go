@@ -79,7 +79,8 @@ func Lsblk(lines []string) ([]Block, int, error) {
 	heading, start := strings.TrimSpace(lines[0]), 1
 	switch {
 	case strings.Contains(heading, `NAME="`):
-		return eachLine(lines, lsblkPairs)
+		blocks := eachLine(lines, lsblkPairs)
+		return blocks, len(blocks), nil
 	case strings.Contains(heading, ":") && defaultRow.MatchString(heading):
 		heading, start = "NAME MAJ:MIN RM SIZE RO TYPE MOUNTPOINT", 0
 	case !strings.Contains(heading, "NAME") && !strings.Contains(heading, "PATH") || !capitals.MatchString(heading):

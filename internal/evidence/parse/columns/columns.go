@@ -147,11 +147,14 @@ func (t Table) row(cells []string) (Row, bool) {
 	return row, true
 }
 
-// byPlace demands that each cell starts or ends with its heading. The first may be indented, as in a tree.
+// byPlace demands that each cell starts or ends with its heading. The first may be indented, as in a tree,
+// and LVM leaves room for a unit after a size of 0.
 func (t Table) byPlace(words []Word) []string {
 	cells, at := make([]string, len(t.Headings)), -1
 	for _, word := range words {
-		next := slices.IndexFunc(t.Headings[at+1:], func(heading Word) bool { return heading.From == word.From || heading.To == word.To })
+		next := slices.IndexFunc(t.Headings[at+1:], func(heading Word) bool {
+			return heading.From == word.From || heading.To == word.To || word.Text == "0" && heading.To == word.To+1
+		})
 		switch {
 		case next >= 0:
 			at += next + 1

@@ -44,7 +44,7 @@ var (
 		"Type":      {Key: "Type", Form: columns.Form(`linear|striped|free|mirror|raid\w+|thin|thin-pool|snapshot|(?:write)?cache(?:-pool)?|vdo(?:-pool)?|zero|error|integrity`)},
 		"Devices":   {Key: "Devices", Form: columns.Form(`\S+\(\d+\)`)},
 		"PE_Ranges": {Key: "Ranges", Form: columns.Form(`\S+:\d+-\d+(?: \S+:\d+-\d+)*`), Spaced: true},
-		"Data%":     {Key: "Data%", Form: lvmShare}, "Meta%": {Key: "Meta%", Form: lvmShare}, "Cpy%Sync": {Form: lvmShare}, "Copy%": {Form: lvmShare}, "Snap%": {Form: lvmShare},
+		"Data%":     {Key: "Data%", Dispensable: true, Form: lvmShare}, "Meta%": {Key: "Meta%", Dispensable: true, Form: lvmShare}, "Cpy%Sync": {Form: lvmShare}, "Copy%": {Form: lvmShare}, "Snap%": {Form: lvmShare},
 		"Pool": {Form: lvmWord}, "Origin": {Form: lvmWord}, "Move": {Form: columns.Form(`/dev/[^(]*`)}, "Log": {Form: lvmWord}, "Convert": {Form: lvmWord},
 	}
 	lvmWord       = columns.Form(`\[?[A-Za-z_][\w+.-]*\]?`)

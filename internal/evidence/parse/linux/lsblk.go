@@ -66,7 +66,7 @@ var (
 	freeText = columns.Column{Spaced: true, Foreign: regexp.MustCompile(`^(?:` + contentPattern + `)(?: |$)|(?:^| )(?:/|\d+:\d+:\d+:\d+|[\d.,]+[KMGT%](?: |$))`)}
 
 	capitals    = regexp.MustCompile(`^[A-Z][A-Z:%_ \t-]+$`)
-	branch      = regexp.MustCompile("^[ \t]*(?:[|│][ \t]*)*(?:[|`├└][-─])?")
+	branch      = regexp.MustCompile("^(?:[ \t|│]*[|`├└][-─]|[ \t|│]*)")
 	mergeMark   = regexp.MustCompile("^[ ,'`|┌┬┈┆└├-]*(?:[>▶]|┈┈|--)")
 	oldMapping  = regexp.MustCompile(` \((dm-\d+)\)`)
 	defaultRow  = regexp.MustCompile(`^\s*[a-z]\w+\s+\d+:\d+\s+[01]\s+\S+\s+[01]\s+(?:disk|loop|rom)\b`)

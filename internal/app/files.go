@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"sapwood/internal/base/config"
@@ -250,10 +251,15 @@ func openWhole(name string) (*os.File, *io.SectionReader, error) {
 	return file, io.NewSectionReader(file, 0, size), nil
 }
 
+var writtenByHand = regexp.MustCompile(`(?i)\.(?:tf|tofu|tfvars|hcl|bicep|bicepparam)$`)
+
 // KeptAs tells what would be lost with a file.
 func KeptAs(name string) (input.Kept, error) {
 	if filepath.Base(name) == config.DefaultFile {
 		return "a site's settings", nil
+	}
+	if writtenByHand.MatchString(name) && !isReport(name) {
+		return "a configuration that sapwood did not write", nil
 	}
 	file, content, err := openWhole(name)
 	if err != nil {

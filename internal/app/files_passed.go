@@ -20,6 +20,8 @@ import (
 // passed is what was not read of one argument.
 type passed struct {
 	clutter, configs []string
+	// measurements are among the clutter.
+	measurements []string
 	// taken counts what was read, or refused.
 	taken int
 }
@@ -78,6 +80,9 @@ func (a *Files) PassedOver(arguments []string, configFile string) (notes []strin
 		}
 		if names := slices.Compact(slices.Sorted(slices.Values(l.clutter))); l.taken > 0 && len(names) > 0 {
 			notes = append(notes, fmt.Sprintf("Passed over in %s, as sapwood's own reports or no input of this command: %s.", l.name(), prose.AtMost(shownClutter, names)))
+		}
+		if len(l.measurements) > 0 {
+			notes = append(notes, fmt.Sprintf(`For "sapwood explain", which reads measurements: %s.`, prose.AtMost(shownClutter, slices.Compact(slices.Sorted(slices.Values(l.measurements))))))
 		}
 		for _, name := range slices.Compact(slices.Sorted(slices.Values(l.configs))) {
 			if _, err := os.Stat(name); err != nil {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -120,6 +121,9 @@ func (l Loader) readAll(arguments []string) (readings []input.Reading) {
 	for i, argument := range arguments {
 		listed := l.list(argument)
 		for _, read := range slices.Concat(outcomes[i]...) {
+			if read.clutter && errors.Is(read.Err, input.ErrMeasurement) {
+				listed.measurements = append(listed.measurements, read.Name)
+			}
 			if read.clutter {
 				listed.pass(read.Name)
 			} else {

@@ -6,11 +6,13 @@ package archive
 import (
 	"archive/tar"
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"path"
+	"strings"
 	"time"
 
 	"sapwood/internal/base/textfile"
@@ -33,6 +35,7 @@ func Read(stream *bufio.Reader, vendors collect.Vendors) (*Host, error) {
 	}
 	kept, members := newContent(vendors), tar.NewReader(stream)
 	var unpacked units.Bytes
+	var first, last string // of the files' names, in lexical order
 	for range maxMembers {
 		header, err := members.Next()
 		if errors.Is(err, io.EOF) {
@@ -40,7 +43,12 @@ func Read(stream *bufio.Reader, vendors collect.Vendors) (*Host, error) {
 			if _, err := io.CopyN(io.Discard, stream, int64(units.MiB)); err != nil && !errors.Is(err, io.EOF) {
 				return nil, Damaged(err)
 			}
-			return kept.hostWithHistory()
+			host, err := kept.hostWithHistory()
+			if err == nil {
+				host.root = kept.root
+				host.HasNeighbours = !host.Owns(first) || !host.Owns(last)
+			}
+			return host, err
 		}
 		if err != nil {
 			return nil, Damaged(err)
@@ -50,12 +58,19 @@ func Read(stream *bufio.Reader, vendors collect.Vendors) (*Host, error) {
 		}
 		unpacked += units.Bytes(header.Size)
 		if header.Typeflag == tar.TypeReg {
-			if err := kept.add(path.Clean(header.Name), header.ModTime, members); err != nil {
+			name := path.Clean(header.Name)
+			first, last = min(cmp.Or(first, name), name), max(last, name)
+			if err := kept.add(name, header.ModTime, members); err != nil {
 				return nil, Damaged(err)
 			}
 		}
 	}
 	return nil, errTooMany
+}
+
+// Owns reports whether a member of the tar file lies in the report's folder.
+func (h *Host) Owns(member string) bool {
+	return h.root == "" || strings.HasPrefix(path.Clean(member), strings.TrimSuffix(h.root, "/")+"/")
 }
 
 // IsUnpacked reports whether a folder is an unpacked archive.

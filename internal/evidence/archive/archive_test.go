@@ -140,7 +140,7 @@ func TestBadArchivesNameTheCause(t *testing.T) {
 		"damaged":             flipped,
 		"no tar archive":      compressed([]byte("{}"), withGzip),
 		"no supportconfig":    tarOf([]txtar.File{{Name: "backup/etc/fstab", Data: []byte("x")}}),
-		"several hosts":       tarOf(append(slices.Clone(files), txtar.File{Name: "scc_other/lvm.txt"})),
+		"several hosts":       tarOf(append(slices.Clone(files), txtar.File{Name: "scc_other/lvm.txt", Data: []byte("#==[ Command ]==#\n")})),
 		"the limit of 8 GiB":  endless.Bytes(),
 		"but other archives":  tarOf([]txtar.File{{Name: "case/scc_hana1.txz", Data: packed}}),
 		"7z file is not read": []byte("7z\xbc\xaf\x27\x1c and more"),

@@ -127,10 +127,15 @@ func (c *content) add(name string, written time.Time, member io.Reader) error {
 	}
 	root, rest, ofSOS := c.split(name)
 	if !ofSOS {
+		// Anyone may call a file lvm.txt.
+		text := bufio.NewReader(member)
+		if head, _ := text.Peek(text.Size()); !bytes.Contains(head, []byte(sectionMark)) {
+			return c.addSections(text)
+		}
 		if err := c.claim(Supportconfig, name[:c.supportconfigFile.FindStringIndex(name)[0]], written); err != nil {
 			return err
 		}
-		return c.addSections(member)
+		return c.addSections(text)
 	}
 	var text strings.Builder
 	var err error

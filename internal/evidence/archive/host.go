@@ -26,8 +26,11 @@ type Host struct {
 	Kind string
 	// Collected is zero if the archive has no date.
 	Collected time.Time
-	evidence  *probe.Evidence
-	copies    collect.Copies
+	// HasNeighbours is true if its tar file holds files outside the report's folder, which is root.
+	HasNeighbours bool
+	root          string
+	evidence      *probe.Evidence
+	copies        collect.Copies
 	// hasLinks is true if all of udev's links are known, so that another one is absent.
 	hasLinks bool
 }

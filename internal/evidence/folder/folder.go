@@ -13,7 +13,7 @@ import (
 	"sapwood/internal/evidence/archive"
 )
 
-// The limits of one argument. docs/inputs.md states them.
+// The limits of one argument. docs/folders.md states them.
 const (
 	maxEntries = 100_000
 	maxDepth   = 16
@@ -21,6 +21,8 @@ const (
 	maxNesting = 3
 	// maxHeldZip is for a zip file that cannot be read in place, since it is in a stream.
 	maxHeldZip = 128 * units.MiB
+	// maxHeldTar is for a tar file in a stream, which may have to be read twice.
+	maxHeldTar = 32 * units.MiB
 )
 
 var errTooMany = fmt.Errorf("it holds more than the limit of %s files and folders: name fewer at once", units.Grouped(maxEntries))

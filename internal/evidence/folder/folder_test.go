@@ -63,7 +63,7 @@ func visited(stream io.Reader, size int) string {
 	Reader{
 		Limit:     64 * units.MiB,
 		IsClutter: func(_ Item, head []byte) bool { return bytes.HasPrefix(head, []byte("junk")) },
-		IsWhole:   func(members []string) bool { return slices.Contains(members, "whole") },
+		IsWhole:   func(members []string) (bool, error) { return slices.Contains(members, "whole"), nil },
 		Visit: func(item Item) {
 			what := fmt.Sprintf("%.2s", item.Text)
 			switch {
@@ -94,6 +94,9 @@ func TestAllThatIsPackedIsVisited(t *testing.T) {
 		"f/in.zip/a=1 f/t.tgz/b=2":             zipOf("in.zip", zipOf("a", "1"), "t.tgz", gzipOf(tarOf("./b", "2"))),
 		"f/s.txz=db1 with 0 disks f/z.zip/a=1": gzipOf(tarOf("s.txz", xzOf(tarOf(sos...)), "z.zip", zipOf("a", "1"))),
 		"f/a=1 f/sos=db1 with 0 disks":         zipOf(append(sos, "a", "1")...),
+		"f=db1 with 0 disks f/a=1 f/sos2/b=2":  gzipOf(tarOf(slices.Concat([]string{"a", "1"}, sos, []string{"sos2/b", "2"})...)),
+		"f/in.tgz/a=1 f/b=2":                   gzipOf(tarOf("in.tgz", gzipOf(tarOf("a", "1")), "b", "2")),
+		"f/case/lvm.txt=1 f/case/b=2":          tarOf("case/lvm.txt", "1", "case/b", "2"),
 		"f=PK":                                 zipOf("whole", "1"),
 		"f/a.gz=the archive is cut short; copy it again f/b=1":                  zipOf("a.gz", cut[:len(cut)/2], "b", "1"),
 		"f=the zip file is damaged or cut short; copy it again, in binary mode": zipOf("a", "1")[:40],
@@ -105,6 +108,9 @@ func TestAllThatIsPackedIsVisited(t *testing.T) {
 	if got := visited(bytes.NewBufferString(zipOf("a", "1")), 0); got != "f/a=1" {
 		t.Errorf("a zip file in a pipe gives %q", got)
 	}
+	if got := visited(bytes.NewBufferString(gzipOf(tarOf(append(sos, "z", "1")...))), 0); got != "f=db1 with 0 disks f/z=1" {
+		t.Errorf("a tar file in a pipe gives %q", got)
+	}
 }
 
 func TestLimitsAreNamed(t *testing.T) {
@@ -112,6 +118,7 @@ func TestLimitsAreNamed(t *testing.T) {
 	large := strings.Repeat(zeros, 60)
 	for want, content := range map[string]string{
 		"limit of nesting":    zipOf("a", zipOf("b", zipOf("c", zipOf("d", "1")))),
+		"limit of 32 MiB":     tarOf("in.tar", tarOf("a", strings.Repeat("1", 33<<20))),
 		"limit of 2 times":    gzipOf(gzipOf(gzipOf("a"))),
 		"limit of 64 MiB":     strings.Repeat(zeros, 65),
 		"250 times its size":  zipOf("a", large, "b", large, "c", large, "d", "1"),

@@ -1,17 +1,13 @@
 package folder
 
 import (
-	"archive/tar"
 	"archive/zip"
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -53,8 +49,8 @@ type Reader struct {
 	Limit units.Bytes
 	// IsClutter tells by its start that a file which was found need not be read.
 	IsClutter func(item Item, head []byte) bool
-	// IsWhole tells by its members that a zip file is one input, and no folder.
-	IsWhole func(members []string) bool
+	// IsWhole tells by its members that a zip file is one input, and no folder, or why it is refused.
+	IsWhole func(members []string) (bool, error)
 	// Streamer may return what reads a history of this start.
 	Streamer func(head []byte) func(*Item, io.Reader)
 	Visit    func(Item)
@@ -93,6 +89,10 @@ type source struct {
 }
 
 func (r *reading) read(item Item, from source, nesting int) {
+	held := &replay{stream: from.Reader}
+	if from.again == nil {
+		from.Reader, from.again = held, held.again
+	}
 	stream, packed, err := r.budget.Unpack(from)
 	if err != nil {
 		r.fail(item, err)
@@ -100,7 +100,7 @@ func (r *reading) read(item Item, from source, nesting int) {
 	}
 	head, _ := stream.Peek(stream.Size())
 	isZip := bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
-	item.Packed = packed || isZip
+	item.Packed, held.dropped = packed || isZip, held.dropped || !archive.IsTar(stream)
 	switch {
 	case (isZip || archive.IsTar(stream)) && nesting >= maxNesting:
 		r.fail(item, fmt.Errorf("it lies in %d other archives, which is past the limit of nesting: unpack the outer one", nesting))
@@ -203,7 +203,10 @@ func (r *reading) readZip(item Item, file *io.SectionReader, nesting int) {
 		}
 		member.Name = strings.ReplaceAll(member.Name, `\`, "/")
 	}
-	if r.IsWhole(lists.Map(zipped.File, func(member *zip.File) string { return member.Name })) {
+	if whole, err := r.IsWhole(lists.Map(zipped.File, func(member *zip.File) string { return member.Name })); err != nil {
+		r.fail(item, err)
+		return
+	} else if whole {
 		r.readText(item, file)
 		return
 	}
@@ -286,42 +289,3 @@ type chargedFile struct {
 }
 
 func (f chargedFile) Read(buffer []byte) (int, error) { return f.content.Read(buffer) }
-
-// readTar takes a tar file for a support archive, and else reads it again as a folder.
-func (r *reading) readTar(item Item, stream *bufio.Reader, from source, nesting int) {
-	before := *r.budget
-	host, err := archive.Read(stream, r.Vendors)
-	if !errors.Is(err, archive.ErrNoReport) || from.again == nil {
-		item.Host, item.Err = host, err
-		r.Visit(item)
-		return
-	}
-	*r.budget = before
-	file, err := from.again()
-	if err == nil {
-		defer file.Close()
-		stream, _, err = r.budget.Unpack(file)
-	}
-	if err != nil {
-		r.fail(item, err)
-		return
-	}
-	for members := tar.NewReader(stream); r.mayGoOn(item); {
-		header, err := members.Next()
-		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				r.fail(item, archive.Damaged(err))
-			}
-			return
-		}
-		name := strings.TrimLeft(path.Clean(header.Name), "/")
-		switch member := item.member(name, header.ModTime); {
-		case header.Typeflag == tar.TypeDir:
-		case header.Typeflag != tar.TypeReg || slices.ContainsFunc(strings.Split(name, "/"), isHidden):
-			member.Clutter = true
-			r.Visit(member)
-		default:
-			r.read(member, source{Reader: members}, nesting+1)
-		}
-	}
-}

@@ -11,6 +11,9 @@ import (
 // ErrForeign matches the refusal of a text that is of no kind which was asked for. That of a damaged one it does not.
 var ErrForeign = errors.New("of another kind")
 
+// ErrMeasurement matches the refusal of a measurement where a host is wanted.
+var ErrMeasurement = errors.New("this is a measurement")
+
 type foreignError struct{ error }
 
 func (foreignError) Is(target error) bool { return target == ErrForeign }
@@ -35,8 +38,11 @@ func decodedHead(head []byte) []byte {
 	return text
 }
 
-// IsWholeZip reports whether a zip file of these members is an Office document or one measurement.
-func (r Reader) IsWholeZip(members []string) bool {
+// IsWholeZip reports whether a zip file of these members is an Office document or one measurement. It refuses a saved plan.
+func (r Reader) IsWholeZip(members []string) (bool, error) {
+	if slices.Contains(members, "tfplan") && slices.Contains(members, "tfstate") {
+		return true, errors.New(`this is Terraform's own file of a plan: give the output of "terraform show -json FILE"`)
+	}
 	return slices.Contains(members, "[Content_Types].xml") || slices.Contains(members, "mimetype") ||
-		slices.ContainsFunc(r.Formats, func(format Format) bool { return format.OwnsZip != nil && format.OwnsZip(members) })
+		slices.ContainsFunc(r.Formats, func(format Format) bool { return format.OwnsZip != nil && format.OwnsZip(members) }), nil
 }

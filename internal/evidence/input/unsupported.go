@@ -78,5 +78,5 @@ func noHost(file *Measurement) error {
 	if tool == measure.Watch {
 		tool = "sapwood watch"
 	}
-	return foreignError{fmt.Errorf(`this is a measurement by %s; give it to "sapwood explain"`, tool)}
+	return foreignError{fmt.Errorf(`%w by %s; give it to "sapwood explain"`, ErrMeasurement, tool)}
 }

@@ -71,7 +71,7 @@ func Parse(text []byte) ([]*Host, error) {
 		if number++; len(line) > maxLine {
 			continue
 		}
-		if !p.take(strings.TrimRight(string(line), "\r\n")) {
+		if !p.take(p.columns.inUsualOrder(strings.TrimRight(string(line), "\r\n"))) {
 			return nil, fmt.Errorf("line %d: the columns of this mini check were lost: paste the rows again, with their bars or tabs", number)
 		}
 		if p.count > maxChecks {
@@ -82,7 +82,8 @@ func Parse(text []byte) ([]*Host, error) {
 }
 
 type parser struct {
-	hosts []*Host
+	hosts   []*Host
+	columns columns
 	// run and byName hold for the run at hand.
 	run    Host
 	byName map[string]*Host

@@ -2,6 +2,7 @@ package minichecks
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -37,11 +38,13 @@ func rewritten(change func(cells []string) string) string {
 func TestEachClientsColumns(t *testing.T) {
 	const want = "HN1 hana01 12-01 [1 true] [5 false]; HN1 hana02 12-01 [1 false]; "
 	for name, text := range map[string]string{
-		"bars":   table,
-		"tabs":   rewritten(func(cells []string) string { return strings.Join(cells, "\t") }),
-		"spaces": rewritten(func(cells []string) string { return strings.Join(cells, " ") }),
-		"hdbsql": rewritten(func(cells []string) string { return `"` + strings.Join(cells, ` ","`) + `"` }),
-		"German": strings.ReplaceAll(rewritten(func(cells []string) string { return strings.Join(cells, ";") }), "12.50", "12,50"),
+		"bars":      table,
+		"tabs":      rewritten(func(cells []string) string { return strings.Join(cells, "\t") }),
+		"spaces":    rewritten(func(cells []string) string { return strings.Join(cells, " ") }),
+		"hdbsql":    rewritten(func(cells []string) string { return `"` + strings.Join(cells, ` ","`) + `"` }),
+		"reversed":  rewritten(func(cells []string) string { slices.Reverse(cells); return `"` + strings.Join(cells, `","`) + `"` }),
+		"no number": rewritten(func(c []string) string { return strings.Join([]string{c[2], c[1], c[4], c[3]}, "\t") }),
+		"German":    strings.ReplaceAll(rewritten(func(cells []string) string { return strings.Join(cells, ";") }), "12.50", "12,50"),
 	} {
 		hosts, err := Parse([]byte(text))
 		var got string

@@ -123,7 +123,7 @@ func onDescribed(setting explain.Setting, recordings []*history.Recording) (*lim
 // standAlone reports whether each text is a run of its own: one file, or a few short recordings, of a tool that explain reads as text.
 func standAlone(texts []app.Text, joined []placed) bool {
 	asText := lists.All(texts, func(text app.Text) bool {
-		return text.Content != nil && lists.All(input.RecordingsIn(text.History.Facts), func(r *history.Recording) bool { return measure.Tool(r.Kind).Observes() })
+		return text.Content != nil && lists.All(input.RecordingsIn(text.History.Facts), func(r *history.Recording) bool { return measure.Tool(r.Kind).GivesRuns() })
 	})
 	return asText && !slices.ContainsFunc(joined, func(p placed) bool { return p.spansDays() || p.Long() && len(p.Inputs) > 1 })
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -21,6 +22,9 @@ const byDays = 60 * time.Hour
 // Recorded takes a demand from a history, as Observed does from a run. host is the one that it is tied to, or nil.
 func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.Timeline, host *stack.Host, nodes []*stack.Host) ([]Demand, error) {
 	run, own := measure.RunOf(t), host
+	if run.Partial && len(run.Samples) == 0 {
+		return nil, errors.New("no sample has both the requests and the bytes of every disk, and a plan needs both: record reads and writes of each")
+	}
 	if host != nil && len(disksMissingFrom(run, host)) > 0 {
 		own = nil
 	}

@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/report/view"
 	"sapwood/internal/report/view/term"
 )
@@ -57,6 +58,7 @@ type reportView struct {
 	AsideGroups []asideGroup
 	OutOfSight  string
 	Savings     savingsView
+	Hostless    []*trend.Report
 }
 
 // savingsView is the page's section on money.
@@ -91,7 +93,7 @@ type tileView struct {
 
 // writeHTML writes one page that needs no other file and no network.
 func writeHTML(w io.Writer, result shownResult) error {
-	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses}
+	shown := reportView{landscape: arrange(result), Statuses: rules.Statuses, Hostless: result.Hostless}
 	shown.Tiles, shown.Rules = tilesOf(shown.landscape), rulesOf(shown.Members)
 	shown.AsideCount, shown.AsideGroups, shown.OutOfSight = asideCount(len(shown.Aside)), asideGroups(shown.Aside), outOfSightText(result.Hosts)
 	shown.Savings = savingsViewOf(result.Result, slices.Concat(shown.Members, shown.Aside))

@@ -52,8 +52,10 @@ func (v Vendors) attachDisks(host *stack.Host) {
 	for i := range host.Disks {
 		disk := &host.Disks[i]
 		switch {
+		case vm == nil && cmp.Or(host.ReportedPlatform(), stack.OtherPlatform) != stack.OtherPlatform:
+			disk.Attachment = stack.Missing[stack.Attachment]("no limits are published for this platform's disks")
 		case vm == nil:
-			disk.Attachment = stack.Missing[stack.Attachment]("this is no " + cloud + " VM")
+			disk.Attachment = stack.Missing[stack.Attachment]("no input shows a VM with published limits")
 		case disk.Kind == stack.OSDisk && len(osDisks) > 1:
 			disk.Attachment = stack.Missing[stack.Attachment]("the root file system spans disks, and nothing shows which is " + cloud + "'s OS disk")
 		case disk.Kind == stack.OSDisk:

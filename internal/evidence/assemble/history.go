@@ -20,7 +20,7 @@ func (v Vendors) Tie(host *stack.Host, recordings ...*history.Recording) {
 		return
 	}
 	names := namesIn(host)
-	layout := history.Layout{Seen: host.Collected, Booted: host.Booted, Zone: host.Zone, Find: names.find}
+	layout := history.Layout{Seen: host.Collected, Booted: host.Booted, Offsets: host.Offsets, Find: names.find}
 	if host.History = layout.Join(recordings...); host.History != nil {
 		host.History.Host = cmp.Or(host.Name, host.History.Host)
 		addUpPaths(host)

@@ -25,12 +25,19 @@ const maxRecorded = 1_000_000
 // addNames gives the host what ties a history to its devices.
 func (in *Inspection) addNames(host *stack.Host) {
 	text, _ := in.Probe(probe.Boot, "/proc/stat")
-	started, offset, _ := strings.Cut(text, " ")
+	started, offsets, _ := strings.Cut(text, " ")
 	if seconds, err := strconv.ParseUint(started, 10, 33); err == nil {
 		host.Booted = time.Unix(int64(seconds), 0).UTC()
 	}
-	if seconds, err := strconv.ParseInt(offset, 10, 17); err == nil {
-		host.Zone = time.FixedZone("", int(seconds))
+	for change := range strings.FieldsSeq(offsets) {
+		since, offset, dated := strings.Cut(change, ":")
+		if !dated {
+			since, offset = "0", change
+		}
+		moment, badMoment := strconv.ParseUint(since, 10, 33)
+		if seconds, err := strconv.ParseInt(offset, 10, 17); err == nil && badMoment == nil {
+			host.Offsets = append(host.Offsets, time.Unix(int64(moment), 0).In(time.FixedZone("", int(seconds))))
+		}
 	}
 	host.DeviceNames = map[string]string{}
 	for number, device := range in.devices.byNumber {
@@ -90,7 +97,7 @@ func (in *Inspection) readHistory() (recordings []*history.Recording) {
 				unread[err.Error()] = append(unread[err.Error()], path.Join(folder, name))
 				continue
 			}
-			recording.Kind, recording.Input = safile.Kind, path.Join(folder, name)
+			recording.Kind, recording.Tool, recording.Input = safile.Kind, safile.Tool, path.Join(folder, name)
 			recordings, readings = append(recordings, recording), readings+len(recording.Spans)*max(len(recording.Series), 1)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/text/transform"
+
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
@@ -56,7 +58,8 @@ func readTables(text []byte, _ collect.Options) ([]collect.Facts, bool, error) {
 const streamHead = 64 << 10
 
 func (r Reader) streamOf(head []byte) *Format {
-	head = head[:min(len(head), streamHead)]
+	// The mark at the start of a binary file has no CR.
+	head, _, _ = transform.Bytes(lineFeeds{}, head[:min(len(head), streamHead)])
 	if i := slices.IndexFunc(r.Formats, func(format Format) bool { return format.Starts != nil && format.Starts(head) }); i >= 0 {
 		return &r.Formats[i]
 	}
@@ -76,6 +79,9 @@ func (r Reader) Streamer(head []byte) func(io.Reader, collect.Options) ([]collec
 }
 
 func (f *Format) stream(text io.Reader, options collect.Options) ([]collect.Facts, error) {
+	if f.IsPacked == nil {
+		text = transform.NewReader(text, lineFeeds{})
+	}
 	facts, err := f.Stream(text, options)
 	for i := range facts {
 		Describe(&facts[i], f.Name)

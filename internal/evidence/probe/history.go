@@ -42,13 +42,34 @@ func BootIn(stat string) string {
 	return ""
 }
 
-// boot adds the host's offset from UTC in seconds, unless the user's TZ hides it.
+// boot adds the host's offsets from UTC, unless the user's TZ hides them.
 func boot(name string) (string, error) {
 	text, err := readFile(name, BootIn)
-	if _, offset := time.Now().Zone(); text != "" && os.Getenv("TZ") == "" {
-		text += fmt.Sprint(" ", offset)
+	if text != "" && os.Getenv("TZ") == "" {
+		text += " " + Offsets(time.Now())
 	}
 	return text, err
+}
+
+// Offsets writes those of a moment's zone for a year either way, in seconds: the first, and then "SINCE:OFFSET" for each change.
+func Offsets(now time.Time) string {
+	moment := now.AddDate(-1, 0, 0)
+	_, offset := moment.Zone()
+	text := fmt.Sprint(offset)
+	for {
+		_, end := moment.ZoneBounds()
+		if end.IsZero() || end.After(now.AddDate(1, 0, 0)) {
+			return text
+		}
+		// Under a rule without end, the bounds of a leap year's last day lie before it.
+		if !end.After(moment) {
+			end = moment.Add(24 * time.Hour)
+		}
+		moment = end
+		if _, next := moment.Zone(); next != offset {
+			text, offset = text+fmt.Sprintf(" %d:%d", moment.Unix(), next), next
+		}
+	}
 }
 
 var dataFile = regexp.MustCompile(`^sa(?:\d\d|\d{8})(\.(?:xz|gz|bz2))?$`)

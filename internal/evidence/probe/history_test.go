@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+	_ "time/tzdata"
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/parse/compact"
@@ -37,6 +38,18 @@ func TestHistoryOfTheRealCollector(t *testing.T) {
 		}
 		if r, err := compact.Decode(text, 0); err != nil || len(r.Spans) != 1 || time.Since(r.Spans[0].End).Abs() > time.Minute {
 			t.Errorf("%s: got %+v, %v", name, r, err)
+		}
+	}
+}
+
+func TestOffsetsCoverSummerTime(t *testing.T) {
+	for name, want := range map[string]string{"UTC": "0", "Europe/Berlin": "3600 1774746000:7200 1792890000:3600 1806195600:7200 1824944400:3600"} {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Offsets(time.Date(2026, 12, 22, 0, 0, 0, 0, zone)); got != want {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }

@@ -25,6 +25,10 @@ const (
 func observe(v *Verdict, setting Setting) {
 	if len(v.Run.Samples) == 0 {
 		v.Summary = "No cause can be named: the input holds no sample of an interval."
+		if v.Run.Partial {
+			v.Summary = "The load as a whole has no figures: no sample has both the requests and the bytes of every disk."
+			return
+		}
 		v.test("Record the slow phase with sapwood watch, or with iostat -x -t 1 60.")
 		return
 	}

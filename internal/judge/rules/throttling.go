@@ -53,6 +53,10 @@ func (a *Audit) Trend() *trend.Report {
 func throttlingOf(r *trend.Report, load *trend.Load, volume *stack.Volume) Finding {
 	finding := Finding{Status: Pass, Want: "no time at a limit", Seen: "a history of " + explain.Elapsed(r.Covered()) + ", in " + r.Clock.Label(r.To())}
 	troubles := r.TroublesOf(load)
+	if doubts := r.DoubtsOf(load); len(troubles) == 0 && len(doubts) > 0 {
+		finding.Status, finding.Got, finding.Details = Unknown, "cache hits may hide an episode", []string{r.Suspicion(doubts[0]), trend.HowToSettle}
+		return finding
+	}
 	if len(troubles) == 0 {
 		if i := slices.IndexFunc(r.Meters, func(m *trend.Meter) bool { return slices.Contains(m.Loads, load) }); i >= 0 {
 			finding.Got = "no episode, and up to " + explain.Percent(r.Meters[i].Peak) + " of " + r.Meters[i].Title()

@@ -18,7 +18,7 @@ type Demand struct {
 	// Days counts those that were recorded nearly whole. MonthEnd is true if the last of a month is among them.
 	Days     int
 	MonthEnd bool
-	// Throttled is true if a limit held the load, which is then only a lower bound of the demand.
+	// Throttled is true if a limit held the load, or may have. That is then only a lower bound of the demand.
 	Throttled bool
 	// HeldBy are those limits, as far as they are known.
 	HeldBy []limits.ID
@@ -107,6 +107,7 @@ func (r *Report) demand(series *history.Series, concerns func(*Load) bool) stack
 		}
 	}
 	for _, load := range lists.Filter(r.Loads, concerns) {
+		d.Throttled = d.Throttled || len(r.DoubtsOf(load)) > 0
 		for _, t := range r.TroublesOf(load) {
 			if d.Throttled = true; t.ID != "" {
 				d.HeldBy = lists.AppendNew(d.HeldBy, t.ID)

@@ -217,6 +217,7 @@ func (r *Report) findEpisodes() {
 	}
 	r.Episodes = slices.DeleteFunc(found, func(e *Episode) bool { return beaten[e] })
 	r.findTroubles(usual)
+	r.findDoubts()
 }
 
 // usualWaits gives each load's median latency while it was at work, and at no limit.
@@ -318,17 +319,9 @@ func (r *Report) TroublesOf(load *Load) []Trouble {
 
 func (r *Report) findTroubles(usual map[*Load]time.Duration) {
 	for _, e := range r.Episodes {
-		i := slices.IndexFunc(r.Troubles, func(t Trouble) bool { return t.Meter == e.Meter })
-		if i < 0 {
-			i, r.Troubles = len(r.Troubles), append(r.Troubles, Trouble{Meter: e.Meter})
+		if !slices.ContainsFunc(r.Troubles, func(t Trouble) bool { return t.Meter == e.Meter }) {
+			r.Troubles = append(r.Troubles, r.troubleOf(lists.Filter(r.Episodes, func(other *Episode) bool { return other.Meter == e.Meter }), usual))
 		}
-		r.Troubles[i].Episodes, r.Troubles[i].Length = append(r.Troubles[i].Episodes, e), r.Troubles[i].Length+e.Length()
-	}
-	for i := range r.Troubles {
-		t := &r.Troubles[i]
-		regular := regularOf(t.Episodes, t.Length)
-		t.Since, t.Parts = regular[0], r.partsIn(usual, regular...)
-		t.Days, t.Hours = usualHours(regular)
 	}
 	slices.SortStableFunc(r.Troubles, descending(func(t Trouble) float64 {
 		if t.Hurts() {
@@ -336,6 +329,17 @@ func (r *Report) findTroubles(usual map[*Load]time.Duration) {
 		}
 		return t.Length.Seconds()
 	}))
+}
+
+func (r *Report) troubleOf(episodes []*Episode, usual map[*Load]time.Duration) Trouble {
+	t := Trouble{Meter: episodes[0].Meter, Episodes: episodes}
+	for _, e := range episodes {
+		t.Length += e.Length()
+	}
+	regular := regularOf(episodes, t.Length)
+	t.Since, t.Parts = regular[0], r.partsIn(usual, regular...)
+	t.Days, t.Hours = usualHours(regular)
+	return t
 }
 
 // regularOf returns the last episodes that are at most a long weekend apart, if they make most of the time.

@@ -30,6 +30,8 @@ type Meter struct {
 
 	// burst is the burst figure over the sustained one.
 	burst float64
+	// pastCache is true if a cache may answer some of the requests that Used counts.
+	pastCache bool
 	// gauged holds the platform's own readings, which Used repeats.
 	gauged history.Column
 }
@@ -191,6 +193,7 @@ func (r *Report) tolls(disk *stack.Disk, request limits.Request, loads []*Load, 
 			m.Allows, m.burst = allows, max(1, p.ID.Side(p.Burst)/allows)
 		}
 		m.Loads = lists.AppendNew(m.Loads, loads...)
+		m.pastCache = m.pastCache || r.model.Caches(disk) && !slices.Contains(r.model.Size.Value.CacheLimits, p.ID)
 		if m.Bytes {
 			tolls = append(tolls, toll{meter: m, byte: p.Bytes / float64(request.Size) / allows})
 		} else {

@@ -27,6 +27,8 @@ type Report struct {
 	Changes  []Change
 	// Troubles sum up the episodes of each limit, the weightiest first.
 	Troubles []Trouble
+	// Doubts are limits that cache hits may hide an episode at, the fullest first.
+	Doubts []Doubt
 	// Unseen says why limits have no figure.
 	Unseen []string
 
@@ -155,6 +157,8 @@ func (r *Report) sum(parts []*history.Series) *history.Series {
 	type tally struct {
 		requests, bytes, timed, waited float64
 		counted, moved                 bool
+		// A disk that was there, but lacks a figure, leaves the sum without it.
+		uncounted, unmoved bool
 	}
 	tallies := make([]tally, len(r.Spans))
 	for _, part := range parts {
@@ -164,8 +168,12 @@ func (r *Report) sum(parts []*history.Series) *history.Series {
 			if counted {
 				t.requests, t.counted = t.requests+float64(requests), true
 			}
-			if bytes, moved := part.Throughput(i); moved {
+			bytes, moved := part.Throughput(i)
+			if moved {
 				t.bytes, t.moved = t.bytes+float64(bytes), true
+			}
+			if (!counted || !moved) && part.Partial(i) {
+				t.uncounted, t.unmoved = t.uncounted || !counted, t.unmoved || !moved
 			}
 			if wait, ok := part.Latency(i); ok && counted {
 				t.timed, t.waited = t.timed+float64(requests), t.waited+float64(requests)*milliseconds(wait)
@@ -177,11 +185,11 @@ func (r *Report) sum(parts []*history.Series) *history.Series {
 		sum.Columns[metric] = make(history.Column, 0, len(tallies))
 	}
 	for i, t := range tallies {
-		if t.counted {
+		if t.counted && !t.uncounted {
 			sum.Set(history.Requests, i, t.requests)
 			sum.Set(history.Wait, i, t.waited/t.timed)
 		}
-		if t.moved { // nothing asks a sum for the direction
+		if t.moved && !t.unmoved { // nothing asks a sum for the direction
 			sum.Set(history.ReadBytes, i, t.bytes)
 			sum.Set(history.WriteBytes, i, 0)
 		}

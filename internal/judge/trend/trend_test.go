@@ -2,6 +2,7 @@ package trend_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,7 +11,9 @@ import (
 	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
+	"sapwood/internal/platform/azure/layout"
 )
 
 // recorded gives one P30 a load of 8 KiB requests from Tuesday 1 December 2026 on. A negative one is a gap.
@@ -103,5 +106,28 @@ func TestThePlatformsFiguresComeFirst(t *testing.T) {
 	host.History.Series = append(host.History.Series, vm)
 	if r := onAzure(host); len(r.Episodes) != 1 || r.Episodes[0].ID != "vm-cached-iops" || !r.Episodes[0].Gauged || r.Episodes[0].Length() != time.Hour {
 		t.Errorf("got %q, with %d episodes", r.Verdict(), len(r.Episodes))
+	}
+}
+
+func TestCacheHitsLeaveADoubt(t *testing.T) {
+	for name, c := range map[string]struct {
+		caching azurevm.Caching
+		wait    float64
+		doubts  int
+	}{"slow": {azurevm.CacheReadOnly, 14, 1}, "as fast as ever": {azurevm.CacheReadOnly, 2, 0}, "no cache": {azurevm.CacheNone, 14, 0}} {
+		// The misses stand at the disk's 5,000 IOPS for three hours a night, and the hits come on top.
+		host := recorded(3, 10*time.Minute, func(end time.Time) (float64, float64) {
+			if end.Hour() >= 2 && end.Hour() < 5 {
+				return 6000 + 45*float64(end.Minute()), c.wait
+			}
+			return 1000, 2
+		})
+		cached := layout.Host("Standard_E16s_v3", layout.Volume{Disks: []azurevm.Attachment{{SKU: azurevm.PremiumSSD, Size: units.TiB, Caching: c.caching}}})
+		host.Disks[0].Attachment = cached.Disks[0].Attachment
+		r := onAzure(host)
+		if len(r.Episodes) > 0 || len(r.Doubts) != c.doubts || r.VMDemand().Value.Throttled != (c.doubts > 0) ||
+			c.doubts > 0 && (r.Doubts[0].ID != limits.DiskIOPS || !strings.Contains(r.Verdict(), "from 01:50 to 04:50, the load may stand at")) {
+			t.Errorf("%s: got %q, with %d episodes and %d doubts", name, r.Verdict(), len(r.Episodes), len(r.Doubts))
+		}
 	}
 }

@@ -223,6 +223,9 @@ func (r *Report) Verdict() string {
 	if len(r.Troubles) > 0 {
 		return r.Headline(r.Troubles[0])
 	}
+	if len(r.Doubts) > 0 {
+		return r.Suspicion(r.Doubts[0])
+	}
 	text := "No limit is known, and the load shows no cap."
 	if len(r.Meters) > 0 {
 		text = fmt.Sprintf("The load stayed at no known limit. The nearest was %s, at up to %s.", r.Meters[0].Title(), explain.Percent(r.Meters[0].Peak))
@@ -244,6 +247,8 @@ func (r *Report) Brief() []string {
 		if paid := r.Troubles[0].WhoPaid(); len(paid) > 0 {
 			lines = append(lines, "Paid by "+paid[0]+".")
 		}
+	} else if len(r.Doubts) > 0 {
+		lines = append(lines, HowToSettle)
 	} else if r.Coarse() {
 		lines = append(lines, r.Caveat())
 	}

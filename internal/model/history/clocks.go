@@ -21,20 +21,18 @@ func offsetOf(moment time.Time) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// zones are moments in the host's zone, ascending: the first known one, and each from which it had another offset.
+// zones are moments in the host's zone, ascending: each from which it had another offset, and the ends of the recordings that show it.
 type zones []time.Time
 
 func zonesOf(recordings []*Recording, host Layout) (known zones) {
 	for _, r := range recordings {
 		for i, span := range r.Spans {
-			if r.Clock == Zoned && (i == 0 || offsetOf(span.End) != offsetOf(r.Spans[i-1].End)) {
+			if r.Clock == Zoned && (i == 0 || i == len(r.Spans)-1 || offsetOf(span.End) != offsetOf(r.Spans[i-1].End)) {
 				known = append(known, span.End)
 			}
 		}
 	}
-	if host.Zone != nil {
-		known = append(known, host.Seen.In(host.Zone))
-	}
+	known = append(known, host.Offsets...)
 	slices.SortFunc(known, time.Time.Compare)
 	return known
 }
@@ -45,10 +43,39 @@ func (z zones) local(moment time.Time) time.Time {
 	return moment.In(z[max(next-1, 0)].Location())
 }
 
-// fromWall is the true moment at which the host's clock showed a time.
-func (z zones) fromWall(wall time.Time) time.Time {
-	guess := wall.Add(-offsetOf(z.local(wall)))
-	return z.local(wall.Add(-offsetOf(z.local(guess))))
+// fromWall is the true moment at which the host's clock showed a time. When summer
+// time ends it shows an hour twice, and then that is the first moment after another.
+func (z zones) fromWall(wall, after time.Time) time.Time {
+	const day = 24 * time.Hour
+	first, second := z.local(wall.Add(-offsetOf(z.local(wall.Add(-day))))), z.local(wall.Add(-offsetOf(z.local(wall.Add(day)))))
+	shows := func(moment time.Time) bool { return moment.Add(offsetOf(moment)).Equal(wall) }
+	if shows(second) && (!shows(first) || !first.After(after)) {
+		return second
+	}
+	return first
+}
+
+// doubts names the recordings that were given an offset which only other days show.
+func (z zones) doubts(recordings []*Recording) []string {
+	// No zone leaves an offset and is back within a month.
+	const near, month = 36 * time.Hour, 28 * 24 * time.Hour
+	unsure := func(span Span) bool {
+		next := sort.Search(len(z), func(i int) bool { return z[i].After(span.End) })
+		before, after := z[max(next-1, 0)], z[min(next, len(z)-1)]
+		between := next > 0 && next < len(z) && offsetOf(before) == offsetOf(after) && after.Sub(before) < month
+		return !between && span.End.Sub(before).Abs() > near && span.End.Sub(after).Abs() > near
+	}
+	var names []string
+	for _, r := range recordings {
+		if r.Clock != Zoned && slices.ContainsFunc(r.Spans, unsure) {
+			names = lists.AppendNew(names, r.source())
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf(`The offset from UTC for %s is taken from other days, and is an hour off if summer time began or ended in between. `+
+		`A new recording by "sapwood collect" gives it for every day.`, prose.AtMost(mostNamed, names))}
 }
 
 // oneClock puts the recordings on one clock. Where nothing gives the offset
@@ -65,7 +92,12 @@ func oneClock(recordings []*Recording, known zones) (kept []*Recording, clock Cl
 		for _, r := range recordings {
 			switch r.Clock {
 			case Local:
-				r.retime(known.fromWall)
+				var last time.Time
+				r.Restarts = lists.Map(r.Restarts, func(wall time.Time) time.Time { return known.fromWall(wall, time.Time{}) })
+				r.Spans = lists.Map(r.Spans, func(span Span) Span {
+					last = known.fromWall(span.End, last)
+					return Span{last, span.Length}
+				})
 			case UTC:
 				r.retime(known.local)
 			}

@@ -16,8 +16,8 @@ import (
 type Layout struct {
 	// Seen is when the host's devices had the names that Find knows, and Booted when it had last started. Either may be zero.
 	Seen, Booted time.Time
-	// Zone is the host's at that time, or nil.
-	Zone *time.Location
+	// Offsets are the moments from which its clock had each offset from UTC, if they are known.
+	Offsets []time.Time
 	// Find says what a device of a recording is in the host. Its Tie is Inferred unless a stable name led to it.
 	Find func(*Recording, Device) Tie
 }
@@ -49,9 +49,11 @@ func (host Layout) Join(given ...*Recording) *Timeline {
 	known := zonesOf(recordings, host)
 	var unused []string
 	recordings, t.Clock, unused = oneClock(recordings, known)
-	t.Notes = append(t.Notes, unused...)
+	if t.Notes = append(t.Notes, unused...); t.Clock == Zoned && host.Offsets == nil {
+		t.Notes = append(t.Notes, known.doubts(recordings)...)
+	}
 	for _, r := range recordings {
-		t.Host, t.Inputs, t.Kinds = cmp.Or(t.Host, r.Machine.Name()), lists.AppendNew(t.Inputs, r.source()), lists.AppendNew(t.Kinds, r.Kind)
+		t.Host, t.Inputs, t.Tools = cmp.Or(t.Host, r.Machine.Name()), lists.AppendNew(t.Inputs, r.source()), lists.AppendNew(t.Tools, cmp.Or(r.Tool, r.Kind))
 		if t.Restarts = append(t.Restarts, r.Restarts...); !r.Booted.IsZero() && t.Clock == Zoned && r.Booted.Sub(host.Booted).Abs() > time.Minute {
 			t.Restarts = append(t.Restarts, known.local(r.Booted))
 		}

@@ -68,3 +68,25 @@ func TestJoin(t *testing.T) {
 		}
 	}
 }
+
+func TestSummerTimeEnds(t *testing.T) {
+	summer, winter, change := time.FixedZone("", 7200), time.FixedZone("", 3600), time.Date(2026, 10, 25, 1, 0, 0, 0, time.UTC)
+	sdc, wall, later := Device{Name: "sdc"}, &Recording{Clock: Local}, steady(UTC, noon, time.Hour, Device{Name: "sdc"}, 1)
+	for _, minutes := range []time.Duration{90, 120, 150, 120, 150, 180} { // the clock shows 02:00 and 02:30 twice
+		wall.Of(sdc).Put(wall.Add(change.Add((minutes-60)*time.Minute), 30*time.Minute), Sample{Unsplit: 1}, false)
+	}
+	timeline := Layout{Offsets: []time.Time{time.Unix(0, 0).In(summer), change.In(winter)}}.Join(wall, later)
+	var ends []string
+	for _, span := range timeline.Spans {
+		ends = append(ends, span.End.Format("15:04-07"))
+	}
+	if got := strings.Join(ends, " "); got != "01:30+02 02:00+02 02:30+02 02:00+01 02:30+01 03:00+01 14:00+01" || timeline.Notes != nil {
+		t.Errorf("got %s and %q", got, timeline.Notes)
+	}
+	for days, doubted := range map[int]bool{-1: false, -70: true} {
+		notes := Join(later, steady(Zoned, noon.AddDate(0, 0, days).In(summer), time.Hour, sdc, 1)).Notes
+		if strings.Contains(fmt.Sprint(notes), "an hour off") != doubted {
+			t.Errorf("an offset of %d days before: %q", -days, notes)
+		}
+	}
+}

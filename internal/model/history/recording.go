@@ -109,7 +109,9 @@ type Recording struct {
 	Machine Machine
 	// Kind is the format in prose. Input names the file; the loader fills it in.
 	Kind, Input string
-	Clock       Clock
+	// Tool is what recorded it, in one word, where Kind is not that.
+	Tool  string
+	Clock Clock
 	// Dating is set where a date can be read in more than one order.
 	Dating *Dating
 	// Spans may come in any order. Time between them is a gap.

@@ -133,7 +133,7 @@ func (s *Series) Latency(span int) (time.Duration, bool) {
 	return time.Duration(min(wait, 1e9) * float64(time.Millisecond)), ok
 }
 
-// Sample is the load in a span, without its times. It reports false if there are neither requests nor bytes.
+// Sample is the load in a span, without its times. It reports false unless both requests and bytes are known.
 func (s *Series) Sample(span int) (Sample, bool) {
 	at := func(metric Metric) float64 { value, _ := s.Columns[metric].At(span); return value }
 	requests, counted := s.IOPS(span)
@@ -148,7 +148,21 @@ func (s *Series) Sample(span int) (Sample, bool) {
 	if wait, ok := s.Latency(span); ok {
 		sample.Wait = wait
 	}
-	return sample, counted || moved
+	return sample, counted && moved
+}
+
+// Partial reports whether a span has some figures of requests and bytes, but not all. No sum with it has what it lacks.
+func (s *Series) Partial(span int) bool {
+	_, counted := s.IOPS(span)
+	if _, moved := s.Throughput(span); counted && moved {
+		return false
+	}
+	for metric := Requests; metric <= WriteBytes; metric++ {
+		if _, has := s.Columns[metric].At(span); has {
+			return true
+		}
+	}
+	return false
 }
 
 // Put stores a sample, for a source that has all of its figures.

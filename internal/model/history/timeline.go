@@ -14,8 +14,8 @@ type Timeline struct {
 	Spans    []Span
 	Restarts []time.Time
 	Series   []*Series
-	// Inputs name the files that it rests on, and Kinds their formats.
-	Inputs, Kinds []string
+	// Inputs name the files that it rests on, and Tools what recorded them.
+	Inputs, Tools []string
 	// Disputed are the inputs that gave way to another with different figures for the same time.
 	Disputed []string
 	// Notes say what was left out, assumed or inferred.
@@ -83,6 +83,9 @@ func (t *Timeline) Total() *Series {
 		for _, disk := range disks {
 			if sample, ok := disk.Sample(span); ok {
 				sum, found = sum.Plus(sample), true
+			} else if disk.Partial(span) {
+				found = false
+				break
 			}
 		}
 		if found {

@@ -14,7 +14,7 @@ import (
 // Tool is what made a measurement.
 type Tool string
 
-// The tools. Figures are typed on the command line.
+// The tools. Figures are typed on the command line. A history adds the names of those that recorded it.
 const (
 	Fio       Tool = "fio"
 	Iostat    Tool = "iostat"
@@ -28,7 +28,10 @@ const (
 
 // Observes reports whether the tool watches a load that it does not make.
 // Such a run has Devices with Samples, and no Job.
-func (t Tool) Observes() bool { return t == Iostat || t == Sar || t == AIXIostat || t == Watch }
+func (t Tool) Observes() bool { return t != "" && t != Fio && t != HWCCT && t != HCMT && t != Figures }
+
+// GivesRuns reports whether one output of an observing tool is also read as a run, which keeps more than a history does.
+func (t Tool) GivesRuns() bool { return t == Iostat || t == Sar || t == AIXIostat || t == Watch }
 
 // Run is one stretch of load. Jobs that ran at the same time are one Run.
 type Run struct {
@@ -82,6 +85,8 @@ type Run struct {
 	Notes []string
 	// Excerpt is the one of Notes which says that the run is only a stretch of a history.
 	Excerpt string
+	// Partial is true if samples of a history were left out for lacking a figure.
+	Partial bool
 	// PassedOver is what it left out. Notes has a sentence for each.
 	PassedOver []Omission
 }

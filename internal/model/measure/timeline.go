@@ -1,9 +1,13 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/history"
 )
@@ -16,13 +20,22 @@ const maxRunReadings = 150_000
 func RunOf(t *history.Timeline) Run {
 	from, to := busiest(t, max(maxRunReadings/max(len(t.Series), 1), 1))
 	var devices []Device
+	var partial []string
+	lacking := map[int]bool{}
+	for _, disk := range t.Disks() {
+		for i := from; i < to; i++ {
+			if disk.Partial(i) {
+				lacking[i], partial = true, lists.AppendNew(partial, disk.Device.Label())
+			}
+		}
+	}
 	for _, series := range t.Series {
 		device := Device{Name: series.Tie.Device, Stacked: !series.Tie.Whole}
 		if device.Name == "" {
 			device.Name = series.Device.Label()
 		}
 		for i := from; i < to; i++ {
-			if sample, ok := series.Sample(i); ok {
+			if sample, ok := series.Sample(i); ok && !lacking[i] {
 				span := t.Spans[i]
 				sample.At, sample.Interval, sample.Ended = span.End.Sub(t.Spans[from].Start()), span.Length, TimeOfDayAt(span.End)
 				device.Samples = append(slices.Grow(device.Samples, to-i), sample)
@@ -32,11 +45,11 @@ func RunOf(t *history.Timeline) Run {
 			devices = append(devices, device)
 		}
 	}
-	tool := Sar
-	if len(t.Kinds) == 1 && Tool(t.Kinds[0]).Observes() {
-		tool = Tool(t.Kinds[0])
+	run := Observed(Tool(cmp.Or(strings.Join(slices.Sorted(slices.Values(t.Tools)), "+"), string(Sar))), devices)
+	if run.Partial = len(partial) > 0; run.Partial {
+		run.Notes = append(run.Notes, fmt.Sprintf("Left out of these figures: %s without both the requests and the bytes of %s.",
+			prose.Count(len(lacking), "sample"), prose.AtMost(5, partial)))
 	}
-	run := Observed(tool, devices)
 	if run.Name = t.Host; t.Host != "" {
 		run.Hosts = []string{t.Host}
 	}

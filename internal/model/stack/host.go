@@ -57,9 +57,10 @@ type Host struct {
 	Own any
 	// Instances are the databases that spoke for themselves.
 	Instances []*Instance
-	// Booted is when it had last started, and Zone its time zone then. Either may be zero.
+	// Booted is when it had last started, or zero.
 	Booted time.Time
-	Zone   *time.Location
+	// Offsets are the moments from which its clock had each offset from UTC, each in that offset.
+	Offsets []time.Time
 	// DeviceNames has the kernel's name for each block device's number, mapper name and links, without their folders.
 	DeviceNames map[string]string
 	// History is its load over time, or nil.

@@ -22,9 +22,11 @@ type History struct {
 	Inputs   []string      `json:"inputs,omitempty"`
 	Summary  string        `json:"summary"`
 	Episodes []Episode     `json:"episodes"`
-	Changes  []Change      `json:"changes"`
-	Demand   []Demand      `json:"demand,omitempty"`
-	Notes    []string      `json:"notes,omitempty"`
+	// Possible are stretches in which cache hits may hide an episode.
+	Possible []Episode `json:"possible_episodes,omitempty"`
+	Changes  []Change  `json:"changes"`
+	Demand   []Demand  `json:"demand,omitempty"`
+	Notes    []string  `json:"notes,omitempty"`
 }
 
 // Episode is a trend.Episode. Disks under no known volume stand in for mounts.
@@ -86,6 +88,9 @@ func JSON(reports []*trend.Report) (all []History) {
 			Host: r.Host, From: r.Clock.Format(r.From()), To: r.Clock.Format(r.To()), Interval: view.Rounded(r.Interval().Seconds(), 3), Clock: r.Clock,
 			Inputs: r.Inputs, Summary: r.Verdict(), Changes: view.Each(r.Changes, ChangeJSON), Notes: notesOf(r),
 			Episodes: view.Each(r.Episodes, func(e *trend.Episode) Episode { return episodeOf(r, e) }),
+		}
+		for _, d := range r.Doubts {
+			h.Possible = append(h.Possible, lists.Map(d.Episodes, func(e *trend.Episode) Episode { return episodeOf(r, e) })...)
 		}
 		for _, load := range append(lists.Filter(r.Loads, func(l *trend.Load) bool { return l.Holds() }), r.Total()) {
 			if demand := r.LoadDemand(load); demand.Known {

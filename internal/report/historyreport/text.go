@@ -43,14 +43,10 @@ const mostShown = 4
 func answerOf(r *trend.Report) answer {
 	a := answer{Title: r.Title(), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
 	for _, t := range r.Troubles[:min(len(r.Troubles), mostShown)] {
-		fields := []field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}
-		if who := t.Who(); who != "" {
-			fields = append(fields, field{"Load", []string{who}})
-		}
-		if paid := t.WhoPaid(); len(paid) > 0 {
-			fields = append(fields, field{"Paid", firstOf(paid)})
-		}
-		a.Troubles = append(a.Troubles, trouble{r.Headline(t), fields})
+		a.Troubles = append(a.Troubles, trouble{r.Headline(t), append([]field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}, partsOf(t)...)})
+	}
+	for _, d := range r.Doubts[:min(len(r.Doubts), mostShown-len(a.Troubles))] {
+		a.Troubles, a.Next = append(a.Troubles, trouble{r.Suspicion(d), partsOf(d.Trouble)}), []string{trend.HowToSettle}
 	}
 	a.Peaks = peaksOf(r)
 	if more := len(r.Troubles) - mostShown; more > 0 {
@@ -77,6 +73,16 @@ func answerOf(r *trend.Report) answer {
 		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
 	}
 	return a
+}
+
+func partsOf(t trend.Trouble) (fields []field) {
+	if who := t.Who(); who != "" {
+		fields = append(fields, field{"Load", []string{who}})
+	}
+	if paid := t.WhoPaid(); len(paid) > 0 {
+		fields = append(fields, field{"Paid", firstOf(paid)})
+	}
+	return fields
 }
 
 // peaksOf lists the highest samples of the busiest loads, and of all together.

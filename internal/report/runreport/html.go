@@ -43,7 +43,7 @@ func (p Page) told() ([]*trend.Report, []explain.Verdict) {
 	if p.Comparisons != nil {
 		return nil, p.Verdicts
 	}
-	return lists.Filter(p.Histories, func(r *trend.Report) bool { return r.Long() || len(r.Episodes) > 0 }), p.Verdicts
+	return lists.Filter(p.Histories, func(r *trend.Report) bool { return r.Long() || len(r.Episodes)+len(r.Doubts) > 0 }), p.Verdicts
 }
 
 // pageView is a Page with all its words and shapes worked out.

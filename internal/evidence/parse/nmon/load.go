@@ -66,7 +66,7 @@ func (r *reader) file() (File, error) {
 	}
 	// Linux writes 10:24.25.
 	file.Started, _ = time.Parse(clockLayout, strings.Replace(r.about["time"], ".", ":", 1)+" "+r.about["date"])
-	recording := &history.Recording{Machine: history.Machine{Host: file.Host}, Kind: Kind, Clock: history.Local, Notes: r.notes()}
+	recording := &history.Recording{Machine: history.Machine{Host: file.Host}, Kind: Kind, Tool: "nmon", Clock: history.Local, Notes: r.notes()}
 	if booted, ok := r.booted(file.Started); ok {
 		recording.Restarts = append(recording.Restarts, booted)
 	}

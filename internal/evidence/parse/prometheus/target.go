@@ -167,7 +167,7 @@ func (t *target) steps() (moments []int64, step int64) {
 }
 
 func (t *target) recording(alone bool) (*history.Recording, error) {
-	r := &history.Recording{Machine: history.Machine{Host: t.host(alone)}, Kind: Kind, Clock: history.UTC}
+	r := &history.Recording{Machine: history.Machine{Host: t.host(alone)}, Kind: Kind, Tool: "prometheus", Clock: history.UTC}
 	moments, step := t.steps()
 	if len(moments)*len(t.devices) > history.MaxReadings {
 		return nil, history.ErrTooLarge

@@ -145,7 +145,7 @@ func (r *recorder) recording(clock history.Clock) *history.Recording {
 		}
 		r.total += len(last.Spans)*len(last.Series) + history.MaxReadings/history.MaxDevices
 	}
-	next := &history.Recording{Machine: history.Machine{Host: strings.Clone(r.host)}, Kind: "sadf", Clock: clock}
+	next := &history.Recording{Machine: history.Machine{Host: strings.Clone(r.host)}, Kind: "sadf", Tool: "sar", Clock: clock}
 	r.recordings, r.series = append(r.recordings, next), map[string]*history.Series{}
 	r.err = next.CheckSize(r.total)
 	return next

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 )
 
 // The first two numbers of a file are sysstat's, and that of its format.
@@ -62,6 +63,12 @@ type file struct {
 	record     shape
 	// volatile counts the activities whose items format 2173 states anew after a restart.
 	volatile int
+	// begun is when the file was, in seconds since 1970, and day that day of the month on the host's clock.
+	begun int64
+	day   int
+	// zone is that of the last record, and offset its seconds east of UTC.
+	zone   *time.Location
+	offset int
 }
 
 func (f *file) require(sound bool) bool {
@@ -133,10 +140,12 @@ func (f *file) readHeader() error {
 	case format2171:
 		header := f.take(header2171)
 		f.takeNames(header[15:])
+		f.begun, f.day = int64(f.longAt(header, 0)), int(header[12])
 		f.readActivities(f.intAt(header, 8), 20)
 	case format2173:
 		header := f.take(f.intAt(f.take(restOfMagic), 0))
 		f.takeNames(header[23:])
+		f.begun, f.day = int64(f.longAt(header, 0)), int(header[20])
 		f.volatile = f.intAt(header, 16)
 		f.readActivities(f.intAt(header, 12), 20)
 	case format2175:
@@ -169,6 +178,7 @@ func (f *file) readDescribed(size int, own shape) {
 	}
 	ints := header[own.size()-4*own.ints:]
 	f.takeNames(header[own.size()+2:])
+	f.begun, f.day = int64(f.order.Uint64(header)), int(header[own.size()])
 	f.recordSize = f.intAt(ints, 40)
 	f.record = f.shapeAt(ints, 24, f.recordSize)
 	extras, activitySize := own.ints > 11 && f.intAt(ints, 44) != 0, f.intAt(ints, 36)

@@ -14,8 +14,8 @@ import (
 	"sapwood/internal/model/history"
 )
 
-// Kind names the format.
-const Kind = "sysstat's data file"
+// Kind names the format, and Tool what users know it by.
+const Kind, Tool = "sysstat's data file", "sar"
 
 // ErrNoDisks says that the collector was not asked for them.
 var ErrNoDisks = errors.New("this file of sysstat holds no disks: add -S DISK to SADC_OPTIONS in /etc/sysconfig/sysstat or /etc/sysstat/sysstat")
@@ -54,7 +54,7 @@ func Read(text io.Reader) ([]*history.Recording, error) {
 	if !f.activities[at].readable() {
 		return nil, errors.New(`this file of sysstat keeps its disks in a way that sapwood does not know: give what "sadf -d FILE -- -d -p" prints on its host`)
 	}
-	r := &recorder{Recording: &history.Recording{Machine: history.Machine{Host: f.host}, Kind: Kind, Clock: history.Zoned}, series: map[identity]*history.Series{}}
+	r := &recorder{Recording: &history.Recording{Machine: history.Machine{Host: f.host}, Kind: Kind, Tool: Tool, Clock: history.Zoned}, series: map[identity]*history.Series{}}
 	for f.more() {
 		switch head := f.readRecord(); {
 		case f.err != nil:
@@ -113,18 +113,28 @@ func (f *file) readRecord() (head record) {
 	}
 	head.kind = clock[0]
 	f.require(head.kind > 0 && head.kind <= lastType && clock[1] < 24 && clock[2] < 60 && clock[3] <= 60 && seconds < 1<<33)
-	head.moment = inZone(int64(seconds), 3600*int(clock[1])+60*int(clock[2])+int(clock[3]))
+	head.moment = f.inZone(int64(seconds), 3600*int(clock[1])+60*int(clock[2])+int(clock[3]))
 	return head
 }
 
-// inZone finds the host's offset from UTC by the time of day that its clock showed.
-func inZone(seconds int64, local int) time.Time {
-	const day, quarter, furthestEast = 24 * 3600, 15 * 60, 13 * 3600
+// inZone finds the host's offset from UTC by the time of day that its clock showed. That leaves
+// +14:00 and -10:00 alike, which the header's date tells apart. Later records stay on that side.
+func (f *file) inZone(seconds int64, local int) time.Time {
+	const day, quarter, nearestWest, furthestEast = 24 * 3600, 15 * 60, 12 * 3600, 14 * 3600
 	offset := (local - int(seconds%day) + day + quarter/2) % day / quarter * quarter
-	if offset > furthestEast {
+	begunOn := func(offset int) bool { return time.Unix(f.begun+int64(offset), 0).UTC().Day() == f.day }
+	switch {
+	case f.zone != nil:
+		if offset-f.offset > day/2 {
+			offset -= day
+		}
+	case offset > furthestEast, offset >= nearestWest && begunOn(offset-day), offset == furthestEast && !begunOn(offset):
 		offset -= day
 	}
-	return time.Unix(seconds, 0).In(time.FixedZone("", offset))
+	if f.zone == nil || offset != f.offset {
+		f.zone, f.offset = time.FixedZone("", offset), offset
+	}
+	return time.Unix(seconds, 0).In(f.zone)
 }
 
 func (f *file) skipRestart(head record) {

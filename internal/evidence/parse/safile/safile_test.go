@@ -21,7 +21,10 @@ import (
 )
 
 // day is a file of today's format, from a host at UTC+1: four records of one disk, a restart, and three more.
-func day(order binary.ByteOrder) []byte {
+func day(order binary.ByteOrder) []byte { return dayAt(order, time.Hour) }
+
+func dayAt(order binary.ByteOrder, offset time.Duration) []byte {
+	zone := time.FixedZone("", int(offset.Seconds()))
 	var out bytes.Buffer
 	put := func(values ...any) {
 		for _, value := range values {
@@ -31,10 +34,10 @@ func day(order binary.ByteOrder) []byte {
 	name := func(text string) []byte { return append([]byte(text), make([]byte, 65-len(text))...) }
 	start := time.Date(2026, 12, 22, 0, 0, 1, 0, time.UTC).Unix()
 	put(uint16(0xd596), uint16(0x2175), []byte{12, 6, 1, 0}, []uint32{336, 0, 1, 1, 12}, make([]byte, 48))
-	put(start, uint64(100), []uint32{2, 1, 126, 0, 0, 9, 2, 0, 1, 36, 24, 0}, []byte{22, 11, 8}, name("Linux"), name("dbhost"), name("6.1"), name("x86_64"), make([]byte, 9))
+	put(start, uint64(100), []uint32{2, 1, 126, 0, 0, 9, 2, 0, 1, 36, 24, 0}, []byte{byte(time.Unix(start, 0).In(zone).Day()), 11, 8}, name("Linux"), name("dbhost"), name("6.1"), name("x86_64"), make([]byte, 9))
 	put([]uint32{11, 0x8c, 1, 1, 1, 80, 3, 3, 8})
 	for i := range int64(8) {
-		moment, kind, n := time.Unix(start+600*i, 0).In(time.FixedZone("", 3600)), byte(1), uint64(i%4+1)
+		moment, kind, n := time.Unix(start+600*i, 0).In(zone), byte(1), uint64(i%4+1)
 		if i == 4 {
 			kind = 2
 		}
@@ -123,6 +126,17 @@ func TestEachFormatAgreesWithSadf(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Run(name, func(t *testing.T) { agreesWithSadf(t, content) })
+	}
+}
+
+func TestOffsetsBesideTheDateLine(t *testing.T) {
+	for _, hours := range []float64{-12, -11, -10, -9.5, 0, 5.75, 12, 12.75, 13, 13.75, 14} {
+		want := time.Duration(hours * float64(time.Hour))
+		for _, span := range read(t, safile.Read, dayAt(binary.LittleEndian, want)).Spans {
+			if _, got := span.End.Zone(); got != int(want.Seconds()) {
+				t.Errorf("%v is read as %v", want, span.End)
+			}
+		}
 	}
 }
 

@@ -85,7 +85,7 @@ func (c *collector) vm(resource string, grain time.Duration) *vm {
 		c.byKey = map[vmKey]*vm{}
 	}
 	if c.byKey[key] == nil {
-		v := &vm{resource: resource, grain: grain, spans: map[int64]int{}, Recording: history.Recording{Kind: Kind, Clock: history.UTC}}
+		v := &vm{resource: resource, grain: grain, spans: map[int64]int{}, Recording: history.Recording{Kind: Kind, Tool: "azure-monitor", Clock: history.UTC}}
 		if id := azureexport.ParseID(resource); id.Type == azureexport.TypeVM {
 			v.Machine = history.Machine{VM: id.Name, Account: id.Subscription, Group: id.Group}
 		}

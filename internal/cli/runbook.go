@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/plan/runbook"
 	"sapwood/internal/report/runbookreport"
@@ -36,6 +37,9 @@ func (a *session) runbookCommand() *cobra.Command {
 runbook: first what needs no downtime, then one stop and one start, and one way
 back. It shows the findings, ceilings and bill before and after. Nothing is
 changed. An INPUT is anything that check reads.
+
+With a history among the inputs, it also lifts a limit that held the load. On 30
+days with a month's end, --cheaper gives up speed that was never used.
 
 The nodes of an HADR, system replication or Pacemaker group go one at a time,
 the standby first. Give the inputs of all of them.
@@ -73,7 +77,7 @@ will not do.`,
 	set.StringVar(&flags.host, "host", "", "plan only for the host `NAME`")
 	set.StringSliceVar(&flags.options.Only, "only", nil, "act only on these `RULES`, parted by commas")
 	set.StringSliceVar(&flags.options.Skip, "skip", nil, "do not act on these `RULES`")
-	set.BoolVar(&flags.options.Cheaper, "cheaper", false, "also take the savings that lower no sustained ceiling")
+	set.BoolVar(&flags.options.Cheaper, "cheaper", false, "also take the savings that lower no sustained ceiling, or none that a month of history used")
 	set.StringVar(&flags.options.VM, "vm", "", "also move the VM to `SIZE`")
 	set.Var(&flags.emit, "emit", "write scripts for this tool, not a report")
 	out.mayBeFolder = func() bool { return flags.emit.Value != "" }
@@ -124,17 +128,24 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 	}
 	options, groups := flags.options, runbook.Groups(joined.Hosts, app.Replications())
 	options.Rules, options.Waivers = app.Rules, site.config.Waivers
+	judged := map[*stack.Host]*check.Host{}
+	for i, host := range checked.Hosts {
+		judged[host.Host] = &checked.Hosts[i]
+	}
+	merge := func(host check.Host) (runbook.Runbook, error) {
+		return runbook.Merge(host, options.Among(groups[host.Host], func(node *stack.Host) check.Host { return *judged[node] }))
+	}
 	result := runbookreport.Result{
 		Errors: joined.Problems, Planned: a.now(), Vendors: app.Reports,
 		Notes: slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, checked.Notes, passedOver),
 		Plan: func(host check.Host) runbook.Scheduled {
-			merged, _ := runbook.Merge(host, options) // only a size can fail, and those hosts are gone
+			merged, _ := merge(host) // only a size can fail, and those hosts are gone
 			return runbook.Schedule(merged, groups[host.Host])
 		},
 	}
 	for _, host := range runbook.InTurn(hosts, groups) {
 		if options.VM != "" {
-			if _, err := runbook.Merge(host, options); err != nil {
+			if _, err := merge(host); err != nil {
 				a.complain(err)
 				result.Errors = append(result.Errors, check.InputError{Input: "--vm " + options.VM, Message: err.Error()})
 				continue

@@ -96,7 +96,7 @@ type billRow struct {
 // billsOf lists the hosts that have a bill or a saving, the greatest saving first.
 func billsOf(members []*member) (rows []billRow) {
 	for _, host := range members {
-		row := billRow{member: host, Today: host.Bill(), Target: host.Target()}
+		row := billRow{member: host, Today: host.Share(), Target: host.Target()}
 		if row.Saving, row.Clear = host.Saved(); row.Today.Known || row.Saving.Amount > 0 {
 			rows = append(rows, row)
 		}
@@ -175,7 +175,7 @@ func writeSavings(page *term.Page, host Host) {
 	}
 	page.Line()
 	heading := "Savings"
-	if today := host.Bill(); today.Known {
+	if today := host.Share(); today.Known {
 		saved, _ := host.Saved()
 		heading += fmt.Sprintf(": from %s to %s a month", today.Value, asShown(today.Value, saved))
 	}
@@ -239,7 +239,7 @@ type billJSON struct {
 }
 
 func billToJSON(host Host) *billJSON {
-	today := host.Bill()
+	today := host.Share()
 	if !today.Known {
 		return nil
 	}

@@ -117,6 +117,11 @@ func Grouped(number float64) string {
 	return digits
 }
 
+// Lower takes the lower of each side.
+func Lower(a, b Rate) Rate {
+	return Rate{IOPS: min(a.IOPS, b.IOPS), Throughput: min(a.Throughput, b.Throughput)}
+}
+
 // Higher takes the greater of each side.
 func Higher(a, b Rate) Rate {
 	return Rate{IOPS: max(a.IOPS, b.IOPS), Throughput: max(a.Throughput, b.Throughput)}

@@ -29,11 +29,16 @@ func layoutParts(n plan.Needs) []plan.Part {
 
 // withKPIs adds the rate that meets each KPI by which explain judges SAP's tests of the volume.
 func withKPIs(part plan.Part) plan.Part {
+	part.KPIs = kpiRate(part.Role.Use(), part.Stripe)
+	return part
+}
+
+func kpiRate(use stack.Use, stripe units.Bytes) (rate units.Rate) {
 	for _, target := range Targets() {
-		if target.Volume == part.Role.Use() {
+		if target.Volume == use {
 			// A stripe splits the larger requests.
-			part.KPIs = units.Higher(part.KPIs, plan.InRequestsOf(min(target.BlockSize, part.Stripe), target.Throughput))
+			rate = units.Higher(rate, plan.InRequestsOf(min(target.BlockSize, stripe), target.Throughput))
 		}
 	}
-	return part
+	return rate
 }

@@ -25,8 +25,8 @@ func arePartitions(x, y stack.Directory) bool {
 
 var storageNeeds = rules.Needs{
 	Uses: map[stack.Use]rules.Need{
-		stack.Data: {Stripe: rules.StripeOf(256*units.KiB, rules.Info)},
-		stack.Log:  {Stripe: rules.StripeOf(64*units.KiB, rules.Info), OneDisk: true},
+		stack.Data: {Stripe: rules.StripeOf(256*units.KiB, rules.Info), Least: kpiRate(stack.Data, 256*units.KiB)},
+		stack.Log:  {Stripe: rules.StripeOf(64*units.KiB, rules.Info), OneDisk: true, Least: kpiRate(stack.Log, 64*units.KiB)},
 	},
 	FileSystems: map[string]rules.Status{"gpfs": rules.Pass, "ext3": rules.Warn, "ext4": rules.Warn},
 	Partitions:  arePartitions,

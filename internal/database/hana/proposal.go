@@ -71,9 +71,13 @@ func planReplication(search plan.Search, needs plan.Needs, asked plan.Replicatio
 		takes := plan.TimeFor(needs.Data, rate)
 		p.Operate("full copy", takes, "Registering the %s anew copies up to %s: %s at %s, beside %s of log.", []string{"secondary", "DR node"}[i], needs.Data, plan.Hours(takes), rate, asked.LogRate)
 	}
-	p.Operate("outage", 0, "While a secondary is away, the primary keeps its log for it: the %s fill in %s. Keep logshipping_max_retention_size below the log volume's size.",
+	p.Operate("outage", 0, "While a secondary is away, the primary keeps its log for it: the %s fill in %s. "+
+		"logshipping_max_retention_size caps that for each service, at 1 TiB by default: lower it until all services together fit the log volume. Past the cap, the secondary needs a full copy.",
 		needs.Log, plan.Hours(plan.TimeFor(needs.Log, asked.LogRate)))
 	p.Note("Install HANA alike on all nodes and back up the primary. Then run hdbnsutil -sr_enable there, and hdbnsutil -sr_register on each stopped secondary.")
+	if asked.WithDR {
+		p.Note("Register both nodes with the primary, as a multi-target system. The DR node's takeover is by hand.")
+	}
 	p.Note("An automatic takeover also needs Pacemaker, a fencing device and a load balancer, which are not in the price.")
 	return p, nil
 }

@@ -49,6 +49,8 @@ type Host struct {
 	Checked time.Time
 
 	namedForTests bool
+	// paidByOthers is their part of the disks that it shares.
+	paidByOthers float64
 }
 
 // Ceilings are one volume's. Those that do not apply do not exist.
@@ -77,6 +79,7 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 		host.namedForTests = namedForTests(host.Host)
 	})
 	result.waive(waivers, now)
+	result.splitSharedDisks(figures)
 	// A disk whose finding is waived is no longer unused.
 	result.each(func(host *Host) { host.Savings = set.Savings(host.Model, host.Findings) })
 	return result

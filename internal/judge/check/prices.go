@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
@@ -74,6 +75,35 @@ func (h *Host) Bill() stack.Fact[units.Money] {
 	return stack.Missing[units.Money]("sapwood has no prices for the host's platform")
 }
 
+// splitSharedDisks has the hosts that share a disk pay equal parts of it.
+func (r *Result) splitSharedDisks(figures limits.Platform) {
+	holders := map[string]float64{}
+	eachShared := func(do func(*Host, stack.Attachment, string)) {
+		for i := range r.Hosts {
+			if host := &r.Hosts[i]; host.VM != nil {
+				for _, disk := range host.VM.DataDisks.Value {
+					if disk.Shared && disk.ID != "" && host.Bill().Known {
+						do(host, disk, strings.ToLower(disk.ID))
+					}
+				}
+			}
+		}
+	}
+	eachShared(func(_ *Host, _ stack.Attachment, id string) { holders[id]++ })
+	eachShared(func(host *Host, disk stack.Attachment, id string) {
+		if price, priced := diskPrice(figures, disk); priced {
+			host.paidByOthers += price.Amount * (1 - 1/holders[id])
+		}
+	})
+}
+
+// Share is Bill with only the host's part of the disks that it shares with others of the run, so that all shares add up.
+func (h *Host) Share() stack.Fact[units.Money] {
+	bill := h.Bill()
+	bill.Value.Amount -= h.paidByOthers
+	return bill
+}
+
 // Saved adds up all the host's savings, and those without a blocker.
 func (h *Host) Saved() (all, free units.Money) {
 	for _, saving := range h.Savings {
@@ -85,9 +115,9 @@ func (h *Host) Saved() (all, free units.Money) {
 	return all, free
 }
 
-// Target is the bill after all savings.
+// Target is Share after all savings.
 func (h *Host) Target() stack.Fact[units.Money] {
-	bill := h.Bill()
+	bill := h.Share()
 	if saved, _ := h.Saved(); bill.Known {
 		bill.Value.Amount -= saved.Amount
 	}

@@ -40,6 +40,8 @@ type Needs struct {
 
 // Need is what one use asks of its volume.
 type Need struct {
+	// Least is the rate below which no volume is slowed, whatever its load.
+	Least  units.Rate
 	Stripe StripeRange
 	// FixedSize is true for files that do not grow by themselves.
 	FixedSize bool

@@ -7,6 +7,7 @@ import (
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -91,6 +92,13 @@ type Planner interface {
 	Disks(*Audit, Order) (change.Purchase, error)
 	// SpeedUp is the cheapest online change that gets a volume to a rate, or nil.
 	SpeedUp(*limits.Model, *stack.Volume, units.Rate) *change.Change
+	// Retune is the cheapest setting of a volume's disks for Set.Sizing, up or down. It is nil if none will do, or is needed.
+	// With orMost, the fastest will do.
+	Retune(a *Audit, volume *stack.Volume, orMost bool) *change.Change
+	// Uncache is nil for devices without a cache.
+	Uncache(*limits.Model, []*stack.Device) *change.Change
+	// Size is the cheapest that lifts the machine's limits, or else a cheaper one that the load allows, or "".
+	Size(*limits.Model, trend.Wanted) (size string, lifts bool, err error)
 	// Resize is nil for the size that the machine has.
 	Resize(m *limits.Model, size string) (*change.Change, error)
 }

@@ -21,7 +21,9 @@ type Set struct {
 	// Trend spares reading a history again, if it is that of the model which is judged.
 	Trend *trend.Report
 	// Cheaper lets the planner buy another type of disk than the host has, where that costs less.
-	Cheaper   bool
+	Cheaper bool
+	// Sizing is what a measured load asks of the planner.
+	Sizing    trend.Sizing
 	databases []Database
 	platforms []Platform
 }

@@ -12,6 +12,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -30,6 +31,9 @@ type Options struct {
 	VM string
 	// Sources propose changes that no finding asks for, as a measured demand does. Each is asked again after every change.
 	Sources []func(check.Host) []Item
+
+	group  *Group
+	judged func(*stack.Host) check.Host
 }
 
 // Item is a change with what asked for it.
@@ -71,6 +75,8 @@ type Runbook struct {
 	// Retired names the disks that hold only old copies afterwards.
 	Retired []string
 	Bill    Bill
+	// Load is nil without a history.
+	Load *Load
 }
 
 // Bill is by the month. After leaves out the disks that are retired.
@@ -82,30 +88,43 @@ type merge struct {
 	jobs []change.Job
 	// settled holds each target that was changed, or cannot be.
 	settled map[change.Target]bool
+	// forSize is what asks for the size in VM.
+	forSize string
 }
 
 // Merge plans one change at a time, and judges the host again after each: so none is made
 // that an earlier one has made needless, and those that follow from it are found.
 // The error is for a size that will not do.
 func Merge(host check.Host, options Options) (Runbook, error) {
-	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}}
+	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}, forSize: ForSize}
+	m.Rules.Sizing, m.Load = m.sizing(host)
 	if m.Cheaper {
 		m.Sources, m.Rules.Cheaper = append(slices.Clip(m.Sources), takeableSavings), true
 		m.judge(change.Copy(host.Host))
 	}
+	size, lifts, noSize := m.sizeForLoad()
+	if size != "" {
+		m.VM, m.forSize = size, map[bool]string{true: ForLoad, false: ForSaving}[lifts]
+	}
+	if err := m.run(); err != nil {
+		return Runbook{}, err
+	}
+	m.finish()
+	m.explainHeld(noSize)
+	return m.Runbook, nil
+}
+
+func (m *merge) run() error {
 	open := m.proposed()
 	for {
 		items, err := m.next()
-		if err != nil {
-			return Runbook{}, err
-		}
 		if len(items) == 0 {
-			break
+			return err
 		}
 		m.settled[items[0].Target] = true
 		if why := m.take(items[0].Change); why != "" {
 			if items[0].Rule == ForSize {
-				return Runbook{}, fmt.Errorf("%s cannot be resized to %s: %s", host.Name, m.VM, why)
+				return fmt.Errorf("%s cannot be resized to %s: %s", m.Before.Name, m.VM, why)
 			}
 			for _, item := range items {
 				m.Conflicts = append(m.Conflicts, item.omitted(sentence(why)))
@@ -115,8 +134,6 @@ func Merge(host check.Host, options Options) (Runbook, error) {
 		m.Changes = append(m.Changes, items...)
 		open = m.dropReplaced(open, items[0].Text)
 	}
-	m.finish()
-	return m.Runbook, nil
 }
 
 func sentence(text string) string { return strings.ToUpper(text[:1]) + text[1:] + "." }
@@ -150,6 +167,9 @@ func compare(a, b Item) int {
 // next returns the items of the first change that is still to be planned.
 func (m *merge) next() ([]Item, error) {
 	items := m.proposed()
+	if m.Load != nil {
+		items = append(items, m.rightSize(m.After)...)
+	}
 	for _, source := range m.Sources {
 		items = append(items, source(m.After)...)
 	}
@@ -162,8 +182,10 @@ func (m *merge) next() ([]Item, error) {
 		if err != nil {
 			return nil, err
 		}
-		if m.settled[size] = true; resize != nil {
-			return []Item{{ForSize, string(rules.AboutHost), resize}}, nil
+		if m.settled[size] = true; resize != nil && m.forSize == ForLoad {
+			return m.asking(resize, m.Before.DatabaseVolumes()), nil
+		} else if resize != nil {
+			return []Item{{m.forSize, string(rules.AboutHost), resize}}, nil
 		}
 	}
 	var same []Item
@@ -195,6 +217,7 @@ func (m *merge) take(c *change.Change) (why string) {
 	}
 	host := change.Copy(m.After.Host)
 	work.Apply(host)
+	host.History = trend.Carried(m.After.Model, m.After.Model.For(host))
 	m.judge(host)
 	m.jobs, m.Copies, m.Retired = jobs, m.Copies+work.Copies, append(m.Retired, work.Retires...)
 	return ""
@@ -227,7 +250,7 @@ func (m *merge) finish() {
 	m.Steps, m.WayBack = sequence.Forward(), sequence.Back()
 	// A later change can settle what could not be done by itself.
 	m.Conflicts = slices.DeleteFunc(m.Conflicts, func(o Omitted) bool {
-		return o.Rule != ForSaving && !slices.ContainsFunc(m.proposed(), Item{Rule: o.Rule, Subject: o.Subject}.same)
+		return o.Rule != ForSaving && (o.Rule != ForLoad || len(heldMounts(m.After)) == 0 && o.Subject != string(rules.AboutHost)) && !slices.ContainsFunc(m.proposed(), Item{Rule: o.Rule, Subject: o.Subject}.same)
 	})
 	for _, finding := range lists.Filter(m.After.Findings, objects) {
 		left := Omitted{finding.Rule.ID, finding.Subject, finding.Got, "It takes a decision or a measurement first: sapwood check has the advice."}

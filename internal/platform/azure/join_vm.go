@@ -74,6 +74,9 @@ func (j *vmJoin) joinNames() {
 		vm.Declared = cmp.Or(vm.Declared, view.Value.Declared)
 		own.Subscription = cmp.Or(own.Subscription, other.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.Value.Location), cmp.Or(vm.Zone, view.Value.Zone)
+		if !own.InSet.Known {
+			own.InSet = other.InSet
+		}
 		if !own.ExportedGeneration.Known {
 			own.ExportedGeneration = other.ExportedGeneration
 		}

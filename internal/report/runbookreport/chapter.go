@@ -32,6 +32,9 @@ func chapterOf(label string, r runbook.Scheduled) chapter {
 		}
 		sections = []section{sideBySide(r), omissions(r), downtime(r.Copying), {Heading: "Good to know", Items: r.Notes}, forward(r), wayBack(r)}
 	}
+	if r.Load != nil {
+		c.Facts = append(c.Facts, fact{"Load", []string{r.Load.Text}})
+	}
 	c.Sections = lists.Filter(sections, func(s section) bool { return len(s.Tables)+len(s.Paragraphs)+len(s.Items)+len(s.Phases) > 0 })
 	return c
 }
@@ -129,7 +132,7 @@ func omissions(r runbook.Scheduled) section {
 		about := map[runbook.Omitted][]rules.Finding{}
 		for _, o := range kind.omitted {
 			finding := findingOf(o, r.After, r.Before)
-			if advice := finding.Advice; finding.Change == nil && advice != nil && len(advice.Steps) > 0 {
+			if advice := finding.Advice; finding.Change == nil && o.Rule != runbook.ForLoad && advice != nil && len(advice.Steps) > 0 {
 				o.Why = prose.Join(" ", advice.Steps[0].Say, strings.Join(advice.Notes[:min(1, len(advice.Notes))], ""))
 			}
 			o.Subject = ""

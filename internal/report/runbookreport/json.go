@@ -30,6 +30,7 @@ type runbookJSON struct {
 	Left      []omittedJSON `json:"left,omitempty"`
 	Notes     []string      `json:"notes,omitempty"`
 	Group     *groupJSON    `json:"group,omitempty"`
+	Load      *loadJSON     `json:"load,omitempty"`
 	Copies    []copyJSON    `json:"copies,omitempty"`
 	// Values are variables that the commands need, and the inputs lack.
 	Values  []valueJSON                    `json:"values,omitempty"`
@@ -58,6 +59,16 @@ type groupJSON struct {
 	Turn  int    `json:"turn"`
 	Nodes int    `json:"nodes"`
 	Role  string `json:"role,omitempty"`
+}
+
+// loadJSON is the history that the sizing rests on.
+type loadJSON struct {
+	Host     string `json:"host"`
+	Days     int    `json:"days"`
+	MonthEnd bool   `json:"month_end"`
+	// Throttled is true if the load is only a lower bound of the demand.
+	Throttled bool   `json:"throttled"`
+	Text      string `json:"text"`
 }
 
 type copyJSON struct {
@@ -134,6 +145,9 @@ func runbookToJSON(r runbook.Scheduled, vendors report.Vendors) runbookJSON {
 	out.Values = view.Each(asked, func(input fix.Input) valueJSON { return valueJSON(input) })
 	if before, after := r.Bill.Before, r.Bill.After; before.Known && after.Known {
 		out.Cost = &costJSON{before.Value.Currency, view.Rounded(before.Value.Amount, 2), view.Rounded(after.Value.Amount, 2)}
+	}
+	if l := r.Load; l != nil {
+		out.Load = &loadJSON{l.Host, l.Days, l.MonthEnd, l.Throttled, l.Text}
 	}
 	if g := r.Group; g != nil {
 		turn := g.Turn(r.Before.Host)

@@ -47,9 +47,23 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		work.Notes = []string{effect(m, m.For(after), names, text)}
 		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks)}
 		forth, back := strings.TrimSuffix(text, ".")+". The disks keep all their other settings.", "Set "+differences(wanted, now)+" again."
+		if lowers := slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
+			return limits.Falls(m.Rate(disk.Attachment.Value).Value.Rate, m.Rate(after.Disk(disk.Name).Attachment.Value).Value.Rate)
+		}); outage == change.None && lowers {
+			lower, raise := fix.Do(text+" Azure refuses this within 12 hours of a change of tier, or after four changes of a rate in a day."), fix.Do(back)
+			for i, was := range now {
+				if !was.SKU.Provisioned() {
+					was.Tier = m.Rate(was.Listed()).Value.Tier
+				}
+				lower.Do, raise.Do = append(lower.Do, azurefix.SetPerformance{VM: vm, Disk: wanted[i], Lowers: true}), append(raise.Do, azurefix.SetPerformance{VM: vm, Disk: was})
+			}
+			// Last, so that the window's copies still have the old speed.
+			work.Afterwards, work.Back.Online = []fix.Step{lower}, []fix.Step{raise}
+			return work
+		}
 		if outage == change.None {
-			work.Online = []fix.Step{fix.Do(text+" A Premium SSD's tier can be lowered again after 12 hours.", actions(vm, now, wanted, false)...)}
-			work.Back.Afterwards = []fix.Step{fix.Do(back + " No script lowers a disk's speed.")}
+			work.Online = []fix.Step{fix.Do(text+map[bool]string{false: " A Premium SSD's tier can be lowered again after 12 hours."}[now[0].SKU.Provisioned()], actions(vm, now, wanted, false)...)}
+			work.Back.Afterwards = []fix.Step{fix.Do(back + " The way back does not lower a disk's speed by itself.")}
 			return work
 		}
 		work.Disks, work.Power = names, power(vm)

@@ -23,6 +23,7 @@ type VM struct {
 	NVMe, Deallocated        bool
 	OS                       stack.OSFamily
 	Generation               stack.Fact[azurevm.Generation]
+	InSet                    stack.Fact[bool]
 	Tags                     []stack.Tag
 	// Image is as stack.VM has it.
 	Image     string
@@ -54,6 +55,9 @@ func readVM(o object) (VM, error) {
 	if zones, _ := o["zones"].([]any); len(zones) == 1 {
 		vm.Zone = object{"zone": zones[0]}.text("zone")
 	}
+	// Azure's own form leaves out a set that there is not. So may a --query, which is told by what else it lacks.
+	vm.InSet.Value = o.child("availabilityset").text("id") != "" || o.child("availabilitysetreference").text("id") != "" || o.text("availabilityset", "availabilitysetreference") != ""
+	vm.InSet.Known = vm.InSet.Value || o.has("availabilityset", "availabilitysetreference") || vm.VMID != "" && o.has("hardwareprofile") && o.has("networkprofile") && o.has("provisioningstate")
 	vm.NICs = lists.Map(o.child("networkprofile").children("networkinterfaces"), func(nic object) string { return nic.text("id") })
 	storage := o
 	for _, key := range o.keys() {

@@ -14,6 +14,8 @@ type SetPerformance struct {
 	inAzure
 	VM   *stack.VM
 	Disk azurevm.Attachment
+	// Lowers is true where the disk is meant to get slower.
+	Lowers bool
 }
 
 // ShowDisks lists the VM's data disks as Azure knows them.

@@ -66,6 +66,9 @@ func (api) Guards(of fix.Action) []fix.Action {
 	case AddDisk:
 		return []fix.Action{ExpectFreeLUN{VM: a.VM, LUN: a.Disk.LUN}, ExpectFreeName{VM: a.VM, Name: a.Disk.Name}}
 	case SetPerformance:
+		if a.Lowers {
+			return []fix.Action{expectDisk(a.VM, a.Disk)}
+		}
 		return []fix.Action{expectDisk(a.VM, a.Disk), ExpectNoFaster{VM: a.VM, Disk: a.Disk}}
 	case SetDiskType:
 		return []fix.Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}

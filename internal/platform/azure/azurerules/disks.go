@@ -59,7 +59,7 @@ func (managedDisks) WantedSector(role stack.Role, disk *stack.Disk) units.Bytes 
 	if azurevm.Behind(disk).SKU.Type() != azurevm.PremiumSSDv2 {
 		return 0
 	}
-	return guidanceFor[role.Database()].v2Sector
+	return SectorOnV2(role)
 }
 
 func (managedDisks) Detach(a *rules.Audit, disk *stack.Disk, prepare []fix.Step) (*fix.Fix, units.Money) {

@@ -91,7 +91,7 @@ func (e *estate) factsOf(m *machine) collect.Facts {
 		own.Legacy, own.ZoneKnown = m.Type == legacyVM, !m.Unknown("zone") && !m.Unknown("zones")
 		own.Ultra = stack.Fact[bool]{Value: first(m.Capabilities).Ultra, Known: !m.Unknown("additional_capabilities")}
 		own.AvailabilitySet = stack.Fact[bool]{Value: m.AvailabilitySet != "" || m.Unknown("availability_set_id"), Known: !own.Legacy || m.AvailabilitySet != ""}
-		cloud.AcceleratedNetworking = e.interfacesOf(m, own.Interfaces)
+		cloud.AcceleratedNetworking, cloud.InSet = e.interfacesOf(m, own.Interfaces), own.AvailabilitySet
 	}
 	vm := &stack.VM{
 		Name: m.Name, Location: regionName(m.Location), Zone: cmp.Or(m.Zone, first(m.LegacyZones)), NVMe: strings.EqualFold(m.Controller, "NVMe"),

@@ -19,6 +19,8 @@ type Facts struct {
 	SomeDisks bool
 	// ExportedGeneration is what Azure says. GenerationOf also asks the guest.
 	ExportedGeneration stack.Fact[Generation]
+	// InSet is true for a VM in an availability set. The metadata service does not tell.
+	InSet stack.Fact[bool]
 	// Replicated are the LUNs whose disks have a replica of Site Recovery's in an export.
 	Replicated []int
 }

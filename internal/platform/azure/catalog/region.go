@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -12,6 +13,15 @@ type Region struct {
 	HasZones         bool
 	PremiumV2, Ultra Offer
 }
+
+// V2InSets reports whether a VM in an availability set can have Premium SSD v2, once its subscription has V2SetFeature.
+// The list is that of Microsoft's page use-premium-ssd-v2-with-availability-set.
+func (r Region) V2InSets() bool {
+	return slices.Contains([]string{"australiasoutheast", "canadaeast", "northcentralus", "ukwest", "westcentralus", "westus"}, r.Name)
+}
+
+// V2SetFeature is what a subscription registers for that.
+const V2SetFeature = "PV2WithAVSetRegionWithoutZone"
 
 // Offer is where a region has a disk type. The zero value is nowhere.
 type Offer struct {

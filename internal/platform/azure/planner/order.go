@@ -40,7 +40,7 @@ func (ForHosts) Resize(m *limits.Model, size string) (*change.Change, error) {
 }
 
 // Disks buys the cheapest set that the rules accept, and that is no smaller or slower than what it replaces.
-// With no load known, that and a vendor's least rates are the whole need.
+// With no load known, that and a vendor's least rates are the whole need. A known one takes their place.
 func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, err error) {
 	host, finder := a.Host, NewSetFinder(catalog.Of(a.Model).Catalog, a.Set)
 	set, part, err := finder.setFor(a, order)
@@ -146,6 +146,16 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 			part.Rate = a.Model.Ceiling(order.From.Device).Rate
 		}
 	}
+	load := a.Set.Sizing.Volumes[order.From.Mount]
+	switch {
+	case order.Whole && load.MayLower:
+		part.Rate = units.Lower(part.Rate, units.Higher(load.Need.DiskRate(), a.Least(order.From)))
+	case order.Whole && load.Held: // the old ceiling may be the VM's, which is lifted too
+		part.Rate = units.Higher(part.Rate, load.Need.DiskRate())
+	}
+	if part.Rate = units.Higher(part.Rate, load.Lift.DiskRate()); len(load.Lift) > 0 && part.Hot() {
+		widest = max(widest, usualWidth/2)
+	}
 	slots := cmp.Or(size.MaxDataDisks, layout.MaxDisks) - len(vm.DataDisks.Value)
 	sku, room := azurevm.PremiumSSD, slots
 	if part.Fast {
@@ -156,7 +166,7 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 		sku, room = old.SKU.Type(), slots
 	case part.Fast && room < 1 && slots > 0:
 		sku, room, order.Width = azurevm.PremiumSSDv2, slots, 1
-		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone}, sku, true); why != "" {
+		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone, Set: map[bool]string{true: "its own"}[azurevm.Of(vm).InSet.Value]}, sku, true); why != "" {
 			return Set{}, part, fmt.Errorf("the log needs Write Accelerator, for which %s has no room, or Premium SSD v2, but %s: move the VM to such a size or zone first",
 				vm.Size.Value, why)
 		}

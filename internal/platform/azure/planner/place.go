@@ -28,9 +28,10 @@ func regionOffer(p plan.Place, sku azurevm.SKU) (catalog.Offer, bool) {
 // forbids says why the place does not allow a disk type, or returns "". In a
 // region that is not on the lists, the user's asking for the type counts.
 func forbids(p plan.Place, sku azurevm.SKU, asked bool) string {
+	region, _ := catalog.RegionNamed(p.Region)
 	switch offer, listed := regionOffer(p, sku); {
 	case !sku.Provisioned():
-	case p.Set != "" && (sku == azurevm.UltraDisk || hasZones(p.Region)):
+	case p.Set != "" && (sku == azurevm.UltraDisk || !region.V2InSets()):
 		return "it is not offered in an availability set in " + p.Region
 	case !listed && !asked:
 		return fmt.Sprintf("sapwood does not know whether %s has it; name it in --disk-types if so", p.Region)
@@ -57,6 +58,9 @@ func scarceTypes(n plan.Needs, sets []Set) (warnings []string) {
 				offer.Zones, place.Region, set.Disk.SKU.Title())
 			if set.Disk.SKU.Provisioned() && place.Zone != "" && offer.Zones > 0 && offer.Zones < allZones {
 				warnings = lists.AppendNew(warnings, text)
+			}
+			if set.Disk.SKU.Provisioned() && place.Set != "" {
+				warnings = lists.AppendNew(warnings, "Premium SSD v2 in an availability set needs the subscription's feature "+catalog.V2SetFeature+": register it first.")
 			}
 		}
 	}

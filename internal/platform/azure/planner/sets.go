@@ -151,6 +151,9 @@ func (s *SetFinder) disks(part plan.Part, sku azurevm.SKU, size units.Bytes, rat
 		if !ok {
 			return nil
 		}
+		if sku == azurevm.PremiumSSDv2 {
+			disk.SectorSize = cmp.Or(azurerules.SectorOnV2(part.Role), disk.SectorSize)
+		}
 		disk.SectorSize = cmp.Or(part.Sector, disk.SectorSize)
 		return []azurevm.Attachment{disk}
 	}

@@ -2,7 +2,6 @@ package savings
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -100,6 +99,11 @@ func rateFor(a *rules.Audit, disk *stack.Disk, members int, passes units.Rate) u
 	if most := share(passes, width); passes.Known() {
 		rate = units.Rate{IOPS: min(rate.IOPS, most.IOPS), Throughput: min(rate.Throughput, most.Throughput)}
 	}
+	if lift, need, mayLower := a.LoadOn(disk); mayLower {
+		rate = units.Lower(rate, units.Higher(need, Floor(a, disk)))
+	} else {
+		rate = units.Higher(rate, lift)
+	}
 	if a.Host.Inferred {
 		width = members
 	}
@@ -112,6 +116,18 @@ func rateFor(a *rules.Audit, disk *stack.Disk, members int, passes units.Rate) u
 	// Each MB/s takes four IOPS.
 	iops := units.IOPS(max(math.Ceil(float64(rate.IOPS)-noise), 4*mbps))
 	return units.Rate{IOPS: min(iops, most.IOPS), Throughput: min(units.Throughput(mbps)*units.MBps, most.Throughput)}
+}
+
+// Floor is the least rate that the vendors ask of a disk, whatever its load.
+func Floor(a *rules.Audit, disk *stack.Disk) (floor units.Rate) {
+	for _, volume := range a.Carried[disk.Name] {
+		floor = units.Higher(floor, a.Least(volume))
+	}
+	for _, role := range a.RolesOn(disk) {
+		floor = units.Higher(floor, azurerules.HANARecommended(role, catalog.Of(a.Model).Size.Value))
+	}
+	width := narrowest(a, disk)
+	return units.Rate{IOPS: floor.IOPS / units.IOPS(width), Throughput: floor.Throughput / units.Throughput(width)}
 }
 
 // narrowest is the fewest disks that are known to share a load with this one.
@@ -132,12 +148,6 @@ func obstacles(a *rules.Audit, disk *stack.Disk) (texts []string) {
 	now := azurevm.Behind(disk)
 	if now.WriteAccelerator.Value {
 		texts = append(texts, "Write Accelerator is lost, since Premium SSD v2 has none: measure the log's write time on it first.")
-	}
-	for _, role := range a.RolesOn(disk) {
-		if sector := azurerules.SectorOnV2(role); sector > units.Sector && (role.Use() == stack.Data || role.Use() == stack.Log) {
-			texts = lists.AppendNew(texts, fmt.Sprintf("A conversion keeps the sector size of 512 bytes, and %s should have %d on Premium SSD v2: that takes new disks and a copy.",
-				role.Database().Title(), int64(sector)))
-		}
 	}
 	if slices.Contains(azurevm.Of(a.Host.VM).Replicated, now.LUN) {
 		texts = append(texts, "Site Recovery replicates these disks, and must be switched off for the conversion.")
@@ -165,13 +175,23 @@ func (b batch) saving(a *rules.Audit) rules.Saving {
 	for _, text := range slices.Concat(placeObstacles(a.Host.VM), b.barred) {
 		saving.Blockers = append(saving.Blockers, rules.Blocker{Text: text})
 	}
+	// Microsoft's page on HANA allows both sizes, so a runbook may go on.
+	if slices.ContainsFunc(b.disks, func(disk *stack.Disk) bool {
+		return slices.ContainsFunc(a.RolesOn(disk), func(role stack.Role) bool { return azurerules.SectorOnV2(role) > units.Sector })
+	}) {
+		saving.Blockers = append(saving.Blockers, rules.Blocker{Accepted: true, Text: "A conversion keeps the sector size of 512 bytes. " +
+			"Microsoft allows that, and measured no significant difference, but its checking tools expect 4,096."})
+	}
 	after := *a.Host
 	after.Disks = slices.Clone(after.Disks)
 	for i, disk := range b.disks {
 		after.Disk(disk.Name).Attachment.Value = b.wanted[i].Listed()
 	}
 	drops := limits.Lowered(a.Model, a.Model.For(&after))
-	saving.Blockers = append(saving.Blockers, ceilingBlockers(lists.Filter(drops, func(drop limits.Drop) bool { return !drop.CacheHit }))...)
+	saving.Blockers = append(saving.Blockers, ceilingBlockers(lists.Filter(drops, func(drop limits.Drop) bool {
+		// A ceiling that the load leaves unused may fall.
+		return !drop.CacheHit && !a.Set.Sizing.Volumes[drop.Mount].MayLower
+	}))...)
 	if cached := lists.Filter(lists.Map(b.disks, azurevm.Behind), azurevm.Attachment.Cached); len(cached) > 0 {
 		text := "The host cache is lost on " + azurechange.LUNs(cached) + ": reads that hit it today will go to the disks."
 		if i := slices.IndexFunc(drops, func(drop limits.Drop) bool { return drop.CacheHit && a.Host.Volume(drop.Mount).Holds(stack.Data) }); i >= 0 {
@@ -187,7 +207,10 @@ const allZones = 3
 
 func placeObstacles(vm *stack.VM) []string {
 	region, _ := catalog.RegionNamed(vm.Location)
-	text := ""
+	text, inSet, inSets := "", azurevm.Of(vm).InSet, "where @ does not offer Premium SSD v2"
+	if region.V2InSets() {
+		inSets = "where Premium SSD v2 needs the subscription's feature " + catalog.V2SetFeature
+	}
 	switch offer := region.PremiumV2; {
 	case vm.Location == "":
 		text = "No input shows the VM's region and zone, and not all have Premium SSD v2."
@@ -195,8 +218,10 @@ func placeObstacles(vm *stack.VM) []string {
 		text = "Microsoft does not list Premium SSD v2 for the region @."
 	case vm.Zone == "" && !offer.OutsideZones:
 		text = "The VM has no zone, and in @ Premium SSD v2 needs one."
-	case vm.Zone == "" && region.HasZones:
-		text = "The VM has no zone. In @ Premium SSD v2 is not offered in an availability set: confirm that the VM is in none."
+	case vm.Zone == "" && !inSet.Known:
+		text = `The VM has no zone, and no input shows whether it is in an availability set, ` + inSets + `: add the output of "az vm show".`
+	case inSet.Value:
+		text = "The VM is in an availability set, " + inSets + "."
 	case vm.Zone != "" && offer.Zones < allZones:
 		text = "Not every zone of @ has Premium SSD v2: confirm this one with az vm list-skus."
 	default:

@@ -71,6 +71,11 @@ func newerSize(m *limits.Model) (best rules.Saving, after *limits.Model) {
 	return best, after
 }
 
+// Unblocked reports whether nothing but its ceilings could keep a runbook from a size.
+func Unblocked(host *stack.Host, resize whatif.Change) bool {
+	return change.Wiped(host) == nil && lists.All(sizeBlockers(host, resize), func(blocker rules.Blocker) bool { return blocker.Accepted })
+}
+
 func sizeBlockers(host *stack.Host, resize whatif.Change) (blockers []rules.Blocker) {
 	add := func(holds bool, text string) {
 		if holds {

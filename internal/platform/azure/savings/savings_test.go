@@ -43,13 +43,25 @@ func TestSavingsAddUpToWhatTheBillFallsBy(t *testing.T) {
 }
 
 func TestThePlaceCanBlockAConversion(t *testing.T) {
-	for _, c := range []struct{ region, zone, want string }{
-		{"westeurope", "1", ""}, {"westus", "", ""}, {"westeurope", "", "no zone"}, {"qatarcentral", "1", "does not list"}, {"", "", "No input"},
+	for _, c := range []struct{ region, zone, set, want string }{
+		{"westeurope", "1", "", ""}, {"westus", "", "no", ""}, {"westeurope", "", "no", ""}, {"westeurope", "", "", "no input shows whether"},
+		{"westus", "", "yes", catalog.V2SetFeature}, {"westus", "", "", catalog.V2SetFeature}, {"germanynorth", "", "yes", "germanynorth does not offer"},
+		{"chinanorth3", "", "no", "needs one"}, {"qatarcentral", "1", "", "does not list"}, {"", "", "", "No input"},
 	} {
-		saving := judged(vmOf(t, "E32ds_v5", c.region, c.zone).Host).Savings[0]
+		f := vmOf(t, "E32ds_v5", c.region, c.zone)
+		azurevm.Of(f.VM).InSet = stack.Fact[bool]{Value: c.set == "yes", Known: c.set != ""}
+		saving := judged(f.Host).Savings[0]
 		if saving.Takeable() != (c.want == "") || c.want != "" && !strings.Contains(saving.Blockers[0].Text, c.want) {
 			t.Errorf("%+v: got %+v", c, saving.Blockers)
 		}
+	}
+}
+
+func TestHANAsSectorsDoNotBarAConversion(t *testing.T) {
+	f := ruletest.New(t, "E32ds_v5").Mount("/hana/data", "hana-data", "4xP30", azurevm.CacheNone, 256)
+	f.VM.Location, f.VM.Zone = "westeurope", "1"
+	if saving := judged(f.Host).Savings[0]; !saving.Takeable() || !strings.Contains(saving.Blockers[0].Text, "512 bytes") {
+		t.Errorf("got %+v", saving)
 	}
 }
 
@@ -60,5 +72,19 @@ func TestNoSizeSavesByADoubtfulPriceOrADroppedTempDisk(t *testing.T) {
 				t.Errorf("%s: %s", size, saving.Text)
 			}
 		}
+	}
+}
+
+func TestASharedDiskIsBilledOnce(t *testing.T) {
+	var hosts []*stack.Host
+	for range 2 {
+		host := vmOf(t, "E32ds_v5", "westeurope", "1").Host
+		host.VM.DataDisks.Value[0].ID, host.VM.DataDisks.Value[0].Shared = "/subscriptions/s/disks/quorum", true
+		hosts = append(hosts, host)
+	}
+	both := check.Run(hosts, catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts
+	disk, _ := catalog.Embedded().DiskPrice(hosts[0].VM.DataDisks.Value[0])
+	if sum, want := both[0].Share().Value.Amount+both[1].Share().Value.Amount, 2*both[0].Bill().Value.Amount-disk.Amount; disk.Amount == 0 || math.Abs(sum-want) > 0.01 {
+		t.Errorf("the shares add up to %.2f, want %.2f", sum, want)
 	}
 }

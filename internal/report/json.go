@@ -159,14 +159,50 @@ func writeJSON(w io.Writer, result shownResult) error {
 	return err
 }
 
-// indenter takes one whole document a write, as an encoder gives it.
+// indenter takes one whole document a write, as an encoder gives it. Unlike json.Indent,
+// which takes twice as long as the encoding itself, it does not check the document again.
 type indenter struct {
 	into   *bytes.Buffer
 	prefix string
 }
 
 func (i indenter) Write(document []byte) (int, error) {
-	return len(document), json.Indent(i.into, document, i.prefix, "  ")
+	out, lineStart := i.into.AvailableBuffer(), append(make([]byte, 0, 64), "\n"+i.prefix...)
+	for at := 0; at < len(document); at++ {
+		switch c := document[at]; c {
+		case '"':
+			end := at + stringLength(document[at:])
+			out, at = append(out, document[at:end]...), end-1
+		case '{', '[':
+			if next := document[at+1]; next == '}' || next == ']' {
+				out, at = append(out, c, next), at+1
+				break
+			}
+			lineStart = append(lineStart, "  "...)
+			fallthrough
+		case ',':
+			out = append(append(out, c), lineStart...)
+		case '}', ']':
+			lineStart = lineStart[:len(lineStart)-2]
+			out = append(append(out, lineStart...), c)
+		case ':':
+			out = append(out, c, ' ')
+		default:
+			out = append(out, c)
+		}
+	}
+	i.into.Write(out)
+	return len(document), nil
+}
+
+// stringLength is that of the JSON string at the start of a text, with its quotes.
+func stringLength(text []byte) int {
+	for end := 0; ; {
+		end += 1 + bytes.IndexByte(text[end+1:], '"')
+		if text[end-1] != '\\' || (end-len(bytes.TrimRight(text[:end], `\`)))%2 == 0 {
+			return end + 1
+		}
+	}
 }
 
 // HostJSON converts a judged host.

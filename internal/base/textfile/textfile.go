@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,14 +24,23 @@ func Decoded(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+// firstPieces spares each of many small files a buffer of its own.
+var firstPieces = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Read returns the text of r as UTF-8, following a byte-order mark, and
 // refuses more than limit or MaxLines.
 func Read(r io.Reader, limit units.Bytes) ([]byte, error) {
-	decoded := Decoded(r)
+	decoded, first := Decoded(r), firstPieces.Get().(*bytes.Buffer)
+	defer firstPieces.Put(first)
+	first.Reset()
 	// The pieces are joined last, so that a refusal takes the limit's memory and not twice that.
 	var pieces [][]byte
 	for size, left := 64*units.KiB, limit; ; size = min(2*size, 4*units.MiB) {
-		piece := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		piece := first
+		if pieces != nil {
+			piece = new(bytes.Buffer)
+		}
+		piece.Grow(int(size) + bytes.MinRead)
 		count, err := piece.ReadFrom(io.LimitReader(decoded, int64(size)))
 		if err != nil {
 			return nil, WithoutPath(err)

@@ -105,7 +105,7 @@ const maxLayers = 2
 // Unpack undoes gzip, xz and bzip2 as the stream is read. Any other stream comes back as it is.
 func (b *Budget) Unpack(from io.Reader) (stream *bufio.Reader, packed bool, err error) {
 	for layers := 0; ; layers++ {
-		stream = bufio.NewReaderSize(from, 64<<10)
+		stream = bufio.NewReaderSize(from, HeadSize) // which is from itself, if that has such a buffer
 		// A failure would be forgotten by the next look at the stream's start.
 		if _, err := stream.Peek(stream.Size()); err != nil && !errors.Is(err, io.EOF) {
 			if bare := textfile.WithoutPath(err); bare != err { //nolint:errorlint // the disk's fault, not the packing's
@@ -137,3 +137,6 @@ func Damaged(err error) error {
 	}
 	return fmt.Errorf("the archive is damaged (%w); copy it again, in binary mode", err)
 }
+
+// HeadSize is how much of its start a stream of Unpack shows.
+const HeadSize = 64 << 10

@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,13 +65,11 @@ func sameName(a, b string) bool {
 // Differ reports whether two names are both known, and not the same.
 func Differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
-var hexUUID = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
 // CanonicalUUID is the same for both byte orders in which firmware and kernels
 // print a UUID's first three groups, and is empty for a firmware's placeholder.
 func CanonicalUUID(text string) string {
-	digits := strings.ToLower(strings.NewReplacer("-", "", " ", "").Replace(text))
-	if !hexUUID.MatchString(digits) {
+	digits := strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(text, "-", ""), " ", ""))
+	if len(digits) != 32 || strings.Trim(digits, "0123456789abcdef") != "" {
 		return digits // a redacted one
 	}
 	if strings.Trim(digits, "0") == "" || strings.Trim(digits, "f") == "" || strings.HasSuffix(digits, "0006000700080009") {

@@ -105,6 +105,9 @@ func noteNamesakes(hosts []*stack.Host) {
 			if !id.contradicts(own) {
 				undecided++
 			}
+			if undecided > 1 {
+				break
+			}
 		}
 		if host.Name != "" && undecided > 1 {
 			addGap(host, "Another host here has the same name. They are kept apart, since no VM ID, resource ID "+

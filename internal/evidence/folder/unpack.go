@@ -2,6 +2,7 @@ package folder
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -88,12 +90,18 @@ type source struct {
 	inPlace *io.SectionReader
 }
 
+// buffers spares each of many small files one of its own.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, archive.HeadSize) }}
+
 func (r *reading) read(item Item, from source, nesting int) {
 	held := &replay{stream: from.Reader}
 	if from.again == nil {
 		from.Reader, from.again = held, held.again
 	}
-	stream, packed, err := r.budget.Unpack(from)
+	buffered := buffers.Get().(*bufio.Reader)
+	buffered.Reset(from)
+	defer func() { buffered.Reset(nil); buffers.Put(buffered) }()
+	stream, packed, err := r.budget.Unpack(buffered)
 	if err != nil {
 		r.fail(item, err)
 		return

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sapwood/internal/base/textfile"
+	"sapwood/internal/evidence/probe"
 )
 
 // ErrForeign matches the refusal of a text that is of no kind which was asked for. That of a damaged one it does not.
@@ -22,6 +23,9 @@ func (e foreignError) Unwrap() error { return e.error }
 
 // IsBinary tells by its start that a file is no text, and of no format either.
 func (r Reader) IsBinary(head []byte) bool {
+	if bytes.IndexByte(head, 0) < 0 && probe.StartsPlain(head) {
+		return false
+	}
 	_, err := r.plain(decodedHead(head))
 	return err != nil
 }
@@ -29,6 +33,9 @@ func (r Reader) IsBinary(head []byte) bool {
 // IsReportHead tells by its start that sapwood wrote a file, even one that PowerShell has saved as UTF-16.
 // Text for a terminal is left to Read, since other output may follow it.
 func IsReportHead(head []byte) bool {
+	if probe.StartsPlain(head) {
+		return false
+	}
 	text := decodedHead(head)
 	return startsAsReport(text) && !mayHoldResult(text) && !mayBeLog(text)
 }

@@ -40,6 +40,12 @@ var errTooLarge = fmt.Errorf("larger than the limit of %s", MaxSize)
 // Read turns one input into facts about one host or several. If the text shows
 // no host, the error says what it is. If only a part is damaged, there are facts and an error.
 func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, error) {
+	// A landscape is thousands of these, which are within every limit and need no search for other formats.
+	if len(text) <= maxListItems && probe.StartsPlain(text) {
+		if evidence := probe.DecodePlain(text); evidence != nil {
+			return []collect.Facts{Replay(evidence, options)}, nil
+		}
+	}
 	text, err := r.plain(text)
 	if err != nil {
 		return nil, err

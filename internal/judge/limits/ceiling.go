@@ -18,6 +18,8 @@ func (m *Model) Bounds(device *stack.Device, load Workload) Bounds {
 }
 
 func (m *Model) bounds(w *walk, device *stack.Device) Bounds {
+	w.room = takeRoom()
+	defer w.leave()
 	return m.boundsOf(w.mixed(device), w)
 }
 

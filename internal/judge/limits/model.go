@@ -70,6 +70,8 @@ type Request struct {
 	EveryLimit bool
 	// DisksOnly leaves out the machine's meters.
 	DisksOnly bool
+	// Room may be appended to, which spares Pass a list of its own.
+	Room []Meter
 }
 
 // Meter is one side of one limit, and what a request uses of it.

@@ -16,14 +16,17 @@ import (
 func (m *Model) Together(devices []*stack.Device) []Ceiling {
 	costs := make([]cost, len(devices))
 	ceilings := make([]Ceiling, len(devices))
+	r := takeRoom()
+	defer r.leave()
 	for i, device := range devices {
 		w := m.ceilingWalk(Workload{ReadShare: 1})
+		w.room = r
 		costs[i] = w.mixed(device)
 		alone := lowestSides(m.boundsOf(costs[i], w))
 		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
 	}
 	for _, bytes := range []bool{false, true} {
-		for i, share := range m.fairShares(costs, bytes) {
+		for i, share := range m.fairShares(r, costs, bytes) {
 			rate, ceiling := rateOf(share.requests, units.Sector), &ceilings[i]
 			if bytes {
 				ceiling.Throughput, ceiling.ThroughputLimit = rate.Throughput, share.limit
@@ -65,8 +68,8 @@ type share struct {
 
 // fairShares raises all rates alike until a meter is full, holds those that
 // pass it, and goes on with the rest.
-func (m *Model) fairShares(costs []cost, bytes bool) []share {
-	all := make([]usage, 0, 8*len(costs))
+func (m *Model) fairShares(r *room, costs []cost, bytes bool) []share {
+	all := r.usages[:0]
 	for i, charged := range costs {
 		for _, c := range charged {
 			if c.id.CountsBytes() == bytes {
@@ -74,6 +77,7 @@ func (m *Model) fairShares(costs []cost, bytes bool) []share {
 			}
 		}
 	}
+	r.usages = all
 	slices.SortFunc(all, func(a, b usage) int {
 		if a.rank != b.rank {
 			return a.rank - b.rank
@@ -81,7 +85,7 @@ func (m *Model) fairShares(costs []cost, bytes bool) []share {
 		return cmp.Or(strings.Compare(a.disk, b.disk), a.device-b.device)
 	})
 	// meters holds the users of each.
-	var meters [][]usage
+	meters := make([][]usage, 0, 64)
 	for start, end := 0, 1; end <= len(all); end++ {
 		if end == len(all) || all[end].meter != all[start].meter {
 			meters, start = append(meters, all[start:end]), end

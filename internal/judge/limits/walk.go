@@ -2,6 +2,7 @@ package limits
 
 import (
 	"slices"
+	"sync"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -42,8 +43,36 @@ type walk struct {
 	// everyLimit holds reads to the limits of writes too, as a ceiling does.
 	everyLimit bool
 	gaps       Gaps
+	*room
+}
+
+// room is the memory of one calculation, which the next uses again.
+type room struct {
 	// known spares a second walk through a device that many segments share.
-	known map[visit]cost
+	known   map[visit]cost
+	charges []charge
+	meters  [8]Meter
+	usages  []usage
+}
+
+var rooms = sync.Pool{New: func() any { return &room{known: map[visit]cost{}} }}
+
+func takeRoom() *room { return rooms.Get().(*room) }
+
+// leave ends the life of all costs that were made in the room.
+func (r *room) leave() {
+	r.charges = r.charges[:0]
+	rooms.Put(r)
+}
+
+// newCost is empty, with space for so many charges.
+func (r *room) newCost(charges int) cost {
+	if cap(r.charges)-len(r.charges) < charges {
+		r.charges = make([]charge, 0, max(charges, min(2*cap(r.charges), 1<<12)))
+	}
+	start := len(r.charges)
+	r.charges = r.charges[:start+charges]
+	return r.charges[start : start : start+charges]
 }
 
 type visit struct {
@@ -54,10 +83,10 @@ type visit struct {
 
 func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 	meters, gaps := w.model.Pass(disk, Request{
-		Size: size, Reading: w.reading, CacheHitShare: w.load.CacheHitShare, EveryLimit: w.everyLimit, DisksOnly: w.model.disksOnly,
+		Size: size, Reading: w.reading, CacheHitShare: w.load.CacheHitShare, EveryLimit: w.everyLimit, DisksOnly: w.model.disksOnly, Room: w.meters[:0],
 	})
 	w.gaps.add(gaps...)
-	charged := make(cost, len(meters))
+	charged := w.newCost(len(meters))[:len(meters)]
 	for i, passed := range meters {
 		charged[i] = charge{meter{passed.ID, passed.Disk}, passed.seconds(w.load.Burst)}
 	}
@@ -66,7 +95,7 @@ func (w *walk) passDisk(disk *stack.Disk, size units.Bytes) cost {
 
 // mixed returns the cost of the workload's average request.
 func (w *walk) mixed(device *stack.Device) cost {
-	w.known = map[visit]cost{}
+	clear(w.known)
 	if w.reading = w.load.ReadShare == 1; w.reading || w.load.ReadShare == 0 {
 		return w.pass(device, w.load.BlockSize)
 	}
@@ -86,12 +115,18 @@ func (w *walk) pass(device *stack.Device, size units.Bytes) cost {
 		w.gaps.add(Gap{Why: "no block device is behind the mount"})
 		return nil
 	}
+	var disk *stack.Disk
+	if device.Kind == stack.WholeDisk {
+		if disk = w.model.Host.Disk(device.Name); disk != nil && len(device.Segments) == 0 {
+			return w.passDisk(disk, size)
+		}
+	}
 	key := visit{device, size, w.reading}
 	if charged, ok := w.known[key]; ok {
 		return charged
 	}
 	worst := cost{}
-	if disk := w.model.Host.Disk(device.Name); disk != nil && device.Kind == stack.WholeDisk {
+	if disk != nil {
 		worst = w.passDisk(disk, size)
 	} else if len(device.Segments) == 0 {
 		w.gaps.add(Gap{Why: "nothing shows what lies under " + device.Path})
@@ -117,7 +152,7 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 		pieces := 1 + float64(size-gcd(size, segment.Chunk))/float64(segment.Chunk)
 		piece = max(1, units.Bytes(float64(size)/pieces))
 	}
-	members := make([]cost, 0, len(segment.Members))
+	members := make([]cost, 0, 16)
 	for _, member := range segment.Members {
 		members = append(members, w.pass(member, piece))
 	}
@@ -127,7 +162,7 @@ func (w *walk) passSegment(segment stack.Segment, size units.Bytes) cost {
 	}
 	busy, share := w.spread(segment, size)
 	share *= float64(size) / float64(piece)
-	total := make(cost, 0, 2*len(members)+4)
+	total := w.newCost(2*len(members) + 4)
 	if busy >= len(members) {
 		for _, member := range members {
 			for _, c := range member {

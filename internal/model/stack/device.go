@@ -95,15 +95,20 @@ func (d *Device) Members() []*Device {
 }
 
 // Layers returns the device and all below it that holds its data, top first.
-func (d *Device) Layers() []*Device { return d.reach((*Device).Members) }
+func (d *Device) Layers() []*Device { return d.reach(make([]*Device, 0, 8), false) }
 
-func (d *Device) reach(below func(*Device) []*Device) []*Device {
+func (d *Device) reach(found []*Device, helpersToo bool) []*Device {
 	if d == nil {
 		return nil
 	}
-	found := append(make([]*Device, 0, 8), d)
+	found = append(found, d)
 	for i := 0; i < len(found); i++ {
-		found = lists.AppendNew(found, below(found[i])...)
+		for j := range found[i].Segments {
+			found = lists.AppendNew(found, found[i].Segments[j].Members...)
+		}
+		if helpersToo {
+			found = lists.AppendNew(found, found[i].Helpers...)
+		}
 	}
 	return found
 }
@@ -119,18 +124,17 @@ func (d *Device) Layer(kind DeviceKind) *Device {
 }
 
 // DiskNames names the disks that hold the device's data.
-func (d *Device) DiskNames() []string { return diskNames(d.Layers()) }
+func (d *Device) DiskNames() []string { return d.diskNames(false) }
 
 // NeededDiskNames adds the disks of its Helpers to DiskNames.
-func (d *Device) NeededDiskNames() []string {
-	return diskNames(d.reach(func(layer *Device) []*Device { return append(layer.Members(), layer.Helpers...) }))
-}
+func (d *Device) NeededDiskNames() []string { return d.diskNames(true) }
 
-func diskNames(devices []*Device) []string {
+func (d *Device) diskNames(helpersToo bool) []string {
 	var names []string
+	devices := d.reach(make([]*Device, 0, 32), helpersToo)
 	for _, device := range devices {
 		if device.Kind == WholeDisk {
-			names = append(names, device.Name)
+			names = append(slices.Grow(names, len(devices)-len(names)), device.Name)
 		}
 	}
 	return names

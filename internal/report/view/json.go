@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"math"
-	"reflect"
-	"slices"
-	"strconv"
 
 	"sapwood/internal/model/stack"
 )
@@ -65,38 +62,6 @@ func (o Open[T]) MarshalJSON() ([]byte, error) {
 
 // JSONSchemaAlias tells the library that writes docs/schemas to describe T.
 func (o Open[T]) JSONSchemaAlias() any { return o.Value }
-
-// Flat copies a struct into one that has the fields of its Inline and embedded structs in their place.
-func Flat(document any) any {
-	var fields []reflect.StructField
-	var values []reflect.Value
-	var gather func(reflect.Value)
-	gather = func(part reflect.Value) {
-		for field, value := range part.Fields() {
-			switch {
-			case field.Anonymous:
-				gather(value)
-			case field.Type != reflect.TypeFor[Inline]():
-				// As in encoding/json, a struct's own field hides that of the one that it embeds.
-				if i := slices.IndexFunc(fields, func(earlier reflect.StructField) bool { return earlier.Tag == field.Tag }); i >= 0 {
-					fields, values = slices.Delete(fields, i, i+1), slices.Delete(values, i, i+1)
-				}
-				fields, values = append(fields, reflect.StructField{Name: field.Name, Type: field.Type, Tag: field.Tag}), append(values, value)
-			case !value.IsNil():
-				gather(value.Elem())
-			}
-		}
-	}
-	gather(reflect.ValueOf(document))
-	for i := range fields {
-		fields[i].Name += strconv.Itoa(i) // the tags name them, and two parts may share a name in Go
-	}
-	flat := reflect.New(reflect.StructOf(fields)).Elem()
-	for i, value := range values {
-		flat.Field(i).Set(value)
-	}
-	return flat.Interface()
-}
 
 // Each never returns nil, so that an empty list is written as [].
 func Each[From, To any](items []From, convert func(From) To) []To {

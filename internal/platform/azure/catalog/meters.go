@@ -104,7 +104,7 @@ const (
 
 // Pass follows a request through the host cache, the disk's limits and the VM's.
 func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter, limits.Gaps) {
-	meters, gaps := make([]limits.Meter, 0, 7), limits.Gaps(nil)
+	meters, gaps := request.Room, limits.Gaps(nil)
 	pass := func(scope string, rate, burst units.Rate, share float64, lacking func() limits.Gap, ids ...limits.ID) {
 		for _, id := range ids {
 			switch {
@@ -142,7 +142,7 @@ func (m *Machine) Pass(disk *stack.Disk, request limits.Request) ([]limits.Meter
 	} else if attachment.Caching == "" && attachment.Cachable() && !request.DisksOnly {
 		gaps = append(gaps, limits.Gap{Why: "the cache mode is unknown"})
 	}
-	rating := m.Rate(attachment.Listed())
+	rating := m.Rate(disk.Attachment.Value)
 	pass(disk.Name, rating.Value.Rate, rating.Value.Burst, missed, func() limits.Gap {
 		if unseen(attachment) {
 			return limits.Gap{Kind: limits.UnseenDisk, Why: rating.Origin}

@@ -92,12 +92,24 @@ func (p *Page) Flush() error {
 
 // Clean replaces what a terminal would act on rather than show.
 func Clean(text string) string {
+	if isPlain(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
 		}
 		return '?'
 	}, text)
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Columns is the width of a text on the screen.

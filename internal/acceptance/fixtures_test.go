@@ -1,6 +1,7 @@
 package acceptance
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"sapwood/internal/app"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/evidence/collect"
+	"sapwood/internal/evidence/input"
 )
 
 // TestEveryFormatHasAFixture keeps each reader tested in a clone without the third parties' samples.
@@ -37,6 +39,13 @@ func TestEveryFormatHasAFixture(t *testing.T) {
 			if format.ReadRuns != nil {
 				runs, err := format.ReadRuns(text)
 				return err == nil && len(runs) > 0
+			}
+			if format.Shape == input.Streamed {
+				if !format.Starts(text) {
+					return false
+				}
+				facts, err := format.Stream(bytes.NewReader(text), collect.Options{Vendors: app.Collectors})
+				return err == nil && len(facts) > 0
 			}
 			facts, _, err := format.Read(text, collect.Options{Vendors: app.Collectors})
 			return err == nil && len(facts) > 0

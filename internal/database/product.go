@@ -54,15 +54,16 @@ type Part string
 
 // The parts.
 const (
-	Rules   Part = "Rules"
-	Control Part = "Control"
-	KPIs    Part = "KPIs"
-	Paths   Part = "Collect.Paths"
-	Script  Part = "Collect.Script"
-	Formats Part = "Formats"
-	Redact  Part = "Redact"
-	Bench   Part = "Bench"
-	Report  Part = "Report"
-	Diff    Part = "Diff"
-	Layout  Part = "Layout"
+	Rules       Part = "Rules"
+	Control     Part = "Control"
+	Replication Part = "Replication"
+	KPIs        Part = "KPIs"
+	Paths       Part = "Collect.Paths"
+	Script      Part = "Collect.Script"
+	Formats     Part = "Formats"
+	Redact      Part = "Redact"
+	Bench       Part = "Bench"
+	Report      Part = "Report"
+	Diff        Part = "Diff"
+	Layout      Part = "Layout"
 )

@@ -26,12 +26,13 @@ var Product = database.Product{
 	Bench:   bench.Vendor{Services: []bench.Service{{Title: "Db2", Programs: []string{"db2sysc"}}}},
 	Layout:  &layout,
 	Lacks: map[database.Part]string{
-		database.KPIs:    "its vendor has no test of storage",
-		database.Script:  "sapwood goes by its directories, and asks it nothing",
-		database.Formats: "sapwood reads none of its output",
-		database.Redact:  "it has no probe that records names",
-		database.Report:  "it says nothing of itself to show",
-		database.Diff:    "none of its settings is read",
+		database.Replication: "its HADR roles are not read",
+		database.KPIs:        "its vendor has no test of storage",
+		database.Script:      "sapwood goes by its directories, and asks it nothing",
+		database.Formats:     "sapwood reads none of its output",
+		database.Redact:      "it has no probe that records names",
+		database.Report:      "it says nothing of itself to show",
+		database.Diff:        "none of its settings is read",
 	},
 }
 

@@ -24,13 +24,14 @@ var Product = database.Product{
 	Bench:  bench.Vendor{Services: []bench.Service{{Title: "MaxDB", Programs: []string{"kernel", "dbmsrv", "x_server", "vserver"}}}},
 	Layout: &layout,
 	Lacks: map[database.Part]string{
-		database.Rules:   "its vendors ask nothing that the general rules do not judge",
-		database.KPIs:    "its vendor has no test of storage",
-		database.Script:  "sapwood goes by its directories, and asks it nothing",
-		database.Formats: "sapwood reads none of its output",
-		database.Redact:  "it has no probe that records names",
-		database.Report:  "it says nothing of itself to show",
-		database.Diff:    "none of its settings is read",
+		database.Replication: "its standby is not read",
+		database.Rules:       "its vendors ask nothing that the general rules do not judge",
+		database.KPIs:        "its vendor has no test of storage",
+		database.Script:      "sapwood goes by its directories, and asks it nothing",
+		database.Formats:     "sapwood reads none of its output",
+		database.Redact:      "it has no probe that records names",
+		database.Report:      "it says nothing of itself to show",
+		database.Diff:        "none of its settings is read",
 	},
 }
 

@@ -25,14 +25,15 @@ var Product = database.Product{
 	// It runs on Linux too, though not for SAP, and a load would stall it there.
 	Bench: bench.Vendor{Services: []bench.Service{{Title: "SQL Server", Programs: []string{"sqlservr"}}}},
 	Lacks: map[database.Part]string{
-		database.Rules:   "an export shows only what the general rules and the platform judge",
-		database.KPIs:    "its vendor has no test of storage",
-		database.Paths:   "collect does not run on Windows",
-		database.Script:  "collect does not run on Windows",
-		database.Formats: "sapwood reads none of its output",
-		database.Redact:  "it has no probe that records names",
-		database.Report:  "it says nothing of itself to show",
-		database.Diff:    "none of its settings is read",
+		database.Replication: "no export shows an availability group",
+		database.Rules:       "an export shows only what the general rules and the platform judge",
+		database.KPIs:        "its vendor has no test of storage",
+		database.Paths:       "collect does not run on Windows",
+		database.Script:      "collect does not run on Windows",
+		database.Formats:     "sapwood reads none of its output",
+		database.Redact:      "it has no probe that records names",
+		database.Report:      "it says nothing of itself to show",
+		database.Diff:        "none of its settings is read",
 		database.Layout: "SQL Server cannot be planned: SAP runs it on Windows only, while plan builds Linux volumes and has no prices of licences. " +
 			"sapwood check judges it from an export",
 	},

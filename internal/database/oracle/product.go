@@ -26,7 +26,8 @@ var Product = database.Product{
 	Diff:    comparedSettings,
 	Layout:  &layout,
 	Lacks: map[database.Part]string{
-		database.KPIs:   "its vendor has no test of storage",
-		database.Redact: "it has no probe that records names",
+		database.Replication: "Data Guard's roles are not read",
+		database.KPIs:        "its vendor has no test of storage",
+		database.Redact:      "it has no probe that records names",
 	},
 }

@@ -16,7 +16,7 @@ import (
 func TestADatabaseMayGiveNoAdvice(t *testing.T) {
 	later := rules.Rule{ID: "later", Check: func(*rules.Audit) {}}
 	set := rules.NewSet(app.Rules.IDs(), []rules.Database{{Kind: "newdb", Rules: []rules.Rule{later}}}, []rules.Platform{azurerules.Platform})
-	if ids := set.IDs(); ids[0] != "disk-type" || ids[len(ids)-1] != later.ID {
+	if ids := set.IDs(); ids[0] != app.Rules.IDs()[0] || ids[len(ids)-1] != later.ID {
 		t.Errorf("the order is %v", ids)
 	}
 	f := ruletest.New(t, "E64s_v3").Mount("/newdb/data", "newdb-data", "3xP30", azurevm.CacheReadWrite, 8)

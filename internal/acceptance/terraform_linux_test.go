@@ -33,6 +33,7 @@ type checkedHost struct {
 		IOPS, MBps         float64
 		Accelerator        bool `json:"write_accelerator"`
 	} `json:"data_disks"`
+	Volumes  []struct{ Role string }
 	Findings []struct {
 		Rule, Subject, Status, Resource, Got string
 		Fix                                  []string
@@ -106,6 +107,11 @@ func roundTrip(t *testing.T, flags string, hosts map[string]checkedHost) {
 		got := hosts[want.Name]
 		if len(want.DataDisks) == 0 || !slices.Equal(got.DataDisks, want.DataDisks) {
 			t.Errorf("%s: got the disks\n%+v, want\n%+v", want.Name, got.DataDisks, want.DataDisks)
+		}
+		for _, volume := range want.Volumes {
+			if volume.Role != "other" && !slices.Contains(got.Volumes, volume) {
+				t.Errorf("%s: no disk came back as %q, only %v", want.Name, volume.Role, got.Volumes)
+			}
 		}
 		for _, finding := range got.Findings {
 			if finding.Status == "fail" || finding.Status == "warn" || strings.HasPrefix(finding.Rule, "terraform-") && finding.Status != "pass" {

@@ -41,7 +41,7 @@ Exit codes: 0 it ran; 1 --fail-on was met; 2 wrong usage or a bad input.`,
 			var sides [2]check.Result
 			for i := range sides {
 				input := arguments[i : i+1]
-				joined := a.landscape(site, input, failOn.Value != "")
+				joined := a.landscape(site, input, failOn.Value != "" && i == 1) // before a first deployment there is no host
 				if len(joined.Hosts)+len(joined.Problems) == 0 {
 					joined.Notes = append(joined.Notes, input[0]+" shows no host.")
 				}

@@ -209,8 +209,12 @@ func outOfSightText(hosts []Host) string {
 		return ""
 	}
 	exported := len(slices.DeleteFunc(slices.Clone(hosts), func(host Host) bool { return len(host.OutOfSight) == 0 }))
-	return fmt.Sprintf(`An export does not show the inside of a VM, so on %s a pass does not cover %s. `+
-		`For a Linux host, add the output of "sapwood collect", a supportconfig or a sos archive.`, prose.Count(exported, "host"), prose.List(ids))
+	input := "An export"
+	if !slices.ContainsFunc(hosts, func(host Host) bool { return len(host.OutOfSight) > 0 && host.Declared() == nil }) {
+		input = "Terraform"
+	}
+	return fmt.Sprintf(`%s does not show the inside of a VM, so on %s a pass does not cover %s. `+
+		`For a Linux host, add the output of "sapwood collect", a supportconfig or a sos archive.`, input, prose.Count(exported, "host"), prose.List(ids))
 }
 
 func writeOutOfSight(page *term.Page, hosts []Host) {

@@ -26,9 +26,18 @@ func (v Vendors) hostOf(m *Machine, pools []Pool) *stack.Host {
 	}
 	r := &Referee{}
 	host := v.join(m, pools, r)
+	// Any plan may be the one that is applied, whatever its date.
+	var plans []stack.Source
+	if declaring := lists.Filter(m.Inputs, func(facts *collect.Facts) bool { return facts.Host.Declared() != nil }); len(declaring) > 1 {
+		for _, facts := range declaring {
+			if facts.Host.Declared().Planned {
+				plans, r.overruled = append(plans, facts.Source), lists.AppendNew(r.overruled, facts.Source)
+			}
+		}
+	}
 	const maxRivals = 50 // each costs a join of all inputs
 	for _, source := range r.overruled[:min(len(r.overruled), maxRivals)] {
-		host.Rivals = append(host.Rivals, v.join(m, pools, &Referee{favoured: source}))
+		host.Rivals = append(host.Rivals, v.join(m, pools, &Referee{favoured: source, isPlan: slices.Contains(plans, source)}))
 	}
 	if len(r.overruled) > maxRivals {
 		addGap(host, fmt.Sprintf("Of %d undated inputs that overlap, only %d are judged by themselves: check the others apart.", len(r.overruled), maxRivals))

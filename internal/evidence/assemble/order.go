@@ -32,6 +32,8 @@ func Supersedes(a, b stack.Source) bool {
 type Referee struct {
 	// favoured is the input to take as the newest, if any.
 	favoured stack.Source
+	// isPlan lets it win over an input of the same date too.
+	isPlan bool
 	// overruled are the inputs that gave way to one that is not surely newer.
 	overruled []stack.Source
 	// Gaps and Sources are what a platform's join has to add to the host's.
@@ -70,7 +72,7 @@ func (r *Referee) overrule(winner, loser stack.Source) bool {
 // Ties reports whether two inputs are of one age, so that what they disagree on is
 // unknown. Two files' times prove no such thing, so each is also judged as the newer.
 func (r *Referee) Ties(first, other stack.Source) bool {
-	if !SameAge(first, other) || first == r.favoured && first != other && !first.Dated() {
+	if !SameAge(first, other) || first == r.favoured && first != other && (!first.Dated() || r.isPlan) {
 		return false
 	}
 	r.overrule(first, other)

@@ -79,7 +79,7 @@ var useWords = []struct {
 	words []string
 }{
 	{stack.Backup, []string{"backup"}}, {stack.Archive, []string{"arch", "archive", "archives", "logarch", "logarchive", "archlog", "archivelog", "offline"}},
-	{stack.Log, []string{"redo", "redolog", "log", "logs", "logdir", "mirrlog", "mirrorlog", "logmirror", "logm"}}, {stack.Queue, nil}, {stack.Shared, []string{"shared"}},
+	{stack.Log, []string{"redo", "redolog", "log", "logs", "logdir", "mirrlog", "mirrorlog", "logmirror", "logm"}}, {stack.Queue, []string{"queue"}}, {stack.Shared, []string{"shared"}},
 	{stack.Temp, []string{"temp", "tempdb"}}, {stack.System, []string{"system", "security", "diag"}},
 	{stack.Data, []string{"data"}}, {stack.Home, []string{"home", "bin"}},
 }

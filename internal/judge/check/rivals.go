@@ -44,7 +44,10 @@ func (h *Host) count(status rules.Status) (findings int) {
 
 // takeWorse also marks the host's own failures and warnings that the other reading lacks.
 func (h *Host) takeWorse(other Host) {
-	const doubt = "The inputs disagree on this, and a file's time does not show which is newer. Leave out the one that is out of date."
+	doubt := "The inputs disagree on this, and a file's time does not show which is newer. Leave out the one that is out of date."
+	if own, others := h.Declared(), other.Declared(); own != nil && others != nil && (own.Planned || others.Planned) {
+		doubt = "The inputs for this VM differ here, and each plan among them is judged. Check the one that you will apply by itself."
+	}
 	twinIn := func(findings []rules.Finding, finding rules.Finding) int {
 		return slices.IndexFunc(findings, func(twin rules.Finding) bool { return twin.Rule == finding.Rule && twin.Subject == finding.Subject })
 	}

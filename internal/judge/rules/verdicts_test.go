@@ -86,7 +86,11 @@ func losing(fate stack.Fate, role stack.Role) func(ruletest.Fixture) {
 
 var cases = []ruletest.Case{
 	{"a log replaced", ruletest.ASE, losing(stack.Replaced, "ase-log"), "terraform-destroy", "disk:disk.a", rules.Fail},
-	{"a log detached", ruletest.ASE, losing(stack.Detached, "ase-log"), "terraform-destroy", "disk:disk.a", rules.Warn},
+	{"a log detached", ruletest.ASE, losing(stack.Detached, "ase-log"), "terraform-destroy", "disk:disk.a", rules.Fail},
+	{"an unknown disk detached", ruletest.ASE, func(f ruletest.Fixture) {
+		losing(stack.Detached, "")(f)
+		f.VM.Declared.Losses[0].Role.Known = false
+	}, "terraform-destroy", "disk:disk.a", rules.Warn},
 	{"other files destroyed", ruletest.ASE, losing(stack.Destroyed, stack.RoleOther), "terraform-destroy", "disk:disk.a", rules.Info},
 	{"a write cache on an open join", ruletest.ASE, func(f ruletest.Fixture) {
 		places := stack.DeclaredDisk{Attachment: stack.Resource{Address: "join.a"}}

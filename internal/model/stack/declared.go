@@ -16,6 +16,8 @@ type Declared struct {
 	// Prior are the data disks before the plan, and Losses what it does to them.
 	Prior  []Attachment
 	Losses []Loss
+	// Ends is what the plan does to the machine itself, if it destroys or replaces it. Its Disk and Role are unset.
+	Ends *Loss
 	// Own is what only its cloud has, in a type of that platform's.
 	Own any
 }
@@ -68,9 +70,11 @@ type Loss struct {
 	// Disk is the index in Declared.Prior.
 	Disk int
 	Fate Fate
-	// Because gives the plan's reason, and Restore the assignments that would undo it.
+	// Because gives the plan's reason, and Undo the clauses that say what would undo it.
 	Because string
-	Restore []string
+	Undo    []string
+	// Suspect is true of storage that is taken for a database's unless something shows otherwise.
+	Suspect bool
 	// Role is unknown if nothing shows what lies on the disk.
 	Role Fact[Role]
 }

@@ -44,7 +44,7 @@ func cacheText(disk azurevm.Attachment) string {
 }
 
 func (reportSections) Remark(host check.Host) string {
-	if !mayBeFaster(host) {
+	if host.Declared() != nil || !mayBeFaster(host) {
 		return ""
 	}
 	return "Azure does not tell a VM of performance plus or a raised performance tier. With either, a Premium SSD does more than shown."

@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/diff"
+	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view/term"
@@ -33,6 +34,11 @@ func Text(w io.Writer, result diff.Result) error {
 	}
 	for _, side := range result.OnlySecond {
 		page.Field(term.Caution.Of("Only in the second"), 20, term.Span{Text: heading(side)})
+		for _, finding := range side.Findings {
+			if finding.Status.Compare(rules.Warn) <= 0 && !side.SetAside.Known {
+				writeFinding(page, diff.Change{Property: finding.Rule.ID, Subject: finding.Subject, Second: finding.Got, SecondStatus: finding.Status})
+			}
+		}
 	}
 	if same > 0 {
 		page.Line(term.Span{Text: fmt.Sprintf("No difference on %d of the %d hosts that both show.", same, len(result.Pairs))})

@@ -65,18 +65,36 @@ type scope struct {
 
 // Follow finds the resources of the given types that an attribute refers to, through variables and outputs.
 func (d *Document) Follow(r *Resource, attribute string, types ...string) Link {
-	if r.module.config == nil {
-		return Link{}
+	declared := r.declaration()
+	keys := func() []string {
+		return lists.Map(d.instances[r.module.within(r.local)], func(r *Resource) string { return r.key })
 	}
-	for _, declared := range r.module.config.Resources {
-		if declared != nil && declared.Address == r.local {
-			keys := func() []string {
-				return lists.Map(d.instances[r.module.within(r.local)], func(r *Resource) string { return r.key })
+	return d.follow(declared.Expressions[attribute], scope{r.module, r.key, keys, declared.ForEachExpression}, " "+strings.Join(types, " ")+" ")
+}
+
+// declaration is empty if the document has none.
+func (r *Resource) declaration() *tfjson.ConfigResource {
+	if r.module.config != nil {
+		for _, declared := range r.module.config.Resources {
+			if declared != nil && declared.Address == r.local {
+				return declared
 			}
-			return d.follow(declared.Expressions[attribute], scope{r.module, r.key, keys, declared.ForEachExpression}, " "+strings.Join(types, " ")+" ")
 		}
 	}
-	return Link{}
+	return &tfjson.ConfigResource{}
+}
+
+// Awaits is Unknown for an attribute that the configuration sets, and does not leave to the provider.
+func (r *Resource) Awaits(attribute string) bool {
+	return r.Unknown(attribute) && r.declaration().Expressions[attribute] != nil
+}
+
+// Key is that of for_each, as an address spells it. It is empty under count, whose numbers name nothing.
+func (r *Resource) Key() string {
+	if !strings.HasPrefix(r.key, `"`) {
+		return ""
+	}
+	return r.key
 }
 
 // referencesOf leaves out those that only repeat the start of the one before.

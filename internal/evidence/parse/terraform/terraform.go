@@ -15,6 +15,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
 )
 
@@ -305,9 +306,15 @@ var reasons = map[tfjson.ActionReason]string{
 	tfjson.ActionReasonDeleteBecauseNoMoveTarget:     "it was moved to an address that is not declared",
 }
 
-// Why says why a plan destroys or replaces the resource. restore assigns their
-// present values to the attributes that force it, as far as they are allowed.
-func (r *Resource) Why(allowed ...string) (because string, restore []string) {
+var remedies = map[tfjson.ActionReason]string{
+	tfjson.ActionReasonReplaceBecauseTainted: `if it is sound, run "terraform untaint" on this address`,
+	tfjson.ActionReasonReplaceByRequest:      "plan without -replace",
+	tfjson.ActionReasonReplaceByTriggers:     "remove replace_triggered_by",
+}
+
+// Why says why a plan destroys or replaces the resource. undo has clauses
+// that say what would spare it, which quote the values of allowed attributes only.
+func (r *Resource) Why(allowed ...string) (because string, undo []string) {
 	if r.change == nil {
 		return "", nil
 	}
@@ -321,16 +328,21 @@ func (r *Resource) Why(allowed ...string) (because string, restore []string) {
 		if because != "" {
 			because += ", "
 		}
-		if because += name; len(steps) == 1 && slices.Contains(allowed, name) {
+		if because += name; !slices.Contains(allowed, name) {
+			undo = lists.AppendNew(undo, "keep "+name+" as it was, or list it under lifecycle's ignore_changes")
+		} else {
 			value := before[name]
 			if value == "" { // how a state holds what was never set
 				value = nil
 			}
-			restore = append(restore, name+" = "+literal(value))
+			undo = lists.AppendNew(undo, "keep "+name+" = "+literal(value))
 		}
 	}
 	if because != "" {
 		because = "a change of " + because + " forces it"
 	}
-	return cmp.Or(reasons[r.change.ActionReason], because), restore
+	if remedy := remedies[r.change.ActionReason]; remedy != "" {
+		undo = append(undo, remedy)
+	}
+	return cmp.Or(reasons[r.change.ActionReason], because), undo
 }

@@ -28,6 +28,8 @@ type NewDisk struct {
 	azurevm.Attachment
 	// Purpose says in a few words what it will hold.
 	Purpose string
+	// Database is the one whose files it will hold, if any.
+	Database stack.Database
 }
 
 // DiskChange enlarges or speeds up a disk that exists. No script lowers a figure.

@@ -97,6 +97,9 @@ func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk NewDisk) {
 	if disk.PerformancePlus {
 		managed.SetAttributeValue("performance_plus_enabled", cty.True)
 	}
+	if disk.Database != "" { // by which check knows what a name such as "shared" means
+		managed.SetAttributeValue("tags", cty.ObjectVal(map[string]cty.Value{"database": cty.StringVal(string(disk.Database))}))
+	}
 	managed.AppendNewBlock("lifecycle", nil).Body().SetAttributeValue("prevent_destroy", cty.True)
 
 	body.AppendNewline()

@@ -3,9 +3,12 @@ package azurerules
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
@@ -22,10 +25,12 @@ var terraformAccepted = rules.Rule{
 	Verdicts: "These fail: a cache on Premium SSD v2, Ultra, a shared disk or one of 4 TiB; Write Accelerator on another type than Premium SSD, " +
 		"with ReadWrite, or beyond what the size offers; rates, tiers, bursting or performance plus that the disk cannot have; " +
 		"a disk in another zone or region than its VM; Ultra on a VM that has not enabled it; a LUN used twice; " +
-		"more disks than the size takes; a controller or accelerated networking that it lacks. What the plan leaves as it is has been accepted.",
+		"more disks than the size takes; a controller, Premium storage or accelerated networking that it lacks. " +
+		"A value that is known only after apply, an open join and a size outside the catalog are unknown. What the plan leaves as it is has been accepted.",
 	Sources: []rules.Source{
 		rules.Microsoft("managed disk types", "virtual-machines/disks-types"), rules.CachingGuide, acceleratorGuide,
 		rules.Microsoft("performance tiers", "virtual-machines/disks-change-performance"),
+		rules.Microsoft("names of VM sizes", "virtual-machines/vm-naming-conventions"),
 	},
 	OfDeclared: true,
 	Check: func(a *rules.Audit) {
@@ -38,15 +43,25 @@ var terraformAccepted = rules.Rule{
 			r.ofMachine()
 			for _, lun := range slices.Sorted(maps.Keys(declared.Disks)) {
 				r.report(rules.LUNSubject(lun), r.ofDisk(declared.Disks[lun], true))
+				if pending := azureterraform.DiskOf(declared.Disks[lun]).Pending; pending != "" {
+					r.open = append(r.open, fmt.Sprintf("of LUN %d, known only after apply: %s", lun, pending))
+				}
 			}
 		}
 		for _, open := range declared.Open {
+			if !open.Place().Kept {
+				r.open = lists.AppendNew(r.open, "a disk that terraform-join names cannot be held against its VM")
+			}
 			if joined := declared.Disks[azureterraform.DiskOf(open.DeclaredDisk).LUN]; joined.Attachment != open.Attachment || open.Attachment.Address == "" {
 				r.report(rules.Subject{Kind: rules.AboutDisk, Name: open.Place().Address}, r.ofDisk(open.DeclaredDisk, false))
 			}
 		}
-		if !r.any && !declared.Absent {
-			a.OnHost(nil, rules.Finding{Status: rules.Pass, Got: "nothing that Azure is known to refuse", Want: wantAccepted, Seen: "the plan"})
+		switch {
+		case declared.Absent || r.failedHost:
+		case len(r.open) > 0:
+			a.OnHost(nil, rules.NotSeen(prose.Join("; ", r.open...)))
+		case !r.any:
+			a.OnHost(nil, rules.Finding{Status: rules.Pass, Got: "no change that Azure is known to refuse", Want: wantAccepted, Seen: "the plan"})
 		}
 	},
 }
@@ -62,8 +77,10 @@ type refusal struct {
 type refusals struct {
 	*rules.Audit
 	azureterraform.Machine
-	size stack.Fact[catalog.VMSize]
-	any  bool
+	size            stack.Fact[catalog.VMSize]
+	any, failedHost bool
+	// open says what keeps the plan from a pass.
+	open []string
 }
 
 func (r *refusals) report(about rules.Subject, found []refusal) {
@@ -88,7 +105,7 @@ func (r *refusals) ofMachine() {
 	}
 	changes := !declared.Machine.Kept
 	for _, disk := range declared.Disks {
-		changes = changes || !disk.Attachment.Kept
+		changes = changes || !disk.Attachment.Kept || disk.Disk.Address != "" && !disk.Disk.Kept
 	}
 	resize := func(refused bool, got string, arguments ...any) {
 		if refused && changes && r.size.Known {
@@ -101,8 +118,25 @@ func (r *refusals) ofMachine() {
 	resize(r.Controller == "NVMe" && size.SCSI && !size.NVMe || r.Controller == "SCSI" && size.OnlyNVMe(), "the controller %s, which %s lacks", r.Controller, size.Name)
 	resize(size.AcceleratedNetworking == catalog.SupportNo && slices.ContainsFunc(azurevm.Of(vm).AcceleratedNetworking.Value, func(nic azurevm.Interface) bool { return nic.Accelerated }),
 		"accelerated networking, which %s lacks", size.Name)
+	premium := slices.ContainsFunc(append(azurevm.DataDisks(vm), azurevm.DiskOf(vm.OSDisk.Value)), func(disk azurevm.Attachment) bool {
+		return disk.SKU.Type() == azurevm.PremiumSSD || disk.SKU.Provisioned()
+	})
+	switch {
+	case !changes || r.size.Known || r.Elsewhere:
+	case premium && withoutPremium.MatchString(vm.Size.Value):
+		found = append(found, refusal{"Premium or Ultra disks on " + vm.Size.Value + ", which has no Premium storage",
+			rules.Edit{In: declared.Machine, Do: "set " + r.SizeAttribute() + ` to one with an "s" among its letters`}})
+	case vm.Size.Known:
+		r.open = append(r.open, r.size.Origin)
+	default:
+		r.open = append(r.open, "known only after apply: "+r.SizeAttribute())
+	}
+	r.failedHost = len(found) > 0
 	r.report(rules.Subject{Kind: rules.AboutHost}, found)
 }
+
+// withoutPremium matches the general sizes whose name lacks the "s" for Premium storage. The M family has it even so.
+var withoutPremium = regexp.MustCompile(`(?i)^(?:Standard|Basic)_[ADEFG]\d+[a-rt-z]*(?:_v[2-5])?$`)
 
 // ofDisk holds a disk against its VM only if the two are known to be joined.
 func (r *refusals) ofDisk(places stack.DeclaredDisk, joined bool) (found []refusal) {

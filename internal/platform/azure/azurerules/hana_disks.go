@@ -125,7 +125,7 @@ func judgeHANAPerformance(a *rules.Audit, volume *stack.Volume) rules.Finding {
 		finding.Status, finding.Details = rules.Info, []string{"The disks get there, but the VM's cached limit holds them back. Caching None, which Microsoft also allows, escapes it."}
 	default:
 		if finding.Status, finding.Change = rules.Warn, a.SpeedUp(volume, share); finding.Change == nil {
-			finding.Advice = rules.Advice(`No faster setting of these disks gets there. "sapwood plan --db hana" finds a VM and disks that do.`)
+			finding.Advice = rules.Advice(`No one setting for all these disks is known to get there. "sapwood plan --db hana" finds a VM and disks that do.`)
 		}
 	}
 	return finding

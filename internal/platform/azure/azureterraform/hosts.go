@@ -2,13 +2,10 @@ package azureterraform
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"sapwood/internal/base/lists"
-	"sapwood/internal/base/prose"
-	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/terraform"
 	"sapwood/internal/model/stack"
@@ -30,17 +27,13 @@ func Read(document *terraform.Document) (all []collect.Facts, err error) {
 	if err != nil {
 		return nil, err
 	}
-	shares, err := after.netAppGap()
-	if err != nil {
-		return nil, err
-	}
 	prior := map[string]*machine{}
 	for _, m := range before.machines {
 		prior[m.key()] = m
 	}
 	for _, m := range after.machines {
 		facts := after.factsOf(m)
-		facts.Host.Gaps = append(facts.Host.Gaps, shares...)
+		facts.Host.Gaps = append(facts.Host.Gaps, after.othersGap()...)
 		addLosses(facts.Host.Declared(), prior[m.key()], m)
 		all, prior[m.key()] = append(all, facts), nil
 	}
@@ -51,14 +44,14 @@ func Read(document *terraform.Document) (all []collect.Facts, err error) {
 		facts := before.factsOf(m)
 		declared := facts.Host.Declared()
 		declared.Absent, declared.Open, facts.Host.Gaps = true, nil, []string{"The plan keeps nothing of this VM, so only what becomes of its disks is judged."}
-		if addLosses(declared, m, &machine{}); len(declared.Losses) > 0 {
+		if addLosses(declared, m, &machine{}); len(declared.Losses) > 0 || declared.Ends != nil {
 			all = append(all, facts)
 		}
 	}
 	for _, d := range after.loose.disks {
 		after.loose.leaveOpen(d, "no attachment in "+origin+" is known to name it")
 	}
-	after.loose.disks = nil
+	after.loose.disks, before.loose.disks = nil, append(before.loose.disks, before.others...)
 	loose := after.factsOf(after.loose)
 	loose.Host.Declared().Absent, loose.Host.Gaps = true, nil
 	if addLosses(loose.Host.Declared(), before.loose, after.loose); len(loose.Host.Declared().Losses)+len(after.loose.open) > 0 {
@@ -152,52 +145,4 @@ func (e *estate) interfacesOf(m *machine, places map[string]stack.Resource) stac
 		return unknown
 	}
 	return stack.Seen(interfaces, e.origin)
-}
-
-func (e *estate) netAppGap() ([]string, error) {
-	var volumes []string
-	for _, r := range e.ofType(netAppVolume) {
-		var values volumeValues
-		if err := r.Decode(&values); err != nil {
-			return nil, err
-		}
-		volumes = append(volumes, fmt.Sprintf("%s (%s, %s)", r.Address, values.Level, units.Bytes(values.GiB)*units.GiB))
-	}
-	if volumes == nil {
-		return nil, nil
-	}
-	return []string{"NetApp volumes are not judged, since " + e.origin + " does not say which VM mounts them: " + prose.AtMost(shownAddresses, volumes) + "."}, nil
-}
-
-var fates = map[terraform.Action]stack.Fate{terraform.Destroy: stack.Destroyed, terraform.Replace: stack.Replaced}
-
-// addLosses finds the disks that a machine had, and that the plan destroys, replaces or takes off it.
-func addLosses(declared *stack.Declared, was, is *machine) {
-	if was == nil {
-		return
-	}
-	for i, d := range was.disks {
-		declared.Prior = append(declared.Prior, d.Listed())
-		cause, loss := d.attachment, stack.Loss{Resource: d.places.Attachment, Disk: i}
-		switch ended := d.attachment != nil && fates[d.attachment.Action] != ""; {
-		case d.disk != nil && fates[d.disk.Action] != "":
-			cause, loss.Resource, loss.Fate = d.disk, d.places.Disk, fates[d.disk.Action]
-		case ended && d.inline && (d.attachment.Type == implicitDisk || was.DeletesDisks):
-			loss.Fate = fates[d.attachment.Action]
-		case ended:
-			loss.Fate = stack.Detached
-		case d.attachment != nil && d.attachment == was.Resource && d.attachment.Action == terraform.Update &&
-			!slices.ContainsFunc(is.disks, func(other dataDisk) bool { return strings.EqualFold(other.Name, d.Name) }):
-			loss.Fate = stack.Detached
-		default:
-			continue
-		}
-		loss.Because, loss.Restore = cause.Why(restorable...)
-		if loss.Fate == stack.Detached && was.Resource != nil && fates[was.Action] != "" {
-			loss.Resource = was.Place()
-			loss.Because, loss.Restore = was.Why(restorable...)
-			loss.Because = prose.Join(", since ", "the VM is "+string(fates[was.Action]), loss.Because)
-		}
-		declared.Losses = append(declared.Losses, loss)
-	}
 }

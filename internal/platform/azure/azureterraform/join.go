@@ -8,6 +8,7 @@ import (
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
+	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/terraform"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
@@ -20,7 +21,9 @@ type estate struct {
 	origin   string
 	machines []*machine
 	// loose stands for the disks that have no VM.
-	loose       *machine
+	loose *machine
+	// others are the storage that is not judged, but for its loss.
+	others      []dataDisk
 	all         []*terraform.Resource
 	byID        map[string]*terraform.Resource
 	disksByName map[string][]*terraform.Resource
@@ -37,6 +40,10 @@ type dataDisk struct {
 	disk, attachment *terraform.Resource
 	// inline is true of a disk that its VM or its attachment makes.
 	inline bool
+	// database is the value of the disk's tag.
+	database string
+	// suspect is for stack.Loss.
+	suspect bool
 }
 
 func (d dataDisk) declared() stack.DeclaredDisk {
@@ -68,7 +75,7 @@ func newEstate(document *terraform.Document, resources []*terraform.Resource, or
 			e.loose.disks = append(e.loose.disks, e.dataDisk(r, nil, diskValues{}))
 		}
 	}
-	return e, nil
+	return e, e.addOthers()
 }
 
 func (e *estate) ofType(types ...string) []*terraform.Resource {
@@ -112,12 +119,41 @@ func (e *estate) dataDisk(disk, attachment *terraform.Resource, attached diskVal
 	if disk == nil {
 		d.Disk = attached.disk(attached, e.origin)
 		d.ID, d.Name = attached.DiskID, cmp.Or(d.Name, azureexport.ParseID(attached.DiskID).Name)
+		d.explainGaps(e.origin)
 		return d
 	}
 	values := e.values[disk]
 	d.Disk, d.places.Disk, e.attached[disk] = values.disk(attached, e.origin), disk.Place(), true
 	d.ID, d.Zone = disk.ID(), stack.Fact[string]{Value: values.Zone, Known: disk.Managed && !disk.Unknown("zone")}
+	d.database = values.Tags.Database
+	d.explainGaps(e.origin)
 	return d
+}
+
+// explainGaps says why fields are unknown, in the attributes' own names.
+func (d *dataDisk) explainGaps(origin string) {
+	var pending []string
+	if d.attachment != nil {
+		pending = lists.Filter([]string{"caching", "write_accelerator_enabled"}, d.attachment.Unknown)
+	}
+	if d.disk != nil {
+		rates := lists.Filter([]string{"disk_iops_read_write", "disk_mbps_read_write"}, d.disk.Awaits)
+		if len(rates) > 0 {
+			d.Provisioned = units.Rate{}
+		}
+		pending = slices.Concat(pending, lists.Filter([]string{"storage_account_type", "disk_size_gb"}, d.disk.Unknown), rates,
+			lists.Filter([]string{"tier", "zone"}, d.disk.Awaits))
+	}
+	switch d.Pending = prose.List(pending); {
+	case len(pending) > 0:
+		d.Conflict = "known only after apply: " + d.Pending
+	case d.SKU == "" || d.Size == 0:
+		d.Conflict = origin + " does not give the disk's type or size"
+	case d.SKU.Provisioned() && !d.Provisioned.Known():
+		d.Conflict = origin + " does not give disk_iops_read_write and disk_mbps_read_write"
+	case d.Caching == "":
+		d.Conflict = origin + " does not give caching"
+	}
 }
 
 // attachBlocks reads the legacy VM's own list, which names a disk that exists by its name.
@@ -155,10 +191,13 @@ func (e *estate) candidates(r *terraform.Resource, attribute, id string, types .
 		return nil, false
 	}
 	link := e.document.Follow(r, attribute, types...)
-	if found = link.Resources(); len(found) > 0 {
-		return found, link.ByKey
+	if found = link.Resources(); len(found) == 0 {
+		found = lists.Filter(e.ofType(types...), func(r *terraform.Resource) bool { return r.ID() == "" })
 	}
-	return lists.Filter(e.ofType(types...), func(r *terraform.Resource) bool { return r.ID() == "" }), false
+	if same := lists.Filter(found, func(other *terraform.Resource) bool { return r.Key() != "" && other.Key() == r.Key() }); len(found) > 1 && len(same) == 1 {
+		return same, true
+	}
+	return found, link.ByKey
 }
 
 func addresses(resources []*terraform.Resource) string {
@@ -172,6 +211,9 @@ func (e *estate) attach(r *terraform.Resource) {
 		d.places.Disk = d.places.Attachment
 	} else if disks, diskGuessed = e.candidates(r, "managed_disk_id", values.DiskID, managedDisk); len(disks) == 1 {
 		d = e.dataDisk(disks[0], r, values)
+	} else if len(disks) > 1 {
+		d.Disk = e.common(disks, values)
+		d.explainGaps(e.origin)
 	}
 	vms, vmGuessed := e.candidates(r, "virtual_machine_id", values.MachineID, linuxVM, windowsVM, legacyVM)
 	machines := lists.Map(vms, func(r *terraform.Resource) *machine { return e.machineOf[r] })
@@ -202,7 +244,6 @@ func (e *estate) attach(r *terraform.Resource) {
 			m.gaps = lists.AppendNew(m.gaps, byKey)
 		}
 		if len(disks) > 1 {
-			d.Disk = e.common(disks, values)
 			m.leaveOpen(d, e.origin+" does not say which of "+addresses(disks)+" it attaches")
 		} else if d.disk == nil && !d.inline {
 			m.leaveOpen(d, "its disk is declared elsewhere, so its type and size are not shown")
@@ -213,15 +254,20 @@ func (e *estate) attach(r *terraform.Resource) {
 
 // common is what holds of a disk, whichever of several it is.
 func (e *estate) common(disks []*terraform.Resource, attached diskValues) Disk {
-	shared := e.values[disks[0]]
-	shared.Name = ""
-	for _, disk := range disks {
-		other := e.values[disk]
-		if other.Name = ""; other.SKU != shared.SKU || other.disk(attached, "") != shared.disk(attached, "") {
+	var shared Disk
+	for i, disk := range disks {
+		one := e.values[disk].disk(attached, e.origin)
+		switch one.Name = ""; {
+		case i == 0:
+			shared = one
+		case one.SKU != shared.SKU:
 			return diskValues{}.disk(attached, e.origin)
+		case one != shared:
+			shared = diskValues{}.disk(attached, e.origin)
+			shared.SKU = one.SKU
 		}
 	}
-	return shared.disk(attached, e.origin)
+	return shared
 }
 
 func (e *estate) machineElsewhere(id string) *machine {

@@ -26,6 +26,7 @@ const (
 	implicitDisk   = "azurerm_virtual_machine_implicit_data_disk_from_source"
 	networkCard    = "azurerm_network_interface"
 	netAppVolume   = "azurerm_netapp_volume"
+	anyResource    = "azapi_resource"
 )
 
 // The tags of these types are the allow-list: no other attribute is read.
@@ -88,6 +89,9 @@ type (
 		Bursting        bool       `json:"on_demand_bursting_enabled"`
 		Ephemeral       []struct{} `json:"diff_disk_settings"`
 		CreateOption    string     `json:"create_option"`
+		Tags            struct {
+			Database string `json:"database"`
+		} `json:"tags"`
 
 		LUN         *uint8 `json:"lun"`
 		Caching     string `json:"caching"`
@@ -101,15 +105,16 @@ type (
 		// Before4 is its name up to version 3 of the provider.
 		Before4 *bool `json:"enable_accelerated_networking"`
 	}
-	volumeValues struct {
-		Level string `json:"service_level"`
-		GiB   uint32 `json:"storage_quota_in_gb"`
+	otherValues struct {
+		Name string `json:"name"`
+		// Type is azapi's.
+		Type string `json:"type"`
 	}
 )
 
 // restorable are the attributes whose present value a fix may quote.
 var restorable = []string{
-	"name", "location", "resource_group_name", "zone", "create_option", "disk_size_gb", "storage_account_type",
+	"name", "location", "resource_group_name", "zone", "zones", "create_option", "disk_size_gb", "storage_account_type",
 	"logical_sector_size", "performance_plus_enabled", "hyper_v_generation", "lun",
 }
 
@@ -137,6 +142,8 @@ type Disk struct {
 	Asked     units.Rate
 	AskedTier string
 	Bursting  bool
+	// Pending names the attributes that are known only after apply.
+	Pending string
 }
 
 // MachineOf returns Azure's part of a declared machine.
@@ -190,9 +197,15 @@ func (v diskValues) disk(attached diskValues, origin string) Disk {
 	return disk
 }
 
+// tags takes the database from the disks where the VM does not name one, as after "plan --emit terraform".
 func (m *machine) tags() (tags []stack.Tag) {
 	for _, key := range slices.Sorted(maps.Keys(m.Tags)) {
 		tags = append(tags, stack.Tag{Key: strings.ToLower(key), Value: m.Tags[key]})
+	}
+	for _, d := range m.disks {
+		if d.database != "" && !slices.ContainsFunc(tags, func(tag stack.Tag) bool { return tag.Key == "database" }) {
+			tags = append(tags, stack.Tag{Key: "database", Value: d.database})
+		}
 	}
 	return tags
 }

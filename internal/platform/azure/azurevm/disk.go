@@ -92,7 +92,7 @@ type Attachment struct {
 	Ephemeral bool
 	// Origin names the inputs that it was joined from, if there are several.
 	Origin string
-	// Conflict says which of its fields are unknown because inputs of one age disagree.
+	// Conflict says why fields are unknown, where inputs of one age disagree or a plan leaves them open.
 	Conflict string
 }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 
 	"sapwood/internal/base/units"
@@ -17,7 +18,7 @@ func (c *Catalog) Rate(listed stack.Attachment) stack.Fact[limits.Rating] {
 	attachment := azurevm.DiskOf(listed)
 	if attachment.SKU.Provisioned() {
 		if !attachment.Provisioned.Known() {
-			return stack.Missing[limits.Rating]("Azure does not tell a VM what was provisioned for its " + attachment.SKU.Title())
+			return stack.Missing[limits.Rating](cmp.Or(attachment.Conflict, "Azure does not tell a VM what was provisioned for its "+attachment.SKU.Title()))
 		}
 		return stack.Seen(limits.Rating{Rate: attachment.Provisioned, Burst: attachment.Provisioned}, "provisioned")
 	}
@@ -26,7 +27,7 @@ func (c *Catalog) Rate(listed stack.Attachment) stack.Fact[limits.Rating] {
 		tier, ok = c.TierNamed(attachment.Tier)
 	}
 	if unseen(attachment) && (!ok || attachment.Size == 0) {
-		return stack.Missing[limits.Rating](`a disk's type or size was not seen: add the output of "az disk list"`)
+		return stack.Missing[limits.Rating](cmp.Or(attachment.Conflict, `a disk's type or size was not seen: add the output of "az disk list"`))
 	}
 	if !ok {
 		return stack.Missing[limits.Rating](fmt.Sprintf("the catalog has no tier for a disk of type %q and %s", attachment.SKU, attachment.Size))

@@ -44,7 +44,7 @@ func AttachSet(n *plan.Node, role stack.Role, set Set, luns []int) (members []*s
 			Name: name, Kind: stack.DataDisk, Size: disk.Size, NVMe: n.VM.NVMe, LUN: stack.Seen(lun, plan.Planned),
 			Attachment: stack.Seen(disk.Listed(), plan.Planned), Claim: stack.Seen(stack.Claim{By: role.Title()}, plan.Planned),
 		})
-		WorkOf(n).New = append(WorkOf(n).New, azurefix.NewDisk{Attachment: disk, Purpose: role.Title()})
+		WorkOf(n).New = append(WorkOf(n).New, azurefix.NewDisk{Attachment: disk, Purpose: role.Title(), Database: role.Database()})
 		members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size})
 		ids = append(ids, strconv.Itoa(lun))
 	}

@@ -15,6 +15,7 @@ import (
 	"sapwood/internal/evidence/parse/iostat"
 	"sapwood/internal/evidence/parse/sadf"
 	"sapwood/internal/evidence/parse/safile"
+	"sapwood/internal/evidence/probe"
 	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 )
@@ -68,6 +69,9 @@ func (r Reader) streamOf(head []byte) *Format {
 
 // Streamer returns what reads a file of this start as a history, in any encoding, or nil.
 func (r Reader) Streamer(head []byte) func(io.Reader, collect.Options) ([]collect.Facts, error) {
+	if probe.StartsPlain(head) {
+		return nil
+	}
 	decoded, _ := io.ReadAll(textfile.Decoded(bytes.NewReader(head))) // a head may end within a character
 	format := r.streamOf(decoded)
 	if format == nil {

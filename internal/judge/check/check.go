@@ -115,7 +115,7 @@ func findingsOf(set rules.Set, model *limits.Model) []rules.Finding {
 		}
 		rules.Sort(findings)
 	}
-	return slices.Clone(findings) // without its spare room
+	return findings
 }
 
 func ceilingsOf(model *limits.Model) map[*stack.Volume]Ceilings {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sapwood/internal/base/lists"
@@ -66,18 +67,23 @@ func (s Set) Named(id string) (Rule, bool) {
 // Judge applies every rule to a host, but for those with the skipped IDs. It
 // returns the findings, worst first.
 func (s Set) Judge(model *limits.Model, skipped ...string) []Finding {
-	a := s.Audit(model)
+	a, room := s.Audit(model), rooms.Get().(*[]Finding)
+	a.findings = *room
 	for i := range s.All {
 		if a.rule = &s.All[i]; !slices.Contains(skipped, a.rule.ID) {
 			a.rule.Check(a)
 		}
 	}
 	// The changes keep the audit, which must not keep the findings.
-	findings := a.findings
-	a.findings = nil
-	Sort(findings)
+	findings := sorted(a.findings)
+	clear(a.findings)
+	*room, a.findings = a.findings[:0], nil
+	rooms.Put(room)
 	return findings
 }
+
+// rooms are where findings gather, so that the list need not grow anew for each host.
+var rooms = sync.Pool{New: func() any { return new([]Finding) }}
 
 // OutOfSight returns the rules that cannot be judged in full of a host that only exports show.
 // Those of a vendor count only where they have said so in a finding, since most concern other hosts.
@@ -96,6 +102,15 @@ func (s Set) OutOfSight(host *stack.Host, findings []Finding) (unseen []*Rule) {
 func (r *Rule) Compare(other *Rule) int { return r.rank - other.rank }
 
 // Sort puts the worst findings first, and otherwise keeps to the order of the manual.
-func Sort(findings []Finding) {
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(a.Status.Compare(b.Status), a.Rule.Compare(b.Rule)) })
+func Sort(findings []Finding) { copy(findings, sorted(findings)) }
+
+// sorted orders places, since findings are large.
+func sorted(findings []Finding) []Finding {
+	type place struct{ status, rule, index int }
+	places := make([]place, 0, 128)
+	for i := range findings {
+		places = append(places, place{slices.Index(Statuses, findings[i].Status), findings[i].Rule.rank, i})
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Or(a.status-b.status, a.rule-b.rule, a.index-b.index) })
+	return lists.Map(places, func(p place) Finding { return findings[p.index] })
 }

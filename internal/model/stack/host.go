@@ -221,9 +221,13 @@ func (h *Host) VolumesOn(disks ...*Disk) []*Volume {
 
 // Runs reports whether the host holds data or log of a database.
 func (h *Host) Runs(database Database) bool {
-	return slices.ContainsFunc(h.Volumes, func(v Volume) bool {
-		return v.HasRole(RoleOf(database, Data)) || v.HasRole(RoleOf(database, Log))
-	})
+	data, log := RoleOf(database, Data), RoleOf(database, Log)
+	for i := range h.Volumes {
+		if h.Volumes[i].HasRole(data) || h.Volumes[i].HasRole(log) {
+			return true
+		}
+	}
+	return false
 }
 
 // Lies reports whether a part of the volume is on a disk of the kind.
@@ -322,7 +326,12 @@ func (v *Volume) Role() Role { return v.Roles()[0] }
 
 // HasRole reports whether a directory on the volume has the role.
 func (v *Volume) HasRole(role Role) bool {
-	return slices.ContainsFunc(v.Directories, func(d Directory) bool { return d.Role == role })
+	for i := range v.Directories {
+		if v.Directories[i].Role == role {
+			return true
+		}
+	}
+	return false
 }
 
 // Holds reports whether a database directory with one of the uses is on the

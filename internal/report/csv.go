@@ -43,7 +43,7 @@ func writeCSV(w io.Writer, result shownResult) error {
 	write(view.Each(names, func(name string) cell { return name }))
 	judged, aside := partMembers(result)
 	for _, host := range judged {
-		if len(host.Findings) == 0 {
+		if host.allFindings() == 0 {
 			write(append(remark(host.Label, "note", "host", "No rule applies.")[:last], lastCells(host)...))
 		}
 		first := true

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -9,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/mattn/go-isatty"
-	"golang.org/x/sync/errgroup"
 
+	"sapwood/internal/base/parallel"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/report/view"
 )
@@ -54,12 +55,9 @@ func writeEach(w io.Writer, count int, render func(part *bytes.Buffer, i int) er
 	parts := make([]bytes.Buffer, partsAtOnce)
 	for first := 0; first < count; first += partsAtOnce {
 		batch := parts[:min(partsAtOnce, count-first)]
-		var workers errgroup.Group
-		workers.SetLimit(runtime.GOMAXPROCS(0))
-		for i := range batch {
-			workers.Go(func() error { return render(&batch[i], first+i) })
-		}
-		if err := workers.Wait(); err != nil {
+		failures := make([]error, len(batch))
+		parallel.Each(len(batch), runtime.GOMAXPROCS(0), func(i int) { failures[i] = render(&batch[i], first+i) })
+		if err := cmp.Or(failures...); err != nil {
 			return err
 		}
 		for i := range batch {

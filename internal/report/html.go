@@ -113,7 +113,7 @@ func writeHTML(w io.Writer, result shownResult) error {
 		if err := render(w, "head", shown); err != nil {
 			return err
 		}
-		if err := writeEach(w, len(shown.Hosts), func(part *bytes.Buffer, i int) error { return render(part, "section", shown.Hosts[i]) }); err != nil {
+		if err := writeEach(w, len(shown.Hosts), func(part *bytes.Buffer, i int) error { return render(part, "section", shown.Hosts[i].whole()) }); err != nil {
 			return err
 		}
 		return render(w, "foot", shown)
@@ -167,6 +167,9 @@ func rulesOf(members []*member) []*rules.Rule {
 	for _, host := range members {
 		for _, finding := range host.Findings {
 			found[finding.Rule] = true
+		}
+		for _, rule := range host.FoldedPasses {
+			found[rule] = true
 		}
 	}
 	return slices.SortedFunc(maps.Keys(found), (*rules.Rule).Compare)

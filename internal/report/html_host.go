@@ -23,6 +23,12 @@ type hostView struct {
 	columns []*rules.Rule
 }
 
+// whole is for the host's section.
+func (h hostView) whole() hostView {
+	h.member = &member{h.unfolded(), h.Label, h.Counts}
+	return h
+}
+
 // PlatformTitle claims nothing of a host whose inputs do not show its platform.
 func (h hostView) PlatformTitle() string {
 	if h.ReportedPlatform() == stack.OtherPlatform || h.ReportedPlatform() == "" {
@@ -123,6 +129,9 @@ type cellView struct {
 // Cells gives each rule's worst status.
 func (h hostView) Cells() []cellView {
 	worst := map[string]rules.Status{}
+	for _, rule := range h.FoldedPasses {
+		worst[rule.ID] = rules.Pass
+	}
 	for _, finding := range slices.Backward(h.Findings) {
 		worst[finding.Rule.ID] = finding.Status
 	}

@@ -143,7 +143,7 @@ func writeJSON(w io.Writer, result shownResult) error {
 		// An encoder that indents would grow a buffer of its own for each host.
 		encoder := json.NewEncoder(indenter{part, indent})
 		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(view.Flat(HostJSON(result.Hosts[i]))); err != nil {
+		if err := encoder.Encode(view.Flat(HostJSON(result.Hosts[i].unfolded()))); err != nil {
 			return err
 		}
 		if i < len(result.Hosts)-1 {

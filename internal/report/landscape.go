@@ -44,7 +44,7 @@ type task struct {
 
 type hostFindings struct {
 	host     *member
-	findings []rules.Finding
+	findings []*rules.Finding
 }
 
 func arrange(result shownResult) landscape {
@@ -55,8 +55,8 @@ func arrange(result shownResult) landscape {
 			b.Counts[rules.Warn]-a.Counts[rules.Warn], strings.Compare(a.Label, b.Label))
 	})
 	for _, host := range l.Members {
-		for _, finding := range host.Findings {
-			if finding.Status != rules.Pass {
+		for i := range host.Findings {
+			if finding := &host.Findings[i]; finding.Status != rules.Pass {
 				l.taskFor(finding, host.InProduction()).add(host, finding)
 			}
 		}
@@ -84,7 +84,7 @@ func membersOf(result shownResult) []*member {
 	labels := check.Labels(result.Result.Hosts)
 	members := make([]*member, len(result.Hosts))
 	for i, host := range result.Hosts {
-		members[i] = &member{Host: host, Label: labels[i], Counts: map[rules.Status]int{}}
+		members[i] = &member{Host: host, Label: labels[i], Counts: map[rules.Status]int{rules.Pass: len(host.FoldedPasses)}}
 		for _, finding := range host.Findings {
 			members[i].Counts[finding.Status]++
 		}
@@ -92,7 +92,7 @@ func membersOf(result shownResult) []*member {
 	return members
 }
 
-func (l *landscape) taskFor(finding rules.Finding, production bool) *task {
+func (l *landscape) taskFor(finding *rules.Finding, production bool) *task {
 	i := slices.IndexFunc(l.Tasks, func(t *task) bool {
 		return t.Rule.ID == finding.Rule.ID && t.Status == finding.Status && t.Production == production
 	})
@@ -102,7 +102,7 @@ func (l *landscape) taskFor(finding rules.Finding, production bool) *task {
 	return l.Tasks[i]
 }
 
-func (t *task) add(host *member, finding rules.Finding) {
+func (t *task) add(host *member, finding *rules.Finding) {
 	if len(t.Cases) == 0 || t.Cases[len(t.Cases)-1].host != host {
 		t.Cases = append(t.Cases, hostFindings{host: host})
 	}
@@ -157,6 +157,9 @@ func (m *member) Standing() rules.Status {
 	}
 	return rules.Pass
 }
+
+// allFindings counts the folded ones too.
+func (m *member) allFindings() int { return len(m.Findings) + len(m.FoldedPasses) }
 
 // Origins says of each input how old it was at the check, and what it cannot show.
 func (m *member) Origins() []string {

@@ -73,12 +73,15 @@ func findingsTable[Text string | script](members []*member, fixText func(*fix.Fi
 	}, hostColumns, []column{{"fix", 60}}, lastColumns)
 	return table{"Findings", columns, func(yield func([]cell) bool) {
 		for _, host := range members {
-			about, last := hostCells(host), lastCells(host)
-			for _, finding := range host.Findings {
+			about, last, fixes := hostCells(host), lastCells(host), map[[2]any]cell{}
+			for _, finding := range host.Unfolded().Findings {
 				amount, currency := figure(view.Rounded(finding.Wasted.Amount, 2)), finding.Wasted.Currency
 				var downtime, steps cell
 				if finding.HasFix() {
-					downtime, steps = "no", fixText(finding.Fix())
+					if fixes[finding.FixKey()] == nil {
+						fixes[finding.FixKey()] = fixText(finding.Fix())
+					}
+					downtime, steps = "no", fixes[finding.FixKey()]
 					if finding.NeedsDowntime() {
 						downtime = "yes"
 					}
@@ -121,21 +124,25 @@ func hostsTable(members []*member) table {
 }
 
 func volumesTable(members []*member) table {
-	var rows [][]cell
-	for _, host := range members {
-		for _, shown := range shownVolumes(host.Host) {
-			volume := volumeToJSON(host.Host, shown)
-			ceiling := cmp.Or(volume.Ceiling, &ceilingJSON{})
-			rows = append(rows, []cell{
-				host.Label, volume.Mount, string(volume.Role), volume.FileSystem, figure(len(volume.Disks)), figure(volume.Stripes), figure(volume.StripeKiB),
-				figure(ceiling.IOPS), string(ceiling.IOPSLimit), figure(ceiling.MiBps), string(ceiling.MiBpsLimit), string(ceiling.Basis),
-			})
+	rows := func(yield func([]cell) bool) {
+		for _, host := range members {
+			whole := host.unfolded()
+			for _, shown := range shownVolumes(whole) {
+				volume := volumeToJSON(whole, shown)
+				ceiling := cmp.Or(volume.Ceiling, &ceilingJSON{})
+				if !yield([]cell{
+					host.Label, volume.Mount, string(volume.Role), volume.FileSystem, figure(len(volume.Disks)), figure(volume.Stripes), figure(volume.StripeKiB),
+					figure(ceiling.IOPS), string(ceiling.IOPSLimit), figure(ceiling.MiBps), string(ceiling.MiBpsLimit), string(ceiling.Basis),
+				}) {
+					return
+				}
+			}
 		}
 	}
 	return table{"Volumes", []column{
 		{"host", 22}, {"mount", 30}, {"role", 14}, {"filesystem", 13}, {"disks", 9}, {"stripes", 10}, {"stripe_kib", 13},
 		{"iops", 11}, {"iops_limit", 22}, {"mibps", 11}, {"mibps_limit", 24}, {"basis", 12},
-	}, slices.Values(rows)}
+	}, rows}
 }
 
 func notesTable(result shownResult, l landscape) table {

@@ -95,7 +95,7 @@ func writeTask(page *term.Page, rank int, t *task) {
 	for _, c := range t.Cases {
 		var own alike
 		for _, finding := range c.findings {
-			own.add(caseText(finding), placeOf(finding))
+			own.add(caseText(*finding), placeOf(*finding))
 		}
 		for _, text := range own.texts {
 			switch places := own.places[text]; {

@@ -29,6 +29,7 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 			page.Line()
 			page.Line(faint(strings.Repeat("=", term.Width)))
 		}
+		host = host.unfolded()
 		writeHeading(page, host)
 		historyreport.WriteBrief(page, host.Trend)
 		WriteVolumes(page, host)
@@ -45,6 +46,9 @@ func writeText(w io.Writer, result shownResult, asideToo bool) error {
 		}
 		writeFindings(page, host.Findings)
 		writeSavings(page, host)
+		if err := page.Flush(); err != nil {
+			return err
+		}
 	}
 	writeBills(page, result, len(result.Hosts))
 	for _, history := range result.Hostless {

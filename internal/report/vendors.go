@@ -106,6 +106,12 @@ func (v Vendors) Of(host check.Host) Host {
 	return Host{host, sections, v.Databases}
 }
 
+// unfolded is for writing the host's own part, and is not to be kept.
+func (h Host) unfolded() Host {
+	h.Host = h.Unfolded()
+	return h
+}
+
 // shownResult has its hosts joined with their vendors.
 type shownResult struct {
 	check.Result

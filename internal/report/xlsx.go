@@ -2,11 +2,9 @@ package report
 
 import (
 	"errors"
+	"fmt"
 	"io"
-	"os"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -14,19 +12,14 @@ import (
 	"sapwood/internal/model/fix"
 	"sapwood/internal/report/emit"
 	"sapwood/internal/report/view"
-	"sapwood/internal/report/view/term"
 )
 
 // writeXLSX writes a workbook whose first sheet has one finding a row.
 func writeXLSX(w io.Writer, result shownResult) (err error) {
-	// No folder for temporary files keeps the sheets in memory, so that Ctrl-C leaves none.
-	book := workbook{file: excelize.NewFile(excelize.Options{TmpDir: os.DevNull})}
+	book := workbook{file: excelize.NewFile()}
 	defer func() { err = errors.Join(err, book.file.Close()) }()
 	l := arrange(result)
-	tables := []table{
-		findingsTable(l.Members, func(runbook *fix.Fix) script { return emit.Lines(runbook) }, systemColumns, systemCells),
-		rankingTable(l.Tasks), hostsTable(l.Members), volumesTable(l.Members), notesTable(result, l),
-	}
+	tables := append(findingsSheets(l.Members, excelize.TotalRows-1), rankingTable(l.Tasks), hostsTable(l.Members), volumesTable(l.Members), notesTable(result, l))
 	if len(l.Aside) > 0 {
 		tables = append(tables, asideTable(l.Aside))
 	}
@@ -42,7 +35,29 @@ func writeXLSX(w io.Writer, result shownResult) (err error) {
 			return err
 		}
 	}
-	return book.file.Write(w)
+	headings, err := book.file.WriteToBuffer()
+	if err != nil {
+		return err
+	}
+	return book.fill(w, headings.Bytes(), tables)
+}
+
+// findingsSheets goes on in a further sheet with the host that would overfill one.
+func findingsSheets(members []*member, maxRows int) (sheets []table) {
+	for len(members) > 0 || sheets == nil {
+		count := 0
+		for rows := 0; count < len(members); count++ {
+			if rows += members[count].allFindings(); rows > maxRows && count > 0 {
+				break
+			}
+		}
+		sheet := findingsTable(members[:count], func(runbook *fix.Fix) script { return emit.Lines(runbook) }, systemColumns, systemCells)
+		if sheets != nil {
+			sheet.name += fmt.Sprint("_", len(sheets)+1)
+		}
+		sheets, members = append(sheets, sheet), members[count:]
+	}
+	return sheets
 }
 
 // workbook holds a file with the IDs of its styles.
@@ -73,9 +88,7 @@ func (b *workbook) addStyles() (err error) {
 	return err
 }
 
-// rowHeight, in points, keeps a row with a script from filling the screen.
-const rowHeight = 15
-
+// addSheet adds all but the rows.
 func (b *workbook) addSheet(t table) error {
 	if _, err := b.file.NewSheet(t.name); err != nil {
 		return err
@@ -93,47 +106,6 @@ func (b *workbook) addSheet(t table) error {
 	if err != nil {
 		return err
 	}
-	last := 1
-	for row := range t.rows {
-		last++
-		for i := range row {
-			row[i] = b.styled(t.columns[i], row[i])
-		}
-		start, err := excelize.CoordinatesToCellName(1, last)
-		if err != nil {
-			return errors.New("there are more findings than a sheet has rows: use --format csv")
-		}
-		if err := sheet.SetRow(start, row, excelize.RowOpts{Height: rowHeight}); err != nil {
-			return err
-		}
-	}
 	// A table brings the filters. It needs a row below its heading.
-	corner, err := excelize.CoordinatesToCellName(len(t.columns), max(last, 2))
-	return errors.Join(err, sheet.AddTable(&excelize.Table{Range: "A1:" + corner, Name: t.name, StyleName: "TableStyleLight1"}), sheet.Flush())
-}
-
-// styled stores all text as a string, which no spreadsheet takes for a formula.
-func (b *workbook) styled(c column, value cell) any {
-	switch value := value.(type) {
-	case script:
-		if text := strings.Join(value, "\n"); len(text) <= excelize.TotalCellChars {
-			return text
-		}
-		return "The fix is longer than a cell, and half of it must not be run: see --format html."
-	case string:
-		if value == "" {
-			return nil
-		}
-		if c.name == "status" {
-			return excelize.Cell{StyleID: b.statuses[rules.Status(value)], Value: value}
-		}
-		return term.Clean(value)
-	case time.Time:
-		return excelize.Cell{StyleID: b.date, Value: value}
-	case float64:
-		if strings.HasSuffix(c.name, "_per_month") {
-			return excelize.Cell{StyleID: b.money, Value: value}
-		}
-	}
-	return value
+	return errors.Join(sheet.AddTable(&excelize.Table{Range: t.area(0), Name: t.name, StyleName: "TableStyleLight1"}), sheet.Flush())
 }

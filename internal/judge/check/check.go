@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"sapwood/internal/base/config"
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/parallel"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/judge/trend"
@@ -48,6 +47,10 @@ type Host struct {
 	// Checked is when it was judged, to tell the age of its sources.
 	Checked time.Time
 
+	// FoldedPasses has the rule of each pass that RunFolded has taken out of Findings.
+	FoldedPasses []*rules.Rule
+
+	folded        string
 	namedForTests bool
 	// paidByOthers is their part of the disks that it shares.
 	paidByOthers float64
@@ -64,6 +67,19 @@ type Ceilings struct {
 
 // Run judges hosts.
 func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time) Result {
+	return run(hosts, figures, set, waivers, now, func(host *Host) { host.Ceilings = ceilingsOf(host.Model) })
+}
+
+// RunFolded is Run in the memory that thousands of hosts leave. Until a host is
+// Unfolded, it lacks its ceilings and most passes. No further history can be tied to the hosts.
+func RunFolded(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time) Result {
+	for _, host := range hosts {
+		host.DeviceNames = nil
+	}
+	return run(hosts, figures, set, waivers, now, (*Host).fold)
+}
+
+func run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time, finish func(*Host)) Result {
 	result := Result{Hosts: make([]Host, len(hosts)), PriceBasis: priceBasis(figures)}
 	set.Now = now
 	for i, host := range hosts {
@@ -74,27 +90,19 @@ func Run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []
 		result.Hosts[i] = Host{Host: host, Model: model, Checked: now}
 	}
 	// From here on hosts are only read, so they can be judged side by side.
-	result.each(func(host *Host) {
+	uses := make([]waiverUse, len(waivers))
+	parallel.Each(len(hosts), runtime.GOMAXPROCS(0), func(i int) {
+		host := &result.Hosts[i]
 		host.judge(set)
 		host.namedForTests = namedForTests(host.Host)
+		host.waive(waivers, uses)
+		// A disk whose finding is waived is no longer unused.
+		host.Savings = set.Savings(host.Model, host.Findings)
+		finish(host)
 	})
-	result.waive(waivers, now)
+	result.Notes = waiverNotes(waivers, uses, now)
 	result.splitSharedDisks(figures)
-	// A disk whose finding is waived is no longer unused.
-	result.each(func(host *Host) { host.Savings = set.Savings(host.Model, host.Findings) })
 	return result
-}
-
-func (r *Result) each(do func(*Host)) {
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range r.Hosts {
-		workers.Go(func() error {
-			do(&r.Hosts[i])
-			return nil
-		})
-	}
-	_ = workers.Wait() // none fails
 }
 
 // findingsOf adds what the names of disks tell, for those that only an export shows.

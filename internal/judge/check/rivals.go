@@ -8,7 +8,7 @@ import (
 	"sapwood/internal/judge/trend"
 )
 
-// judge fills in the ceilings and findings. Where only files' times order the
+// judge fills in the findings. Where only files' times order the
 // host's inputs, it judges each order: the worst is shown, with what any other finds wrong.
 func (h *Host) judge(set rules.Set) {
 	h.Trend = trend.Of(h.Model)
@@ -30,7 +30,6 @@ func (h *Host) judge(set rules.Set) {
 		}
 	}
 	h.narrow(set)
-	h.Ceilings = ceilingsOf(h.Model)
 }
 
 func (h *Host) count(status rules.Status) (findings int) {

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"sapwood/internal/base/config"
@@ -10,38 +11,48 @@ import (
 	"sapwood/internal/judge/rules"
 )
 
-// waive marks the findings that a waiver covers, and notes each waiver for
-// these hosts that has expired or covers nothing.
-func (r *Result) waive(waivers []config.Waiver, now time.Time) {
-	for _, waiver := range waivers {
-		expired := !waiver.Until.IsZero() && now.Format(time.DateOnly) > waiver.Until.Format(time.DateOnly)
-		concerned, used := false, false
-		for _, host := range r.Hosts {
-			if !isFor(waiver, host) {
-				continue
-			}
-			concerned = true
-			for i := range host.Findings {
-				finding := &host.Findings[i]
-				if finding.Status != rules.Pass && finding.Rule.ID == waiver.Rule && (waiver.Subject == "" || waiver.Subject == finding.Subject) {
-					if used = true; !expired {
-						apply(waiver, finding)
-					}
+// waiverUse says whether a waiver is for any of the hosts, and whether it covers a finding.
+type waiverUse struct{ concerned, used atomic.Bool }
+
+func hasExpired(waiver config.Waiver, now time.Time) bool {
+	return !waiver.Until.IsZero() && now.Format(time.DateOnly) > waiver.Until.Format(time.DateOnly)
+}
+
+// waive marks the findings that a waiver covers.
+func (h *Host) waive(waivers []config.Waiver, uses []waiverUse) {
+	for w, waiver := range waivers {
+		if !isFor(waiver, h) {
+			continue
+		}
+		uses[w].concerned.Store(true)
+		for i := range h.Findings {
+			finding := &h.Findings[i]
+			if finding.Status != rules.Pass && finding.Rule.ID == waiver.Rule && (waiver.Subject == "" || waiver.Subject == finding.Subject) {
+				if uses[w].used.Store(true); !hasExpired(waiver, h.Checked) {
+					apply(waiver, finding)
 				}
 			}
-			rules.Sort(host.Findings)
 		}
-		switch name := fmt.Sprintf("The waiver for %s on line %d of the configuration", waiver.Rule, waiver.Line); {
-		case concerned && expired:
-			r.Notes = append(r.Notes, name+" expired after "+waiver.Until.Format(time.DateOnly)+".")
-		case concerned && !used:
-			r.Notes = append(r.Notes, name+" matches no finding.")
-		}
+		rules.Sort(h.Findings)
 	}
 }
 
+// waiverNotes names each waiver for these hosts that has expired or covers nothing.
+func waiverNotes(waivers []config.Waiver, uses []waiverUse, now time.Time) (notes []string) {
+	for w, waiver := range waivers {
+		switch name := fmt.Sprintf("The waiver for %s on line %d of the configuration", waiver.Rule, waiver.Line); {
+		case !uses[w].concerned.Load():
+		case hasExpired(waiver, now):
+			notes = append(notes, name+" expired after "+waiver.Until.Format(time.DateOnly)+".")
+		case !uses[w].used.Load():
+			notes = append(notes, name+" matches no finding.")
+		}
+	}
+	return notes
+}
+
 // isFor takes a name with or without its domain, in any letter case.
-func isFor(waiver config.Waiver, host Host) bool {
+func isFor(waiver config.Waiver, host *Host) bool {
 	short, _, _ := strings.Cut(host.Name, ".")
 	return waiver.Host == "" || strings.EqualFold(waiver.Host, host.Name) || strings.EqualFold(waiver.Host, short)
 }

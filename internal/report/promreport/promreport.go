@@ -50,9 +50,16 @@ func (s sides) of(id limits.ID) metric {
 
 // Write leaves out what is unknown: a limit of zero would fire every alert.
 func Write(w io.Writer, result check.Result) error {
-	var page exposition
-	for i, name := range check.Labels(result.Hosts) {
-		host := hostPage{&page, result.Hosts[i], label{"host", name}}
+	all, names := sections{}, check.Labels(result.Hosts)
+	// Series are sorted, and each starts with its host.
+	places, written := make([]int, len(names)), make([]string, len(names))
+	for i, name := range names {
+		places[i], written[i] = i, label{"host", name}.String()
+	}
+	slices.SortFunc(places, func(a, b int) int { return strings.Compare(written[a], written[b]) })
+	for _, i := range places {
+		page := &exposition{}
+		host := hostPage{page, result.Hosts[i].Unfolded(), label{"host", names[i]}}
 		host.addDisks()
 		host.addVolumes()
 		if !host.SetAside.Known {
@@ -61,9 +68,12 @@ func Write(w io.Writer, result check.Result) error {
 		if !host.Collected.IsZero() {
 			page.add(collected, float64(host.Collected.Unix()), host.name)
 		}
+		all.add(i, page)
 	}
-	page.add(inputErrors, float64(len(result.Errors)))
-	return page.write(w)
+	last := &exposition{}
+	last.add(inputErrors, float64(len(result.Errors)))
+	all.add(len(names), last)
+	return all.write(w)
 }
 
 type hostPage struct {

@@ -31,7 +31,7 @@ func (v Vendors) databaseOf(host *stack.Host, hints []nameHint) stack.Database {
 	}
 	ranks := [][]stack.Database{byInstance, byDisks}
 	// The servers around a database often bear its name.
-	if !host.HasOtherJob() || host.DatabaseSign() != "" {
+	if len(byInstance)+len(byDisks) == 0 && (!host.HasOtherJob() || host.DatabaseSign() != "") {
 		ranks = append(ranks, byTag, v.databasesInNames(host), v.suggestedDatabases(host, hints))
 	}
 	for _, named := range ranks {

@@ -83,6 +83,9 @@ var diskScanners = []string{"multipathd", "systemd-udevd", "(udev-worker)", "blk
 // addAliases keeps the names by which a script's output, saved apart, may know a DiskManager's disk.
 func (in *Inspection) addAliases(host *stack.Host) {
 	for _, manager := range in.options.Vendors.diskManagers() {
+		if !slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Claim.Value.By == manager.Claim }) {
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(in.devices.byPath)) {
 			if disks := host.DisksUnder(in.devices.byPath[name].DiskNames()); len(disks) == 1 && disks[0].Claim.Value.By == manager.Claim {
 				disks[0].Aliases = append(disks[0].Aliases, name)

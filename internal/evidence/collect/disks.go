@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -26,11 +27,11 @@ func (in *Inspection) disks(host *stack.Host, cloud *Cloud) []stack.Disk {
 	if root := host.Volume("/"); root != nil {
 		underRoot = root.Device.DiskNames()
 	}
-	var disks []stack.Disk
-	for _, device := range in.devices.all {
-		if device.Kind != stack.WholeDisk || slices.Contains(secondPaths, device.Name) {
-			continue
-		}
+	whole := lists.Filter(in.devices.all, func(device *stack.Device) bool {
+		return device.Kind == stack.WholeDisk && !slices.Contains(secondPaths, device.Name)
+	})
+	disks := slices.Grow([]stack.Disk(nil), len(whole))
+	for _, device := range whole {
 		if pseudoDisk.MatchString(device.Name) && !slices.Contains(underVolumes, device.Name) {
 			continue
 		}

@@ -14,20 +14,22 @@ import (
 // Sizes below one sector count as one.
 func (m *Model) Bounds(device *stack.Device, load Workload) Bounds {
 	load.BlockSize = max(load.BlockSize, units.Sector)
-	return m.bounds(&walk{model: m, load: load}, device)
+	w := walk{model: m, load: load, room: takeRoom()}
+	defer w.leave()
+	return m.boundsOf(w.mixed(device), &w, make([]Bound, 0, 6))
 }
 
-func (m *Model) bounds(w *walk, device *stack.Device) Bounds {
+func (m *Model) lowest(w *walk, device *stack.Device) Ceiling {
 	w.room = takeRoom()
 	defer w.leave()
-	return m.boundsOf(w.mixed(device), w)
+	return lowestSides(m.boundsOf(w.mixed(device), w, w.bounds[:0]))
 }
 
-func (m *Model) boundsOf(charged cost, w *walk) Bounds {
+func (m *Model) boundsOf(charged cost, w *walk, into []Bound) Bounds {
 	order := func(a, b Bound) int {
 		return cmp.Or(cmp.Compare(a.Rate.IOPS, b.Rate.IOPS), m.rank(a.ID)-m.rank(b.ID), strings.Compare(a.Disk, b.Disk))
 	}
-	bounds := Bounds{Known: make([]Bound, 0, min(len(charged), 6))}
+	bounds := Bounds{Known: into}
 	for _, c := range charged {
 		bound := Bound{ID: c.id, Disk: c.disk, Rate: rateOf(1/c.seconds, w.load.BlockSize), Doubtful: m.doubts(c.id)}
 		// Of the disks' limits, only the lowest of each kind counts.
@@ -63,7 +65,7 @@ func (m *Model) CacheHitCeiling(device *stack.Device) Ceiling {
 		return Ceiling{}
 	}
 	load := Workload{BlockSize: units.Sector, ReadShare: 1, CacheHitShare: 1}
-	return lowestSides(m.bounds(&walk{model: m, load: load}, device))
+	return m.lowest(&walk{model: m, load: load}, device)
 }
 
 // BurstCeiling is Ceiling while all burst credits last.
@@ -75,7 +77,7 @@ func (m *Model) BurstCeiling(device *stack.Device) Ceiling {
 func (m *Model) WriteCeiling(device *stack.Device) Ceiling { return m.ceiling(device, Workload{}) }
 
 func (m *Model) ceiling(device *stack.Device, load Workload) Ceiling {
-	return lowestSides(m.bounds(m.ceilingWalk(load), device))
+	return m.lowest(m.ceilingWalk(load), device)
 }
 
 // ceilingWalk takes requests that nothing splits.

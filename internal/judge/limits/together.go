@@ -22,7 +22,7 @@ func (m *Model) Together(devices []*stack.Device) []Ceiling {
 		w := m.ceilingWalk(Workload{ReadShare: 1})
 		w.room = r
 		costs[i] = w.mixed(device)
-		alone := lowestSides(m.boundsOf(costs[i], w))
+		alone := lowestSides(m.boundsOf(costs[i], w, r.bounds[:0]))
 		ceilings[i] = Ceiling{Basis: alone.Basis, Unknown: alone.Unknown}
 	}
 	for _, bytes := range []bool{false, true} {

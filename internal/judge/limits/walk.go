@@ -52,6 +52,7 @@ type room struct {
 	known   map[visit]cost
 	charges []charge
 	meters  [8]Meter
+	bounds  [8]Bound
 	usages  []usage
 }
 

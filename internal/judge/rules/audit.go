@@ -132,8 +132,9 @@ func (a *Audit) Memory() (most units.Bytes) {
 // withoutSelfManaged runs a rule on mounts as if the volumes that a database manages itself were not there.
 // They are the last of the volumes, so the others keep their addresses.
 func (a *Audit) withoutSelfManaged(check func(*Audit)) {
-	whole, mounted := a.Host, *a.Host
+	whole := a.Host
 	if first := slices.IndexFunc(whole.Volumes, func(volume stack.Volume) bool { return volume.SelfManaged }); first >= 0 {
+		mounted := *whole
 		mounted.Volumes = whole.Volumes[:first]
 		a.Host = &mounted
 	}

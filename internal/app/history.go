@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/textfile"
 	"sapwood/internal/base/units"
+	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/folder"
@@ -36,8 +37,10 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 	}
 	return func(item *folder.Item, content io.Reader) {
 		var start bytes.Buffer
+		cut := &untilCut{Reader: content}
+		content = cut
 		_, err := io.CopyN(&start, content, int64(maxHeldHistory))
-		if err == io.EOF { //nolint:errorlint // CopyN returns it bare
+		if err == io.EOF && !cut.reached { //nolint:errorlint // CopyN returns it bare
 			item.Text, _ = textfile.Read(bytes.NewReader(start.Bytes()), input.MaxSize) // it is within the limits
 		} else if err != nil {
 			content = failing{err}
@@ -46,6 +49,11 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 		}
 		item.Facts, item.HistoryErr = read(io.MultiReader(&start, content), options)
 		item.History = true
+		if recordings := input.RecordingsIn(item.Facts); cut.reached && len(recordings) == 0 {
+			item.HistoryErr = archive.Damaged(io.ErrUnexpectedEOF)
+		} else if cut.reached {
+			recordings[0].Notes = append(recordings[0].Notes, "Its packing is cut short, and it gives what unpacks.")
+		}
 	}
 }
 
@@ -56,14 +64,28 @@ var collectSooner = sync.OnceFunc(func() {
 	}
 })
 
+// untilCut ends where a packed file is cut short.
+type untilCut struct {
+	io.Reader
+	reached bool
+}
+
+func (u *untilCut) Read(buffer []byte) (int, error) {
+	n, err := u.Reader.Read(buffer)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		u.reached, err = true, io.EOF
+	}
+	return n, err
+}
+
 type failing struct{ err error }
 
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
 
-// nameRecordings gives the recordings of an input its name, and the time at which it was saved.
-func nameRecordings(facts *collect.Facts, saved time.Time) {
+// nameRecordings gives the recordings of an input its name, the time at which it was saved, and the Zone.
+func (l Loader) nameRecordings(facts *collect.Facts, saved time.Time) {
 	for _, recording := range facts.Recordings {
-		if recording.Input == "" {
+		if recording.Zone = l.Zone; recording.Input == "" {
 			recording.Input = facts.Source.Input
 		} else {
 			recording.Input = filepath.Join(facts.Source.Input, filepath.Base(recording.Input))
@@ -93,6 +115,9 @@ func (l Loader) Measured(arguments []string) iter.Seq[Text] {
 }
 
 func hasSpans(recording *history.Recording) bool { return len(recording.Spans) > 0 }
+
+// IsHistory reports whether it starts as one, even if it holds no load.
+func (t Text) IsHistory() bool { return t.item.History }
 
 // Runs reads the text as a measurement. A history that is too long to be held as text, or is none, gives a run for each machine.
 func (t Text) Runs() (*input.Measurement, error) {

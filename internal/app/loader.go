@@ -30,6 +30,8 @@ type Loader struct {
 	SkipHistory bool
 	// Size is for the machines whose size no input shows.
 	Size string
+	// Zone is that of the hosts whose histories do not show theirs, or nil.
+	Zone *time.Location
 	// Progress starts a bar for a long piece of work.
 	Progress func(title string) Progress
 }
@@ -156,7 +158,7 @@ func (l Loader) readOne(item folder.Item) outcome {
 		if source.Input = read.Name; source.Collected.IsZero() {
 			source.Collected, source.FileTime = saved.UTC(), true
 		}
-		nameRecordings(&read.Facts[i], saved)
+		l.nameRecordings(&read.Facts[i], saved)
 		assemble.DoubtDate(source, l.Now())
 	}
 	return outcome{read, isClutter(item, read.Err)}

@@ -115,6 +115,7 @@ of several, or --fail-on with no host to judge.`,
 	command.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this bad or worse")
 	command.Flags().StringVar(&size, "vm", "", "take `SIZE` for each VM whose size no input shows")
 	azure.add(command)
+	flags.addZone(command)
 	flags.addConfig(command)
 	flags.addCatalog(command)
 	flags.addMetadataURL(command)

@@ -66,6 +66,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	out.addFlags(command, "text", "json", "html")
 	where.addFlags(command)
 	flags.addCatalog(command)
+	flags.addZone(command)
 	flags.addConfig(command)
 	return command
 }

@@ -63,6 +63,7 @@ Exit codes: 0 it ran; 2 wrong usage or a bad input.`,
 	figures.addFlags(command)
 	out.addFlags(command, "text", "json", "html")
 	flags.addCatalog(command)
+	flags.addZone(command)
 	flags.addConfig(command)
 	return command
 }

@@ -72,7 +72,7 @@ func (a *session) explained(s site, flags settingFlags, arguments []string, ever
 		if in.PassOver(err) {
 			return nil
 		}
-		if err != nil && file == nil && in.Err == nil {
+		if err != nil && file == nil && in.Err == nil && !in.IsHistory() {
 			err = fmt.Errorf("%w\nexplain reads:\n%s", err, readableRuns)
 		}
 		// A damaged part of a file leaves the runs of its sound parts.

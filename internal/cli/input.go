@@ -26,7 +26,7 @@ func (a *session) files() *app.Files {
 }
 
 func (a *session) loader(s site) app.Loader {
-	return app.Loader{Files: a.files(), Config: s.config, Catalog: s.catalog, Size: s.size, Now: a.now, Progress: a.newProgress}
+	return app.Loader{Files: a.files(), Config: s.config, Catalog: s.catalog, Size: s.size, Zone: s.zone, Now: a.now, Progress: a.newProgress}
 }
 
 func (a *session) liveHost(s site) (*stack.Host, *probe.Evidence, error) {

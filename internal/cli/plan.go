@@ -74,6 +74,7 @@ Exit codes: 0 it ran; 2 wrong usage, a bad input, or nothing meets the needs.`,
 	}
 	flags.addTo(command.Flags())
 	out.addFlags(command, "text", "json")
+	where.addZone(command)
 	where.addConfig(command)
 	where.addCatalog(command)
 	return command
@@ -135,7 +136,9 @@ func (a *session) planGrowth(s site, f *planFlags) (result *plan.Plan, err error
 	if result, err = f.planner().Grow(s.catalog, hosts, request); err != nil {
 		return result, err
 	}
-	result.Add(measured)
+	if result.Add(measured); measured.Held {
+		result.Note("That rests on a load which a limit held back, be it another volume's or the VM's. sapwood runbook, given the same recording and history, plans how to lift it.")
+	}
 	if len(others) > 0 {
 		joined.Notes = append(joined.Notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
 	}

@@ -31,7 +31,7 @@ func (a *session) demandsOf(s site, in app.Text, nodes []*stack.Host) ([]plan.De
 		return reported, nil
 	}
 	if err != nil {
-		const takes = "; it takes a result of sapwood watch, iostat -x, sar -d or an AWR report"
+		const takes = "; it takes a result of sapwood watch, iostat -x, sar -d or an AWR report, or a history of sysstat, nmon, Azure Monitor or Prometheus"
 		if errors.Is(err, input.ErrForeign) {
 			return nil, fmt.Errorf("%w"+takes, err)
 		}

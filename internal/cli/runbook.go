@@ -81,6 +81,7 @@ will not do.`,
 	set.StringVar(&flags.options.VM, "vm", "", "also move the VM to `SIZE`")
 	set.Var(&flags.emit, "emit", "write scripts for this tool, not a report")
 	out.mayBeFolder = func() bool { return flags.emit.Value != "" }
+	flags.addZone(command)
 	flags.addConfig(command)
 	flags.addCatalog(command)
 	return command

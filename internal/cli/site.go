@@ -3,6 +3,8 @@ package cli
 import (
 	"net/url"
 	"slices"
+	"time"
+	_ "time/tzdata" // for --timezone, on a laptop without zones
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +15,7 @@ import (
 
 // siteFlags say how to see and judge hosts.
 type siteFlags struct {
-	config, catalog, metadataURL string
+	config, catalog, metadataURL, zone string
 	// command is the one that takes --catalog.
 	command *cobra.Command
 }
@@ -27,6 +29,10 @@ func (f *siteFlags) addCatalog(command *cobra.Command) {
 	command.Flags().StringVar(&f.catalog, "catalog", "", "lay the CSV files of `DIR` over the built-in limits and prices")
 }
 
+func (f *siteFlags) addZone(command *cobra.Command) {
+	command.Flags().StringVar(&f.zone, "timezone", "", "a history's host keeps time in `ZONE`, such as Europe/Berlin")
+}
+
 func (f *siteFlags) addMetadataURL(command *cobra.Command) {
 	command.Flags().StringVar(&f.metadataURL, "imds-url", "", "ask the Azure metadata service at `URL` (scheme and host)")
 }
@@ -38,6 +44,8 @@ type site struct {
 	// unreadFigures name what --catalog passed over.
 	unreadFigures []string
 	metadataURL   string
+	// zone is that of --timezone, or nil.
+	zone *time.Location
 	// size is that of check's --vm.
 	size string
 	// queryDatabases lets a live host's databases be asked.
@@ -55,6 +63,11 @@ func (f *siteFlags) load() (site, error) {
 		loaded.metadataURL = address.Scheme + "://" + address.Host
 	}
 	var err error
+	if f.zone != "" {
+		if loaded.zone, err = time.LoadLocation(f.zone); err != nil {
+			return site{}, misuse("--timezone takes a zone's name, such as Europe/Berlin or UTC, not %q", f.zone)
+		}
+	}
 	if loaded.config, err = config.Load(f.config, app.ConfigWords); err != nil {
 		return site{}, err
 	}

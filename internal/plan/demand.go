@@ -29,6 +29,8 @@ type Demand struct {
 	Basis string
 	// Doubts say why the true demand may be higher, and Unused what was left out.
 	Doubts, Unused []string
+	// Held is true if a limit held the load back.
+	Held bool
 }
 
 // InstanceLoad is what an instance, or a whole cluster, took of its hosts.
@@ -51,6 +53,8 @@ type Measured struct {
 	// Remarks name every demand, and say how they were joined.
 	Remarks  []Remark
 	Warnings []string
+	// Held is true if any of the demands is.
+	Held bool
 }
 
 // Measure takes the highest of the demands on each side. Only the instances of
@@ -62,7 +66,7 @@ func Measure(demands []Demand, headroom float64) Measured {
 	loads, added := 0, false
 	for _, d := range demands {
 		m.Remarks = append(m.Remarks, Remark{"Measured", d.describe()})
-		m.Warnings = lists.AppendNew(m.Warnings, d.Doubts...)
+		m.Warnings, m.Held = lists.AppendNew(m.Warnings, d.Doubts...), m.Held || d.Held
 		if d.Basis == "" {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/base/lists"
@@ -11,6 +12,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/history"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
@@ -34,11 +36,17 @@ func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.T
 	}
 	demand := &demands[0]
 	demand.Input = prose.AtMost(3, t.Inputs)
-	if demand.Unused = append(demand.Unused, t.Notes...); len(run.Samples) == len(t.Spans) && t.Covered() < byDays {
+	demand.Unused = append(demand.Unused, t.Notes...)
+	demand.noteLimits(figures, t, host)
+	what, data, log := "the data and log volumes", loadOf(own, stack.Data), loadOf(own, stack.Log)
+	if tied := len(slices.Concat(periodsOf(t, data)...)); data != nil && len(t.Restarts) > 0 && 10*tied < 9*len(t.Spans) {
+		demand.Unused = slices.DeleteFunc(demand.Unused, func(note string) bool { return strings.HasPrefix(note, notCounted) })
+		demand.Doubts = slices.Insert(demand.Doubts, 0, fmt.Sprintf("Only %d of the history's %d samples count: across a restart, disks may have been renamed. "+
+			`For all, give names that last, as from "sar -d -j PATH", or the platform's metrics.`, tied, len(t.Spans)))
+	} else if len(run.Samples) == len(t.Spans) && t.Covered() < byDays {
 		return demands, nil
 	}
 	demand.Unused = slices.DeleteFunc(demand.Unused, func(note string) bool { return note == run.Excerpt })
-	what, data, log := "the data and log volumes", loadOf(own, stack.Data), loadOf(own, stack.Log)
 	if data == nil {
 		what, data, log = "all disks, which count as data", t.Total(), nil
 	}
@@ -53,9 +61,32 @@ func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.T
 	}
 	if len(days) > 1 {
 		what += fmt.Sprintf(", on the busiest of %d days", len(days))
+	} else {
+		what = fmt.Sprintf("%d samples of %s", count, what)
 	}
-	demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", count, what, peak)
+	demand.Basis = fmt.Sprintf("the 95th percentile of %s (data peaked at %s)", what, peak)
 	return demands, nil
+}
+
+// noteLimits says first if a limit held the load. The history tells that better than one run of it.
+func (d *Demand) noteLimits(figures limits.Platform, t *history.Timeline, host *stack.Host) {
+	var r *trend.Report
+	if host != nil && host.History == t {
+		r = trend.Of(limits.New(host, figures))
+	} else {
+		r = trend.OfTimeline(t)
+	}
+	var held string
+	switch {
+	case len(r.Troubles) > 0:
+		held = r.Headline(r.Troubles[0]) + " On such a plateau it"
+	case len(r.Doubts) > 0:
+		held = r.Suspicion(r.Doubts[0]) + " If so, it"
+	default:
+		return
+	}
+	d.Doubts = slices.DeleteFunc(d.Doubts, func(doubt string) bool { return strings.HasSuffix(doubt, lowerBound) })
+	d.Doubts, d.Held = slices.Insert(d.Doubts, 0, held+lowerBound), true
 }
 
 // loadOf is that of the disks under the volumes of one use.

@@ -61,6 +61,11 @@ func nodeOf(run measure.Run, nodes []*stack.Host) *stack.Host {
 	return nil
 }
 
+const (
+	notCounted = "Not counted, since they hold neither: "
+	lowerBound = " is only a lower bound of the demand: raise --headroom, and measure again on the new storage."
+)
+
 func observed(verdict explain.Verdict, host *stack.Host) Demand {
 	run := verdict.Run
 	demand := Demand{Of: prose.List(run.Hosts), Unused: slices.Clone(run.Notes)}
@@ -74,7 +79,7 @@ func observed(verdict explain.Verdict, host *stack.Host) Demand {
 	if len(data) == 0 {
 		what, data, log = "all disks, which count as data", run.Samples, nil
 	} else if others := devicesBeside(run, slices.Concat(dataDisks, logDisks)); len(others) > 0 {
-		demand.Unused = append(demand.Unused, "Not counted, since they hold neither: "+strings.Join(others, ", ")+".")
+		demand.Unused = append(demand.Unused, notCounted+strings.Join(others, ", ")+".")
 	}
 	demand.Data, demand.Log = percentile(data, 0.95), percentile(log, 0.95)
 	demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", len(run.Samples), what, percentile(data, 1))
@@ -82,8 +87,8 @@ func observed(verdict explain.Verdict, host *stack.Host) Demand {
 		demand.Unused = append(demand.Unused, prose.Sentence(run.Failure))
 	}
 	if verdict.Cause != explain.Unknown {
-		demand.Doubts = []string{"The measured load reached a plateau, held by " + verdict.Cause.Title() +
-			". It is only a lower bound of the demand: raise --headroom, and measure again on the new storage."}
+		demand.Doubts = []string{"The measured load reached a plateau, held by " + verdict.Cause.Title() + ". It" + lowerBound}
+		demand.Held = true
 	}
 	return demand
 }

@@ -107,7 +107,9 @@ func (b *Budget) Unpack(from io.Reader) (stream *bufio.Reader, packed bool, err 
 	for layers := 0; ; layers++ {
 		stream = bufio.NewReaderSize(from, HeadSize) // which is from itself, if that has such a buffer
 		// A failure would be forgotten by the next look at the stream's start.
-		if _, err := stream.Peek(stream.Size()); err != nil && !errors.Is(err, io.EOF) {
+		if head, err := stream.Peek(stream.Size()); layers > 0 && len(head) > 0 && errors.Is(err, io.ErrUnexpectedEOF) {
+			return bufio.NewReaderSize(io.MultiReader(bytes.NewReader(head), cutShort{}), HeadSize), true, nil
+		} else if err != nil && !errors.Is(err, io.EOF) {
 			if bare := textfile.WithoutPath(err); bare != err { //nolint:errorlint // the disk's fault, not the packing's
 				return nil, false, bare
 			}
@@ -126,6 +128,11 @@ func (b *Budget) Unpack(from io.Reader) (stream *bufio.Reader, packed bool, err 
 		from = b.Spending(from)
 	}
 }
+
+// cutShort follows what could be unpacked.
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 // Damaged words an error that unpacking gave.
 func Damaged(err error) error {

@@ -20,6 +20,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/compact"
 	"sapwood/internal/evidence/parse/safile"
+	"sapwood/internal/model/history"
 )
 
 // The probes of load over time.
@@ -53,23 +54,15 @@ func boot(name string) (string, error) {
 
 // Offsets writes those of a moment's zone for a year either way, in seconds: the first, and then "SINCE:OFFSET" for each change.
 func Offsets(now time.Time) string {
-	moment := now.AddDate(-1, 0, 0)
-	_, offset := moment.Zone()
-	text := fmt.Sprint(offset)
-	for {
-		_, end := moment.ZoneBounds()
-		if end.IsZero() || end.After(now.AddDate(1, 0, 0)) {
-			return text
-		}
-		// Under a rule without end, the bounds of a leap year's last day lie before it.
-		if !end.After(moment) {
-			end = moment.Add(24 * time.Hour)
-		}
-		moment = end
-		if _, next := moment.Zone(); next != offset {
-			text, offset = text+fmt.Sprintf(" %d:%d", moment.Unix(), next), next
+	var text string
+	for i, change := range history.OffsetsIn(now.AddDate(-1, 0, 0), now.AddDate(1, 0, 0)) {
+		if _, offset := change.Zone(); i == 0 {
+			text = fmt.Sprint(offset)
+		} else {
+			text += fmt.Sprintf(" %d:%d", change.Unix(), offset)
 		}
 	}
+	return text
 }
 
 var dataFile = regexp.MustCompile(`^sa(?:\d\d|\d{8})(\.(?:xz|gz|bz2))?$`)

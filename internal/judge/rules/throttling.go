@@ -53,6 +53,16 @@ func (a *Audit) Trend() *trend.Report {
 func throttlingOf(r *trend.Report, load *trend.Load, volume *stack.Volume) Finding {
 	finding := Finding{Status: Pass, Want: "no time at a limit", Seen: "a history of " + explain.Elapsed(r.Covered()) + ", in " + r.Clock.Label(r.To())}
 	troubles := r.TroublesOf(load)
+	if own := r.CoveredBy(load); own > 0 && own < r.Covered()*9/10 && !slices.ContainsFunc(troubles, trend.Trouble.Parted) {
+		finding.Seen = explain.Elapsed(own) + " of " + finding.Seen
+	}
+	if i := slices.IndexFunc(r.Troubles, func(t trend.Trouble) bool { return t.Parted() && !t.Whole }); i >= 0 {
+		finding.Details = []string{r.Headline(r.Troubles[i]) + " A restart hides whether that was this volume."}
+		if len(troubles) == 0 {
+			finding.Status, finding.Got = Unknown, "no episode on this side of a restart"
+			return finding
+		}
+	}
 	if doubts := r.DoubtsOf(load); len(troubles) == 0 && len(doubts) > 0 {
 		finding.Status, finding.Got, finding.Details = Unknown, "cache hits may hide an episode", []string{r.Suspicion(doubts[0]), trend.HowToSettle}
 		return finding
@@ -75,7 +85,7 @@ func throttlingOf(r *trend.Report, load *trend.Load, volume *stack.Volume) Findi
 	}))
 	first := troubles[0]
 	if who := first.Who(); who != "" {
-		finding.Details = []string{"The load came from " + who + "."}
+		finding.Details = append(finding.Details, "The load came from "+who+".")
 	}
 	for _, part := range first.Payers() {
 		if part.Load == load {

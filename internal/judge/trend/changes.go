@@ -1,11 +1,14 @@
 package trend
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/model/history"
 )
 
 // Change is a lasting break from a load's own daily and weekly pattern.
@@ -22,6 +25,13 @@ type Change struct {
 	// Limit is the one that was reached, and Rival the load that grew, where that is the Cause.
 	Limit *Meter
 	Rival *Load
+	// SlowDisks are the few of its disks that the Storage slowed down.
+	SlowDisks []string
+	// Inferred is true if it holds disks against their namesakes beyond a restart.
+	Inferred bool
+
+	// within lists the Hours.
+	within []int
 }
 
 // Shift is a quantity before and after: per second, in bytes or in milliseconds.
@@ -62,32 +72,89 @@ func (r *Report) findChanges() {
 	for _, load := range append(slices.Clip(r.Loads), r.total) {
 		load.hours = gridOf(load.Series, dates, slots)
 	}
-	grids := func(load *Load) *grid { return load.hours }
 	days := calendarOf(dates)
 	for _, load := range r.Loads {
-		tracks := tracksOf(load.hours)
-		for d, since := 2, 0; d < len(dates)-1; d++ {
-			seen := strongest(tracks, days.splitAt(since, d))
-			if seen.track == nil {
-				continue
-			}
-			// Chance may show a step some days early, and faintly.
-			for later := d + 1; later < min(seen.after[0]+6, d+daysAfter, len(dates)-1); later++ {
-				if other := strongest(tracks, days.splitAt(since, later)); other.weight > seen.weight {
-					seen = other
-				}
-			}
-			onset := seen.onset()
-			change := r.describe(load, seen, grids)
-			change.Since, change.AfterGap = dates[onset], dates[onset].Sub(dates[onset-1]) > day
-			if len(change.Shifts) > 0 {
-				r.Changes = append(r.Changes, change)
-			}
-			since = max(seen.after[0], onset) + 1
-			d = since + 1
-		}
+		r.Changes = append(r.Changes, r.changesOf(load, days, slots)...)
+	}
+	if slices.ContainsFunc(r.Loads, (*Load).Parted) {
+		r.findChangesAcrossRestarts(days, slots)
 	}
 	sortChanges(r.Changes)
+}
+
+func (r *Report) changesOf(load *Load, days *calendar, slots []slot) (changes []Change) {
+	tracks, dates := tracksOf(load.hours), days.dates
+	for d, since := 2, 0; d < len(dates)-1; d++ {
+		seen := strongest(tracks, days.splitAt(since, d))
+		if seen.track == nil {
+			continue
+		}
+		// Chance may show a step some days early, and faintly.
+		for later := d + 1; later < min(seen.after[0]+6, d+daysAfter, len(dates)-1); later++ {
+			if other := strongest(tracks, days.splitAt(since, later)); other.weight > seen.weight {
+				seen = other
+			}
+		}
+		onset := seen.onset()
+		change := r.describe(load, seen, func(load *Load) *grid { return load.hours })
+		change.Since, change.AfterGap = dates[onset], dates[onset].Sub(dates[onset-1]) > day
+		if change.Cause == Storage {
+			change.SlowDisks = r.slowDisks(change, seen.split, slots)
+		}
+		if len(change.Shifts) > 0 {
+			changes = append(changes, change)
+		}
+		since = max(seen.after[0], onset) + 1
+		d = since + 1
+	}
+	return changes
+}
+
+// slowDisks names the disks of a stripe that slowed down, unless all did.
+func (r *Report) slowDisks(c Change, s split, slots []slot) (names []string) {
+	for _, series := range c.disks {
+		if (Change{Shifts: shiftsOf(gridOf(series, s.dates, slots), s, c.within)}).Factor(Latency) > 1 {
+			name := called(series)
+			if disk := r.model.Host.Disk(series.Tie.Device); disk != nil && disk.LUN.Known {
+				name = fmt.Sprintf("%s (LUN %d)", disk.Name, disk.LUN.Value)
+			}
+			names = lists.AppendNew(names, name)
+		}
+	}
+	if 2*len(names) > len(lists.AppendNew([]string{}, lists.Map(c.disks, called)...)) {
+		return nil
+	}
+	return names
+}
+
+// findChangesAcrossRestarts needs no disk to have kept its name: it looks at all together, and
+// at those of one name only where the same load on both sides speaks for their being the same.
+func (r *Report) findChangesAcrossRestarts(days *calendar, slots []slot) {
+	add := func(c Change) {
+		if !slices.ContainsFunc(r.Changes, func(other Change) bool { return other.Since.Sub(c.Since).Abs() <= day && shares(other.disks, c.disks) }) {
+			r.Changes = append(r.Changes, c)
+		}
+	}
+	for _, load := range r.Loads {
+		names := lists.Map(load.disks, called)
+		namesakes := lists.Filter(r.total.disks, func(disk *history.Series) bool { return slices.Contains(names, called(disk)) })
+		if len(namesakes) == len(load.disks) {
+			continue
+		}
+		whole := &Load{Name: load.Name, Volumes: load.Volumes, Series: r.sum(namesakes), disks: namesakes}
+		if load.Parted() {
+			whole.Name = strings.Join(names, "+")
+		}
+		whole.hours = gridOf(whole.Series, days.dates, slots)
+		for _, c := range r.changesOf(whole, days, slots) {
+			if c.Inferred = true; len(c.Shifts) == 1 && c.Factor(Latency) > 1 {
+				add(c)
+			}
+		}
+	}
+	for _, c := range r.changesOf(r.total, days, slots) {
+		add(c)
+	}
 }
 
 // sortChanges puts causes before their effects.
@@ -128,7 +195,7 @@ func (r *Report) describe(load *Load, seen sighting, grids func(*Load) *grid) Ch
 			marked[h] = true
 		}
 	}
-	change := Change{Load: load, Since: s.dates[s.after[0]], Hours: hoursOf(marked), Shifts: shiftsOf(grids(load), s, hours)}
+	change := Change{Load: load, Since: s.dates[s.after[0]], Hours: hoursOf(marked), Shifts: shiftsOf(grids(load), s, hours), within: hours}
 	grew := func(c Change) bool { return max(c.Factor(Requests), c.Factor(Bytes), c.Factor(RequestSize)) > 1 }
 	if change.Factor(Latency) <= 1 {
 		return change
@@ -191,7 +258,7 @@ func (r *Report) limitIn(load *Load, s split, marked []bool) *Meter {
 			}
 			return held.Hours() / float64(len(days)*len(lists.Filter(marked, func(mark bool) bool { return mark })))
 		}
-		if slices.Contains(t.Loads, load) {
+		if slices.ContainsFunc(t.Loads, func(other *Load) bool { return other == load || shares(other.disks, load.disks) }) {
 			if after := share(s.after); after >= 0.25 && (s.given || after > 2*share(s.before)) {
 				return t.Meter
 			}

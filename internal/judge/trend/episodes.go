@@ -307,12 +307,17 @@ func (t Trouble) Hurts() bool {
 	return slices.ContainsFunc(t.Parts, func(p Part) bool { return p.Holds(stack.Data, stack.Log) })
 }
 
+// Parted reports whether it was on disks that a restart hides the volumes of.
+func (t Trouble) Parted() bool { return len(t.Parts) > 0 && t.Parts[0].Parted() }
+
 // TroublesOf returns those in which a load had a part.
 func (r *Report) TroublesOf(load *Load) []Trouble {
 	return lists.Filter(r.Troubles, func(t Trouble) bool {
 		return slices.ContainsFunc(t.Episodes, func(e *Episode) bool {
 			// Where only the platform's percentages are known, any may have had.
-			return len(e.Parts) == 0 && slices.Contains(e.Loads, load) || slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Load == load })
+			// A limit of the machine holds a volume back whatever its disks were called then.
+			unnamed := len(e.Parts) == 0 || e.Whole && e.Parts[0].Parted() && len(load.Volumes) > 0 && !load.recorded(e.first)
+			return unnamed && slices.Contains(e.Loads, load) || slices.ContainsFunc(e.Parts, func(p Part) bool { return p.Load == load })
 		})
 	})
 }

@@ -127,7 +127,10 @@ func (r *Report) findLoads() {
 		loose = lists.Filter(r.Series, func(series *history.Series) bool { return series.Device.Slot == history.AllDataDisks })
 	}
 	for _, stripe := range r.stripesAmong(loose) {
-		r.Loads = append(r.Loads, &Load{Name: strings.Join(lists.Map(stripe, labelOf), "+"), disks: stripe})
+		load := &Load{Name: strings.Join(lists.Map(stripe, called), "+"), disks: stripe}
+		if r.Loads = append(r.Loads, load); load.Parted() {
+			load.Name += " (" + stripe[0].Device.Boot() + ")"
+		}
 	}
 	r.total = &Load{Name: "all disks"}
 	for _, load := range r.Loads {
@@ -143,7 +146,28 @@ func (r *Report) findLoads() {
 	r.total.Series = r.sum(r.total.disks)
 }
 
-func labelOf(series *history.Series) string { return series.Device.Label() }
+func called(series *history.Series) string { return series.Device.Called() }
+
+// Parted reports whether a restart hides which of the host's disks carried it.
+func (l *Load) Parted() bool {
+	return len(l.Volumes) == 0 && len(l.disks) > 0 && l.disks[0].Device.Parted()
+}
+
+// CoveredBy is the time in which a load was recorded.
+func (r *Report) CoveredBy(load *Load) (sum time.Duration) {
+	for i, span := range r.Spans {
+		if load.recorded(i) {
+			sum += span.Length
+		}
+	}
+	return sum
+}
+
+func (l *Load) recorded(span int) bool {
+	_, counted := l.IOPS(span)
+	_, moved := l.Throughput(span)
+	return counted || moved
+}
 
 func shares[T comparable](a, b []T) bool {
 	return slices.ContainsFunc(a, func(item T) bool { return slices.Contains(b, item) })
@@ -220,6 +244,9 @@ func (r *Report) stripesAmong(disks []*history.Series) (stripes [][]*history.Ser
 	}
 	return stripes
 }
+
+// HasHost reports whether the disks of its host are known.
+func (r *Report) HasHost() bool { return len(r.model.Host.Disks) > 0 }
 
 // Total is the load of all disks together.
 func (r *Report) Total() *Load { return r.total }

@@ -3,6 +3,7 @@ package trend
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 )
 
@@ -34,6 +36,9 @@ func hoursText(hours []Hours, format string) string {
 
 // Label names a load in prose.
 func (l *Load) Label() string {
+	if len(l.Volumes) == 2 {
+		return l.Name + " (with " + l.Volumes[1].Mount + ")"
+	}
 	if len(l.Volumes) > 1 {
 		return l.Name + " (with " + prose.Count(len(l.Volumes)-1, "more mount") + " on its disks)"
 	}
@@ -58,6 +63,13 @@ func (m *Meter) Title() string {
 
 // When says since when, and at which hours.
 func (r *Report) When(t Trouble) string {
+	if r.Clock == history.UTC {
+		return r.when(t) + " (UTC)"
+	}
+	return r.when(t)
+}
+
+func (r *Report) when(t Trouble) string {
 	first, last := t.Since, t.Episodes[len(t.Episodes)-1]
 	if t.Days == 1 && last.To.Sub(first.From) < day || first == last {
 		layout := "15:04"
@@ -74,29 +86,52 @@ func (r *Report) When(t Trouble) string {
 		return text
 	}
 	text := "since " + DateText(first.From)
-	switch {
+	period := day
+	if lists.All(t.Episodes, func(e *Episode) bool { return e.From.Weekday() == first.From.Weekday() && e.Length() < day }) &&
+		DateOf(last.From).Sub(DateOf(first.From)) == time.Duration(t.Days-1)*7*day {
+		text, period = "every "+first.From.Format("Monday since 2 January"), 7*day
+	}
+	switch before := first.From.Add(-period); {
 	case r.To().Sub(last.To) > 7*day:
 		text = "from " + DateText(first.From) + " until " + DateText(last.To)
-	case first.From.Sub(r.From()) < day:
+	case before.Before(r.From()):
 		text += " or earlier"
+	case r.Spans[r.Index(before)].Start().Sub(before) > time.Hour:
+		text += " or the gap before it"
 	}
 	return text + ", " + hoursText(t.Hours, "from %s to %s")
 }
 
 // Headline is a trouble in one sentence.
 func (r *Report) Headline(t Trouble) string {
-	text := prose.Capital(r.When(t)) + ", the load stands at " + t.Title()
-	if t.Allows > 0 && !t.Since.Burst {
-		text += " of " + t.Figure(1)
-		if t.ID == "" {
-			text = prose.Capital(r.When(t)) + ", something caps the load at " + t.Figure(1)
-		} else if !t.Whole && len(t.Loads[0].disks) > 1 {
-			text += " each"
-		}
-	} else if t.Since.Burst {
-		text += ", at its burst figure of " + t.Figure(t.burst)
+	text := prose.Capital(r.When(t)) + ", the load stands at "
+	switch {
+	case t.Since.Burst:
+		return text + t.Title() + ", at its burst figure of " + t.Figure(t.burst) + "."
+	case t.Allows == 0:
+		return text + t.Title() + "."
+	case t.ID == "":
+		return prose.Capital(r.When(t)) + ", something caps the load at " + t.Figure(1) + t.otherSide() + "."
+	case t.Whole:
+		return text + t.Title() + " of " + t.Figure(1) + "."
+	case len(t.Loads[0].disks) > 1:
+		return text + t.ID.Title() + " of " + t.Figure(1) + " each, under " + t.Loads[0].Name + "."
 	}
-	return text + "."
+	return text + t.ID.Title() + " of " + t.Figure(1) + ", under " + t.Loads[0].Name + "."
+}
+
+// otherSide adds the requests at a cap on one load's bytes: if they have one size, nothing tells which is capped.
+func (t Trouble) otherSide() string {
+	var rates []float64
+	for i := t.Since.first; i <= t.Since.last && t.Bytes && !t.Whole; i++ {
+		if rate, ok := t.Loads[0].Value(Requests, i); ok {
+			rates = append(rates, rate)
+		}
+	}
+	if level := median(rates); len(rates) > 0 && rates[len(rates)*3/4]-rates[len(rates)/4] <= 2*flatScatter*level {
+		return " or " + Requests.Text(level)
+	}
+	return ""
 }
 
 // Often says how much of the history a trouble took.
@@ -182,6 +217,12 @@ func (c Change) What() string {
 	case c.Cause == Storage:
 		text += " Neither its load nor the host's grew, which points at the storage."
 	}
+	if len(c.SlowDisks) > 0 {
+		text += " Of its disks, only " + prose.List(c.SlowDisks) + " slowed down."
+	}
+	if c.Inferred {
+		text += " Its disks are taken to be those of the same names and load beyond the restart."
+	}
 	return text
 }
 
@@ -218,39 +259,112 @@ func (r *Report) Caveat() string {
 	return "Averages over " + explain.Elapsed(r.Interval()) + " cannot rule out shorter throttling."
 }
 
+// Lead is the change that matters more than any limit, or nil.
+func (r *Report) Lead() *Change {
+	if len(r.Changes) == 0 {
+		return nil
+	}
+	// Slower requests are what users notice, and those of a database's data and log most.
+	lead := slices.MinFunc(r.Changes, descending(func(c Change) float64 {
+		if c.Factor(Latency) > 1 && c.Holds(stack.Data, stack.Log) {
+			return 100 * c.Factor(Latency)
+		}
+		return c.Factor(Latency)
+	}))
+	if len(r.Troubles) == 0 && len(r.Doubts) == 0 {
+		return &lead
+	}
+	if len(r.Troubles) == 0 || r.Troubles[0].Hurts() || lead.Factor(Latency) <= 1 || lead.Cause == AtLimit {
+		return nil
+	}
+	if t := r.Troubles[0]; lead.Since.Sub(t.Since.From) > day || !t.Parted() && lead.Holds(stack.Data, stack.Log) {
+		return &lead
+	}
+	return nil
+}
+
 // Verdict is the whole history in one sentence or two.
 func (r *Report) Verdict() string {
-	if len(r.Troubles) > 0 {
+	switch lead := r.Lead(); {
+	case lead != nil:
+		alike := lists.Filter(r.Changes, func(c Change) bool { return c.Load != lead.Load && c.Since.Equal(lead.Since) && c.Factor(Latency) > 1 })
+		if len(alike) > 0 {
+			return lead.Text() + " That day " + namesOf(alike) + " slowed down too."
+		}
+		return lead.Text()
+	case len(r.Troubles) > 0:
 		return r.Headline(r.Troubles[0])
-	}
-	if len(r.Doubts) > 0 {
+	case len(r.Doubts) > 0:
 		return r.Suspicion(r.Doubts[0])
+	case len(r.Meters) > 0:
+		return fmt.Sprintf("The load stayed at no known limit. The nearest was %s, at up to %s.", r.Meters[0].Title(), explain.Percent(r.Meters[0].Peak))
 	}
-	text := "No limit is known, and the load shows no cap."
-	if len(r.Meters) > 0 {
-		text = fmt.Sprintf("The load stayed at no known limit. The nearest was %s, at up to %s.", r.Meters[0].Title(), explain.Percent(r.Meters[0].Peak))
+	return "No limit is known, and the load shows no cap."
+}
+
+func namesOf(changes []Change) string {
+	names := lists.Map(changes, func(c Change) string { return c.Name })
+	if len(names) > 3 {
+		return prose.AtMost(3, names)
 	}
-	if len(r.Changes) == 0 {
-		return text
+	return prose.List(names)
+}
+
+// Unchanged says how far the lack of any change can be trusted.
+func (r *Report) Unchanged() string {
+	days := split{calendar: calendarOf(r.total.hours.dates)}
+	first := 0
+	for workdays := 0; first < len(days.dates) && workdays < 2; first++ {
+		if days.workday(first) {
+			workdays++
+		}
 	}
-	// Slower requests are what users notice.
-	return slices.MinFunc(r.Changes, descending(func(c Change) float64 { return c.Factor(Latency) })).Text()
+	if first+2 > len(days.dates) {
+		return "It takes four workdays or more to find a lasting change."
+	}
+	shown := func(q Quantity) bool {
+		return slices.ContainsFunc(r.Loads, func(l *Load) bool {
+			return slices.ContainsFunc(l.hours.cells, func(hours [24]cell) bool {
+				return slices.ContainsFunc(hours[:], func(c cell) bool { return !math.IsNaN(c.value(q)) })
+			})
+		})
+	}
+	seen := lists.Map(lists.Filter(quantities, shown), Quantity.Title)
+	if len(seen) == 0 {
+		return "Without requests or bytes, no change can be seen."
+	}
+	text := fmt.Sprintf("From %s on, no lasting change shows in %s; to see an earlier one, give earlier days.", DateText(days.dates[first]), prose.List(seen))
+	if !shown(Latency) {
+		text += " Latency was not recorded, and may have changed: nmon needs -d on AIX, and -g auto -D on Linux."
+	}
+	if slices.ContainsFunc(r.Loads, (*Load).Parted) {
+		text += " Across a restart, a change on a disk that got another name may go unseen."
+	}
+	return text
 }
 
 // Brief is the answer for a report that has other things to say too.
 func (r *Report) Brief() []string {
-	lines := []string{r.Verdict()}
-	if len(r.Troubles) > 0 {
-		if t := r.Troubles[0]; t.Who() != "" {
+	lines, lead := []string{r.Verdict()}, r.Lead()
+	switch {
+	case len(r.Troubles) > 0:
+		t := r.Troubles[0]
+		if lead != nil {
+			lines = append(lines, r.Headline(t))
+		}
+		if t.Who() != "" {
 			lines = append(lines, "Load from "+t.Who()+".")
 		}
-		if paid := r.Troubles[0].WhoPaid(); len(paid) > 0 {
-			lines = append(lines, "Paid by "+paid[0]+".")
+		if paid := t.WhoPaid(); len(paid) > 0 {
+			lines = append(lines, "It slowed "+paid[0]+".")
 		}
-	} else if len(r.Doubts) > 0 {
+	case len(r.Doubts) > 0:
 		lines = append(lines, HowToSettle)
-	} else if r.Coarse() {
+	case r.Coarse():
 		lines = append(lines, r.Caveat())
+	}
+	if i := slices.IndexFunc(r.Changes, func(c Change) bool { return c.Cause == Storage }); i >= 0 && lead == nil {
+		lines = append(lines, r.Changes[i].Text())
 	}
 	return lines
 }

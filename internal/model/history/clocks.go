@@ -24,6 +24,31 @@ func offsetOf(moment time.Time) time.Duration {
 // zones are moments in the host's zone, ascending: each from which it had another offset, and the ends of the recordings that show it.
 type zones []time.Time
 
+// OffsetsIn returns a moment and each later one, up to another, from which its zone has a new offset from UTC.
+func OffsetsIn(moment, until time.Time) []time.Time {
+	changes := []time.Time{moment}
+	for {
+		_, end := moment.ZoneBounds()
+		if end.IsZero() || end.After(until) {
+			return changes
+		}
+		// The end of a leap year may be given as a bound that has passed.
+		if moment = slices.MaxFunc([]time.Time{end, moment.Add(time.Hour)}, time.Time.Compare); offsetOf(moment) != offsetOf(changes[len(changes)-1]) {
+			changes = append(changes, moment)
+		}
+	}
+}
+
+// givenOffsets are those of the zone that the user named, or nil.
+func givenOffsets(recordings []*Recording) []time.Time {
+	i := slices.IndexFunc(recordings, func(r *Recording) bool { return r.Zone != nil })
+	if i < 0 {
+		return nil
+	}
+	starts := lists.Map(recordings, func(r *Recording) time.Time { return r.Spans[0].End })
+	return OffsetsIn(slices.MinFunc(starts, time.Time.Compare).AddDate(-1, 0, 0).In(recordings[i].Zone), slices.MaxFunc(starts, time.Time.Compare).AddDate(2, 0, 0))
+}
+
 func zonesOf(recordings []*Recording, host Layout) (known zones) {
 	for _, r := range recordings {
 		for i, span := range r.Spans {
@@ -75,18 +100,18 @@ func (z zones) doubts(recordings []*Recording) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf(`The offset from UTC for %s is taken from other days, and is an hour off if summer time began or ended in between. `+
-		`A new recording by "sapwood collect" gives it for every day.`, prose.AtMost(mostNamed, names))}
+		`Give --timezone, or a new recording by "sapwood collect".`, prose.AtMost(mostNamed, names))}
 }
 
 // oneClock puts the recordings on one clock. Where nothing gives the offset
 // between local time and UTC, it keeps those of the clock that covers more.
-func oneClock(recordings []*Recording, known zones) (kept []*Recording, clock Clock, notes []string) {
+func oneClock(recordings []*Recording, known zones, named bool) (kept []*Recording, clock Clock, notes []string) {
 	covered := map[Clock]time.Duration{}
 	for _, r := range recordings {
 		covered[r.Clock] += (&Timeline{Spans: r.Spans}).Covered()
 	}
 	switch {
-	case len(covered) == 1:
+	case len(covered) == 1 && (covered[UTC] == 0 || !named):
 		return recordings, recordings[0].Clock, nil
 	case len(known) > 0:
 		for _, r := range recordings {
@@ -116,7 +141,7 @@ func oneClock(recordings []*Recording, known zones) (kept []*Recording, clock Cl
 			left = lists.AppendNew(left, r.source())
 		}
 	}
-	return kept, clock, []string{fmt.Sprintf(`Not used: %s. Its clock is %s, that of the rest is %s, and no input gives the offset. `+
-		`Add one of the host's binary sa files or a new recording by "sapwood collect", which do.`,
+	return kept, clock, []string{fmt.Sprintf(`Not used: %s. The clock there is %s, that of the rest is %s, and no input gives the offset. `+
+		`Give --timezone, one of the host's binary sa files, or a new recording by "sapwood collect".`,
 		prose.AtMost(mostNamed, left), other.Label(time.Time{}), clock.Label(time.Time{}))}
 }

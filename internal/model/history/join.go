@@ -46,9 +46,13 @@ func (host Layout) Join(given ...*Recording) *Timeline {
 		return nil
 	}
 	t.Notes = append(t.Notes, settleDates(recordings)...)
+	named := givenOffsets(recordings)
+	if host.Offsets == nil {
+		host.Offsets = named
+	}
 	known := zonesOf(recordings, host)
 	var unused []string
-	recordings, t.Clock, unused = oneClock(recordings, known)
+	recordings, t.Clock, unused = oneClock(recordings, known, named != nil)
 	if t.Notes = append(t.Notes, unused...); t.Clock == Zoned && host.Offsets == nil {
 		t.Notes = append(t.Notes, known.doubts(recordings)...)
 	}
@@ -327,7 +331,7 @@ func (j *joining) explain() {
 	}
 	var inferred, foreign, parted []string
 	for _, s := range j.Series {
-		switch other := !s.Device.Since.IsZero() || !s.Device.Until.IsZero(); {
+		switch other := s.Device.Parted(); {
 		case s.Tie.Inferred:
 			inferred = append(inferred, s.Tie.Device)
 		case other && j.host.Find == nil:
@@ -337,7 +341,7 @@ func (j *joining) explain() {
 		}
 	}
 	restarts := prose.AtMost(mostNamed, lists.Map(j.Restarts, func(restart time.Time) string { return restart.Format(minute) }))
-	note(inferred, "Inferred: %s are taken for the host's devices of those names or numbers, since no restart shows in between.")
+	note(inferred, "Inferred: %s are taken for the host's devices of those names or numbers, as far as no restart shows in between.")
 	note(j.renamed, "A restart ("+restarts+") may have given %s to other devices, so their load on its far side counts for no disk or volume of the host. "+
 		`Names that last come from "sar -d -j PATH", or for volumes from "sar -d -p".`)
 	note(parted, "A restart ("+restarts+") may have given %s to other devices, so each counts apart before and after it.")

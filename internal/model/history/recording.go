@@ -80,15 +80,27 @@ const (
 
 // Label names the device in prose.
 func (d Device) Label() string {
-	slots := map[Slot]string{WholeVM: "the VM", OSDisk: "the OS disk", DataDisk: fmt.Sprint("LUN ", d.LUN), AllDataDisks: "all data disks"}
-	label := cmp.Or(d.Name, d.Stable, slots[d.Slot], d.Number)
-	switch {
-	case !d.Since.IsZero():
-		return label + " after the restart of " + d.Since.Format(minute)
-	case !d.Until.IsZero():
-		return label + " before the restart of " + d.Until.Format(minute)
+	if d.Parted() {
+		return d.Called() + " " + d.Boot()
 	}
-	return label
+	return d.Called()
+}
+
+// Called is its Label without the time in which that counts.
+func (d Device) Called() string {
+	slots := map[Slot]string{WholeVM: "the VM", OSDisk: "the OS disk", DataDisk: fmt.Sprint("LUN ", d.LUN), AllDataDisks: "all data disks"}
+	return cmp.Or(d.Name, d.Stable, slots[d.Slot], d.Number)
+}
+
+// Parted reports whether a restart lies between it and the host's device of that name.
+func (d Device) Parted() bool { return !d.Since.IsZero() || !d.Until.IsZero() }
+
+// Boot says when the name of a Parted device counts.
+func (d Device) Boot() string {
+	if !d.Since.IsZero() {
+		return "after the restart of " + d.Since.Format(minute)
+	}
+	return "before the restart of " + d.Until.Format(minute)
 }
 
 const minute = "2006-01-02 15:04"
@@ -112,6 +124,8 @@ type Recording struct {
 	// Tool is what recorded it, in one word, where Kind is not that.
 	Tool  string
 	Clock Clock
+	// Zone is the host's, if the user gave it.
+	Zone *time.Location
 	// Dating is set where a date can be read in more than one order.
 	Dating *Dating
 	// Spans may come in any order. Time between them is a gap.

@@ -21,7 +21,7 @@ import (
 // answer is a report in words, for a terminal and a page alike.
 type answer struct {
 	Title, Extent, Verdict string
-	// Troubles has the weightiest first, whose headline is the Verdict.
+	// Troubles has the weightiest first, whose headline is the Verdict. It may be a change.
 	Troubles             []trouble
 	Changes, Next, Notes []string
 	Peaks                view.Table
@@ -42,35 +42,43 @@ const mostShown = 4
 
 func answerOf(r *trend.Report) answer {
 	a := answer{Title: r.Title(), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
+	if r.Lead() != nil && len(r.Troubles) > 0 {
+		a.Troubles = []trouble{{Headline: a.Verdict}}
+	}
 	for _, t := range r.Troubles[:min(len(r.Troubles), mostShown)] {
 		a.Troubles = append(a.Troubles, trouble{r.Headline(t), append([]field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}, partsOf(t)...)})
 	}
-	for _, d := range r.Doubts[:min(len(r.Doubts), mostShown-len(a.Troubles))] {
+	for _, d := range r.Doubts[:min(len(r.Doubts), max(mostShown-len(a.Troubles), 0))] {
 		a.Troubles, a.Next = append(a.Troubles, trouble{r.Suspicion(d), partsOf(d.Trouble)}), []string{trend.HowToSettle}
 	}
 	a.Peaks = peaksOf(r)
 	if more := len(r.Troubles) - mostShown; more > 0 {
 		a.Notes = append(a.Notes, "The load stood at "+prose.Count(more, "more limit")+", which --format json lists.")
 	}
-	a.Changes = slices.DeleteFunc(lists.Map(r.Changes, trend.Change.Text), func(text string) bool { return text == a.Verdict })
+	if a.Changes = lists.Map(r.Changes, trend.Change.Text); slices.Equal(a.Changes, []string{a.Verdict}) {
+		a.Changes = nil
+	}
+	if slices.ContainsFunc(r.Changes, func(c trend.Change) bool { return c.Cause == trend.Storage }) {
+		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
+	}
 	switch {
-	case len(r.Troubles) == 0 && len(r.Changes) == 0 && r.To().Sub(r.From()) < 4*24*time.Hour:
-		a.Notes = append(a.Notes, "It takes four workdays or more to find a lasting change.")
-	case len(r.Troubles) == 0 && len(r.Changes) == 0:
-		a.Verdict += " Nothing has changed for good in rate, request size or latency."
+	case len(r.Troubles)+len(r.Changes) == 0 && (len(r.Doubts) > 0 || r.To().Sub(r.From()) < 4*24*time.Hour):
+		a.Notes = append(a.Notes, r.Unchanged())
+	case len(r.Troubles)+len(r.Changes) == 0:
+		a.Verdict += " " + r.Unchanged()
 	case len(r.Troubles) > 0:
 		t := r.Troubles[0]
 		if len(t.Parts) > 1 && t.Parts[0].Share < 0.95 && len(t.Hours) > 0 {
 			a.Next = append(a.Next, "Moving or slowing the job on "+t.Parts[0].Name+" would give the others room, at no cost.")
 		}
-		if t.ID == "" {
-			a.Next = append(a.Next, "To name the cap, give --host, or --vm and --disks; or compare its figure with the limits set on the storage.")
-		} else {
+		switch {
+		case t.ID != "":
 			a.Next = append(a.Next, "sapwood runbook, given this history and a recording of the host, plans the cheapest way to lift the limit.")
+		case !r.HasHost():
+			a.Next = append(a.Next, "To name the cap, give --host, or --vm and --disks; or compare its figure with the limits set on the storage.")
+		default:
+			a.Next = append(a.Next, "To name the cap, compare its figure with the limits set on the storage, or add the platform's own metrics.")
 		}
-	}
-	if slices.ContainsFunc(r.Changes, func(c trend.Change) bool { return c.Cause == trend.Storage }) {
-		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
 	}
 	return a
 }
@@ -80,7 +88,7 @@ func partsOf(t trend.Trouble) (fields []field) {
 		fields = append(fields, field{"Load", []string{who}})
 	}
 	if paid := t.WhoPaid(); len(paid) > 0 {
-		fields = append(fields, field{"Paid", firstOf(paid)})
+		fields = append(fields, field{"Slowed", firstOf(paid)})
 	}
 	return fields
 }
@@ -132,7 +140,7 @@ func Write(page *term.Page, r *trend.Report) {
 		page.Text(term.Span{}, term.Strong.Of(t.Headline))
 		for _, f := range t.Fields {
 			for _, line := range f.Lines {
-				page.Text(term.Faint.Of(fmt.Sprintf("  %-7s", f.Label)), term.Plain.Of(line))
+				page.Text(term.Faint.Of(fmt.Sprintf("  %-8s", f.Label)), term.Plain.Of(line))
 				f.Label = ""
 			}
 		}

@@ -146,7 +146,11 @@ func viewOfComparison(c compare.Comparison, verdicts []explain.Verdict) comparis
 			tone = term.Caution
 		}
 		added := shown.Table.Add(term.Plain, side, chart.Number(float64(row.Rate.IOPS)), chart.Number(mibps), noise, elapsedOrDash(row.Latency), elapsedOrDash(row.P99))
-		added.Below = tone.Of(changeText(row) + "; cause: " + causesOf(row, verdicts))
+		cause := "; cause: " + causesOf(row, verdicts)
+		if causesOf(row, verdicts) == string(explain.Unknown) && slices.ContainsFunc(c.Rows, hourly) { // the notes tell it
+			cause = ""
+		}
+		added.Below = tone.Of(changeText(row) + cause)
 		rates.Bars = append(rates.Bars, chart.Bar{Label: row.Side, Value: mibps, Error: mibps * row.Noise.Value})
 		if row.Latency > 0 {
 			means.Bars = append(means.Bars, chart.Bar{Label: row.Side, Value: 1000 * row.Latency.Seconds()})

@@ -19,7 +19,7 @@ const Planned = "the plan"
 // Node is one host as it will be, with the work that gets it there.
 type Node struct {
 	check.Host
-	// Work is what the platform must do first, in a type of its own.
+	// Work is what the platform needs to work out its steps, in a type of its own.
 	Work   any
 	Layout lvm.HostLayout
 	Cost   Cost

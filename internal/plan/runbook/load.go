@@ -190,7 +190,7 @@ func (m *merge) after(c *change.Change) *merge {
 func (m *merge) outcome(c *change.Change) stack.Fact[units.Money] {
 	trial := m.after(c)
 	if trial == nil || slices.ContainsFunc(lists.Filter(trial.After.Findings, objects), func(now rules.Finding) bool {
-		return !slices.ContainsFunc(m.After.Findings, func(was rules.Finding) bool { return objects(was) && was.Rule == now.Rule }) && (now.Change != nil || now.Rule.ID == ForLoad)
+		return !slices.ContainsFunc(m.After.Findings, func(was rules.Finding) bool { return objects(was) && was.Rule == now.Rule }) && (now.Change != nil || now.About.Kind != rules.AboutHost)
 	}) {
 		return stack.Fact[units.Money]{}
 	}
@@ -252,7 +252,9 @@ func (m *merge) explainHeld(noSize error) {
 		}
 		why := "no setting, disk or size that sapwood knows lifts that limit: move or slow a job that can wait"
 		switch {
-		case m.After.Trend != nil && slices.ContainsFunc(m.After.Trend.Troubles, func(t trend.Trouble) bool { return t.ID == "" || t.Allows == 0 && t.Whole && trend.FiguresOf(m.After.Model, true)[t.ID] == 0 }):
+		case m.After.Trend != nil && slices.ContainsFunc(m.After.Trend.Troubles, func(t trend.Trouble) bool {
+			return t.ID == "" || t.Allows == 0 && t.Whole && trend.FiguresOf(m.After.Model, true)[t.ID] == 0
+		}):
 			why = "no input gives the figure of that limit, so nothing can be sized for it: sapwood explain has what is known"
 		case m.VM != "" && m.forSize == ForSize && m.heldByMachine():
 			why = "the size of --vm does not lift that limit: leave it out, and sapwood chooses one that does"

@@ -303,9 +303,9 @@ func (s *script) remote(api API, actions []fix.Action) (lines []string) {
 		if flush(); s.shell.ending == powerShell.ending {
 			done = module
 		}
-		var once []string
-		if spent := lists.Filter(api.Guards(action), api.Spent); len(spent) > 0 {
-			once = write(spent...)
+		spent := lists.Filter(api.Guards(action), api.Spent)
+		once := write(spent...)
+		if len(spent) > 0 && s.ID != "" { // only a runbook has a journal
 			mark := "checked-" + digest(6, once)
 			once = s.shell.unless(s.shell.command(s.shell.noted, mark), append(once, s.shell.command(s.shell.note, mark)))
 		}

@@ -43,6 +43,27 @@ type AddDisk struct {
 	Disk azurevm.Attachment
 }
 
+// onDisk is an action that needs no more than the disk as it shall be.
+type onDisk struct {
+	inAzure
+	VM   *stack.VM
+	Disk azurevm.Attachment
+}
+
+// The actions of a plan. Each is done if the disk is so already.
+type (
+	// CreateDisk is the first half of AddDisk.
+	CreateDisk onDisk
+	// Enlarge never shrinks a disk.
+	Enlarge onDisk
+	// SpeedUp is SetPerformance for a disk whose speed may be unknown: it leaves a higher figure as it is.
+	SpeedUp onDisk
+	// Park detaches a disk that is still too small, and keeps its settings in a file.
+	Park onDisk
+	// Unpark attaches it with those, and without a cache.
+	Unpark onDisk
+)
+
 // Detach takes a disk from the VM, and keeps it.
 type Detach struct {
 	inAzure

@@ -60,6 +60,32 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 		return []emit.Command{azVM(a, do.VM, "show", "-o", "table", "--query", "storageProfile.dataDisks")}
 	case AddDisk:
 		return []emit.Command{azCreate(a, do.VM, do.Disk), azAttach(a, do.VM, do.Disk)}
+	case CreateDisk:
+		return []emit.Command{azCreate(a, do.VM, do.Disk)}
+	case Enlarge:
+		return []emit.Command{azDisk(a, do.VM, do.Disk, "update", "--size-gb", gib(do.Disk))}
+	case SpeedUp:
+		if !do.Disk.SKU.Provisioned() {
+			return az(a, SetPerformance{VM: do.VM, Disk: do.Disk})
+		}
+		ask := func(name, query string) emit.Command {
+			return emit.Command{name + "=$(" + azDisk(a, do.VM, do.Disk, "show", "--query", query).String(), "-o tsv)"}
+		}
+		higher := func(name, least string) string { return fmt.Sprintf(`"$((%s > %s ? %[1]s : %[2]s))"`, name, least) }
+		return []emit.Command{ask("iops", iopsQuery), ask("mbps", mbpsQuery), append(azDisk(a, do.VM, do.Disk, "update"),
+			"--disk-iops-read-write "+higher("iops", wholeIOPS(do.Disk)), "--disk-mbps-read-write "+higher("mbps", wholeMBps(do.Disk)))}
+	case Park:
+		settings := fmt.Sprintf("storageProfile.dataDisks[?lun==`%d`].[writeAcceleratorEnabled, deleteOption][]", do.Disk.LUN)
+		return append([]emit.Command{append(azVM(a, do.VM, "show", "--query", settings), "-o tsv >"+parkedIn(onDisk(do)))}, az(a, Detach(do))...)
+	case Unpark:
+		kept, plain := parkedIn(onDisk(do)), do.Disk
+		plain.WriteAccelerator.Value = false
+		attached, _ := holds(a, do.VM, do.Disk)
+		return []emit.Command{{"[ -f " + kept + " ] || stop", emit.ShellLiteral(notParked(onDisk(do)))},
+			{"now=$(grep -ix true " + kept + " || true)"},
+			slices.Concat(attached, emit.Command{"||"}, azAttach(a, do.VM, plain), emit.Command{"${now:+--enable-write-accelerator}"}),
+			append(emit.Command{"! grep -qix Delete " + kept + " ||"}, azVM(a, do.VM, "update", "--set", fmt.Sprintf("storageProfile.dataDisks[lun=%d].deleteOption=Delete", do.Disk.LUN))...),
+			{"rm " + kept}}
 	case Detach:
 		return []emit.Command{azVMDisk(a, do.VM, "detach", diskName(do.Disk))}
 	case Attach:
@@ -101,7 +127,27 @@ const (
 	resized        = "The VM has another size now."
 	nameTaken      = "A disk has that name already."
 	fasterAlready  = "The disk is faster already."
+	noUltra        = "The VM cannot have Ultra Disks: deallocate it, and run az vm update on it with --ultra-ssd-enabled true."
 )
+
+// Releases of az spell these fields in two ways.
+const (
+	sizeQuery = "diskSizeGB || diskSizeGb"
+	iopsQuery = "diskIOPSReadWrite || diskIopsReadWrite"
+	mbpsQuery = "diskMBpsReadWrite || diskMbpsReadWrite"
+)
+
+func placeOf(vm *stack.VM) fix.Word {
+	return slices.Concat(regionOf(vm), fix.Text("/"+vm.Zone+"/"+vm.Size.Value))
+}
+
+func elsewhere(vm *stack.VM) string {
+	return "The plan is for another region/zone/size: " + placeOf(vm).String() + "."
+}
+
+func notParked(a onDisk) string {
+	return fmt.Sprintf("The disk is not at LUN %d, and %s is not here: attach it as it was.", a.Disk.LUN, parkedIn(a))
+}
 
 func otherDisk(lun int) string { return fmt.Sprintf("LUN %d does not hold that disk.", lun) }
 func lunTaken(lun int) string  { return fmt.Sprintf("LUN %d is taken.", lun) }
@@ -124,6 +170,10 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Line {
 		return expect(azVM(a, guard.VM, "show", "--query", "vmId"), hasLine(fix.Text(guard.ID)), otherVM)
 	case ExpectSize:
 		return expect(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), hasLine(fix.Text(guard.VM.Size.Value)), resized)
+	case ExpectPlace:
+		return expect(azVM(a, guard.VM, "show", "--query", "join('/', [location, zones[0] || '', hardwareProfile.vmSize])"), hasLine(placeOf(guard.VM)), elsewhere(guard.VM))
+	case ExpectUltra:
+		return expect(azVM(a, guard.VM, "show", "--query", "additionalCapabilities.ultraSSDEnabled || additionalCapabilities.ultraSsdEnabled"), hasLine(fix.Text("true")), noUltra)
 	case ExpectDisk:
 		return expect(atLUN(a, guard.VM, guard.LUN), hasLine(diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
 	case ExpectFreeLUN:
@@ -136,8 +186,8 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Line {
 			return expect(show("tier"), `[ "${now#P}" -le `+tierNumber(guard.Disk)+" ]", fasterAlready)
 		}
 		return slices.Concat(
-			expect(show("diskIOPSReadWrite || diskIopsReadWrite"), `[ "$now" -le `+wholeIOPS(guard.Disk)+" ]", fasterAlready),
-			expect(show("diskMBpsReadWrite || diskMbpsReadWrite"), `[ "$now" -le `+wholeMBps(guard.Disk)+" ]", fasterAlready))
+			expect(show(iopsQuery), `[ "$now" -le `+wholeIOPS(guard.Disk)+" ]", fasterAlready),
+			expect(show(mbpsQuery), `[ "$now" -le `+wholeMBps(guard.Disk)+" ]", fasterAlready))
 	default:
 		return nil
 	}
@@ -188,7 +238,7 @@ func azAttach(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Comman
 }
 
 func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Command {
-	pairs := []string{"--size-gb", fmt.Sprint(disk.Size.CeilIn(units.GiB)), "--sku", string(disk.SKU)}
+	pairs := []string{"--size-gb", gib(disk), "--sku", string(disk.SKU)}
 	if vm.Zone != "" {
 		pairs = append(pairs, "--zone", vm.Zone)
 	}
@@ -209,6 +259,8 @@ func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Comman
 func sectorSize(disk azurevm.Attachment) string {
 	return fmt.Sprint(int64(cmp.Or(disk.SectorSize, units.Sector)))
 }
+
+func gib(disk azurevm.Attachment) string { return fmt.Sprint(disk.Size.CeilIn(units.GiB)) }
 
 func wholeIOPS(disk azurevm.Attachment) string {
 	return fmt.Sprintf("%.0f", float64(disk.Provisioned.IOPS))

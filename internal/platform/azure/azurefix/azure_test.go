@@ -31,8 +31,8 @@ func TestAzureCLIKeepsUnseenSettings(t *testing.T) {
 
 func TestScriptsRefuseToRunWithoutUnseenNames(t *testing.T) {
 	t.Parallel()
-	work := []azurefix.DiskWork{{VM: &stack.VM{Name: "db"}, Changes: []azurefix.DiskChange{{Attachment: azurevm.Attachment{LUN: 2, Size: units.TiB}, Enlarge: true}}}}
-	written := func(name string, write func(io.Writer, string, []azurefix.DiskWork) error) (path, text string) {
+	work := azurefix.Steps([]azurevm.Attachment{{LUN: 2}}, plannedHost(&stack.VM{Name: "db"}, azurevm.Attachment{LUN: 2, Size: units.TiB}))
+	written := func(name string, write func(io.Writer, string, []fix.Step) error) (path, text string) {
 		var script strings.Builder
 		if err := write(&script, "Title", work); err != nil {
 			t.Fatal(err)
@@ -85,7 +85,7 @@ func TestGuardsOfAzure(t *testing.T) {
 		{azurefix.AddDisk{VM: vm, Disk: fresh(5, "new")}, "LUN 5 is taken"},
 		{azurefix.AddDisk{VM: vm, Disk: fresh(0, "BIG")}, "has that name"},
 	} {
-		azure := newFakeAzure(t, strings.Replace(azureBefore, `{"name": "tiered",`, `{"name": "tiered", "tier": "P30",`, 1))
+		azure := newFakeAzure(t, azureBefore)
 		azure.script = testenv.Saved(t, "fix.sh", strings.Join(emit.Lines(&fix.Fix{Steps: []fix.Step{fix.Do("Change.", c.action)}}), "\n"))
 		_, changes, output, err := azure.run(t, "bash", "")
 		if refused := c.refusal != ""; (err != nil) != refused || (len(changes) == 0) != refused || !strings.Contains(output, c.refusal) {

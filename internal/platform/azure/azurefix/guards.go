@@ -18,6 +18,12 @@ type ExpectSize struct {
 	VM *stack.VM
 }
 
+// ExpectPlace fails unless the VM has its region, zone and size.
+type ExpectPlace ExpectSize
+
+// ExpectUltra fails unless the VM can have Ultra Disks.
+type ExpectUltra ExpectSize
+
 // ExpectDisk fails unless the LUN holds the named disk.
 type ExpectDisk struct {
 	inAzure
@@ -65,6 +71,15 @@ func (api) Guards(of fix.Action) []fix.Action {
 		return []fix.Action{ExpectFreeLUN{VM: a.VM, LUN: a.Disk.LUN}}
 	case AddDisk:
 		return []fix.Action{ExpectFreeLUN{VM: a.VM, LUN: a.Disk.LUN}, ExpectFreeName{VM: a.VM, Name: a.Disk.Name}}
+	case CreateDisk:
+		return api{}.Guards(AddDisk(a))
+	case SpeedUp:
+		if a.Disk.SKU.Provisioned() {
+			return nil
+		}
+		return []fix.Action{ExpectNoFaster(a)}
+	case Park:
+		return []fix.Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}
 	case SetPerformance:
 		if a.Lowers {
 			return []fix.Action{expectDisk(a.VM, a.Disk)}

@@ -3,7 +3,6 @@ package azurefix
 import (
 	"fmt"
 
-	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -46,6 +45,11 @@ func (s *psScript) onVM(vm *stack.VM, cmdlet string) {
 
 func (s *psScript) onDisk(vm *stack.VM, disk azurevm.Attachment, cmdlet string, rest ...string) {
 	s.run(vm, append([]string{cmdlet, s.named("ResourceGroupName", diskGroup(vm, disk)), s.named("DiskName", diskName(disk))}, rest...)...)
+}
+
+func (s *psScript) update(vm *stack.VM, disk azurevm.Attachment, settings ...string) {
+	s.run(vm, append([]string{"$update = New-AzDiskUpdateConfig"}, settings...)...)
+	s.onDisk(vm, disk, "Update-AzDisk", "-DiskUpdate $update")
 }
 
 func (s *psScript) named(name string, value fix.Word) string {
@@ -104,6 +108,12 @@ func (s *psScript) guard(action fix.Action) {
 	case ExpectSize:
 		s.withVM(a.VM, "$now = $vm.HardwareProfile.VmSize")
 		refuse("$now -ne "+emit.PowerShellLiteral(a.VM.Size.Value), resized)
+	case ExpectPlace:
+		s.withVM(a.VM, `$now = "$($vm.Zones)/$($vm.HardwareProfile.VmSize)"`)
+		refuse("$vm.Location -ne "+s.inputs.PS(regionOf(a.VM))+" -or $now -ne "+emit.PowerShellLiteral(a.VM.Zone+"/"+a.VM.Size.Value), elsewhere(a.VM))
+	case ExpectUltra:
+		s.withVM(a.VM, "$now = $vm.AdditionalCapabilities.UltraSSDEnabled")
+		refuse("-not $now", noUltra)
 	case ExpectDisk:
 		s.readLUN(a.VM, a.LUN)
 		refuse("$held.Name -ne "+s.inputs.PS(diskName(azurevm.Attachment{LUN: a.LUN, Name: a.Name})), otherDisk(a.LUN))
@@ -130,28 +140,52 @@ func (s *psScript) add(action fix.Action) {
 	case Reattach:
 		s.reattach(a)
 	case AddDisk:
+		s.add(CreateDisk(a))
+		s.attach(a.VM, a.Disk)
+	case CreateDisk:
 		s.run(a.VM, s.diskConfig(a.VM, a.Disk)...)
 		s.onDisk(a.VM, a.Disk, "$disk = New-AzDisk", "-Disk $config")
-		s.attach(a.VM, a.Disk)
+	case Enlarge:
+		s.update(a.VM, a.Disk, "-DiskSizeGB "+gib(a.Disk))
+	case SpeedUp:
+		if !a.Disk.SKU.Provisioned() {
+			s.add(SetPerformance{VM: a.VM, Disk: a.Disk})
+			return
+		}
+		s.onDisk(a.VM, a.Disk, "$now = Get-AzDisk")
+		s.update(a.VM, a.Disk, "-DiskIOPSReadWrite ([Math]::Max([long]$now.DiskIOPSReadWrite, [long]"+wholeIOPS(a.Disk)+"))",
+			"-DiskMBpsReadWrite ([Math]::Max([long]$now.DiskMBpsReadWrite, [long]"+wholeMBps(a.Disk)+"))")
+	case Park:
+		s.readLUN(a.VM, a.Disk.LUN)
+		s.run(a.VM, "$held | Select-Object WriteAcceleratorEnabled, DeleteOption | ConvertTo-Json | Set-Content", parkedIn(onDisk(a)))
+		s.add(Detach(a))
+	case Unpark:
+		kept := parkedIn(onDisk(a))
+		s.run(a.VM, emit.ThrowIf(emit.Command{"-not (Test-Path " + kept + ")"}, notParked(onDisk(a)))...)
+		s.run(a.VM, "$kept = Get-Content -Raw", kept, "| ConvertFrom-Json")
+		s.run(a.VM, "$more = if ($kept.DeleteOption) { @{ DeleteOption = $kept.DeleteOption } } else { @{} }")
+		s.onDisk(a.VM, a.Disk, "$disk = Get-AzDisk")
+		s.readLUN(a.VM, a.Disk.LUN)
+		s.run(a.VM, "if ($held.Name -ne $disk.Name) { $vm = Add-AzVMDataDisk -VM $vm -Name $disk.Name -CreateOption Attach -ManagedDiskId $disk.Id", fmt.Sprint("-Lun ", a.Disk.LUN),
+			"-Caching None -WriteAccelerator:([bool]$kept.WriteAcceleratorEnabled) @more; Update-AzVM", s.named("ResourceGroupName", groupOf(a.VM)), "-VM $vm }")
+		s.run(a.VM, "Remove-Item", kept)
 	case Attach:
 		s.onDisk(a.VM, a.Disk, "$disk = Get-AzDisk")
 		s.attach(a.VM, a.Disk)
 	case Detach:
 		s.edit(a.VM, "$vm = Remove-AzVMDataDisk -VM $vm", s.named("DataDiskNames", diskName(a.Disk)))
 	case SetDiskType:
-		update := []string{"$update = New-AzDiskUpdateConfig", parameter("SkuName", string(a.Disk.SKU))}
+		update := []string{parameter("SkuName", string(a.Disk.SKU))}
 		if a.Disk.SKU.Provisioned() && a.Disk.Provisioned.Known() {
 			update = append(update, "-DiskIOPSReadWrite "+wholeIOPS(a.Disk), "-DiskMBpsReadWrite "+wholeMBps(a.Disk))
 		}
-		s.run(a.VM, update...)
-		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
+		s.update(a.VM, a.Disk, update...)
 	case SetPerformance:
 		wanted := []string{parameter("Tier", a.Disk.Tier)}
 		if a.Disk.SKU.Provisioned() {
 			wanted = []string{"-DiskIOPSReadWrite " + wholeIOPS(a.Disk), "-DiskMBpsReadWrite " + wholeMBps(a.Disk)}
 		}
-		s.run(a.VM, append([]string{"$update = New-AzDiskUpdateConfig"}, wanted...)...)
-		s.onDisk(a.VM, a.Disk, "Update-AzDisk", "-DiskUpdate $update")
+		s.update(a.VM, a.Disk, wanted...)
 	case SetOSDiskCaching:
 		s.edit(a.VM, "$vm.StorageProfile.OsDisk.Caching =", emit.PowerShellLiteral(string(a.Caching)))
 	case AccelerateNetworking:
@@ -182,7 +216,7 @@ func (s *psScript) add(action fix.Action) {
 
 func (s *psScript) diskConfig(vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	command := emit.Command{"$config = New-AzDiskConfig", s.named("Location", regionOf(vm)), "-CreateOption Empty",
-		fmt.Sprint("-DiskSizeGB ", disk.Size.CeilIn(units.GiB)), parameter("SkuName", string(disk.SKU))}
+		"-DiskSizeGB " + gib(disk), parameter("SkuName", string(disk.SKU))}
 	if vm.Zone != "" {
 		command = append(command, parameter("Zone", vm.Zone))
 	}

@@ -23,7 +23,34 @@ func (api) Identify(host *stack.Host) (guard fix.Action, certain bool) {
 
 // Done knows the actions that move a disk. Every other states what shall be, and Azure takes it twice.
 func (api) Done(action fix.Action, inputs *emit.Inputs) (tool, module emit.Command) {
+	// reaches is the condition that a disk's figure is no lower, by its name in az's answers and in the module's.
+	reaches := func(a onDisk, query, property, least string) (tool, module emit.Command) {
+		return emit.Command{"now=$(" + azDisk(inputs, a.VM, a.Disk, "show", "--query", query).String(), `-o tsv) && [ "${now#P}" -ge ` + least + " ]"},
+			emit.Command{"[long]((" + psDisk(inputs, a.VM, a.Disk) + ")." + property + " -replace 'P') -ge " + least}
+	}
 	switch a := action.(type) {
+	case CreateDisk:
+		list := azCommand(a.VM, "disk list", emit.Command{"-g " + inputs.Sh(groupOf(a.VM))}, "--query", "[].join(' ', [name, sku.name, to_string("+sizeQuery+")])")
+		alike := fix.Text(fmt.Sprint(a.Disk.Name, " ", a.Disk.SKU, " ", gib(a.Disk)))
+		return append(list, "-o tsv | grep -qixF --", inputs.Sh(alike)), emit.Command{"@(Get-AzDisk -ResourceGroupName", inputs.PS(groupOf(a.VM)),
+			`| ForEach-Object { "$($_.Name) $($_.Sku.Name) $($_.DiskSizeGB)" }) -contains`, inputs.PS(alike)}
+	case Enlarge:
+		return reaches(onDisk(a), sizeQuery, "DiskSizeGB", gib(a.Disk))
+	case SpeedUp:
+		if !a.Disk.SKU.Provisioned() {
+			return reaches(onDisk(a), "tier", "Tier", tierNumber(a.Disk))
+		}
+		tool, module = reaches(onDisk(a), iopsQuery, "DiskIOPSReadWrite", wholeIOPS(a.Disk))
+		toolToo, moduleToo := reaches(onDisk(a), mbpsQuery, "DiskMBpsReadWrite", wholeMBps(a.Disk))
+		return append(append(tool, "&&"), toolToo...), append(append(module, "-and"), moduleToo...)
+	case Park:
+		tool, module = reaches(onDisk(a), sizeQuery, "DiskSizeGB", gib(a.Disk))
+		toolGone, moduleGone := api{}.Done(Detach(a), inputs)
+		kept := parkedIn(onDisk(a))
+		return append(tool, "|| { [ -f "+kept+" ] &&", toolGone.String()+"; }"), append(module, "-or ((Test-Path "+kept+") -and", moduleGone.String()+")")
+	case Unpark:
+		tool, module = holds(inputs, a.VM, a.Disk)
+		return append(tool, "&& [ ! -f "+parkedIn(onDisk(a))+" ]"), append(module, "-and -not (Test-Path "+parkedIn(onDisk(a))+")")
 	case AddDisk:
 		return holds(inputs, a.VM, a.Disk)
 	case Attach:
@@ -50,6 +77,15 @@ func psAtLUN(inputs *emit.Inputs, vm *stack.VM, lun int) string {
 func (api) IsOff(vm *stack.VM, inputs *emit.Inputs) (tool, module emit.Command) {
 	return append(azVM(inputs, vm, "get-instance-view", "--query", "instanceView.statuses[].code", "-o", "tsv"), "| grep -qixF PowerState/deallocated"),
 		emit.Command{"(" + psVM(inputs, vm), "-Status).Statuses.Code -contains 'PowerState/deallocated'"}
+}
+
+// parkedIn names the file of a parked disk's settings. It needs no quotes.
+func parkedIn(a onDisk) string {
+	return fmt.Sprintf("sapwood-%s-lun%d.settings", notInLabel.ReplaceAllString(a.VM.Name, "_"), a.Disk.LUN)
+}
+
+func psDisk(inputs *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) string {
+	return "Get-AzDisk -ResourceGroupName " + inputs.PS(diskGroup(vm, disk)) + " -DiskName " + inputs.PS(diskName(disk))
 }
 
 func psVM(inputs *emit.Inputs, vm *stack.VM) string {

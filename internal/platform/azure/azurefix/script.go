@@ -1,121 +1,60 @@
 package azurefix
 
 import (
-	"embed"
 	"io"
 	"slices"
-	"strings"
-	"text/template"
-	"unicode/utf8"
 
-	"sapwood/internal/base/units"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/report/emit"
 )
 
-// DiskWork is what one VM needs from Azure.
-type DiskWork struct {
-	VM *stack.VM
-	// New disks are created and attached.
-	New     []NewDisk
-	Changes []DiskChange
-}
-
-// NewDisk is a managed disk to be created.
-type NewDisk struct {
-	azurevm.Attachment
-	// Purpose says in a few words what it will hold.
-	Purpose string
-	// Database is the one whose files it will hold, if any.
-	Database stack.Database
-}
-
-// DiskChange enlarges or speeds up a disk that exists. No script lowers a figure.
-type DiskChange struct {
-	// Attachment is the disk afterwards.
-	azurevm.Attachment
-	// Enlarge is true if Size is new.
-	Enlarge bool
-	// Detach is true if Azure enlarges the disk only while no VM holds it.
-	Detach bool
-	// Rate is the speed to reach, by Tier or by provisioning. Zero leaves it alone.
-	Rate units.Rate
-}
-
-//go:embed script_*.tmpl
-var scriptFiles embed.FS
-
-var scripts = template.Must(template.New("").Funcs(emit.ScriptFuncs).Funcs(template.FuncMap{
-	"shWord": shellWord, "psWord": func(word fix.Word) string { return new(emit.Inputs).PS(word) },
-	"iops":  func(rate units.Rate) string { return wholeIOPS(azurevm.Attachment{Provisioned: rate}) },
-	"mbps":  func(rate units.Rate) string { return wholeMBps(azurevm.Attachment{Provisioned: rate}) },
-	"azure": azurevm.Of, "group": groupOf, "name": nameOf, "region": regionOf, "diskGroup": diskGroup, "diskName": diskName, "sector": sectorSize,
-}).ParseFS(scriptFiles, "*.tmpl"))
-
-func shellWord(word fix.Word) string {
-	if len(word.Inputs()) == 0 {
-		return emit.ShellLiteral(word.String())
+// Steps take a VM from the disks that it had to those of a planned host. None lowers a figure.
+func Steps(had []azurevm.Attachment, host *stack.Host) []fix.Step {
+	vm := host.VM
+	confirm := fix.Do("Confirm that the VM is the one that was planned for.", ExpectPlace{VM: vm})
+	var steps []fix.Step
+	add := func(say string, actions ...fix.Action) {
+		if len(steps) == 0 || steps[len(steps)-1].Say != say {
+			steps = append(steps, fix.Do(say))
+		}
+		steps[len(steps)-1].Do = append(steps[len(steps)-1].Do, actions...)
 	}
-	return new(emit.Inputs).Sh(word)
-}
-
-// inputsOf returns the names that the work needs and the evidence lacks.
-func inputsOf(work []DiskWork) emit.Inputs {
-	var inputs emit.Inputs
-	for _, one := range work {
-		inputs.Add(slices.Concat(groupOf(one.VM), nameOf(one.VM), regionOf(one.VM)).Inputs()...)
-		for _, change := range one.Changes {
-			inputs.Add(diskName(change.Attachment).Inputs()...)
+	for i := range host.Disks {
+		if host.Disks[i].Kind != stack.DataDisk || !host.Disks[i].Attachment.Known {
+			continue
+		}
+		disk := azurevm.Behind(&host.Disks[i])
+		at := slices.IndexFunc(had, func(was azurevm.Attachment) bool { return was.LUN == disk.LUN })
+		if at < 0 {
+			if disk.SKU.Type() == azurevm.UltraDisk {
+				confirm.Do = lists.AppendNew(confirm.Do, fix.Action(ExpectUltra{VM: vm}))
+			}
+			add(host.Disks[i].Claim.Value.By, CreateDisk{VM: vm, Disk: disk}, Attach{VM: vm, Disk: disk})
+			continue
+		}
+		switch was := had[at]; {
+		case azurevm.DetachesToGrow(was, disk.Size):
+			add("NEEDS DOWNTIME, and ends host caching. Start the VM only after the whole script has succeeded.",
+				Park{VM: vm, Disk: disk}, Enlarge{VM: vm, Disk: disk}, Unpark{VM: vm, Disk: disk})
+		case disk.Size > was.Size:
+			add("Enlarge.", Enlarge{VM: vm, Disk: disk})
+		}
+		if was := had[at]; disk.SKU.Provisioned() && disk.Provisioned != was.Provisioned || disk.Tier != "" && disk.Tier != was.Tier {
+			add("Speed up.", SpeedUp{VM: vm, Disk: disk})
 		}
 	}
-	return inputs
+	return append([]fix.Step{confirm}, steps...)
 }
 
-// azureScript tells a template which of its functions the work calls for.
-type azureScript struct {
-	Title                                    string
-	Work                                     []DiskWork
-	Inputs                                   []fix.Input
-	Adds, Enlarges, Detaches, Tiers, Retunes bool
+// AzScript writes steps for azure-cli, in ksh or bash.
+func AzScript(w io.Writer, title string, steps []fix.Step) error {
+	return emit.WriteRemote(w, title, `For bash or ksh, after "az login". The VM must exist.`, steps, false)
 }
 
-func newAzureScript(title string, work []DiskWork) azureScript {
-	script := azureScript{Title: title, Work: work, Inputs: inputsOf(work)}
-	for _, one := range work {
-		script.Adds = script.Adds || len(one.New) > 0
-		for _, change := range one.Changes {
-			script.Enlarges = script.Enlarges || change.Enlarge
-			script.Detaches = script.Detaches || change.Detach
-			script.Tiers = script.Tiers || change.Rate.Known() && !change.SKU.Provisioned()
-			script.Retunes = script.Retunes || change.Rate.Known() && change.SKU.Provisioned()
-		}
-	}
-	return script
-}
-
-// AddsUltra reports whether the VM must have Ultra Disk support switched on.
-func (w DiskWork) AddsUltra() bool {
-	return slices.ContainsFunc(w.New, func(disk NewDisk) bool { return disk.SKU.Type() == azurevm.UltraDisk })
-}
-
-// AzScript writes the work for azure-cli, in ksh or bash.
-func AzScript(w io.Writer, title string, work []DiskWork) error {
-	return scripts.ExecuteTemplate(w, "script_az.tmpl", newAzureScript(title, work))
-}
-
-// PowerShellScript writes the work for the Az module.
-func PowerShellScript(w io.Writer, title string, work []DiskWork) error {
-	var script strings.Builder
-	if err := scripts.ExecuteTemplate(&script, "script_powershell.tmpl", newAzureScript(title, work)); err != nil {
-		return err
-	}
-	text := script.String()
-	// Without the mark, Windows PowerShell reads a code page in which some bytes of UTF-8 are quotes.
-	if utf8.RuneCountInString(text) != len(text) {
-		text = "\uFEFF" + text
-	}
-	_, err := io.WriteString(w, text)
-	return err
+// PowerShellScript writes them for the Az module.
+func PowerShellScript(w io.Writer, title string, steps []fix.Step) error {
+	return emit.WriteRemote(w, title, "For the Az module, after Connect-AzAccount. The VM must exist.", steps, true)
 }

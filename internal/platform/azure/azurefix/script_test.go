@@ -14,8 +14,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/base/units"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurevm"
@@ -25,7 +27,7 @@ import (
 const awkwardName = "it's $(touch ran) `x` ${y} \"z\""
 
 // allWork calls for every function of the Azure scripts.
-func allWork() []azurefix.DiskWork {
+func allWork() []fix.Step {
 	disk := func(name string, lun int, sku azurevm.SKU, gib units.Bytes) azurevm.Attachment {
 		return azurevm.Attachment{Name: name, LUN: lun, SKU: sku, Size: gib * units.GiB, Caching: azurevm.CacheNone}
 	}
@@ -35,15 +37,17 @@ func allWork() []azurefix.DiskWork {
 	plus, ultra, tiered := disk(awkwardName, 0, azurevm.PremiumSSD, 1024), disk("ultra", 1, azurevm.UltraDisk, 64), disk("tiered", 6, azurevm.PremiumSSD, 1024)
 	plus.PerformancePlus, plus.Caching, plus.WriteAccelerator.Value = true, azurevm.CacheReadOnly, true
 	ultra.Provisioned, tiered.Tier = rate(2000, 250), "P40"
-	return []azurefix.DiskWork{{
-		VM:  &stack.VM{Name: "db", Own: &azurevm.Facts{ResourceGroup: "rg (1)", Subscription: "sub"}, Location: "westeurope", Zone: "2", Size: stack.Seen("Standard_M64s", "")},
-		New: []azurefix.NewDisk{{Attachment: plus, Purpose: "data\nexit 3"}, {Attachment: ultra, Purpose: "log"}},
-		Changes: []azurefix.DiskChange{
-			{Attachment: disk("big", 5, azurevm.PremiumSSD, 8192), Enlarge: true, Detach: true},
-			{Attachment: tiered, Rate: rate(7500, 250)},
-			{Attachment: disk("v2", 7, azurevm.PremiumSSDv2, 200), Enlarge: true, Rate: rate(5000, 200)},
-		},
-	}}
+	v2 := disk("v2", 7, azurevm.PremiumSSDv2, 200)
+	v2.Provisioned = rate(5000, 200)
+	vm := &stack.VM{Name: "db", Own: &azurevm.Facts{ResourceGroup: "rg (1)", Subscription: "sub"}, Location: "westeurope", Zone: "2", Size: stack.Seen("Standard_M64s", "")}
+	had := []azurevm.Attachment{disk("big", 5, azurevm.PremiumSSD, 4095), disk("tiered", 6, azurevm.PremiumSSD, 1024), disk("v2", 7, azurevm.PremiumSSDv2, 100)}
+	return azurefix.Steps(had, plannedHost(vm, plus, ultra, disk("big", 5, azurevm.PremiumSSD, 8192), tiered, v2))
+}
+
+func plannedHost(vm *stack.VM, disks ...azurevm.Attachment) *stack.Host {
+	return &stack.Host{VM: vm, Disks: lists.Map(disks, func(disk azurevm.Attachment) stack.Disk {
+		return stack.Disk{Kind: stack.DataDisk, Attachment: stack.Seen(disk.Listed(), ""), Claim: stack.Seen(stack.Claim{By: "data\nexit 3"}, "")}
+	})}
 }
 
 // azureBefore has a v2 disk with more IOPS than allWork asks for.
@@ -52,10 +56,10 @@ const azureBefore = `{"vm": {"location": "westeurope", "zones": ["2"], "hardware
 	"storageProfile": {"dataDisks": [{"lun": 5, "name": "big", "writeAcceleratorEnabled": true, "deleteOption": "Delete"}, {"lun": 6, "name": "tiered"}, {"lun": 7, "name": "v2"}]}},
 "disks": [
 	{"name": "big", "id": "/disks/big", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 4095, "diskIOPSReadWrite": 7500, "diskMBpsReadWrite": 250},
-	{"name": "tiered", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024, "diskIOPSReadWrite": 5000, "diskMBpsReadWrite": 200},
+	{"name": "tiered", "tier": "P30", "sku": {"name": "Premium_LRS"}, "diskSizeGB": 1024, "diskIOPSReadWrite": 5000, "diskMBpsReadWrite": 200},
 	{"name": "v2", "sku": {"name": "PremiumV2_LRS"}, "diskSizeGB": 100, "diskIOPSReadWrite": 9000, "diskMBpsReadWrite": 125}]}`
 
-func savedScript(t *testing.T, name string, write func(io.Writer, string, []azurefix.DiskWork) error) string {
+func savedScript(t *testing.T, name string, write func(io.Writer, string, []fix.Step) error) string {
 	t.Helper()
 	var script strings.Builder
 	if err := write(&script, "Title\nexit 3", allWork()); err != nil {
@@ -99,20 +103,20 @@ func (f fakeAzure) run(t *testing.T, shell, failAt string) (calls, changes []str
 			t.Fatal(err)
 		}
 		if calls = append(calls, line); !slices.Contains(args, "--query") {
-			changes = append(changes, strings.NewReplacer(" --resource-group rg (1)", "", " --output none", "", " --subscription sub", "").Replace(strings.Join(args, " ")))
+			changes = append(changes, strings.NewReplacer(" -g rg (1)", "", " --subscription sub", "").Replace(strings.Join(args, " ")))
 		}
 	}
 	return calls, changes, string(text), err
 }
 
 var azChanges = []string{
-	"disk create --name " + awkwardName + " --location westeurope --zone 2 --sku Premium_LRS --size-gb 1024 --performance-plus true",
+	"disk create --name " + awkwardName + " --size-gb 1024 --sku Premium_LRS --zone 2 --performance-plus true -l westeurope",
 	"vm disk attach --vm-name db --name " + awkwardName + " --lun 0 --caching ReadOnly --enable-write-accelerator",
-	"disk create --name ultra --location westeurope --zone 2 --sku UltraSSD_LRS --size-gb 64 --disk-iops-read-write 2000 --disk-mbps-read-write 250 --logical-sector-size 512",
+	"disk create --name ultra --size-gb 64 --sku UltraSSD_LRS --zone 2 --disk-iops-read-write 2000 --disk-mbps-read-write 250 --logical-sector-size 512 -l westeurope",
 	"vm disk attach --vm-name db --name ultra --lun 1 --caching None",
 	"vm disk detach --vm-name db --name big",
 	"disk update --name big --size-gb 8192",
-	"vm disk attach --vm-name db --name /disks/big --lun 5 --caching None --enable-write-accelerator",
+	"vm disk attach --vm-name db --name big --lun 5 --caching None --enable-write-accelerator",
 	"vm update --name db --set storageProfile.dataDisks[lun=5].deleteOption=Delete",
 	"disk update --name tiered --set tier=P40",
 	"disk update --name v2 --size-gb 200",
@@ -142,12 +146,12 @@ func TestAzScriptStops(t *testing.T) {
 		old, new, want string
 		changes        int
 	}{
-		{`["2"]`, `null`, "region/zone/size westeurope//Standard_M64s", 0},
-		{`"lun": 6`, `"lun": 0`, "LUN 0 of db holds tiered", 0},
+		{`["2"]`, `null`, "region/zone/size: westeurope/2/Standard_M64s", 0},
+		{`"lun": 6`, `"lun": 0`, "LUN 0 is taken", 0},
 		{`Enabled": true`, `Enabled": false`, "--ultra-ssd-enabled true", 0},
-		{`{"name": "v2"`, `{"name": "Ultra"`, "ultra exists, and is no UltraSSD_LRS", 2},
-		{`"lun": 5, "name": "big"`, `"lun": 9, "name": "big"`, "big is not at LUN 5", 4},
-		{"deallocated", "running", "deallocate db first", 4},
+		{`{"name": "v2"`, `{"name": "Ultra"`, "has that name already", 2},
+		{`"lun": 5, "name": "big"`, `"lun": 9, "name": "big"`, "LUN 5 does not hold that disk", 4},
+		{"deallocated", "running", "not deallocated", 4},
 	} {
 		_, changes, output, err := newFakeAzure(t, strings.Replace(azureBefore, c.old, c.new, 1)).run(t, "bash", "")
 		if err == nil || !strings.Contains(output, c.want) || len(changes) != c.changes {
@@ -207,10 +211,12 @@ attach ultra 1 None False
 detach big
 update big 8192
 attach big 5 None True Delete
-update tiered 250 7500
+update tiered 250 7500 P40
 update v2 200
 update v2 200 9000
+All steps are done.
 again
+All steps are done.
 `
 	if got != want {
 		t.Errorf("got\n%swant\n%s", got, want)

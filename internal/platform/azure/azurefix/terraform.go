@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,38 +14,64 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
+	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/report/emit"
 	"sapwood/internal/report/view/term"
 )
 
-// Terraform writes the work as resources of the azurerm provider. A disk that
+// Terraform writes a plan's Steps as resources of the azurerm provider. A disk that
 // exists belongs to another configuration, so its change is a comment.
-func Terraform(w io.Writer, title string, work []DiskWork) error {
+func Terraform(w io.Writer, title string, steps []fix.Step) error {
 	file := hclwrite.NewEmptyFile()
 	body := file.Body()
 	hclComment(body, title)
 	hclComment(body, "For a configuration that sets up the azurerm provider. The VM must exist.")
-	for _, input := range inputsOf(work) {
+	var inputs emit.Inputs
+	resources, label := hclwrite.NewEmptyFile().Body(), ""
+	raise := func(disk azurevm.Attachment, lines ...string) {
+		inputs.Add(diskName(disk).Inputs()...)
+		resources.AppendNewline()
+		hclComment(resources, fmt.Sprintf("Where the azurerm_managed_disk %q is declared, raise to:", diskName(disk)))
+		for _, line := range lines {
+			hclComment(resources, line)
+		}
+	}
+	for _, step := range steps {
+		for _, action := range step.Do {
+			switch a := action.(type) {
+			case ExpectPlace:
+				inputs.Add(slices.Concat(groupOf(a.VM), nameOf(a.VM), regionOf(a.VM)).Inputs()...)
+				label = ""
+			case ExpectUltra:
+				resources.AppendNewline()
+				hclComment(resources, "The VM needs additional_capabilities { ultra_ssd_enabled = true }.")
+			case CreateDisk:
+				if label == "" {
+					label = "vm_" + notInLabel.ReplaceAllString(a.VM.Name, "_")
+					resources.AppendNewline()
+					vm := resources.AppendNewBlock("data", []string{"azurerm_virtual_machine", label}).Body()
+					hclWord(vm, "name", nameOf(a.VM))
+					hclWord(vm, "resource_group_name", groupOf(a.VM))
+				}
+				hclDisk(resources, a.VM, label, a.Disk, step.Say)
+			case Enlarge:
+				raise(a.Disk, "  disk_size_gb = "+gib(a.Disk))
+			case Unpark:
+				hclComment(resources, `NEEDS DOWNTIME: the disk is detached for this. Its attachment needs caching = "None".`)
+			case SpeedUp:
+				if a.Disk.SKU.Provisioned() {
+					raise(a.Disk, "  disk_iops_read_write = "+wholeIOPS(a.Disk), "  disk_mbps_read_write = "+wholeMBps(a.Disk))
+				} else {
+					raise(a.Disk, fmt.Sprintf("  tier = %q", a.Disk.Tier), "The provider may deallocate the VM for a new tier; az and PowerShell do not.")
+				}
+			}
+		}
+	}
+	for _, input := range inputs {
 		body.AppendNewline()
 		body.AppendNewBlock("variable", []string{input.Name}).Body().SetAttributeValue("description", cty.StringVal(input.Means))
 	}
-	for _, one := range work {
-		label := "vm_" + notInLabel.ReplaceAllString(one.VM.Name, "_")
-		if len(one.New) > 0 {
-			body.AppendNewline()
-			if one.AddsUltra() {
-				hclComment(body, "The VM needs additional_capabilities { ultra_ssd_enabled = true }.")
-			}
-			vm := body.AppendNewBlock("data", []string{"azurerm_virtual_machine", label}).Body()
-			hclWord(vm, "name", nameOf(one.VM))
-			hclWord(vm, "resource_group_name", groupOf(one.VM))
-		}
-		for _, disk := range one.New {
-			hclDisk(body, one.VM, label, disk)
-		}
-		for _, change := range one.Changes {
-			hclChange(body, change)
-		}
-	}
+	body.AppendUnstructuredTokens(resources.BuildTokens(nil))
 	_, err := w.Write(hclwrite.Format(file.Bytes()))
 	return err
 }
@@ -72,10 +99,10 @@ func hclWord(body *hclwrite.Body, attribute string, word fix.Word) {
 	}
 }
 
-func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk NewDisk) {
+func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk azurevm.Attachment, purpose string) {
 	label := fmt.Sprint(vmLabel, "_lun", disk.LUN)
 	body.AppendNewline()
-	hclComment(body, disk.Purpose)
+	hclComment(body, purpose)
 	managed := body.AppendNewBlock("resource", []string{"azurerm_managed_disk", label}).Body()
 	managed.SetAttributeValue("name", cty.StringVal(disk.Name))
 	hclWord(managed, "resource_group_name", groupOf(vm))
@@ -87,9 +114,9 @@ func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk NewDisk) {
 	managed.SetAttributeValue("create_option", cty.StringVal("Empty"))
 	managed.SetAttributeValue("disk_size_gb", cty.NumberIntVal(disk.Size.CeilIn(units.GiB)))
 	if disk.SKU.Provisioned() {
-		managed.SetAttributeValue("disk_iops_read_write", cty.MustParseNumberVal(wholeIOPS(disk.Attachment)))
-		managed.SetAttributeValue("disk_mbps_read_write", cty.MustParseNumberVal(wholeMBps(disk.Attachment)))
-		managed.SetAttributeValue("logical_sector_size", cty.MustParseNumberVal(sectorSize(disk.Attachment)))
+		managed.SetAttributeValue("disk_iops_read_write", cty.MustParseNumberVal(wholeIOPS(disk)))
+		managed.SetAttributeValue("disk_mbps_read_write", cty.MustParseNumberVal(wholeMBps(disk)))
+		managed.SetAttributeValue("logical_sector_size", cty.MustParseNumberVal(sectorSize(disk)))
 	}
 	if disk.Tier != "" {
 		managed.SetAttributeValue("tier", cty.StringVal(disk.Tier))
@@ -109,23 +136,4 @@ func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk NewDisk) {
 	attachment.SetAttributeValue("lun", cty.NumberIntVal(int64(disk.LUN)))
 	attachment.SetAttributeValue("caching", cty.StringVal(string(disk.Caching)))
 	attachment.SetAttributeValue("write_accelerator_enabled", cty.BoolVal(disk.WriteAccelerator.Value))
-}
-
-func hclChange(body *hclwrite.Body, change DiskChange) {
-	body.AppendNewline()
-	hclComment(body, fmt.Sprintf("Where the azurerm_managed_disk %q is declared, raise to:", diskName(change.Attachment)))
-	if change.Enlarge {
-		hclComment(body, fmt.Sprint("  disk_size_gb = ", change.Size.CeilIn(units.GiB)))
-	}
-	switch {
-	case change.Rate.Known() && change.SKU.Provisioned():
-		hclComment(body, "  disk_iops_read_write = "+wholeIOPS(change.Attachment))
-		hclComment(body, "  disk_mbps_read_write = "+wholeMBps(change.Attachment))
-	case change.Rate.Known():
-		hclComment(body, fmt.Sprintf("  tier = %q", change.Tier))
-		hclComment(body, "The provider may deallocate the VM for a new tier; az and PowerShell do not.")
-	}
-	if change.Detach {
-		hclComment(body, `NEEDS DOWNTIME: the disk is detached for this. Its attachment needs caching = "None".`)
-	}
 }

@@ -39,6 +39,7 @@ func cachedV2(place stack.Resource) func(ruletest.Fixture) {
 }
 
 var cases = []ruletest.Case{
+	{"a size that retires", ruletest.ASE, func(f ruletest.Fixture) { f.VM.Size.Value = "Standard_E32s_v3" }, "vm-retiring", "host", rules.Info},
 	{"a cache on a new v2", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", New: true}), "terraform-accepted", "lun:3", rules.Fail},
 	{"what a plan keeps", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", Kept: true}), "terraform-accepted", "lun:3", ""},
 	{"Standard SSD in production", ruletest.ASE, func(f ruletest.Fixture) { f.LUN(3).Type = string(azurevm.StandardSSD) }, "disk-type", "lun:3", rules.Fail},

@@ -70,6 +70,11 @@ func (s SKU) Provisioned() bool { return s.Type() == PremiumSSDv2 || s.Type() ==
 // UncachableFrom is the size from which Azure caches no disk.
 const UncachableFrom = 4096 * units.GiB
 
+// DetachesToGrow reports whether Azure gives a disk that size only while no VM holds it, as Microsoft's page expand-disks says.
+func DetachesToGrow(disk Attachment, size units.Bytes) bool {
+	return !disk.SKU.Provisioned() && disk.Size <= UncachableFrom && size >= UncachableFrom && size > disk.Size
+}
+
 // Attachment is a managed disk with the settings by which a VM holds it.
 // Empty and zero fields are unknown.
 type Attachment struct {
@@ -90,6 +95,8 @@ type Attachment struct {
 	Shared      bool
 	// Ephemeral marks an OS disk that lives on the physical server.
 	Ephemeral bool
+	// Database is the one that a plan creates it for.
+	Database stack.Database
 	// Origin names the inputs that it was joined from, if there are several.
 	Origin string
 	// Conflict says why fields are unknown, where inputs of one age disagree or a plan leaves them open.

@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurerules"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
@@ -156,20 +155,18 @@ func (g *growth) enlargeSet(node *plan.Node, set stripeSet, use stack.Use, each 
 	group, detaches := lvm.VolumeGroup{Work: lvm.ResizeGroup, DiskSize: size}, false
 	for _, disk := range disks {
 		before := azurevm.Behind(disk)
-		alter(node, disk, func(c *azurefix.DiskChange) {
-			// From Microsoft's expand-disks page; v2 and Ultra are exempt.
-			c.Detach = !c.SKU.Provisioned() && c.Size <= azurevm.UncachableFrom && size >= azurevm.UncachableFrom
-			if tier, ok := g.figures.TierNamed(c.Tier); ok && tier.Size < size {
-				c.Tier = ""
-			}
-			if c.Size, c.Enlarge = size, true; !c.Cachable() {
-				c.Caching = azurevm.CacheNone
-			}
-			if tier, ok := g.figures.Tier(string(c.SKU), size); ok && !plan.Meets(c.Provisioned, tier.Rate) {
-				c.Provisioned = units.Rate{} // Azure's record of the old tier
-			}
-			detaches = detaches || c.Detach
-		})
+		after := before
+		if tier, ok := g.figures.TierNamed(after.Tier); ok && tier.Size < size {
+			after.Tier = ""
+		}
+		if after.Size = size; !after.Cachable() {
+			after.Caching = azurevm.CacheNone
+		}
+		if tier, ok := g.figures.Tier(string(after.SKU), size); ok && !plan.Meets(after.Provisioned, tier.Rate) {
+			after.Provisioned = units.Rate{} // Azure's record of the old tier
+		}
+		alter(node, disk, after)
+		detaches = detaches || azurevm.DetachesToGrow(before, size)
 		if detaches {
 			g.plan.Warn("NEEDS DOWNTIME. The disks of %s pass 4,095 GiB, for which Azure must detach them: stop the database and deallocate the VM first.", mount)
 		}

@@ -187,10 +187,10 @@ func (g *growth) finish() {
 		g.bill(g.before[i], node)
 	}
 	node := g.plan.Nodes[0]
-	switch {
+	switch _, altered := planner.Changed(node); {
 	case len(node.Layout.Groups) > 0:
 		g.plan.Note("Take a backup. Run the script of --emit az or powershell, then on each host that of --emit host.")
-	case len(planner.WorkOf(node).Changes) > 0:
+	case len(altered) > 0:
 		g.plan.Note("Run the script of --emit az or powershell. Nothing changes on the host.")
 	default:
 		g.plan.Note("The disks meet this already, and need no change.")
@@ -211,11 +211,12 @@ func (g *growth) offerOnline() {
 		g.plan.Warn("The online way, --online, does not work here: %s", strings.ReplaceAll(err.Error(), "\n", " "))
 		return
 	}
+	added, _ := planner.Changed(online.Nodes[0])
 	more, now := online.Nodes[0].Cost.Total(), g.plan.Nodes[0].Cost.Total()
 	more.Value.Amount, more.Known = more.Value.Amount-now.Value.Amount, more.Known && now.Known
 	g.plan.Warn("The online way is --online: it adds a second set of disks with the same stripes, and keeps the cache.")
 	g.plan.Alternatives = append(g.plan.Alternatives, plan.Alternative{
-		Flags: "--online", What: fmt.Sprintf("%d new disks beside the old ones", len(planner.WorkOf(online.Nodes[0]).New)),
+		Flags: "--online", What: fmt.Sprintf("%d new disks beside the old ones", len(added)),
 		Gain: "no downtime, and the cache mode stays", More: more,
 	})
 }

@@ -67,11 +67,15 @@ func grown(t *testing.T, hosts []*stack.Host, request plan.Growth) *plan.Plan {
 // work sums up what a node needs from Azure, equal disks once.
 func work(node *plan.Node) string {
 	var lines []string
-	for _, disk := range planner.WorkOf(node).New {
-		lines = append(lines, fmt.Sprint("new ", disk.Purpose, " ", disk.Size, " ", disk.Caching))
+	added, altered := planner.Changed(node)
+	had := node.Work.([]azurevm.Attachment)
+	for _, disk := range added {
+		i := slices.IndexFunc(node.Disks, func(own stack.Disk) bool { return stack.Is(own.LUN, disk.LUN) })
+		lines = append(lines, fmt.Sprint("new ", node.Disks[i].Claim.Value.By, " ", disk.Size, " ", disk.Caching))
 	}
-	for _, c := range planner.WorkOf(node).Changes {
-		lines = append(lines, strings.TrimSpace(fmt.Sprint(map[bool]string{true: "detach", false: "change"}[c.Detach], " ", c.Size.In(units.GiB), " ", c.Caching, " ", c.Tier)))
+	for _, c := range altered {
+		was := had[slices.IndexFunc(had, func(was azurevm.Attachment) bool { return was.LUN == c.LUN })]
+		lines = append(lines, strings.TrimSpace(fmt.Sprint(map[bool]string{true: "detach", false: "change"}[azurevm.DetachesToGrow(was, c.Size)], " ", c.Size.In(units.GiB), " ", c.Caching, " ", c.Tier)))
 	}
 	return fmt.Sprint(len(lines), ": ", strings.Join(slices.Compact(lines), "; "))
 }
@@ -136,7 +140,8 @@ func TestHADRNodesGrowAlike(t *testing.T) {
 	p := grown(t, hosts, plan.Growth{Log: more(100)})
 	expectWork(t, p, "2: new ASE log 105 GiB None; new ASE queue 130 GiB None")
 	for _, node := range p.Nodes {
-		disk, group := planner.WorkOf(node).New[0], node.Layout.Groups[1]
+		added, _ := planner.Changed(node)
+		disk, group := added[0], node.Layout.Groups[1]
 		if disk.LUN != 7 || disk.SectorSize != 4*units.KiB || group.Name != "vg_asehadr" || group.Work != lvm.ExtendGroup || group.Volumes[0].Name != "lv_repdataAS1_2" {
 			t.Errorf("%s gets %+v and %+v", node.Name, disk, group)
 		}

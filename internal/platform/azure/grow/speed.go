@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
-	"sapwood/internal/platform/azure/azurefix"
 	"sapwood/internal/platform/azure/azurevm"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/planner"
@@ -47,15 +46,10 @@ func (g *growth) withinReach(model *limits.Model) []string {
 	return slices.Compact(reachable)
 }
 
-// alter edits a disk, in the node's model and in its work.
-func alter(node *plan.Node, disk *stack.Disk, edit func(*azurefix.DiskChange)) {
-	work, lun := planner.WorkOf(node), disk.LUN.Value
-	i := slices.IndexFunc(work.Changes, func(c azurefix.DiskChange) bool { return c.LUN == lun })
-	if i < 0 {
-		i, work.Changes = len(work.Changes), append(work.Changes, azurefix.DiskChange{Attachment: azurevm.Behind(disk)})
-	}
-	edit(&work.Changes[i])
-	disk.Attachment.Value = work.Changes[i].Listed()
+// alter gives a disk of the node other settings.
+func alter(node *plan.Node, disk *stack.Disk, to azurevm.Attachment) {
+	lun := disk.LUN.Value
+	disk.Attachment.Value = to.Listed()
 	disk.Size = disk.Attachment.Value.Size
 	if j := slices.IndexFunc(node.VM.DataDisks.Value, func(a stack.Attachment) bool { return a.LUN == lun }); j >= 0 {
 		node.VM.DataDisks.Value[j] = disk.Attachment.Value
@@ -105,7 +99,7 @@ func (g *growth) speedUpVolume(node *plan.Node, volume *stack.Volume, speed spee
 				Nearest: []string{speed.within(most), "a move to new disks, by sapwood plan without --grow"},
 			}
 		}
-		alter(node, disk, func(c *azurefix.DiskChange) { c.Attachment, c.Rate = faster, most })
+		alter(node, disk, faster)
 		if faster.SKU.Provisioned() {
 			g.plan.Reason(string(speed.use), "Every disk of %s is provisioned with at least %s and %.0f MB/s, online. Azure allows four changes in 24 hours.",
 				volume.Mount, most.IOPS, most.Throughput.In(units.MBps))
@@ -142,9 +136,10 @@ func (g *growth) resize(node *plan.Node, size catalog.VMSize) {
 func (g *growth) bill(before *stack.Host, node *plan.Node) {
 	var last plan.Item
 	count := 0
-	for _, after := range planner.WorkOf(node).Changes {
+	_, altered := planner.Changed(node)
+	for _, after := range altered {
 		i := slices.IndexFunc(before.Disks, func(disk stack.Disk) bool { return stack.Is(disk.LUN, after.LUN) })
-		was, is := azurevm.Behind(&before.Disks[i]), after.Attachment
+		was, is := azurevm.Behind(&before.Disks[i]), after
 		if was.SKU.Provisioned() && !was.Provisioned.Known() {
 			was.Provisioned, is.Provisioned = catalog.FreeShare, units.Higher(is.Provisioned, catalog.FreeShare)
 			g.plan.Note("What was provisioned for the disks is unknown; the added cost takes it to be the least.")

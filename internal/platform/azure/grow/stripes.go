@@ -111,7 +111,7 @@ func (g *growth) checkVMs() error {
 		model := g.model(node)
 		limit := g.obstacle(model)
 		if limit == "" {
-			if len(planner.WorkOf(node).New) > 0 {
+			if added, _ := planner.Changed(node); len(added) > 0 {
 				g.plan.Reason("LUNs", "Afterwards %d of %d are taken.", len(node.VM.DataDisks.Value), catalog.Of(model).Size.Value.MaxDataDisks)
 			}
 			continue

@@ -3,11 +3,12 @@ package planner
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
-	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/fix"
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
@@ -30,7 +31,7 @@ var azureDisks = lvm.DiskFinder{
 
 // NewNode starts the work on a host, which it then changes.
 func NewNode(host *stack.Host) *plan.Node {
-	return &plan.Node{Host: check.Host{Host: host}, Work: &azurefix.DiskWork{VM: host.VM}, Layout: lvm.HostLayout{Finder: azureDisks}}
+	return &plan.Node{Host: check.Host{Host: host}, Work: dataDisks(host), Layout: lvm.HostLayout{Finder: azureDisks}}
 }
 
 // AttachSet adds a set's disks at the LUNs, and returns them as devices.
@@ -38,13 +39,13 @@ func AttachSet(n *plan.Node, role stack.Role, set Set, luns []int) (members []*s
 	for _, lun := range luns {
 		disk := set.Disk
 		disk.LUN, disk.Name = lun, fmt.Sprintf("%s-%s-lun%d", n.VM.Name, role.Use(), lun)
+		disk.Database = role.Database()
 		name := layout.DiskName(lun)
 		n.VM.DataDisks.Value = append(n.VM.DataDisks.Value, disk.Listed())
 		n.Disks = append(n.Disks, stack.Disk{
 			Name: name, Kind: stack.DataDisk, Size: disk.Size, NVMe: n.VM.NVMe, LUN: stack.Seen(lun, plan.Planned),
 			Attachment: stack.Seen(disk.Listed(), plan.Planned), Claim: stack.Seen(stack.Claim{By: role.Title()}, plan.Planned),
 		})
-		WorkOf(n).New = append(WorkOf(n).New, azurefix.NewDisk{Attachment: disk, Purpose: role.Title(), Database: role.Database()})
 		members = append(members, &stack.Device{Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: disk.Size})
 		ids = append(ids, strconv.Itoa(lun))
 	}
@@ -91,12 +92,35 @@ func (s *search) unjudged(c choice, place plan.Place) *plan.Node {
 	return n
 }
 
-// WorkOf is what a node needs from Azure.
-func WorkOf(node *plan.Node) *azurefix.DiskWork { return node.Work.(*azurefix.DiskWork) }
+func dataDisks(host *stack.Host) (disks []azurevm.Attachment) {
+	for i := range host.Disks {
+		if disk := &host.Disks[i]; disk.Kind == stack.DataDisk && disk.Attachment.Known {
+			disks = append(disks, azurevm.Behind(disk))
+		}
+	}
+	return disks
+}
 
-// Script has one of azurefix's writers take the work of all nodes.
-func Script(word string, write func(io.Writer, string, []azurefix.DiskWork) error) plan.Script {
+// Changed returns the disks that a plan adds to a node, and those that it alters, as they will be.
+func Changed(node *plan.Node) (added, altered []azurevm.Attachment) {
+	had := node.Work.([]azurevm.Attachment)
+	for _, disk := range dataDisks(node.Host.Host) {
+		if i := slices.IndexFunc(had, func(was azurevm.Attachment) bool { return was.LUN == disk.LUN }); i < 0 {
+			added = append(added, disk)
+		} else if had[i] != disk {
+			altered = append(altered, disk)
+		}
+	}
+	return added, altered
+}
+
+// Script has one of azurefix's writers take the steps of all nodes.
+func Script(word string, write func(io.Writer, string, []fix.Step) error) plan.Script {
 	return plan.Script{Word: word, Write: func(w io.Writer, title string, p *plan.Plan) error {
-		return write(w, title, lists.Map(p.Nodes, func(node *plan.Node) azurefix.DiskWork { return *WorkOf(node) }))
+		var steps []fix.Step
+		for _, node := range p.Nodes {
+			steps = append(steps, azurefix.Steps(node.Work.([]azurevm.Attachment), node.Host.Host)...)
+		}
+		return write(w, title, steps)
 	}}
 }

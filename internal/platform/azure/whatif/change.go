@@ -28,7 +28,6 @@ type Change struct {
 	// Disks are the kernel names of the disks that the fields below apply to.
 	Disks   []string
 	Caching azurevm.Caching
-	SKU     azurevm.SKU
 	// Tier is a higher performance tier of Premium SSD.
 	Tier string
 	// Provisioned is a new rate for each Premium SSD v2 or Ultra Disk.
@@ -51,9 +50,6 @@ func (c Change) String() string {
 	}
 	if c.Caching != "" {
 		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))
-	}
-	if c.SKU != "" {
-		parts = append(parts, fmt.Sprintf("convert %s to %s", disks, c.SKU.Title()))
 	}
 	if c.Tier != "" {
 		parts = append(parts, fmt.Sprintf("run %s at performance tier %s", disks, c.Tier))
@@ -80,9 +76,6 @@ func (c Change) Apply(m *limits.Model) *limits.Model {
 		attachment := azurevm.Behind(disk)
 		if c.Caching != "" {
 			attachment.Caching = c.Caching
-		}
-		if c.SKU != "" {
-			attachment.SKU, attachment.Tier, attachment.Provisioned = c.SKU, "", units.Rate{}
 		}
 		if tier, ok := catalog.Of(m).TierNamed(c.Tier); ok {
 			attachment.Tier, attachment.Provisioned = tier.Name, units.Rate{}
@@ -138,7 +131,7 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 		}
 		added.Amount += now.Amount - was.Amount
 	}
-	if change.SKU != "" || change.Tier != "" || change.Provisioned.Known() {
+	if change.Tier != "" || change.Provisioned.Known() {
 		was, wasKnown := DisksPrice(before, before.Host.DisksUnder(change.Disks))
 		now, nowKnown := DisksPrice(after, after.Host.DisksUnder(change.Disks))
 		if !wasKnown || !nowKnown {

@@ -17,13 +17,13 @@ function Get-AzDisk($ResourceGroupName, $DiskName) {
 function New-AzDiskConfig { "$args" }
 function New-AzDisk($ResourceGroupName, $DiskName, $Disk) {
     Write-Host "create $DiskName"
-    $null = $Disk -match 'SkuName: (\S+)'; $sku = $Matches[1]
-    $null = $Disk -match 'DiskSizeGB: (\d+)'
+    $null = $Disk -match 'SkuName (\S+)'; $sku = $Matches[1]
+    $null = $Disk -match 'DiskSizeGB (\d+)'
     $azure.disks += @{ name = $DiskName; sku = @{ name = $sku }; diskSizeGB = [int]$Matches[1] }
     Get-AzDisk -DiskName $DiskName
 }
 function New-AzDiskUpdateConfig($DiskSizeGB, $Tier, $DiskIOPSReadWrite, $DiskMBpsReadWrite) {
-    if ($Tier -eq 'P40') { return @{ diskIOPSReadWrite = 7500; diskMBpsReadWrite = 250 } }
+    if ($Tier -eq 'P40') { return @{ tier = 'P40'; diskIOPSReadWrite = 7500; diskMBpsReadWrite = 250 } }
     if ($DiskSizeGB) { return @{ diskSizeGB = $DiskSizeGB } }
     @{ diskIOPSReadWrite = $DiskIOPSReadWrite; diskMBpsReadWrite = $DiskMBpsReadWrite }
 }

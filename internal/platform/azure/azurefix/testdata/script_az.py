@@ -28,7 +28,7 @@ elif verb == "disk update":
     for flag, key in ("--size-gb", "diskSizeGB"), ("--disk-iops-read-write", "diskIOPSReadWrite"), ("--disk-mbps-read-write", "diskMBpsReadWrite"):
         disk[key] = int(option(flag) or disk[key])
     if option("--set") == "tier=P40":
-        disk.update(diskIOPSReadWrite=7500, diskMBpsReadWrite=250)
+        disk.update(tier="P40", diskIOPSReadWrite=7500, diskMBpsReadWrite=250)
 elif verb == "vm disk attach":
     attached.append({"name": disk["name"], "lun": int(option("--lun"))})
 elif verb in ("vm update", "vm resize"):

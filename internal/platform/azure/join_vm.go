@@ -193,7 +193,7 @@ func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[azurevm.A
 		func(a azurevm.Attachment) string { return onOrOff(a.WriteAccelerator) }); accelerator.Asked() {
 		disk.WriteAccelerator = stack.Fact[bool]{Value: from != nil && from.Value.WriteAccelerator.Value, Known: accelerator.Known, Origin: accelerator.Origin}
 	}
-	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), strings.Join(field.conflicts, "; ")
+	disk.Origin, disk.Conflict = strings.Join(field.origins, " and "), cmp.Or(strings.Join(field.conflicts, "; "), disk.Conflict)
 	if len(own) > 0 {
 		j.addOwnFields(&disk, own[0])
 	}

@@ -162,6 +162,7 @@ func TestWhatAPlanIsToldOf(t *testing.T) {
 		{`fail terraform-accepted host: the plan; set size to one with an "s"`, []estate{hana().does("update", object{"size": "Standard_E32_v5"}, "vm")}},
 		{"unknown terraform-accepted host: Standard_E33s_v5 is not in the catalog", []estate{hana().does("update", object{"size": "Standard_E33s_v5"}, "vm")}},
 		{"unknown terraform-accepted host: of LUN 0, known only after apply: caching", []estate{hana().does("update", object{"caching": nil}, "data+")}},
+		{`warn hana-performance mount:(hana-data): the volume's ceiling; set tier = "P40"`, []estate{hana().addDisk("data2", 2)}},
 		{"unknown disk-type lun:0: known only after apply: storage_account_type", []estate{hana().does("update", object{"storage_account_type": nil}, "data")}},
 	} {
 		if got := findings(judged(t, c.plans...)); !strings.Contains(got, c.want) {

@@ -72,12 +72,15 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 // SpeedUp implements rules.Planner. It raises all of a volume's disks alike.
 func (ForHosts) SpeedUp(m *limits.Model, volume *stack.Volume, rate units.Rate) *change.Change {
 	disks, stripes := m.Host.DisksOf(volume), volume.Device.Stripes()
-	if len(disks) == 0 || !stripes.Known {
+	if len(disks) == 0 {
 		return nil
 	}
-	each := Share(rate, stripes.Value[0].Width)
-	if stripe := stripes.Value[0]; stripe.Width > 1 {
-		each = units.Higher(each, plan.InRequestsOf(stripe.Chunk, each.Throughput))
+	each := Share(rate, len(disks)) // as the ceiling takes an unknown layout
+	if stripes.Known {
+		stripe := stripes.Value[0]
+		if each = Share(rate, stripe.Width); stripe.Width > 1 {
+			each = units.Higher(each, plan.InRequestsOf(stripe.Chunk, each.Throughput))
+		}
 	}
 	for _, disk := range disks {
 		rating := m.Rate(disk.Attachment.Value)

@@ -4,6 +4,7 @@ package term
 
 import (
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -77,7 +78,7 @@ func (p *Page) Field(label Span, width int, text Span) {
 
 // Hang is Text with a margin of the caller's for the later lines.
 func (p *Page) Hang(label, margin, text Span) {
-	for _, line := range Wrap(text.Text, Width-Columns(label.Text)) {
+	for _, line := range wrap(text.Text, Width-Columns(label.Text), isAddress.MatchString) {
 		p.Line(label, Span{text.Tone, line})
 		label = margin
 	}
@@ -133,6 +134,13 @@ func Tail(name string, width int) string {
 // Wrap breaks a text at spaces only, so that paths and IDs stay whole, and
 // cuts a word that is longer than a line.
 func Wrap(text string, width int) []string {
+	return wrap(text, width, func(string) bool { return false })
+}
+
+// isAddress matches an address of Terraform, which is of use only if it can be copied whole.
+var isAddress = regexp.MustCompile(`^(?:disk:)?(?:module\.|data\.|[a-z]+_\w+\.)[!-~]{1,300}$`)
+
+func wrap(text string, width int, staysWhole func(word string) bool) []string {
 	width = max(width, 20)
 	var lines []string
 	line := ""
@@ -145,7 +153,7 @@ func Wrap(text string, width int) []string {
 		default:
 			lines, line = append(lines, strings.TrimRight(line, " ")), word
 		}
-		for Columns(line) > width {
+		for Columns(line) > width && !staysWhole(line) {
 			head := lipgloss.NewStyle().MaxWidth(width).Render(strings.ToValidUTF8(line[:min(len(line), 8*width)], ""))
 			lines, line = append(lines, head), line[len(head):]
 		}

@@ -8,6 +8,16 @@ import (
 	"sapwood/internal/report/view/term"
 )
 
+func TestAnAddressStaysWhole(t *testing.T) {
+	const address = `module.sap["PRD"].module.db.azurerm_virtual_machine_data_disk_attachment.a["hdb01-data0"]:`
+	var text strings.Builder
+	page := term.NewPage(&text)
+	page.Text(term.Span{Text: "1. "}, term.Span{Text: "In " + address + " undo it"})
+	if err := page.Flush(); err != nil || text.String() != "1. In\n   "+address+"\n   undo it\n" {
+		t.Errorf("got %q, %v", text.String(), err)
+	}
+}
+
 func TestWrap(t *testing.T) {
 	for text, want := range map[string][]string{
 		"bound by the limit vm-cached-throughput": {"bound by the limit", "vm-cached-throughput"},

@@ -99,11 +99,12 @@ func rateFor(a *rules.Audit, disk *stack.Disk, members int, passes units.Rate) u
 	if most := share(passes, width); passes.Known() {
 		rate = units.Rate{IOPS: min(rate.IOPS, most.IOPS), Throughput: min(rate.Throughput, most.Throughput)}
 	}
-	if lift, need, mayLower := a.LoadOn(disk); mayLower {
-		rate = units.Lower(rate, units.Higher(need, Floor(a, disk)))
-	} else {
-		rate = units.Higher(rate, lift)
+	_, need, mayLower := a.LoadOn(disk)
+	if mayLower {
+		rate = units.Lower(rate, Floor(a, disk))
 	}
+	// What bursts and the cache gave must now be provisioned.
+	rate = units.Higher(rate, need)
 	if a.Host.Inferred {
 		width = members
 	}

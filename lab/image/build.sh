@@ -10,7 +10,7 @@ packages=(
 	linux-image-amd64 busybox-static cpio kmod udev mount fdisk iproute2 passwd
 	lvm2 thin-provisioning-tools mdadm multipath-tools cryptsetup-bin
 	xfsprogs e2fsprogs nfs-kernel-server autofs sbd
-	fio strace ksh sysstat rsync procps psmisc lsof sosreport
+	fio strace ksh sysstat nmon rsync procps psmisc lsof sosreport
 )
 
 # The guest takes its packages from wherever this machine takes Debian's.

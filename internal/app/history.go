@@ -102,7 +102,11 @@ func (l Loader) Measured(arguments []string) iter.Seq[Text] {
 		l.Options = l.options()
 		for text := range l.Texts(arguments) {
 			if text.item.History || text.item.Host != nil || text.Err == nil && len(text.Content) <= int(input.MaxSize) {
-				read := l.readOne(text.item).Reading
+				item := text.item
+				if item.Host != nil { // Texts refuses it as no run
+					item.Err = nil
+				}
+				read := l.readOne(item).Reading
 				if recordings := input.RecordingsIn(read.Facts); slices.ContainsFunc(recordings, hasSpans) {
 					text.History, text.Err = &read, nil
 				}

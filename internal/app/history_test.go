@@ -100,3 +100,16 @@ func TestRecordedHistoryJoinsOthersAndIsRedacted(t *testing.T) {
 	}
 	wantSpans(t, loadFiles(t, map[string]string{"host.json": string(text)}).Hosts[0].History, 1)
 }
+
+func TestAPackedHistoryThatIsCutShort(t *testing.T) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(packer, sarDay("db1", 20))
+	_ = packer.Flush() // and no end
+	joined := loadFiles(t, map[string]string{
+		"sos/sos_commands/kernel/uname_-a": "Linux db1 6.1 #1 SMP x86_64\n", "sos/proc/partitions": "major minor  #blocks  name\n\n   8       32   1048576 sdc\n", "sar20": packed.String(),
+	})
+	if wantSpans(t, joined.Hosts[0].History, 1); !strings.Contains(fmt.Sprint(joined.Hosts[0].History.Notes), "cut short") {
+		t.Errorf("got %q", joined.Hosts[0].History.Notes)
+	}
+}

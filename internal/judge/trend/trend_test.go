@@ -131,3 +131,29 @@ func TestCacheHitsLeaveADoubt(t *testing.T) {
 		}
 	}
 }
+
+func TestLatencyIsComparedAcrossARestart(t *testing.T) {
+	restart := time.Date(2026, 12, 8, 0, 0, 0, 0, time.UTC)
+	for name, c := range map[string]struct {
+		after [2][2]float64 // the requests and latency of sdc and sdd
+		want  string
+	}{
+		"the log slows down": {[2][2]float64{{1000, 2}, {100, 3}}, "sdd: since Tuesday 8 December, all day, latency rose from 1 ms to 3 ms"},
+		"the names swap":     {[2][2]float64{{100, 1}, {1000, 2}}, "No limit is known"},
+	} {
+		recording := &history.Recording{Clock: history.Local, Restarts: []time.Time{restart}}
+		for end := restart.AddDate(0, 0, -7).Add(time.Hour); end.Before(restart.AddDate(0, 0, 7)); end = end.Add(time.Hour) {
+			span, loads := recording.Add(end, time.Hour), [2][2]float64{{1000, 2}, {100, 1}}
+			if end.After(restart) {
+				loads = c.after
+			}
+			for i, load := range loads {
+				sample := history.Sample{Unsplit: units.IOPS(load[0]), Read: units.Rate{Throughput: units.Throughput(load[0] * 8192)}, Wait: time.Duration(load[1] * 1e6)}
+				recording.Of(history.Device{Name: []string{"sdc", "sdd"}[i]}).Put(span, sample, false)
+			}
+		}
+		if got := trend.OfTimeline(history.Join(recording)).Verdict(); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}

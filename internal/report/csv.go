@@ -74,7 +74,7 @@ func writeCSV(w io.Writer, result shownResult) error {
 		row[slices.Index(names, "details")], row[slices.Index(names, "downtime")] = line.blockers, map[bool]string{true: "no", false: "yes"}[line.outage == change.None.String()]
 		if price := line.perMonth; line.host == "" && price.Known {
 			row[currency] = price.Value.Currency
-			row = append(row[:money], billRow{Today: price, Target: stack.Seen(units.Money{}, ""), Saving: price.Value, Clear: price.Value}.cells()...)
+			row = append(row[:money], billRow{Today: price, Target: stack.Seen(units.Money{}, ""), Saving: price.Value}.cells()...)
 		} else if price.Known {
 			row[slices.Index(names, "want")] = price.Value.String() + " less a month"
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
@@ -47,7 +48,6 @@ func sumSavings(result check.Result) (sums savingSums) {
 	}
 	for _, disk := range result.Unattached {
 		sums.All.add(disk.Price.Value)
-		sums.Clear.add(disk.Price.Value)
 		sums.Unattached.add(disk.Price.Value)
 	}
 	return sums
@@ -62,7 +62,17 @@ func (s savingSums) Sentence() string {
 }
 
 func savingsBasis(result check.Result) string {
-	return "At " + result.PriceBasis + ", without licences. Reservations and savings plans are unseen: a VM under one may save nothing."
+	text := "At " + result.PriceBasis + ", without licences. Reservations and savings plans are unseen: a VM under one may save nothing."
+	var unseen []string
+	for i := range result.Hosts {
+		for _, saving := range result.Hosts[i].Savings {
+			unseen = lists.AppendNew(unseen, saving.Unseen...)
+		}
+	}
+	if len(unseen) > 0 {
+		text += " The inputs do not rule out these blockers of a change of disk type: " + prose.List(unseen) + "."
+	}
+	return text
 }
 
 var outageTexts = map[change.Outage]string{
@@ -110,11 +120,11 @@ func billsTable(result check.Result, rows []billRow, most int) view.Table {
 	currency := append(sumSavings(result).All, units.Money{})[0].Currency
 	table := view.Table{Align: "lrrrr", Indent: " ", Head: []string{prose.Join(" ", currency, "a month"), "today", "target", "saving", "no blocker"}}
 	loose := view.Each(result.Unattached, func(disk check.UnattachedDisk) billRow {
-		return billRow{Today: disk.Price, Target: stack.Fact[units.Money]{Known: disk.Price.Known}, Saving: disk.Price.Value, Clear: disk.Price.Value}
+		return billRow{Today: disk.Price, Target: stack.Seen(units.Money{}, ""), Saving: disk.Price.Value}
 	})
 	add := func(tone term.Tone, label string, rows []billRow) {
 		var today, target, saving, free spend
-		unknown := 0
+		unknown, untargeted := 0, 0
 		for _, row := range rows {
 			today.add(row.Today.Value)
 			target.add(row.Target.Value)
@@ -123,15 +133,23 @@ func billsTable(result check.Result, rows []billRow, most int) view.Table {
 			if !row.Today.Known {
 				unknown++
 			}
+			if !row.Target.Known {
+				untargeted++
+			}
 		}
 		if unknown == 0 && len(target) == 1 && len(saving) == 1 {
 			target[0] = asShown(today[0], saving[0])
 		}
 		cells := view.Each([]spend{today, target, saving, free}, func(sum spend) string { return cmp.Or(strings.TrimPrefix(sum.String(), currency+" "), "-") })
-		if unknown == len(rows) {
-			cells[0], cells[1] = "unknown", "unknown"
-		} else if unknown > 0 {
-			cells[0], cells[1] = "over "+cells[0], "over "+cells[1]
+		if len(target) == 0 {
+			cells[1] = "0"
+		}
+		for i, missing := range []int{unknown, untargeted} {
+			if missing == len(rows) {
+				cells[i] = "unknown"
+			} else if missing > 0 {
+				cells[i] = "over " + cells[i]
+			}
 		}
 		if len(rows) > 0 {
 			table.Add(tone, append([]string{label}, cells...)...)
@@ -154,7 +172,19 @@ func asShown(today, saved units.Money) units.Money {
 	return units.Money{Amount: math.Round(today.Amount) - math.Round(saved.Amount), Currency: today.Currency}
 }
 
-const unattachedTask = "Ask its owner whether it is needed. If not, take a snapshot and delete the disk by hand."
+const (
+	unattachedBlocker = "Its owner must say that it is not needed."
+	taskIfLoose       = "Ask its owner whether it is needed. If not, take a snapshot and delete the disk by hand."
+	taskIfKept        = "may be in use at times: have it released there, and never delete it in the cloud."
+	unattachedTask    = taskIfLoose + " One that other software keeps " + taskIfKept
+)
+
+func taskOn(disk check.UnattachedDisk) string {
+	if disk.Keeper == "" {
+		return taskIfLoose
+	}
+	return "Ask its owner whether it is needed. " + disk.Keeper + " keeps it, so it " + taskIfKept
+}
 
 func unattachedTable(disks []check.UnattachedDisk) (table view.Table) {
 	table.Align, table.Indent = "wlrr", " "
@@ -162,6 +192,9 @@ func unattachedTable(disks []check.UnattachedDisk) (table view.Table) {
 		price := "no price"
 		if disk.Price.Known {
 			price = disk.Price.Value.String()
+		}
+		if disk.Keeper != "" {
+			disk.Name += ", kept by " + disk.Keeper
 		}
 		table.Add(term.Plain, disk.Name, disk.Type, disk.Size.String(), price)
 	}
@@ -221,13 +254,14 @@ type savingJSON struct {
 	Currency string           `json:"currency"`
 	Outage   string           `json:"outage"`
 	Blockers []string         `json:"blockers"`
+	Unseen   []string         `json:"unseen,omitempty"`
 	// Cheaper is true if runbook --cheaper takes it.
 	Cheaper bool `json:"cheaper"`
 }
 
 func savingsToJSON(savings []rules.Saving) []savingJSON {
 	return view.Each(savings, func(s rules.Saving) savingJSON {
-		return savingJSON{s.Kind, s.Text, view.Rounded(s.PerMonth.Amount, 2), s.PerMonth.Currency, s.Outage.String(), blockersOf(s), s.Takeable()}
+		return savingJSON{s.Kind, s.Text, view.Rounded(s.PerMonth.Amount, 2), s.PerMonth.Currency, s.Outage.String(), blockersOf(s), s.Unseen, s.Takeable()}
 	})
 }
 
@@ -275,7 +309,7 @@ func sumsToJSON(result check.Result) sumsJSON {
 		out.Basis = savingsBasis(result)
 	}
 	for _, disk := range result.Unattached {
-		shown := unattachedJSON{disk.Name, disk.ID, disk.Type, disk.Size.CeilIn(units.GiB), nil, unattachedTask}
+		shown := unattachedJSON{disk.Name, disk.ID, disk.Type, disk.Size.CeilIn(units.GiB), nil, taskOn(disk)}
 		if disk.Price.Known {
 			shown.PerMonth = new(view.Rounded(disk.Price.Value.Amount, 2))
 		}
@@ -318,7 +352,7 @@ func savingLines(result check.Result, rows []billRow) (lines []savingLine) {
 		}
 	}
 	for _, disk := range result.Unattached {
-		lines = append(lines, savingLine{"", "unattached-disk", cmp.Or(disk.ID, disk.Name) + ": " + unattachedTask, change.None.String(), "", disk.Price})
+		lines = append(lines, savingLine{"", "unattached-disk", cmp.Or(disk.ID, disk.Name) + ": " + taskOn(disk), change.None.String(), unattachedBlocker, disk.Price})
 	}
 	return lines
 }

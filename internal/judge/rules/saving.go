@@ -6,6 +6,8 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/change"
+	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 )
 
 // Saving is a host's bill less the bill after one change. No two of a host share a dollar.
@@ -16,7 +18,9 @@ type Saving struct {
 	PerMonth units.Money
 	Outage   change.Outage
 	Blockers []Blocker
-	// Changes bring it about. There are none where only the owner can.
+	// Unseen names what would be a blocker, and no input shows.
+	Unseen []string
+	// Changes bring it about.
 	Changes []*change.Change
 }
 
@@ -54,12 +58,32 @@ func (s Set) Savings(model *limits.Model, findings []Finding) []Saving {
 		savings = append(savings, Saving{
 			Kind: SavesOnUnusedDisk, Text: "Detach " + finding.Where + ", which is blank and unused, and delete it by hand later.", PerMonth: finding.Wasted,
 			Blockers: []Blocker{{Text: "Its owner must say that it is not needed. It is billed until it is deleted."}},
+			Changes:  []*change.Change{detachment(finding)},
 		})
 	}
 	if find := s.platformOf(model.Host).Savings; find != nil {
 		savings = append(find(s.Audit(model), findings, unused), savings...)
 	}
 	return savings
+}
+
+// detachment is the advice of unused-disk as a change. Its last step alone changes anything.
+func detachment(finding Finding) *change.Change {
+	return change.New(change.Target{Kind: change.OfDisks, Name: "detach " + finding.Subject}, "Detach "+finding.Where+".", change.None, func() (work change.Work) {
+		steps := finding.Advice.Steps
+		work.Confirm, work.Online = slices.Clone(steps[:len(steps)-1]), slices.Clone(steps[len(steps)-1:])
+		for _, back := range finding.Advice.Asides {
+			work.Back.Online = append(work.Back.Online, fix.Do("Attach "+finding.Where+" again.", back.Do...))
+		}
+		gone := func(disk stack.Disk) bool { return disk.LUN.Known && LUNSubject(disk.LUN.Value) == finding.About }
+		work.Apply = func(host *stack.Host) {
+			for view := host; view != nil; view = view.Outside {
+				view.Disks = slices.DeleteFunc(view.Disks, gone)
+				view.VM.DataDisks.Value = slices.DeleteFunc(view.VM.DataDisks.Value, func(disk stack.Attachment) bool { return LUNSubject(disk.LUN) == finding.About })
+			}
+		}
+		return work
+	})
 }
 
 // SavingBy returns the platform with its Savings, which may use its rules' package.

@@ -93,6 +93,8 @@ type Attachment struct {
 	Shared           bool
 	// Origin names the inputs that it was joined from, if there are several.
 	Origin string
+	// Keeper names the software that attaches an unattached disk whenever it needs it.
+	Keeper string
 	// Own is what only its cloud has, in a comparable type of that platform's.
 	Own any
 }

@@ -75,7 +75,10 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	if compute.StorageProfile == nil {
 		return vm
 	}
+	own := azurevm.Of(vm)
 	if disk := compute.StorageProfile.OSDisk; disk != nil {
+		encrypted, _ := disk.EncryptionSettings.Enabled.Bool()
+		own.Traits = own.Traits.With("", azurevm.GuestEncrypted.If(encrypted))
 		vm.OSDisk = stack.Seen(metadataAttachment(*disk).Listed(), metadataOrigin)
 	}
 	if compute.StorageProfile.DataDisks == nil {
@@ -84,6 +87,7 @@ func vmFromMetadata(compute imds.Compute) *stack.VM {
 	vm.DataDisks = stack.Seen([]stack.Attachment{}, metadataOrigin)
 	for _, disk := range compute.StorageProfile.DataDisks {
 		if _, ok := disk.LUN.Int(); ok {
+			own.Traits = own.Traits.With(disk.Name, azurevm.FromImage.If(disk.CreateOption == "FromImage"))
 			vm.DataDisks.Value = append(vm.DataDisks.Value, metadataAttachment(disk).Listed())
 		}
 	}

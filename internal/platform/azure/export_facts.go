@@ -36,7 +36,7 @@ func exportedVM(exported azureexport.VM, options collect.Options) collect.Facts 
 		OSDisk:    stack.Missing[stack.Attachment]("the export shows no OS disk"),
 		DataDisks: stack.Missing[[]stack.Attachment]("the export lists no data disks"),
 		Own: &azurevm.Facts{
-			ResourceGroup: exported.Group, Subscription: exported.Subscription, ExportedGeneration: exported.Generation, InSet: exported.InSet,
+			ResourceGroup: exported.Group, Subscription: exported.Subscription, ExportedGeneration: exported.Generation, InSet: exported.InSet, Traits: exported.Traits,
 			AcceleratedNetworking: stack.Missing[[]azurevm.Interface](`a VM's export does not show it: add the output of "az network nic list"`),
 		},
 	}

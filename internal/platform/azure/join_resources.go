@@ -232,6 +232,7 @@ func (r *resources) Leftovers() assemble.Leftovers {
 			replicas = append(replicas, disk.Name)
 		case disk.Unattached:
 			idle = append(idle, disk.Listed())
+			idle[len(idle)-1].Keeper = disk.Keeper
 			unattached = append(unattached, fmt.Sprintf("%s (%s, %s)", disk.Name, disk.SKU, disk.Size))
 		default:
 			unmatched = append(unmatched, disk.Name)

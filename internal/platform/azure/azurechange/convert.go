@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
@@ -30,9 +31,7 @@ func ToPremiumV2(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachme
 		after := change.Copy(m.Host)
 		work.Apply(after)
 		work.Notes = []string{effect(m, m.For(after), work.Disks, text), "Premium SSD v2 has no host cache and no bursting: every read goes to the disks, at their provisioned rate."}
-		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks), fix.ByHand("Confirm of " + LUNs(wanted) +
-			" that none has Site Recovery, on-demand bursting or double encryption, or came from a gallery image, and that Azure Backup, if any, has the Enhanced policy: " +
-			"Azure converts no other disk. If one has a performance tier or performance plus that this report lacks, add the output of \"az disk list\" and start again.")}
+		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks), confirmConvertible(m.Host, disks)}
 		// PowerShell sends a step's changes to the VM last, so the caches need a step before the conversion.
 		uncache := fix.Do("Take the host cache and Write Accelerator off the disks that become Premium SSD v2.")
 		convert := fix.Do("Convert the disks: " + differences(now, wanted) + ".")
@@ -48,4 +47,16 @@ func ToPremiumV2(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachme
 			"and attach that in its place. Then all have " + differences(wanted, now) + ".")}
 		return work
 	})
+}
+
+// confirmConvertible asks for what no input shows. Azure would refuse only once the VM is off.
+func confirmConvertible(host *stack.Host, disks []*stack.Disk) fix.Step {
+	var unseen []string
+	for _, disk := range disks {
+		_, more := azurevm.V2Obstacles(host, disk)
+		unseen = lists.AppendNew(unseen, more...)
+	}
+	return fix.ByHand("Rule out for " + LUNs(lists.Map(disks, azurevm.Behind)) + " what stops a conversion, and no input shows: " + prose.List(unseen) + ". " +
+		"Azure changes a disk's type only twice a day, and converts 50 disks at a time in a subscription's region. " +
+		"If a disk has a performance tier or performance plus that this report lacks, add the output of \"az disk list\" and start again.")
 }

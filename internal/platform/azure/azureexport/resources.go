@@ -23,6 +23,9 @@ type Disk struct {
 	Unattached, Reserved bool
 	// Replica is true of a disk that Site Recovery keeps.
 	Replica bool
+	Traits  azurevm.Trait
+	// Keeper is as stack.Attachment has it.
+	Keeper string
 }
 
 func readDisk(o object) Disk {
@@ -39,6 +42,7 @@ func readDisk(o object) Disk {
 	disk.PerformancePlus, _ = creation.truth("performanceplus")
 	disk.Unattached = state == "unattached" || state == "" && disk.ManagedBy == "" && o.has("managedby")
 	disk.Replica = disk.ManagedBy == "" && isReplica(disk.Name, readTags(o))
+	disk.Traits, disk.Keeper = diskTraits(o), keeperOf(disk.Name, readTags(o))
 	return disk
 }
 

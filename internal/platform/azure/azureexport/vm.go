@@ -25,6 +25,7 @@ type VM struct {
 	Generation               stack.Fact[azurevm.Generation]
 	InSet                    stack.Fact[bool]
 	Tags                     []stack.Tag
+	Traits                   azurevm.Traits
 	// Image is as stack.VM has it.
 	Image     string
 	OSDisk    *azurevm.Attachment
@@ -59,6 +60,7 @@ func readVM(o object) (VM, error) {
 	vm.InSet.Value = o.child("availabilityset").text("id") != "" || o.child("availabilitysetreference").text("id") != "" || o.text("availabilityset", "availabilitysetreference") != ""
 	vm.InSet.Known = vm.InSet.Value || o.has("availabilityset", "availabilitysetreference") || vm.VMID != "" && o.has("hardwareprofile") && o.has("networkprofile") && o.has("provisioningstate")
 	vm.NICs = lists.Map(o.child("networkprofile").children("networkinterfaces"), func(nic object) string { return nic.text("id") })
+	vm.Traits = vm.Traits.With("", extensionTraits(o))
 	storage := o
 	for _, key := range o.keys() {
 		child := o.child(key)
@@ -186,6 +188,7 @@ func (vm *VM) readAttachment(o object) azurevm.Attachment {
 		Ephemeral: o.child("diffdisksettings").text("option") != "",
 	}
 	a.Name = cmp.Or(a.Name, ParseID(a.ID).Name)
+	vm.Traits = vm.Traits.With(a.Name, diskTraits(o))
 	caching := o.text("caching", "cache")
 	if a.Caching, _ = azurevm.ParseCaching(caching); a.Caching == "" {
 		a.Caching = cachingByNumber[caching]

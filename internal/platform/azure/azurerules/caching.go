@@ -18,8 +18,8 @@ import (
 var diskCaching = rules.Rule{
 	ID:    "disk-caching",
 	Title: "Each disk has the host cache mode that its content needs",
-	Why: "A write cache confirms a write before the disk has it, so a crash of the physical server can lose " +
-		"committed transactions. A read cache speeds up some databases' data, and only slows a log.",
+	Why: "A read cache speeds up some databases' data, and only slows a log. ReadWrite alone is a risk: it confirms a write " +
+		"before the disk has it, so a crash of the physical server can lose committed transactions.",
 	Verdicts: "ReadWrite fails under data, logs, queues, system databases, archives and raw database disks. " +
 		"Logs want None. The data of ASE, Db2, MaxDB and SQL Server wants ReadOnly, except on M v3 sizes, where None can be faster; None only informs where the VM's cached limit would slow the volume. HANA data takes " +
 		"None or ReadOnly, HANA shared wants ReadOnly, and Oracle data on a file system wants None. " +

@@ -1,13 +1,14 @@
 package azurerules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
-	"sapwood/internal/platform/azure/azurechange"
 	"sapwood/internal/platform/azure/catalog"
 	"sapwood/internal/platform/azure/whatif"
 )
@@ -17,7 +18,8 @@ var vmRetiring = rules.Rule{
 	Title: "Microsoft is not retiring the VM's size",
 	Why:   "On the day of a size's retirement, Azure deallocates the VMs that still have it. Before that, it may refuse more quota for it.",
 	Verdicts: "It informs once a retirement is announced, and warns from a year before the day. " +
-		"Dsv3 and Esv3 pass in Azure Government and in China, where they stay.",
+		"Dsv3 and Esv3 pass in Azure Government and in China, where they stay. " +
+		"The new size is the owner's decision: a runbook takes one only with --vm, or with --cheaper if it is a saving.",
 	Sources: []rules.Source{rules.Microsoft("retirements of VM sizes", "virtual-machines/sizes/lifecycle/retirements-and-capacity-restrictions")},
 	Check: func(a *rules.Audit) {
 		size := catalog.Of(a.Model).Size.Value
@@ -30,9 +32,9 @@ var vmRetiring = rules.Rule{
 		}
 		finding.Got += ", which is retiring"
 		if !size.RetiresOn.IsZero() {
-			finding.Got = size.Name + ", whose day of retirement is " + size.RetiresOn.Format(time.DateOnly)
+			finding.Got = size.Name + ", with retirement on " + size.RetiresOn.Format(time.DateOnly)
 		}
-		offerSuccessor(a, &finding)
+		offerChoices(a, &finding)
 		a.OnHost(nil, finding)
 	},
 }
@@ -48,27 +50,37 @@ func retirementStatus(size catalog.VMSize, region string, now time.Time) rules.S
 	return rules.Info
 }
 
-func offerSuccessor(a *rules.Audit, finding *rules.Finding) {
-	sizes := whatif.Successors(a.Model)
-	if len(sizes) == 0 {
-		sizes = whatif.Resizes(a.Model)
+// offerChoices has no Change, so that no runbook buys a size unasked.
+func offerChoices(a *rules.Audit, finding *rules.Finding) {
+	choices := lists.Map(whatif.Replacements(a.Model), func(next whatif.Change) string { return describeChoice(a.Model, next) })
+	if len(choices) == 0 {
+		finding.Advice = rules.Advice("No size in the catalog can take over this VM as it is: see Microsoft's guide for the series.")
+	} else {
+		finding.Advice = rules.Advice(`Decide on a size; "sapwood runbook --vm SIZE" then writes the steps. ` + strings.Join(choices, " Or "))
 	}
-	if len(sizes) == 0 {
-		finding.Details = []string{"No size in the catalog can take over this VM as it is: see Microsoft's guide for the series."}
-		return
-	}
-	next := sizes[0]
-	price := whatif.AddedCost(a.Model, next)
-	if _, firm := catalog.Of(a.Model).FirmVMPrice(next.Size); !firm {
+	finding.Advice.Downtime = "The database and the VM must stop."
+}
+
+func describeChoice(m *limits.Model, next whatif.Change) string {
+	figures := catalog.Of(m)
+	now := figures.Size.Value
+	size, _ := figures.VM(next.Size)
+	price := whatif.AddedCost(m, next)
+	if _, firm := figures.FirmVMPrice(next.Size); !firm {
 		price.Known = false
 	}
-	finding.Details = append([]string{next.Size + " can take over; " + limits.PriceText(price) + "."}, next.Cautions()...)
-	switch {
-	case finding.Status != rules.Warn:
-	case next.Conditional() || next.Unlisted:
-		finding.Advice = rules.Advice(`Settle whether the VM can take that size. Then "sapwood runbook --vm ` + next.Size + `" writes the steps.`)
-		finding.Advice.Downtime = "The database and the VM must stop."
-	default:
-		finding.Change = azurechange.Resize(a.Model, next)
+	parts := []string{limits.PriceText(price)}
+	if size.VCPUs != now.VCPUs {
+		parts = append(parts, fmt.Sprintf("%d vCPUs, not %d", size.VCPUs, now.VCPUs))
 	}
+	if size.Memory != now.Memory {
+		parts = append(parts, fmt.Sprintf("%s of memory, not %s", size.Memory, now.Memory))
+	}
+	if was, is := now.Remote.Uncached, size.Remote.Uncached; is.Known() && limits.Falls(was, is) {
+		parts = append(parts, "it lowers "+limits.Drop{Mount: "the VM's disk limit", Before: was, After: is}.String())
+	}
+	if next.ToNVMe {
+		parts = append(parts, "NVMe only")
+	}
+	return strings.Join(append([]string{next.Size + ": " + strings.Join(parts, "; ") + "."}, next.Cautions()...), " ")
 }

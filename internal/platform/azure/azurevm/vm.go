@@ -23,6 +23,7 @@ type Facts struct {
 	InSet stack.Fact[bool]
 	// Replicated are the LUNs whose disks have a replica of Site Recovery's in an export.
 	Replicated []int
+	Traits     Traits
 }
 
 // Of returns a VM's facts. Those of another cloud's VM, or of none, are all unknown.

@@ -39,6 +39,7 @@ type Disk struct {
 	IsSharedDisk            Scalar `json:"isSharedDisk,omitempty"`
 	OpsPerSecondThrottle    Scalar `json:"opsPerSecondThrottle,omitempty"`
 	BytesPerSecondThrottle  Scalar `json:"bytesPerSecondThrottle,omitempty"`
+	CreateOption            string `json:"createOption,omitempty"`
 	ManagedDisk             struct {
 		ID                 string `json:"id,omitempty"`
 		StorageAccountType string `json:"storageAccountType,omitempty"`
@@ -46,6 +47,10 @@ type Disk struct {
 	DiffDiskSettings struct {
 		Option string `json:"option,omitempty"`
 	} `json:"diffDiskSettings,omitzero"`
+	// EncryptionSettings are those of Azure Disk Encryption, without the addresses of its keys.
+	EncryptionSettings struct {
+		Enabled Scalar `json:"enabled,omitempty"`
+	} `json:"encryptionSettings,omitzero"`
 }
 
 // Scalar is a number or a boolean. The service writes each as a string, and

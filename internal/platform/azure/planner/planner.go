@@ -50,6 +50,7 @@ func (in Search) Cheapest(n plan.Needs) (*plan.Plan, error) {
 	if n.Database == catalog.HANA && n.Data < n.Memory {
 		p.Warn("A data volume of %s cannot hold a database that fills %s of memory. Microsoft advises 1.2 times the memory: leave out --data.", n.Data, n.Memory)
 	}
+	p.Warnings = append(p.Warnings, crowdedLogs(best, p.Nodes[0])...)
 	p.Notes = s.notes(n, best, p.Nodes[0])
 	return p, nil
 }
@@ -124,4 +125,16 @@ func (s *search) notes(n plan.Needs, c choice, node *plan.Node) []string {
 		notes = append(notes, "There is no volume for backups; --backup SIZE adds one.")
 	}
 	return notes
+}
+
+// crowdedLogs tells of a log that meets SAP's KPI alone, as it is tested, but not beside the other volumes: commits wait for it.
+func crowdedLogs(c choice, node *plan.Node) (warnings []string) {
+	for _, part := range c.parts {
+		ceilings, kpi := node.Ceilings[node.Volume(part.Groups[0].Volumes[0].Directory.Path)], units.Rate{Throughput: part.KPIs.Throughput}
+		if part.Role.Use() == stack.Log && plan.Meets(ceilings.Alone.Rate, kpi) && !plan.Meets(ceilings.Together.Rate, kpi) {
+			warnings = append(warnings, fmt.Sprintf("While all volumes are busy, the VM's limit leaves the log %s, below SAP's KPI of %s. Alone it meets the KPI. "+
+				"If heavy writes fall in a backup or a restart, name a larger size with --vm.", ceilings.Together.Throughput, kpi.Throughput))
+		}
+	}
+	return warnings
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurevm"
@@ -98,6 +99,9 @@ func placesOf(r plan.Request) ([]plan.Place, error) {
 	}
 	places := slices.Repeat([]plan.Place{first}, nodes)
 	for i := range places {
+		if unicode.IsDigit(rune(first.Name[len(first.Name)-1])) {
+			places[i].Name += "-"
+		}
 		places[i].Name += fmt.Sprint(i + 1)
 		if zone, err := strconv.Atoi(first.Zone); err == nil {
 			places[i].Zone = fmt.Sprint((zone+i-1)%3 + 1)

@@ -26,6 +26,7 @@ type batch struct {
 	saved  float64
 	// barred says what is in the way of these disks in particular.
 	barred []string
+	unseen []string
 }
 
 // conversions makes one saving of all the disks that have the same in their way. passes is the VM's limit, or zero.
@@ -42,6 +43,7 @@ func conversions(a *rules.Audit, findings []rules.Finding, unused map[rules.Subj
 			i, batches = len(batches), append(batches, batch{barred: set.barred})
 		}
 		b := &batches[i]
+		b.unseen = lists.AppendNew(b.unseen, set.unseen...)
 		b.disks, b.wanted, b.saved = append(b.disks, set.disks...), append(b.wanted, set.wanted...), b.saved+set.saved
 	}
 	return lists.Map(batches, func(b batch) rules.Saving { return b.saving(a) })
@@ -74,7 +76,8 @@ func convert(a *rules.Audit, disks []*stack.Disk, passes units.Rate) (batch, boo
 		now := azurevm.Behind(disk)
 		was, priced := whatif.DiskPrice(a.Model, now)
 		// A shared disk is on several hosts' bills, and all of them would have to let go of it.
-		if disk.Kind != stack.DataDisk || now.SKU != azurevm.PremiumSSD || now.Shared || now.Size == 0 || !priced {
+		if disk.Kind != stack.DataDisk || now.SKU != azurevm.PremiumSSD || now.Shared || now.Size == 0 || !priced ||
+			azurevm.Of(a.Host.VM).Traits.Of(now.Name).Has(azurevm.FromGallery) {
 			return b, false
 		}
 		v2 := now
@@ -84,7 +87,12 @@ func convert(a *rules.Audit, disks []*stack.Disk, passes units.Rate) (batch, boo
 		if !priced {
 			return b, false
 		}
-		b.wanted, b.saved, b.barred = append(b.wanted, v2), b.saved+was.Amount-is.Amount, lists.AppendNew(b.barred, obstacles(a, disk)...)
+		barred, unseen := azurevm.V2Obstacles(a.Host, disk)
+		if now.WriteAccelerator.Value {
+			barred = append(barred, "Write Accelerator is lost, since Premium SSD v2 has none: measure the log's write time on it first.")
+		}
+		b.barred, b.unseen = lists.AppendNew(b.barred, barred...), lists.AppendNew(b.unseen, unseen...)
+		b.wanted, b.saved = append(b.wanted, v2), b.saved+was.Amount-is.Amount
 	}
 	return b, b.saved >= worthNaming
 }
@@ -144,18 +152,6 @@ func narrowest(a *rules.Audit, disk *stack.Disk) int {
 	return max(width, 1)
 }
 
-// obstacles follow Microsoft's page on converting disks.
-func obstacles(a *rules.Audit, disk *stack.Disk) (texts []string) {
-	now := azurevm.Behind(disk)
-	if now.WriteAccelerator.Value {
-		texts = append(texts, "Write Accelerator is lost, since Premium SSD v2 has none: measure the log's write time on it first.")
-	}
-	if slices.Contains(azurevm.Of(a.Host.VM).Replicated, now.LUN) {
-		texts = append(texts, "Site Recovery replicates these disks, and must be switched off for the conversion.")
-	}
-	return texts
-}
-
 // answer credits vm-limit with what is saved on the disks that it is about.
 func answer(a *rules.Audit, findings []rules.Finding, set batch) {
 	for i := range findings {
@@ -170,7 +166,7 @@ func answer(a *rules.Audit, findings []rules.Finding, set batch) {
 func (b batch) saving(a *rules.Audit) rules.Saving {
 	made := azurechange.ToPremiumV2(a.Model, b.disks, b.wanted)
 	saving := rules.Saving{
-		Kind: rules.SavesOnDiskType, Text: made.Text, Outage: made.Outage, Changes: []*change.Change{made},
+		Kind: rules.SavesOnDiskType, Text: made.Text, Outage: made.Outage, Changes: []*change.Change{made}, Unseen: b.unseen,
 		PerMonth: units.Money{Amount: b.saved, Currency: catalog.Of(a.Model).Currency()},
 	}
 	for _, text := range slices.Concat(placeObstacles(a.Host.VM), b.barred) {
@@ -233,5 +229,5 @@ func placeObstacles(vm *stack.VM) []string {
 
 // SuitsV2 reports whether nothing about a VM is in the way of new Premium SSD v2.
 func SuitsV2(vm *stack.VM) bool {
-	return len(placeObstacles(vm)) == 0 && len(azurevm.Of(vm).Replicated) == 0
+	return len(placeObstacles(vm)) == 0 && !azurevm.Of(vm).Traits.Of("").Has(azurevm.Replicated|azurevm.GuestEncrypted)
 }

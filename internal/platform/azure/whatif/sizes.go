@@ -123,6 +123,38 @@ func Successors(m *limits.Model) []Change {
 	return successors
 }
 
+// Replacements lists the choices for a VM that must leave its size. The first is what sapwood would propose. If that
+// is no successor, or has lower disk limits, the cheapest size with the memory and the limits follows, whatever its vCPUs.
+func Replacements(m *limits.Model) []Change {
+	v, figures := moverOf(m), catalog.Of(m)
+	keepsLimits := func(size *catalog.VMSize) bool {
+		return size.Remote.Uncached.Known() && !limits.Falls(v.now.Remote.Uncached, size.Remote.Uncached)
+	}
+	choices := Successors(m)
+	if len(choices) == 0 {
+		choices = Resizes(m)
+	}
+	if choices = choices[:min(1, len(choices))]; len(choices) > 0 {
+		if first, _ := figures.VM(choices[0].Size); v.succeededBy(&first) && keepsLimits(&first) {
+			return choices
+		}
+	}
+	var cheapest *catalog.VMSize
+	least := math.Inf(1)
+	for size := range figures.Sizes() {
+		if size.Retiring || size.Memory < v.now.Memory || v.now.Memory == 0 || approval(m.Host, size) != catalog.SupportYes || !keepsLimits(size) || v.barrier(size) != "" {
+			continue
+		}
+		if price, firm := figures.FirmVMPrice(size.Name); firm && price.Amount < least {
+			cheapest, least = size, price.Amount
+		}
+	}
+	if cheapest != nil && (len(choices) == 0 || cheapest.Name != choices[0].Size) {
+		choices = append(choices, Resize(m, *cheapest))
+	}
+	return choices
+}
+
 func (v mover) succeededBy(size *catalog.VMSize) bool {
 	return size.VCPUs == v.now.VCPUs && (size.Parent == "") == (v.now.Parent == "") && size.Succeeds(v.lineage)
 }

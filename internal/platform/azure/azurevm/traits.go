@@ -1,0 +1,84 @@
+package azurevm
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"sapwood/internal/model/stack"
+)
+
+// Trait is a set of what inputs show of a disk or a VM that bears on a conversion to Premium SSD v2.
+type Trait uint8
+
+// The traits. The last two hold for the whole VM, whichever disk shows them.
+const (
+	// Described marks a disk whose own export is whole, so that it lacks the traits that are not set.
+	Described Trait = 1 << iota
+	Bursting
+	DoubleEncrypted
+	FromImage
+	FromGallery
+	// GuestEncrypted is Azure Disk Encryption.
+	GuestEncrypted
+	// Replicated is Site Recovery.
+	Replicated
+)
+
+// If returns the trait, or none.
+func (t Trait) If(holds bool) Trait {
+	if holds {
+		return t
+	}
+	return 0
+}
+
+// Has reports whether one of the others is set.
+func (t Trait) Has(others Trait) bool { return t&others != 0 }
+
+// Traits are by disk's name in lower case. Those of the VM are under "".
+type Traits map[string]Trait
+
+// With returns the traits with more. Those that were shared stay as they are.
+func (t Traits) With(disk string, trait Trait) Traits {
+	if trait == 0 {
+		return t
+	}
+	more := make(Traits, len(t)+2)
+	maps.Copy(more, t)
+	more[""] |= trait & (GuestEncrypted | Replicated)
+	if disk != "" {
+		more[strings.ToLower(disk)] |= trait
+	}
+	return more
+}
+
+// Of returns a disk's traits with its VM's.
+func (t Traits) Of(disk string) Trait { return t[""] | t[strings.ToLower(disk)] }
+
+// V2Obstacles says what keeps a disk from being converted to Premium SSD v2, a sentence each, and what no input shows.
+// It follows Microsoft's pages disks-convert-types and disks-deploy-premium-v2, but for the place and the type of disk.
+func V2Obstacles(host *stack.Host, disk *stack.Disk) (barred, unseen []string) {
+	trait := Of(host.VM).Traits.Of(Behind(disk).Name)
+	add := func(list *[]string, holds bool, text string) {
+		if holds {
+			*list = append(*list, text)
+		}
+	}
+	described := trait.Has(Described)
+	encryptedInside := slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Device.Layer(stack.Crypt) != nil })
+	add(&barred, trait.Has(GuestEncrypted), "The VM has Azure Disk Encryption, which Microsoft does not support with Premium SSD v2.")
+	add(&barred, !trait.Has(GuestEncrypted) && !described && encryptedInside,
+		`The host uses dm-crypt. If that is Azure Disk Encryption, Microsoft does not support Premium SSD v2 on it: add the output of "az disk list".`)
+	add(&barred, trait.Has(Replicated), "Site Recovery protects the VM, and must be switched off for the conversion.")
+	add(&barred, trait.Has(Bursting), "On-demand bursting must be switched off first, and Premium SSD v2 has none.")
+	add(&barred, trait.Has(DoubleEncrypted), "Double encryption must be changed to single encryption first.")
+	add(&barred, trait.Has(FromImage) && !described, `The disks came from an image, and Azure converts none from a gallery's: add the output of "az disk list".`)
+	add(&unseen, !trait.Has(Replicated), "Site Recovery")
+	add(&unseen, true, "Azure Backup's Standard policy")
+	add(&unseen, !described && !trait.Has(GuestEncrypted), "Azure Disk Encryption")
+	add(&unseen, !described && !trait.Has(Bursting), "on-demand bursting")
+	add(&unseen, !described && !trait.Has(DoubleEncrypted), "double encryption")
+	add(&unseen, !described && !trait.Has(FromImage), "a gallery image as a disk's source")
+	return barred, unseen
+}

@@ -8,11 +8,14 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/cli"
 )
 
 // TestMain puts sapwood on PATH.
 func TestMain(m *testing.M) {
+	app.Rules.Now = ruletest.Day
 	testscript.Main(m, map[string]func(){"sapwood": func() { os.Exit(cli.Main()) }})
 }
 

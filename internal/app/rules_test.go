@@ -43,7 +43,11 @@ func TestEveryRuleHasItsManual(t *testing.T) {
 func TestTunedHostsPassEveryRule(t *testing.T) {
 	for _, f := range []ruletest.Fixture{ruletest.TunedASE(t), ruletest.TunedHANA(t)} {
 		for _, finding := range f.Judge() {
-			if finding.Status != rules.Pass {
+			want := rules.Pass
+			if finding.Rule.ID == "vm-retiring" && f.VM.Size.Value == "Standard_E64s_v3" {
+				want = rules.Info // no tuning keeps Esv3 from retiring
+			}
+			if finding.Status != want {
 				t.Errorf("%s on %s is %s: %s %s", finding.Rule.ID, finding.Subject, finding.Status, finding.Got, finding.Seen)
 			}
 		}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"sapwood/internal/app"
+	"sapwood/internal/app/ruletest"
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/cli"
 	"sapwood/internal/report/view/term"
@@ -19,6 +21,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
+	app.Rules.Now = ruletest.Day
 	testscript.Main(m, map[string]func(){"sapwood": func() { os.Exit(cli.Main()) }})
 }
 

@@ -89,6 +89,9 @@ type Outcome struct {
 	Text string
 }
 
+// Day is when tests take a retirement to be judged, so that none changes with the calendar.
+var Day = time.Date(2026, time.December, 29, 12, 0, 0, 0, time.UTC)
+
 // Checked judges inputs as production hosts.
 func Checked(t *testing.T, inputs ...string) Outcome {
 	t.Helper()
@@ -107,7 +110,9 @@ func CheckedWith(t *testing.T, options collect.Options, inputs ...string) Outcom
 		all = append(all, facts...)
 	}
 	hosts := app.Joiner.Landscape(all)
-	result := check.Run(hosts, catalog.Embedded(), app.Rules, nil, time.Now())
+	set := app.Rules
+	set.Now = Day
+	result := check.Run(hosts, catalog.Embedded(), set, nil, time.Now())
 	var text, json bytes.Buffer
 	if err := report.Write(&text, "full", result, app.Reports); err != nil {
 		t.Fatal(err)

@@ -81,7 +81,9 @@ func RunFolded(hosts []*stack.Host, figures limits.Platform, set rules.Set, waiv
 
 func run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time, finish func(*Host)) Result {
 	result := Result{Hosts: make([]Host, len(hosts)), PriceBasis: priceBasis(figures)}
-	set.Now = now
+	if set.Now.IsZero() {
+		set.Now = now
+	}
 	for i, host := range hosts {
 		model := limits.New(host, figures)
 		if host.VM != nil && host.VM.Size.Known && !model.Size.Known {

@@ -17,7 +17,7 @@ import (
 type Set struct {
 	// All is in the order of the manual.
 	All []Rule
-	// Now is the time of the check, for the rules that count days.
+	// Now is the time of the check, for the rules that count days. A check keeps one that is set.
 	Now time.Time
 	// Trend spares reading a history again, if it is that of the model which is judged.
 	Trend *trend.Report

@@ -139,14 +139,12 @@ func (r *resources) disksLike(disk azurevm.Attachment, vm *stack.VM) []assemble.
 	return found
 }
 
-// replicatedLUNs goes by name, since a replica lies in another group, and often another subscription.
-func (r *resources) replicatedLUNs(vm *stack.VM) (luns []int) {
-	for _, disk := range vm.DataDisks.Value {
-		if r.replicas[strings.ToLower(disk.Name)+azureexport.ReplicaSuffix] {
-			luns = append(luns, disk.LUN)
-		}
+// replicates goes by name, since a replica lies in another group, and often another subscription.
+func (r *resources) replicates(vm *stack.VM) bool {
+	replicated := func(disk stack.Attachment) bool {
+		return r.replicas[strings.ToLower(disk.Name)+azureexport.ReplicaSuffix]
 	}
-	return luns
+	return replicated(vm.OSDisk.Value) || slices.ContainsFunc(vm.DataDisks.Value, replicated)
 }
 
 // interfacesOf finds a VM's interfaces by the IDs that its export lists, or else by their own word.

@@ -46,7 +46,7 @@ func (r *resources) Join(joined *collect.Facts, inputs []*collect.Facts, judge *
 	j.joinOSDisk()
 	j.joinDataDisks()
 	j.joinInterfaces(nics)
-	azurevm.Of(&vm).Replicated = r.replicatedLUNs(&vm)
+	azurevm.Of(&vm).Traits = azurevm.Of(&vm).Traits.With("", azurevm.Replicated.If(r.replicates(&vm)))
 
 	host := &joined.Host
 	identify(host)
@@ -74,6 +74,9 @@ func (j *vmJoin) joinNames() {
 		vm.Declared = cmp.Or(vm.Declared, view.Value.Declared)
 		own.Subscription = cmp.Or(own.Subscription, other.Subscription)
 		vm.Location, vm.Zone = cmp.Or(vm.Location, view.Value.Location), cmp.Or(vm.Zone, view.Value.Zone)
+		for disk, trait := range other.Traits {
+			own.Traits = own.Traits.With(disk, trait)
+		}
 		if !own.InSet.Known {
 			own.InSet = other.InSet
 		}
@@ -203,6 +206,8 @@ func (j *vmJoin) joinAttachment(label string, seen []assemble.Sighting[azurevm.A
 // addOwnFields takes what only the disk's own export shows.
 func (j *vmJoin) addOwnFields(disk *azurevm.Attachment, own assemble.Sighting[azureexport.Disk]) {
 	disk.ID, disk.Shared = cmp.Or(disk.ID, own.Value.ID), disk.Shared || own.Value.Shared
+	facts := azurevm.Of(j.vm)
+	facts.Traits = facts.Traits.With(disk.Name, own.Value.Traits)
 	disk.SectorSize, disk.PerformancePlus = own.Value.SectorSize, own.Value.PerformancePlus
 	// A tier from before the disk grew or was converted no longer holds.
 	if own.Value.SKU == disk.SKU && own.Value.Size == disk.Size && disk.SKU.Type() == azurevm.PremiumSSD {

@@ -39,6 +39,8 @@ func cachedV2(place stack.Resource) func(ruletest.Fixture) {
 }
 
 var cases = []ruletest.Case{
+	{"a size that is retiring", ruletest.ASE, ruletest.Keep, "vm-retiring", "host", rules.Info},
+	{"a size that stays", ruletest.HANAOn("M128s_v2", "4xP20", "3xP15"), ruletest.Keep, "vm-retiring", "host", rules.Pass},
 	{"a size that retires", ruletest.ASE, func(f ruletest.Fixture) { f.VM.Size.Value = "Standard_E32s_v3" }, "vm-retiring", "host", rules.Info},
 	{"a cache on a new v2", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", New: true}), "terraform-accepted", "lun:3", rules.Fail},
 	{"what a plan keeps", ruletest.ASE, cachedV2(stack.Resource{Address: "join.a", Kept: true}), "terraform-accepted", "lun:3", ""},

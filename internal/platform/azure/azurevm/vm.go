@@ -20,10 +20,8 @@ type Facts struct {
 	// ExportedGeneration is what Azure says. GenerationOf also asks the guest.
 	ExportedGeneration stack.Fact[Generation]
 	// InSet is true for a VM in an availability set. The metadata service does not tell.
-	InSet stack.Fact[bool]
-	// Replicated are the LUNs whose disks have a replica of Site Recovery's in an export.
-	Replicated []int
-	Traits     Traits
+	InSet  stack.Fact[bool]
+	Traits Traits
 }
 
 // Of returns a VM's facts. Those of another cloud's VM, or of none, are all unknown.

@@ -2,12 +2,14 @@ package savings_test
 
 import (
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"sapwood/internal/app"
 	"sapwood/internal/app/ruletest"
+	"sapwood/internal/base/testenv"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/change"
@@ -87,4 +89,82 @@ func TestASharedDiskIsBilledOnce(t *testing.T) {
 	if sum, want := both[0].Share().Value.Amount+both[1].Share().Value.Amount, 2*both[0].Bill().Value.Amount-disk.Amount; disk.Amount == 0 || math.Abs(sum-want) > 0.01 {
 		t.Errorf("the shares add up to %.2f, want %.2f", sum, want)
 	}
+}
+
+// exported is a VM with data on LUN 0 and the log on LUN 1. The arguments are JSON: more of the VM, of the data disk's own export, and more resources.
+func exported(vm, disk, others string) string {
+	const group = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Compute/"
+	entry := func(lun, name string) string {
+		return `{"lun": ` + lun + `, "name": "` + name + `", "caching": "None", "diskSizeGb": 2048, "managedDisk": {"id": "` + group + `disks/` + name + `", "storageAccountType": "Premium_LRS"}}`
+	}
+	own := func(name, more string) string {
+		return `{"id": "` + group + `disks/` + name + `", "managedBy": "` + group + `virtualMachines/db", "sku": {"name": "Premium_LRS"}, "diskSizeGb": 2048,
+			"creationData": {"createOption": "Empty"}, "encryption": {"type": "EncryptionAtRestWithPlatformKey"}` + more + `}`
+	}
+	return `[{"id": "` + group + `virtualMachines/db", "location": "westeurope", "zones": ["1"], "hardwareProfile": {"vmSize": "Standard_E32ds_v5"},
+		"storageProfile": {"osDisk": {"name": "os", "osType": "Linux"}, "dataDisks": [` + entry("0", "ase-sapdata1") + "," + entry("1", "ase-saplog1") + `]}` + vm + `},` +
+		own("ase-sapdata1", disk) + "," + own("ase-saplog1", "") + others + `]`
+}
+
+func TestAnExportShowsWhatStopsAConversion(t *testing.T) {
+	replica := func(name string) string {
+		return `, {"id": "/subscriptions/s/resourceGroups/dr/providers/Microsoft.Compute/disks/` + name + `-ASRReplica", "diskState": "ActiveSAS"}`
+	}
+	for _, c := range []struct{ vm, disk, others, blocker, taken string }{
+		{taken: "LUN 0, 1"},
+		{disk: `, "burstingEnabled": false, "encryptionSettingsCollection": null`, taken: "LUN 0, 1"},
+		{disk: `, "burstingEnabled": true`, blocker: "bursting", taken: "LUN 1"},
+		{disk: `, "encryption": {"type": "EncryptionAtRestWithPlatformAndCustomerKeys"}`, blocker: "Double encryption", taken: "LUN 1"},
+		{disk: `, "creationData": {"createOption": "FromImage", "galleryImageReference": {"id": "/galleries/g"}}`, taken: "LUN 1"},
+		{disk: `, "encryptionSettingsCollection": {"enabled": true}`, blocker: "Azure Disk Encryption"},
+		{vm: `, "resources": [{"id": "/providers/Microsoft.Compute/virtualMachines/db/extensions/AzureDiskEncryptionForLinux"}]`, blocker: "Azure Disk Encryption"},
+		{vm: `, "Extensions": [{"Name": "x", "Publisher": "Microsoft.Azure.RecoveryServices.SiteRecovery"}]`, blocker: "Site Recovery"},
+		{others: replica("ase-sapdata1"), blocker: "Site Recovery"},
+		{others: replica("os"), blocker: "Site Recovery"},
+	} {
+		var taken, blocker string
+		for _, saving := range ruletest.Checked(t, exported(c.vm, c.disk, c.others)).Hosts[0].Savings {
+			switch {
+			case saving.Kind != rules.SavesOnDiskType:
+			case !saving.Takeable():
+				blocker = saving.Blockers[0].Text
+			case strings.Join(saving.Unseen, ", ") != "Site Recovery, Azure Backup's Standard policy":
+				t.Errorf("%+v: unseen are %q", c, saving.Unseen)
+			default:
+				taken = strings.TrimSuffix(strings.TrimPrefix(saving.Text, "Convert "), " to Premium SSD v2.")
+			}
+		}
+		if taken != c.taken || !strings.Contains(blocker, c.blocker) || (blocker == "") != (c.blocker == "") {
+			t.Errorf("%+v: %q is taken, and the blocker is %q", c, taken, blocker)
+		}
+	}
+}
+
+func TestWithoutTheDisksExportTheirSettingsAreUnseen(t *testing.T) {
+	if saving := judged(vmOf(t, "E32ds_v5", "westeurope", "1").Host).Savings[0]; len(saving.Unseen) != 6 {
+		t.Errorf("unseen are %q", saving.Unseen)
+	}
+}
+
+func TestAnUnusedDiskHasAChangeThatWaitsForItsOwner(t *testing.T) {
+	before := ruletest.Checked(t, string(readExample(t))).Hosts[0]
+	saving := before.Savings[len(before.Savings)-1]
+	work, err := saving.Changes[0].Plan()
+	if err != nil || saving.Kind != rules.SavesOnUnusedDisk || saving.Takeable() {
+		t.Fatalf("%+v: %v", saving, err)
+	}
+	host := change.Copy(before.Host)
+	work.Apply(host)
+	after := judged(host)
+	if fall := before.Bill().Value.Amount - after.Bill().Value.Amount; math.Abs(fall-saving.PerMonth.Amount) > 0.01 {
+		t.Errorf("the bill falls by %.2f, want %v", fall, saving.PerMonth)
+	}
+}
+
+func readExample(t *testing.T) []byte {
+	text, err := os.ReadFile(testenv.Repository("examples", "ase-faulty.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
 }

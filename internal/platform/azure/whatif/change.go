@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
@@ -100,7 +101,28 @@ type Outcome struct {
 // Try works out a change's price and the ceilings that it lowers.
 func Try(m *limits.Model, change Change) Outcome {
 	after := change.Apply(m)
-	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: limits.Lowered(m, after)}
+	lowered := limits.Lowered(m, after)
+	if change.Size != "" && !slices.ContainsFunc(lowered, func(drop limits.Drop) bool { return !drop.CacheHit }) {
+		// A VM's limit that no volume reaches alone may still hold them back together.
+		if was, is := allBusy(m), allBusy(after); is.Known() && limits.Falls(was, is) {
+			lowered = append(lowered, limits.Drop{Mount: "all volumes together", Before: was, After: is})
+		}
+	}
+	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: lowered}
+}
+
+// allBusy is what the database's volumes sustain at once.
+func allBusy(m *limits.Model) (sum units.Rate) {
+	var devices []*stack.Device
+	for _, volume := range m.Host.DatabaseVolumes() {
+		if volume.Device != nil {
+			devices = lists.AppendNew(devices, volume.Device)
+		}
+	}
+	for _, ceiling := range m.Together(devices) {
+		sum = sum.Plus(ceiling.Rate)
+	}
+	return sum
 }
 
 // DiskPrice is what a managed disk costs a month.

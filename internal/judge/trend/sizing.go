@@ -108,7 +108,7 @@ func (r *Report) plateaus(load *Load) bool {
 // metersOf keeps each disk's meters apart, since their figures may differ.
 func (r *Report) metersOf(disks []*stack.Disk) (meters []*Meter) {
 	for _, disk := range disks {
-		if series := r.Timeline.Of(disk.Name); series != nil {
+		if series := r.Of(disk.Name); series != nil {
 			own := &meterSet{report: r}
 			r.charge(series, nil, own, &meterSet{report: r, whole: true})
 			own.takeGauges(series, nil)

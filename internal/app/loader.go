@@ -6,15 +6,16 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"sapwood/internal/base/config"
+	"sapwood/internal/base/parallel"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/folder"
 	"sapwood/internal/evidence/input"
+	"sapwood/internal/evidence/probe"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
@@ -65,7 +66,11 @@ func (l *Landscape) Reject(name, why string) {
 func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 	var joined Landscape
 	var all []collect.Facts
-	for _, read := range append(l.readAll(arguments), more...) {
+	readings, withinLimit := l.readAll(arguments)
+	if !withinLimit {
+		return l.tooMany("recordings", arguments)
+	}
+	for _, read := range append(readings, more...) {
 		if read.Err != nil {
 			joined.Reject(read.Name, read.Err.Error())
 		}
@@ -76,7 +81,13 @@ func (l Loader) Landscape(arguments []string, more ...input.Reading) Landscape {
 			joined.Notes = append(joined.Notes, fmt.Sprintf("Passed over in %s: %s.", facts.Source.Input, part))
 		}
 	}
+	if len(all) >= manyHosts {
+		Expect(largeLandscape)
+	}
 	hosts, rest := l.joiner().Survey(all)
+	if len(hosts) > MaxHosts {
+		return l.tooMany("hosts", arguments)
+	}
 	for _, list := range rest.Partial {
 		joined.Reject(list.Input, list.Why)
 	}
@@ -97,32 +108,40 @@ type outcome struct {
 }
 
 // readAll reads the files side by side, and returns the inputs in their order.
-func (l Loader) readAll(arguments []string) (readings []input.Reading) {
+func (l Loader) readAll(arguments []string) (readings []input.Reading, withinLimit bool) {
 	l.Options = l.options()
 	files := l.toRead(arguments)
+	all := slices.Concat(files...)
+	if startAsTooMany(all) {
+		return nil, false
+	}
 	var total int64
-	for _, f := range slices.Concat(files...) {
+	for _, f := range all {
 		total += f.size()
 	}
 	bar := l.Progress("Reading inputs")
 	defer bar.Close()
 	bar.Set(0, total)
-	var readers errgroup.Group
-	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
-	outcomes := make([][][]outcome, len(files))
-	for i := range files {
-		outcomes[i] = make([][]outcome, len(files[i]))
-		for j, f := range files[i] {
-			readers.Go(func() error {
-				l.open(f, input.MaxSize, bar, func(item folder.Item) { outcomes[i][j] = append(outcomes[i][j], l.readOne(item)) })
-				return nil
-			})
-		}
+	var recordings atomic.Int64 // those in archives and compressed files show only now
+	outcomes := make([][]outcome, len(all))
+	parallel.Each(len(all), min(runtime.GOMAXPROCS(0), maxReaders), func(i int) {
+		l.open(all[i], input.MaxSize, bar, func(item folder.Item) {
+			if probe.StartsPlain(item.Text) && recordings.Add(1) == manyHosts {
+				Expect(largeLandscape)
+			}
+			if recordings.Load() <= MaxHosts {
+				outcomes[i] = append(outcomes[i], l.readOne(item))
+			}
+		})
+	})
+	if recordings.Load() > MaxHosts {
+		return nil, false
 	}
-	_ = readers.Wait() // each outcome has its own error
 	for i, argument := range arguments {
 		listed := l.list(argument)
-		for _, read := range slices.Concat(outcomes[i]...) {
+		own := slices.Concat(outcomes[:len(files[i])]...)
+		outcomes = outcomes[len(files[i]):]
+		for _, read := range own {
 			if read.clutter && errors.Is(read.Err, input.ErrMeasurement) {
 				listed.measurements = append(listed.measurements, read.Name)
 			}
@@ -136,7 +155,7 @@ func (l Loader) readAll(arguments []string) (readings []input.Reading) {
 			readings = append(readings, input.Reading{Name: listed.name(), Err: listed.errUnused()})
 		}
 	}
-	return readings
+	return readings, true
 }
 
 func (l Loader) readOne(item folder.Item) outcome {

@@ -59,6 +59,8 @@ may be mixed, and what belongs to one machine is joined:
     fstab and the like, of AIX's lsvg, lslv and lspv, or with tables of az or
     PowerShell; the report then ends with the commands to ask for
 
+One run takes up to 12,000 hosts, and as many recordings.
+
 A VM whose role tag, image or name gives it another job, with no sign of a
 database, is set aside: it is listed, and does not count for --fail-on. A host
 is production unless its tag for the environment, or else "production" in
@@ -90,8 +92,7 @@ of several, or --fail-on with no host to judge.`,
 			if err != nil {
 				return err
 			}
-			budgetMemory(len(joined.Hosts))
-			result := check.Run(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
+			result := check.RunFolded(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
 			result.Errors = joined.Problems
 			result.Hostless = lists.Map(joined.Timelines, trend.OfTimeline)
 			result.PriceUnattached(joined.Unattached, joined.Catalog)

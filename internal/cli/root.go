@@ -37,15 +37,9 @@ type session struct {
 	inputs         *app.Files
 }
 
-// collectGarbageAt keeps the largest inputs within 1 GiB. Left alone, Go lets
-// the heap grow to twice what is in use.
-const collectGarbageAt = 700 << 20
-
 // Main runs the process's command line and returns its exit code.
 func Main() int {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(collectGarbageAt)
-	}
+	app.Expect(app.AnyInput)
 	a := &session{commandLine: os.Args[1:], stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, now: time.Now}
 	if command, err := a.rootCommand().ExecuteC(); err != nil {
 		a.complain(err)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -24,25 +25,24 @@ const (
 // manyHosts make a largeLandscape.
 const manyHosts = 200
 
-// collecting is the whole policy for Go's collector: by how many percent the heap may
-// outgrow what is in use, and the size at which it is collected anyway, so as to stay within 1 GiB.
-var collecting = map[Workload]struct {
-	percent int
-	limit   units.Bytes
-}{
-	AnyInput: {100, 700 * units.MiB},
-	// Its columns hold no pointers, so collecting often costs little.
-	longHistory: {25, 700 * units.MiB},
-	// Hosts are all pointers and live to the end, so collecting is dear and frees little.
-	largeLandscape: {300, 850 * units.MiB},
-}
+// This is the whole policy for Go's collector. It aims to stay within 1 GiB.
+const (
+	// collectAt binds single inputs. Left alone, Go lets the heap grow to twice what is in use.
+	collectAt = 700 * units.MiB
+	// historyPercent is low, since a history's columns hold no pointers, and collecting them costs little.
+	historyPercent = 25
+	// A landscape is all pointers, so collecting is dear. Its heap grows towards landscapeHeap, by a share
+	// between these two. A memory limit would count the gaps between hosts as full, and collect without rest.
+	landscapeHeap             = 800 * units.MiB
+	leastPercent, mostPercent = 20, 200
+)
 
 var expected struct {
 	sync.Mutex
 	Workload
 }
 
-// Expect tunes the collector for the rest of the process. GOGC and GOMEMLIMIT outrank it.
+// Expect tunes the collector for the rest of the process, unless the user has with GOGC or GOMEMLIMIT.
 func Expect(work Workload) {
 	expected.Lock()
 	defer expected.Unlock()
@@ -50,21 +50,22 @@ func Expect(work Workload) {
 		return
 	}
 	expected.Workload = work
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(collecting[work].percent)
-	}
-	if os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
-	if debug.SetMemoryLimit(int64(collecting[work].limit)); work == largeLandscape {
-		keepLimitAboveUse(collecting[work].limit)
+	switch ownPace, ownLimit := os.Getenv("GOGC") != "", os.Getenv("GOMEMLIMIT") != ""; {
+	case work == AnyInput && !ownLimit:
+		debug.SetMemoryLimit(int64(collectAt))
+	case work == longHistory && !ownPace:
+		debug.SetGCPercent(historyPercent)
+	case work == largeLandscape && !ownPace && !ownLimit:
+		debug.SetMemoryLimit(math.MaxInt64)
+		paceTowards(landscapeHeap)
 	}
 }
 
-// keepLimitAboveUse raises the limit after each collection for hosts that do not fit it. The collector would else never rest.
-func keepLimitAboveUse(least units.Bytes) {
+// paceTowards runs again after each collection.
+func paceTowards(heap units.Bytes) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(int64(least), int64(live[0].Value.Uint64())*13/10))
-	runtime.AddCleanup(new(*byte), keepLimitAboveUse, least)
+	percent := 100 * uint64(heap) / max(live[0].Value.Uint64(), uint64(units.MiB))
+	debug.SetGCPercent(min(max(int(percent)-100, leastPercent), mostPercent))
+	runtime.AddCleanup(new(*byte), paceTowards, heap)
 }

@@ -109,7 +109,11 @@ of several, or --fail-on with no host to judge.`,
 			if out.format.Value == promreport.Format {
 				return a.write(out, func(w io.Writer) error { return promreport.Write(w, result) })
 			}
-			return a.write(out, func(w io.Writer) error { return report.Write(w, out.format.Value, result, app.Reports) })
+			return a.write(out, func(w io.Writer) error {
+				handed := result
+				result = check.Result{} // so that hosts can leave the memory as they are written
+				return report.Write(w, out.format.Value, handed, app.Reports)
+			})
 		},
 	}
 	out.addFlags(command, append(slices.Clip(report.Formats), promreport.Format)...)

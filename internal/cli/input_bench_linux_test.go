@@ -12,61 +12,86 @@ import (
 	"time"
 )
 
-// BenchmarkLandscape runs the program on 100 and on 1,000 hosts of 30 disks.
-// The recordings are copies of one from the lab, on which rules find faults.
+// BenchmarkLandscape runs the program under a cap of 1 GiB, on many hosts and on a tenth of them. JSON is also
+// set against the release: the program in SAPWOOD_RELEASED, or else one built from git. That runs without the cap.
 func BenchmarkLandscape(b *testing.B) {
 	for _, input := range []struct {
 		name  string
+		hosts int
 		write func(b *testing.B, hosts int) string
-	}{{"recordings", writeRecordings}, {"export", writeExport}} {
-		few, many := input.write(b, 100), input.write(b, 1000)
-		for _, format := range []string{"text", "json", "html"} {
-			b.Run(input.name+"/"+format, func(b *testing.B) {
-				var hundred, thousand, cpu time.Duration
-				var peakKiB int64
-				for b.Loop() {
-					elapsed, _ := timeCheck(b, few, format)
-					hundred += elapsed
-					elapsed, usage := timeCheck(b, many, format)
-					thousand += elapsed
-					cpu += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-					peakKiB = max(peakKiB, usage.Maxrss)
+	}{
+		{"recordings", 10_000, copiesOf("../../examples/ase-faulty.json")},
+		{"thirty-disks", 1000, copiesOf("testdata/thirty-disks.json")},
+		{"export", 1000, writeExport},
+	} {
+		b.Run(input.name, func(b *testing.B) {
+			few, many := input.write(b, input.hosts/10), input.write(b, input.hosts)
+			for _, format := range []string{"text", "json", "html", "csv", "xlsx", "prometheus", "runbook"} {
+				arguments := []string{"check", "--format", format}
+				if format == "runbook" {
+					arguments = []string{format}
 				}
-				b.ReportMetric(0, "ns/op") // hides it
-				b.ReportMetric(thousand.Seconds()/float64(b.N), "s/1000")
-				b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/1000")
-				b.ReportMetric(float64(peakKiB)/1024, "peak-MiB")
-				b.ReportMetric(thousand.Seconds()/hundred.Seconds(), "times-100")
-			})
-		}
+				b.Run(format, func(b *testing.B) {
+					for b.Loop() {
+						tenth, _ := cost(b, "sapwood", oneGiB, append(arguments, few))
+						whole, peakMiB := cost(b, "sapwood", oneGiB, append(arguments, many))
+						b.ReportMetric(0, "ns/op") // hides it
+						b.ReportMetric(whole, "cpu-s")
+						b.ReportMetric(peakMiB, "peak-MiB")
+						b.ReportMetric(whole/tenth, "times-a-tenth")
+						if format == "json" {
+							before, _ := cost(b, released(b), "unlimited", append(arguments, many))
+							b.ReportMetric(whole/before, "times-released")
+						}
+					}
+				})
+			}
+		})
 	}
 }
 
-func timeCheck(b *testing.B, input, format string) (time.Duration, *syscall.Rusage) {
+const oneGiB = "1048576" // in KiB, for ulimit
+
+func cost(b *testing.B, program, capKiB string, arguments []string) (cpuSeconds, peakMiB float64) {
 	var stderr bytes.Buffer
-	command := exec.Command("sapwood", "check", input, "--format", format)
+	command := exec.Command("sh", append([]string{"-c", `ulimit -d "$0" && exec "$@"`, capKiB, program}, arguments...)...)
 	command.Stderr = &stderr
-	start := time.Now()
 	if err := command.Run(); err != nil {
-		b.Fatalf("%v\n%s", err, &stderr)
+		b.Fatalf("%v\n%.2000s", err, &stderr)
 	}
 	usage, _ := command.ProcessState.SysUsage().(*syscall.Rusage)
-	return time.Since(start), usage
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds(), float64(usage.Maxrss) / 1024
 }
 
-func writeRecordings(b *testing.B, hosts int) string {
-	recording, err := os.ReadFile("testdata/thirty-disks.json")
-	if err != nil {
-		b.Fatal(err)
+func released(b *testing.B) string {
+	if program := os.Getenv("SAPWOOD_RELEASED"); program != "" {
+		return program
 	}
 	dir := b.TempDir()
-	for i := range hosts {
-		name := fmt.Sprintf("db%04d", i)
-		if err := os.WriteFile(filepath.Join(dir, name+".json"), bytes.ReplaceAll(recording, []byte("dbhost"), []byte(name)), 0o600); err != nil {
+	build := exec.Command("sh", "-c", `git -C ../.. archive 842c319 | tar -x -C "$0" && cd "$0" && go build -o released ./cmd/sapwood`, dir)
+	if output, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("name the release's program in SAPWOOD_RELEASED, since it cannot be built: %v\n%s", err, output)
+	}
+	return filepath.Join(dir, "released")
+}
+
+// copiesOf takes a recording from the lab, on which rules find faults.
+func copiesOf(file string) func(b *testing.B, hosts int) string {
+	return func(b *testing.B, hosts int) string {
+		recording, err := os.ReadFile(file)
+		if err != nil {
 			b.Fatal(err)
 		}
+		dir := b.TempDir()
+		for i := range hosts {
+			name := fmt.Sprintf("db%04d", i)
+			if err := os.WriteFile(filepath.Join(dir, name+".json"), bytes.ReplaceAll(recording, []byte("dbhost"), []byte(name)), 0o600); err != nil {
+				b.Fatal(err)
+			}
+		}
+		return dir
 	}
-	return dir
+
 }
 
 func writeExport(b *testing.B, hosts int) string {

@@ -146,6 +146,7 @@ func writeJSON(w io.Writer, result shownResult) error {
 		if err := encoder.Encode(view.Flat(HostJSON(result.Hosts[i].unfolded()))); err != nil {
 			return err
 		}
+		result.Hosts[i], result.Result.Hosts[i] = Host{}, check.Host{} // Write's own copies: the collector may now take the host
 		if i < len(result.Hosts)-1 {
 			part.Bytes()[part.Len()-1] = ',' // in place of the line's end
 		} else {

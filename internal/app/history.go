@@ -6,11 +6,8 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
 	"sapwood/internal/base/lists"
@@ -45,7 +42,7 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 		} else if err != nil {
 			content = failing{err}
 		} else {
-			collectSooner()
+			Expect(longHistory)
 		}
 		item.Facts, item.HistoryErr = read(io.MultiReader(&start, content), options)
 		item.History = true
@@ -56,13 +53,6 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 		}
 	}
 }
-
-// collectSooner keeps the heap from doubling over a long history. Its columns hold no pointers, so that costs little.
-var collectSooner = sync.OnceFunc(func() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-})
 
 // untilCut ends where a packed file is cut short.
 type untilCut struct {

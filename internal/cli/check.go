@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"io"
-	"os"
-	"runtime/debug"
-	"runtime/metrics"
 	"slices"
 	"strings"
 
@@ -13,7 +10,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/lists"
-	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/input"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/judge/rules"
@@ -125,18 +121,6 @@ of several, or --fail-on with no host to judge.`,
 	flags.addCatalog(command)
 	flags.addMetadataURL(command)
 	return command
-}
-
-// budgetMemory lets the heap grow to a size that fits the landscape. By default
-// it would double, since all hosts and findings live until the report is written.
-func budgetMemory(hosts int) {
-	const many, judgedHost = 200, 256 * units.KiB
-	if hosts < many || os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(int64(live[0].Value.Uint64()) + int64(64*units.MiB) + int64(hosts)*int64(judgedHost))
 }
 
 // checkedLandscape is the inputs with Azure's list, or this machine if there is neither.

@@ -121,8 +121,7 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 	if len(joined.Hosts)+len(joined.Problems) == 0 {
 		return runbookreport.Result{}, errors.New("no input shows a host: add a recording, an archive or an export of the VMs")
 	}
-	budgetMemory(len(joined.Hosts))
-	checked := check.Run(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
+	checked := check.RunFolded(joined.Hosts, joined.Catalog, app.Rules, site.config.Waivers, a.now())
 	hosts, passedOver, err := chooseHosts(checked.Hosts, flags.host)
 	if err != nil {
 		return runbookreport.Result{}, err

@@ -46,14 +46,14 @@ func (r *recorder) readCSV(text *bufio.Reader) error {
 			var at stamp
 			r.flush(true)
 			if at, err = stampOf(fields[timeField], false); err == nil {
-				r.host, stampText, before = fields[hostField], "", 0
+				r.host, stampText, before = strings.TrimSpace(fields[hostField]), "", 0
 				r.restart(at)
 			}
 		case header == nil || fields[intervalField] == "-1": // another activity, or a comment
 		case len(fields) != len(header):
 			err = fmt.Errorf("it has %d fields, and its header %d", len(fields), len(header))
 		default:
-			if fields[timeField] != stampText || fields[hostField] != r.host {
+			if fields[timeField] != stampText || strings.TrimSpace(fields[hostField]) != r.host {
 				stampText, before = fields[timeField], len(r.rows)
 				err = r.beginCSV(fields)
 			}
@@ -71,7 +71,7 @@ func (r *recorder) readCSV(text *bufio.Reader) error {
 func (r *recorder) beginCSV(fields []string) error {
 	r.flush(true)
 	ended, err := stampOf(fields[timeField], false)
-	if r.host = fields[hostField]; err != nil {
+	if r.host = strings.TrimSpace(fields[hostField]); err != nil {
 		return err
 	}
 	return r.begin(ended, fields[intervalField])

@@ -42,3 +42,11 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestSpaceAfterAHostNamesNoOther(t *testing.T) {
+	recordings, err := Read(strings.NewReader("# hostname;interval;timestamp;DEV;tps;rkB/s;wkB/s\n" +
+		"db1 ;600;2026-12-22 10:10:00 UTC;sdc;1.00;8.00;0.00\ndb1;600;2026-12-22 10:20:00 UTC;sdc;1.00;8.00;0.00\n"))
+	if err != nil || len(recordings) != 1 || recordings[0].Machine.Host != "db1" || len(recordings[0].Spans) != 2 {
+		t.Errorf("got %+v, %v", recordings, err)
+	}
+}

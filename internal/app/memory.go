@@ -1,7 +1,6 @@
 package app
 
 import (
-	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -32,9 +31,10 @@ const (
 	// historyPercent is low, since a history's columns hold no pointers, and collecting them costs little.
 	historyPercent = 25
 	// A landscape is all pointers, so collecting is dear. Its heap grows towards landscapeHeap, by a share
-	// between these two. A memory limit would count the gaps between hosts as full, and collect without rest.
-	landscapeHeap             = 800 * units.MiB
-	leastPercent, mostPercent = 20, 200
+	// between these two. The limit is only a last resort: it counts the gaps between hosts as full.
+	landscapeHeap             = 700 * units.MiB
+	landscapeLimit            = 930 * units.MiB
+	leastPercent, mostPercent = 15, 200
 )
 
 var expected struct {
@@ -56,7 +56,6 @@ func Expect(work Workload) {
 	case work == longHistory && !ownPace:
 		debug.SetGCPercent(historyPercent)
 	case work == largeLandscape && !ownPace && !ownLimit:
-		debug.SetMemoryLimit(math.MaxInt64)
 		paceTowards(landscapeHeap)
 	}
 }
@@ -67,5 +66,6 @@ func paceTowards(heap units.Bytes) {
 	metrics.Read(live)
 	percent := 100 * uint64(heap) / max(live[0].Value.Uint64(), uint64(units.MiB))
 	debug.SetGCPercent(min(max(int(percent)-100, leastPercent), mostPercent))
+	debug.SetMemoryLimit(max(int64(landscapeLimit), int64(live[0].Value.Uint64())*3/2)) // else hosts that do not fit would never let it rest
 	runtime.AddCleanup(new(*byte), paceTowards, heap)
 }

@@ -133,7 +133,7 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 		judged[host.Host] = &checked.Hosts[i]
 	}
 	merge := func(host check.Host) (runbook.Runbook, error) {
-		return runbook.Merge(host, options.Among(groups[host.Host], func(node *stack.Host) check.Host { return *judged[node] }))
+		return runbook.Merge(host.Unfolded(), options.Among(groups[host.Host], func(node *stack.Host) check.Host { return judged[node].Unfolded() }))
 	}
 	result := runbookreport.Result{
 		Errors: joined.Problems, Planned: a.now(), Vendors: app.Reports,

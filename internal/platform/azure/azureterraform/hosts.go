@@ -103,6 +103,7 @@ func (e *estate) factsOf(m *machine) collect.Facts {
 			continue
 		}
 		declared.Disks[d.LUN], vm.DataDisks.Value = d.declared(), append(vm.DataDisks.Value, d.Listed())
+		cloud.Traits = cloud.Traits.With(d.Name, azurevm.Bursting.If(d.Bursting))
 		if own.Elsewhere {
 			vm.Location = cmp.Or(vm.Location, d.Location)
 		}

@@ -79,7 +79,9 @@ func buildExample(t *testing.T, name string, vm VM) (*Guest, Host) {
 	t.Helper()
 	g := Boot(t, vm)
 	g.Script(t, "layouts/ase.sh", name)
-	return g, compareExample(t, g, name)
+	host := compareExample(t, g, name)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
+	return g, host
 }
 
 // compareExample demands that a committed recording is still judged like the guest.

@@ -31,7 +31,6 @@ func TestRoles(t *testing.T) {
 
 func testNoSAPMount(t *testing.T, g *Guest) {
 	host := checkTwice(t, g)
-	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 	if host.Name != "dbhost" || host.Platform != "azure" || host.VMSize != "Standard_M64s" {
 		t.Errorf("got %s, a %s on %s; want dbhost, a Standard_M64s on azure", host.Name, host.VMSize, host.Platform)
 	}
@@ -70,6 +69,7 @@ func testDatabases(t *testing.T, g *Guest) {
 	g.Script(t, "layouts/db2.sh")
 	g.Script(t, "layouts/maxdb.sh")
 	host := checkTwice(t, g)
+	t.Run("pasted", func(t *testing.T) { checkPasted(t, g, host) })
 
 	oneP30, twoP30 := boundByDisks(5000, 200), boundByDisks(10000, 400)
 	expectVolumes(t, g, host, []built{

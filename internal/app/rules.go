@@ -20,7 +20,7 @@ var manualOrder = strings.Fields(`
 	terraform-destroy terraform-accepted terraform-join
 	disk-type disk-caching os-disk-caching write-accelerator accelerated-networking throttling vm-limit unused-disk lvm-used stripe-count
 	stripe-size stripe-members stripe-segments volume-separation volume-naming filesystem-type barrier-option fstab-device
-	fstab-missing os-disk temp-disk volume-full vm-support vm-retiring hana-disk-type hana-performance os-support sector-size io-scheduler
+	fstab-missing os-disk temp-disk volume-health volume-full vm-support vm-retiring hana-disk-type hana-performance os-support sector-size io-scheduler
 	nvme-timeout nvme-readiness partition-alignment xfs-geometry kernel-defects kernel-settings tuned-profile periodic-trim io-history
 	antivirus nfs-options netapp-settings boothole hana-revision saml-certificate vsan-policy vsan-compliance vsan-failures vsan-raid
 	vsan-checksum vsan-iops-limit vsan-reservation vsan-stripe-width vsan-deduplication vsan-hosts vsan-datastore

@@ -29,7 +29,7 @@ func writeRequests(page *term.Page, hosts []Host) {
 	for _, host := range hosts {
 		if len(host.Requests) > 0 {
 			page.Line()
-			page.Text(plain(""), strong("To settle the rest for "+cmp.Or(host.Name, "the unnamed host")+", please send what these print. They change nothing."))
+			page.Text(plain(""), strong("To settle the rest for "+cmp.Or(host.Name, "the "+host.Title())+", please send what these print. They change nothing."))
 		}
 		for _, line := range host.RequestText() {
 			page.Line(plain("  " + line))

@@ -96,6 +96,9 @@ func writeHeading(page *term.Page, host Host) {
 	about := host.sections.Title()
 	if host.VM != nil {
 		about += " " + cmp.Or(host.VM.Size.Value, "VM of unknown size")
+		if host.VM.Size.OriginKind() == stack.OriginInferred {
+			about += " (inferred)"
+		}
 	}
 	if group, _ := host.sections.Owner(host.Host); group.Value != "" {
 		about += " in " + group.Value
@@ -106,7 +109,7 @@ func writeHeading(page *term.Page, host Host) {
 	if host.SetAside.Known {
 		about += ", set aside"
 	}
-	page.Text(plain(""), strong(cmp.Or(host.Name, "unnamed host")+": "+about))
+	page.Text(plain(""), strong(host.Title()+": "+about))
 	page.Text(plain(""), plain(systemText(host)))
 	for _, source := range host.Sources {
 		if source.Input != "" {

@@ -23,7 +23,7 @@ var volumeNaming = rules.Rule{
 				if !ok || lv == nil || directory.RealPath != volume.Mount {
 					continue
 				}
-				finding := rules.Finding{Status: rules.Info, Got: lv.Group + "/" + lv.LV, Want: group + "/" + name, Seen: "/sys/class/block"}
+				finding := rules.Finding{Status: rules.Info, Got: lv.Group + "/" + lv.LV, Want: group + "/" + name, Seen: a.Host.SeenIn("/sys/class/block")}
 				ownTempGroup := directory.Role.Use() == stack.Temp && strings.Contains(lv.Group, "temp")
 				if strings.EqualFold(lv.LV, name) && (strings.HasPrefix(lv.Group, group) || ownTempGroup) {
 					finding.Status = rules.Pass

@@ -56,10 +56,13 @@ func judgeRedoDisks(a *rules.Audit, volume *stack.Volume) rules.Finding {
 			sharesFileSystem = sharesFileSystem || other.Volume == volume
 		}
 	}
+	unplaced := a.Unplaced(volume)
 	place := cmp.Or(prose.List(rules.DiskNames(disks)), volume.Source)
 	switch {
 	case finding.Status == rules.Pass && len(disks) == 0:
 		return rules.NotSeen(`nothing shows which hdisks lie under it: "sapwood collect" on the host does`)
+	case finding.Status == rules.Pass && len(unplaced) > 0:
+		return rules.NotSeen("nothing shows which hdisks lie under " + prose.List(rules.MountsOf(unplaced)) + `: "lslv -l" does`)
 	case finding.Status == rules.Pass:
 		finding.Got = "on " + place
 	case sharesFileSystem || a.Host.Lies(volume, stack.OSDisk):

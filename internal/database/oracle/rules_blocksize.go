@@ -65,7 +65,7 @@ func judgeRedoOnSectors(a *rules.Audit, logs []*stack.Volume) {
 		default:
 			finding := rules.Finding{
 				Status: rules.Pass, Got: fmt.Sprintf("%s-byte redo blocks on %s-byte sectors", byteCount(block.Value), byteCount(sector)),
-				Want: "redo blocks of at least a sector", Seen: block.Origin + " and /sys/block",
+				Want: "redo blocks of at least a sector", Seen: block.Origin + " and " + a.Host.SeenIn("/sys/block"),
 			}
 			if block.Value < sector {
 				finding.Status, finding.Advice = rules.Warn, &fix.Fix{Steps: replaceRedoGroups(0, fmt.Sprint(" BLOCKSIZE ", int64(sector)))}

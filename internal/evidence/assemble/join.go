@@ -17,8 +17,8 @@ func (v Vendors) hostOf(m *Machine, pools []Pool) *stack.Host {
 	for i, facts := range m.Inputs {
 		if facts.View != collect.Fragment {
 			m.Inputs[i] = new(*facts)
-			m.Inputs[i].Source.Repeat = repeats[facts.Source]
-			repeats[facts.Source]++
+			m.Inputs[i].Source.Repeat = repeats[facts.Source.File()]
+			repeats[facts.Source.File()]++
 		}
 		if source := facts.Source; source.Impossible && !source.FileTime && len(m.Inputs) > 1 {
 			m.addGap("The date in " + source.Label() + " cannot be right, so it does not show which input is newer: check that machine's clock.")
@@ -38,6 +38,16 @@ func (v Vendors) hostOf(m *Machine, pools []Pool) *stack.Host {
 	const maxRivals = 50 // each costs a join of all inputs
 	for _, source := range r.overruled[:min(len(r.overruled), maxRivals)] {
 		host.Rivals = append(host.Rivals, v.join(m, pools, &Referee{favoured: source, isPlan: slices.Contains(plans, source)}))
+	}
+	for i, facts := range m.Inputs {
+		for _, rival := range facts.Rivals {
+			other := &Machine{Inputs: slices.Clone(m.Inputs), Gaps: m.Gaps}
+			rival.Source, rival.Host.Sources, other.Inputs[i] = facts.Source, facts.Host.Sources, &rival
+			// What disagrees in the text may disagree in its tables too.
+			for _, source := range append([]stack.Source{{}}, r.overruled[:min(len(r.overruled), ShownNames)]...) {
+				host.Rivals = append(host.Rivals, v.join(other, pools, &Referee{favoured: source}))
+			}
+		}
 	}
 	if len(r.overruled) > maxRivals {
 		addGap(host, fmt.Sprintf("Of %d undated inputs that overlap, only %d are judged by themselves: check the others apart.", len(r.overruled), maxRivals))

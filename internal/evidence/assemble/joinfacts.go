@@ -43,6 +43,8 @@ func Settle[S any, T comparable](r *Referee, what string, sightings []Sighting[S
 // Disagree names a difference between two inputs that is not that of two dates.
 func (r *Referee) Disagree(what, how string, winner, loser stack.Source) {
 	switch {
+	case winner.Line > 0 && winner.File() == loser.File() && r.overrule(winner, loser):
+		r.Gaps = append(r.Gaps, fmt.Sprintf("Two tables disagree on %s: %s. Nothing shows which is newer, so both are judged.", what, how))
 	case r.overrule(winner, loser):
 		r.Gaps = append(r.Gaps, fmt.Sprintf("Inputs disagree on %s: %s. A file's time does not show which is newer, so both are judged: "+
 			"leave out the one that is out of date.", what, how))

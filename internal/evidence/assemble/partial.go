@@ -3,7 +3,9 @@ package assemble
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
@@ -59,7 +61,7 @@ func (v Vendors) supplySize(joined *collect.Facts, inputs []*collect.Facts) {
 	case own.OriginKind() == stack.OriginInferred:
 		host.Gaps = append(host.Gaps, fmt.Sprintf("The VM size %s is inferred from %s. If it is another, give it with --vm.", own.Value, own.Origin))
 	case !own.Known && size.Asked() && !size.Known:
-		host.Gaps = append(host.Gaps, "The VM size is unknown, since "+size.Origin+": give it with --vm.")
+		host.Gaps = append(host.Gaps, "The VM size is unknown, since "+size.Origin+". Send the output that is asked for below, or check the host alone with --vm.")
 	case v.Size.Known && Differ(own.Value, v.Size.Value):
 		host.Gaps = append(host.Gaps, fmt.Sprintf("--vm was not applied, since %s shows the size %s.", own.Origin, own.Value))
 	}
@@ -73,6 +75,8 @@ func (v Vendors) partialOf(host *stack.Host) (parts []Partial) {
 	}
 	return parts
 }
+
+var plainVolume = regexp.MustCompile(`^/dev/(\w[\w.-]*)$`)
 
 // requests lists the commands that would settle the most, the host's own first.
 func (v Vendors) requests(host *stack.Host) (all []stack.Request) {
@@ -95,15 +99,26 @@ func (v Vendors) requests(host *stack.Host) (all []stack.Request) {
 	case stack.AIX:
 		ask(some(func(volume *stack.Volume) bool { return !volume.BlockSize.Known }), "lsfs -q", "each file system's block size")
 		ask(some(func(volume *stack.Volume) bool { return volume.Options == nil }), "mount", "the mount options")
+		ask(some(func(volume *stack.Volume) bool { return !volume.Usage.Known }), "df -k", "how full the file systems are")
+		var unplaced []string
+		for _, volume := range volumes {
+			if name := plainVolume.FindStringSubmatch(volume.Source); name != nil && len(volume.Device.DiskNames()) == 0 {
+				unplaced = append(unplaced, name[1])
+			}
+		}
+		ask(unplaced != nil, "for lv in "+strings.Join(unplaced, " ")+"; do lslv $lv; lslv -l $lv; done", "the disks under each volume")
 	default:
-		unsized := slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool { return disk.Kind == stack.DataDisk && disk.Size == 0 })
+		unsized := slices.ContainsFunc(host.Disks, func(disk stack.Disk) bool {
+			return disk.Kind == stack.DataDisk && (disk.Size == 0 || !disk.SectorSize.Known)
+		})
 		ask(unsized || !host.IsTraced() || some(func(*stack.Volume) bool { return false }) || host.Volume("/") == nil,
-			"lsblk -bio NAME,MAJ:MIN,TYPE,SIZE,HCTL,MOUNTPOINT", "the disks under each volume")
+			"lsblk -bio NAME,MAJ:MIN,TYPE,SIZE,LOG-SEC,HCTL,MOUNTPOINT", "the disks under each volume, and their sectors")
 		ask(mayHave(stack.LogicalVolume) || mayHave(stack.OtherDevice) || mayHave(stack.Crypt), "dmsetup table", "the stripes of logical volumes")
 		ask(mayHave(stack.MDArray), "cat /proc/mdstat", "the stripes of md arrays")
 		ask(some(func(volume *stack.Volume) bool { return !volume.Usage.Known || volume.FSType == "" }), "df -PTk", "the file systems, and how full they are")
 		ask(!host.Fstab.Known, "grep -v '^#' /etc/fstab", "what is mounted at boot; take any password out")
-		ask(slices.ContainsFunc(volumes, func(volume *stack.Volume) bool { return volume.IsNFS() && volume.Options == nil }), "mount -t nfs,nfs4", "the options of the shares")
+		ask(some(func(volume *stack.Volume) bool { return volume.Options == nil }), "mount", "the options in force, and XFS's stripes")
+		ask(host.OS.ID == "", "grep -E '^(ID|VERSION_ID)=' /etc/os-release", "the distribution")
 	}
 	for _, part := range v.partialOf(host) {
 		all = lists.AppendNew(all, part.Requests(host)...)

@@ -57,6 +57,8 @@ type Facts struct {
 	ByName bool
 	// Excerpt is set for a host that was pieced together from pasted text.
 	Excerpt Excerpt
+	// Rivals are its other readings, where its outputs disagree and nothing shows which is newer.
+	Rivals []Facts
 	// NamedSize is the machine's size as the prose around such text names it.
 	NamedSize stack.Fact[string]
 	// PassedOver names the parts of the input that no reader took.
@@ -86,6 +88,8 @@ type Options struct {
 	DiskRoles []stack.DiskRole
 	// QueryDatabases runs the read-only scripts through the vendors' clients.
 	QueryDatabases bool
+	// Replies has, for each line of the mail that is being read, how many replies are newer.
+	Replies []int
 	// SkipHistory leaves sysstat's files unread.
 	SkipHistory bool
 }

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"sapwood/internal/base/units"
@@ -28,7 +29,11 @@ func (in *Inspection) describeArray(g *deviceGraph, device *stack.Device) {
 	default:
 		// A RAID 10's layout holds its near copies in one byte and its far copies in the next.
 		layout := in.Number(dir + "/layout").Value
-		segment := raidSegment(level, in.Number(dir+"/raid_disks").Value, (layout&0xff)*(layout>>8&0xff), chunk)
+		slots := in.Number(dir + "/raid_disks").Value
+		if len(members) > 0 && len(members) < slots {
+			device.Degraded = stack.Seen(fmt.Sprintf("has only %d of its %d disks", len(members), slots), "/proc/mdstat")
+		}
+		segment := raidSegment(level, slots, (layout&0xff)*(layout>>8&0xff), chunk)
 		segment.Length, segment.Members = device.Size, members
 		device.Segments = []stack.Segment{segment}
 	}

@@ -10,6 +10,9 @@ import (
 	"regexp"
 	"unicode/utf8"
 
+	"golang.org/x/net/html/charset"
+
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/archive"
 	"sapwood/internal/evidence/collect"
@@ -46,9 +49,31 @@ func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, err
 			return []collect.Facts{Replay(evidence, options)}, nil
 		}
 	}
-	text, err := r.plain(text)
+	saved, err := openMail(text)
 	if err != nil {
 		return nil, err
+	} else if saved != nil {
+		text = saved.text()
+	}
+	facts, err := r.readText(text, options)
+	if saved != nil && saved.unread > 0 {
+		unread := prose.Count(saved.unread, "attachment") + ", to be saved and given apart"
+		if len(facts) == 0 {
+			return nil, fmt.Errorf("the text of this mail shows no host, and it has %s", unread)
+		}
+		facts[0].PassedOver = append(facts[0].PassedOver, unread)
+	}
+	return facts, err
+}
+
+func (r Reader) readText(content []byte, options collect.Options) ([]collect.Facts, error) {
+	content, err := r.decoded(content)
+	if err != nil {
+		return nil, err
+	}
+	text := r.unmangled(content)
+	if len(content) <= int(maxPaste) {
+		options.Replies = pasted.Replies(content)
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, foreignError{errors.New("the file is empty")}
@@ -68,17 +93,31 @@ func (r Reader) Read(text []byte, options collect.Options) ([]collect.Facts, err
 
 // plain is where pasted text becomes what its tool printed, for all readers.
 func (r Reader) plain(content []byte) ([]byte, error) {
+	content, err := r.decoded(content)
+	return r.unmangled(content), err
+}
+
+// decoded refuses what is no text. A text that is not UTF-8 is read as a browser would, which is mostly as Windows-1252.
+func (r Reader) decoded(content []byte) ([]byte, error) {
 	switch head := content[:min(len(content), 4<<10)]; {
-	case r.isPacked(content), archive.HasSections(content):
+	case utf8.Valid(content), r.isPacked(content), archive.HasSections(content):
 		return content, nil
 	case bytes.IndexByte(head, 0) >= 0 && !utf8.Valid(head): // either alone also occurs in text
 		return nil, refuseUnsupported(head, nil)
 	}
+	encoding, _, _ := charset.DetermineEncoding(content, "")
+	return encoding.NewDecoder().Bytes(content)
+}
+
+func (r Reader) unmangled(content []byte) []byte {
+	if r.isPacked(content) || archive.HasSections(content) {
+		return content
+	}
 	// JSON that is still valid was not mangled, and a no-break space in the fstab that it records is a finding.
 	if text := pasted.Plain(content); len(text) == len(content) || !json.Valid(content) {
-		return text, nil
+		return text
 	}
-	return content, nil
+	return content
 }
 
 var jsonStart = regexp.MustCompile(`(?m)^[ \t]*(?:\{\s*"|\[\s*[\[{])`)

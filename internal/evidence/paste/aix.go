@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -85,6 +86,12 @@ func (h *host) aixFacts() collect.Facts {
 			if volume := host.Volume(row.Target); volume != nil && row.Used+row.Available > 0 {
 				volume.Usage = stack.Seen(stack.Usage{Used: row.Used, Available: row.Available}, "df")
 			}
+		}
+	}
+	for _, row := range rows {
+		if volume := host.Volume(row.Mount); volume != nil && row.Stale {
+			volume.Device = cmp.Or(volume.Device, &stack.Device{Name: path.Base(row.Device), Path: row.Device, Kind: stack.LogicalVolume})
+			volume.Device.Degraded = stack.Seen("has a stale copy", "lsvg -l")
 		}
 	}
 	if idle := slices.DeleteFunc(slices.Clone(host.Disks), func(disk stack.Disk) bool { return len(host.VolumesOn(&disk)) > 0 }); len(idle) > 0 {

@@ -3,6 +3,7 @@ package paste
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,11 +17,20 @@ import (
 type host struct {
 	name    string
 	outputs []output
-	// bySign has the index of each command's output.
-	bySign  map[string]int
+	// first and last are lines of the text.
+	first, last int
+	// bySign has each command's last output, and said what the outputs claim.
+	bySign map[string]output
+	said   map[topic]claim
+	// among is true if the text shows other hosts too.
+	among   bool
 	size    stack.Fact[string]
 	gaps    []string
 	options collect.Options
+}
+
+func newHost(name string) *host {
+	return &host{name: name, bySign: map[string]output{}, said: map[topic]claim{}}
 }
 
 // maxRows bounds the work on one host, which grows with the square of its mounts.
@@ -33,35 +43,52 @@ func (h *host) rows() (count int) {
 	return count
 }
 
-// add lets a later run of a command replace the earlier one.
 func (h *host) add(o output) {
-	at, repeats := h.bySign[o.sign]
-	if !repeats {
-		if h.outputs = append(h.outputs, o); o.sign != "" {
-			h.bySign[o.sign] = len(h.outputs) - 1
-		}
-		return
+	if len(h.outputs) == 0 {
+		h.first = o.line
 	}
-	if differ(h.outputs[at], o) && len(h.gaps) < maxRefusals {
-		h.gaps = append(h.gaps, fmt.Sprintf("The output of %s in line %d is judged in place of that in line %d.", o.kind, o.line, h.outputs[at].line))
+	if h.outputs, h.last = append(h.outputs, o), o.last; o.sign != "" {
+		h.bySign[o.sign] = o
 	}
-	h.outputs[at] = o
+	maps.Copy(h.said, o.claims())
 }
 
-func differ(a, b output) bool { return !slices.Equal(strings.Fields(a.text), strings.Fields(b.text)) }
+// repeats reports whether the host has the output of the same command, or one that says otherwise.
+func (h *host) repeats(o output) bool {
+	for about, own := range o.claims() {
+		if known, ok := h.said[about]; ok && known.denies(own) {
+			return true
+		}
+	}
+	_, ok := h.bySign[o.sign]
+	return ok
+}
+
+// dropOutdated leaves only the outputs that may be the newest.
+func (h *host) dropOutdated() {
+	slices.SortStableFunc(h.outputs, oldestFirst)
+	kept, clashes := settle(h.outputs, isSurelyNewer)
+	h.outputs, h.gaps = kept, append(h.gaps, lists.Map(clashes[:min(len(clashes), maxClashes)], clash.overruled)...)
+	for _, o := range kept {
+		if o.sign != "" {
+			h.bySign[o.sign] = o
+		}
+	}
+}
 
 // Contradicts implements collect.Excerpt.
 func (h *host) Contradicts(other collect.Excerpt) bool {
 	return slices.ContainsFunc(other.(*host).outputs, func(o output) bool {
-		at, repeats := h.bySign[o.sign]
-		return repeats && differ(h.outputs[at], o)
+		own, repeats := h.bySign[o.sign]
+		return repeats && differ(own, other.(*host).bySign[o.sign])
 	})
 }
 
 // With implements collect.Excerpt.
 func (h *host) With(later collect.Excerpt) collect.Facts {
 	other := later.(*host)
-	both := &host{name: cmp.Or(h.name, other.name), bySign: map[string]int{}, size: cmp.Or(other.size, h.size), gaps: slices.Concat(h.gaps, other.gaps), options: h.options}
+	both := newHost(cmp.Or(h.name, other.name))
+	both.size, both.gaps, both.options = cmp.Or(other.size, h.size), slices.Concat(h.gaps, other.gaps), h.options
 	for _, o := range slices.Concat(h.outputs, other.outputs) {
 		both.add(o)
 	}
@@ -72,7 +99,7 @@ func (h *host) With(later collect.Excerpt) collect.Facts {
 func sortByHost(outputs []output) (hosts []*host) {
 	byName := map[string]*host{}
 	start := func(name string) *host {
-		hosts = append(hosts, &host{name: name, bySign: map[string]int{}})
+		hosts = append(hosts, newHost(name))
 		return hosts[len(hosts)-1]
 	}
 	var current *host
@@ -80,7 +107,7 @@ func sortByHost(outputs []output) (hosts []*host) {
 	var inTurn []*host
 	for _, o := range outputs {
 		key := strings.ToLower(o.host)
-		has := func(h *host) bool { _, ok := h.bySign[o.sign]; return ok }
+		has := func(h *host) bool { return h.repeats(o) }
 		switch {
 		case len(hosts) > maxHosts:
 			return hosts
@@ -91,6 +118,7 @@ func sortByHost(outputs []output) (hosts []*host) {
 			current, inTurn = byName[key], nil
 		case current == nil:
 			current = start("")
+		case o.loose && slices.ContainsFunc(current.outputs, func(own output) bool { return own.kind == fstabKind && !own.loose }):
 		case inTurn != nil && !lists.All(inTurn, has):
 			current = inTurn[slices.IndexFunc(inTurn, func(h *host) bool { return !has(h) })]
 		case has(current) && len(current.outputs) == 1 && current.name == "":
@@ -98,6 +126,7 @@ func sortByHost(outputs []output) (hosts []*host) {
 			current = inTurn[len(inTurn)-1]
 		case has(current):
 			current, inTurn = start(""), nil
+			current.gaps = []string{fmt.Sprintf("Nothing says whose the output of %s in line %d is. The host above has one already, so it is judged as another host's.", o.kind, o.line)}
 		}
 		current.add(o)
 	}
@@ -113,44 +142,9 @@ func sortByHost(outputs []output) (hosts []*host) {
 	})
 }
 
-// giveSizes uses a size that the prose names, where it is plain whose it is.
-func (s *scanner) giveSizes(hosts []*host) {
-	for _, h := range hosts {
-		meant := s.sizes
-		if len(hosts) > 1 {
-			meant = lists.Filter(s.sizes, func(m mention) bool { return meantHost(m, hosts) == h })
-		}
-		h.size = sizeIn(meant)
-		if len(s.sizes) > 0 && !h.size.Known {
-			h.size.Origin = "the text names several sizes or hosts, and does not say which is whose"
-		}
-	}
-}
-
-// meantHost is the only host that a size's sentence names, or the one that starts right below it.
-func meantHost(m mention, hosts []*host) *host {
-	named := lists.Filter(hosts, func(h *host) bool {
-		return h.name != "" && strings.Contains(strings.ToLower(m.text), strings.ToLower(h.name))
-	})
-	if len(named) == 1 {
-		return named[0]
-	}
-	const near = 4 // lines
-	if i := slices.IndexFunc(hosts[1:], func(h *host) bool { return h.outputs[0].line > m.line && h.outputs[0].line-m.line <= near }); i >= 0 && len(named) == 0 {
-		return hosts[1+i]
-	}
-	return nil
-}
-
-func sizeIn(mentions []mention) stack.Fact[string] {
-	if len(mentions) == 0 || !lists.All(mentions, func(m mention) bool { return m.size == mentions[0].size }) {
-		return stack.Fact[string]{}
-	}
-	return stack.Given(stack.OriginInferred, mentions[0].size, fmt.Sprint("line ", mentions[0].line, " of the text"))
-}
-
 // platformFacts says whose each of a platform's tables is, by Facts.ComputerName.
 func (s *scanner) platformFacts(hosts []*host) (all []collect.Facts) {
+	s.dropOutdatedTables()
 	var machines []string
 	nameless := 0
 	for _, table := range s.tables {
@@ -165,6 +159,10 @@ func (s *scanner) platformFacts(hosts []*host) (all []collect.Facts) {
 	for _, table := range s.tables {
 		for _, facts := range table.outside {
 			if facts.ByName = true; facts.Host.VM != nil {
+				facts.Host.Gaps = append(facts.Host.Gaps, table.notes...)
+				if len(s.tables) > 1 {
+					facts.Source.Line = table.line
+				}
 				s.place(&facts, table.line, hosts, len(machines) <= 1 && nameless <= 1, nameless == len(hosts))
 			}
 			all = append(all, facts)
@@ -173,9 +171,29 @@ func (s *scanner) platformFacts(hosts []*host) (all []collect.Facts) {
 	return all
 }
 
+// dropOutdatedTables leaves those to the join of which it is not sure, and that judges each.
+func (s *scanner) dropOutdatedTables() {
+	slices.SortStableFunc(s.tables, oldestFirst)
+	var kept []output
+	bySign := map[string]int{}
+	for _, table := range slices.Backward(s.tables) {
+		at, repeats := bySign[table.sign]
+		switch {
+		case !repeats || table.sign == "":
+			bySign[table.sign], kept = len(kept), append(kept, table)
+		case !differ(kept[at], table):
+		case isSurelyNewer(kept[at], table):
+			kept[at].notes = []string{clash{kept[at], table}.overruled()}
+		default:
+			kept = append(kept, table)
+		}
+	}
+	s.tables = slices.SortedFunc(slices.Values(kept), func(a, b output) int { return a.line - b.line })
+}
+
 // place is told whether the tables show one machine, and whether there is one without a name for each host.
 func (s *scanner) place(facts *collect.Facts, line int, hosts []*host, isOne, oneEach bool) {
-	above := lists.Filter(hosts, func(h *host) bool { return h.outputs[0].line < line })
+	above := lists.Filter(hosts, func(h *host) bool { return h.first < line })
 	switch {
 	case len(hosts) == 0 && isOne:
 		facts.NamedSize = sizeIn(s.sizes)
@@ -196,23 +214,53 @@ func (s *scanner) place(facts *collect.Facts, line int, hosts []*host, isOne, on
 func (s *scanner) tablesBelow(h *host, hosts []*host) int {
 	next := slices.Index(hosts, h) + 1
 	return len(lists.Filter(s.tables, func(table output) bool {
-		return table.line > h.outputs[0].line && (next == len(hosts) || table.line < hosts[next].outputs[0].line)
+		return table.line > h.first && (next == len(hosts) || table.line < hosts[next].first)
 	}))
 }
 
-// facts makes the host.
-func (h *host) facts() (facts collect.Facts) {
+// facts makes the host, and a rival for each passage that may be newer than one which it disagrees with.
+func (h *host) facts() collect.Facts {
+	kept, clashes := settle(h.outputs, always)
+	gaps := slices.Clone(h.gaps)
+	var doubted []*passage
+	for _, c := range clashes {
+		if doubted = lists.AppendNew(doubted, c.older.passage); len(gaps) < maxClashes {
+			gaps = append(gaps, c.doubted())
+		}
+	}
+	if len(doubted) > maxClashes {
+		gaps = append(gaps, fmt.Sprintf("Of %d passages that disagree, only %d are judged: check the others apart.", len(doubted), maxClashes))
+	}
+	facts := h.reading(kept, gaps)
+	for _, favoured := range doubted[:min(len(doubted), maxClashes)] {
+		isFavoured := func(o output) bool { return o.passage == favoured && !o.loose }
+		kept, _ = settle(append(slices.DeleteFunc(slices.Clone(h.outputs), isFavoured), lists.Filter(h.outputs, isFavoured)...), always)
+		facts.Rivals = append(facts.Rivals, h.reading(kept, gaps))
+	}
+	return facts
+}
+
+// reading takes outputs that agree.
+func (h *host) reading(outputs []output, gaps []string) collect.Facts {
+	facts := (&host{outputs: outputs, options: h.options}).layout()
+	facts.Host.Name, facts.Host.Gaps, facts.Host.Identity.Pasted = h.name, append(facts.Host.Gaps, gaps...), true
+	if h.among {
+		facts.Host.Identity.Lines = [2]int{h.first, h.last}
+	}
+	facts.ByName, facts.Excerpt, facts.NamedSize = true, h, h.size
+	return facts
+}
+
+func (h *host) layout() (facts collect.Facts) {
 	if slices.ContainsFunc(h.outputs, func(o output) bool { return len(o.aix) > 0 || len(o.fileSystems) > 0 && o.fileSystems[0].OnAIX }) {
 		facts = h.aixFacts()
 	} else {
 		facts = h.linuxFacts()
 		var kinds []string
 		for _, o := range h.outputs {
-			kinds = lists.AppendNew(kinds, strings.Replace(o.kind, "lvs, pvs or vgs", "LVM's tables", 1))
+			kinds = lists.AppendNew(kinds, strings.Replace(o.kind, lvmKind, "LVM's tables", 1))
 		}
 		facts.Source = stack.Source{Kind: "pasted output of " + prose.List(kinds), Lacks: "the kernel's settings, directories that are no mounts, or a cluster, which the fixes do not allow for"}
 	}
-	facts.Host.Name, facts.Host.Gaps = h.name, append(facts.Host.Gaps, h.gaps...)
-	facts.ByName, facts.Excerpt, facts.NamedSize = true, h, h.size
 	return facts
 }

@@ -190,6 +190,8 @@ func (l *linuxHost) answerMounts() {
 // amend takes back what the collector assumes of a host that it sees whole, and adds what no probe shows.
 func (l *linuxHost) amend(facts *collect.Facts) {
 	host := &facts.Host
+	const unseen = "pasted text does not show it: run sapwood on the host"
+	host.Tuning.PeriodicTrim.Origin, host.Tuning.IOHistory.Origin = unseen, unseen
 	if !host.Fstab.Known {
 		host.Fstab.Origin = "the text does not hold /etc/fstab"
 	}
@@ -205,7 +207,9 @@ func (l *linuxHost) amend(facts *collect.Facts) {
 		if !disk.LUN.Known && disk.Link == "" {
 			disk.LUN.Origin = "the text does not show the LUN of " + disk.Name
 		}
-		if !disk.Claim.Known {
+		if disk.Claim.Known {
+			disk.Claim.Origin = stack.PastedOutput
+		} else {
 			disk.Claim.Origin = "the text does not show what uses " + disk.Name
 		}
 	}
@@ -256,6 +260,9 @@ func (l *linuxHost) amendVolume(volume *stack.Volume) {
 	}
 	for _, layer := range volume.Device.Layers() {
 		l.amendLayer(layer)
+		if rows := l.segments[layer.Path]; len(rows) > 0 && rows[0].Degraded {
+			layer.Degraded = stack.Seen("has a missing or failed disk", "lvs")
+		}
 	}
 	for _, o := range l.outputs {
 		for _, info := range o.xfs {

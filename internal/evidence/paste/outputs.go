@@ -2,6 +2,7 @@ package paste
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/listed"
 	"sapwood/internal/evidence/parse/aix"
+	"sapwood/internal/evidence/parse/columns"
 	"sapwood/internal/evidence/parse/linux"
 	"sapwood/internal/evidence/parse/mounts"
 )
@@ -18,7 +20,15 @@ import (
 // output is what one command printed. It has the rows of one kind.
 type output struct {
 	kind, text string
-	line       int
+	// line and last are its first and last line.
+	line, last int
+	// command is the one typed above it. No report repeats it.
+	command string
+	passage *passage
+	// loose is true of a few lines of fstab without a command, which may be only a proposal.
+	loose bool
+	// notes are for the machines of a platform's table.
+	notes []string
 	// host is the name in force, and named is true if that was given for this output.
 	host  string
 	named bool
@@ -46,6 +56,7 @@ const (
 	dfKind    = "df"
 	linksKind = "ls -l"
 	fstabKind = "fstab"
+	lvmKind   = "lvs, pvs or vgs"
 )
 
 // parser fills an output from the start of some lines.
@@ -80,13 +91,15 @@ func volumes(kind string, parse linux.Parser[linux.LVM]) parser {
 	return parserOf(kind, parse, func(o *output) *[]linux.LVM { return &o.lvm }, func(row linux.LVM) string { return row.Physical + row.Group + row.Volume })
 }
 
+var mappings = parserOf("dmsetup table", linux.DMTable, func(o *output) *[]string { return &o.table }, func(row string) string { return strings.Fields(row)[0] })
+
 var parsers = []parser{
 	blocks("lsblk", linux.Lsblk), blocks("lsblk", linux.LsblkJSON), blocks("lsscsi", linux.Lsscsi),
 	parserOf("AIX's listings", aix.Find, func(o *output) *[]aix.Listing { return &o.aix }, aixKey),
-	volumes("lvs, pvs or vgs", linux.LVMReport), volumes("lvdisplay", linux.LVDisplay), volumes("LVM's backup", linux.LVMBackup),
+	volumes(lvmKind, linux.LVMReport), volumes(lvmKind, linux.LVMJSON), volumes("lvdisplay", linux.LVDisplay), volumes("LVM's backup", linux.LVMBackup),
 	fileSystems(dfKind, linux.DF), fileSystems("mount", linux.Mount), fileSystems("findmnt", linux.Findmnt),
 	parserOf(fstabKind, linux.Fstab, func(o *output) *[]mounts.Entry { return &o.fstab }, func(row mounts.Entry) string { return row.Target }),
-	parserOf("dmsetup table", linux.DMTable, func(o *output) *[]string { return &o.table }, func(row string) string { return strings.Fields(row)[0] }),
+	mappings,
 	parserOf("/proc/mdstat", linux.MDStat, func(o *output) *[]linux.Array { return &o.arrays }, func(row linux.Array) string { return row.Name }),
 	parserOf(linksKind, linux.Links, func(o *output) *[]linux.Link { return &o.links }, func(linux.Link) string { return "" }),
 	parserOf("xfs_info", linux.XFSInfo, func(o *output) *[]linux.XFS { return &o.xfs }, func(row linux.XFS) string { return row.Device }),
@@ -111,9 +124,12 @@ func (s *scanner) parse(lines []string, places []place) (found output, used int,
 			continue
 		}
 		if found.outside, used, err = platform.Pasted.Table(lines, s.command, s.options); used > 0 {
-			found.kind = platform.Cloud.Title + "'s tools"
+			found.kind, found.sign = platform.Cloud.Title+"'s tools", s.tableSign(lines[0], found.outside)
 			return found, used, err
 		}
+	}
+	if used, err = s.parseBare(&found, lines); used > 0 {
+		return found, used, err
 	}
 	for _, parse := range parsers {
 		if used, err = parse(&found, lines); used > 0 {
@@ -121,6 +137,52 @@ func (s *scanner) parse(lines []string, places []place) (found output, used int,
 		}
 	}
 	return found, 0, nil
+}
+
+// tableSign is equal for two tables with the same columns, of the same machines.
+func (s *scanner) tableSign(heading string, shown []collect.Facts) string {
+	var names []string
+	for _, facts := range shown {
+		if vm := facts.Host.VM; vm != nil && facts.Host.Name == "" && len(vm.DataDisks.Value) > 0 {
+			names = append(names, vm.DataDisks.Value[0].Name)
+		}
+		names = append(names, facts.Host.Name)
+	}
+	about := strings.Join(names, " ")
+	if strings.TrimSpace(about) == "" {
+		if about = s.command; about == "" || strings.Contains(about, "$") {
+			return ""
+		}
+	}
+	return strings.Join(strings.Fields(heading), " ") + " " + s.host + " " + about
+}
+
+var (
+	tableArgument = regexp.MustCompile(`^dmsetup table (?:/dev/mapper/)?(\w[\w+.-]*)\s*$`)
+	grepOfFindmnt = regexp.MustCompile(`^findmnt(?: -[almn]+)* *\||^findmnt -l?nl?\b[^-]*$`)
+)
+
+// parseBare reads an output without its heading or names, which its command then gives.
+func (s *scanner) parseBare(found *output, lines []string) (used int, err error) {
+	if s.command == "" || s.tried == s.commandLine {
+		return 0, nil
+	}
+	s.tried, lines = s.commandLine, lines[:min(len(lines), maxRows)]
+	var parse parser
+	if heading := linux.LVMHeading(s.command); heading != "" {
+		parse, lines = volumes(lvmKind, linux.LVMReport), append([]string{heading}, lines...)
+	} else if grepOfFindmnt.MatchString(s.command) && !strings.HasPrefix(lines[0], "TARGET") {
+		parse, lines = fileSystems("findmnt", linux.Findmnt), append([]string{"TARGET SOURCE FSTYPE OPTIONS"}, lines...)
+	} else if name := tableArgument.FindStringSubmatch(s.command); name != nil {
+		return mappings(found, lists.Map(lines, func(line string) string { return name[1] + ": " + strings.TrimSpace(line) }))
+	} else {
+		return 0, nil
+	}
+	used, err = parse(found, lines)
+	if lost, ok := errors.AsType[columns.LostError](err); ok {
+		err = columns.LostError{Index: max(lost.Index-1, 0)}
+	}
+	return max(used-1, 0), err
 }
 
 var (

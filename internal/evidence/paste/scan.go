@@ -14,6 +14,7 @@ import (
 
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/columns"
+	"sapwood/internal/evidence/parse/mounts"
 	"sapwood/internal/evidence/parse/pasted"
 )
 
@@ -33,6 +34,9 @@ const (
 	maxRefusals = 5
 )
 
+// maxLoose is the most lines of fstab that people write into their prose.
+const maxLoose = 3
+
 // Read takes a text that pasted.Plain has cleaned.
 func Read(text []byte, options collect.Options) Result {
 	s := find(text, options)
@@ -43,14 +47,14 @@ func Read(text []byte, options collect.Options) Result {
 		return result
 	}
 	hosts = slices.DeleteFunc(hosts, func(h *host) bool {
-		if h.rows() > maxRows {
-			s.refusals = append(s.refusals, fmt.Sprintf("line %d: the host has more than the limit of %d devices and mounts", h.outputs[0].line, maxRows))
+		if h.dropOutdated(); h.rows() > maxRows {
+			s.refusals = append(s.refusals, fmt.Sprintf("line %d: the host has more than the limit of %d devices and mounts", h.first, maxRows))
 		}
 		return h.rows() > maxRows
 	})
 	s.giveSizes(hosts)
 	for _, h := range hosts {
-		h.options = options
+		h.options, h.among = options, len(hosts) > 1
 		result.Facts = append(result.Facts, h.facts())
 	}
 	result.Facts = append(result.Facts, s.platformFacts(hosts)...)
@@ -79,8 +83,13 @@ type scanner struct {
 	// command is the last one typed, until its output has been read. commandLine is its line's number.
 	command     string
 	commandLine int
+	// tried is the last commandLine whose output parseBare has seen.
+	tried int
 	// inReport is true within sapwood's own report, whose advice quotes sizes and lines of fstab.
 	inReport bool
+	passage  *passage
+	// sentence and clause are the prose since their last ends.
+	sentence, clause string
 
 	outputs, tables []output
 	sizes           []mention
@@ -88,14 +97,8 @@ type scanner struct {
 	refusals        []string
 }
 
-// mention is a machine's size in the prose.
-type mention struct {
-	size, text string
-	line       int
-}
-
 func find(text []byte, options collect.Options) *scanner {
-	s := &scanner{options: options}
+	s := &scanner{options: options, passage: &passage{}}
 	number, from := 0, 0
 	for line := range bytes.Lines(text) {
 		if number++; len(bytes.TrimSpace(line)) > 0 && len(line) <= pasted.MaxLine {
@@ -106,6 +109,7 @@ func find(text []byte, options collect.Options) *scanner {
 		}
 	}
 	for at := 0; at < len(s.lines); {
+		s.enter(at)
 		used := s.readOutput(at)
 		if used == 0 {
 			s.readProse(at)
@@ -125,6 +129,9 @@ func (s *scanner) readOutput(at int) int {
 		return 0
 	}
 	found.host, found.named, found.line, found.text = s.host, s.named, s.places[at].number, strings.Join(lines[:used], "\n")
+	found.last, found.command, found.passage, s.sentence, s.clause = s.places[at+used-1].number, s.command, s.passage, "", ""
+	found.loose = found.kind == fstabKind && s.command == "" && len(found.fstab) <= maxLoose &&
+		!slices.ContainsFunc(found.fstab, func(entry mounts.Entry) bool { return entry.Target == "/" })
 	switch lost, isLost := errors.AsType[columns.LostError](err); {
 	case isLost:
 		s.refusals = append(s.refusals, fmt.Sprintf("line %d: the output of %s is refused, since %v: send it as an attached file", s.places[at+lost.Index].number, found.kind, lost))
@@ -149,10 +156,10 @@ var (
 		hostPattern + `:(?:[~/]\S*? ?[$#%>]|\w+ \d+>))\s*(.*)$`)
 	barePrompt = regexp.MustCompile(`^\s*(?:[$#%]|PS [^>]*>|\w+ \[ .* \]\$|[\w-]*sh-[\d.]+[$#]) (.*)$`)
 	// toolLine is a command without a prompt.
-	toolLine  = regexp.MustCompile(`^\s*(?:sudo )?((?:az|aws|ls|cat|lsattr|df) .*|\(?Get-.*)$`)
+	toolLine  = regexp.MustCompile(`^\s*(?:sudo )?((?:az|aws|ls|cat|lsattr|df|dmsetup) .*|(?:[lpv][vg]s|findmnt) [-|].*|\(?Get-.*)$`)
 	sshLine   = regexp.MustCompile(`^ssh (?:-[iplo] \S+ |-\w+ )*(?:\S+@)?([A-Za-z\d][\w.-]+) ?(.*)`)
 	hostLabel = regexp.MustCompile(`(?i)^\s*(?:(?:host ?name|host|server|node|vm)\s*[:=] *` + hostPattern + `|[=*#-]{2,} *(?:host |server )?([a-z][\w.-]*\d[\w.-]*) *[=*#-]{2,}|` +
-		`(?:(?:.* )?(?:on|from|auf|von|host|server|node) )?([a-z][a-z.-]{1,30}\d[\w.-]*):)\s*$`)
+		`(?:(?:.* )?(?:on|from|auf|von|(?:host|server|node|knoten|primary|secondary|standby|primär|sekundär),?) \(?)?([a-z][a-z.-]{1,30}\d[\w.-]*)\)?:)\s*$`)
 	unameLine  = regexp.MustCompile(`^(?:Linux|AIX) ` + hostPattern + ` \d[\w.+-]* `)
 	onlyName   = regexp.MustCompile(`^` + hostPattern + `$`)
 	noHostName = regexp.MustCompile(`(?i)^(?:(?:lun|md|dm-|hdisk|step|scsi|disk|data|log|sapdata|xfs|ext|raid)_?\d+|(?:vg|lv|standard_).*|.*vg\d*|sd[a-z]+\d+|nvme.*)$`)
@@ -188,12 +195,16 @@ func (s *scanner) readProse(at int) {
 		if remote := sshLine.FindStringSubmatch(command); remote != nil {
 			s.host, s.named, command = remote[1], true, strings.Trim(remote[2], `"'`)
 		}
+		// A line without a prompt, or a comment, may be prose.
+		if s.sentence, s.clause = "", ""; !isPrompt(line) && (!barePrompt.MatchString(line) || !toolWord.MatchString(command) && !strings.HasPrefix(command, "cat ")) {
+			s.passage = new(*s.passage)
+		}
 		s.command, s.commandLine = strings.TrimPrefix(command, "sudo "), number
 		s.inReport = strings.HasPrefix(path.Base(strings.Split(s.command, " ")[0]), "sapwood")
 	case reportTally.MatchString(line):
 		const heading = 12 // lines
 		s.inReport = true
-		for len(s.sizes) > 0 && number-s.sizes[len(s.sizes)-1].line < heading && strings.Contains(s.sizes[len(s.sizes)-1].text, ": ") {
+		for len(s.sizes) > 0 && number-s.sizes[len(s.sizes)-1].line < heading && strings.Contains(s.sizes[len(s.sizes)-1].clause, ": ") {
 			s.sizes = s.sizes[:len(s.sizes)-1]
 		}
 	case s.inReport:
@@ -201,13 +212,26 @@ func (s *scanner) readProse(at int) {
 		s.command = s.command[:min(len(s.command)-1, 2000)] + " " + strings.TrimSpace(line)
 	default:
 		s.readName(line)
-		for _, platform := range s.options.Vendors.Platforms {
-			if platform.Pasted.Sizes != nil {
-				for _, size := range platform.Pasted.Sizes(line) {
-					s.sizes = append(s.sizes, mention{size, line, number})
-				}
-			}
+		s.readSizes(line, number)
+		// What follows a command is its output.
+		if word := strings.ToLower(strings.Trim(line, " :=*-")); s.command == "" || labels[word] != unlabelled {
+			s.passage = &passage{replies: s.passage.replies, label: labels[word]}
 		}
+	}
+}
+
+var labels = map[string]label{"before": before, "vorher": before, "after": after, "nachher": after}
+
+// enter starts a passage after an empty line, and in another mail. A label holds until the next prose.
+func (s *scanner) enter(at int) {
+	number, replies := s.places[at].number, 0
+	if number <= len(s.options.Replies) {
+		replies = s.options.Replies[number-1]
+	}
+	if replies != s.passage.replies {
+		s.passage, s.sentence, s.clause = &passage{replies: replies}, "", ""
+	} else if at > 0 && number > s.places[at-1].number+1 {
+		s.passage, s.sentence, s.clause = new(*s.passage), "", ""
 	}
 }
 

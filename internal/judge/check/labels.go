@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
@@ -11,7 +10,7 @@ import (
 func Labels(hosts []Host) []string {
 	labels := make([]string, len(hosts))
 	for i, host := range hosts {
-		labels[i] = cmp.Or(host.Name, "unnamed host")
+		labels[i] = host.Title()
 	}
 	qualifyTwins(labels, func(i, _ int) string {
 		if group := hosts[i].Identity.Group; group != "" {

@@ -83,7 +83,7 @@ func (a *Audit) unwantedBarrierOptions(fsType string, options []string) []string
 }
 
 func (a *Audit) judgeBarriers(mount string, volume *stack.Volume, entries []stack.FstabEntry) Finding {
-	finding := Finding{Status: Pass, Got: "no such option", Want: "no barrier option", Seen: "/proc/self/mountinfo and /etc/fstab"}
+	finding := Finding{Status: Pass, Got: "no such option", Want: "no barrier option", Seen: a.Host.SeenIn("/proc/self/mountinfo and /etc/fstab")}
 	var fsType string
 	var live, found []string
 	var device *stack.Device
@@ -108,7 +108,7 @@ func (a *Audit) judgeBarriers(mount string, volume *stack.Volume, entries []stac
 		finding.Change = change.Fstab(mount+" barriers", "Take "+strings.Join(found, ",")+" out of the options of "+mount+".",
 			func(host *stack.Host) { change.SetOptions(host, mount, unwanted, nil) }, edits...)
 	case len(live) > 0:
-		found, finding.Seen = live, "/proc/self/mountinfo"
+		found, finding.Seen = live, a.Host.SeenIn("/proc/self/mountinfo")
 		finding.Change = change.Setting(change.Target{Kind: change.OfFstab, Name: mount + " barriers"}, "Switch barriers on for "+mount+".", change.None,
 			[]fix.Step{fix.Do("Switch barriers on now.", edits...), fix.Do("Take the option out of whatever mounts " + mount + ": fstab does not have it.")},
 			fix.Do("Barriers can stay on."), func(host *stack.Host) { change.SetOptions(host, mount, unwanted, nil) })

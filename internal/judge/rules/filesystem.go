@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -31,7 +33,7 @@ var filesystemType = Rule{
 				a.OnMount(volume.Mount, NotSeen("no input shows the file system's type"))
 				continue
 			}
-			finding := Finding{Status: Pass, Got: volume.FSType, Want: "xfs", Seen: "/proc/self/mountinfo"}
+			finding := Finding{Status: Pass, Got: volume.FSType, Want: "xfs", Seen: a.Host.SeenIn("/proc/self/mountinfo")}
 			for _, directory := range directories {
 				finding.Status = Worse(finding.Status, cmp.Or(a.Set.NeedsOf(directory.Role.Database()).FileSystems[volume.FSType], judgeFilesystem(volume)))
 			}
@@ -57,6 +59,34 @@ func judgeFilesystem(volume *stack.Volume) Status {
 	}
 }
 
+var volumeHealth = Rule{
+	ID:    "volume-health",
+	Title: "Database volumes can be written, and their mirrors are whole",
+	Why:   "A database cannot write to a file system that is read-only. A mirror or RAID that has lost a copy may lose its data with the next disk.",
+	Verdicts: "Data or a log that is mounted read-only warns. So does an md array that lacks a disk, and what pasted lvs or lsvg -l shows " +
+		"as partial, failed or stale. It never passes, since no input shows the state of every layer.",
+	Sources: []Source{ManPage("md", "4"), ManPage("lvmraid", "7")},
+	Check: func(a *Audit) {
+		for _, volume := range a.Host.DatabaseVolumes() {
+			var faults, origins []string
+			if slices.Contains(volume.Options, "ro") && len(a.Directories(volume, stack.Data, stack.Log)) > 0 {
+				faults, origins = []string{"mounted read-only"}, []string{"the mount's options"}
+			}
+			for _, layer := range volume.Device.Layers() {
+				if layer.Degraded.Known {
+					faults, origins = lists.AppendNew(faults, layer.Path+" "+layer.Degraded.Value), lists.AppendNew(origins, layer.Degraded.Origin)
+				}
+			}
+			if faults != nil {
+				a.OnMount(volume.Mount, Finding{
+					Status: Warn, Got: strings.Join(faults, "; "), Want: "writable, with every copy", Seen: prose.List(origins),
+					Advice: Advice("Unless this is meant, look for disk errors in the system's log, and repair their cause before you remount or resynchronise."),
+				})
+			}
+		}
+	},
+}
+
 var volumeFull = Rule{
 	ID:    "volume-full",
 	Title: "File systems and thin pools have room left",
@@ -67,7 +97,7 @@ var volumeFull = Rule{
 	Sources: []Source{ManPage("lvmthin", "7")},
 	Check: func(a *Audit) {
 		for i := range a.Host.Volumes {
-			if volume := &a.Host.Volumes[i]; volume.Holds() || volume.Mount == "/" {
+			if volume := &a.Host.Volumes[i]; (volume.Holds() || volume.Mount == "/") && (volume.Usage.Known || a.Host.SeesLinux()) {
 				finding := a.judgeSpace(volume)
 				for _, layer := range volume.Device.Layers() {
 					if layer.Pool != nil {
@@ -109,10 +139,12 @@ func (a *Audit) judgeSpace(volume *stack.Volume) Finding {
 		finding.Status = Warn
 		finding.Details = []string{"These files have a fixed size, so this matters only when one is added or expands."}
 	}
-	finding.Advice = &fix.Fix{Steps: []fix.Step{
-		fix.Do("See what takes the space. Never delete a log, redo or archive file by hand: back it up through the database.",
-			fix.Run("du", "-xh", "--max-depth=2", volume.Mount)),
-	}}
+	const look = "See what takes the space. Never delete a log, redo or archive file by hand: back it up through the database."
+	if a.Host.OS.Family == stack.AIX {
+		finding.Advice = Advice(look, fix.Run("du", "-xm", volume.Mount))
+		return finding
+	}
+	finding.Advice = &fix.Fix{Steps: []fix.Step{fix.Do(look, fix.Run("du", "-xh", "--max-depth=2", volume.Mount))}}
 	if lv := volume.Device; lv != nil && lv.Kind == stack.LogicalVolume {
 		finding.Advice.Gated, finding.Advice.Steps[0].Optional = true, true
 		finding.Advice.Steps = append(finding.Advice.Steps,
@@ -174,7 +206,7 @@ var xfsGeometry = Rule{
 			}
 			stripe := stripes.Value[0]
 			unit, width := units.Bytes(MountNumber(volume, "sunit"))*units.Sector, units.Bytes(MountNumber(volume, "swidth"))*units.Sector
-			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: "/proc/self/mountinfo"}
+			finding := Finding{Status: Info, Got: "no geometry", Want: fmt.Sprintf("%d stripes of %s", stripe.Width, stripe.Chunk), Seen: a.Host.SeenIn("/proc/self/mountinfo")}
 			if unit > 0 && stripe.Chunk > 0 {
 				if finding.Got = fmt.Sprintf("%d stripes of %s", width/unit, unit); unit == stripe.Chunk && int(width/unit) == stripe.Width {
 					finding.Status = Pass

@@ -53,7 +53,7 @@ func (a *Audit) judgeNFS(volume *stack.Volume) Finding {
 	if !seen {
 		return NotSeen("the mount's own options were not seen")
 	}
-	finding := Finding{Status: Pass, Seen: "/proc/self/mountinfo"}
+	finding := Finding{Status: Pass, Seen: a.Host.SeenIn("/proc/self/mountinfo")}
 	var objections []Objection
 	if slices.Contains(volume.Options, "soft") {
 		objections = []Objection{{Status: map[bool]Status{true: Fail, false: Warn}[volume.Holds(stack.Data, stack.Log)], Got: "soft", Want: "hard"}}

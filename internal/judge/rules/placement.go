@@ -30,7 +30,7 @@ var osDisk = Rule{
 // JudgePlacement reports each database volume, with a verdict by use on those that lie on a kind of disk.
 func (a *Audit) JudgePlacement(kind stack.DiskKind, place string, verdict func(stack.Use) Status) {
 	for _, volume := range a.Host.DatabaseVolumes() {
-		finding := Finding{Status: Pass, Got: "not on " + place, Want: "data disks", Seen: "/proc/self/mountinfo and /sys/block"}
+		finding := Finding{Status: Pass, Got: "not on " + place, Want: "data disks", Seen: a.Host.SeenIn("/proc/self/mountinfo and /sys/block")}
 		switch {
 		case a.Host.Lies(volume, kind):
 			finding = a.judgeMisplaced(volume, finding, place, verdict)

@@ -33,7 +33,8 @@ type Rule struct {
 // General lists the rules of no one vendor.
 var General = slices.Concat([]Rule{terraformDestroy, terraformJoin, unusedDisk, throttling},
 	WithMounts(lvmUsed, stripeCount, stripeSize, stripeMembers, stripeSegments,
-		volumeSeparation, filesystemType, barrierOption, fstabDevice, fstabMissing, osDisk, volumeFull),
+		volumeSeparation, filesystemType, barrierOption, fstabDevice, fstabMissing, osDisk),
+	onAIXToo(volumeHealth, volumeFull),
 	WithTuning(sectorSize, ioScheduler, partitionAlignment, xfsGeometry, kernelDefects, kernelSettings, antivirus, nfsOptions, bootHole))
 
 // Only keeps rules to some hosts.
@@ -55,6 +56,21 @@ func WithMounts(rules ...Rule) []Rule {
 	kept := Only((*stack.Host).SeesLinux, wrapped(rules, (*Audit).withoutSelfManaged)...)
 	for i := range kept {
 		kept[i].needsMounts = true
+	}
+	return kept
+}
+
+// onAIXToo is WithMounts for the rules that know AIX's volumes as well.
+func onAIXToo(rules ...Rule) []Rule {
+	kept := WithMounts(rules...)
+	for i, onLinux := range kept {
+		kept[i].Check = func(a *Audit) {
+			if a.Host.OS.Family == stack.AIX {
+				a.withoutSelfManaged(rules[i].Check)
+			} else {
+				onLinux.Check(a)
+			}
+		}
 	}
 	return kept
 }

@@ -64,6 +64,9 @@ func (s Set) Savings(model *limits.Model, findings []Finding) []Saving {
 	if find := s.platformOf(model.Host).Savings; find != nil {
 		savings = append(find(s.Audit(model), findings, unused), savings...)
 	}
+	if vm := model.Host.VM; vm != nil && vm.Size.OriginKind() == stack.OriginInferred { // the host may not have it
+		savings = slices.DeleteFunc(savings, func(saving Saving) bool { return saving.Kind == SavesOnSize })
+	}
 	return savings
 }
 

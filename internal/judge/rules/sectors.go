@@ -32,7 +32,7 @@ func (a *Audit) judgeSectors(volume *stack.Volume) Finding {
 		}
 		sizes = lists.AppendNew(sizes, fmt.Sprint(int64(disk.SectorSize.Value)))
 	}
-	finding := Finding{Status: Pass, Got: prose.List(sizes) + " bytes", Want: "one size", Seen: "/sys/block"}
+	finding := Finding{Status: Pass, Got: prose.List(sizes) + " bytes", Want: "one size", Seen: a.Host.SeenIn("/sys/block")}
 	switch {
 	case len(sizes) == 0:
 		return NotSeen("nothing shows which disks lie under " + volume.Device.Path)

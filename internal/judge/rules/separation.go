@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
@@ -36,7 +37,7 @@ func (a *Audit) judgeSeparation(volume *stack.Volume) Finding {
 	if volume.Device != nil && len(volume.Device.DiskNames()) == 0 {
 		return NotSeen("nothing shows which disks lie under " + volume.Device.Path)
 	}
-	finding := Finding{Status: Pass, Got: "not shared", Want: "disks of its own", Seen: "/proc/self/mountinfo and /sys/block"}
+	finding := Finding{Status: Pass, Got: "not shared", Want: "disks of its own", Seen: a.Host.SeenIn("/proc/self/mountinfo and /sys/block")}
 	var mover PlacedDirectory
 	var sharers []string
 	for _, directory := range a.Directories(volume, stack.Data, stack.Log) {
@@ -50,11 +51,25 @@ func (a *Audit) judgeSeparation(volume *stack.Volume) Finding {
 			}
 		}
 	}
+	if unplaced := a.Unplaced(volume); finding.Status == Pass && len(unplaced) > 0 {
+		return NotSeen("nothing shows which disks lie under " + prose.List(MountsOf(unplaced)))
+	}
 	if finding.Status != Pass {
 		finding.Got = "shared with " + prose.List(sharers)
 		finding.Change, finding.Advice = a.MoveOut(mover.Volume, mover.Directory)
 	}
 	return finding
+}
+
+// Unplaced returns the database's other local volumes whose disks are unseen, and so may be this one's.
+func (a *Audit) Unplaced(volume *stack.Volume) []*stack.Volume {
+	return lists.Filter(a.Host.DatabaseVolumes(), func(other *stack.Volume) bool {
+		if volume.Device == nil || other == volume || len(other.Device.DiskNames()) > 0 || !strings.HasPrefix(other.Source, "/dev/") {
+			return false
+		}
+		// Two volume groups share no disk, but for its partitions.
+		return other.Device == nil || other.Device.Group == "" || volume.Device.Group == "" || other.Device.Group == volume.Device.Group
+	})
 }
 
 // Neighbours returns the directories on the volume, and on all that share a disk with it.

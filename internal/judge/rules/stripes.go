@@ -36,7 +36,7 @@ var lvmUsed = Rule{
 	Check: func(a *Audit) {
 		a.judgeLayout(func(volume *stack.Volume) (Finding, bool) {
 			device := volume.Device
-			finding := Finding{Status: Pass, Got: device.Path, Want: "a logical volume", Seen: "/sys/class/block"}
+			finding := Finding{Status: Pass, Got: device.Path, Want: "a logical volume", Seen: a.Host.SeenIn("/sys/class/block")}
 			switch {
 			case device.Layer(stack.LogicalVolume) != nil || device.Layer(stack.MDArray) != nil:
 			case device.Layer(stack.OtherDevice) != nil:
@@ -192,7 +192,7 @@ func (a *Audit) judgeMembers(volume *stack.Volume) (finding Finding, applies boo
 
 func (a *Audit) compareMembers(volume *stack.Volume, disks []*stack.Disk) Finding {
 	var kinds, modes, labels []string
-	finding := Finding{Status: Pass, Want: "equal disks", Seen: "/sys/block"}
+	finding := Finding{Status: Pass, Want: "equal disks", Seen: a.Host.SeenIn("/sys/block")}
 	for _, disk := range disks {
 		kind := stack.Seen(disk.Size.String(), finding.Seen)
 		if a.platform.Disks != nil {

@@ -40,6 +40,8 @@ type Device struct {
 	Helpers []*Device
 	// Pool is set on a thin pool.
 	Pool *Fact[PoolUsage]
+	// Degraded is known for a mirror or RAID that lacks a copy, and says what it has in its place.
+	Degraded Fact[string]
 	// Origin says where the segments were seen.
 	Origin string
 }
@@ -153,7 +155,7 @@ func (d *Device) Stripes() Fact[[]Stripe] {
 		return Missing[[]Stripe]("no block device was found behind the mount")
 	}
 	if d.Kind == WholeDisk {
-		return Seen([]Stripe{{Width: 1}}, "/sys/block")
+		return Seen([]Stripe{{Width: 1}}, "the list of block devices")
 	}
 	if len(d.Segments) == 0 {
 		return Missing[[]Stripe]("nothing shows what lies under " + d.Path)

@@ -1,6 +1,10 @@
 package stack
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // Request is a command whose output would settle what pasted text leaves open. It changes nothing.
 type Request struct {
@@ -42,4 +46,23 @@ func (d *Device) IsTraced() bool {
 	return d.Stripes().Known && !slices.ContainsFunc(d.Layers(), func(layer *Device) bool {
 		return slices.ContainsFunc(layer.Segments, func(segment Segment) bool { return segment.Unplaced })
 	})
+}
+
+// PastedOutput is the origin of what a pasted host's listings show.
+const PastedOutput = "the pasted output"
+
+// SeenIn names the kernel's files that show a fact, unless the host's tools have shown it.
+func (h *Host) SeenIn(files string) string {
+	if h.Identity.Pasted {
+		return PastedOutput
+	}
+	return files
+}
+
+// Title is the host's name, or what tells it from others without one.
+func (h *Host) Title() string {
+	if h.Name == "" && h.Identity.Lines[0] > 0 {
+		return fmt.Sprintf("unnamed host in lines %d to %d", h.Identity.Lines[0], h.Identity.Lines[1])
+	}
+	return cmp.Or(h.Name, "unnamed host")
 }

@@ -22,6 +22,8 @@ type Source struct {
 	LocalClock bool
 	// Repeat counts how often the file has shown the same thing before.
 	Repeat int
+	// Line is where a table starts, in a text with several.
+	Line int
 	// Apart is true of what a file says of disks and interfaces apart from their machine.
 	Apart bool
 	// Lacks says what an input of the kind cannot show, as in "mounts and stripes".
@@ -33,13 +35,16 @@ func (s Source) Dated() bool { return !s.FileTime && !s.Impossible }
 
 // File is the source without its place within the file.
 func (s Source) File() Source {
-	s.Repeat, s.Apart = 0, false
+	s.Repeat, s.Line, s.Apart = 0, 0, false
 	return s
 }
 
 // Label names the source in prose, with its date.
 func (s Source) Label() string {
 	name := cmp.Or(s.Input, s.Kind)
+	if s.Line > 0 {
+		return fmt.Sprintf("line %d of %s", s.Line, name)
+	}
 	if s.Repeat > 0 {
 		name += fmt.Sprintf(" (entry %d)", s.Repeat+1)
 	}
@@ -74,6 +79,9 @@ type Identity struct {
 	VMID string
 	// Account and Group are the cloud's scopes, within which a VM's name is its own.
 	Account, Group string
+	// Pasted is true of a host that only its tools' output shows. Lines are its first and last, in a text with several.
+	Pasted bool
+	Lines  [2]int
 }
 
 // DiskRole gives a role to the cloud's disks whose names match a pattern.

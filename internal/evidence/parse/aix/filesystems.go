@@ -22,6 +22,8 @@ type FileSystem struct {
 	Options             []string
 	// Group is the logical volume's volume group.
 	Group string
+	// Stale is true if a mirror of the volume lacks some writes.
+	Stale bool
 	Size  units.Bytes
 	// BlockSize is agblksize, which only lsfs -q shows.
 	BlockSize units.Bytes
@@ -83,7 +85,7 @@ func FileSystems(text []byte) ([]FileSystem, error) {
 			list.add(row)
 			current = nil
 		} else if match := lsvgRow.FindStringSubmatch(line); match != nil {
-			list.add(FileSystem{Device: "/dev/" + match[1], Type: match[2], Mount: match[3], Group: group})
+			list.add(FileSystem{Device: "/dev/" + match[1], Type: match[2], Mount: match[3], Group: group, Stale: strings.Contains(line, "/stale ")})
 			current = nil
 		} else if match := groupName.FindStringSubmatch(line); match != nil && details == "" {
 			group = match[1]
@@ -128,7 +130,7 @@ func (l *fileSystemList) add(row FileSystem) *FileSystem {
 	known := l.all[i]
 	if known.Device == row.Device {
 		row.Size, row.BlockSize, row.Group = max(row.Size, known.Size), known.BlockSize, max(row.Group, known.Group)
-		if row.Options == nil {
+		if row.Stale = row.Stale || known.Stale; row.Options == nil {
 			row.Options = known.Options
 		}
 	}

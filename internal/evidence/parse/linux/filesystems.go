@@ -237,6 +237,9 @@ var (
 	xfsGeometry = regexp.MustCompile(`\bsunit=(\d{1,9})\s+swidth=(\d{1,9})`)
 )
 
+// xfsWrapped is the end of a line that a mail program has broken.
+var xfsWrapped = regexp.MustCompile(`^\s*(?:(?:[a-z][\w-]*=\d+|blks),? ?)+$`)
+
 // XFSInfo reads the geometry of one file system.
 func XFSInfo(lines []string) ([]XFS, int, error) {
 	if !strings.Contains(lines[0], "isize=") {
@@ -247,7 +250,7 @@ func XFSInfo(lines []string) ([]XFS, int, error) {
 		return nil, 0, nil
 	}
 	used := 1
-	for used < len(lines) && xfsLine.MatchString(lines[used]) {
+	for used < len(lines) && (xfsLine.MatchString(lines[used]) || xfsWrapped.MatchString(lines[used])) {
 		used++
 	}
 	text := strings.Join(lines[:used], "\n")

@@ -26,7 +26,7 @@ func FuzzParsers(f *testing.F) {
 		for _, parse := range []Parser[FileSystem]{DF, Mount, Findmnt} {
 			All(text, parse)
 		}
-		for _, parse := range []Parser[LVM]{LVMReport, LVDisplay, LVMBackup} {
+		for _, parse := range []Parser[LVM]{LVMReport, LVMJSON, LVDisplay, LVMBackup} {
 			All(text, parse)
 		}
 		All(text, Fstab)

@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -66,8 +67,8 @@ var (
 	freeText = columns.Column{Spaced: true, Foreign: regexp.MustCompile(`^(?:` + contentPattern + `)(?: |$)|(?:^| )(?:/|\d+:\d+:\d+:\d+|[\d.,]+[KMGT%](?: |$))`)}
 
 	capitals    = regexp.MustCompile(`^[A-Z][A-Z:%_ \t-]+$`)
-	branch      = regexp.MustCompile("^(?:[ \t|│]*[|`├└][-─]|[ \t|│]*)")
-	mergeMark   = regexp.MustCompile("^[ ,'`|┌┬┈┆└├-]*(?:[>▶]|┈┈|--)")
+	branch      = regexp.MustCompile("^(?:[ \t|│┆]*[|`├└][-─]|[ \t|│┆]*)")
+	mergeMark   = regexp.MustCompile("^[ ,'`|┌┬┈┆└├>▶-]*(?:[>▶]|┈┈|--)")
 	oldMapping  = regexp.MustCompile(` \((dm-\d+)\)`)
 	defaultRow  = regexp.MustCompile(`^\s*[a-z]\w+\s+\d+:\d+\s+[01]\s+\S+\s+[01]\s+(?:disk|loop|rom)\b`)
 	lsblkPair   = regexp.MustCompile(`([A-Z:_%-]+)="([^"]*)"`)
@@ -144,24 +145,27 @@ type treeNode struct {
 
 func lsblkTree(table columns.Table, lines []string, start int) (blocks []Block, used int, err error) {
 	var above []treeNode
-	margin, merged, paths := 0, false, ""
+	var group mergeGroup
+	margin, paths := 0, ""
 	if start < len(lines) && strings.HasPrefix(firstWord(lines[start]), "/dev/") {
 		paths = "/dev/"
 	}
 	for used = start; used < len(lines); used++ {
 		line := lines[used]
-		prefix := cmp.Or(mergeMark.FindString(line), branch.FindString(line))
-		merged = merged || mergeMark.MatchString(line)
+		mark := mergeMark.FindString(line)
+		twig := branch.FindString(line[len(mark):])
+		prefix := mark + twig
 		rest, depth := strings.TrimSpace(line[len(prefix):]), utf8.RuneCountInString(prefix)
 		if len(blocks) > 0 && !strings.HasPrefix(rest, "/dev/") && !strings.Contains(rest, " ") && mountPoint.Form.MatchString(rest) && !strings.HasSuffix(rest, ":") {
-			blocks[len(blocks)-1].Mounts = append(blocks[len(blocks)-1].Mounts, rest)
+			last := &blocks[above[len(above)-1].index]
+			last.Mounts = append(last.Mounts, rest)
 			continue
 		}
 		kernel := oldMapping.FindStringSubmatch(line)
 		line = strings.Repeat(" ", depth) + oldMapping.ReplaceAllStringFunc(line[len(prefix):], func(old string) string { return strings.Repeat(" ", len(old)) })
-		hangs := strings.ContainsAny(prefix, "-─")
+		hangs := strings.ContainsAny(twig, "-─")
 		row, ok := table.Split(line)
-		if !hangs && !IsKernelName(strings.TrimPrefix(firstWord(rest), paths)) && !numberFirst.MatchString(rest) && (!ok || row["SIZE"]+row["TYPE"]+row["MAJ:MIN"]+row["FSTYPE"]+row["MOUNTPOINT"] == "") {
+		if !hangs && mark == "" && !IsKernelName(strings.TrimPrefix(firstWord(rest), paths)) && !numberFirst.MatchString(rest) && (!ok || row["SIZE"]+row["TYPE"]+row["MAJ:MIN"]+row["FSTYPE"]+row["MOUNTPOINT"] == "") {
 			break
 		}
 		if used == start {
@@ -183,7 +187,8 @@ func lsblkTree(table columns.Table, lines []string, start int) (blocks []Block, 
 		if len(above) > 0 {
 			block.Parent = blocks[above[len(above)-1].index].Name
 		}
-		above, blocks = append(above, treeNode{depth, len(blocks), strings.ContainsAny(prefix, "`└")}), append(blocks, block)
+		above, blocks = append(above, treeNode{depth, len(blocks), strings.ContainsAny(twig, "`└")}), append(blocks, block)
+		blocks = append(blocks, group.follow(mark, block.Name)...)
 	}
 	switch {
 	case err != nil:
@@ -193,26 +198,60 @@ func lsblkTree(table columns.Table, lines []string, start int) (blocks []Block, 
 	case len(blocks) == 0:
 		return nil, 0, nil
 	}
-	return upright(blocks, merged), used, nil
+	return upright(blocks, group.tangled), used, nil
 }
 
-// upright turns over the tree of --inverse. That of --merge shows only some of a device's parents, so none is kept.
-func upright(blocks []Block, merged bool) []Block {
-	if !merged && !slices.ContainsFunc(blocks, func(block Block) bool { return block.Parent != "" && IsDisk(block.Name) }) {
+// mergeGroup follows the arrows of --merge, which lead from several parents to the devices that they share.
+type mergeGroup struct {
+	parents []string
+	// tangled is true if the arrows of two groups overlap.
+	tangled bool
+}
+
+// follow returns a row for each parent of a shared device.
+func (g *mergeGroup) follow(mark, name string) (links []Block) {
+	isShared := strings.HasSuffix(mark, "┈┈") || strings.HasSuffix(mark, "--")
+	switch {
+	case mark == "":
+	case strings.ContainsAny(mark, "┌,") && g.parents != nil, isShared && (g.parents == nil || strings.ContainsAny(mark, ">▶")):
+		g.tangled = true
+	case isShared:
+		for _, parent := range g.parents {
+			links = append(links, Block{Name: name, Parent: parent})
+		}
+		if strings.ContainsAny(mark, "└`") {
+			g.parents = nil
+		}
+	default:
+		g.parents = append(g.parents, name)
+	}
+	return links
+}
+
+// upright turns over the tree of --inverse. Of a tangled one no parent is kept, since some would be missing.
+func upright(blocks []Block, tangled bool) []Block {
+	if !tangled && !slices.ContainsFunc(blocks, func(block Block) bool { return block.Parent != "" && IsDisk(block.Name) }) {
 		return blocks
 	}
 	for i, block := range blocks {
-		if blocks[i].Parent = ""; block.Parent != "" && !merged {
+		if blocks[i].Parent = ""; block.Parent != "" && !tangled {
 			blocks = append(blocks, Block{Name: block.Parent, Parent: block.Name})
 		}
 	}
 	return blocks
 }
 
-var documentStart = regexp.MustCompile(`^\s*\{\s*"(blockdevices|filesystems)"\s*:`)
+var documentStart = regexp.MustCompile(`^\s*\{\s*"(blockdevices|filesystems|report)"\s*:`)
 
-// IsDocument reports whether a text starts with the JSON of lsblk or findmnt.
-func IsDocument(text []byte) bool { return documentStart.Match(text[:min(len(text), 200)]) }
+// reportLists are the keys under which LVM's report has its rows.
+var reportLists = []string{"lv", "seg", "pv", "pvseg", "vg"}
+
+// IsDocument reports whether a text starts with the JSON of lsblk, findmnt or LVM.
+func IsDocument(text []byte) bool {
+	head := text[:min(len(text), 200)]
+	start := documentStart.FindSubmatch(head)
+	return start != nil && (string(start[1]) != "report" || slices.ContainsFunc(reportLists, func(key string) bool { return bytes.Contains(head, []byte(`"`+key+`"`)) }))
+}
 
 // document reads the tree in util-linux's JSON, parents first. parent is the name of the row above.
 func document(lines []string, key string, add func(row columns.Row, parent string)) (used int, err error) {
@@ -234,6 +273,11 @@ func document(lines []string, key string, add func(row columns.Row, parent strin
 	walk = func(nodes []any, parent string) {
 		for _, node := range nodes {
 			fields, _ := node.(map[string]any)
+			if at := slices.IndexFunc(reportLists, func(list string) bool { return fields[list] != nil }); key == "report" && at >= 0 {
+				rows, _ := fields[reportLists[at]].([]any)
+				walk(rows, "")
+				continue
+			}
 			row := columns.Row{}
 			for name, value := range fields {
 				values, isList := value.([]any)

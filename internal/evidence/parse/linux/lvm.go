@@ -20,6 +20,8 @@ type LVM struct {
 	Size, PhysicalSize      units.Bytes
 	// PhysicalCount is the group's.
 	PhysicalCount int
+	// Degraded is true if a physical volume is missing, or a RAID image has failed.
+	Degraded bool
 	// Layered is true of RAID, thin, cached and snapshot volumes, whose stripes are not those of their data.
 	Layered       bool
 	Stripes       int
@@ -97,11 +99,70 @@ func LVMReport(lines []string) ([]LVM, int, error) {
 	return lists.Map(rows, lvmOf), used, err
 }
 
+// lvmFields has the heading of each field that -o and JSON name.
+var lvmFields = map[string]string{
+	"lv_name": "LV", "vg_name": "VG", "pv_name": "PV", "lv_path": "Path", "lv_dm_path": "DMPath", "pv_fmt": "Fmt", "lv_attr": "Attr", "vg_attr": "Attr", "pv_attr": "Attr",
+	"lv_size": "LSize", "pv_size": "PSize", "seg_size": "SSize", "pv_free": "PFree", "vg_size": "VSize", "vg_free": "VFree", "pv_count": "#PV", "lv_count": "#LV",
+	"snap_count": "#SN", "seg_count": "#Seg", "stripes": "#Str", "stripe_size": "Stripe", "stripesize": "Stripe", "chunk_size": "Chunk", "segtype": "Type",
+	"devices": "Devices", "seg_pe_ranges": "PE_Ranges", "data_percent": "Data%", "metadata_percent": "Meta%", "pool_lv": "Pool", "origin": "Origin",
+}
+
+var (
+	lvmDefaults = map[string]string{
+		"lv": "LV VG Attr LSize Pool Origin Data% Meta% Move Log Cpy%Sync Convert", "pv": "PV VG Fmt Attr PSize PFree", "vg": "VG #PV #LV #SN Attr VSize VFree",
+	}
+	bareReport      = regexp.MustCompile(`^(?:/\S*/|lvm )?(lv|pv|vg)s [^|]*--noheadings?\b[^|]*$`)
+	fieldsOption    = regexp.MustCompile(` (?:-a?o ?|--options[ =])['"]?([+-]?)([\w,]+)`)
+	separatorOption = regexp.MustCompile(`--separator[ =]['"]?([,:;|])`)
+)
+
+// LVMHeading gives the heading that --noheadings has kept a command from printing, and is empty for any other command.
+func LVMHeading(command string) string {
+	tool := bareReport.FindStringSubmatch(separatorOption.ReplaceAllString(command, ""))
+	if tool == nil {
+		return ""
+	}
+	headings := strings.Fields(lvmDefaults[tool[1]])
+	if tool[1] == "lv" && strings.Contains(command, "--segments") {
+		headings = strings.Fields("LV VG Attr #Str Type SSize")
+	}
+	for _, option := range fieldsOption.FindAllStringSubmatch(command, -1) {
+		if option[1] == "-" {
+			return ""
+		} else if option[1] == "" {
+			headings = nil
+		}
+		for field := range strings.SplitSeq(option[2], ",") {
+			headings = append(headings, cmp.Or(lvmFields[field], lvmFields[tool[1]+"_"+field], "Other"))
+		}
+	}
+	return strings.Join(headings, append(separatorOption.FindStringSubmatch(command), " ", " ")[1])
+}
+
+// LVMJSON reads lvs, pvs or vgs with --reportformat json or json_std.
+func LVMJSON(lines []string) (rows []LVM, used int, err error) {
+	used, err = document(lines, "report", func(fields columns.Row, _ string) {
+		row := columns.Row{}
+		for field, value := range fields {
+			if key := lvmColumns[lvmFields[strings.ToLower(field)]].Key; key != "" && (key != "Attr" || field == "LV_ATTR") {
+				row[key] = value
+			}
+		}
+		if row["LV"]+row["VG"]+row["PV"]+row["Path"] != "" {
+			rows = append(rows, lvmOf(row))
+		}
+	})
+	return rows, used, err
+}
+
 func lvmOf(row columns.Row) LVM {
 	share := func(key string) float64 { number, _ := pasted.Number(row[key]); return number / 100 }
 	found := LVM{
 		Group: row["VG"], Volume: strings.Trim(row["LV"], "[]"), Physical: row["PV"], Size: size(row["LSize"], 0), PhysicalSize: size(row["PSize"], 0),
 		PhysicalCount: whole(row["#PV"]), Stripes: whole(row["#Str"]), Chunk: size(row["Stripe"], 0), Data: share("Data%"), Metadata: share("Meta%"),
+	}
+	if attributes := row["Attr"]; len(attributes) > 8 {
+		found.Degraded = attributes[8] == 'p' || attributes[8] == 'r'
 	}
 	if found.Physical == "" { // pvs counts a segment in extents
 		found.Length = size(row["SSize"], 0)

@@ -17,12 +17,7 @@ var (
 // spaces, and without colours, a reply's quote marks or a margin. Lines keep
 // their numbers and columns their alignment. A plain text is not copied.
 func Plain(text []byte) []byte {
-	for _, spelling := range spellings {
-		if odd := []byte(spelling[0]); bytes.Contains(text, odd) {
-			text = bytes.ReplaceAll(text, odd, []byte(spelling[1]))
-		}
-	}
-	if bytes.IndexByte(text, 0x1b) >= 0 {
+	if text = plainSpelling(text); bytes.IndexByte(text, 0x1b) >= 0 {
 		text = escapes.ReplaceAll(text, nil)
 	}
 	if isReply(text) {
@@ -30,6 +25,15 @@ func Plain(text []byte) []byte {
 	}
 	if shared := margin(text); len(shared) > 0 {
 		text = eachLine(text, func(line []byte) []byte { return bytes.TrimPrefix(line, shared) })
+	}
+	return text
+}
+
+func plainSpelling(text []byte) []byte {
+	for _, spelling := range spellings {
+		if odd := []byte(spelling[0]); bytes.Contains(text, odd) {
+			text = bytes.ReplaceAll(text, odd, []byte(spelling[1]))
+		}
 	}
 	return text
 }

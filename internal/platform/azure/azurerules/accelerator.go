@@ -1,6 +1,7 @@
 package azurerules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,6 +57,8 @@ func judgeAccelerator(a *rules.Audit, disk *stack.Disk) (finding rules.Finding, 
 		return rules.NotSeen(disk.Attachment.Origin), true
 	case attachment.SKU.Provisioned():
 		finding.Want = "off: " + attachment.SKU.Title() + " needs none"
+	case attachment.SKU == "" && wanted && !on:
+		return rules.NotSeen(cmp.Or(attachment.Conflict, "no input shows the disk's type") + ": on Premium SSD, this log needs Write Accelerator"), true
 	case attachment.SKU.Type() != azurevm.PremiumSSD:
 		return finding, false
 	case !attachment.WriteAccelerator.Known:

@@ -41,6 +41,8 @@ func judgeType(a *rules.Audit, disk *stack.Disk) rules.Finding {
 	onlyBackups := len(roles) > 0 && lists.All(roles, func(role stack.Role) bool { return role.Use() == stack.Backup })
 	strict := slices.ContainsFunc(roles, func(role stack.Role) bool { return guidanceFor[role.Database()].noStandardSSD })
 	switch {
+	case sku == "":
+		return rules.NotSeen(cmp.Or(azurevm.Behind(disk).Conflict, "no input shows the disk's type"))
 	case sku.Type() == "":
 		return rules.NotSeen(cmp.Or(azurevm.Behind(disk).Conflict, "Azure gives no disk type that sapwood knows"))
 	case onlyBackups:

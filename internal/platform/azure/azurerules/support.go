@@ -30,6 +30,9 @@ var vmSupport = rules.Rule{
 			approval, want = size.HANACertified, "a size certified for HANA"
 		}
 		finding := rules.Finding{Status: rules.Pass, Got: size.Name, Want: want, Seen: "the catalog of " + catalog.Date}
+		if named := a.Host.VM.Size; named.OriginKind() == stack.OriginInferred {
+			finding.Details = []string{"The size is only inferred, from " + named.Origin + "."}
+		}
 		switch against := whatif.AdviceAgainst(a.Host, size.Name); {
 		case !a.Model.Size.Known:
 			finding = rules.NotSeen(catalog.Of(a.Model).Size.Origin)
@@ -67,6 +70,10 @@ var osSupport = rules.Rule{
 			return
 		}
 		id := strings.TrimSuffix(a.Host.OS.ID, "_sap")
+		if id == "" {
+			a.OnHost(nil, rules.NotSeen("the distribution was not seen"))
+			return
+		}
 		if !slices.Contains([]string{"sles", "rhel", "ol"}, id) {
 			a.OnHost(nil, rules.NotSeen(fmt.Sprintf("sapwood knows of no SAP support for the distribution %q: see SAP note 1928533", id)))
 			return

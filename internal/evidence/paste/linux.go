@@ -33,6 +33,7 @@ type linuxHost struct {
 	byFstab bool
 	// segments are LVM's, by the volume's path.
 	segments map[string][]linux.LVM
+	degraded map[string]bool
 }
 
 // unseenType stands for a file system's type in mountinfo, which has no empty fields.
@@ -41,7 +42,7 @@ const unseenType = "unseen"
 func (h *host) linuxFacts() collect.Facts {
 	l := &linuxHost{
 		outputs: slices.Clone(h.outputs), devices: listed.NewDevices(), evidence: probe.NewEvidence(time.Time{}),
-		mounted: map[string]*linux.FileSystem{}, segments: map[string][]linux.LVM{},
+		mounted: map[string]*linux.FileSystem{}, segments: map[string][]linux.LVM{}, degraded: map[string]bool{},
 	}
 	slices.Reverse(l.outputs)
 	table := l.addListings()
@@ -260,7 +261,7 @@ func (l *linuxHost) amendVolume(volume *stack.Volume) {
 	}
 	for _, layer := range volume.Device.Layers() {
 		l.amendLayer(layer)
-		if rows := l.segments[layer.Path]; len(rows) > 0 && rows[0].Degraded {
+		if l.degraded[layer.Path] {
 			layer.Degraded = stack.Seen("has a missing or failed disk", "lvs")
 		}
 	}

@@ -29,6 +29,7 @@ func (l *linuxHost) addLVM(tables map[string][]dmtable.Target) {
 			}
 			if volume := l.volumeOf(row); volume != nil {
 				listed.Fill(&volume.Size, row.Size)
+				l.degraded[volume.Path()] = l.degraded[volume.Path()] || row.Degraded
 				rows[volume.Path()] = append(rows[volume.Path()], row)
 				if members := lists.Map(row.Devices, func(name string) *listed.Device { return l.memberOf(row, name) }); tables[path.Base(volume.Path())] == nil {
 					volume.Slaves = append(volume.Slaves, lists.Filter(append(members, physical), func(d *listed.Device) bool { return d != nil })...)

@@ -25,6 +25,8 @@ type output struct {
 	// command is the one typed above it. No report repeats it.
 	command string
 	passage *passage
+	// file is equal for the outputs of one text.
+	file *byte
 	// loose is true of a few lines of fstab without a command, which may be only a proposal.
 	loose bool
 	// notes are for the machines of a platform's table.

@@ -193,10 +193,13 @@ func (c clash) overruled() string {
 }
 
 func (c clash) doubted() string {
-	why := "Nothing shows which is newer"
+	why, where := "Nothing shows which is newer", ""
+	if c.newer.file != c.older.file {
+		where = " of another file"
+	}
 	if c.newer.loose {
 		why = "The second may be only a proposal, or another host's"
 	}
-	return fmt.Sprintf("The outputs of %s in line %d and of %s in line %d disagree. %s, so both are judged: take out the one that does not hold.",
-		c.older.kind, c.older.line, c.newer.kind, c.newer.line, why)
+	return fmt.Sprintf("The outputs of %s in line %d and of %s in line %d%s disagree. %s, so both are judged: take out the one that does not hold.",
+		c.older.kind, c.older.line, c.newer.kind, c.newer.line, where, why)
 }

@@ -88,6 +88,7 @@ type scanner struct {
 	// inReport is true within sapwood's own report, whose advice quotes sizes and lines of fstab.
 	inReport bool
 	passage  *passage
+	file     *byte
 	// sentence and clause are the prose since their last ends.
 	sentence, clause string
 
@@ -98,7 +99,7 @@ type scanner struct {
 }
 
 func find(text []byte, options collect.Options) *scanner {
-	s := &scanner{options: options, passage: &passage{}}
+	s := &scanner{options: options, passage: &passage{}, file: new(byte)}
 	number, from := 0, 0
 	for line := range bytes.Lines(text) {
 		if number++; len(bytes.TrimSpace(line)) > 0 && len(line) <= pasted.MaxLine {
@@ -130,6 +131,7 @@ func (s *scanner) readOutput(at int) int {
 	}
 	found.host, found.named, found.line, found.text = s.host, s.named, s.places[at].number, strings.Join(lines[:used], "\n")
 	found.last, found.command, found.passage, s.sentence, s.clause = s.places[at+used-1].number, s.command, s.passage, "", ""
+	found.file = s.file
 	found.loose = found.kind == fstabKind && s.command == "" && len(found.fstab) <= maxLoose &&
 		!slices.ContainsFunc(found.fstab, func(entry mounts.Entry) bool { return entry.Target == "/" })
 	switch lost, isLost := errors.AsType[columns.LostError](err); {

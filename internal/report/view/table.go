@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/lipgloss/table"
-
 	"sapwood/internal/base/lists"
 	"sapwood/internal/report/view/term"
 )
@@ -172,30 +169,26 @@ func (t Table) block(columns, widths []int, last bool) (lines [][]term.Span) {
 	return lines
 }
 
-// aligned has lipgloss set the cells, and parts its lines again, since only a term.Page gives colour.
+// aligned pads the cells to the widest of their column.
 func (t Table) aligned(columns []int, cells [][]term.Span) [][]term.Span {
-	const border = "\ue000" // term.Clean lets none through
-	set := table.New().Wrap(false).Border(lipgloss.Border{Left: border, Right: border}).StyleFunc(func(_, i int) lipgloss.Style {
-		if t.Figures(columns[i]) {
-			return lipgloss.NewStyle().Align(lipgloss.Right)
-		}
-		return lipgloss.NewStyle()
-	})
+	widths := make([]int, len(columns))
 	for _, line := range cells {
-		texts := make([]string, len(line))
 		for i, cell := range line {
-			texts[i] = cell.Text
+			widths[i] = max(widths[i], term.Columns(cell.Text))
 		}
-		set.Row(texts...)
 	}
-	rendered := strings.Split(set.Render(), "\n")[1:] // below the top border
 	for n, line := range cells {
-		texts, margin := strings.Split(rendered[n], border)[1:], t.Indent
 		for len(line) > 1 && line[len(line)-1].Text == "" {
 			line = line[:len(line)-1]
 		}
-		for i := range line {
-			line[i].Text, margin = margin+texts[i], t.gap()
+		margin := t.Indent
+		for i, cell := range line {
+			if padding := strings.Repeat(" ", widths[i]-term.Columns(cell.Text)); t.Figures(columns[i]) {
+				line[i].Text = margin + padding + cell.Text
+			} else {
+				line[i].Text = margin + cell.Text + padding
+			}
+			margin = t.gap()
 		}
 		end := &line[len(line)-1]
 		end.Text, cells[n] = strings.TrimRight(end.Text, " "), line

@@ -11,7 +11,7 @@ import (
 	"sapwood/internal/evidence/probe"
 )
 
-// MaxHosts is the most hosts, and the most recordings, that one run takes. So many of a usual size fit in 1 GiB.
+// MaxHosts is the most hosts, and the most recordings, that one run takes.
 const MaxHosts = 12_000
 
 // tooMany is all that is said of inputs past MaxHosts: a report on some of the hosts would pass for one on all.

@@ -154,6 +154,7 @@ var cases = []ruletest.Case{
 	{"idle", ruletest.ASE, ruletest.Spare(stack.Seen(stack.Claim{By: "data", Idle: true}, "test"), azurevm.CacheNone), "unused-disk", "lun:4", rules.Info},
 	{"unseen", ruletest.ASE, ruletest.Spare(stack.Missing[stack.Claim]("it needs root"), azurevm.CacheNone), "unused-disk", "lun:4", rules.Unknown},
 
+	{"a read-only log", ruletest.HANA, func(f ruletest.Fixture) { f.Volume("/hana/log").Options = []string{"ro"} }, "volume-health", "mount:/hana/log", rules.Warn},
 	{"a full HANA log", ruletest.HANA, filled("/hana/log", 99), "volume-full", "mount:/hana/log", rules.Fail},
 	{"a full volume of ASE devices", ruletest.ASE, filled(ruletest.ASEData, 99), "volume-full", ruletest.OnASEData, rules.Warn},
 	{"89%", ruletest.HANA, filled("/hana/log", 89), "volume-full", "mount:/hana/log", rules.Pass},

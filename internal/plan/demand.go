@@ -29,8 +29,10 @@ type Demand struct {
 	Basis string
 	// Doubts say why the true demand may be higher, and Unused what was left out.
 	Doubts, Unused []string
-	// Held is true if a limit held the load back.
+	// Held is true if a limit held the load back. The first of Doubts then names it.
 	Held bool
+	// uncounted is the one of Unused which names the disks that hold neither data nor log.
+	uncounted string
 }
 
 // InstanceLoad is what an instance, or a whole cluster, took of its hosts.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"sapwood/internal/base/lists"
@@ -40,7 +39,7 @@ func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.T
 	demand.noteLimits(figures, t, host)
 	what, data, log := "the data and log volumes", loadOf(own, stack.Data), loadOf(own, stack.Log)
 	if tied := len(slices.Concat(periodsOf(t, data)...)); data != nil && len(t.Restarts) > 0 && 10*tied < 9*len(t.Spans) {
-		demand.Unused = slices.DeleteFunc(demand.Unused, func(note string) bool { return strings.HasPrefix(note, notCounted) })
+		demand.Unused = slices.DeleteFunc(demand.Unused, func(note string) bool { return note == demand.uncounted })
 		demand.Doubts = slices.Insert(demand.Doubts, 0, fmt.Sprintf("Only %d of the history's %d samples count: across a restart, disks may have been renamed. "+
 			`For all, give names that last, as from "sar -d -j PATH", or the platform's metrics.`, tied, len(t.Spans)))
 	} else if len(run.Samples) == len(t.Spans) && t.Covered() < byDays {
@@ -54,10 +53,10 @@ func Recorded(explainer explain.Explainer, figures limits.Platform, t *history.T
 	demand.Data, demand.Log = units.Rate{}, units.Rate{}
 	days, logDays, count := periodsOf(t, data), periodsOf(t, log), 0
 	for _, day := range days {
-		demand.Data, peak, count = units.Higher(demand.Data, percentile(day, 0.95)), units.Higher(peak, percentile(day, 1)), count+len(day)
+		demand.Data, peak, count = units.Higher(demand.Data, measure.RateAt(day, 0.95)), units.Higher(peak, measure.RateAt(day, 1)), count+len(day)
 	}
 	for _, day := range logDays {
-		demand.Log = units.Higher(demand.Log, percentile(day, 0.95))
+		demand.Log = units.Higher(demand.Log, measure.RateAt(day, 0.95))
 	}
 	if len(days) > 1 {
 		what += fmt.Sprintf(", on the busiest of %d days", len(days))
@@ -85,7 +84,9 @@ func (d *Demand) noteLimits(figures limits.Platform, t *history.Timeline, host *
 	default:
 		return
 	}
-	d.Doubts = slices.DeleteFunc(d.Doubts, func(doubt string) bool { return strings.HasSuffix(doubt, lowerBound) })
+	if d.Held {
+		d.Doubts = d.Doubts[1:]
+	}
 	d.Doubts, d.Held = slices.Insert(d.Doubts, 0, held+lowerBound), true
 }
 

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
-	"sapwood/internal/base/units"
 	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/measure"
@@ -61,10 +59,7 @@ func nodeOf(run measure.Run, nodes []*stack.Host) *stack.Host {
 	return nil
 }
 
-const (
-	notCounted = "Not counted, since they hold neither: "
-	lowerBound = " is only a lower bound of the demand: raise --headroom, and measure again on the new storage."
-)
+const lowerBound = " is only a lower bound of the demand: raise --headroom, and measure again on the new storage."
 
 func observed(verdict explain.Verdict, host *stack.Host) Demand {
 	run := verdict.Run
@@ -79,10 +74,11 @@ func observed(verdict explain.Verdict, host *stack.Host) Demand {
 	if len(data) == 0 {
 		what, data, log = "all disks, which count as data", run.Samples, nil
 	} else if others := devicesBeside(run, slices.Concat(dataDisks, logDisks)); len(others) > 0 {
-		demand.Unused = append(demand.Unused, notCounted+strings.Join(others, ", ")+".")
+		demand.uncounted = "Not counted, since they hold neither: " + strings.Join(others, ", ") + "."
+		demand.Unused = append(demand.Unused, demand.uncounted)
 	}
-	demand.Data, demand.Log = percentile(data, 0.95), percentile(log, 0.95)
-	demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", len(run.Samples), what, percentile(data, 1))
+	demand.Data, demand.Log = measure.RateAt(data, 0.95), measure.RateAt(log, 0.95)
+	demand.Basis = fmt.Sprintf("the 95th percentile of %d samples of %s (data peaked at %s)", len(run.Samples), what, measure.RateAt(data, 1))
 	if run.Failure != "" {
 		demand.Unused = append(demand.Unused, prose.Sentence(run.Failure))
 	}
@@ -132,19 +128,4 @@ func devicesBeside(run measure.Run, disks []*stack.Disk) (names []string) {
 		}
 	}
 	return names
-}
-
-// percentile takes each side on its own.
-func percentile(samples []measure.Sample, share float64) units.Rate {
-	if len(samples) == 0 {
-		return units.Rate{}
-	}
-	iops, throughputs := make([]units.IOPS, len(samples)), make([]units.Throughput, len(samples))
-	for i, sample := range samples {
-		iops[i], throughputs[i] = sample.Rate().IOPS, sample.Rate().Throughput
-	}
-	slices.Sort(iops)
-	slices.Sort(throughputs)
-	rank := int(math.Ceil(share*float64(len(samples)))) - 1
-	return units.Rate{IOPS: iops[rank], Throughput: throughputs[rank]}
 }

@@ -76,3 +76,8 @@ func WithoutPath(err error) error {
 	}
 	return err
 }
+
+// LineAt is the number of the line that holds a byte. An offset outside the text counts as its nearer end.
+func LineAt(text []byte, offset int) int {
+	return bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n")) + 1
+}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sapwood/internal/base/textfile"
 )
 
 // ErrNotEvidence marks a file of some other kind.
@@ -69,7 +71,7 @@ func decodeEnvelope(text []byte) (envelope, error) {
 	}
 	end := start + int(decoder.InputOffset())
 	if more := bytes.IndexAny(text[end:], "{}"); more >= 0 {
-		return file, fmt.Errorf("line %d: more follows the evidence; give each host a file of its own", lineAt(text, end+more))
+		return file, fmt.Errorf("line %d: more follows the evidence; give each host a file of its own", textfile.LineAt(text, end+more))
 	}
 	return file, nil
 }
@@ -97,7 +99,7 @@ func (e *Evidence) decodeProbes(text json.RawMessage) error {
 
 func placeError(text []byte, start int, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := lineAt(text, start+int(syntax.Offset)-1)
+		line := textfile.LineAt(text, start+int(syntax.Offset)-1)
 		if strings.Contains(syntax.Error(), "max depth") {
 			return fmt.Errorf("line %d: it is nested too deeply to be evidence", line)
 		}
@@ -105,14 +107,10 @@ func placeError(text []byte, start int, err error) error {
 	}
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("line %d: %q holds a value of the wrong type (%.40s)",
-			lineAt(text, start+int(wrongType.Offset)-1), wrongType.Field, wrongType.Value)
+			textfile.LineAt(text, start+int(wrongType.Offset)-1), wrongType.Field, wrongType.Value)
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return fmt.Errorf("line %d: the file is cut short; copy it again", lineAt(text, len(bytes.TrimRight(text, "\r\n"))))
+		return fmt.Errorf("line %d: the file is cut short; copy it again", textfile.LineAt(text, len(bytes.TrimRight(text, "\r\n"))))
 	}
 	return err
-}
-
-func lineAt(text []byte, offset int) int {
-	return bytes.Count(text[:max(0, min(offset, len(text)))], []byte("\n")) + 1
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/measure"
 )
 
 // optionTo is stricter than fitTo, since the option is a guess.
@@ -145,6 +146,6 @@ func (w *watched) heldWith(option DiskOption, m *limits.Model) bool {
 	load := loadOf(w.name, DiskLoad, []*watched{&tried})
 	return !passed(load) && slices.ContainsFunc(plateausOf(load, nil), func(h limitPlateau) bool {
 		at := slices.DeleteFunc(slices.Clone(h.usage.Shares), func(share float64) bool { return !atLimit(share) })
-		return quantile(at, 0.5) <= optionTo && (!option.Bursts || h.usage.Burst)
+		return measure.Quantile(at, 0.5) <= optionTo && (!option.Bursts || h.usage.Burst)
 	})
 }

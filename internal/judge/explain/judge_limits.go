@@ -7,6 +7,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
+	"sapwood/internal/model/measure"
 )
 
 // atKnownLimit finds a plateau at a published limit.
@@ -83,8 +84,8 @@ func (t *trial) outOfCredits() bool {
 	read, write := t.run.Read.Spread, t.run.Write.Spread
 	high, low := t.traffic, t.traffic
 	high.throughput, low.throughput = read.Max+write.Max, read.Min+write.Min
-	if rates := throughputs(t.run.Samples); len(rates) >= fewestSamples {
-		high.throughput, low.throughput = units.Throughput(quantile(rates, 0.95)), units.Throughput(quantile(rates, 0.1))
+	if rates := measure.Throughputs(t.run.Samples); len(rates) >= fewestSamples {
+		high.throughput, low.throughput = units.Throughput(measure.Quantile(rates, 0.95)), units.Throughput(measure.Quantile(rates, 0.1))
 	}
 	if !t.signs.stalls && !t.signs.deep || t.signs.idle {
 		return false

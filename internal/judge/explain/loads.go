@@ -146,7 +146,7 @@ func loadOf(name string, kind LoadKind, disks []*watched) Load {
 	}
 	mean := measure.Mean(load.Samples)
 	load.Mean, load.Wait = mean.Rate(), mean.Wait
-	load.P95, load.Peak = rateAt(load.Samples, 0.95), rateAt(load.Samples, 1)
+	load.P95, load.Peak = measure.RateAt(load.Samples, 0.95), measure.RateAt(load.Samples, 1)
 	for _, id := range limits.IDs(ofMachine) {
 		sustained, burst := shares[gauge{id, false}], shares[gauge{id, true}]
 		if sustained == nil {
@@ -170,18 +170,6 @@ func usageOf(g gauge, shares []float64, samples []measure.Sample) Usage {
 		}
 	}
 	return usage
-}
-
-func rateAt(samples []measure.Sample, share float64) units.Rate {
-	return units.Rate{IOPS: units.IOPS(quantile(requestRates(samples), share)), Throughput: units.Throughput(quantile(throughputs(samples), share))}
-}
-
-func requestRates(samples []measure.Sample) []float64 {
-	rates := make([]float64, len(samples))
-	for i, sample := range samples {
-		rates[i] = float64(sample.Rate().IOPS)
-	}
-	return rates
 }
 
 // Title names the limit in prose.

@@ -70,7 +70,7 @@ func observe(v *Verdict, setting Setting) {
 		}
 	}
 	slices.SortStableFunc(plateaus, func(a, b limitPlateau) int {
-		return cmp.Or(b.usage.AtLimit-a.usage.AtLimit, cmp.Compare(quantile(b.usage.Shares, 0.9), quantile(a.usage.Shares, 0.9)))
+		return cmp.Or(b.usage.AtLimit-a.usage.AtLimit, cmp.Compare(measure.Quantile(b.usage.Shares, 0.9), measure.Quantile(a.usage.Shares, 0.9)))
 	})
 	switch {
 	case v.Run.Failure != "":
@@ -133,8 +133,8 @@ func plateauIn(load Load) (string, bool) {
 	for _, side := range []struct {
 		id    limits.ID
 		rates []float64
-	}{{limits.DiskThroughput, throughputs(load.Samples)}, {limits.DiskIOPS, requestRates(load.Samples)}} {
-		top := quantile(side.rates, 0.95)
+	}{{limits.DiskThroughput, measure.Throughputs(load.Samples)}, {limits.DiskIOPS, measure.RequestRates(load.Samples)}} {
+		top := measure.Quantile(side.rates, 0.95)
 		var at []measure.Sample
 		var rates []float64
 		shoulder := 0
@@ -223,7 +223,7 @@ func sawInterval(v *Verdict) {
 		intervals[i] = float64(sample.Interval)
 	}
 	length := "an interval that the input does not state"
-	if interval := time.Duration(quantile(intervals, 0.5)); interval > 0 {
+	if interval := time.Duration(measure.Quantile(intervals, 0.5)); interval > 0 {
 		length = Elapsed(interval)
 	}
 	v.saw("Each sample is an average over %s. One below a limit does not rule out shorter throttling.", length)

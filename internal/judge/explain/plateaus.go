@@ -44,7 +44,7 @@ func plateausOf(load Load, disks []*watched) []limitPlateau {
 // level counts the values close to their median. A load's first and last
 // intervals are partial, and would spoil a deviation.
 func level(values []float64) int {
-	median, count := quantile(values, 0.5), 0
+	median, count := measure.Quantile(values, 0.5), 0
 	for _, value := range values {
 		if math.Abs(value-median) <= levelWithin*median {
 			count++

@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"sapwood/internal/base/units"
@@ -116,7 +115,7 @@ func (s *signs) findStalls() {
 }
 
 func variationOf(run *measure.Run) float64 {
-	if rates := throughputs(run.Samples); len(rates) >= fewestSamples {
+	if rates := measure.Throughputs(run.Samples); len(rates) >= fewestSamples {
 		return variation(rates)
 	}
 	read, write := run.Read.Spread, run.Write.Spread
@@ -130,14 +129,6 @@ func variationOf(run *measure.Run) float64 {
 	return math.Inf(1)
 }
 
-func throughputs(samples []measure.Sample) []float64 {
-	rates := make([]float64, len(samples))
-	for i, sample := range samples {
-		rates[i] = float64(sample.Rate().Throughput)
-	}
-	return rates
-}
-
 func variation(values []float64) float64 {
 	var sum, squares float64
 	for _, value := range values {
@@ -148,15 +139,6 @@ func variation(values []float64) float64 {
 	}
 	mean := sum / float64(len(values))
 	return math.Sqrt(max(squares/float64(len(values))-mean*mean, 0)) / mean
-}
-
-// quantile returns the value that a share of the values do not exceed.
-func quantile(values []float64, share float64) float64 {
-	if len(values) == 0 {
-		return 0
-	}
-	sorted := slices.Sorted(slices.Values(values))
-	return sorted[max(int(math.Ceil(share*float64(len(sorted))))-1, 0)]
 }
 
 // A paced run is flat by its own doing.
@@ -181,12 +163,12 @@ func (s signs) queueing() bool { return s.latency.Min > 0 && s.latency.At(50) > 
 
 // plateauOf is the throughput that a run settled at after a slow start, or 0.
 func plateauOf(run *measure.Run) units.Throughput {
-	rates := throughputs(run.Samples)
+	rates := measure.Throughputs(run.Samples)
 	if len(rates) < fewestSamples {
 		rates = nil
 		for _, rate := range run.Progress {
 			rates = append(rates, float64(rate))
 		}
 	}
-	return units.Throughput(quantile(rates, 0.5))
+	return units.Throughput(measure.Quantile(rates, 0.5))
 }

@@ -16,6 +16,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/textfile"
 	"sapwood/internal/model/stack"
 )
 
@@ -128,7 +129,7 @@ func Parse(text []byte) (*Document, error) {
 func damaged(text []byte, from int, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		at := min(from+int(syntax.Offset), len(text))
-		return fmt.Errorf("line %d: Terraform's JSON is broken or cut short, at byte %d; write it again", bytes.Count(text[:at], []byte("\n"))+1, at)
+		return fmt.Errorf("line %d: Terraform's JSON is broken or cut short, at byte %d; write it again", textfile.LineAt(text, at), at)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the field %.80q is not as Terraform writes it", wrong.Field)

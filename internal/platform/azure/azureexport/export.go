@@ -11,6 +11,7 @@ import (
 	"io"
 	"regexp"
 
+	"sapwood/internal/base/textfile"
 	"sapwood/internal/evidence/parse/outline"
 	"sapwood/internal/platform/azure/catalog"
 )
@@ -93,7 +94,7 @@ func (e *Export) addDocuments(text []byte) error {
 			between = between[:found[0]]
 		}
 		if rest := bytes.TrimSpace(between); end > 0 && len(rest) > 0 && bytes.ContainsAny(rest[:1], `,}]"`) {
-			return jsonError{fmt.Errorf("line %d: broken JSON: more follows the end of a document", lineAt(text, end))}
+			return jsonError{fmt.Errorf("line %d: broken JSON: more follows the end of a document", textfile.LineAt(text, end))}
 		}
 		if found == nil {
 			return nil
@@ -103,10 +104,10 @@ func (e *Export) addDocuments(text []byte) error {
 		var document json.RawMessage
 		if err := decoder.Decode(&document); err != nil {
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				return jsonError{fmt.Errorf("line %d: broken JSON: %w", lineAt(text, start+int(syntax.Offset)-1), err)}
+				return jsonError{fmt.Errorf("line %d: broken JSON: %w", textfile.LineAt(text, start+int(syntax.Offset)-1), err)}
 			}
 			if errors.Is(err, io.ErrUnexpectedEOF) {
-				err = fmt.Errorf("line %d: the file is cut short; copy it again", lineAt(text, len(bytes.TrimRight(text, "\r\n"))))
+				err = fmt.Errorf("line %d: the file is cut short; copy it again", textfile.LineAt(text, len(bytes.TrimRight(text, "\r\n"))))
 			}
 			return jsonError{err}
 		}
@@ -116,8 +117,6 @@ func (e *Export) addDocuments(text []byte) error {
 		end = start + int(decoder.InputOffset())
 	}
 }
-
-func lineAt(text []byte, offset int) int { return bytes.Count(text[:offset], []byte("\n")) + 1 }
 
 // Add reads one valid JSON document: a resource, a list, or a page around a list.
 func (e *Export) Add(document json.RawMessage) error { return e.add(document, 0) }

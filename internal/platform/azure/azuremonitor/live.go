@@ -21,6 +21,7 @@ import (
 	"sapwood/internal/base/prose"
 	"sapwood/internal/model/history"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 const (
@@ -97,7 +98,7 @@ var regionName = regexp.MustCompile(`^[a-z0-9]+$`)
 func (r Request) client(location string) (*azmetrics.Client, error) {
 	endpoint, audience := r.Endpoint, r.Endpoint
 	if domain, known := metricsDomains[strings.ToLower(r.Endpoint)]; known {
-		region := strings.ToLower(strings.ReplaceAll(location, " ", ""))
+		region := catalog.ShortRegion(location)
 		if !regionName.MatchString(region) {
 			return nil, fmt.Errorf("%.40q is no region", location)
 		}

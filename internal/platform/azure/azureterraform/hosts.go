@@ -11,6 +11,7 @@ import (
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azureexport"
 	"sapwood/internal/platform/azure/azurevm"
+	"sapwood/internal/platform/azure/catalog"
 )
 
 // Read returns each VM as it is, or as a plan would leave it. One that the plan destroys is there for its disks.
@@ -87,7 +88,7 @@ func (e *estate) factsOf(m *machine) collect.Facts {
 		cloud.AcceleratedNetworking, cloud.InSet = e.interfacesOf(m, own.Interfaces), own.AvailabilitySet
 	}
 	vm := &stack.VM{
-		Name: m.Name, Location: regionName(m.Location), Zone: cmp.Or(m.Zone, first(m.LegacyZones)), NVMe: strings.EqualFold(m.Controller, "NVMe"),
+		Name: m.Name, Location: catalog.ShortRegion(m.Location), Zone: cmp.Or(m.Zone, first(m.LegacyZones)), NVMe: strings.EqualFold(m.Controller, "NVMe"),
 		Tags: m.tags(), Image: first(m.Image, m.LegacyImage).String(), Declared: declared, Own: cloud,
 		Size: stack.Missing[string](unseen), OSDisk: stack.Missing[stack.Attachment](unseen), DataDisks: stack.Seen([]stack.Attachment{}, e.origin),
 	}

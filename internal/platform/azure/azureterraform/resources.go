@@ -165,13 +165,9 @@ func first[T any](blocks ...[]T) (block T) {
 	return block
 }
 
-func regionName(location string) string {
-	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
-}
-
 // disk joins a disk's values with those of its attachment.
 func (v diskValues) disk(attached diskValues, origin string) Disk {
-	disk := Disk{Location: regionName(v.Location), Bursting: v.Bursting, AskedTier: v.Tier, Attachment: azurevm.Attachment{
+	disk := Disk{Location: catalog.ShortRegion(v.Location), Bursting: v.Bursting, AskedTier: v.Tier, Attachment: azurevm.Attachment{
 		Name: v.Name, SKU: azurevm.SKU(cmp.Or(v.SKU, v.LegacySKU)), Size: units.Bytes(min(v.GiB, 1<<20)) * units.GiB,
 		PerformancePlus: v.PerformancePlus, Shared: v.Shares > 1, Ephemeral: len(v.Ephemeral) > 0,
 		WriteAccelerator: stack.Missing[bool](origin + " does not give the Write Accelerator setting"),

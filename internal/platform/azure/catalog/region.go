@@ -31,10 +31,13 @@ type Offer struct {
 	OutsideZones bool
 }
 
+// ShortRegion turns a display name, such as West Europe, into Azure's short name.
+func ShortRegion(name string) string { return strings.ToLower(strings.ReplaceAll(name, " ", "")) }
+
 // RegionNamed finds a region by its short or display name. Only the regions
 // with Premium SSD v2 or Ultra Disks are listed.
 func RegionNamed(name string) (Region, bool) {
-	region, ok := regions()[strings.ToLower(strings.ReplaceAll(name, " ", ""))]
+	region, ok := regions()[ShortRegion(name)]
 	return region, ok
 }
 

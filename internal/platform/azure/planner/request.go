@@ -67,13 +67,12 @@ const (
 )
 
 func placesOf(r plan.Request) ([]plan.Place, error) {
-	short := func(region string) string { return strings.ToLower(strings.ReplaceAll(region, " ", "")) }
 	first, sid := r.Place, strings.ToLower(r.Needs.SID)
 	first.Name, first.Group = cmp.Or(first.Name, sid+"-db"), cmp.Or(first.Group, sid+"-rg")
-	first.Region = short(first.Region)
+	first.Region = catalog.ShortRegion(first.Region)
 	drRegion, nodes := first.Region, 1
 	if r.Replication != nil {
-		if drRegion, nodes = cmp.Or(short(r.Replication.DRRegion), drRegion), 2; r.Replication.WithDR {
+		if drRegion, nodes = cmp.Or(catalog.ShortRegion(r.Replication.DRRegion), drRegion), 2; r.Replication.WithDR {
 			nodes++
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"sapwood/internal/plan"
 	"sapwood/internal/platform/azure/azurevm"
@@ -98,9 +97,7 @@ func placesOf(r plan.Request) ([]plan.Place, error) {
 	}
 	places := slices.Repeat([]plan.Place{first}, nodes)
 	for i := range places {
-		if unicode.IsDigit(rune(first.Name[len(first.Name)-1])) {
-			places[i].Name += "-"
-		}
+		// Disks are named after their node, so another name would have Terraform replace them.
 		places[i].Name += fmt.Sprint(i + 1)
 		if zone, err := strconv.Atoi(first.Zone); err == nil {
 			places[i].Zone = fmt.Sprint((zone+i-1)%3 + 1)

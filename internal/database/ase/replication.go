@@ -11,15 +11,13 @@ import (
 var replication = runbook.Replication{
 	Title:  "ASE HADR",
 	RoleOf: hadrRole,
-	Leave: func(*stack.Host) string {
-		return "Stop the Fault Manager. In sap_status path, all paths from the primary must be Active. " +
-			"If this node is the primary, fail over: sap_failover, wait for sap_status task, then sap_host_available for this node. " +
-			"Then stop this node's Replication Server and agent. The primary's log grows until they are back."
+	InSync: "In sap_status path, all paths from the primary must be Active. Then stop the Fault Manager.",
+	TakeOver: func(*stack.Host) string {
+		return "in the Replication Management Agent, run sap_failover, wait until sap_status task shows it completed, then run sap_host_available for this node"
 	},
-	Rejoin: func(*stack.Host) string {
-		return "Start this node's Replication Server and agent. Wait until sap_status path shows all paths from the primary Active and caught up, " +
-			"and start the Fault Manager."
-	},
+	Leave: "Then stop this node's Replication Server and agent. The primary's log grows until they are back: see that it has room.",
+	Rejoin: "Start this node's Replication Server and agent. Wait until sap_status path shows all paths from the primary Active and caught up, " +
+		"and start the Fault Manager.",
 }
 
 // hadrRole takes the role from any node's sap_status, which lists them all.

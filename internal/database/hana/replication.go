@@ -9,17 +9,15 @@ import (
 var replication = runbook.Replication{
 	Title:  "HANA system replication",
 	RoleOf: replicationRole,
-	Leave: func(host *stack.Host) string {
-		takeover := "stop HANA here, run hdbnsutil -sr_takeover on the secondary, register this node with hdbnsutil -sr_register, and start it"
+	InSync: "On the primary, systemReplicationStatus.py must show ACTIVE for every service.",
+	TakeOver: func(host *stack.Host) string {
 		if host.Cluster != nil {
-			takeover = "have the cluster move HANA's multi-state resource, see that this node is registered as secondary, and clear the move's constraint"
+			return "have the cluster move HANA's multi-state resource (crm resource move, or pcs resource move), see that this node is registered as secondary, and clear the move's constraint"
 		}
-		return "If this node is the primary, take over: " + takeover + ". On the primary, systemReplicationStatus.py must show ACTIVE, " +
-			"and full sync must be off, or it halts while this node is down."
+		return "stop HANA here, run hdbnsutil -sr_takeover on the secondary, point the clients to it, register this node with hdbnsutil -sr_register, and start it"
 	},
-	Rejoin: func(*stack.Host) string {
-		return "Wait until systemReplicationStatus.py on the primary shows ACTIVE, and switch full sync on again if it was."
-	},
+	Leave:  "Switch full sync off (hdbnsutil -sr_fullsync --disable on the primary) if it is on, or the primary halts while this node is down.",
+	Rejoin: "Wait until systemReplicationStatus.py on the primary shows ACTIVE, and switch full sync on again if it was.",
 }
 
 // replicationRole takes a cluster for a sign of replication, since Pacemaker runs HANA in no other way.

@@ -132,7 +132,7 @@ func Linux(source probe.Source, options Options) Facts {
 	host.OS = in.operatingSystem()
 	host.Fstab = in.readFstab()
 	host.Cluster = in.readCluster()
-	host.Swap = in.readSwap()
+	host.Swap, host.SwapFiles = in.readSwap()
 	facts := Facts{View: Inside, DiskRoles: options.DiskRoles, Found: in.findDirectories()}
 	in.addConfigured(&facts, options.Roles)
 	in.addInstances(&host, &facts)

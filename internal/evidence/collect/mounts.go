@@ -144,13 +144,14 @@ func (in *Inspection) usage(mount string) stack.Fact[stack.Usage] {
 	return stack.Seen(stack.Usage{Used: used, Available: available}, "statfs")
 }
 
-func (in *Inspection) readSwap() []*stack.Device {
-	var devices []*stack.Device
+func (in *Inspection) readSwap() (devices []*stack.Device, files []string) {
 	for _, line := range in.Lines(probe.Attribute, "/proc/swaps") {
 		name, _, _ := strings.Cut(line, " ")
 		if device := in.devices.byPath[strings.TrimSpace(name)]; device != nil {
 			devices = append(devices, device)
+		} else if fields := strings.Fields(line); len(fields) > 1 && fields[1] == "file" {
+			files = append(files, fields[0])
 		}
 	}
-	return devices
+	return devices, files
 }

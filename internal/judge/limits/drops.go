@@ -15,7 +15,23 @@ type Drop struct {
 	// CacheHit tells the ceiling for reads from the host cache from the other.
 	CacheHit      bool
 	Before, After units.Rate
+	// Unsure is true if a figure is missing, so that a side is only an upper bound.
+	Unsure bool
+	// By is the limit that binds afterwards.
+	By ID
 }
+
+// DropOf compares two ceilings.
+func DropOf(mount string, cacheHit bool, before, after Ceiling) Drop {
+	drop := Drop{mount, cacheHit, before.Rate, after.Rate, before.OnlyBound() || after.OnlyBound(), after.IOPSLimit}
+	if after.Throughput < before.Throughput {
+		drop.By = after.ThroughputLimit
+	}
+	return drop
+}
+
+// OnlyBound reports whether a limit's figure is missing, so that the true ceiling may be far lower.
+func (c Ceiling) OnlyBound() bool { return len(c.MissingFigures()) > 0 }
 
 func (d Drop) String() string {
 	var sides []string
@@ -28,6 +44,9 @@ func (d Drop) String() string {
 	what := d.Mount
 	if d.CacheHit {
 		what = "cached reads on " + d.Mount
+	}
+	if d.Unsure {
+		what = "the upper bound of " + what
 	}
 	return what + " from " + strings.Join(sides, " and from ")
 }
@@ -42,14 +61,14 @@ func Lowered(before, after *Model) []Drop {
 		}
 		was, now := before.Ceiling(volume.Device), after.Ceiling(volume.Device)
 		if now.Exists() && Falls(was.Rate, now.Rate) {
-			drops = append(drops, Drop{Mount: volume.Mount, Before: was.Rate, After: now.Rate})
+			drops = append(drops, DropOf(volume.Mount, false, was, now))
 		}
 		wasHit, nowHit := before.CacheHitCeiling(volume.Device), after.CacheHitCeiling(volume.Device)
 		if nowHit.Basis == "" {
 			nowHit = now // without a cache, every read goes to the disks
 		}
 		if nowHit.Exists() && Falls(wasHit.Rate, nowHit.Rate) {
-			drops = append(drops, Drop{Mount: volume.Mount, CacheHit: true, Before: wasHit.Rate, After: nowHit.Rate})
+			drops = append(drops, DropOf(volume.Mount, true, wasHit, nowHit))
 		}
 	}
 	return drops
@@ -72,6 +91,20 @@ func Downside(drops []Drop) string {
 		return "This lowers no known ceiling."
 	}
 	parts := lists.Map(drops, Drop.String)
+	return "This lowers " + strings.Join(parts, "; ") + "."
+}
+
+// Losses is Downside for a note: it is empty unless a known ceiling falls, and names the limit behind a sustained one.
+func Losses(drops []Drop) string {
+	var parts []string
+	for _, drop := range lists.Filter(drops, func(drop Drop) bool { return !drop.Unsure }) {
+		if parts = append(parts, drop.String()); !drop.CacheHit && drop.By != "" {
+			parts[len(parts)-1] += ", where " + drop.By.Title() + " then binds"
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
 	return "This lowers " + strings.Join(parts, "; ") + "."
 }
 

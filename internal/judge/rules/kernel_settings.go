@@ -78,7 +78,7 @@ func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool
 	var steps []fix.Step
 	outage, back := change.None, fix.Step{}
 	if file := "/etc/sysctl.d/99-sapwood-" + name + ".conf"; len(sysctls) > 0 {
-		steps = []fix.Step{fix.Do("Set them, now and at each boot.", fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file))}
+		steps = []fix.Step{fix.Do("Set "+prose.List(sysctls)+", now and at each boot.", fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file))}
 		back = fix.ByHand("Take the new lines out of " + file + ", and set " + prose.List(were) + " with sysctl -w.")
 	}
 	if len(modules) > 0 {

@@ -90,6 +90,10 @@ type Work struct {
 	// Back undoes it, however far it came.
 	Back  Steps
 	Notes []string
+	// Lowers names the ceilings that the change lowers by itself. A runbook compares its own ends instead.
+	Lowers string
+	// OneWay says why Back is no simple undoing, if it is not.
+	OneWay string
 	// Apply makes the change to a Copy of the host. It replaces what it finds in an Own field, and never writes to it.
 	Apply func(*stack.Host)
 

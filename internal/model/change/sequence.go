@@ -56,6 +56,7 @@ func Join(host fix.Site, jobs ...Job) Sequence {
 		work, all := job.Work, &s.all
 		s.Outage, all.Power, all.Notes = max(s.Outage, job.Outage), cmp.Or(all.Power, work.Power), lists.AppendNew(all.Notes, work.Notes...)
 		all.Join(work.Window)
+		all.OneWay = cmp.Or(all.OneWay, work.OneWay)
 		all.Steps, all.Back = all.then(work.Steps), work.Back.then(all.Back)
 		all.Released, all.ReleasedBack = slices.Concat(all.Released, work.Released), slices.Concat(work.ReleasedBack, all.ReleasedBack)
 		s.editsOnline, s.editsStopped = s.editsOnline || work.EditsFstab && len(work.Stopped) == 0, s.editsStopped || work.EditsFstab && len(work.Stopped) > 0
@@ -79,18 +80,36 @@ func Join(host fix.Site, jobs ...Job) Sequence {
 	return s
 }
 
-// then puts other steps behind these, less those that are there already.
+// then puts other steps behind these, less those that are there already. Confirmations in the same words become one.
 func (s Steps) then(next Steps) Steps {
 	add := func(steps, more []fix.Step) []fix.Step {
 		return slices.Concat(steps, lists.Filter(more, func(step fix.Step) bool {
 			return !slices.ContainsFunc(steps, func(other fix.Step) bool { return other.Say == step.Say && reflect.DeepEqual(other, step) })
 		}))
 	}
-	return Steps{add(s.Confirm, next.Confirm), add(s.Online, next.Online), slices.Concat(s.Stopped, next.Stopped), slices.Concat(s.Offline, next.Offline), add(s.Afterwards, next.Afterwards)}
+	confirm := slices.Clone(s.Confirm)
+	for _, step := range next.Confirm {
+		i := slices.IndexFunc(confirm, func(other fix.Step) bool { return other.Say == step.Say })
+		if i < 0 {
+			confirm = append(confirm, step)
+			continue
+		}
+		known := confirm[i].Do
+		confirm[i].Do = slices.Concat(known, lists.Filter(step.Do, func(action fix.Action) bool {
+			return !slices.ContainsFunc(known, func(other fix.Action) bool { return reflect.DeepEqual(other, action) })
+		}))
+	}
+	return Steps{confirm, add(s.Online, next.Online), slices.Concat(s.Stopped, next.Stopped), slices.Concat(s.Offline, next.Offline), add(s.Afterwards, next.Afterwards)}
 }
 
 // Notes are to be read before the first step.
 func (s Sequence) Notes() []string { return s.all.Notes }
+
+// OneWay says what cannot simply be undone, or is empty.
+func (s Sequence) OneWay() string { return s.all.OneWay }
+
+// Renames reports whether a running Linux may find its disks under other names afterwards.
+func (s Sequence) Renames() bool { return s.Outage != None && s.all.Power != nil && !s.staysOff() }
 
 // staysOff is true for a machine that was off when it was seen: nothing stops, and nothing is started.
 func (s Sequence) staysOff() bool {
@@ -214,6 +233,7 @@ func Alone(host fix.Site, c *Change) *fix.Fix {
 	s := Join(host, Job{c, work})
 	steps := lists.Map(s.Forward(), func(step Step) fix.Step { return step.Step })
 	alone := &fix.Fix{Downtime: s.Downtime(), Notes: s.Notes(), Steps: steps, Gated: len(steps) > 1}
+	alone.Notes = slices.Concat(alone.Notes, lists.Filter([]string{work.Lowers, work.OneWay}, func(note string) bool { return note != "" }))
 	if work.First != "" {
 		alone.Notes = append(alone.Notes, "First "+work.First+".")
 	}

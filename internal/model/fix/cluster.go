@@ -31,18 +31,30 @@ func (o outage) onResources(verb string, rest ...string) []Action {
 	return actions
 }
 
+// lookAtCluster is a step of its own, since a person must judge it before the maintenance hides all.
+func (o outage) lookAtCluster() []Step {
+	if o.host.Cluster == nil || o.host.OS.Family == stack.AIX {
+		return nil
+	}
+	status := Run("pcs", "status", "--full")
+	if o.usesCRM() {
+		status = Run("crm_mon", "-1r")
+	}
+	return []Step{{Say: "Go on only if all nodes are online, and no resource has failed.", Do: []Action{status}, Review: true}}
+}
+
 func (o outage) enterMaintenance() Step {
-	const say = "Put the cluster in maintenance, or it will fail over or fence this node. Begin only if it is sound, and replication in sync."
+	const say = "Put the cluster in maintenance, or it will fail over or fence this node."
 	switch {
 	case o.host.OS.Family == stack.AIX:
 		return Do("Under PowerHA, suspend the monitoring of the application until the end.")
 	case o.host.Cluster == nil:
 		return Do("Confirm that no cluster is active. If there is one, keep it in maintenance until the end.", ExpectNoActiveCluster{})
 	case o.usesCRM():
-		actions := append([]Action{Run("crm_mon", "-1r"), settled}, o.onResources("maintenance", "on")...)
+		actions := append([]Action{settled}, o.onResources("maintenance", "on")...)
 		return Do(say, append(actions, Run("crm", "maintenance", "on"))...)
 	default:
-		return Do(say, Run("pcs", "status", "--full"), settled, Run("pcs", "property", "set", "maintenance-mode=true"))
+		return Do(say, settled, Run("pcs", "property", "set", "maintenance-mode=true"))
 	}
 }
 
@@ -60,7 +72,7 @@ func (o outage) leaveMaintenance() []Step {
 		return nil
 	}
 	const refresh, end = "Let the cluster detect the state of its resources.", "End the maintenance."
-	verify := ByHand("See that all nodes are online, and that each resource has the state and role that it had before.")
+	verify := ByHand("See that all nodes are online, and that each resource has the state and role that it had when the maintenance began.")
 	status := Run("crm_mon", "-1r")
 	switch replicated := o.replicated(); {
 	case !o.usesCRM():

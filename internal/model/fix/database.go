@@ -100,6 +100,9 @@ func (o outage) systems() []controlled {
 				continue
 			}
 			found := controlled{System{o.host.Host, kind, sid, Input{SID.Name, "the system ID of " + kind.Title()}}, o.host.Controls[kind]}
+			if tagged := o.host.Labels.SIDs; len(tagged) > 0 {
+				found.unseen.Means += " (probably " + strings.Join(tagged, " or ") + ", but a VM's tag or name may give the SAP system's)"
+			}
 			if slices.ContainsFunc(systems, func(s controlled) bool { return s.SID == "" }) {
 				found.unseen.Name = inputName(SID.Name, string(kind))
 			}

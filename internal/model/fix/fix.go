@@ -30,6 +30,8 @@ type Step struct {
 	Do   []Action
 	// ByHand holds a gated runbook until a person vouches for the step.
 	ByHand bool
+	// Example shows in a report how a step by hand is done. No script runs it.
+	Example []Action
 	// Review has a script wait until a person has judged what the step prints.
 	Review bool
 	// Optional is true if no later step waits for this one.

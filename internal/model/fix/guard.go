@@ -37,6 +37,15 @@ type ExpectInFstab struct {
 // ExpectNoActiveCluster fails if Pacemaker runs, and is not in maintenance.
 type ExpectNoActiveCluster struct{ IsAction }
 
+// MountsNote keeps the mount points over a boot, where the evidence does not show them.
+const MountsNote = "/etc/fstab.sapwood-mounts"
+
+// NoteMounts adds what is mounted now to MountsNote.
+type NoteMounts struct{ IsAction }
+
+// ExpectNotedMounts fails unless all in MountsNote is mounted.
+type ExpectNotedMounts struct{ IsAction }
+
 func lastingLink(disk *stack.Disk) string { return cmp.Or(disk.Link, disk.PathLink) }
 
 // DevicePath is the disk's lasting link. A kernel name may have passed to another disk, so it is asked for.

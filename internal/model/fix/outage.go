@@ -65,10 +65,17 @@ func (o outage) confirmFstab() []Step {
 	return []Step{step}
 }
 
+func (o outage) mountsUnseen() bool {
+	return o.reboots && o.host.OS.Family != stack.AIX && (o.host.Inferred || len(o.host.DatabaseVolumes()) == 0)
+}
+
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
 	stops := o.each(Control.Stop)
-	steps := []Step{o.enterMaintenance()}
+	steps := append(o.lookAtCluster(), o.enterMaintenance())
+	if o.mountsUnseen() {
+		steps = append(steps, Do("Note what is mounted, since no input shows it.", NoteMounts{}))
+	}
 	uncontrolled := func(d stack.Directory) bool {
 		return o.host.Controls[d.Role.Database()] == nil && d.Role.Use() == stack.Data
 	}
@@ -89,6 +96,9 @@ func (o outage) end() []Step {
 	var steps []Step
 	if o.reboots && o.host.Cluster != nil {
 		steps = append(steps, Do("Start the cluster on all nodes.", o.clusterService("start")))
+	}
+	if o.mountsUnseen() {
+		steps = append(steps, Do("Confirm that all that was mounted is back. Mount what is not.", ExpectNotedMounts{}))
 	}
 	start := Do("Start the database. Then the SAP system may use it again.")
 	for _, volume := range o.host.DatabaseVolumes() {

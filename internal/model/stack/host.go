@@ -47,8 +47,10 @@ type Host struct {
 	Disks   []Disk
 	Volumes []Volume
 	// Swap holds the block devices that the kernel swaps to.
-	Swap  []*Device
-	Fstab Fact[[]FstabEntry]
+	Swap []*Device
+	// SwapFiles are the files that it swaps to.
+	SwapFiles []string
+	Fstab     Fact[[]FstabEntry]
 	// Cluster is nil unless Pacemaker is set up.
 	Cluster *Cluster
 	// Tuning is nil unless the kernel's settings were read.

@@ -59,6 +59,9 @@ func copyOf(r Runbook, move fix.Switch) Copy {
 	c := Copy{Dir: move.New.Target}
 	if from := r.Before.Covering(c.Dir); from != nil {
 		c.Size, c.AtMost, c.From = from.Usage.Value.Used, !move.Whole(), r.Before.Ceilings[from].Alone.Throughput
+		if r.Before.Ceilings[from].Alone.OnlyBound() {
+			c.From = 0
+		}
 	}
 	// The files move before any resize, so the old size's limits hold.
 	during := change.Copy(r.After.Host)

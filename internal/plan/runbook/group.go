@@ -36,8 +36,11 @@ func (r Role) String() string {
 type Replication struct {
 	Title  string
 	RoleOf func(host *stack.Host, sid string) Role
-	// Leave is what a person does before a node stops, and Rejoin what before the next one may.
-	Leave, Rejoin func(*stack.Host) string
+	// InSync is what must hold before a takeover, and after it. TakeOver hands the primary's work to the standby, and is no whole sentence.
+	InSync   string
+	TakeOver func(*stack.Host) string
+	// Leave is what else a person does before a node stops, if anything, and Rejoin what before the next one may.
+	Leave, Rejoin string
 }
 
 // Node is a host in a group.
@@ -54,8 +57,9 @@ type Group struct {
 	Nodes []Node
 	// Certain is false if they merely hold a system of one name.
 	Certain bool
-	// replication is nil unless a node can serve while another is down.
+	// replication is the database's, or nil. rolling is true if it was seen in use.
 	replication *Replication
+	rolling     bool
 }
 
 type system struct {
@@ -119,16 +123,16 @@ func newGroup(s system, nodes []Node, vendor *Replication) *Group {
 	titled := func(kind string) string { return prose.Join(" of ", kind, s.sid) }
 	switch {
 	case slices.ContainsFunc(nodes, func(node Node) bool { return node.Role != Unseen && node.Role != Alone }):
-		return &Group{titled(vendor.Title), nodes, true, vendor}
+		return &Group{titled(vendor.Title), nodes, true, vendor, true}
 	case slices.ContainsFunc(nodes, func(node Node) bool { return node.Host.Cluster != nil }):
-		return &Group{titled("the Pacemaker cluster"), nodes, true, nil}
+		return &Group{titled("the Pacemaker cluster"), nodes, true, nil, false}
 	default:
-		return &Group{"the system " + s.sid, nodes, false, nil}
+		return &Group{"the system " + s.sid, nodes, false, vendor, false}
 	}
 }
 
 // Rolling reports whether the system goes on serving while a node is down.
-func (g *Group) Rolling() bool { return g != nil && g.replication != nil }
+func (g *Group) Rolling() bool { return g != nil && g.rolling }
 
 // Turn is a host's place in the order, from 1.
 func (g *Group) Turn(host *stack.Host) int {
@@ -162,25 +166,61 @@ func (g *Group) Order() string {
 	}
 }
 
-// leave is what a person sees to before a node stops. It holds whatever has become of the roles since.
-func (g *Group) leave(host *stack.Host) string {
-	const others = "See that the other nodes are up, and that none is being changed. "
+// leave is the steps that a person takes before a node stops. The roles may have changed since they were seen, and on the way back they have.
+func (g *Group) leave(host *stack.Host, back bool) []string {
+	const others = "See that the other nodes are up, and that none is being changed."
+	r := g.replication
 	switch {
-	case g.Rolling():
-		return others + g.replication.Leave(host)
-	case g.Certain:
-		return strings.TrimSpace(others)
-	default:
-		return "If this host replicates, see that it is the standby, in sync, and that no other node is being changed."
+	case r == nil && g.Certain:
+		return []string{others}
+	case r == nil:
+		return []string{"If this host replicates, see that it is the standby, in sync, and that no other node is being changed."}
 	}
+	only, takeOver := "", "If this node is the primary now, take over: "
+	if !g.rolling {
+		only, takeOver = "Only if this host replicates: ", "If it replicates and is the primary, take over: "
+	} else if g.Nodes[g.Turn(host)-1].Role == Primary && !back {
+		takeOver = "This node was seen as the primary. Unless that has changed, take over: "
+	}
+	return []string{only + others + " " + r.InSync, takeOver + r.TakeOver(host) + ".",
+		prose.Join(" ", only+"Go on only when this node is the standby, and in sync again.", r.Leave)}
 }
 
 // rejoin is what a person sees to before the next node may go.
-func (g *Group) rejoin(host *stack.Host) string {
-	if g.Rolling() {
-		return g.replication.Rejoin(host) + " Only then go on to the next node."
+func (g *Group) rejoin() string {
+	switch {
+	case g.rolling:
+		return g.replication.Rejoin + " Only then go on to the next node."
+	case g.replication != nil:
+		return "Only if this host replicates: " + g.replication.Rejoin + " Only then go on to the next node."
 	}
 	return "Go on to the next node only when this one is back, and any replication in sync."
+}
+
+// Unequal says which nodes need the size that a host gets, or returns "".
+func (g *Group) Unequal(before, after *stack.Host) string {
+	if before.VM == nil || before.VM.Size.Value == after.VM.Size.Value {
+		return ""
+	}
+	size := after.VM.Size.Value
+	var others []string
+	for _, node := range g.Nodes {
+		if vm := node.Host.VM; node.Host != before && (vm == nil || !vm.Size.Known) {
+			others = append(others, node.Host.Name)
+		} else if node.Host != before && !strings.EqualFold(vm.Size.Value, size) {
+			others = append(others, node.Host.Name+" (now "+vm.Size.Value+")")
+		}
+	}
+	if len(g.Nodes) == 1 {
+		others = []string{"the other nodes"}
+	} else if len(others) == 0 {
+		return ""
+	}
+	text := "resize " + prose.AtMost(namedNodes, others) + " to " + size + " too, or a takeover lands on a machine of another size."
+	if !g.Certain {
+		return "If they replicate, " + text
+	}
+	return sentence(strings.TrimSuffix(text, "."))
 }
 
 // InTurn brings the nodes of each group together, in their order.

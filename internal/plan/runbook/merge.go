@@ -67,7 +67,11 @@ type Runbook struct {
 	Dropped, Conflicts, Left []Omitted
 	Outage                   change.Outage
 	// Downtime says what must stop, and is empty if nothing does.
-	Downtime       string
+	Downtime string
+	// First is what a person must mend before the window may open, and OneWay what cannot simply be undone. Each may be empty.
+	First, OneWay string
+	// Offers are what a flag would add.
+	Offers         []Offer
 	Notes          []string
 	Steps, WayBack []change.Step
 	// Copies is the most that is copied while the database is down.
@@ -248,14 +252,22 @@ func (m *merge) finish() {
 	sequence := change.Join(m.site(), m.jobs...)
 	m.Outage, m.Downtime, m.Notes = sequence.Outage, sequence.Downtime(), sequence.Notes()
 	m.Steps, m.WayBack = sequence.Forward(), sequence.Back()
+	m.First, m.OneWay, m.Offers = m.unsafeFstab(sequence), sequence.OneWay(), m.offers()
+	if losses := m.losses(); losses != "" {
+		m.Notes = append(m.Notes, losses)
+	}
 	// A later change can settle what could not be done by itself.
 	m.Conflicts = slices.DeleteFunc(m.Conflicts, func(o Omitted) bool {
 		return o.Rule != ForSaving && (o.Rule != ForLoad || len(heldMounts(m.After)) == 0 && o.Subject != string(rules.AboutHost)) && !slices.ContainsFunc(m.proposed(), Item{Rule: o.Rule, Subject: o.Subject}.same)
 	})
+	m.reviewConflicts()
+	m.Left = m.namedInVain()
 	for _, finding := range lists.Filter(m.After.Findings, objects) {
 		left := Omitted{finding.Rule.ID, finding.Subject, finding.Got, "It takes a decision or a measurement first: sapwood check has the advice."}
 		if !m.asked(left.Rule) {
 			left.Why = "It is left out by --only or --skip."
+		} else if finding.Change == nil && left.Rule != ForLoad {
+			left.Why = cmp.Or(gist(finding.Advice), left.Why)
 		}
 		if !slices.ContainsFunc(m.Conflicts, func(o Omitted) bool { return o.Rule == left.Rule && o.Subject == left.Subject }) {
 			m.Left = append(m.Left, left)

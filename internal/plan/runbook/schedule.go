@@ -2,9 +2,9 @@ package runbook
 
 import (
 	"slices"
-	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
 )
@@ -26,20 +26,27 @@ func Schedule(r Runbook, group *Group) Scheduled {
 		return s
 	}
 	s.Group = group
-	const backup = "See that a current backup exists. "
-	open, shut := backup+"Stop the SAP system.", "Start the SAP system."
-	switch host := r.Before.Host; {
-	case r.Steps[slices.IndexFunc(r.Steps, in(change.Stop))].ByHand: // as on Windows, whose own steps see to the SAP system
-		open, shut = backup, ""
+	ownSteps := r.Steps[slices.IndexFunc(r.Steps, in(change.Stop))].ByHand // as on Windows, whose own steps see to the SAP system
+	frame := func(steps []change.Step, back bool) []change.Step {
+		open, stop, shut := []string{""}, "Stop the SAP system.", "Start the SAP system."
 		if group != nil {
-			open, shut = backup+group.leave(host), group.rejoin(host)
+			open, stop = group.leave(r.Before.Host, back), "Stop the SAP system, unless another node serves it."
 		}
-	case group.Rolling():
-		open, shut = backup+group.leave(host), group.rejoin(host)
-	case group != nil:
-		open, shut = backup+group.leave(host)+" Stop the SAP system, unless another node serves it.", shut+" "+group.rejoin(host)
+		if ownSteps || group.Rolling() {
+			stop, shut = "", ""
+		}
+		if group != nil {
+			shut = prose.Join(" ", shut, group.rejoin())
+		}
+		open[0] = prose.Join(" ", "See that a current backup exists.", open[0])
+		if len(open) == 1 {
+			open[0] = prose.Join(" ", open[0], stop)
+		} else if stop != "" {
+			open = append(open, stop)
+		}
+		return framed(steps, open, shut)
 	}
-	s.Steps, s.WayBack = framed(r.Steps, open, shut), framed(r.WayBack, open, shut)
+	s.Steps, s.WayBack = frame(r.Steps, false), frame(r.WayBack, true)
 	return s
 }
 
@@ -81,7 +88,7 @@ func in(phase change.Phase) func(change.Step) bool {
 	return func(step change.Step) bool { return step.Phase == phase }
 }
 
-func framed(steps []change.Step, open, shut string) []change.Step {
+func framed(steps []change.Step, open []string, shut string) []change.Step {
 	first := slices.IndexFunc(steps, in(change.Stop))
 	if first < 0 {
 		return steps
@@ -94,9 +101,9 @@ func framed(steps []change.Step, open, shut string) []change.Step {
 	if shut != "" {
 		steps = slices.Insert(steps, end, change.Step{Step: fix.ByHand(shut), Phase: change.Start})
 	}
-	if steps[first].ByHand {
-		steps[first].Say = strings.TrimSpace(open) + " " + steps[first].Say
+	if steps[first].ByHand && len(open) == 1 {
+		steps[first].Say = open[0] + " " + steps[first].Say
 		return steps
 	}
-	return slices.Insert(steps, first, change.Step{Step: fix.ByHand(open), Phase: change.Stop})
+	return slices.Insert(steps, first, lists.Map(open, func(say string) change.Step { return change.Step{Step: fix.ByHand(say), Phase: change.Stop} })...)
 }

@@ -24,12 +24,17 @@ type Line struct {
 	Command
 	// Problem makes the command a test, and says what its failure means.
 	Problem string
-	// Guard is true if it changes nothing, and is of no interest to a reader.
+	// Guard is true if it changes nothing. A reader gets Short in its place, which may be nil.
 	Guard bool
+	Short Command
+	// Expected is what a reader compares by eye, in place of a guard.
+	Expected string
 }
 
 // Test makes the line of a guard that fails for a reason.
-func Test(test Command, problem string) Line { return Line{test, problem, true} }
+func Test(test Command, problem string) Line {
+	return Line{Command: test, Problem: problem, Guard: true}
+}
 
 // Do makes lines that a reader should see.
 func Do(commands ...Command) []Line {

@@ -1,13 +1,12 @@
 package emit
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"sapwood/internal/base/lists"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
-	"sapwood/internal/report/view/term"
 )
 
 // Instruction is a step of a runbook as a report gives it.
@@ -16,7 +15,7 @@ type Instruction struct {
 	Place fix.Place
 	// Windows is true if the commands are for the host's PowerShell.
 	Windows bool
-	// Brief is for readers: it leaves out the guards, and puts edits of fstab in words.
+	// Brief is for pasting: one statement with the guards that matter most, which prints OK only if all of it has worked.
 	Brief []Command
 	// Commands have their guards, and each fails on its own. PowerShell does the same with the platform's module.
 	Commands, PowerShell []Command
@@ -25,22 +24,27 @@ type Instruction struct {
 // Instructions writes steps for a report, and returns the values that they ask for.
 func Instructions(steps []change.Step) (all []Instruction, asked Inputs) {
 	addressed := false
-	for _, d := range drafts(bare(steps), false) {
+	for i, d := range drafts(bare(steps), false) {
 		asked.Add(d.inputs...)
 		lines := slices.Concat(d.shell, d.tool)
 		instruction := Instruction{
-			Say: d.Say, Place: d.Place(), Windows: len(d.windows) > 0, Brief: d.windows,
+			Say: d.Say, Place: d.Place(), Windows: len(d.windows) > 0,
 			Commands: slices.Concat(d.windows, lists.Map(lines, Line.alone)), PowerShell: d.powerShell,
 		}
-		if commands := seen(d.tool); len(commands) > 0 {
-			account, short := d.api.Shorten(commands)
-			if instruction.Brief = short; account != nil && !addressed {
-				instruction.Brief, addressed = slices.Insert(short, 0, account), true
+		if len(d.Example) > 0 {
+			d = drafts([]fix.Step{{Do: d.Example}}, false)[0]
+		}
+		commands := d.onHostInBrief()
+		if d.remote() {
+			var account Command
+			if account, commands = d.api.Shorten(seen(d.tool)); account != nil && !addressed {
+				commands, addressed = slices.Insert(commands, 0, account), true
 			}
 		}
-		for _, action := range d.Do {
-			instruction.Brief = append(instruction.Brief, brief(action)...)
+		if expected := lists.Filter(d.tool, func(line Line) bool { return line.Expected != "" }); len(expected) > 0 && steps[i].Phase == change.Confirm {
+			instruction.Say += " Expect " + strings.Join(lists.Map(expected, func(line Line) string { return line.Expected }), ", ") + "."
 		}
+		instruction.Brief = d.withProof(commands)
 		all = append(all, instruction)
 	}
 	return all, asked
@@ -71,35 +75,49 @@ func (l Line) or(complaint string) Command {
 	return slices.Concat(l.Command, Command{"|| " + complaint})
 }
 
-func seen(lines []Line) []Command {
-	return lists.Map(lists.Filter(lines, func(line Line) bool { return !line.Guard }), func(line Line) Command { return line.Command })
+func seen(lines []Line) (commands []Command) {
+	for _, line := range lines {
+		if !line.Guard {
+			commands = append(commands, line.Command)
+		} else if line.Short != nil {
+			commands = append(commands, line.Short)
+		}
+	}
+	return commands
 }
 
-// commentWidth fits a terminal behind a step's margin.
-const commentWidth = 70
+// withProof joins commands, since a terminal would run each pasted line whatever became of the last.
+func (d draft) withProof(commands []Command) []Command {
+	switch {
+	case d.Optional:
+		return slices.Concat(d.windows, gate{}.chain(nil, commands))
+	case len(d.windows) > 0:
+		return gate{}.block(d.inputs, append(slices.Clip(d.windows), Command{"'OK'"}))
+	case len(commands) == 0:
+		return nil
+	}
+	var needed Inputs
+	if slices.ContainsFunc(commands, func(command Command) bool { return strings.HasPrefix(command[0], "!") }) {
+		needed = d.inputs // a test that is negated would pass for want of a value
+	}
+	chain := gate{}.chain(needed, commands)
+	chain[len(chain)-1] = append(slices.Clip(chain[len(chain)-1]), "&& echo OK")
+	return chain
+}
 
-func brief(action fix.Action) (commands []Command) {
-	inWords := func(text string) []Command {
-		return lists.Map(term.Wrap("fstab: "+text, commentWidth), func(line string) Command { return Command{"# " + line} })
-	}
-	switch do := action.(type) {
-	case fix.Resumable:
-		for _, plain := range do.Plain() {
-			commands = append(commands, brief(plain)...)
+// onHostInBrief tests all lines of fstab in one loop.
+func (d draft) onHostInBrief() (commands []Command) {
+	var mounts Command
+	for _, action := range d.Do {
+		if guard, ok := action.(fix.ExpectInFstab); ok && guard.SameDevice {
+			mounts = append(mounts, ShellText(guard.Mount))
+		} else {
+			commands = append(commands, seen(new(Inputs).shell(action))...)
 		}
+	}
+	if len(mounts) == 0 {
 		return commands
-	case fix.AddFstabLine:
-		return inWords("add " + fstabLine(do.Entry))
-	case fix.MoveFstabLineDown:
-		return inWords("move the line of " + do.Entry.Target + " to the end")
-	case fix.RestoreFstabLine:
-		return inWords("undo the change for " + do.Entry.Target)
-	case fix.EditFstabLine:
-		if do.CommentOut {
-			return inWords("comment out any line of " + do.Entry.Target)
-		}
-		return inWords("in the line of " + do.Entry.Target + ", replace " + cmp.Or(do.DropOption, do.Entry.Source) + " by " + cmp.Or(do.NewSource, "nothing"))
-	default:
-		return seen(new(Inputs).shell(action))
 	}
+	mounts[len(mounts)-1] += ";"
+	return append(commands, slices.Concat(Command{"(for m in"}, mounts, Command{`do findmnt -nM "$m"`, `-S "$(findmnt -sfno SOURCE -M "$m")"`, `|| exit; done)`}))
 }

@@ -61,18 +61,24 @@ func (a *Inputs) shell(action fix.Action) []Line {
 		}
 		return lines
 	case fix.ExpectNoLine:
-		return []Line{a.expectNoLine(do)}
+		return []Line{shown(a.expectNoLine(do))}
 	case fix.ExpectClosed:
 		return expectClosed(a.Sh(do.Path))
 	case fix.ExpectInFstab:
 		return expectInFstab(ShellText(do.Mount), do.SameDevice)
 	case fix.ExpectNoActiveCluster:
-		return []Line{Test(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"},
-			"Pacemaker runs, and is not in maintenance.")}
+		line := Test(Command{"! pgrep -x pacemakerd >/dev/null", "|| crm_attribute -qGn maintenance-mode | grep -qx true"}, "Pacemaker runs, and is not in maintenance.")
+		line.Short = Command{"(! pgrep -x pacemakerd", "|| crm_attribute -qGn maintenance-mode | grep -x true)"}
+		return []Line{line}
+	case fix.NoteMounts:
+		// It appends, so that a second run after a boot forgets none. The temp disk need not come back.
+		return Do(Command{"findmnt -lno TARGET", "-t xfs,ext3,ext4,btrfs,nfs,nfs4", "| sed -E '\\%^/mnt(/resource)?$%d'", ">>" + fix.MountsNote})
+	case fix.ExpectNotedMounts:
+		return []Line{{Command: Command{"xargs -d '\\n' -I{} mountpoint {}/", "<" + fix.MountsNote}, Problem: "A mount is missing. If it is gone for good, take it out of " + fix.MountsNote + "."}}
 	case fix.AddFstabLine:
 		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(do.Entry.Target))+`/?\s`, fstab)
 		// The leading newline ends a last line that lacks one.
-		return append([]Line{Test(append(Command{"!"}, entered...), "fstab has such a line already.")},
+		return append([]Line{shown(Test(append(Command{"!"}, entered...), "fstab has such a line already."))},
 			Do(append(Words("printf", `\n%s\n`, fstabLine(do.Entry)), ">>"+fstab))...)
 	default:
 		return Do(fileEdit(action)...)
@@ -82,7 +88,15 @@ func (a *Inputs) shell(action fix.Action) []Line {
 func expectClosed(quotedPath string) []Line {
 	// find complains of each process that ends meanwhile.
 	users := Command{"! find /proc/[0-9]*/fd /proc/[0-9]*/exe", `-printf ' %l %p\n' 2>/dev/null`, `| grep -F -e " $now " -e " $now/"`}
-	return []Line{{Command: Command{"now=$(realpath", quotedPath + ")"}, Guard: true}, Test(users, "A process has it open.")}
+	test := Test(users, "A process has it open.")
+	test.Short = Command{"! ls -l /proc/[0-9]*/fd /proc/[0-9]*/exe 2>/dev/null", `| sed 's%$%/%'`, `| grep -F " $(realpath ` + quotedPath + `)/"`}
+	return []Line{{Command: Command{"now=$(realpath", quotedPath + ")"}, Guard: true}, test}
+}
+
+// shown gives readers a guard as it is.
+func shown(guard Line) Line {
+	guard.Short = guard.Command
+	return guard
 }
 
 // expectInFstab compares the devices itself: "findmnt --verify" accepts any that exists.
@@ -92,7 +106,7 @@ func expectInFstab(quotedMount string, sameDevice bool) []Line {
 	if sameDevice {
 		lines = append(lines, Test(Command{`findmnt --source "$now"`, at}, "fstab does not name the mounted device."))
 	}
-	return append(lines, Line{Command: Command{"findmnt --verify", at}, Guard: true})
+	return append(lines, shown(Line{Command: Command{"findmnt --verify", at}, Guard: true}))
 }
 
 func (a *Inputs) expectNoLine(guard fix.ExpectNoLine) Line {
@@ -143,7 +157,7 @@ func sed(scripts ...string) Command {
 // since the check has no other line edited.
 func onlyLineOf(edit fix.EditFstabLine) []string {
 	filters := []string{`\%^\s*[^#[:space:]]\S*\s+` + pattern(edit.Entry.Target) + `/?\s%!b`}
-	if edit.NewSource != "" {
+	if edit.NewSource != "" || edit.Entry.FSType == "swap" {
 		filters = append(filters, `\%^\s*`+pattern(edit.Entry.Source)+`\s%!b`)
 	}
 	return filters

@@ -16,6 +16,7 @@ import (
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
+	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/runbook"
 	"sapwood/internal/report/emit"
 	"sapwood/internal/report/view"
@@ -24,19 +25,35 @@ import (
 
 func chapterOf(label string, r runbook.Scheduled) chapter {
 	c := chapter{Label: label, Anchor: anchorOf(label), Verdict: verdictOf(r)}
-	sections := []section{omissions(r)}
+	sections := []section{offers(r), omissions(r)}
 	if len(r.Changes) > 0 {
-		c.Facts = []fact{{"Changes", changeTexts(r)}, {"Outage", []string{outageOf(r)}}, {"Bill", []string{billOf(r)}}}
-		if r.Group != nil {
-			c.Facts = append(c.Facts, fact{"Order", []string{r.Group.Order()}})
-		}
-		sections = []section{sideBySide(r), omissions(r), downtime(r.Copying), {Heading: "Good to know", Items: r.Notes}, forward(r), wayBack(r)}
+		c.Facts = lists.Filter([]fact{
+			{"First", []string{r.First}}, {"Changes", changeTexts(r)}, {"Outage", []string{outageOf(r)}}, {"One way", []string{r.OneWay}},
+			{"Bill", []string{billOf(r)}}, {"Order", []string{orderOf(r)}},
+		}, func(f fact) bool { return f.Texts[0] != "" })
+		sections = []section{sideBySide(r), offers(r), omissions(r), downtime(r.Copying), {Heading: "Good to know", Items: r.Notes}, forward(r), wayBack(r)}
 	}
 	if r.Load != nil {
 		c.Facts = append(c.Facts, fact{"Load", []string{r.Load.Text}})
 	}
 	c.Sections = lists.Filter(sections, func(s section) bool { return len(s.Tables)+len(s.Paragraphs)+len(s.Items)+len(s.Phases) > 0 })
 	return c
+}
+
+func orderOf(r runbook.Scheduled) string {
+	if r.Group == nil {
+		return ""
+	}
+	return prose.Join(" ", r.Group.Order(), r.Group.Unequal(r.Before.Host, r.After.Host))
+}
+
+func offers(r runbook.Scheduled) section {
+	return section{Heading: "On offer", Items: lists.Map(r.Offers, func(offer runbook.Offer) string {
+		if offer.Flag == "" {
+			return offer.Text
+		}
+		return "With " + offer.Flag + ": " + offer.Text
+	})}
 }
 
 // changeTexts gives each change once, with the rules that ask for it.
@@ -67,6 +84,8 @@ func verdictOf(r runbook.Scheduled) string {
 		return "no change that a script could make, and " + prose.Count(open, "open point") + "."
 	case r.Outage == change.None:
 		return changes + ", with no downtime."
+	case r.First != "":
+		return changes + " in one maintenance window, blocked until fstab is mended."
 	default:
 		return changes + " in one maintenance window."
 	}
@@ -98,8 +117,16 @@ func rough(d time.Duration) string {
 	}
 }
 
+// wholeBills rounds the difference and not each bill, so that it is the figure that check and the notes give.
+func wholeBills(bill runbook.Bill) (before, after stack.Fact[units.Money]) {
+	before, after = bill.Before, bill.After
+	before.Value.Amount = math.Round(bill.Before.Value.Amount)
+	after.Value.Amount = before.Value.Amount + math.Round(bill.After.Value.Amount-bill.Before.Value.Amount)
+	return before, after
+}
+
 func billOf(r runbook.Scheduled) string {
-	before, after := r.Bill.Before, r.Bill.After
+	before, after := wholeBills(r.Bill)
 	if !before.Known || !after.Known {
 		if before.Known {
 			before = after
@@ -107,7 +134,7 @@ func billOf(r runbook.Scheduled) string {
 		return "Unknown: " + cmp.Or(before.Origin, "there are no prices for this host") + "."
 	}
 	text := "Unchanged at " + before.Value.String() + " a month"
-	if rise := math.Round(after.Value.Amount) - math.Round(before.Value.Amount); rise != 0 {
+	if rise := after.Value.Amount - before.Value.Amount; rise != 0 {
 		direction := "more"
 		if rise < 0 {
 			direction = "less"
@@ -132,9 +159,6 @@ func omissions(r runbook.Scheduled) section {
 		about := map[runbook.Omitted][]rules.Finding{}
 		for _, o := range kind.omitted {
 			finding := findingOf(o, r.After, r.Before)
-			if advice := finding.Advice; finding.Change == nil && o.Rule != runbook.ForLoad && advice != nil && len(advice.Steps) > 0 {
-				o.Why = prose.Join(" ", advice.Steps[0].Say, strings.Join(advice.Notes[:min(1, len(advice.Notes))], ""))
-			}
 			o.Subject = ""
 			alike, about[o] = lists.AppendNew(alike, o), append(about[o], finding)
 		}
@@ -205,7 +229,10 @@ func ifKnown[T ~int64 | ~float64](figure T, text func(T) string) string {
 
 func forward(r runbook.Scheduled) section {
 	s, asked := stepsOf("Steps", r.Steps)
-	s.Paragraphs = []string{"Run them with the scripts of --emit az or --emit powershell, which check the state before each step. The commands below lack those checks."}
+	if slices.ContainsFunc(r.Steps, func(step change.Step) bool { return len(step.Do) > 0 && !step.Optional }) {
+		s.Paragraphs = []string{"The scripts of --emit az or --emit powershell check more, and can be run again. If you paste instead, take one step at a time, as root on the host. " +
+			"Its commands end by printing OK. If they do not, stop: mend the cause, or take the way back."}
+	}
 	if len(asked) > 0 {
 		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+
 			strings.Join(lists.Map(asked, func(input fix.Input) string { return input.Name + " to " + input.Means }), "; ")+".")
@@ -215,14 +242,17 @@ func forward(r runbook.Scheduled) section {
 
 func wayBack(r runbook.Scheduled) section {
 	s, _ := stepsOf("The way back", r.WayBack)
-	s.Paragraphs = []string{"Its scripts can be run from wherever the change has stopped."}
+	if down := slices.IndexFunc(r.Steps, func(step change.Step) bool { return step.Phase == change.Down }); down >= 0 {
+		s.Paragraphs = []string{fmt.Sprintf("If step %d was never begun, this takes no outage: start what was stopped, and do only the steps outside the window. "+
+			"Otherwise its scripts go on from wherever the change has stopped. By hand, skip what is stopped already or was never changed.", down+1)}
+	}
 	if len(r.WayBack) == 0 {
 		s.Paragraphs = []string{"No step needs undoing."}
 	}
 	forth, _ := emit.Instructions(r.Steps)
 	for _, p := range s.Phases {
 		for i, back := range p.Steps {
-			same := slices.IndexFunc(forth, func(step emit.Instruction) bool { return reflect.DeepEqual(step.Commands, back.Commands) })
+			same := slices.IndexFunc(forth, func(step emit.Instruction) bool { return reflect.DeepEqual(step.Brief, back.Brief) })
 			if same >= 0 && len(back.Brief) > 0 {
 				p.Steps[i].Say, p.Steps[i].Brief = fmt.Sprintf("%s (As step %d above.)", back.Say, same+1), nil
 			}

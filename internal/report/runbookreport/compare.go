@@ -2,6 +2,7 @@ package runbookreport
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -73,7 +74,26 @@ func findings(before, after check.Host) view.Table {
 		table.AddSpans(term.Plain.Of(named(r.rule, about[r])),
 			statusTones[r.before].Of(view.OrDash(string(r.before))), statusTones[cmp.Or(r.after, rules.Pass)].Of(cmp.Or(string(r.after), "gone")))
 	}
+	if len(rows) > 0 {
+		table.Add(term.Strong, "In all", tally(before), tally(after))
+	}
 	return table
+}
+
+func tally(host check.Host) string {
+	count := map[rules.Status]int{}
+	for _, finding := range host.Findings {
+		count[finding.Status]++
+	}
+	return fmt.Sprintf("%d fail, %d warn", count[rules.Fail], count[rules.Warn])
+}
+
+// sustained is zero where only an upper bound is known, since that is no figure to compare with.
+func sustained(host check.Host, volume *stack.Volume) units.Rate {
+	if ceiling := host.Ceilings[volume].Alone; !ceiling.OnlyBound() {
+		return ceiling.Rate
+	}
+	return units.Rate{}
 }
 
 // ceilings has a row for data and log, and for each other volume whose ceiling moves.
@@ -81,12 +101,13 @@ func ceilings(before, after check.Host) view.Table {
 	table := beforeAndAfter("Sustained ceilings")
 	table.Align = "lll"
 	for _, volume := range after.DatabaseVolumes() {
-		was, is := before.Ceilings[cmp.Or(before.Volume(volume.Mount), before.Covering(volume.Mount))].Alone.Rate, after.Ceilings[volume].Alone.Rate
+		was, is := sustained(before, cmp.Or(before.Volume(volume.Mount), before.Covering(volume.Mount))), sustained(after, volume)
 		if !was.Known() && !is.Known() || was == is && !volume.Holds(stack.Data, stack.Log) {
 			continue
 		}
 		tone := term.Plain
 		switch {
+		case !was.Known() || !is.Known():
 		case is.IOPS < was.IOPS || is.Throughput < was.Throughput:
 			tone = term.Caution
 		case is != was:
@@ -109,8 +130,8 @@ func machine(r runbook.Scheduled) view.Table {
 	if before.VM != nil && before.VM.Size.Known {
 		table.Add(term.Plain, "Size", before.VM.Size.Value, after.VM.Size.Value)
 	}
-	if r.Bill.Before.Known && r.Bill.After.Known {
-		table.Add(term.Plain, "Bill a month", r.Bill.Before.Value.String(), r.Bill.After.Value.String())
+	if was, is := wholeBills(r.Bill); was.Known && is.Known {
+		table.Add(term.Plain, "Bill a month", was.Value.String(), is.Value.String())
 	}
 	return table
 }

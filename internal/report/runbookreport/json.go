@@ -29,9 +29,13 @@ type runbookJSON struct {
 	Conflicts []omittedJSON `json:"conflicts,omitempty"`
 	Left      []omittedJSON `json:"left,omitempty"`
 	Notes     []string      `json:"notes,omitempty"`
-	Group     *groupJSON    `json:"group,omitempty"`
-	Load      *loadJSON     `json:"load,omitempty"`
-	Copies    []copyJSON    `json:"copies,omitempty"`
+	// First must be mended before the window, and OneWay says what cannot be undone in place.
+	First  string      `json:"first,omitempty"`
+	OneWay string      `json:"one_way,omitempty"`
+	Offers []offerJSON `json:"offers,omitempty"`
+	Group  *groupJSON  `json:"group,omitempty"`
+	Load   *loadJSON   `json:"load,omitempty"`
+	Copies []copyJSON  `json:"copies,omitempty"`
 	// Values are variables that the commands need, and the inputs lack.
 	Values  []valueJSON                    `json:"values,omitempty"`
 	Steps   []stepJSON                     `json:"steps"`
@@ -51,6 +55,11 @@ type omittedJSON struct {
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
 	Why     string `json:"why"`
+}
+
+type offerJSON struct {
+	Flag string `json:"flag,omitempty"`
+	Text string `json:"text"`
 }
 
 type groupJSON struct {
@@ -133,7 +142,8 @@ func runbookToJSON(r runbook.Scheduled, vendors report.Vendors) runbookJSON {
 	omitted := func(o runbook.Omitted) omittedJSON { return omittedJSON(o) }
 	var asked emit.Inputs
 	out := runbookJSON{
-		Host: r.Before.Name, Outage: r.Outage.String(), Notes: r.Notes,
+		Host: r.Before.Name, Outage: r.Outage.String(), Notes: r.Notes, First: r.First, OneWay: r.OneWay,
+		Offers:  view.Each(r.Offers, func(offer runbook.Offer) offerJSON { return offerJSON(offer) }),
 		Changes: view.Each(r.Changes, func(item runbook.Item) changeJSON { return changeJSON{item.Rule, item.Subject, item.Text} }),
 		Dropped: view.Each(r.Dropped, omitted), Conflicts: view.Each(r.Conflicts, omitted), Left: view.Each(r.Left, omitted),
 		Copies: view.Each(r.Copying, func(c runbook.Copy) copyJSON {
@@ -151,7 +161,7 @@ func runbookToJSON(r runbook.Scheduled, vendors report.Vendors) runbookJSON {
 	}
 	if g := r.Group; g != nil {
 		turn := g.Turn(r.Before.Host)
-		out.Group = &groupJSON{g.Order(), turn, len(g.Nodes), g.Nodes[turn-1].Role.String()}
+		out.Group = &groupJSON{orderOf(r), turn, len(g.Nodes), g.Nodes[turn-1].Role.String()}
 	}
 	return out
 }

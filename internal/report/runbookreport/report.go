@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
 	"sapwood/internal/plan/runbook"
 	"sapwood/internal/report"
@@ -83,8 +84,9 @@ func Scripts(result Result, powerShell bool) (scripts []emit.Script, advice []st
 			line += " Begin with " + own[0].Name + "."
 		}
 		if r.Group != nil {
-			line += " " + r.Group.Order()
+			line += " " + orderOf(r)
 		}
+		line = prose.Join(" ", line, r.First, r.OneWay)
 		for _, conflict := range r.Conflicts {
 			line += " Not included: " + conflict.Text + " " + conflict.Why
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/change"
 	"sapwood/internal/model/fix"
@@ -68,8 +69,8 @@ func Resize(m *limits.Model, resize whatif.Change) *change.Change {
 	text := "Resize the VM from " + was + " to " + resize.Size + "."
 	return change.New(change.Target{Kind: change.OfSize}, text, change.Machine, func() change.Work {
 		outcome := whatif.Try(m, resize)
-		work := change.Work{Power: power(vm)}
-		work.Notes = append([]string{strings.TrimSuffix(text, ".") + ": " + limits.PriceText(outcome.PerMonth) + ". " + limits.Downside(outcome.Lowered)}, resize.Cautions()...)
+		work := change.Work{Power: power(vm), Lowers: limits.Losses(outcome.Lowered)}
+		work.Notes = append([]string{strings.TrimSuffix(text, ".") + ": " + limits.PriceText(outcome.PerMonth) + "."}, resize.Cautions()...)
 		forth, back := azurefix.Resize{VM: vm, Size: resize.Size}, azurefix.Resize{VM: vm, Size: was}
 		work.Confirm = confirmResize(m, resize)
 		var gone []stack.FstabEntry
@@ -100,7 +101,7 @@ func Resize(m *limits.Model, resize whatif.Change) *change.Change {
 // confirmResize checks what could bar the new size.
 func confirmResize(m *limits.Model, resize whatif.Change) []fix.Step {
 	vm := m.Host.VM
-	steps := []fix.Step{fix.Do("Confirm that the VM still has the size that this report names.", azurefix.ExpectSize{VM: vm})}
+	steps := []fix.Step{fix.Do("Confirm that the VM still has the size "+vm.Size.Value+".", azurefix.ExpectSize{VM: vm})}
 	if resize.UnsureGeneration2 {
 		const say = "Go on only if the VM is of generation 2: its OS disk's hyperVGeneration is V2, and it boots through UEFI."
 		step := fix.ByHand(say)
@@ -123,11 +124,16 @@ func confirmResize(m *limits.Model, resize whatif.Change) []fix.Step {
 // leaveTempDisk adds its steps to the work, and returns the lines of fstab that go.
 func leaveTempDisk(host *stack.Host, fate whatif.TempDiskFate, work *change.Work) []stack.FstabEntry {
 	work.Online = append(work.Online, fix.ByHand(fate.Caution()+" Have neither waagent (ResourceDisk.Format, ResourceDisk.EnableSwap) nor cloud-init set it up."))
+	if swap := prose.List(whatif.SwapOnTempDisk(host)); swap != "" {
+		work.Notes = append(work.Notes, "The swap in "+swap+" goes with the temp disk, and needs a replacement.")
+		work.Online = append(work.Online, fix.ByHand("Replace the swap in "+swap+": make as much on a managed disk with mkswap, enter it in fstab, and run swapon -a. "+
+			"swapon --show must list it. The old swap needs no swapoff, since the VM stops."))
+	}
 	work.Back.Afterwards = []fix.Step{fix.Do("Put the temp disk in use as it was.")}
 	entries, comment := whatif.FstabOnTempDisk(host), fix.Do("Comment out the temp disk's lines in fstab.")
 	for _, entry := range entries {
-		// An edit goes by the target, which all lines for swap share.
-		if !slices.ContainsFunc(host.Fstab.Value, func(other stack.FstabEntry) bool { return other.Target == entry.Target && other.Line != entry.Line }) {
+		// An edit goes by the target, and for swap by the source too.
+		if entry.FSType == "swap" || !slices.ContainsFunc(host.Fstab.Value, func(other stack.FstabEntry) bool { return other.Target == entry.Target && other.Line != entry.Line }) {
 			comment.Do = append(comment.Do, fix.EditFstabLine{Entry: entry, CommentOut: true})
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // ConfirmDisks refuses to go on if a LUN holds another disk than the evidence
 // showed. It also lists the settings that the disks have now.
 func ConfirmDisks(host *stack.Host, disks []*stack.Disk) fix.Step {
-	step := fix.Do("Read the disks' settings, and confirm that each LUN still holds the disk that this report names.", ShowDisks{VM: host.VM})
+	step := fix.Do("Read the disks' settings, and confirm that each LUN still holds the same disk.", ShowDisks{VM: host.VM})
 	for _, disk := range disks {
 		step.Do = append(step.Do, expectDisk(host.VM, azurevm.Behind(disk)))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lists"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
@@ -92,14 +93,34 @@ func databaseOnTempDisk(host *stack.Host) *stack.Volume {
 // FstabOnTempDisk returns the lines of fstab that need the temp disk: its own,
 // and those of swap files and bind mounts on it.
 func FstabOnTempDisk(host *stack.Host) []stack.FstabEntry {
-	return slices.DeleteFunc(slices.Clone(host.Fstab.Value), func(entry stack.FstabEntry) bool {
-		if strings.HasPrefix(entry.Source, "/dev/disk/cloud/azure_resource") || strings.HasPrefix(entry.Source, "/dev/disk/azure/resource") {
-			return false
-		}
-		device := entry.Device.Value
-		if holder := host.Covering(entry.Source); device == nil && holder != nil {
-			device = holder.Device
-		}
-		return !slices.ContainsFunc(host.DisksUnder(device.NeededDiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
+	return lists.Filter(host.Fstab.Value, func(entry stack.FstabEntry) bool {
+		return mountsTempDisk(host, entry) || fileOnTempDisk(host, entry.Source)
 	})
+}
+
+// SwapOnTempDisk names the swap files on it, in use or in fstab.
+func SwapOnTempDisk(host *stack.Host) []string {
+	files := lists.Filter(host.SwapFiles, func(file string) bool { return fileOnTempDisk(host, file) })
+	for _, entry := range FstabOnTempDisk(host) {
+		if entry.FSType == "swap" {
+			files = lists.AppendNew(files, entry.Source)
+		}
+	}
+	return files
+}
+
+func mountsTempDisk(host *stack.Host, entry stack.FstabEntry) bool {
+	return strings.HasPrefix(entry.Source, "/dev/disk/cloud/azure_resource") || strings.HasPrefix(entry.Source, "/dev/disk/azure/resource") || isTemp(host, entry.Device.Value)
+}
+
+// fileOnTempDisk also goes by fstab, since the disk need not be mounted now.
+func fileOnTempDisk(host *stack.Host, file string) bool {
+	holder := host.Covering(file)
+	return holder != nil && isTemp(host, holder.Device) || slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool {
+		return mountsTempDisk(host, entry) && stack.Within(file, entry.Mount) && (holder == nil || len(holder.Mount) < len(entry.Mount))
+	})
+}
+
+func isTemp(host *stack.Host, device *stack.Device) bool {
+	return slices.ContainsFunc(host.DisksUnder(device.NeededDiskNames()), func(disk *stack.Disk) bool { return disk.Kind == stack.TempDisk })
 }

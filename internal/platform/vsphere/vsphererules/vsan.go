@@ -170,11 +170,12 @@ func editDisk(disk *vspherevm.VirtualDisk, text string, steps []fix.Step, back s
 // clonePolicy never edits a policy in place, which would rebuild every disk that has it.
 func clonePolicy(disk *vspherevm.VirtualDisk, what string, edit func(*vspherevm.Policy)) *change.Change {
 	name := disk.Policy.Value.Name
+	clone := "Clone of " + name
 	return editDisk(disk, "In a storage policy of their own, "+what+".", []fix.Step{
-		fix.ByHand(fmt.Sprintf("In the vSphere Client, clone the storage policy %q, and in the clone %s.", name, what)),
-		fix.ByHand("Give the clone to these disks under VM Policies, Edit VM Storage Policies, and wait until they are compliant."),
+		fix.ByHand(fmt.Sprintf("In the vSphere Client, clone the storage policy %q as %q, and in the clone %s.", name, clone, what)),
+		fix.ByHand(fmt.Sprintf("Give %q to these disks under VM Policies, Edit VM Storage Policies, and wait until they are compliant.", clone)),
 	}, fmt.Sprintf("Give the disks the policy %q again.", name), func(disk *vspherevm.VirtualDisk) {
-		disk.Policy.Value.Name, disk.Policy.Value.Default, disk.Compliance = "Clone of "+name, false, change.Will("compliant")
+		disk.Policy.Value.Name, disk.Policy.Value.Default, disk.Compliance = clone, false, change.Will("compliant")
 		edit(&disk.Policy.Value)
 	}, "vSAN may rebuild the disks in the background, which takes free space and bandwidth: choose a quiet time.")
 }

@@ -24,6 +24,8 @@ type ExpectNoLine struct {
 type ExpectClosed struct {
 	IsAction
 	Path Word
+	// Disk is true if the path is a whole disk's.
+	Disk bool
 }
 
 // ExpectInFstab fails unless the line of fstab for a mount point is sound.
@@ -53,11 +55,19 @@ func DevicePath(disk *stack.Disk) Word {
 	return Known(lastingLink(disk), Input{"DISK_DEVICE", fmt.Sprintf("the present name under /dev of what was %s", disk.Label())})
 }
 
+const diskInUse = "The disk is in use, or not there."
+
+// Joins reports whether two guards ask the same of a disk each, so that one command can take both.
+func (e ExpectNoLine) Joins(action Action) bool {
+	other, ok := action.(ExpectNoLine)
+	return ok && e.Problem == diskInUse && other.Problem == diskInUse
+}
+
 // expectIdle fails if anything is mounted from a disk, is mapped onto it or has it open.
 func expectIdle(disk Word) []Action {
 	return []Action{
-		ExpectNoLine{Of: Run("lsblk", "-nro", "TYPE,MOUNTPOINT").With(disk), Except: "^(disk|part) ?$", Problem: "The disk is in use, or not there."},
-		ExpectClosed{Path: disk},
+		ExpectNoLine{Of: Run("lsblk", "-nro", "TYPE,MOUNTPOINT").With(disk), Except: "^(disk|part) ?$", Problem: diskInUse},
+		ExpectClosed{Path: disk, Disk: true},
 	}
 }
 

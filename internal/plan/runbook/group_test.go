@@ -82,7 +82,8 @@ func TestTheWindowOpensAndShutsByHand(t *testing.T) {
 	} {
 		s := runbook.Schedule(runbook.Runbook{Before: check.Host{Host: pair[0]}, Steps: steps, WayBack: steps}, group)
 		for _, got := range [][]change.Step{s.Steps, s.WayBack} {
-			if len(got) != 7 || !got[1].ByHand || !strings.Contains(got[1].Say, want[0]) || !got[5].ByHand || !strings.Contains(got[5].Say, want[1]) {
+			open, shut := got[(len(got)-5)/2], got[len(got)-2] // of three steps, the takeover is the middle one
+			if !open.ByHand || !strings.Contains(open.Say, want[0]) || !shut.ByHand || !strings.Contains(shut.Say, want[1]) {
 				t.Errorf("want %q, got %+v", want, got)
 			}
 		}

@@ -39,6 +39,9 @@ func (m *merge) offers() (offers []Offer) {
 			}
 			resizes = true
 		}
+		if offer.Flag == "" {
+			offer.Text = "Not until its blocker is settled: " + offer.Text
+		}
 		for _, blocker := range saving.Blockers {
 			offer.Text += " " + blocker.Text
 		}

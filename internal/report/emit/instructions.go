@@ -37,7 +37,7 @@ func Instructions(steps []change.Step) (all []Instruction, asked Inputs) {
 		commands := d.onHostInBrief()
 		if d.remote() {
 			var account Command
-			if account, commands = d.api.Shorten(seen(d.tool)); account != nil && !addressed {
+			if account, commands = d.api.Shorten(slices.CompactFunc(seen(d.tool), slices.Equal)); account != nil && !addressed {
 				commands, addressed = slices.Insert(commands, 0, account), true
 			}
 		}
@@ -105,19 +105,47 @@ func (d draft) withProof(commands []Command) []Command {
 	return chain
 }
 
-// onHostInBrief tests all lines of fstab in one loop.
+// onHostInBrief tests all disks with one command, and all lines of fstab in one loop.
 func (d draft) onHostInBrief() (commands []Command) {
 	var mounts Command
-	for _, action := range d.Do {
-		if guard, ok := action.(fix.ExpectInFstab); ok && guard.SameDevice {
-			mounts = append(mounts, ShellText(guard.Mount))
-		} else {
-			commands = append(commands, seen(new(Inputs).shell(action))...)
+	var actions []fix.Action
+	for _, action := range plainly(d.Do) {
+		switch guard := action.(type) {
+		case fix.ExpectInFstab:
+			if guard.SameDevice {
+				mounts = append(mounts, ShellText(guard.Mount))
+				continue
+			}
+		case fix.ExpectClosed:
+			if guard.Disk {
+				continue // LVM and umount refuse what is open
+			}
+		case fix.ExpectNoLine:
+			if i := slices.IndexFunc(actions, guard.Joins); i >= 0 {
+				guard.Of = actions[i].(fix.ExpectNoLine).Of.With(guard.Of.Words[len(guard.Of.Words)-1])
+				actions[i] = guard
+				continue
+			}
 		}
+		actions = append(actions, action)
+	}
+	for _, action := range actions {
+		commands = append(commands, seen(new(Inputs).shell(action))...)
 	}
 	if len(mounts) == 0 {
 		return commands
 	}
 	mounts[len(mounts)-1] += ";"
 	return append(commands, slices.Concat(Command{"(for m in"}, mounts, Command{`do findmnt -nM "$m"`, `-S "$(findmnt -sfno SOURCE -M "$m")"`, `|| exit; done)`}))
+}
+
+func plainly(actions []fix.Action) (plain []fix.Action) {
+	for _, action := range actions {
+		if resumable, ok := action.(fix.Resumable); ok {
+			plain = append(plain, plainly(resumable.Plain())...)
+		} else {
+			plain = append(plain, action)
+		}
+	}
+	return plain
 }

@@ -231,7 +231,7 @@ func forward(r runbook.Scheduled) section {
 	s, asked := stepsOf("Steps", r.Steps)
 	if slices.ContainsFunc(r.Steps, func(step change.Step) bool { return len(step.Do) > 0 && !step.Optional }) {
 		s.Paragraphs = []string{"The scripts of --emit az or --emit powershell check more, and can be run again. If you paste instead, take one step at a time, as root on the host. " +
-			"Its commands end by printing OK. If they do not, stop: mend the cause, or take the way back."}
+			"Its commands end by printing OK. If they do not, stop: mend the cause and go on from the command that failed, or take the way back."}
 	}
 	if len(asked) > 0 {
 		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+

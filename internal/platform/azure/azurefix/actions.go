@@ -2,6 +2,7 @@ package azurefix
 
 import (
 	"slices"
+	"strconv"
 
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
@@ -80,6 +81,27 @@ type Attach struct {
 
 // SetDiskType converts a disk to the SKU of Disk.
 type SetDiskType struct {
+	inAzure
+	VM   *stack.VM
+	Disk azurevm.Attachment
+}
+
+// Snapshot takes an incremental snapshot of a disk.
+type Snapshot struct {
+	inAzure
+	VM   *stack.VM
+	Disk azurevm.Attachment
+	// Ending ends its name.
+	Ending string
+}
+
+// Name is the snapshot's.
+func (s Snapshot) Name() fix.Word {
+	return fix.Fill("%s-lun%s-%s", nameOf(s.VM), fix.Text(strconv.Itoa(s.Disk.LUN)), fix.Text(s.Ending))
+}
+
+// Restore makes a disk like Disk from a snapshot, and attaches it in its place. It is only an example, for az.
+type Restore struct {
 	inAzure
 	VM   *stack.VM
 	Disk azurevm.Attachment

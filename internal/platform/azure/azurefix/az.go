@@ -90,6 +90,18 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 		return []emit.Command{azVMDisk(a, do.VM, "detach", diskName(do.Disk))}
 	case Attach:
 		return []emit.Command{azAttach(a, do.VM, do.Disk)}
+	case Snapshot:
+		target := emit.Command{"-g " + a.Sh(diskGroup(do.VM, do.Disk)), "-n " + a.Sh(do.Name())}
+		commands := []emit.Command{azCommand(do.VM, "snapshot create", append(slices.Clip(target), "--source "+a.Sh(diskName(do.Disk)), "-l "+a.Sh(regionOf(do.VM))), "--incremental", "true", "-o", "none")}
+		if do.Disk.SKU.Provisioned() {
+			commands = append(commands, azCommand(do.VM, "snapshot show", target, "--query", "completionPercent"))
+		}
+		return commands
+	case Restore:
+		fresh := do.Disk
+		fresh.Name, fresh.ID = fmt.Sprintf("%s-lun%d-back", cmp.Or(do.VM.Name, "sapwood"), fresh.LUN), ""
+		source := "--source " + a.Sh(fix.Ask("SNAPSHOT", "the snapshot's name, or its ID if it is in another resource group than the VM"))
+		return []emit.Command{append(azCreate(a, do.VM, fresh), source), azVMDisk(a, do.VM, "detach", diskName(do.Disk)), azAttach(a, do.VM, fresh)}
 	case SetDiskType:
 		pairs := []string{"--sku", string(do.Disk.SKU)}
 		if do.Disk.SKU.Provisioned() && do.Disk.Provisioned.Known() {
@@ -160,26 +172,38 @@ func azGuard(a *emit.Inputs, action fix.Action) []emit.Line {
 		return []emit.Line{{Command: question, Guard: true}, emit.Test(emit.Command{test}, problem)}
 	}
 	hasLine := func(word fix.Word) string { return `echo "$now" | grep -qixF -- ` + a.Sh(word) }
+	shown := func(question emit.Command, line, problem string) []emit.Line {
+		short := slices.Concat(question, emit.Command{"-o tsv", "| grep -ix " + a.Sh(fix.Text(line))})
+		lines := expect(question, hasLine(fix.Text(line)), problem)
+		lines[0].Short = short
+		return lines
+	}
 	switch guard := action.(type) {
 	case ExpectDeallocated:
-		return expect(azVM(a, guard.VM, "get-instance-view", "--query", "instanceView.statuses[].code"), hasLine(fix.Text("PowerState/deallocated")), notDeallocated)
+		return shown(azVM(a, guard.VM, "get-instance-view", "--query", "instanceView.statuses[].code"), "PowerState/deallocated", notDeallocated)
 	case expectVM:
 		if guard.ID == "" {
 			return expect(azVM(a, guard.VM, "show", "--query", "name"), hasLine(nameOf(guard.VM)), otherVM)
 		}
 		return expect(azVM(a, guard.VM, "show", "--query", "vmId"), hasLine(fix.Text(guard.ID)), otherVM)
 	case ExpectSize:
-		return expect(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), hasLine(fix.Text(guard.VM.Size.Value)), resized)
+		return shown(azVM(a, guard.VM, "show", "--query", "hardwareProfile.vmSize"), guard.VM.Size.Value, resized)
 	case ExpectPlace:
 		return expect(azVM(a, guard.VM, "show", "--query", "join('/', [location, zones[0] || '', hardwareProfile.vmSize])"), hasLine(placeOf(guard.VM)), elsewhere(guard.VM))
 	case ExpectUltra:
 		return expect(azVM(a, guard.VM, "show", "--query", "additionalCapabilities.ultraSSDEnabled || additionalCapabilities.ultraSsdEnabled"), hasLine(fix.Text("true")), noUltra)
 	case ExpectDisk:
-		return expect(atLUN(a, guard.VM, guard.LUN), hasLine(diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})), otherDisk(guard.LUN))
+		name := diskName(azurevm.Attachment{LUN: guard.LUN, Name: guard.Name})
+		lines := expect(atLUN(a, guard.VM, guard.LUN), hasLine(name), otherDisk(guard.LUN))
+		lines[0].Expected = fmt.Sprint(name, " at LUN ", guard.LUN)
+		return lines
 	case ExpectFreeLUN:
 		return expect(atLUN(a, guard.VM, guard.LUN), `[ -z "$now" ]`, lunTaken(guard.LUN))
 	case ExpectFreeName:
-		return expect(azCommand(guard.VM, "disk list", emit.Command{"-g " + a.Sh(groupOf(guard.VM))}, "--query", "[].name"), "! "+hasLine(fix.Text(guard.Name)), nameTaken)
+		lines := expect(azCommand(guard.VM, "disk list", emit.Command{"-g " + a.Sh(groupOf(guard.VM))}, "--query", "[].name"), "! "+hasLine(fix.Text(guard.Name)), nameTaken)
+		lines[0].Short = append(azDisk(a, guard.VM, azurevm.Attachment{Name: guard.Name}, "show"), "2>/dev/null")
+		lines[0].Short[0] = "! " + lines[0].Short[0]
+		return lines
 	case ExpectNoFaster:
 		show := func(query string) emit.Command { return azDisk(a, guard.VM, guard.Disk, "show", "--query", query) }
 		if !guard.Disk.SKU.Provisioned() {

@@ -87,6 +87,10 @@ func (api) Guards(of fix.Action) []fix.Action {
 		return []fix.Action{expectDisk(a.VM, a.Disk), ExpectNoFaster{VM: a.VM, Disk: a.Disk}}
 	case SetDiskType:
 		return []fix.Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}
+	case Snapshot:
+		return []fix.Action{ExpectDeallocated{VM: a.VM}, expectDisk(a.VM, a.Disk)}
+	case Restore:
+		return []fix.Action{ExpectDeallocated{VM: a.VM}}
 	case SetOSDiskCaching:
 		return []fix.Action{ExpectDeallocated{VM: a.VM}}
 	case AccelerateNetworking:

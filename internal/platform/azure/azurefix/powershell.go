@@ -174,6 +174,10 @@ func (s *psScript) add(action fix.Action) {
 		s.attach(a.VM, a.Disk)
 	case Detach:
 		s.edit(a.VM, "$vm = Remove-AzVMDataDisk -VM $vm", s.named("DataDiskNames", diskName(a.Disk)))
+	case Snapshot:
+		s.onDisk(a.VM, a.Disk, "$disk = Get-AzDisk")
+		s.run(a.VM, "$config = New-AzSnapshotConfig", "-SourceUri $disk.Id", "-Location $disk.Location", "-CreateOption Copy", "-Incremental")
+		s.run(a.VM, "$null = New-AzSnapshot", s.named("ResourceGroupName", diskGroup(a.VM, a.Disk)), s.named("SnapshotName", a.Name()), "-Snapshot $config")
 	case SetDiskType:
 		update := []string{parameter("SkuName", string(a.Disk.SKU))}
 		if a.Disk.SKU.Provisioned() && a.Disk.Provisioned.Known() {

@@ -230,10 +230,10 @@ func (s *SetFinder) effect(a *rules.Audit, order rules.Order, part plan.Part, se
 	}
 	var drops []limits.Drop
 	if !rules.Reaches(after.Rate, before.Rate) {
-		drops = append(drops, limits.Drop{Mount: order.Directory.RealPath, Before: before.Rate, After: after.Rate})
+		drops = append(drops, limits.DropOf(order.Directory.RealPath, false, before, after))
 	}
 	if hit := a.Model.CacheHitCeiling(from.Device); !set.Disk.Cached() && !rules.Reaches(after.Rate, hit.Rate) {
-		drops = append(drops, limits.Drop{Mount: order.Directory.RealPath, CacheHit: true, Before: hit.Rate, After: after.Rate})
+		drops = append(drops, limits.DropOf(order.Directory.RealPath, true, hit, after))
 	}
-	return text + " " + limits.Downside(drops)
+	return strings.TrimSpace(text + " " + limits.Losses(drops))
 }

@@ -114,7 +114,7 @@ func (m *merge) namedInVain() (left []Omitted) {
 		if !slices.Contains(m.Only, finding.Rule.ID) || finding.Status != rules.Info || finding.Change != nil {
 			continue
 		}
-		why := prose.Join(" ", strings.Join(finding.Details, " "), gist(finding.Advice), "It only informs, and has no change of its own.")
+		why := prose.Join(" ", strings.Join(finding.Details, " "), gist(finding.Advice), "It only informs, so no change is taken unasked.")
 		left = append(left, Omitted{finding.Rule.ID, finding.Subject, finding.Got, why})
 	}
 	return left

@@ -30,7 +30,8 @@ func ToPremiumV2(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachme
 		work.Disks = lists.Map(disks, func(disk *stack.Disk) string { return disk.Name })
 		after := change.Copy(m.Host)
 		work.Apply(after)
-		work.Notes = []string{effect(m, m.For(after), work.Disks, text), "Premium SSD v2 has no host cache and no bursting: every read goes to the disks, at their provisioned rate."}
+		noteEffect(&work, m, m.For(after), work.Disks, text)
+		work.Notes = append(work.Notes, "Premium SSD v2 has no host cache and no bursting: every read goes to the disks, at their provisioned rate.")
 		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks), confirmConvertible(m.Host, disks)}
 		// PowerShell sends a step's changes to the VM last, so the caches need a step before the conversion.
 		uncache := fix.Do("Take the host cache and Write Accelerator off the disks that become Premium SSD v2.")
@@ -42,11 +43,29 @@ func ToPremiumV2(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachme
 			convert.Do = append(convert.Do, azurefix.SetDiskType{VM: vm, Disk: disk})
 		}
 		work.Offline = append(lists.Filter([]fix.Step{uncache}, func(step fix.Step) bool { return len(step.Do) > 0 }), convert)
-		work.Afterwards = []fix.Step{fix.Do("Expect the converted disks to be slower until az disk show gives a completionPercent of 100.")}
-		work.Back.Offline = []fix.Step{fix.ByHand("Azure converts no Premium SSD v2 back. Take an incremental snapshot of each converted disk, make a Premium SSD from it, " +
-			"and attach that in its place. Then all have " + differences(wanted, now) + ".")}
+		oneWay(&work, vm, now, wanted)
 		return work
 	})
+}
+
+// oneWay gives a conversion that Azure does not undo its snapshots, and a way back by them.
+func oneWay(work *change.Work, vm *stack.VM, now, wanted []azurevm.Attachment) {
+	kind := wanted[0].SKU.Title()
+	work.OneWay = "The conversion to " + kind + " cannot be undone in place: going back takes new disks from snapshots and, once the database has run, a second outage that may last hours. " +
+		"Azure copies the converted disks in the background, which may outlast the window, and they are slower until then."
+	snapshots := fix.Do("Take a snapshot of each disk that is to be converted. They are billed until you delete them.")
+	for _, disk := range now {
+		snapshots.Do = append(snapshots.Do, azurefix.Snapshot{VM: vm, Disk: disk, Ending: "before"})
+	}
+	work.Offline = slices.Insert(work.Offline, 0, snapshots)
+	work.Afterwards = []fix.Step{fix.Do("Expect the converted disks to be slower until az disk show gives a completionPercent of 100.")}
+	example := " The report has the commands for " + LUNs(now[:1]) + "."
+	fresh := fix.ByHand("Skip this if the database has not run since the snapshots named *-before, whose timeCreated must be that of the window. " +
+		"Else they are stale: take a new one of each converted disk, and wait until its completionPercent is 100." + example)
+	restore := fix.ByHand("Azure converts no " + kind + " back. For each disk that az disk show gives as " + string(wanted[0].SKU) +
+		", set SNAPSHOT to its newest snapshot, make a disk from that, and attach it in its place. In the end, see to " + differences(wanted, now) + "." + example)
+	fresh.Example, restore.Example = []fix.Action{azurefix.Snapshot{VM: vm, Disk: wanted[0], Ending: "after"}}, []fix.Action{azurefix.Restore{VM: vm, Disk: now[0]}}
+	work.Back.Offline = []fix.Step{fresh, restore}
 }
 
 // confirmConvertible asks for what no input shows. Azure would refuse only once the VM is off.

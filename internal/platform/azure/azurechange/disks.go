@@ -44,7 +44,7 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		work := change.Work{Apply: func(host *stack.Host) { setDisks(host, wanted) }}
 		after := change.Copy(m.Host)
 		work.Apply(after)
-		work.Notes = []string{effect(m, m.For(after), names, text)}
+		noteEffect(&work, m, m.For(after), names, text)
 		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks)}
 		forth, back := strings.TrimSuffix(text, ".")+". The disks keep all their other settings.", "Set "+differences(wanted, now)+" again."
 		if lowers := slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
@@ -70,9 +70,7 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		work.Offline, work.Back.Offline = []fix.Step{fix.Do(forth, actions(vm, now, wanted, false)...)}, []fix.Step{fix.Do(back, actions(vm, wanted, now, false)...)}
 		work.Released, work.ReleasedBack = []fix.Step{fix.Do(forth, actions(vm, now, wanted, true)...)}, []fix.Step{fix.Do(back, actions(vm, wanted, now, true)...)}
 		if wanted[0].SKU.Provisioned() && !now[0].SKU.Provisioned() {
-			work.Confirm = append(work.Confirm, fix.ByHand("Take a snapshot of each disk that becomes "+wanted[0].SKU.Title()+": Azure does not convert it back."))
-			work.Back.Offline = []fix.Step{fix.ByHand("Make disks from the snapshots, attach them with " + differences(wanted, now) +
-				", and recover the database if it has run since.")}
+			oneWay(&work, vm, now, wanted)
 		}
 		return work
 	})
@@ -101,15 +99,14 @@ func setDisks(host *stack.Host, wanted []azurevm.Attachment) {
 	}
 }
 
-// effect gives any change in price, and the ceilings that fall.
-func effect(before, after *limits.Model, disks []string, text string) string {
-	downside := limits.Downside(limits.Lowered(before, after))
+// noteEffect gives any change in price, and the ceilings that fall.
+func noteEffect(work *change.Work, before, after *limits.Model, disks []string, text string) {
+	work.Lowers = limits.Losses(limits.Lowered(before, after))
 	was, wasKnown := whatif.DisksPrice(before, before.Host.DisksUnder(disks))
 	is, isKnown := whatif.DisksPrice(after, after.Host.DisksUnder(disks))
 	if is.Amount -= was.Amount; wasKnown && isKnown && is.Amount != 0 {
-		return strings.TrimSuffix(text, ".") + ": " + limits.PriceText(stack.Seen(is, "")) + ". " + downside
+		work.Notes = append(work.Notes, strings.TrimSuffix(text, ".")+": "+limits.PriceText(stack.Seen(is, ""))+".")
 	}
-	return text + " " + downside
 }
 
 // actions takes a cache off before a conversion, since Premium SSD v2 has none, and sets the speed after it.

@@ -90,9 +90,19 @@ func Named(m *limits.Model, name string) (Change, error) {
 		return Resize(m, size), nil
 	}
 	if others := Resizes(m); len(others) > 0 {
-		why += ". " + prose.List(lists.Map(others[:min(3, len(others))], func(c Change) string { return c.Size })) + " would do"
+		why += ". " + prose.List(lists.Map(others[:min(3, len(others))], func(c Change) string { return c.Size + slower(m, c) })) + " would do"
 	}
 	return Change{}, fmt.Errorf("%s cannot be resized to %s: %s", cmp.Or(m.Host.Name, "the host"), size.Name, why)
+}
+
+// slower is a remark on a size that lowers a sustained ceiling.
+func slower(m *limits.Model, c Change) string {
+	for _, drop := range limits.Lowered(m, c.Apply(m)) {
+		if !drop.CacheHit {
+			return " (which lowers " + drop.String() + ")"
+		}
+	}
+	return ""
 }
 
 // Resizes lists the sizes that sapwood may propose: Successors, and then the others, cheapest first.

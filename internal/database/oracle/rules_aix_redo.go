@@ -94,7 +94,7 @@ var cioMount = rules.Rule{
 			if slices.Contains(volume.Options, "cio") {
 				finding.Status, finding.Got = rules.Warn, "mounted with cio"
 				finding.Change = change.Remount(volume, "Mount "+volume.Mount+" without cio.",
-					fix.Do("Take cio out of the options of "+volume.Mount+" in /etc/filesystems.", fix.Run("smitty", "chjfs2")),
+					fix.ByHand("With smitty chjfs2, take cio out of the options of "+volume.Mount+". Then lsfs "+volume.Mount+" must not show it."),
 					fix.ByHand("Put cio in the options of "+volume.Mount+" again."), []string{"cio"}, nil)
 			}
 			a.OnMount(volume.Mount, finding)

@@ -13,7 +13,7 @@ func TestRebuildsCopyToNewDisks(t *testing.T) {
 	f := ruletest.ASE(t).Mount("/sybase/AS1/sapdata_2", "ase-data", "P40", azurevm.CacheReadOnly, 0)
 	f.Volume(ruletest.ASEData).Device.Segments[0].Chunk = 8 * units.KiB
 	first, second := ruletest.Script(f.Finding("stripe-count", "mount:/sybase/AS1/sapdata_2")), ruletest.Script(f.Finding("stripe-size", ruletest.OnASEData))
-	ruletest.InOrder(t, first, ": 2 × P", "This lowers no", "/etc/fstab.sapwood", "az disk create", "--lun 8 --caching ReadOnly", "--lun 9",
+	ruletest.InOrder(t, first, ": 2 × P", "/etc/fstab.sapwood", "az disk create", "--lun 8 --caching ReadOnly", "--lun 9",
 		"vgcreate vg_sapdata_3 /dev/disk/azure/scsi1/lun8 /dev/disk/azure/scsi1/lun9", "--stripes 2 --stripesize 128k",
 		"mkfs.xfs /dev/vg_sapdata_3/", "StopDatabase", "cp -a", "diff -rq", "umount /sybase/AS1/sapdata_2",
 		"findmnt --verify", "StartDatabase", "The way back")

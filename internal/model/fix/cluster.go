@@ -68,6 +68,9 @@ func (o outage) clusterService(verb string) Action {
 
 // leaveMaintenance lets the cluster see the resources' state before it may act on it.
 func (o outage) leaveMaintenance() []Step {
+	if o.host.OS.Family == stack.AIX {
+		return []Step{ByHand("Under PowerHA, resume the monitoring of the application.")}
+	}
 	if o.host.Cluster == nil {
 		return nil
 	}

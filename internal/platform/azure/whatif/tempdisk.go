@@ -117,7 +117,7 @@ func mountsTempDisk(host *stack.Host, entry stack.FstabEntry) bool {
 func fileOnTempDisk(host *stack.Host, file string) bool {
 	holder := host.Covering(file)
 	return holder != nil && isTemp(host, holder.Device) || slices.ContainsFunc(host.Fstab.Value, func(entry stack.FstabEntry) bool {
-		return mountsTempDisk(host, entry) && stack.Within(file, entry.Mount) && (holder == nil || len(holder.Mount) < len(entry.Mount))
+		return entry.Mount != "" && mountsTempDisk(host, entry) && stack.Within(file, entry.Mount) && (holder == nil || len(holder.Mount) < len(entry.Mount))
 	})
 }
 

@@ -31,8 +31,7 @@ func TestARunbookOnAIXHasNoCommandOfLinux(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Log(report.String())
-	ruletest.InOrder(t, report.String(), "PowerHA", "StopDatabase", "StartDatabase")
+	ruletest.InOrder(t, report.String(), "PowerHA, suspend", "StopDatabase", "StartDatabase", "PowerHA, resume")
 	for _, command := range []string{"findmnt", "fstab", "pgrep", "/proc/", "lsblk"} {
 		if strings.Contains(report.String(), command) {
 			t.Errorf("it has %s", command)

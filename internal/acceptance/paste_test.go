@@ -53,7 +53,7 @@ esac
 `
 
 const (
-	hostPrograms = "umount mount mountpoint findmnt vgchange udevadm lsblk find realpath cmp pgrep sapwood " +
+	hostPrograms = "umount mount mountpoint findmnt vgchange udevadm lsblk find realpath cmp pgrep sed tee xargs sapwood " +
 		"saphostctrl sapcontrol crm crm_mon crm_resource crm_attribute SAPHanaSR-showAttr"
 	bothSides = hostPrograms + " az"
 )
@@ -111,7 +111,7 @@ func TestAPastedRunbookEndsAtItsFirstFailure(t *testing.T) {
 		{advice("wa-dropped-by-query.json"), "disk-caching", hanaLog, "pgrep", "saphostctrl"},
 		{advice("wa-dropped-by-query.json"), "disk-caching", hanaLog + ",SID=HN1,RESTARTED=1", "get-instance-view", update},
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00", "SAPHanaSR-showAttr", "umount"},
-		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst", "findmnt", "crm"},
+		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst", "crm_mon", "crm "},
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00,FAIL=WaitforStopped", "WaitforStopped", "deallocate"},
 		{advice("hana-shared-cluster"), "disk-caching", shared + ",HANA_RESOURCE=mst,INSTANCE_NUMBER=00,FAIL=mountpoint", "mountpoint", "StartSystem"},
 	} {

@@ -72,10 +72,11 @@ func (o outage) mountsUnseen() bool {
 // begin puts the cluster in maintenance and stops the databases.
 func (o outage) begin() []Step {
 	stops := o.each(Control.Stop)
-	steps := append(o.lookAtCluster(), o.enterMaintenance())
+	var steps []Step
 	if o.mountsUnseen() {
-		steps = append(steps, Do("Note what is mounted, since no input shows it.", NoteMounts{}))
+		steps = []Step{Do("Note what is mounted, since no input shows it.", NoteMounts{})}
 	}
+	steps = slices.Concat(steps, o.lookAtCluster(), []Step{o.enterMaintenance()})
 	uncontrolled := func(d stack.Directory) bool {
 		return o.host.Controls[d.Role.Database()] == nil && d.Role.Use() == stack.Data
 	}

@@ -4,6 +4,7 @@ package runbook
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -84,7 +85,11 @@ type Runbook struct {
 }
 
 // Bill is by the month. After leaves out the disks that are retired.
-type Bill struct{ Before, After, Retired stack.Fact[units.Money] }
+type Bill struct {
+	Before, After, Retired stack.Fact[units.Money]
+	// Rounding is what the changes' prices gain when each is rounded, so that a report's figures add up.
+	Rounding float64
+}
 
 type merge struct {
 	Options
@@ -222,7 +227,12 @@ func (m *merge) take(c *change.Change) (why string) {
 	host := change.Copy(m.After.Host)
 	work.Apply(host)
 	host.History = trend.Carried(m.After.Model, m.After.Model.For(host))
+	was := m.After.Bill()
 	m.judge(host)
+	if is := m.After.Bill(); was.Known && is.Known {
+		rise := is.Value.Amount - was.Value.Amount
+		m.Bill.Rounding += math.Round(rise) - rise
+	}
 	m.jobs, m.Copies, m.Retired = jobs, m.Copies+work.Copies, append(m.Retired, work.Retires...)
 	return ""
 }
@@ -293,7 +303,7 @@ func takeableSavings(host check.Host) (items []Item) {
 }
 
 func (r *Runbook) bill() Bill {
-	bill := Bill{Before: r.Before.Bill(), After: r.After.Bill()}
+	bill := Bill{Before: r.Before.Bill(), After: r.After.Bill(), Rounding: r.Bill.Rounding}
 	if len(r.Retired) == 0 || !bill.After.Known {
 		return bill
 	}

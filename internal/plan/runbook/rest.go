@@ -42,6 +42,10 @@ func (m *merge) offers() (offers []Offer) {
 		if offer.Flag == "" {
 			offer.Text = "Not until its blocker is settled: " + offer.Text
 		}
+		// What a saving lowers is counted from today's figures.
+		if i := slices.IndexFunc(m.Before.Savings, func(today rules.Saving) bool { return today.Text == saving.Text && today.Takeable() }); i >= 0 && m.VM != "" && saving.Takeable() {
+			saving = m.Before.Savings[i]
+		}
 		for _, blocker := range saving.Blockers {
 			offer.Text += " " + blocker.Text
 		}

@@ -66,7 +66,7 @@ func TestMountsThatNoInputShowsAreCompared(t *testing.T) {
 	f := ruletest.ASE(t)
 	f.Inferred = true
 	f.Cache(3, azurevm.CacheReadWrite)
-	ruletest.InOrder(t, written(mergedOf(t, judged(f.Host), runbook.Options{}).Steps), ">>"+fix.MountsNote, "az vm deallocate", "az vm start", "mountpoint {}/ <"+fix.MountsNote, "StartDatabase")
+	ruletest.InOrder(t, written(mergedOf(t, judged(f.Host), runbook.Options{}).Steps), "tee -a "+fix.MountsNote, "az vm deallocate", "az vm start", "xargs -a "+fix.MountsNote, "StartDatabase")
 }
 
 func TestAnUpperBoundIsNoLoss(t *testing.T) {

@@ -72,9 +72,9 @@ func (a *Inputs) shell(action fix.Action) []Line {
 		return []Line{line}
 	case fix.NoteMounts:
 		// It appends, so that a second run after a boot forgets none. The temp disk need not come back.
-		return Do(Command{"findmnt -lno TARGET", "-t xfs,ext3,ext4,btrfs,nfs,nfs4", "| sed -E '\\%^/mnt(/resource)?$%d'", ">>" + fix.MountsNote})
+		return Do(Command{"findmnt -lno TARGET", "-t xfs,ext3,ext4,btrfs,nfs,nfs4", "| sed -E '\\%^/mnt(/resource)?$%d'", "| tee -a " + fix.MountsNote})
 	case fix.ExpectNotedMounts:
-		return []Line{{Command: Command{"xargs -d '\\n' -I{} mountpoint {}/", "<" + fix.MountsNote}, Problem: "A mount is missing. If it is gone for good, take it out of " + fix.MountsNote + "."}}
+		return []Line{{Command: Command{"xargs -a " + fix.MountsNote, "-d '\\n'", "-I{} mountpoint {}/"}, Problem: "A mount is missing. If it is gone for good, take it out of " + fix.MountsNote + "."}}
 	case fix.AddFstabLine:
 		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(do.Entry.Target))+`/?\s`, fstab)
 		// The leading newline ends a last line that lacks one.

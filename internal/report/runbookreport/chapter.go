@@ -121,7 +121,7 @@ func rough(d time.Duration) string {
 func wholeBills(bill runbook.Bill) (before, after stack.Fact[units.Money]) {
 	before, after = bill.Before, bill.After
 	before.Value.Amount = math.Round(bill.Before.Value.Amount)
-	after.Value.Amount = before.Value.Amount + math.Round(bill.After.Value.Amount-bill.Before.Value.Amount)
+	after.Value.Amount = before.Value.Amount + math.Round(bill.After.Value.Amount-bill.Before.Value.Amount+bill.Rounding)
 	return before, after
 }
 

@@ -37,11 +37,12 @@ func streamer(head []byte, options collect.Options) func(*folder.Item, io.Reader
 		cut := &untilCut{Reader: content}
 		content = cut
 		_, err := io.CopyN(&start, content, int64(maxHeldHistory))
-		if err == io.EOF && !cut.reached { //nolint:errorlint // CopyN returns it bare
+		switch {
+		case err == io.EOF && !cut.reached: //nolint:errorlint // CopyN returns it bare
 			item.Text, _ = textfile.Read(bytes.NewReader(start.Bytes()), input.MaxSize) // it is within the limits
-		} else if err != nil {
+		case err != nil:
 			content = failing{err}
-		} else {
+		default:
 			Expect(longHistory)
 		}
 		item.Facts, item.HistoryErr = read(io.MultiReader(&start, content), options)

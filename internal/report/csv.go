@@ -71,7 +71,10 @@ func writeCSV(w io.Writer, result shownResult) error {
 	// A saving's amount stands in its text, so that a column adds up to each dollar once.
 	for _, line := range savingLines(result.Result, bills) {
 		row := remark(line.host, "saving", line.kind, line.text)
-		row[slices.Index(names, "details")], row[slices.Index(names, "downtime")] = line.blockers, map[bool]string{true: "no", false: "yes"}[line.outage == change.None.String()]
+		row[slices.Index(names, "details")], row[slices.Index(names, "downtime")] = line.blockers, "yes"
+		if line.outage == change.None {
+			row[slices.Index(names, "downtime")] = "no"
+		}
 		if price := line.perMonth; line.host == "" && price.Known {
 			row[currency] = price.Value.Currency
 			row = append(row[:money], billRow{Today: price, Target: stack.Seen(units.Money{}, ""), Saving: price.Value}.cells()...)

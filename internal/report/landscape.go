@@ -118,7 +118,7 @@ func (t *task) add(host *member, finding *rules.Finding) {
 }
 
 // Urgent reports whether somebody should act.
-func (t *task) Urgent() bool { return t.Status == rules.Fail || t.Status == rules.Warn }
+func (t *task) Urgent() bool { return t.Status.IsFault() }
 
 // Outside marks a task that is not on production's hosts.
 func (t *task) Outside() string {

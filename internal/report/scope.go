@@ -72,7 +72,7 @@ func asideReason(host Host) string {
 // uncounted names what fails or warns on a VM that is set aside.
 func uncounted(host Host) (found []string) {
 	for _, finding := range host.Findings {
-		if finding.Status.Compare(rules.Warn) <= 0 {
+		if finding.Status.IsFault() {
 			found = append(found, finding.Rule.ID+" ("+string(finding.Status)+")")
 		}
 	}

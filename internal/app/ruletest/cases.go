@@ -130,7 +130,7 @@ $tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] -and $a
 // Mends demands that a runbook settles a finding that has a change, or names what is in the way.
 func Mends(t *testing.T, host check.Host, finding rules.Finding) {
 	t.Helper()
-	if finding.Change == nil || finding.Status.Compare(rules.Warn) > 0 {
+	if finding.Change == nil || !finding.Status.IsFault() {
 		return
 	}
 	merged, err := runbook.Merge(host, runbook.Options{Rules: app.Rules, Only: []string{finding.Rule.ID}})
@@ -138,7 +138,7 @@ func Mends(t *testing.T, host check.Host, finding rules.Finding) {
 		t.Fatal(err)
 	}
 	for _, after := range merged.After.Findings {
-		if after.Rule.ID == finding.Rule.ID && after.About == finding.About && after.Change != nil && after.Status.Compare(rules.Warn) <= 0 && len(merged.Conflicts) == 0 {
+		if after.Rule.ID == finding.Rule.ID && after.About == finding.About && after.Change != nil && after.Status.IsFault() && len(merged.Conflicts) == 0 {
 			t.Errorf("after its runbook, %s of %s is still %s: %s", after.Rule.ID, after.Subject, after.Status, after.Got)
 		}
 	}

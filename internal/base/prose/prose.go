@@ -48,6 +48,14 @@ func Plural[N int | int64](number N, noun string) string {
 	return noun + "s"
 }
 
+// If is the text where a condition holds, and else empty.
+func If(holds bool, text string) string {
+	if holds {
+		return text
+	}
+	return ""
+}
+
 // Capital raises the first letter of a text in ASCII.
 func Capital(text string) string {
 	if text == "" {

@@ -82,7 +82,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestMicrosoftsLayoutPasses(t *testing.T) {
 	for _, finding := range medium(t).Judge() {
-		if finding.Status.Compare(rules.Warn) <= 0 {
+		if finding.Status.IsFault() {
 			t.Errorf("%s on %s is %s: %s", finding.Rule.ID, finding.Subject, finding.Status, finding.Got)
 		}
 	}

@@ -197,7 +197,7 @@ func TestCutScriptOutputGivesWhatItHolds(t *testing.T) {
 			t.Fatalf("cut at %d: %+v, gaps %q", end, commit, instance.Gaps)
 		}
 		for _, finding := range app.Rules.Judge(limits.New(host, catalog.Embedded())) {
-			if finding.Rule.ID != "commit-time" && finding.Status.Compare(rules.Warn) <= 0 {
+			if finding.Rule.ID != "commit-time" && finding.Status.IsFault() {
 				t.Fatalf("cut at %d: %s says %s", end, finding.Rule.ID, finding.Got)
 			}
 		}

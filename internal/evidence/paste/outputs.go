@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/listed"
 	"sapwood/internal/evidence/parse/aix"
@@ -111,7 +112,7 @@ var parsers = []parser{
 func aixKey(listing aix.Listing) string {
 	if listing.Kind == aix.FileSystemList {
 		if rows, _ := aix.FileSystems([]byte(listing.Text)); len(rows) > 0 {
-			return strings.Fields(listing.Text)[0] + rows[0].Mount + map[bool]string{true: " -q"}[rows[0].BlockSize > 0]
+			return strings.Fields(listing.Text)[0] + rows[0].Mount + prose.If(rows[0].BlockSize > 0, " -q")
 		}
 	}
 	if listing.Subject == "" {

@@ -25,7 +25,7 @@ func commonFindings(set rules.Set, model *limits.Model) (common []rules.Finding)
 		}
 	}
 	certain := set.Judge(model)
-	isFault := func(finding rules.Finding) bool { return finding.Status == rules.Fail || finding.Status == rules.Warn }
+	isFault := func(finding rules.Finding) bool { return finding.Status.IsFault() }
 	for _, k := range keys {
 		all := readings[k]
 		finding := slices.MaxFunc(all, func(a, b rules.Finding) int { return a.Status.Compare(b.Status) })

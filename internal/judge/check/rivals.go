@@ -52,7 +52,7 @@ func (h *Host) takeWorse(other Host) {
 	}
 	isWorse := func(finding rules.Finding, than []rules.Finding) bool {
 		twin := twinIn(than, finding)
-		return finding.Status.Compare(rules.Warn) <= 0 && (twin < 0 || finding.Status.Compare(than[twin].Status) < 0)
+		return finding.Status.IsFault() && (twin < 0 || finding.Status.Compare(than[twin].Status) < 0)
 	}
 	for _, finding := range other.Findings {
 		if !isWorse(finding, h.Findings) {

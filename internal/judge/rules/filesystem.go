@@ -37,7 +37,7 @@ var filesystemType = Rule{
 			for _, directory := range directories {
 				finding.Status = Worse(finding.Status, cmp.Or(a.Set.NeedsOf(directory.Role.Database()).FileSystems[volume.FSType], judgeFilesystem(volume)))
 			}
-			if finding.Status == Warn || finding.Status == Fail {
+			if finding.Status.IsFault() {
 				finding.Change, finding.Advice = a.MoveOut(volume, directories[0])
 			}
 			a.OnMount(volume.Mount, finding)

@@ -48,7 +48,7 @@ func RestingOn[T any](fact stack.Fact[T], finding Finding) Finding {
 		return Finding{}
 	case fact.Known:
 		finding.Seen = fact.Origin
-	case finding.Status == Fail || finding.Status == Warn:
+	case finding.Status.IsFault():
 		finding.Seen = "a part of the output"
 		finding.Details = append(finding.Details, "There may be more: "+strings.TrimSuffix(fact.Origin, ".")+".")
 	default:

@@ -56,7 +56,10 @@ func (a *Audit) judgeNFS(volume *stack.Volume) Finding {
 	finding := Finding{Status: Pass, Seen: a.Host.SeenIn("/proc/self/mountinfo")}
 	var objections []Objection
 	if slices.Contains(volume.Options, "soft") {
-		objections = []Objection{{Status: map[bool]Status{true: Fail, false: Warn}[volume.Holds(stack.Data, stack.Log)], Got: "soft", Want: "hard"}}
+		objections = []Objection{{Status: Warn, Got: "soft", Want: "hard"}}
+		if volume.Holds(stack.Data, stack.Log) {
+			objections[0].Status = Fail
+		}
 	}
 	for _, platform := range a.Set.platforms {
 		if platform.JudgeShare != nil {

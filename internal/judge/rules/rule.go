@@ -114,6 +114,9 @@ func (s Status) Compare(other Status) int {
 	return slices.Index(Statuses, s) - slices.Index(Statuses, other)
 }
 
+// IsFault reports whether s is Fail or Warn.
+func (s Status) IsFault() bool { return s == Fail || s == Warn }
+
 // Worse returns the worse of two statuses.
 func Worse(a, b Status) Status {
 	if b.Compare(a) < 0 {

@@ -18,7 +18,7 @@ func (a *Audit) judgeLayout(judge func(*stack.Volume) (finding Finding, applies 
 func (a *Audit) judgeVolumes(volumes []*stack.Volume, judge func(*stack.Volume) (finding Finding, applies bool)) {
 	for _, volume := range volumes {
 		if finding, applies := judge(volume); applies {
-			if finding.Status == Warn || finding.Status == Fail {
+			if finding.Status.IsFault() {
 				finding.Change, finding.Advice = a.rebuild(volume)
 			}
 			a.OnMount(volume.Mount, finding)

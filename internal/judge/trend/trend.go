@@ -105,9 +105,9 @@ func (r *Report) findLoads() {
 		if volume.Device == nil {
 			continue
 		}
-		disks := lists.Filter(lists.Map(host.DisksOf(volume), func(disk *stack.Disk) *history.Series { return r.Timeline.Of(disk.Name) }),
+		disks := lists.Filter(lists.Map(host.DisksOf(volume), func(disk *stack.Disk) *history.Series { return r.Of(disk.Name) }),
 			func(series *history.Series) bool { return series != nil })
-		own := r.Timeline.Of(volume.Device.Name)
+		own := r.Of(volume.Device.Name)
 		same := slices.IndexFunc(r.Loads, func(l *Load) bool {
 			return own != nil && l.Series == own || own == nil && shares(l.disks, disks)
 		})

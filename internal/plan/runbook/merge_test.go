@@ -137,15 +137,16 @@ func generated(t *testing.T, seed uint64) *stack.Host {
 		}
 		f.Mount(dir, role, pick("", "2x", "3x")+pick("P10", "P20", "P30", "P40", "E20"), azurevm.Caching(pick("None", "ReadOnly", "ReadWrite")), []units.Bytes{16, 64, 128, 256}[random.IntN(4)])
 		line := &f.Fstab.Value[len(f.Fstab.Value)-1]
-		switch {
-		case sometimes():
-			line.Source = fmt.Sprint("/dev/sd", string(rune('c'+i)))
-		case sometimes():
-			line.Options = []string{"nobarrier"}
-		case sometimes():
-			f.Fstab.Value = f.Fstab.Value[:len(f.Fstab.Value)-1]
-		case sometimes():
-			f.Volume(dir).FSType = "btrfs"
+		for _, spoil := range []func(){
+			func() { line.Source = fmt.Sprint("/dev/sd", string(rune('c'+i))) },
+			func() { line.Options = []string{"nobarrier"} },
+			func() { f.Fstab.Value = f.Fstab.Value[:len(f.Fstab.Value)-1] },
+			func() { f.Volume(dir).FSType = "btrfs" },
+		} {
+			if sometimes() {
+				spoil()
+				break
+			}
 		}
 	}
 	if f.Tuned(); sometimes() {

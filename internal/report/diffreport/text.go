@@ -10,7 +10,6 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/diff"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/report"
 	"sapwood/internal/report/view/term"
@@ -35,7 +34,7 @@ func Text(w io.Writer, result diff.Result) error {
 	for _, side := range result.OnlySecond {
 		page.Field(term.Caution.Of("Only in the second"), 20, term.Span{Text: heading(side)})
 		for _, finding := range side.Findings {
-			if finding.Status.Compare(rules.Warn) <= 0 && !side.SetAside.Known {
+			if finding.Status.IsFault() && !side.SetAside.Known {
 				writeFinding(page, diff.Change{Property: finding.Rule.ID, Subject: finding.Subject, Second: finding.Got, SecondStatus: finding.Status})
 			}
 		}

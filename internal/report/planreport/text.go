@@ -111,7 +111,7 @@ func (p Page) findings(findings []rules.Finding) {
 	for _, finding := range findings {
 		counts[finding.Status]++
 		remark := plan.Remark{About: string(finding.Status), Text: strings.TrimSpace(finding.Rule.ID+" "+finding.Where) + ": " + finding.Got}
-		if finding.Status.Compare(rules.Warn) <= 0 {
+		if finding.Status.IsFault() {
 			shown = lists.AppendNew(shown, remark)
 		}
 	}

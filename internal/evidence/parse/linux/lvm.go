@@ -179,7 +179,10 @@ func lvmOf(row columns.Row) LVM {
 		found.Layered = !strings.ContainsAny(attributes[:1], "TeiI") && (attributes[0] != '-' || attributes[6] != '-')
 	}
 	if row["Type"] == "linear" || found.Stripes == 0 && !found.Layered {
-		found.Stripes = max(len(found.Devices), map[bool]int{true: 1}[row["Type"] == "linear"])
+		found.Stripes = len(found.Devices)
+		if row["Type"] == "linear" {
+			found.Stripes = max(found.Stripes, 1)
+		}
 	}
 	return found
 }

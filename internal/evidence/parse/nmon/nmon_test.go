@@ -71,10 +71,11 @@ func TestLinux(t *testing.T) {
 
 func TestDamageLeavesGaps(t *testing.T) {
 	whole, _, _ := strings.Cut(text(t, "testdata/aix.nmon"), "BBBP,006")
+	twoSnapshots, _, _ := strings.Cut(whole, "ZZZZ,T0003")
 	for note, given := range map[string]string{
 		"cut short in snapshot 3":     strings.TrimSuffix(whole, "0.0\n"),
 		"1 damaged line":              strings.Replace(whole, "T0003,450.0", "T0003,4,28,8", 1),
-		"ends after 2 of 3 snapshots": whole[:strings.Index(whole, "ZZZZ,T0003")],
+		"ends after 2 of 3 snapshots": twoSnapshots,
 	} {
 		r := parse(t, given)[0].Recording
 		before, _ := r.Series[2].IOPS(1)

@@ -51,7 +51,8 @@ func TestCountersWithARestartAndAMissedStep(t *testing.T) {
 			t.Errorf("%v of %+v", ends, r)
 		}
 	}
-	if r := parse(t, text[:strings.Index(text, "write_time")]); len(r.Spans) != 4 || !strings.Contains(r.Notes[0], "cut short") {
+	start, _, _ := strings.Cut(text, "write_time")
+	if r := parse(t, start); len(r.Spans) != 4 || !strings.Contains(r.Notes[0], "cut short") {
 		t.Errorf("%+v", r)
 	}
 }

@@ -15,7 +15,10 @@ import (
 )
 
 // Kind names the format, and Tool what users know it by.
-const Kind, Tool = "sysstat's data file", "sar"
+const (
+	Kind = "sysstat's data file"
+	Tool = "sar"
+)
 
 // ErrNoDisks says that the collector was not asked for them.
 var ErrNoDisks = errors.New("this file of sysstat holds no disks: add -S DISK to SADC_OPTIONS in /etc/sysconfig/sysstat or /etc/sysstat/sysstat")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/change"
@@ -32,7 +33,7 @@ var diskCaching = rules.Rule{
 		}
 		for _, disk := range databaseDisks(a) {
 			finding := judgeCaching(a, disk)
-			if finding.Status == rules.Fail || finding.Status == rules.Warn {
+			if finding.Status.IsFault() {
 				finding.Change = reattach(a, disk)
 			}
 			a.OnDisk(disk, finding)
@@ -106,7 +107,7 @@ func judgeCaching(a *rules.Audit, disk *stack.Disk) rules.Finding {
 		return finding
 	}
 	if finding.Status != rules.Pass && len(roles) > 0 {
-		finding.Details = []string{"The disk holds " + rules.RoleTitles(roles) + map[bool]string{true: ", as inferred from its name"}[a.Host.Inferred] + "."}
+		finding.Details = []string{"The disk holds " + rules.RoleTitles(roles) + prose.If(a.Host.Inferred, ", as inferred from its name") + "."}
 	}
 	return finding
 }
@@ -139,7 +140,7 @@ func reattachAll(a *rules.Audit, peers []*stack.Disk) *change.Change {
 	var wanted []azurevm.Attachment
 	for _, peer := range peers {
 		attachment := azurevm.Behind(peer)
-		if caching := judgeCaching(a, peer); caching.Status == rules.Fail || caching.Status == rules.Warn {
+		if caching := judgeCaching(a, peer); caching.Status.IsFault() {
 			if attachment.Caching = azurevm.CacheNone; attachment.Cachable() && !attachment.Shared {
 				attachment.Caching = cacheAdviceFor(a, a.RolesOn(peer))[0].want
 			}

@@ -3,6 +3,7 @@ package azurerules
 import (
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -27,7 +28,7 @@ func offers(a *rules.Audit, s vmBottleneck) (notes []string) {
 		if len(after.unknown) > len(s.unknown) || !gains {
 			return false
 		}
-		outcome, doubt := whatif.Try(a.Model, change), map[bool]string{true: " by a doubtful figure"}[after.doubtful]
+		outcome, doubt := whatif.Try(a.Model, change), prose.If(after.doubtful, " by a doubtful figure")
 		notes = append(notes, strings.Join(append([]string{"Should the load reach the limit, " + change.String() + ", for " + after.through.String() + doubt + "; " +
 			limits.PriceText(outcome.PerMonth) + ".", limits.Downside(outcome.Lowered)}, append(change.Cautions(), how)...), " "))
 		return true

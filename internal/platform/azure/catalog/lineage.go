@@ -45,7 +45,7 @@ func (vm *VMSize) Succeeds(older Lineage) bool {
 	return own.Line == older.Line && own.Version > older.Version && (own.LocalDisk || !older.LocalDisk)
 }
 
-// MemoryPerVCPU, in GiB, counts the vCPUs that a constrained size hides. It is zero if unknown.
+// MemoryPerVCPU is in GiB, and counts the vCPUs that a constrained size hides. It is zero if unknown.
 func (c *Catalog) MemoryPerVCPU(vm *VMSize) float64 {
 	if vm = c.Whole(vm); vm.VCPUs == 0 {
 		return 0

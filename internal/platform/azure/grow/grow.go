@@ -198,7 +198,7 @@ func (g *growth) finish() {
 	if len(g.plan.SQL) > 0 {
 		g.plan.Note("%s", g.layout.Units.Statements)
 	}
-	if slices.ContainsFunc(node.Findings, func(f rules.Finding) bool { return f.Status.Compare(rules.Warn) <= 0 }) {
+	if slices.ContainsFunc(node.Findings, func(f rules.Finding) bool { return f.Status.IsFault() }) {
 		g.plan.Note("The findings are those of the host afterwards; sapwood check prints their fixes.")
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/base/units"
-	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/lvm"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan"
@@ -57,7 +56,7 @@ func grown(t *testing.T, hosts []*stack.Host, request plan.Growth) *plan.Plan {
 		t.Fatal(err)
 	}
 	for _, finding := range p.Nodes[0].Findings {
-		if finding.Status.Compare(rules.Warn) <= 0 && finding.Rule.ID != "vm-limit" {
+		if finding.Status.IsFault() && finding.Rule.ID != "vm-limit" {
 			t.Errorf("afterwards %s on %s: %s", finding.Rule.ID, finding.Subject, finding.Got)
 		}
 	}

@@ -177,7 +177,7 @@ func TestEveryPlanMeetsItsNeeds(t *testing.T) {
 		}
 		node := s.node(best, n.Places[0])
 		for _, finding := range node.Findings {
-			if objects(finding) && finding.Rule.ID != vmLimit || finding.Status == rules.Waived {
+			if finding.Status.IsFault() && finding.Rule.ID != vmLimit || finding.Status == rules.Waived {
 				t.Errorf("seed %d: %s on %s: %s, %s", seed, finding.Rule.ID, finding.Subject, finding.Status, finding.Got)
 			}
 		}

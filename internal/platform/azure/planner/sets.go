@@ -256,15 +256,13 @@ func (s *SetFinder) objection(size catalog.VMSize, part plan.Part, set Set) *rul
 	if !asked {
 		model, _ := s.alone(size, part, set)
 		findings := s.rules.Judge(model, vmLimit)
-		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return objects(f) && f.About.Kind != rules.AboutHost }); i >= 0 {
+		if i := slices.IndexFunc(findings, func(f rules.Finding) bool { return f.Status.IsFault() && f.About.Kind != rules.AboutHost }); i >= 0 {
 			verdict = &findings[i]
 		}
 		s.verdicts[key] = verdict
 	}
 	return verdict
 }
-
-func objects(finding rules.Finding) bool { return finding.Status.Compare(rules.Warn) <= 0 }
 
 // compareCosts takes sums that differ only by rounding for equal.
 func compareCosts(a, b float64) int {

@@ -40,7 +40,7 @@ func TestASizeThatWillNotDoIsRefusedWithThoseThatWould(t *testing.T) {
 		{"hana-data", "2xP30", "D64s_v5", "not certified for HANA"},
 	} {
 		_, err := whatif.Named(model(t, "E32ds_v4", c.disks, azurevm.CacheNone, c.role), c.to)
-		if (err == nil) != (c.want == "") || err != nil && !(strings.Contains(err.Error(), c.want) && strings.Contains(err.Error(), "Standard_E32ds_v5")) {
+		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "Standard_E32ds_v5")) {
 			t.Errorf("%s: got %v, want %q", c.to, err, c.want)
 		}
 	}

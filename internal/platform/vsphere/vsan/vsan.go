@@ -136,7 +136,7 @@ func (p planner) design() (*plan.Node, *Design, error) {
 // objections counts the findings that advise a change, and those that merely inform.
 func objections(findings []rules.Finding) (warnings, hints int) {
 	for _, finding := range findings {
-		if finding.Status.Compare(rules.Warn) <= 0 {
+		if finding.Status.IsFault() {
 			warnings++
 		} else if finding.Status == rules.Info {
 			hints++

@@ -1,10 +1,13 @@
 package trend
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/history"
@@ -22,13 +25,15 @@ type Demand struct {
 	Throttled bool
 	// HeldBy are those limits, as far as they are known.
 	HeldBy []limits.ID
+	// Lacks names what the history would have to show before any speed is given up.
+	Lacks []string
 }
 
 // DaysToShrink is the least history on which performance may be given up.
 const DaysToShrink = 30
 
 // AllowsLess reports whether performance above Need may be given up.
-func (d Demand) AllowsLess() bool { return d.Days >= DaysToShrink && d.MonthEnd && !d.Throttled }
+func (d Demand) AllowsLess() bool { return d.Days >= DaysToShrink && len(d.Lacks) == 0 && !d.Throttled }
 
 // fineInterval is the longest sample that shows short throttling. It leaves room for a timer's drift.
 const fineInterval = 90 * time.Second
@@ -64,7 +69,14 @@ func (r *Report) DiskDemand(disks ...*stack.Disk) stack.Fact[Demand] {
 		return stack.Missing[Demand](noHistory)
 	}
 	parts := lists.Map(disks, func(disk *stack.Disk) *history.Series { return r.Timeline.Of(disk.Name) })
-	return r.demand(history.Sum(parts...), func(load *Load) bool { return shares(load.disks, parts) })
+	if unseen := lists.Filter(disks, func(disk *stack.Disk) bool { return r.Timeline.Of(disk.Name) == nil }); len(unseen) > 0 {
+		return stack.Missing[Demand]("the history lacks " + prose.AtMost(4, lists.Map(unseen, func(disk *stack.Disk) string { return disk.Name })))
+	}
+	demand := r.demand(history.Sum(parts...), func(load *Load) bool { return shares(load.disks, parts) })
+	if !demand.Known && len(parts) > 0 {
+		return stack.Missing[Demand](unmeasured(parts[0]))
+	}
+	return demand
 }
 
 // VMDemand is that of all disks which the history shows.
@@ -94,17 +106,23 @@ func (r *Report) demand(series *history.Series, concerns func(*Load) bool) stack
 		}
 		return counted && moved
 	}
-	var covered map[time.Time]time.Duration
-	if series != nil {
-		covered = r.coverage(recorded)
+	if series == nil {
+		return stack.Missing[Demand](unmeasured(&history.Series{}))
 	}
-	if len(covered) == 0 {
-		return stack.Missing[Demand]("the history lacks its requests or bytes")
+	covered := r.coverage(recorded)
+	if len(covered.dates) == 0 {
+		return stack.Missing[Demand](unmeasured(series))
 	}
-	for date, length := range covered {
-		if length >= wholeDay {
+	for date := range covered.dates {
+		if covered.whole(date) {
 			d.Days, d.MonthEnd = d.Days+1, d.MonthEnd || date.AddDate(0, 0, 1).Day() == 1
 		}
+	}
+	if d.Lacks = covered.seldomSeen(); d.Days < DaysToShrink && len(d.Lacks) == 0 {
+		d.Lacks = []string{fmt.Sprintf("%d of the %d whole days that it takes, with a month's end", DaysToShrink-d.Days, DaysToShrink)}
+	}
+	if unseen := covered.unseenClose(r.To()); len(d.Lacks) == 0 && len(unseen) > 0 {
+		d.Lacks = []string{datesText(unseen) + ", of a month's last three and first two days"}
 	}
 	for _, load := range lists.Filter(r.Loads, concerns) {
 		d.Throttled = d.Throttled || len(r.DoubtsOf(load)) > 0
@@ -117,16 +135,20 @@ func (r *Report) demand(series *history.Series, concerns func(*Load) bool) stack
 	return stack.Seen(d, "the history")
 }
 
-const wholeDay = 20 * time.Hour
-
-func (r *Report) coverage(recorded func(span int) bool) map[time.Time]time.Duration {
-	covered := map[time.Time]time.Duration{}
-	for i, span := range r.Spans {
-		if recorded(i) {
-			covered[DateOf(middle(span))] += span.Length
-		}
+// unmeasured says which counters a series lacks.
+func unmeasured(series *history.Series) string {
+	has := func(metric history.Metric) bool {
+		return slices.ContainsFunc(series.Columns[metric], func(value float32) bool { return !math.IsNaN(float64(value)) })
 	}
-	return covered
+	switch read, written := has(history.ReadBytes), has(history.WriteBytes); {
+	case read && written:
+		return "the history lacks the count of reads or of writes"
+	case read:
+		return "the history lacks the writes"
+	case written:
+		return "the history lacks the reads"
+	}
+	return "the history lacks its requests or bytes"
 }
 
 // Room returns the fullest limit of the VM, if a day or more shows the volumes' load to stay well below them all.

@@ -56,8 +56,31 @@ type Sizing struct {
 	Volumes map[string]Wanted
 }
 
-// Sizing lifts only the limits that held one of the named mounts. It accepts a nil Report.
-func (r *Report) Sizing(hurt []string) Sizing {
+// Over reports whether a trouble has stayed away for more than a week of samples, and twice as long as ever before.
+// One at a month's close is not over until a month has passed without it.
+func (r *Report) Over(t Trouble) bool {
+	wait, last := 8*day, t.Episodes[len(t.Episodes)-1]
+	for i, e := range t.Episodes {
+		if i > 0 {
+			wait = max(wait, 2*e.From.Sub(t.Episodes[i-1].To))
+		}
+		if placeInClose(DateOf(e.From)) > 0 {
+			wait = max(wait, 36*day)
+		}
+	}
+	for _, span := range r.Spans[last.last+1:] {
+		wait -= span.Length
+	}
+	return wait < 0
+}
+
+// Slowed are the lasting rises of a load's latency.
+func (r *Report) Slowed(load *Load) []Change {
+	return lists.Filter(r.Changes, func(c Change) bool { return c.Load == load && c.Factor(Latency) > 1 })
+}
+
+// Sizing lifts only the limits that held one of the named mounts, and those that are Over only if asked. It accepts a nil Report.
+func (r *Report) Sizing(hurt []string, alsoOver bool) Sizing {
 	s := Sizing{Volumes: map[string]Wanted{}}
 	if r == nil {
 		return s
@@ -68,7 +91,7 @@ func (r *Report) Sizing(hurt []string) Sizing {
 		var own []*Episode
 		for _, t := range r.TroublesOf(load) {
 			switch {
-			case t.ID == "" || !shares(load.Names(), hurt):
+			case t.ID == "" || !shares(load.Names(), hurt) || !alsoOver && r.Over(t):
 			case t.Whole:
 				ofMachine = append(ofMachine, t.Episodes...)
 			default:
@@ -80,14 +103,15 @@ func (r *Report) Sizing(hurt []string) Sizing {
 			disks := r.model.Host.DisksOf(volume)
 			w := r.wanted(r.metersOf(disks), own, len(disks), r.DiskDemand(disks...), flat)
 			if w.Held = w.Held || len(r.TroublesOf(load)) > 0; len(w.Need) > 0 {
-				w.MayLower = w.MayLower && len(w.Need) == 2
+				// Slower storage gets fewer requests than the database would make.
+				w.MayLower = w.MayLower && len(w.Need) == 2 && len(r.Slowed(load)) == 0
 				s.Volumes[volume.Mount] = w
 			}
 		}
 	}
 	for _, t := range r.Troubles {
 		// Where the history shows no volume, the machine's limit held them all.
-		if t.Whole && t.ID != "" && !slices.ContainsFunc(r.Loads, func(load *Load) bool { return len(load.Volumes) > 0 }) {
+		if t.Whole && t.ID != "" && (alsoOver || !r.Over(t)) && !slices.ContainsFunc(r.Loads, func(load *Load) bool { return len(load.Volumes) > 0 }) {
 			ofMachine = append(ofMachine, t.Episodes...)
 		}
 	}

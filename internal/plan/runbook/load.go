@@ -1,15 +1,14 @@
 package runbook
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"sapwood/internal/base/lists"
-	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/check"
-	"sapwood/internal/judge/explain"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/judge/trend"
 	"sapwood/internal/model/change"
@@ -26,8 +25,14 @@ type Load struct {
 	// Host is the one whose history counts: the primary, for a standby.
 	Host string
 	trend.Demand
-	// Text says so in sentences.
-	Text string
+	// Lines say so in sentences, and Text is all of them.
+	Lines []string
+	Text  string
+
+	history *trend.Report
+	// whose is empty for the host's own, and kept says why speed is not given up.
+	whose string
+	kept  []string
 }
 
 // Among returns the options for a node of a group, which may be nil. judged finds the others.
@@ -46,9 +51,31 @@ func heldMounts(host check.Host) (mounts []string) {
 	return mounts
 }
 
+// liftsOver is true if the user has decided to lift even a limit that no longer binds.
+func (m *merge) liftsOver() bool { return slices.Contains(m.Only, ForLoad) }
+
+// binding are the troubles that call for a change.
+func (m *merge) binding(r *trend.Report) []trend.Trouble {
+	return lists.Filter(r.Troubles, func(t trend.Trouble) bool { return m.liftsOver() || !r.Over(t) })
+}
+
+// asks is what one host's history asks by itself.
+func (m *merge) asks(host check.Host) trend.Sizing {
+	s := host.Trend.Sizing(heldMounts(host), m.liftsOver())
+	return edited(s, func(w *trend.Wanted) { w.MayLower = w.MayLower && !stale(host) })
+}
+
+// staleAfter is how long a history speaks for a host.
+const staleAfter = 93 * 24 * time.Hour
+
+// stale reports whether the history ended long before the host was recorded.
+func stale(host check.Host) bool {
+	return host.Trend != nil && cmp.Or(host.Collected, host.Checked).Sub(host.Trend.To()) > staleAfter
+}
+
 // sizing is what a host's own history asks, and those of the nodes whose place it may have to take.
 func (m *merge) sizing(host check.Host) (trend.Sizing, *Load) {
-	s, load := host.Trend.Sizing(heldMounts(host)), m.loadOf(host, "")
+	s, load := m.asks(host), m.loadOf(host, "")
 	if m.group != nil {
 		role := m.group.Nodes[m.group.Turn(m.Before.Host)-1].Role
 		others := lists.Filter(m.group.Nodes, func(node Node) bool { return node.Host != m.Before.Host })
@@ -61,7 +88,7 @@ func (m *merge) sizing(host check.Host) (trend.Sizing, *Load) {
 			if vouched = vouched && (!serves || other.Trend != nil); other.Trend == nil {
 				continue
 			}
-			theirs, decides := other.Trend.Sizing(heldMounts(other)), serves && i == primary
+			theirs, decides := m.asks(other), serves && i == primary
 			s.Machine = shared(s.Machine, theirs.Machine, serves, serves && m.group.Certain, decides)
 			for _, volume := range host.DatabaseVolumes() {
 				s.Volumes[volume.Mount] = shared(s.Volumes[volume.Mount], theirs.Volumes[volume.Mount], serves, serves && m.group.Certain, decides)
@@ -72,7 +99,7 @@ func (m *merge) sizing(host check.Host) (trend.Sizing, *Load) {
 		}
 		if !vouched && load != nil {
 			s = edited(s, func(w *trend.Wanted) { w.MayLower = false })
-			load.Text += " A standby is sized by its primary, so no speed is given up without the history of the node that serves."
+			load.kept = []string{"A standby is sized by its primary, so no sustained ceiling is lowered without the history of the node that serves."}
 		}
 	}
 	return edited(s, func(w *trend.Wanted) {
@@ -102,30 +129,6 @@ func edited(s trend.Sizing, edit func(*trend.Wanted)) trend.Sizing {
 		s.Volumes[mount] = w
 	}
 	return s
-}
-
-func (m *merge) loadOf(host check.Host, whose string) *Load {
-	r := host.Trend
-	if r == nil {
-		return nil
-	}
-	load := &Load{Host: host.Name, Demand: r.VMDemand().Value}
-	length := explain.Elapsed(r.Covered())
-	if load.Throttled = len(r.Troubles) > 0; load.Days > 0 {
-		length = prose.Count(load.Days, "whole day")
-	}
-	load.Text = fmt.Sprintf("Sized by %s of history%s, in samples of %s, with %.0f%% of headroom.", length, whose, explain.Elapsed(r.Interval()), 100*(trend.Headroom(r.Interval())-1))
-	if load.Throttled {
-		load.Text += " The load was throttled, so it is only a lower bound of the demand: record it anew after the change."
-	}
-	switch {
-	case !m.Cheaper:
-	case load.Days < trend.DaysToShrink || !load.MonthEnd:
-		load.Text += fmt.Sprintf(" No speed is given up: that takes %d whole days with a month's end.", trend.DaysToShrink)
-	case load.Throttled:
-		load.Text += " A volume that was held gives up no speed."
-	}
-	return load
 }
 
 // asking gives a change to each held mount among some, or to the host if it is sized for another node.
@@ -161,7 +164,7 @@ func (m *merge) rightSize(host check.Host) (items []Item) {
 			items = append(items, m.asking(m.onceTheyExist(m.cheapest(ways), volume), []*stack.Volume{volume})...)
 		}
 	}
-	if free := a.SpareCache(host.Trend, heldMounts(host)); free != nil && m.asked(ForLoad) && m.outcome(free).Known && m.after(free).hasRoom() {
+	if free := a.SpareCache(host.Trend, heldMounts(host)); free != nil && m.asked(ForLoad) && len(m.asks(host).Machine.Lift) > 0 && m.outcome(free).Known && m.after(free).hasRoom() {
 		items = append(items, m.asking(free, host.DatabaseVolumes())...)
 	}
 	return items
@@ -169,12 +172,12 @@ func (m *merge) rightSize(host check.Host) (items []Item) {
 
 // hasRoom reports whether all the machine's limits leave the load its headroom.
 func (m *merge) hasRoom() bool {
-	wanted, has := m.After.Trend.Sizing(nil).Machine, trend.FiguresOf(m.After.Model, true)
+	wanted, has := m.After.Trend.Sizing(nil, false).Machine, trend.FiguresOf(m.After.Model, true)
 	return len(wanted.Need) > 0 && has.Cover(wanted.Need, has)
 }
 
 func (m *merge) heldByMachine() bool {
-	return len(m.After.Trend.Sizing(heldMounts(m.After)).Machine.Lift) > 0
+	return len(m.asks(m.After).Machine.Lift) > 0
 }
 
 // after is the merge with one more change, or nil if that cannot be made.
@@ -241,39 +244,4 @@ func (m *merge) sizeForLoad() (size string, lifts bool, err error) {
 	s, _ := m.sizing(mended.After)
 	s.Machine.MayLower = s.Machine.MayLower && wanted.MayLower
 	return m.Rules.FitMachine(mended.After.Model, s.Machine)
-}
-
-// explainHeld says why a limit is not lifted, in place of the advice to run a runbook.
-func (m *merge) explainHeld(noSize error) {
-	for i := range m.Left {
-		left := &m.Left[i]
-		if left.Rule != ForLoad || !m.asked(ForLoad) {
-			continue
-		}
-		why := "no setting, disk or size that sapwood knows lifts that limit: move or slow a job that can wait"
-		switch {
-		case m.After.Trend != nil && slices.ContainsFunc(m.After.Trend.Troubles, func(t trend.Trouble) bool {
-			return t.ID == "" || t.Allows == 0 && t.Whole && trend.FiguresOf(m.After.Model, true)[t.ID] == 0
-		}):
-			why = "no input gives the figure of that limit, so nothing can be sized for it: sapwood explain has what is known"
-		case m.VM != "" && m.forSize == ForSize && m.heldByMachine():
-			why = "the size of --vm does not lift that limit: leave it out, and sapwood chooses one that does"
-		}
-		left.Why = sentence(why)
-	}
-	if noSize != nil {
-		m.Conflicts = append(m.Conflicts, Omitted{ForLoad, string(rules.AboutHost), "Lift the VM's limit.", sentence(noSize.Error())})
-	}
-	if m.Load != nil && m.After.Trend != nil && len(m.Changes) > 0 {
-		m.Notes = append(m.Notes, prose.Join(" ", "After the change, the recorded load is held against the new limits.", m.nextLimit()))
-	}
-}
-
-func (m *merge) nextLimit() string {
-	for _, meter := range m.After.Trend.Meters {
-		if slices.ContainsFunc(meter.Loads, func(l *trend.Load) bool { return l.Holds() }) && meter.Peak <= 1 {
-			return "The nearest is then " + meter.Title() + ", at " + explain.Percent(meter.Peak) + "."
-		}
-	}
-	return ""
 }

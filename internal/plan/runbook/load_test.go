@@ -22,14 +22,14 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 )
 
-// record gives a host days of history from 2 October, in samples of 20 minutes. From 01:00 to 04:00
+// record gives a host days of history from 10 October, in samples of 20 minutes. From 01:00 to 04:00
 // the volumes of one use ask for a share of what they can have together, and queue if that is all of it.
 func record(host *stack.Host, days int, use stack.Use, share float64, size units.Bytes) {
 	const perDay, length = 72, 20 * time.Minute
 	random, model := rand.New(rand.NewPCG(uint64(days), 14)), limits.New(host, catalog.Embedded())
 	host.History = &history.Timeline{Clock: history.Local}
 	for i := range days * perDay {
-		host.History.Spans = append(host.History.Spans, history.Span{End: time.Date(2026, 10, 2, 0, 0, 0, 0, time.UTC).Add(time.Duration(i+1) * length), Length: length})
+		host.History.Spans = append(host.History.Spans, history.Span{End: time.Date(2026, 10, 10, 0, 0, 0, 0, time.UTC).Add(time.Duration(i+1) * length), Length: length})
 	}
 	for i := range host.Volumes {
 		volume := &host.Volumes[i]
@@ -91,7 +91,7 @@ func TestSizingByAHistory(t *testing.T) {
 		{"near a limit", "E64ds_v5", "2xP15", 7, 0.9, runbook.Options{}, "", ""},
 		{"unused, and not asked", "E64ds_v5", fastV2, 30, 0.3, runbook.Options{}, "", ""},
 		{"unused for a month", "E64ds_v5", fastV2, 30, 0.3, runbook.Options{Cheaper: true}, "Set 3,000 IOPS and 172 MiB/s on LUN 0, 1.", "30 whole days"},
-		{"unused for 29 days", "E64ds_v5", fastV2, 29, 0.3, runbook.Options{Cheaper: true}, "", "No speed is given up"},
+		{"unused for 29 days", "E64ds_v5", fastV2, 29, 0.3, runbook.Options{Cheaper: true}, "", "lacks 1 of the 30 whole days"},
 		{"a size with unused speed", "E16bds_v5", "2xP20", 30, 0.3, runbook.Options{Cheaper: true}, "Resize the VM from Standard_E16bds_v5 to Standard_E16ds_v5.", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -120,7 +120,7 @@ func TestNoCacheComesBeforeALargerSize(t *testing.T) {
 func TestAMonthWithoutItsEndGivesNothingUp(t *testing.T) {
 	f := loaded(t, "E64ds_v5", fastV2, 30, 0.3)
 	for i := range f.History.Spans {
-		f.History.Spans[i].End = f.History.Spans[i].End.AddDate(0, 0, -1)
+		f.History.Spans[i].End = f.History.Spans[i].End.AddDate(0, 0, -9)
 	}
 	if merged := mergedOf(t, judged(f.Host), runbook.Options{Cheaper: true}); texts(merged) != "" || merged.Load.Days != 30 {
 		t.Errorf("on %d days: %s", merged.Load.Days, texts(merged))

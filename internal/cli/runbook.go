@@ -14,6 +14,7 @@ import (
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/check"
+	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/plan/flagvalue"
 	"sapwood/internal/plan/runbook"
@@ -127,7 +128,7 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 		return runbookreport.Result{}, err
 	}
 	options, groups := flags.options, runbook.Groups(joined.Hosts, app.Replications())
-	options.Rules, options.Waivers = app.Rules, site.config.Waivers
+	options.Rules, options.Waivers, options.OneHost = app.Rules, site.config.Waivers, flags.host != ""
 	judged := map[*stack.Host]*check.Host{}
 	for i, host := range checked.Hosts {
 		judged[host.Host] = &checked.Hosts[i]
@@ -137,7 +138,7 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 	}
 	result := runbookreport.Result{
 		Errors: joined.Problems, Planned: a.now(), Vendors: app.Reports,
-		Notes: slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, checked.Notes, passedOver),
+		Notes: slices.Concat(site.catalogNotes(), a.files().PassedOver(arguments, flags.config), joined.Notes, checked.Notes, passedOver, unusedHistories(joined.Timelines)),
 		Plan: func(host check.Host) runbook.Scheduled {
 			merged, _ := merge(host) // only a size can fail, and those hosts are gone
 			return runbook.Schedule(merged, groups[host.Host])
@@ -154,6 +155,15 @@ func (a *session) planRunbooks(flags runbookFlags, arguments []string) (runbookr
 		result.Hosts = append(result.Hosts, host)
 	}
 	return result, nil
+}
+
+// unusedHistories says of each history that fits no host why it sizes none.
+func unusedHistories(timelines []*history.Timeline) (notes []string) {
+	for _, timeline := range timelines {
+		notes = append(notes, prose.Join(" ", "Not used: "+prose.AtMost(listedHosts, timeline.Inputs)+".", strings.Join(timeline.Notes, " "),
+			`If that is a host's virtual or former name, run "sudo sapwood collect" there, which records its history with it.`))
+	}
+	return notes
 }
 
 // listedHosts is as many as a message names.

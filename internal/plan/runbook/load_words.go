@@ -165,9 +165,9 @@ func allowed(host check.Host, meter *trend.Meter) float64 {
 }
 
 // explainHeld says why a limit is not lifted, in place of the advice to run a runbook, and what else the history leaves open.
-func (m *merge) explainHeld(noSize error) {
-	if noSize != nil {
-		m.Conflicts = append(m.Conflicts, Omitted{ForLoad, string(rules.AboutHost), "Lift the VM's limit.", sentence(noSize.Error())})
+func (m *merge) explainHeld() {
+	if m.noSize != nil {
+		m.Conflicts = append(m.Conflicts, Omitted{ForLoad, string(rules.AboutHost), "Lift the VM's limit.", sentence(m.noSize.Error())})
 	}
 	if m.Load != nil {
 		m.explainLoad()

@@ -33,6 +33,9 @@ type Options struct {
 	// Sources propose changes that no finding asks for, as a measured demand does. Each is asked again after every change.
 	Sources []func(check.Host) []Item
 
+	// OneHost is true if the other nodes get no runbook.
+	OneHost bool
+
 	group  *Group
 	judged func(*stack.Host) check.Host
 }
@@ -71,6 +74,8 @@ type Runbook struct {
 	Downtime string
 	// First is what a person must mend before the window may open, and OneWay what cannot simply be undone. Each may be empty.
 	First, OneWay string
+	// Accepted are the blockers that --cheaper takes with its savings.
+	Accepted []string
 	// Offers are what a flag would add.
 	Offers         []Offer
 	Notes          []string
@@ -99,28 +104,38 @@ type merge struct {
 	settled map[change.Target]bool
 	// forSize is what asks for the size in VM.
 	forSize string
+	// given are the options before any was settled.
+	given Options
+	// noSize says why no size lifts the limit.
+	noSize error
 }
 
 // Merge plans one change at a time, and judges the host again after each: so none is made
 // that an earlier one has made needless, and those that follow from it are found.
 // The error is for a size that will not do.
 func Merge(host check.Host, options Options) (Runbook, error) {
-	m := merge{Options: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}, forSize: ForSize}
+	m, err := plan(host, options)
+	if err != nil {
+		return Runbook{}, err
+	}
+	m.judgeAmongPeers()
+	m.finish()
+	m.explainHeld()
+	return m.Runbook, nil
+}
+
+func plan(host check.Host, options Options) (*merge, error) {
+	m := &merge{Options: options, given: options, Runbook: Runbook{Before: host, After: host}, settled: map[change.Target]bool{}, forSize: ForSize}
 	m.Rules.Sizing, m.Load = m.sizing(host)
 	if m.Cheaper {
 		m.Sources, m.Rules.Cheaper = append(slices.Clip(m.Sources), takeableSavings), true
 		m.judge(change.Copy(host.Host))
 	}
 	size, lifts, noSize := m.sizeForLoad()
-	if size != "" {
+	if m.noSize = noSize; size != "" {
 		m.VM, m.forSize = size, map[bool]string{true: ForLoad, false: ForSaving}[lifts]
 	}
-	if err := m.run(); err != nil {
-		return Runbook{}, err
-	}
-	m.finish()
-	m.explainHeld(noSize)
-	return m.Runbook, nil
+	return m, m.run()
 }
 
 func (m *merge) run() error {
@@ -131,6 +146,7 @@ func (m *merge) run() error {
 			return err
 		}
 		m.settled[items[0].Target] = true
+		accepted := m.accepted(items[0].Change)
 		if why := m.take(items[0].Change); why != "" {
 			if items[0].Rule == ForSize {
 				return fmt.Errorf("%s cannot be resized to %s: %s", m.Before.Name, m.VM, why)
@@ -140,7 +156,7 @@ func (m *merge) run() error {
 			}
 			continue
 		}
-		m.Changes = append(m.Changes, items...)
+		m.Changes, m.Accepted = append(m.Changes, items...), append(slices.Clip(m.Accepted), accepted...)
 		open = m.dropReplaced(open, items[0].Text)
 	}
 }
@@ -263,9 +279,7 @@ func (m *merge) finish() {
 	m.Outage, m.Downtime, m.Notes = sequence.Outage, sequence.Downtime(), sequence.Notes()
 	m.Steps, m.WayBack = sequence.Forward(), sequence.Back()
 	m.First, m.OneWay, m.Offers = m.unsafeFstab(sequence), sequence.OneWay(), m.offers()
-	if losses := m.losses(); losses != "" {
-		m.Notes = append(m.Notes, losses)
-	}
+	m.Notes = append(m.Notes, m.losses()...)
 	// A later change can settle what could not be done by itself.
 	m.Conflicts = slices.DeleteFunc(m.Conflicts, func(o Omitted) bool {
 		return o.Rule != ForSaving && (o.Rule != ForLoad || len(heldMounts(m.After)) == 0 && o.Subject != string(rules.AboutHost)) && !slices.ContainsFunc(m.proposed(), Item{Rule: o.Rule, Subject: o.Subject}.same)

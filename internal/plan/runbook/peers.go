@@ -7,10 +7,10 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// changed is another node of the group as its own runbook leaves it, or as it is if it gets none.
+// changed is another node of the group as its own runbook leaves it.
 func (m *merge) changed(node *stack.Host) check.Host {
 	host := m.judged(node)
-	if other, _, err := plan(host, m.given); err == nil {
+	if other, err := plan(host, m.given); err == nil {
 		return other.After
 	}
 	return host

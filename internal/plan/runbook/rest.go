@@ -71,11 +71,31 @@ func (m *merge) gain(trial *merge) string {
 }
 
 // losses compares today with the end, since no state between them ever serves. A new volume has its own note.
-func (m *merge) losses() string {
-	return limits.Losses(lists.Filter(limits.Lowered(m.Before.Model, m.After.Model), func(drop limits.Drop) bool {
-		now := m.After.Volume(drop.Mount)
-		return now != nil && len(now.Directories) > 0 && now.Device == m.Before.Volume(drop.Mount).Device
-	}))
+// Mounts that lose the same share a note.
+func (m *merge) losses() (notes []string) {
+	var alike []limits.Drop
+	mounts := map[limits.Drop][]string{}
+	for _, drop := range limits.Lowered(m.Before.Model, m.After.Model) {
+		mount, now := drop.Mount, m.After.Volume(drop.Mount)
+		if drop.Mount = ""; !drop.Unsure && now != nil && len(now.Directories) > 0 && now.Device == m.Before.Volume(mount).Device {
+			alike, mounts[drop] = lists.AppendNew(alike, drop), append(mounts[drop], mount)
+		}
+	}
+	for _, drop := range alike {
+		drop.Mount = prose.List(mounts[drop])
+		notes = append(notes, limits.Losses([]limits.Drop{drop}))
+	}
+	return notes
+}
+
+// accepted are the blockers of the saving that a change brings about.
+func (m *merge) accepted(c *change.Change) (texts []string) {
+	for _, saving := range m.After.Savings {
+		if slices.Contains(saving.Changes, c) {
+			texts = append(texts, lists.Map(saving.Blockers, func(blocker rules.Blocker) string { return blocker.Text })...)
+		}
+	}
+	return texts
 }
 
 // unsafeFstab names the lines that stay wrong, and on which the steps before the outage would stop.

@@ -29,15 +29,22 @@ func chapterOf(label string, r runbook.Scheduled) chapter {
 	if len(r.Changes) > 0 {
 		c.Facts = lists.Filter([]fact{
 			{"First", []string{r.First}}, {"Changes", changeTexts(r)}, {"Outage", []string{outageOf(r)}}, {"One way", []string{r.OneWay}},
-			{"Bill", []string{billOf(r)}}, {"Order", []string{orderOf(r)}},
+			{"Bill", []string{billOf(r)}}, {"Blocker", []string{acceptedOf(r)}}, {"Order", []string{orderOf(r)}},
 		}, func(f fact) bool { return f.Texts[0] != "" })
 		sections = []section{sideBySide(r), offers(r), omissions(r), downtime(r.Copying), {Heading: "Good to know", Items: r.Notes}, forward(r), wayBack(r)}
 	}
 	if r.Load != nil {
-		c.Facts = append(c.Facts, fact{"Load", []string{r.Load.Text}})
+		c.Facts = append(c.Facts, fact{"Load", r.Load.Lines})
 	}
 	c.Sections = lists.Filter(sections, func(s section) bool { return len(s.Tables)+len(s.Paragraphs)+len(s.Items)+len(s.Phases) > 0 })
 	return c
+}
+
+func acceptedOf(r runbook.Scheduled) string {
+	if len(r.Accepted) == 0 {
+		return ""
+	}
+	return "Accepted with --cheaper. " + strings.Join(r.Accepted, " ")
 }
 
 func orderOf(r runbook.Scheduled) string {

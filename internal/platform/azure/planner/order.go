@@ -63,7 +63,7 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 			SectorSize: change.Will(cmp.Or(disk.SectorSize, units.Sector)), Attachment: change.Will(disk.Listed())})
 	}
 	if set.Disk.SKU.Provisioned() {
-		to.Notes = []string{set.Disk.SKU.Title() + " is not on offer in every region, and mostly needs a VM in a zone. Provision no less than the old disks have."}
+		to.Notes = []string{set.Disk.SKU.Title() + " is not on offer in every region, and mostly needs a VM in a zone."}
 	}
 	to.Notes = append(to.Notes, finder.effect(a, order, part, set))
 	return to, nil

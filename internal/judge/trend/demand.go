@@ -56,7 +56,7 @@ func (r *Report) VolumeDemand(volume *stack.Volume) stack.Fact[Demand] {
 		return stack.Missing[Demand](noHistory)
 	}
 	if volume.Device != nil {
-		if own := r.Timeline.Of(volume.Device.Name); own != nil {
+		if own := r.Of(volume.Device.Name); own != nil {
 			return r.demand(own, func(load *Load) bool { return load.Series == own })
 		}
 	}
@@ -68,8 +68,8 @@ func (r *Report) DiskDemand(disks ...*stack.Disk) stack.Fact[Demand] {
 	if r == nil {
 		return stack.Missing[Demand](noHistory)
 	}
-	parts := lists.Map(disks, func(disk *stack.Disk) *history.Series { return r.Timeline.Of(disk.Name) })
-	if unseen := lists.Filter(disks, func(disk *stack.Disk) bool { return r.Timeline.Of(disk.Name) == nil }); len(unseen) > 0 {
+	parts := lists.Map(disks, func(disk *stack.Disk) *history.Series { return r.Of(disk.Name) })
+	if unseen := lists.Filter(disks, func(disk *stack.Disk) bool { return r.Of(disk.Name) == nil }); len(unseen) > 0 {
 		return stack.Missing[Demand]("the history lacks " + prose.AtMost(4, lists.Map(unseen, func(disk *stack.Disk) string { return disk.Name })))
 	}
 	demand := r.demand(history.Sum(parts...), func(load *Load) bool { return shares(load.disks, parts) })

@@ -2,7 +2,6 @@ package input
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"strings"
 
@@ -31,7 +30,8 @@ func readNmon(text io.Reader, options collect.Options) (all []collect.Facts, err
 		all = append(all, facts)
 	}
 	if len(all) == 0 {
-		return nil, errors.New("this recording of nmon ends before its first whole snapshot of disks")
+		// Today's file is so for its first minutes, and must not fail the days before.
+		all = []collect.Facts{{View: collect.LoadOnly}}
 	}
 	return all, nil
 }

@@ -170,7 +170,7 @@ func Sides(sides []Side) []Comparison {
 	for i, w := range all {
 		comparisons[i] = compared(w.String(), sides, func(side Side) []*measure.Run { return side.runsOf(w) })
 		if comparisons[i].Brief = w.brief(); w.observed {
-			comparisons[i].Notes = append(comparisons[i].Notes, "A watched rate follows what was asked of the storage: a lower one need not mean a slower disk.")
+			comparisons[i].Notes = append(comparisons[i].Notes, "An observed rate follows what was asked of the storage: a lower one need not mean a slower disk.")
 		}
 	}
 	return comparisons

@@ -7,6 +7,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"sapwood/internal/base/lists"
+	"sapwood/internal/model/history"
 )
 
 // The fields that start each line.
@@ -38,9 +41,9 @@ func (r *recorder) readCSV(text *bufio.Reader) error {
 		fields, err = slices.AppendSeq(fields[:0], strings.SplitSeq(line, ";")), nil
 		switch {
 		case len(fields) <= deviceField:
-		case line[0] == '#':
-			if header = nil; fields[deviceField] == "DEV" {
-				header = strings.Split(strings.ReplaceAll(line, "/s", ""), ";")
+		case line[0] == '#' || strings.EqualFold(strings.TrimSpace(fields[intervalField]), "interval"):
+			if header, err = r.diskHeader(fields); err != nil {
+				r.err = fmt.Errorf("line %d: %w", number, err)
 			}
 		case strings.HasPrefix(fields[deviceField], "LINUX-RESTART"):
 			var at stamp
@@ -66,6 +69,35 @@ func (r *recorder) readCSV(text *bufio.Reader) error {
 		}
 	}
 	return nil
+}
+
+// diskHeader returns the names of a header as columns has them, or nil if it is another activity's.
+func (r *recorder) diskHeader(fields []string) ([]string, error) {
+	header := lists.Map(fields, func(field string) string {
+		name := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(field)), "/s")
+		for known := range columns {
+			if strings.EqualFold(known, name) {
+				return known
+			}
+		}
+		return name
+	})
+	has := func(metric history.Metric) bool {
+		return slices.ContainsFunc(header[deviceField+1:], func(name string) bool { c, ok := columns[name]; return ok && c.metric == metric })
+	}
+	if header[deviceField] != "dev" && !has(history.Requests) && !has(history.Wait) {
+		return nil, nil
+	}
+	for _, needed := range []struct {
+		metric history.Metric
+		name   string
+	}{{history.Requests, "tps"}, {history.ReadBytes, "rkB/s"}, {history.WriteBytes, "wkB/s"}} {
+		if !has(needed.metric) {
+			return nil, fmt.Errorf("the header of sadf's disks has no column %s, and another name leaves the unit open: give the header as sadf prints it", needed.name)
+		}
+	}
+	r.untimed = r.untimed || !has(history.Wait)
+	return header, nil
 }
 
 func (r *recorder) beginCSV(fields []string) error {

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	csvStart  = regexp.MustCompile(`^\s*(?:# hostname;interval;timestamp;|[^;\s]*;-?\d+;[^;\n]*\d;|[^;\s]*;-?\d+;\d{4}-[^;\n]*;)`)
+	csvStart  = regexp.MustCompile(`^\s*(?:(?i:#? *host\w* *; *interval *; *time\w* *;)|#[^;\n]*(?:;[^;\n]*){3,}\r?\n[^;\s]*;-?\d+;\d{4}-[^;\n]*;|[^;\s]*;-?\d+;[^;\n]*\d;|[^;\s]*;-?\d+;\d{4}-[^;\n]*;)`)
 	jsonStart = regexp.MustCompile(`^\s*\{\s*"sysstat"\s*:`)
 	xmlStart  = regexp.MustCompile(`^\s*(?:<[?!][^>]*>\s*)*<sysstat[\s>]`)
 )
@@ -60,6 +60,9 @@ func Read(text io.Reader) ([]*history.Recording, error) {
 		r.note("It is cut short, and gives what it holds up to there.")
 	case err != nil:
 		r.note(fmt.Sprintf("It is damaged (%.100s), and gives what it holds up to there.", err))
+	}
+	if r.untimed {
+		r.note("It gives no latency, since its header has no column await.")
 	}
 	return r.recordings, nil
 }
@@ -129,6 +132,8 @@ type recorder struct {
 	total      int
 	err        error
 	host       string
+	// untimed is true if a header of disks had no latency.
+	untimed bool
 
 	// The open interval is kept back, so that one that is cut short gives no sum that is too low.
 	ended  stamp

@@ -50,3 +50,25 @@ func TestSpaceAfterAHostNamesNoOther(t *testing.T) {
 		t.Errorf("got %+v, %v", recordings, err)
 	}
 }
+
+func TestAnEditedHeaderIsReadOrRefused(t *testing.T) {
+	for header, want := range map[string]string{
+		"# HOSTNAME;INTERVAL;TIMESTAMP;DEV;TPS;RKB/S;WKB/S;AWAIT":        "3 8192 2ms []",
+		"Hostname; Interval; Timestamp; Dev; Tps; rkb/s; wkb/s; Await":   "3 8192 2ms []",
+		"# server;seconds;when;disk;tps;rkB/s;wkB/s;await":               "3 8192 2ms []",
+		"# hostname;interval;timestamp;DEV;tps;rkB/s;wkB/s;latency":      "has no column await",
+		"# hostname;interval;timestamp;DEV;IOPS;rkB/s;wkB/s;await":       "line 1: the header of sadf's disks has no column tps",
+		"# hostname;interval;timestamp;Device;tps;rkB/s;written/s;await": "has no column wkB/s",
+	} {
+		text := header + "\ndb;600;2026-12-22 10:10:00 UTC;sdc;3.00;8.00;0.00;2.00\n"
+		recordings, err := Read(strings.NewReader(text))
+		got := fmt.Sprint(err)
+		if err == nil {
+			sample, _ := recordings[0].Series[0].Sample(0)
+			got = fmt.Sprint(float64(sample.Unsplit), float64(sample.Read.Throughput), sample.Wait, recordings[0].Notes)
+		}
+		if !Starts([]byte(text)) || !strings.Contains(got, want) {
+			t.Errorf("%s: got %s", header, got)
+		}
+	}
+}

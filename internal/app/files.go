@@ -161,7 +161,7 @@ func (t Text) PassOver(err error) bool {
 		return false
 	}
 	t.from.taken--
-	t.from.pass(t.Name)
+	t.from.pass(t.Name, isHollow(t.item, err))
 	return true
 }
 
@@ -176,7 +176,7 @@ func (a *Files) Texts(arguments []string) iter.Seq[Text] {
 					item.Err = input.NoRun(item.Host.Kind)
 				}
 				if item.Clutter {
-					l.pass(item.Name)
+					l.pass(item.Name, false)
 				} else if more {
 					l.taken++
 					more = yield(Text{Name: item.Name, Content: item.Text, Err: item.Err, item: item, from: l})

@@ -22,6 +22,8 @@ type passed struct {
 	clutter, configs []string
 	// measurements are among the clutter.
 	measurements []string
+	// hollow are among the clutter too.
+	hollow []string
 	// taken counts what was read, or refused.
 	taken int
 }
@@ -34,7 +36,13 @@ func startsAsClutter(item folder.Item, head []byte) bool {
 
 // isClutter tells by what reading gave whether an item is passed over.
 func isClutter(item folder.Item, err error) bool {
-	return item.Clutter || item.Found && (filepath.Base(item.Name) == config.DefaultFile || errors.Is(err, input.ErrForeign) && !beliesName(item))
+	return item.Clutter || item.Found && (filepath.Base(item.Name) == config.DefaultFile ||
+		errors.Is(err, input.ErrNoSnapshot) || errors.Is(err, input.ErrForeign) && !beliesName(item))
+}
+
+// isHollow tells whether clutter is so only since nothing has been written to it yet.
+func isHollow(item folder.Item, err error) bool {
+	return errors.Is(err, input.ErrNoSnapshot) || !item.Clutter && !item.History && item.Host == nil && len(item.Text) == 0
 }
 
 var packedName = regexp.MustCompile(`(?i)\.(?:zip|[gx]z|bz2|tar|t[gxb]z)$`)
@@ -46,13 +54,16 @@ func beliesName(item folder.Item) bool {
 		strings.EqualFold(filepath.Ext(item.Name), ".json") && !json.Valid(item.Text)
 }
 
-func (l *listing) pass(name string) {
+func (l *listing) pass(name string, hollow bool) {
 	if filepath.Base(name) == config.DefaultFile {
 		l.configs = append(l.configs, name)
-	} else if within, err := filepath.Rel(l.name(), name); err == nil {
-		l.clutter = append(l.clutter, within)
-	} else {
-		l.clutter = append(l.clutter, name)
+		return
+	}
+	if within, err := filepath.Rel(l.name(), name); err == nil {
+		name = within
+	}
+	if l.clutter = append(l.clutter, name); hollow {
+		l.hollow = append(l.hollow, name)
 	}
 }
 
@@ -78,7 +89,11 @@ func (a *Files) PassedOver(arguments []string, configFile string) (notes []strin
 		if l == nil || slices.Contains(arguments[:i], argument) {
 			continue
 		}
-		if names := slices.Compact(slices.Sorted(slices.Values(l.clutter))); l.taken > 0 && len(names) > 0 {
+		if names := slices.Compact(slices.Sorted(slices.Values(l.hollow))); l.taken > 0 && len(names) > 0 {
+			notes = append(notes, fmt.Sprintf("Passed over in %s, as empty or without a whole sample: %s.", l.name(), prose.AtMost(shownClutter, names)))
+		}
+		names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(l.clutter))), func(name string) bool { return slices.Contains(l.hollow, name) })
+		if l.taken > 0 && len(names) > 0 {
 			notes = append(notes, fmt.Sprintf("Passed over in %s, as sapwood's own reports or no input of this command: %s.", l.name(), prose.AtMost(shownClutter, names)))
 		}
 		if len(l.measurements) > 0 {

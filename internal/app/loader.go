@@ -104,7 +104,7 @@ const maxReaders = 4
 // outcome is what one item gave.
 type outcome struct {
 	input.Reading
-	clutter bool
+	clutter, hollow bool
 }
 
 // readAll reads the files side by side, and returns the inputs in their order.
@@ -146,7 +146,7 @@ func (l Loader) readAll(arguments []string) (readings []input.Reading, withinLim
 				listed.measurements = append(listed.measurements, read.Name)
 			}
 			if read.clutter {
-				listed.pass(read.Name)
+				listed.pass(read.Name, read.hollow)
 			} else {
 				listed.taken, readings = listed.taken+1, append(readings, read.Reading)
 			}
@@ -180,5 +180,5 @@ func (l Loader) readOne(item folder.Item) outcome {
 		l.nameRecordings(&read.Facts[i], saved)
 		assemble.DoubtDate(source, l.Now())
 	}
-	return outcome{read, isClutter(item, read.Err)}
+	return outcome{read, isClutter(item, read.Err), isHollow(item, read.Err)}
 }

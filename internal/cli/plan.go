@@ -128,7 +128,7 @@ func (a *session) planGrowth(s site, f *planFlags) (result *plan.Plan, err error
 	request := plan.Growth{
 		Rules: app.Rules, Layouts: app.Layouts,
 		Database: stack.Database(f.database.Value), SID: f.needs.SID, Data: f.data, Log: f.log, Queue: f.queue,
-		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, VM: f.needs.VM, Online: f.online,
+		DataRate: f.needs.DataRate, LogRate: f.needs.LogRate, HeldBy: measured.HeldBy, VM: f.needs.VM, Online: f.online,
 	}
 	if f.data.Size+f.log.Size+f.queue.Size == 0 && request.DataRate.Plus(request.LogRate) == (units.Rate{}) {
 		return result, misuse("say what is to grow, as in --data +500GiB, --log 1TiB, --iops 20000 or --from FILE")
@@ -136,9 +136,7 @@ func (a *session) planGrowth(s site, f *planFlags) (result *plan.Plan, err error
 	if result, err = f.planner().Grow(s.catalog, hosts, request); err != nil {
 		return result, err
 	}
-	if result.Add(measured); measured.Held {
-		result.Note("That rests on a load which a limit held back, be it another volume's or the VM's. sapwood runbook, given the same recording and history, plans how to lift it.")
-	}
+	result.Add(measured)
 	if len(others) > 0 {
 		joined.Notes = append(joined.Notes, "Not planned for, since no input shows them from inside: "+prose.List(others)+".")
 	}

@@ -29,8 +29,8 @@ type Demand struct {
 	Basis string
 	// Doubts say why the true demand may be higher, and Unused what was left out.
 	Doubts, Unused []string
-	// Held is true if a limit held the load back. The first of Doubts then names it.
-	Held bool
+	// HeldBy is the limit that held the load back, or may have. The first of Doubts then tells of it.
+	HeldBy string
 	// uncounted is the one of Unused which names the disks that hold neither data nor log.
 	uncounted string
 }
@@ -55,8 +55,8 @@ type Measured struct {
 	// Remarks name every demand, and say how they were joined.
 	Remarks  []Remark
 	Warnings []string
-	// Held is true if any of the demands is.
-	Held bool
+	// HeldBy has those of all the demands.
+	HeldBy []string
 }
 
 // Measure takes the highest of the demands on each side. Only the instances of
@@ -68,7 +68,9 @@ func Measure(demands []Demand, headroom float64) Measured {
 	loads, added := 0, false
 	for _, d := range demands {
 		m.Remarks = append(m.Remarks, Remark{"Measured", d.describe()})
-		m.Warnings, m.Held = lists.AppendNew(m.Warnings, d.Doubts...), m.Held || d.Held
+		if m.Warnings = lists.AppendNew(m.Warnings, d.Doubts...); d.HeldBy != "" {
+			m.HeldBy = lists.AppendNew(m.HeldBy, d.HeldBy)
+		}
 		if d.Basis == "" {
 			continue
 		}

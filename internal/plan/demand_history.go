@@ -75,19 +75,19 @@ func (d *Demand) noteLimits(figures limits.Platform, t *history.Timeline, host *
 	} else {
 		r = trend.OfTimeline(t)
 	}
-	var held string
+	var held, limit string
 	switch {
 	case len(r.Troubles) > 0:
-		held = r.Headline(r.Troubles[0]) + " On such a plateau it"
+		held, limit = r.Headline(r.Troubles[0])+" On such a plateau it", r.Troubles[0].Title()
 	case len(r.Doubts) > 0:
-		held = r.Suspicion(r.Doubts[0]) + " If so, it"
+		held, limit = r.Suspicion(r.Doubts[0])+" If so, it", "what may be "+r.Doubts[0].Title()
 	default:
 		return
 	}
-	if d.Held {
+	if d.HeldBy != "" {
 		d.Doubts = d.Doubts[1:]
 	}
-	d.Doubts, d.Held = slices.Insert(d.Doubts, 0, held+lowerBound), true
+	d.Doubts, d.HeldBy = slices.Insert(d.Doubts, 0, held+lowerBound), limit
 }
 
 // loadOf is that of the disks under the volumes of one use.

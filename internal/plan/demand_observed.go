@@ -84,7 +84,7 @@ func observed(verdict explain.Verdict, host *stack.Host) Demand {
 	}
 	if verdict.Cause != explain.Unknown {
 		demand.Doubts = []string{"The measured load reached a plateau, held by " + verdict.Cause.Title() + ". It" + lowerBound}
-		demand.Held = true
+		demand.HeldBy = verdict.Cause.Title()
 	}
 	return demand
 }

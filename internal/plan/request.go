@@ -115,6 +115,8 @@ type Growth struct {
 	Data, Log, Queue Amount
 	// Each volume of the kind must sustain its rate.
 	DataRate, LogRate units.Rate
+	// HeldBy names the limits that held back the load which those rates were measured on.
+	HeldBy []string
 	// VM is a size that the hosts get first.
 	VM string
 	// Online adds a second stripe set where disks would otherwise be enlarged.

@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"sapwood/internal/model/history"
 	"sapwood/internal/model/stack"
 )
+
+// ErrNoSnapshot refuses what today's file of nmon is for its first minutes.
+var ErrNoSnapshot = errors.New("this recording of nmon ends before its first whole snapshot of disks")
 
 func readNmon(text io.Reader, options collect.Options) (all []collect.Facts, err error) {
 	files, err := nmon.Parse(text)
@@ -30,8 +34,7 @@ func readNmon(text io.Reader, options collect.Options) (all []collect.Facts, err
 		all = append(all, facts)
 	}
 	if len(all) == 0 {
-		// Today's file is so for its first minutes, and must not fail the days before.
-		all = []collect.Facts{{View: collect.LoadOnly}}
+		return nil, ErrNoSnapshot
 	}
 	return all, nil
 }

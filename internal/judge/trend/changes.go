@@ -17,7 +17,11 @@ type Change struct {
 	// Since is the first day that shows it. AfterGap is true if the day before was not recorded.
 	Since    time.Time
 	AfterGap bool
-	Hours    []Hours
+	// Until is the day on which a rise in latency was undone, if it was.
+	Until time.Time
+	// Growth is nil for a step.
+	Growth *Growth
+	Hours  []Hours
 	// Shifts are what moved in those hours.
 	Shifts []Shift
 	// Cause says why the latency rose, if it did.
@@ -38,6 +42,8 @@ type Change struct {
 type Shift struct {
 	Quantity
 	Before, After float64
+	// Usual is true if Before is that of all hours without an episode.
+	Usual bool
 }
 
 // Cause is why requests take longer.
@@ -79,7 +85,11 @@ func (r *Report) findChanges() {
 	if slices.ContainsFunc(r.Loads, (*Load).Parted) {
 		r.findChangesAcrossRestarts(days, slots)
 	}
+	for i, c := range r.Changes {
+		r.align(&r.Changes[i], r, c.Load, c.Since)
+	}
 	sortChanges(r.Changes)
+	markEnds(r.Changes)
 }
 
 func (r *Report) changesOf(load *Load, days *calendar, slots []slot) (changes []Change) {
@@ -107,7 +117,7 @@ func (r *Report) changesOf(load *Load, days *calendar, slots []slot) (changes []
 		since = max(seen.after[0], onset) + 1
 		d = since + 1
 	}
-	return changes
+	return r.withGrowth(load, days, changes)
 }
 
 // slowDisks names the disks of a stripe that slowed down, unless all did.
@@ -179,31 +189,42 @@ func (c *calendar) splitAt(since, at int) split {
 // describe says in which hours a step shows, what else moved then, and why.
 func (r *Report) describe(load *Load, seen sighting, grids func(*Load) *grid) Change {
 	t, s, steps := seen.track, seen.split, seen.profile()
-	marked := make([]bool, 24)
 	var hours []int
 	for h, own := range steps {
 		// A lone hour between two that changed is taken along, and a lone weak one is noise.
 		around := steps[(h+23)%24] != 0 && steps[(h+1)%24] != 0
 		lone := steps[(h+23)%24] == 0 && steps[(h+1)%24] == 0 && !slices.Contains(t.hours, h)
-		if marked[h] = own != 0 && !lone || around; marked[h] {
+		if own != 0 && !lone || around {
 			hours = append(hours, h)
 		}
 	}
 	if len(hours) == 0 {
 		hours = t.hours
-		for _, h := range hours {
-			marked[h] = true
-		}
 	}
-	change := Change{Load: load, Since: s.dates[s.after[0]], Hours: hoursOf(marked), Shifts: shiftsOf(grids(load), s, hours), within: hours}
+	change := Change{Load: load, Since: s.dates[s.after[0]], Hours: hoursOf(marksOf(hours)), Shifts: shiftsOf(grids(load), s, hours), within: hours}
+	r.findCause(&change, s, grids)
+	return change
+}
+
+func marksOf(hours []int) []bool {
+	marked := make([]bool, 24)
+	for _, h := range hours {
+		marked[h] = true
+	}
+	return marked
+}
+
+// findCause says why the latency rose, if it did.
+func (r *Report) findCause(change *Change, s split, grids func(*Load) *grid) {
+	load, hours := change.Load, change.within
 	grew := func(c Change) bool { return max(c.Factor(Requests), c.Factor(Bytes), c.Factor(RequestSize)) > 1 }
 	if change.Factor(Latency) <= 1 {
-		return change
+		return
 	}
 	change.Cause = Storage
-	if change.Limit = r.limitIn(load, s, marked); change.Limit != nil {
+	if change.Limit = r.limitIn(load, s, marksOf(hours)); change.Limit != nil {
 		change.Cause = AtLimit
-	} else if grew(change) {
+	} else if grew(Change{Shifts: shiftsOf(grids(load), s, hours)}) {
 		change.Cause = OwnLoad
 	} else if all := (Change{Shifts: shiftsOf(grids(r.total), s, hours)}); max(all.Factor(Requests), all.Factor(Bytes)) > 1 {
 		change.Cause = OtherLoad
@@ -216,7 +237,6 @@ func (r *Report) describe(load *Load, seen sighting, grids func(*Load) *grid) Ch
 			}
 		}
 	}
-	return change
 }
 
 // shiftsOf lists the quantities whose usual value in some hours differs between the sides.
@@ -236,7 +256,7 @@ func shiftsOf(g *grid, s split, hours []int) (shifts []Shift) {
 			}
 			return sum / count
 		}
-		shift := Shift{q, level(s.before), level(s.after)}
+		shift := Shift{Quantity: q, Before: level(s.before), After: level(s.after)}
 		if math.Abs(q.log(shift.After)-q.log(shift.Before)) > math.Log(sameWithin) && math.Abs(shift.After-shift.Before) >= q.least()/2 {
 			shifts = append(shifts, shift)
 		}
@@ -280,14 +300,19 @@ const fewestCommon = 6
 // Between holds a history against an earlier one by the method that finds changes within one.
 // It reports false unless they have a load, and some hours of the day, in common.
 func Between(before, after *Report) (Difference, bool) {
+	match := func(load *Load) *Load {
+		if load == after.total {
+			return before.total
+		}
+		if i := slices.IndexFunc(before.Loads, func(other *Load) bool { return other.Name == load.Name }); i >= 0 {
+			return before.Loads[i]
+		}
+		return nil
+	}
 	grids := func(load *Load) *grid {
-		i := slices.IndexFunc(before.Loads, func(other *Load) bool { return other.Name == load.Name })
-		earlier := before.total
-		if load != after.total {
-			if i < 0 {
-				return nil
-			}
-			earlier = before.Loads[i]
+		earlier := match(load)
+		if earlier == nil {
+			return nil
 		}
 		return &grid{slices.Concat(earlier.hours.dates, load.hours.dates), slices.Concat(earlier.hours.cells, load.hours.cells)}
 	}
@@ -316,6 +341,7 @@ func Between(before, after *Report) (Difference, bool) {
 	for _, load := range loads {
 		if seen := strongest(tracksOf(grids(load)), s); seen.track != nil {
 			if change := after.describe(load, seen, grids); len(change.Shifts) > 0 {
+				after.align(&change, before, match(load), DateOf(before.To()).Add(day))
 				difference.Changes = append(difference.Changes, change)
 			}
 		}

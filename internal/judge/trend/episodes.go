@@ -216,6 +216,7 @@ func (r *Report) findEpisodes() {
 	}
 	r.Episodes = slices.DeleteFunc(found, func(e *Episode) bool { return beaten[e] })
 	r.findTroubles(usual)
+	r.guessLimits()
 	r.findDoubts()
 }
 

@@ -27,6 +27,8 @@ type Meter struct {
 	// Used is the share of the limit in each span, and Peak the highest.
 	Used history.Column
 	Peak float64
+	// Likely is the limit that probably is this cap, on disks that a restart hides the volumes of.
+	Likely *Meter
 
 	// burst is the burst figure over the sustained one.
 	burst float64

@@ -52,11 +52,35 @@ func (r *Report) findTroubles(usual map[*Load]time.Duration) {
 		}
 	}
 	slices.SortStableFunc(r.Troubles, descending(func(t Trouble) float64 {
+		// What still goes on comes first, and of that what is new.
+		weight := t.Length.Seconds()
 		if t.Hurts() {
-			return 10 * t.Length.Seconds()
+			weight *= 10
 		}
-		return t.Length.Seconds()
+		switch {
+		case r.Past(t):
+			return weight / 100
+		case r.standing(t) || t.Days == 1:
+			return weight
+		}
+		return 10 * weight
 	}))
+}
+
+// Past reports whether a trouble has stayed away for longer than a weekly job would.
+func (r *Report) Past(t Trouble) bool { return r.To().Sub(t.Episodes[len(t.Episodes)-1].To) > 7*day }
+
+// standing reports whether a trouble may be older than the history.
+func (r *Report) standing(t Trouble) bool { return t.Since.From.Add(-t.period()).Before(r.From()) }
+
+// period is a week if it came on one weekday of each, and else a day.
+func (t Trouble) period() time.Duration {
+	first, last := t.Since, t.Episodes[len(t.Episodes)-1]
+	if t.Days > 1 && lists.All(t.Episodes, func(e *Episode) bool { return e.From.Weekday() == first.From.Weekday() && e.Length() < day }) &&
+		DateOf(last.From).Sub(DateOf(first.From)) == time.Duration(t.Days-1)*7*day {
+		return 7 * day
+	}
+	return day
 }
 
 func (r *Report) troubleOf(episodes []*Episode, usual map[*Load]time.Duration) Trouble {

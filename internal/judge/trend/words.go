@@ -49,14 +49,32 @@ func (m *Meter) Figure(share float64) string { return m.Quantity().Text(share * 
 // Title names the limit, and whose disks it is of.
 func (m *Meter) Title() string {
 	switch {
+	case m.Likely != nil:
+		return "what is probably " + m.Likely.Title()
 	case m.ID == "" && m.Whole:
 		return "an unknown cap on all disks together"
 	case m.ID == "":
-		return "an unknown cap on " + m.Loads[0].Name
+		return "an unknown cap on " + m.under()
 	case m.Whole:
 		return m.ID.Title()
 	}
-	return m.ID.Title() + " under " + m.Loads[0].Name
+	return m.ID.Title() + " under " + m.under()
+}
+
+// under names all that lies on the meter's disks, since any of it may be the cause.
+func (m *Meter) under() string {
+	var names []string
+	for _, load := range m.Loads {
+		names = append(names, load.Names()...)
+	}
+	return fewOf(names)
+}
+
+func fewOf(names []string) string {
+	if len(names) > 3 {
+		return prose.AtMost(3, names)
+	}
+	return prose.List(names)
 }
 
 // When says since when, and at which hours.
@@ -84,15 +102,13 @@ func (r *Report) when(t Trouble) string {
 		return text
 	}
 	text := "since " + DateText(first.From)
-	period := day
-	if lists.All(t.Episodes, func(e *Episode) bool { return e.From.Weekday() == first.From.Weekday() && e.Length() < day }) &&
-		DateOf(last.From).Sub(DateOf(first.From)) == time.Duration(t.Days-1)*7*day {
-		text, period = "every "+first.From.Format("Monday since 2 January"), 7*day
+	if t.period() > day {
+		text = "every " + first.From.Format("Monday since 2 January")
 	}
-	switch before := first.From.Add(-period); {
-	case r.To().Sub(last.To) > 7*day:
+	switch before := first.From.Add(-t.period()); {
+	case r.Past(t):
 		text = "from " + DateText(first.From) + " until " + DateText(last.To)
-	case before.Before(r.From()):
+	case r.standing(t):
 		text += " or earlier"
 	case r.Spans[r.Index(before)].Start().Sub(before) > time.Hour:
 		text += " or the gap before it"
@@ -108,14 +124,16 @@ func (r *Report) Headline(t Trouble) string {
 		return text + t.Title() + ", at its burst figure of " + t.Figure(t.burst) + "."
 	case t.Allows == 0:
 		return text + t.Title() + "."
+	case t.Likely != nil:
+		return text + t.Likely.Figure(float64(len(t.Loads[0].disks))) + ", which is probably " + t.Likely.Title() + ": a restart may have renamed the disks."
 	case t.ID == "":
 		return prose.Capital(r.When(t)) + ", something caps the load at " + t.Figure(1) + t.otherSide() + "."
 	case t.Whole:
 		return text + t.Title() + " of " + t.Figure(1) + "."
 	case len(t.Loads[0].disks) > 1:
-		return text + t.ID.Title() + " of " + t.Figure(1) + " each, under " + t.Loads[0].Name + "."
+		return text + t.ID.Title() + " of " + t.Figure(1) + " each, under " + t.under() + "."
 	}
-	return text + t.ID.Title() + " of " + t.Figure(1) + ", under " + t.Loads[0].Name + "."
+	return text + t.ID.Title() + " of " + t.Figure(1) + ", under " + t.under() + "."
 }
 
 // otherSide adds the requests at a cap on one load's bytes: if they have one size, nothing tells which is capped.
@@ -195,7 +213,10 @@ func (s Shift) String() string {
 	if s.After < s.Before {
 		verb = "fell"
 	}
-	return fmt.Sprintf("%s %s from %s to %s", s.Title(), verb, s.Text(s.Before), s.Text(s.After))
+	if verb += " from"; s.Usual {
+		verb += " the usual"
+	}
+	return fmt.Sprintf("%s %s %s to %s", s.Title(), verb, s.Text(s.Before), s.Text(s.After))
 }
 
 // What says in which hours what moved, and why.
@@ -209,11 +230,14 @@ func (c Change) What() string {
 	case c.Cause == AtLimit:
 		text += " The load then stands at " + c.Limit.Title() + "."
 	case c.Cause == OtherLoad && c.Rival != nil:
-		text += " Its own load did not grow, but that of " + c.Rival.Name + " did."
+		text += " Its own load did not grow, but that of " + c.Rival.Label() + " did."
 	case c.Cause == OtherLoad:
 		text += " Its own load did not grow, but the host's did."
 	case c.Cause == Storage:
 		text += " Neither its load nor the host's grew, which points at the storage."
+	}
+	if g := c.Growth; g != nil && g.Nearest != nil {
+		text += fmt.Sprintf(" The load is now at up to %s of %s, and at this pace could meet it in about %s.", explain.Percent(g.Used), g.Nearest.Title(), prose.Count(g.DaysLeft(), "day"))
 	}
 	if len(c.SlowDisks) > 0 {
 		text += " Of its disks, only " + prose.List(c.SlowDisks) + " slowed down."
@@ -226,9 +250,25 @@ func (c Change) What() string {
 
 // Text is a change in whole sentences.
 func (c Change) Text() string {
-	since := DateText(c.Since)
+	since := "since " + DateText(c.Since)
 	if c.AfterGap {
 		since += " or the gap before it"
 	}
-	return c.Label() + ": since " + since + ", " + c.What()
+	if !c.Until.IsZero() {
+		since = "from " + DateText(c.Since) + " until " + DateText(c.Until)
+	}
+	if g := c.Growth; g != nil {
+		since = "since about " + c.Since.Format("2 January")
+		if g.Early {
+			since = "since " + c.Since.Format("2 January") + " or earlier"
+		}
+		if !g.Ended.IsZero() {
+			since += ", until about " + g.Ended.Format("2 January")
+		}
+		if g.Weekly < 1 {
+			return fmt.Sprintf("%s: a steady decline of %.0f%% a week %s: %s", c.Label(), 100*(1-g.Weekly), since, c.What())
+		}
+		return fmt.Sprintf("%s: steady growth of %.0f%% a week %s: %s", c.Label(), 100*(g.Weekly-1), since, c.What())
+	}
+	return c.Label() + ": " + since + ", " + c.What()
 }

@@ -59,7 +59,11 @@ func SectionOf(r *trend.Report) Section {
 	}
 	for _, c := range r.Changes {
 		since := time.Date(c.Since.Year(), c.Since.Month(), c.Since.Day(), 0, 0, 0, 0, r.To().Location())
-		draw(c.Load, c.Main(), []chart.Band{{From: since, To: r.To()}}, "since the change on "+trend.DateText(c.Since))
+		name := "since the change on " + trend.DateText(c.Since)
+		if c.Growth != nil {
+			name = "since the steady change first shows"
+		}
+		draw(c.Load, c.Main(), []chart.Band{{From: since, To: r.To()}}, name)
 	}
 	if len(r.Troubles) == 0 && len(r.Meters) > 0 {
 		s.Charts = append(s.Charts, meterChart(r, r.Meters[0], nil))

@@ -56,6 +56,10 @@ type Change struct {
 	Text   string      `json:"text"`
 	Shifts []Shift     `json:"shifts"`
 	Cause  trend.Cause `json:"latency_cause,omitempty"`
+	// Weekly is the factor of a week, if it came gradually. Since is then only where that first shows.
+	Weekly float64 `json:"weekly_factor,omitempty"`
+	// Until is the day on which a rise in latency was undone.
+	Until string `json:"until,omitempty"`
 }
 
 // Shift is in requests or bytes per second, bytes, or milliseconds.
@@ -126,7 +130,14 @@ func episodeOf(r *trend.Report, e *trend.Episode) Episode {
 
 // ChangeJSON converts one change.
 func ChangeJSON(c trend.Change) Change {
-	return Change{c.Since.Format(time.DateOnly), c.Name, c.Text(), view.Each(c.Shifts, func(s trend.Shift) Shift {
+	out := Change{c.Since.Format(time.DateOnly), c.Name, c.Text(), view.Each(c.Shifts, func(s trend.Shift) Shift {
 		return Shift{s.Quantity, view.Rounded(s.Before, 2), view.Rounded(s.After, 2)}
-	}), c.Cause}
+	}), c.Cause, 0, ""}
+	if c.Growth != nil {
+		out.Weekly = view.Rounded(c.Growth.Weekly, 2)
+	}
+	if !c.Until.IsZero() {
+		out.Until = c.Until.Format(time.DateOnly)
+	}
+	return out
 }

@@ -21,7 +21,7 @@ import (
 // answer is a report in words, for a terminal and a page alike.
 type answer struct {
 	Title, Extent, Verdict string
-	// Troubles has the weightiest first, whose headline is the Verdict. It may be a change.
+	// Troubles has the weightiest first, after what must be said before it.
 	Troubles             []trouble
 	Changes, Next, Notes []string
 	Peaks                view.Table
@@ -42,24 +42,41 @@ const mostShown = 4
 
 func answerOf(r *trend.Report) answer {
 	a := answer{Title: r.Title(), Extent: r.Extent(), Verdict: r.Verdict(), Notes: notesOf(r)}
-	if r.Lead() != nil && len(r.Troubles) > 0 {
-		a.Troubles = []trouble{{Headline: a.Verdict}}
+	if opening := r.Opening(); opening != "" && len(r.Troubles)+len(r.Doubts) > 0 {
+		a.Troubles = []trouble{{Headline: opening}}
 	}
-	for _, t := range r.Troubles[:min(len(r.Troubles), mostShown)] {
-		a.Troubles = append(a.Troubles, trouble{r.Headline(t), append([]field{{"Limit", []string{cmp.Or(string(t.ID), "unknown") + ", for " + r.Often(t)}}}, partsOf(t)...)})
+	// A cap before a restart and the limit that it probably is are told as one.
+	troubles := lists.Filter(r.Troubles, func(t trend.Trouble) bool {
+		return !slices.ContainsFunc(r.Troubles, func(other trend.Trouble) bool {
+			return other.Likely == t.Meter && other.Since.From.Before(t.Since.From)
+		})
+	})
+	for _, t := range troubles[:min(len(troubles), mostShown)] {
+		fields := append([]field{{"Limit", []string{limitOf(t) + ", for " + r.Often(t)}}}, partsOf(t)...)
+		for _, same := range r.Troubles {
+			if same.Meter == t.Likely && t.Since.From.Before(same.Since.From) {
+				fields = append(fields, field{"Then", []string{"at that limit for certain, " + r.When(same)}})
+			}
+		}
+		a.Troubles = append(a.Troubles, trouble{r.Headline(t), fields})
 	}
 	for _, d := range r.Doubts[:min(len(r.Doubts), max(mostShown-len(a.Troubles), 0))] {
 		a.Troubles, a.Next = append(a.Troubles, trouble{r.Suspicion(d), partsOf(d.Trouble)}), []string{trend.HowToSettle}
 	}
 	a.Peaks = peaksOf(r)
-	if more := len(r.Troubles) - mostShown; more > 0 {
+	if more := len(troubles) - mostShown; more > 0 {
 		a.Notes = append(a.Notes, "The load stood at "+prose.Count(more, "more limit")+", which --format json lists.")
 	}
-	if a.Changes = lists.Map(r.Changes, trend.Change.Text); slices.Equal(a.Changes, []string{a.Verdict}) {
+	if a.Changes = lists.Map(r.Changes, trend.Change.Text); len(a.Changes) == 1 && strings.HasPrefix(a.Verdict, a.Changes[0]) {
 		a.Changes = nil
 	}
 	if slices.ContainsFunc(r.Changes, func(c trend.Change) bool { return c.Cause == trend.Storage }) {
-		a.Next = append(a.Next, "Ask whoever runs the storage what changed on that day: a neighbour, a resync, a policy or a path.")
+		a.Next = append(a.Next, "Ask whoever runs the storage what changed then: a neighbour, a resync, a policy or a path.")
+	}
+	for _, c := range r.Changes {
+		if c.Growth != nil && c.Growth.Nearest != nil {
+			a.Next = append(a.Next, "Find out what makes the load on "+c.Label()+" grow. If it must, lift "+c.Growth.Nearest.Title()+" before it is met.")
+		}
 	}
 	switch {
 	case len(r.Troubles)+len(r.Changes) == 0 && (len(r.Doubts) > 0 || r.To().Sub(r.From()) < 4*24*time.Hour):
@@ -69,10 +86,12 @@ func answerOf(r *trend.Report) answer {
 	case len(r.Troubles) > 0:
 		t := r.Troubles[0]
 		if len(t.Parts) > 1 && t.Parts[0].Share < 0.95 && len(t.Hours) > 0 {
-			a.Next = append(a.Next, "Moving or slowing the job on "+t.Parts[0].Name+" would give the others room, at no cost.")
+			a.Next = append(a.Next, "Moving or slowing the job on "+t.Parts[0].Label()+" would give the others room, at no cost.")
 		}
 		switch {
-		case t.ID != "":
+		case r.Past(t):
+			a.Next = append(a.Next, "The limit has not been reached for over a week. Lift it only if that load will come again.")
+		case t.ID != "" || t.Likely != nil:
 			a.Next = append(a.Next, "sapwood runbook, given this history and a recording of the host, plans the cheapest way to lift the limit.")
 		case !r.HasHost():
 			a.Next = append(a.Next, "To name the cap, give --host, or --vm and --disks; or compare its figure with the limits set on the storage.")
@@ -81,6 +100,13 @@ func answerOf(r *trend.Report) answer {
 		}
 	}
 	return a
+}
+
+func limitOf(t trend.Trouble) string {
+	if t.Likely != nil {
+		return "probably " + string(t.Likely.ID)
+	}
+	return cmp.Or(string(t.ID), "unknown")
 }
 
 func partsOf(t trend.Trouble) (fields []field) {

@@ -192,8 +192,14 @@ func (g *growth) finish() {
 		g.plan.Note("Take a backup. Run the script of --emit az or powershell, then on each host that of --emit host.")
 	case len(altered) > 0:
 		g.plan.Note("Run the script of --emit az or powershell. Nothing changes on the host.")
+	case len(g.HeldBy) > 0:
+		g.plan.Note("This plan changes no disk, since they carry the load that got through.")
 	default:
 		g.plan.Note("The disks meet this already, and need no change.")
+	}
+	if len(g.HeldBy) > 0 {
+		g.plan.Note("The load was held back by %s, and this plan counts only that of data and log. "+
+			"sapwood runbook, given the same recording and history, counts all volumes and plans how to lift the limit.", prose.List(g.HeldBy))
 	}
 	if len(g.plan.SQL) > 0 {
 		g.plan.Note("%s", g.layout.Units.Statements)

@@ -79,6 +79,13 @@ func (r *Report) Slowed(load *Load) []Change {
 	return lists.Filter(r.Changes, func(c Change) bool { return c.Load == load && c.Factor(Latency) > 1 })
 }
 
+// Growing are the rises of a load that still go on, and so will use up any headroom.
+func (r *Report) Growing(load *Load) []Change {
+	return lists.Filter(r.Changes, func(c Change) bool {
+		return c.Load == load && c.Growth != nil && c.Growth.Ended.IsZero() && max(c.Factor(Requests), c.Factor(Bytes)) > 1
+	})
+}
+
 // Sizing lifts only the limits that held one of the named mounts, and those that are Over only if asked. It accepts a nil Report.
 func (r *Report) Sizing(hurt []string, alsoOver bool) Sizing {
 	s := Sizing{Volumes: map[string]Wanted{}}
@@ -104,7 +111,7 @@ func (r *Report) Sizing(hurt []string, alsoOver bool) Sizing {
 			w := r.wanted(r.metersOf(disks), own, len(disks), r.DiskDemand(disks...), flat)
 			if w.Held = w.Held || len(r.TroublesOf(load)) > 0; len(w.Need) > 0 {
 				// Slower storage gets fewer requests than the database would make.
-				w.MayLower = w.MayLower && len(w.Need) == 2 && len(r.Slowed(load)) == 0
+				w.MayLower = w.MayLower && len(w.Need) == 2 && len(r.Slowed(load))+len(r.Growing(load)) == 0
 				s.Volumes[volume.Mount] = w
 			}
 		}

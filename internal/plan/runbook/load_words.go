@@ -54,6 +54,9 @@ func (m *merge) loadOf(host check.Host, whose string) *Load {
 // whyKept says why a history cannot size a volume or, with --cheaper, take speed from it.
 func (m *merge) whyKept(host check.Host, volume *stack.Volume) string {
 	r := host.Trend
+	shows := func(changes func(*trend.Load) []trend.Change) bool {
+		return slices.ContainsFunc(r.Loads, func(l *trend.Load) bool { return slices.Contains(l.Volumes, volume) && len(changes(l)) > 0 })
+	}
 	switch demand := r.DiskDemand(host.DisksOf(volume)...); {
 	case !demand.Known && (m.Cheaper || len(m.asks(host).Volumes[volume.Mount].Lift)+len(m.asks(host).Machine.Lift) == 0 && volume.Holds(stack.Data, stack.Log)):
 		return demand.Origin
@@ -63,8 +66,10 @@ func (m *merge) whyKept(host check.Host, volume *stack.Volume) string {
 		return "the history lacks " + prose.List(demand.Value.Lacks)
 	case demand.Value.Throttled:
 		return "a limit held the load, or may have"
-	case slices.ContainsFunc(r.Loads, func(l *trend.Load) bool { return slices.Contains(l.Volumes, volume) && len(r.Slowed(l)) > 0 }):
+	case shows(r.Slowed):
 		return "requests have become slower, which may hold the load down"
+	case shows(r.Growing):
+		return "the load still grows"
 	}
 	return ""
 }
@@ -101,6 +106,9 @@ func (m *merge) explainLoad() {
 	}
 	if len(binding) > 0 {
 		load.Lines = append(load.Lines, "A throttled load is only a lower bound of the demand: record it anew after a change.")
+	}
+	for _, own := range lists.Filter(r.Loads, func(l *trend.Load) bool { return l.Holds() }) {
+		load.Lines = append(load.Lines, lists.Map(r.Growing(own), trend.Change.Text)...)
 	}
 	if title, share := m.nearest(); title != "" {
 		when := map[bool]string{true: "After the change", false: "By that load"}[len(m.Changes) > 0]

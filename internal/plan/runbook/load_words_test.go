@@ -47,6 +47,11 @@ func TestWhatAHistoryHasNotSeenIsNotGivenUp(t *testing.T) {
 			first := host.DisksOf(host.Volume(ruletest.ASEData))[0]
 			host.History.Series = slices.DeleteFunc(host.History.Series, func(s *history.Series) bool { return s.Tie.Device == first.Name })
 		},
+		"the load still grows": func(host *stack.Host) {
+			for day := 283; day < 323; day++ {
+				scaled(host, 0.97, func(at time.Time) bool { return at.YearDay() < day }, func(metric history.Metric) bool { return metric < history.Wait })
+			}
+		},
 		"the history lacks the reads": func(host *stack.Host) {
 			for _, series := range host.History.Series {
 				series.Columns[history.ReadBytes] = nil

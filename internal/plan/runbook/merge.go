@@ -171,7 +171,7 @@ func (m *merge) asked(rule string) bool {
 	return !slices.Contains(m.Skip, rule) && (len(m.Only) == 0 || slices.Contains(m.Only, rule))
 }
 
-func objects(finding rules.Finding) bool { return finding.Status.Compare(rules.Warn) <= 0 }
+func objects(finding rules.Finding) bool { return finding.Status.IsFault() }
 
 // proposed lists the changes that the findings on the host ask for, as it now stands.
 func (m *merge) proposed() (items []Item) {

@@ -170,7 +170,7 @@ func omissions(r runbook.Scheduled) section {
 			alike, about[o] = lists.AppendNew(alike, o), append(about[o], finding)
 		}
 		for _, o := range alike {
-			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, named(cause(o.Rule), about[o]), sentence(o.Text), o.Why))
+			s.Items = append(s.Items, fmt.Sprintf("%s: %s. %s %s", kind.word, named(cause(o.Rule), about[o]), prose.Sentence(o.Text), o.Why))
 		}
 	}
 	if ids := unjudged(r.Before); len(ids) > 0 {
@@ -189,8 +189,6 @@ func unjudged(host check.Host) (ids []string) {
 	}
 	return lists.AppendNew(ids, lists.Map(host.OutOfSight, func(rule *rules.Rule) string { return rule.ID })...)
 }
-
-func sentence(text string) string { return prose.Sentence(strings.TrimSuffix(text, ".")) }
 
 // findingOf is zero for what no finding asked for.
 func findingOf(o runbook.Omitted, hosts ...check.Host) rules.Finding {

@@ -64,7 +64,7 @@ func findings(before, after check.Host) view.Table {
 	var rows []row
 	about := map[row][]rules.Finding{}
 	for _, finding := range slices.Concat(before.Findings, after.Findings) {
-		if finding.Status.Compare(rules.Warn) <= 0 {
+		if finding.Status.IsFault() {
 			r := row{finding.Rule.ID, statusOn(before, finding), statusOn(after, finding)}
 			rows, about[r] = lists.AppendNew(rows, r), append(about[r], finding)
 		}

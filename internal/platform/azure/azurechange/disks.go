@@ -62,7 +62,7 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 			return work
 		}
 		if outage == change.None {
-			work.Online = []fix.Step{fix.Do(text+map[bool]string{false: " A Premium SSD's tier can be lowered again after 12 hours."}[now[0].SKU.Provisioned()], actions(vm, now, wanted, false)...)}
+			work.Online = []fix.Step{fix.Do(text+prose.If(!now[0].SKU.Provisioned(), " A Premium SSD's tier can be lowered again after 12 hours."), actions(vm, now, wanted, false)...)}
 			work.Back.Afterwards = []fix.Step{fix.Do(back + " The way back does not lower a disk's speed by itself.")}
 			return work
 		}

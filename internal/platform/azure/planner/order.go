@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/judge/rules"
@@ -169,7 +170,7 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 		sku, room = old.SKU.Type(), slots
 	case part.Fast && room < 1 && slots > 0:
 		sku, room, order.Width = azurevm.PremiumSSDv2, slots, 1
-		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone, Set: map[bool]string{true: "its own"}[azurevm.Of(vm).InSet.Value]}, sku, true); why != "" {
+		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone, Set: prose.If(azurevm.Of(vm).InSet.Value, "its own")}, sku, true); why != "" {
 			return Set{}, part, fmt.Errorf("the log needs Write Accelerator, for which %s has no room, or Premium SSD v2, but %s: move the VM to such a size or zone first",
 				vm.Size.Value, why)
 		}
@@ -224,7 +225,7 @@ func (s *SetFinder) effect(a *rules.Audit, order rules.Order, part plan.Part, se
 	from := order.From
 	before, after := a.Model.Ceiling(from.Device), model.Ceiling(device)
 	text := fmt.Sprintf("New for %s: %d × %s of %s, %s a month, for %s%s.", order.Directory.RealPath, set.Count, cmp.Or(set.Tier, set.Disk.SKU.Title()), set.Disk.Size,
-		s.Money(set.Cost(), true).Value, map[bool]string{true: "at most "}[after.Basis == limits.AtMost], after)
+		s.Money(set.Cost(), true).Value, prose.If(after.Basis == limits.AtMost, "at most "), after)
 	if !before.Exists() {
 		return text
 	}

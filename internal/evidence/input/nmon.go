@@ -24,11 +24,12 @@ func readNmon(text io.Reader, options collect.Options) (all []collect.Facts, err
 	}
 	for _, file := range files {
 		facts := nmonHost(file, options)
-		if file.Recording != nil {
+		switch {
+		case file.Recording != nil:
 			facts.Recordings = []*history.Recording{file.Recording}
-		} else if facts.View == collect.LoadOnly {
+		case facts.View == collect.LoadOnly:
 			continue
-		} else {
+		default:
 			facts.PassedOver = append(facts.PassedOver, "its load, since it ends before the first whole snapshot of disks")
 		}
 		all = append(all, facts)

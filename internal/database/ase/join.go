@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 
-	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/assemble"
 	"sapwood/internal/model/stack"
 )
@@ -86,10 +85,17 @@ func linkPeers(hosts []*stack.Host) {
 		}
 	}
 	for _, sid := range slices.Sorted(maps.Keys(nodes)) {
+		if !replicated[sid] {
+			continue
+		}
 		for _, host := range nodes[sid] {
+			linked := map[*stack.Host]bool{host: true}
+			for _, peer := range host.Peers {
+				linked[peer] = true
+			}
 			for _, peer := range nodes[sid] {
-				if replicated[sid] && peer != host {
-					host.Peers = lists.AppendNew(host.Peers, peer)
+				if !linked[peer] {
+					linked[peer], host.Peers = true, append(host.Peers, peer)
 				}
 			}
 		}

@@ -42,6 +42,7 @@ func (v Vendors) build(facts collect.Facts) *stack.Host {
 		onDisk := volume.Device != nil && volume.FSType != "squashfs" && !host.Lies(&volume, stack.DVD)
 		return facts.View == collect.Inside && !onDisk && !volume.IsNFS() && !volume.Holds() && volume.Mount != "/"
 	})
+	host.Volumes = slices.Clone(host.Volumes) // without room for those that are gone
 	slices.SortFunc(host.Volumes, func(a, b stack.Volume) int { return strings.Compare(a.Mount, b.Mount) })
 	return &host
 }

@@ -87,7 +87,8 @@ func (in *Inspection) addDevice(g *deviceGraph, name string) {
 	udev, _ := in.Probe(probe.Udev, number)
 	device := &stack.Device{
 		Name: name, Path: "/dev/" + name, Kind: stack.WholeDisk, Size: units.Bytes(sectors) * units.Sector,
-		Content: keyvalue.Lookup(udev, "E:ID_FS_TYPE"), UUID: keyvalue.Lookup(udev, "E:ID_FS_UUID"),
+		// Copies, so that the device does not keep all of udev's record.
+		Content: strings.Clone(keyvalue.Lookup(udev, "E:ID_FS_TYPE")), UUID: strings.Clone(keyvalue.Lookup(udev, "E:ID_FS_UUID")),
 	}
 	if link, err := in.Probe(probe.SysfsLink, SysBlock+name); err == nil {
 		g.sysfsDir[name] = path.Join(SysBlock, link)
@@ -134,6 +135,7 @@ func (in *Inspection) readLinks(g *deviceGraph) {
 		for _, line := range in.Lines(probe.DeviceLinks, dir) {
 			link, name, _ := strings.Cut(line, " ")
 			if device := g.byName[name]; device != nil {
+				link = strings.Clone(link) // else one link keeps the listing of all
 				g.byPath[link] = device
 				g.links[name] = append(g.links[name], link)
 				g.indexed = g.indexed || strings.HasPrefix(link, "/dev/disk/by-uuid/")

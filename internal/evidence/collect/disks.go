@@ -51,7 +51,6 @@ func (in *Inspection) disks(host *stack.Host, cloud *Cloud) []stack.Disk {
 		sector := in.Number(SysBlock + disk.Name + "/queue/logical_block_size")
 		disk.SectorSize = stack.Fact[units.Bytes]{Value: units.Bytes(sector.Value), Known: sector.Known, Origin: sector.Origin}
 		in.locate(&disk, cloud)
-		disk.Link, disk.PathLink = strings.Clone(disk.Link), strings.Clone(disk.PathLink) // else they keep the listing of all links
 		disks = append(disks, disk)
 	}
 	forgetSharedLUNs(disks)

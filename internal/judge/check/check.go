@@ -51,6 +51,7 @@ type Host struct {
 	FoldedPasses []*rules.Rule
 
 	folded        string
+	glossary      *glossary
 	namedForTests bool
 	// paidByOthers is their part of the disks that it shares.
 	paidByOthers float64
@@ -76,7 +77,8 @@ func RunFolded(hosts []*stack.Host, figures limits.Platform, set rules.Set, waiv
 	for _, host := range hosts {
 		host.DeviceNames = nil
 	}
-	return run(hosts, figures, set, waivers, now, (*Host).fold)
+	common := &glossary{numbers: map[string]int{}}
+	return run(hosts, figures, set, waivers, now, func(host *Host) { host.fold(common) })
 }
 
 func run(hosts []*stack.Host, figures limits.Platform, set rules.Set, waivers []config.Waiver, now time.Time, finish func(*Host)) Result {

@@ -4,27 +4,49 @@ import (
 	"encoding/binary"
 	"reflect"
 	"slices"
+	"sync"
 
 	"sapwood/internal/judge/rules"
 )
 
 // Most findings are passes, which only a host's own part of a report spells out.
-// Folded into one text, they take an eighth of the memory, and the collector need not look into them.
+// Folded into one text, they take little memory, and the collector need not look into them.
+
+// glossary numbers the first words of a run, from 1. Hosts have most of their words in common.
+type glossary struct {
+	sync.Mutex
+	numbers map[string]int
+	words   []string
+}
+
+// glossarySize keeps a word's number within two bytes, with room for those of a host's own words, which follow.
+const glossarySize = 12_000
 
 // fold moves the passes at the end of Findings into folded.
-func (h *Host) fold() {
+func (h *Host) fold(common *glossary) {
 	kept := len(h.Findings)
 	for kept > 0 && foldable(h.Findings[kept-1]) {
 		kept--
 	}
-	text, numbers := make([]byte, 0, 8<<10), map[string]uint64{}
+	common.Lock()
+	defer common.Unlock()
+	text, own := make([]byte, 0, 4<<10), map[string]int{}
 	put := func(words ...string) {
 		text = binary.AppendUvarint(text, uint64(len(words)))
 		for _, word := range words {
-			// Most words recur, so each is spelt once and then goes by its number.
-			number, met := numbers[word]
-			if text = binary.AppendUvarint(text, number); !met {
-				numbers[word] = uint64(len(numbers) + 1)
+			number := common.numbers[word]
+			switch {
+			case number > 0:
+			case len(common.words) < glossarySize:
+				common.words = append(common.words, word)
+				number = len(common.words)
+				common.numbers[word] = number
+			default:
+				number = own[word]
+			}
+			// A word of the host's own is spelt once, and then goes by its number.
+			if text = binary.AppendUvarint(text, uint64(number)); number == 0 {
+				own[word] = glossarySize + len(own) + 1
 				text = append(binary.AppendUvarint(text, uint64(len(word))), word...)
 			}
 		}
@@ -37,7 +59,7 @@ func (h *Host) fold() {
 		put(f.Mounts...)
 		put(f.Details...)
 	}
-	h.Findings, h.folded = slices.Clone(h.Findings[:kept]), string(text)
+	h.Findings, h.folded, h.glossary = slices.Clone(h.Findings[:kept]), string(text), common
 }
 
 // foldable is true of a pass that has only the fields which fold keeps.
@@ -61,15 +83,18 @@ func (h *Host) Unfolded() Host {
 		text = text[size:]
 		return int(n)
 	}
-	met := make([]string, 0, 256)
+	var own []string
 	take := func(words []string) []string {
 		for range number() {
-			nth := number()
-			if nth == 0 {
+			switch nth := number(); {
+			case nth == 0:
 				size := number()
-				met, text, nth = append(met, text[:size]), text[size:], len(met)+1
+				words, own, text = append(words, text[:size]), append(own, text[:size]), text[size:]
+			case nth > glossarySize:
+				words = append(words, own[nth-glossarySize-1])
+			default:
+				words = append(words, h.glossary.words[nth-1])
 			}
-			words = append(words, met[nth-1])
 		}
 		return words
 	}

@@ -28,7 +28,7 @@ func ParseMountinfo(text string) ([]Mount, error) {
 		if line == "" {
 			continue
 		}
-		before, after, _ := strings.Cut(line, " - ")
+		before, after, _ := strings.Cut(strings.Clone(line), " - ") // else one mount keeps the whole table
 		mount, super := strings.Split(before, " "), strings.Split(after, " ")
 		if len(mount) < 6 || len(super) < 3 {
 			return nil, fmt.Errorf("line %d of mountinfo has too few fields", number+1)

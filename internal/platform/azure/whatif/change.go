@@ -65,7 +65,9 @@ func (c Change) String() string {
 // Apply models the host after the change. The two hosts share their volumes and devices.
 func (c Change) Apply(m *limits.Model) *limits.Model {
 	host := *m.Host
-	host.Disks = slices.Clone(host.Disks)
+	if c.Size == "" || len(c.Disks) > 0 { // a resize alone shares the disks
+		host.Disks = slices.Clone(host.Disks)
+	}
 	if c.Size != "" {
 		vm := *host.VM
 		size, _ := catalog.Of(m).VM(c.Size)

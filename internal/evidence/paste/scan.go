@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/columns"
 	"sapwood/internal/evidence/parse/mounts"
@@ -154,23 +154,23 @@ const hostPattern = `([A-Za-z][\w.-]{1,62})`
 
 var (
 	// namedPrompt is that of Red Hat, Debian, SUSE, SAP's users or AIX.
-	namedPrompt = regexp.MustCompile(`^\s*(?:\(\S+\) )?(?:\[[\w.\\-]+@` + hostPattern + `[ :\]][^$#%>]*[$#%>]|[\w.\\-]+@` + hostPattern + `(?:[: ]\S*? ?)?[$#%>]|` +
+	namedPrompt = lazy.Compile(`^\s*(?:\(\S+\) )?(?:\[[\w.\\-]+@` + hostPattern + `[ :\]][^$#%>]*[$#%>]|[\w.\\-]+@` + hostPattern + `(?:[: ]\S*? ?)?[$#%>]|` +
 		hostPattern + `:(?:[~/]\S*? ?[$#%>]|\w+ \d+>))\s*(.*)$`)
-	barePrompt = regexp.MustCompile(`^\s*(?:[$#%]|PS [^>]*>|\w+ \[ .* \]\$|[\w-]*sh-[\d.]+[$#]) (.*)$`)
+	barePrompt = lazy.Compile(`^\s*(?:[$#%]|PS [^>]*>|\w+ \[ .* \]\$|[\w-]*sh-[\d.]+[$#]) (.*)$`)
 	// toolLine is a command without a prompt.
-	toolLine  = regexp.MustCompile(`^\s*(?:sudo )?((?:az|aws|ls|cat|lsattr|df|dmsetup) .*|(?:[lpv][vg]s|findmnt) [-|].*|\(?Get-.*)$`)
-	sshLine   = regexp.MustCompile(`^ssh (?:-[iplo] \S+ |-\w+ )*(?:\S+@)?([A-Za-z\d][\w.-]+) ?(.*)`)
-	hostLabel = regexp.MustCompile(`(?i)^\s*(?:(?:host ?name|host|server|node|vm)\s*[:=] *` + hostPattern + `|[=*#-]{2,} *(?:host |server )?([a-z][\w.-]*\d[\w.-]*) *[=*#-]{2,}|` +
+	toolLine  = lazy.Compile(`^\s*(?:sudo )?((?:az|aws|ls|cat|lsattr|df|dmsetup) .*|(?:[lpv][vg]s|findmnt) [-|].*|\(?Get-.*)$`)
+	sshLine   = lazy.Compile(`^ssh (?:-[iplo] \S+ |-\w+ )*(?:\S+@)?([A-Za-z\d][\w.-]+) ?(.*)`)
+	hostLabel = lazy.Compile(`(?i)^\s*(?:(?:host ?name|host|server|node|vm)\s*[:=] *` + hostPattern + `|[=*#-]{2,} *(?:host |server )?([a-z][\w.-]*\d[\w.-]*) *[=*#-]{2,}|` +
 		`(?:(?:.* )?(?:on|from|auf|von|(?:host|server|node|knoten|primary|secondary|standby|primär|sekundär),?) \(?)?([a-z][a-z.-]{1,30}\d[\w.-]*)\)?:)\s*$`)
-	unameLine  = regexp.MustCompile(`^(?:Linux|AIX) ` + hostPattern + ` \d[\w.+-]* `)
-	onlyName   = regexp.MustCompile(`^` + hostPattern + `$`)
-	noHostName = regexp.MustCompile(`(?i)^(?:(?:lun|md|dm-|hdisk|step|scsi|disk|data|log|sapdata|xfs|ext|raid)_?\d+|(?:vg|lv|standard_).*|.*vg\d*|sd[a-z]+\d+|nvme.*)$`)
+	unameLine  = lazy.Compile(`^(?:Linux|AIX) ` + hostPattern + ` \d[\w.+-]* `)
+	onlyName   = lazy.Compile(`^` + hostPattern + `$`)
+	noHostName = lazy.Compile(`(?i)^(?:(?:lun|md|dm-|hdisk|step|scsi|disk|data|log|sapdata|xfs|ext|raid)_?\d+|(?:vg|lv|standard_).*|.*vg\d*|sd[a-z]+\d+|nvme.*)$`)
 	// reportTally follows the heading of sapwood's own report.
-	reportTally = regexp.MustCompile(`^(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn|^cause: [a-z-]+`)
+	reportTally = lazy.Compile(`^(?:By their worst finding: )?[\d,]+ fail, [\d,]+ warn|^cause: [a-z-]+`)
 )
 
 func isPrompt(line string) bool {
-	return strings.ContainsAny(line, "$#%>") && namedPrompt.MatchString(line)
+	return strings.ContainsAny(line, "$#%>") && namedPrompt().MatchString(line)
 }
 
 // readProse notes what a line says of the outputs after it. It keeps no command beyond that, since one may hold a secret.
@@ -181,29 +181,29 @@ func (s *scanner) readProse(at int) {
 	}
 	command, typed := "", false
 	if isPrompt(line) {
-		match := namedPrompt.FindStringSubmatch(line)
+		match := namedPrompt().FindStringSubmatch(line)
 		s.host, s.named, command, typed = match[1]+match[2]+match[3], true, match[4], true
-	} else if match := barePrompt.FindStringSubmatch(line); match != nil && (!s.inReport || line[0] != ' ') {
+	} else if match := barePrompt().FindStringSubmatch(line); match != nil && (!s.inReport || line[0] != ' ') {
 		command, typed = match[1], true
-	} else if match := toolLine.FindStringSubmatch(line); match != nil && !s.inReport {
+	} else if match := toolLine().FindStringSubmatch(line); match != nil && !s.inReport {
 		command, typed = match[1], true
 	}
 	switch {
 	case typed:
 		// A comment at the top of fstab is no command.
-		if strings.HasPrefix(line, "#") && strings.Contains(s.command, "fstab") && !strings.HasPrefix(command, "cat ") && number-s.commandLine < 20 && !toolWord.MatchString(command) {
+		if strings.HasPrefix(line, "#") && strings.Contains(s.command, "fstab") && !strings.HasPrefix(command, "cat ") && number-s.commandLine < 20 && !toolWord().MatchString(command) {
 			return
 		}
-		if remote := sshLine.FindStringSubmatch(command); remote != nil {
+		if remote := sshLine().FindStringSubmatch(command); remote != nil {
 			s.host, s.named, command = remote[1], true, strings.Trim(remote[2], `"'`)
 		}
 		// A line without a prompt, or a comment, may be prose.
-		if s.sentence, s.clause = "", ""; !isPrompt(line) && (!barePrompt.MatchString(line) || !toolWord.MatchString(command) && !strings.HasPrefix(command, "cat ")) {
+		if s.sentence, s.clause = "", ""; !isPrompt(line) && (!barePrompt().MatchString(line) || !toolWord().MatchString(command) && !strings.HasPrefix(command, "cat ")) {
 			s.passage = new(*s.passage)
 		}
 		s.command, s.commandLine = strings.TrimPrefix(command, "sudo "), number
 		s.inReport = strings.HasPrefix(path.Base(strings.Split(s.command, " ")[0]), "sapwood")
-	case reportTally.MatchString(line):
+	case reportTally().MatchString(line):
 		const heading = 12 // lines
 		s.inReport = true
 		for len(s.sizes) > 0 && number-s.sizes[len(s.sizes)-1].line < heading && strings.Contains(s.sizes[len(s.sizes)-1].clause, ": ") {
@@ -237,23 +237,23 @@ func (s *scanner) enter(at int) {
 	}
 }
 
-var toolWord = regexp.MustCompile(`^(?:sudo )?(?:ls\w*|[lpv][vg]s|df|mount|findmnt|az|ssh|hostname)\b`)
+var toolWord = lazy.Compile(`^(?:sudo )?(?:ls\w*|[lpv][vg]s|df|mount|findmnt|az|ssh|hostname)\b`)
 
 func (s *scanner) readName(line string) {
 	var match []string
 	switch {
 	case s.command == "hostname" || s.command == "uname -n":
-		match, s.command = onlyName.FindStringSubmatch(strings.TrimSpace(line)), ""
+		match, s.command = onlyName().FindStringSubmatch(strings.TrimSpace(line)), ""
 	case strings.HasPrefix(line, "Linux ") || strings.HasPrefix(line, "AIX "):
-		match = unameLine.FindStringSubmatch(line)
+		match = unameLine().FindStringSubmatch(line)
 	case len(line) < 100 && strings.ContainsAny(line, ":=*#-"):
-		match = hostLabel.FindStringSubmatch(line)
+		match = hostLabel().FindStringSubmatch(line)
 	}
 	if match == nil {
 		return
 	}
 	// A label such as "PR1:" names a system.
-	if name := strings.Join(match[1:], ""); !noHostName.MatchString(name) && !collect.IsSID(name) && !strings.EqualFold(strings.Split(name, ".")[0], s.host) {
+	if name := strings.Join(match[1:], ""); !noHostName().MatchString(name) && !collect.IsSID(name) && !strings.EqualFold(strings.Split(name, ".")[0], s.host) {
 		s.host, s.named = name, true
 	}
 }

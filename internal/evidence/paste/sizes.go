@@ -2,10 +2,10 @@ package paste
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
 )
@@ -21,9 +21,9 @@ type mention struct {
 }
 
 var (
-	clauseEnd    = regexp.MustCompile(`[.;!?](?: |$)|, | (?:and|but|while|und|aber) `)
-	otherMachine = regexp.MustCompile(`(?i)\b(?:apps?|application|app-?servers?|(?:applikations|anwendungs)-?server|a?scs|ers|pas|aas|dispatchers?|jump\w*|bastion|others?|anderen?)\b`)
-	otherTime    = regexp.MustCompile(`(?i)\b(?:plan\w*|will|would|should|could|want|consider\w*|next|future|later|target|mov(?:e|ing)|migrat\w+|resiz\w+|upgrad\w+|` +
+	clauseEnd    = lazy.Compile(`[.;!?](?: |$)|, | (?:and|but|while|und|aber) `)
+	otherMachine = lazy.Compile(`(?i)\b(?:apps?|application|app-?servers?|(?:applikations|anwendungs)-?server|a?scs|ers|pas|aas|dispatchers?|jump\w*|bastion|others?|anderen?)\b`)
+	otherTime    = lazy.Compile(`(?i)\b(?:plan\w*|will|would|should|could|want|consider\w*|next|future|later|target|mov(?:e|ing)|migrat\w+|resiz\w+|upgrad\w+|` +
 		`downsiz\w+|switch\w*|recommend\w*|propos\w+|suggest\w*|was|were|used to|previous\w*|former\w*|old|not|instead|if|` +
 		`geplant\w*|soll\w*|wollen|werden|wird|würde\w*|nächste\w*|künftig|später|wechs\w+|war|früher|vorher|alte[nr]?|nicht|keine?|statt)\b`)
 )
@@ -31,7 +31,7 @@ var (
 // readSizes follows a sentence over the ends of lines.
 func (s *scanner) readSizes(line string, number int) {
 	for len(line) > 0 {
-		end := append(clauseEnd.FindStringIndex(line), len(line), len(line))
+		end := append(clauseEnd().FindStringIndex(line), len(line), len(line))
 		clause, mark := line[:end[0]], line[end[0]:end[1]]
 		line, s.clause = line[end[1]:], s.clause[max(len(s.clause)-200, 0):]+" "+clause
 		s.sentence = s.sentence[max(len(s.sentence)-400, 0):] + " " + clause
@@ -40,8 +40,8 @@ func (s *scanner) readSizes(line string, number int) {
 				continue
 			}
 			for _, size := range platform.Pasted.Sizes(clause) {
-				if !otherMachine.MatchString(s.clause) {
-					s.sizes = append(s.sizes, mention{size, clause, number, s.passage.replies, otherTime.MatchString(s.sentence)})
+				if !otherMachine().MatchString(s.clause) {
+					s.sizes = append(s.sizes, mention{size, clause, number, s.passage.replies, otherTime().MatchString(s.sentence)})
 				}
 			}
 		}

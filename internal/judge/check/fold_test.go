@@ -7,7 +7,6 @@ import (
 
 	"sapwood/internal/app"
 	"sapwood/internal/judge/check"
-	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/catalog"
 )
 
@@ -21,24 +20,19 @@ func TestUnfoldedHostIsWhole(t *testing.T) {
 		}
 		return text
 	}
-	// So many mounts of their own bring more words than the hosts' glossary takes.
-	hosts := func() (all []*stack.Host) {
-		for i := range 4000 {
-			host := cachedLog(t)[0]
-			for v := range host.Volumes {
-				host.Volumes[v].Mount += fmt.Sprint(i)
-			}
-			all = append(all, host)
-		}
-		return all
+	whole := check.Run(cachedLog(t), catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts[0]
+	folded := check.RunFolded(cachedLog(t), catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts[0]
+	if len(folded.FoldedPasses) < 2 {
+		t.Fatalf("%d passes were folded", len(folded.FoldedPasses))
 	}
-	whole := check.Run(hosts(), catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts
-	for i, folded := range check.RunFolded(hosts(), catalog.Embedded(), app.Rules, nil, time.Time{}).Hosts {
-		if len(folded.FoldedPasses) < 2 {
-			t.Fatalf("%d passes were folded", len(folded.FoldedPasses))
-		}
-		if got, want := spelt(folded.Unfolded()), spelt(whole[i]); got != want {
-			t.Fatalf("got\n%s\nwant\n%s", got, want)
+	if got, want := spelt(folded.Unfolded()), spelt(whole); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	for _, room := range []int{0, 5} {
+		folded = whole
+		folded.FoldWithRoomFor(room)
+		if got, want := spelt(folded.Unfolded()), spelt(whole); got != want {
+			t.Errorf("with room for %d words: got\n%s\nwant\n%s", room, got, want)
 		}
 	}
 }

@@ -3,18 +3,19 @@
 package columns
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"sapwood/internal/base/lazy"
 )
 
 // Column says what the cells under one heading look like.
 type Column struct {
 	// Form matches a whole cell. Nil allows any text.
-	Form *regexp.Regexp
+	Form lazy.Regexp
 	// Foreign matches what rather belongs to another column, where places do not tell.
-	Foreign *regexp.Regexp
+	Foreign lazy.Regexp
 	// Dispensable leaves a cell empty that is in doubt.
 	Dispensable bool
 	// Filled is true if no cell is empty, and Spaced if one may hold several words.
@@ -24,7 +25,7 @@ type Column struct {
 }
 
 // Form compiles a pattern for a whole cell.
-func Form(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)$`) }
+func Form(pattern string) lazy.Regexp { return lazy.Compile(`^(?:` + pattern + `)$`) }
 
 // Row holds the cells by their columns' keys.
 type Row map[string]string
@@ -127,7 +128,7 @@ func (c Column) fits(cell string) bool {
 	if cell == "" {
 		return !c.Filled
 	}
-	return (c.Spaced || !strings.Contains(cell, " ")) && (c.Form == nil || c.Form.MatchString(cell))
+	return (c.Spaced || !strings.Contains(cell, " ")) && (c.Form == nil || c.Form().MatchString(cell))
 }
 
 func (t Table) row(cells []string) (Row, bool) {
@@ -191,7 +192,7 @@ func (t Table) byForm(words []Word) (Row, bool) {
 			if count > 0 {
 				cell = strings.TrimSpace(cell + " " + words[at.word+count-1].Text)
 			}
-			if !column.fits(cell) || column.Foreign != nil && column.Foreign.MatchString(cell) || !deal(place{at.column + 1, at.word + count}) {
+			if !column.fits(cell) || column.Foreign != nil && column.Foreign().MatchString(cell) || !deal(place{at.column + 1, at.word + count}) {
 				continue
 			}
 			if earlier, ok := row[column.Key]; ok && earlier != cell {

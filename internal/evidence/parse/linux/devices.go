@@ -3,10 +3,10 @@ package linux
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/units"
 )
 
@@ -21,14 +21,14 @@ type Array struct {
 }
 
 var (
-	arrayLine   = regexp.MustCompile(`^(md\w+) : active (?:\(\S+\) )?(\S+) (.*)`)
-	arrayMember = regexp.MustCompile(`(\S+)\[\d+\](?:\(W\))?(\([SFJR]\))?`)
-	arrayFiller = regexp.MustCompile(`^(?:Personalities ?:|read_ahead |unused devices:|bitmap: |\[[=>.]+\]|resync ?=|md\w+ : inactive|\d+ blocks)`)
-	arrayBlocks = regexp.MustCompile(`^(\d+) blocks`)
-	arrayChunk  = regexp.MustCompile(`(\d+)[kK] chunk`)
-	arraySlots  = regexp.MustCompile(`\[(\d+)/\d+\]`)
-	arrayNear   = regexp.MustCompile(`(\d+) near-copies`)
-	arrayFar    = regexp.MustCompile(`(\d+) (?:far|offset)-copies`)
+	arrayLine   = lazy.Compile(`^(md\w+) : active (?:\(\S+\) )?(\S+) (.*)`)
+	arrayMember = lazy.Compile(`(\S+)\[\d+\](?:\(W\))?(\([SFJR]\))?`)
+	arrayFiller = lazy.Compile(`^(?:Personalities ?:|read_ahead |unused devices:|bitmap: |\[[=>.]+\]|resync ?=|md\w+ : inactive|\d+ blocks)`)
+	arrayBlocks = lazy.Compile(`^(\d+) blocks`)
+	arrayChunk  = lazy.Compile(`(\d+)[kK] chunk`)
+	arraySlots  = lazy.Compile(`\[(\d+)/\d+\]`)
+	arrayNear   = lazy.Compile(`(\d+) near-copies`)
+	arrayFar    = lazy.Compile(`(\d+) (?:far|offset)-copies`)
 )
 
 // MDStat reads /proc/mdstat.
@@ -38,20 +38,20 @@ func MDStat(lines []string) (arrays []Array, used int, err error) {
 	}
 	for ; used < len(lines); used++ {
 		line := strings.TrimSpace(lines[used])
-		match := arrayLine.FindStringSubmatch(line)
-		if match == nil && arrayFiller.MatchString(line) && (used == 0 || !strings.HasPrefix(line, "Personalities")) {
+		match := arrayLine().FindStringSubmatch(line)
+		if match == nil && arrayFiller().MatchString(line) && (used == 0 || !strings.HasPrefix(line, "Personalities")) {
 			continue
 		} else if match == nil {
 			break
 		}
-		number := func(pattern *regexp.Regexp) string {
-			return append(pattern.FindStringSubmatch(strings.TrimSpace(lines[min(used+1, len(lines)-1)])), "", "")[1]
+		number := func(pattern lazy.Regexp) string {
+			return append(pattern().FindStringSubmatch(strings.TrimSpace(lines[min(used+1, len(lines)-1)])), "", "")[1]
 		}
 		array := Array{
 			Name: match[1], Level: match[2], Size: size(number(arrayBlocks), units.KiB), Chunk: size(number(arrayChunk), units.KiB),
 			Near: max(whole(number(arrayNear)), 1), Far: max(whole(number(arrayFar)), 1),
 		}
-		for _, member := range arrayMember.FindAllStringSubmatch(match[3], -1) {
+		for _, member := range arrayMember().FindAllStringSubmatch(match[3], -1) {
 			if array.Members = append(array.Members, member[1]); member[2] != "" {
 				array.Spares = append(array.Spares, member[1])
 			}
@@ -63,10 +63,10 @@ func MDStat(lines []string) (arrays []Array, used int, err error) {
 }
 
 var (
-	scsiRow  = regexp.MustCompile(`^\[(\d+|N):(\d+:\d+:\d+)\]\s+(\S+)\s.*?(?:/dev/(\w+)|-\s*$)`)
-	dmRow    = regexp.MustCompile(`^[^\s:]+: \d+ \d+ [a-z][a-z-]+(?: |$)`)
-	dmMore   = regexp.MustCompile(`^\d+(?::\d+)?(?: \d+(?::\d+)?)*$`)
-	dmStatus = regexp.MustCompile(`^\S+ \d+ \d+ (?:linear$|striped \d+ \d+:|thin-pool \d+ \d+/)`)
+	scsiRow  = lazy.Compile(`^\[(\d+|N):(\d+:\d+:\d+)\]\s+(\S+)\s.*?(?:/dev/(\w+)|-\s*$)`)
+	dmRow    = lazy.Compile(`^[^\s:]+: \d+ \d+ [a-z][a-z-]+(?: |$)`)
+	dmMore   = lazy.Compile(`^\d+(?::\d+)?(?: \d+(?::\d+)?)*$`)
+	dmStatus = lazy.Compile(`^\S+ \d+ \d+ (?:linear$|striped \d+ \d+:|thin-pool \d+ \d+/)`)
 )
 
 // Lsscsi reads the disks' addresses. Its sizes are left aside: they count in powers of ten, with three digits.
@@ -75,7 +75,7 @@ func Lsscsi(lines []string) ([]Block, int, error) {
 		if !strings.HasPrefix(line, "[") {
 			return Block{}, false
 		}
-		match := scsiRow.FindStringSubmatch(line)
+		match := scsiRow().FindStringSubmatch(line)
 		if match == nil || match[1] == "N" {
 			return Block{}, match != nil
 		}
@@ -88,9 +88,9 @@ func Lsscsi(lines []string) ([]Block, int, error) {
 func DMTable(lines []string) (rows []string, used int, err error) {
 	for ; used < len(lines); used++ {
 		switch line := strings.TrimSpace(lines[used]); {
-		case strings.Contains(line, ": ") && dmRow.MatchString(line):
+		case strings.Contains(line, ": ") && dmRow().MatchString(line):
 			rows = append(rows, strings.Join(strings.Fields(line), " "))
-		case used > 0 && len(rows[len(rows)-1]) < 4000 && dmMore.MatchString(line):
+		case used > 0 && len(rows[len(rows)-1]) < 4000 && dmMore().MatchString(line):
 			rows[len(rows)-1] += " " + line
 		default:
 			return withoutStatus(rows), used, nil
@@ -102,7 +102,7 @@ func DMTable(lines []string) (rows []string, used int, err error) {
 // withoutStatus drops the output of "dmsetup status", whose lines start alike.
 func withoutStatus(rows []string) []string {
 	for _, row := range rows {
-		if dmStatus.MatchString(row) {
+		if dmStatus().MatchString(row) {
 			return nil
 		}
 	}
@@ -112,7 +112,7 @@ func withoutStatus(rows []string) []string {
 // Link is a symbolic link. Path is only its name if the listing shows no directory.
 type Link struct{ Path, Target string }
 
-var listingFiller = regexp.MustCompile(`^(?:\pL+ [\d.,]+K?$|[-dbclps][-rwxsStT]{9}[.+]? |[├└│|` + "`" + `][─ │├└|-]+\S+$)`)
+var listingFiller = lazy.Compile(`^(?:\pL+ [\d.,]+K?$|[-dbclps][-rwxsStT]{9}[.+]? |[├└│|` + "`" + `][─ │├└|-]+\S+$)`)
 
 // Links reads "ls -l" or "ls -lR" of directories under /dev or /sys.
 func Links(lines []string) (links []Link, used int, err error) {
@@ -129,19 +129,19 @@ func Links(lines []string) (links []Link, used int, err error) {
 				name = path.Join(dir, name)
 			}
 			links = append(links, Link{name, target})
-		case used == 0 || !listingFiller.MatchString(line):
+		case used == 0 || !listingFiller().MatchString(line):
 			return links, used, nil
 		}
 	}
 	return links, used, nil
 }
 
-var releaseLine = regexp.MustCompile(`^(?:NAME|VERSION|VERSION_ID|PRETTY_NAME|ID|ID_LIKE|VERSION_CODENAME|VARIANT(?:_ID)?)=(?:"[^"]*"|\S+)$`)
+var releaseLine = lazy.Compile(`^(?:NAME|VERSION|VERSION_ID|PRETTY_NAME|ID|ID_LIKE|VERSION_CODENAME|VARIANT(?:_ID)?)=(?:"[^"]*"|\S+)$`)
 
 // Release finds the lines of /etc/os-release that name the system.
 func Release(lines []string) ([]string, int, error) {
 	rows := eachLine(lines[:min(len(lines), 10)], func(line string) (string, bool) {
-		return line, strings.Contains(line, "=") && releaseLine.MatchString(line)
+		return line, strings.Contains(line, "=") && releaseLine().MatchString(line)
 	})
 	if !slices.ContainsFunc(rows, func(row string) bool { return strings.HasPrefix(row, "VERSION_ID=") }) {
 		return nil, 0, nil

@@ -5,10 +5,10 @@
 package linux
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/pasted"
 )
@@ -40,11 +40,11 @@ func eachLine[T any](lines []string, parse func(line string) (T, bool)) (rows []
 
 const sizePattern = `[<>]?\d+(?:[.,]\d+)?(?:[BbSs]|[KkMmGgTtPp](?:i?[Bo])?)?`
 
-var sizeParts = regexp.MustCompile(`^[<>]?([\d.,]+) ?([A-Za-z]?)`)
+var sizeParts = lazy.Compile(`^[<>]?([\d.,]+) ?([A-Za-z]?)`)
 
 // size reads 1,5T or <3.00t, and gives 0 for anything else. A bare number counts in units of bare.
 func size(text string, bare units.Bytes) units.Bytes {
-	match := sizeParts.FindStringSubmatch(text)
+	match := sizeParts().FindStringSubmatch(text)
 	if match == nil {
 		return 0
 	}
@@ -75,20 +75,20 @@ const (
 )
 
 var (
-	diskName      = regexp.MustCompile(`^(?:` + diskPattern + `)$`)
-	kernelName    = regexp.MustCompile(`^(?:` + kernelPattern + `)$`)
-	partitionName = regexp.MustCompile(`^(?:((?:s|v|xv|h)d[a-z]+)|((?:nvme\d+n|md|loop)\d+)p)\d+$`)
+	diskName      = lazy.Compile(`^(?:` + diskPattern + `)$`)
+	kernelName    = lazy.Compile(`^(?:` + kernelPattern + `)$`)
+	partitionName = lazy.Compile(`^(?:((?:s|v|xv|h)d[a-z]+)|((?:nvme\d+n|md|loop)\d+)p)\d+$`)
 )
 
 // IsDisk reports whether a kernel's name is that of a whole disk.
-func IsDisk(name string) bool { return diskName.MatchString(name) }
+func IsDisk(name string) bool { return diskName().MatchString(name) }
 
 // IsKernelName is false for the name of a mapping.
-func IsKernelName(name string) bool { return kernelName.MatchString(name) }
+func IsKernelName(name string) bool { return kernelName().MatchString(name) }
 
 // DiskOf names the device that a partition is cut from, and is empty for another name.
 func DiskOf(partition string) string {
-	if match := partitionName.FindStringSubmatch(partition); match != nil {
+	if match := partitionName().FindStringSubmatch(partition); match != nil {
 		return match[1] + match[2]
 	}
 	return ""

@@ -3,11 +3,11 @@ package linux
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/parse/columns"
@@ -50,10 +50,10 @@ var (
 		"Pool": {Form: lvmWord}, "Origin": {Form: lvmWord}, "Move": {Form: columns.Form(`/dev/[^(]*`)}, "Log": {Form: lvmWord}, "Convert": {Form: lvmWord},
 	}
 	lvmWord       = columns.Form(`\[?[A-Za-z_][\w+.-]*\]?`)
-	spacedHeading = regexp.MustCompile(`\b(LV|VG|PV|PE|LE|1st) (Tags|UUID|Ranges|PE)\b`)
-	lvmRow        = regexp.MustCompile(`(?:^|[\s,:;|])(?:[a-zA-Z-][wrR][a-zA-Z-]{2}[a-zA-Z-]*-[a-zA-Z-]*|wz--n-|lvm2|[<>]?\d+[.,]\d\d[kmgtKMGT]|/dev/\S+\(\d+\)|linear|striped|\d+ +0)(?:[\s,:;|]|$)`)
-	extentOf      = regexp.MustCompile(`([^,\s()]+?)(?:\(\d+\)|:\d+-\d+)`)
-	lvmWarning    = regexp.MustCompile(`^\s*WARNING: `)
+	spacedHeading = lazy.Compile(`\b(LV|VG|PV|PE|LE|1st) (Tags|UUID|Ranges|PE)\b`)
+	lvmRow        = lazy.Compile(`(?:^|[\s,:;|])(?:[a-zA-Z-][wrR][a-zA-Z-]{2}[a-zA-Z-]*-[a-zA-Z-]*|wz--n-|lvm2|[<>]?\d+[.,]\d\d[kmgtKMGT]|/dev/\S+\(\d+\)|linear|striped|\d+ +0)(?:[\s,:;|]|$)`)
+	extentOf      = lazy.Compile(`([^,\s()]+?)(?:\(\d+\)|:\d+-\d+)`)
+	lvmWarning    = lazy.Compile(`^\s*WARNING: `)
 )
 
 // LVMReport reads lvs, pvs or vgs with any columns.
@@ -69,7 +69,7 @@ func LVMReport(lines []string) ([]LVM, int, error) {
 	if len(lines) > 1 && separator == "" && lists.All(strings.Fields(lines[1]), isHeading) { // a mail program has wrapped it
 		heading, start = heading+" "+lines[1], 2
 	}
-	if heading = spacedHeading.ReplaceAllString(heading, "${1}_$2"); separator != "" {
+	if heading = spacedHeading().ReplaceAllString(heading, "${1}_$2"); separator != "" {
 		heading = strings.ReplaceAll(heading, separator, " ")
 	}
 	words := strings.Fields(heading)
@@ -84,11 +84,11 @@ func LVMReport(lines []string) ([]LVM, int, error) {
 		}
 	}
 	rows, used, err := table.Rows(lines, start, func(line string) bool {
-		if lvmWarning.MatchString(line) || strings.ContainsAny(line, "#$") || strings.HasPrefix(firstWord(line), "/dev/") && !table.Has("PV") && !table.Has("Path") {
+		if lvmWarning().MatchString(line) || strings.ContainsAny(line, "#$") || strings.HasPrefix(firstWord(line), "/dev/") && !table.Has("PV") && !table.Has("Path") {
 			return false
 		}
 		_, ok := table.Split(line)
-		return ok && len(words) > 2 || lvmRow.MatchString(line) && len(strings.Fields(line)) <= 2*len(words) && strings.HasPrefix(line, " ") == strings.HasPrefix(lines[start], " ")
+		return ok && len(words) > 2 || lvmRow().MatchString(line) && len(strings.Fields(line)) <= 2*len(words) && strings.HasPrefix(line, " ") == strings.HasPrefix(lines[start], " ")
 	})
 	if len(rows) == 0 && err == nil {
 		if lists.All(words, isHeading) && len(words) > 3 {
@@ -111,14 +111,14 @@ var (
 	lvmDefaults = map[string]string{
 		"lv": "LV VG Attr LSize Pool Origin Data% Meta% Move Log Cpy%Sync Convert", "pv": "PV VG Fmt Attr PSize PFree", "vg": "VG #PV #LV #SN Attr VSize VFree",
 	}
-	bareReport      = regexp.MustCompile(`^(?:/\S*/|lvm )?(lv|pv|vg)s [^|]*--noheadings?\b[^|]*$`)
-	fieldsOption    = regexp.MustCompile(` (?:-a?o ?|--options[ =])['"]?([+-]?)([\w,]+)`)
-	separatorOption = regexp.MustCompile(`--separator[ =]['"]?([,:;|])`)
+	bareReport      = lazy.Compile(`^(?:/\S*/|lvm )?(lv|pv|vg)s [^|]*--noheadings?\b[^|]*$`)
+	fieldsOption    = lazy.Compile(` (?:-a?o ?|--options[ =])['"]?([+-]?)([\w,]+)`)
+	separatorOption = lazy.Compile(`--separator[ =]['"]?([,:;|])`)
 )
 
 // LVMHeading gives the heading that --noheadings has kept a command from printing, and is empty for any other command.
 func LVMHeading(command string) string {
-	tool := bareReport.FindStringSubmatch(separatorOption.ReplaceAllString(command, ""))
+	tool := bareReport().FindStringSubmatch(separatorOption().ReplaceAllString(command, ""))
 	if tool == nil {
 		return ""
 	}
@@ -126,7 +126,7 @@ func LVMHeading(command string) string {
 	if tool[1] == "lv" && strings.Contains(command, "--segments") {
 		headings = strings.Fields("LV VG Attr #Str Type SSize")
 	}
-	for _, option := range fieldsOption.FindAllStringSubmatch(command, -1) {
+	for _, option := range fieldsOption().FindAllStringSubmatch(command, -1) {
 		if option[1] == "-" {
 			return ""
 		} else if option[1] == "" {
@@ -136,7 +136,7 @@ func LVMHeading(command string) string {
 			headings = append(headings, cmp.Or(lvmFields[field], lvmFields[tool[1]+"_"+field], "Other"))
 		}
 	}
-	return strings.Join(headings, append(separatorOption.FindStringSubmatch(command), " ", " ")[1])
+	return strings.Join(headings, append(separatorOption().FindStringSubmatch(command), " ", " ")[1])
 }
 
 // LVMJSON reads lvs, pvs or vgs with --reportformat json or json_std.
@@ -170,7 +170,7 @@ func lvmOf(row columns.Row) LVM {
 	if row["Path"] != "" {
 		found.Group, found.Volume = path.Base(path.Dir(row["Path"])), path.Base(row["Path"])
 	}
-	for _, extent := range extentOf.FindAllStringSubmatch(cmp.Or(row["Devices"], row["Ranges"]), -1) {
+	for _, extent := range extentOf().FindAllStringSubmatch(cmp.Or(row["Devices"], row["Ranges"]), -1) {
 		found.Devices = append(found.Devices, strings.Trim(extent[1], "[]"))
 	}
 	if attributes := row["Attr"]; row["Type"] != "" {
@@ -198,23 +198,23 @@ func whole(text string) int {
 }
 
 var (
-	displayTitle = regexp.MustCompile(`^--- (?:Logical volume|Segments) ---$`)
-	displayPair  = regexp.MustCompile(`^(LV \w+|VG Name|Current LE|Segments|Allocation|Read ahead|- currently|Block device|# open|Type|Stripes|Stripe size|Stripe \d+:|` +
+	displayTitle = lazy.Compile(`^--- (?:Logical volume|Segments) ---$`)
+	displayPair  = lazy.Compile(`^(LV \w+|VG Name|Current LE|Segments|Allocation|Read ahead|- currently|Block device|# open|Type|Stripes|Stripe size|Stripe \d+:|` +
 		`Physical volume|Physical extents|(?:Logical|Virtual) extents?|Logical volume|Mirror\w*|Allocated \w+|Mapped size|Monitoring|Raid \w+|Device ID|Chunk size|` +
 		`Discards|Thin count|Transaction ID|Zero new|Internal LV|Pool \w+|COW-table|Snapshot \w+|Cache \w+)(?:\s+(.*))?$`)
-	extentRange = regexp.MustCompile(`^(\d+) to (\d+):`)
+	extentRange = lazy.Compile(`^(\d+) to (\d+):`)
 )
 
 // LVDisplay reads one volume of lvdisplay, with the segments that -m adds.
 func LVDisplay(lines []string) (rows []LVM, used int, err error) {
-	if !strings.Contains(lines[0], "--- ") || !displayTitle.MatchString(strings.TrimSpace(lines[0])) {
+	if !strings.Contains(lines[0], "--- ") || !displayTitle().MatchString(strings.TrimSpace(lines[0])) {
 		return nil, 0, nil
 	}
 	var volume LVM
 	segment, extents := &LVM{}, 0
 	for used = 1; used < len(lines); used++ {
 		line := strings.TrimSpace(lines[used])
-		pair := displayPair.FindStringSubmatch(line)
+		pair := displayPair().FindStringSubmatch(line)
 		if line == "--- Segments ---" {
 			continue
 		} else if pair == nil {
@@ -230,7 +230,7 @@ func LVDisplay(lines []string) (rows []LVM, used int, err error) {
 		case "Current LE":
 			extents = whole(value)
 		case "Logical extent", "Virtual extent":
-			if span := extentRange.FindStringSubmatch(value); span != nil { // a mirror's images have theirs without a colon
+			if span := extentRange().FindStringSubmatch(value); span != nil { // a mirror's images have theirs without a colon
 				rows = append(rows, volume)
 				segment = &rows[len(rows)-1]
 				segment.Stripes, segment.Length = 1, volume.Size/units.Bytes(max(extents, 1))*units.Bytes(min(max(whole(span[2])-whole(span[1])+1, 0), extents))
@@ -252,9 +252,9 @@ func LVDisplay(lines []string) (rows []LVM, used int, err error) {
 }
 
 var (
-	backupSetting = regexp.MustCompile(`^(\w+) = (?:"([^"]*)"|(\S+))`)
-	backupSection = regexp.MustCompile(`^([\w+.-]+) \{$`)
-	backupStripe  = regexp.MustCompile(`^"(pv\d+)", \d+`)
+	backupSetting = lazy.Compile(`^(\w+) = (?:"([^"]*)"|(\S+))`)
+	backupSection = lazy.Compile(`^([\w+.-]+) \{$`)
+	backupStripe  = lazy.Compile(`^"(pv\d+)", \d+`)
 )
 
 // LVMBackup reads a file of /etc/lvm/backup.
@@ -267,18 +267,18 @@ func LVMBackup(lines []string) (rows []LVM, used int, err error) {
 	devices, segment := map[string]string{}, &LVM{}
 	for used = 1; used < len(lines) && !strings.Contains(lines[used], "Text Format"); used++ {
 		line := strings.TrimSpace(lines[used])
-		if section := backupSection.FindStringSubmatch(line); section != nil {
+		if section := backupSection().FindStringSubmatch(line); section != nil {
 			if open = append(open, section[1]); len(open) == 4 && open[1] == "logical_volumes" {
 				rows = append(rows, LVM{Group: open[0], Volume: open[2]})
 				segment = &rows[len(rows)-1]
 			}
-		} else if stripe := backupStripe.FindStringSubmatch(line); stripe != nil {
+		} else if stripe := backupStripe().FindStringSubmatch(line); stripe != nil {
 			segment.Devices = append(segment.Devices, devices[stripe[1]])
 		} else if line == "}" && len(open) <= 1 {
 			return rows, used + 1, nil
 		} else if line == "}" {
 			open = open[:len(open)-1]
-		} else if setting := backupSetting.FindStringSubmatch(line); setting != nil && len(open) > 0 {
+		} else if setting := backupSetting().FindStringSubmatch(line); setting != nil && len(open) > 0 {
 			switch value := setting[2] + setting[3]; setting[1] {
 			case "extent_size":
 				extent = min(size(value, units.Sector), units.GiB)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/parse/columns"
 )
@@ -169,11 +170,11 @@ func tsvRows(lines []string, command string) (rows []columns.Row, used int, err 
 
 // byForm is nil for a line about no disk, and empty where two cells could each be the LUN. No VM has one above 63.
 func byForm(cells []string) columns.Row {
-	forms := map[string]*regexp.Regexp{"lun": lunCell, "size": sizeCell, "caching": columnOf("caching").Form, "sku": skuName, "name": columnOf("name").Form}
+	forms := map[string]lazy.Regexp{"lun": lunCell, "size": sizeCell, "caching": columnOf("caching").Form, "sku": skuName, "name": columnOf("name").Form}
 	row, doubt := columns.Row{}, false
 	for _, cell := range cells {
 		for _, key := range []string{"lun", "size", "caching", "sku", "name"} {
-			if !forms[key].MatchString(cell) || otherCell.MatchString(cell) {
+			if !forms[key]().MatchString(cell) || otherCell().MatchString(cell) {
 				continue
 			}
 			switch {
@@ -226,7 +227,7 @@ func listRows(lines []string) (rows []columns.Row, used int) {
 		if entry == nil {
 			break
 		}
-		if seen[entry[1]], last = true, columnOf(entry[1]).Key; last != "" && (entry[1] != "Type" || skuName.MatchString(entry[2])) {
+		if seen[entry[1]], last = true, columnOf(entry[1]).Key; last != "" && (entry[1] != "Type" || skuName().MatchString(entry[2])) {
 			row[last] = strings.TrimSpace(entry[2])
 		}
 	}

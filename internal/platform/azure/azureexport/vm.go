@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sapwood/internal/base/lazy"
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
@@ -215,11 +216,11 @@ func readProvisioned(o object) units.Rate {
 	}
 }
 
-var skuName = regexp.MustCompile(`(?i)^([a-z0-9]+?)_?([LZ]RS)$`)
+var skuName = lazy.Compile(`(?i)^([a-z0-9]+?)_?([LZ]RS)$`)
 
 // readSKU also takes the spelling PremiumLRS of older PowerShell modules.
 func readSKU(text string) azurevm.SKU {
-	match := skuName.FindStringSubmatch(text)
+	match := skuName().FindStringSubmatch(text)
 	if match == nil {
 		return ""
 	}

@@ -77,7 +77,7 @@ func (Advisor) WithCache(m *limits.Model, device *stack.Device) (*limits.Model, 
 	}) {
 		return nil, false
 	}
-	return whatif.Change{Disks: device.DiskNames(), Caching: azurevm.CacheReadOnly}.Apply(m), true
+	return whatif.Trial{Disks: device.DiskNames(), Caching: azurevm.CacheReadOnly}.Apply(m), true
 }
 
 // Baseline gives Premium SSD v2 its free share. A VM cannot see whether more was bought.
@@ -87,7 +87,7 @@ func (Advisor) Baseline(m *limits.Model, device *stack.Device) (*limits.Model, b
 	}) {
 		return nil, false
 	}
-	return whatif.Change{Disks: device.DiskNames(), Provisioned: catalog.FreeShare}.Apply(m), true
+	return whatif.Trial{Disks: device.DiskNames(), Provisioned: catalog.FreeShare}.Apply(m), true
 }
 
 // Sizes stand higher if SAP supports them, and then if they are not constrained.
@@ -97,7 +97,7 @@ func (Advisor) Sizes(m *limits.Model, disks int) iter.Seq[explain.Size] {
 			if size.MaxDataDisks > 0 && size.MaxDataDisks < disks {
 				continue
 			}
-			resized := explain.Size{Model: whatif.Change{Size: size.Name}.Apply(m)}
+			resized := explain.Size{Model: whatif.Trial{Size: size.Name}.Apply(m)}
 			if size.SAPSupported == catalog.SupportYes {
 				resized.Standing += 2
 			}

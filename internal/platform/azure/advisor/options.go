@@ -38,7 +38,7 @@ func (Advisor) DiskOptions() []explain.DiskOption {
 // onEachDisk sets an option on copies of the disks. set reports whether the disk's tier offers it.
 func onEachDisk(set func(*azurevm.Attachment, catalog.Tier) bool) func(*limits.Model, []string) (*limits.Model, bool) {
 	return func(m *limits.Model, names []string) (*limits.Model, bool) {
-		with := whatif.Change{}.Apply(m)
+		with := whatif.Trial{}.Apply(m)
 		disks := with.Host.DisksUnder(names)
 		for _, disk := range disks {
 			attachment := azurevm.Behind(disk)

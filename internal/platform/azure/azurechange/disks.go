@@ -20,7 +20,7 @@ import (
 )
 
 // Of turns a what-if of the disks into a change.
-func Of(m *limits.Model, c whatif.Change) *change.Change {
+func Of(m *limits.Model, c whatif.Trial) *change.Change {
 	return Disks(m, m.Host.DisksUnder(c.Disks), lists.Map(c.Apply(m).Host.DisksUnder(c.Disks), azurevm.Behind))
 }
 

@@ -64,7 +64,7 @@ const nvmePrerequisites = "On a size marked NVMe only, the host will not boot un
 	"and no /dev/sdX or /dev/disk/azure/scsi name in fstab, LVM filters or the cluster."
 
 // Resize gives the VM the size of a what-if, which whatif.Resize made.
-func Resize(m *limits.Model, resize whatif.Change) *change.Change {
+func Resize(m *limits.Model, resize whatif.Trial) *change.Change {
 	vm, was := m.Host.VM, m.Host.VM.Size.Value
 	text := "Resize the VM from " + was + " to " + resize.Size + "."
 	return change.New(change.Target{Kind: change.OfSize}, text, change.Machine, func() change.Work {
@@ -99,7 +99,7 @@ func Resize(m *limits.Model, resize whatif.Change) *change.Change {
 }
 
 // confirmResize checks what could bar the new size.
-func confirmResize(m *limits.Model, resize whatif.Change) []fix.Step {
+func confirmResize(m *limits.Model, resize whatif.Trial) []fix.Step {
 	vm := m.Host.VM
 	steps := []fix.Step{fix.Do("Confirm that the VM still has the size "+vm.Size.Value+".", azurefix.ExpectSize{VM: vm})}
 	if resize.UnsureGeneration2 {

@@ -118,7 +118,7 @@ func cacheWouldSlow(a *rules.Audit, disk *stack.Disk) bool {
 	if slices.ContainsFunc(peers, func(peer *stack.Disk) bool { return azurevm.Behind(peer).Cached() }) {
 		return false
 	}
-	cached := whatif.Change{Disks: rules.DiskNames(peers), Caching: azurevm.CacheReadOnly}.Apply(a.Model)
+	cached := whatif.Trial{Disks: rules.DiskNames(peers), Caching: azurevm.CacheReadOnly}.Apply(a.Model)
 	return slices.ContainsFunc(a.Carried[disk.Name], func(volume *stack.Volume) bool {
 		now, then := a.Model.Ceiling(volume.Device), cached.Ceiling(volume.Device)
 		return volume.Holds(stack.Data) && then.ThroughputLimit == catalog.VMCachedThroughput && !rules.Reaches(then.Rate, units.Rate{Throughput: now.Throughput})
@@ -162,7 +162,7 @@ func (managedDisks) AlignCaches(a *rules.Audit, disks []*stack.Disk) *change.Cha
 		mode = azurevm.CacheNone
 	}
 	odd := slices.DeleteFunc(slices.Clone(disks), func(disk *stack.Disk) bool { return azurevm.Behind(disk).Caching == mode })
-	return azurechange.Of(a.Model, whatif.Change{Disks: rules.DiskNames(odd), Caching: mode})
+	return azurechange.Of(a.Model, whatif.Trial{Disks: rules.DiskNames(odd), Caching: mode})
 }
 
 var osDiskCaching = rules.Rule{

@@ -52,7 +52,7 @@ func retirementStatus(size catalog.VMSize, region string, now time.Time) rules.S
 
 // offerChoices has no Change, so that no runbook buys a size unasked.
 func offerChoices(a *rules.Audit, finding *rules.Finding) {
-	choices := lists.Map(whatif.Replacements(a.Model), func(next whatif.Change) string { return describeChoice(a.Model, next) })
+	choices := lists.Map(whatif.Replacements(a.Model), func(next whatif.Trial) string { return describeChoice(a.Model, next) })
 	if len(choices) == 0 {
 		finding.Advice = rules.Advice("No size in the catalog can take over this VM as it is: see Microsoft's guide for the series.")
 	} else {
@@ -61,7 +61,7 @@ func offerChoices(a *rules.Audit, finding *rules.Finding) {
 	finding.Advice.Downtime = "The database and the VM must stop."
 }
 
-func describeChoice(m *limits.Model, next whatif.Change) string {
+func describeChoice(m *limits.Model, next whatif.Trial) string {
 	figures := catalog.Of(m)
 	now := figures.Size.Value
 	size, _ := figures.VM(next.Size)

@@ -22,7 +22,7 @@ func measureFirst(a *rules.Audit) *fix.Fix {
 
 // offers names what lifts the limit without more vCPUs: no host cache, and the first newer generation that helps.
 func offers(a *rules.Audit, s vmBottleneck) (notes []string) {
-	offer := func(change whatif.Change, how string) bool {
+	offer := func(change whatif.Trial, how string) bool {
 		after := bottleneckOf(&rules.Audit{Model: change.Apply(a.Model)}, s.volumes)
 		gains := after.through.Throughput >= worthNaming*s.through.Throughput || after.through.IOPS >= worthNaming*s.through.IOPS && rules.Reaches(after.through, s.through)
 		if len(after.unknown) > len(s.unknown) || !gains {

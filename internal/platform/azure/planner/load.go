@@ -45,7 +45,7 @@ func (ForHosts) Retune(a *rules.Audit, volume *stack.Volume, orMost bool) *chang
 	if !rules.Reaches(gives, rate) && (!orMost || !short || rules.Reaches(has, units.Lower(gives, rate))) {
 		return nil
 	}
-	made := whatif.Change{Disks: rules.DiskNames(disks), Tier: setting.Tier, Provisioned: setting.Provisioned}
+	made := whatif.Trial{Disks: rules.DiskNames(disks), Tier: setting.Tier, Provisioned: setting.Provisioned}
 	if cost := whatif.AddedCost(a.Model, made); !short && (!cost.Known || cost.Value.Amount > -1 || !plan.Meets(has, gives)) {
 		return nil
 	}
@@ -67,8 +67,8 @@ func (ForHosts) Size(m *limits.Model, wanted trend.Wanted) (size string, lifts b
 		return "", false, nil
 	}
 	today, priced := figures.FirmVMPrice(m.Size.Value.Name)
-	successors := lists.Map(whatif.Successors(m), func(c whatif.Change) string { return c.Size })
-	var best, doubtful whatif.Change
+	successors := lists.Map(whatif.Successors(m), func(c whatif.Trial) string { return c.Size })
+	var best, doubtful whatif.Trial
 	var least float64
 	for _, resize := range whatif.Resizes(m) {
 		price, firm := figures.FirmVMPrice(resize.Size)

@@ -91,7 +91,7 @@ func (ForHosts) SpeedUp(m *limits.Model, volume *stack.Volume, rate units.Rate) 
 		each = units.Higher(each, rating.Value.Rate)
 	}
 	faster, _ := Faster(m, azurevm.Behind(slices.MaxFunc(disks, func(x, y *stack.Disk) int { return cmp.Compare(x.Attachment.Value.Size, y.Attachment.Value.Size) })), each)
-	setting := whatif.Change{Disks: rules.DiskNames(disks), Tier: faster.Tier, Provisioned: faster.Provisioned}
+	setting := whatif.Trial{Disks: rules.DiskNames(disks), Tier: faster.Tier, Provisioned: faster.Provisioned}
 	if !rules.Reaches(setting.Apply(m).Ceiling(volume.Device).Rate, rate) {
 		return nil
 	}

@@ -72,11 +72,11 @@ func newerSize(m *limits.Model) (best rules.Saving, after *limits.Model) {
 }
 
 // Unblocked reports whether nothing but its ceilings could keep a runbook from a size.
-func Unblocked(host *stack.Host, resize whatif.Change) bool {
+func Unblocked(host *stack.Host, resize whatif.Trial) bool {
 	return change.Wiped(host) == nil && lists.All(sizeBlockers(host, resize), func(blocker rules.Blocker) bool { return blocker.Accepted })
 }
 
-func sizeBlockers(host *stack.Host, resize whatif.Change) (blockers []rules.Blocker) {
+func sizeBlockers(host *stack.Host, resize whatif.Trial) (blockers []rules.Blocker) {
 	add := func(holds bool, text string) {
 		if holds {
 			blockers = append(blockers, rules.Blocker{Text: text})

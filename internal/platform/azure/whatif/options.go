@@ -12,16 +12,16 @@ import (
 )
 
 // Uncaching is the change that takes the host cache off the devices' data disks.
-func Uncaching(m *limits.Model, devices ...*stack.Device) (Change, bool) {
-	change := Change{Caching: azurevm.CacheNone}
+func Uncaching(m *limits.Model, devices ...*stack.Device) (Trial, bool) {
+	trial := Trial{Caching: azurevm.CacheNone}
 	for _, device := range devices {
 		for _, disk := range m.Host.DisksUnder(device.DiskNames()) {
 			if disk.Kind == stack.DataDisk && azurevm.Behind(disk).Cached() {
-				change.Disks = lists.AppendNew(change.Disks, disk.Name)
+				trial.Disks = lists.AppendNew(trial.Disks, disk.Name)
 			}
 		}
 	}
-	return change, len(change.Disks) > 0
+	return trial, len(trial.Disks) > 0
 }
 
 // Lift is an outcome with what it does for one workload.
@@ -46,12 +46,12 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 		return nil
 	}
 	var lifts []Lift
-	add := func(changes []Change, toBeat units.Throughput, suits func(limits.Bound) bool) bool {
-		for _, change := range changes {
-			after := change.Apply(m).Bounds(device, load)
+	add := func(trials []Trial, toBeat units.Throughput, suits func(limits.Bound) bool) bool {
+		for _, trial := range trials {
+			after := trial.Apply(m).Bounds(device, load)
 			bound, ok := after.Lowest()
 			if ok && len(after.Unknown) <= len(before.Unknown) && bound.Rate.Throughput >= worthwhile*toBeat && suits(bound) {
-				lifts = append(lifts, Lift{Try(m, change), bound})
+				lifts = append(lifts, Lift{Try(m, trial), bound})
 				return true
 			}
 		}
@@ -60,10 +60,10 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 	toBeat, always := max(binding.Rate.Throughput, measured), func(limits.Bound) bool { return true }
 	uncaching, cached := Uncaching(m, device)
 	if cached {
-		add([]Change{uncaching}, toBeat, always)
+		add([]Trial{uncaching}, toBeat, always)
 	}
 	add(FasterDisks(m, device), toBeat, always)
-	var resizes []Change
+	var resizes []Trial
 	for _, resize := range Resizes(m) {
 		resizes = append(resizes, resize)
 		if cached {
@@ -75,7 +75,7 @@ func Lifts(m *limits.Model, device *stack.Device, load limits.Workload, measured
 		add(resizes, lifts[len(lifts)-1].Bound.Rate.Throughput, func(bound limits.Bound) bool { return !bound.ID.OfVM() })
 	}
 	if !slices.ContainsFunc(lifts, func(lift Lift) bool { return lift.Size != "" && !lift.Conditional() }) {
-		add(slices.DeleteFunc(resizes, Change.Conditional), toBeat, always)
+		add(slices.DeleteFunc(resizes, Trial.Conditional), toBeat, always)
 	}
 	return lifts
 }
@@ -87,7 +87,7 @@ const (
 )
 
 // FasterDisks lists the online ways to speed up a device's disks, cheapest first.
-func FasterDisks(m *limits.Model, device *stack.Device) []Change {
+func FasterDisks(m *limits.Model, device *stack.Device) []Trial {
 	disks := m.Host.DisksUnder(device.DiskNames())
 	var fastest units.Rate
 	for _, disk := range disks {
@@ -101,7 +101,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 		return nil
 	}
 	first := azurevm.Behind(disks[0])
-	var changes []Change
+	var trials []Trial
 	switch first.SKU.Type() {
 	case azurevm.PremiumSSD:
 		for _, tier := range catalog.Of(m).Tiers(string(first.SKU)) {
@@ -110,7 +110,7 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 				return size > tier.Size || tier.Size > largestSmallTier && size <= largestSmallTier
 			})
 			if offered && !limits.Falls(fastest, tier.Rate) {
-				changes = append(changes, Change{Disks: device.DiskNames(), Tier: tier.Name})
+				trials = append(trials, Trial{Disks: device.DiskNames(), Tier: tier.Name})
 			}
 		}
 	case azurevm.PremiumSSDv2, azurevm.UltraDisk:
@@ -121,10 +121,10 @@ func FasterDisks(m *limits.Model, device *stack.Device) []Change {
 		} {
 			wanted.IOPS = min(wanted.IOPS, most.IOPS)
 			wanted.Throughput = min(wanted.Throughput, most.Throughput)
-			changes = append(changes, Change{Disks: device.DiskNames(), Provisioned: wanted})
+			trials = append(trials, Trial{Disks: device.DiskNames(), Provisioned: wanted})
 		}
 	}
-	return changes
+	return trials
 }
 
 // MostProvisioned is the most that a Premium SSD v2 or Ultra Disk of a size can be given.

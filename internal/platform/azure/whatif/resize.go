@@ -7,8 +7,8 @@ import (
 )
 
 // Resize is the change to another size, with what that asks of the host.
-func Resize(m *limits.Model, size catalog.VMSize) Change {
-	return Change{
+func Resize(m *limits.Model, size catalog.VMSize) Trial {
+	return Trial{
 		Size:              size.Name,
 		ToNVMe:            turnsNVMe(m, &size),
 		UnsureGeneration2: needsGeneration2(&size) && !azurevm.GenerationOf(m.Host).Known,
@@ -24,22 +24,22 @@ func turnsNVMe(m *limits.Model, size *catalog.VMSize) bool {
 }
 
 // Conditional reports whether the VM may turn out to be unable to boot on the new size.
-func (c Change) Conditional() bool { return c.ToNVMe || c.UnsureGeneration2 }
+func (t Trial) Conditional() bool { return t.ToNVMe || t.UnsureGeneration2 }
 
 // Cautions says, a sentence each, what the host needs before a resize, other than NVMe's driver and names, and what its price leaves out.
-func (c Change) Cautions() []string {
+func (t Trial) Cautions() []string {
 	var cautions []string
-	if c.UnsureGeneration2 {
+	if t.UnsureGeneration2 {
 		cautions = append(cautions, "The size takes only a generation 2 VM, and no input shows this one's generation.")
 	}
-	if c.Unlisted {
+	if t.Unlisted {
 		cautions = append(cautions, "No list in the catalog says that SAP supports the size for this database: confirm it in SAP note 1928533.")
 	}
-	if caution := c.TempDisk.Caution(); caution != "" {
+	if caution := t.TempDisk.Caution(); caution != "" {
 		cautions = append(cautions, caution)
 	}
-	if c.Licences.Of != "" {
-		cautions = append(cautions, c.Licences.caution())
+	if t.Licences.Of != "" {
+		cautions = append(cautions, t.Licences.caution())
 	}
 	return cautions
 }

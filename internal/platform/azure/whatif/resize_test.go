@@ -13,11 +13,11 @@ import (
 	"sapwood/internal/platform/azure/whatif"
 )
 
-func offered(m *limits.Model, size string) (whatif.Change, bool) {
+func offered(m *limits.Model, size string) (whatif.Trial, bool) {
 	resizes := whatif.Resizes(m)
-	i := slices.IndexFunc(resizes, func(c whatif.Change) bool { return c.Size == "Standard_"+size })
+	i := slices.IndexFunc(resizes, func(c whatif.Trial) bool { return c.Size == "Standard_"+size })
 	if i < 0 {
-		return whatif.Change{}, false
+		return whatif.Trial{}, false
 	}
 	return resizes[i], true
 }
@@ -51,8 +51,8 @@ func TestResizesFollowTheGeneration(t *testing.T) {
 		if c.generation != 0 {
 			azurevm.Of(m.Host.VM).ExportedGeneration = stack.Seen(c.generation, "an export")
 		}
-		if change, ok := offered(m, c.size); ok != c.offered || change.UnsureGeneration2 != c.unsure {
-			t.Errorf("%+v: got %+v", c, change)
+		if trial, ok := offered(m, c.size); ok != c.offered || trial.UnsureGeneration2 != c.unsure {
+			t.Errorf("%+v: got %+v", c, trial)
 		}
 	}
 }
@@ -81,8 +81,8 @@ func TestWhatBecomesOfTheTempDisk(t *testing.T) {
 		{"E8ds_v6", "M16bds_v3", whatif.TempDiskTurnsSCSI},
 	} {
 		m := model(t, c.from, "3xP40", azurevm.CacheNone, "ase-data")
-		if change, ok := offered(m, c.to); !ok || change.TempDisk != c.want {
-			t.Errorf("%+v: got %+v", c, change)
+		if trial, ok := offered(m, c.to); !ok || trial.TempDisk != c.want {
+			t.Errorf("%+v: got %+v", c, trial)
 		}
 		m.Host.OS.Family = stack.Windows
 		if _, ok := offered(m, c.to); ok != (c.want == whatif.TempDiskKept) {

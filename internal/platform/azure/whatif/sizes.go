@@ -75,12 +75,12 @@ func (v mover) barrier(size *catalog.VMSize) string {
 }
 
 // Named is the move to the size that a user asks for. Its error says why the size will not do, and which would.
-func Named(m *limits.Model, name string) (Change, error) {
+func Named(m *limits.Model, name string) (Trial, error) {
 	size, ok := catalog.Of(m).VM(name)
 	why := ""
 	switch {
 	case !azurevm.Is(m.Host):
-		return Change{}, fmt.Errorf("%s is no Azure VM, so it cannot be resized to %s", cmp.Or(m.Host.Name, "the host"), name)
+		return Trial{}, fmt.Errorf("%s is no Azure VM, so it cannot be resized to %s", cmp.Or(m.Host.Name, "the host"), name)
 	case !ok:
 		size.Name, why = name, "the catalog has no such size, unless you add it with --catalog"
 	case size.Name != m.Size.Value.Name:
@@ -90,13 +90,13 @@ func Named(m *limits.Model, name string) (Change, error) {
 		return Resize(m, size), nil
 	}
 	if others := Resizes(m); len(others) > 0 {
-		why += ". " + prose.List(lists.Map(others[:min(3, len(others))], func(c Change) string { return c.Size + slower(m, c) })) + " would do"
+		why += ". " + prose.List(lists.Map(others[:min(3, len(others))], func(c Trial) string { return c.Size + slower(m, c) })) + " would do"
 	}
-	return Change{}, fmt.Errorf("%s cannot be resized to %s: %s", cmp.Or(m.Host.Name, "the host"), size.Name, why)
+	return Trial{}, fmt.Errorf("%s cannot be resized to %s: %s", cmp.Or(m.Host.Name, "the host"), size.Name, why)
 }
 
 // slower is a remark on a size that lowers a sustained ceiling.
-func slower(m *limits.Model, c Change) string {
+func slower(m *limits.Model, c Trial) string {
 	for _, drop := range limits.Lowered(m, c.Apply(m)) {
 		if !drop.CacheHit {
 			return " (which lowers " + drop.String() + ")"
@@ -107,7 +107,7 @@ func slower(m *limits.Model, c Change) string {
 
 // Resizes lists the sizes that sapwood may propose: Successors, and then the others, cheapest first.
 // All are without a Barrier, not retiring, and have no fewer vCPUs and about as much memory for each.
-func Resizes(m *limits.Model) []Change {
+func Resizes(m *limits.Model) []Trial {
 	return append(Successors(m), proposals(m, func(v mover, size *catalog.VMSize) bool {
 		return !v.succeededBy(size) && approval(m.Host, size) == catalog.SupportYes
 	})...)
@@ -115,12 +115,12 @@ func Resizes(m *limits.Model) []Change {
 
 // Successors lists the newer generations of the VM's family with its number of vCPUs, cheapest first,
 // but those that are Conditional last. Only a VM whose own size is on no list of SAP's gets one that is on none.
-func Successors(m *limits.Model) []Change {
+func Successors(m *limits.Model) []Trial {
 	successors := proposals(m, func(v mover, size *catalog.VMSize) bool {
 		return v.succeededBy(size) && approval(m.Host, size) >= approval(m.Host, v.now) &&
 			approval(m.Host, catalog.Of(m).Whole(size)) >= approval(m.Host, catalog.Of(m).Whole(v.now))
 	})
-	doubt := func(c Change) int {
+	doubt := func(c Trial) int {
 		switch {
 		case c.Conditional():
 			return 2
@@ -129,13 +129,13 @@ func Successors(m *limits.Model) []Change {
 		}
 		return 0
 	}
-	slices.SortStableFunc(successors, func(a, b Change) int { return doubt(a) - doubt(b) })
+	slices.SortStableFunc(successors, func(a, b Trial) int { return doubt(a) - doubt(b) })
 	return successors
 }
 
 // Replacements lists the choices for a VM that must leave its size. The first is what sapwood would propose. If that
 // is no successor, or has lower disk limits, the cheapest size with the memory and the limits follows, whatever its vCPUs.
-func Replacements(m *limits.Model) []Change {
+func Replacements(m *limits.Model) []Trial {
 	v, figures := moverOf(m), catalog.Of(m)
 	keepsLimits := func(size *catalog.VMSize) bool {
 		return size.Remote.Uncached.Known() && !limits.Falls(v.now.Remote.Uncached, size.Remote.Uncached)
@@ -172,7 +172,7 @@ func (v mover) succeededBy(size *catalog.VMSize) bool {
 // leanest is the least share of today's memory per vCPU. The largest sizes of a series have a little less than the rest.
 const leanest = 0.7
 
-func proposals(m *limits.Model, wanted func(mover, *catalog.VMSize) bool) []Change {
+func proposals(m *limits.Model, wanted func(mover, *catalog.VMSize) bool) []Trial {
 	figures := catalog.Of(m)
 	if !figures.Size.Known || figures.Size.Value.VCPUs == 0 || figures.Size.Value.Memory == 0 {
 		return nil
@@ -198,5 +198,5 @@ func proposals(m *limits.Model, wanted func(mover, *catalog.VMSize) bool) []Chan
 		offers = append(offers, offer{size, price.Amount})
 	}
 	slices.SortStableFunc(offers, func(a, b offer) int { return cmp.Compare(a.price, b.price) })
-	return lists.Map(offers, func(o offer) Change { return Resize(m, *o.size) })
+	return lists.Map(offers, func(o offer) Trial { return Resize(m, *o.size) })
 }

@@ -58,8 +58,8 @@ func TestResizesAreSafeAndCheapestFirst(t *testing.T) {
 
 func TestUncachingSaysWhatItLowers(t *testing.T) {
 	m := model(t, "E8s_v3", "3xP40", azurevm.CacheReadOnly, "ase-data")
-	change, _ := whatif.Uncaching(m, m.Host.Volumes[0].Device)
-	outcome := whatif.Try(m, change)
+	trial, _ := whatif.Uncaching(m, m.Host.Volumes[0].Device)
+	outcome := whatif.Try(m, trial)
 	if got, want := limits.Downside(outcome.Lowered), "This lowers cached reads on /db from 16,000 to 12,800 IOPS."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

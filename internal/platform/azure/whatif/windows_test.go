@@ -34,8 +34,8 @@ func TestResizesOnWindows(t *testing.T) {
 		m := model(t, c.from, "3xP40", azurevm.CacheNone, c.role)
 		m.Host.OS.Family = c.family
 		size, _ := catalog.Of(m).VM(c.to)
-		change, ok := offered(m, c.to)
-		if said := whatif.Barrier(m, size) + strings.Join(change.Cautions(), " "); ok == c.barred || !strings.Contains(said, c.said) {
+		trial, ok := offered(m, c.to)
+		if said := whatif.Barrier(m, size) + strings.Join(trial.Cautions(), " "); ok == c.barred || !strings.Contains(said, c.said) {
 			t.Errorf("%+v: offered is %v, with %q", c, ok, said)
 		}
 	}
@@ -43,7 +43,7 @@ func TestResizesOnWindows(t *testing.T) {
 
 func TestLinuxNeedsNoLicences(t *testing.T) {
 	m := model(t, "E8ds_v5", "3xP40", azurevm.CacheNone, "ase-data")
-	if change, ok := offered(m, "E16ds_v5"); !ok || len(change.Cautions()) > 0 {
-		t.Errorf("offered is %v, with %q", ok, change.Cautions())
+	if trial, ok := offered(m, "E16ds_v5"); !ok || len(trial.Cautions()) > 0 {
+		t.Errorf("offered is %v, with %q", ok, trial.Cautions())
 	}
 }

@@ -1,4 +1,4 @@
-// Package whatif gives the gain and the price of one change to a host.
+// Package whatif gives the gain and the price of another size or other disk settings for a host.
 package whatif
 
 import (
@@ -14,9 +14,9 @@ import (
 	"sapwood/internal/platform/azure/catalog"
 )
 
-// Change is another VM size, other settings for some disks, or both.
-// Empty fields stay as they are.
-type Change struct {
+// Trial is another VM size, other settings for some disks, or both, to be tried on a model.
+// Empty fields stay as they are. It has no steps: azurechange makes a change of the one that is chosen.
+type Trial struct {
 	Size string
 	// ToNVMe is true if Size has no SCSI controller and the VM uses one now.
 	ToNVMe bool
@@ -35,82 +35,82 @@ type Change struct {
 	Provisioned units.Rate
 }
 
-func (c Change) String() string {
+func (t Trial) String() string {
 	var parts []string
 	disks := "the disk"
-	if len(c.Disks) > 1 {
-		disks = fmt.Sprintf("the %d disks", len(c.Disks))
+	if len(t.Disks) > 1 {
+		disks = fmt.Sprintf("the %d disks", len(t.Disks))
 	}
-	switch resize := "resize the VM to " + c.Size; {
-	case c.ToNVMe:
+	switch resize := "resize the VM to " + t.Size; {
+	case t.ToNVMe:
 		parts = append(parts, resize+" (NVMe only)")
-	case c.UnsureGeneration2:
+	case t.UnsureGeneration2:
 		parts = append(parts, resize+" (generation 2 only)")
-	case c.Size != "":
+	case t.Size != "":
 		parts = append(parts, resize)
 	}
-	if c.Caching != "" {
-		parts = append(parts, fmt.Sprintf("set caching %s on %s", c.Caching, disks))
+	if t.Caching != "" {
+		parts = append(parts, fmt.Sprintf("set caching %s on %s", t.Caching, disks))
 	}
-	if c.Tier != "" {
-		parts = append(parts, fmt.Sprintf("run %s at performance tier %s", disks, c.Tier))
+	if t.Tier != "" {
+		parts = append(parts, fmt.Sprintf("run %s at performance tier %s", disks, t.Tier))
 	}
-	if c.Provisioned.Known() {
+	if t.Provisioned.Known() {
 		parts = append(parts, fmt.Sprintf("provision %s and %.0f MB/s on each of %s",
-			c.Provisioned.IOPS, c.Provisioned.Throughput.In(units.MBps), disks))
+			t.Provisioned.IOPS, t.Provisioned.Throughput.In(units.MBps), disks))
 	}
 	return strings.Join(parts, " and ")
 }
 
-// Apply models the host after the change. The two hosts share their volumes and devices.
-func (c Change) Apply(m *limits.Model) *limits.Model {
+// Apply models the host under the trial. The two hosts share their volumes and devices.
+func (t Trial) Apply(m *limits.Model) *limits.Model {
 	host := *m.Host
-	if c.Size == "" || len(c.Disks) > 0 { // a resize alone shares the disks
+	if t.Size == "" || len(t.Disks) > 0 { // a resize alone shares the disks
 		host.Disks = slices.Clone(host.Disks)
 	}
-	if c.Size != "" {
+	if t.Size != "" {
 		vm := *host.VM
-		size, _ := catalog.Of(m).VM(c.Size)
-		vm.Size = stack.Seen(c.Size, "proposed")
+		size, _ := catalog.Of(m).VM(t.Size)
+		vm.Size = stack.Seen(t.Size, "proposed")
 		vm.NVMe = size.NVMe && (vm.NVMe || !size.SCSI)
 		host.VM = &vm
 	}
-	for _, disk := range host.DisksUnder(c.Disks) {
+	for _, disk := range host.DisksUnder(t.Disks) {
 		attachment := azurevm.Behind(disk)
-		if c.Caching != "" {
-			attachment.Caching = c.Caching
+		if t.Caching != "" {
+			attachment.Caching = t.Caching
 		}
-		if tier, ok := catalog.Of(m).TierNamed(c.Tier); ok {
+		if tier, ok := catalog.Of(m).TierNamed(t.Tier); ok {
 			attachment.Tier, attachment.Provisioned = tier.Name, units.Rate{}
 		}
-		if c.Provisioned.Known() {
-			attachment.Provisioned = c.Provisioned
+		if t.Provisioned.Known() {
+			attachment.Provisioned = t.Provisioned
 		}
 		disk.Attachment.Value = attachment.Listed()
 	}
 	return m.For(&host)
 }
 
-// Outcome is a change with its effects.
+// Outcome is a trial with its effects.
 type Outcome struct {
-	Change
+	Trial
 	After *limits.Model
 	// PerMonth is the added cost; it is negative for a saving.
 	PerMonth stack.Fact[units.Money]
 	Lowered  []limits.Drop
 }
 
-// Try works out a change's price and the ceilings that it lowers.
-func Try(m *limits.Model, change Change) Outcome {
-	after := change.Apply(m)
+// Try works out a trial's price and the ceilings that it lowers.
+func Try(m *limits.Model, trial Trial) Outcome {
+	after := trial.Apply(m)
 	lowered := limits.Lowered(m, after)
-	if change.Size != "" && !slices.ContainsFunc(lowered, func(drop limits.Drop) bool { return !drop.CacheHit }) {
+	if trial.Size != "" && !slices.ContainsFunc(lowered, func(drop limits.Drop) bool { return !drop.CacheHit }) {
 		// A VM's limit that no volume reaches alone may still hold them back together.
 		if was, is := allBusy(m), allBusy(after); is.Known() && limits.Falls(was, is) {
 			lowered = append(lowered, limits.Drop{Mount: "all volumes together", Before: was, After: is})
 		}
 	}
-	return Outcome{Change: change, After: after, PerMonth: addedCost(m, after, change), Lowered: lowered}
+	return Outcome{Trial: trial, After: after, PerMonth: addedCost(m, after, trial), Lowered: lowered}
 }
 
 // allBusy is what the database's volumes sustain at once.
@@ -145,19 +145,19 @@ func DisksPrice(m *limits.Model, disks []*stack.Disk) (units.Money, bool) {
 	return total, true
 }
 
-func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Money] {
+func addedCost(before, after *limits.Model, trial Trial) stack.Fact[units.Money] {
 	added := units.Money{Currency: catalog.Of(before).Currency()}
-	if change.Size != "" {
+	if trial.Size != "" {
 		was, wasKnown := catalog.Of(before).VMPrice(before.Size.Value.Name)
-		now, nowKnown := catalog.Of(before).VMPrice(change.Size)
+		now, nowKnown := catalog.Of(before).VMPrice(trial.Size)
 		if !wasKnown || !nowKnown {
 			return stack.Missing[units.Money]("the catalog lacks a price for one of the two sizes")
 		}
 		added.Amount += now.Amount - was.Amount
 	}
-	if change.Tier != "" || change.Provisioned.Known() {
-		was, wasKnown := DisksPrice(before, before.Host.DisksUnder(change.Disks))
-		now, nowKnown := DisksPrice(after, after.Host.DisksUnder(change.Disks))
+	if trial.Tier != "" || trial.Provisioned.Known() {
+		was, wasKnown := DisksPrice(before, before.Host.DisksUnder(trial.Disks))
+		now, nowKnown := DisksPrice(after, after.Host.DisksUnder(trial.Disks))
 		if !wasKnown || !nowKnown {
 			return stack.Missing[units.Money]("the catalog lacks a price for the disks")
 		}
@@ -166,7 +166,7 @@ func addedCost(before, after *limits.Model, change Change) stack.Fact[units.Mone
 	return stack.Seen(added, catalog.Of(before).PriceBasis())
 }
 
-// AddedCost is the price of a change alone. It is negative for a saving.
-func AddedCost(m *limits.Model, change Change) stack.Fact[units.Money] {
-	return addedCost(m, change.Apply(m), change)
+// AddedCost is the price of a trial alone. It is negative for a saving.
+func AddedCost(m *limits.Model, trial Trial) stack.Fact[units.Money] {
+	return addedCost(m, trial.Apply(m), trial)
 }

@@ -301,7 +301,7 @@ func TestEveryHistoryInEveryCommand(t *testing.T) {
 				"explain monday tuesday --host H --format json":                    episode,
 				"explain sa21 sa22 tuesday --host H --format json":                 episode,
 				"check H monday tuesday --format json":                             append(episode, `"rule": "throttling"`),
-				"compare monday tuesday --host H":                                  {"slower, hour by hour", "/sybase/AS1/backups: between 01:00 and 05:00"},
+				"compare monday tuesday --host H":                                  {"slower, hour by hour", "/sybase/AS1/backups: between 01:00 and 04:30"},
 				"runbook H sa21 tuesday":                                           {"throttling"},
 				"plan --db ase --sid AS1 --data 2TiB --from monday --from tuesday": {"from 01:00 to 04:30", "only a lower bound"},
 			} {

@@ -67,7 +67,7 @@ func unsupportedIn(text []byte) (kinds []string) {
 // NoRun is the answer to an input of check where a measurement is wanted.
 func NoRun(kind string) error {
 	if kind == Recording {
-		return foreignError{errors.New(`this is a sapwood recording, not a measurement; give it to "sapwood check", or name it with --host`)}
+		return foreignError{errors.New(`this is a sapwood recording, not a measurement; give it to "sapwood check", or to --host of explain or --grow of plan`)}
 	}
 	return foreignError{fmt.Errorf(`this is no measurement but an input for "sapwood check": %s`, kind)}
 }

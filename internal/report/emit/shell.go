@@ -74,7 +74,7 @@ func (a *Inputs) shell(action fix.Action) []Line {
 		// It appends, so that a second run after a boot forgets none. The temp disk need not come back.
 		return Do(Command{"findmnt -lno TARGET", "-t xfs,ext3,ext4,btrfs,nfs,nfs4", "| sed -E '\\%^/mnt(/resource)?$%d'", "| tee -a " + fix.MountsNote})
 	case fix.ExpectNotedMounts:
-		return []Line{{Command: Command{"xargs -a " + fix.MountsNote, "-d '\\n'", "-I{} mountpoint {}/"}, Problem: "A mount is missing. If it is gone for good, take it out of " + fix.MountsNote + "."}}
+		return []Line{{Command: Command{"xargs -a " + fix.MountsNote, "-d '\\n'", "-I{} mountpoint {}/"}, Problem: "A mount in " + fix.MountsNote + " is missing."}}
 	case fix.AddFstabLine:
 		entered := Words("grep", "-E", `^\s*[^#[:space:]]\S*\s+`+regexp.QuoteMeta(mounts.Escape(do.Entry.Target))+`/?\s`, fstab)
 		// The leading newline ends a last line that lacks one.

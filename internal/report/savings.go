@@ -80,7 +80,7 @@ var outageTexts = map[change.Outage]string{
 }
 
 func blockersOf(saving rules.Saving) []string {
-	return append([]string{}, view.Each(saving.Blockers, func(blocker rules.Blocker) string { return blocker.Text })...)
+	return append([]string{}, view.Each(saving.Blockers, rules.Blocker.String)...)
 }
 
 // savingView is a saving in words.

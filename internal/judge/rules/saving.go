@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/limits"
 	"sapwood/internal/model/change"
@@ -37,9 +38,13 @@ const (
 // Blocker is what must be settled before a saving is banked.
 type Blocker struct {
 	Text string
+	// Loss has the figures of this saving alone. A runbook gives its own, counted from today's.
+	Loss string
 	// Accepted is true of what a user who asks for savings takes with them, such as the loss of a cache.
 	Accepted bool
 }
+
+func (b Blocker) String() string { return prose.Join(" ", b.Text, b.Loss) }
 
 // Takeable reports whether a runbook may make the change. A lower sustained ceiling is a blocker that is not Accepted.
 func (s Saving) Takeable() bool {

@@ -298,7 +298,8 @@ func (m *merge) finish() {
 		}
 	}
 	for _, saving := range m.After.Savings {
-		if m.Cheaper && len(saving.Changes) > 0 && !saving.Takeable() {
+		listed := saving.Kind == rules.SavesOnUnusedDisk // by its finding
+		if m.Cheaper && len(saving.Changes) > 0 && !saving.Takeable() && !listed {
 			blockers := lists.Filter(saving.Blockers, func(blocker rules.Blocker) bool { return !blocker.Accepted })
 			m.Left = append(m.Left, Omitted{ForSaving, string(rules.AboutHost), saving.Text, strings.Join(lists.Map(blockers, func(b rules.Blocker) string { return b.Text }), " ")})
 		}

@@ -47,7 +47,7 @@ func (m *merge) offers() (offers []Offer) {
 			saving = m.Before.Savings[i]
 		}
 		for _, blocker := range saving.Blockers {
-			offer.Text += " " + blocker.Text
+			offer.Text += " " + blocker.String()
 		}
 		offers = append(offers, offer)
 	}

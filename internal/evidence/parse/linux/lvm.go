@@ -127,9 +127,10 @@ func LVMHeading(command string) string {
 		headings = strings.Fields("LV VG Attr #Str Type SSize")
 	}
 	for _, option := range fieldsOption().FindAllStringSubmatch(command, -1) {
-		if option[1] == "-" {
+		switch option[1] {
+		case "-":
 			return ""
-		} else if option[1] == "" {
+		case "":
 			headings = nil
 		}
 		for field := range strings.SplitSeq(option[2], ",") {

@@ -190,11 +190,11 @@ func (b batch) saving(a *rules.Audit) rules.Saving {
 		return !drop.CacheHit && !a.Set.Sizing.Volumes[drop.Mount].MayLower
 	}))...)
 	if cached := lists.Filter(lists.Map(b.disks, azurevm.Behind), azurevm.Attachment.Cached); len(cached) > 0 {
-		text := "The host cache is lost on " + azurechange.LUNs(cached) + ": reads that hit it today will go to the disks."
+		lost := rules.Blocker{Accepted: true, Text: "The host cache is lost on " + azurechange.LUNs(cached) + ": reads that hit it today will go to the disks."}
 		if i := slices.IndexFunc(drops, func(drop limits.Drop) bool { return drop.CacheHit && a.Host.Volume(drop.Mount).Holds(stack.Data) }); i >= 0 {
-			text += " " + limits.Downside(drops[i:i+1])
+			lost.Loss = limits.Downside(drops[i : i+1])
 		}
-		saving.Blockers = append(saving.Blockers, rules.Blocker{Text: text, Accepted: true})
+		saving.Blockers = append(saving.Blockers, lost)
 	}
 	return saving
 }

@@ -83,7 +83,10 @@ func (m *merge) sizing(host check.Host) (trend.Sizing, *Load) {
 		// A node that serves has its own load. Any other needs the history of each that may be serving.
 		vouched := role == Primary || len(others) > 0
 		for i, node := range others {
-			other := m.judged(node.Host)
+			var other check.Host
+			if node.Host.History != nil { // judging every node for each of the others would be quadratic
+				other = m.judged(node.Host)
+			}
 			serves := role != Primary && node.Role != Standby && (primary < 0 || i == primary)
 			if vouched = vouched && (!serves || other.Trend != nil); other.Trend == nil {
 				continue

@@ -182,6 +182,15 @@ func TestAStandbyIsSizedByItsPrimary(t *testing.T) {
 	}
 }
 
+func TestPeersWithoutAHistoryAreNotJudgedAgain(t *testing.T) {
+	host, peer := loaded(t, "E64ds_v5", "2xP15", 7, 1).Host, loaded(t, "E64ds_v5", "2xP15", 0, 0).Host
+	group := &runbook.Group{Nodes: []runbook.Node{{Host: peer}, {Host: host}}}
+	mergedOf(t, judged(host), runbook.Options{}.Among(group, func(node *stack.Host) check.Host {
+		t.Error("a peer that has no load to offer was judged")
+		return judged(node)
+	}))
+}
+
 func TestPropertiesOfHostsWithAHistory(t *testing.T) {
 	lifted, lowered := 0, 0
 	for seed := range uint64(seeds / 2) {

@@ -36,7 +36,7 @@ func (b Bytes) String() string {
 		name string
 	}{{TiB, "TiB"}, {GiB, "GiB"}, {MiB, "MiB"}, {KiB, "KiB"}} {
 		if b.In(u.size) >= 0.99995 {
-			return strings.TrimSuffix(fmt.Sprintf("%.1f", b.In(u.size)), ".0") + " " + u.name
+			return strings.TrimSuffix(strconv.FormatFloat(b.In(u.size), 'f', 1, 64), ".0") + " " + u.name
 		}
 	}
 	return fmt.Sprintf("%d B", int64(b))

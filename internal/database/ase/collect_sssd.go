@@ -67,7 +67,9 @@ func readSSSD(in *collect.Inspection) stack.Fact[SSSD] {
 		if err != nil && !probe.Is(err, probe.Absent) {
 			return stack.Missing[SSSD](collect.Unreadable(name, err))
 		}
-		files = append(files, sssd.File{Name: name, Text: text})
+		if text != "" {
+			files = append(files, sssd.File{Name: name, Text: text})
+		}
 	}
 	if listErr != nil && !probe.Is(listErr, probe.Absent) {
 		return stack.Missing[SSSD](collect.Unreadable(sssdSnippets, listErr))

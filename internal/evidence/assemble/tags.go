@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lazy"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/model/stack"
 )
 
@@ -62,12 +63,12 @@ func (t tag) isAmong(values []string) bool {
 
 // tagged returns the tags that have one of the keys, in the order of the keys.
 func tagged(tags []stack.Tag, keys ...[]string) (found []tag) {
-	for _, key := range slices.Concat(keys...) {
-		for _, each := range tags {
-			if tagKey(each.Key) == tagKey(key) {
-				found = append(found, tag{tagKey(key), strings.ToLower(strings.TrimSpace(each.Value))})
-			}
-		}
+	if len(tags) == 0 {
+		return nil
+	}
+	spelt := lists.Map(tags, func(each stack.Tag) tag { return tag{tagKey(each.Key), strings.ToLower(strings.TrimSpace(each.Value))} })
+	for _, key := range lists.Map(slices.Concat(keys...), tagKey) {
+		found = append(found, lists.Filter(spelt, func(each tag) bool { return each.Key == key })...)
 	}
 	return found
 }

@@ -6,8 +6,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"sapwood/internal/base/lazy"
 	"sapwood/internal/evidence/parse/cib"
 	"sapwood/internal/evidence/parse/mounts"
 	"sapwood/internal/evidence/probe"
@@ -88,11 +89,17 @@ func (g *deviceGraph) wouldList(name string, device *stack.Device) bool {
 	}
 }
 
-var unsafeInLink = lazy.Compile(`[^\w#+.:=@[:^ascii:]-]`)
-
 // udevEscape spells a label as udev does in its links.
 func udevEscape(label string) string {
-	return unsafeInLink.ReplaceAllStringFunc(label, func(character string) string { return fmt.Sprintf(`\x%02x`, character) })
+	escaped := make([]byte, 0, 64)
+	for _, c := range []byte(label) {
+		if c >= utf8.RuneSelf || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) || strings.IndexByte("_#+.:=@-", c) >= 0 {
+			escaped = append(escaped, c)
+		} else {
+			escaped = fmt.Appendf(escaped, `\x%02x`, c)
+		}
+	}
+	return string(escaped)
 }
 
 const cibFile = "/var/lib/pacemaker/cib/cib.xml"

@@ -39,15 +39,17 @@ type deviceGraph struct {
 }
 
 func (in *Inspection) readDevices() *deviceGraph {
-	g := &deviceGraph{
-		byName: map[string]*stack.Device{}, byNumber: map[string]*stack.Device{}, byPath: make(map[string]*stack.Device, 128),
-		sysfsDir: map[string]string{}, links: map[string][]string{}, paths: map[string][]string{},
-	}
 	listing, err := in.Probe(probe.SysfsEntries, path.Clean(SysBlock))
 	if err != nil {
 		in.Gap("No disk is shown, since %s.", Unreadable(path.Clean(SysBlock), err))
 	}
-	for _, name := range splitLines(listing) {
+	names := splitLines(listing)
+	count := len(names)
+	g := &deviceGraph{
+		byName: make(map[string]*stack.Device, count), byNumber: make(map[string]*stack.Device, count), byPath: make(map[string]*stack.Device, 5*count),
+		sysfsDir: make(map[string]string, count), links: make(map[string][]string, count), paths: map[string][]string{},
+	}
+	for _, name := range names {
 		in.addDevice(g, name)
 	}
 	g.forgetSharedUUIDs()
@@ -119,7 +121,7 @@ func (in *Inspection) addVanishedGap() {
 
 // forgetSharedUUIDs keeps a fix from naming a UUID that a snapshot or clone has too.
 func (g *deviceGraph) forgetSharedUUIDs() {
-	count := map[string]int{}
+	count := make(map[string]int, len(g.all))
 	for _, device := range g.all {
 		count[device.UUID]++
 	}
@@ -180,7 +182,7 @@ const (
 // device that is stacked on itself, or beyond the bounds.
 func (in *Inspection) cutTangles(g *deviceGraph) {
 	type extent struct{ layers, routes int }
-	extents := map[*stack.Device]extent{}
+	extents := make(map[*stack.Device]extent, len(g.all))
 	var measure func(*stack.Device) extent
 	measure = func(device *stack.Device) extent {
 		if known, ok := extents[device]; ok {

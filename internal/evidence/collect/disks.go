@@ -77,7 +77,7 @@ func (in *Inspection) locate(disk *stack.Disk, cloud *Cloud) {
 		return
 	}
 	if links := in.LinksOf(disk); disk.Paths == nil {
-		if i := slices.IndexFunc(links, pathLink.MatchString); i >= 0 {
+		if i := slices.IndexFunc(links, isPathLink); i >= 0 {
 			disk.PathLink = links[i]
 		}
 	}
@@ -131,6 +131,11 @@ func (in *Inspection) placesBySerial(disk *stack.Disk) (places []DiskPlace) {
 
 // pathLink is made by systemd's own rules, which every host has.
 var pathLink = lazy.Compile(`^/dev/disk/by-path/\S+-(?:nvme|vmbus-[0-9a-f]+-lun)-\d{1,4}$`)
+
+// isPathLink spares most links the pattern, which is slow to fail.
+func isPathLink(link string) bool {
+	return (strings.Contains(link, "-nvme-") || strings.Contains(link, "-vmbus-")) && pathLink.MatchString(link)
+}
 
 // LinksOf covers every path of a multipath disk, and its map.
 func (in *Inspection) LinksOf(disk *stack.Disk) []string {

@@ -2,7 +2,6 @@ package collect
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -50,11 +49,7 @@ func (in *Inspection) readMounts() mountTable {
 		}
 		table.children[parent] = append(table.children[parent], mount)
 	}
-	for _, mount := range table.all {
-		if table.covering(mount.Target).ID == mount.ID {
-			table.reachable = append(table.reachable, mount)
-		}
-	}
+	table.reachable = slices.DeleteFunc(slices.Clone(table.all), func(mount mounts.Mount) bool { return table.covering(mount.Target).ID != mount.ID })
 	return table
 }
 
@@ -137,19 +132,17 @@ func bindSource(visible []mounts.Mount, index int) string {
 
 func (in *Inspection) usage(mount string) stack.Fact[stack.Usage] {
 	text, err := in.Touch(probe.Space, mount)
-	var used, available units.Bytes
-	if _, scanErr := fmt.Sscan(text, &used, &available); err == nil && (scanErr != nil || used < 0 || available < 0) {
+	fields := append(strings.Fields(text), "", "", "")
+	used, badUsed := strconv.ParseUint(fields[0], 10, 63)
+	available, badAvailable := strconv.ParseUint(fields[1], 10, 63)
+	if err == nil && (badUsed != nil || badAvailable != nil) {
 		err = errors.New("the answer holds no sizes")
 	}
 	if err != nil {
 		return stack.Missing[stack.Usage](Unreadable("the free space of "+mount, err))
 	}
-	usage := stack.Usage{Used: used, Available: available}
-	if fields := strings.Fields(text); len(fields) > 2 { // a pasted df's own percentage
-		stated, _ := strconv.Atoi(fields[2])
-		usage.Stated = min(max(stated, 0), 100)
-	}
-	return stack.Seen(usage, "statfs")
+	stated, _ := strconv.Atoi(fields[2]) // a pasted df's own percentage
+	return stack.Seen(stack.Usage{Used: units.Bytes(used), Available: units.Bytes(available), Stated: min(max(stated, 0), 100)}, "statfs")
 }
 
 func (in *Inspection) readSwap() (devices []*stack.Device, files []string) {

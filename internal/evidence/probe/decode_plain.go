@@ -18,14 +18,15 @@ func StartsPlain(head []byte) bool {
 // encoding/json. It returns nil for all else, which Decode then reads or explains.
 func DecodePlain(text []byte) *Evidence {
 	s := scanner{text: text, spelt: make([]byte, 0, 4<<10)}
+	s.keys.Grow(len(text) / 3)
 	if !s.take('{') || s.key() != "format" || s.string() != evidenceFormat || !s.take(',') ||
 		s.key() != "version" || !s.take('0'+evidenceVersion) || !s.take(',') || s.key() != "collected" {
 		return nil
 	}
 	var collected time.Time
-	stamp := s.text
+	stamp := s.at
 	s.spell()
-	if collected.UnmarshalJSON(bytes.TrimSpace(stamp[:len(stamp)-len(s.text)])) != nil || collected.IsZero() || !s.take(',') || s.key() != "probes" {
+	if collected.UnmarshalJSON(bytes.TrimSpace(text[stamp:s.at])) != nil || collected.IsZero() || !s.take(',') || s.key() != "probes" {
 		return nil
 	}
 	evidence, arguments, replies := NewEvidence(collected), make([]string, 0, 256), make([]Reply, 0, 256)
@@ -36,12 +37,13 @@ func DecodePlain(text []byte) *Evidence {
 			arguments = append(arguments, s.key())
 			replies = append(replies, s.reply())
 		})
-		evidence.Probes[id] = make(map[string]Reply, len(replies))
+		byArgument := make(map[string]Reply, len(replies))
 		for i, argument := range arguments {
-			evidence.Probes[id][argument] = replies[i]
+			byArgument[argument] = replies[i]
 		}
+		evidence.Probes[id] = byArgument
 	})
-	if !s.take('}') || s.next() != 0 || len(s.text) > 0 || s.failed || !utf8.Valid(text) {
+	if !s.take('}') || s.next() != 0 || s.at < len(text) || s.failed || !utf8.Valid(text) {
 		return nil
 	}
 	return evidence.rescrub()
@@ -49,20 +51,24 @@ func DecodePlain(text []byte) *Evidence {
 
 // scanner reads the part of JSON that Encode writes. Once it has failed, what it returns means nothing.
 type scanner struct {
-	// text is what is left, and spelt the strings just read, without their escapes.
-	text, spelt []byte
-	failed      bool
+	text []byte
+	at   int
+	// spelt holds the strings just read, without their escapes.
+	spelt []byte
+	// keys share their memory, since no host keeps one.
+	keys   strings.Builder
+	failed bool
 }
 
 // next passes over white space, and returns what follows it, or zero.
 func (s *scanner) next() byte {
-	for i, c := range s.text {
+	for i, c := range s.text[s.at:] {
 		if c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			s.text = s.text[i:]
+			s.at += i
 			return c
 		}
 	}
-	s.text = nil
+	s.at = len(s.text)
 	return 0
 }
 
@@ -70,7 +76,7 @@ func (s *scanner) take(c byte) bool {
 	if s.next() != c {
 		return false
 	}
-	s.text = s.text[1:]
+	s.at++
 	return true
 }
 
@@ -86,9 +92,11 @@ func (s *scanner) each(opening, closing byte, visit func()) {
 }
 
 func (s *scanner) key() string {
-	key := s.string()
+	s.spelt = s.spelt[:0]
+	s.spell()
 	s.need(':')
-	return key
+	s.keys.Write(s.spelt)
+	return s.keys.String()[s.keys.Len()-len(s.spelt):]
 }
 
 func (s *scanner) string() string {
@@ -100,12 +108,13 @@ func (s *scanner) string() string {
 // spell adds the next string to spelt.
 func (s *scanner) spell() {
 	for s.need('"'); !s.failed; s.unescape() {
-		text, end := s.text, 0
+		text, end := s.text[s.at:], 0
 		for end < len(text) && text[end] != '"' && text[end] != '\\' && text[end] >= ' ' {
 			end++
 		}
-		if s.spelt, s.text = append(s.spelt, text[:end]...), text[end:]; end < len(text) && text[end] == '"' {
-			s.text = s.text[1:]
+		s.spelt = append(s.spelt, text[:end]...)
+		if s.at += end; end < len(text) && text[end] == '"' {
+			s.at++
 			return
 		}
 	}
@@ -113,16 +122,17 @@ func (s *scanner) spell() {
 
 func (s *scanner) unescape() {
 	const short, meant, long = `"\/tnr`, "\"\\/\t\n\r", len(`\u0000`)
-	if s.failed = len(s.text) < long || s.text[0] != '\\'; s.failed { // no file ends so soon after an escape
+	escape := s.text[s.at:]
+	if s.failed = len(escape) < long || escape[0] != '\\'; s.failed { // no file ends so soon after an escape
 		return
 	}
-	if i := strings.IndexByte(short, s.text[1]); i >= 0 {
-		s.spelt, s.text = append(s.spelt, meant[i]), s.text[2:]
+	if i := strings.IndexByte(short, escape[1]); i >= 0 {
+		s.spelt, s.at = append(s.spelt, meant[i]), s.at+2
 		return
 	}
-	code, err := strconv.ParseUint(string(s.text[2:long]), 16, 16)
-	s.failed = s.text[1] != 'u' || err != nil || !utf8.ValidRune(rune(code))
-	s.spelt, s.text = utf8.AppendRune(s.spelt, rune(code)), s.text[long:]
+	code, err := strconv.ParseUint(string(escape[2:long]), 16, 16)
+	s.failed = escape[1] != 'u' || err != nil || !utf8.ValidRune(rune(code))
+	s.spelt, s.at = utf8.AppendRune(s.spelt, rune(code)), s.at+long
 }
 
 func (s *scanner) reply() Reply {

@@ -65,7 +65,7 @@ func namedForTests(host *stack.Host) bool {
 	if host.VM != nil {
 		names = slices.Insert(names, 0, host.VM.Name)
 	}
-	for _, name := range names {
+	for _, name := range slices.Compact(names) {
 		words := strings.Join(stack.Words(name), " ")
 		if productionWord.MatchString(testWord.ReplaceAllString(words, " ")) {
 			return false

@@ -27,7 +27,7 @@ func (m *Model) Shared(volumes []*stack.Volume) (all []Shared) {
 		demand  float64
 		devices []*stack.Device
 	}
-	var uses []use
+	uses := make([]use, 0, 32)
 	r := takeRoom()
 	defer r.leave()
 	for _, device := range Devices(volumes) {
@@ -88,7 +88,7 @@ func (id ID) Owner() string { return string(id[:max(strings.LastIndexByte(string
 
 // Title is the limit in prose, as in "the VM's uncached limit". machine is the platform's word for VM.
 func (s Shared) Title(machine string) string {
-	return strings.NewReplacer(" IOPS", "", "VM", machine).Replace(ID(s.Limits[0].Owner() + "-iops").Title())
+	return strings.ReplaceAll(strings.ReplaceAll(ID(s.Limits[0].Owner()+"-iops").Title(), " IOPS", ""), "VM", machine)
 }
 
 // Sized is a ceiling in requests of one size, where one limit sets both figures.

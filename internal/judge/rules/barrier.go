@@ -41,16 +41,9 @@ const (
 	barriersRefused
 )
 
-// ReleaseNumber turns "15.2" into 1502, for comparing.
-func ReleaseNumber(version string) (int, bool) {
-	var major, minor int
-	read, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)
-	return 100*major + minor, read > 0
-}
-
 // xfsBarriers goes by the distribution first, since vendors backport the change.
 func xfsBarriers(os stack.OS) xfsBarrierOptions {
-	version, ok := ReleaseNumber(os.Version)
+	version, ok := stack.ReleaseNumber(os.Version)
 	ignoredFrom, refusedFrom := 0, 0
 	switch {
 	case ok && strings.HasPrefix(os.ID, "sles"):
@@ -59,7 +52,7 @@ func xfsBarriers(os stack.OS) xfsBarrierOptions {
 		ignoredFrom, refusedFrom = 706, 800
 	default:
 		ignoredFrom, refusedFrom = 410, 419
-		version, ok = ReleaseNumber(os.Kernel)
+		version, ok = stack.ReleaseNumber(os.Kernel)
 	}
 	switch {
 	case !ok:

@@ -40,7 +40,7 @@ var ioScheduler = Rule{
 func (a *Audit) judgeScheduler(volume *stack.Volume, scheduler stack.Fact[string]) Finding {
 	want := "none"
 	strict := a.need(a.mainRole(volume)).NoScheduler
-	if version, ok := ReleaseNumber(a.Host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
+	if version, ok := stack.ReleaseNumber(a.Host.OS.Kernel); ok && version < 500 && !slices.Contains([]string{"mq-deadline", "bfq", "kyber"}, scheduler.Value) {
 		want = "noop" // its name before blk-mq
 	}
 	finding := Finding{Status: Warn, Got: scheduler.Value, Want: want, Seen: scheduler.Origin}

@@ -40,7 +40,7 @@ var fixes = map[string]Fix{
 var firstSafe = map[string]int{"sles": 1503, "rhel": 900, "ol": 900, "debian": 1100, "ubuntu": 2010}
 
 func releaseOf(os stack.OS) (id string, major, minor int) {
-	_, _ = fmt.Sscanf(os.Version, "%d.%d", &major, &minor) // a missing minor is 0
+	major, minor, _ = stack.Release(os.Version)
 	return strings.TrimSuffix(os.ID, "_sap"), major, minor
 }
 

@@ -150,7 +150,8 @@ func when(holds bool, steps ...fix.Step) []fix.Step {
 }
 
 // folded leaves only the last of the Folding actions on one thing, and drops the steps that this empties.
-func folded(steps []Step) (kept []Step) {
+func folded(steps []Step) []Step {
+	kept := make([]Step, 0, len(steps))
 	for _, step := range steps {
 		for i, action := range step.Do {
 			later, folds := action.(fix.Folding)

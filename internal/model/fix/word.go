@@ -66,13 +66,13 @@ func (w Word) Inputs() []Input {
 
 // String is the word in prose, with $NAME for an input.
 func (w Word) String() string {
-	var text strings.Builder
+	text := "" // most words have one part, which this does not copy
 	for _, part := range w {
-		if text.WriteString(part.Text); part.Input.Name != "" {
-			text.WriteString("$" + part.Input.Name)
+		if text += part.Text; part.Input.Name != "" {
+			text += "$" + part.Input.Name
 		}
 	}
-	return text.String()
+	return text
 }
 
 var notInVariable = lazy.Compile(`[^A-Z0-9]+`)

@@ -132,9 +132,10 @@ func (d *Device) DiskNames() []string { return d.diskNames(nil, false) }
 func (d *Device) NeededDiskNames() []string { return d.diskNames(nil, true) }
 
 func (d *Device) diskNames(names []string, helpersToo bool) []string {
-	for _, device := range d.reach(make([]*Device, 0, 32), helpersToo) {
+	layers := d.reach(make([]*Device, 0, 32), helpersToo)
+	for i, device := range layers {
 		if device.Kind == WholeDisk {
-			names = append(names, device.Name)
+			names = append(slices.Grow(names, len(layers)-i), device.Name)
 		}
 	}
 	return names
@@ -187,7 +188,6 @@ func (s Segment) stripes(origin string) Fact[[]Stripe] {
 		return Missing[[]Stripe](origin)
 	}
 	var below []Stripe
-	var disks []string
 	for _, member := range s.Members {
 		stripes := member.Stripes()
 		if !stripes.Known {
@@ -197,10 +197,13 @@ func (s Segment) stripes(origin string) Fact[[]Stripe] {
 			origin = stripes.Origin
 		}
 		below = append(below, stripes.Value...)
-		disks = member.diskNames(disks, false)
 	}
 	if s.Width == 1 {
 		return Seen(below, origin)
+	}
+	disks := make([]string, 0, 16)
+	for _, member := range s.Members {
+		disks = member.diskNames(disks, false)
 	}
 	// Two partitions of one disk are one disk, however they are striped.
 	slices.Sort(disks)

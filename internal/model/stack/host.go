@@ -217,7 +217,7 @@ func (h *Host) DatabaseVolumes(uses ...Use) []*Volume {
 	var volumes []*Volume
 	for i := range h.Volumes {
 		if h.Volumes[i].Holds(uses...) {
-			volumes = append(volumes, &h.Volumes[i])
+			volumes = append(slices.Grow(volumes, len(h.Volumes)-i), &h.Volumes[i])
 		}
 	}
 	return volumes

@@ -28,7 +28,7 @@ type gate struct {
 func gatesOf(steps []draft) []gate {
 	// The mark keeps one runbook's progress from counting for another.
 	var sum uint32
-	var text []byte
+	text := make([]byte, 0, 1024)
 	for i := range steps {
 		text = append(text[:0], steps[i].Say...)
 		for _, lines := range [][]Line{steps[i].shell, steps[i].tool} {
@@ -68,20 +68,20 @@ func (g gate) chain(inputs Inputs, commands []Command) []Command {
 	if len(commands) == 0 {
 		return nil
 	}
-	var lines []Command
+	lines := make([]Command, 0, len(commands)+3)
 	switch {
 	case g.after != "":
 		lines = append(lines, Command{`[ "${DONE-}" = ` + g.after + " ]"})
 	case g.done != "":
 		lines = append(lines, Command{"DONE=''"})
 	}
-	lines = slices.Concat(lines, inputs.shellCheck(), commands)
+	lines = append(append(lines, inputs.shellCheck()...), commands...)
 	if g.done != "" {
-		last := Command{"DONE=" + g.done}
+		last := Command{"DONE=" + g.done, "||", complain("Step " + strconv.Itoa(g.number) + " failed, or is out of turn.")}
 		if g.handsOver {
-			last = append(last, "&&", `echo "In the next shell: DONE=$DONE (PowerShell: \$DONE='$DONE')"`)
+			last = slices.Insert(last, 1, "&&", `echo "In the next shell: DONE=$DONE (PowerShell: \$DONE='$DONE')"`)
 		}
-		lines = append(lines, append(last, "||", complain(fmt.Sprintf("Step %d failed, or is out of turn.", g.number))))
+		lines = append(lines, last)
 	}
 	for i, line := range lines[:len(lines)-1] {
 		lines[i] = slices.Clone(line)

@@ -6,7 +6,6 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -135,8 +134,12 @@ func (w *inliner) value(v reflect.Value, s *shape) {
 func (w *inliner) fields(of reflect.Value, s *shape) {
 	for i := range s.fields {
 		f := &s.fields[i]
-		switch v, err := of.FieldByIndexErr(f.index); {
-		case err != nil, f.inline && v.IsNil(), f.omitZero && v.IsZero(), f.omitEmpty && isEmpty(v):
+		v := of.Field(f.index[0])
+		if len(f.index) > 1 {
+			v, _ = of.FieldByIndexErr(f.index) // none, where an embedded pointer is nil
+		}
+		switch {
+		case !v.IsValid(), f.inline && v.IsNil(), f.omitZero && v.IsZero(), f.omitEmpty && isEmpty(v):
 		case f.inline:
 			w.fields(v.Elem(), shapeOf(v.Elem().Type()))
 		default:
@@ -158,18 +161,30 @@ func isEmpty(v reflect.Value) bool {
 
 // plainText writes a text of printable ASCII, and no other.
 func (w *inliner) plainText(text string) bool {
-	out, start := append(slices.Grow(w.out, len(text)+2), '"'), 0
+	before, start := len(w.out), 0
+	w.out = append(w.out, '"')
 	for i := range len(text) {
 		switch c := text[i]; {
-		case c < ' ' || c > '~':
-			return false
+		case standsForItself[c]:
 		case c == '"' || c == '\\':
-			out, start = append(append(out, text[start:i]...), '\\'), i
+			w.out = append(w.out, text[start:i]...)
+			w.out, start = append(w.out, '\\'), i
+		default:
+			w.out = w.out[:before]
+			return false
 		}
 	}
-	w.out = append(append(out, text[start:]...), '"')
+	w.out = append(w.out, text[start:]...)
+	w.out = append(w.out, '"')
 	return true
 }
+
+var standsForItself = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = c != '"' && c != '\\'
+	}
+	return table
+}()
 
 func (w *inliner) begin(opening byte) {
 	w.out, w.lineStart = append(w.out, opening), append(w.lineStart, "  "...)

@@ -124,7 +124,7 @@ var nvmeTimeout = rules.Rule{
 	Sources:  []rules.Source{nvmeGuide},
 	Check: func(a *rules.Audit) {
 		highest := uint32(math.MaxUint32)
-		if release, ok := rules.ReleaseNumber(a.Host.OS.Kernel); !ok || release < 415 { // until 4.15 the parameter was one byte
+		if release, ok := stack.ReleaseNumber(a.Host.OS.Kernel); !ok || release < 415 { // until 4.15 the parameter was one byte
 			highest = math.MaxUint8
 		}
 		a.JudgeNVMeTimeout(math.MaxUint8, highest)

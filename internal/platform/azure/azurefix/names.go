@@ -22,7 +22,10 @@ func regionOf(vm *stack.VM) fix.Word {
 }
 
 func diskName(disk azurevm.Attachment) fix.Word {
-	return fix.Known(disk.Name, fix.Input{Name: fmt.Sprint("DISK_AT_LUN_", disk.LUN), Means: fmt.Sprint("Azure's name of the disk at LUN ", disk.LUN)})
+	if disk.Name != "" {
+		return fix.Text(disk.Name)
+	}
+	return fix.Ask(fmt.Sprint("DISK_AT_LUN_", disk.LUN), fmt.Sprint("Azure's name of the disk at LUN ", disk.LUN))
 }
 
 func osDiskName(vm *stack.VM) fix.Word {

@@ -39,7 +39,7 @@ func judgeStrictShare(a *rules.Audit, volume *stack.Volume) (objections []rules.
 		}
 	}
 	version, _ := rules.MountOption(volume, "vers")
-	if number, _ := rules.ReleaseNumber(version); number < 401 {
+	if number, _ := stack.ReleaseNumber(version); number < 401 {
 		objections = append(objections, rules.Objection{Status: rules.Fail, Got: "vers=" + version, Want: "vers=4.1", Why: needsNFS41})
 	}
 	if !slices.Contains(volume.Options, "sync") {
@@ -63,7 +63,7 @@ func judgeShare(a *rules.Audit, volume *stack.Volume) (objections []rules.Object
 		objections = append(objections, rules.Objection{Status: status, Got: got, Want: want, Why: why})
 	}
 	version, _ := rules.MountOption(volume, "vers")
-	if number, _ := rules.ReleaseNumber(version); number < 401 && slices.Contains(a.VolumesOf(catalog.HANA), volume) {
+	if number, _ := stack.ReleaseNumber(version); number < 401 && slices.Contains(a.VolumesOf(catalog.HANA), volume) {
 		object(rules.Fail, "vers="+version, "vers=4.1", needsNFS41)
 	}
 	for _, name := range []string{"rsize", "wsize"} {

@@ -31,7 +31,7 @@ func TestAWS(t *testing.T) {
 	planned, volumes := ParseHost(t, report), listed.Hosts[0].Volumes
 	g.AttachEBS(t, volumes...)
 
-	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", quickMkfs)
+	formatQuickly(t, g)
 	g.WriteFile(t, planScript, g.Outside(t, append(plan, "--emit", "host")...))
 	script := []string{"env"}
 	for i := range volumes {

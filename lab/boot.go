@@ -54,8 +54,18 @@ func Boot(t testing.TB, vm VM) *Guest {
 	g.addThrottle(t, cachedPath)
 	g.addThrottle(t, uncachedPath)
 	g.publish(t) // waits for the boot, whose own scan would find the disks in any order
+	if vm.TempDisk {
+		g.addTempDisk(t)
+	}
 	g.Attach(t, disks...)
 	return g
+}
+
+// addTempDisk comes after the boot, which probes disks side by side and needs the OS disk to become sda.
+func (g *Guest) addTempDisk(t testing.TB) {
+	t.Helper()
+	g.monitor.execute(t, "device_add", object{"driver": "scsi-hd", "bus": "local.0", "scsi-id": 0, "lun": 1, "drive": "local1", "vendor": "Msft", "product": "Virtual Disk"})
+	g.Run(t, "sh", "-c", "until [ -b /dev/disk/azure/resource ]; do sleep 0.1; done")
 }
 
 // linked holds each program by its arguments, since linking takes seconds for every guest.
@@ -103,14 +113,16 @@ func (g *Guest) machine(image, files string) []string {
 func (g *Guest) localDisks(t testing.TB, image string) []string {
 	t.Helper()
 	var args []string
+	offer := func(lun int, drive string) {
+		args = append(args, "-drive", fmt.Sprintf("if=none,id=local%d,format=raw,cache=unsafe,%s", lun, drive))
+	}
 	add := func(lun int, device, drive string) {
-		args = append(args,
-			"-drive", fmt.Sprintf("if=none,id=local%d,format=raw,cache=unsafe,%s", lun, drive),
-			"-device", fmt.Sprintf("%s,bus=local.0,scsi-id=0,lun=%d,drive=local%[2]d,vendor=Msft", device, lun))
+		offer(lun, drive)
+		args = append(args, "-device", fmt.Sprintf("%s,bus=local.0,scsi-id=0,lun=%d,drive=local%[2]d,vendor=Msft", device, lun))
 	}
 	add(0, "scsi-hd,product=Virtual Disk", "snapshot=on,file="+filepath.Join(image, "os.raw"))
 	if g.vm.TempDisk {
-		add(1, "scsi-hd,product=Virtual Disk", "file="+g.sparse(t, "temp", 128<<30))
+		offer(1, "file="+g.sparse(t, "temp", 128<<30))
 	}
 	if g.vm.DVD {
 		add(2, "scsi-cd,product=Virtual DVD-ROM", "readonly=on,file="+g.sparse(t, "dvd", 1<<20))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,10 +28,11 @@ const planScript = "/tmp/host.sh"
 func TestPlans(t *testing.T) {
 	t.Parallel()
 	g := Boot(t, VM{Size: "Standard_E64s_v3"})
-	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", quickMkfs)
+	formatQuickly(t, g)
 	t.Run("ase", func(t *testing.T) { testPlannedASE(t, g) })
 	t.Run("hana", func(t *testing.T) { testPlannedHANA(t, g) })
 	t.Run("oracle", func(t *testing.T) { testPlannedOracle(t, g) })
+	t.Run("asm", func(t *testing.T) { testPlannedASM(t, g) })
 	t.Run("controllers", func(t *testing.T) { testOtherControllers(t, g) })
 }
 
@@ -110,6 +112,45 @@ func testPlannedOracle(t *testing.T, g *Guest) {
 	expectGrown(t, g, "/oracle/OR1/sapdata1", 125)
 }
 
+// labelsForASM stands in for ASMLib. It writes the mark that blkid knows, and like ASMLib refuses a disk that has one.
+const labelsForASM = `#!/bin/sh
+[ "$1" = createdisk ] && ! blkid -p -o value -s TYPE "$3" | grep -q . || exit 1
+printf 'ORCLDISK%s' "$2" | dd of="$3" bs=1 seek=32 conv=fsync status=none
+`
+
+func testPlannedASM(t *testing.T, g *Guest) {
+	needs := []string{"--db", "oracle", "--sid", "OR2", "--data", "64GiB", "--vm", "M64s", "--asm"}
+	p := planNew(t, g, needs...)
+	expectStop(t, g, "oracleasm is not installed")
+	g.WriteFile(t, "/usr/local/bin/oracleasm", labelsForASM)
+	killAt(t, g, "sfdisk", `[ "$1" = --quiet ] || exit 0`)
+	killAt(t, g, "oracleasm", ":")
+	g.Run(t, "bash", planScript)
+	g.Run(t, "bash", planScript)
+
+	var wanted []string
+	for _, label := range regexp.MustCompile(`'ORCL:(\w+)'`).FindAllStringSubmatch(g.Outside(t, slices.Concat([]string{"plan", "--emit", "sql"}, needs)...), -1) {
+		wanted = append(wanted, label[1])
+	}
+	var labels []string
+	for _, volume := range p.host.Volumes {
+		for _, disk := range volume.Disks {
+			if strings.HasPrefix(volume.Mount, "+") {
+				labels = append(labels, strings.TrimSpace(g.Run(t, "sh", "-c", `blkid -p -o value -s LABEL "$(realpath "$0")1"`, fmt.Sprint("/dev/disk/azure/scsi1/lun", *disk.LUN))))
+			}
+		}
+	}
+	if len(wanted) < 4 || !slices.Equal(labels, wanted) {
+		t.Errorf("the disks are labelled %q, and the SQL names %q", labels, wanted)
+	}
+	g.Run(t, "udevadm", "settle")
+	for _, finding := range g.Check(t).Findings {
+		if finding.Rule == "unused-disk" && finding.Status == "warn" {
+			t.Errorf("%s is called unused", finding.Subject)
+		}
+	}
+}
+
 // testOtherControllers finds a disk by its namespace, as on a VM without Azure's
 // udev rules, and one by its unit on PVSCSI, as on vSAN.
 func testOtherControllers(t *testing.T, g *Guest) {
@@ -185,8 +226,11 @@ func expectStop(t *testing.T, g *Guest, message string) {
 	}
 }
 
-// quickMkfs spares seconds of emulation for each volume, with a small log, few groups and no checksums.
-const quickMkfs = "#!/bin/sh\nexec /usr/sbin/mkfs.xfs -l size=64m -d agcount=3 -m crc=0 \"$@\"\n"
+// formatQuickly is for the scripts that call mkfs.xfs themselves.
+func formatQuickly(t *testing.T, g *Guest) {
+	t.Helper()
+	g.Run(t, "ln", "-s", "/lab/quick-mkfs.sh", "/usr/local/bin/mkfs.xfs")
+}
 
 // killed is the exit code of a script that a signal has ended.
 const killed = -1

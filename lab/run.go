@@ -92,6 +92,6 @@ func (g *Guest) call(t testing.TB, method string, request, reply any) {
 			t.Fatalf("guest: %s: %v", method, call.Error)
 		}
 	case <-time.After(patience):
-		t.Fatalf("guest: %s %.200v: no answer in %s", method, request, patience)
+		t.Fatalf("guest: %s %.200s: no answer in %s", method, fmt.Sprint(request), patience)
 	}
 }

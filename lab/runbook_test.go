@@ -37,7 +37,7 @@ func TestRunbook(t *testing.T) {
 	g.Script(t, "layouts/faults.sh")
 	g.Script(t, "layouts/stand-ins.sh", MetadataURL)
 	g.Run(t, "sh", "-ec", "modprobe bfq; echo bfq >/sys/block/"+devicesByLUN(t, g)["1"][0]+"/queue/scheduler")
-	g.WriteFile(t, "/usr/local/bin/mkfs.xfs", quickMkfs)
+	formatQuickly(t, g)
 
 	evidence := g.Collect(t)
 	planned := runbookOf(t, g, evidence)

@@ -38,12 +38,15 @@ func (p *Plan) Propose(n Needs, systems string) {
 	p.Operate("systems", 0, "%s", cmp.Or(n.Layout.Systems, systems,
 		"sapwood has no list of the operating systems that SAP supports for "+n.Database.Title()+" here: see SAP's Product Availability Matrix."))
 	if n.BackupWindow > 0 {
-		to := "the volume for backups takes as much, and the VM passes both"
+		to := "the volume for backups is as fast, and the VM passes both"
 		if n.Backup == 0 {
 			to = "the backup leaves over the network, whose speed is not planned"
 		}
 		p.Operate("backup", n.BackupWindow, "A full data volume of %s is read within %s at %s, uncompressed. The volume sustains that; %s. The database's own load comes on top.",
 			n.Data, Hours(n.BackupWindow), n.windowRate(), to)
+	}
+	if 0 < n.Backup && n.Backup < n.Data && n.BackupWindow > 0 {
+		p.Warn("The volume for backups has %s, and the window is sized for a backup of %s. That fits only if it is compressed, or moved away while it is written.", n.Backup, n.Data)
 	}
 	if n.Layout.Propose != nil {
 		n.Layout.Propose(p, n)

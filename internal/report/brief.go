@@ -247,6 +247,9 @@ func runOf(result shownResult) runFacts {
 		unattachedPrice: sumSavings(result.Result).Unattached.String(),
 		outOfSight:      outOfSightWithin(result.Hosts, 3),
 	}
+	if facts.unattachedPrice != "" && slices.ContainsFunc(result.Unattached, func(disk check.UnattachedDisk) bool { return !disk.Price.Known }) {
+		facts.unattachedPrice = "over " + facts.unattachedPrice
+	}
 	for _, history := range result.Hostless {
 		facts.hostless = append(facts.hostless, history.Title()+": "+strings.Join(append([]string{history.Verdict()}, history.Notes...), " "))
 	}

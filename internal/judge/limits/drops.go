@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sapwood/internal/base/lists"
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/stack"
 )
@@ -108,6 +109,27 @@ func Losses(drops []Drop) string {
 		return ""
 	}
 	return "This lowers " + strings.Join(parts, "; ") + "."
+}
+
+// LoweredByResize is Lowered for another size of machine, whose limit may hold the volumes back only together.
+func LoweredByResize(before, after *Model) []Drop {
+	drops := Lowered(before, after)
+	if slices.ContainsFunc(drops, func(drop Drop) bool { return !drop.CacheHit }) {
+		return drops
+	}
+	allBusy := func(m *Model) units.Rate { return m.Total(Devices(m.Host.DatabaseVolumes())) }
+	if was, is := allBusy(before), allBusy(after); is.Known() && Falls(was, is) {
+		drops = append(drops, Drop{Mount: AllVolumes, Before: was, After: is})
+	}
+	return drops
+}
+
+// AllVolumes stands for a Drop's mount, where they are all busy at once.
+const AllVolumes = "all volumes together"
+
+// SizePriceText is PriceText for another size, which a machine that is off does not pay for.
+func SizePriceText(vm *stack.VM, perMonth stack.Fact[units.Money]) string {
+	return PriceText(perMonth) + prose.If(vm.Deallocated && perMonth.Known, " once it runs")
 }
 
 // PriceText puts an added monthly cost in words.

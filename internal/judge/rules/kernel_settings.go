@@ -38,12 +38,15 @@ func (w WantedSetting) Where(applies func(*Audit) bool) WantedSetting {
 	return w
 }
 
+// displaced names the setting that is in force while another is 0. The kernel refuses a 0, so only that setting undoes a change.
+var displaced = map[stack.Setting]string{"vm.dirty_bytes": "vm.dirty_ratio", "vm.dirty_background_bytes": "vm.dirty_background_ratio"}
+
 func numbersText(numbers []uint64) string { return strings.Trim(fmt.Sprint(numbers), "[]") }
 
 // JudgeSettings makes one finding of a table. It reports false if no row applies.
 func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool) {
 	finding := Finding{Status: Pass, Seen: "/proc/sys and /sys/module"}
-	var right, got, want, sysctls, modules, unseen, were []string
+	var right, got, want, sysctls, modules, unseen, were, ratios []string
 	var wrong []WantedSetting
 	for _, row := range table {
 		if row.applies != nil && !row.applies(a) {
@@ -62,8 +65,13 @@ func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool
 			want = append(want, fmt.Sprint(row.name, "=", numbersText(row.want)))
 			if module, parameter, ok := strings.Cut(string(row.name), ":"); ok {
 				modules = append(modules, fmt.Sprintf("options %s %s=%d", module, parameter, row.want[0]))
+				break
+			}
+			sysctls = append(sysctls, want[len(want)-1])
+			if ratio, displaces := displaced[row.name]; displaces && value.Value[0] == 0 {
+				ratios, were = append(ratios, ratio), append(were, ratio+" as you noted it")
 			} else {
-				sysctls, were = append(sysctls, want[len(want)-1]), append(were, got[len(got)-1])
+				were = append(were, got[len(got)-1])
 			}
 		}
 	}
@@ -81,7 +89,10 @@ func (a *Audit) JudgeSettings(table []WantedSetting, name string) (Finding, bool
 	var steps []fix.Step
 	outage, back := change.None, fix.Step{}
 	if file := "/etc/sysctl.d/99-sapwood-" + name + ".conf"; len(sysctls) > 0 {
-		steps = []fix.Step{fix.Do("Set "+prose.List(sysctls)+", now and at each boot.", fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file))}
+		if len(ratios) > 0 {
+			steps = []fix.Step{{Say: "Note these ratios for the way back, since the next step clears them.", Do: []fix.Action{fix.Run("sysctl").And(ratios...)}, Review: true}}
+		}
+		steps = append(steps, fix.Do("Set "+prose.List(sysctls)+", now and at each boot.", fix.WriteFile{Path: file, Lines: sysctls, Append: true}, fix.Run("sysctl", "-p", file)))
 		back = fix.ByHand("Take the new lines out of " + file + ", and set " + prose.List(were) + " with sysctl -w.")
 	}
 	if len(modules) > 0 {

@@ -71,6 +71,11 @@ func (a *Audit) move(from *stack.Volume, directory stack.Directory) (*change.Cha
 	if reuse := a.reuse(from, directory); reuse != nil {
 		return reuse, nil
 	}
+	if from.Encrypted() {
+		return nil, stopped(
+			fix.Do(from.Mount+" is encrypted by dm-crypt, and sapwood cannot set that up: build the new volume yourself, on other disks and encrypted in the same way."),
+			fix.Do("Stop the SAP system and the database, and copy "+dir+" to it. Keep the old copy until the next good backup."))
+	}
 	return a.Once(dir, func() *change.Change {
 		target, text := change.Target{Kind: change.OfDirectory, Name: dir}, "Move "+dir+" to a volume of its own, on new disks."
 		if dir == from.Mount {
@@ -130,9 +135,6 @@ func (a *Audit) buy(target change.Target, order Order) (to change.Purchase, err 
 	to.Group, to.LV = a.newNames(order.Directory, groups)
 	if !order.Whole {
 		to.Notes = append(to.Notes, "Choose larger disks if du shows that "+order.Directory.RealPath+" needs them.")
-	}
-	if order.From.Device.Layer(stack.Crypt) != nil {
-		to.Notes = append(to.Notes, order.From.Mount+" is encrypted by dm-crypt, and these steps leave that out: add it.")
 	}
 	if slices.ContainsFunc(order.From.Device.Layers(), isRedundant) {
 		to.Notes = append(to.Notes, order.From.Mount+" is mirrored or has parity; the new volume relies on the disks' own redundancy.")

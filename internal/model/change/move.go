@@ -18,6 +18,8 @@ type Purchase struct {
 	Disks []stack.Disk
 	// Notes say what they cost and give.
 	Notes []string
+	// Protect gives the built volume what guards the old one, such as a replica.
+	Protect []fix.Step
 }
 
 // Move builds a volume on new disks, copies a directory to it and mounts it in the directory's place.
@@ -46,6 +48,7 @@ func Move(host fix.Site, from *stack.Volume, dir string, to Purchase) Work {
 		add = fix.Do("Add new, empty disks of one size and speed for " + dir + ": " + strconv.Itoa(len(to.Paths)) + " of them.")
 	}
 	work.Online = []fix.Step{add, fix.Do("Confirm that the new disks are blank and unused, and build "+to.Path()+".", fix.BuildVolume{Volume: to.NewVolume})}
+	work.Online = append(work.Online, to.Protect...)
 	work.Back.Afterwards = []fix.Step{fix.Do("The disks of " + to.Group + " stay attached. Remove them only after a good backup.")}
 
 	work.Afterwards = []fix.Step{{Say: "The old copy of " + dir + " stays. Remove it only after a good backup: the way back needs it.", Optional: true}}

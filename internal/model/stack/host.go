@@ -227,7 +227,7 @@ func (h *Host) DatabaseVolumes(uses ...Use) []*Volume {
 func (h *Host) VolumesOn(disks ...*Disk) []*Volume {
 	var volumes []*Volume
 	for i := range h.Volumes {
-		needed := h.Volumes[i].Device.NeededDiskNames()
+		needed := h.Volumes[i].Device.diskNames(make([]string, 0, 32), true)
 		if slices.ContainsFunc(disks, func(disk *Disk) bool { return slices.Contains(needed, disk.Name) }) {
 			volumes = append(volumes, &h.Volumes[i])
 		}
@@ -377,6 +377,9 @@ func (v *Volume) Holds(uses ...Use) bool {
 		return len(uses) == 0 || slices.Contains(uses, d.Role.Use())
 	})
 }
+
+// Encrypted reports whether dm-crypt lies under it.
+func (v *Volume) Encrypted() bool { return v.Device.Layer(Crypt) != nil }
 
 // IsNFS reports whether the volume is an NFS mount.
 func (v *Volume) IsNFS() bool { return v.FSType == "nfs" || v.FSType == "nfs4" }

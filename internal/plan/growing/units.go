@@ -2,7 +2,6 @@ package growing
 
 import (
 	"fmt"
-	"slices"
 
 	"sapwood/internal/base/units"
 	"sapwood/internal/model/lvm"
@@ -104,7 +103,7 @@ func (g *Job) Build(u Unit, size units.Bytes, disks fmt.Stringer, build func(*pl
 		if last.Device.Kind == stack.LogicalVolume && last.Device.Group != "" {
 			group.Name, work = last.Device.Group, lvm.ExtendGroup
 		}
-		if slices.ContainsFunc(last.Device.Layers(), func(layer *stack.Device) bool { return layer.Kind == stack.Crypt }) {
+		if last.Encrypted() {
 			g.Plan.Warn("%s is encrypted by dm-crypt, and the new volume is not.", last.Mount)
 		}
 		if owner := last.Owner.Value; owner != stack.NoOwner {

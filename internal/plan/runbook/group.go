@@ -182,12 +182,13 @@ func (g *Group) Order() string {
 // leave is the steps that a person takes before a node stops. The roles may have changed since they were seen, and on the way back they have.
 func (g *Group) leave(host *stack.Host, back bool) []string {
 	const others = "See that the other nodes are up, and that none is being changed."
-	r := g.replication
+	// The way back is most needed where the database has not come up, and then it cannot be in sync.
+	r, unlessDown := g.replication, prose.If(back, "If this node's database is down, do not wait for the sync.")
 	switch {
 	case r == nil && g.Certain:
 		return []string{others}
 	case r == nil:
-		return []string{"If this host replicates, see that it is the standby, in sync, and that no other node is being changed."}
+		return []string{prose.Join(" ", "If this host replicates, see that it is the standby, in sync, and that no other node is being changed.", unlessDown)}
 	}
 	only, takeOver := "", "If this node is the primary now, take over: "
 	if !g.rolling {
@@ -195,8 +196,8 @@ func (g *Group) leave(host *stack.Host, back bool) []string {
 	} else if g.Nodes[g.Turn(host)-1].Role == Primary && !back {
 		takeOver = "This node was seen as the primary. Unless that has changed, take over: "
 	}
-	return []string{only + others + " " + r.InSync, takeOver + r.TakeOver(host) + ".",
-		prose.Join(" ", only+"Go on only when this node is the standby, and in sync again.", r.Leave)}
+	return []string{prose.Join(" ", only+others, r.InSync, unlessDown), takeOver + r.TakeOver(host) + ".",
+		prose.Join(" ", only+"Go on only when this node is the standby, and in sync again.", unlessDown, r.Leave)}
 }
 
 // rejoin is what a person sees to before the next node may go.

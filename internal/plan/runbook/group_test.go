@@ -93,6 +93,17 @@ func TestTheWindowOpensAndShutsByHand(t *testing.T) {
 	}
 }
 
+func TestOnlyTheWayBackGoesOnWithoutTheSync(t *testing.T) {
+	steps := []change.Step{{Step: fix.Do("stop"), Phase: change.Stop}, {Step: fix.Do("start"), Phase: change.Start}}
+	for _, pair := range [][]*stack.Host{hadrPair(), {hanaNode("a", "sync")}, {hanaNode("a", ""), hanaNode("b", "")}} {
+		s := runbook.Schedule(runbook.Runbook{Before: check.Host{Host: pair[0]}, Steps: steps, WayBack: steps}, runbook.Groups(pair, app.Replications())[pair[0]])
+		const waives = "do not wait for the sync"
+		if forth, back := written(s.Steps), written(s.WayBack); strings.Contains(forth, waives) || strings.Count(back, waives) != 2 {
+			t.Errorf("the steps are\n%s\nand the way back\n%s", forth, back)
+		}
+	}
+}
+
 func TestCopyTime(t *testing.T) {
 	// A pass takes 1,024 s on the old volume and 256 s on the new.
 	known := runbook.Copy{Size: 100 * units.GiB, From: 100 * units.MiBps, To: 400 * units.MiBps}

@@ -175,3 +175,28 @@ func TestPropertiesOfGeneratedHosts(t *testing.T) {
 		t.Errorf("the hosts are too alike: %v", outages)
 	}
 }
+
+// The kernel refuses 0 for vm.dirty_bytes: Documentation/admin-guide/sysctl/vm.rst.
+func TestTheWayBackRestoresTheRatioThatDirtyBytesCleared(t *testing.T) {
+	f := ruletest.TunedHANA(t)
+	f.Set("fs.aio-max-nr", 65536)
+	f.Set("vm.dirty_bytes", 0)
+	f.Set("vm.dirty_background_bytes", 4096)
+	merged := mergedOf(t, judged(f.Host), runbook.Options{Only: []string{"kernel-settings"}})
+	ruletest.InOrder(t, written(merged.Steps), "\nsysctl vm.dirty_ratio\n", "sysctl -p")
+	ruletest.InOrder(t, written(merged.WayBack), "fs.aio-max-nr=65536, vm.dirty_ratio as you noted it and vm.dirty_background_bytes=4096")
+}
+
+func TestAResizeSaysWhatTheVolumesLoseTogether(t *testing.T) {
+	f := ruletest.New(t, "DS13_v2").Mount(ruletest.ASEData, "ase-data", "P40", azurevm.CacheNone, 0).Mount(ruletest.ASELog, "ase-log", "P30", azurevm.CacheNone, 0)
+	ruletest.InOrder(t, strings.Join(mergedOf(t, judged(f.Host), runbook.Options{VM: "E8s_v5", Only: []string{"vm-limit"}}).Notes, " "),
+		"This lowers all volumes together from 366 to 277 MiB/s.")
+}
+
+func TestAMachineThatIsOffPaysForNoSize(t *testing.T) {
+	for off, want := range map[bool]string{true: "more a month once it runs.", false: "more a month."} {
+		f := ruletest.FieldCase(t)
+		f.VM.Deallocated = off
+		ruletest.InOrder(t, strings.Join(mergedOf(t, judged(f.Host), runbook.Options{VM: "E8ds_v4", Only: []string{"vm-limit"}}).Notes, " "), want)
+	}
+}

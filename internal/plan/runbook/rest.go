@@ -19,9 +19,14 @@ import (
 func (m *merge) losses() (notes []string) {
 	var alike []limits.Drop
 	mounts := map[limits.Drop][]string{}
-	for _, drop := range limits.Lowered(m.Before.Model, m.After.Model) {
+	lowered := limits.Lowered
+	if m.resizes() {
+		lowered = limits.LoweredByResize
+	}
+	for _, drop := range lowered(m.Before.Model, m.After.Model) {
 		mount, now := drop.Mount, m.After.Volume(drop.Mount)
-		if drop.Mount = ""; !drop.Unsure && now != nil && len(now.Directories) > 0 && now.Device == m.Before.Volume(mount).Device {
+		stays := mount == limits.AllVolumes || now != nil && len(now.Directories) > 0 && now.Device == m.Before.Volume(mount).Device
+		if drop.Mount = ""; !drop.Unsure && stays {
 			alike, mounts[drop] = lists.AppendNew(alike, drop), append(mounts[drop], mount)
 		}
 	}
@@ -30,6 +35,10 @@ func (m *merge) losses() (notes []string) {
 		notes = append(notes, limits.Losses([]limits.Drop{drop}))
 	}
 	return notes
+}
+
+func (m *merge) resizes() bool {
+	return m.Before.VM != nil && m.Before.VM.Size.Value != m.After.VM.Size.Value
 }
 
 // accepted are the blockers of the saving that a change brings about.
@@ -65,7 +74,7 @@ func (m *merge) unsafeFstab(sequence change.Sequence) string {
 
 // reviewConflicts gives a change that was planned before the resize its reason on the resized host.
 func (m *merge) reviewConflicts() {
-	if m.Before.VM == nil || m.Before.VM.Size.Value == m.After.VM.Size.Value {
+	if !m.resizes() {
 		return
 	}
 	for _, item := range m.proposed() {

@@ -45,6 +45,9 @@ func (s *script) skipStopIfDown(steps []change.Step, first int) {
 		looks = looks || s.shell.ending == powerShell.ending && i+1 < len(steps) && steps[i+1].Phase == change.Down
 		if stops = stops || step.Phase == change.Stop; (step.Phase == change.Ready || step.Phase == change.Stop) && len(step.Do) > 0 && !looks {
 			lines = append(lines, s.shell.command(s.shell.note, s.markOf(i+1)))
+			if step.Review { // it has printed nothing to judge
+				lines = append(lines, s.shell.command(s.shell.note, s.ticketFor(i+1, byHand)))
+			}
 		}
 	}
 	if stops {

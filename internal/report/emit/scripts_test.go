@@ -141,7 +141,9 @@ func TestAScriptWaitsStopsAndGoesOn(t *testing.T) {
 
 func TestTheWayBackFromWithinTheOutageStopsOnlyWhatRuns(t *testing.T) {
 	t.Parallel()
-	s := unpacked(t, anOutage(t), false)
+	procedure := anOutage(t)
+	procedure.WayBack[0].Review = true // with the cluster down, there is nothing to look at
+	s := unpacked(t, procedure, false)
 	s.write("busy", "")
 	s.expect(false, "It is busy.", "db-host.sh", s.expect(true, "Stop SAP.", "db-host.sh"))
 	s.expect(true, "All steps are done.", "db-back-host.sh")

@@ -227,8 +227,8 @@ const wayBackHeading = "The way back"
 func wayBack(r runbook.Scheduled) blocks.Section {
 	s, _ := stepsOf(wayBackHeading, r.WayBack)
 	if down := slices.IndexFunc(r.Steps, func(step change.Step) bool { return step.Phase == change.Down }); down >= 0 {
-		s.Paragraphs = []string{fmt.Sprintf("If step %d was never begun, this takes no outage: start what was stopped, and do only the steps outside the window. "+
-			"Otherwise its scripts go on from wherever the change has stopped. By hand, skip what is stopped already or was never changed.", down+1)}
+		s.Paragraphs = []string{"Its scripts go on from wherever the change has stopped. By hand, skip what is stopped already or was never changed.",
+			fmt.Sprintf("If step %d of the change was never begun, going back by hand takes no further outage. %s", down+1, shortWayBack(r.WayBack))}
 	}
 	if len(r.WayBack) == 0 {
 		s.Paragraphs = []string{"No step needs undoing."}
@@ -243,6 +243,24 @@ func wayBack(r runbook.Scheduled) blocks.Section {
 		}
 	}
 	return s
+}
+
+// shortWayBack keeps the steps that start things, since they also end a cluster's maintenance and restore its replication.
+func shortWayBack(steps []change.Step) string {
+	numbers := func(phases ...change.Phase) string {
+		var found []int
+		for i, step := range steps {
+			if slices.Contains(phases, step.Phase) {
+				found = append(found, i+1)
+			}
+		}
+		return prose.Plural(len(found), "step") + " " + prose.Ranges(found)
+	}
+	text := "Skip " + numbers(change.Ready, change.Stop, change.Down) + " below"
+	if slices.ContainsFunc(steps, func(step change.Step) bool { return step.Phase == change.Start }) {
+		text += ", and do " + numbers(change.Start) + " for all that you have stopped, paused or switched off"
+	}
+	return text + "."
 }
 
 var places = map[fix.Place]string{fix.OnHost: "Host", fix.OnWorkstation: "Workstation", fix.ByPerson: "By hand"}

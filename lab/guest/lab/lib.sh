@@ -33,10 +33,9 @@ format_and_mount() {
 	mount --mkdir -t xfs "$1" "$2"
 }
 
-# format DEVICE makes XFS with the smallest log, few groups and no checksums, which spares seconds of emulation.
+# format DEVICE makes XFS.
 format() {
-	local groups=$((3 + $(blockdev --getsize64 "$1") / 2 ** 40)) # none may pass 1 TiB
-	mkfs.xfs -q -K -l size=64m -d agcount=$groups -m crc=0 "$1" 2>&1
+	/lab/quick-mkfs.sh -q -K "$1" 2>&1
 }
 
 # uuid DEVICE prints its file system's UUID.

@@ -81,7 +81,7 @@ func Retype(m *limits.Model, size catalog.Instance) *change.Change {
 	return &change.Change{Target: change.Target{Kind: change.OfSize}, Text: prose.Join(", which has ", text, less) + ".", Outage: change.Machine, Plan: func() (change.Work, error) {
 		work := whileStopped(m.Host, fix.Do(text+".", awsfix.Retype{On: on, Type: size.Name}), fix.Do("Change the type to "+was+" again.", awsfix.Retype{On: on, Type: was}))
 		work.Confirm = append(work.Confirm, fix.Do("Confirm that it is still "+was+", and that its zone offers "+size.Name+".", awsfix.ExpectType{On: on}, awsfix.ExpectOffered{On: on, Type: size.Name}))
-		work.Notes = append(work.Notes, text+": "+limits.PriceText(catalog.More(catalog.InstancePrice(size.Name), catalog.InstancePrice(was)))+".")
+		work.Notes = append(work.Notes, text+": "+limits.SizePriceText(m.Host.VM, catalog.More(catalog.InstancePrice(size.Name), catalog.InstancePrice(was)))+".")
 		if less != "" {
 			work.Confirm = append(work.Confirm, fix.ByHand("See that the database's settings fit "+less+"."))
 		}

@@ -45,6 +45,9 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		work.Apply(after)
 		noteEffect(&work, m, m.For(after), names, text)
 		work.Confirm = []fix.Step{azurefix.ConfirmDisks(m.Host, disks)}
+		if wanted[0].WriteAccelerator.Value && !now[0].WriteAccelerator.Value {
+			settleRecovery(&work, vm, azurevm.RecoveryOfAccelerated)
+		}
 		forth, back := strings.TrimSuffix(text, ".")+". The disks keep all their other settings.", "Set "+differences(wanted, now)+" again."
 		if lowers := slices.ContainsFunc(disks, func(disk *stack.Disk) bool {
 			return limits.Falls(m.Rate(disk.Attachment.Value).Value.Rate, m.Rate(after.Disk(disk.Name).Attachment.Value).Value.Rate)
@@ -73,6 +76,13 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		}
 		return work
 	})
+}
+
+// settleRecovery has a person decide first, where a change may end the VM's replication.
+func settleRecovery(work *change.Work, vm *stack.VM, effect string) {
+	if warning := azurevm.RecoveryWarning(vm, effect); warning != "" {
+		work.Notes, work.Confirm = append(work.Notes, warning), append(work.Confirm, fix.ByHand(warning+" Go on only once you know how the VM would be recovered."))
+	}
 }
 
 func power(vm *stack.VM) *change.Power {

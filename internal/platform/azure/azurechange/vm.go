@@ -70,7 +70,7 @@ func Resize(m *limits.Model, resize whatif.Trial) *change.Change {
 	return change.New(change.Target{Kind: change.OfSize}, text, change.Machine, func() change.Work {
 		outcome := whatif.Try(m, resize)
 		work := change.Work{Power: power(vm), Lowers: limits.Losses(outcome.Lowered)}
-		work.Notes = append([]string{strings.TrimSuffix(text, ".") + ": " + limits.PriceText(outcome.PerMonth) + "."}, resize.Cautions()...)
+		work.Notes = append([]string{strings.TrimSuffix(text, ".") + ": " + limits.SizePriceText(vm, outcome.PerMonth) + "."}, resize.Cautions()...)
 		forth, back := azurefix.Resize{VM: vm, Size: resize.Size}, azurefix.Resize{VM: vm, Size: was}
 		work.Confirm = confirmResize(m, resize)
 		var gone []stack.FstabEntry
@@ -79,6 +79,7 @@ func Resize(m *limits.Model, resize whatif.Trial) *change.Change {
 		}
 		if resize.ToNVMe {
 			forth.Controller, back.Controller, work.Notes = "NVMe", "SCSI", append(work.Notes, nvmePrerequisites)
+			settleRecovery(&work, vm, azurevm.RecoveryOnNVMe)
 			work.Online = append(work.Online, fix.ByHand("Make the host ready for NVMe, as listed above, and prove it with a reboot."))
 		}
 		work.Offline, work.Back.Offline = []fix.Step{fix.Do(text, forth)}, []fix.Step{fix.Do("Resize the VM to "+was+" again.", back)}

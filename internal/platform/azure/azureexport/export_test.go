@@ -9,6 +9,7 @@ import (
 
 	"sapwood/internal/base/testenv"
 	"sapwood/internal/platform/azure/azureexport"
+	"sapwood/internal/platform/azure/azurevm"
 )
 
 const provider = "/subscriptions/s1/resourceGroups/rg/providers/Microsoft.Compute"
@@ -144,5 +145,28 @@ func TestPublishedSamples(t *testing.T) {
 	}
 	if size := read("skus-rest-eastus.json").Sizes[0]; size.Name != "Standard_D2_v2" || size.Cached.IOPS != 6000 || size.MaxDataDisks != 8 {
 		t.Errorf("got %+v", size)
+	}
+}
+
+func TestACustomersKeyShowsOnTheVMOrOnItsDisk(t *testing.T) {
+	const set = `"ID/diskEncryptionSets/key"`
+	vm := func(managed string) string {
+		return `{"id": "ID/virtualMachines/db", "hardwareProfile": {"vmSize": "Standard_E8s_v3"}, "storageProfile": {"dataDisks": [{"lun": 0, "name": "d", "managedDisk": {` + managed + `}}]}}`
+	}
+	disk := func(encryption string) string {
+		return `{"id": "ID/disks/d", "diskSizeGB": 64, "sku": {"name": "Premium_LRS"}, "encryption": {` + encryption + `}}`
+	}
+	for text, want := range map[string]bool{
+		vm(`"diskEncryptionSet": {"id": ` + set + `}`):                                   true,
+		vm(`"diskEncryptionSet": null`):                                                  false,
+		disk(`"type": "EncryptionAtRestWithCustomerKey", "diskEncryptionSetId": ` + set): true,
+		disk(`"type": "EncryptionAtRestWithPlatformAndCustomerKeys"`):                    true,
+		disk(`"type": "EncryptionAtRestWithPlatformKey"`):                                false,
+	} {
+		export, err := parse(text)
+		got := len(export.VMs) == 1 && export.VMs[0].Traits.Anywhere(azurevm.CustomerKey) || len(export.Disks) == 1 && export.Disks[0].Traits.Has(azurevm.CustomerKey)
+		if err != nil || got != want {
+			t.Errorf("%s: got %t, %v", text, got, err)
+		}
 	}
 }

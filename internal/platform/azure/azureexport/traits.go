@@ -17,7 +17,9 @@ func diskTraits(o object) azurevm.Trait {
 	encrypted, _ := o.child("encryptionsettingscollection").truth("enabled")
 	encryptedByVM, _ := o.child("encryptionsettings").truth("enabled")
 	encryption := o.child("encryption").text("type")
+	keySet := o.child("encryption").text("diskencryptionsetid") + o.child("manageddisk").child("diskencryptionset").text("id")
 	return azurevm.Described.If(creation.text("createoption") != "" && encryption != "") |
+		azurevm.CustomerKey.If(keySet != "" || strings.Contains(strings.ToLower(encryption), "customerkey")) |
 		azurevm.Bursting.If(bursting) | azurevm.GuestEncrypted.If(encrypted || encryptedByVM) |
 		azurevm.DoubleEncrypted.If(strings.EqualFold(encryption, "EncryptionAtRestWithPlatformAndCustomerKeys")) |
 		azurevm.FromGallery.If(gallery) | azurevm.FromImage.If(o.has("lun") && strings.EqualFold(o.text("createoption"), "FromImage"))

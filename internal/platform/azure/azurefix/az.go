@@ -276,7 +276,11 @@ func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Comman
 	if disk.PerformancePlus {
 		pairs = append(pairs, "--performance-plus", "true")
 	}
-	return append(azDisk(a, vm, disk, "create", pairs...), "-l "+a.Sh(regionOf(vm)))
+	command := append(azDisk(a, vm, disk, "create", pairs...), "-l "+a.Sh(regionOf(vm)))
+	if set, kind := keyOf(vm); set != nil {
+		command = append(command, "--disk-encryption-set "+a.Sh(set), "--encryption-type "+kind)
+	}
+	return command
 }
 
 // sectorSize defaults to 512, which every database takes, and not to Azure's 4,096.

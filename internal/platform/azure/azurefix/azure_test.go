@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,6 +51,21 @@ func TestScriptsRefuseToRunWithoutUnseenNames(t *testing.T) {
 	}
 	if _, text := written("disks.tf", azurefix.Terraform); !strings.Contains(text, `variable "RESOURCE_GROUP"`) {
 		t.Errorf("Terraform has no variable:\n%s", text)
+	}
+}
+
+func TestAPlansNewDisksAskForTheCustomersKey(t *testing.T) {
+	vm := &stack.VM{Name: "db", Location: "westeurope", Own: &azurevm.Facts{ResourceGroup: "rg", Traits: azurevm.Traits{}.With("old", azurevm.CustomerKey)}}
+	work := azurefix.Steps(nil, plannedHost(vm, azurevm.Attachment{Name: "new", SKU: azurevm.PremiumSSD, Size: units.TiB, Caching: azurevm.CacheNone}))
+	for want, write := range map[string]func(io.Writer, string, []fix.Step) error{
+		`: "\$\{DISK_ENCRYPTION_SET:\?.*--disk-encryption-set "\$\{DISK_ENCRYPTION_SET`:     azurefix.AzScript,
+		`\$env:DISK_ENCRYPTION_SET.*-DiskEncryptionSetId \$DISK_ENCRYPTION_SET`:             azurefix.PowerShellScript,
+		`variable "DISK_ENCRYPTION_SET".*disk_encryption_set_id += var.DISK_ENCRYPTION_SET`: azurefix.Terraform,
+	} {
+		var script strings.Builder
+		if err := write(&script, "Title", work); err != nil || !regexp.MustCompile("(?s)"+want).MatchString(script.String()) {
+			t.Errorf("%v: want %s in\n%s", err, want, &script)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/model/fix"
 	"sapwood/internal/model/stack"
 	"sapwood/internal/platform/azure/azurevm"
@@ -34,6 +35,16 @@ func osDiskName(vm *stack.VM) fix.Word {
 
 func cachingOf(disk azurevm.Attachment) fix.Word {
 	return fix.Known(string(disk.Caching), fix.Input{Name: "CACHING", Means: "the cache mode that the disk had"})
+}
+
+// keyOf returns the disk encryption set and its type that a new disk needs to be as safe as the others, or nil.
+func keyOf(vm *stack.VM) (set fix.Word, kind string) {
+	traits := azurevm.Of(vm).Traits
+	if !traits.Anywhere(azurevm.CustomerKey) {
+		return nil, ""
+	}
+	return fix.Ask("DISK_ENCRYPTION_SET", "the ID of the disk encryption set for new disks (encryption.diskEncryptionSetId in az disk show of an old one)"),
+		prose.IfElse(traits.Anywhere(azurevm.DoubleEncrypted), "EncryptionAtRestWithPlatformAndCustomerKeys", "EncryptionAtRestWithCustomerKey")
 }
 
 // inOtherGroup returns the disk's own resource group, or "" if it is the VM's.

@@ -233,5 +233,8 @@ func (s *psScript) diskConfig(vm *stack.VM, disk azurevm.Attachment) emit.Comman
 	if disk.PerformancePlus {
 		command = append(command, "-PerformancePlus $true")
 	}
+	if set, kind := keyOf(vm); set != nil {
+		command = append(command, s.named("DiskEncryptionSetId", set), "-EncryptionType "+kind)
+	}
 	return command
 }

@@ -53,6 +53,8 @@ func Terraform(w io.Writer, title string, steps []fix.Step) error {
 					hclWord(vm, "name", nameOf(a.VM))
 					hclWord(vm, "resource_group_name", groupOf(a.VM))
 				}
+				key, _ := keyOf(a.VM)
+				inputs.Add(key.Inputs()...)
 				hclDisk(resources, a.VM, label, a.Disk, step.Say)
 			case Enlarge:
 				raise(a.Disk, "  disk_size_gb = "+gib(a.Disk))
@@ -123,6 +125,9 @@ func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk azurevm.Att
 	}
 	if disk.PerformancePlus {
 		managed.SetAttributeValue("performance_plus_enabled", cty.True)
+	}
+	if set, _ := keyOf(vm); set != nil {
+		hclWord(managed, "disk_encryption_set_id", set)
 	}
 	if disk.Database != "" { // by which check knows what a name such as "shared" means
 		managed.SetAttributeValue("tags", cty.ObjectVal(map[string]cty.Value{"database": cty.StringVal(string(disk.Database))}))

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sapwood/internal/base/prose"
 	"sapwood/internal/base/units"
 	"sapwood/internal/judge/rules"
 	"sapwood/internal/model/fix"
@@ -58,7 +59,8 @@ func (managedDisks) Detach(a *rules.Audit, disk *stack.Disk, prepare []fix.Step)
 	return &fix.Fix{
 		Gated: true,
 		Steps: append(prepare, azurefix.ConfirmDisks(a.Host, []*stack.Disk{disk}),
-			fix.Do("Detach it. It is billed until you delete it, which can wait until nobody has missed it.", azurefix.Detach{VM: vm, Disk: attachment})),
+			fix.Do(prose.Join(" ", "Detach it. It is billed until you delete it, which can wait until nobody has missed it.",
+				azurevm.RecoveryWarning(vm, azurevm.RecoveryAfterDetaching)), azurefix.Detach{VM: vm, Disk: attachment})),
 		Asides: []fix.Step{fix.Aside("The way back", "attach it again. Add Write Accelerator or a delete option if the list of settings showed one.", azurefix.Attach{VM: vm, Disk: attachment})},
 	}, price
 }

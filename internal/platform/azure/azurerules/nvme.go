@@ -36,7 +36,7 @@ var nvmeReadiness = rules.Rule{
 		if stack.Is(azurevm.GenerationOf(a.Host), azurevm.Generation1) {
 			obstacles = append(obstacles, "a generation 1 VM")
 		}
-		if slices.ContainsFunc(a.Host.Volumes, func(volume stack.Volume) bool { return volume.Device.Layer(stack.Crypt) != nil }) {
+		if slices.ContainsFunc(a.Host.Volumes, func(volume stack.Volume) bool { return volume.Encrypted() }) {
 			obstacles = append(obstacles, "dm-crypt, if that is Azure Disk Encryption")
 		}
 		for _, entry := range a.Host.Fstab.Value {

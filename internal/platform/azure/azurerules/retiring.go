@@ -72,7 +72,7 @@ func describeChoice(m *limits.Model, next whatif.Trial) string {
 	if _, firm := figures.FirmVMPrice(next.Size); !firm {
 		price.Known = false
 	}
-	parts := []string{limits.PriceText(price)}
+	parts := []string{limits.SizePriceText(m.Host.VM, price)}
 	if size.VCPUs != now.VCPUs {
 		parts = append(parts, fmt.Sprintf("%d vCPUs, not %d", size.VCPUs, now.VCPUs))
 	}

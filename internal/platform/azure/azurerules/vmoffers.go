@@ -20,8 +20,12 @@ func offers(a *rules.Audit, s rules.Bottleneck) (notes []rules.Offer) {
 		}
 		outcome, doubt := whatif.Try(a.Model, change), prose.If(after.Doubtful, "The cached limit behind this figure is not confirmed.")
 		bound := slices.ContainsFunc(s.Volumes, func(volume *stack.Volume) bool { return outcome.After.Ceiling(volume.Device).Basis == limits.AtMost })
+		price := limits.PriceText(outcome.PerMonth)
+		if change.Size != "" {
+			price = limits.SizePriceText(a.Host.VM, outcome.PerMonth)
+		}
 		text := prose.Join(" ", append([]string{"Should the load reach the limit, " + change.String() + ", for " + prose.If(bound, "at most ") + after.Through.String() + "; " +
-			limits.PriceText(outcome.PerMonth) + ".", doubt, limits.Downside(outcome.Lowered)}, append(change.Cautions(), loss)...)...)
+			price + ".", doubt, limits.Downside(outcome.Lowered)}, append(change.Cautions(), loss)...)...)
 		notes = append(notes, rules.Offer{Text: text, Size: change.Size})
 		return true
 	}

@@ -8,7 +8,7 @@ import (
 	"sapwood/internal/model/stack"
 )
 
-// Trait is a set of what inputs show of a disk or a VM that bears on a conversion to Premium SSD v2.
+// Trait is a set of what inputs show of a disk or a VM that bears on a change to its disks.
 type Trait uint8
 
 // The traits. The last two hold for the whole VM, whichever disk shows them.
@@ -16,6 +16,8 @@ const (
 	// Described marks a disk whose own export is whole, so that it lacks the traits that are not set.
 	Described Trait = 1 << iota
 	Bursting
+	// CustomerKey is a disk encryption set, which DoubleEncrypted takes too.
+	CustomerKey
 	DoubleEncrypted
 	FromImage
 	FromGallery
@@ -56,6 +58,16 @@ func (t Traits) With(disk string, trait Trait) Traits {
 // Of returns a disk's traits with its VM's.
 func (t Traits) Of(disk string) Trait { return t[""] | t[strings.ToLower(disk)] }
 
+// Anywhere reports whether the VM or one of its disks has a trait.
+func (t Traits) Anywhere(trait Trait) bool {
+	for _, own := range t {
+		if own.Has(trait) {
+			return true
+		}
+	}
+	return false
+}
+
 // V2Obstacles says what keeps a disk from being converted to Premium SSD v2, a sentence each, and what no input shows.
 // It follows Microsoft's pages disks-convert-types and disks-deploy-premium-v2, but for the place and the type of disk.
 func V2Obstacles(host *stack.Host, disk *stack.Disk) (barred, unseen []string) {
@@ -66,7 +78,7 @@ func V2Obstacles(host *stack.Host, disk *stack.Disk) (barred, unseen []string) {
 		}
 	}
 	described := trait.Has(Described)
-	encryptedInside := slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Device.Layer(stack.Crypt) != nil })
+	encryptedInside := slices.ContainsFunc(host.Volumes, func(volume stack.Volume) bool { return volume.Encrypted() })
 	add(&barred, trait.Has(GuestEncrypted), "The VM has Azure Disk Encryption, which Microsoft does not support with Premium SSD v2.")
 	add(&barred, !trait.Has(GuestEncrypted) && !described && encryptedInside,
 		`The host uses dm-crypt. If that is Azure Disk Encryption, Microsoft does not support Premium SSD v2 on it: add the output of "az disk list".`)

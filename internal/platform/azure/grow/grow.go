@@ -76,6 +76,11 @@ func (g *growth) finish() {
 	for i, node := range g.Plan.Nodes {
 		node.Judge(g.figures, g.Rules)
 		g.bill(g.Before[i], node)
+		if added, _ := planner.Changed(node); len(added) > 0 {
+			if warning := azurevm.RecoveryWarning(node.VM, azurevm.RecoveryOfNewDisks); warning != "" {
+				g.Plan.Warn("%s", warning)
+			}
+		}
 	}
 	node := g.Plan.Nodes[0]
 	switch _, altered := planner.Changed(node); {

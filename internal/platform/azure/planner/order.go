@@ -67,7 +67,22 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 		to.Notes = []string{set.Disk.SKU.Title() + " is not on offer in every region, and mostly needs a VM in a zone."}
 	}
 	to.Notes = append(to.Notes, finder.effect(a, order, part, set))
+	protect(&to, host, order)
 	return to, nil
+}
+
+// protect keeps the files from leaving their replica or their key behind.
+func protect(to *change.Purchase, host *stack.Host, order rules.Order) {
+	dir, traits := order.Directory.RealPath, azurevm.Of(host.VM).Traits
+	if warning := azurevm.RecoveryWarning(host.VM, azurevm.RecoveryOfNewDisks); warning != "" {
+		to.Notes = append(to.Notes, warning+" Later, "+azurevm.RecoveryAfterDetaching+".")
+		to.Protect = []fix.Step{fix.ByHand("Enable Site Recovery's replication for the new disks of " + dir + ", and wait until their initial replication has ended. Else a failover would bring up stale files.")}
+	} else {
+		to.Protect = []fix.Step{{Say: "If Site Recovery or a backup of selected disks protects this VM, add the new disks of " + dir + " to it before the window.", Optional: true}}
+	}
+	if !traits.Anywhere(azurevm.Described | azurevm.CustomerKey) {
+		to.Notes = append(to.Notes, `New disks get Azure's own keys. If the old ones have a key of yours, add the output of "az disk list" and start again.`)
+	}
 }
 
 // SpeedUp implements rules.Planner. It raises all of a volume's disks alike.

@@ -112,18 +112,12 @@ func Try(m *limits.Model, trial Trial) Outcome {
 
 func try(m *limits.Model, trial Trial) Outcome {
 	after := trial.Apply(m)
-	lowered := limits.Lowered(m, after)
-	if trial.Size != "" && !slices.ContainsFunc(lowered, func(drop limits.Drop) bool { return !drop.CacheHit }) {
-		// A VM's limit that no volume reaches alone may still hold them back together.
-		if was, is := allBusy(m), allBusy(after); is.Known() && limits.Falls(was, is) {
-			lowered = append(lowered, limits.Drop{Mount: "all volumes together", Before: was, After: is})
-		}
+	lowered := limits.Lowered
+	if trial.Size != "" {
+		lowered = limits.LoweredByResize
 	}
-	return Outcome{Trial: trial, After: after, PerMonth: addedCost(m, after, trial), Lowered: lowered}
+	return Outcome{Trial: trial, After: after, PerMonth: addedCost(m, after, trial), Lowered: lowered(m, after)}
 }
-
-// allBusy is what the database's volumes sustain at once.
-func allBusy(m *limits.Model) units.Rate { return m.Total(limits.Devices(m.Host.DatabaseVolumes())) }
 
 // DiskPrice is what a managed disk costs a month.
 func DiskPrice(m *limits.Model, attachment azurevm.Attachment) (units.Money, bool) {

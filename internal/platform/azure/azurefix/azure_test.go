@@ -59,7 +59,7 @@ func TestAPlansNewDisksAskForTheCustomersKey(t *testing.T) {
 	work := azurefix.Steps(nil, plannedHost(vm, azurevm.Attachment{Name: "new", SKU: azurevm.PremiumSSD, Size: units.TiB, Caching: azurevm.CacheNone}))
 	for want, write := range map[string]func(io.Writer, string, []fix.Step) error{
 		`: "\$\{DISK_ENCRYPTION_SET:\?.*--disk-encryption-set "\$\{DISK_ENCRYPTION_SET`:     azurefix.AzScript,
-		`\$env:DISK_ENCRYPTION_SET.*-DiskEncryptionSetId \$DISK_ENCRYPTION_SET`:             azurefix.PowerShellScript,
+		`Set \$DISK_ENCRYPTION_SET first.*-DiskEncryptionSetId \$DISK_ENCRYPTION_SET`:       azurefix.PowerShellScript,
 		`variable "DISK_ENCRYPTION_SET".*disk_encryption_set_id += var.DISK_ENCRYPTION_SET`: azurefix.Terraform,
 	} {
 		var script strings.Builder

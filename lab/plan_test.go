@@ -121,6 +121,7 @@ printf 'ORCLDISK%s' "$2" | dd of="$3" bs=1 seek=32 conv=fsync status=none
 func testPlannedASM(t *testing.T, g *Guest) {
 	needs := []string{"--db", "oracle", "--sid", "OR2", "--data", "64GiB", "--vm", "M64s", "--asm"}
 	p := planNew(t, g, needs...)
+	g.Try(t, Root, "vgrename", "vg_oracle_home", "vg_first_home") // if the plan before has run
 	expectStop(t, g, "oracleasm is not installed")
 	g.WriteFile(t, "/usr/local/bin/oracleasm", labelsForASM)
 	killAt(t, g, "sfdisk", `[ "$1" = --quiet ] || exit 0`)

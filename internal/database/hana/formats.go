@@ -14,7 +14,7 @@ import (
 var formats = []input.Format{
 	input.ScriptOutput(Kind, func(output *tagged.Output) collect.Facts { return collect.Facts{Host: fromScript(output)} },
 		`Welcome to the SAP HANA|Type: +\\h|\\q to quit`),
-	{Name: "HANA's global.ini", Read: input.SavedText(input.MaxSettings, fromINI, "[persistence", "[fileio")},
+	{Name: "HANA's global.ini", Read: input.OfPromptedHost(input.SavedText(input.MaxSettings, fromINI, "[persistence", "[fileio"))},
 	{Name: "HANA's mini checks", Read: readMiniChecks},
 	{Name: "Power BI gateway log", Read: readGatewayLog, Late: true},
 	{Name: "HCMT", Shape: input.Measured, ReadRuns: hcmt.Parse, Foreign: hcmt.ErrNoResult, IsPacked: hcmt.IsArchive, OwnsZip: hcmt.OwnsZip},

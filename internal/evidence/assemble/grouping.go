@@ -261,6 +261,9 @@ func (g *Grouping) addNameless(facts *collect.Facts, given int) {
 	if len(g.Machines) == 1 {
 		candidates = fitting(g.Machines, facts, mayRun)
 	}
+	if prompted := fitting(candidates, facts, func(m *Machine) bool { return facts.Prompted != "" && m.isNamed(g.vendors, facts.Prompted) }); len(prompted) == 1 {
+		candidates = prompted
+	}
 	unnamed := fitting(g.Machines[given:], facts, func(m *Machine) bool {
 		return mayRun(m) && !m.any(func(other *collect.Facts) bool { return other.Host.Name != "" })
 	})

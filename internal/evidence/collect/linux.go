@@ -55,6 +55,8 @@ type Facts struct {
 	Recordings []*history.Recording
 	// ByName is true of pasted text, which knows its machine by no ID.
 	ByName bool
+	// Prompted is the host in the prompt above a copy of a file. It only chooses among the machines that the copy fits.
+	Prompted string
 	// Excerpt is set for a host that was pieced together from pasted text.
 	Excerpt Excerpt
 	// Rivals are its other readings, where its outputs disagree and nothing shows which is newer.

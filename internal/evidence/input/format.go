@@ -10,6 +10,7 @@ import (
 	"sapwood/internal/base/units"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/tagged"
+	"sapwood/internal/evidence/paste"
 	"sapwood/internal/model/measure"
 	"sapwood/internal/model/stack"
 )
@@ -125,6 +126,17 @@ const (
 	MaxSession  = 16 * units.MiB
 	MaxSettings = 256 * units.KiB
 )
+
+// OfPromptedHost is for a file of the host itself. A database's client may have been connected to another.
+func OfPromptedHost(read ReadFunc) ReadFunc {
+	return func(text []byte, options collect.Options) ([]collect.Facts, bool, error) {
+		all, known, err := read(text, options)
+		for i := range all {
+			all[i].Prompted = paste.PromptedHost(string(text))
+		}
+		return all, known, err
+	}
+}
 
 // SavedText reads a text that holds one of the phrases, which are in lower case.
 func SavedText(limit units.Bytes, read func([]byte) (stack.Host, bool), phrases ...string) ReadFunc {

@@ -37,6 +37,7 @@ func readHost(text string) ([]collect.Facts, error) {
 	}
 	all, err := app.Reader.Read(decoded, collect.Options{Vendors: app.Collectors})
 	for i := range all {
+		all[i].Prompted = ""       // it only breaks a tie
 		if all[i].Excerpt != nil { // it holds the numbers of lines, and a prompt gives it a name
 			all[i].Excerpt, all[i].Host.Name = nil, ""
 		}

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"sapwood/internal/base/lazy"
+	"sapwood/internal/base/lists"
 	"sapwood/internal/evidence/collect"
 	"sapwood/internal/evidence/parse/columns"
 	"sapwood/internal/evidence/parse/mounts"
@@ -171,6 +172,23 @@ var (
 
 func isPrompt(line string) bool {
 	return strings.ContainsAny(line, "$#%>") && namedPrompt.MatchString(line)
+}
+
+// PromptedHost is the name in a text's prompts, or "" unless all have the same and none runs ssh.
+func PromptedHost(text string) string {
+	var names []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); isPrompt(line) {
+			match := namedPrompt.FindStringSubmatch(line)
+			if names = lists.AppendNew(names, match[1]+match[2]+match[3]); sshLine.MatchString(match[4]) {
+				return ""
+			}
+		}
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
 }
 
 // readProse notes what a line says of the outputs after it. It keeps no command beyond that, since one may hold a secret.

@@ -29,7 +29,7 @@ func (a *Audit) reuse(from *stack.Volume, directory stack.Directory) *change.Cha
 // intendedVolume also returns where the volume belongs: its mount point, with the directory's SID.
 func (a *Audit) intendedVolume(from *stack.Volume, directory stack.Directory) (*stack.Volume, string) {
 	for _, volume := range a.OnDataDisks(directory.Role.Use()) {
-		if !a.standsEmpty(volume, directory.Role) || from.Encrypted() && !volume.Encrypted() {
+		if trait := a.uncopied(from); !a.standsEmpty(volume, directory.Role) || trait != "" && trait != a.uncopied(volume) {
 			continue
 		}
 		if dir := placeOf(volume, from, directory); dir != "" && !a.wantedByAnother(volume, directory.SID) {

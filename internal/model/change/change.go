@@ -98,6 +98,8 @@ type Work struct {
 	// Back undoes it, however far it came.
 	Back  Steps
 	Notes []string
+	// Accepted are the drawbacks that it takes for a lower bill.
+	Accepted []string
 	// Lowers names the ceilings that the change lowers by itself. A runbook compares its own ends instead.
 	Lowers string
 	// OneWay says why Back is no simple undoing, if it is not.

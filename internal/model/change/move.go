@@ -18,6 +18,8 @@ type Purchase struct {
 	Disks []stack.Disk
 	// Notes say what they cost and give.
 	Notes []string
+	// Accepted are the drawbacks of disks that were chosen for their price.
+	Accepted []string
 	// Protect gives the built volume what guards the old one, such as a replica.
 	Protect []fix.Step
 }
@@ -32,7 +34,7 @@ func Move(host fix.Site, from *stack.Volume, dir string, to Purchase) Work {
 	}
 	entry := stack.FstabEntry{Source: to.Path(), Target: dir, FSType: "xfs", Options: append(options, "nofail")}
 	work := switchOver(host, from, entry, fresh)
-	work.Notes = to.Notes
+	work.Notes, work.Accepted = to.Notes, to.Accepted
 	if slices.ContainsFunc(host.FstabEntries(dir), func(old stack.FstabEntry) bool {
 		return slices.ContainsFunc(old.Options, func(option string) bool { return !slices.Contains(entry.Options, option) && option != "defaults" })
 	}) {

@@ -86,6 +86,9 @@ func Groups(hosts []*stack.Host, vendors map[stack.Database]*Replication) map[*s
 	var systems []system
 	nodes := map[system][]Node{}
 	for _, host := range hosts {
+		if host.Name == "" && host.VM == nil && len(host.Volumes) == 0 { // a database's output that was joined to no machine
+			continue
+		}
 		for _, s := range systemsOn(host) {
 			role := Unseen
 			if vendor := vendors[s.kind]; vendor != nil {

@@ -54,6 +54,7 @@ func TestNodesGoOneAtATime(t *testing.T) {
 		{"HANA under Pacemaker", []*stack.Host{clustered(hanaNode("b", "")), clustered(hanaNode("a", ""))}, "a b", "No input shows which is which", true},
 		{"a cluster that may share its disks", []*stack.Host{clustered(node("a", oracle.Kind, "OR1", nil))}, "a", "the Pacemaker cluster of OR1", false},
 		{"one name and no sign", []*stack.Host{hanaNode("a", ""), hanaNode("b", "")}, "a b", "If they replicate", false},
+		{"an output that was joined to no host", []*stack.Host{hanaNode("a", ""), hanaNode("b", ""), hanaNode("", "sync")}, "a b ", "a and b hold", false},
 		{"a single host", []*stack.Host{hanaNode("a", "")}, "a", "", false},
 		{"a copy without HADR", []*stack.Host{node("a", ase.Kind, "AS1", &ase.Server{InHADR: stack.Seen(false, "")}), node("b", ase.Kind, "AS1", nil)}, "a b", "", false},
 	} {

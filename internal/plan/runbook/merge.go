@@ -253,6 +253,7 @@ func (m *merge) take(c *change.Change) (why string) {
 		rise := is.Value.Amount - was.Value.Amount
 		m.Bill.Rounding += math.Round(rise) - rise
 	}
+	m.Accepted = append(slices.Clip(m.Accepted), work.Accepted...)
 	m.jobs, m.Copies, m.Retired = jobs, m.Copies+work.Copies, append(m.Retired, work.Retires...)
 	return ""
 }

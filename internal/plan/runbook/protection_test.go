@@ -31,7 +31,7 @@ func TestEncryptedFilesAreNeverCopiedToAPlainVolume(t *testing.T) {
 	if steps := written(merged.Steps); strings.Contains(steps, "mkfs") || !strings.Contains(steps, `[lun=3].caching="None"`) {
 		t.Errorf("want only the cache changed:\n%s", steps)
 	}
-	if len(merged.Advised) != 1 || !strings.Contains(ruletest.Script(merged.Advised[0]), "encrypted in the same way") {
+	if len(merged.Advised) != 1 || !strings.Contains(ruletest.Script(merged.Advised[0]), "is encrypted by dm-crypt") {
 		t.Errorf("advised %+v", merged.Advised)
 	}
 }
@@ -73,5 +73,67 @@ func TestNewDisksGetTheCustomersKey(t *testing.T) {
 		if strings.Contains(written(merged.Steps), "encryption") || strings.Contains(strings.Join(merged.Notes, " "), "a key of yours") != doubts {
 			t.Errorf("with traits %b: %q\n%s", traits, merged.Notes, written(merged.Steps))
 		}
+	}
+}
+
+func TestNewDisksStayClosedToTheInternet(t *testing.T) {
+	ruletest.InOrder(t, written(mergedOf(t, judged(badlyStriped(t, azurevm.Closed).Host), runbook.Options{}).Steps),
+		"--network-access-policy DenyAll --public-network-access Disabled", "-NetworkAccessPolicy DenyAll -PublicNetworkAccess Disabled")
+}
+
+// editData changes the three disks under the data.
+func editData(f ruletest.Fixture, edit func(*azurevm.Attachment)) {
+	for lun := range 3 {
+		azurevm.Edit(f.LUN(lun), edit)
+		f.VM.DataDisks.Value[lun] = *f.LUN(lun)
+	}
+}
+
+func TestWhatCheaperMayBuy(t *testing.T) {
+	for _, c := range []struct {
+		old      azurevm.SKU
+		traits   azurevm.Trait
+		want     string
+		accepted bool
+	}{
+		{azurevm.PremiumSSD, 0, "--sku PremiumV2_LRS --zone 1 ", true},
+		{azurevm.PremiumSSD, azurevm.CustomerKey | azurevm.DoubleEncrypted, "--sku Premium_LRS --zone 1 ", false},
+		{azurevm.ZoneRedundantPremium, 0, "--sku Premium_ZRS --subscription", false},
+	} {
+		f := badlyStriped(t, c.traits)
+		f.VM.Zone = "1"
+		editData(f, func(disk *azurevm.Attachment) { disk.SKU = c.old })
+		merged := mergedOf(t, judged(f.Host), runbook.Options{Cheaper: true})
+		steps := written(merged.Steps)
+		if strings.Count(steps, c.want) != strings.Count(steps, "az disk create") || !strings.Contains(steps, c.want) ||
+			strings.Contains(strings.Join(merged.Accepted, " "), "The new disks of") != c.accepted {
+			t.Errorf("%+v accepts %q:\n%s", c, merged.Accepted, steps)
+		}
+	}
+}
+
+func TestNoOneNodeReplacesOrConvertsSharedDisks(t *testing.T) {
+	f := badlyStriped(t, 0)
+	editData(f, func(disk *azurevm.Attachment) {
+		disk.Shared, disk.Caching, disk.SKU = true, azurevm.CacheNone, azurevm.StandardSSD
+	})
+	merged := mergedOf(t, judged(f.Host), runbook.Options{})
+	if steps := written(merged.Steps); strings.Contains(steps, "az disk") {
+		t.Errorf("shared disks are changed:\n%s", steps)
+	}
+	if len(merged.Conflicts) != 3 || !strings.Contains(merged.Conflicts[0].Why, "outage of the whole cluster") ||
+		!strings.Contains(ruletest.Script(merged.Advised[0]), "several VMs share") {
+		t.Errorf("blocked %+v, and advised %+v", merged.Conflicts, merged.Advised)
+	}
+}
+
+func TestAMirrorOnUnknownStorageIsNotReplacedByOneCopy(t *testing.T) {
+	f := badlyStriped(t, 0)
+	f.Platform, f.VM = stack.OtherPlatform, nil
+	device := f.Volume(ruletest.ASEData).Device
+	device.Segments = append(device.Segments, stack.Segment{Layout: stack.Mirrored, Width: 1, Members: device.Segments[0].Members[:2]})
+	merged := mergedOf(t, judged(f.Host), runbook.Options{})
+	if steps := written(merged.Steps); strings.Contains(steps, "mkfs") || len(merged.Advised) == 0 || !strings.Contains(ruletest.Script(merged.Advised[0]), "is mirrored") {
+		t.Errorf("advised %+v, after\n%s", merged.Advised, steps)
 	}
 }

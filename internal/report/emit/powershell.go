@@ -20,15 +20,15 @@ func (a *Inputs) windows(statement fix.PowerShell) Command {
 		pieces := strings.Split(word, "%s")
 		command[i] = pieces[0]
 		for _, piece := range pieces[1:] {
-			command[i] += a.expression(values[0]) + piece
+			command[i] += a.Expression(values[0]) + piece
 			values = values[1:]
 		}
 	}
 	return command
 }
 
-// expression quotes a word that may mix text and inputs.
-func (a *Inputs) expression(word fix.Word) string {
+// Expression quotes a word for PowerShell that may mix text and inputs.
+func (a *Inputs) Expression(word fix.Word) string {
 	if len(word.Inputs()) == 0 {
 		return PowerShellText(term.Clean(word.String()))
 	}

@@ -1,8 +1,6 @@
 package azurechange
 
 import (
-	"slices"
-
 	"sapwood/internal/base/lists"
 	"sapwood/internal/base/prose"
 	"sapwood/internal/judge/limits"
@@ -50,14 +48,15 @@ func oneWay(work *change.Work, vm *stack.VM, now, wanted []azurevm.Attachment) {
 	kind := wanted[0].SKU.Title()
 	work.OneWay = "The conversion to " + kind + " cannot be undone in place: going back takes new disks from snapshots and, once the database has run, a second outage that may last hours. " +
 		"Azure copies the converted disks in the background, which may outlast the window, and they are slower until then."
-	snapshots := fix.Do("Take a snapshot of each disk that is to be converted. They are billed until you delete them.")
-	for _, disk := range now {
-		snapshots.Do = append(snapshots.Do, azurefix.Snapshot{VM: vm, Disk: disk, Ending: "before"})
-	}
-	work.Offline = slices.Insert(work.Offline, 0, snapshots)
+	// They are part of the conversion's step, so that a second try, after the VM has run again, takes new ones.
+	convert := &work.Offline[len(work.Offline)-1]
+	convert.Say += " Each first gets a snapshot, which is billed until you delete it."
+	convert.Do = append(lists.Map(now, func(disk azurevm.Attachment) fix.Action {
+		return azurefix.Snapshot{VM: vm, Disk: disk, Ending: "before"}
+	}), convert.Do...)
 	work.Afterwards = []fix.Step{fix.Do("Expect the converted disks to be slower until az disk show gives a completionPercent of 100.")}
 	example := " The report has the commands for " + LUNs(now[:1]) + "."
-	fresh := fix.ByHand("Skip this if the database has not run since the snapshots named *-before, whose timeCreated must be that of the window. " +
+	fresh := fix.ByHand("Skip this if the database has not run since the snapshots named *-before-*, whose names end in their time in UTC. " +
 		"Else they are stale: take a new one of each converted disk, and wait until its completionPercent is 100." + example)
 	restore := fix.ByHand("Azure converts no " + kind + " back. For each disk that az disk show gives as " + string(wanted[0].SKU) +
 		", set SNAPSHOT to its newest snapshot, make a disk from that, and attach it in its place. In the end, see to " + differences(wanted, now) + "." + example)

@@ -39,7 +39,11 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		}
 	}
 	text := "Set " + differences(now, wanted) + "."
-	return change.New(change.Target{Kind: kind, Name: text}, text, outage, func() change.Work {
+	target := change.Target{Kind: kind, Name: text}
+	if err := barredBySharing(now, wanted); err != nil {
+		return &change.Change{Target: target, Text: text, Outage: outage, Plan: func() (change.Work, error) { return change.Work{}, err }}
+	}
+	return change.New(target, text, outage, func() change.Work {
 		work := change.Work{Apply: func(host *stack.Host) { setDisks(host, wanted) }}
 		after := change.Copy(m.Host)
 		work.Apply(after)
@@ -76,6 +80,21 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 		}
 		return work
 	})
+}
+
+// barredBySharing names what one VM's runbook cannot do to a disk that others have too.
+func barredBySharing(now, wanted []azurevm.Attachment) error {
+	for i, was := range now {
+		switch {
+		case !was.Shared:
+		case wanted[i].SKU != was.SKU:
+			return fmt.Errorf("LUN %d is shared, and Azure changes a disk's type only while no VM runs with it. Plan an outage of the whole cluster: "+
+				"deallocate all of its VMs, and convert the disk once, with az disk update --sku %s", was.LUN, wanted[i].SKU)
+		case wanted[i].WriteAccelerator.Value && !was.WriteAccelerator.Value:
+			return fmt.Errorf("LUN %d is shared, and Azure has no Write Accelerator for shared disks. Move the log to a shared Premium SSD v2 or Ultra Disk", was.LUN)
+		}
+	}
+	return nil
 }
 
 // settleRecovery has a person decide first, where a change may end the VM's replication.

@@ -170,3 +170,15 @@ func TestACustomersKeyShowsOnTheVMOrOnItsDisk(t *testing.T) {
 		}
 	}
 }
+
+func TestADiskThatIsClosedToTheInternet(t *testing.T) {
+	for fields, want := range map[string]bool{
+		`"networkAccessPolicy": "DenyAll"`: true, `"networkAccessPolicy": "AllowPrivate"`: true, `"publicNetworkAccess": "Disabled"`: true,
+		`"networkAccessPolicy": "AllowAll", "publicNetworkAccess": "Enabled"`: false,
+	} {
+		export, err := parse(`{"id": "ID/disks/d", "diskSizeGB": 64, "sku": {"name": "Premium_LRS"}, ` + fields + `}`)
+		if err != nil || export.Disks[0].Traits.Has(azurevm.Closed) != want {
+			t.Errorf("%s: got %+v, %v", fields, export.Disks, err)
+		}
+	}
+}

@@ -18,7 +18,9 @@ func diskTraits(o object) azurevm.Trait {
 	encryptedByVM, _ := o.child("encryptionsettings").truth("enabled")
 	encryption := o.child("encryption").text("type")
 	keySet := o.child("encryption").text("diskencryptionsetid") + o.child("manageddisk").child("diskencryptionset").text("id")
-	return azurevm.Described.If(creation.text("createoption") != "" && encryption != "") |
+	policy := o.text("networkaccesspolicy")
+	closed := strings.EqualFold(policy, "DenyAll") || strings.EqualFold(policy, "AllowPrivate") || strings.EqualFold(o.text("publicnetworkaccess"), "Disabled")
+	return azurevm.Described.If(creation.text("createoption") != "" && encryption != "") | azurevm.Closed.If(closed) |
 		azurevm.CustomerKey.If(keySet != "" || strings.Contains(strings.ToLower(encryption), "customerkey")) |
 		azurevm.Bursting.If(bursting) | azurevm.GuestEncrypted.If(encrypted || encryptedByVM) |
 		azurevm.DoubleEncrypted.If(strings.EqualFold(encryption, "EncryptionAtRestWithPlatformAndCustomerKeys")) |

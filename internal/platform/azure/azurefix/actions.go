@@ -91,13 +91,13 @@ type Snapshot struct {
 	inAzure
 	VM   *stack.VM
 	Disk azurevm.Attachment
-	// Ending ends its name.
+	// Ending stands in its name, before the time. Azure would answer a name that it knows with the old snapshot.
 	Ending string
 }
 
-// Name is the snapshot's.
+// Name is the snapshot's, up to the time.
 func (s Snapshot) Name() fix.Word {
-	return fix.Fill("%s-lun%s-%s", nameOf(s.VM), fix.Text(strconv.Itoa(s.Disk.LUN)), fix.Text(s.Ending))
+	return fix.Fill("%s-lun%s-%s-", nameOf(s.VM), fix.Text(strconv.Itoa(s.Disk.LUN)), fix.Text(s.Ending))
 }
 
 // Restore makes a disk like Disk from a snapshot, and attaches it in its place. It is only an example, for az.

@@ -91,8 +91,10 @@ func az(a *emit.Inputs, action fix.Action) []emit.Command {
 	case Attach:
 		return []emit.Command{azAttach(a, do.VM, do.Disk)}
 	case Snapshot:
-		target := emit.Command{"-g " + a.Sh(diskGroup(do.VM, do.Disk)), "-n " + a.Sh(do.Name())}
-		commands := []emit.Command{azCommand(do.VM, "snapshot create", append(slices.Clip(target), "--source "+a.Sh(diskName(do.Disk)), "-l "+a.Sh(regionOf(do.VM))), "--incremental", "true", "-o", "none")}
+		target := emit.Command{"-g " + a.Sh(diskGroup(do.VM, do.Disk)), `-n "$SNAPSHOT"`}
+		commands := []emit.Command{{"SNAPSHOT=" + a.Sh(do.Name()) + "$(date -u +%y%m%d%H%M%S)"},
+			azCommand(do.VM, "snapshot create", append(slices.Clip(target), "--source "+a.Sh(diskName(do.Disk)), "-l "+a.Sh(regionOf(do.VM))),
+				append(azClosed(do.VM), "--incremental", "true", "-o", "none")...)}
 		if do.Disk.SKU.Provisioned() {
 			commands = append(commands, azCommand(do.VM, "snapshot show", target, "--query", "completionPercent"))
 		}
@@ -263,9 +265,10 @@ func azAttach(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Comman
 
 func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	pairs := []string{"--size-gb", gib(disk), "--sku", string(disk.SKU)}
-	if vm.Zone != "" {
-		pairs = append(pairs, "--zone", vm.Zone)
+	if zone := zoneOf(vm, disk); zone != "" {
+		pairs = append(pairs, "--zone", zone)
 	}
+	pairs = append(pairs, azClosed(vm)...)
 	if disk.SKU.Provisioned() {
 		pairs = append(pairs, "--disk-iops-read-write", wholeIOPS(disk), "--disk-mbps-read-write", wholeMBps(disk),
 			"--logical-sector-size", sectorSize(disk))
@@ -281,6 +284,13 @@ func azCreate(a *emit.Inputs, vm *stack.VM, disk azurevm.Attachment) emit.Comman
 		command = append(command, "--disk-encryption-set "+a.Sh(set), "--encryption-type "+kind)
 	}
 	return command
+}
+
+func azClosed(vm *stack.VM) []string {
+	if !isClosed(vm) {
+		return nil
+	}
+	return []string{"--network-access-policy", "DenyAll", "--public-network-access", "Disabled"}
 }
 
 // sectorSize defaults to 512, which every database takes, and not to Azure's 4,096.

@@ -37,6 +37,12 @@ func cachingOf(disk azurevm.Attachment) fix.Word {
 	return fix.Known(string(disk.Caching), fix.Input{Name: "CACHING", Means: "the cache mode that the disk had"})
 }
 
+func zoneOf(vm *stack.VM, disk azurevm.Attachment) string {
+	return prose.If(!disk.SKU.ZoneRedundant(), vm.Zone)
+}
+
+func isClosed(vm *stack.VM) bool { return azurevm.Of(vm).Traits.Anywhere(azurevm.Closed) }
+
 // keyOf returns the disk encryption set and its type that a new disk needs to be as safe as the others, or nil.
 func keyOf(vm *stack.VM) (set fix.Word, kind string) {
 	traits := azurevm.Of(vm).Traits

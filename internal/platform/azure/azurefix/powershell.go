@@ -176,8 +176,8 @@ func (s *psScript) add(action fix.Action) {
 		s.edit(a.VM, "$vm = Remove-AzVMDataDisk -VM $vm", s.named("DataDiskNames", diskName(a.Disk)))
 	case Snapshot:
 		s.onDisk(a.VM, a.Disk, "$disk = Get-AzDisk")
-		s.run(a.VM, "$config = New-AzSnapshotConfig", "-SourceUri $disk.Id", "-Location $disk.Location", "-CreateOption Copy", "-Incremental")
-		s.run(a.VM, "$null = New-AzSnapshot", s.named("ResourceGroupName", diskGroup(a.VM, a.Disk)), s.named("SnapshotName", a.Name()), "-Snapshot $config")
+		s.run(a.VM, append([]string{"$config = New-AzSnapshotConfig", "-SourceUri $disk.Id", "-Location $disk.Location", "-CreateOption Copy", "-Incremental"}, psClosed(a.VM)...)...)
+		s.run(a.VM, "$null = New-AzSnapshot", s.named("ResourceGroupName", diskGroup(a.VM, a.Disk)), "-SnapshotName ("+s.inputs.Expression(a.Name())+" + [DateTime]::UtcNow.ToString('yyMMddHHmmss'))", "-Snapshot $config")
 	case SetDiskType:
 		update := []string{parameter("SkuName", string(a.Disk.SKU))}
 		if a.Disk.SKU.Provisioned() && a.Disk.Provisioned.Known() {
@@ -221,9 +221,10 @@ func (s *psScript) add(action fix.Action) {
 func (s *psScript) diskConfig(vm *stack.VM, disk azurevm.Attachment) emit.Command {
 	command := emit.Command{"$config = New-AzDiskConfig", s.named("Location", regionOf(vm)), "-CreateOption Empty",
 		"-DiskSizeGB " + gib(disk), parameter("SkuName", string(disk.SKU))}
-	if vm.Zone != "" {
-		command = append(command, parameter("Zone", vm.Zone))
+	if zone := zoneOf(vm, disk); zone != "" {
+		command = append(command, parameter("Zone", zone))
 	}
+	command = append(command, psClosed(vm)...)
 	if disk.SKU.Provisioned() {
 		command = append(command, "-DiskIOPSReadWrite "+wholeIOPS(disk), "-DiskMBpsReadWrite "+wholeMBps(disk), "-LogicalSectorSize "+sectorSize(disk))
 	}
@@ -237,4 +238,11 @@ func (s *psScript) diskConfig(vm *stack.VM, disk azurevm.Attachment) emit.Comman
 		command = append(command, s.named("DiskEncryptionSetId", set), "-EncryptionType "+kind)
 	}
 	return command
+}
+
+func psClosed(vm *stack.VM) []string {
+	if !isClosed(vm) {
+		return nil
+	}
+	return []string{"-NetworkAccessPolicy DenyAll", "-PublicNetworkAccess Disabled"}
 }

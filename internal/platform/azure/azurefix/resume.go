@@ -21,7 +21,7 @@ func (api) Identify(host *stack.Host) (guard fix.Action, certain bool) {
 	return expectVM{VM: host.VM, ID: host.Identity.VMID}, host.Identity.VMID != "" || azurevm.Of(host.VM).Subscription != ""
 }
 
-// Done knows the actions that move a disk. Every other states what shall be, and Azure takes it twice.
+// Done knows the actions that move or copy a disk. Every other states what shall be, and Azure takes it twice.
 func (api) Done(action fix.Action, inputs *emit.Inputs) (tool, module emit.Command) {
 	// reaches is the condition that a disk's figure is no lower, by its name in az's answers and in the module's.
 	reaches := func(a onDisk, query, property, least string) (tool, module emit.Command) {
@@ -34,6 +34,9 @@ func (api) Done(action fix.Action, inputs *emit.Inputs) (tool, module emit.Comma
 		alike := fix.Text(fmt.Sprint(a.Disk.Name, " ", a.Disk.SKU, " ", gib(a.Disk)))
 		return append(list, "-o tsv | grep -qixF --", inputs.Sh(alike)), emit.Command{"@(Get-AzDisk -ResourceGroupName", inputs.PS(groupOf(a.VM)),
 			`| ForEach-Object { "$($_.Name) $($_.Sku.Name) $($_.DiskSizeGB)" }) -contains`, inputs.PS(alike)}
+	case Snapshot: // a disk that is converted has had its own, and Azure refuses another while it copies
+		return append(azDisk(inputs, a.VM, a.Disk, "show", "--query", "sku.name"), "-o tsv | grep -qixE 'PremiumV2_LRS|UltraSSD_LRS'"),
+			emit.Command{"(" + psDisk(inputs, a.VM, a.Disk) + ").Sku.Name -in 'PremiumV2_LRS', 'UltraSSD_LRS'"}
 	case Enlarge:
 		return reaches(onDisk(a), sizeQuery, "DiskSizeGB", gib(a.Disk))
 	case SpeedUp:

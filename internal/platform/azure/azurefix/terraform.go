@@ -109,8 +109,12 @@ func hclDisk(body *hclwrite.Body, vm *stack.VM, vmLabel string, disk azurevm.Att
 	managed.SetAttributeValue("name", cty.StringVal(disk.Name))
 	hclWord(managed, "resource_group_name", groupOf(vm))
 	hclWord(managed, "location", regionOf(vm))
-	if vm.Zone != "" {
-		managed.SetAttributeValue("zone", cty.StringVal(vm.Zone))
+	if zone := zoneOf(vm, disk); zone != "" {
+		managed.SetAttributeValue("zone", cty.StringVal(zone))
+	}
+	if isClosed(vm) {
+		managed.SetAttributeValue("network_access_policy", cty.StringVal("DenyAll"))
+		managed.SetAttributeValue("public_network_access_enabled", cty.False)
 	}
 	managed.SetAttributeValue("storage_account_type", cty.StringVal(string(disk.SKU)))
 	managed.SetAttributeValue("create_option", cty.StringVal("Empty"))

@@ -51,6 +51,12 @@ var skuTitles = map[SKU]string{
 // TypeTitles are those of all disk types.
 func TypeTitles() []string { return slices.Sorted(maps.Values(skuTitles)) }
 
+// ZoneRedundantPremium is Premium SSD with a copy in each of three zones.
+const ZoneRedundantPremium SKU = "Premium_ZRS"
+
+// ZoneRedundant reports whether a disk outlives its zone, and so has none.
+func (s SKU) ZoneRedundant() bool { return strings.HasSuffix(strings.ToUpper(string(s)), "_ZRS") }
+
 // Type returns the locally redundant SKU of the same disk type, or "" for a
 // type that sapwood does not know.
 func (s SKU) Type() SKU {

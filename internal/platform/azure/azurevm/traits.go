@@ -9,7 +9,7 @@ import (
 )
 
 // Trait is a set of what inputs show of a disk or a VM that bears on a change to its disks.
-type Trait uint8
+type Trait uint16
 
 // The traits. The last two hold for the whole VM, whichever disk shows them.
 const (
@@ -19,6 +19,8 @@ const (
 	// CustomerKey is a disk encryption set, which DoubleEncrypted takes too.
 	CustomerKey
 	DoubleEncrypted
+	// Closed is a disk that cannot be downloaded from the internet.
+	Closed
 	FromImage
 	FromGallery
 	// GuestEncrypted is Azure Disk Encryption.
@@ -84,7 +86,8 @@ func V2Obstacles(host *stack.Host, disk *stack.Disk) (barred, unseen []string) {
 		`The host uses dm-crypt. If that is Azure Disk Encryption, Microsoft does not support Premium SSD v2 on it: add the output of "az disk list".`)
 	add(&barred, trait.Has(Replicated), "Site Recovery protects the VM, and must be switched off for the conversion.")
 	add(&barred, trait.Has(Bursting), "On-demand bursting must be switched off first, and Premium SSD v2 has none.")
-	add(&barred, trait.Has(DoubleEncrypted), "Double encryption must be changed to single encryption first.")
+	planned := disk.LUN.OriginKind() == stack.OriginPlanned // it would get the others' key
+	add(&barred, trait.Has(DoubleEncrypted) || planned && Of(host.VM).Traits.Anywhere(DoubleEncrypted), "Double encryption must be changed to single encryption first.")
 	add(&barred, trait.Has(FromImage) && !described, `The disks came from an image, and Azure converts none from a gallery's: add the output of "az disk list".`)
 	add(&unseen, !trait.Has(Replicated), "Site Recovery")
 	add(&unseen, true, "Azure Backup's Standard policy")

@@ -102,7 +102,7 @@ func (g *growth) addSet(node *plan.Node, set growing.StripeSet, use stack.Use, e
 		disks.Disk.Caching = like.disk.Caching
 	}
 	members, ids := planner.AttachSet(node, role, disks, planner.FreeLUNs(disks.Count, node.Host.Host))
-	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.finder.Money(disks.Cost(), true)})
+	node.Cost.Items = append(node.Cost.Items, plan.Item{For: string(use), What: disks.String(), Price: g.finder.PriceOf(disks)})
 	g.Plan.Reason(string(use), "%s is extended over %s, with the same stripes and no slower. This needs no downtime.", first.Mount, disks)
 	set.Extend(node, lvm.VolumeGroup{Work: lvm.ExtendGroup, Disks: ids, DiskSize: disks.Disk.Size}, members, disks.Disk.Size-units.GiB)
 	return nil

@@ -73,6 +73,9 @@ func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 		set.Disk.SectorSize = like.disk.SectorSize
 		g.Plan.Reason("sectors", "New disks get sectors of %d bytes like the old ones, since a volume group cannot mix sizes.", like.disk.SectorSize)
 	}
+	if like.disk.SKU.ZoneRedundant() {
+		set = g.finder.ZoneRedundant(set)
+	}
 	if like.disk.Cached() && !set.Disk.Cachable() {
 		g.Plan.Warn("The new %s disks are larger than 4,095 GiB, so they have no host cache. To keep it, add at most %d GiB at a time.",
 			part.Title, plan.Scale(units.Bytes(set.Count)*(azurevm.UncachableFrom-units.GiB), growing.DeviceShare)/units.GiB-1)

@@ -34,7 +34,7 @@ func (g *growth) addUnit(use stack.Use, size units.Bytes, rate units.Rate) error
 	luns := planner.FreeLUNs(set.Count, lists.Map(g.Plan.Nodes, func(node *plan.Node) *stack.Host { return node.Host.Host })...)
 	g.Build(unit, size, set, func(node *plan.Node, group plan.Group, work lvm.GroupWork) {
 		planner.BuildGroup(node, unit.Part, group, work, set, luns)
-		node.Cost.Items = append(node.Cost.Items, plan.Item{For: unit.Part.Title, What: set.String(), Price: g.finder.Money(set.Cost(), true)})
+		node.Cost.Items = append(node.Cost.Items, plan.Item{For: unit.Part.Title, What: set.String(), Price: g.finder.PriceOf(set)})
 	})
 	return nil
 }

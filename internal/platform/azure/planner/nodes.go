@@ -18,6 +18,11 @@ import (
 	"sapwood/internal/platform/azure/layout"
 )
 
+// PriceOf is unknown for zone-redundant disks that the user's list lacks.
+func (s *SetFinder) PriceOf(set Set) stack.Fact[units.Money] {
+	return s.Money(set.Cost(), set.Price > 0)
+}
+
 // Money makes a price in the catalog's currency.
 func (s *SetFinder) Money(amount float64, known bool) stack.Fact[units.Money] {
 	return stack.Fact[units.Money]{Value: units.Money{Amount: amount, Currency: s.figures.Currency()}, Known: known}

@@ -67,6 +67,9 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 		to.Notes = []string{set.Disk.SKU.Title() + " is not on offer in every region, and mostly needs a VM in a zone."}
 	}
 	to.Notes = append(to.Notes, finder.effect(a, order, part, set))
+	if a.Set.Cheaper && set.Disk.SKU.Provisioned() && host.AnyDiskUnder(order.From.Device, func(disk *stack.Disk) bool { return !azurevm.Behind(disk).SKU.Provisioned() }) {
+		to.Accepted = []string{"The new disks of " + order.Directory.RealPath + " are " + set.Disk.SKU.Title() + ", which has no host cache: every read goes to the disks."}
+	}
 	protect(&to, host, order)
 	return to, nil
 }
@@ -81,7 +84,7 @@ func protect(to *change.Purchase, host *stack.Host, order rules.Order) {
 		to.Protect = []fix.Step{{Say: "If Site Recovery or a backup of selected disks protects this VM, add the new disks of " + dir + " to it before the window.", Optional: true}}
 	}
 	if !traits.Anywhere(azurevm.Described | azurevm.CustomerKey) {
-		to.Notes = append(to.Notes, `New disks get Azure's own keys. If the old ones have a key of yours, add the output of "az disk list" and start again.`)
+		to.Notes = append(to.Notes, `New disks get Azure's defaults. If the old ones have a key of yours, or deny network access, add the output of "az disk list" and start again.`)
 	}
 }
 
@@ -177,6 +180,7 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 	}
 	slots := cmp.Or(size.MaxDataDisks, layout.MaxDisks) - len(vm.DataDisks.Value)
 	sku, room := azurevm.PremiumSSD, slots
+	zoned := a.Host.AnyDiskUnder(order.From.Device, func(disk *stack.Disk) bool { return azurevm.Behind(disk).SKU.ZoneRedundant() })
 	if part.Fast {
 		room = min(room, size.WriteAcceleratorDisks-azurevm.AcceleratedDisks(vm))
 	}
@@ -185,6 +189,10 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 		sku, room = old.SKU.Type(), slots
 	case part.Fast && room < 1 && slots > 0:
 		sku, room, order.Width = azurevm.PremiumSSDv2, slots, 1
+		if zoned || azurevm.Of(vm).Traits.Anywhere(azurevm.DoubleEncrypted) {
+			return Set{}, part, fmt.Errorf("the log needs Write Accelerator, for which %s has no room, or Premium SSD v2, which would lack the old disks' %s: move the VM to a size with room first",
+				vm.Size.Value, prose.IfElse(zoned, "zone redundancy", "double encryption"))
+		}
 		if why := forbids(plan.Place{Region: vm.Location, Zone: vm.Zone, Set: prose.If(azurevm.Of(vm).InSet.Value, "its own")}, sku, true); why != "" {
 			return Set{}, part, fmt.Errorf("the log needs Write Accelerator, for which %s has no room, or Premium SSD v2, but %s: move the VM to such a size or zone first",
 				vm.Size.Value, why)
@@ -200,7 +208,7 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 		need := stripedOver(part, count)
 		need.Rate = units.Higher(need.Rate, kept)
 		offered := s.SetsOf(need, sku, count)
-		if a.Set.Cheaper && sku == azurevm.PremiumSSD && !part.Fast && savings.SuitsV2(vm) {
+		if a.Set.Cheaper && sku == azurevm.PremiumSSD && !part.Fast && !zoned && savings.SuitsV2(vm) {
 			offered = append(offered, s.SetsOf(need, azurevm.PremiumSSDv2, count)...)
 		}
 		// check could not see performance plus afterwards.
@@ -219,6 +227,8 @@ func (s *SetFinder) setFor(a *rules.Audit, order rules.Order) (Set, plan.Part, e
 	}
 	if sector := azurerules.Platform.Disks.WantedSector(role, &stack.Disk{Attachment: change.Will(set.Disk.Listed())}); set.Disk.SKU.Provisioned() {
 		set.Disk.SectorSize = cmp.Or(sector, old.SectorSize, set.Disk.SectorSize)
+	} else if zoned {
+		set = s.ZoneRedundant(set)
 	}
 	return set, part, nil
 }
@@ -239,8 +249,9 @@ func (s *SetFinder) effect(a *rules.Audit, order rules.Order, part plan.Part, se
 	model, device := s.modelOn(a, part, set)
 	from := order.From
 	before, after := a.Model.Ceiling(from.Device), model.Ceiling(device)
-	text := fmt.Sprintf("New for %s: %d × %s of %s, %s a month, for %s%s.", order.Directory.RealPath, set.Count, cmp.Or(set.Tier, set.Disk.SKU.Title()), set.Disk.Size,
-		s.Money(set.Cost(), true).Value, prose.If(after.Basis == limits.AtMost, "at most "), after)
+	price := prose.IfElse(s.PriceOf(set).Known, s.PriceOf(set).Value.String()+" a month", "price unknown")
+	text := fmt.Sprintf("New for %s: %d × %s of %s%s, %s, for %s%s.", order.Directory.RealPath, set.Count, cmp.Or(set.Tier, set.Disk.SKU.Title()), set.Disk.Size,
+		prose.If(set.Disk.SKU.ZoneRedundant(), ", zone-redundant as the old ones"), price, prose.If(after.Basis == limits.AtMost, "at most "), after)
 	if !before.Exists() || before.OnlyBound() { // no figure to compare with
 		return text
 	}

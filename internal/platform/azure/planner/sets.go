@@ -35,6 +35,9 @@ func (s Set) String() string {
 		text = fmt.Sprintf("%d × %s of %s GiB, %s, %.0f MB/s", s.Count, s.Disk.SKU.Title(),
 			units.Grouped(s.Disk.Size.In(units.GiB)), s.Rate.IOPS, s.Rate.Throughput.In(units.MBps))
 	}
+	if s.Disk.SKU.ZoneRedundant() {
+		text += ", zone-redundant"
+	}
 	if s.Disk.PerformancePlus {
 		text += " with performance plus"
 	}
@@ -103,6 +106,13 @@ func (s *SetFinder) Sets(part plan.Part, types []azurevm.SKU) []Set {
 		}
 	}
 	return sets
+}
+
+// ZoneRedundant is a set of Premium SSD with that redundancy. Its price is zero unless the user's list has one.
+func (s *SetFinder) ZoneRedundant(set Set) Set {
+	set.Disk.SKU = azurevm.ZoneRedundantPremium
+	set, _ = s.Set(set.Disk, set.Count)
+	return set
 }
 
 // SetsOf is Sets for one disk type and width.

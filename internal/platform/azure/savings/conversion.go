@@ -258,5 +258,5 @@ func placeObstacles(vm *stack.VM) []string {
 
 // SuitsV2 reports whether nothing about a VM is in the way of new Premium SSD v2.
 func SuitsV2(vm *stack.VM) bool {
-	return len(placeObstacles(vm)) == 0 && !azurevm.Of(vm).Traits.Of("").Has(azurevm.Replicated|azurevm.GuestEncrypted)
+	return len(placeObstacles(vm)) == 0 && !azurevm.Of(vm).Traits.Anywhere(azurevm.Replicated|azurevm.GuestEncrypted|azurevm.DoubleEncrypted)
 }

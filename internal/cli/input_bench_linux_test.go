@@ -32,17 +32,24 @@ func BenchmarkLandscape(b *testing.B) {
 					arguments = []string{format}
 				}
 				b.Run(format, func(b *testing.B) {
+					// Sums over the rounds, since a shared machine's speed drifts within one.
+					var tenth, whole, before, peakMiB float64
 					for b.Loop() {
-						tenth, _ := cost(b, "sapwood", oneGiB, append(arguments, few))
-						whole, peakMiB := cost(b, "sapwood", oneGiB, append(arguments, many))
-						b.ReportMetric(0, "ns/op") // hides it
-						b.ReportMetric(whole, "cpu-s")
-						b.ReportMetric(peakMiB, "peak-MiB")
-						b.ReportMetric(whole/tenth, "times-a-tenth")
+						seconds, _ := cost(b, "sapwood", oneGiB, append(arguments, few))
+						tenth += seconds
+						seconds, held := cost(b, "sapwood", oneGiB, append(arguments, many))
+						whole, peakMiB = whole+seconds, max(peakMiB, held)
 						if format == "json" {
-							before, _ := cost(b, released(b), "unlimited", append(arguments, many))
-							b.ReportMetric(whole/before, "times-released")
+							seconds, _ = cost(b, released(b), "unlimited", append(arguments, many))
+							before += seconds
 						}
+					}
+					b.ReportMetric(0, "ns/op") // hides it
+					b.ReportMetric(whole/float64(b.N), "cpu-s")
+					b.ReportMetric(peakMiB, "peak-MiB")
+					b.ReportMetric(whole/tenth, "times-a-tenth")
+					if before > 0 {
+						b.ReportMetric(whole/before, "times-released")
 					}
 				})
 			}
@@ -91,7 +98,6 @@ func copiesOf(file string) func(b *testing.B, hosts int) string {
 		}
 		return dir
 	}
-
 }
 
 func writeExport(b *testing.B, hosts int) string {

@@ -22,6 +22,25 @@ func (o outage) replicated() []controlled {
 	return slices.DeleteFunc(o.systems(), func(s controlled) bool { _, ok := s.control.(Replicated); return !ok })
 }
 
+// failsOver reports whether the database moves between the nodes with its mounts. No input shows where it will be
+// in the window, and to mount or start it on a second node would corrupt it.
+func (o outage) failsOver() bool {
+	if o.host.Cluster == nil {
+		return false
+	}
+	runsOnEach := len(o.replicated()) > 0
+	moves := func(volume *stack.Volume) bool {
+		byCluster := volume.Owner.Value == stack.Pacemaker || !volume.Owner.Known && volume.Mount != "/" && len(o.host.FstabEntries(volume.Mount)) == 0
+		if volume.Device == nil {
+			return byCluster && !volume.SelfManaged && !runsOnEach
+		}
+		return byCluster && (volume.Device.Layer(stack.OtherDevice) != nil || // such as DRBD
+			o.host.AnyDiskUnder(volume.Device, func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared || !disk.Attachment.Known }))
+	}
+	elsewhere := func(mount string) bool { return !runsOnEach && o.host.Volume(mount) == nil }
+	return slices.ContainsFunc(o.host.DatabaseVolumes(), moves) || slices.ContainsFunc(o.host.Cluster.Mounts.Value, elsewhere)
+}
+
 // onResources gives a crm command for each of them.
 func (o outage) onResources(verb string, rest ...string) []Action {
 	var actions []Action

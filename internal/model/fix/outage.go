@@ -109,6 +109,9 @@ func (o outage) end() []Step {
 		}
 	}
 	start.Do = append(start.Do, o.each(Control.Start)...)
+	if o.failsOver() {
+		start = Step{ByHand: true, Example: start.Do, Say: "Only if this node ran the database when the maintenance began: start it. If another node runs it, start nothing here."}
+	}
 	return slices.Concat(steps, []Step{start}, o.leaveMaintenance(), []Step{{Say: "Verify the change.", Do: []Action{Run("sapwood", "check")}, Optional: true}})
 }
 
@@ -127,7 +130,11 @@ func (o outage) mountsAfterBoot() []Step {
 			byHand = append(byHand, volume)
 		}
 	}
-	if len(byHand) == 0 || o.host.Inferred {
+	switch {
+	case o.failsOver():
+		return []Step{{ByHand: true, Example: o.host.Mounts(byHand), Say: "Only if this node had the cluster's file systems when the maintenance began: see that no other node has them, " +
+			"activate their volume groups, and mount them. A file system that two nodes mount is corrupted."}}
+	case len(byHand) == 0 || o.host.Inferred:
 		return nil
 	}
 	return []Step{Do("Mount what fstab does not; activate its volume group first if need be.", o.host.Mounts(byHand)...)}

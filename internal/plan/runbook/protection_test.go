@@ -137,3 +137,43 @@ func TestAMirrorOnUnknownStorageIsNotReplacedByOneCopy(t *testing.T) {
 		t.Errorf("advised %+v, after\n%s", merged.Advised, steps)
 	}
 }
+
+func TestASharedDisksTierChangesOnlyWithTheWholeCluster(t *testing.T) {
+	for shared, want := range map[bool]int{false: 0, true: 1} {
+		f := ruletest.HANAOn("M64s", "2xP15", "3xP15")(t)
+		editData(f, func(disk *azurevm.Attachment) { disk.Shared = shared })
+		merged := mergedOf(t, judged(f.Host), runbook.Options{Only: []string{"hana-performance"}})
+		if len(merged.Conflicts) != want || strings.Contains(written(merged.Steps), "tier=") == shared {
+			t.Errorf("shared is %t, and blocked %+v:\n%s", shared, merged.Conflicts, written(merged.Steps))
+		}
+	}
+}
+
+// In the window, the database may be on either node, wherever it was seen.
+func TestNoScriptMountsOrStartsWhatFailsOver(t *testing.T) {
+	mountedByCluster := func(f ruletest.Fixture) {
+		f.Fstab.Value, f.Volume(ruletest.ASEData).Owner.Value = f.Fstab.Value[1:], stack.Pacemaker
+	}
+	for name, c := range map[string]struct {
+		change func(ruletest.Fixture)
+		byHand bool
+	}{
+		"active": {func(f ruletest.Fixture) {
+			mountedByCluster(f)
+			editData(f, func(disk *azurevm.Attachment) { disk.Shared = true })
+		}, true},
+		"passive":            {func(f ruletest.Fixture) { f.Cluster.Mounts.Value = []string{"/sybase/AS1/sapdata_9"} }, true},
+		"disks of its own":   {mountedByCluster, false},
+		"no cluster's mount": {ruletest.Keep, false},
+	} {
+		f := ruletest.ASE(t)
+		f.Cluster = &stack.Cluster{Mounts: stack.Seen([]string{}, "test")}
+		c.change(f)
+		merged := mergedOf(t, judged(f.Host), runbook.Options{VM: "E64ds_v5", Only: []string{"vm-limit"}})
+		for _, steps := range []string{written(merged.Steps), written(merged.WayBack)} {
+			if acts := strings.Contains(steps, "StartDatabase") || strings.Contains(steps, "mount -t"); acts == c.byHand || strings.Contains(steps, "no other node has them") != c.byHand {
+				t.Errorf("%s:\n%s", name, steps)
+			}
+		}
+	}
+}

@@ -68,7 +68,11 @@ func (a *Inputs) powerShellChecks() []Command {
 	return checks
 }
 
+// Meanings goes on from the word "set".
+func (a *Inputs) Meanings() string {
+	return strings.Join(lists.Map(*a, func(input fix.Input) string { return input.Name + " to " + input.Means }), "; ")
+}
+
 func (a *Inputs) request() string {
-	values := lists.Map(*a, func(input fix.Input) string { return input.Name + " to " + input.Means })
-	return "The evidence lacks values, without which the commands refuse to run. In each shell that uses it, set " + strings.Join(values, "; ") + "."
+	return "The evidence lacks values, without which the commands refuse to run. In each shell that uses it, set " + a.Meanings() + "."
 }

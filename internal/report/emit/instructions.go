@@ -32,7 +32,9 @@ func Instructions(steps []change.Step) (all []Instruction, asked Inputs) {
 			Commands: slices.Concat(d.windows, lists.Map(lines, Line.alone)), PowerShell: d.powerShell,
 		}
 		if len(d.Example) > 0 {
-			d = drafts([]fix.Step{{Do: d.Example}}, false)[0]
+			if d = drafts([]fix.Step{{Do: d.Example}}, false)[0]; len(d.inputs) > 0 {
+				instruction.Say += " Set " + d.inputs.Meanings() + "."
+			}
 		}
 		commands := d.onHostInBrief()
 		if d.remote() {

@@ -200,8 +200,7 @@ func forward(r runbook.Scheduled) blocks.Section {
 		s.Paragraphs = []string{howToPaste(r)}
 	}
 	if len(asked) > 0 {
-		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+
-			strings.Join(lists.Map(asked, func(input fix.Input) string { return input.Name + " to " + input.Means }), "; ")+".")
+		s.Paragraphs = append(s.Paragraphs, "The inputs lack values that the commands need. Set "+asked.Meanings()+".")
 	}
 	return s
 }

@@ -146,7 +146,8 @@ func judgeRates(a *rules.Audit, volume *stack.Volume) rules.Finding {
 	default:
 		if finding.Status, finding.Change = rules.Warn, speedUp(a, volume); finding.Change == nil {
 			finding.Task = "Choose an instance type and volumes that reach HANA's rates"
-			finding.Advice = retype("No known setting of " + prose.If(volume.IsNFS(), "this share or ") + `these volumes reaches the rate. "sapwood plan --platform aws --db hana" finds an instance type and volumes that do.`)
+			frozen := a.Host.AnyDiskUnder(volume.Device, func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared && ec2.Behind(disk).Type == ec2.IO1 })
+			finding.Advice = retype(prose.If(frozen, "AWS cannot change an io1 volume with Multi-Attach. ") + "No known setting of " + prose.If(volume.IsNFS(), "this share or ") + `these volumes reaches the rate. "sapwood plan --platform aws --db hana" finds an instance type and volumes that do.`)
 		}
 	}
 	return finding

@@ -82,6 +82,8 @@ func (ForHosts) Disks(a *rules.Audit, order rules.Order) (to change.Purchase, er
 		to.Disks = append(to.Disks, stack.Disk{Name: name, Size: volume.Size, SectorSize: change.Will(units.Sector), Attachment: change.Will(volume.Listed())})
 	}
 	to.Add = append(to.Add, awsfix.ShowSerials{On: on})
+	to.Protect = []fix.Step{{Optional: true, Say: "If a backup or a replication selects this instance's volumes by tag or ID, add the new ones of " + order.Directory.RealPath +
+		" before the window. They lack the old ones' tags."}}
 	to.Notes = []string{fmt.Sprintf("New for %s: %s, encrypted, %s a month.", order.Directory.RealPath, set, set.Price.Value)}
 	return to, nil
 }
@@ -92,7 +94,7 @@ func setTo(m *limits.Model, disks []*stack.Disk, rate units.Rate) (wanted []ec2.
 	reach = true
 	for _, disk := range disks {
 		volume, rating := ec2.Behind(disk), m.Rate(disk.Attachment.Value)
-		if !disk.Attachment.Known || !rating.Known || volume.MultiAttach {
+		if !disk.Attachment.Known || !rating.Known || volume.MultiAttach && volume.Type != ec2.IO2 { // AWS changes nothing of such an io1
 			return nil, false
 		}
 		name, need := ec2.GP3, rate
@@ -152,7 +154,7 @@ func (ForHosts) Retune(a *rules.Audit, volume *stack.Volume, orMost bool) *chang
 			need = units.Higher(need, shareOf(a.Host, carried, a.Least(carried)))
 		}
 		has, lift, need = units.Higher(has, rate), units.Higher(lift, more), units.Higher(need, enough)
-		mayLower, short = mayLower && lower, short || !rules.Reaches(rate, more)
+		mayLower, short = mayLower && lower && !disk.Attachment.Value.Shared, short || !rules.Reaches(rate, more)
 	}
 	rate := units.Higher(has, lift)
 	if !short {

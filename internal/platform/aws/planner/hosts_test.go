@@ -136,6 +136,26 @@ func TestTwoChangesOfAVolumeBecomeOne(t *testing.T) {
 	}
 }
 
+func TestOfMultiAttachVolumesOnlyIO2GetsFaster(t *testing.T) {
+	for kind, changes := range map[ec2.VolumeType]bool{ec2.IO2: true, ec2.IO1: false} {
+		host := judged(t, awstest.New(t, "r6i.8xlarge").Volume("/hana/log", 0, awstest.Volume{Type: kind, GiB: 600, IOPS: 500}))
+		log := host.Volume("/hana/log")
+		host.DisksOf(log)[0].Attachment.Value.Shared = true
+		if got := (planner.ForHosts{}).SpeedUp(host.Model, log, units.Rate{IOPS: 3000}); (got != nil) != changes {
+			t.Errorf("%s gets %+v", kind, got)
+		}
+	}
+}
+
+func TestNewVolumesJoinTheBackupBeforeTheWindow(t *testing.T) {
+	narrow := awstest.New(t, "r6i.8xlarge").Volume("/hana/data", 8, awstest.GP3(600, 3000, 250), awstest.GP3(600, 3000, 250))
+	r, err := runbook.Merge(judged(t, narrow), runbook.Options{Rules: app.Rules})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ruletest.InOrder(t, ruletest.Written(r.Steps), "create-volume", "They lack the old ones' tags", "cp -a")
+}
+
 func TestGrowthKeepsTheStripesEven(t *testing.T) {
 	grow := func(growth plan.Growth) (*plan.Plan, error) {
 		growth.Rules, growth.Layouts = app.Rules, app.Layouts

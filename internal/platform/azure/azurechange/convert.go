@@ -59,9 +59,10 @@ func oneWay(work *change.Work, vm *stack.VM, now, wanted []azurevm.Attachment) {
 	fresh := fix.ByHand("Skip this if the database has not run since the snapshots named *-before-*, whose names end in their time in UTC. " +
 		"Else they are stale: take a new one of each converted disk, and wait until its completionPercent is 100." + example)
 	restore := fix.ByHand("Azure converts no " + kind + " back. For each disk that az disk show gives as " + string(wanted[0].SKU) +
-		", set SNAPSHOT to its newest snapshot, make a disk from that, and attach it in its place. In the end, see to " + differences(wanted, now) + "." + example)
+		", make a disk from its newest snapshot, and attach it in its place. In the end, see to " + differences(wanted, now) + "." + example)
 	fresh.Example, restore.Example = []fix.Action{azurefix.Snapshot{VM: vm, Disk: wanted[0], Ending: "after"}}, []fix.Action{azurefix.Restore{VM: vm, Disk: now[0]}}
 	work.Back.Offline = []fix.Step{fresh, restore}
+	work.Back.Afterwards = []fix.Step{fix.Do("The detached " + kind + " disks and all snapshots are billed until you delete them. Do so only after a good backup.")}
 }
 
 // confirmConvertible asks for what no input shows. Azure would refuse only once the VM is off.

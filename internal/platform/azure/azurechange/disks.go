@@ -84,12 +84,14 @@ func Disks(m *limits.Model, disks []*stack.Disk, wanted []azurevm.Attachment) *c
 
 // barredBySharing names what one VM's runbook cannot do to a disk that others have too.
 func barredBySharing(now, wanted []azurevm.Attachment) error {
+	const allMustStop = "LUN %d is shared, and Azure changes its %s only while no VM runs with it. Plan an outage of the whole cluster: deallocate all of its VMs, and %s"
 	for i, was := range now {
 		switch {
 		case !was.Shared:
 		case wanted[i].SKU != was.SKU:
-			return fmt.Errorf("LUN %d is shared, and Azure changes a disk's type only while no VM runs with it. Plan an outage of the whole cluster: "+
-				"deallocate all of its VMs, and convert the disk once, with az disk update --sku %s", was.LUN, wanted[i].SKU)
+			return fmt.Errorf(allMustStop, was.LUN, "type", "convert the disk once, with az disk update --sku "+wanted[i].SKU)
+		case wanted[i].Tier != was.Tier:
+			return fmt.Errorf(allMustStop, was.LUN, "tier", "give the disk "+cmp.Or(speedOf(wanted[i]), "the tier of its size"))
 		case wanted[i].WriteAccelerator.Value && !was.WriteAccelerator.Value:
 			return fmt.Errorf("LUN %d is shared, and Azure has no Write Accelerator for shared disks. Move the log to a shared Premium SSD v2 or Ultra Disk", was.LUN)
 		}

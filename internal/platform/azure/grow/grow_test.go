@@ -168,3 +168,16 @@ func TestNoFreeLUN(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestOneZoneRedundantDiskMakesTheNewOnesSo(t *testing.T) {
+	hosts := built(t, 1, plan.Needs{Database: "ase", Data: units.TiB, Types: premium, VM: "E64s_v3"})
+	disks := hosts[0].DisksOf(hosts[0].DatabaseVolumes(stack.Data)[0])
+	azurevm.Edit(&disks[0].Attachment.Value, func(disk *azurevm.Attachment) { disk.SKU = azurevm.ZoneRedundantPremium })
+	p, err := grow.Plan(catalog.Embedded(), hosts, plan.Growth{Data: more(100), Rules: app.Rules, Layouts: app.Layouts})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if added, _ := planner.Changed(p.Nodes[0]); len(disks) < 2 || len(added) == 0 || added[0].SKU != azurevm.ZoneRedundantPremium {
+		t.Errorf("beside %d disks it adds %+v", len(disks), added)
+	}
+}

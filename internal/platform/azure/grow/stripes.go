@@ -21,6 +21,8 @@ import (
 type likeness struct {
 	disk  azurevm.Attachment
 	width int
+	// zoned is true if any of them is zone-redundant.
+	zoned bool
 	// rate is what the volume sustains today.
 	rate units.Rate
 }
@@ -35,6 +37,7 @@ func (g *growth) likenessOf(node *plan.Node, volume *stack.Volume) (likeness, er
 		return likeness{}, fmt.Errorf("the stripes of %s are unknown: %s", volume.Mount, stripes.Origin)
 	}
 	like := likeness{disk: azurevm.Behind(last), width: stripes.Value[len(stripes.Value)-1].Width}
+	like.zoned = slices.ContainsFunc(disks, func(disk *stack.Disk) bool { return azurevm.Behind(disk).SKU.ZoneRedundant() })
 	like.disk.SectorSize = cmp.Or(last.SectorSize.Value, like.disk.SectorSize)
 	if model := g.model(node); model.DisksOnly().Ceiling(volume.Device).Basis == limits.Published {
 		like.rate = model.Ceiling(volume.Device).Rate
@@ -73,7 +76,7 @@ func (g *growth) setLike(like likeness, part plan.Part) (planner.Set, error) {
 		set.Disk.SectorSize = like.disk.SectorSize
 		g.Plan.Reason("sectors", "New disks get sectors of %d bytes like the old ones, since a volume group cannot mix sizes.", like.disk.SectorSize)
 	}
-	if like.disk.SKU.ZoneRedundant() {
+	if like.zoned && !sku.Provisioned() {
 		set = g.finder.ZoneRedundant(set)
 	}
 	if like.disk.Cached() && !set.Disk.Cachable() {

@@ -25,7 +25,7 @@ func (g *growth) addUnit(use stack.Use, size units.Bytes, rate units.Rate) error
 		if i > 0 && (own.disk.SKU.Type() != like.disk.SKU.Type() || own.disk.SectorSize != like.disk.SectorSize) {
 			return fmt.Errorf("the nodes' %s disks differ in type or sector size, so they cannot grow alike: plan each on its own", use)
 		}
-		like = likeness{own.disk, max(like.width, own.width), units.Higher(like.rate, own.rate)}
+		like = likeness{own.disk, max(like.width, own.width), like.zoned || own.zoned, units.Higher(like.rate, own.rate)}
 	}
 	set, err := g.setLike(like, unit.Part)
 	if err != nil {

@@ -24,7 +24,7 @@ const (
 // manyHosts make a largeLandscape.
 const manyHosts = 200
 
-// This is the whole policy for Go's collector. It aims to stay within 1 GiB.
+// These are all the goals of Go's collector. They aim to stay within 1 GiB.
 const (
 	// collectAt binds single inputs. Left alone, Go lets the heap grow to twice what is in use.
 	collectAt = 700 * units.MiB

@@ -13,6 +13,7 @@ func Each(count, workers int, do func(i int)) {
 	for range min(count, workers) {
 		all.Go(func() {
 			for i := int(taken.Add(1)); i <= count; i = int(taken.Add(1)) {
+				collectIfDue()
 				do(i - 1)
 			}
 		})

@@ -1,0 +1,31 @@
+package parallel
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"sync"
+)
+
+const (
+	// largeHeap is the goal from which a collection takes long enough to matter.
+	largeHeap = 64 << 20
+	// due is how far the heap may grow from what is live towards its goal. Go starts by itself at 0.7 at the earliest.
+	due = 0.68
+)
+
+var collector = struct {
+	sync.Mutex
+	heap []metrics.Sample
+}{heap: []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}}
+
+// collectIfDue has all workers wait for a collection. Beside them it would slow each
+// of their writes and keep what they allocate meanwhile, which costs a landscape a tenth of its time.
+func collectIfDue() {
+	collector.Lock()
+	defer collector.Unlock()
+	metrics.Read(collector.heap)
+	bytes := func(i int) float64 { return float64(collector.heap[i].Value.Uint64()) }
+	if goal, live, used := bytes(0), bytes(1), bytes(2); goal >= largeHeap && used > live+due*(goal-live) {
+		runtime.GC()
+	}
+}

@@ -32,7 +32,7 @@ const (
 	historyPercent = 25
 	// A landscape is all pointers, so collecting is dear. Its heap grows towards landscapeHeap, to growth times
 	// what is in use, and by at least leastPercent. The limit holds it while the pace lags behind a jump: it counts the gaps between hosts as full.
-	landscapeHeap        = 700 * units.MiB
+	landscapeHeap        = 800 * units.MiB
 	heapPerHost          = 128 * units.KiB
 	landscapeLimit       = 850 * units.MiB
 	growth, leastPercent = 3, 15

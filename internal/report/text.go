@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -42,35 +43,10 @@ func writeFull(w io.Writer, result shownResult, whole []Host, many bool) error {
 		page.Line()
 		writeLandscape(page, result)
 	}
-	for i, host := range whole {
-		if i > 0 || many {
-			page.Line()
-			page.Line(faint(strings.Repeat("=", term.Width)))
-		}
-		host = host.judged()
-		writeHeading(page, host)
-		historyreport.WriteBrief(page, host.Trend)
-		WriteVolumes(page, host)
-		if remark := host.sections.Remark(host.Host); remark != "" {
-			page.Line()
-			page.Text(plain(""), faint(remark))
-		}
-		writeDatabases(page, host)
-		if len(host.Gaps) > 0 {
-			page.Line()
-		}
-		for _, gap := range host.Gaps {
-			page.Text(term.Span{Tone: term.Caution, Text: "Not seen  "}, plain(gap))
-		}
-		writeFindings(page, host.Findings)
-		writeSavings(page, host)
-		if many { // the bills of a few are still to come
-			whole[i].Release()
-		}
-		if err := page.Flush(); err != nil {
-			return err
-		}
+	if err := page.Flush(); err != nil {
+		return err
 	}
+	// The end is made first, so that no summary stays in memory while the hosts are written.
 	if !many {
 		writeRun(page, result, len(whole) > 0)
 	}
@@ -79,7 +55,44 @@ func writeFull(w io.Writer, result shownResult, whole []Host, many bool) error {
 		writeRunbookCommand(page, result.Again, whole)
 	}
 	writeRequests(page, whole)
+	for i := range whole {
+		whole[i].Host = whole[i].Unsummarized()
+	}
+	clear(result.Hosts)
+	clear(result.Result.Hosts) // both lists are Write's own copies
+	err := writeEach(w, len(whole), func(part *bytes.Buffer, i int) error {
+		own := page.Part(part)
+		if i > 0 || many {
+			own.Line()
+			own.Line(faint(strings.Repeat("=", term.Width)))
+		}
+		writeWholeHost(own, whole[i].judged())
+		whole[i].Release()
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	return page.Flush()
+}
+
+func writeWholeHost(page *term.Page, host Host) {
+	writeHeading(page, host)
+	historyreport.WriteBrief(page, host.Trend)
+	WriteVolumes(page, host)
+	if remark := host.sections.Remark(host.Host); remark != "" {
+		page.Line()
+		page.Text(plain(""), faint(remark))
+	}
+	writeDatabases(page, host)
+	if len(host.Gaps) > 0 {
+		page.Line()
+	}
+	for _, gap := range host.Gaps {
+		page.Text(term.Span{Tone: term.Caution, Text: "Not seen  "}, plain(gap))
+	}
+	writeFindings(page, host.Findings)
+	writeSavings(page, host)
 }
 
 // writeRun follows a few hosts with what concerns them all.

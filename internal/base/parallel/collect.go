@@ -9,8 +9,8 @@ import (
 const (
 	// largeHeap is the goal from which a collection takes long enough to matter.
 	largeHeap = 64 << 20
-	// due is how far the heap may grow from what is live towards its goal. Go starts by itself at 0.7 at the earliest.
-	due = 0.68
+	// These say how far the heap has grown from what is live towards its goal. From late on, Go may have started by itself.
+	due, late = 0.66, 0.7
 )
 
 var collector = struct {
@@ -25,7 +25,8 @@ func collectIfDue() {
 	defer collector.Unlock()
 	metrics.Read(collector.heap)
 	bytes := func(i int) float64 { return float64(collector.heap[i].Value.Uint64()) }
-	if goal, live, used := bytes(0), bytes(1), bytes(2); goal >= largeHeap && used > live+due*(goal-live) {
+	goal, live, used := bytes(0), bytes(1), bytes(2)
+	if grown := (used - live) / (goal - live); goal >= largeHeap && due < grown && grown < late {
 		runtime.GC()
 	}
 }

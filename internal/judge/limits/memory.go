@@ -30,7 +30,7 @@ type answer struct {
 // Remembering is a model for one goroutine, of a host that no longer changes.
 func (m *Model) Remembering() *Model {
 	same := *m
-	same.memory = &memory{host: m.Host, ceilings: make(map[question]Ceiling, 32), others: map[any]any{}}
+	same.memory = &memory{host: m.Host, ceilings: make(map[question]Ceiling, 28), others: map[any]any{}}
 	return &same
 }
 

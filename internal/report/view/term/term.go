@@ -3,6 +3,7 @@
 package term
 
 import (
+	"bytes"
 	"io"
 	"strings"
 	"unicode"
@@ -45,13 +46,13 @@ type Span struct {
 type Page struct {
 	destination io.Writer
 	renderer    *lipgloss.Renderer
-	text        strings.Builder
+	text        *bytes.Buffer
 	height      int
 }
 
 // NewPage starts an empty page.
 func NewPage(destination io.Writer) *Page {
-	return &Page{destination: destination, renderer: lipgloss.NewRenderer(destination)}
+	return &Page{destination: destination, renderer: lipgloss.NewRenderer(destination), text: new(bytes.Buffer)}
 }
 
 // Line adds one line as it is, without wrapping.
@@ -98,9 +99,12 @@ func (p *Page) Hang(label, margin, text Span) {
 	}
 }
 
+// Part is a page in this one's colours that gathers its lines in a buffer, and is not to be flushed.
+func (p *Page) Part(buffer *bytes.Buffer) *Page { return &Page{renderer: p.renderer, text: buffer} }
+
 // Flush writes the page.
 func (p *Page) Flush() error {
-	_, err := io.WriteString(p.destination, p.text.String())
+	_, err := p.destination.Write(p.text.Bytes())
 	p.Discard()
 	return err
 }
@@ -167,13 +171,14 @@ var isAddress = lazy.Compile(`^(?:disk:)?(?:module\.|data\.|[a-z]+_\w+\.)[!-~]{1
 func wrap(text string, width int, staysWhole func(word string) bool) []string {
 	width = max(width, 20)
 	var lines []string
-	line := ""
-	for word := range strings.SplitSeq(Clean(text), " ") {
-		switch {
+	// line is always the piece of the text that ends with the last word.
+	text, line, end := Clean(text), "", -1
+	for word := range strings.SplitSeq(text, " ") {
+		switch end += 1 + len(word); {
 		case line == "":
 			line = word
 		case Columns(line)+1+Columns(word) <= width:
-			line += " " + word
+			line = text[end-len(word)-1-len(line) : end]
 		default:
 			lines, line = append(lines, strings.TrimRight(line, " ")), word
 		}

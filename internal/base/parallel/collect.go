@@ -19,7 +19,7 @@ var collector = struct {
 }{heap: []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}}
 
 // collectIfDue has all workers wait for a collection. Beside them it would slow each
-// of their writes and keep what they allocate meanwhile, which costs a landscape a tenth of its time.
+// of their writes and keep what they allocate meanwhile, which costs both time and memory.
 func collectIfDue() {
 	collector.Lock()
 	defer collector.Unlock()

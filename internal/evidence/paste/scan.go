@@ -174,13 +174,19 @@ func isPrompt(line string) bool {
 	return strings.ContainsAny(line, "$#%>") && namedPrompt.MatchString(line)
 }
 
+// splitPrompt takes a line that isPrompt.
+func splitPrompt(line string) (host, command string) {
+	match := namedPrompt.FindStringSubmatch(line)
+	return match[1] + match[2] + match[3], match[4]
+}
+
 // PromptedHost is the name in a text's prompts, or "" unless all have the same and none runs ssh.
 func PromptedHost(text string) string {
 	var names []string
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); isPrompt(line) {
-			match := namedPrompt.FindStringSubmatch(line)
-			if names = lists.AppendNew(names, match[1]+match[2]+match[3]); sshLine.MatchString(match[4]) {
+			host, command := splitPrompt(line)
+			if names = lists.AppendNew(names, host); sshLine.MatchString(command) {
 				return ""
 			}
 		}
@@ -199,8 +205,8 @@ func (s *scanner) readProse(at int) {
 	}
 	command, typed := "", false
 	if isPrompt(line) {
-		match := namedPrompt.FindStringSubmatch(line)
-		s.host, s.named, command, typed = match[1]+match[2]+match[3], true, match[4], true
+		s.host, command = splitPrompt(line)
+		s.named, typed = true, true
 	} else if match := barePrompt.FindStringSubmatch(line); match != nil && (!s.inReport || line[0] != ' ') {
 		command, typed = match[1], true
 	} else if match := toolLine.FindStringSubmatch(line); match != nil && !s.inReport {

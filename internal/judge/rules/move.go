@@ -71,9 +71,9 @@ func (a *Audit) move(from *stack.Volume, directory stack.Directory) (*change.Cha
 	if reuse := a.reuse(from, directory); reuse != nil {
 		return reuse, nil
 	}
-	if trait := a.uncopied(from); trait != "" {
+	if kept := a.protectionOf(from); kept != unprotected {
 		return nil, stopped(
-			fix.Do(from.Mount+" is "+trait+", and sapwood cannot set that up: build the new volume yourself, on other disks and in the same way."),
+			fix.Do(from.Mount+" is "+kept.String()+", and sapwood cannot set that up: build the new volume yourself, on other disks and in the same way."),
 			fix.Do("Stop the SAP system and the database, and copy "+dir+" to it. Keep the old copy until the next good backup."))
 	}
 	return a.Once(dir, func() *change.Change {
@@ -93,17 +93,30 @@ func (a *Audit) move(from *stack.Volume, directory stack.Directory) (*change.Cha
 	}), nil
 }
 
-// uncopied says what protects a volume's files and would be missing from a new one, or returns "".
-func (a *Audit) uncopied(volume *stack.Volume) string {
+// protection is what guards a volume's files, and would be missing from a new one.
+type protection int
+
+const (
+	unprotected protection = iota
+	byEncryption
+	bySharing
+	byMirror
+)
+
+func (p protection) String() string {
+	return [...]string{"unprotected", "encrypted by dm-crypt", "on disks that several VMs share", "mirrored or has parity"}[p]
+}
+
+func (a *Audit) protectionOf(volume *stack.Volume) protection {
 	switch {
 	case volume.Encrypted():
-		return "encrypted by dm-crypt"
+		return byEncryption
 	case a.Host.AnyDiskUnder(volume.Device, func(disk *stack.Disk) bool { return disk.Attachment.Value.Shared }):
-		return "on disks that several VMs share"
+		return bySharing
 	case a.platform.Planner == nil && slices.ContainsFunc(volume.Device.Layers(), isRedundant): // only a cloud's disks are known to have copies
-		return "mirrored or has parity"
+		return byMirror
 	}
-	return ""
+	return unprotected
 }
 
 // usualLog is what Microsoft's layouts for ASE give a log, and the most that SAP asks for HANA's.

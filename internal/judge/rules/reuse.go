@@ -28,8 +28,9 @@ func (a *Audit) reuse(from *stack.Volume, directory stack.Directory) *change.Cha
 
 // intendedVolume also returns where the volume belongs: its mount point, with the directory's SID.
 func (a *Audit) intendedVolume(from *stack.Volume, directory stack.Directory) (*stack.Volume, string) {
+	kept := a.protectionOf(from)
 	for _, volume := range a.OnDataDisks(directory.Role.Use()) {
-		if trait := a.uncopied(from); !a.standsEmpty(volume, directory.Role) || trait != "" && trait != a.uncopied(volume) {
+		if !a.standsEmpty(volume, directory.Role) || kept != unprotected && kept != a.protectionOf(volume) {
 			continue
 		}
 		if dir := placeOf(volume, from, directory); dir != "" && !a.wantedByAnother(volume, directory.SID) {
